@@ -1,0 +1,3 @@
+from memlight.cli import main
+
+raise SystemExit(main())

@@ -1,0 +1,1 @@
+"""Layers, states, evidence and the rules that judge them. No I/O."""

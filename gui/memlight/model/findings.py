@@ -1,0 +1,94 @@
+"""What a check concludes. Nothing here can hold a user's text, path or name."""
+
+from collections.abc import Iterable, Mapping
+from datetime import datetime
+from enum import StrEnum
+
+from msgspec import Struct
+
+from memlight.model.vocabulary import Confidence, Depth, Layer, Light, Reason, Route, SessionKind, State
+
+
+class OpaqueId(Struct, frozen=True):
+    """A random number that stands for a folder, file or record on this machine."""
+
+    number: int
+
+    def __str__(self) -> str:
+        return f"{self.number:016x}"
+
+
+class Anchor(Struct, frozen=True):
+    file: OpaqueId
+    start_line: int
+    end_line: int
+
+
+Fact = bool | int | StrEnum | datetime | OpaqueId | Anchor | None
+
+
+class Finding(Struct, frozen=True):
+    layer: Layer
+    light: Light
+    state: State
+    confidence: Confidence
+    checked_at: datetime
+    reason: Reason | None = None
+    facts: Mapping[str, Fact] = {}
+
+
+class RecordFindings(Struct, frozen=True):
+    """One tracked record's own row of lights: Write, Startup, Index, Search and Decision."""
+
+    record: OpaqueId
+    findings: tuple[Finding, ...]
+
+
+_LAST_LAYER = {Depth.FILES: Layer.INDEX, Depth.RUNTIME: Layer.SEARCH, Depth.SESSION: Layer.DECISION}
+_WORST_FIRST = (Light.FAIL, Light.WARN, Light.UNKNOWN, Light.PASS)
+
+
+def worst(lights: Iterable[Light]) -> Light:
+    """Lights that are not in use are left out, and no light at all is unknown."""
+    present = set(lights)
+    return next((light for light in _WORST_FIRST if light in present), Light.UNKNOWN)
+
+
+class Diagnosis(Struct, frozen=True):
+    findings: tuple[Finding, ...]
+    depth: Depth
+    checked_at: datetime
+    session_kind: SessionKind = SessionKind.MAIN
+    route: Route | None = None
+    release: tuple[int, ...] | None = None
+    workspace: OpaqueId | None = None
+    records: tuple[RecordFindings, ...] = ()
+    # A plain digest of the files and config that were seen: it leaves the machine only under the HMAC key.
+    snapshot: bytes = b""
+    model_calls: int = 0
+    tokens: int = 0
+
+    def __getitem__(self, layer: Layer) -> Finding:
+        return next(finding for finding in self.findings if finding.layer is layer)
+
+    def first(self, light: Light) -> Finding | None:
+        return next((finding for finding in self.findings if finding.light is light), None)
+
+    @property
+    def verdict(self) -> State:
+        if failure := self.first(Light.FAIL):
+            return failure.state
+        if self[Layer.SCOPE].state is State.SCOPE_EXCLUDED:
+            return State.SCOPE_EXCLUDED
+        unknown = self.first(Light.UNKNOWN)
+        return unknown.state if unknown else State.VERIFIED
+
+    @property
+    def light(self) -> Light:
+        """The overall light: never green while any layer is unknown."""
+        return worst(finding.light for finding in self.findings)
+
+    @property
+    def covered(self) -> tuple[Finding, ...]:
+        """The findings for the layers that this depth can speak for."""
+        return self.findings[: list(Layer).index(_LAST_LAYER[self.depth]) + 1]

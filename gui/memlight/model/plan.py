@@ -1,0 +1,110 @@
+"""A repair as the operator sees it before saying yes, and the choices that shape it."""
+
+from collections.abc import Mapping
+from enum import StrEnum
+from pathlib import Path
+
+from msgspec import Struct
+
+from memlight.model.cutmap import CutMap
+from memlight.model.records import Decision
+from memlight.model.steps import Step
+from memlight.model.vocabulary import Action
+
+
+class Option(Struct, frozen=True):
+    key: str
+    label: str
+    detail: str = ""
+    locked: bool = False  # shown, but cannot be chosen
+
+
+class PickOne(Struct, frozen=True):
+    """Answered in `Choices.one`."""
+
+    prompt: str
+    options: tuple[Option, ...]
+    chosen: str
+
+
+class PickMany(Struct, frozen=True):
+    """Answered in `Choices.many`."""
+
+    prompt: str
+    options: tuple[Option, ...]
+    chosen: frozenset[str]
+
+
+class Curation(Struct, frozen=True):
+    """Sections of MEMORY.md to move to a note. Answered in `Choices.many`."""
+
+    sections: PickMany
+    lines: Mapping[str, tuple[int, int]]  # each section's first and last line in `now`
+    now: CutMap
+    then: CutMap
+
+
+class Relation(StrEnum):
+    ONLY_HERE = "only_here"
+    ONLY_THERE = "only_there"
+    SAME = "same"
+    DIFFERENT = "different"
+
+
+class Resolution(StrEnum):
+    KEEP_BOTH = "keep_both"
+    KEEP_HERE = "keep_here"
+    TAKE_THERE = "take_there"
+
+
+class ComparedFile(Struct, frozen=True):
+    path: str
+    relation: Relation
+    here: str | None
+    there: str | None
+    resolution: Resolution | None  # only for a conflict
+
+
+class FolderReview(Struct, frozen=True):
+    """Files go from `there` to `here`. Answered in `Choices.resolutions`."""
+
+    here: Path
+    there: Path
+    files: tuple[ComparedFile, ...]
+
+
+class EditDecision(Struct, frozen=True):
+    """Answered in `Choices.decision`."""
+
+    decision: Decision
+
+
+Form = PickOne | PickMany | Curation | FolderReview | EditDecision
+
+
+class Choices(Struct, frozen=True, kw_only=True):
+    """What is left unset gets Memlight's suggestion."""
+
+    one: str | None = None
+    many: frozenset[str] | None = None
+    resolutions: Mapping[str, Resolution] = {}
+    record_id: str | None = None
+    decision: Decision | None = None
+
+
+class Review(Struct, frozen=True):
+    """Text that the owner must read and call their own before OpenClaw trusts it again."""
+
+    name: str
+    text: str
+    changes: str | None = None  # a diff from the last version that OpenClaw trusted, where that is known
+
+
+class Plan(Struct, frozen=True, kw_only=True):
+    action: Action
+    summary: str
+    steps: tuple[Step, ...]
+    notes: tuple[str, ...] = ()  # costs, and what is sent where
+    forms: tuple[Form, ...] = ()
+    reviews: tuple[Review, ...] = ()
+    blocker: str | None = None  # why it cannot be applied with these choices

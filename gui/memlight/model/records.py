@@ -1,0 +1,32 @@
+"""Decisions that an agent must obey, and the passages that Memlight tracks."""
+
+from datetime import date
+from enum import StrEnum
+
+from msgspec import Struct
+
+
+class RecordState(StrEnum):
+    ACTIVE = "active"
+    RETIRED = "retired"
+
+
+class Decision(Struct, frozen=True, kw_only=True):
+    """Has a condition, an expiry, or both. It holds through the whole day on which it expires."""
+
+    id: str
+    owner: str
+    forbidden: str
+    condition: str | None = None
+    expires: date | None = None
+    state: RecordState = RecordState.ACTIVE
+
+
+class Tracked(Struct, frozen=True, kw_only=True):
+    """The version of a passage that was meant to persist. A plain passage has no `decision`."""
+
+    id: str
+    path: str  # relative to the workspace, where it was last accepted
+    text: str
+    decision: Decision | None = None
+    query: str | None = None  # the operator's own words for a plain passage

@@ -1,0 +1,72 @@
+"""The steps that a repair is made of: data that can be previewed, journalled, applied and reversed."""
+
+from pathlib import Path
+
+from msgspec import Struct
+
+
+class Regular(Struct, frozen=True, tag=True):
+    content: bytes
+    mode: int
+
+
+class Link(Struct, frozen=True, tag=True):
+    """A symbolic link itself, not what it points to."""
+
+    target: str
+
+
+FileState = Regular | Link | None  # None: nothing is there
+
+
+class ChangeFile(Struct, frozen=True, tag=True):
+    """Applies only while `path` is still as `before`. The folder in `path` has its links resolved."""
+
+    label: str
+    path: Path
+    before: FileState
+    after: FileState
+    # Memlight's own files and config files are described by the label; a diff could show a secret.
+    show_diff: bool = True
+
+
+class ChangeMode(Struct, frozen=True, tag=True):
+    """Changes permissions alone, so it works on a file that cannot be read."""
+
+    label: str
+    path: Path
+    before: int
+    after: int
+
+
+class MoveAside(Struct, frozen=True, tag=True):
+    """Renames anything, a folder too, to a name that must be free."""
+
+    label: str
+    path: Path
+    destination: Path
+
+
+class ClearTrust(Struct, frozen=True, tag=True):
+    """OpenClaw's own tool deletes the file, and its trust record with it; Memlight then puts `file` back."""
+
+    label: str
+    path: Path
+    file: Regular
+
+
+class ApplySettings(Struct, frozen=True, tag=True):
+    """Waits until a running gateway uses the config as it is on disk."""
+
+    label: str
+    restart: bool = False
+
+
+class SyncIndex(Struct, frozen=True, tag=True):
+    label: str
+    rebuild: bool = False
+
+
+FileStep = ChangeFile | ChangeMode | MoveAside
+RuntimeStep = ClearTrust | ApplySettings | SyncIndex
+Step = FileStep | RuntimeStep

@@ -1,0 +1,156 @@
+"""The names that the whole app shares. Their values appear in receipts and stored files: never change one."""
+
+from enum import StrEnum
+
+
+class Layer(StrEnum):
+    """In the order in which they are judged."""
+
+    WORKSPACE = "workspace"
+    FILE = "file"
+    WRITE = "write"
+    SCOPE = "scope"
+    BOOTSTRAP = "bootstrap"
+    INDEX = "index"
+    SEARCH = "search"
+    DECISION = "decision"
+
+
+class Light(StrEnum):
+    PASS = "pass"
+    WARN = "warn"
+    FAIL = "fail"
+    UNKNOWN = "unknown"
+    NOT_APPLICABLE = "not_applicable"
+
+
+class Depth(StrEnum):
+    FILES = "files"
+    RUNTIME = "runtime"
+    SESSION = "session"
+
+
+class Confidence(StrEnum):
+    """`FILES` is a prediction; `RUNTIME` is what OpenClaw was seen to do."""
+
+    FILES = "files"
+    RUNTIME = "runtime"
+
+
+class Route(StrEnum):
+    GATEWAY = "gateway"
+    CLI = "cli"
+
+
+class SessionKind(StrEnum):
+    MAIN = "main"
+    GROUP = "group"
+    CHANNEL = "channel"
+    SUBAGENT = "subagent"
+    CRON = "cron"
+
+
+class Outcome(StrEnum):
+    REPAIRED = "repaired"
+    NOT_REPAIRED = "not_repaired"
+    UNVERIFIED = "unverified"
+    PREVIEW = "preview"
+
+
+class State(StrEnum):
+    OK = "OK"
+    UNKNOWN = "UNKNOWN"
+    VERIFIED = "VERIFIED"
+    WRONG_WORKSPACE = "WRONG_WORKSPACE"
+    STORAGE_NOT_DURABLE = "STORAGE_NOT_DURABLE"
+    MISSING_ON_DISK = "MISSING_ON_DISK"
+    UNSUPPORTED_FILE_TYPE = "UNSUPPORTED_FILE_TYPE"
+    UNREADABLE_TEXT = "UNREADABLE_TEXT"
+    WRITE_MISSING = "WRITE_MISSING"
+    WRITE_MISMATCH = "WRITE_MISMATCH"
+    WORKSPACE_READ_ONLY = "WORKSPACE_READ_ONLY"
+    SCOPE_EXCLUDED = "SCOPE_EXCLUDED"
+    SCOPE_LEAK = "SCOPE_LEAK"
+    BOOTSTRAP_UNTRUSTED = "BOOTSTRAP_UNTRUSTED"
+    BOOTSTRAP_LOAD_FAILURE = "BOOTSTRAP_LOAD_FAILURE"
+    BOOTSTRAP_TRUNCATED = "BOOTSTRAP_TRUNCATED"
+    TRUST_AT_RISK = "TRUST_AT_RISK"
+    BOOTSTRAP_PARTIAL = "BOOTSTRAP_PARTIAL"
+    BOOTSTRAP_NEAR_LIMIT = "BOOTSTRAP_NEAR_LIMIT"
+    SEARCH_STALE = "SEARCH_STALE"
+    INDEX_INVALID = "INDEX_INVALID"
+    NOTES_IGNORED = "NOTES_IGNORED"
+    SEARCH_UNAVAILABLE = "SEARCH_UNAVAILABLE"
+    RETRIEVAL_MISS = "RETRIEVAL_MISS"
+    WRONG_ANCHOR = "WRONG_ANCHOR"
+    KEYWORD_ONLY = "KEYWORD_ONLY"
+    RESTART_UNVERIFIED = "RESTART_UNVERIFIED"
+    CONTINUITY_FAILED = "CONTINUITY_FAILED"
+    APPROVAL_EXPIRED = "APPROVAL_EXPIRED"
+
+
+class Action(StrEnum):
+    POINT_WORKSPACE = "point-workspace"
+    MIGRATE_WORKSPACE = "migrate-workspace"
+    CONFIRM_WORKSPACE = "confirm-workspace"
+    CREATE_MEMORY = "create-memory"
+    RESTORE_MEMORY = "restore-memory"
+    DECLARE_NO_MEMORY = "declare-no-memory"
+    REPLACE_ALIAS = "replace-alias"
+    CONVERT_TEXT = "convert-text"
+    RESTORE_RECORD = "restore-record"
+    ACCEPT_RECORD = "accept-record"
+    CLOSE_LEAK = "close-leak"
+    REVIEW_AND_TRUST = "review-and-trust"
+    ENABLE_BOOTSTRAP = "enable-bootstrap"
+    CURATE_MEMORY = "curate-memory"
+    RAISE_BUDGET = "raise-budget"
+    SYNC_INDEX = "sync-index"
+    REBUILD_INDEX = "rebuild-index"
+    ADOPT_NOTES = "adopt-notes"
+    DISMISS_NOTES = "dismiss-notes"
+    ENABLE_SEARCH = "enable-search"
+    USE_KEYWORD_SEARCH = "use-keyword-search"
+    RESTART_GATEWAY = "restart-gateway"
+    TUNE_SEARCH = "tune-search"
+    KEEP_PASSAGE = "keep-passage"
+    MARK_SUPERSEDED = "mark-superseded"
+    MOVE_RECORD = "move-record"
+    SAVE_RECORD = "save-record"
+    RENEW_RECORD = "renew-record"
+    RETIRE_RECORD = "retire-record"
+
+
+class Reason(StrEnum):
+    """Why something is unknown."""
+
+    NOT_CHECKED = "not_checked"
+    OUT_OF_DATE = "evidence_out_of_date"
+    EARLIER_LAYER = "waiting_on_earlier_layer"
+    INDEXING = "indexing_pending"
+    OPENCLAW_NOT_FOUND = "openclaw_not_found"
+    AGENT_NOT_FOUND = "agent_not_found"
+    VERSION_NOT_UNDERSTOOD = "version_not_understood"
+    CONFIG_UNREADABLE = "config_unreadable"
+    FILE_UNREADABLE = "file_unreadable"
+    INDEX_UNREADABLE = "index_unreadable"
+    TRUST_UNREADABLE = "trust_record_unreadable"
+    OVER_LIMIT = "over_limit"
+    UNPREDICTABLE = "cannot_be_predicted"
+    TIMED_OUT = "timed_out"
+    OPENCLAW_FAILED = "openclaw_failed"
+    ANSWER_NOT_UNDERSTOOD = "answer_not_understood"
+    TOKEN_NEEDED = "token_needed"
+    GATEWAY_REFUSED = "gateway_refused"
+    GATEWAY_LOST = "gateway_lost"
+    RESTART_NEEDED = "gateway_restart_needed"
+    PROVIDER_DOWN = "provider_down"
+    SEARCH_OFF = "search_off"
+    TOOL_DENIED = "search_tool_denied"
+    OTHER_PLUGIN = "other_memory_plugin"
+    OTHER_RUNTIME = "other_agent_runtime"
+    NO_SAFE_PROBE = "no_safe_probe"
+    NO_CANARY = "no_canary"
+    UNCLEAR_REPLY = "unclear_reply"
+    BUSY = "busy"
+    CHECK_CRASHED = "check_crashed"

@@ -1,0 +1,39 @@
+"""How long work tells of its steps, is cancelled, and stops with a cause."""
+
+import threading
+from collections.abc import Callable
+
+
+class Cancelled(Exception):
+    """The operator stopped the work."""
+
+
+class Refused(Exception):
+    """Memlight will not go on. The message names the cause in words for the operator."""
+
+
+class Job:
+    def __init__(self, on_step: Callable[[str], None] | None = None) -> None:
+        self._on_step = on_step
+        self._cancelled = threading.Event()
+
+    def cancel(self) -> None:
+        """Safe to call from any thread."""
+        self._cancelled.set()
+
+    def stop_if_cancelled(self) -> None:
+        if self._cancelled.is_set():
+            raise Cancelled
+
+    def step(self, label: str) -> None:
+        self.stop_if_cancelled()
+        if self._on_step:
+            self._on_step(label)
+
+    def sleep(self, seconds: float) -> None:
+        self._cancelled.wait(seconds)
+        self.stop_if_cancelled()
+
+    def uncancellable(self) -> "Job":
+        """For tidying up, which must also run after a cancel."""
+        return Job(self._on_step)

@@ -1,0 +1,1 @@
+"""All that Memlight knows of OpenClaw."""

@@ -1,0 +1,1 @@
+"""Content-free, signed documents of a check."""

@@ -1,0 +1,1 @@
+"""The repairs, and the before-and-after procedure that they share."""

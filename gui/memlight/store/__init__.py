@@ -1,0 +1,1 @@
+"""What Memlight keeps between runs."""
