@@ -47,6 +47,10 @@ class MoveAside(Struct, frozen=True, tag=True):
     destination: Path
 
 
+# What OpenClaw's tool writes over the file on the way to deleting it.
+CLEARING_TEXT = b"Memlight is about to put the reviewed text back.\n"
+
+
 class ClearTrust(Struct, frozen=True, tag=True):
     """OpenClaw's own tool deletes the file, and its trust record with it; Memlight then puts `file` back."""
 

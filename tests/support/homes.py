@@ -1,0 +1,179 @@
+"""Throw-away home folders with real OpenClaw in them, talking to loopback only."""
+
+import json
+import os
+import shlex
+import shutil
+import signal
+import socket
+import subprocess
+import tempfile
+import time
+import urllib.request
+from contextlib import contextmanager, suppress
+from pathlib import Path
+
+from tests.support import install
+from tests.support.cache import FOLDER
+
+TOKEN = "test-gateway-token-5c1e"
+MEMORY = "# Memory\n\n- The studio opens at nine.\n- Invoices go out on Fridays.\n"
+
+
+def free_port():
+    with socket.socket() as probe:
+        probe.bind(("127.0.0.1", 0))
+        return probe.getsockname()[1]
+
+
+def merge(base, extra):
+    """Merges deeply; None removes a key."""
+    for key, value in extra.items():
+        if isinstance(value, dict):
+            merge(base.setdefault(key, {}), value)
+        elif value is None:
+            base.pop(key, None)
+        else:
+            base[key] = value
+    return base
+
+
+def write(path, content):
+    path.parent.mkdir(parents=True, exist_ok=True)
+    path.write_bytes(content.encode() if isinstance(content, str) else content)
+    return path
+
+
+@contextmanager
+def durable_folder():
+    """Not under the temp folder, where a workspace rightly gets STORAGE_NOT_DURABLE."""
+    (FOLDER / "homes").mkdir(parents=True, exist_ok=True)
+    folder = Path(tempfile.mkdtemp(dir=FOLDER / "homes")).resolve()
+    try:
+        yield folder
+    finally:
+        shutil.rmtree(folder, ignore_errors=True)
+
+
+class Home:
+    def __init__(self, folder, provider=None, release=install.NEWEST):
+        self.folder, self.provider, self.release = folder, provider, release
+        self.state = folder / ".openclaw"
+        self.config_path = self.state / "openclaw.json"
+        self.workspace = self.state / "workspace"
+        self.port = free_port()
+        self.gateway = None
+        (folder / "tmp").mkdir(parents=True, exist_ok=True)
+        self.env = {
+            "HOME": str(folder),
+            "TMPDIR": str(folder / "tmp"),
+            "PATH": f"{folder / 'bin'}:/usr/bin:/bin",
+            "LANG": "C.UTF-8",
+            "OPENCLAW_NO_AUTO_UPDATE": "1",
+            "OPENCLAW_DISABLE_BONJOUR": "1",
+            "NODE_COMPILE_CACHE": str(FOLDER / "compiled"),
+            "PYTHON_KEYRING_BACKEND": "keyring.backends.fail.Keyring",
+        }
+        self.config = {}
+        self.configure(self._base_config(provider.url if provider else "http://127.0.0.1:9/v1"))
+        self.workspace.mkdir(parents=True, exist_ok=True)
+
+    def _base_config(self, url):
+        model = {"id": "m", "name": "m", "contextWindow": 400_000, "maxTokens": 1000}
+        chat = {"baseUrl": url, "apiKey": "k", "api": "openai-completions", "models": [model]}
+        search = {"provider": "openai-compatible", "model": "words", "remote": {"baseUrl": url, "apiKey": "k"}}
+        config = {
+            "gateway": {
+                "mode": "local",
+                "bind": "loopback",
+                "port": self.port,
+                "auth": {"mode": "token", "token": TOKEN},
+            },
+            "update": {"checkOnStart": False},
+            "discovery": {"mdns": {"mode": "off"}},
+            "logging": {"file": str(self.folder / "openclaw.log")},
+            "models": {"providers": {"standin": chat}},
+            "agents": {"defaults": {"model": {"primary": "standin/m"}, "skipBootstrap": True}},
+        }
+        if self.release == install.NEWEST:
+            return merge(config, {"models": {"catalogRefresh": {"enabled": False}}, "memory": {"search": search}})
+        if self.release == "2026.3.24":
+            search["provider"] = "openai"
+        else:
+            config["models"]["pricing"] = {"enabled": False}
+        return merge(config, {"agents": {"defaults": {"memorySearch": search}}})
+
+    def configure(self, extra):
+        write(self.config_path, json.dumps(merge(self.config, extra), indent=2) + "\n")
+        return self
+
+    def add_agent(self, name, **settings):
+        """Returns its workspace, which holds a small MEMORY.md."""
+        workspace = self.folder / "agents" / name / "workspace"
+        write(workspace / "MEMORY.md", MEMORY)
+        entry = {"workspace": str(workspace), **settings}
+        self.configure({"agents": {"ownership": "explicit", "entries": {name: entry}}})
+        return workspace
+
+    def with_openclaw(self):
+        """Puts a wrapper on PATH, as real installs do."""
+        words = shlex.join([str(install.NODE), str(install.package(self.release) / "openclaw.mjs")])
+        write(self.folder / "bin" / "openclaw", f'#!/bin/sh\nexec {words} "$@"\n').chmod(0o755)
+        return self
+
+    def openclaw(self, *arguments, check=True):
+        done = subprocess.run(
+            [self.folder / "bin" / "openclaw", *arguments],
+            env=self.env,
+            cwd=self.folder,
+            stdin=subprocess.DEVNULL,
+            capture_output=True,
+            text=True,
+            timeout=900,
+        )
+        assert not check or done.returncode == 0, done.stdout + done.stderr
+        return done
+
+    def start_gateway(self):
+        assert self.release != "2026.3.24", "this release's gateway cannot be kept off the network"
+        with open(self.folder / "gateway.log", "ab") as log:
+            self.gateway = subprocess.Popen(
+                [self.folder / "bin" / "openclaw", "gateway", "run"],
+                env=self.env,
+                cwd=self.folder,
+                stdin=subprocess.DEVNULL,
+                stdout=log,
+                stderr=log,
+                start_new_session=True,
+            )
+        direct = urllib.request.build_opener(urllib.request.ProxyHandler({}))
+        deadline = time.monotonic() + 240
+        while self.gateway.poll() is None and time.monotonic() < deadline:
+            try:
+                direct.open(f"http://127.0.0.1:{self.port}/readyz", timeout=5).close()
+                return self
+            except OSError as error:
+                getattr(error, "close", lambda: None)()
+                time.sleep(0.3)
+        self.stop_gateway()
+        raise AssertionError((self.folder / "gateway.log").read_text())
+
+    def stop_gateway(self):
+        gateway, self.gateway = self.gateway, None
+        for ending in (signal.SIGTERM, signal.SIGKILL) if gateway else ():
+            with suppress(ProcessLookupError):
+                os.killpg(gateway.pid, ending)
+            with suppress(subprocess.TimeoutExpired):
+                gateway.wait(20)
+
+    def services(self):
+        from memlight.checks.services import Services
+        from memlight.store.store import Store
+        from memlight.store.vault import Vault
+
+        return Services(self.env, Store(self.folder / ".config/memlight", self.folder / ".local/share/memlight"), Vault())
+
+    def target(self, agent="main", **more):
+        from memlight.model.target import Target
+
+        return Target(self.state, agent, **more)
