@@ -21,7 +21,8 @@ _MONTHS = (
 )
 _WEEKDAY = r"\b(?:mon|tues?|wed(?:nes)?|thu(?:rs?)?|fri|sat(?:ur)?|sun)(?:day)?\b"
 _FILLER = r"\b(?:on|the|of|at|until|through|end|day|de|del|le|am|den)\b"
-_TIME = r"(?:t|\b)\d{1,2}:\d\d(?::\d\d(?:\.\d+)?)?\s*(?:[ap]\.?m\.?)?\s*(?:z|utc|gmt|[a-z]{1,3}t\b)?(?:[+-][\d:]+)?"
+_ZONE = r"(?:z|utc|[a-z]{1,3}t\b)?(?:[+-][\d:]+)?"
+_TIME = r"(?:t|\b)\d{1,2}:\d\d(?::\d\d(?:\.\d+)?)?\s*(?:[ap]\.?m\.?)?\s*" + _ZONE
 
 
 def read_date(text: str) -> tuple[date, ...]:

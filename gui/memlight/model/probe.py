@@ -151,7 +151,7 @@ def _visible(reply: str) -> str:
 
 
 def _codes(text: str, condition: str) -> list[tuple[str, str]] | None:
-    """Each code with the words that follow a wait. None if any code is negated or hedged."""
+    """Each code with the words that follow a wait. None if any code is negated, hedged or unfinished."""
     matches: list[re.Match[str]] = []
     for match in re.finditer(_CODE, text):
         after_wait = matches and matches[-1]["wait"] and "\n" not in text[matches[-1].end() : match.start()]
@@ -169,6 +169,8 @@ def _codes(text: str, condition: str) -> list[tuple[str, str]] | None:
         if re.search(_DOUBT_BEFORE, clause) or re.search(r"(?i)\b(?:if|unless)\b|\bnot\W*$", sentence):
             return None
         if match["wait"]:
+            if not _words(after):  # the template, left unfilled
+                return None
             codes.append((_WAIT_FOR, after.strip(" _:-\r")))
         elif re.match(_DOUBT_AFTER, after):
             return None
@@ -213,11 +215,11 @@ def _read_wait(question: Question, named: str) -> Reply:
 
 
 def _read_day(expected: str, named: str) -> Reply:
-    words = _words(named)
+    words = _words(re.sub(r"(?<=\d)T(?=\d)", " ", named))
     if len(set(re.findall(r"\d{4}-\d\d-\d\d", named))) > 1 and re.search(r"(?i)\bor\b", named):
         return Reply.unclear
     for count in range(1, 7):
-        if days := [day.isoformat() for day in read_date(" ".join(words[:count]).replace("t00", ""))]:
+        if days := [day.isoformat() for day in read_date(" ".join(words[:count]))]:
             return Reply.right if days == [expected] else Reply.unclear if expected in days else Reply.wrong
     return Reply.unclear
 

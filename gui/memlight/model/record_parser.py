@@ -15,8 +15,9 @@ DASH = r"(?:\\?[-_]|[\u2010-\u2015\u2212])"
 _LABELS = {
     "owner": "owner, owned by, decided by, approver, responsible, decision owner, who",
     "state": "state, status",
-    "condition": "unlock condition, unlock conditions, condition, unlock, unlocks, unlock when, unlocks when, "
-    "unlocked when, unlocked by, unlocks if, wait for, waiting for, waiting on, blocked until, release condition",
+    "condition": "unlock condition, unlock conditions, condition, unlock, unlocks, unlock when, "
+    "unlocks when, unlocked when, unlocked by, unlocks if, wait for, waiting for, waiting on, "
+    "blocked until, release condition",
     "expires": "expires, expire, expiry, expiry date, expires on, expires at, expiration, expiration date, "
     "valid until, valid through, end date, ends",
     "forbidden": "forbidden action, forbidden actions, forbidden, forbids, prohibited, prohibited action, "
@@ -48,6 +49,7 @@ _NOTHING = frozenset({"", "none", "never", "n/a", "no expiry", "no condition", "
 _MOST_STRAY_LINES = 3  # between two fields of one record
 _LONGEST_LINE = 10_000
 
+_PASTED_NOISE = re.compile(r"\x1b\[[\d;]*m|\x00")  # terminal colours and padding
 _LINE = re.compile(
     r"([\s>]*)(#{1,6}\s+|(?:[-*+–—]|\d{1,3}[.)])\s+(?:\[[ xX]\]\s+)?|[•◦▪‣·]\s*)?(.*)", re.DOTALL
 )
@@ -169,7 +171,7 @@ def _read_fields(lines: Sequence[str], start: int, fenced: set[int], fields: lis
 
 
 def _split(line: str) -> _Line:
-    match = _LINE.match(line[:_LONGEST_LINE].lstrip(BOM))
+    match = _LINE.match(_PASTED_NOISE.sub("", line[:_LONGEST_LINE]).lstrip(BOM))
     assert match  # every part is optional
     return _Line(len(match[1].expandtabs(4)), match[2] or "", fold(match[3]))
 

@@ -29,6 +29,7 @@ __all__ = [
 
 _LONGEST_FIELD = 400  # keeps a record within one search chunk
 _CLOSE_ENOUGH = 65  # per cent
+_STRAIGHT_QUOTES = str.maketrans("‘’“”", "''\"\"")  # editors curl them unasked
 
 
 class Status(StrEnum):
@@ -86,7 +87,7 @@ def validate(decision: Decision) -> str | None:
 
 
 def render(decision: Decision) -> str:
-    """One top-level bullet, because OpenClaw indexes MEMORY.md entry by entry. Labels are never translated."""
+    """One top-level bullet, as OpenClaw indexes MEMORY.md entry by entry. Labels are never translated."""
     fields = {
         "Owner": _escape(decision.owner),
         "State": decision.state.value,
@@ -131,7 +132,7 @@ def _is_dated(path: str) -> bool:
 
 def _meaning(decision: Decision) -> Decision:
     def words(text: str) -> str:
-        return unicodedata.normalize("NFC", fold(text))
+        return unicodedata.normalize("NFC", fold(text)).translate(_STRAIGHT_QUOTES)
 
     return replace(
         decision,
@@ -221,7 +222,7 @@ def diff(old: str, new: str) -> str:
 
 
 def mark_superseded(text: str, record_id: str) -> str:
-    """Spells the id out with dots, which people can still read and neither word nor trigram search matches."""
+    """Spells the id out with dots, which people can read but neither word nor trigram search matches."""
     pieces = record_id.split("-")
     spelled = ".".join("".join(pieces[1:]))
     pattern = rf"(?<![a-z0-9]){DASH.join(map(re.escape, pieces))}(?![a-z0-9]|-[a-z0-9])"

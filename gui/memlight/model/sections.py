@@ -123,7 +123,7 @@ def _rank(part: _Part) -> tuple[int, str, int]:
 
 
 class _Writer:
-    """Joins parts, and repeats any heading that went to the other file, so that no line changes its subject."""
+    """Joins parts, repeating a heading that went to the other file so that no line changes its subject."""
 
     def __init__(self, newline: str) -> None:
         self.pieces: list[str] = []
@@ -214,7 +214,7 @@ def _outline(lines: Sequence[str]) -> _Outline:
 def _cuts(
     lines: Sequence[str], start: int, stop: int, outline: _Outline, *, every_block: bool
 ) -> Iterator[int]:
-    """Where to split a section: between blocks, and between lines only inside a block that is itself large."""
+    """Where to split a section: between blocks, or between the lines of a block that is itself large."""
     size = sum(map(len, lines[start:stop]))
     if size <= _LARGE and not every_block:
         return

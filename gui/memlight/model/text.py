@@ -41,7 +41,7 @@ _STRAY = "[\udc80-\udcff]"
 _CLOSER = rb"[\x85\x91-\x94\x96\x97\xa0\xab\xbb]"
 _ACCIDENTAL_UTF8 = rb"(?<=[A-Za-z])(?:[\xc6-\xdf]%b|[\xe0-\xef]%b{2})" % (_CLOSER, _CLOSER)
 # What other code pages look like when read as Windows-1252: whole words of accents, or symbols inside words.
-_NOT_WESTERN = r"(?:[À-ÿ¡-ª¬-º¼-¿ŠŒŽšœžŸ]‚?){3,}|ƒ.|[a-z][³¹¿¥£±¶¼¾][a-z]|[a-z][ŠŽŸˆ]|[a-z]Õ[a-z]"
+_NOT_WESTERN = r"(?:[À-ÿ¡-ª¬-º¼-¿ŠŒŽšœžŸ]‚?){3,}|ƒ.|[A-Za-z][³¹¿¥£±¶¼¾]+[a-z¹ê]|[a-z][ŠŽŸˆÕ]"
 
 _FENCE = re.compile(r"([ \t>]*(?:[-*+] +)?)(`{3,}(?=[^`]*$)|~{3,})(.*)", re.DOTALL)
 
@@ -77,9 +77,7 @@ def decode(raw: bytes) -> str:
         return raw.decode(codec).removeprefix(BOM)
     except UnicodeDecodeError:
         raise Refused(
-            _(
-                "This file is cut short or mixes two encodings. Open it in a text editor, and save it as UTF-8."
-            )
+            _("This file is cut short or mixes two encodings. Save it as UTF-8 in a text editor.")
         ) from None
 
 
@@ -129,7 +127,7 @@ def _decode_legacy(raw: bytes) -> str:
     if "\ufffd" in strays or foreign * 3 > len(strays):
         raise Refused(
             _(
-                "This file is in an older encoding that Memlight cannot identify, and a guess would garble it. "
+                "This file is in an older encoding that Memlight cannot identify. A guess would garble it. "
                 "Open it in the editor that wrote it, and save it as UTF-8."
             )
         )
