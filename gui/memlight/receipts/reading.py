@@ -61,9 +61,9 @@ def read(data: bytes, key: bytes | StrEnum) -> Reading:
         receipt, repeats_a_name = _parse(data)
         if type(receipt["format"]) is int and receipt["format"] > FORMAT and "signature" in receipt:
             return Reading(Status.NOT_A_RECEIPT, _("This receipt needs a newer Memlight."))
-        layers = tuple(filter(None, map(_layer, receipt["layers"])))
+        layers = tuple(filter(None, map(_layer, msgspec.convert(receipt["layers"], list))))
         status = Status.ALTERED if repeats_a_name else _status(receipt, key)
-    except (ValueError, LookupError, TypeError, RecursionError):
+    except (ValueError, LookupError, TypeError, RecursionError, msgspec.ValidationError):
         return Reading(Status.NOT_A_RECEIPT, _SENTENCES[Status.NOT_A_RECEIPT])
     sentence = _SENTENCES[status]
     if status is Status.KEY_UNAVAILABLE:

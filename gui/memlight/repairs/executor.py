@@ -63,7 +63,7 @@ class Executor:
         return tuple(rehearse(_reversed(entry), entry.folders))
 
     def undo(self, entry: Entry, job: Job, extra: tuple[Step, ...] = ()) -> tuple[str, ...]:
-        """Returns a sentence for each `ApplySettings` or `SyncIndex` that failed after the files were back."""
+        """Returns a sentence for each `ApplySettings` or `SyncIndex` that failed once the files were back."""
         self._require_recovered(job)
         if not any(applied.id == entry.id for applied in self._journal.entries(Status.APPLIED)):
             raise Refused(_("This repair is no longer in place, so there is nothing to undo."))

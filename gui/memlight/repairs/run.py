@@ -64,7 +64,7 @@ class Run:
             self.finish(job)
 
     def finish(self, job: Job) -> None:
-        """An undo stands even if OpenClaw cannot follow: a provider that is down must not make it impossible."""
+        """An undo stands even if OpenClaw cannot follow: a provider that is down must not prevent it."""
         for step in self.entry.steps[self.entry.required :]:
             self._attempt(step, job)
         self._record_if_possible(status=Status.APPLIED)
@@ -184,6 +184,9 @@ class Run:
             writing.replace_file(
                 step.path, found, restored, self._draft(step.path), self._former_traits(step.path)
             )
+            if restored != step.file:
+                message = _("{path} now holds the reviewed text, followed by what was written meanwhile.")
+                self.notices.append(message.format(path=step.path))
             return restored == step.file
 
     def _remove_draft(self, path: Path) -> None:
@@ -256,7 +259,7 @@ def _with_nothing_lost(reviewed: bytes, found: bytes) -> bytes | None:
     """The reviewed text, then whatever the agent wrote while it was away. None leaves the file as it is."""
     if found == reviewed or CLEARING_TEXT.startswith(found):
         return reviewed
-    if CLEARING_TEXT not in found:
+    if CLEARING_TEXT not in found or CLEARING_TEXT in reviewed:
         lines = {line for line in reviewed.splitlines() if line.strip()}
         if len(lines & set(found.splitlines())) * 2 > len(lines) or reviewed in found:
             return None  # the reviewed text itself, edited
