@@ -77,8 +77,8 @@ def kill_at_every_step(
 ):
     """Kills each phase at every point, recovers, and returns the number of kills.
 
-    `make_steps(folder)` fills an empty folder and returns the steps; it is called for each kill. After
-    recovery the folder must be exactly as before the repair or exactly as after it, whichever the journal says.
+    `make_steps(folder)` fills an empty folder and returns the steps, anew for each kill. After recovery
+    the folder must be exactly as before the repair or exactly as after it, whichever the journal says.
     `check(folder)` can assert more. The "recover" phase starts from a repair killed at its very end.
     """
 
