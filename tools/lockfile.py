@@ -8,7 +8,9 @@ from tools import ROOT
 PATH = ROOT / "requirements.lock"
 APP = "app"
 
-_ENTRY = re.compile(r"^(?P<line>(?P<name>[\w.-]+)==(?P<version>\S+).*?)\n\s+# via (?P<via>[^\n]+)", re.M | re.S)
+_ENTRY = re.compile(
+    r"^(?P<line>(?P<name>[\w.-]+)==(?P<version>\S+).*?)\n\s+# via (?P<via>[^\n]+)", re.M | re.S
+)
 _PROJECT = re.compile(r"memlight \(pyproject\.toml(?::(?P<group>\w+))?\)")
 
 

@@ -74,7 +74,8 @@ def provide(packages: dict[str, str]) -> None:
     as_root = _way_to_root()
     if as_root is None:
         raise SetupError(
-            f"system packages are missing. Ask an administrator to run:\n  apt-get update; {' '.join(install)}"
+            "system packages are missing. Ask an administrator to run:\n"
+            f"  apt-get update; {' '.join(install)}"
         )
     print(f"Installing system packages: {' '.join(missing)}", file=sys.stderr)
     quiet = ["-qq", "-o", "DPkg::Lock::Timeout=300"]
