@@ -1,0 +1,27 @@
+"""What the window knows of one agent at this moment."""
+
+from memlight.checks.report import Report
+from memlight.model.language import _
+from memlight.model.target import Target
+from memlight.ui.wording import Shape, Verdict, verdict_of
+
+
+class Agent:
+    def __init__(self, target: Target, name: str, profile: str) -> None:
+        self.target = target
+        self.name = name
+        self.profile = profile
+        self.report: Report | None = None
+        self.problem: str | None = None  # why there is no report
+        self.step: str | None = None  # set while a deeper check runs
+        self.in_repair = False
+
+    @property
+    def verdict(self) -> Verdict:
+        if self.report:
+            return verdict_of(self.report.diagnosis)
+        if self.problem:
+            return Verdict(
+                Shape.UNKNOWN, _("Could not check"), _("This agent could not be checked"), self.problem
+            )
+        return Verdict(Shape.WAITING, _("Checking…"), _("Reading the files…"), _("This changes nothing."))

@@ -1,0 +1,131 @@
+"""One agent: the verdict, the main button, the eight lights and the tracked records."""
+
+from PySide6.QtCore import Qt, QTimer, Signal
+from PySide6.QtWidgets import QComboBox, QWidget
+
+from memlight.model.language import _
+from memlight.model.vocabulary import SessionKind
+from memlight.ui.agent import Agent
+from memlight.ui.lights import Lights
+from memlight.ui.moves import Errand, Move, main_move, title_of
+from memlight.ui.records import Records
+from memlight.ui.shapes import ShapeView
+from memlight.ui.widgets import GUTTER, STRETCH, Button, busy_bar, column, label, panel, row, rule, scrolling
+from memlight.ui.wording import SESSION_KINDS, provenance
+
+_WIDEST = 980
+
+
+class AgentPage(QWidget):
+    moved = Signal(object)
+    session_kind_chosen = Signal(str)
+
+    def __init__(self) -> None:
+        super().__init__()
+        self._agent: Agent | None = None
+        self._checking_again = False
+        self.main_move: Move = Errand.CHECK_AGAIN
+        self.lights = Lights()
+        self.lights.moved.connect(self.moved)
+        self.lights.opened.connect(self._reveal)
+        self.records = Records()
+        self.records.moved.connect(self.moved)
+        content = panel(column(self._verdict(), 22, self.lights, 22, self.records, STRETCH, gap=0))
+        content.setMaximumWidth(_WIDEST)
+        self._scroll = scrolling(panel(row(content, margins=(32, 12, 32 - GUTTER, 20))))
+        self.setLayout(column(self._top_bar(), self._scroll, rule(), self._footer(), gap=0))
+        self._clock = QTimer(self, interval=30_000)
+        self._clock.timeout.connect(self._show_age)
+        self._clock.start()
+
+    def _top_bar(self) -> QWidget:
+        self._name = label(strong=True, muted=True, name="agentName")
+        self._kind = QComboBox()
+        self._kind.setObjectName("sessionKind")
+        self._kind.setProperty("kind", "quiet")
+        self._kind.setAccessibleName(_("Kind of session to check"))
+        self._kind.setToolTip(_("The kind of session to check. Shared ones go without private memory."))
+        self._kind.setFocusPolicy(Qt.FocusPolicy.TabFocus)
+        for kind, title in SESSION_KINDS.items():
+            self._kind.addItem(title, kind.value)
+        self._kind.activated.connect(lambda: self.session_kind_chosen.emit(self._kind.currentData()))
+        bar = panel(row(self._name, self._kind, grow=0))
+        bar.setMaximumWidth(_WIDEST)
+        return panel(row(bar, margins=(32, 14, 32, 0)))
+
+    def _verdict(self) -> QWidget:
+        self._shape = ShapeView(44)
+        self._sentence = label(scale=1.65, strong=True, name="verdict")
+        self._explanation = label(scale=1.05, muted=True, name="explanation")
+        self._main = Button("", lambda: self._make(self.main_move), kind="accent", name="mainButton")
+        again = Errand.CHECK_AGAIN
+        self._again = Button(title_of(again), lambda: self._make(again), name="checkAgain")
+        self._checked = label(muted=True, name="checked")
+        self._buttons = panel(row(self._main, self._again, 4, self._checked, grow=3))
+        self._step = label(name="step")
+        self.stop = Button(_("Stop"), name="stop")
+        self._progress = panel(
+            row(column(STRETCH, self._step, busy_bar(), STRETCH, gap=3), self.stop, gap=16, grow=0)
+        )
+        self._progress.hide()
+        words = column(self._sentence, self._explanation, 10, self._buttons, self._progress, gap=4)
+        return panel(row(column(2, self._shape, STRETCH), words, gap=16, grow=1))
+
+    def _footer(self) -> QWidget:
+        self._provenance = label(scale=0.92, muted=True, name="provenance")
+        self.copy_report = Button(_("Copy report…"), kind="link", name="copyReport")
+        self.save_receipt = Button(_("Save receipt…"), kind="link", name="saveReceipt")
+        return panel(
+            row(self._provenance, self.copy_report, self.save_receipt, margins=(32, 8, 26, 10), grow=0)
+        )
+
+    def show_agent(self, agent: Agent) -> None:
+        if agent is not self._agent:
+            self.lights.close_rows()
+            self.records.show_found(())
+            self._scroll.verticalScrollBar().setValue(0)
+        self._agent = agent
+        report, verdict, busy = agent.report, agent.verdict, agent.step is not None
+        self._name.setText(agent.name)
+        self._kind.setCurrentIndex(list(SessionKind).index(agent.target.session_kind))
+        self._kind.setEnabled(not busy)
+        self._shape.show_shape(verdict.shape)
+        self._shape.setAccessibleName(verdict.word)
+        self._sentence.setText(verdict.sentence)
+        self._explanation.setText(verdict.explanation)
+        self.main_move = main_move(report) if report else Errand.CHECK_AGAIN
+        self._main.setText(title_of(self.main_move))
+        self._again.setVisible(self.main_move is not Errand.CHECK_AGAIN)
+        self._step.setText(_("{step}…").format(step=(agent.step or "").rstrip("….")))
+        self._swap_buttons(busy)
+        self.lights.show_report(report, busy=busy)
+        self.records.show_rows(report.records if report else ())
+        self.records.setEnabled(report is not None and not busy)
+        self.copy_report.setEnabled(report is not None)
+        self.save_receipt.setEnabled(report is not None)
+        self._show_age()
+        if report and self._checking_again:
+            # A check that finds the same would otherwise look like a click that did nothing.
+            self._checking_again = False
+            self._checked.setText(_("Checked."))
+            QTimer.singleShot(2500, self._checked, self._checked.clear)
+
+    def _make(self, move: Move) -> None:
+        self._checking_again = move is Errand.CHECK_AGAIN
+        self.moved.emit(move)
+
+    def _reveal(self, opened: QWidget) -> None:
+        QTimer.singleShot(30, opened, lambda: self._scroll.ensureWidgetVisible(opened, 0, 8))
+
+    def _swap_buttons(self, busy: bool) -> None:
+        leaving, coming = (self._buttons, self._progress) if busy else (self._progress, self._buttons)
+        focused = self.focusWidget()
+        had_focus = focused is not None and focused.hasFocus() and leaving.isAncestorOf(focused)
+        leaving.hide()
+        coming.show()
+        if had_focus:
+            (self.stop if busy else self._main).setFocus()
+
+    def _show_age(self) -> None:
+        report = self._agent.report if self._agent else None
+        self._provenance.setText(provenance(report.diagnosis) if report else "")

@@ -1,0 +1,136 @@
+"""What each button and menu item does. Dialogs are imported on first use, which keeps the launch short."""
+
+from collections.abc import Callable
+from functools import partial
+from pathlib import Path
+
+from PySide6.QtWidgets import QDialog, QWidget
+
+from memlight import __version__
+from memlight.checks.report import FoundRecord
+from memlight.model.findings import Finding
+from memlight.model.language import _
+from memlight.model.records import Tracked
+from memlight.model.vocabulary import Depth
+from memlight.ui.agent import Agent
+from memlight.ui.board import Board
+from memlight.ui.moves import Errand, Move, Repair
+
+
+class Commands:
+    def __init__(self, window: QWidget, board: Board, current: Callable[[], Agent]) -> None:
+        self._window, self._board, self._current = window, board, current
+
+    def make(self, move: Move) -> None:
+        agent = self._current()
+        match move:
+            case Repair():
+                self._with_consent(agent, Depth.RUNTIME, partial(self._repair, agent, move), _("Continue"))
+            case Errand.CHECK_AGAIN:
+                self._board.discover(agent)
+            case Errand.ASK | Errand.TEST_SESSION:
+                depth = Depth.RUNTIME if move is Errand.ASK else Depth.SESSION
+                self._with_consent(agent, depth, partial(self._board.check, agent, depth))
+            case Errand.ENTER_TOKEN:
+                from memlight.ui.dialogs.setup import ask_for_token
+
+                ask_for_token(self._window, self._board, agent.target, partial(self.make, Errand.ASK))
+            case Errand.FIND_PROGRAM:
+                from memlight.ui.dialogs.setup import pick_program
+
+                pick_program(self._window, self._board)
+            case Errand.SHOW_CUT_MAP if agent.report and agent.report.cut_map:
+                from memlight.ui.dialogs.cut_map import CutMapDialog
+
+                CutMapDialog(self._window, agent.report.cut_map).open()
+
+    def undo(self) -> None:
+        from memlight.ui.repair.undo import UndoDialog
+
+        agent = self._current()
+        self._hold(agent, UndoDialog(self._window, self._board, agent))
+
+    def track_passage(self) -> None:
+        from memlight.ui.dialogs.tracking import PassagePicker
+
+        PassagePicker(self._window, self._board, self._current()).open()
+
+    def track_found(self, found: FoundRecord) -> None:
+        from memlight.ui.dialogs.tracking import track_found
+
+        track_found(self._window, self._board, self._current(), found)
+
+    def untrack(self, tracked: Tracked) -> None:
+        from memlight.ui.dialogs.tracking import untrack
+
+        untrack(self._window, self._board, self._current(), tracked)
+
+    def save_receipt(self) -> None:
+        from memlight.ui.dialogs.receipts import SaveReceipt
+
+        if report := self._current().report:
+            SaveReceipt(self._window, self._board, report.diagnosis).open()
+
+    def copy_report(self) -> None:
+        from memlight.ui.dialogs.receipts import CopyReport
+
+        if report := self._current().report:
+            CopyReport(self._window, report.diagnosis).open()
+
+    def open_receipt(self, path: Path | None = None) -> None:
+        from memlight.ui.dialogs.receipts import open_receipt, pick_receipt
+
+        if path:
+            open_receipt(self._window, self._board, path)
+        else:
+            pick_receipt(self._window, self._board)
+
+    def add_folder(self) -> None:
+        from memlight.ui.dialogs.setup import pick_state_dir
+
+        pick_state_dir(self._window, self._board)
+
+    def settings(self) -> None:
+        from memlight.ui.dialogs.setup import SettingsDialog
+
+        SettingsDialog(self._window, self._board).open()
+
+    def help(self, about: Finding | None = None) -> None:
+        from memlight.ui.dialogs.help import Help
+
+        Help(self._window, about).open()
+
+    def about(self) -> None:
+        from memlight.ui.dialogs.sheet import tell
+
+        text = _(
+            "Finds out why an OpenClaw agent forgets, repairs it, and proves the result.\n\n"
+            "Built with Qt and PySide6, which are used under the GNU LGPL, version 3."
+        )
+        tell(self._window, f"Memlight {__version__}", text)
+
+    def _with_consent(self, agent: Agent, depth: Depth, then: Callable[[], object], yes: str = "") -> None:
+        from memlight.ui.dialogs.consent import with_consent
+
+        with_consent(self._window, self._board, agent.target, depth, then, yes=yes)
+
+    def _repair(self, agent: Agent, repair: Repair) -> None:
+        from memlight.ui.repair.dialog import RepairDialog
+
+        if agent.in_repair:  # a double click asks twice
+            return
+        dialog = RepairDialog(self._window, self._board, agent, repair)
+        dialog.next_wanted.connect(self.make)
+        dialog.undo_wanted.connect(lambda: self.undo())
+        self._hold(agent, dialog)
+
+    def _hold(self, agent: Agent, dialog: QDialog) -> None:
+        """No check of our own runs beside a repair, and one always follows it."""
+
+        def release() -> None:
+            agent.in_repair = False
+            self._board.refresh(agent)
+
+        agent.in_repair = True
+        dialog.finished.connect(release)
+        dialog.open()

@@ -1,0 +1,19 @@
+"""The system's file chooser, without a nested event loop."""
+
+from collections.abc import Callable
+from pathlib import Path
+
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QFileDialog, QWidget
+
+
+def pick_path(
+    parent: QWidget, title: str, mode: QFileDialog.FileMode, then: Callable[[Path], object]
+) -> QFileDialog:
+    """The caller adjusts the dialog, then opens it."""
+    dialog = QFileDialog(parent, title, str(Path.home()))
+    dialog.setObjectName("fileChooser")
+    dialog.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+    dialog.setFileMode(mode)
+    dialog.fileSelected.connect(lambda name: then(Path(name)))
+    return dialog

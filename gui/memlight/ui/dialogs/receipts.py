@@ -1,0 +1,143 @@
+"""What may leave the machine: a saved receipt and a copied report. And a receipt that comes back."""
+
+from datetime import UTC, datetime
+from functools import partial
+from pathlib import Path
+
+from PySide6.QtGui import QGuiApplication
+from PySide6.QtWidgets import QFileDialog, QWidget
+
+from memlight import receipts
+from memlight.model.findings import Diagnosis, Finding
+from memlight.model.language import _
+from memlight.model.vocabulary import Confidence
+from memlight.model.work import Job, Refused
+from memlight.receipts import Reading, Status
+from memlight.ui.board import Board
+from memlight.ui.dialogs.files import pick_path
+from memlight.ui.dialogs.sheet import Sheet, tell
+from memlight.ui.lights import Lights
+from memlight.ui.text_view import TextView
+from memlight.ui.widgets import Button, label, table
+from memlight.ui.wording import RECEIPT_LIMITS, Shape
+
+_FILTER = _("Receipts (*.json)")
+_HOLDS = _("States, counts, times and random ids. No note text, no path and no name.")
+
+
+class SaveReceipt(Sheet):
+    def __init__(self, parent: QWidget, board: Board, diagnosis: Diagnosis) -> None:
+        super().__init__(parent, "saveReceiptDialog", _("Save a receipt"), width=620)
+        self._worker = board.worker
+        self._name = f"memlight-receipt-{diagnosis.checked_at.astimezone():%Y-%m-%d-%H%M}.json"
+
+        def issue(job: Job) -> tuple[str, str | None]:
+            job.step(_("Asking the keyring for the signing key"))
+            key = board.services.vault.signing_key()
+            text = receipts.dumps(receipts.issue(diagnosis, key))
+            return text, None if isinstance(key, bytes) else receipts.why_no_key(key)
+
+        self.work(self._worker, issue, self._show, partial(self.say_stopped, _("No receipt could be made")))
+        self.fit(540)
+
+    def _show(self, issued: tuple[str, str | None]) -> None:
+        text, unsigned = issued
+        if unsigned:
+            signature = _("Unsigned, so nobody can tell later whether it was altered. {why}").format(
+                why=unsigned
+            )
+        else:
+            signature = _("Signed with a key that stays in this computer’s keyring.")
+        facts = table((_("Signature"), signature), (_("Holds"), _HOLDS), (_("Limits"), RECEIPT_LIMITS))
+        self.set_page(facts, TextView(_("The receipt"), text), fill=True)
+        self.set_buttons(
+            self.cancel_button(), Button(_("Save…"), partial(self._pick, text), kind="accent", name="yes")
+        )
+
+    def _pick(self, text: str) -> None:
+        dialog = pick_path(self, _("Save a receipt"), QFileDialog.FileMode.AnyFile, partial(self._save, text))
+        dialog.setAcceptMode(QFileDialog.AcceptMode.AcceptSave)
+        dialog.setNameFilter(_FILTER)
+        dialog.setDefaultSuffix("json")
+        dialog.selectFile(self._name)
+        dialog.open()
+
+    def _save(self, text: str, path: Path) -> None:
+        def write(job: Job) -> None:
+            try:
+                path.write_text(text + "\n", encoding="utf-8")
+            except OSError as error:
+                raise Refused(f"{path}: {error.strerror}") from error
+
+        again = Button(_("Save elsewhere…"), partial(self._pick, text), kind="accent", name="yes")
+        self.work(
+            self._worker,
+            write,
+            lambda written: self.accept(),
+            lambda message: self.say_stopped(_("The receipt was not saved"), message, again),
+            changes_things=True,
+        )
+
+
+class CopyReport(Sheet):
+    def __init__(self, parent: QWidget, diagnosis: Diagnosis) -> None:
+        intro = _("For a forum or a bug report. This is all of it: no note text, no path and no name.")
+        super().__init__(parent, "copyReportDialog", _("Copy a report"), intro, width=680)
+        self._text = receipts.summary(diagnosis)
+        self.set_page(TextView(_("The report"), self._text, name="report"), fill=True)
+        self.set_buttons(self.cancel_button(), Button(_("Copy"), self._copy, kind="accent", name="yes"))
+        self.fit(540)
+
+    def _copy(self) -> None:
+        QGuiApplication.clipboard().setText(self._text)
+        self.accept()
+
+
+def pick_receipt(parent: QWidget, board: Board) -> None:
+    mode = QFileDialog.FileMode.ExistingFile
+    dialog = pick_path(parent, _("Open a receipt"), mode, partial(open_receipt, parent, board))
+    dialog.setNameFilters([_FILTER, _("All files (*)")])
+    dialog.open()
+
+
+def open_receipt(parent: QWidget, board: Board, path: Path) -> None:
+    def read(job: Job) -> Reading:
+        try:
+            if not path.is_file():  # reading a pipe would never end
+                raise Refused(_("{path} is not a file.").format(path=path))
+            with path.open("rb") as file:
+                data = file.read(receipts.MAX_BYTES + 1)
+        except OSError as error:
+            raise Refused(f"{path}: {error.strerror}") from error
+        reading = receipts.read(data, board.services.vault.signing_key(create=False))
+        if reading.status is Status.NOT_A_RECEIPT:
+            raise Refused(reading.sentence)
+        return reading
+
+    board.worker.start(
+        read, partial(_show_reading, parent), partial(tell, parent, _("This file cannot be shown"))
+    )
+
+
+def _show_reading(parent: QWidget, reading: Reading) -> None:
+    title, shape = {
+        Status.INTACT: (_("This receipt is intact"), Shape.PASS),
+        Status.ALTERED: (_("This receipt was altered"), Shape.FAIL),
+        Status.UNSIGNED: (_("This receipt is unsigned"), Shape.UNKNOWN),
+    }.get(reading.status, (_("This receipt’s signature could not be checked"), Shape.UNKNOWN))
+    sheet = Sheet(parent, "receipt", title, width=780)
+    sheet.set_heading(title, reading.sentence, shape)
+    lights = Lights(opens=False)
+    when = reading.checked_at or datetime.now(UTC)
+    for read in reading.layers:
+        finding = Finding(read.layer, read.light, read.state, Confidence.RUNTIME, when, read.reason)
+        lights.rows[read.layer].show_finding(finding, with_source=False)
+    made = (
+        _("It records a check made on {time:%Y-%m-%d at %H:%M %Z}. ").format(time=when)
+        if reading.checked_at
+        else ""
+    )
+    sheet.set_page(lights, label(made + RECEIPT_LIMITS, scale=0.92, muted=True))
+    sheet.set_buttons(sheet.cancel_button(_("Close")))
+    sheet.fit()
+    sheet.open()

@@ -1,0 +1,145 @@
+"""Settings, and the three things that Memlight may have to ask for: a folder, the program, a token."""
+
+from collections.abc import Callable
+from functools import partial
+from pathlib import Path
+
+from msgspec import structs
+from PySide6.QtCore import QDir
+from PySide6.QtWidgets import QFileDialog, QLineEdit, QRadioButton, QWidget
+
+from memlight.checks.overview import add_state_dir, choose_program, keep_token
+from memlight.model.language import _
+from memlight.model.target import Target
+from memlight.store.store import Settings
+from memlight.ui.board import Board
+from memlight.ui.dialogs.files import pick_path
+from memlight.ui.dialogs.sheet import Sheet, ask, tell
+from memlight.ui.theme import Theme
+from memlight.ui.widgets import STRETCH, Button, Part, Slot, column, label, panel, row
+
+
+def _change(parent: QWidget, board: Board, failure: str, change: Callable[[], object]) -> None:
+    window = parent.parentWidget() or parent  # a dialog may have closed by the time the answer comes
+    board.worker.start(lambda job: change(), lambda changed: board.discover(), partial(tell, window, failure))
+
+
+def _pick_hidden_too(
+    parent: QWidget, title: str, mode: QFileDialog.FileMode, then: Callable[[Path], object]
+) -> None:
+    dialog = pick_path(parent, title, mode, then)
+    dialog.setFilter(dialog.filter() | QDir.Filter.Hidden)
+    dialog.open()
+
+
+def pick_state_dir(parent: QWidget, board: Board) -> None:
+    def use(folder: Path) -> None:
+        _change(
+            parent, board, _("This folder cannot be used"), partial(add_state_dir, board.services, folder)
+        )
+
+    _pick_hidden_too(parent, _("Choose OpenClaw’s folder"), QFileDialog.FileMode.Directory, use)
+
+
+def pick_program(parent: QWidget, board: Board) -> None:
+    def use(file: Path) -> None:
+        _change(
+            parent, board, _("This program cannot be used"), partial(choose_program, board.services, file)
+        )
+
+    _pick_hidden_too(parent, _("Choose the OpenClaw program"), QFileDialog.FileMode.ExistingFile, use)
+
+
+def ask_for_token(parent: QWidget, board: Board, target: Target, then: Callable[[], object]) -> None:
+    field = QLineEdit()
+    field.setObjectName("token")
+    field.setAccessibleName(_("Gateway token"))
+    field.setEchoMode(QLineEdit.EchoMode.Password)
+
+    def keep() -> None:
+        token = field.text().strip()
+        board.worker.start(
+            lambda job: keep_token(board.services, target, token),
+            lambda kept: then(),
+            partial(tell, parent, _("The token was not kept")),
+        )
+
+    why = _(
+        "This is the token that you use to sign in to OpenClaw’s dashboard. Memlight keeps it in your "
+        "system’s keyring, and sends it only to this agent’s gateway."
+    )
+    title = _("Enter the gateway’s token")
+    sheet = ask(parent, "tokenDialog", title, label(why), field, yes=_("Keep the token"), then=keep)
+    yes = sheet.findChild(Button, "yes")
+    assert yes
+    yes.setEnabled(False)
+    field.textChanged.connect(lambda text: yes.setEnabled(bool(text.strip())))
+    field.returnPressed.connect(yes.click)
+    field.setFocus()
+
+
+def _section(title: str, *parts: Part) -> QWidget:
+    return panel(column(label(title, strong=True), *parts, margins=(16, 14, 16, 14)), "card")
+
+
+class SettingsDialog(Sheet):
+    def __init__(self, parent: QWidget, board: Board) -> None:
+        super().__init__(parent, "settings", _("Settings"), width=600)
+        self._board = board
+        self._document = board.services.store.settings
+        self._places = Slot()
+        looks = []
+        for choice, text in (("system", _("System")), ("light", _("Light")), ("dark", _("Dark"))):
+            look = QRadioButton(text)
+            look.setObjectName(f"theme-{choice}")
+            look.setChecked(choice == board.settings.theme)
+            look.clicked.connect(partial(self._choose_theme, choice))
+            looks.append(look)
+        self.set_page(_section(_("Appearance"), row(*looks, STRETCH, gap=16)), self._places)
+        self.set_buttons(self.cancel_button(_("Done")))
+        board.listed.connect(self._show_places)
+        self._show_places()
+
+    def _show_places(self) -> None:
+        board, settings = self._board, self._board.settings
+        found = board.overview
+        program = found.program if found else None
+        about = [
+            label(program or _("Not found. Without it, Memlight can only read the files."), name="program")
+        ]
+        if found and found.release:
+            about.append(label(_("Release {release}").format(release=found.release), muted=True))
+        buttons = [Button(_("Choose…"), partial(pick_program, self, board), name="chooseProgram")]
+        if settings.program:
+            forget = partial(self._save, lambda old: structs.replace(old, program=None))
+            buttons.append(Button(_("Find it automatically"), forget, name="forgetProgram"))
+        known = [str(profile.state_dir) for profile in found.profiles] if found else []
+        folders: list[Part] = []
+        for folder in dict.fromkeys([*known, *settings.state_dirs]):
+            if folder in settings.state_dirs:
+                beside: QWidget = Button(
+                    _("Forget"), partial(self._forget, folder), kind="link", name="forget"
+                )
+                beside.setAccessibleName(_("Forget {folder}").format(folder=folder))
+            else:
+                beside = label(_("Found automatically"), muted=True, wrap=False)
+            folders.append(row(label(folder), beside, grow=0))
+        add = Button(_("Add a folder…"), partial(pick_state_dir, self, board), name="addFolder")
+        sections = (
+            _section(_("The OpenClaw program"), *about, row(*buttons, STRETCH)),
+            _section(_("Folders where OpenClaw keeps its data"), *folders, row(add, STRETCH)),
+        )
+        self._places.put(panel(column(*sections, gap=12)))
+        self.fit()
+
+    def _choose_theme(self, choice: str, _checked: bool = True) -> None:
+        Theme.of_application().choose(choice)
+        self._save(lambda old: structs.replace(old, theme=choice))
+
+    def _forget(self, folder: str) -> None:
+        self._save(
+            lambda old: structs.replace(old, state_dirs=tuple(d for d in old.state_dirs if d != folder))
+        )
+
+    def _save(self, change: Callable[[Settings], Settings]) -> None:
+        _change(self, self._board, _("The setting was not saved"), partial(self._document.update, change))

@@ -1,0 +1,117 @@
+"""What an opened light says: impact, freshness, confidence, the smallest action and its proof."""
+
+from functools import partial
+
+from PySide6.QtCore import Signal
+from PySide6.QtWidgets import QWidget
+
+from memlight.checks.report import Detail, Report
+from memlight.model.actions import ACTIONS
+from memlight.model.catalogue import LAYERS, REASONS, STATES
+from memlight.model.findings import Finding
+from memlight.model.language import _
+from memlight.model.vocabulary import Confidence, Layer, Light
+from memlight.ui.moves import Errand, Move, next_test, repairs_for, title_of
+from memlight.ui.text_view import TextView
+from memlight.ui.widgets import STRETCH, TOP, Button, Slot, column, label, row, table
+from memlight.ui.wording import age
+
+
+def _substance(report: Report, layer: Layer) -> tuple[object, ...]:
+    finding = report.diagnosis[layer]
+    return (finding.light, finding.state, finding.reason, report.details.get(layer), _waits(report, finding))
+
+
+def _waits(report: Report, finding: Finding) -> bool:
+    failure = report.diagnosis.first(Light.FAIL)
+    return (
+        failure is not None
+        and failure.layer is not finding.layer
+        and finding.light in (Light.FAIL, Light.WARN)
+    )
+
+
+def _what_to_do(report: Report, finding: Finding, detail: Detail) -> str:
+    if detail.actions and finding.light is not Light.PASS:
+        repair = ACTIONS[detail.actions[0]]
+        return _("{title}. {explanation}").format(title=repair.title, explanation=repair.explanation)
+    if finding.reason:
+        return REASONS[finding.reason].next_test
+    if _waits(report, finding):
+        return _("Deal with the first problem before this one. Its repair may change what is needed here.")
+    return STATES[finding.state].advice if finding.state in STATES else ""
+
+
+class LightBody(QWidget):
+    moved = Signal(object)
+    help_wanted = Signal(Finding)
+
+    def __init__(self, report: Report, layer: Layer, indent: int, first_column: int) -> None:
+        super().__init__()
+        self.setObjectName(f"body-{layer}")
+        self._layer = layer
+        self._substance = _substance(report, layer)
+        self._finding = finding = report.diagnosis[layer]
+        self._detail = detail = report.details.get(layer, Detail())
+        entry = STATES.get(finding.state)
+        facts = table(
+            (_("Question"), "" if entry else LAYERS[layer].question),
+            (_("Found"), "\n".join(detail.sentences)),
+            (_("Impact"), entry.impact if entry else ""),
+            (_("Next step"), _what_to_do(report, finding, detail)),
+            (_("Proved when"), entry.verification if entry else ""),
+            first_column=first_column,
+        )
+        self._evidence = label()
+        last = facts.rowCount()
+        facts.addWidget(label(_("Evidence"), muted=True, wrap=False), last, 0, TOP)
+        facts.addWidget(self._evidence, last, 1)
+
+        moves: list[Move] = [*repairs_for(report, layer), *filter(None, [next_test(finding)])]
+        self._buttons = [self._button(move) for move in moves]
+        self._technical = Slot()
+        self._fold = Button(_("Technical details"), self._unfold, kind="link", name="technical")
+        links = [
+            self._fold,
+            Button(_("Help"), lambda: self.help_wanted.emit(finding), kind="link", name="help"),
+        ]
+        if layer is Layer.BOOTSTRAP and report.cut_map:
+            move = Errand.SHOW_CUT_MAP
+            links.insert(
+                0, Button(title_of(move), partial(self.moved.emit, move), kind="link", name="cutMap")
+            )
+        # Two to a line: their titles are sentences, and the window may be narrow.
+        lines = [row(*self._buttons[at : at + 2], STRETCH) for at in range(0, len(self._buttons), 2)]
+        said = column(facts, *([4] if lines else []), *lines, margins=(6, 0, 0, 0))
+        self.setLayout(column(said, row(*links, STRETCH), self._technical, margins=(indent - 6, 4, 24, 12)))
+
+    def still_fits(self, report: Report) -> bool:
+        """A check that found the same must not take away the operator's focus or fold."""
+        return _substance(report, self._layer) == self._substance
+
+    def show_evidence(self, report: Report, *, busy: bool) -> None:
+        self._finding = finding = report.diagnosis[self._layer]
+        if finding.light is Light.UNKNOWN:
+            sentence = _("None yet. Last looked at {when}.")
+        elif finding.confidence is Confidence.FILES:
+            sentence = _("Predicted from the files {when}. OpenClaw has not confirmed it.")
+        else:
+            sentence = _("Observed in OpenClaw {when}.")
+        self._evidence.setText(sentence.format(when=age(finding.checked_at)))
+        for button in self._buttons:
+            button.setEnabled(not busy)
+
+    def _button(self, move: Move) -> Button:
+        name = move.name.lower() if isinstance(move, Errand) else move.action.value
+        return Button(title_of(move), partial(self.moved.emit, move), name=name)
+
+    def _unfold(self) -> None:
+        if self._technical.content:
+            self._technical.put(None)
+            return
+        finding = self._finding
+        pairs = [(_("State"), finding.state), (_("Reason"), finding.reason), *self._detail.technical]
+        text = "\n".join(
+            f"{name}: {value}" for name, value in [*pairs, *finding.facts.items()] if value is not None
+        )
+        self._technical.put(TextView(_("Technical details"), text, most_lines=14))

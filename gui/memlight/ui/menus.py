@@ -1,0 +1,87 @@
+"""The menu bar and its shortcuts. On macOS, Qt moves it and its standard items to their usual places."""
+
+from collections.abc import Callable
+from functools import partial
+
+from PySide6.QtGui import QAction, QKeySequence
+from PySide6.QtWidgets import QMainWindow, QMenu
+
+from memlight.model.language import _
+from memlight.model.vocabulary import Action
+from memlight.ui.agent import Agent
+from memlight.ui.commands import Commands
+from memlight.ui.moves import Errand, Repair, title_of
+
+_ROLES = {
+    "settings": QAction.MenuRole.PreferencesRole,
+    "quit": QAction.MenuRole.QuitRole,
+    "about": QAction.MenuRole.AboutRole,
+}
+
+
+def _add(menu: QMenu, name: str, text: str, act: Callable[[], object], keys: str = "") -> QAction:
+    action = menu.addAction(text)
+    action.setObjectName(f"menu-{name}")
+    action.setShortcut(QKeySequence(keys))
+    action.setMenuRole(_ROLES.get(name, QAction.MenuRole.NoRole))
+    action.triggered.connect(lambda: act())
+    return action
+
+
+class Menus:
+    def __init__(
+        self,
+        window: QMainWindow,
+        commands: Commands,
+        next_step: Callable[[], object],
+        stop: Callable[[], object],
+    ) -> None:
+        file, agent, help_ = (
+            window.menuBar().addMenu(title) for title in (_("&File"), _("&Agent"), _("&Help"))
+        )
+        _add(file, "openReceipt", _("Open a receipt…"), commands.open_receipt, "Ctrl+O")
+        self._need_report = [
+            _add(file, "saveReceipt", _("Save receipt…"), commands.save_receipt, "Ctrl+S"),
+            _add(file, "copyReport", _("Copy report…"), commands.copy_report, "Ctrl+Shift+C"),
+        ]
+        file.addSeparator()
+        _add(file, "addFolder", _("Add an OpenClaw folder…"), commands.add_folder)
+        _add(file, "settings", _("Settings…"), commands.settings, "Ctrl+,")
+        file.addSeparator()
+        _add(file, "close", _("Close the window"), window.close, "Ctrl+W")
+        _add(file, "quit", _("Quit"), window.close, "Ctrl+Q")
+
+        def errand(name: str, move: Errand, keys: str) -> QAction:
+            return _add(agent, name, title_of(move), partial(commands.make, move), keys)
+
+        self._need_rest = [
+            _add(agent, "nextStep", _("Take the next step"), next_step, "Ctrl+Return"),
+            errand("checkAgain", Errand.CHECK_AGAIN, "Ctrl+R"),
+            errand("ask", Errand.ASK, "Ctrl+Shift+R"),
+            errand("testSession", Errand.TEST_SESSION, "Ctrl+T"),
+        ]
+        self._stop = _add(agent, "stop", _("Stop the check"), stop, "Ctrl+.")
+        agent.addSeparator()
+        self._need_rest += [
+            _add(
+                agent,
+                "addDecision",
+                _("Add a decision…"),
+                partial(commands.make, Repair(Action.SAVE_RECORD)),
+                "Ctrl+N",
+            ),
+            _add(agent, "trackPassage", _("Track a passage…"), commands.track_passage),
+        ]
+        agent.addSeparator()
+        self._need_rest.append(_add(agent, "undo", _("Undo last repair…"), commands.undo, "Ctrl+Z"))
+        guide = _add(help_, "help", _("Memlight help"), commands.help)
+        guide.setShortcuts(QKeySequence.StandardKey.HelpContents)
+        _add(help_, "about", _("About Memlight"), commands.about)
+        self.follow(None)
+
+    def follow(self, agent: Agent | None) -> None:
+        for action in self._need_report:
+            action.setEnabled(agent is not None and agent.report is not None)
+        for action in self._need_rest:
+            action.setEnabled(agent is not None and agent.step is None)
+        self._stop.setEnabled(agent is not None and agent.step is not None)

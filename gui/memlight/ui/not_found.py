@@ -1,0 +1,50 @@
+"""The screen for a computer on which no agent was found."""
+
+from collections.abc import Sequence
+
+from PySide6.QtCore import Qt, Signal
+from PySide6.QtWidgets import QWidget
+
+from memlight.model.language import _
+from memlight.ui.shapes import Logo
+from memlight.ui.text_view import TextView
+from memlight.ui.widgets import STRETCH, Button, Slot, column, label, panel, row, scrolling
+
+
+class NotFound(QWidget):
+    folder_wanted = Signal()
+    retry_wanted = Signal()
+
+    def __init__(self, *, has_program: bool, looked_in: Sequence[str]) -> None:
+        super().__init__()
+        self.setObjectName("notFound")
+        self._looked_in = looked_in
+        if has_program:
+            title = _("OpenClaw is here, but no agent yet")
+            advice = _(
+                "Finish setting up OpenClaw, then look again. "
+                "If its data is in an unusual place, choose that folder."
+            )
+        else:
+            title = _("No OpenClaw agent was found")
+            advice = _(
+                "Memlight checks agents that run on this computer. If you have one, choose the folder where "
+                "OpenClaw keeps its data. It is usually named .openclaw, and holds openclaw.json."
+            )
+        words = [label(title, scale=1.65, strong=True), label(advice, scale=1.05, muted=True)]
+        for line in words:
+            line.setAlignment(Qt.AlignmentFlag.AlignHCenter)
+        choose = Button(_("Choose folder…"), self.folder_wanted.emit, kind="accent", name="chooseFolder")
+        again = Button(_("Look again"), self.retry_wanted.emit, name="lookAgain")
+        where = Button(_("Where Memlight looked"), self._unfold, kind="link", name="lookedIn")
+        self._places = Slot()
+        centred = [row(STRETCH, *parts, STRETCH) for parts in ([Logo(112)], [choose, again], [where])]
+        content = panel(
+            column(STRETCH, centred[0], 6, *words, 12, *centred[1:], self._places, STRETCH, 40, gap=10)
+        )
+        content.setFixedWidth(34 * self.fontMetrics().height())
+        self.setLayout(column(scrolling(panel(row(content, margins=(24, 24, 24, 24))))))
+
+    def _unfold(self) -> None:
+        shown = self._places.content is not None
+        self._places.put(None if shown else TextView(_("Places"), "\n".join(self._looked_in), most_lines=8))

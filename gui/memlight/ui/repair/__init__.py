@@ -1,0 +1,1 @@
+"""The one dialog that serves every repair, and its counterpart for undo."""

@@ -1,0 +1,54 @@
+"""Ticking the sections of MEMORY.md that move to a note, beside the text and a live gauge."""
+
+from msgspec import structs
+from PySide6.QtWidgets import QListWidgetItem
+
+from memlight.model.language import _
+from memlight.model.plan import Choices, Curation, Form
+from memlight.ui.cut_map import Gauge, Shares, meters, shaded_text
+from memlight.ui.repair.forms import KEY, FormView, TickList, same_options
+from memlight.ui.text_view import MARKED, REMOVED
+from memlight.ui.widgets import column, label, row
+
+
+class CurationView(FormView):
+    def __init__(self, form: Curation) -> None:
+        super().__init__()
+        self._form = form
+        self._moving: set[int] = set()
+        self._ticks = TickList(form.sections)
+        self._text = shaded_text(form.now)
+        self._gauge, self._shares = Gauge(_("Fits now")), Shares()
+        self._ticks.itemChanged.connect(self.changed)
+        self._ticks.currentItemChanged.connect(self._reveal)
+        both = row(gap=12)
+        for part, share in ((self._ticks, 2), (self._text, 3)):
+            part.setFixedHeight(13 * self.fontMetrics().height())
+            both.addWidget(part, share)
+        legend = label(_("Red: cut today. Blue: moves to the note."), scale=0.92, muted=True, wrap=False)
+        heading = row(label(form.sections.prompt, strong=True), legend, grow=0)
+        self.setLayout(column(heading, both, 4, meters(self._gauge, self._shares)))
+        self.take(form)
+
+    def answer(self, choices: Choices) -> Choices:
+        return structs.replace(choices, many=self._ticks.ticked())
+
+    def take(self, form: Form) -> bool:
+        if not (isinstance(form, Curation) and form.now == self._form.now):
+            return False
+        if not same_options(form.sections, self._form.sections):
+            return False
+        self._gauge.show_map(form.then)
+        self._shares.show_map(form.then)
+        spans = (form.lines[key] for key in form.sections.chosen if key in form.lines)
+        moving = {line for first, last in spans for line in range(first, last + 1)}
+        staying = self._moving - moving
+        self._text.shade(staying - form.now.lost_lines, None)
+        self._text.shade(staying & form.now.lost_lines, REMOVED)
+        self._text.shade(moving - self._moving, MARKED)
+        self._moving = moving
+        return True
+
+    def _reveal(self, item: QListWidgetItem | None) -> None:
+        if item and (span := self._form.lines.get(item.data(KEY))):
+            self._text.go_to(span[0])

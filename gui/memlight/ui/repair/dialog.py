@@ -1,0 +1,146 @@
+"""One repair from end to end: evidence before, preview, yes, action, evidence after, and the next step."""
+
+from functools import partial
+
+from PySide6.QtCore import Signal
+from PySide6.QtWidgets import QWidget
+
+from memlight.checks.report import Report
+from memlight.model.actions import ACTIONS
+from memlight.model.language import _
+from memlight.model.plan import Choices, Plan
+from memlight.model.vocabulary import Outcome
+from memlight.model.work import Job
+from memlight.repairs import procedure
+from memlight.repairs.procedure import Result
+from memlight.ui.agent import Agent
+from memlight.ui.board import Board
+from memlight.ui.dialogs.sheet import Sheet
+from memlight.ui.moves import Repair, title_of
+from memlight.ui.repair.comparison import comparison
+from memlight.ui.repair.decision_form import DecisionView
+from memlight.ui.repair.preview import PlanView, Previewed
+from memlight.ui.widgets import Button, label
+from memlight.ui.wording import Shape
+from memlight.ui.work import Task
+
+_OUTCOMES = {
+    Outcome.REPAIRED: (_("Done, and confirmed"), Shape.PASS),
+    Outcome.NOT_REPAIRED: (_("That did not repair it"), Shape.FAIL),
+    Outcome.UNVERIFIED: (_("Done, but not confirmed"), Shape.UNKNOWN),
+}
+
+
+class RepairDialog(Sheet):
+    next_wanted = Signal(Repair)
+    undo_wanted = Signal()
+
+    def __init__(self, parent: QWidget, board: Board, agent: Agent, repair: Repair) -> None:
+        super().__init__(parent, "repair", ACTIONS[repair.action].title, width=820)
+        self._board, self._agent, self.repair = board, agent, repair
+        self._planning: Task | None = None
+        self.plan: Plan | None = None  # None while what is shown may not match the forms
+        self.ending: Result | None = None
+        self.finished.connect(self._stop_planning)
+        self._begin()
+        self.fit(420)
+
+    def _begin(self) -> None:
+        services, target, action = self._board.services, self._agent.target, self.repair.action
+        choices = Choices(record_id=self.repair.record_id)
+
+        def prepare(job: Job) -> tuple[Report, Previewed]:
+            before = procedure.gather_before(services, target, action, job)
+            job.step(_("Preparing the preview"))
+            return before, Previewed.of(procedure.plan(services, before, action, choices))
+
+        self.set_heading(
+            ACTIONS[action].title, _("First, a look at how things stand. Your files are not changed yet.")
+        )
+        self.work(
+            self._board.worker,
+            prepare,
+            lambda prepared: self._preview(*prepared, choices),
+            partial(self._stopped, _("This cannot be done now")),
+        )
+
+    def _stopped(self, title: str, message: str) -> None:
+        self.say_stopped(title, message, Button(_("Start again"), self._begin, name="again"))
+
+    def _preview(self, before: Report, previewed: Previewed, choices: Choices) -> None:
+        self._before = before
+        self._board.adopt(self._agent, before)
+        self._view = PlanView(choices)
+        self._view.answered.connect(self._replan)
+        self._view.readiness_changed.connect(self._show_readiness)
+        self._yes = Button(ACTIONS[self.repair.action].title, self._carry_out, kind="accent", name="yes")
+        self._hint = label(scale=0.92, muted=True, name="blocker")
+        self.set_page(self._view)
+        self.set_buttons(self.cancel_button(), self._yes, left=self._hint)
+        self._show_plan(previewed)
+        # A form's answers can lengthen the preview, so it gets all the room from the start.
+        self.fit(720 if previewed.plan.forms else 0)
+        if fields := self._view.findChild(DecisionView):
+            fields.setFocus()
+
+    def _show_plan(self, previewed: Previewed) -> None:
+        self.plan = previewed.plan
+        self.set_heading(ACTIONS[self.repair.action].title, self.plan.summary)
+        self._view.show_plan(previewed)
+        self._show_readiness()
+
+    def _show_readiness(self) -> None:
+        self._yes.setEnabled(bool(self.plan and not self.plan.blocker and not self._view.awaits_review))
+        if self.plan:
+            unread = _("Read the text, and tick the box below it.") if self._view.awaits_review else ""
+            self._hint.setText(self.plan.blocker or unread or _("Nothing has been changed yet."))
+
+    def _stop_planning(self) -> None:
+        if self._planning:
+            self._planning.abandon()
+
+    def _replan(self) -> None:
+        self._stop_planning()
+        self.plan = None
+        self._show_readiness()
+        replan = partial(
+            procedure.plan, self._board.services, self._before, self.repair.action, self._view.choices
+        )
+        self._planning = self._board.worker.start(
+            lambda job: Previewed.of(replan()), self._show_plan, self._hint.setText, queued=True
+        )
+
+    def _carry_out(self) -> None:
+        assert self.plan
+        work = partial(
+            procedure.carry_out, self._board.services, self._before, self.plan, vouched=self._view.vouched
+        )
+        self.set_heading(
+            ACTIONS[self.repair.action].title, _("Making the change, then checking whether it worked.")
+        )
+        stopped = partial(self._stopped, _("The repair stopped"))
+        self.work(self._board.worker, work, self._show_result, stopped, changes_things=True)
+
+    def _show_result(self, result: Result) -> None:
+        self.ending = result
+        self._board.adopt(self._agent, result.after)
+        title, shape = _OUTCOMES[result.outcome]
+        self.set_heading(title, " ".join(result.sentences), shape)
+        self.set_page(comparison(result.before, result.after))
+        undo = Button(_("Undo…"), self._undo, name="undo") if result.can_undo else None
+        if result.next_action:
+            following = Repair(result.next_action)
+            text = _("Next: {repair}").format(repair=title_of(following))
+            onward = Button(text, partial(self._go_on, following), kind="accent", name="next")
+            self.set_buttons(self.cancel_button(_("Close")), onward, left=undo)
+        else:
+            self.set_buttons(Button(_("Done"), self.reject, kind="accent", name="cancel"), left=undo)
+        self.fit()
+
+    def _go_on(self, following: Repair) -> None:
+        self.accept()
+        self.next_wanted.emit(following)
+
+    def _undo(self) -> None:
+        self.accept()
+        self.undo_wanted.emit()

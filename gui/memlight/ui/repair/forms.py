@@ -1,0 +1,95 @@
+"""What all of a repair's forms share, and the two simple ones."""
+
+from msgspec import structs
+from PySide6.QtCore import QSize, Qt, Signal
+from PySide6.QtWidgets import QListWidget, QListWidgetItem, QRadioButton, QWidget
+
+from memlight.model.plan import Choices, Form, PickMany, PickOne
+from memlight.ui.widgets import Part, column, label, no_mnemonic, plain_tip
+
+KEY = Qt.ItemDataRole.UserRole
+
+
+class FormView(QWidget):
+    """Outlives each new plan that asks the same question, so typing and scrolling are not disturbed."""
+
+    changed = Signal()
+
+    def answer(self, choices: Choices) -> Choices:
+        raise NotImplementedError
+
+    def take(self, form: Form) -> bool:
+        """Shows what follows from the latest plan. False when `form` asks another question."""
+        raise NotImplementedError
+
+
+def same_options(first: PickOne | PickMany, second: PickOne | PickMany) -> bool:
+    return (first.prompt, first.options) == (second.prompt, second.options)
+
+
+class PickOneView(FormView):
+    def __init__(self, form: PickOne) -> None:
+        super().__init__()
+        self._form = form
+        self._buttons: dict[str, QRadioButton] = {}
+        parts: list[Part] = []
+        for option in form.options:
+            button = self._buttons[option.key] = QRadioButton(no_mnemonic(option.label))
+            button.setObjectName(f"option-{option.key}")
+            button.setMinimumWidth(1)
+            button.setToolTip(plain_tip(option.label))
+            button.setAccessibleDescription(option.detail)
+            button.setChecked(option.key == form.chosen)
+            button.setEnabled(not option.locked)
+            button.clicked.connect(self.changed)
+            parts.append(button)
+            if option.detail:
+                parts.append(column(label(option.detail, scale=0.92, muted=True), margins=(31, 0, 0, 4)))
+        self.setLayout(column(label(form.prompt, strong=True), 4, *parts, gap=0))
+
+    def answer(self, choices: Choices) -> Choices:
+        one = next((key for key, button in self._buttons.items() if button.isChecked()), None)
+        # Answers about the files of one folder say nothing about those of another.
+        return structs.replace(choices, one=one, resolutions={})
+
+    def take(self, form: Form) -> bool:
+        return isinstance(form, PickOne) and same_options(form, self._form)
+
+
+class TickList(QListWidget):
+    def __init__(self, form: PickMany) -> None:
+        super().__init__()
+        self.setObjectName("ticks")
+        self.setAccessibleName(form.prompt)
+        self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+        for option in form.options:
+            item = QListWidgetItem("\n".join(filter(None, (option.label, option.detail))), self)
+            item.setSizeHint(QSize(0, (2 if option.detail else 1) * self.fontMetrics().height() + 12))
+            item.setData(KEY, option.key)
+            item.setToolTip(plain_tip(item.text()))
+            item.setCheckState(
+                Qt.CheckState.Checked if option.key in form.chosen else Qt.CheckState.Unchecked
+            )
+            if option.locked:
+                item.setFlags(Qt.ItemFlag.NoItemFlags)
+
+    def ticked(self) -> frozenset[str]:
+        items = map(self.item, range(self.count()))
+        return frozenset(item.data(KEY) for item in items if item.checkState() is Qt.CheckState.Checked)
+
+
+class PickManyView(FormView):
+    def __init__(self, form: PickMany) -> None:
+        super().__init__()
+        self._form = form
+        self._ticks = TickList(form)
+        lines = sum(2 if option.detail else 1 for option in form.options[:5])
+        self._ticks.setFixedHeight(lines * self.fontMetrics().height() + 12 * len(form.options[:5]) + 12)
+        self._ticks.itemChanged.connect(self.changed)
+        self.setLayout(column(label(form.prompt, strong=True), self._ticks))
+
+    def answer(self, choices: Choices) -> Choices:
+        return structs.replace(choices, many=self._ticks.ticked())
+
+    def take(self, form: Form) -> bool:
+        return isinstance(form, PickMany) and same_options(form, self._form)

@@ -1,0 +1,148 @@
+"""A plan as the operator sees it before saying yes."""
+
+from msgspec import Struct
+from PySide6.QtCore import Signal
+from PySide6.QtWidgets import QCheckBox, QWidget
+
+from memlight.model.language import _
+from memlight.model.plan import Choices, Curation, FolderReview, Form, PickMany, PickOne, Plan, Review
+from memlight.repairs.preview import describe
+from memlight.ui.repair.curation import CurationView
+from memlight.ui.repair.decision_form import DecisionView
+from memlight.ui.repair.folder_review import FolderReviewView
+from memlight.ui.repair.forms import FormView, PickManyView, PickOneView
+from memlight.ui.text_view import TextView, diff_view
+from memlight.ui.widgets import STRETCH, Button, Part, Slot, column, label, panel, row, rule
+
+_OPEN_STEPS = 4
+_STEPS_AT_A_TIME = 25
+
+
+class Previewed(Struct, frozen=True):
+    plan: Plan
+    diffs: tuple[str, ...]
+
+    @classmethod
+    def of(cls, plan: Plan) -> "Previewed":
+        """Comparing large files takes a while: call it off the GUI thread."""
+        return cls(plan, tuple(map(describe, plan.steps)))
+
+
+def _view(form: Form) -> FormView:
+    match form:
+        case PickOne():
+            return PickOneView(form)
+        case PickMany():
+            return PickManyView(form)
+        case Curation():
+            return CurationView(form)
+        case FolderReview():
+            return FolderReviewView(form)
+        case _:
+            return DecisionView(form)
+
+
+class _StepView(QWidget):
+    def __init__(self, number: int, title: str, diff: str, *, opened: bool) -> None:
+        super().__init__()
+        self._title, self._diff, self._slot = title, diff, Slot()
+        parts: list[Part] = [label(f"{number}.", muted=True, wrap=False), label(title, name="stepTitle")]
+        if diff and not opened:
+            parts.append(Button(_("Show the change"), self._toggle, kind="link", name="showChange"))
+        self.setLayout(column(row(*parts, grow=1), self._slot, margins=(16, 11, 16, 11)))
+        if diff and opened:
+            self._toggle()
+
+    def _toggle(self) -> None:
+        self._slot.put(None if self._slot.content else diff_view(self._title, self._diff, 10))
+
+
+class PlanView(QWidget):
+    answered = Signal()
+    readiness_changed = Signal()
+
+    def __init__(self, choices: Choices) -> None:
+        super().__init__()
+        self.choices = choices
+        self._forms: list[Slot] = []
+        self._form_column = column(gap=16)
+        self._notes, self._reviews, self._steps = Slot(), Slot(), Slot()
+        self._reviewed: tuple[Review, ...] = ()
+        self._boxes: list[QCheckBox] = []
+        self.setLayout(column(self._form_column, self._reviews, self._notes, self._steps, gap=16))
+
+    @property
+    def vouched(self) -> bool:
+        return bool(self._boxes) and all(box.isChecked() for box in self._boxes)
+
+    @property
+    def awaits_review(self) -> bool:
+        return bool(self._boxes) and not self.vouched
+
+    def show_plan(self, previewed: Previewed) -> None:
+        plan = previewed.plan
+        self._show_forms(plan.forms)
+        if plan.reviews != self._reviewed:  # a tick holds only for the text that it was given to
+            self._show_reviews(plan.reviews)
+        notes = [label(note, name="note") for note in plan.notes]
+        self._notes.put(panel(column(*notes, gap=6, margins=(16, 12, 16, 12)), "notice") if notes else None)
+        self._show_steps(previewed, _STEPS_AT_A_TIME)
+
+    def _show_forms(self, forms: tuple[Form, ...]) -> None:
+        while len(self._forms) < len(forms):
+            self._forms.append(Slot())
+            self._form_column.addWidget(self._forms[-1])
+        for slot in self._forms[len(forms) :]:
+            slot.put(None)
+        for slot, form in zip(self._forms, forms, strict=False):
+            if not (isinstance(slot.content, FormView) and slot.content.take(form)):
+                view = _view(form)
+                view.changed.connect(self._answer)
+                slot.put(view)
+
+    def _answer(self) -> None:
+        view = self.sender()
+        assert isinstance(view, FormView)
+        self.choices = view.answer(self.choices)
+        self.answered.emit()
+
+    def _show_reviews(self, reviews: tuple[Review, ...]) -> None:
+        self._reviewed, self._boxes = reviews, []
+        parts: list[Part] = []
+        for review in reviews:
+            box = QCheckBox(_("I have read it, and this text is mine"))
+            box.setObjectName("vouch")
+            box.setAccessibleDescription(review.name)
+            box.toggled.connect(self.readiness_changed)
+            self._boxes.append(box)
+            parts += [
+                label(_("Read {name} before you vouch for it").format(name=review.name), strong=True),
+                label(
+                    _("The agent will follow whatever it says. Look for anything that you did not intend."),
+                    muted=True,
+                ),
+                TextView(review.name, review.text, most_lines=12, name="reviewText"),
+            ]
+            if review.changes:
+                title = _("What changed since OpenClaw last trusted it")
+                parts += [label(title, strong=True), diff_view(title, review.changes, 8)]
+            parts.append(row(box, STRETCH))
+        self._reviews.put(panel(column(*parts)) if parts else None)
+
+    def _show_steps(self, previewed: Previewed, most: int) -> None:
+        steps = previewed.plan.steps
+        parts: list[Part] = []
+        for number, (step, diff) in enumerate(zip(steps[:most], previewed.diffs, strict=False), 1):
+            diff = "" if diff.strip() == step.label else diff
+            parts += [rule(), _StepView(number, step.label, diff, opened=number <= _OPEN_STEPS)]
+        if len(steps) > most:
+            text = _("Show more ({n} left)").format(n=len(steps) - most)
+            more = Button(
+                text, lambda: self._show_steps(previewed, most + _STEPS_AT_A_TIME), kind="link", name="more"
+            )
+            parts += [rule(), row(more, STRETCH, margins=(10, 6, 10, 6))]
+        if not parts:
+            self._steps.put(None)
+            return
+        card = panel(column(*parts[1:], gap=0), "card")
+        self._steps.put(panel(column(label(_("What Memlight will do"), strong=True), card)))

@@ -1,0 +1,81 @@
+"""Undoing the last repair, with its own preview. What was written since is shown, never overwritten."""
+
+from functools import partial
+
+from PySide6.QtWidgets import QWidget
+
+from memlight.model.actions import ACTIONS
+from memlight.model.language import _
+from memlight.model.plan import Choices
+from memlight.model.work import Job
+from memlight.repairs import procedure
+from memlight.repairs.procedure import UndoPlan
+from memlight.ui.agent import Agent
+from memlight.ui.board import Board
+from memlight.ui.dialogs.sheet import Sheet
+from memlight.ui.repair.preview import PlanView, Previewed
+from memlight.ui.text_view import diff_view
+from memlight.ui.widgets import Button, Part, label
+from memlight.ui.wording import Shape, age
+
+
+class UndoDialog(Sheet):
+    def __init__(self, parent: QWidget, board: Board, agent: Agent) -> None:
+        super().__init__(parent, "undoDialog", _("Undo the last repair"), width=720)
+        self._board, self._target = board, agent.target
+
+        def prepare(job: Job) -> tuple[UndoPlan, Previewed] | None:
+            found = procedure.plan_undo(board.services, self._target)
+            return (found, Previewed.of(found.plan)) if found else None
+
+        self.work(
+            board.worker, prepare, self._preview, partial(self.say_stopped, _("It cannot be undone now"))
+        )
+        self.fit(320)
+
+    def _preview(self, prepared: tuple[UndoPlan, Previewed] | None) -> None:
+        if prepared is None:
+            self._end(
+                _("There is nothing to undo"),
+                _("Memlight holds no repair of this agent that it could reverse."),
+            )
+            return
+        undo, previewed = prepared
+        title = _("Undo “{repair}”").format(repair=ACTIONS[undo.action].title)
+        self.set_heading(
+            title, _("Made {when}. {summary}").format(when=age(undo.at), summary=undo.plan.summary)
+        )
+        conflicts: list[Part] = []
+        for conflict in undo.conflicts:
+            changed = _("Changed since the repair: {path}").format(path=conflict.path)
+            conflicts += [label(changed, strong=True, name="conflict"), diff_view(changed, conflict.diff)]
+        view = PlanView(Choices())
+        view.show_plan(previewed)
+        blocker = undo.plan.blocker or (
+            _("Undoing would overwrite what was written since.") if conflicts else ""
+        )
+        unread = _("Read the text, and tick the box below it.") if view.awaits_review else ""
+        yes = Button(_("Undo"), lambda: self._undo(undo, view.vouched), kind="accent", name="yes")
+        yes.setEnabled(not blocker and not unread)
+        view.readiness_changed.connect(lambda: yes.setEnabled(not blocker and view.vouched))
+        self.set_page(*conflicts, view)
+        hint = label(blocker or unread, scale=0.92, muted=True, name="blocker")
+        self.set_buttons(self.cancel_button(), yes, left=hint)
+        self.fit()
+
+    def _undo(self, undo: UndoPlan, vouched: bool) -> None:
+        self.work(
+            self._board.worker,
+            partial(procedure.undo, self._board.services, self._target, undo, vouched=vouched),
+            lambda undone: self._end(
+                _("Undone"), _("What the repair changed is as it was before."), Shape.PASS
+            ),
+            partial(self.say_stopped, _("The undo stopped")),
+            changes_things=True,
+        )
+
+    def _end(self, title: str, sentence: str, shape: Shape | None = None) -> None:
+        self.set_heading(title, sentence, shape)
+        self.set_page()
+        self.set_buttons(self.cancel_button(_("Close")))
+        self.fit()

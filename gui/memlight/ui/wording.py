@@ -1,0 +1,147 @@
+"""The shape and the words that stand for a finding or a whole diagnosis. No Qt."""
+
+from datetime import UTC, datetime
+from enum import StrEnum
+
+from msgspec import Struct
+
+from memlight.model.catalogue import LAYERS, LIGHTS, REASONS, STATES, headline
+from memlight.model.findings import Diagnosis, Finding
+from memlight.model.language import _, ngettext
+from memlight.model.vocabulary import Confidence, Depth, Light, Reason, Route, SessionKind, State
+
+SESSION_KINDS = {
+    SessionKind.MAIN: _("Private session"),
+    SessionKind.GROUP: _("Group chat"),
+    SessionKind.CHANNEL: _("Channel"),
+    SessionKind.SUBAGENT: _("Sub-agent"),
+    SessionKind.CRON: _("Scheduled job"),
+}
+RECEIPT_LIMITS = _(
+    "A receipt shows that the tested records were stored, delivered and found. It does not prove that a "
+    "memory is true or still authorised, nor anything about a computer that has been broken into."
+)
+
+
+class Shape(StrEnum):
+    """Each names a file in icons/status. A prediction is an outline; an observation is filled."""
+
+    PASS = "pass"
+    WARN = "warn"
+    FAIL = "fail"
+    PASS_PREDICTED = "pass-predicted"
+    WARN_PREDICTED = "warn-predicted"
+    FAIL_PREDICTED = "fail-predicted"
+    WAITING = "waiting"
+    UNKNOWN = "unknown"
+    NOT_IN_USE = "not-in-use"
+
+
+class Verdict(Struct, frozen=True):
+    shape: Shape
+    word: str
+    sentence: str
+    explanation: str
+
+
+def is_calm(finding: Finding) -> bool:
+    return finding.reason is not None and REASONS[finding.reason].calm
+
+
+def shape_of(finding: Finding) -> Shape:
+    if finding.light is Light.UNKNOWN:
+        return Shape.WAITING if is_calm(finding) else Shape.UNKNOWN
+    if finding.light is Light.NOT_APPLICABLE:
+        return Shape.NOT_IN_USE
+    return Shape(f"{finding.light}-predicted" if finding.confidence is Confidence.FILES else finding.light)
+
+
+def word_of(finding: Finding) -> str:
+    if finding.light is Light.UNKNOWN:
+        return _("Not checked yet") if is_calm(finding) else _("Could not check")
+    return LIGHTS[finding.light]
+
+
+def sentence_of(finding: Finding) -> str:
+    """Beside “Not checked yet”, the open question says more than the same words again."""
+    return LAYERS[finding.layer].question if finding.reason is Reason.NOT_CHECKED else headline(finding)
+
+
+def source_of(finding: Finding) -> str:
+    if finding.light in (Light.UNKNOWN, Light.NOT_APPLICABLE):
+        return ""
+    return _("From files") if finding.confidence is Confidence.FILES else _("Observed")
+
+
+def spoken(finding: Finding, *, with_source: bool = True) -> str:
+    parts = (
+        LAYERS[finding.layer].title,
+        word_of(finding),
+        sentence_of(finding),
+        source_of(finding) if with_source else "",
+    )
+    return ", ".join(filter(None, parts))
+
+
+def verdict_of(diagnosis: Diagnosis) -> Verdict:
+    if failure := diagnosis.first(Light.FAIL):
+        return _about(failure)
+    unknown = [finding for finding in diagnosis.findings if finding.light is Light.UNKNOWN]
+    if trouble := next((finding for finding in unknown if not is_calm(finding)), None):
+        reason = REASONS[trouble.reason or Reason.CHECK_CRASHED]
+        return Verdict(Shape.UNKNOWN, word_of(trouble), reason.why.removesuffix("."), reason.next_test)
+    if warning := diagnosis.first(Light.WARN):
+        return _about(warning)
+    if diagnosis.verdict is State.SCOPE_EXCLUDED:
+        entry = STATES[State.SCOPE_EXCLUDED]
+        return Verdict(Shape.NOT_IN_USE, _("Excluded by design"), entry.title, entry.impact)
+    if not unknown:
+        return Verdict(
+            Shape.PASS,
+            _("Verified"),
+            _("This agent remembers"),
+            _("Its memory is on disk, search finds it, and a fresh session acts on it."),
+        )
+    first = unknown[0]
+    if first.reason and first.reason is not Reason.NOT_CHECKED:
+        explanation = f"{REASONS[first.reason].why} {REASONS[first.reason].next_test}"
+    elif diagnosis.depth is Depth.FILES:
+        explanation = _("Only OpenClaw can confirm what a new session receives and what a search finds.")
+    else:
+        explanation = _("One question is left: does a fresh session act on what it remembers?")
+    sentence = (
+        _("The files show no problem so far") if diagnosis.depth is Depth.FILES else _("No problem so far")
+    )
+    return Verdict(Shape.WAITING, _("No problem so far"), sentence, explanation)
+
+
+def _about(finding: Finding) -> Verdict:
+    entry = STATES[finding.state]
+    return Verdict(Shape(finding.light), word_of(finding), entry.title, entry.impact)
+
+
+def age(moment: datetime) -> str:
+    minutes = int((datetime.now(UTC) - moment.astimezone(UTC)).total_seconds() // 60)
+    hours, days = minutes // 60, minutes // (24 * 60)
+    if days > 0:
+        return ngettext("{n} day ago", "{n} days ago", days).format(n=days)
+    if hours > 0:
+        return ngettext("{n} hour ago", "{n} hours ago", hours).format(n=hours)
+    if minutes > 0:
+        return ngettext("{n} minute ago", "{n} minutes ago", minutes).format(n=minutes)
+    return _("just now")
+
+
+def provenance(diagnosis: Diagnosis) -> str:
+    """When the check was made, how it asked, and what it cost."""
+    sentence = {
+        None: _("Checked {when}, from the files alone."),
+        Route.GATEWAY: _("Checked {when}, through OpenClaw’s gateway."),
+        Route.CLI: _("Checked {when}, through the OpenClaw program."),
+    }[diagnosis.route].format(when=age(diagnosis.checked_at))
+    if calls := diagnosis.model_calls:
+        cost = ngettext(
+            "{calls} model call, {tokens:,} tokens.", "{calls} model calls, {tokens:,} tokens.", calls
+        )
+        return f"{sentence} {cost.format(calls=calls, tokens=diagnosis.tokens)}"
+    return sentence

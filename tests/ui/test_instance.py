@@ -1,0 +1,38 @@
+from contextlib import closing
+
+from memlight.model.vocabulary import Layer
+from memlight.ui import crash_log
+from memlight.ui.instance import Instance
+from memlight.ui.moves import main_move
+
+
+def test_a_second_launch_knocks_on_the_first_however_long_the_path(qtbot, tmp_path):
+    folder, knocks = tmp_path / ("long name " * 20), []
+    with closing(Instance(folder)) as first:
+        first.on_second_launch(lambda: knocks.append(True))
+        with closing(Instance(folder)) as second:
+            assert (first.is_first, second.is_first) == (True, False)
+        qtbot.waitUntil(lambda: knocks == [True])
+    with closing(Instance(folder)) as after_the_first_has_gone:
+        assert after_the_first_has_gone.is_first
+
+
+def test_an_unusable_folder_does_not_keep_the_window_shut(tmp_path):
+    (tmp_path / "file").touch()
+    with closing(Instance(tmp_path / "file" / "folder")) as instance:
+        assert instance.is_first
+
+
+def test_the_crash_log_holds_our_frames_and_nothing_of_the_user(tmp_path):
+    class Leaky:
+        @property
+        def diagnosis(self):
+            raise OSError(f"my secret in {tmp_path}", Layer.FILE)
+
+    try:
+        main_move(Leaky())
+    except OSError as error:
+        crash_log.append(tmp_path / "errors.log", crash_log.describe(error))
+    logged = (tmp_path / "errors.log").read_text()
+    assert "OSError" in logged and "memlight.ui.moves" in logged
+    assert "secret" not in logged and "/" not in logged and "Leaky" not in logged
