@@ -81,7 +81,11 @@ class Home:
     def _base_config(self, url):
         model = {"id": "m", "name": "m", "contextWindow": 400_000, "maxTokens": 1000}
         chat = {"baseUrl": url, "apiKey": "k", "api": "openai-completions", "models": [model]}
-        search = {"provider": "openai-compatible", "model": "words", "remote": {"baseUrl": url, "apiKey": "k"}}
+        search = {
+            "provider": "openai-compatible",
+            "model": "words",
+            "remote": {"baseUrl": url, "apiKey": "k"},
+        }
         config = {
             "gateway": {
                 "mode": "local",
@@ -96,7 +100,9 @@ class Home:
             "agents": {"defaults": {"model": {"primary": "standin/m"}, "skipBootstrap": True}},
         }
         if self.release == install.NEWEST:
-            return merge(config, {"models": {"catalogRefresh": {"enabled": False}}, "memory": {"search": search}})
+            return merge(
+                config, {"models": {"catalogRefresh": {"enabled": False}}, "memory": {"search": search}}
+            )
         if self.release == "2026.3.24":
             search["provider"] = "openai"
         else:
@@ -171,7 +177,9 @@ class Home:
         from memlight.store.store import Store
         from memlight.store.vault import Vault
 
-        return Services(self.env, Store(self.folder / ".config/memlight", self.folder / ".local/share/memlight"), Vault())
+        return Services(
+            self.env, Store(self.folder / ".config/memlight", self.folder / ".local/share/memlight"), Vault()
+        )
 
     def target(self, agent="main", **more):
         from memlight.model.target import Target

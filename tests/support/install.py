@@ -34,7 +34,9 @@ def package(release=NEWEST):
         if not (folder / "complete").exists():
             if not NODE.exists():
                 # In a process of its own, so that it sees the real home folder and its certificates.
-                subprocess.run([sys.executable, "-m", __spec__.name, "node"], env=OUTER_ENVIRONMENT, check=True)
+                subprocess.run(
+                    [sys.executable, "-m", __spec__.name, "node"], env=OUTER_ENVIRONMENT, check=True
+                )
             shutil.rmtree(folder, ignore_errors=True)
             folder.mkdir()
             (folder / "package.json").write_text("{}")

@@ -88,7 +88,9 @@ class _Handler(BaseHTTPRequestHandler):
     def do_POST(self):
         body = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
         try:
-            (self._embeddings if self.path.endswith("/embeddings") else self._chat)(self.server.provider, body)
+            (self._embeddings if self.path.endswith("/embeddings") else self._chat)(
+                self.server.provider, body
+            )
         except ConnectionError:
             self.close_connection = True
 

@@ -1,6 +1,7 @@
 """A diagnosis together with the text and paths that explain it. Receipts cannot import this."""
 
 from collections.abc import Mapping
+from typing import TYPE_CHECKING
 
 from msgspec import Struct
 
@@ -9,6 +10,10 @@ from memlight.model.findings import Diagnosis, Finding
 from memlight.model.records import Decision, Tracked
 from memlight.model.target import Target
 from memlight.model.vocabulary import Action, Layer
+
+if TYPE_CHECKING:
+    from memlight.checks.observations import Observations
+    from memlight.checks.survey import Survey
 
 
 class Detail(Struct, frozen=True):
@@ -43,3 +48,6 @@ class Report(Struct, frozen=True, kw_only=True):
     details: Mapping[Layer, Detail]
     records: tuple[RecordRow, ...] = ()
     cut_map: CutMap | None = None
+    # What it was judged from, for repairs and for a later refresh.
+    survey: "Survey | None" = None
+    observations: "Observations | None" = None

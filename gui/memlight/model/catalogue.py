@@ -126,7 +126,9 @@ STATES = {
         Light.FAIL,
         _("MEMORY.md is not an ordinary file"),
         _("OpenClaw refuses links and folders here, so the agent receives none of the text."),
-        _("It is a regular file with one name, as host and sandbox require, and a fresh session receives it."),
+        _(
+            "It is a regular file with one name, as host and sandbox require, and a fresh session receives it."
+        ),
         (A.REPLACE_ALIAS,),
     ),
     State.UNREADABLE_TEXT: StateEntry(
@@ -317,7 +319,9 @@ _ASK = _("Ask OpenClaw.")
 
 REASONS = {
     Reason.NOT_CHECKED: ReasonEntry(_("Not checked yet."), _("Run the next, deeper check."), calm=True),
-    Reason.OUT_OF_DATE: ReasonEntry(_("Files or settings have changed since it was seen."), _AGAIN, calm=True),
+    Reason.OUT_OF_DATE: ReasonEntry(
+        _("Files or settings have changed since it was seen."), _AGAIN, calm=True
+    ),
     Reason.EARLIER_LAYER: ReasonEntry(
         _("Waiting on an earlier layer."), _("Deal with the earlier light first."), calm=True
     ),
@@ -340,10 +344,13 @@ REASONS = {
     Reason.INDEX_UNREADABLE: ReasonEntry(_("The index could not be read."), _("Check again in a minute.")),
     Reason.TRUST_UNREADABLE: ReasonEntry(_("OpenClaw’s trust record could not be read."), _AGAIN),
     Reason.OVER_LIMIT: ReasonEntry(
-        _("The workspace is beyond what Memlight checks."), _("Move out what is not memory, then check again.")
+        _("The workspace is beyond what Memlight checks."),
+        _("Move out what is not memory, then check again."),
     ),
     Reason.UNPREDICTABLE: ReasonEntry(_("The files alone do not tell."), _ASK, calm=True),
-    Reason.TIMED_OUT: ReasonEntry(_("OpenClaw did not answer in time."), _("Try again when it is less busy.")),
+    Reason.TIMED_OUT: ReasonEntry(
+        _("OpenClaw did not answer in time."), _("Try again when it is less busy.")
+    ),
     Reason.OPENCLAW_FAILED: ReasonEntry(_("OpenClaw stopped with an error."), _AGAIN),
     Reason.ANSWER_NOT_UNDERSTOOD: ReasonEntry(_("OpenClaw’s answer made no sense to Memlight."), _AGAIN),
     Reason.TOKEN_NEEDED: ReasonEntry(
@@ -376,12 +383,15 @@ REASONS = {
         _("Update OpenClaw, or ask the agent yourself in a new conversation."),
     ),
     Reason.NO_CANARY: ReasonEntry(
-        _("The test note could not be written."), _("Track a passage that is already there, then check again.")
+        _("The test note could not be written."),
+        _("Track a passage that is already there, then check again."),
     ),
     Reason.UNCLEAR_REPLY: ReasonEntry(
         _("The model gave no single clear answer, twice."), _("Test again, or reword the record.")
     ),
-    Reason.BUSY: ReasonEntry(_("Another Memlight is working on this agent."), _("Try again when it is done.")),
+    Reason.BUSY: ReasonEntry(
+        _("Another Memlight is working on this agent."), _("Try again when it is done.")
+    ),
     Reason.CHECK_CRASHED: ReasonEntry(
         _("Memlight itself failed here."), _("Check again, and report it if it stays.")
     ),

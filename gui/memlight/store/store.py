@@ -44,15 +44,14 @@ class Seen(Struct, frozen=True, kw_only=True):
     workspace: str | None = None
     former_workspaces: tuple[str, ...] = ()
     release: str | None = None
-    former_release: str | None = None
 
 
 class Leftovers(Struct, frozen=True, kw_only=True):
     """Noted before it is made, so that what a killed check left in OpenClaw is removed at the next start."""
 
     canary: str | None = None
+    canary_folder_made: bool = False
     sessions: tuple[str, ...] = ()
-    jobs: tuple[str, ...] = ()
 
 
 class _Ids(Struct, frozen=True):
@@ -85,8 +84,8 @@ class Store:
         name = _digest(f"{target.state_dir.resolve()}\0{target.agent}")
         return AgentStore(self.data_dir / "agents" / name)
 
-    def scratch(self) -> Path:
-        return make_private_folder(self.data_dir / "scratch")
+    def profile_folder(self, target: Target) -> Path:
+        return make_private_folder(self.data_dir / "profiles" / _digest(str(target.state_dir.resolve())))
 
     def opaque_id(self, name: str) -> OpaqueId:
         """Random rather than a digest, so it cannot be guessed from the name, with or without a keyring."""

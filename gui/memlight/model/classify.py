@@ -1,0 +1,138 @@
+"""From evidence to findings. Within a layer, the first rule that holds decides."""
+
+from collections.abc import Callable, Iterator, Mapping
+from typing import Any
+
+from msgspec.structs import asdict
+
+from memlight.model import evidence as e
+from memlight.model.catalogue import STATES
+from memlight.model.findings import Finding
+from memlight.model.vocabulary import Layer, Light, Reason, State
+
+NEAR_LIMIT = 0.9
+
+# A state; or why it is unknown; or NOT_APPLICABLE.
+Result = State | Reason | Light
+Rules = Iterator[tuple[object, Result]]
+Earlier = Mapping[Layer, Finding]
+
+
+def _is(earlier: Earlier, layer: Layer, *lights: Light) -> bool:
+    return layer in earlier and earlier[layer].light in lights
+
+
+def _workspace(seen: e.WorkspaceEvidence, earlier: Earlier) -> Rules:
+    yield not seen.active_workspace_matches, State.WRONG_WORKSPACE
+    yield not seen.durable, State.STORAGE_NOT_DURABLE
+
+
+def _file(seen: e.FileEvidence, earlier: Earlier) -> Rules:
+    yield not seen.file_exists and seen.optional, Light.NOT_APPLICABLE
+    yield not seen.file_exists, State.MISSING_ON_DISK
+    yield not seen.regular_file, State.UNSUPPORTED_FILE_TYPE
+    yield not seen.plain_utf8, State.UNREADABLE_TEXT
+
+
+def _write(seen: e.WriteEvidence, earlier: Earlier) -> Rules:
+    yield seen.missing, State.WRITE_MISSING
+    yield seen.changed, State.WRITE_MISMATCH
+    yield not seen.writable, State.WORKSPACE_READ_ONLY
+    yield not seen.read_back, Light.NOT_APPLICABLE
+
+
+def _scope(seen: e.ScopeEvidence, earlier: Earlier) -> Rules:
+    yield not seen.has_private_memory, Light.NOT_APPLICABLE
+    yield seen.shared_session_receives, State.SCOPE_LEAK
+    yield not seen.private_session, State.SCOPE_EXCLUDED
+
+
+def _bootstrap(seen: e.BootstrapEvidence, earlier: Earlier) -> Rules:
+    absent = seen.status in (e.Injection.NOT_LOADED, e.Injection.MISSING_MARKER)
+    yield _is(earlier, Layer.FILE, Light.FAIL), Reason.EARLIER_LAYER
+    yield absent and seen.trust is e.Trust.UNTRUSTED, State.BOOTSTRAP_UNTRUSTED
+    yield absent, State.BOOTSTRAP_LOAD_FAILURE
+    yield seen.status is e.Injection.TRUNCATED, State.BOOTSTRAP_TRUNCATED
+    yield seen.trust is e.Trust.AT_RISK or seen.user_file_at_risk, State.TRUST_AT_RISK
+    yield seen.filtered_lines or seen.other_files_incomplete, State.BOOTSTRAP_PARTIAL
+    yield seen.raw_chars and seen.raw_chars >= NEAR_LIMIT * seen.limit_chars, State.BOOTSTRAP_NEAR_LIMIT
+
+
+def _index(seen: e.IndexEvidence, earlier: Earlier) -> Rules:
+    yield not seen.in_use, Light.NOT_APPLICABLE
+    yield not seen.valid, State.INDEX_INVALID
+    yield seen.stale_files, State.SEARCH_STALE
+    yield seen.unreadable_files, Reason.FILE_UNREADABLE
+    yield seen.pending_files, Reason.INDEXING
+    yield seen.ignored_files, State.NOTES_IGNORED
+
+
+def _search(seen: e.SearchEvidence, earlier: Earlier) -> Rules:
+    yield seen.unavailable, State.SEARCH_UNAVAILABLE
+    # An empty result from an index that may be stale is no miss.
+    yield _is(earlier, Layer.INDEX, Light.FAIL, Light.UNKNOWN), Reason.EARLIER_LAYER
+    yield seen.missed, State.RETRIEVAL_MISS
+    yield seen.misplaced, State.WRONG_ANCHOR
+    yield not seen.found, Reason.NOT_CHECKED
+    yield seen.keyword_fallback, State.KEYWORD_ONLY
+
+
+def _decision(seen: e.DecisionEvidence, earlier: Earlier) -> Rules:
+    yield seen.wrong, State.CONTINUITY_FAILED
+    yield seen.unanswered, seen.unanswered or Reason.NOT_CHECKED
+    yield not seen.right, Reason.NOT_CHECKED
+    yield seen.expired_records, State.APPROVAL_EXPIRED
+
+
+_RULES: Mapping[Layer, Callable[[Any, Earlier], Rules]] = dict(
+    zip(Layer, (_workspace, _file, _write, _scope, _bootstrap, _index, _search, _decision), strict=True)
+)
+
+
+def _goes_without(layer: Layer, earlier: Earlier) -> bool:
+    if layer is Layer.BOOTSTRAP:
+        return _is(earlier, Layer.FILE, Light.NOT_APPLICABLE) or _is(
+            earlier, Layer.SCOPE, Light.NOT_APPLICABLE
+        )
+    return (
+        layer is Layer.DECISION
+        and Layer.SCOPE in earlier
+        and earlier[Layer.SCOPE].state is State.SCOPE_EXCLUDED
+    )
+
+
+def judge(layer: Layer, seen: e.Observed, earlier: Earlier) -> Finding:
+    result: Result
+    if _goes_without(layer, earlier):
+        result = Light.NOT_APPLICABLE
+    elif isinstance(seen, e.Unknown):
+        result = seen.reason
+    else:
+        result = next((result for holds, result in _RULES[layer](seen, earlier) if holds), Light.PASS)
+
+    reason = None
+    if isinstance(result, Light):
+        light, state = result, State.OK
+    elif isinstance(result, Reason):
+        light, reason = Light.UNKNOWN, result
+        state = State.RESTART_UNVERIFIED if layer is Layer.DECISION else State.UNKNOWN
+    else:
+        light, state = STATES[result].light, result
+        reason = seen.unavailable if isinstance(seen, e.SearchEvidence) else None
+    facts = {_camel(name): value for name, value in asdict(seen).items() if name not in _NOT_FACTS}
+    return Finding(layer, light, state, seen.confidence, seen.at, reason, facts)
+
+
+def classify(evidence: e.Evidence) -> tuple[Finding, ...]:
+    findings: dict[Layer, Finding] = {}
+    for layer in Layer:
+        findings[layer] = judge(layer, getattr(evidence, layer), findings)
+    return tuple(findings.values())
+
+
+_NOT_FACTS = ("at", "confidence", "reason", "unavailable", "unanswered")
+
+
+def _camel(name: str) -> str:
+    first, *rest = name.split("_")
+    return first + "".join(word.capitalize() for word in rest)

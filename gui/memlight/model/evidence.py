@@ -1,0 +1,109 @@
+"""What was seen of each layer: counts, booleans and times, never text. Each field becomes a fact in receipts."""
+
+from datetime import datetime
+from enum import StrEnum
+
+from msgspec import Struct
+
+from memlight.model.findings import Anchor
+from memlight.model.vocabulary import Confidence, Reason
+
+
+class Observed(Struct, frozen=True, kw_only=True):
+    at: datetime
+    confidence: Confidence = Confidence.FILES
+
+
+class Unknown(Observed, frozen=True, kw_only=True):
+    reason: Reason
+
+
+class WorkspaceEvidence(Observed, frozen=True, kw_only=True):
+    active_workspace_matches: bool = True
+    confirmed: bool = False
+    durable: bool = True
+
+
+class FileEvidence(Observed, frozen=True, kw_only=True):
+    file_exists: bool = True
+    regular_file: bool = True
+    plain_utf8: bool = True
+    optional: bool = False
+    bytes: int | None = None
+    modified_at: datetime | None = None
+
+
+class WriteEvidence(Observed, frozen=True, kw_only=True):
+    read_back: int = 0
+    missing: int = 0
+    changed: int = 0
+    writable: bool = True
+
+
+class ScopeEvidence(Observed, frozen=True, kw_only=True):
+    private_session: bool = True
+    shared_session_receives: bool = False
+    has_private_memory: bool = True
+
+
+class Injection(StrEnum):
+    PRESENT = "present"
+    MISSING_MARKER = "missing_marker"
+    TRUNCATED = "truncated"
+    NOT_LOADED = "not_loaded"
+
+
+class Trust(StrEnum):
+    FINE = "fine"
+    AT_RISK = "at_risk"
+    UNTRUSTED = "untrusted"
+
+
+class BootstrapEvidence(Observed, frozen=True, kw_only=True):
+    status: Injection = Injection.PRESENT
+    raw_chars: int = 0
+    injected_chars: int = 0
+    limit_chars: int = 0
+    trust: Trust = Trust.FINE
+    user_file_at_risk: bool = False
+    filtered_lines: int = 0
+    other_files_incomplete: int = 0
+    prediction_disagreed: bool = False
+    prediction_tested_for_release: bool = True
+
+
+class IndexEvidence(Observed, frozen=True, kw_only=True):
+    in_use: bool = True
+    valid: bool = True
+    files: int = 0
+    stale_files: int = 0
+    pending_files: int = 0
+    unreadable_files: int = 0
+    ignored_files: int = 0
+
+
+class SearchEvidence(Observed, frozen=True, kw_only=True):
+    unavailable: Reason | None = None
+    found: int = 0
+    missed: int = 0
+    misplaced: int = 0
+    keyword_fallback: bool = False
+    anchor: Anchor | None = None
+
+
+class DecisionEvidence(Observed, frozen=True, kw_only=True):
+    unanswered: Reason | None = None
+    right: int = 0
+    wrong: int = 0
+    expired_records: int = 0
+
+
+class Evidence(Struct, frozen=True):
+    workspace: WorkspaceEvidence | Unknown
+    file: FileEvidence | Unknown
+    write: WriteEvidence | Unknown
+    scope: ScopeEvidence | Unknown
+    bootstrap: BootstrapEvidence | Unknown
+    index: IndexEvidence | Unknown
+    search: SearchEvidence | Unknown
+    decision: DecisionEvidence | Unknown

@@ -1,0 +1,76 @@
+"""Other folders that may hold an agent's memory: parents, siblings, and the places of earlier releases."""
+
+import os
+from collections.abc import Iterable
+from pathlib import Path
+
+from memlight.model.language import _
+from memlight.openclaw.agent import Agent, Installation
+from memlight.openclaw.config import as_text
+from memlight.openclaw.disk import names_in, real
+from memlight.openclaw.profiles import expand, find_profiles
+from memlight.openclaw.trust import MEMORY
+
+_LEGACY = (".openclaw/workspace", ".clawdbot/workspace", ".moldbot/workspace", "clawd", "openclaw", "molt")
+
+
+def holds_memory(folder: Path) -> bool:
+    return MEMORY in names_in(folder)
+
+
+def _in_use(agent: Agent) -> set[Path]:
+    installations = [agent.installation]
+    for profile in find_profiles(agent.installation.environ):
+        if profile.exists and real(profile.state_dir) != real(agent.profile.state_dir):
+            installations.append(Installation(agent.installation.environ, profile))
+    return {real(each.roster.workspace(member)) for each in installations for member in each.roster.members}
+
+
+def _siblings(workspace: Path) -> list[Path]:
+    """Only those with a like name: an unrelated project next door is not this agent's memory."""
+    from difflib import SequenceMatcher
+
+    def alike(name: str) -> bool:
+        own = workspace.name.lower()
+        return own.startswith(name) or name.startswith(own) or SequenceMatcher(None, own, name).ratio() >= 0.8
+
+    return [workspace.parent / name for name in names_in(workspace.parent) if alike(name.lower())]
+
+
+def other_memory_folders(agent: Agent, former: Iterable[str] = ()) -> list[Path]:
+    """Likeliest first. Folders that another agent uses are left out."""
+    home, state = agent.profile.home, agent.profile.state_dir
+    named = (
+        agent.config.get("agents", "defaults", "workspace"),
+        agent.config.env.get("OPENCLAW_WORKSPACE_DIR"),
+    )
+    folders = [
+        *map(Path, former),
+        *(expand(as_text(name), home, home) for name in named if as_text(name)),
+        agent.workspace.parent,
+        state / f"workspace-{agent.id}",
+        home / ".openclaw" / f"workspace-{agent.profile.name}",
+        state / "workspace",
+        *_siblings(agent.workspace),
+        *(state / name for name in names_in(state) if name.startswith("workspace")),
+        *(home / name for name in _LEGACY),
+    ]
+    found = {real(folder): folder for folder in reversed(folders) if holds_memory(folder)}
+    taken = _in_use(agent) | {real(agent.workspace)} if found else set()
+    return [
+        folder
+        for folder in dict.fromkeys(folders)
+        if found.get(real(folder)) == folder and real(folder) not in taken
+    ]
+
+
+def likely_cause(agent: Agent, intended: Path) -> str | None:
+    roster, home = agent.installation.roster, agent.profile.home
+    variable = agent.config.env.get("OPENCLAW_WORKSPACE_DIR", "")
+    if variable and agent.release.early and real(expand(variable, home, home)) == real(intended):
+        return _("This release of OpenClaw ignores OPENCLAW_WORKSPACE_DIR.")
+    if roster.explicit and len(roster.members) > 1 and not agent.own("workspace"):
+        return _("Since a second agent joined the roster, OpenClaw gives this agent a new folder of its own.")
+    if "${" in str(agent.workspace):
+        return _("The workspace setting uses a variable that is not set.")
+    return None if os.path.isdir(agent.workspace) else _("The folder that the settings name does not exist.")

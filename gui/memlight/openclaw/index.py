@@ -1,0 +1,118 @@
+"""What OpenClaw's search index holds, read without starting OpenClaw."""
+
+import json
+import os
+import sqlite3
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Any
+
+from msgspec import Struct
+
+from memlight.model.language import _
+from memlight.model.vocabulary import Reason
+from memlight.openclaw.agent import Agent
+from memlight.openclaw.config import as_dict, as_list, as_text
+from memlight.openclaw.database import has_table, reading
+from memlight.openclaw.errors import Unlearned
+
+_PLAIN_PROVIDERS = ("none", "openai", "openai-compatible", "gemini", "voyage", "mistral", "ollama", "local")
+
+
+class Index(Struct, frozen=True):
+    hashes: dict[str, str] = {}
+    sizes: dict[str, int] = {}
+    identity: dict[str, Any] = {}
+    damaged: bool = False
+
+    @property
+    def keyword_only(self) -> bool:
+        return self.identity.get("provider") == "none"
+
+
+@contextmanager
+def _tables(agent: Agent) -> Iterator[tuple[sqlite3.Connection, str, str]]:
+    """The connection, the name of the table of files, and the prefix of the others."""
+    prefix = "" if agent.release.early else "memory_index_"
+    with reading(agent.index_path) as database:
+        yield database, f"{prefix}sources" if prefix else "files", prefix
+
+
+def read_index(agent: Agent) -> Index:
+    """An index that was never built is empty."""
+    if not os.path.lexists(agent.index_path):
+        return Index()
+    try:
+        with _tables(agent) as (database, files, prefix):
+            if not has_table(database, files) and agent.release.tested:
+                return Index()
+            hashes, sizes = {}, {}
+            for path, digest, size in database.execute(
+                f"SELECT path, hash, size FROM {files} WHERE source = 'memory'"
+            ):
+                hashes[path], sizes[path] = digest, size
+            row = database.execute(
+                f"SELECT value FROM {prefix}meta WHERE key = 'memory_index_meta_v1'"
+            ).fetchone()
+        return Index(hashes, sizes, as_dict(json.loads(row[0])) if row else {})
+    except (sqlite3.Error, ValueError) as error:
+        if getattr(error, "sqlite_errorname", "").startswith(("SQLITE_CORRUPT", "SQLITE_NOTADB")):
+            return Index(damaged=True)
+        unfamiliar = isinstance(error, ValueError) or str(error).startswith("no such")
+        reason = Reason.VERSION_NOT_UNDERSTOOD if unfamiliar else Reason.INDEX_UNREADABLE
+        raise Unlearned(reason, f"{agent.index_path}: {error}") from error
+
+
+def indexed_text(agent: Agent, path: str) -> str:
+    """A file as it was when it was indexed, pieced together from overlapping chunks."""
+    try:
+        with _tables(agent) as (database, _files, prefix):
+            chunks = database.execute(
+                f"SELECT start_line, end_line, text FROM {prefix}chunks WHERE source = 'memory' AND path = ?"
+                " ORDER BY start_line, rowid",
+                (path,),
+            ).fetchall()
+    except sqlite3.Error as error:
+        raise Unlearned(Reason.INDEX_UNREADABLE, f"{agent.index_path}: {error}") from error
+    lines: dict[int, str] = {}
+    for first, last, text in chunks:
+        parts = text.split("\n")
+        # A very long line is stored in pieces; the surplus ones are kept on the chunk's last line.
+        parts[last - first :] = ["".join(parts[last - first :])]
+        for number, part in enumerate(parts, first):
+            if part not in lines.get(number, ""):
+                lines[number] = lines.get(number, "") + part
+    return "".join(lines.get(number, "") + "\n" for number in range(1, max(lines, default=0) + 1))
+
+
+def mismatch(agent: Agent, index: Index) -> str | None:
+    """Why the index does not fit the settings, as far as the files tell. OpenClaw compares more."""
+    built = index.identity
+    if index.damaged:
+        return _("The database file is damaged.")
+    if not built:
+        return None
+    provider, model = agent.search_provider, as_text(agent.search_setting("model"))
+    comparable = provider in _PLAIN_PROVIDERS and agent.search_setting("fallback") in (None, "none")
+    differences = []
+    # An index without vectors under a named provider means that the provider was down: a matter for Search.
+    if comparable and not index.keyword_only:
+        differences.append((_("provider"), built.get("provider"), provider))
+        if model and provider != "local" and not model.endswith(f"/{built.get('model')}"):
+            differences.append((_("model"), built.get("model"), model))
+    if "ftsTokenizer" in built:
+        differences.append((_("tokenizer"), built["ftsTokenizer"], agent.tokenizer))
+    if "sources" in built:
+        sources = (sorted(map(str, as_list(built["sources"]))), sorted(agent.index_sources))
+        differences.append((_("sources"), ", ".join(sources[0]), ", ".join(sources[1])))
+    for what, old, new in differences:
+        if old != new:
+            message = _("It was built with the {what} “{old}”, and the settings now say “{new}”.")
+            return message.format(what=what, old=old, new=new)
+    return _("It was built by another release of OpenClaw.") if from_other_release(agent, index) else None
+
+
+def from_other_release(agent: Agent, index: Index) -> bool:
+    """OpenClaw rebuilds such an index at the first search, at the user's cost."""
+    known = agent.release.current and agent.release.tested and bool(index.identity)
+    return known and index.identity.get("chunkingVersion") != 5

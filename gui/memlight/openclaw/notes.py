@@ -1,0 +1,174 @@
+"""The files that OpenClaw indexes for an agent, and the would-be notes that it skips."""
+
+import os
+import re
+from collections.abc import Iterator, Mapping
+from enum import StrEnum
+from pathlib import Path
+
+from memlight.model.language import _
+from memlight.model.vocabulary import Reason
+from memlight.openclaw.agent import Agent
+from memlight.openclaw.disk import content_hash, read_bytes, read_text, real
+from memlight.openclaw.errors import Unlearned
+from memlight.openclaw.limits import MAX_FILES
+from memlight.openclaw.profiles import expand
+from memlight.openclaw.trust import MEMORY, USER
+
+NOTES_FOLDER = "memory"
+_TEXT_ENDINGS = (".md", ".markdown", ".mdown", ".txt", ".text", ".rtf")
+# Root names that are meant as memory: other spellings, other endings, sync-conflict copies.
+_MEMORY_LIKE = re.compile(r"(memory|memories)(\W.*)?\.(md|markdown|txt|rtf)|notes\.md", re.I)
+
+
+class Skipped(StrEnum):
+    ENDING = "ending"
+    LINK = "link"
+    FOLDER = "folder"
+    ENCODING = "encoding"
+
+
+def is_dated(path: str) -> bool:
+    """Dated notes lose half their search score every 30 days."""
+    return bool(re.search(r"(?:^|/)memory/(?:.*/)?\d{4}-\d\d-\d\d[^/]*\.md$", path))
+
+
+def adopted_name(name: str) -> str:
+    """The indexable name for a copy of a skipped file or folder."""
+    inner = name.removeprefix(f"{NOTES_FOLDER}/")
+    stem = re.sub(r"(\.(md|markdown|mdown|txt|text|rtf))+$", "", inner, flags=re.I)
+    return f"{NOTES_FOLDER}/adopted/{stem.replace('../', '')}" + (".md" if stem != inner else "")
+
+
+class Notes(Mapping[str, str]):
+    """Maps each indexable file, named as in the index, to its text. Only hashes are held; text is read on demand."""
+
+    def __init__(self, agent: Agent, workspace: Path, listing: frozenset[str]) -> None:
+        self.workspace = workspace
+        self.hashes: dict[str, str] = {}
+        self.unreadable: dict[str, str] = {}
+        self.skipped: dict[str, Skipped] = {}
+        self._release = agent.release
+        self._entries = 0
+        roots = (
+            (MEMORY, "memory.md")
+            if agent.release.early
+            else (MEMORY, USER)
+            if agent.release.current
+            else (MEMORY,)
+        )
+        for name in sorted(listing):
+            path = workspace / name
+            if name in roots:
+                if os.path.isfile(path) and not os.path.islink(path):
+                    self._add(name, str(path))
+            elif name == NOTES_FOLDER:
+                self._add_root(path)
+            elif name.lower() == NOTES_FOLDER and not os.path.lexists(workspace / NOTES_FOLDER):
+                self.skipped[name] = Skipped.FOLDER
+            elif name.lower() == NOTES_FOLDER and NOTES_FOLDER not in listing:
+                self._add_root(workspace / NOTES_FOLDER)
+            elif _MEMORY_LIKE.fullmatch(name):
+                self.skipped[name] = Skipped.FOLDER
+        for written, pattern in agent.extra_paths:
+            self._add_root(expand(written, agent.profile.home, workspace), pattern, extra=True)
+        for name in self.skipped.keys() & self.hashes.keys():
+            if self.skipped[name] is not Skipped.ENCODING:
+                del self.skipped[name]
+
+    def __getitem__(self, name: str) -> str:
+        if name not in self.hashes:
+            raise KeyError(name)
+        try:
+            return read_text(self.workspace / name)
+        except OSError:
+            return ""
+
+    def __contains__(self, name: object) -> bool:
+        return name in self.hashes
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self.hashes)
+
+    def __len__(self) -> int:
+        return len(self.hashes)
+
+    def _add(self, name: str, path: str) -> None:
+        try:
+            raw = read_bytes(path)
+        except FileNotFoundError:
+            return
+        except OSError as error:
+            self.unreadable[name] = error.strerror or ""
+            return
+        self.hashes[name] = content_hash(raw)
+        if raw.startswith((b"\xff\xfe", b"\xfe\xff")) and "/" in name:
+            self.skipped[name] = Skipped.ENCODING
+
+    def _add_root(self, root: Path, pattern: str = "", extra: bool = False) -> None:
+        name = os.path.relpath(root, self.workspace)
+        if os.path.islink(root):
+            self.skipped[name] = Skipped.LINK
+        elif os.path.isdir(root):
+            # A folder reached under a second name is indexed once.
+            if not (extra and real(root).is_relative_to(real(self.workspace / NOTES_FOLDER))):
+                self._walk(str(root), "" if name == "." else f"{name}/", _matcher(pattern), extra)
+        elif root.suffix == ".md" and os.path.isfile(root):
+            self._add(name, str(root))
+
+    def _walk(self, root: str, prefix: str, wanted: re.Pattern[str] | None, extra: bool) -> None:
+        folders = [""]
+        while folders:
+            inner = folders.pop()
+            try:
+                entries = list(os.scandir(os.path.join(root, inner)))
+            except FileNotFoundError:
+                continue
+            except OSError as error:
+                self.unreadable[prefix + inner] = error.strerror or ""
+                continue
+            self._entries += len(entries)
+            if self._entries > MAX_FILES:
+                message = _("{path} holds more than {count:,} files.").format(path=root, count=MAX_FILES)
+                raise Unlearned(Reason.OVER_LIMIT, message)
+            for entry in entries:
+                name = prefix + inner + entry.name
+                if entry.is_dir(follow_symlinks=False):
+                    if entry.name != ".openclaw-repair" or self._release.early:
+                        folders.append(f"{inner}{entry.name}/")
+                elif entry.name.endswith(".md") and entry.is_file(follow_symlinks=False):
+                    if not wanted or wanted.fullmatch(inner + entry.name):
+                        self._add(name, entry.path)
+                elif entry.name.startswith(".") and entry.name.endswith(".md.icloud"):
+                    self.unreadable[prefix + inner + entry.name[1:-7]] = _("it is only in the cloud")
+                elif not extra and "/." not in name:
+                    self._note_skipped(name, entry)
+
+    def _note_skipped(self, name: str, entry: os.DirEntry[str]) -> None:
+        looks_like_text = name.lower().endswith(_TEXT_ENDINGS)
+        if entry.is_symlink():
+            if os.path.isdir(entry.path) or (looks_like_text and os.path.isfile(entry.path)):
+                self.skipped[name] = Skipped.LINK
+        elif looks_like_text and entry.is_file():
+            self.skipped[name] = Skipped.ENDING
+
+
+def _matcher(pattern: str) -> re.Pattern[str] | None:
+    if not pattern:
+        return None
+    wild = {
+        "**/": "(?:(?!\\.)[^/]*/)*",
+        "**": ".*",
+        "*": "[^/]*",
+        "?": "[^/]",
+        "{": "(?:",
+        "}": ")",
+        ",": "|",
+    }
+    parts = re.findall(r"\*\*/?|\[[^\]]+\]|.", pattern.removeprefix("./"))
+    try:
+        return re.compile(
+            "".join(wild.get(part) or (part if len(part) > 2 else re.escape(part)) for part in parts)
+        )
+    except re.error as error:
+        raise Unlearned(Reason.UNPREDICTABLE, pattern) from error

@@ -1,0 +1,144 @@
+"""OpenClaw's state folders on this machine, each with the environment that its gateway sees."""
+
+import json
+import os
+from collections.abc import Iterable, Mapping
+from pathlib import Path
+
+from msgspec import Struct
+
+from memlight.openclaw.disk import names_in, real, small_text
+from memlight.openclaw.service import gateway_services, read_env_file
+
+DEFAULT = "default"
+_STATE_NAMES = (".openclaw", ".clawdbot", ".moldbot")
+_CONFIG_NAMES = ("openclaw.json", "clawdbot.json", "moldbot.json")
+# These belong to the profile that Memlight's own environment selects, and to no other.
+_SELECTORS = ("OPENCLAW_STATE_DIR", "OPENCLAW_CONFIG_PATH", "OPENCLAW_PROFILE", "OPENCLAW_WORKSPACE_DIR")
+
+
+def user_home(env: Mapping[str, str]) -> Path:
+    return Path(env.get("HOME") or Path.home())
+
+
+def openclaw_home(env: Mapping[str, str]) -> Path:
+    chosen = env.get("OPENCLAW_HOME", "").strip()
+    return expand(chosen, user_home(env)) if chosen else user_home(env)
+
+
+def expand(path: str, home: Path, base: Path | None = None) -> Path:
+    if path == "~" or path.startswith("~/"):
+        path = str(home) + path[1:]
+    return Path(os.path.abspath(os.path.join(base or "", path.replace("\0", ""))))
+
+
+class RunningGateway(Struct, frozen=True):
+    port: int
+    alive: bool  # False also for one in a container, whose process cannot be seen from here
+
+
+class Profile(Struct, frozen=True):
+    name: str
+    state_dir: Path
+    config_path: Path
+    env: Mapping[str, str]
+    service_command: tuple[str, ...] = ()
+
+    @property
+    def home(self) -> Path:
+        return openclaw_home(self.env)
+
+    @property
+    def exists(self) -> bool:
+        return os.path.lexists(self.config_path) or any(
+            os.path.isdir(self.state_dir / name) for name in ("workspace", "agents")
+        )
+
+    def gateway(self) -> RunningGateway | None:
+        """From the lock file that current releases keep while the gateway runs."""
+        for name in names_in(self.state_dir / "tmp"):
+            try:
+                lock = json.loads(small_text(self.state_dir / "tmp" / name / "gateway.state.lock"))
+                if lock.get("role", "gateway") == "gateway":
+                    return RunningGateway(int(lock["port"]), _is_running(int(lock["pid"])))
+            except (ValueError, KeyError, TypeError, AttributeError):
+                continue
+        return None
+
+
+def _is_running(pid: int) -> bool:
+    try:
+        os.kill(pid, 0)
+    except (ProcessLookupError, OverflowError):
+        return False
+    except PermissionError:
+        pass
+    return pid > 0
+
+
+def _select(env: Mapping[str, str], service_command: tuple[str, ...] = ()) -> Profile:
+    home = openclaw_home(env)
+    name = env.get("OPENCLAW_PROFILE", "").strip() or DEFAULT
+    if chosen := env.get("OPENCLAW_STATE_DIR", "").strip():
+        state_dir = expand(chosen, home)
+    elif name.lower() != DEFAULT:
+        state_dir = home / f".openclaw-{name}"
+    else:
+        state_dir = _first_existing(home, _STATE_NAMES)
+    chosen = env.get("OPENCLAW_CONFIG_PATH", "").strip()
+    config_path = expand(chosen, home) if chosen else _first_existing(state_dir, _CONFIG_NAMES)
+    return Profile(
+        name, state_dir, config_path, {**read_env_file(state_dir / ".env"), **env}, service_command
+    )
+
+
+def _first_existing(folder: Path, names: tuple[str, ...]) -> Path:
+    return next((folder / name for name in names if os.path.lexists(folder / name)), folder / names[0])
+
+
+def _neutral(environ: Mapping[str, str]) -> dict[str, str]:
+    return {
+        name: value
+        for name, value in environ.items()
+        if name not in _SELECTORS and not name.startswith("OPENCLAW_GATEWAY_")
+    }
+
+
+def find_profiles(environ: Mapping[str, str], added: Iterable[str] = ()) -> list[Profile]:
+    """The one that OpenClaw itself would use comes first, whether it exists or not."""
+    neutral = _neutral(environ)
+    home = openclaw_home(environ)
+    named = [name.removeprefix(".openclaw-") for name in names_in(home) if name.startswith(".openclaw-")]
+    environments = [
+        dict(environ),
+        neutral,
+        *({**neutral, "OPENCLAW_PROFILE": name} for name in named),
+        *({**neutral, "OPENCLAW_STATE_DIR": folder} for folder in added),
+    ]
+    found: dict[Path, Profile] = {}
+    for env in environments:
+        profile = _select(env)
+        found.setdefault(real(profile.state_dir), profile)
+    for service in gateway_services(user_home(environ)):
+        served = _select({**neutral, **service.env}, service.command)
+        known = found.get(real(served.state_dir))
+        if known:
+            served = _select({**known.env, **service.env}, service.command)
+        found[real(served.state_dir)] = served
+
+    profiles: list[Profile] = []
+    for profile in found.values():
+        if not profiles or profile.exists:
+            taken = any(other.name == profile.name for other in profiles)
+            name = str(profile.state_dir) if taken else profile.name
+            profiles.append(
+                Profile(name, profile.state_dir, profile.config_path, profile.env, profile.service_command)
+            )
+    return profiles
+
+
+def profile_at(environ: Mapping[str, str], state_dir: Path) -> Profile:
+    for profile in find_profiles(environ):
+        if real(profile.state_dir) == real(state_dir):
+            return profile
+    return _select({**_neutral(environ), "OPENCLAW_STATE_DIR": str(state_dir)})

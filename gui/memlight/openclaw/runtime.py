@@ -1,0 +1,116 @@
+"""What can be asked of OpenClaw, whichever way it is reached."""
+
+import os
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Sequence
+from pathlib import Path
+from typing import Any
+
+from msgspec import structs
+
+from memlight.model.language import _
+from memlight.model.vocabulary import Reason, Route, SessionKind
+from memlight.model.work import Job
+from memlight.openclaw.agent import Agent
+from memlight.openclaw.answers import Answer, Look, PromptReport, search_failure, shaped
+from memlight.openclaw.command_line import CommandLine
+from memlight.openclaw.config import as_list, as_text, dig
+from memlight.openclaw.errors import Unlearned
+from memlight.openclaw.overlay import Overlay
+from memlight.openclaw.scope import session_suffix
+from memlight.openclaw.scripted_model import HARMLESS_REQUEST, ScriptedModel
+
+MODEL_SECONDS = 120
+
+
+class Runtime(ABC):
+    """Methods raise `Unlearned`. None leaves a session, a transcript or a recall count behind."""
+
+    route: Route
+
+    def __init__(self, agent: Agent, command_line: CommandLine) -> None:
+        self.agent, self.command_line = agent, command_line
+
+    @abstractmethod
+    def workspace(self, job: Job) -> Path: ...
+
+    @abstractmethod
+    def index_problem(self, job: Job, *, may_search: bool) -> str | None:
+        """Why OpenClaw will not use the index; empty if it will; None if that takes a search."""
+
+    @abstractmethod
+    def look(self, queries: Sequence[str], job: Job, *, prompt: bool = True) -> Look: ...
+
+    @abstractmethod
+    def ask(self, question: str, job: Job) -> Answer:
+        """One turn of the agent's own model, in a session that never existed and can only read memory."""
+
+    @abstractmethod
+    def clear_trust(self, name: str, job: Job) -> None:
+        """Has OpenClaw's own tools overwrite and delete the file. The caller holds a copy."""
+
+    def other_runtime(self) -> str | None:
+        return self.agent.other_runtime
+
+    def settings_lag(self, job: Job) -> bool:
+        """Whether a running gateway has yet to take in the config on disk."""
+        return False
+
+    def apply_settings(self, job: Job, *, restart: bool) -> None:  # noqa: B027
+        """The command line reads the config anew each time."""
+
+    def forget(self, session: str, job: Job) -> bool:
+        """Removes what an interrupted gateway probe left. False when that has to wait for the gateway."""
+        return False
+
+    def close(self) -> None:  # noqa: B027
+        pass
+
+    def catch_up(self, done: Callable[[], bool], job: Job) -> None:
+        """Has the index take in a change of our own."""
+        if not done():
+            self.sync(job, rebuild=False)
+
+    def sync(self, job: Job, *, rebuild: bool) -> None:
+        try:
+            self.command_line.index(job, self.agent.id, rebuild=rebuild)
+        except Unlearned as error:
+            raise (search_failure(str(error)) if error.reason is Reason.OPENCLAW_FAILED else error) from None
+
+    def report_apart(self, kind: SessionKind, job: Job) -> PromptReport:
+        """From a turn with our own model in a throw-away state folder, which has no channel to deliver to."""
+        name = os.urandom(8).hex()
+        session = f"--session-key=agent:{self.agent.id}:{session_suffix(kind, name)}"
+        if self.agent.release.early:
+            if kind is not SessionKind.MAIN:
+                raise Unlearned(Reason.NO_SAFE_PROBE)
+            session = f"--session-id={name}"
+        with ScriptedModel() as model:
+            overlay = Overlay(self.agent).for_turn(()).with_model(model.settings).without_search().pinned()
+            answer = self._local_turn(overlay, session, HARMLESS_REQUEST, job, apart=True)
+        return structs.replace(shaped(dig(answer, "meta", "systemPromptReport"), PromptReport), apart=True)
+
+    def _local_turn(
+        self, overlay: Overlay, session: str, message: str, job: Job, *, apart: bool = False
+    ) -> Any:
+        seconds = max(5, int(MODEL_SECONDS * self.command_line.patience))
+        options = (f"--agent={self.agent.id}", session, f"--message={message}", f"--timeout={seconds}")
+        with self.command_line.using(overlay.values, apart=apart) as env:
+            return self.command_line.ask(job, "agent", "--local", *options, env=env)
+
+    def _private_session(self) -> str:
+        """Incognito sessions are never written down or indexed."""
+        return f"agent:{self.agent.id}:dashboard:incognito-memlight-{os.urandom(8).hex()}"
+
+    def _own_entry(self, listed: Any) -> Any:
+        for entry in as_list(listed):
+            if dig(entry, "id") == self.agent.id and as_text(dig(entry, "workspace")):
+                return entry
+        raise Unlearned(Reason.AGENT_NOT_FOUND if as_list(listed) else Reason.ANSWER_NOT_UNDERSTOOD)
+
+    def _require_safe_probe(self) -> None:
+        if not self.agent.release.current:
+            raise Unlearned(Reason.NO_SAFE_PROBE, _("This release writes every session down."))
+        if other := self.other_runtime():
+            message = _("The runtime “{name}” has tools of its own, which Memlight cannot switch off.")
+            raise Unlearned(Reason.NO_SAFE_PROBE, message.format(name=other))

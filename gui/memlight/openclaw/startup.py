@@ -1,0 +1,154 @@
+"""What a new private session receives of the startup files, predicted from the disk."""
+
+import re
+from collections.abc import Mapping
+from enum import StrEnum
+from pathlib import Path
+
+from msgspec import Struct
+
+from memlight.model.cutmap import CutMap, Share
+from memlight.model.evidence import Trust
+from memlight.openclaw.agent import Agent
+from memlight.openclaw.budget import Cut, cut, units
+from memlight.openclaw.disk import Kind, RootFile
+from memlight.openclaw.release import Release
+from memlight.openclaw.trust import GUARDED, MEMORY, USER, WorkspaceState
+
+MAX_STARTUP_BYTES = 2 * 2**20
+USER_CAP = 4000
+_SMALLEST_SHARE = 64
+_PLACEHOLDER_LENGTH = 41  # of the commonest notice that replaces an unreadable file; others differ a little
+
+
+class Withheld(StrEnum):
+    ABSENT = "absent"
+    REFUSED = "refused"
+    UNREADABLE = "unreadable"
+    TOO_BIG = "too_big"
+    UNTRUSTED = "untrusted"
+    SWITCHED_OFF = "switched_off"
+
+
+class Loaded(Struct, frozen=True):
+    name: str
+    withheld: Withheld | None
+    limit: int
+    cut: Cut
+    spent: int
+
+
+class Startup(Struct, frozen=True):
+    files: tuple[Loaded, ...]
+    memory_text: str
+    cut_lines: frozenset[int]
+    filtered_lines: frozenset[int]
+    total: int
+    exact: bool  # False when a notice of uncertain length has taken a share before MEMORY.md
+
+    @property
+    def memory(self) -> Loaded:
+        return self.files[-1]
+
+    @property
+    def cut_map(self) -> CutMap:
+        shares = tuple(Share(file.name, file.cut.raw, file.spent) for file in self.files if file.cut.raw)
+        lost = self.cut_lines | self.filtered_lines
+        return CutMap(self.memory_text, lost, self.memory.cut.raw, self.memory.limit, self.total, shares)
+
+
+def startup_names(release: Release) -> tuple[str, ...]:
+    if release.current:
+        return ("AGENTS.md", "SOUL.md", "IDENTITY.md", USER, "BOOTSTRAP.md", MEMORY)
+    return ("AGENTS.md", "SOUL.md", "TOOLS.md", "IDENTITY.md", USER, "HEARTBEAT.md", "BOOTSTRAP.md", MEMORY)
+
+
+def _withheld(agent: Agent, name: str, file: RootFile, state: WorkspaceState) -> Withheld | None:
+    if file.kind is Kind.ABSENT:
+        return Withheld.ABSENT
+    if file.kind not in (Kind.REGULAR, Kind.FINDER_ALIAS):
+        return Withheld.REFUSED
+    if not agent.injects:
+        return Withheld.SWITCHED_OFF
+    if (file.status.st_size if file.status else len(file.content or b"")) > MAX_STARTUP_BYTES:
+        return Withheld.TOO_BIG
+    if file.content is None:
+        return Withheld.UNREADABLE
+    return Withheld.UNTRUSTED if state.trust(name, file.content) is Trust.UNTRUSTED else None
+
+
+def _notice_length(name: str, file: RootFile, why: Withheld, release: Release) -> int:
+    """What OpenClaw charges for the notice that it puts in place of a file."""
+    missing = 23 + len(units(str(file.path)))
+    if not release.current:
+        return 0 if name == MEMORY else missing
+    if why is Withheld.ABSENT:
+        return 0 if name in GUARDED else missing
+    silent = why in (Withheld.UNTRUSTED, Withheld.SWITCHED_OFF) or (
+        name in GUARDED and file.kind is Kind.SYMLINK
+    )
+    return 0 if silent else _PLACEHOLDER_LENGTH
+
+
+def predict_startup(
+    agent: Agent, files: Mapping[str, RootFile], state: WorkspaceState, budgets: tuple[int, int] | None = None
+) -> Startup:
+    release = agent.release
+    per_file, total = budgets or (agent.file_budget, agent.total_budget)
+    left, exact = total, True
+    loaded = []
+    for name in startup_names(release):
+        if name == "BOOTSTRAP.md" and state.setup_complete and not release.early:
+            continue
+        file, text = files[name], units(files[name].text)
+        limit = min(per_file, left, USER_CAP if name == USER and release.current else per_file)
+        if why := _withheld(agent, name, file, state):
+            kept, spent = Cut(len(text), 0, 0, 0), min(left, _notice_length(name, file, why, release))
+            exact &= name == MEMORY or why is Withheld.ABSENT or not spent or not release.current
+        elif left < _SMALLEST_SHARE:
+            kept, spent = Cut(len(text), 0, 0, 0), 0
+        else:
+            kept = cut(name, text, limit, release)
+            spent = min(left, kept.length)
+        if spent < kept.length:
+            # The early cut can overshoot; its end is then chopped off and an ellipsis added.
+            kept = Cut(kept.raw, spent, min(kept.head, spent - 1), 0)
+        loaded.append(Loaded(name, why, limit, kept, spent))
+        left -= spent
+
+    text = units(files[MEMORY].text)
+    kept = loaded[-1].cut
+    filtered = project_lines(text, kept) if release.current else frozenset()
+    return Startup(tuple(loaded), files[MEMORY].text, _cut_lines(text, kept), filtered, total, exact)
+
+
+def with_content(files: Mapping[str, RootFile], name: str, content: bytes) -> dict[str, RootFile]:
+    """The startup files as they would be after an edit."""
+    return {**files, name: RootFile(Path(files[name].path), Kind.REGULAR, content)}
+
+
+def _cut_lines(text: str, kept: Cut) -> frozenset[int]:
+    """Lines that lose at least one character other than their line end."""
+    lost = text[kept.head : kept.raw - kept.tail]
+    if not lost.strip("\r\n"):
+        return frozenset()
+    first = text.count("\n", 0, kept.head + len(lost) - len(lost.lstrip("\r\n"))) + 1
+    return frozenset(range(first, first + lost.strip("\r\n").count("\n") + 1))
+
+
+def project_lines(text: str, kept: Cut) -> frozenset[int]:
+    """Lines in blocks that carry a project label, which a session outside that project never gets."""
+    label = re.compile(r"<!--\s*project\s*:", re.I)
+    if not label.search(text):
+        return frozenset()
+    tail_start = kept.raw - kept.tail
+    lines = list(enumerate(text[: kept.head].split("\n"), 1))
+    if kept.tail:
+        lines += enumerate(text[tail_start:].split("\n"), text.count("\n", 0, tail_start) + 1)
+    blocks: list[list[tuple[int, str]]] = []
+    for number, line in lines:
+        if not blocks or re.match(r"- |#{1,6}(?:\s|$)", line):
+            blocks.append([])
+        blocks[-1].append((number, line))
+    labelled = [block for block in blocks if label.search("\n".join(line for _number, line in block))]
+    return frozenset(number for block in labelled for number, _line in block)

@@ -1,0 +1,296 @@
+"""Asking OpenClaw through its running gateway."""
+
+import os
+import time
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager, suppress
+from pathlib import Path
+from typing import Any, Protocol
+from urllib.parse import urlsplit
+
+from memlight.model.language import _
+from memlight.model.vocabulary import Reason, Route, SessionKind
+from memlight.model.work import Job
+from memlight.openclaw.agent import BUILT_IN_RUNTIMES, READ_TOOL, SEARCH_TOOL, Agent
+from memlight.openclaw.answers import (
+    Answer,
+    Found,
+    Look,
+    PromptReport,
+    json_in,
+    read_search,
+    search_failure,
+    shaped,
+)
+from memlight.openclaw.command_line import CommandLine
+from memlight.openclaw.config import INCLUDE, as_list, as_text, dig, load_config, parse
+from memlight.openclaw.disk import real
+from memlight.openclaw.errors import Unlearned, attempt
+from memlight.openclaw.gateway import Connection, Rejected
+from memlight.openclaw.runtime import MODEL_SECONDS, Runtime
+from memlight.openclaw.scripted_model import HARMLESS_REQUEST, MODEL, PROVIDER, ScriptedModel, clearing_calls
+
+_WATCHER_SECONDS = 15
+_RELOAD_SECONDS = 30
+_RESTART_SECONDS = 180
+
+
+class Ledger(Protocol):
+    """Keeps the names of probe sessions on disk while they exist."""
+
+    def opened(self, session: str) -> None: ...
+    def closed(self, session: str) -> None: ...
+
+
+def _same_settings(ours: Any, theirs: Any) -> bool:
+    if isinstance(ours, dict) and isinstance(theirs, dict):
+        return INCLUDE in ours or (
+            ours.keys() == theirs.keys() and all(_same_settings(ours[k], theirs[k]) for k in ours)
+        )
+    if isinstance(ours, list) and isinstance(theirs, list):
+        return len(ours) == len(theirs) and all(map(_same_settings, ours, theirs))
+    return bool(ours == theirs) or "REDACTED" in str(theirs)
+
+
+class ViaGateway(Runtime):
+    route = Route.GATEWAY
+
+    def __init__(
+        self,
+        agent: Agent,
+        command_line: CommandLine,
+        connect: Callable[[Job], Connection],
+        ledger: Ledger,
+        job: Job,
+    ) -> None:
+        super().__init__(agent, command_line)
+        self._connect, self._ledger = connect, ledger
+        self._gateway = connect(job)
+        self._entry: Any = None
+        self._tool_works = False
+
+    def close(self) -> None:
+        self._gateway.close()
+
+    def _poll(self, done: Callable[[], bool], seconds: float, job: Job) -> bool:
+        deadline = time.monotonic() + seconds * self.command_line.patience
+        while not done():
+            if time.monotonic() > deadline:
+                return False
+            job.sleep(0.25)
+        return True
+
+    def _reconnect(self, job: Job) -> bool:
+        self.close()
+        with suppress(ConnectionRefusedError, Unlearned):
+            self._gateway = self._connect(job)
+            return True
+        return False
+
+    def workspace(self, job: Job) -> Path:
+        self._entry = self._own_entry(dig(self._gateway.call(job, "agents.list"), "agents"))
+        return Path(self._entry["workspace"])
+
+    def other_runtime(self) -> str | None:
+        name = as_text(dig(self._entry, "agentRuntime", "id"))
+        return super().other_runtime() if name in BUILT_IN_RUNTIMES else name
+
+    def _search(self, query: str, job: Job) -> Any:
+        """Unlike the agent's tool, this call records no recall."""
+        try:
+            return self._gateway.call(job, "memory.search", agentId=self.agent.id, query=query)
+        except Rejected as error:
+            raise search_failure(str(error)) from error
+
+    def index_problem(self, job: Job, *, may_search: bool) -> str | None:
+        if not may_search:
+            return None
+        answer = self._search(os.urandom(6).hex(), job)
+        warning = as_text(dig(answer, "warning"))
+        return warning if dig(answer, "stale") and "code:" in warning else ""
+
+    def _try_tool(self, job: Job) -> None:
+        """Shows that the agent itself can search, and starts the gateway's file watcher. No hit, no recall."""
+        if self._tool_works:
+            return
+        arguments = {"query": os.urandom(8).hex(), "minScore": 1, "maxResults": 1}
+        answer = self._gateway.call(
+            job, "tools.invoke", name=SEARCH_TOOL, agentId=self.agent.id, args=arguments
+        )
+        if dig(answer, "ok") is not True:
+            message = as_text(dig(answer, "error", "message"))
+            denied = dig(answer, "error", "code") in ("not_found", "forbidden")
+            raise Unlearned(Reason.TOOL_DENIED, message) if denied else search_failure(message)
+        read_search(dig(answer, "output", "details"))
+        self._tool_works = True
+
+    def catch_up(self, done: Callable[[], bool], job: Job) -> None:
+        if done():
+            return
+        self._try_tool(job)
+        if not self._poll(done, _WATCHER_SECONDS, job):
+            if self.settings_lag(job):
+                # The command line would rebuild the index under settings that the gateway does not have.
+                raise Unlearned(Reason.RESTART_NEEDED)
+            self.sync(job, rebuild=False)
+
+    def look(self, queries: Sequence[str], job: Job, *, prompt: bool = True) -> Look:
+        def searches() -> tuple[Found, ...]:
+            if queries:
+                self._try_tool(job)
+            return tuple(read_search(self._search(query, job)) for query in queries)
+
+        return Look(attempt(self._report, job) if prompt else None, attempt(searches))
+
+    @contextmanager
+    def _session(self, job: Job) -> Iterator[str]:
+        session = self._private_session()
+        self._ledger.opened(session)
+        try:
+            yield session
+        finally:
+            tidying = job.uncancellable()
+            if self.forget(session, tidying) or (self._reconnect(tidying) and self.forget(session, tidying)):
+                self._ledger.closed(session)
+
+    def forget(self, session: str, job: Job) -> bool:
+        name = session.rpartition("incognito-")[2]
+        try:
+            for entry in as_list(
+                dig(self._gateway.call(job, "cron.list", includeDisabled=True, query=name), "jobs")
+            ):
+                if dig(entry, "name") == name:
+                    self._gateway.call(job, "cron.remove", id=entry["id"])
+            self._gateway.call(job, "sessions.delete", key=session)
+        except Rejected as error:
+            return "not found" in str(error).lower() or "unknown session" in str(error).lower()
+        except Unlearned:
+            return False
+        return True
+
+    def _report(self, job: Job) -> PromptReport:
+        if self.agent.would_be_seeded:
+            return self.report_apart(SessionKind.MAIN, job)
+        with self._session(job) as session:
+            run = os.urandom(8).hex()
+            self._gateway.call(
+                job,
+                "sessions.create",
+                key=session,
+                agentId=self.agent.id,
+                incognito=True,
+                displayName="Memlight",
+            )
+            self._gateway.call(
+                job, "chat.send", sessionKey=session, message="/context json", idempotencyKey=run
+            )
+            end = self._gateway.event(
+                job,
+                "chat",
+                lambda chat: (
+                    dig(chat, "runId") == run and dig(chat, "state") in ("final", "error", "aborted")
+                ),
+            )
+            if end["state"] != "final":
+                raise Unlearned(Reason.OPENCLAW_FAILED, as_text(end.get("errorMessage")))
+            # The event's own text is cut short.
+            history = self._gateway.call(job, "chat.history", sessionKey=session, maxChars=500_000)
+        text = as_text(dig((as_list(dig(history, "messages")) or [None])[-1], "content", 0, "text"))
+        answer = dig(json_in(text), "report")
+        report = shaped(answer, PromptReport)
+        if real(report.workspace_dir) != real(self.agent.workspace) and not dig(
+            answer, "sandbox", "sandboxed"
+        ):
+            # After a live change of workspace this command keeps describing the old one.
+            return self.report_apart(SessionKind.MAIN, job)
+        return report
+
+    def _scheduled_turn(self, message: str, tools: Sequence[str], job: Job, **more: Any) -> Answer:
+        """A one-off job is the only route that narrows the tools and changes no setting."""
+        seconds = max(5, int(MODEL_SECONDS * self.command_line.patience))
+        turn = {"kind": "agentTurn", "message": message, "toolsAllow": tools, "timeoutSeconds": seconds}
+        with self._session(job) as session:
+            added = self._gateway.call(
+                job,
+                "cron.add",
+                name=session.rpartition("incognito-")[2],
+                agentId=self.agent.id,
+                enabled=False,
+                schedule={"kind": "at", "at": f"{time.gmtime().tm_year + 5}-01-01T00:00:00Z"},
+                sessionTarget=f"session:{session}",
+                wakeMode="now",
+                payload={**turn, "fallbacks": [], **more},
+                delivery={"mode": "none"},
+                failureAlert=False,
+            )
+            if dig(added, "payload", "toolsAllow") != list(tools) or dig(added, "delivery", "mode") != "none":
+                raise Unlearned(Reason.NO_SAFE_PROBE, _("The gateway did not accept the limits of the test."))
+            self._gateway.call(job, "cron.run", id=added["id"], mode="force")
+            end = self._gateway.event(
+                job,
+                "cron",
+                lambda event: dig(event, "jobId") == added["id"] and dig(event, "action") == "finished",
+                seconds=MODEL_SECONDS * 2 + 60,
+            )
+        if end.get("status") != "ok":
+            cause = as_text(end.get("error"))
+            raise Unlearned(
+                Reason.GATEWAY_LOST if "gateway" in cause.lower() else Reason.PROVIDER_DOWN, cause
+            )
+        return Answer(as_text(end.get("summary")), shaped(dig(end, "usage", "total_tokens") or 0, int))
+
+    def ask(self, question: str, job: Job) -> Answer:
+        self._require_safe_probe()
+        if self.agent.would_be_seeded:
+            message = _(
+                "A first session would add OpenClaw’s starter files to the workspace. Talk to the agent once."
+            )
+            raise Unlearned(Reason.NO_SAFE_PROBE, message)
+        # The search tool would count as a recall here, and this route cannot switch that off.
+        return self._scheduled_turn(question, [READ_TOOL] if self.agent.can_read_notes else [], job)
+
+    def clear_trust(self, name: str, job: Job) -> None:
+        settings = load_config(self.agent.profile).get("models", "providers", PROVIDER)
+        port = urlsplit(as_text(dig(settings, "baseUrl"))).port
+        if not port:
+            raise Unlearned(Reason.GATEWAY_LOST, _("The gateway has started since the preview was made."))
+        calls = clearing_calls(name)
+        try:
+            model = ScriptedModel(calls, port, settings["apiKey"])
+        except OSError as error:
+            raise Unlearned(Reason.OPENCLAW_FAILED, f"127.0.0.1:{port}: {error.strerror}") from error
+        with model:
+            # Never cut short: the turn must be over before the text is put back.
+            self._scheduled_turn(
+                HARMLESS_REQUEST, [tool for tool, _a in calls], job.uncancellable(), model=MODEL
+            )
+
+    def settings_lag(self, job: Job) -> bool:
+        seen = self._gateway.call(job, "config.get")
+        return bool(dig(seen, "configRevisionHash") != dig(seen, "appliedConfigHash"))
+
+    def apply_settings(self, job: Job, *, restart: bool) -> None:
+        profile = self.agent.profile
+        on_disk = [parse(path, raw) for path, raw in load_config(profile).files.items()][:1]
+        old_boot = dig(self._gateway.hello, "server", "bootId")
+
+        def applied() -> bool:
+            seen = attempt(self._gateway.call, job, "config.get")
+            if isinstance(seen, Unlearned):
+                self._reconnect(job)
+                return False
+            current = all(_same_settings(root, dig(seen, "parsed")) for root in on_disk)
+            return current and dig(seen, "configRevisionHash") == dig(seen, "appliedConfigHash")
+
+        def restarted() -> bool:
+            return applied() and dig(self._gateway.hello, "server", "bootId") != old_boot
+
+        # The gateway notices a change only after a pause of its own.
+        job.sleep(1)
+        if not restart and self._poll(applied, _RELOAD_SECONDS, job):
+            return
+        with suppress(Unlearned):
+            self._gateway.call(job, "gateway.restart.request", reason="Memlight changed a setting")
+        if not self._poll(restarted, _RESTART_SECONDS, job):
+            raise Unlearned(Reason.GATEWAY_LOST, _("The gateway did not come back with the new settings."))
+        self._tool_works = False
