@@ -99,7 +99,7 @@ def test_from_the_not_found_screen_to_lights(files, launch):
 def test_a_broken_config_is_unknown_with_its_cause(files, launch):
     write(files.config_path, "{ not json")
     app = launch()
-    assert Light.PASS not in app.lights().values()
+    assert app.lights()[Layer.WORKSPACE] is Light.UNKNOWN
     assert "settings cannot be used" in app.text("verdict")
 
 

@@ -32,8 +32,11 @@ class AgentPage(QWidget):
         self.records.moved.connect(self.moved)
         content = panel(column(self._verdict(), 22, self.lights, 22, self.records, STRETCH, gap=0))
         content.setMaximumWidth(_WIDEST)
-        self._scroll = scrolling(panel(row(content, margins=(32, 12, 32 - GUTTER, 20))))
-        self.setLayout(column(self._top_bar(), self._scroll, rule(), self._footer(), gap=0))
+        self._scroll = scrolling(panel(row(content, margins=(32, 6, 32 - GUTTER, 20))))
+        edge = rule()
+        edge.hide()
+        self._scroll.verticalScrollBar().valueChanged.connect(lambda top: edge.setVisible(top > 0))
+        self.setLayout(column(self._top_bar(), edge, self._scroll, rule(), self._footer(), gap=0))
         self._clock = QTimer(self, interval=30_000)
         self._clock.timeout.connect(self._show_age)
         self._clock.start()
@@ -51,7 +54,7 @@ class AgentPage(QWidget):
         self._kind.activated.connect(lambda: self.session_kind_chosen.emit(self._kind.currentData()))
         bar = panel(row(self._name, self._kind, grow=0))
         bar.setMaximumWidth(_WIDEST)
-        return panel(row(bar, margins=(32, 14, 32, 0)))
+        return panel(row(bar, margins=(32, 12, 32, 8)))
 
     def _verdict(self) -> QWidget:
         self._shape = ShapeView(44)

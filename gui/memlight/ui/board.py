@@ -126,6 +126,10 @@ class Board(QObject):
                     new.append(agent.target)
                 agent.name = entry.name
                 self.agents.append(agent)
+        if self.overview and found.program != self.overview.program:
+            for agent in self.agents:  # what another program said, or failed to say, no longer counts
+                if agent.step is None:
+                    self.adopt(agent, None)
         unchanged = (settings, found) == (self.settings, self.overview)
         self.settings, self.overview = settings, found
         for agent in sorted(self.agents, key=lambda agent: agent is not first):

@@ -36,7 +36,8 @@ class Bar(QWidget):
             for size, colour in self._parts:
                 width = self.width() * size / self._whole
                 part = QPainterPath()
-                part.addRect(QRectF(left, 0, max(width - 1.5, 1), self.height()))
+                gap = 1.5 if left else 0
+                part.addRect(QRectF(left + gap, 0, max(width - gap, 1), self.height()))
                 painter.fillPath(part.intersected(outline), QColor(getattr(colours(), colour)))
                 left += width
 

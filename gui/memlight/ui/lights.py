@@ -1,5 +1,7 @@
 """The eight lights, each a row that opens."""
 
+from functools import cache
+
 from PySide6.QtCore import QRect, QRectF, QSize, Qt, Signal
 from PySide6.QtGui import QColor, QFontMetrics, QKeyEvent, QPainter, QPaintEvent, QPen
 from PySide6.QtWidgets import QAbstractButton, QFrame, QSizePolicy, QWidget
@@ -17,9 +19,15 @@ from memlight.ui.wording import Shape, sentence_of, shape_of, source_of, spoken,
 TEXT_LEFT = 48
 
 
-def _title_width() -> int:
+@cache
+def _widths(font_key: str) -> tuple[int, int, int, int]:
+    """Of the title, word and source columns, and the least that a sentence needs. Layouts ask very often."""
     strong = QFontMetrics(font(strong=True))
-    return max(strong.horizontalAdvance(entry.title) for entry in LAYERS.values()) + 28
+    titles = (entry.title for entry in LAYERS.values())
+    words = (*LIGHTS.values(), _("Not checked yet"), _("Could not check"))
+    sources = (_("From files"), _("Observed"))
+    title, word, source = (max(map(strong.horizontalAdvance, texts)) for texts in (titles, words, sources))
+    return title + 28, word + 20, source, 17 * strong.height()
 
 
 class LightRow(QAbstractButton):
@@ -33,19 +41,39 @@ class LightRow(QAbstractButton):
         self.setCheckable(opens)
         self.setFocusPolicy(Qt.FocusPolicy.TabFocus)
         self.setAttribute(Qt.WidgetAttribute.WA_Hover, opens)
-        self.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Fixed)
+        self.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Minimum)
         self.show_finding(None)
 
     def show_finding(self, finding: Finding | None, *, with_source: bool = True) -> None:
         self.finding = finding
+        self._sentence = sentence_of(finding) if finding else LAYERS[self.layer].question
         self._source = source_of(finding) if finding and with_source else ""
         self.setAccessibleName(
             spoken(finding, with_source=with_source) if finding else LAYERS[self.layer].title
         )
+        self.updateGeometry()
         self.update()
 
     def sizeHint(self) -> QSize:
         return QSize(480, 2 * self.fontMetrics().height() + 10)
+
+    def hasHeightForWidth(self) -> bool:
+        return True
+
+    def heightForWidth(self, width: int) -> int:
+        _word_left, sentence_left, source_left, _right = self._columns(width)
+        room = QRect(0, 0, source_left - 8 - sentence_left, 0)
+        needed = self.fontMetrics().boundingRect(room, Qt.TextFlag.TextWordWrap, self._sentence).height()
+        return max(self.sizeHint().height(), needed + 10)
+
+    def _columns(self, width: int) -> tuple[int, int, int, int]:
+        """Where the word, the sentence and the source begin, and where the text ends."""
+        title, word, source, least = _widths(self.font().key())
+        sentence_left = TEXT_LEFT + title + word
+        right = width - (40 if self.isCheckable() else 16)
+        # Short of room, the sentence comes first: the shape tells a prediction from an observation too.
+        with_source = self.isCheckable() and right - source - sentence_left >= least
+        return TEXT_LEFT + title, sentence_left, right - source if with_source else right, right
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         if event.key() in ENTER_KEYS:
@@ -58,12 +86,7 @@ class LightRow(QAbstractButton):
         shape = shape_of(finding) if finding else Shape.WAITING
         troubled = finding is not None and finding.light in (Light.FAIL, Light.WARN)
         ink = shades.muted if shape in (Shape.WAITING, Shape.NOT_IN_USE) else shades.text
-        words = (*LIGHTS.values(), _("Not checked yet"), _("Could not check"))
-        strong = QFontMetrics(font(strong=True))
-        word_left = TEXT_LEFT + _title_width()
-        sentence_left = word_left + max(map(strong.horizontalAdvance, words)) + 20
-        right = self.width() - (40 if self.isCheckable() else 16)
-        source_left = right - max(map(strong.horizontalAdvance, (_("From files"), _("Observed"))))
+        word_left, sentence_left, source_left, right = self._columns(self.width())
         with QPainter(self) as painter:
 
             def write(
@@ -88,10 +111,10 @@ class LightRow(QAbstractButton):
             painter.setFont(font(strong=troubled))
             write(word_of(finding) if finding else _("Not checked yet"), word_left, sentence_left, ink)
             painter.setFont(font())
-            sentence = sentence_of(finding) if finding else LAYERS[self.layer].question
-            write(sentence, sentence_left, source_left - 8, shades.text if troubled else shades.muted)
+            write(self._sentence, sentence_left, source_left - 8, shades.text if troubled else shades.muted)
             painter.setFont(font(0.88))
-            write(self._source, source_left, right, shades.muted, Qt.AlignmentFlag.AlignRight)
+            if source_left < right:
+                write(self._source, source_left, right, shades.muted, Qt.AlignmentFlag.AlignRight)
 
 
 class Lights(QFrame):
@@ -138,7 +161,7 @@ class Lights(QFrame):
             slot.put(None)
             return
         if not isinstance(body := slot.content, LightBody) or not body.still_fits(self._report):
-            body = LightBody(self._report, layer, TEXT_LEFT, _title_width())
+            body = LightBody(self._report, layer, TEXT_LEFT, _widths(self.font().key())[0])
             body.moved.connect(self.moved)
             body.help_wanted.connect(self.help_wanted)
             slot.put(body)

@@ -88,7 +88,7 @@ QPushButton:disabled { color: $faint; border-color: $line; }
 QPushButton::menu-indicator { width: 0; }
 QPushButton[kind="accent"] { background: $accent; border-color: $accent; color: white; }
 QPushButton[kind="accent"]:hover { background: $accent_hover; }
-QPushButton[kind="accent"]:focus { border-color: $text; }
+QPushButton[kind="accent"]:focus { border-color: $text; text-decoration: underline; }
 QPushButton[kind="accent"]:disabled { background: $line; border-color: $line; color: $faint; }
 QPushButton[kind="link"] { background: none; border: 2px solid transparent; color: $link; padding: 3px 4px; }
 QPushButton[kind="link"]:hover { background: $notice; }

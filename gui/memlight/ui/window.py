@@ -124,7 +124,7 @@ class Window(QMainWindow):
         self.sidebar.setVisible(bool(board.agents))
         self.page.setVisible(bool(board.agents))
         for profile in found.profiles if found else ():
-            if profile.problem:
+            if profile.problem and not profile.agents:  # otherwise their lights tell of it
                 self.notice(_("Profile {name}: {problem}").format(name=profile.name, problem=profile.problem))
         if board.agents:
             self._not_found.put(None)

@@ -130,7 +130,8 @@ def _show_reading(parent: QWidget, reading: Reading) -> None:
     lights = Lights(opens=False)
     when = reading.checked_at or datetime.now(UTC)
     for read in reading.layers:
-        finding = Finding(read.layer, read.light, read.state, Confidence.RUNTIME, when, read.reason)
+        # A reading does not say what was observed, so the shapes make the weaker claim.
+        finding = Finding(read.layer, read.light, read.state, Confidence.FILES, when, read.reason)
         lights.rows[read.layer].show_finding(finding, with_source=False)
     made = (
         _("It records a check made on {time:%Y-%m-%d at %H:%M %Z}. ").format(time=when)
