@@ -3,9 +3,13 @@
 from datetime import date
 
 from PySide6.QtGui import QTextCursor
+from PySide6.QtWidgets import QRadioButton
 
+from memlight.model.plan import Resolution
 from memlight.model.vocabulary import Action, Layer, Light, Outcome, State
+from memlight.ui.moves import Errand
 from tests.support.homes import MEMORY, write
+from tests.ui.values import LONG
 
 GARBLED = MEMORY.encode("utf-16")
 
@@ -105,3 +109,75 @@ def test_a_passage_is_tracked_without_an_edit_and_missed_when_it_goes(files, lau
     app.change_record(record.tracked.id, "untrack")
     app.yes()
     assert app.report.records == ()
+
+
+def test_a_repair_that_is_no_longer_needed_gives_way_to_the_real_next_step(files, launch):
+    memory = write(files.workspace / "MEMORY.md", GARBLED)
+    app = launch()
+    write(memory, LONG)
+    app.press_main()
+    assert app.text("title") == "This cannot be done now"
+    assert app.verdict() is State.BOOTSTRAP_TRUNCATED
+
+
+def test_the_gauge_and_the_yes_follow_the_ticked_sections(files, launch):
+    write(files.workspace / "MEMORY.md", LONG)
+    app = launch()
+    app.start_repair(Layer.BOOTSTRAP, Action.CURATE_MEMORY)
+    assert app.text("gauge") == "Fits now"
+    app.tick_only()
+    assert "too long" in app.text("gauge")
+    assert not app.find("yes").isEnabled()
+    app.tick_only(*list(app.options())[-9:])
+    assert app.text("gauge") == "Fits now"
+    assert app.find("yes").isEnabled()
+
+
+def test_a_conflict_between_two_folders_is_resolved_as_chosen(files, launch):
+    write(files.workspace / "memory/plan.md", "old plan\n")
+    write(files.state / "workspace-old/MEMORY.md", MEMORY)
+    write(files.state / "workspace-old/memory/plan.md", "new plan\n")
+    (files.workspace / "MEMORY.md").unlink()
+    app = launch()
+    app.start_repair(Layer.WORKSPACE, Action.MIGRATE_WORKSPACE)
+    app.resolve("memory/plan.md", Resolution.TAKE_THERE)
+    app.vouch()
+    app.yes()
+    assert (files.workspace / "memory/plan.md").read_text() == "new plan\n"
+    assert (files.workspace / "MEMORY.md").read_text() == MEMORY
+
+
+def test_an_ambiguous_date_is_asked_about_before_tracking(files, launch):
+    typed = "## decision-7f3b\n- Owner: Ops\n- Forbidden: Deploy\n- Expires: 03/04/2099\n"
+    write(files.workspace / "memory/rules.md", typed)
+    app = launch()
+    app.click("track-decision-7f3b")
+    assert not app.find("yes").isEnabled()
+    app.click(next(o for o in app.dialog.findChildren(QRadioButton) if o.text() == "3 April 2099"))
+    app.yes()
+    assert app.report.records[0].tracked.decision.expires == date(2099, 4, 3)
+    assert app.find_all("track-decision-7f3b") == []
+
+
+def test_the_test_note_is_announced_once_and_a_session_every_time(files, launch):
+    app = launch()
+    habits = files.services().store.agent(files.target()).habits
+    app.menu("ask")
+    app.close_dialog()
+    assert not habits.load().canary_announced
+    app.menu("ask")
+    app.answer_forecast(keep_canary=True)
+    assert habits.load().canary_announced and habits.load().keep_canary
+    app.menu("ask")
+    assert app.dialog is None
+    app.menu("testSession")
+    assert app.dialog_name == "forecast" and "model" in app.words()
+
+
+def test_a_token_is_not_kept_without_a_keyring(launch):
+    app = launch()
+    app.window.commands.make(Errand.ENTER_TOKEN)
+    assert not app.find("yes").isEnabled()
+    app.find("token").setText("a-token")
+    app.yes()
+    assert app.text("title") == "The token was not kept"

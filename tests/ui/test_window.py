@@ -15,8 +15,7 @@ from memlight.model.vocabulary import Layer, Light, SessionKind, State
 from memlight.ui.theme import DARK, LIGHT, colours
 from tests.support.homes import MEMORY, write
 from tests.ui import values
-
-LONG = "# Memory\n" + "".join(f"\n## Topic {n}\n" + f"- A fact about topic {n}.\n" * 60 for n in range(18))
+from tests.ui.values import LONG
 
 
 def test_the_first_screen_has_one_verdict_and_one_accented_button(files, launch):

@@ -22,6 +22,7 @@ from memlight.model.target import Target
 from memlight.model.vocabulary import Action, Confidence, Depth, Layer, Light, Reason, Route, State
 
 HOSTILE = '<b>bold</b> <img src="x"> <!-- hidden --> &amp; R&D'
+LONG = "# Memory\n" + "".join(f"\n## Topic {n}\n" + f"- A fact about topic {n}.\n" * 60 for n in range(18))
 UNCHECKED = {Depth.FILES: (Layer.SEARCH, Layer.DECISION), Depth.RUNTIME: (Layer.DECISION,), Depth.SESSION: ()}
 
 

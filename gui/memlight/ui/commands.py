@@ -25,7 +25,10 @@ class Commands:
         agent = self._current()
         match move:
             case Repair():
-                self._with_consent(agent, Depth.RUNTIME, partial(self._repair, agent, move), _("Continue"))
+                from memlight.repairs.procedure import depth_for
+
+                depth = depth_for(move.action, agent.report)
+                self._with_consent(agent, depth, partial(self._repair, agent, move, depth), for_repair=True)
             case Errand.CHECK_AGAIN:
                 self._board.discover(agent)
             case Errand.ASK | Errand.TEST_SESSION:
@@ -109,17 +112,19 @@ class Commands:
         )
         tell(self._window, f"Memlight {__version__}", text)
 
-    def _with_consent(self, agent: Agent, depth: Depth, then: Callable[[], object], yes: str = "") -> None:
+    def _with_consent(
+        self, agent: Agent, depth: Depth, then: Callable[[], object], *, for_repair: bool = False
+    ) -> None:
         from memlight.ui.dialogs.consent import with_consent
 
-        with_consent(self._window, self._board, agent.target, depth, then, yes=yes)
+        with_consent(self._window, self._board, agent.target, depth, then, for_repair=for_repair)
 
-    def _repair(self, agent: Agent, repair: Repair) -> None:
+    def _repair(self, agent: Agent, repair: Repair, depth: Depth) -> None:
         from memlight.ui.repair.dialog import RepairDialog
 
         if agent.in_repair:  # a double click asks twice
             return
-        dialog = RepairDialog(self._window, self._board, agent, repair)
+        dialog = RepairDialog(self._window, self._board, agent, repair, depth)
         dialog.next_wanted.connect(self.make)
         dialog.undo_wanted.connect(lambda: self.undo())
         self._hold(agent, dialog)

@@ -15,7 +15,13 @@ from memlight.ui.widgets import Part, column, label, panel, rule
 
 
 def with_consent(
-    parent: QWidget, board: Board, target: Target, depth: Depth, then: Callable[[], object], *, yes: str = ""
+    parent: QWidget,
+    board: Board,
+    target: Target,
+    depth: Depth,
+    then: Callable[[], object],
+    *,
+    for_repair: bool = False,
 ) -> None:
     habits = board.services.store.agent(target).habits
 
@@ -30,7 +36,12 @@ def with_consent(
             then()
             return
         lines: list[Part] = []
-        for sentence in expected.sentences:
+        twice = (
+            [_("A repair is checked before and after the change, so this happens twice.")]
+            if for_repair
+            else []
+        )
+        for sentence in (*expected.sentences, *twice):
             lines += [rule(), label(sentence)]
         parts: list[Part] = [panel(column(*lines[1:], gap=10, margins=(16, 14, 16, 14)), "card")]
         agreed = then
@@ -50,7 +61,9 @@ def with_consent(
 
         session = depth is Depth.SESSION
         title = _("Before testing a fresh session") if session else _("Before asking OpenClaw")
-        go = yes or (_("Start the test") if session else _("Ask OpenClaw"))
+        go = _("Start the test") if session else _("Ask OpenClaw")
+        if for_repair:
+            title, go = _("A repair begins with a check"), _("Continue")
         ask(parent, "forecast", title, *parts, yes=go, then=agreed)
 
     board.worker.start(lambda job: (forecast(board.services, target, depth), habits.load()), decide, refused)

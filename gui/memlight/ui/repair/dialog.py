@@ -9,8 +9,8 @@ from memlight.checks.report import Report
 from memlight.model.actions import ACTIONS
 from memlight.model.language import _
 from memlight.model.plan import Choices, Plan
-from memlight.model.vocabulary import Outcome
-from memlight.model.work import Job
+from memlight.model.vocabulary import Depth, Outcome
+from memlight.model.work import Job, Refused
 from memlight.repairs import procedure
 from memlight.repairs.procedure import Result
 from memlight.ui.agent import Agent
@@ -35,9 +35,10 @@ class RepairDialog(Sheet):
     next_wanted = Signal(Repair)
     undo_wanted = Signal()
 
-    def __init__(self, parent: QWidget, board: Board, agent: Agent, repair: Repair) -> None:
+    def __init__(self, parent: QWidget, board: Board, agent: Agent, repair: Repair, depth: Depth) -> None:
         super().__init__(parent, "repair", ACTIONS[repair.action].title, width=820)
         self._board, self._agent, self.repair = board, agent, repair
+        self._depth = depth
         self._planning: Task | None = None
         self.plan: Plan | None = None  # None while what is shown may not match the forms
         self.ending: Result | None = None
@@ -49,10 +50,13 @@ class RepairDialog(Sheet):
         services, target, action = self._board.services, self._agent.target, self.repair.action
         choices = Choices(record_id=self.repair.record_id)
 
-        def prepare(job: Job) -> tuple[Report, Previewed]:
-            before = procedure.gather_before(services, target, action, job)
+        def prepare(job: Job) -> tuple[Report, Previewed | str]:
+            before = procedure.gather_before(services, target, action, job, self._depth)
             job.step(_("Preparing the preview"))
-            return before, Previewed.of(procedure.plan(services, before, action, choices))
+            try:
+                return before, Previewed.of(procedure.plan(services, before, action, choices))
+            except Refused as refusal:  # the new evidence is still wanted: it may show another next step
+                return before, str(refusal)
 
         self.set_heading(
             ACTIONS[action].title, _("First, a look at how things stand. Your files are not changed yet.")
@@ -66,10 +70,15 @@ class RepairDialog(Sheet):
 
     def _stopped(self, title: str, message: str) -> None:
         self.say_stopped(title, message, Button(_("Start again"), self._begin, name="again"))
+        self.fit()
 
-    def _preview(self, before: Report, previewed: Previewed, choices: Choices) -> None:
+    def _preview(self, before: Report, previewed: Previewed | str, choices: Choices) -> None:
         self._before = before
         self._board.adopt(self._agent, before)
+        if isinstance(previewed, str):
+            self.say_stopped(_("This cannot be done now"), previewed)
+            self.fit()
+            return
         self._view = PlanView(choices)
         self._view.answered.connect(self._replan)
         self._view.readiness_changed.connect(self._show_readiness)

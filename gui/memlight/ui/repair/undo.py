@@ -67,11 +67,14 @@ class UndoDialog(Sheet):
         self.work(
             self._board.worker,
             partial(procedure.undo, self._board.services, self._target, undo, vouched=vouched),
-            lambda undone: self._end(
-                _("Undone"), _("What the repair changed is as it was before."), Shape.PASS
-            ),
+            self._undone,
             partial(self.say_stopped, _("The undo stopped")),
             changes_things=True,
+        )
+
+    def _undone(self, sentences: tuple[str, ...]) -> None:
+        self._end(
+            _("Undone"), " ".join((_("What the repair changed is as it was before."), *sentences)), Shape.PASS
         )
 
     def _end(self, title: str, sentence: str, shape: Shape | None = None) -> None:
