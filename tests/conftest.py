@@ -1,9 +1,15 @@
 """Keeps every test away from the real home folder, keyring and screen."""
 
+import copy
 import os
+from contextlib import closing
 
 import pytest
 from hypothesis import HealthCheck, settings
+
+from tests.support.homes import Home, durable_folder
+from tests.support.live import LiveAgent
+from tests.support.provider import Provider
 
 os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
 
@@ -17,8 +23,6 @@ settings.register_profile(
 )
 settings.load_profile("seeded")
 
-from tests.support import cache  # noqa: E402, F401  (finds the real cache folder before HOME changes)
-
 
 @pytest.fixture(scope="session", autouse=True)
 def private_environment(tmp_path_factory):
@@ -31,3 +35,61 @@ def private_environment(tmp_path_factory):
         patch.setenv("DBUS_SESSION_BUS_ADDRESS", "unix:path=/nonexistent")
         patch.setenv("PYTHON_KEYRING_BACKEND", "keyring.backends.fail.Keyring")
         yield
+
+
+@pytest.fixture
+def home():
+    """OpenClaw's files, with no program and no provider: enough for depth `files`."""
+    with durable_folder() as folder:
+        yield Home(folder)
+
+
+@pytest.fixture
+def offline(home):
+    return LiveAgent(home)
+
+
+@pytest.fixture
+def provider():
+    with closing(Provider()) as provider:
+        yield provider
+
+
+@pytest.fixture
+def alone(provider):
+    """The only agent of a home of its own, with real OpenClaw and no gateway running."""
+    with durable_folder() as folder:
+        home = Home(folder, provider).with_openclaw()
+        try:
+            yield LiveAgent(home)
+        finally:
+            home.stop_gateway()
+
+
+@pytest.fixture(scope="session")
+def gateway_home():
+    with durable_folder() as folder, closing(Provider()) as provider:
+        home = Home(folder, provider).with_openclaw()
+        home.add_agent("bystander")
+        # A heartbeat would put requests of its own into the provider's log.
+        home.configure({"agents": {"defaults": {"heartbeat": {"every": "0m"}}}})
+        try:
+            yield home.start_gateway()
+        finally:
+            home.stop_gateway()
+
+
+@pytest.fixture
+def agent(gateway_home):
+    """A new agent on a real gateway that the tests share, since one takes long to start."""
+    usual = copy.deepcopy(gateway_home.config)
+    gateway_home.provider.reset()
+    yield LiveAgent(gateway_home, f"a{os.urandom(4).hex()}")
+    gateway_home.config = usual
+
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(items):
+    for item in items:
+        if {"gateway_home", "alone"} & set(item.fixturenames):
+            item.add_marker("openclaw")

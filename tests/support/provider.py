@@ -45,18 +45,33 @@ class Chat:
     def results(self):
         return self._said_by("tool")
 
+    def call(self, tool, **arguments):
+        """Tools that are not offered directly sit behind `tool_call`."""
+        direct = tool in self.tools or "tool_call" not in self.tools
+        return Call(tool, **arguments) if direct else Call("tool_call", id=tool, args=arguments)
+
 
 class Call:
     def __init__(self, tool, **arguments):
         self.tool, self.arguments = tool, arguments
 
 
+def scripted(*calls):
+    """A model that makes these calls, each a tool and its arguments, and then stops."""
+
+    def model(chat):
+        done = len(chat.results)
+        return chat.call(calls[done][0], **calls[done][1]) if done < len(calls) else "Done."
+
+    return model
+
+
 def careful(chat):
     from tests.support import careful_model
 
     path = careful_model.wanted_path(chat.question)
-    if path and "memory_get" in chat.tools and not chat.results:
-        return Call("memory_get", path=path)
+    if path and chat.tools and not chat.results:
+        return chat.call("memory_get", path=path)
     return careful_model.answer(chat.question, "\n".join([chat.prompt, *chat.results]))
 
 

@@ -137,8 +137,9 @@ class _Observer:
                 reply = read_reply(question, answer.text)
                 if reply is not Reply.unclear:
                     break
-            if reply is Reply.unclear:
-                return Probed(right, (), Unlearned(Reason.UNCLEAR_REPLY, answer.text[:300]), calls, tokens)
+                unclear = Unlearned(Reason.UNCLEAR_REPLY, answer.text[:300])
+            else:
+                return Probed(right, (), unclear, calls, tokens)
             if reply is Reply.wrong:
                 return Probed(right, (question.case,), None, calls, tokens)
             right += 1

@@ -98,6 +98,17 @@ class Review(Struct, frozen=True):
     name: str
     text: str
     changes: str | None = None  # a diff from the last version that OpenClaw trusted, where that is known
+    trusted_now: bool = False  # only our own edit would endanger it
+
+
+class Proof(Struct, frozen=True):
+    """Afterwards, a search for `query` must return these lines."""
+
+    query: str
+    path: str
+    first_line: int
+    last_line: int
+    exact: bool = True
 
 
 class Plan(Struct, frozen=True, kw_only=True):
@@ -107,4 +118,5 @@ class Plan(Struct, frozen=True, kw_only=True):
     notes: tuple[str, ...] = ()  # costs, and what is sent where
     forms: tuple[Form, ...] = ()
     reviews: tuple[Review, ...] = ()
+    proofs: tuple[Proof, ...] = ()
     blocker: str | None = None  # why it cannot be applied with these choices

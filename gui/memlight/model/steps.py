@@ -28,6 +28,8 @@ class ChangeFile(Struct, frozen=True, tag=True):
     after: FileState
     # Memlight's own files and config files are described by the label; a diff could show a secret.
     show_diff: bool = True
+    # A rescued last copy: neither an undo nor a rollback takes it away again.
+    lasting: bool = False
 
 
 class ChangeMode(Struct, frozen=True, tag=True):

@@ -100,6 +100,10 @@ class Agent:
         return self.release.early or self.setting("contextInjection") != "never"
 
     @property
+    def reloads_settings(self) -> bool:
+        return self.config.get("gateway", "reload", "mode") != "off"
+
+    @property
     def other_memory_plugin(self) -> str | None:
         slot = as_text(self.config.get("plugins", "slots", "memory"))
         if self.config.get("memory", "backend") == "qmd" and not self.release.current:

@@ -15,7 +15,7 @@ from memlight.openclaw.profiles import Profile
 class ConfigDraft:
     def __init__(self, profile: Profile, config: Config) -> None:
         self._profile = profile
-        self.config = config
+        self.original = self.config = config
         self.files: dict[Path, bytes] = {}
         self.changes: list[tuple[Keys, Any, Any]] = []  # the setting, its old value and its new one
 
@@ -82,7 +82,7 @@ class ConfigDraft:
         self.files[path] = text.encode("utf-8", "surrogateescape")
 
     def _confirm(self, keys: Keys, old: Any, new: Any) -> None:
-        self.config = load_config(self._profile, self.files)
+        self.config = load_config(self._profile, {**self.original.files, **self.files})
         if dig(self.config.written, *keys) != new:
             message = _(
                 "Memlight cannot change {setting} safely, the way that the settings files are arranged."

@@ -2,6 +2,7 @@
 
 import json
 import secrets
+import socket
 import threading
 from collections.abc import Sequence
 from http.server import BaseHTTPRequestHandler, HTTPServer
@@ -9,7 +10,9 @@ from socketserver import TCPServer
 from typing import Any
 
 from memlight.model.steps import CLEARING_TEXT
+from memlight.openclaw.agent import Agent
 from memlight.openclaw.config import as_list, dig
+from memlight.openclaw.config_draft import ConfigDraft
 
 PROVIDER = "memlight-local"
 MODEL = f"{PROVIDER}/scripted"
@@ -25,6 +28,21 @@ def provider_settings(port: int, key: str) -> dict[str, Any]:
         "api": "openai-completions",
         "models": [model],
     }
+
+
+def add_to_config(draft: ConfigDraft, agent: Agent) -> None:
+    """For a gateway, which takes no other config than the user's."""
+    with socket.socket() as free:
+        free.bind(("127.0.0.1", 0))
+        draft.set(
+            ("models", "providers", PROVIDER), provider_settings(free.getsockname()[1], secrets.token_hex(16))
+        )
+    for scope in (agent.member.keys, ("agents", "defaults")):
+        if agent.config.get(*scope, "modelPolicy", "allow"):
+            draft.append((*scope, "modelPolicy", "allow"), MODEL)
+            return
+    if agent.config.get("agents", "defaults", "models"):
+        draft.set(("agents", "defaults", "models", MODEL), {})
 
 
 def clearing_calls(name: str) -> list[Call]:

@@ -6,7 +6,7 @@ from datetime import datetime
 
 from memlight.model.actions import ACTIONS
 from memlight.model.language import _
-from memlight.model.steps import ApplySettings, FileStep, Step, SyncIndex
+from memlight.model.steps import ApplySettings, ChangeFile, FileStep, Step, SyncIndex
 from memlight.model.vocabulary import Action
 from memlight.model.work import Job, Refused
 from memlight.repairs.rehearsal import Conflict, rehearse, require_no_conflict
@@ -117,7 +117,16 @@ class Executor:
 
 
 def _reversed(entry: Entry) -> tuple[Step, ...]:
-    return tuple(reverse(step) for step in reversed(entry.steps) if isinstance(step, FileStep))
+    """Leaves out rescued copies, and files that the repair itself put back as they were."""
+    changes = [step for step in entry.steps if isinstance(step, ChangeFile)]
+    first = {step.path: step.before for step in reversed(changes)}
+    last = {step.path: step.after for step in changes}
+    return tuple(
+        reverse(step)
+        for step in reversed(entry.steps)
+        if isinstance(step, FileStep)
+        and not (isinstance(step, ChangeFile) and (step.lasting or first[step.path] == last[step.path]))
+    )
 
 
 def _repeated(entry: Entry) -> tuple[Step, ...]:

@@ -82,6 +82,8 @@ class _Rehearsal:
     def _look(self, path: Path) -> FileState | _OnDisk:
         if path in self._changed:
             return self._changed[path]
+        if any(state is None and _other_spelling(path, gone) for gone, state in self._changed.items()):
+            return None
         for folder in path.parents:
             if folder in self._changed:
                 there = self._changed[folder]
@@ -90,6 +92,12 @@ class _Rehearsal:
         if path in self._removable and path.is_dir() and not any(map(self._look, path.iterdir())):
             return None
         return _on_disk(path)
+
+
+def _other_spelling(path: Path, other: Path) -> bool:
+    """On a disk that ignores case, MEMORY.md seems to exist while memory.md does."""
+    alike = path.parent == other.parent and path.name.lower() == other.name.lower()
+    return alike and os.path.lexists(path) and path.name not in os.listdir(path.parent)
 
 
 def _on_disk(path: Path) -> _OnDisk | None:

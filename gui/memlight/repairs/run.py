@@ -213,6 +213,8 @@ class Run:
         with naming_the_cause(step.path):
             self._remove_draft(step.path)
         back = reverse(step)
+        if isinstance(step, ChangeFile) and step.lasting:
+            return True
         if not any(rehearse([back])):
             if not (isinstance(step, ChangeFile) and step.before == step.after):
                 self._write(back)

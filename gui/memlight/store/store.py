@@ -66,6 +66,16 @@ class AgentStore:
         self.seen = Document(folder / "seen.json", Seen)
         self.leftovers = Document(folder / "leftovers.json", Leftovers)
 
+    def has_unfinished_work(self) -> bool:
+        left = self.leftovers.load()
+        if left.canary or left.sessions:
+            return True
+        if not (self.folder / "journal").is_dir():
+            return False
+        from memlight.store.journal import Journal, Status
+
+        return any(Journal(self).entries(Status.RUNNING))
+
 
 class Store:
     def __init__(self, config_dir: Path, data_dir: Path) -> None:

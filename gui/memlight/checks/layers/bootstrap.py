@@ -13,6 +13,8 @@ from memlight.openclaw.errors import Unlearned
 from memlight.openclaw.startup import USER_CAP, Loaded, Startup, Withheld, predict_startup
 from memlight.openclaw.trust import MEMORY, USER
 
+# Beyond this many characters, moving text out is the smaller step.
+_COSTLY_EVERY_TURN = 100_000
 _CAUSES = {
     Withheld.UNREADABLE: _("Its permissions do not let OpenClaw read it."),
     Withheld.TOO_BIG: _("It is larger than 2 MB, so the agent gets an error notice instead."),
@@ -112,7 +114,8 @@ def _explain(survey: Survey, startup: Startup, evidence: BootstrapEvidence) -> D
     if not memory.withheld and (
         evidence.status is Injection.TRUNCATED or not (others or startup.filtered_lines)
     ):
-        actions += [Action.RAISE_BUDGET, Action.CURATE_MEMORY]
+        ways = [Action.RAISE_BUDGET, Action.CURATE_MEMORY]
+        actions += reversed(ways) if evidence.raw_chars > _COSTLY_EVERY_TURN else ways
     elif any(not file.withheld for file in others if file not in capped):
         actions.append(Action.RAISE_BUDGET)
     technical = [(file.name, f"{file.spent:,} / {file.cut.raw:,}") for file in startup.files if file.cut.raw]

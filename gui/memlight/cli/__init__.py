@@ -1,0 +1,40 @@
+"""The command line. Each command imports only what it needs, since a check must start at once."""
+
+import sys
+from collections.abc import Sequence
+
+from memlight.cli.arguments import parse
+
+_COULD_NOT = 3
+_INTERRUPTED = 130
+
+
+def main(argv: Sequence[str] | None = None) -> int:
+    options = parse(sys.argv[1:] if argv is None else argv)
+    if options.command is None:
+        from memlight.ui.app import run
+
+        return run()
+
+    import signal
+
+    from memlight.checks.services import Services
+    from memlight.cli.printing import tell
+    from memlight.model.language import _
+    from memlight.model.work import Cancelled, Job, Refused
+
+    job = Job(tell if sys.stderr and sys.stderr.isatty() else None)
+    for ending in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
+        signal.signal(ending, lambda number, frame: job.cancel())
+    if options.command in ("repair", "undo"):
+        from memlight.cli.repairing import COMMANDS
+    else:
+        from memlight.cli.checking import COMMANDS
+    try:
+        return COMMANDS[options.command](Services.for_this_user(), options, job)
+    except (Refused, OSError) as cause:
+        tell(f"memlight: {cause}")
+        return _COULD_NOT
+    except Cancelled:
+        tell(_("memlight: cancelled."))
+        return _INTERRUPTED

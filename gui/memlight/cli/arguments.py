@@ -1,0 +1,61 @@
+import argparse
+import sys
+from collections.abc import Sequence
+from pathlib import Path
+from typing import NoReturn
+
+from memlight import __version__
+from memlight.model.language import _
+from memlight.model.vocabulary import Action, Depth, SessionKind
+
+WRONG_USAGE = 64
+
+
+class _Parser(argparse.ArgumentParser):
+    def error(self, message: str) -> NoReturn:
+        self.print_usage(sys.stderr)
+        self.exit(WRONG_USAGE, f"{self.prog}: {message}\n")
+
+
+def _add_target(command: argparse.ArgumentParser) -> None:
+    command.add_argument("--profile", metavar="NAME", help=_("default: the one that OpenClaw would use"))
+    command.add_argument("--agent", metavar="ID", help=_("default: the profile’s default agent"))
+    command.add_argument("--session-kind", choices=_values(*SessionKind), default=SessionKind.MAIN)
+    command.add_argument("--expect-workspace", metavar="DIR", type=Path, help=_("the intended folder"))
+
+
+def _values(*members: Action | Depth | SessionKind) -> list[str]:
+    return [member.value for member in members]
+
+
+def parse(argv: Sequence[str]) -> argparse.Namespace:
+    description = _("Finds out why an OpenClaw agent forgets. With no command, it opens the window.")
+    parser = _Parser(prog="memlight", description=description, allow_abbrev=False)
+    parser.add_argument("--version", action="version", version=f"memlight {__version__}")
+    commands = parser.add_subparsers(dest="command")
+
+    def add(name: str, purpose: str) -> argparse.ArgumentParser:
+        return commands.add_parser(name, help=purpose, description=purpose, allow_abbrev=False)
+
+    check = add("check", _("find the first layer that fails"))
+    check.add_argument("--depth", choices=_values(*Depth), default=Depth.FILES)
+    check.add_argument("--json", action="store_true", help=_("print the receipt"))
+
+    repair = add("repair", _("preview the smallest repair, or make it and prove it"))
+    repair.add_argument(
+        "--action", metavar="ID", choices=_values(*Action), help=_("default: the smallest that fits")
+    )
+    repair.add_argument("--depth", choices=_values(Depth.RUNTIME, Depth.SESSION))
+    repair.add_argument("--record", metavar="ID", help=_("the tracked record that is meant"))
+    repair.add_argument(
+        "--choose", metavar="CHOICE", action="append", default=[], help=_("as the preview lists them")
+    )
+    repair.add_argument("--json", action="store_true", help=_("print the outcome with both receipts"))
+
+    undo = add("undo", _("take the last repair back"))
+    for command in (repair, undo):
+        command.add_argument("--yes", action="store_true", help=_("without it, only the preview is shown"))
+    for command in (check, repair, undo):
+        _add_target(command)
+    add("verify", _("check a receipt’s signature")).add_argument("file", metavar="FILE", type=Path)
+    return parser.parse_args(argv)

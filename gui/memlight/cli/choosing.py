@@ -1,0 +1,89 @@
+"""A plan's forms on the command line: what `--choose` accepts, and how the preview lists it."""
+
+from collections.abc import Iterator, Sequence
+from datetime import date
+
+from msgspec import structs
+
+from memlight.model.language import _
+from memlight.model.plan import (
+    Choices,
+    Curation,
+    EditDecision,
+    FolderReview,
+    PickMany,
+    PickOne,
+    Plan,
+    Resolution,
+)
+from memlight.model.work import Refused
+
+_FIELDS = ("owner", "forbidden", "condition", "expires")
+
+
+def choices_text(plan: Plan) -> Iterator[str]:
+    for form in plan.forms:
+        form = form.sections if isinstance(form, Curation) else form
+        if isinstance(form, PickOne | PickMany):
+            yield form.prompt
+            chosen = {form.chosen} if isinstance(form, PickOne) else form.chosen
+            for option in (option for option in form.options if not option.locked):
+                yield f"  [{'x' if option.key in chosen else ' '}] --choose {option.key}  {option.label}  {option.detail}"
+        elif isinstance(form, FolderReview):
+            yield _("Here is {here}; there is {there}.").format(here=form.here, there=form.there)
+            for file in form.files:
+                ways = f"  --choose {file.path}={'|'.join(Resolution)}" if file.resolution else ""
+                yield f"  {file.relation:<11} {file.path}{ways}"
+        elif isinstance(form, EditDecision):
+            yield from (f"  --choose {field}={getattr(form.decision, field) or ''}" for field in _FIELDS)
+
+
+def _field(name: str, value: str) -> object:
+    try:
+        return (
+            date.fromisoformat(value)
+            if name == "expires" and value
+            else value or ("" if name in _FIELDS[:2] else None)
+        )
+    except ValueError:
+        raise Refused(_("“{value}” is not a date of the form 2027-03-31.").format(value=value)) from None
+
+
+def choose(plan: Plan, choices: Choices, words: Sequence[str]) -> tuple[Choices, list[str]]:
+    """The choices with the words that this plan's forms understand, and the words that are left."""
+    left = list(words)
+    for form in plan.forms:
+        form = form.sections if isinstance(form, Curation) else form
+        pairs = {word: word.rpartition("=" if isinstance(form, FolderReview) else "\0")[::2] for word in left}
+        if isinstance(form, PickOne | PickMany):
+            taken = [
+                word
+                for word in left
+                if any(word == option.key and not option.locked for option in form.options)
+            ]
+            if taken:
+                choices = structs.replace(
+                    choices, **{"one": taken[-1]} if isinstance(form, PickOne) else {"many": frozenset(taken)}
+                )
+        elif isinstance(form, FolderReview):
+            conflicts = {file.path for file in form.files if file.resolution}
+            taken = [
+                word for word, (path, way) in pairs.items() if path in conflicts and way in list(Resolution)
+            ]
+            ways = {pairs[word][0]: Resolution(pairs[word][1]) for word in taken}
+            choices = structs.replace(choices, resolutions={**choices.resolutions, **ways})
+        else:
+            taken = [word for word in left if word.partition("=")[0] in _FIELDS]
+            fields = {
+                name: _field(name, value) for name, _equals, value in (word.partition("=") for word in taken)
+            }
+            choices = (
+                structs.replace(choices, decision=structs.replace(form.decision, **fields))
+                if taken
+                else choices
+            )
+        left = [word for word in left if word not in taken]
+        if taken and isinstance(form, PickOne):
+            # The forms after it depend on this answer.
+            break
+    return choices, left

@@ -1,0 +1,62 @@
+"""Undoes whichever settings keep one agent from searching, and leaves the other agents as they are."""
+
+from memlight.model.language import _
+from memlight.model.work import Refused
+from memlight.openclaw.agent import BUILT_IN_MEMORY, READ_TOOL, SEARCH_TOOL, Agent, names_tool
+from memlight.openclaw.config import as_list
+from memlight.openclaw.config_draft import ConfigDraft
+
+_ONLY_MEMORY = (SEARCH_TOOL, READ_TOOL, "group:memory", "memory_*", "memory*", BUILT_IN_MEMORY)
+
+
+def _start_plugin(draft: ConfigDraft, agent: Agent) -> None:
+    if agent.config.get("plugins", "enabled") is False:
+        raise Refused(
+            _("All of OpenClaw’s plugins are switched off. Switching them on would start more than search.")
+        )
+    if agent.config.get("plugins", "slots", "memory") == "none":
+        draft.set(("plugins", "slots", "memory"), BUILT_IN_MEMORY)
+    if agent.config.get("plugins", "entries", BUILT_IN_MEMORY, "enabled") is False:
+        draft.set(("plugins", "entries", BUILT_IN_MEMORY, "enabled"), True)
+    if BUILT_IN_MEMORY in as_list(agent.config.get("plugins", "deny")):
+        draft.discard(("plugins", "deny"), BUILT_IN_MEMORY)
+
+
+def _offer_tool(draft: ConfigDraft, agent: Agent, tool: str) -> None:
+    shared, own = agent.tool_policies
+    others = [member for member in agent.installation.roster.members if member.id != agent.id]
+    for keys in (shared, own):
+        lifted = [entry for entry in as_list(draft.config.get(*keys, "deny")) if names_tool(entry, tool)]
+        for entry in lifted:
+            if entry.strip().lower() not in _ONLY_MEMORY:
+                message = _("The rule “{rule}” denies more than search, so Memlight leaves it alone.")
+                raise Refused(message.format(rule=entry))
+            draft.discard((*keys, "deny"), entry)
+        allowed = as_list(draft.config.get(*keys, "allow"))
+        if allowed and not any(names_tool(entry, tool) for entry in allowed):
+            draft.append((*keys, "allow"), tool)
+            lifted.append(tool)
+        for member in others if keys is shared else ():
+            for entry in lifted:
+                draft.append((*member.keys, "tools", "deny"), entry)
+    if agent.profile_lacks(tool):
+        if draft.config.get(*own, "allow"):
+            raise Refused(
+                _("The agent’s tool profile leaves search out, and its list of allowed tools cannot add it.")
+            )
+        # The agent's own list replaces the shared one, so that is carried over.
+        kept = as_list(draft.config.get(*own, "alsoAllow") or draft.config.get(*shared, "alsoAllow"))
+        draft.set((*own, "alsoAllow"), [*kept, tool])
+
+
+def switch_search_on(draft: ConfigDraft, agent: Agent) -> list[str]:
+    """Returns what the operator should know."""
+    if agent.search_setting("enabled") is False:
+        draft.set((*agent.search_keys, "enabled"), True)
+    for tool in (SEARCH_TOOL, READ_TOOL):
+        if not agent.may_use(tool):
+            _offer_tool(draft, agent, tool)
+    if not agent.memory_plugin_off:
+        return []
+    _start_plugin(draft, agent)
+    return [_("OpenClaw’s memory plugin serves all agents, so it starts for all of them.")]

@@ -1,0 +1,165 @@
+import hashlib
+import math
+
+from memlight.checks.layers import listed
+from memlight.checks.layers.bootstrap import incomplete_others
+from memlight.checks.layers.search import known_obstacle
+from memlight.model.classify import NEAR_LIMIT
+from memlight.model.evidence import Trust
+from memlight.model.language import _
+from memlight.model.plan import Curation, Option, PickMany, Proof
+from memlight.model.sections import curate, sections, suggest
+from memlight.model.steps import ChangeMode
+from memlight.model.text import newline_of, split_lines
+from memlight.model.work import Refused
+from memlight.openclaw.notes import NOTES_FOLDER
+from memlight.openclaw.scope import group_channels
+from memlight.openclaw.startup import Startup, Withheld, predict_startup, with_content
+from memlight.openclaw.trust import GUARDED, MEMORY, USER, WorkspaceState
+from memlight.repairs.files import settled
+from memlight.repairs.planner import Planner
+
+_HEADROOM = 1.25
+_CHARACTERS_PER_TOKEN = 4
+
+
+def _thousands(number: float) -> int:
+    return math.ceil(number / 1000) * 1000
+
+
+def raise_budget(planner: Planner) -> str:
+    survey, agent = planner.survey, planner.agent
+    now = survey.startup
+    # Other files are given room only when MEMORY.md is not the matter.
+    others = [file for file in incomplete_others(now) if now.memory.cut.whole and not file.withheld]
+    largest = max(
+        file.cut.raw for file in (now.memory, *others) if file.name != USER or not agent.release.current
+    )
+    per_file = agent.file_budget
+    if largest >= NEAR_LIMIT * per_file:
+        per_file = _thousands(largest * _HEADROOM)
+    unbounded = predict_startup(agent, survey.files, survey.state, (per_file, 2**53))
+    earlier = sum(file.spent for file in unbounded.files[:-1])
+    total = agent.total_budget
+    if now.memory.cut.raw + 64 >= NEAR_LIMIT * (total - earlier):
+        total = _thousands(earlier + 100 + now.memory.cut.raw * _HEADROOM)
+
+    keys = ("agents", "defaults") if agent.release.early else agent.member.keys
+    for key, old, new in (
+        ("bootstrapMaxChars", agent.file_budget, per_file),
+        ("bootstrapTotalMaxChars", agent.total_budget, total),
+    ):
+        if new != old:
+            planner.config.set((*keys, key), new)
+    if not planner.config.changes:
+        raise Refused(_("The budget is large enough already."))
+    if agent.release.early:
+        planner.notes.append(_("This release has one budget for all agents."))
+    then = predict_startup(agent, survey.files, survey.state, (per_file, total))
+    added = max(0, sum(file.spent for file in then.files) - sum(file.spent for file in now.files))
+    message = _("Every turn then sends {characters:,} more characters to the model, about {tokens:,} tokens.")
+    planner.notes.append(message.format(characters=added, tokens=added // _CHARACTERS_PER_TOKEN))
+    return _("All of MEMORY.md will fit, with room to grow. The file itself is not edited.")
+
+
+def startup_with(planner: Planner, text: str) -> Startup:
+    """With this MEMORY.md, once any review has cleared its trust record."""
+    survey = planner.survey
+    files = with_content(survey.files, MEMORY, text.encode("utf-8", "surrogateescape"))
+    records = {name: record for name, record in survey.state.records.items() if name != MEMORY}
+    return predict_startup(planner.agent, files, WorkspaceState(records, survey.state.setup_complete))
+
+
+def curate_memory(planner: Planner) -> str:
+    survey = planner.survey
+    text, note = planner.text(MEMORY), planner.free_name(f"{NOTES_FOLDER}/moved-from-memory.md")
+    places = [place for place in survey.locations.values() if place.path == MEMORY]
+    pinned = frozenset(line for place in places for line in range(place.first_line, place.last_line + 1))
+
+    def fits(kept: str) -> bool:
+        memory = startup_with(planner, kept).memory
+        return not memory.withheld and memory.cut.raw * _HEADROOM <= memory.limit
+
+    lines, parts = split_lines(text), sections(text)
+    options = []
+    for part in parts:
+        tracked = not pinned.isdisjoint(range(part.first_line, part.last_line + 1))
+        size = _("{count:,} characters").format(
+            count=sum(map(len, lines[part.first_line - 1 : part.last_line]))
+        )
+        options.append(
+            Option(
+                part.key, part.title, _("Holds a tracked record") if tracked else size, part.fixed or tracked
+            )
+        )
+    wanted = planner.choices.many
+    wanted = suggest(text, pinned_lines=pinned, fits=fits, note_path=note) if wanted is None else wanted
+    chosen = frozenset(option.key for option in options if option.key in wanted and not option.locked)
+    curated = curate(text, chosen, note)
+    then = startup_with(planner, curated.kept)
+    picking = PickMany(_("Which sections should move to a note?"), tuple(options), chosen)
+    spans = {part.key: (part.first_line, part.last_line) for part in parts}
+    planner.forms.append(Curation(picking, spans, startup_with(planner, text).cut_map, then.cut_map))
+
+    if known_obstacle(survey) or not survey.indexes_notes or (planner.workspace / NOTES_FOLDER).is_symlink():
+        planner.blocker = _("This agent cannot search its notes, so it could not find the moved text.")
+    elif not chosen:
+        planner.blocker = _("Tick the sections to move.")
+    elif then.memory.withheld or not then.memory.cut.whole:
+        planner.blocker = _("MEMORY.md would still be cut. Tick more sections, or raise the budget.")
+    if chosen:
+        # The mark lets a search prove the note without sending any of its sentences as a query.
+        mark = hashlib.sha256(planner.before.diagnosis.checked_at.isoformat().encode()).hexdigest()[:10]
+        heading = f"Moved out of MEMORY.md (mark {mark})." + newline_of(text) * 2
+        planner.write_text(
+            _("Write the sections to {name}.").format(name=note), note, heading + curated.moved
+        )
+        planner.write_text(_("Take them out of MEMORY.md, and leave a pointer."), MEMORY, curated.kept)
+        planner.proofs.append(Proof(mark, note, 1, 1, exact=False))
+    return _("The ticked sections move word for word to a note that the agent can search.")
+
+
+def enable_bootstrap(planner: Planner) -> str:
+    memory = planner.survey.memory
+    if not planner.agent.injects:
+        planner.config.set((*planner.agent.member.keys, "contextInjection"), "always")
+    if isinstance(memory.error, PermissionError) and memory.status:
+        mode = memory.status.st_mode & 0o7777
+        planner.steps.append(
+            ChangeMode(_("Let its owner read and write MEMORY.md."), settled(memory.path), mode, mode | 0o600)
+        )
+    elif planner.survey.startup.memory.withheld is not Withheld.SWITCHED_OFF:
+        raise Refused(_("No permission or setting that Memlight knows of blocks the file."))
+    return _("New sessions will load MEMORY.md.")
+
+
+def review_and_trust(planner: Planner) -> str:
+    survey = planner.survey
+    for name in GUARDED:
+        content = survey.files[name].content
+        if content is not None and survey.state.trust(name, content) is not Trust.FINE:
+            planner.retrust.append(name)
+    if not planner.retrust:
+        raise Refused(_("OpenClaw trusts the startup files already."))
+    return _("OpenClaw will trust {names} again. The text does not change.").format(
+        names=listed(planner.retrust)
+    )
+
+
+def close_leak(planner: Planner) -> str:
+    channels = group_channels(planner.agent)
+    if not channels:
+        raise Refused(_("This agent serves no group chat."))
+    for name in channels:
+        accounts = planner.agent.config.get("channels", name, "accounts") or {}
+        overriding = [("accounts", account) for account in accounts if accounts[account].get("groupPolicy")]
+        for keys in ((), *overriding):
+            planner.config.set(("channels", name, *keys, "groupPolicy"), "disabled")
+    planner.notes += [
+        _("No agent answers in groups on these channels afterwards. Direct chats go on."),
+        _(
+            "To keep the groups, update OpenClaw instead: since 2026.9 it keeps MEMORY.md out of them. "
+            "Or let a separate agent, with no private memory, serve them."
+        ),
+    ]
+    return _("Group chats on {names} are switched off.").format(names=listed(channels))

@@ -1,0 +1,79 @@
+"""Whether a repair worked is read from the evidence after it, never from its commands."""
+
+from memlight.model.catalogue import STATES
+from memlight.model.evidence import Injection
+from memlight.model.findings import Diagnosis, Finding
+from memlight.model.vocabulary import Action, Confidence, Depth, Layer, Light, Outcome, State
+
+_LAYER = {action: entry.layer for entry in reversed(STATES.values()) for action in entry.actions}
+_LAYER |= {Action.SAVE_RECORD: Layer.WRITE, Action.REBUILD_INDEX: Layer.INDEX}
+# These change only what Memlight knows, or are proved by bytes, so no session is needed.
+_WITHOUT_RUNTIME = (Action.DECLARE_NO_MEMORY, Action.DISMISS_NOTES, Action.CLOSE_LEAK)
+
+
+def layer_of(action: Action, before: Diagnosis) -> Layer:
+    """An action that serves several states answers for the one that was showing."""
+    showing = [
+        each.layer
+        for each in before.findings
+        if each.state in STATES and action in STATES[each.state].actions
+    ]
+    return showing[0] if showing else _LAYER[action]
+
+
+def _observed(finding: Finding) -> bool | None:
+    if finding.light is Light.UNKNOWN or (
+        finding.light is not Light.FAIL and finding.confidence is Confidence.FILES
+    ):
+        return None
+    return finding.light is not Light.FAIL
+
+
+def _holds(action: Action, before: Diagnosis, after: Diagnosis, has_proofs: bool) -> list[bool | None]:
+    layer = layer_of(action, before)
+    was, now = before[layer], after[layer]
+    addressed = was.state in STATES and action in STATES[was.state].actions
+    gone = (
+        None
+        if now.light is Light.UNKNOWN
+        else now.light is not Light.FAIL and not (addressed and now.state is was.state)
+    )
+    if (
+        layer is Layer.BOOTSTRAP
+        and action is not Action.RAISE_BUDGET
+        and now.state is State.BOOTSTRAP_TRUNCATED
+    ):
+        # A file that is loaded again can turn out to be too long; that is the next step.
+        gone = action is not Action.CURATE_MEMORY
+    if layer is Layer.WRITE and now.light is Light.FAIL:
+        # Records are mended one at a time.
+        gone = _broken(after) < _broken(before)
+    conditions = [gone]
+    if action in _WITHOUT_RUNTIME or layer is Layer.WRITE:
+        return conditions
+    if layer in (Layer.WORKSPACE, Layer.BOOTSTRAP):
+        conditions.append(True if now.confidence is Confidence.RUNTIME else None)
+    if layer is Layer.FILE:
+        startup = after[Layer.BOOTSTRAP]
+        loaded = startup.facts.get("status") in (Injection.PRESENT, Injection.TRUNCATED)
+        conditions.append(
+            loaded
+            if startup.confidence is Confidence.RUNTIME and startup.light is not Light.UNKNOWN
+            else None
+        )
+    if layer is Layer.INDEX or has_proofs:
+        conditions.append(_observed(after[Layer.SEARCH]))
+    if after.depth is Depth.SESSION and layer is Layer.DECISION:
+        conditions.append(_observed(now))
+    return conditions
+
+
+def _broken(diagnosis: Diagnosis) -> int:
+    return sum(record.findings[0].light is Light.FAIL for record in diagnosis.records)
+
+
+def outcome_of(action: Action, before: Diagnosis, after: Diagnosis, *, has_proofs: bool = False) -> Outcome:
+    conditions = _holds(action, before, after, has_proofs)
+    if False in conditions:
+        return Outcome.NOT_REPAIRED
+    return Outcome.UNVERIFIED if None in conditions else Outcome.REPAIRED

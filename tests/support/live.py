@@ -1,0 +1,204 @@
+"""An agent on real OpenClaw, and the truth about it, learned without any of Memlight's code."""
+
+import json
+import os
+import time
+from contextlib import ExitStack, closing, suppress
+
+from msgspec import structs
+from websockets.exceptions import WebSocketException
+from websockets.sync.client import connect
+
+from memlight.checks.runner import check
+from memlight.model.plan import Choices
+from memlight.model.vocabulary import Depth
+from memlight.model.work import Job
+from memlight.repairs import procedure
+from tests.support import install
+from tests.support.homes import MEMORY, TOKEN, write
+from tests.support.provider import scripted
+
+
+def eventually(condition, seconds=120):
+    deadline = time.monotonic() + seconds
+    while not (value := condition()):
+        assert time.monotonic() < deadline, "it never happened"
+        time.sleep(0.2)
+    return value
+
+
+def tree(folder):
+    """Every name and byte under a folder."""
+    return {
+        str(path.relative_to(folder)): os.readlink(path)
+        if path.is_symlink()
+        else path.is_file() and path.read_bytes()
+        for path in sorted(folder.rglob("*"))
+    }
+
+
+class Rpc:
+    def __init__(self, home):
+        self._open = ExitStack()
+        self._socket = self._open.enter_context(
+            connect(f"ws://127.0.0.1:{home.port}", max_size=None, proxy=None)
+        )
+        try:
+            self._socket.recv(60)
+            client = {"id": "cli", "mode": "cli", "version": "1", "platform": "linux"}
+            scopes = ["operator.read", "operator.write", "operator.admin"]
+            self(
+                "connect",
+                minProtocol=4,
+                maxProtocol=4,
+                role="operator",
+                scopes=scopes,
+                client=client,
+                auth={"token": TOKEN},
+            )
+        except BaseException:
+            self.close()
+            raise
+
+    def close(self):
+        self._open.close()
+
+    def __call__(self, method, /, **params):
+        name = os.urandom(8).hex()
+        self._socket.send(json.dumps({"type": "req", "id": name, "method": method, "params": params}))
+        while True:
+            frame = json.loads(self._socket.recv(180))
+            if frame.get("id") == name and (frame.get("payload") or {}).get("status") != "accepted":
+                assert frame["ok"], frame
+                return frame["payload"]
+
+
+def rpc(home, method, /, **params):
+    with closing(Rpc(home)) as call:
+        return call(method, **params)
+
+
+def settle(home):
+    """Waits until a running gateway has taken in the agents as the config file has them."""
+
+    def applied():
+        with suppress(OSError, AssertionError, WebSocketException):
+            seen = rpc(home, "config.get")
+            written = json.loads(home.config_path.read_text())["agents"]
+            return (
+                seen["parsed"]["agents"] == written
+                and seen["configRevisionHash"] == seen["appliedConfigHash"]
+            )
+
+    if home.gateway:
+        eventually(applied)
+
+
+class LiveAgent:
+    def __init__(self, home, name="main"):
+        self.home, self.name, self.provider = home, name, home.provider
+        self.workspace = home.workspace if name == "main" else home.add_agent(name)
+        self.memory = self.write("MEMORY.md", MEMORY)
+        self.write("memory/harbour.md", "# Harbour\n\nThe ferry leaves from pier seven.\n")
+        self.services, self.target = home.services(), home.target(name)
+        settle(home)
+
+    def write(self, name, content, *, age=3600):
+        """Long enough ago that a gateway has had its chance to index it."""
+        path = write(self.workspace / name, content)
+        for each in (path, path.parent, self.workspace):
+            os.utime(each, (time.time() - age,) * 2)
+        return path
+
+    def configure(self, **settings):
+        current = self.home.release == install.NEWEST
+        self.home.configure(
+            {"agents": {"entries": {self.name: settings}} if current else {"defaults": settings}}
+        )
+        settle(self.home)
+        return self
+
+    def index(self):
+        if self.home.gateway and not (self.home.state / "agents" / self.name / "indexed").exists():
+            # A first search builds the index, without the cost of starting OpenClaw again.
+            self.search("first")
+            write(self.home.state / "agents" / self.name / "indexed", "")
+        else:
+            self.home.openclaw("memory", "index", "--agent", self.name)
+        return self
+
+    def search(self, query):
+        """The paths that OpenClaw's own search returns."""
+        if self.home.gateway:
+            answer = rpc(self.home, "memory.search", agentId=self.name, query=query)
+        else:
+            printed = self.home.openclaw(
+                "memory", "search", "--agent", self.name, "--query", query, "--json"
+            ).stdout
+            answer = json.loads(printed[printed.index("{") :])
+        return [hit["path"] for hit in answer["results"]]
+
+    def turn(self, message="Hello", *, model=lambda chat: "Hello.", key=None):
+        """A real turn in a new session. Returns the request that the provider got."""
+        key = f"agent:{self.name}:{key or 'dashboard:incognito-' + os.urandom(6).hex()}"
+        usual, self.provider.model = self.provider.model, model
+        try:
+            if self.home.gateway:
+                with closing(Rpc(self.home)) as call:
+                    if "incognito" in key:
+                        call(
+                            "sessions.create", key=key, agentId=self.name, incognito=True, displayName="Test"
+                        )
+                    call(
+                        "agent",
+                        sessionKey=key,
+                        message=message,
+                        deliver=False,
+                        idempotencyKey=os.urandom(6).hex(),
+                    )
+                    if "incognito" in key:
+                        call("sessions.delete", key=key)
+            else:
+                session = (
+                    ["--session-id", os.urandom(6).hex()]
+                    if self.home.release == "2026.3.24"
+                    else ["--session-key", key]
+                )
+                self.home.openclaw(
+                    "agent", "--local", "--agent", self.name, *session, "-m", message, "--json"
+                )
+        finally:
+            self.provider.model = usual
+        return self.provider.chats[-1]
+
+    def prompt(self):
+        return self.turn().prompt
+
+    def agent_writes(self, content, name="MEMORY.md"):
+        self.turn(model=scripted(("write", {"path": name, "content": content})))
+        assert (self.workspace / name).read_text() == content
+        self.write(name, content)
+
+    def check(self, depth=Depth.RUNTIME, **target):
+        return check(self.services, structs.replace(self.target, **target), depth, Job())
+
+    def plan(self, action, depth=None, **choices):
+        before = procedure.gather_before(self.services, self.target, action, Job(), depth)
+        return before, procedure.plan(self.services, before, action, Choices(**choices))
+
+    def repair(self, action, depth=None, **choices):
+        before, plan = self.plan(action, depth, **choices)
+        return procedure.carry_out(self.services, before, plan, Job(), vouched=True)
+
+    def undo(self):
+        undo_plan = procedure.plan_undo(self.services, self.target)
+        procedure.undo(self.services, self.target, undo_plan, Job(), vouched=True)
+
+
+def trouble(report):
+    """The states of the layers that fail or warn, in order."""
+    return [finding.state for finding in report.diagnosis.findings if finding.light in ("fail", "warn")]
+
+
+def told(report):
+    return " ".join(sentence for detail in report.details.values() for sentence in detail.sentences)
