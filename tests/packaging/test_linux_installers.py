@@ -1,0 +1,91 @@
+import json
+import re
+import subprocess
+
+import pytest
+
+from memlight import __version__
+from tests.packaging.same_app import assert_diagnoses, assert_has_all_resources, launcher_environment
+from tests.packaging.screens import running, xvfb
+from tests.support.homes import Home, durable_folder, write
+
+pytestmark = [pytest.mark.slow, pytest.mark.xdist_group("packaging")]
+
+
+def output(*command, **options):
+    done = subprocess.run(command, capture_output=True, text=True, **options)
+    assert done.returncode == 0, done.stdout + done.stderr
+    return done.stdout
+
+
+@pytest.fixture(scope="module")
+def unpacked(dist, tmp_path_factory):
+    folder = tmp_path_factory.mktemp("unpacked")
+    output("dpkg-deb", "--raw-extract", next(dist.glob(f"memlight_{__version__}_*.deb")), folder / "deb")
+    output("tar", "-xf", next(dist.glob(f"memlight-{__version__}-*.tar.gz")), "-C", folder)
+    return folder
+
+
+@pytest.fixture(params=["deb/opt/memlight", "memlight"], ids=["deb", "portable"])
+def app(request, unpacked):
+    return unpacked / request.param
+
+
+def test_the_checksums_match(dist):
+    (listing,) = dist.glob("SHA256SUMS-linux-*.txt")
+    assert output("sha256sum", "--check", "--strict", listing, cwd=dist).count(": OK") == 3
+
+
+def test_the_menu_entry_and_appstream_data_are_valid(unpacked):
+    share = unpacked / "deb/usr/share"
+    assert output("desktop-file-validate", share / "applications/memlight.desktop") == ""
+    output("appstreamcli", "validate", "--no-net", *share.glob("metainfo/*.xml"))
+    assert (share / "icons/hicolor/256x256/apps/memlight.png").read_bytes().startswith(b"\x89PNG")
+
+
+def test_the_deb_runs_no_scripts_and_owns_only_system_folders(unpacked):
+    assert [path.name for path in (unpacked / "deb/DEBIAN").iterdir()] == ["control"]
+    assert {path.name for path in (unpacked / "deb").iterdir()} == {"DEBIAN", "opt", "usr"}
+
+
+def test_it_is_whole_and_diagnoses(app):
+    assert [path for path in app.rglob("*") if not path.exists()] == []
+    assert_has_all_resources(app / "_internal/memlight")
+    assert_diagnoses(app / "memlight")
+
+
+def test_qt_is_replaceable_and_the_notices_say_how(app):
+    assert (app / "_internal/PySide6/Qt/lib/libQt6Widgets.so.6").is_file()
+    assert not list(app.rglob("*Qt6Network*"))
+    notices = (app / "THIRD-PARTY-NOTICES.txt").read_text()
+    assert "You may replace them" in notices
+    assert "GNU LESSER GENERAL PUBLIC LICENSE" in notices
+    assert {"Python", "cryptography", "msgspec"} <= set(re.findall(r"^=+\n(\S+) \d", notices, re.M))
+
+
+def test_the_window_opens_and_a_second_launch_ends(app, tmp_path):
+    log = tmp_path / "log"
+    with xvfb() as screen, log.open("w") as errors:
+        environment = launcher_environment(tmp_path, DISPLAY=screen.display, LANG="C.UTF-8")
+        with running([app / "memlight"], env=environment, stderr=errors) as first:
+            screen.wait_for_window(first)
+            output(app / "memlight", env=environment, timeout=120)
+            assert len(screen.windows()) == 1
+    assert log.read_text() == ""
+
+
+@pytest.mark.parametrize("own", [{}, {"LD_LIBRARY_PATH": "/users/own/libraries"}])
+def test_a_child_gets_none_of_the_bundles_paths(unpacked, own):
+    with durable_folder() as folder:
+        write(Home(folder).workspace / "MEMORY.md", "# Memory\n")
+        # Off the PATH, as it is for an app started from a launcher.
+        write(folder / ".local/bin/openclaw", f"#!/bin/sh\nenv > '{folder}/seen'\nexit 1\n").chmod(0o755)
+        command = [unpacked / "memlight/memlight", "check", "--depth", "runtime", "--json"]
+        done = subprocess.run(
+            command, env=launcher_environment(folder, **own), capture_output=True, text=True
+        )
+        assert json.loads(done.stdout)["verdict"] != "VERIFIED"
+        seen = dict(line.split("=", 1) for line in (folder / "seen").read_text().splitlines())
+    assert seen.get("LD_LIBRARY_PATH") == own.get("LD_LIBRARY_PATH")
+    assert [name for name in seen if name.startswith(("_PYI", "QT_PLUGIN", "QML"))] == []
+    assert [name for name, value in seen.items() if "_internal" in value] == []

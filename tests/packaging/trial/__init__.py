@@ -1,0 +1,1 @@
+"""What packaging/try-bare-root does. It needs root and takes minutes, so pytest does not collect it."""

@@ -1,0 +1,58 @@
+"""What an ordinary user has in the root: a keyring, and OpenClaw with an agent that forgets."""
+
+import os
+import subprocess
+from contextlib import contextmanager
+
+from tests.packaging.screens import running, wait_for
+from tests.packaging.trial.root import HOME, USER_ID
+from tests.support import install
+from tests.support.homes import Home, write
+
+_RUNTIME = f"/run/user/{USER_ID}"
+NODE_FOLDER = f"{HOME}/.nvm/versions/node/v24.16.0/bin"
+LOST_LINE = "- The spare key hangs behind the blue door."
+
+
+@contextmanager
+def desktop_session(root):
+    """Yields the variables that lead to the session's bus, on which gnome-keyring is unlocked."""
+    root.outside(_RUNTIME).mkdir(mode=0o700, parents=True)
+    root.give_to_user(_RUNTIME)
+    address = f"unix:path={_RUNTIME}/bus"
+    session = {"DBUS_SESSION_BUS_ADDRESS": address, "XDG_RUNTIME_DIR": _RUNTIME}
+    bus = root.as_user("dbus-daemon", "--session", "--nofork", f"--address={address}")
+    keyring = root.as_user(
+        "gnome-keyring-daemon", "--foreground", "--unlock", "--components=secrets", **session
+    )
+    ask = [
+        "dbus-send",
+        "--print-reply",
+        "--dest=org.freedesktop.DBus",
+        "/",
+        "org.freedesktop.DBus.GetNameOwner",
+    ]
+    owner = root.as_user(*ask, "string:org.freedesktop.secrets", **session)
+    with running(bus):
+        wait_for("the bus", root.outside(f"{_RUNTIME}/bus").exists)
+        with running(keyring, stdin=subprocess.PIPE, stdout=subprocess.DEVNULL) as daemon:
+            daemon.stdin.write(b"test password")
+            daemon.stdin.close()
+            wait_for("the keyring", lambda: subprocess.run(owner, capture_output=True).returncode == 0)
+            yield session
+
+
+def add_forgetful_agent(root, provider):
+    """Returns the variables that keep OpenClaw off the network."""
+    root.share(install.NODE.parent.parent, "/opt/node")
+    root.share(install.package().parent.parent, "/opt/openclaw")
+    programs = root.outside(NODE_FOLDER)
+    programs.mkdir(parents=True)
+    os.symlink("/opt/node/bin/node", programs / "node")
+    os.symlink("/opt/openclaw/node_modules/openclaw/openclaw.mjs", programs / "openclaw")
+
+    home = Home(root.home, provider).configure({"logging": {"file": f"{HOME}/openclaw.log"}})
+    filler = "".join(f"- Order {number} went out on time and was paid in full.\n" for number in range(500))
+    write(home.workspace / "MEMORY.md", f"# Memory\n\n{filler[:17_000]}\n{LOST_LINE}\n{filler[17_000:]}")
+    root.give_to_user(HOME)
+    return {name: value for name, value in home.env.items() if name.startswith("OPENCLAW_")}
