@@ -14,6 +14,7 @@ SEARCH_REPAIRS = {Layer.SEARCH: (Action.ENABLE_SEARCH,)}
     ("given", "move"),
     [
         (report(State.BOOTSTRAP_TRUNCATED, State.SEARCH_STALE), Repair(Action.RAISE_BUDGET)),
+        (report(State.SEARCH_STALE, unknown={Layer.SEARCH: Reason.OPENCLAW_NOT_FOUND}), Errand.FIND_PROGRAM),
         (report(), Errand.ASK),
         (report(depth=RUNTIME), Errand.TEST_SESSION),
         (report(depth=SESSION), Errand.CHECK_AGAIN),

@@ -64,7 +64,10 @@ def next_test(finding: Finding) -> Errand | None:
 def main_move(report: Report) -> Move:
     """Taken again and again, this leads to VERIFIED wherever Memlight can get there."""
     diagnosis = report.diagnosis
+    missing = next((_MISSING[each.reason] for each in diagnosis.findings if each.reason in _MISSING), None)
     if failure := diagnosis.first(Light.FAIL):
+        if missing and failure.layer is Layer.INDEX:  # only OpenClaw can repair its index
+            return missing
         if repairs := repairs_for(report, failure.layer):
             return repairs[0]
         # What OpenClaw was seen to do can only be cleared by asking it again.
@@ -72,11 +75,10 @@ def main_move(report: Report) -> Move:
             return Errand.TEST_SESSION
         return Errand.CHECK_AGAIN if diagnosis.depth is Depth.FILES else Errand.ASK
     unknown = [finding for finding in diagnosis.findings if finding.light is Light.UNKNOWN]
-    for finding in unknown:
-        if finding.reason in _MISSING:
-            return _MISSING[finding.reason]
-        if finding.reason in _OUTSIDE_MEMLIGHT:
-            return Errand.CHECK_AGAIN
+    if missing:
+        return missing
+    if any(finding.reason in _OUTSIDE_MEMLIGHT for finding in unknown):
+        return Errand.CHECK_AGAIN
     if diagnosis.depth is Depth.FILES:
         return Errand.ASK
     for finding in unknown:

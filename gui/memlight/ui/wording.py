@@ -134,11 +134,12 @@ def age(moment: datetime) -> str:
 
 def provenance(diagnosis: Diagnosis) -> str:
     """When the check was made, how it asked, and what it cost."""
+    reached = all(finding.reason is not Reason.OPENCLAW_NOT_FOUND for finding in diagnosis.findings)
     sentence = {
         None: _("Checked {when}, from the files alone."),
         Route.GATEWAY: _("Checked {when}, through OpenClaw’s gateway."),
         Route.CLI: _("Checked {when}, through the OpenClaw program."),
-    }[diagnosis.route].format(when=age(diagnosis.checked_at))
+    }[diagnosis.route if reached else None].format(when=age(diagnosis.checked_at))
     if calls := diagnosis.model_calls:
         cost = ngettext(
             "{calls} model call, {tokens:,} tokens.", "{calls} model calls, {tokens:,} tokens.", calls

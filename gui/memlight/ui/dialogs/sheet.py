@@ -108,8 +108,8 @@ class Sheet(QDialog):
             # Text views learn their height from their width, so the layouts have to run first.
             for _pass in range(3):
                 QApplication.sendPostedEvents(None, QEvent.Type.LayoutRequest)
-            height = self._buttons.sizeHint().height() + 4
-            for part in (self._heading, self._body):
+            height = 4
+            for part in (self._heading, self._body, self._buttons):
                 height += (
                     part.heightForWidth(width - GUTTER)
                     if part.hasHeightForWidth()

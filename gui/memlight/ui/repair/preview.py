@@ -54,7 +54,7 @@ class _StepView(QWidget):
             self._toggle()
 
     def _toggle(self) -> None:
-        self._slot.put(None if self._slot.content else diff_view(self._title, self._diff, 10))
+        self._slot.put(None if self._slot.content else diff_view(self._title, self._diff))
 
 
 class PlanView(QWidget):

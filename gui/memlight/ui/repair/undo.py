@@ -4,7 +4,6 @@ from functools import partial
 
 from PySide6.QtWidgets import QWidget
 
-from memlight.model.actions import ACTIONS
 from memlight.model.language import _
 from memlight.model.plan import Choices
 from memlight.model.work import Job
@@ -41,10 +40,8 @@ class UndoDialog(Sheet):
             )
             return
         undo, previewed = prepared
-        title = _("Undo “{repair}”").format(repair=ACTIONS[undo.action].title)
-        self.set_heading(
-            title, _("Made {when}. {summary}").format(when=age(undo.at), summary=undo.plan.summary)
-        )
+        intro = _("{summary} That was {when}.").format(summary=undo.plan.summary, when=age(undo.at))
+        self.set_heading(_("Undo the last repair"), intro)
         conflicts: list[Part] = []
         for conflict in undo.conflicts:
             changed = _("Changed since the repair: {path}").format(path=conflict.path)
