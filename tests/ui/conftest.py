@@ -5,12 +5,6 @@ import pytest
 from tests.support.homes import MEMORY, Home, durable_folder, write
 
 
-def pytest_collection_modifyitems(items):
-    """Qt's offscreen platform warns of each thing that it has no screen for."""
-    for item in items:
-        item.add_marker(pytest.mark.qt_log_ignore("^This plugin does not support", extend=True))
-
-
 @pytest.fixture
 def files():
     """A home with one agent's files and no OpenClaw program."""

@@ -5,13 +5,15 @@ import shutil
 import threading
 
 import pytest
+from msgspec import structs
 from PySide6.QtCore import QEvent, QMimeData, QPointF, Qt, QUrl
 from PySide6.QtGui import QDropEvent, QGuiApplication
 from PySide6.QtWidgets import QAbstractButton, QApplication, QWidget
 
 from memlight import receipts
 from memlight.model.catalogue import STATES
-from memlight.model.vocabulary import Layer, Light, SessionKind, State
+from memlight.model.vocabulary import Depth, Layer, Light, SessionKind, State
+from memlight.store.keyrings import KeyProblem
 from memlight.ui.theme import DARK, LIGHT, colours
 from tests.support.homes import MEMORY, write
 from tests.ui import values
@@ -179,6 +181,17 @@ def test_a_receipt_says_why_it_is_unsigned_and_can_be_dropped_back(files, launch
     app.settle()
     assert app.text("title") == "This receipt is unsigned"
     assert app.find("light-file").finding.light is Light.PASS
+
+
+def test_an_opened_receipt_tells_observed_lights_from_predicted_ones(files, launch):
+    observed, predicted = (values.report(depth=depth).diagnosis for depth in (Depth.RUNTIME, Depth.FILES))
+    mixed = structs.replace(observed, findings=predicted.findings[:2] + observed.findings[2:])
+    path = write(files.folder / "receipt.json", receipts.dumps(receipts.issue(mixed, KeyProblem.NO_KEY)))
+    app = launch()
+    app.window.commands.open_receipt(path)
+    app.settle()
+    assert app.find("light-file").accessibleName().endswith("From files")
+    assert app.find("light-search").accessibleName().endswith("Observed")
 
 
 @pytest.mark.parametrize("name", ["tmp", "absent", ".openclaw/openclaw.json"])

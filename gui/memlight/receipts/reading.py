@@ -10,7 +10,7 @@ import msgspec
 from msgspec import Struct
 
 from memlight.model.language import _
-from memlight.model.vocabulary import Layer, Light, Reason, State
+from memlight.model.vocabulary import Confidence, Layer, Light, Reason, State
 from memlight.receipts.signing import FORMAT, key_id, signature, why_no_key
 from memlight.store.keyrings import KeyProblem
 
@@ -32,6 +32,7 @@ class ReadLayer(Struct, frozen=True):
     light: Light
     state: State
     reason: Reason | None = None
+    confidence: Confidence = Confidence.FILES
 
 
 class Reading(Struct, frozen=True):
@@ -108,6 +109,7 @@ def _layer(row: Any) -> ReadLayer | None:
         _known(row.get("light"), Light) or Light.UNKNOWN,
         _known(row.get("state"), State) or State.UNKNOWN,
         _known(row.get("reason"), Reason),
+        _known(row.get("confidence"), Confidence) or Confidence.FILES,
     )
 
 

@@ -44,13 +44,11 @@ class LightRow(QAbstractButton):
         self.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Minimum)
         self.show_finding(None)
 
-    def show_finding(self, finding: Finding | None, *, with_source: bool = True) -> None:
+    def show_finding(self, finding: Finding | None) -> None:
         self.finding = finding
         self._sentence = sentence_of(finding) if finding else LAYERS[self.layer].question
-        self._source = source_of(finding) if finding and with_source else ""
-        self.setAccessibleName(
-            spoken(finding, with_source=with_source) if finding else LAYERS[self.layer].title
-        )
+        self._source = source_of(finding) if finding else ""
+        self.setAccessibleName(spoken(finding) if finding else LAYERS[self.layer].title)
         self.updateGeometry()
         self.update()
 
@@ -72,7 +70,7 @@ class LightRow(QAbstractButton):
         sentence_left = TEXT_LEFT + title + word
         right = width - (40 if self.isCheckable() else 16)
         # Short of room, the sentence comes first: the shape tells a prediction from an observation too.
-        with_source = self.isCheckable() and right - source - sentence_left >= least
+        with_source = right - source - sentence_left >= least
         return TEXT_LEFT + title, sentence_left, right - source if with_source else right, right
 
     def keyPressEvent(self, event: QKeyEvent) -> None:

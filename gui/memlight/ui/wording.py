@@ -73,13 +73,8 @@ def source_of(finding: Finding) -> str:
     return _("From files") if finding.confidence is Confidence.FILES else _("Observed")
 
 
-def spoken(finding: Finding, *, with_source: bool = True) -> str:
-    parts = (
-        LAYERS[finding.layer].title,
-        word_of(finding),
-        sentence_of(finding),
-        source_of(finding) if with_source else "",
-    )
+def spoken(finding: Finding) -> str:
+    parts = (LAYERS[finding.layer].title, word_of(finding), sentence_of(finding), source_of(finding))
     return ", ".join(filter(None, parts))
 
 

@@ -10,7 +10,6 @@ from PySide6.QtWidgets import QFileDialog, QWidget
 from memlight import receipts
 from memlight.model.findings import Diagnosis, Finding
 from memlight.model.language import _
-from memlight.model.vocabulary import Confidence
 from memlight.model.work import Job, Refused
 from memlight.receipts import Reading, Status
 from memlight.ui.board import Board
@@ -125,14 +124,13 @@ def _show_reading(parent: QWidget, reading: Reading) -> None:
         Status.ALTERED: (_("This receipt was altered"), Shape.FAIL),
         Status.UNSIGNED: (_("This receipt is unsigned"), Shape.UNKNOWN),
     }.get(reading.status, (_("This receipt’s signature could not be checked"), Shape.UNKNOWN))
-    sheet = Sheet(parent, "receipt", title, width=780)
+    sheet = Sheet(parent, "receipt", title, width=880)
     sheet.set_heading(title, reading.sentence, shape)
     lights = Lights(opens=False)
     when = reading.checked_at or datetime.now(UTC)
     for read in reading.layers:
-        # A reading does not say what was observed, so the shapes make the weaker claim.
-        finding = Finding(read.layer, read.light, read.state, Confidence.FILES, when, read.reason)
-        lights.rows[read.layer].show_finding(finding, with_source=False)
+        finding = Finding(read.layer, read.light, read.state, read.confidence, when, read.reason)
+        lights.rows[read.layer].show_finding(finding)
     made = (
         _("It records a check made on {time:%Y-%m-%d at %H:%M %Z}. ").format(time=when)
         if reading.checked_at
