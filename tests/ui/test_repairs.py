@@ -1,14 +1,21 @@
 """Repairs and records through the window, on real files. With no OpenClaw program, nothing is confirmed."""
 
+import itertools
 from datetime import date
 
+from msgspec import structs
 from PySide6.QtGui import QTextCursor
 from PySide6.QtWidgets import QRadioButton
 
 from memlight.model.plan import Resolution
-from memlight.model.vocabulary import Action, Layer, Light, Outcome, State
+from memlight.model.steps import ChangeFile, Regular
+from memlight.model.vocabulary import Action, Depth, Layer, Light, Outcome, State
+from memlight.model.work import Job
+from memlight.repairs.executor import Executor
 from memlight.ui.moves import Errand
 from tests.support.homes import MEMORY, write
+from tests.support.killing import clear_like_openclaw, killed_at
+from tests.ui import values
 from tests.ui.values import LONG
 
 GARBLED = MEMORY.encode("utf-16")
@@ -181,3 +188,46 @@ def test_a_token_is_not_kept_without_a_keyring(launch):
     app.find("token").setText("a-token")
     app.yes()
     assert app.text("title") == "The token was not kept"
+
+
+def test_a_repair_announces_the_test_note_before_its_first_check(files, launch):
+    write(files.workspace / "MEMORY.md", GARBLED)
+    app = launch()
+    app.press_main(agree=False)
+    assert app.dialog_name == "forecast" and "test note" in app.words()
+    app.close_dialog()
+    assert app.dialog is None
+    assert not files.services().store.agent(files.target()).habits.load().canary_announced
+
+
+def test_a_repair_of_the_decision_light_asks_before_any_model_call(files, launch):
+    files.services().store.agent(files.target()).habits.set(canary_announced=True)
+    app = launch()
+    shown = values.report(State.CONTINUITY_FAILED, depth=Depth.SESSION)
+    app.window.board.adopt(app.window.agent, structs.replace(shown, target=files.target()))
+    app.press_main(agree=False)
+    assert app.dialog_name == "forecast"
+    assert "the agent’s model" in app.words() and "twice" in app.words()
+    app.yes()
+    assert app.report.diagnosis.depth is Depth.SESSION
+
+
+def test_a_repair_that_was_killed_is_settled_at_the_next_start_and_told_of(files, launch):
+    memory = write(files.workspace / "MEMORY.md", GARBLED)
+    kept = files.services().store.agent(files.target())
+    executor = Executor(kept, clear_like_openclaw)
+    steps = (
+        ChangeFile("Convert", memory, Regular(GARBLED, 0o644), Regular(MEMORY.encode(), 0o644)),
+        ChangeFile("Add", memory.with_name("USER.md"), None, Regular(b"Ada\n", 0o644)),
+    )
+    memory.chmod(0o644)
+    for number in itertools.count(1):
+        assert killed_at(number, lambda: executor.apply(Action.CONVERT_TEXT, steps, Job()))
+        if memory.read_bytes() != GARBLED:
+            break
+        executor.recover(Job())
+    app = launch()
+    assert "was cut short. Everything is back" in app.text("banner")
+    assert memory.read_bytes() == GARBLED and app.verdict() is State.UNREADABLE_TEXT
+    app.click("dismiss")
+    assert app.find_all("banner") == []
