@@ -24,7 +24,6 @@ def test_a_healthy_agent_has_no_failure_and_no_warning(agent):
 @pytest.mark.parametrize(
     ("recipe", "state", "prompt_has_it"),
     [
-        (recipes.wrong_workspace, State.WRONG_WORKSPACE, False),
         (recipes.missing, State.MISSING_ON_DISK, False),
         (recipes.symlink, State.UNSUPPORTED_FILE_TYPE, False),
         (recipes.hard_link, State.UNSUPPORTED_FILE_TYPE, False),
@@ -47,6 +46,16 @@ def test_faults_up_to_startup_are_predicted_and_observed_alike(agent, recipe, st
     assert observed.diagnosis[Layer.BOOTSTRAP].confidence == "runtime"
     assert not observed.diagnosis[Layer.BOOTSTRAP].facts["predictionDisagreed"]
     assert (FACT in agent.prompt()) == prompt_has_it
+
+
+def test_an_empty_wrong_workspace_is_seen_and_the_agent_still_starts_afterwards(agent):
+    recipes.wrong_workspace(agent)
+    report = agent.check(Depth.SESSION)
+    assert (report.diagnosis.verdict, report.diagnosis[Layer.WORKSPACE].confidence) == (
+        State.WRONG_WORKSPACE,
+        "runtime",
+    )
+    assert FACT not in agent.prompt()
 
 
 def test_the_lost_lines_are_exactly_those_missing_from_the_prompt(agent):
@@ -96,9 +105,10 @@ def test_an_outage_is_not_a_miss(agent, recipe, reason):
     )
 
 
-def test_a_denial_that_the_files_do_not_show_is_observed(agent):
+def test_a_denial_for_one_provider_counts(agent):
     agent.index().configure(tools={"byProvider": {"standin": {"deny": ["memory_search"]}}})
     assert agent.check().diagnosis[Layer.SEARCH].reason is Reason.TOOL_DENIED
+    assert "memory_search" not in agent.prompt()
 
 
 def test_a_group_session_rightly_goes_without(agent):
@@ -118,10 +128,10 @@ def test_a_workspace_in_the_temp_folder_is_not_durable(agent):
 
 def test_asking_seeds_no_starter_files(agent):
     agent.home.configure({"agents": {"defaults": {"skipBootstrap": None}}})
-    agent.configure(name="Seeded").index()
-    for extra in ({}, {"AGENTS.md": "# Rules\n"}):
-        for name, text in extra.items():
-            agent.write(name, text)
-        before = tree(agent.workspace)
-        assert agent.check().diagnosis[Layer.BOOTSTRAP].confidence == "runtime"
-        assert tree(agent.workspace) == before
+    agent.write("AGENTS.md", "# Rules\n")
+    before = tree(agent.configure(name="Seeded").index().workspace)
+    report = agent.check()
+    assert report.diagnosis[Layer.BOOTSTRAP].confidence == "runtime", told(report)
+    assert tree(agent.workspace) == before
+    agent.prompt()
+    assert "SOUL.md" in tree(agent.workspace)

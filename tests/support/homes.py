@@ -164,9 +164,9 @@ class Home:
         self.stop_gateway()
         raise AssertionError((self.folder / "gateway.log").read_text())
 
-    def stop_gateway(self):
+    def stop_gateway(self, *, at_once=False):
         gateway, self.gateway = self.gateway, None
-        for ending in (signal.SIGTERM, signal.SIGKILL) if gateway else ():
+        for ending in (signal.SIGTERM, signal.SIGKILL)[at_once:] if gateway else ():
             with suppress(ProcessLookupError):
                 os.killpg(gateway.pid, ending)
             with suppress(subprocess.TimeoutExpired):

@@ -18,6 +18,7 @@ from memlight.openclaw.disk import real
 from memlight.openclaw.errors import Unlearned, attempt
 from memlight.openclaw.index import from_other_release, mismatch
 from memlight.openclaw.runtime import Runtime
+from memlight.openclaw.seeding import is_empty
 from memlight.openclaw.trust import MEMORY
 
 
@@ -32,8 +33,7 @@ def observe(survey: Survey, depth: Depth, job: Job, extra: Sequence[Subject] = (
                     commands.validate(job)
             raise problem
         with runtime_for(survey, job) as runtime:
-            seen.route = runtime.route
-            seen.workspace = runtime.workspace(job)
+            seen.workspace, seen.route = runtime.workspace(job), runtime.route
             if real(seen.workspace) != real(survey.workspace):
                 survey = Survey(survey.services, survey.target, seen.workspace)
                 runtime.agent = survey.agent
@@ -55,8 +55,9 @@ class _Observer:
         survey, runtime, seen, job = self._survey, self._runtime, self._seen, self._job
         seen.other_runtime = runtime.other_runtime()
         seen.settings_lag = runtime.settings_lag(job)
-        if not survey.workspace.is_dir():
-            # A session would create the folder.
+        if is_empty(survey.agent):
+            # A session would create the folder, and a test note would count as its content.
+            seen.searches = seen.probes = Unlearned(Reason.NO_CANARY, _("The workspace is empty."))
             return
         obstacle = attempt(self._require_searchable) or attempt(self._add_canary, subjects)
         seen.subjects = tuple(subjects)

@@ -162,7 +162,9 @@ class Agent:
         )
 
     def may_use(self, tool: str) -> bool:
-        for keys in self.tool_policies:
+        models = (self.model, self.model.partition("/")[0])
+        by_provider = [(*keys, "byProvider", name) for keys in self.tool_policies for name in models]
+        for keys in (*self.tool_policies, *by_provider):
             allowed = as_list(self.config.get(*keys, "allow"))
             if any(names_tool(entry, tool) for entry in as_list(self.config.get(*keys, "deny"))):
                 return False
@@ -173,12 +175,6 @@ class Agent:
     @property
     def can_read_notes(self) -> bool:
         return self.search_enabled and self.may_use(READ_TOOL)
-
-    @property
-    def would_be_seeded(self) -> bool:
-        """Whether a session through the gateway would write OpenClaw's starter files."""
-        seeding = self.config.get("agents", "defaults", "skipBootstrap") is not True
-        return seeding and not os.path.lexists(self.workspace / "AGENTS.md")
 
     @cached_property
     def index_path(self) -> Path:

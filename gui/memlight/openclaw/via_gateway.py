@@ -29,6 +29,7 @@ from memlight.openclaw.errors import Unlearned, attempt
 from memlight.openclaw.gateway import Connection, Rejected
 from memlight.openclaw.runtime import MODEL_SECONDS, Runtime
 from memlight.openclaw.scripted_model import HARMLESS_REQUEST, MODEL, PROVIDER, ScriptedModel, clearing_calls
+from memlight.openclaw.seeding import would_be_seeded
 
 _WATCHER_SECONDS = 15
 _RELOAD_SECONDS = 30
@@ -169,7 +170,7 @@ class ViaGateway(Runtime):
         return True
 
     def _report(self, job: Job) -> PromptReport:
-        if self.agent.would_be_seeded:
+        if would_be_seeded(self.agent):
             return self.report_apart(SessionKind.MAIN, job)
         with self._session(job) as session:
             run = os.urandom(8).hex()
@@ -241,7 +242,7 @@ class ViaGateway(Runtime):
 
     def ask(self, question: str, job: Job) -> Answer:
         self._require_safe_probe()
-        if self.agent.would_be_seeded:
+        if would_be_seeded(self.agent):
             message = _(
                 "A first session would add OpenClaw’s starter files to the workspace. Talk to the agent once."
             )

@@ -130,9 +130,10 @@ def carry_out(services: Services, before: Report, plan: Plan, job: Job, *, vouch
     if after:
         outcome = outcome_of(action, before.diagnosis, after.diagnosis, has_proofs=bool(extra))
         sentences = _explain(action, outcome, before, after)
+    notices = [notice for notice in performer.notices if sentences[0] not in notice]
     History(services.store).record_repair(target, action, outcome)
     following = _next_action(action, outcome, after) if after else None
-    return Result(action, outcome, before, after, (*sentences, *performer.notices), can_undo, following)
+    return Result(action, outcome, before, after, (*sentences, *notices), can_undo, following)
 
 
 def _explain(action: Action, outcome: Outcome, before: Report, after: Report) -> list[str]:
@@ -166,7 +167,8 @@ def plan_undo(services: Services, target: Target) -> UndoPlan | None:
         return None
     steps, conflicts = executor.undo_steps(entry), executor.conflicts(entry)
     summary = _("Takes back “{title}”.").format(title=ACTIONS[entry.action].title)
-    preview, extra = Plan(action=entry.action, summary=summary, steps=steps), []
+    preview = Plan(action=entry.action, summary=summary, steps=steps)
+    extra: list[Step] = []
     if conflicts:
         blocker = _("Something has been written since the repair, and undoing would overwrite it.")
         preview = structs.replace(preview, blocker=blocker)

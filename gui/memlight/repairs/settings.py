@@ -13,7 +13,7 @@ if TYPE_CHECKING:
 
 
 def _shown(value: Any) -> str:
-    return _("not set") if value is None else json.dumps(value, ensure_ascii=False)
+    return _("OpenClaw’s default") if value is None else json.dumps(value, ensure_ascii=False)
 
 
 def file_changes(draft: ConfigDraft, label: str) -> list[ChangeFile]:

@@ -56,6 +56,8 @@ def raise_budget(planner: Planner) -> str:
     if agent.release.early:
         planner.notes.append(_("This release has one budget for all agents."))
     then = predict_startup(agent, survey.files, survey.state, (per_file, total))
+    message = _("MEMORY.md then has room for {new:,} characters instead of {old:,}.")
+    planner.notes.append(message.format(new=then.memory.limit, old=now.memory.limit))
     added = max(0, sum(file.spent for file in then.files) - sum(file.spent for file in now.files))
     message = _("Every turn then sends {characters:,} more characters to the model, about {tokens:,} tokens.")
     planner.notes.append(message.format(characters=added, tokens=added // _CHARACTERS_PER_TOKEN))
