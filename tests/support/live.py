@@ -111,10 +111,13 @@ class LiveAgent:
         return path
 
     def configure(self, **settings):
-        current = self.home.release == install.NEWEST
-        self.home.configure(
-            {"agents": {"entries": {self.name: settings}} if current else {"defaults": settings}}
-        )
+        if self.home.release == install.NEWEST:
+            self.home.configure({"agents": {"entries": {self.name: settings}}})
+        else:
+            # The same settings, where older releases keep them for their only agent.
+            tools = {"tools": settings.pop("tools")} if "tools" in settings else {}
+            search = {"memorySearch": settings.pop("memory")["search"]} if "memory" in settings else {}
+            self.home.configure({"agents": {"defaults": settings | search}, **tools})
         settle(self.home)
         return self
 
