@@ -42,7 +42,7 @@ class Driver:
         def idle():
             QApplication.processEvents()
             QApplication.sendPostedEvents(None, QEvent.Type.DeferredDelete)
-            return not self.window.board.worker.busy
+            return self.window.is_complete and not self.window.board.worker.busy
 
         self.qtbot.waitUntil(idle, timeout=self.patience * 1000)
         if self.crashes:

@@ -17,7 +17,7 @@ def find(view, name):
 
 def shaded(view, colour):
     blocks = map(view.document().findBlockByNumber, range(view.blockCount()))
-    return [block.text() for block in blocks if block.blockFormat().background().color() == colour]
+    return [block.text() for block in blocks if view.shades.get(block.blockNumber() + 1) == colour]
 
 
 @pytest.fixture
@@ -120,3 +120,13 @@ def test_every_text_must_be_vouched_for_and_a_tick_holds_only_for_that_text(prev
 def test_a_plan_without_a_review_is_never_vouched_for(preview):
     view = preview()
     assert not view.vouched and not view.awaits_review
+
+
+def test_a_long_text_arrives_in_parts_and_whole(qtbot, shown):
+    text = "".join(f"Line {n}\n" + "\n" * (n % 3) for n in range(6000)) + "x" * 30_000 + "\nThe end"
+    view = shown(TextView("Long", text))
+    view.go_to(9000)
+    assert view.is_filling and len(view.toPlainText()) < len(text)
+    qtbot.waitUntil(lambda: not view.is_filling)
+    assert view.toPlainText() == text
+    assert view.textCursor().blockNumber() == 8997

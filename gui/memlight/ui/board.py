@@ -17,6 +17,7 @@ from memlight.model.vocabulary import Depth, SessionKind
 from memlight.model.work import Job, Refused
 from memlight.store.store import Settings
 from memlight.ui.agent import Agent
+from memlight.ui.head_start import FirstLook
 from memlight.ui.work import Task, Worker
 
 
@@ -35,6 +36,7 @@ class Board(QObject):
         self.overview: Overview | None = None
         self.agents: list[Agent] = []
         self._checks: dict[Agent, Task] = {}
+        self._tidied: set[Agent] = set()
         self._discovery: Task | None = None
 
     def discover(self, first: Agent | None = None) -> None:
@@ -46,6 +48,13 @@ class Board(QObject):
             lambda found: self._list(first, *found),
             self._not_listed,
         )
+
+    def begin_with(self, look: FirstLook) -> None:
+        """Shows what was learned during the launch. `discover` must follow."""
+        self.overview = look.overview
+        self._match_agents(look.overview)
+        self.agents[0].report = look.report
+        self.listed.emit()
 
     def refresh(self, agent: Agent, *, queued: bool = False) -> None:
         """The free check. It never interrupts deeper work."""
@@ -115,17 +124,21 @@ class Board(QObject):
         self.noticed.emit(message)
         self.listed.emit()
 
-    def _list(self, first: Agent | None, settings: Settings, found: Overview) -> None:
+    def _match_agents(self, found: Overview) -> None:
         known = {(agent.target.state_dir, agent.target.agent): agent for agent in self.agents}
-        self.agents, new = [], []
+        self.agents = []
         for profile in found.profiles:
             for entry in profile.agents:
                 agent = known.get((entry.target.state_dir, entry.target.agent))
                 if agent is None:
                     agent = Agent(entry.target, entry.name, profile.name)
-                    new.append(agent.target)
                 agent.name = entry.name
                 self.agents.append(agent)
+
+    def _list(self, first: Agent | None, settings: Settings, found: Overview) -> None:
+        self._match_agents(found)
+        new = [agent.target for agent in self.agents if agent not in self._tidied]
+        self._tidied = set(self.agents)
         if self.overview and found.program != self.overview.program:
             for agent in self.agents:  # what another program said, or failed to say, no longer counts
                 if agent.step is None:

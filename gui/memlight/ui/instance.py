@@ -6,10 +6,12 @@ import socket
 from collections.abc import Callable
 from contextlib import chdir, suppress
 from pathlib import Path
-
-from PySide6.QtCore import QSocketNotifier
+from typing import TYPE_CHECKING
 
 from memlight.store.private import make_private_folder
+
+if TYPE_CHECKING:
+    from PySide6.QtCore import QSocketNotifier
 
 # Used from inside its folder, since a socket's whole path may hold only 104 bytes.
 _SOCKET = "window.socket"
@@ -42,6 +44,8 @@ class Instance:
                 self._socket.sendto(b"!", _SOCKET)
 
     def on_second_launch(self, react: Callable[[], object]) -> None:
+        from PySide6.QtCore import QSocketNotifier
+
         def knocked() -> None:
             with suppress(BlockingIOError):
                 self._socket.recv(1)

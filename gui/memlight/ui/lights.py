@@ -33,6 +33,8 @@ def _widths(font_key: str) -> tuple[int, int, int, int]:
 class LightRow(QAbstractButton):
     """Painted whole rather than built from labels: the first screen appears sooner, and columns line up."""
 
+    painted = Signal()
+
     def __init__(self, layer: Layer, *, opens: bool = True) -> None:
         super().__init__()
         self.layer = layer
@@ -49,6 +51,7 @@ class LightRow(QAbstractButton):
         self._sentence = sentence_of(finding) if finding else LAYERS[self.layer].question
         self._source = source_of(finding) if finding else ""
         self.setAccessibleName(spoken(finding) if finding else LAYERS[self.layer].title)
+        self._heights: dict[int, int] = {}  # by width: layouts ask fifty times for each paint
         self.updateGeometry()
         self.update()
 
@@ -59,6 +62,11 @@ class LightRow(QAbstractButton):
         return True
 
     def heightForWidth(self, width: int) -> int:
+        if width not in self._heights:
+            self._heights[width] = self._height_at(width)
+        return self._heights[width]
+
+    def _height_at(self, width: int) -> int:
         _word_left, sentence_left, source_left, _right = self._columns(width)
         room = QRect(0, 0, source_left - 8 - sentence_left, 0)
         needed = self.fontMetrics().boundingRect(room, Qt.TextFlag.TextWordWrap, self._sentence).height()
@@ -113,6 +121,8 @@ class LightRow(QAbstractButton):
             painter.setFont(font(0.88))
             if source_left < right:
                 write(self._source, source_left, right, shades.muted, Qt.AlignmentFlag.AlignRight)
+        if finding:
+            self.painted.emit()
 
 
 class Lights(QFrame):
@@ -132,6 +142,9 @@ class Lights(QFrame):
             light.toggled.connect(lambda _opened, layer=layer: self._toggle(layer))
             parts += [rule(), light, self._bodies[layer]]
         self.setLayout(column(*parts[1:], gap=0))
+        self.painted = self.rows[
+            Layer.BOOTSTRAP
+        ].painted  # with a finding; the later rows may be scrolled away
 
     def show_report(self, report: Report | None, *, busy: bool = False) -> None:
         if report is self._report and busy == self._busy:

@@ -1,6 +1,6 @@
 """The menu bar and its shortcuts. On macOS, Qt moves it and its standard items to their usual places."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from functools import partial
 
 from PySide6.QtGui import QAction, QKeySequence
@@ -32,13 +32,13 @@ class Menus:
     def __init__(
         self,
         window: QMainWindow,
+        menus: Sequence[QMenu],
         commands: Commands,
         next_step: Callable[[], object],
         stop: Callable[[], object],
+        quit_: Callable[[], object],
     ) -> None:
-        file, agent, help_ = (
-            window.menuBar().addMenu(title) for title in (_("&File"), _("&Agent"), _("&Help"))
-        )
+        file, agent, help_ = menus
         _add(file, "openReceipt", _("Open a receipt…"), commands.open_receipt, "Ctrl+O")
         self._need_report = [
             _add(file, "saveReceipt", _("Save receipt…"), commands.save_receipt, "Ctrl+S"),
@@ -49,7 +49,7 @@ class Menus:
         _add(file, "settings", _("Settings…"), commands.settings, "Ctrl+,")
         file.addSeparator()
         _add(file, "close", _("Close the window"), window.close, "Ctrl+W")
-        _add(file, "quit", _("Quit"), window.close, "Ctrl+Q")
+        _add(file, "quit", _("Quit"), quit_, "Ctrl+Q")
 
         def errand(name: str, move: Errand, keys: str) -> QAction:
             return _add(agent, name, title_of(move), partial(commands.make, move), keys)

@@ -5,14 +5,7 @@ from itertools import groupby
 
 from PySide6.QtCore import QModelIndex, QPersistentModelIndex, QRect, QRectF, QSize, Qt, Signal
 from PySide6.QtGui import QColor, QPainter, QPen
-from PySide6.QtWidgets import (
-    QFrame,
-    QListWidget,
-    QListWidgetItem,
-    QStyle,
-    QStyledItemDelegate,
-    QStyleOptionViewItem,
-)
+from PySide6.QtWidgets import QFrame, QListWidget, QListWidgetItem, QStyledItemDelegate, QStyleOptionViewItem
 
 from memlight.model.language import _
 from memlight.ui.agent import Agent
@@ -27,6 +20,12 @@ Index = QModelIndex | QPersistentModelIndex
 
 
 class _Painter(QStyledItemDelegate):
+    """Asks the list for its state: loading QStyle's seven hundred names would slow the launch."""
+
+    def __init__(self, view: QListWidget) -> None:
+        super().__init__(view)
+        self._view = view
+
     def sizeHint(self, option: QStyleOptionViewItem, index: Index) -> QSize:
         line = option.fontMetrics.height()
         return QSize(0, 2 * line + 18 if index.data(_SHAPE) else line + 18)
@@ -43,9 +42,9 @@ class _Painter(QStyledItemDelegate):
         painter.save()
         painter.setRenderHint(QPainter.RenderHint.Antialiasing)
         if shape := index.data(_SHAPE):
-            if option.state & QStyle.StateFlag.State_Selected:
-                by_keyboard = QStyle.StateFlag.State_HasFocus | QStyle.StateFlag.State_KeyboardFocusChange
-                ringed = option.state & by_keyboard == by_keyboard
+            if index.row() == self._view.currentRow():
+                by_keyboard = self._view.window().testAttribute(Qt.WidgetAttribute.WA_KeyboardFocusChange)
+                ringed = by_keyboard and self._view.hasFocus()
                 painter.setPen(QPen(QColor(shades.link if ringed else shades.selected), 2))
                 painter.setBrush(QColor(shades.selected))
                 painter.drawRoundedRect(QRectF(area).adjusted(1, 2, -1, -2), 7, 7)
@@ -69,7 +68,7 @@ class Sidebar(QFrame):
         self._list = QListWidget()
         self._list.setObjectName("agents")
         self._list.setAccessibleName(_("Agents"))
-        self._list.setItemDelegate(_Painter(self))
+        self._list.setItemDelegate(_Painter(self._list))
         self._list.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self._list.currentItemChanged.connect(self._announce)
         self.setFocusProxy(self._list)

@@ -2,10 +2,9 @@
 
 import re
 from collections.abc import Iterable
-from itertools import groupby
 
-from PySide6.QtCore import Qt
-from PySide6.QtGui import QColor, QFontDatabase, QResizeEvent, QTextBlockFormat, QTextCursor
+from PySide6.QtCore import Qt, QTimer
+from PySide6.QtGui import QColor, QFontDatabase, QPainter, QPaintEvent, QResizeEvent, QTextCursor
 from PySide6.QtWidgets import QPlainTextEdit
 
 from memlight.model.language import _
@@ -13,6 +12,7 @@ from memlight.ui.theme import font
 
 # Translucent, so that they suit both themes and outlast a change between them.
 ADDED, REMOVED, MARKED = "#2E22B573", "#33F0483E", "#335B7CFA"
+_PART_CHARS, _PART_LINES = 25_000, 1_000
 _HUNK = re.compile(r"^@@ -(\d+).*")
 # These would hide or reorder text that the operator vouches for, or start a line where OpenClaw sees none.
 _UNSEEN = re.compile(
@@ -38,36 +38,63 @@ class TextView(QPlainTextEdit):
         fixed = QFontDatabase.systemFont(QFontDatabase.SystemFont.FixedFont)
         fixed.setPointSizeF(font(0.92).pointSizeF())
         self.setFont(fixed)
+        self._filler = QTimer(self, singleShot=True, interval=1)
+        self._filler.timeout.connect(self._add_part)
         self.show_text(text)
 
     def show_text(self, text: str) -> None:
-        text = text.replace("\r\n", "\n").removesuffix("\n")
-        self.setPlainText(_UNSEEN.sub(lambda match: f"‹U+{ord(match[0]):04X}›", text))
+        """A long text arrives a part at a time, so that the window never stands still."""
+        self._text, self._shown = text.replace("\r\n", "\n").removesuffix("\n"), 0
+        self._wanted_line: int | None = None
+        self.shades: dict[int, str] = {}
+        self.setPlainText(self._next_part())
         self._fit()
+
+    def _next_part(self) -> str:
+        start = self._shown
+        lines = self._text[start : start + _PART_CHARS].split("\n", _PART_LINES)[:_PART_LINES]
+        end = self._text.find("\n", start + len("\n".join(lines)))
+        self._shown = end if end >= 0 else len(self._text)
+        if self.is_filling:
+            self._filler.start()
+        return _UNSEEN.sub(lambda match: f"‹U+{ord(match[0]):04X}›", self._text[start : self._shown])
+
+    def _add_part(self) -> None:
+        cursor = QTextCursor(self.document())
+        cursor.movePosition(QTextCursor.MoveOperation.End)
+        cursor.insertText(self._next_part())
+        if self._wanted_line:
+            self.go_to(self._wanted_line)
+
+    @property
+    def is_filling(self) -> bool:
+        return self._shown < len(self._text)
 
     def shade(self, lines: Iterable[int], colour: str | None) -> None:
         """Lines count from 1. No colour takes the shade off."""
-        shading = QTextBlockFormat()
-        if colour:
-            shading.setBackground(QColor(colour))
-        document = self.document()
-        cursor = QTextCursor(document)
-        cursor.beginEditBlock()
-        present = sorted(line for line in lines if 1 <= line <= document.blockCount())
-        for _offset, group in groupby(enumerate(present), lambda pair: pair[1] - pair[0]):
-            run = [line for _index, line in group]
-            cursor.setPosition(document.findBlockByNumber(run[0] - 1).position())
-            cursor.setPosition(
-                document.findBlockByNumber(run[-1] - 1).position(), QTextCursor.MoveMode.KeepAnchor
-            )
-            cursor.setBlockFormat(shading)
-        cursor.endEditBlock()
+        self.shades.update(dict.fromkeys(lines, colour or ""))
+        self.viewport().update()
 
     def go_to(self, line: int) -> None:
         block = self.document().findBlockByNumber(max(0, line - 3))
+        self._wanted_line = None if block.isValid() else line
         if block.isValid():
             self.setTextCursor(QTextCursor(block))
             self.verticalScrollBar().setValue(block.firstLineNumber())
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        """Only the lines in sight are shaded, however many there are."""
+        block = self.firstVisibleBlock()
+        with QPainter(self.viewport()) as painter:
+            while block.isValid():
+                area = self.blockBoundingGeometry(block).translated(self.contentOffset())
+                if area.top() > event.rect().bottom():
+                    break
+                if colour := self.shades.get(block.blockNumber() + 1):
+                    area.setRight(self.viewport().width())
+                    painter.fillRect(area, QColor(colour))
+                block = block.next()
+        super().paintEvent(event)
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         super().resizeEvent(event)

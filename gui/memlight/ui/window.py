@@ -1,10 +1,12 @@
 """The main window: agents on the left, the chosen one on the right."""
 
+from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
+from typing import TYPE_CHECKING
 
-from PySide6.QtCore import QEvent, QMimeData, QSize, Qt
-from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent
+from PySide6.QtCore import QEvent, QMimeData, QSize, Qt, QTimer, Signal
+from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent, QPaintEvent
 from PySide6.QtWidgets import QApplication, QDialog, QMainWindow
 
 from memlight.checks.report import FoundRecord, Report
@@ -16,11 +18,15 @@ from memlight.ui.agent import Agent
 from memlight.ui.agent_page import AgentPage
 from memlight.ui.board import Board
 from memlight.ui.commands import Commands
-from memlight.ui.menus import Menus
+from memlight.ui.head_start import FirstLook
+from memlight.ui.shapes import app_icon
 from memlight.ui.sidebar import Sidebar
 from memlight.ui.theme import Theme
 from memlight.ui.widgets import Button, Slot, column, label, order_tabs, panel, row
 from memlight.ui.work import Task
+
+if TYPE_CHECKING:
+    from memlight.ui.menus import Menus
 
 
 def _dropped_file(data: QMimeData) -> Path | None:
@@ -29,7 +35,9 @@ def _dropped_file(data: QMimeData) -> Path | None:
 
 
 class Window(QMainWindow):
-    def __init__(self, services: Services) -> None:
+    completed = Signal()
+
+    def __init__(self, services: Services, first_look: Callable[[], FirstLook | None] = lambda: None) -> None:
         super().__init__()
         self.board = board = Board(services, self)
         self.agent: Agent | None = None
@@ -43,7 +51,8 @@ class Window(QMainWindow):
         self.setAcceptDrops(True)
         self.setMinimumSize(900, 520)
         self.commands = Commands(self, board, self._current)
-        self._menus = Menus(self, self.commands, lambda: self.commands.make(self.page.main_move), self._stop)
+        self._titles = [self.menuBar().addMenu(title) for title in (_("&File"), _("&Agent"), _("&Help"))]
+        self._menus: Menus | None = None
         self.sidebar, self.page = Sidebar(), AgentPage()
         self._banner, self._not_found = Slot(), Slot()
         right = column(self._banner, self.page, self._not_found, gap=0)
@@ -53,9 +62,42 @@ class Window(QMainWindow):
         self._connect()
         if not self.restoreGeometry(board.settings.geometry):
             self.resize(self.screen().availableSize().boundedTo(QSize(1080, 720)))
-        order_tabs(self)
         self.sidebar.setFocus()
-        board.discover()
+        if look := first_look():
+            board.begin_with(look)
+        # A window that starts hidden, or on another desktop, is never painted.
+        QTimer.singleShot(500, self, self.complete)
+
+    @property
+    def is_complete(self) -> bool:
+        return self._menus is not None
+
+    def complete(self) -> None:
+        """All that the first screen can do without."""
+        if self.is_complete or self._closing:
+            return
+        from memlight.ui.menus import Menus
+
+        QApplication.setWindowIcon(app_icon())
+        self._menus = Menus(
+            self,
+            self._titles,
+            self.commands,
+            lambda: self.commands.make(self.page.main_move),
+            self._stop,
+            self.quit,
+        )
+        self._menus.follow(self.agent)
+        order_tabs(self)
+        self.board.discover(self.agent)
+        self.completed.emit()
+
+    def quit(self) -> None:
+        self.close()
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        if not self.is_complete:
+            QTimer.singleShot(0, self, self.complete)
 
     def _connect(self) -> None:
         board, page, commands = self.board, self.page, self.commands
@@ -132,7 +174,8 @@ class Window(QMainWindow):
         from memlight.ui.not_found import NotFound
 
         self.agent = None
-        self._menus.follow(None)
+        if self._menus:
+            self._menus.follow(None)
         screen = NotFound(
             has_program=bool(found and found.program), looked_in=found.looked_in if found else ()
         )
@@ -149,9 +192,10 @@ class Window(QMainWindow):
         self.sidebar.show_light(agent)
         if agent is self.agent:
             self.page.show_agent(agent)
-            self._menus.follow(agent)
-            if agent.report is not self._searched:
-                self._find_records(agent)
+            if self._menus:
+                self._menus.follow(agent)
+                if agent.report is not self._searched:
+                    self._find_records(agent)
 
     def _find_records(self, agent: Agent) -> None:
         target = agent.target
