@@ -102,17 +102,17 @@ def test_a_gateway_with_older_search_settings_is_believed_and_restarted(alone):
 
 
 def test_a_command_that_succeeds_but_changes_nothing_is_not_a_repair(agent):
-    recipes.stale(agent)
+    recipes.other_embedding_model(agent)
     idle = agent.workspace.parent / "openclaw"
     idle.write_text("#!/bin/sh\necho 'Memory index updated.'\n")
     idle.chmod(0o755)
     settings = agent.services.store.settings
     settings.set(program=str(idle))
     try:
-        result = agent.repair(Action.SYNC_INDEX)
+        result = agent.repair(Action.REBUILD_INDEX)
     finally:
         settings.set(program=None)
-    assert (result.outcome, result.next_action) == (Outcome.NOT_REPAIRED, Action.REBUILD_INDEX)
+    assert (result.outcome, trouble(result.after)) == (Outcome.NOT_REPAIRED, [State.INDEX_INVALID])
 
 
 def test_with_no_gateway_a_chat_outage_is_no_failure(alone):

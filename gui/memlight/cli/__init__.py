@@ -1,5 +1,6 @@
 """The command line. Each command imports only what it needs, since a check must start at once."""
 
+import gc
 import sys
 from collections.abc import Sequence
 
@@ -16,6 +17,8 @@ def main(argv: Sequence[str] | None = None) -> int:
 
         return run()
 
+    # Importing makes many objects and no garbage, so collecting meanwhile, or again at exit, is wasted time.
+    gc.disable()
     import signal
 
     from memlight.checks.services import Services
@@ -30,6 +33,8 @@ def main(argv: Sequence[str] | None = None) -> int:
         from memlight.cli.repairing import COMMANDS
     else:
         from memlight.cli.checking import COMMANDS
+    gc.freeze()
+    gc.enable()
     try:
         return COMMANDS[options.command](Services.for_this_user(), options, job)
     except (Refused, OSError) as cause:

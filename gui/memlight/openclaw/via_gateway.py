@@ -111,7 +111,7 @@ class ViaGateway(Runtime):
         return warning if dig(answer, "stale") and "code:" in warning else ""
 
     def _try_tool(self, job: Job) -> None:
-        """Shows that the agent itself can search, and starts the gateway's file watcher. No hit, no recall."""
+        """Shows that the agent itself can search, and starts the file watcher. No hit means no recall."""
         if self._tool_works:
             return
         arguments = {"query": os.urandom(8).hex(), "minScore": 1, "maxResults": 1}
@@ -128,8 +128,9 @@ class ViaGateway(Runtime):
     def catch_up(self, done: Callable[[], bool], job: Job) -> None:
         if done():
             return
-        self._try_tool(job)
-        if not self._poll(done, _WATCHER_SECONDS, job):
+        # The gateway's own indexer is much quicker than a start of the command line.
+        watching = not isinstance(attempt(self._try_tool, job), Unlearned)
+        if not (watching and self._poll(done, _WATCHER_SECONDS, job)):
             if self.settings_lag(job):
                 # The command line would rebuild the index under settings that the gateway does not have.
                 raise Unlearned(Reason.RESTART_NEEDED)

@@ -15,6 +15,7 @@ from memlight.model.work import Job, Refused
 from memlight.openclaw.config import load_config
 from memlight.openclaw.disk import real
 from memlight.openclaw.errors import Unlearned
+from memlight.openclaw.index import mismatch
 from memlight.openclaw.trust import read_workspace_state
 
 _GATEWAY_RETURN_SECONDS = 90
@@ -32,13 +33,23 @@ class Performer:
             elif isinstance(step, ClearTrust):
                 self._clear_trust(step.path, job)
             else:
-                with runtime_for(Survey(self._services, self._target), job) as runtime:
-                    runtime.sync(job, rebuild=step.rebuild)
+                self._sync(step, job)
         except Unlearned as error:
             if not isinstance(step, SyncIndex):
                 raise Refused(error.explanation) from error
             # A provider that is down is no reason to take a restored file away again.
             self.notices.append(_("The index could not be updated. {why}").format(why=error.explanation))
+
+    def _sync(self, step: SyncIndex, job: Job) -> None:
+        def current() -> bool:
+            return not Survey(self._services, self._target).drift.all
+
+        survey = Survey(self._services, self._target)
+        with runtime_for(survey, job) as runtime:
+            if step.rebuild or not survey.indexes_notes or mismatch(survey.agent, survey.index):
+                runtime.sync(job, rebuild=step.rebuild)
+            else:
+                runtime.catch_up(current, job)
 
     def _apply_settings(self, step: ApplySettings, job: Job) -> None:
         deadline = time.monotonic() + _GATEWAY_RETURN_SECONDS * self._services.patience
