@@ -42,8 +42,11 @@ def check(
     if depth is Depth.FILES:
         return _judge(survey, Observations(depth=depth, at=survey.at))
     from memlight.checks.observing import observe
+    from memlight.openclaw.ranking import as_the_agent_gets
 
     seen = observe(survey, depth, job, extra)
+    if isinstance(seen.searches, Mapping):
+        seen.searches = {key: as_the_agent_gets(survey.agent, found) for key, found in seen.searches.items()}
     # A second look, so that nothing counts which changed while OpenClaw was being asked.
     return _judge_anew(services, target, seen)
 
@@ -73,7 +76,7 @@ def tidy(services: Services, target: Target, job: Job) -> None:
         observing.tidy(Survey(services, target), job)
 
 
-def _gather(layer: Layer, survey: Survey, seen: Observations) -> tuple[Observed, Detail]:
+def gather(layer: Layer, survey: Survey, seen: Observations) -> tuple[Observed, Detail]:
     try:
         if (
             seen.failure
@@ -111,7 +114,7 @@ def _rows(survey: Survey, seen: Observations, findings: Sequence[Finding]) -> tu
 
 def _judge(survey: Survey, seen: Observations) -> Report:
     store, agent = survey.services.store, survey.agent
-    gathered = {layer: _gather(layer, survey, seen) for layer in Layer}
+    gathered = {layer: gather(layer, survey, seen) for layer in Layer}
     findings = classify(Evidence(*(evidence for evidence, _detail in gathered.values())))  # type: ignore[arg-type]
     rows = _rows(survey, seen, findings)
     probes = seen.probes.values() if isinstance(seen.probes, Mapping) else ()

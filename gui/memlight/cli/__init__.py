@@ -15,7 +15,7 @@ def main(argv: Sequence[str] | None = None) -> int:
     if options.command is None:
         from memlight.ui.app import run
 
-        return run()
+        return run(background=options.background)
 
     # Importing makes many objects and no garbage, so collecting meanwhile, or again at exit, is wasted time.
     gc.disable()
@@ -31,6 +31,8 @@ def main(argv: Sequence[str] | None = None) -> int:
         signal.signal(ending, lambda number, frame: job.cancel())
     if options.command in ("repair", "undo"):
         from memlight.cli.repairing import COMMANDS
+    elif options.command == "trace":
+        from memlight.cli.tracing import COMMANDS
     else:
         from memlight.cli.checking import COMMANDS
     gc.freeze()

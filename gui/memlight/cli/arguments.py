@@ -32,6 +32,7 @@ def parse(argv: Sequence[str]) -> argparse.Namespace:
     description = _("Finds out why an OpenClaw agent forgets. With no command, it opens the window.")
     parser = _Parser(prog="memlight", description=description, allow_abbrev=False)
     parser.add_argument("--version", action="version", version=f"memlight {__version__}")
+    parser.add_argument("--background", action="store_true", help=_("start in the tray, with no window"))
     commands = parser.add_subparsers(dest="command")
 
     def add(name: str, purpose: str) -> argparse.ArgumentParser:
@@ -52,10 +53,15 @@ def parse(argv: Sequence[str]) -> argparse.Namespace:
     )
     repair.add_argument("--json", action="store_true", help=_("print the outcome with both receipts"))
 
+    trace = add("trace", _("follow one memory through the layers"))
+    trace.add_argument("words", metavar="WORDS", nargs="+", help=_("a few words of what was forgotten"))
+    trace.add_argument("--depth", choices=_values(Depth.FILES, Depth.RUNTIME), default=Depth.FILES)
+    trace.add_argument("--json", action="store_true", help=_("print the matches, each with its verdict"))
+
     undo = add("undo", _("take the last repair back"))
     for command in (repair, undo):
         command.add_argument("--yes", action="store_true", help=_("without it, only the preview is shown"))
-    for command in (check, repair, undo):
+    for command in (check, repair, trace, undo):
         _add_target(command)
     add("verify", _("check a receipt’s signature")).add_argument("file", metavar="FILE", type=Path)
     return parser.parse_args(argv)

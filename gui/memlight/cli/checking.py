@@ -51,6 +51,10 @@ def _check(services: Services, options: Namespace, job: Job) -> int:
         say(receipts.dumps(receipts.issue(report.diagnosis, services.vault.signing_key())).rstrip())
     else:
         say(report_text(report))
+    if services.store.agent(target).habits.load().keep_versions:
+        from memlight.cli.safety_net import guard
+
+        guard(services, report)
     return exit_code(report.diagnosis)
 
 

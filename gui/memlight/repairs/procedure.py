@@ -6,8 +6,10 @@ from datetime import UTC, datetime
 from msgspec import Struct, structs
 
 from memlight.checks.observations import Subject
+from memlight.checks.practice import is_practice
 from memlight.checks.report import Report
 from memlight.checks.runner import check, tidy
+from memlight.checks.safety_net import loss
 from memlight.checks.services import Services
 from memlight.checks.survey import Survey
 from memlight.model.actions import ACTIONS
@@ -21,7 +23,7 @@ from memlight.model.work import Cancelled, Job, Refused
 from memlight.openclaw.config import load_config
 from memlight.openclaw.config_draft import ConfigDraft
 from memlight.openclaw.errors import Unlearned
-from memlight.repairs import trusting
+from memlight.repairs import tracing, trusting
 from memlight.repairs.actions.table import PLANNERS
 from memlight.repairs.executor import Conflict, Executor
 from memlight.repairs.outcome import layer_of, outcome_of
@@ -53,8 +55,8 @@ class UndoPlan(Struct, frozen=True):
 
 
 def offered(report: Report) -> list[Action]:
-    """Smallest first. Where a layer fails, they are all the first failure's."""
-    return [action for layer in Layer for action in report.details[layer].actions]
+    """Smallest first. Where a layer fails, they are all the first failure's, or a traced passage's."""
+    return tracing.actions(report) or [action for layer in Layer for action in report.details[layer].actions]
 
 
 def depth_for(action: Action | None, shown: Report | None = None) -> Depth:
@@ -71,7 +73,7 @@ def gather_before(
     depth: Depth | None = None,
     extra: Sequence[Subject] = (),
 ) -> Report:
-    return check(services, target, depth or depth_for(action), job, extra)
+    return tracing.check_with(services, target, depth or depth_for(action), job, extra)
 
 
 def _planner(services: Services, before: Report, choices: Choices) -> Planner:
@@ -82,7 +84,8 @@ def _planner(services: Services, before: Report, choices: Choices) -> Planner:
 
 def plan(services: Services, before: Report, action: Action, choices: Choices | None = None) -> Plan:
     choices = choices or Choices()
-    if action not in (*offered(before), *_ANY_TIME) and not choices.record_id:
+    after_loss = action is Action.RESTORE_MEMORY and loss(services, before)
+    if action not in (*offered(before), *_ANY_TIME) and not choices.record_id and not after_loss:
         failure = before.diagnosis.first(Light.FAIL)
         cause = headline(failure) if failure else _("The check just made found nothing that it would mend.")
         raise Refused(
@@ -90,6 +93,7 @@ def plan(services: Services, before: Report, action: Action, choices: Choices | 
         )
     try:
         planner = _planner(services, before, choices)
+        planner.choices = tracing.aim(planner.survey, before, action, choices)
         return planner.finish(action, PLANNERS[action](planner))
     except Unlearned as error:
         raise Refused(error.explanation) from error
@@ -104,7 +108,8 @@ def _require_yes(plan: Plan, vouched: bool) -> None:
 
 def _next_action(action: Action, outcome: Outcome, after: Report) -> Action | None:
     """The next failed layer's repair, or the next smallest one where this did not work."""
-    actions = offered(after)
+    # The next repair starts from the whole agent's lights again.
+    actions = [action for layer in Layer for action in after.details[layer].actions]
     if outcome is not Outcome.REPAIRED and action in actions:
         actions = actions[actions.index(action) + 1 :]
     return actions[0] if actions and after.diagnosis.first(Light.FAIL) else None
@@ -115,21 +120,31 @@ def carry_out(services: Services, before: Report, plan: Plan, job: Job, *, vouch
     target, action = before.target, plan.action
     performer = Performer(services, target)
     executor = Executor(services.store.agent(target), performer)
+    # Sample agents can be repaired with no OpenClaw to judge their settings, and none to prove the result.
+    make_believe = is_practice(services) and not services.agent(target).installation.program
     with executor.exclusive():
-        performer.validate(plan.steps, job)
+        if not make_believe:
+            performer.validate(plan.steps, job)
         entry = executor.apply(action, plan.steps, job)
         executor.expire(datetime.now(UTC))
         can_undo = (last := executor.last()) is not None and last.id == entry.id
         extra = [Subject(id=f"proof:{proof.path}", **structs.asdict(proof)) for proof in plan.proofs]
         try:
-            after = check(services, target, before.diagnosis.depth, job, extra)
+            subjects = [*extra, *tracing.passages(before)]
+            after = tracing.check_with(services, target, before.diagnosis.depth, job, subjects, after=True)
         except Cancelled:
             after = None
 
     outcome, sentences = Outcome.UNVERIFIED, [_("The change was made, but the check after it was cancelled.")]
     if after:
-        outcome = outcome_of(action, before.diagnosis, after.diagnosis, has_proofs=bool(extra))
-        sentences = _explain(action, outcome, before, after)
+        was, now = tracing.judged(before), tracing.judged(after)
+        outcome = outcome_of(action, was.diagnosis, now.diagnosis, has_proofs=bool(extra))
+        sentences = _explain(action, outcome, was, now)
+        if make_believe and outcome is Outcome.NOT_REPAIRED and performer.notices:
+            outcome, sentences = (
+                Outcome.UNVERIFIED,
+                [_("The change was made, but only OpenClaw can prove it.")],
+            )
     notices = [notice for notice in performer.notices if sentences[0] not in notice]
     History(services.store).record_repair(target, action, outcome)
     following = _next_action(action, outcome, after) if after else None

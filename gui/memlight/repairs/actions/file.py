@@ -3,8 +3,10 @@ import os
 from msgspec import structs
 
 from memlight.checks.layers.file import misnamed_copies
+from memlight.checks.safety_net import Loss, LossKind, loss, lost_lines, settled_losses, with_settled
 from memlight.model.language import _
 from memlight.model.plan import Option
+from memlight.model.restoring import lines_of, lost_parts, put_back, statements
 from memlight.model.steps import ChangeFile, MoveAside, Regular
 from memlight.model.text import decode
 from memlight.model.work import Refused
@@ -12,7 +14,7 @@ from memlight.openclaw.disk import Kind, read_bytes, real
 from memlight.openclaw.errors import Unlearned, attempt
 from memlight.openclaw.index import indexed_text
 from memlight.openclaw.trust import MEMORY
-from memlight.repairs.files import NEW_FILE_MODE, settled
+from memlight.repairs.files import NEW_FILE_MODE, settled, state_of
 from memlight.repairs.planner import Planner
 from memlight.store.versions import Versions
 
@@ -41,8 +43,39 @@ def declare_no_memory(planner: Planner) -> str:
     return _("Nothing of OpenClaw’s changes.")
 
 
+def _with_lost_parts(planner: Planner, lost: Loss) -> bytes:
+    """MEMORY.md as it is now, with the ticked sections of the earlier version added."""
+    survey, now = planner.survey, planner.text(MEMORY)
+    content = Versions(survey.kept).read(lost.version_id)
+    earlier = content.decode("utf-8", "replace")
+    missing = lost_lines(survey, earlier)
+    parts = lost_parts(earlier, missing)
+    options = [
+        Option(part.key, part.title, _("{count:,} characters").format(count=len(part.body))) for part in parts
+    ]
+    chosen = planner.pick_many(_("Which sections should come back?"), options)
+    # Through the journal, so that an undo tells of the loss again.
+    document = settled_losses(survey.kept)
+    after = Regular(document.encode(with_settled(survey.kept, document.load(), lost)), NEW_FILE_MODE)
+    label = _("Stop telling of this loss.")
+    planner.steps.append(
+        ChangeFile(label, settled(document.path), state_of(document.path), after, show_diff=False)
+    )
+    if (
+        len(chosen) == len(parts)
+        and missing == statements(earlier)
+        and lines_of(now) <= lines_of(earlier) | {""}
+    ):
+        return content
+    return put_back(now, (part for part in parts if part.key in chosen)).encode("utf-8", "surrogateescape")
+
+
 def restore_memory(planner: Planner) -> str:
     survey, path = planner.survey, planner.workspace / MEMORY
+    lost = loss(survey.services, planner.before)
+    if lost and lost.kind is not LossKind.VANISHED:
+        planner.write(_("Add the lost sections to MEMORY.md."), path, _with_lost_parts(planner, lost))
+        return _("The ticked sections come back word for word. What was written since stays.")
     gone = attempt(lambda: survey.drift.removed)
     gone = () if isinstance(gone, Unlearned) else gone
     versions = Versions(survey.kept)
@@ -59,6 +92,8 @@ def restore_memory(planner: Planner) -> str:
     if source == "file":
         content = decode(_read(planner.workspace / key)).encode()
         planner.write(_("Remove the misnamed {name}.").format(name=key), planner.workspace / key, None)
+    elif lost and key == lost.version_id:
+        content = _with_lost_parts(planner, lost)
     else:
         content = versions.read(key) if source == "version" else indexed_text(planner.agent, MEMORY).encode()
     planner.write(_("Write MEMORY.md."), path, content)

@@ -1,0 +1,217 @@
+"""Finds the lines that hold some words, whatever their case, accents or script, and forgives a typo."""
+
+import re
+import unicodedata
+from collections.abc import Iterable, Iterator, Sequence
+from functools import cached_property, lru_cache
+from itertools import chain, islice
+
+from msgspec import Struct
+
+_MOST_WORDS = 40
+_PASSAGE_LINES = 3
+_SHORTEST_FORGIVEN = 4
+_TWO_TYPOS_FROM = 9
+_WORDS_PER_MISSING_WORD = 4
+
+# Thai, Lao, Burmese, Khmer, kana and ideographs have no spaces, and Korean joins particles to its nouns.
+_UNSPACED = "\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3040-\u9fff\uac00-\ud7a3"
+_IS_UNSPACED = re.compile(f"[{_UNSPACED}]")
+_SCRIPT_CHANGE = re.compile(f"[a-z0-9](?<=[{_UNSPACED}].)")
+# The big alphabets that are plain already are passed over, which is what makes loading quick.
+_FOLDABLE = re.compile("[^\0-\x7f\u0430-\u0438\u043a-\u044f\u4e00-\u9fff\uac00-\ud7a3]+")
+# Accents, Hebrew and Arabic vowel points, and invisible marks. Indic and Thai vowels are letters, and stay.
+_OPTIONAL_MARKS = re.compile(
+    "[\xad\u0300-\u036f\u0591-\u05bd\u05bf-\u05c7\u064b-\u065f\u200c\u200d\ufe00-\ufe0f]"
+)
+_UNDECOMPOSED = str.maketrans({"ø": "o", "ł": "l", "đ": "d", "ı": "i", "ħ": "h", "æ": "ae", "œ": "oe"})
+_ASCII_FOLDED = bytes(
+    byte if byte > 127 or byte == 10 else ord(chr(byte).lower()) if chr(byte).isalnum() else 32
+    for byte in range(256)
+)
+_FILLERS = frozenset(
+    b"a about an and are at did do does for how i in is it me my of on or our s that the to was we what when "
+    b"where which who why with you".split()
+)
+
+
+class Span(Struct, frozen=True):
+    text: int  # its place among the texts
+    first_line: int
+    last_line: int
+
+
+@lru_cache(maxsize=4096)
+def _fold_run(run: str) -> str:
+    bare = _OPTIONAL_MARKS.sub("", unicodedata.normalize("NFKD", run).casefold()).translate(_UNDECOMPOSED)
+    letters = unicodedata.normalize("NFC", bare)
+    return "".join(letter if unicodedata.category(letter)[0] in "LMN" else " " for letter in letters)
+
+
+def fold(utf8: bytes) -> bytes:
+    """Bare lower-case words, each with a space on either side. Every line keeps its number."""
+    if not utf8.isascii():
+        text = _FOLDABLE.sub(lambda run: _fold_run(run[0]), utf8.decode("utf-8", "replace").casefold())
+        utf8 = (_SCRIPT_CHANGE.sub(r" \g<0>", text) if _IS_UNSPACED.search(text) else text).encode()
+    return b" " + utf8.translate(_ASCII_FOLDED).replace(b"\n", b" \n ") + b" "
+
+
+def words_of(text: str) -> list[bytes]:
+    return fold(text.encode("utf-8", "replace")).split()
+
+
+def _unspaced(word: bytes) -> bool:
+    return bool(_IS_UNSPACED.search(word.decode()))
+
+
+def _as_start(word: bytes) -> bytes:
+    return word if _unspaced(word) else b" " + word
+
+
+def _telling(words: Sequence[bytes]) -> list[bytes]:
+    """Longest first, since a long word rules out the most text."""
+    telling = [word for word in words if word not in _FILLERS] or words
+    return sorted(dict.fromkeys(telling), key=len, reverse=True)
+
+
+def spelled_alike(words: str, passage: str) -> bool:
+    """Whether the passage has these words with no typo to forgive."""
+    folded = fold(passage.encode("utf-8", "replace"))
+    return all(word in folded for word in _telling(words_of(words)))
+
+
+Spellings = tuple[bytes, ...]
+
+
+def _has(text: bytes, spellings: Spellings) -> bool:
+    return any(spelling in text for spelling in spellings)
+
+
+class Corpus:
+    """Among equally good matches, the earlier text wins."""
+
+    def __init__(self, texts: Iterable[bytes]) -> None:
+        self._texts = [fold(text) for text in texts]
+
+    def find(self, query: str, limit: int) -> list[Span]:
+        """Best first. A looser way of matching is tried only when the stricter ones find nothing."""
+        words = words_of(query)[:_MOST_WORDS]
+        for spans in self._attempts(words) if words else ():
+            if found := list(islice(_apart(spans), max(limit, 0))):
+                return found
+        return []
+
+    def _attempts(self, words: list[bytes]) -> Iterator[Iterator[Span]]:
+        telling = _telling(words)
+        exact: list[Spellings] = [(_as_start(word),) for word in telling]
+        holders = self._holders(exact)
+        phrase = re.escape(_as_start(words[0])) + b"".join(rb"[ \n]+" + re.escape(w) for w in words[1:])
+        yield chain(
+            self._phrases(holders, phrase + b"(?= )"),
+            self._phrases(holders, phrase),
+            self._passages(holders, exact, 1),
+        )
+        yield self._passages(holders, exact, _PASSAGE_LINES)
+
+        forgiving = [self._spellings(word) for word in telling]
+        holders = self._holders(forgiving)
+        yield self._passages(holders, forgiving, 1)
+        yield self._passages(holders, forgiving, _PASSAGE_LINES)
+        if spare := len(telling) // _WORDS_PER_MISSING_WORD:
+            # A question has words that its answer lacks. A number or an id is never one of them.
+            needed = [each for each in forgiving if re.search(rb"\d", each[0])]
+            holders = self._holders(forgiving, spare)
+            yield self._passages(holders, forgiving, 1, spare, needed)
+
+    def _holders(self, wanted: Sequence[Spellings], spare: int = 0) -> list[int]:
+        lacking = dict.fromkeys(range(len(self._texts)), 0)
+        for spellings in wanted:
+            counted = ((n, count + (not _has(self._texts[n], spellings))) for n, count in lacking.items())
+            lacking = {number: count for number, count in counted if count <= spare}
+        return list(lacking)
+
+    def _phrases(self, holders: Sequence[int], pattern: bytes) -> Iterator[Span]:
+        compiled = re.compile(pattern)
+        for number in holders:
+            text = self._texts[number]
+            line, counted = 1, 0
+            for found in compiled.finditer(text):
+                line, counted = line + text.count(b"\n", counted, found.start()), found.start()
+                yield Span(number, line, line + found[0].count(b"\n"))
+
+    def _passages(
+        self,
+        holders: Sequence[int],
+        wanted: Sequence[Spellings],
+        most_lines: int,
+        spare: int = 0,
+        needed: Sequence[Spellings] = (),
+    ) -> Iterator[Span]:
+        for number in holders:
+            text = self._texts[number]
+            places = {spellings: _lines_with(text, spellings) for spellings in wanted}
+            for first in sorted(set().union(*places.values())):
+                for last in range(first, first + most_lines):
+                    lines = range(first, last + 1)
+                    missing = [spellings for spellings, where in places.items() if where.isdisjoint(lines)]
+                    if len(missing) <= spare and not any(each in needed for each in missing):
+                        yield Span(number, first, last)
+                        break
+
+    @cached_property
+    def _vocabulary(self) -> list[str]:
+        words: set[bytes] = set()
+        for text in self._texts:
+            words.update(text.split())
+        return [word.decode() for word in words if len(word) < 80 and not word.isdigit()]
+
+    def _spellings(self, word: bytes) -> Spellings:
+        """The word as typed comes first."""
+        letters = word.decode()
+        if re.search(r"\d", letters):
+            return (_as_start(word),)
+        if _unspaced(word):
+            return (word, *sorted(near.encode() for near in self._near_unspaced(letters)))
+        if len(letters) < _SHORTEST_FORGIVEN:
+            return (_as_start(word),)
+        from rapidfuzz import process
+        from rapidfuzz.distance import OSA
+
+        typos = 1 + (len(letters) >= _TWO_TYPOS_FROM)
+        near = process.extract(letters, self._vocabulary, scorer=OSA.distance, score_cutoff=typos, limit=8)
+        # With no space before it, the word is also found inside a compound or behind a prefix.
+        return (word, *(f" {other} ".encode() for other, _distance, _index in near if letters not in other))
+
+    def _near_unspaced(self, word: str) -> set[str]:
+        near = set()
+        if "\uac00" <= word[-1] <= "\ud7a3":
+            # The typed noun may carry another particle than the written one.
+            near = {word[:-cut] for cut in (1, 2) if len(word) - cut >= max(2, cut + 1)}
+        if len(word) >= _SHORTEST_FORGIVEN:
+            cuts = [(re.escape(word[:at]), re.escape(word[at + 1 :]), word[at]) for at in range(len(word))]
+            pattern = re.compile("|".join(rf"{a}\S?{b}|{a}{re.escape(letter)}\S{b}" for a, b, letter in cuts))
+            halves = (word[: len(word) // 2].encode(), word[len(word) // 2 :].encode())
+            texts = (text.decode() for text in self._texts if _has(text, halves))
+            near.update(islice((found for text in texts for found in pattern.findall(text)), 50))
+        return near
+
+
+def _lines_with(text: bytes, spellings: Spellings) -> set[int]:
+    lines = set()
+    for spelling in spellings:
+        line, counted = 1, 0
+        while (at := text.find(spelling, counted)) >= 0:
+            line += text.count(b"\n", counted, at)
+            lines.add(line)
+            if (counted := text.find(b"\n", at)) < 0:
+                break
+    return lines
+
+
+def _apart(spans: Iterator[Span]) -> Iterator[Span]:
+    taken: set[tuple[int, int]] = set()
+    for span in spans:
+        lines = {(span.text, line) for line in range(span.first_line, span.last_line + 1)}
+        if taken.isdisjoint(lines):
+            taken |= lines
+            yield span

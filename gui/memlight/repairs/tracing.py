@@ -1,0 +1,102 @@
+"""A repair that starts from a trace is offered for that passage, and judged by what becomes of it."""
+
+from collections.abc import Sequence
+
+from msgspec import structs
+
+from memlight.checks.finder import Finder
+from memlight.checks.observations import Subject
+from memlight.checks.passage import Passage, is_searchable, narrowed, skipped_entry
+from memlight.checks.report import Report
+from memlight.checks.runner import check
+from memlight.checks.services import Services
+from memlight.checks.survey import Survey
+from memlight.model.plan import Choices
+from memlight.model.target import Target
+from memlight.model.vocabulary import Action, Depth, Layer
+from memlight.model.work import Job
+from memlight.openclaw.errors import attempt
+from memlight.openclaw.notes import Skipped
+
+
+class TracedReport(Report, frozen=True, kw_only=True):
+    """The whole agent's report, which remembers the passage that it was made for."""
+
+    passage: Passage
+
+
+def _where_now(services: Services, target: Target, passage: Passage, *, best: bool) -> Passage:
+    """Its lines may have shifted, and a repair may have made a copy that is better placed."""
+    copies = [each for each in Finder(services, target).matches(passage.text) if passage.text in each.text]
+    folder = passage.folder
+    same = [
+        each for each in copies if (each.path, each.folder and str(each.folder)) == (passage.path, folder)
+    ]
+    same.sort(key=lambda each: abs(each.start_line - passage.first_line))
+    for match in copies if best else same:
+        folder = str(match.folder) if match.folder else None
+        return structs.replace(
+            passage, path=match.path, first_line=match.start_line, last_line=match.end_line, folder=folder
+        )
+    return passage
+
+
+def check_with(
+    services: Services,
+    target: Target,
+    depth: Depth,
+    job: Job,
+    extra: Sequence[Subject],
+    *,
+    after: bool = False,
+) -> Report:
+    """An ordinary check, unless a traced passage is among `extra`."""
+    others = [each for each in extra if not isinstance(each, Passage)]
+    passage = next((each for each in extra if isinstance(each, Passage)), None)
+    if passage is None:
+        return check(services, target, depth, job, extra)
+    passage = _where_now(services, target, passage, best=after)
+    if passage.query and attempt(is_searchable, Survey(services, target), passage) is True:
+        others.append(passage)
+    return TracedReport(**structs.asdict(check(services, target, depth, job, others)), passage=passage)
+
+
+def passages(report: Report) -> list[Passage]:
+    return [report.passage] if isinstance(report, TracedReport) else []
+
+
+def actions(report: Report) -> list[Action]:
+    details = (detail for each in passages(report) for detail in narrowed(report, each).details.values())
+    return [action for detail in details for action in detail.actions]
+
+
+def judged(report: Report) -> Report:
+    """What the outcome is read from. Where the operator's words were not sent, the canary speaks for search."""
+    if not isinstance(report, TracedReport):
+        return report
+    own = narrowed(report, report.passage)
+    if report.passage.query:
+        return own
+    findings = tuple(
+        report.diagnosis[each.layer] if each.layer is Layer.SEARCH else each
+        for each in own.diagnosis.findings
+    )
+    details = {**own.details, Layer.SEARCH: report.details[Layer.SEARCH]}
+    return structs.replace(own, diagnosis=structs.replace(own.diagnosis, findings=findings), details=details)
+
+
+def aim(survey: Survey, before: Report, action: Action, choices: Choices) -> Choices:
+    """Has the planner's survey count the passage's folder or file among those that need repair."""
+    for passage in passages(before):
+        preferences = survey.preferences
+        if passage.folder and action in (Action.POINT_WORKSPACE, Action.MIGRATE_WORKSPACE):
+            survey.seen = structs.replace(survey.seen, workspace=passage.folder)
+            survey.preferences = structs.replace(preferences, confirmed_workspace=None)
+        elif action is Action.ADOPT_NOTES and not passage.folder and not is_searchable(survey, passage):
+            name = skipped_entry(survey, passage.path)
+            survey.notes.skipped.setdefault(name, Skipped.FOLDER)
+            dismissed = tuple(other for other in preferences.dismissed_notes if other != name)
+            survey.preferences = structs.replace(preferences, dismissed_notes=dismissed)
+            if choices.many is None:
+                return structs.replace(choices, many=frozenset([name]))
+    return choices
