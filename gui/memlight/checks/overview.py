@@ -8,9 +8,9 @@ from memlight.checks.services import Services
 from memlight.model.language import _
 from memlight.model.target import Target
 from memlight.model.work import Refused
-from memlight.openclaw.agent import Installation
 from memlight.openclaw.disk import real
-from memlight.openclaw.profiles import find_profiles, profile_at
+from memlight.openclaw.installation import Installation
+from memlight.openclaw.profiles import find_profiles, is_selected, profile_at
 from memlight.openclaw.program import is_program
 
 
@@ -45,7 +45,7 @@ def overview(services: Services) -> Overview:
     settings = services.store.settings.load()
     profiles = find_profiles(services.environ, settings.state_dirs)
     installations = [Installation(services.environ, profile, settings.program) for profile in profiles]
-    program = installations[0].program
+    program = min(installations, key=lambda each: not each.profile.exists).program
     return Overview(
         tuple(_entry(each) for each in installations if each.profile.exists),
         str(program.path) if program else None,
@@ -64,6 +64,9 @@ def choose_target(services: Services, profile_name: str | None, agent: str | Non
         raise Refused(
             message.format(name=profile_name, names=", ".join(profile.name for profile in profiles))
         )
+    if not profile_name and not is_selected(services.environ):
+        # Nothing points to the usual folder, so an empty one gives way to the set-up that there is.
+        named.sort(key=lambda profile: not profile.exists)
     if agent:
         return Target(named[0].state_dir, agent.lower())
     return _entry(Installation(services.environ, named[0], settings.program)).agents[0].target

@@ -5,10 +5,13 @@ from collections.abc import Iterable
 from pathlib import Path
 
 from memlight.model.language import _
-from memlight.openclaw.agent import Agent, Installation
+from memlight.openclaw.agent import Agent
 from memlight.openclaw.config import as_text
 from memlight.openclaw.disk import names_in, real
+from memlight.openclaw.installation import Installation
 from memlight.openclaw.profiles import expand, find_profiles
+from memlight.openclaw.release import TESTED, Release
+from memlight.openclaw.roster import Roster
 from memlight.openclaw.trust import MEMORY
 
 _LEGACY = (".openclaw/workspace", ".clawdbot/workspace", ".moldbot/workspace", "clawd", "openclaw", "molt")
@@ -37,6 +40,13 @@ def _siblings(workspace: Path) -> list[Path]:
     return [workspace.parent / name for name in names_in(workspace.parent) if alike(name.lower())]
 
 
+def _under_earlier_releases(agent: Agent) -> list[Path]:
+    """Where the same settings led before an upgrade."""
+    earlier = [Release("", number) for number in reversed(TESTED) if number < agent.release.number]
+    rosters = [Roster(agent.profile, agent.config, release) for release in earlier]
+    return [roster.workspace(member) for roster in rosters if (member := roster.member(agent.id))]
+
+
 def other_memory_folders(agent: Agent, former: Iterable[str] = ()) -> list[Path]:
     """Likeliest first. Folders that another agent uses are left out."""
     home, state = agent.profile.home, agent.profile.state_dir
@@ -46,6 +56,7 @@ def other_memory_folders(agent: Agent, former: Iterable[str] = ()) -> list[Path]
     )
     folders = [
         *map(Path, former),
+        *_under_earlier_releases(agent),
         *(expand(as_text(name), home, home) for name in named if as_text(name)),
         agent.workspace.parent,
         state / f"workspace-{agent.id}",
@@ -69,8 +80,11 @@ def likely_cause(agent: Agent, intended: Path) -> str | None:
     variable = agent.config.env.get("OPENCLAW_WORKSPACE_DIR", "")
     if variable and agent.release.early and real(expand(variable, home, home)) == real(intended):
         return _("This release of OpenClaw ignores OPENCLAW_WORKSPACE_DIR.")
-    if roster.explicit and len(roster.members) > 1 and not agent.own("workspace"):
+    unowned = roster.explicit and len(roster.members) > 1
+    if unowned and not agent.own("workspace") and real(intended) == real(roster.default_workspace):
         return _("Since a second agent joined the roster, OpenClaw gives this agent a new folder of its own.")
+    if real(intended) in map(real, _under_earlier_releases(agent)):
+        return _("Earlier releases of OpenClaw used that folder, and an upgrade changed the rule.")
     if "${" in str(agent.workspace):
         return _("The workspace setting uses a variable that is not set.")
     return None if os.path.isdir(agent.workspace) else _("The folder that the settings name does not exist.")

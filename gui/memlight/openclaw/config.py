@@ -70,7 +70,10 @@ def parse(path: Path, raw: bytes) -> Any:
     except pyjson5.Json5Exception as error:
         offset = re.search(r"near (\d+)", str(error.message))
         line = text.count("\n", 0, max(0, int(offset[1]) - 1) if offset else len(text)) + 1
-        raise _unusable(path, _("it is not valid JSON5 near line {line}.").format(line=line)) from error
+        cause = _("it is not valid JSON5 near line {line}.").format(line=line)
+        if re.search("[“”‘’]", text.split("\n")[line - 1]):
+            cause += " " + _("That line has curly quotation marks, where straight ones are needed.")
+        raise _unusable(path, cause) from error
 
 
 def merge(base: Any, over: Any) -> Any:
@@ -153,6 +156,9 @@ def load_config(profile: Profile, drafts: Mapping[Path, bytes] | None = None) ->
     if not isinstance(written, dict):
         raise _unusable(profile.config_path, _("it does not hold a set of settings."))
     block = as_dict(written.get("env"))
-    declared = {name: value for name, value in (block | as_dict(block.get("vars"))).items() if as_text(value)}
-    env = {**declared, **profile.env}
+    env = dict(profile.env)
+    for name, value in (as_dict(block.get("vars")) | block).items():
+        # OpenClaw takes over no value that itself refers to a variable.
+        if as_text(value) and "${" not in value and not env.get(name, "").strip():
+            env[name] = value
     return Config(_fill(written, env), written, reader.files, env)

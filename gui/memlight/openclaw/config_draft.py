@@ -12,6 +12,21 @@ from memlight.openclaw.disk import real
 from memlight.openclaw.profiles import Profile
 
 
+def _without(node: Any, keys: Keys) -> str:
+    """All the other settings, in a form that can be compared. Sections that are left empty do not count."""
+
+    def leaves(node: Any, way: Keys) -> Iterator[str]:
+        if way == keys or node is None:
+            return
+        if not isinstance(node, dict | list):
+            yield repr((way, node))
+            return
+        for key, value in node.items() if isinstance(node, dict) else enumerate(node):
+            yield from leaves(value, (*way, key))
+
+    return "\n".join(sorted(leaves(node, ())))
+
+
 class ConfigDraft:
     def __init__(self, profile: Profile, config: Config) -> None:
         self._profile = profile
@@ -33,6 +48,8 @@ class ConfigDraft:
 
     def remove(self, keys: Keys) -> None:
         old = dig(self.config.written, *keys)
+        if old is None:
+            return
         for path, local, left in list(self._places(keys)):
             if not left:
                 self._edit(path, json5_text.remove_value, local)
@@ -60,7 +77,7 @@ class ConfigDraft:
         return parse(path, self._raw(path))
 
     def _places(self, keys: Keys, file: Path | None = None) -> Iterator[tuple[Path, Keys, int]]:
-        """Each file that could hold the setting, the strongest first: its keys there, and how many are absent."""
+        """Each file that could hold the setting, strongest first: its keys there, and how many are absent."""
         file = file or self._profile.config_path
         node, depth = self._parsed(real(file)), 0
         included: list[tuple[Path, Keys]] = []
@@ -68,7 +85,7 @@ class ConfigDraft:
         while True:
             if isinstance(node, dict) and INCLUDE in node:
                 included += [(path, keys[depth:]) for path in included_paths(node, file)]
-                only_includes = len(node) == 1
+                only_includes = len(node) == 1 and bool(node[INCLUDE])
             if depth == len(keys) or dig(node, keys[depth]) is None:
                 break
             node, depth = dig(node, keys[depth]), depth + 1
@@ -82,8 +99,10 @@ class ConfigDraft:
         self.files[path] = text.encode("utf-8", "surrogateescape")
 
     def _confirm(self, keys: Keys, old: Any, new: Any) -> None:
+        """A file may be included twice, and lists are joined, so an edit can reach more than was meant."""
+        others = _without(self.config.written, keys)
         self.config = load_config(self._profile, {**self.original.files, **self.files})
-        if dig(self.config.written, *keys) != new:
+        if dig(self.config.written, *keys) != new or _without(self.config.written, keys) != others:
             message = _(
                 "Memlight cannot change {setting} safely, the way that the settings files are arranged."
             )

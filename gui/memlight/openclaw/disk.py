@@ -44,7 +44,7 @@ def small_text(path: str | Path) -> str:
     """For optional helper files: empty when it cannot be read."""
     try:
         return read_text(path, 2**20)
-    except OSError:
+    except (OSError, ValueError):
         return ""
 
 

@@ -55,10 +55,10 @@ def read_index(agent: Agent) -> Index:
                 f"SELECT value FROM {prefix}meta WHERE key = 'memory_index_meta_v1'"
             ).fetchone()
         return Index(hashes, sizes, as_dict(json.loads(row[0])) if row else {})
-    except (sqlite3.Error, ValueError) as error:
+    except (sqlite3.Error, ValueError, TypeError) as error:
         if getattr(error, "sqlite_errorname", "").startswith(("SQLITE_CORRUPT", "SQLITE_NOTADB")):
             return Index(damaged=True)
-        unfamiliar = isinstance(error, ValueError) or str(error).startswith("no such")
+        unfamiliar = not isinstance(error, sqlite3.Error) or str(error).startswith("no such")
         reason = Reason.VERSION_NOT_UNDERSTOOD if unfamiliar else Reason.INDEX_UNREADABLE
         raise Unlearned(reason, f"{agent.index_path}: {error}") from error
 

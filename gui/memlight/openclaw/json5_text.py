@@ -112,4 +112,6 @@ def remove_value(text: str, keys: Keys) -> str:
     line_end = re.compile(r"[ \t]*\r?\n").match(text, end)
     if line_end and not text[line_start:start].strip(" \t"):
         start, end = line_start, line_end.end()
-    return text[:start] + text[end:]
+    text = text[:start] + text[end:]
+    # A key that was written twice would come back with its earlier value.
+    return remove_value(text, keys) if isinstance(keys[-1], str) else text

@@ -19,6 +19,8 @@ NOTES_FOLDER = "memory"
 _TEXT_ENDINGS = (".md", ".markdown", ".mdown", ".txt", ".text", ".rtf")
 # Root names that are meant as memory: other spellings, other endings, sync-conflict copies.
 _MEMORY_LIKE = re.compile(r"(memory|memories)(\W.*)?\.(md|markdown|txt|rtf)|notes\.md", re.I)
+# Node cannot open a file whose name is not UTF-8.
+_NOT_UTF8 = "[\udc80-\udcff]"
 
 
 class Skipped(StrEnum):
@@ -35,13 +37,13 @@ def is_dated(path: str) -> bool:
 
 def adopted_name(name: str) -> str:
     """The indexable name for a copy of a skipped file or folder."""
-    inner = name.removeprefix(f"{NOTES_FOLDER}/")
+    inner = re.sub(_NOT_UTF8, "_", name.removeprefix(f"{NOTES_FOLDER}/"))
     stem = re.sub(r"(\.(md|markdown|mdown|txt|text|rtf))+$", "", inner, flags=re.I)
     return f"{NOTES_FOLDER}/adopted/{stem.replace('../', '')}" + (".md" if stem != inner else "")
 
 
 class Notes(Mapping[str, str]):
-    """Maps each indexable file, named as in the index, to its text. Only hashes are held; text is read on demand."""
+    """Maps each indexable file, named as in the index, to its text. Text is read on demand."""
 
     def __init__(self, agent: Agent, workspace: Path, listing: frozenset[str]) -> None:
         self.workspace = workspace
@@ -50,6 +52,7 @@ class Notes(Mapping[str, str]):
         self.skipped: dict[str, Skipped] = {}
         self._release = agent.release
         self._entries = 0
+        self._paths: dict[str, str] = {}
         roots = (
             (MEMORY, "memory.md")
             if agent.release.early
@@ -61,7 +64,13 @@ class Notes(Mapping[str, str]):
             path = workspace / name
             if name in roots:
                 if os.path.isfile(path) and not os.path.islink(path):
-                    self._add(name, str(path))
+                    self._paths[name] = str(path)
+            elif (
+                name.startswith(".")
+                and name[1:].removesuffix(".icloud") in roots
+                and name.endswith(".icloud")
+            ):
+                self.unreadable[name[1:].removesuffix(".icloud")] = _("it is only in the cloud")
             elif name == NOTES_FOLDER:
                 self._add_root(path)
             elif name.lower() == NOTES_FOLDER and not os.path.lexists(workspace / NOTES_FOLDER):
@@ -72,6 +81,10 @@ class Notes(Mapping[str, str]):
                 self.skipped[name] = Skipped.FOLDER
         for written, pattern in agent.extra_paths:
             self._add_root(expand(written, agent.profile.home, workspace), pattern, extra=True)
+        # Only now, so that too many files are refused before any is read.
+        for name, found in self._paths.items():
+            self._add(name, found)
+        self._paths.clear()
         for name in self.skipped.keys() & self.hashes.keys():
             if self.skipped[name] is not Skipped.ENCODING:
                 del self.skipped[name]
@@ -114,7 +127,7 @@ class Notes(Mapping[str, str]):
             if not (extra and real(root).is_relative_to(real(self.workspace / NOTES_FOLDER))):
                 self._walk(str(root), "" if name == "." else f"{name}/", _matcher(pattern), extra)
         elif root.suffix == ".md" and os.path.isfile(root):
-            self._add(name, str(root))
+            self._paths[name] = str(root)
 
     def _walk(self, root: str, prefix: str, wanted: re.Pattern[str] | None, extra: bool) -> None:
         folders = [""]
@@ -137,8 +150,10 @@ class Notes(Mapping[str, str]):
                     if entry.name != ".openclaw-repair" or self._release.early:
                         folders.append(f"{inner}{entry.name}/")
                 elif entry.name.endswith(".md") and entry.is_file(follow_symlinks=False):
-                    if not wanted or wanted.fullmatch(inner + entry.name):
-                        self._add(name, entry.path)
+                    if not name.isascii() and re.search(_NOT_UTF8, name):
+                        self.skipped[name] = Skipped.ENDING
+                    elif not wanted or wanted.fullmatch(inner + entry.name):
+                        self._paths[name] = entry.path
                 elif entry.name.startswith(".") and entry.name.endswith(".md.icloud"):
                     self.unreadable[prefix + inner + entry.name[1:-7]] = _("it is only in the cloud")
                 elif not extra and "/." not in name:
@@ -156,19 +171,28 @@ class Notes(Mapping[str, str]):
 def _matcher(pattern: str) -> re.Pattern[str] | None:
     if not pattern:
         return None
+    if re.search(r"[?*+@!]\(|\{[^}]*\{", pattern):
+        raise Unlearned(Reason.UNPREDICTABLE, pattern)
+    return re.compile(_translated(pattern.removeprefix("./")))
+
+
+def _translated(pattern: str) -> str:
+    """As in a shell, a wildcard does not match the dot that starts a name."""
+    undotted = r"(?!(?<![^/])\.)"
     wild = {
-        "**/": "(?:(?!\\.)[^/]*/)*",
-        "**": ".*",
-        "*": "[^/]*",
-        "?": "[^/]",
-        "{": "(?:",
-        "}": ")",
-        ",": "|",
+        "**/": f"(?:{undotted}[^/]+/)*",
+        "**": f"(?:{undotted}.)*",
+        "*": f"{undotted}[^/]*",
+        "?": f"{undotted}[^/]",
     }
-    parts = re.findall(r"\*\*/?|\[[^\]]+\]|.", pattern.removeprefix("./"))
-    try:
-        return re.compile(
-            "".join(wild.get(part) or (part if len(part) > 2 else re.escape(part)) for part in parts)
-        )
-    except re.error as error:
-        raise Unlearned(Reason.UNPREDICTABLE, pattern) from error
+
+    def translate(part: str) -> str:
+        if part in wild or len(part) == 1:
+            return wild.get(part) or re.escape(part)
+        if part[0] == "{":
+            return f"(?:{'|'.join(map(_translated, part[1:-1].split(',')))})"
+        spans = re.findall(r"(.)(?:-(.))?", part[1:-1].lstrip("!^"))
+        letters = "".join(f"{re.escape(a)}-{re.escape(max(a, z))}" for a, z in spans)
+        return f"[{'^' * (part[1] in '!^')}{letters}]"
+
+    return "".join(map(translate, re.findall(r"\*\*/?|\[[!^]*[^]!^][^]]*\]|\{[^}]*,[^}]*\}|.", pattern)))

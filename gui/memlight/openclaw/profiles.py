@@ -1,5 +1,6 @@
 """OpenClaw's state folders on this machine, each with the environment that its gateway sees."""
 
+import hashlib
 import json
 import os
 from collections.abc import Iterable, Mapping
@@ -55,7 +56,7 @@ class Profile(Struct, frozen=True):
         )
 
     def gateway(self) -> RunningGateway | None:
-        """From the lock file that current releases keep while the gateway runs."""
+        """From the lock file that the gateway keeps while it runs."""
         for name in names_in(self.state_dir / "tmp"):
             try:
                 lock = json.loads(small_text(self.state_dir / "tmp" / name / "gateway.state.lock"))
@@ -63,7 +64,18 @@ class Profile(Struct, frozen=True):
                     return RunningGateway(int(lock["port"]), _is_running(int(lock["pid"])))
             except (ValueError, KeyError, TypeError, AttributeError):
                 continue
-        return None
+        return self._older_gateway()
+
+    def _older_gateway(self) -> RunningGateway | None:
+        """Older releases keep their lock with the temporary files, and may leave the port out."""
+        name = f"gateway.{hashlib.sha256(os.fsencode(self.config_path)).hexdigest()[:8]}.lock"
+        try:
+            lock = json.loads(
+                small_text(Path(self.env.get("TMPDIR") or "/tmp", f"openclaw-{os.getuid()}", name))
+            )
+            return RunningGateway(int(lock.get("port", 0)), True) if _is_running(int(lock["pid"])) else None
+        except (ValueError, KeyError, TypeError, AttributeError):
+            return None
 
 
 def _is_running(pid: int) -> bool:
@@ -84,16 +96,23 @@ def _select(env: Mapping[str, str], service_command: tuple[str, ...] = ()) -> Pr
     elif name.lower() != DEFAULT:
         state_dir = home / f".openclaw-{name}"
     else:
-        state_dir = _first_existing(home, _STATE_NAMES)
+        state_dir = _first_existing([home / folder for folder in _STATE_NAMES])
     chosen = env.get("OPENCLAW_CONFIG_PATH", "").strip()
-    config_path = expand(chosen, home) if chosen else _first_existing(state_dir, _CONFIG_NAMES)
+    folders = [state_dir] if is_selected(env) else [state_dir, *(home / old for old in _STATE_NAMES)]
+    configs = [folder / file for folder in folders for file in _CONFIG_NAMES]
+    config_path = expand(chosen, home) if chosen else _first_existing(configs)
     return Profile(
         name, state_dir, config_path, {**read_env_file(state_dir / ".env"), **env}, service_command
     )
 
 
-def _first_existing(folder: Path, names: tuple[str, ...]) -> Path:
-    return next((folder / name for name in names if os.path.lexists(folder / name)), folder / names[0])
+def is_selected(env: Mapping[str, str]) -> bool:
+    """Whether the environment asks for one set-up in particular."""
+    return any(env.get(name, "").strip() not in ("", DEFAULT) for name in _SELECTORS[:3])
+
+
+def _first_existing(paths: list[Path]) -> Path:
+    return next(filter(os.path.lexists, paths), paths[0])
 
 
 def _neutral(environ: Mapping[str, str]) -> dict[str, str]:

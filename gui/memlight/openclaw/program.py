@@ -32,6 +32,8 @@ _PER_VERSION = (
     (".local/share/fnm/node-versions", "installation/bin"),
     ("Library/Application Support/fnm/node-versions", "installation/bin"),
     (".openclaw/tools", "bin"),
+    (".asdf/installs/nodejs", "bin"),
+    (".local/share/mise/installs/node", "bin"),
 )
 _SYSTEM = ("/opt/homebrew/bin", "/home/linuxbrew/.linuxbrew/bin", "/usr/local/bin", "/usr/bin")
 _SCRIPT = r"(?:openclaw\.mjs|dist/(?:entry|index)\.m?js)"
@@ -52,7 +54,7 @@ def search_folders(env: Mapping[str, str]) -> list[Path]:
     folders = [Path(entry) for entry in env.get("PATH", "").split(os.pathsep) if os.path.isabs(entry)]
     if pnpm := env.get("PNPM_HOME"):
         folders += [Path(pnpm), Path(pnpm, "bin")]
-    if prefix := re.search(r"^prefix\s*=\s*(.+?)\s*$", small_text(home / ".npmrc"), re.M):
+    if prefix := re.search(r"""^prefix\s*=\s*["']?(.+?)["']?\s*$""", small_text(home / ".npmrc"), re.M):
         folders.append(home / re.sub(r"^(~|\$\{?HOME\}?)/", "", prefix[1]) / "bin")
     folders += [home / name for name in _IN_HOME]
     for parent, inner in _PER_VERSION:
@@ -65,7 +67,9 @@ def _scripts_behind(launcher: Path) -> Iterator[Path]:
     launcher = real(launcher)
     yield launcher
     if launcher.suffix not in (".mjs", ".js"):
-        wrapper = re.sub(r"\$\{?basedir\}?", lambda match: str(launcher.parent), small_text(launcher))
+        text = small_text(launcher)
+        # The shims of Volta and mise are compiled, and name no script.
+        wrapper = "" if "\0" in text else re.sub(r"\$\{?basedir\}?", lambda match: str(launcher.parent), text)
         for match in re.finditer(rf"""(["'])(/[^"'\n]*{_SCRIPT})\1|(/[^\s"']*{_SCRIPT})""", wrapper):
             yield real(match[2] or match[3])
 
@@ -89,11 +93,12 @@ def is_program(path: Path) -> bool:
 def find_programs(environ: Mapping[str, str], profile: Profile, chosen: str | None) -> list[Program]:
     """Best first: the operator's choice, the one that the gateway runs, then by PATH."""
     launchers = [folder / "openclaw" for folder in search_folders(environ)]
-    scripts = [Path(word) for word in profile.service_command if re.search(f"/{_SCRIPT}$", word)]
-    served = [describe(script).package for script in scripts]
-    if (gateway := profile.gateway()) and gateway.alive:
-        # The gateway writes this wrapper for its own agents.
-        own = profile.state_dir / "tmp/agent-cli/openclaw"
+    started = [Path(word) for word in profile.service_command if re.search(f"/(openclaw|{_SCRIPT})$", word)]
+    served = [describe(each).package for each in started]
+    launchers += [each for each in started if each.name == "openclaw"]
+    # A current gateway writes this wrapper for its own agents.
+    own = profile.state_dir / "tmp/agent-cli/openclaw"
+    if (gateway := profile.gateway()) and gateway.alive and is_program(own):
         served = [describe(own).package]
         launchers.append(own)
     launchers += [package / "openclaw.mjs" for package in served if package]

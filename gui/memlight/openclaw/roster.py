@@ -30,6 +30,10 @@ def normal_id(name: object) -> str:
     return re.sub(r"[^a-z0-9_-]+", "-", as_text(name).lower()).strip("-")[:64] or MAIN
 
 
+def _is_count(value: Any) -> bool:
+    return type(value) in (int, float) and value >= 1 and value % 1 == 0
+
+
 class Roster:
     def __init__(self, profile: Profile, config: Config, release: Release) -> None:
         self._profile, self._config, self._release = profile, config, release
@@ -65,34 +69,40 @@ class Roster:
 
     def rejection(self) -> str | None:
         """The well-known ways in which a config from another release is refused."""
+        sections = [self._config.get("agents", "defaults"), *(member.settings for member in self.members)]
+        for key in ("bootstrapMaxChars", "bootstrapTotalMaxChars"):
+            if not all(_is_count(as_dict(section).get(key, 1)) for section in sections):
+                return _("{setting} must be a whole number above 0, with no quotation marks.").format(
+                    setting=key
+                )
         if not self._release.current:
             newer = self._config.get("agents", "entries") or self._config.get("memory", "search")
             return _("They were written for a newer OpenClaw than the one installed.") if newer else None
         if len(self.members) > 1 and not self.explicit and not self.owner:
             return _("They list several agents without agents.ownership or a default agent.")
-        if self._config.get("agents", "defaults", "memorySearch") is not None:
-            return _("They use agents.defaults.memorySearch, which this release calls memory.search.")
+        if any("memorySearch" in as_dict(section) for section in sections):
+            return _("They use memorySearch, which this release calls memory.search.")
         return None
 
-    def written_workspace(self, member: Member) -> str:
-        return as_text(member.settings.get("workspace")) or as_text(
-            self._config.get("agents", "defaults", "workspace")
-        )
+    def _folder(self, written: Any) -> Path | None:
+        # The gateway's service starts in the home folder, so that is where a relative path leads.
+        home = self._profile.home
+        return expand(as_text(written), home, home) if as_text(written) else None
 
     def workspace(self, member: Member) -> Path:
-        home = self._profile.home
-        if written := self.written_workspace(member):
-            # The gateway's service starts in the home folder, so that is where a relative path leads.
-            folder = expand(written, home, home)
-            if as_text(member.settings.get("workspace")) or member is self.owner:
-                return folder
-            if not self._release.early:
-                return folder / member.id
+        if own := self._folder(member.settings.get("workspace")):
+            return own
         if member is self.owner:
-            return self._default_workspace()
+            return self.default_workspace
+        shared = self._folder(self._config.get("agents", "defaults", "workspace"))
+        if shared and not self._release.early:
+            return shared / member.id
         return self._profile.state_dir / f"workspace-{member.id}"
 
-    def _default_workspace(self) -> Path:
+    @property
+    def default_workspace(self) -> Path:
+        if shared := self._folder(self._config.get("agents", "defaults", "workspace")):
+            return shared
         env, home = self._config.env, self._profile.home
         if (chosen := env.get("OPENCLAW_WORKSPACE_DIR", "").strip()) and not self._release.early:
             return expand(chosen if chosen[0] != "~" else f"./{chosen}", home, home)

@@ -1,6 +1,7 @@
 """Which kinds of session get MEMORY.md, and which shared chats an agent really has."""
 
 import re
+from typing import Any
 
 from memlight.model.vocabulary import SessionKind
 from memlight.openclaw.agent import Agent
@@ -10,6 +11,7 @@ from memlight.openclaw.release import Release
 from memlight.openclaw.roster import normal_id
 
 SHARED = (SessionKind.GROUP, SessionKind.CHANNEL)
+_NOT_CHANNELS = ("defaults", "modelByChannel")
 
 
 def receives_memory(kind: SessionKind, release: Release) -> bool:
@@ -26,17 +28,40 @@ def session_suffix(kind: SessionKind, name: str) -> str:
     return prefixes.get(kind, f"{kind}:") + name
 
 
-def _channels_of(agent: Agent) -> dict[str, dict[str, object]]:
-    bindings = as_list(agent.config.get("bindings"))
+def _bindings(agent: Agent, channel: str) -> tuple[list[dict[str, Any]], list[dict[str, Any]]]:
+    """What is routed to this agent on a channel, and what to other agents."""
+    own: list[dict[str, Any]] = []
+    others: list[dict[str, Any]] = []
+    for binding in as_list(agent.config.get("bindings")):
+        if dig(binding, "match", "channel") == channel:
+            (own if normal_id(binding.get("agentId")) == agent.id else others).append(binding["match"])
+    return own, others
+
+
+def _channels_of(agent: Agent) -> dict[str, dict[str, Any]]:
     routed = {}
     for name, channel in as_dict(agent.config.get("channels")).items():
-        here = [binding for binding in bindings if dig(binding, "match", "channel") == name]
-        taken_whole = any(as_dict(dig(binding, "match")).keys() == {"channel"} for binding in here)
+        own, others = _bindings(agent, name)
+        taken_whole = any(
+            match.keys() <= {"channel", "accountId"}
+            and (match.get("accountId") == "*" or not dig(channel, "accounts"))
+            and match.get("accountId") in (None, "*", "default")
+            for match in others
+        )
         by_default = agent.installation.roster.default.id == agent.id and not taken_whole
-        bound = any(normal_id(dig(binding, "agentId")) == agent.id for binding in here)
-        if name != "defaults" and dig(channel, "enabled") is not False and (bound or by_default):
+        if name not in _NOT_CHANNELS and dig(channel, "enabled") is not False and (own or by_default):
             routed[name] = as_dict(channel)
     return routed
+
+
+def _gets_no_group(agent: Agent, channel: str, account: dict[str, Any]) -> bool:
+    """Only direct chats are bound to it, or each of the listed groups is bound to another agent."""
+    own, others = _bindings(agent, channel)
+    if any(dig(match, "peer", "kind") not in ("direct", "dm") for match in own):
+        return False
+    groups = as_dict(account.get("groups")).keys()
+    taken = {str(dig(match, "peer", "id")) for match in others}
+    return agent.installation.roster.default.id != agent.id or bool(groups and groups <= taken)
 
 
 def group_channels(agent: Agent) -> list[str]:
@@ -59,7 +84,8 @@ def group_channels(agent: Agent) -> list[str]:
         for account in accounts:
             policy = account.get("groupPolicy") or agent.config.get("channels", "defaults", "groupPolicy")
             rooms = any(account.get(key) for key in ("groups", "guilds", "channels", "groupAllowFrom"))
-            if policy != "disabled" and (policy == "open" or rooms or name in visited):
+            serves = policy != "disabled" and (policy == "open" or rooms or name in visited)
+            if serves and account.get("enabled") is not False and not _gets_no_group(agent, name, account):
                 found.append(name)
     return list(dict.fromkeys(found))
 

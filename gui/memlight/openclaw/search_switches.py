@@ -2,9 +2,11 @@
 
 from memlight.model.language import _
 from memlight.model.work import Refused
-from memlight.openclaw.agent import BUILT_IN_MEMORY, READ_TOOL, SEARCH_TOOL, Agent, names_tool
+from memlight.openclaw.agent import Agent
 from memlight.openclaw.config import as_list
 from memlight.openclaw.config_draft import ConfigDraft
+from memlight.openclaw.search_settings import BUILT_IN_MEMORY
+from memlight.openclaw.tool_policy import READ_TOOL, SEARCH_TOOL, names_tool
 
 _ONLY_MEMORY = (SEARCH_TOOL, READ_TOOL, "group:memory", "memory_*", "memory*", BUILT_IN_MEMORY)
 

@@ -18,7 +18,9 @@ from memlight.openclaw.trust import GUARDED, MEMORY, USER, WorkspaceState
 MAX_STARTUP_BYTES = 2 * 2**20
 USER_CAP = 4000
 _SMALLEST_SHARE = 64
-_PLACEHOLDER_LENGTH = 41  # of the commonest notice that replaces an unreadable file; others differ a little
+# A notice replaces an unreadable file. That for a hard link is known; others quote an error message.
+_PLACEHOLDER_LENGTH = 41
+_LONGEST_PLACEHOLDER = 314
 
 
 class Withheld(StrEnum):
@@ -44,11 +46,18 @@ class Startup(Struct, frozen=True):
     cut_lines: frozenset[int]
     filtered_lines: frozenset[int]
     total: int
-    exact: bool  # False when a notice of uncertain length has taken a share before MEMORY.md
+    doubt: int  # how far off the room for MEMORY.md may be, after notices of uncertain length
 
     @property
     def memory(self) -> Loaded:
         return self.files[-1]
+
+    @property
+    def exact(self) -> bool:
+        """False where the doubt could change what arrives of MEMORY.md."""
+        left = self.total - sum(file.spent for file in self.files[:-1])
+        needed = max(_SMALLEST_SHARE, min(self.memory.cut.raw, self.memory.limit))
+        return not self.doubt or left - self.doubt >= needed
 
     @property
     def cut_map(self) -> CutMap:
@@ -74,14 +83,16 @@ def _withheld(agent: Agent, name: str, file: RootFile, state: WorkspaceState) ->
         return Withheld.TOO_BIG
     if file.content is None:
         return Withheld.UNREADABLE
-    return Withheld.UNTRUSTED if state.trust(name, file.content) is Trust.UNTRUSTED else None
+    # It is the memory plugin that acts on the trust record.
+    untrusted = state.trust(name, file.content) is Trust.UNTRUSTED and not agent.memory_plugin_off
+    return Withheld.UNTRUSTED if untrusted else None
 
 
 def _notice_length(name: str, file: RootFile, why: Withheld, release: Release) -> int:
     """What OpenClaw charges for the notice that it puts in place of a file."""
     missing = 23 + len(units(str(file.path)))
     if not release.current:
-        return 0 if name == MEMORY else missing
+        return 0 if name == MEMORY or why is Withheld.SWITCHED_OFF else missing
     if why is Withheld.ABSENT:
         return 0 if name in GUARDED else missing
     silent = why in (Withheld.UNTRUSTED, Withheld.SWITCHED_OFF) or (
@@ -95,16 +106,24 @@ def predict_startup(
 ) -> Startup:
     release = agent.release
     per_file, total = budgets or (agent.file_budget, agent.total_budget)
-    left, exact = total, True
+    left, doubt = total, 0
     loaded = []
     for name in startup_names(release):
         if name == "BOOTSTRAP.md" and state.setup_complete and not release.early:
+            continue
+        if name == "HEARTBEAT.md" and not agent.loads_heartbeat_file:
             continue
         file, text = files[name], units(files[name].text)
         limit = min(per_file, left, USER_CAP if name == USER and release.current else per_file)
         if why := _withheld(agent, name, file, state):
             kept, spent = Cut(len(text), 0, 0, 0), min(left, _notice_length(name, file, why, release))
-            exact &= name == MEMORY or why is Withheld.ABSENT or not spent or not release.current
+            if (
+                spent
+                and release.current
+                and name != MEMORY
+                and file.kind not in (Kind.ABSENT, Kind.HARD_LINK)
+            ):
+                doubt += _LONGEST_PLACEHOLDER
         elif left < _SMALLEST_SHARE:
             kept, spent = Cut(len(text), 0, 0, 0), 0
         else:
@@ -119,7 +138,7 @@ def predict_startup(
     text = units(files[MEMORY].text)
     kept = loaded[-1].cut
     filtered = project_lines(text, kept) if release.current else frozenset()
-    return Startup(tuple(loaded), files[MEMORY].text, _cut_lines(text, kept), filtered, total, exact)
+    return Startup(tuple(loaded), files[MEMORY].text, _cut_lines(text, kept), filtered, total, doubt)
 
 
 def with_content(files: Mapping[str, RootFile], name: str, content: bytes) -> dict[str, RootFile]:

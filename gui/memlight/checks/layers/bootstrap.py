@@ -1,6 +1,7 @@
 from msgspec import structs
 
 from memlight.checks.layers import listed
+from memlight.checks.layers.file import only_in_icloud
 from memlight.checks.observations import Observations
 from memlight.checks.report import Detail
 from memlight.checks.survey import Survey
@@ -8,7 +9,7 @@ from memlight.model.evidence import BootstrapEvidence, Injection, Trust, Unknown
 from memlight.model.language import _
 from memlight.model.text import line_ranges
 from memlight.model.vocabulary import Action, Confidence, Reason
-from memlight.openclaw.answers import PromptReport
+from memlight.openclaw.answers import PromptReport, Row
 from memlight.openclaw.errors import Unlearned
 from memlight.openclaw.startup import USER_CAP, Loaded, Startup, Withheld, predict_startup
 from memlight.openclaw.trust import MEMORY, USER
@@ -58,9 +59,17 @@ def _predicted(survey: Survey, startup: Startup) -> BootstrapEvidence:
     )
 
 
+def _left_out_on_purpose(row: Row, memory: Loaded, report: PromptReport) -> bool:
+    """OpenClaw's own cut leaves nothing only when the total is spent. Another runtime reports 0 by design."""
+    spent = sum(each.injected_chars or 0 for each in report.injected_workspace_files)
+    room_to_spare = memory.cut.length > 0 and spent < report.bootstrap_total_max_chars / 2
+    return row.injected_chars == 0 < row.raw_chars and (room_to_spare or not row.truncated)
+
+
 def _weighed(predicted: BootstrapEvidence, memory: Loaded, report: PromptReport) -> BootstrapEvidence:
     """The report also counts an error notice as the file, and knows nothing of some switches."""
-    row = report.row(MEMORY)
+    # An early release loads the lower-case name too.
+    row = report.row(MEMORY) or report.row(MEMORY.lower())
     unseen = memory.withheld is Withheld.SWITCHED_OFF or (
         memory.withheld is Withheld.UNTRUSTED and report.apart
     )
@@ -68,13 +77,13 @@ def _weighed(predicted: BootstrapEvidence, memory: Loaded, report: PromptReport)
         status, injected = Injection.MISSING_MARKER, 0
     elif row is None or unseen or row.raw_chars != memory.cut.raw or memory.withheld is Withheld.UNREADABLE:
         status, injected = Injection.NOT_LOADED, 0
-    elif row.injected_chars is None:
+    elif row.injected_chars is None or _left_out_on_purpose(row, memory, report):
         raise Unlearned(Reason.OTHER_RUNTIME)
     else:
         # An early release's cut can be longer than a short file, and is then not reported as one.
         cut = row.truncated or row.injected_chars != row.raw_chars
         status, injected = Injection.TRUNCATED if cut else Injection.PRESENT, row.injected_chars
-    others = [other for other in report.injected_workspace_files if other.truncated and other.name != MEMORY]
+    others = [other for other in report.injected_workspace_files if other.truncated and other is not row]
     return structs.replace(
         predicted,
         confidence=Confidence.RUNTIME,
@@ -127,9 +136,8 @@ def gather(survey: Survey, seen: Observations) -> tuple[BootstrapEvidence | Unkn
     startup = survey.startup
     if other := seen.other_runtime or survey.agent.other_runtime:
         raise Unlearned(Reason.OTHER_RUNTIME, other)
-    if startup.memory.withheld is Withheld.UNREADABLE and not isinstance(
-        survey.memory.error, PermissionError
-    ):
+    unreadable = startup.memory.withheld is Withheld.UNREADABLE
+    if only_in_icloud(survey) or (unreadable and not isinstance(survey.memory.error, PermissionError)):
         raise Unlearned(Reason.EARLIER_LAYER)
     evidence = predicted = _predicted(survey, startup)
     report = seen.report or seen.failure
@@ -144,7 +152,7 @@ def gather(survey: Survey, seen: Observations) -> tuple[BootstrapEvidence | Unkn
         )
         evidence = structs.replace(evidence, at=seen.at, prediction_disagreed=not agrees)
     elif report and predicted.status is Injection.PRESENT:
-        # A fault that the files show stands; a good prediction does not pass for the answer that was asked for.
+        # A fault that the files show stands; a good prediction is not the answer that was asked for.
         return seen.unknown(report), Detail((str(report),) if str(report) else ())
     elif not startup.memory.withheld and _cannot_predict(survey, startup):
         raise Unlearned(Reason.UNPREDICTABLE)
@@ -161,12 +169,7 @@ def gather(survey: Survey, seen: Observations) -> tuple[BootstrapEvidence | Unkn
 
 def _cannot_predict(survey: Survey, startup: Startup) -> bool:
     agent, memory = survey.agent, startup.memory
-    near_the_total = memory.limit < agent.file_budget and memory.cut.raw + 300 > memory.limit
     # Some releases between the tested ones had a default of 12,000.
     unsure_default = not (agent.release.tested or agent.release.current or agent.setting("bootstrapMaxChars"))
     plugin_may_drop_it = bool(agent.other_memory_plugin) and agent.release.current
-    return (
-        (near_the_total and not startup.exact)
-        or (unsure_default and memory.cut.raw > 12_000)
-        or plugin_may_drop_it
-    )
+    return not startup.exact or (unsure_default and memory.cut.raw > 12_000) or plugin_may_drop_it

@@ -1,3 +1,4 @@
+import os
 import re
 from datetime import UTC, datetime
 
@@ -11,9 +12,10 @@ from memlight.model.text import Encoding, inspect
 from memlight.model.vocabulary import Action, Reason
 from memlight.openclaw.disk import Kind
 from memlight.openclaw.errors import Unlearned, attempt
-from memlight.openclaw.trust import MEMORY
+from memlight.openclaw.trust import MEMORY, USER
 from memlight.store.versions import Versions
 
+_MISNAMED = r"memory(([ ._(-].*)?\.(md|markdown|txt|rtf|bak|old|orig)|\.md.*)?"
 _KINDS = {
     Kind.SYMLINK: _("It is a symbolic link to another file."),
     Kind.HARD_LINK: _("It is a hard link: the same file also has another name."),
@@ -31,21 +33,29 @@ _ENCODINGS = {
 
 
 def misnamed_copies(survey: Survey) -> list[str]:
-    names = (name for name in survey.listing if name != MEMORY and re.match(r"memory[ ._(-]", name, re.I))
-    return sorted(
-        (name for name in names if (survey.workspace / name).is_file()), key=lambda name: (len(name), name)
-    )
+    names = (name for name in survey.listing if name != MEMORY and re.fullmatch(_MISNAMED, name, re.I))
+    files = (name for name in names if os.path.isfile(survey.workspace / name))
+    return sorted(files, key=lambda name: (len(name), name))
+
+
+def only_in_icloud(survey: Survey) -> bool:
+    return MEMORY not in survey.listing and f".{MEMORY}.icloud" in survey.listing
+
+
+def all_vanished(survey: Survey) -> bool:
+    """OpenClaw seeds an emptied workspace with a new USER.md, which is none of the lost files."""
+    return bool(survey.drift.removed) and all(name == USER for name in survey.notes)
 
 
 def _absent(survey: Survey) -> Detail:
-    if f".{MEMORY}.icloud" in survey.listing:
+    if only_in_icloud(survey):
         raise Unlearned(Reason.FILE_UNREADABLE, _("MEMORY.md is only in iCloud. Download it in the Finder."))
     sentences = []
     if misnamed := misnamed_copies(survey):
         sentences.append(_("OpenClaw loads only the exact name, not {names}.").format(names=listed(misnamed)))
     gone = attempt(lambda: survey.drift.removed)
     gone = () if isinstance(gone, Unlearned) else gone
-    if len(gone) > 1 and not survey.notes:
+    if len(gone) > 1 and all_vanished(survey):
         message = _(
             "All {count} memory files have vanished. The search index may hold the last copy of them."
         )

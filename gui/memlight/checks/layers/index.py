@@ -1,6 +1,7 @@
 import os
 
 from memlight.checks.layers import listed
+from memlight.checks.layers.file import all_vanished
 from memlight.checks.layers.workspace import upgrade_notice
 from memlight.checks.observations import Observations
 from memlight.checks.report import Detail
@@ -77,9 +78,7 @@ def gather(survey: Survey, seen: Observations) -> tuple[IndexEvidence, Detail]:
         sentences.append(_("Files compared with the index: {count:,}.").format(count=len(notes)))
 
     # With every file gone, the index may hold the last copy, and a sync would erase it.
-    syncing = (
-        () if index.damaged or (drift.removed and not notes) else (Action.SYNC_INDEX, Action.REBUILD_INDEX)
-    )
+    syncing = () if index.damaged or all_vanished(survey) else (Action.SYNC_INDEX, Action.REBUILD_INDEX)
     asked = seen.index_problem is not None
     evidence = IndexEvidence(
         at=seen.at if asked else survey.at,

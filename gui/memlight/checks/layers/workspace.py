@@ -80,6 +80,10 @@ def gather(survey: Survey, seen: Observations) -> tuple[WorkspaceEvidence, Detai
     if len({program.release for program in programs if program.release}) > 1:
         message = _("Several releases of OpenClaw are installed. Memlight uses {release}, at {path}.")
         sentences.append(message.format(release=agent.release.label, path=programs[0].path))
+    if not agent.installation.known_release:
+        technical.append(
+            (_("Release"), _("Not known; taken to be {release}").format(release=agent.release.label))
+        )
     if not agent.release.tested:
         message = _("Memlight’s predictions are untested for OpenClaw {release}. Ask OpenClaw to be sure.")
         sentences.append(message.format(release=agent.release.label))
