@@ -51,8 +51,12 @@ class Screen:
         assert process.poll() is None, f"the app ended with status {process.returncode}"
         return self.windows()[0]
 
-    def wait_for_dialog(self, title):
-        return wait_for(title, lambda: self.xdotool("search", "--onlyvisible", "--name", f"^{title}"), 30)
+    def wait_for_dialog(self, *behind):
+        (dialog,) = wait_for("a dialog", lambda: set(self.windows()) - set(behind), 60)
+        return dialog
+
+    def title(self, window):
+        return self.xdotool("getwindowname", window)
 
     def wait_until_still(self, picture):
         """A bar moves for as long as the app works."""

@@ -28,4 +28,4 @@ def try_checkout(root, pictures, all_tests):
 
     arguments = [] if all_tests else ["--fast"]
     say(" ".join(["./test", *arguments]))
-    subprocess.run(root.as_root(f"{CLONE}/test", *arguments), check=True)
+    assert subprocess.run(root.as_root(f"{CLONE}/test", *arguments)).returncode == 0, "tests failed"

@@ -46,6 +46,8 @@ def add_forgetful_agent(root, provider):
     """Returns the variables that keep OpenClaw off the network."""
     root.share(install.NODE.parent.parent, "/opt/node")
     root.share(install.package().parent.parent, "/opt/openclaw")
+    # This Node looks for OpenSSL's settings where it was installed. It accepts none, but no closed folder.
+    root.outside("/root").chmod(0o755)
     programs = root.outside(NODE_FOLDER)
     programs.mkdir(parents=True)
     os.symlink("/opt/node/bin/node", programs / "node")

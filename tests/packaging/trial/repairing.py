@@ -45,7 +45,7 @@ def repair_an_agent(root, screen, session, pictures):
                 say("It saves a receipt")
                 save_receipt(screen, window, pictures)
                 wait_for("the receipt", root.outside(RECEIPT).exists)
-                screen.wait_until_still(pictures / "5-afterwards.png")
+                screen.wait_until_still(pictures / "6-afterwards.png")
             except AssertionError:
                 screen.save_picture(pictures / "stuck.png")
                 raise
@@ -64,22 +64,24 @@ def repair_an_agent(root, screen, session, pictures):
 def raise_the_budget(screen, window, pictures):
     screen.wait_until_still(pictures / "1-diagnosis.png")
     screen.press(window, "ctrl+Return")
-    screen.press(screen.wait_for_dialog("Before asking OpenClaw"), *_YES)
-    dialog = screen.wait_for_dialog(ACTIONS[Action.RAISE_BUDGET].title)
+    dialog = screen.wait_for_dialog(window)
+    if not screen.title(dialog).startswith(ACTIONS[Action.RAISE_BUDGET].title):
+        # The first check that writes a test note asks for consent.
+        screen.press(dialog, *_YES)
+        dialog = screen.wait_for_dialog(window, dialog)
     screen.wait_until_still(pictures / "2-preview.png")
     screen.press(dialog, *_YES)
     screen.wait_until_still(pictures / "3-result.png")
-    screen.press(screen.wait_for_dialog("Done, and confirmed"), "Escape")
+    assert screen.title(dialog).startswith("Done, and confirmed"), screen.title(dialog)
+    screen.press(dialog, "Escape")
 
 
 def save_receipt(screen, window, pictures):
-    screen.wait_until_still(pictures / "4-receipt.png")
+    screen.wait_until_still(pictures / "4-repaired.png")
     screen.press(window, "ctrl+s")
-    dialog = screen.wait_for_dialog("Save a receipt")
-    screen.wait_until_still(pictures / "4-receipt.png")
-    before = set(screen.windows())
+    dialog = screen.wait_for_dialog(window)
+    screen.wait_until_still(pictures / "5-receipt.png")
     screen.press(dialog, *_YES)
-    (chooser,) = wait_for("the file chooser", lambda: set(screen.windows()) - before)
-    screen.press(chooser, "ctrl+a")
+    screen.press(screen.wait_for_dialog(window, dialog), "ctrl+a")
     screen.xdotool("type", RECEIPT)
     screen.xdotool("key", "Return")

@@ -23,7 +23,7 @@ def say(step):
 
 def output(*command, **options):
     done = subprocess.run(command, capture_output=True, text=True, **options)
-    assert done.returncode == 0, f"{command}\n{done.stdout}{done.stderr}"
+    assert done.returncode == 0, done.stdout + done.stderr
     return done.stdout
 
 
