@@ -2,7 +2,7 @@
 
 import re
 
-from memlight.openclaw.config import as_dict, as_text, dig
+from memlight.openclaw.config import as_dict, as_text
 from memlight.openclaw.installation import Installation
 from memlight.openclaw.search_settings import BUILT_IN_MEMORY, SearchSettings
 from memlight.openclaw.tool_policy import READ_TOOL, SEARCH_TOOL, ToolPolicy
@@ -48,11 +48,6 @@ class Agent(SearchSettings, ToolPolicy):
     @property
     def reloads_settings(self) -> bool:
         return self.config.get("gateway", "reload", "mode") != "off"
-
-    @property
-    def model(self) -> str:
-        model = self.setting("model")
-        return as_text(model) or as_text(dig(model, "primary"))
 
     @property
     def other_runtime(self) -> str | None:

@@ -104,7 +104,7 @@ def _rule_lines(text: str, release: Release) -> list[tuple[bool, int]]:
 
 
 def _cut_rules(text: str, limit: int, release: Release) -> Cut:
-    """AGENTS.md keeps a head, a digest of its rules and a tail. Its length decides what is left for MEMORY.md."""
+    """AGENTS.md keeps a head, a digest of its rules and a tail, which decide what is left for MEMORY.md."""
     rules = _rule_lines(text, release)
     head, room, tail = int(limit * 0.45), int(limit * 0.35), int(limit * 0.15)
     while True:

@@ -65,6 +65,8 @@ class ConfigDraft:
 
     def discard(self, keys: Keys, item: Any) -> None:
         old = as_list(dig(self.config.written, *keys))
+        if item not in old:
+            return
         for path, local, _left in list(self._places(keys)):
             while item in (items := as_list(dig(self._parsed(path), *local))):
                 self._edit(path, json5_text.remove_value, (*local, items.index(item)))

@@ -5,7 +5,7 @@ from typing import Any
 
 from memlight.model.language import _
 from memlight.model.vocabulary import Reason
-from memlight.openclaw.config import Config, Key, dig, load_config
+from memlight.openclaw.config import Config, Key, as_text, dig, load_config
 from memlight.openclaw.errors import Unlearned
 from memlight.openclaw.profiles import Profile
 from memlight.openclaw.program import Program, find_programs
@@ -62,3 +62,8 @@ class AgentSettings:
     def setting(self, *keys: Key) -> Any:
         own = self.own(*keys)
         return self.config.get("agents", "defaults", *keys) if own is None else own
+
+    @property
+    def model(self) -> str:
+        model = self.setting("model")
+        return as_text(model) or as_text(dig(model, "primary"))

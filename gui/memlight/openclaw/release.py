@@ -1,4 +1,4 @@
-"""What differs between releases of OpenClaw. A release that was not tested is taken for the nearest older one."""
+"""What differs between releases of OpenClaw. An untested release is taken for a tested one near it."""
 
 import re
 

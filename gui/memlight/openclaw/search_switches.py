@@ -27,7 +27,7 @@ def _start_plugin(draft: ConfigDraft, agent: Agent) -> None:
 def _offer_tool(draft: ConfigDraft, agent: Agent, tool: str) -> None:
     shared, own = agent.tool_policies
     others = [member for member in agent.installation.roster.members if member.id != agent.id]
-    for keys in (shared, own):
+    for keys in agent.policy_places:
         lifted = [entry for entry in as_list(draft.config.get(*keys, "deny")) if names_tool(entry, tool)]
         for entry in lifted:
             if entry.strip().lower() not in _ONLY_MEMORY:
@@ -38,9 +38,9 @@ def _offer_tool(draft: ConfigDraft, agent: Agent, tool: str) -> None:
         if allowed and not any(names_tool(entry, tool) for entry in allowed):
             draft.append((*keys, "allow"), tool)
             lifted.append(tool)
-        for member in others if keys is shared else ():
+        for member in others if keys[:1] == shared else ():
             for entry in lifted:
-                draft.append((*member.keys, "tools", "deny"), entry)
+                draft.append((*member.keys, *keys, "deny"), entry)
     if agent.profile_lacks(tool):
         if draft.config.get(*own, "allow"):
             raise Refused(

@@ -35,10 +35,15 @@ class ToolPolicy(AgentSettings):
             names_tool(entry, tool) for entry in as_list(added)
         )
 
-    def may_use(self, tool: str) -> bool:
+    @property
+    def policy_places(self) -> list[Keys]:
+        """Every section whose `allow` and `deny` apply to this agent."""
         models = (self.model, self.model.partition("/")[0])
         by_provider = [(*keys, "byProvider", name) for keys in self.tool_policies for name in models]
-        for keys in (*self.tool_policies, *by_provider):
+        return [*self.tool_policies, *by_provider]
+
+    def may_use(self, tool: str) -> bool:
+        for keys in self.policy_places:
             allowed = as_list(self.config.get(*keys, "allow"))
             if any(names_tool(entry, tool) for entry in as_list(self.config.get(*keys, "deny"))):
                 return False

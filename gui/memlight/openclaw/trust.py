@@ -55,7 +55,8 @@ def read_workspace_state(agent: Agent, workspace: Path) -> WorkspaceState:
         with reading(path) as database:
             for name in GUARDED:
                 row = database.execute(
-                    "SELECT value_json FROM plugin_state_entries WHERE plugin_id = 'core:memory-artifact-provenance'"
+                    "SELECT value_json FROM plugin_state_entries"
+                    " WHERE plugin_id = 'core:memory-artifact-provenance'"
                     " AND namespace = 'workspace-files' AND entry_key = ?",
                     (f"{key}:{_sha256(name)}",),
                 ).fetchone()

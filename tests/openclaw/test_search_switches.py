@@ -1,0 +1,100 @@
+import pytest
+
+from memlight.model.work import Refused
+from memlight.openclaw.config_draft import ConfigDraft
+from memlight.openclaw.search_switches import switch_search_on
+from tests.support import on_disk
+from tests.support.older import MIDDLE
+
+
+def resolved(home, name):
+    return home.services().agent(home.target(name))
+
+
+def can_search(agent):
+    return agent.search_enabled and agent.may_use("memory_search") and agent.may_use("memory_get")
+
+
+def switch_on(home, name):
+    agent = resolved(home, name)
+    draft = ConfigDraft(agent.profile, agent.config)
+    notes = switch_search_on(draft, agent)
+    for path, content in draft.files.items():
+        path.write_bytes(content)
+    return notes
+
+
+@pytest.fixture
+def pair(home):
+    on_disk.npm_install(home.folder)
+    home.add_agent("ada")
+    home.add_agent("other")
+    return home
+
+
+def own(**settings):
+    return {"agents": {"entries": {"ada": settings}}}
+
+
+@pytest.mark.parametrize(
+    "settings",
+    [
+        {"memory": {"search": {"enabled": False}}},
+        {"tools": {"deny": ["exec", "memory_search"]}},
+        {"tools": {"deny": [" Group:Memory "]}},
+        {"tools": {"deny": ["memory_*", "memory_*"]}},
+        {"tools": {"allow": ["read"]}},
+        {"tools": {"profile": "minimal"}},
+        {"tools": {"profile": "messaging", "alsoAllow": ["read"]}},
+        {"tools": {"byProvider": {"standin": {"deny": ["memory_search"]}}}},
+        own(tools={"deny": ["memory_search"]}, memory={"search": {"enabled": False}}),
+        own(tools={"allow": ["read"], "byProvider": {"standin/m": {"allow": ["read"]}}}),
+    ],
+    ids=str,
+)
+def test_one_agent_gets_search_and_nothing_else_changes(pair, settings):
+    def rest():
+        ada, other = resolved(pair, "ada"), resolved(pair, "other")
+        return ada.may_use("write"), other.may_use("write"), other.may_use("memory_get"), can_search(other)
+
+    pair.configure(settings)
+    before = rest()
+    assert not can_search(resolved(pair, "ada"))
+    assert switch_on(pair, "ada") == []
+    assert can_search(resolved(pair, "ada"))
+    assert rest() == before
+
+
+@pytest.mark.parametrize(
+    "plugins",
+    [
+        {"slots": {"memory": "none"}},
+        {"entries": {"memory-core": {"enabled": False}}},
+        {"deny": ["memory-core"]},
+    ],
+)
+def test_starting_the_plugin_says_that_it_serves_all_agents(pair, plugins):
+    assert "all of them" in switch_on(pair.configure({"plugins": plugins}), "ada")[0]
+    assert can_search(resolved(pair, "ada"))
+
+
+@pytest.mark.parametrize(
+    ("settings", "cause"),
+    [
+        ({"tools": {"deny": ["*"]}}, "denies more than search"),
+        ({"plugins": {"enabled": False}}, "more than search"),
+        (own(tools={"profile": "minimal", "allow": ["read"]}), "tool profile"),
+    ],
+)
+def test_a_switch_that_would_open_more_is_refused(pair, settings, cause):
+    with pytest.raises(Refused, match=cause):
+        switch_on(pair.configure(settings), "ada")
+
+
+def test_an_older_release_gets_its_own_keys(home):
+    home = on_disk.healthy(home.folder, MIDDLE).configure(memory={"search": {"enabled": False}}).home
+    switch_on(home.configure({"tools": {"profile": "minimal"}}), "main")
+    agent = resolved(home, "main")
+    assert can_search(agent)
+    assert agent.config.get("tools", "alsoAllow") == ["memory_search", "memory_get"]
+    assert (agent.config.get("memory"), agent.config.get("agents", "defaults", "tools")) == (None, None)

@@ -1,0 +1,17 @@
+"""Homes on the older releases of OpenClaw, which are asked through the command line only."""
+
+from contextlib import closing, contextmanager
+
+from tests.support.homes import Home, durable_folder
+from tests.support.live import LiveAgent
+from tests.support.provider import Provider
+
+MIDDLE, EARLY = "2026.7.1-2", "2026.3.24"
+# It has no token, so nothing can connect.
+GROUP_CHANNEL = {"channels": {"telegram": {"groupPolicy": "open"}}}
+
+
+@contextmanager
+def agent_on(release):
+    with durable_folder() as folder, closing(Provider()) as provider:
+        yield LiveAgent(Home(folder, provider, release).with_openclaw())
