@@ -196,7 +196,8 @@ def _nowhere(services: Services, report: Report, finder: Finder, words: str) -> 
             len(finder),
         ).format(count=len(finder))
         sentence += " " + _("Try other words, or tell the agent again and ask it to save that to memory.")
-    findings, details = [], {}
+    findings = []
+    details: dict[Layer, str] = {}
     for overall in report.diagnosis.findings[:-1]:
         if overall.layer is Layer.WRITE:
             finding, details[overall.layer] = recast(overall, result), sentence

@@ -29,7 +29,7 @@ def _nearest_folder(path: Path) -> Path:
 
 
 class Watched:
-    """Events only say when to look. What counts is that stamps or rows differ, so no look can cause another."""
+    """Events only say when to look. Only other stamps or rows count, so no look can cause another."""
 
     def __init__(self, services: Services, target: Target) -> None:
         self._services, self._target = services, target

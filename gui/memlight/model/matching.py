@@ -3,13 +3,15 @@
 import re
 import unicodedata
 from collections.abc import Iterable, Iterator, Sequence
-from functools import cached_property, lru_cache
+from functools import cache, cached_property, reduce
 from itertools import chain, islice
+from operator import or_
 
 from msgspec import Struct
 
 _MOST_WORDS = 40
 _PASSAGE_LINES = 3
+_SAMPLED_TEXTS = 20
 _SHORTEST_FORGIVEN = 4
 _TWO_TYPOS_FROM = 9
 _WORDS_PER_MISSING_WORD = 4
@@ -17,9 +19,9 @@ _WORDS_PER_MISSING_WORD = 4
 # Thai, Lao, Burmese, Khmer, kana and ideographs have no spaces, and Korean joins particles to its nouns.
 _UNSPACED = "\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3040-\u9fff\uac00-\ud7a3"
 _IS_UNSPACED = re.compile(f"[{_UNSPACED}]")
-_SCRIPT_CHANGE = re.compile(f"[a-z0-9](?<=[{_UNSPACED}].)")
-# The big alphabets that are plain already are passed over, which is what makes loading quick.
-_FOLDABLE = re.compile("[^\0-\x7f\u0430-\u0438\u043a-\u044f\u4e00-\u9fff\uac00-\ud7a3]+")
+_SCRIPT_CHANGE = re.compile(f"[A-Za-z0-9](?<=[{_UNSPACED}].)")
+_ASCII = bytes(range(128))
+_ALWAYS_PLAIN = re.compile("[\u4e00-\u9fff\uac00-\ud7a3]+")
 # Accents, Hebrew and Arabic vowel points, and invisible marks. Indic and Thai vowels are letters, and stay.
 _OPTIONAL_MARKS = re.compile(
     "[\xad\u0300-\u036f\u0591-\u05bd\u05bf-\u05c7\u064b-\u065f\u200c\u200d\ufe00-\ufe0f]"
@@ -41,19 +43,30 @@ class Span(Struct, frozen=True):
     last_line: int
 
 
-@lru_cache(maxsize=4096)
-def _fold_run(run: str) -> str:
-    bare = _OPTIONAL_MARKS.sub("", unicodedata.normalize("NFKD", run).casefold()).translate(_UNDECOMPOSED)
+@cache
+def _fold_letter(letter: str) -> str:
+    bare = _OPTIONAL_MARKS.sub("", unicodedata.normalize("NFKD", letter).casefold()).translate(_UNDECOMPOSED)
     letters = unicodedata.normalize("NFC", bare)
-    return "".join(letter if unicodedata.category(letter)[0] in "LMN" else " " for letter in letters)
+    return "".join(each if unicodedata.category(each)[0] in "LMN" else " " for each in letters)
+
+
+def _fold_beyond_ascii(utf8: bytes) -> bytes:
+    """Letter by distinct letter, which is several times quicker than normalising the whole text."""
+    text = utf8.decode("utf-8", "replace")
+    foreign = text.encode().translate(None, _ASCII).decode()
+    for letter in set(_ALWAYS_PLAIN.sub("", foreign)):
+        if (folded := _fold_letter(letter)) != letter:
+            text = text.replace(letter, folded)
+    if not text.isascii():
+        text = unicodedata.normalize("NFC", text)
+        text = _SCRIPT_CHANGE.sub(r" \g<0>", text) if _IS_UNSPACED.search(text) else text
+    return text.encode()
 
 
 def fold(utf8: bytes) -> bytes:
     """Bare lower-case words, each with a space on either side. Every line keeps its number."""
-    if not utf8.isascii():
-        text = _FOLDABLE.sub(lambda run: _fold_run(run[0]), utf8.decode("utf-8", "replace").casefold())
-        utf8 = (_SCRIPT_CHANGE.sub(r" \g<0>", text) if _IS_UNSPACED.search(text) else text).encode()
-    return b" " + utf8.translate(_ASCII_FOLDED).replace(b"\n", b" \n ") + b" "
+    letters = utf8 if utf8.isascii() else _fold_beyond_ascii(utf8)
+    return b" " + letters.translate(_ASCII_FOLDED).replace(b"\n", b" \n ") + b" "
 
 
 def words_of(text: str) -> list[bytes]:
@@ -126,8 +139,13 @@ class Corpus:
     def _holders(self, wanted: Sequence[Spellings], spare: int = 0) -> list[int]:
         lacking = dict.fromkeys(range(len(self._texts)), 0)
         for spellings in wanted:
-            counted = ((n, count + (not _has(self._texts[n], spellings))) for n, count in lacking.items())
-            lacking = {number: count for number, count in counted if count <= spare}
+            without = list(lacking)
+            for spelling in spellings:
+                without = [number for number in without if spelling not in self._texts[number]]
+            for number in without:
+                lacking[number] += 1
+                if lacking[number] > spare:
+                    del lacking[number]
         return list(lacking)
 
     def _phrases(self, holders: Sequence[int], pattern: bytes) -> Iterator[Span]:
@@ -147,16 +165,25 @@ class Corpus:
         spare: int = 0,
         needed: Sequence[Spellings] = (),
     ) -> Iterator[Span]:
+        # Sets of lines are bits here. With the rarest word first, most texts are left after a word or two.
+        some = b"".join(self._texts[number] for number in holders[:_SAMPLED_TEXTS])
+        wanted = sorted(wanted, key=lambda spellings: sum(map(some.count, spellings)))
         for number in holders:
-            text = self._texts[number]
-            places = {spellings: _lines_with(text, spellings) for spellings in wanted}
-            for first in sorted(set().union(*places.values())):
-                for last in range(first, first + most_lines):
-                    lines = range(first, last + 1)
-                    missing = [spellings for spellings, where in places.items() if where.isdisjoint(lines)]
-                    if len(missing) <= spare and not any(each in needed for each in missing):
-                        yield Span(number, first, last)
-                        break
+            places: list[int] = []
+            starts = [-1] * (spare + 1)  # where a passage could start, by how many words it may lack
+            for spellings in wanted:
+                places.append(_lines_with(self._texts[number], spellings))
+                near = reduce(or_, (places[-1] >> shift for shift in range(most_lines)))
+                forgiven = [0] * len(starts) if spellings in needed else [0, *starts]
+                starts = [start & near | lacking for start, lacking in zip(starts, forgiven, strict=False)]
+                if not starts[-1]:
+                    break
+            firsts = starts[-1] & reduce(or_, places)
+            while firsts:
+                first = (firsts & -firsts).bit_length() - 1
+                firsts &= firsts - 1
+                reached = [bits for lines in places if (bits := lines >> first & (1 << most_lines) - 1)]
+                yield Span(number, first, first + max(bits & -bits for bits in reached).bit_length() - 1)
 
     @cached_property
     def _vocabulary(self) -> list[str]:
@@ -196,13 +223,13 @@ class Corpus:
         return near
 
 
-def _lines_with(text: bytes, spellings: Spellings) -> set[int]:
-    lines = set()
+def _lines_with(text: bytes, spellings: Spellings) -> int:
+    lines = 0
     for spelling in spellings:
         line, counted = 1, 0
         while (at := text.find(spelling, counted)) >= 0:
             line += text.count(b"\n", counted, at)
-            lines.add(line)
+            lines |= 1 << line
             if (counted := text.find(b"\n", at)) < 0:
                 break
     return lines

@@ -71,7 +71,7 @@ def actions(report: Report) -> list[Action]:
 
 
 def judged(report: Report) -> Report:
-    """What the outcome is read from. Where the operator's words were not sent, the canary speaks for search."""
+    """What the outcome is read from. Where no words were sent, the canary speaks for search."""
     if not isinstance(report, TracedReport):
         return report
     own = narrowed(report, report.passage)
