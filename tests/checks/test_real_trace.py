@@ -43,11 +43,12 @@ def recalls(agent):
     return rpc(agent.home, "doctor.memory.status", agentId=agent.name)["dreaming"]["recallSignalCount"]
 
 
-def test_eight_phrases_get_their_eight_answers(agent):
+def test_each_phrase_gets_its_own_answer(agent):
     recipes.truncated(agent)
     recipes.ignored_notes(agent)
     agent.write("memory/korean.md", "도서관에서 회의를 합니다.\n")
-    write(agent.workspace.with_name("workspace-old") / "MEMORY.md", "The old well is dry.\n")
+    former = write(agent.workspace.with_name("attic") / "MEMORY.md", "The old well is dry.\n").parent
+    agent.services.store.agent(agent.target).seen.set(former_workspaces=(str(former),))
     with_faded_note(agent).index()
     recalled = recalls(agent)
     answers = {
@@ -90,6 +91,12 @@ def test_a_faded_passage_and_one_in_a_former_workspace_are_brought_back(agent):
     assert repaired(agent, traced(agent, "boiler warranty"), Action.KEEP_PASSAGE)
     assert repaired(agent, traced(agent, "old well"), Action.MIGRATE_WORKSPACE)
     assert [traced(agent, words).verdict for words in ("boiler warranty", "old well")] == [State.OK] * 2
+
+
+def test_the_rank_is_learned_without_a_gateway_too(alone):
+    faded = traced(with_faded_note(alone).index(), "boiler warranty")
+    assert faded.verdict is State.RETRIEVAL_MISS and faded.rank > 6
+    assert not alone.provider.chats
 
 
 def test_sampling_counts_what_search_returns(agent):

@@ -1,4 +1,4 @@
-"""No test here waits for silence: a change to a second agent shows that the watcher has been past the first."""
+"""No test waits for silence: a change to a second agent shows that the watcher is past the first."""
 
 import json
 import os

@@ -131,7 +131,7 @@ def carry_out(services: Services, before: Report, plan: Plan, job: Job, *, vouch
         extra = [Subject(id=f"proof:{proof.path}", **structs.asdict(proof)) for proof in plan.proofs]
         try:
             subjects = [*extra, *tracing.passages(before)]
-            after = tracing.check_with(services, target, before.diagnosis.depth, job, subjects, after=True)
+            after = tracing.check_with(services, target, before.diagnosis.depth, job, subjects, action)
         except Cancelled:
             after = None
 

@@ -14,9 +14,12 @@ from memlight.checks.survey import Survey
 from memlight.model.plan import Choices
 from memlight.model.target import Target
 from memlight.model.vocabulary import Action, Depth, Layer
-from memlight.model.work import Job
+from memlight.model.work import Job, Refused
 from memlight.openclaw.errors import attempt
 from memlight.openclaw.notes import Skipped
+
+_COPYING = (Action.KEEP_PASSAGE, Action.ADOPT_NOTES, Action.MIGRATE_WORKSPACE)
+_MOST_COPIES = 200
 
 
 class TracedReport(Report, frozen=True, kw_only=True):
@@ -25,20 +28,29 @@ class TracedReport(Report, frozen=True, kw_only=True):
     passage: Passage
 
 
-def _where_now(services: Services, target: Target, passage: Passage, *, best: bool) -> Passage:
-    """Its lines may have shifted, and a repair may have made a copy that is better placed."""
-    copies = [each for each in Finder(services, target).matches(passage.text) if passage.text in each.text]
-    folder = passage.folder
-    same = [
-        each for each in copies if (each.path, each.folder and str(each.folder)) == (passage.path, folder)
-    ]
-    same.sort(key=lambda each: abs(each.start_line - passage.first_line))
-    for match in copies if best else same:
-        folder = str(match.folder) if match.folder else None
-        return structs.replace(
-            passage, path=match.path, first_line=match.start_line, last_line=match.end_line, folder=folder
+def _where_now(services: Services, target: Target, passage: Passage, after: Action | None) -> Passage:
+    """Its lines may have shifted, and a repair may have moved it or made a copy that is better placed."""
+    try:
+        found = Finder(services, target).matches(passage.text, _MOST_COPIES)
+    except Refused:
+        # The check says what cannot be read.
+        return passage
+    # Only the start of a very long passage is looked for.
+    copies = [
+        structs.replace(
+            passage,
+            path=match.path,
+            first_line=match.start_line,
+            last_line=match.end_line,
+            folder=str(match.folder) if match.folder else None,
         )
-    return passage
+        for match in found
+        if passage.text in match.text or passage.text.startswith(f"{match.text}\n")
+    ]
+    same = [each for each in copies if (each.path, each.folder) == (passage.path, passage.folder)]
+    same.sort(key=lambda each: abs(each.first_line - passage.first_line))
+    others = [each for each in copies if each not in same]
+    return next(iter(others + same if after in _COPYING else same + others), passage)
 
 
 def check_with(
@@ -47,15 +59,14 @@ def check_with(
     depth: Depth,
     job: Job,
     extra: Sequence[Subject],
-    *,
-    after: bool = False,
+    after: Action | None = None,
 ) -> Report:
-    """An ordinary check, unless a traced passage is among `extra`."""
+    """An ordinary check, unless a traced passage is among `extra`. `after` is the repair just made."""
     others = [each for each in extra if not isinstance(each, Passage)]
     passage = next((each for each in extra if isinstance(each, Passage)), None)
     if passage is None:
         return check(services, target, depth, job, extra)
-    passage = _where_now(services, target, passage, best=after)
+    passage = _where_now(services, target, passage, after)
     if passage.query and attempt(is_searchable, Survey(services, target), passage) is True:
         others.append(passage)
     return TracedReport(**structs.asdict(check(services, target, depth, job, others)), passage=passage)
