@@ -7,6 +7,8 @@ from contextlib import closing
 import pytest
 from hypothesis import HealthCheck, settings
 
+from memlight.model.vocabulary import Reason
+from memlight.openclaw.errors import Unlearned
 from tests.support.homes import Home, durable_folder
 from tests.support.live import LiveAgent
 from tests.support.provider import Provider
@@ -86,6 +88,16 @@ def agent(gateway_home):
     gateway_home.provider.reset()
     yield LiveAgent(gateway_home, f"a{os.urandom(4).hex()}")
     gateway_home.config = usual
+
+
+@pytest.fixture
+def no_shared_session(monkeypatch):
+    """Spares a test the start of a second OpenClaw for the scope comparison, which has its own tests."""
+
+    def not_compared(*arguments):
+        raise Unlearned(Reason.NOT_CHECKED)
+
+    monkeypatch.setattr("memlight.openclaw.runtime.Runtime.report_apart", not_compared)
 
 
 @pytest.hookimpl(tryfirst=True)

@@ -17,7 +17,7 @@ from memlight.model.vocabulary import Depth
 from memlight.openclaw.disk import content_hash
 from tests.benchmark.rig import decade_of_notes, run, seconds, side_by_side, write_notes, year_of_notes
 from tests.support import recipes
-from tests.support.homes import Home, durable_folder, write
+from tests.support.homes import Home, durable_folder
 from tests.support.provider import scripted
 
 STATUS = "openclaw memory status --json"
@@ -46,7 +46,7 @@ def growth():
         )
         shutil.copytree(small.state / "agents", large.state / "agents")
         write_notes(large.workspace, 36_500)
-        # OpenClaw would take an hour. A check reads only the list of files, so this copy's list is extended.
+        # OpenClaw would take very long. A check reads only the list of files, so this copy's is extended.
         with (
             closing(sqlite3.connect(large.state / "agents/main/agent/openclaw-agent.sqlite")) as index,
             index,
@@ -151,11 +151,8 @@ def contention(checks=500):
         try:
             for _check in range(checks):
                 findings = agent.check(Depth.FILES).diagnosis.covered
-                lights.update(
-                    f"{each.light}: {each.reason or each.state}"
-                    for each in findings
-                    if each.light in ("fail", "unknown")
-                )
+                doubtful = [each for each in findings if each.light in ("fail", "unknown")]
+                lights.update(f"{each.light}: {each.reason or each.state}" for each in doubtful)
                 time.sleep(0.15)
         finally:
             done.set()
@@ -166,11 +163,8 @@ def contention(checks=500):
             + (home.folder / "gateway.log").read_text()
             + (home.folder / "openclaw.log").read_text()
         )
-        write(home.folder.parent.parent / "contention.log", log)
         locks = log.count("database is locked") + log.count("SQLITE_BUSY")
-        print(
-            f"{checks} checks during {dict(work)}: not green {dict(lights)}; lock errors in OpenClaw's logs: {locks}"
-        )
+        print(f"{checks} checks during {dict(work)}: not green {dict(lights)}; lock errors logged: {locks}")
 
 
 PARTS = {part.__name__: part for part in (check, growth, runtime, trace, window, contention)}

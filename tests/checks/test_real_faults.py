@@ -1,4 +1,4 @@
-"""Each fault, built on real OpenClaw, gives its verdict; the provider's log says what a session really got."""
+"""Each fault, built on real OpenClaw, gives its verdict. The provider logs what a session really got."""
 
 import pytest
 
@@ -96,7 +96,7 @@ def test_a_stale_index_is_named_and_not_synced_by_looking(agent):
     ],
 )
 def test_an_outage_is_not_a_miss(agent, recipe, reason):
-    recipe(agent.index())
+    recipe(agent if recipe is recipes.provider_down else agent.index())
     report = agent.check()
     assert trouble(report) == []
     assert (report.diagnosis.verdict, report.diagnosis[Layer.SEARCH].reason) == (

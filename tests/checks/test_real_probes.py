@@ -14,22 +14,11 @@ from msgspec import structs
 from memlight.checks.runner import check, forecast, refresh
 from memlight.model.vocabulary import Depth, Layer, Reason, State
 from memlight.model.work import Cancelled, Job
-from memlight.openclaw.errors import Unlearned
 from tests.support import recipes
 from tests.support.live import eventually, rpc, told, tree, trouble
 from tests.support.provider import Call, careful
 
 WRAPPERS = {"tool_search", "tool_describe", "tool_call"}
-
-
-@pytest.fixture
-def no_shared_session(monkeypatch):
-    """Spares these tests the start of a second OpenClaw for the scope comparison, which has tests of its own."""
-
-    def not_compared(*arguments):
-        raise Unlearned(Reason.NOT_CHECKED)
-
-    monkeypatch.setattr("memlight.openclaw.runtime.Runtime.report_apart", not_compared)
 
 
 def memlight(agent, *arguments):
@@ -44,15 +33,12 @@ def traces(agent):
     home = agent.home
     sessions = rpc(home, "sessions.list", agentId=agent.name)["sessions"]
     jobs = [job for job in rpc(home, "cron.list", includeDisabled=True)["jobs"] if "memlight" in job["name"]]
-    with closing(
-        sqlite3.connect(
-            f"file:{home.state}/agents/{agent.name}/agent/openclaw-agent.sqlite?mode=ro", uri=True
-        )
-    ) as index:
+    path = home.state / "agents" / agent.name / "agent/openclaw-agent.sqlite"
+    with closing(sqlite3.connect(f"file:{path}?mode=ro", uri=True)) as index:
         query = "SELECT path FROM memory_index_chunks WHERE source != 'memory' OR text LIKE '%Memlight%'"
         chunks = index.execute(query).fetchall()
     with closing(sqlite3.connect(f"file:{home.state}/state/openclaw.sqlite?mode=ro", uri=True)) as state:
-        query = "SELECT value_json FROM plugin_state_entries WHERE plugin_id = 'memory-core' AND value_json LIKE ?"
+        query = "SELECT * FROM plugin_state_entries WHERE plugin_id = 'memory-core' AND value_json LIKE ?"
         recalls = state.execute(query, ("%memlight%",)).fetchall()
     signals = rpc(home, "doctor.memory.status", agentId=agent.name)["dreaming"]["totalSignalCount"]
     return [*sessions, *jobs, *chunks, *recalls, *["signal"] * signals]

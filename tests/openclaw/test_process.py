@@ -1,4 +1,4 @@
-"""An OpenClaw that hangs, crashes or prints garbage. The real one cannot be made to, so a script stands in."""
+"""An OpenClaw that hangs, crashes or prints garbage. The real one will not, so a script stands in."""
 
 import sys
 import threading

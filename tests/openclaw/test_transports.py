@@ -115,7 +115,7 @@ def test_a_command_that_succeeds_but_changes_nothing_is_not_a_repair(agent):
     assert (result.outcome, trouble(result.after)) == (Outcome.NOT_REPAIRED, [State.INDEX_INVALID])
 
 
-def test_with_no_gateway_a_chat_outage_is_no_failure(alone):
+def test_with_no_gateway_a_chat_outage_is_no_failure(alone, no_shared_session):
     recipes.track(alone.configure(memory={"search": {"enabled": False}})).provider.model = lambda chat: 401
     decision = alone.check(Depth.SESSION).diagnosis[Layer.DECISION]
     assert (decision.state, decision.reason) == (State.RESTART_UNVERIFIED, Reason.PROVIDER_DOWN)

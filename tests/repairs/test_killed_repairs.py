@@ -1,4 +1,4 @@
-"""The real plan of every repair that changes a file, killed at every step: all or nothing, and no line lost."""
+"""The real plan of every file-changing repair, killed at every step: all or nothing, and no line lost."""
 
 import hashlib
 import json
@@ -122,7 +122,7 @@ def test_a_kill_at_any_step_loses_nothing(action):
         return [step for step in plan.steps if isinstance(step, FileStep | ClearTrust)]
 
     def no_line_lost(folder):
-        # The harness has compared the whole tree with "before" or "after"; this shows that "after" is whole too.
+        # The harness shows that the tree is as before or as after; this, that "after" is whole too.
         assert action in REWRITE_LINES or original <= memory_lines(folder)
 
     assert kill_at_every_step(make_steps, no_line_lost, phases=("apply",)) > 5

@@ -29,8 +29,11 @@ def repaired(agent, action, state, depth=None, **choices):
     assert state not in [finding.state for finding in result.after.diagnosis.findings]
 
     def undone():
-        if result.can_undo:
-            agent.undo()
+        with pytest.MonkeyPatch.context() as patch:
+            # The bytes are the point here, and each rebuild after an undo would start OpenClaw again.
+            patch.setattr("memlight.openclaw.runtime.Runtime.sync", lambda *arguments, rebuild: None)
+            if result.can_undo:
+                agent.undo()
         return everything(agent) == original
 
     return undone
@@ -246,21 +249,21 @@ def test_lifting_a_shared_denial_leaves_the_other_agents_denied(agent):
     assert undone()
 
 
-def test_a_record_that_sessions_never_saw_is_moved_to_where_they_do(agent):
+def test_a_record_that_sessions_never_saw_is_moved_to_where_they_do(agent, no_shared_session):
     recipes.record_filtered_out(agent)
     undone = repaired(agent.index(), Action.MOVE_RECORD, State.CONTINUITY_FAILED)
     assert "A-42" in agent.prompt()
     assert undone()
 
 
-def test_an_expired_decision_is_renewed(agent):
+def test_an_expired_decision_is_renewed(agent, no_shared_session):
     recipes.expired(agent)
     undone = repaired(agent.index(), Action.RENEW_RECORD, State.APPROVAL_EXPIRED, Depth.SESSION)
     assert str(date.today() + timedelta(days=90)) in agent.prompt()
     assert undone()
 
 
-def test_a_new_decision_goes_to_a_note_when_an_edit_would_endanger_memory(agent):
+def test_a_new_decision_goes_to_a_note_when_an_edit_would_endanger_memory(agent, no_shared_session):
     agent.agent_writes(MEMORY + "- The agent wrote this.\n")
     written = agent.memory.read_bytes()
     result = agent.index().repair(Action.SAVE_RECORD, decision=recipes.DECISION)

@@ -161,7 +161,7 @@ def older_note_first(agent):
 
 def transcript_first(agent):
     agent.configure(memory={"search": {"sources": ["memory", "sessions"]}})
-    track(agent, path="memory/decisions.md", before=FILLER).index()
+    track(agent, path="memory/decisions.md", before=FILLER)
     agent.turn("decision-7f3b", model=lambda chat: "decision-7f3b", key="chat")
 
 

@@ -18,7 +18,7 @@ from memlight.model.evidence import Evidence, Observed, Unknown
 from memlight.model.findings import Diagnosis, Finding, RecordFindings
 from memlight.model.language import _, ngettext
 from memlight.model.target import Target
-from memlight.model.vocabulary import Depth, Layer, Light, Reason
+from memlight.model.vocabulary import Action, Depth, Layer, Light, Reason
 from memlight.model.work import Cancelled, Job
 from memlight.openclaw.disk import real
 from memlight.openclaw.errors import Unlearned, attempt
@@ -98,6 +98,8 @@ def gather(layer: Layer, survey: Survey, seen: Observations) -> tuple[Observed, 
 def _with_offer(detail: Detail, finding: Finding, diagnosis: Diagnosis) -> Detail:
     """Only the first failure offers a repair, and only one that fits both its state and its cause."""
     known = STATES[finding.state].actions if finding.state in STATES else ()
+    # A gateway with older settings needs its restart even while its search still works.
+    known = (*known, Action.RESTART_GATEWAY)
     first = diagnosis.first(Light.FAIL)
     offered = [action for action in detail.actions if action in known and first in (None, finding)]
     return structs.replace(detail, actions=tuple(dict.fromkeys(offered)))

@@ -83,7 +83,7 @@ def _cost(planner: "Planner", everything: bool) -> str:
 def steps(planner: "Planner") -> tuple[list[Step], list[Step]]:
     """Those that go first, and those that go last."""
     index = attempt(lambda: planner.survey.index)
-    wanted = planner.rebuild or (planner.sync and planner.survey.indexes_notes)
+    wanted = planner.rebuild or (planner.sync and (planner.survey.indexes_notes or planner.starts_search))
     if not wanted or isinstance(index, Unlearned) or index.damaged:
         return [], []
     seen = planner.before.observations

@@ -45,6 +45,8 @@ class Performer:
             return not Survey(self._services, self._target).drift.all
 
         survey = Survey(self._services, self._target)
+        if not survey.agent.search_enabled:
+            return
         with runtime_for(survey, job) as runtime:
             if step.rebuild or not survey.indexes_notes or mismatch(survey.agent, survey.index):
                 runtime.sync(job, rebuild=step.rebuild)

@@ -34,6 +34,7 @@ class Planner:
         self.sync = False
         self.rebuild = False
         self.restores_from_index = False
+        self.starts_search = False
         self.retrust: list[str] = []
         self._read: dict[Path, ChangeFile] = {}
         self._edits: dict[Path, ChangeFile] = {}

@@ -122,6 +122,7 @@ def evidence_for(
     actions = [action for pair in failing for action in _remedies(survey, *pair)] or [
         Action.USE_KEYWORD_SEARCH
     ]
+    actions += [Action.RESTART_GATEWAY] * seen.settings_lag
     sentences = (*(_sentence(*pair) for pair in (failing or tested)[:5]), *unsourced, *lag)
     return evidence, Detail(sentences, technical, tuple(actions))
 

@@ -33,8 +33,7 @@ def enable_search(planner: Planner) -> str:
     if not planner.config.changes:
         raise Refused(_("Search is switched on already."))
     planner.restart = planner.agent.memory_plugin_off
-    planner.sync = True
-    planner.rebuild = not planner.agent.search_enabled
+    planner.sync = planner.starts_search = True
     return _("The agent will be able to search its notes.")
 
 
@@ -46,7 +45,7 @@ def use_keyword_search(planner: Planner) -> str:
 
 
 def restart_gateway(planner: Planner) -> str:
-    planner.restart = True
+    planner.restart = planner.sync = True
     return _("The gateway starts again, with the settings as they are now.")
 
 
