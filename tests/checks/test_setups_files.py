@@ -194,6 +194,15 @@ def test_the_trust_record_is_weighed_with_the_file(ada, origin, recorded, name, 
     assert states(look(ada)).get("bootstrap") is expected
 
 
+@pytest.mark.parametrize("name", ["MEMORY.md", "USER.md"])
+def test_a_project_label_takes_its_whole_block_along(ada, name):
+    ada.write(name, "# Notes\n- Plates. <!-- project: atlas -->\n\nLoose prose.\n- For everyone.\n")
+    report = look(index(ada))
+    assert states(report) == {"bootstrap": State.BOOTSTRAP_PARTIAL}
+    assert f"4 of {name} are under a project label" in told(report)
+    assert report.cut_map.lost_lines == ({2, 3, 4} if name == "MEMORY.md" else set())
+
+
 def test_a_notice_of_uncertain_length_matters_only_near_the_total(ada):
     (ada.workspace / "SOUL.md").mkdir()
     assert states(look(ada)) == {"bootstrap": State.BOOTSTRAP_PARTIAL}

@@ -34,7 +34,7 @@ def ada(home):
 )
 def test_a_check_starts_no_process_and_changes_no_file(ada, recipe, code):
     def snapshot():
-        files = [path for path in ada.home.state.rglob("*")]
+        files = ada.home.state.rglob("*")
         return tree(ada.home.state), {path: path.lstat().st_mtime_ns for path in files}
 
     recipe(ada)

@@ -47,7 +47,7 @@ class Agent(SearchSettings, ToolPolicy):
 
     @property
     def reloads_settings(self) -> bool:
-        return self.config.get("gateway", "reload", "mode") != "off"
+        return as_text(self.config.get("gateway", "reload", "mode")) != "off"
 
     @property
     def other_runtime(self) -> str | None:
@@ -72,7 +72,8 @@ class Agent(SearchSettings, ToolPolicy):
 
     @property
     def sandbox_hides_writes(self) -> bool:
-        return self.setting("sandbox", "mode") == "all" and self.setting("sandbox", "workspaceAccess") != "rw"
+        mode, access = (as_text(self.setting("sandbox", key)) for key in ("mode", "workspaceAccess"))
+        return mode == "all" and access != "rw"
 
     @property
     def can_read_notes(self) -> bool:

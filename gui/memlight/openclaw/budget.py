@@ -91,7 +91,7 @@ def _rule_lines(text: str, release: Release) -> list[tuple[bool, int]]:
     for source in text.split("\n"):
         line = re.sub(f"[{_SPACE}]+", " ", source).strip(" ")
         if len(line) > 240:
-            line = line[: _unsplit(line, 239, 0, release)[0]] + "…"
+            line = line[: 239 - ("\ud800" <= line[238] <= "\udbff")] + "…"
         if release.current and line.startswith(("```", "~~~")):
             lead_in = 0
         elif (is_urgent := bool(urgent.search(line))) or ordinary.search(line):

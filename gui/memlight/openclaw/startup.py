@@ -38,19 +38,23 @@ class Loaded(Struct, frozen=True):
     limit: int
     cut: Cut
     spent: int
+    filtered_lines: frozenset[int]
 
 
 class Startup(Struct, frozen=True):
     files: tuple[Loaded, ...]
     memory_text: str
     cut_lines: frozenset[int]
-    filtered_lines: frozenset[int]
     total: int
     doubt: int  # how far off the room for MEMORY.md may be, after notices of uncertain length
 
     @property
     def memory(self) -> Loaded:
         return self.files[-1]
+
+    @property
+    def filtered_lines(self) -> frozenset[int]:
+        return self.memory.filtered_lines
 
     @property
     def exact(self) -> bool:
@@ -132,13 +136,12 @@ def predict_startup(
         if spent < kept.length:
             # The early cut can overshoot; its end is then chopped off and an ellipsis added.
             kept = Cut(kept.raw, spent, min(kept.head, spent - 1), 0)
-        loaded.append(Loaded(name, why, limit, kept, spent))
+        filtered = project_lines(text, kept) if release.current and name in GUARDED else frozenset()
+        loaded.append(Loaded(name, why, limit, kept, spent, filtered))
         left -= spent
 
-    text = units(files[MEMORY].text)
-    kept = loaded[-1].cut
-    filtered = project_lines(text, kept) if release.current else frozenset()
-    return Startup(tuple(loaded), files[MEMORY].text, _cut_lines(text, kept), filtered, total, doubt)
+    text = files[MEMORY].text
+    return Startup(tuple(loaded), text, _cut_lines(units(text), loaded[-1].cut), total, doubt)
 
 
 def with_content(files: Mapping[str, RootFile], name: str, content: bytes) -> dict[str, RootFile]:

@@ -53,7 +53,7 @@ def _predicted(survey: Survey, startup: Startup) -> BootstrapEvidence:
         limit_chars=memory.limit,
         trust=survey.state.trust(MEMORY, survey.memory.content),
         user_file_at_risk=user is not None and survey.state.trust(USER, user) is Trust.AT_RISK,
-        filtered_lines=len(startup.filtered_lines),
+        filtered_lines=sum(len(file.filtered_lines) for file in startup.files),
         other_files_incomplete=len(incomplete_others(startup)),
         prediction_tested_for_release=survey.agent.release.tested,
     )
@@ -105,9 +105,12 @@ def _explain(survey: Survey, startup: Startup, evidence: BootstrapEvidence) -> D
             sentences.append(_("The other startup files come first, and have used most of the total budget."))
         if startup.cut_lines:
             sentences.append(_("Lost: lines {lines}.").format(lines=line_ranges(startup.cut_lines)))
-    if startup.filtered_lines:
-        message = _("Lines {lines} are under a project label, and reach only that project’s sessions.")
-        sentences.append(message.format(lines=line_ranges(startup.filtered_lines)))
+    labelled = [file for file in startup.files if file.filtered_lines]
+    for file in labelled:
+        message = _(
+            "Lines {lines} of {name} are under a project label, and reach only that project’s sessions."
+        )
+        sentences.append(message.format(lines=line_ranges(file.filtered_lines), name=file.name))
 
     others = incomplete_others(startup)
     capped = [file for file in others if file.name == USER and file.limit == USER_CAP and not file.withheld]
@@ -120,9 +123,7 @@ def _explain(survey: Survey, startup: Startup, evidence: BootstrapEvidence) -> D
         sentences.append(_("Edited since the agent last wrote to it: {names}.").format(names=listed(at_risk)))
     if at_risk or any(file.withheld is Withheld.UNTRUSTED for file in others):
         actions.append(Action.REVIEW_AND_TRUST)
-    if not memory.withheld and (
-        evidence.status is Injection.TRUNCATED or not (others or startup.filtered_lines)
-    ):
+    if not memory.withheld and (evidence.status is Injection.TRUNCATED or not (others or labelled)):
         ways = [Action.RAISE_BUDGET, Action.CURATE_MEMORY]
         actions += reversed(ways) if evidence.raw_chars > _COSTLY_EVERY_TURN else ways
     elif any(not file.withheld for file in others if file not in capped):
