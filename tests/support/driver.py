@@ -24,17 +24,30 @@ class Driver:
     def __init__(self, qtbot, services, patience=900):
         self.qtbot, self.patience = qtbot, patience
         self.crashes = []
-        self.window = Window(services)
+        self.main_window = Window(services)
         self.window.board.worker.crashed.connect(self.crashes.append)
+        self.notifications = []
+        self.window.completed.connect(self._listen)
         self.window.show()
         self.settle()
+
+    def _listen(self):
+        self.main_window.watch.notified.connect(lambda title, text: self.notifications.append(title))
+
+    @property
+    def window(self):
+        """The practice window, while there is one."""
+        return self.main_window.practice or self.main_window
 
     def __enter__(self):
         return self
 
     def __exit__(self, *error):
-        self.window.close()
-        self.qtbot.waitUntil(lambda: not self.window.isVisible(), timeout=self.patience * 1000)
+        self.main_window.quit()
+        self.qtbot.waitUntil(
+            lambda: not (self.window.isVisible() or self.window.board.worker.busy),
+            timeout=self.patience * 1000,
+        )
         self.window.deleteLater()
         QApplication.sendPostedEvents(None, QEvent.Type.DeferredDelete)
 
@@ -42,7 +55,10 @@ class Driver:
         def idle():
             QApplication.processEvents()
             QApplication.sendPostedEvents(None, QEvent.Type.DeferredDelete)
-            return self.window.is_complete and not self.window.board.worker.busy
+            windows = (self.window, self.main_window)
+            if self.window.page.trace and self.window.page.trace.is_waiting:
+                return False
+            return all(window.watch and not window.board.worker.busy for window in windows)
 
         self.qtbot.waitUntil(idle, timeout=self.patience * 1000)
         if self.crashes:
@@ -169,6 +185,37 @@ class Driver:
                 self.yes()
                 self.close_dialog()
         return pressed
+
+    # The trace
+
+    def trace(self, words):
+        """Types the words in the box at the top, and returns the Trace that is shown for the best match."""
+        box = self.find("words")
+        box.setFocus()
+        box.selectAll()
+        box.insert(words)
+        self.settle()
+        return self.traced
+
+    @property
+    def traced(self):
+        return self.window.page.trace.result
+
+    def test_the_search(self):
+        buttons = self.find_all("traceButton") + self.find_all("traceOther")
+        self.click(next(button for button in buttons if button.text() == "Test the search…"))
+        self.yes()
+        return self.traced
+
+    def repair_traced(self):
+        """Opens the trace's first repair, up to its preview."""
+        self.click("traceButton")
+        self.answer_forecast()
+
+    def wait_for(self, condition):
+        """For what the watcher brings about, with no click."""
+        self.qtbot.waitUntil(lambda: bool(condition()), timeout=self.patience * 1000)
+        self.settle()
 
     # The repair dialog
 

@@ -15,6 +15,8 @@ class Agent:
         self.problem: str | None = None  # why there is no report
         self.step: str | None = None  # set while a deeper check runs
         self.in_repair = False
+        self.repairs = 0  # how many repair or undo dialogs have closed
+        self.attended = False  # the operator is waiting for the next report
 
     @property
     def verdict(self) -> Verdict:

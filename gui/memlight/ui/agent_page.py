@@ -10,7 +10,20 @@ from memlight.ui.lights import Lights
 from memlight.ui.moves import Errand, Move, main_move, title_of
 from memlight.ui.records import Records
 from memlight.ui.shapes import ShapeView
-from memlight.ui.widgets import GUTTER, STRETCH, Button, busy_bar, column, label, panel, row, rule, scrolling
+from memlight.ui.widgets import (
+    GUTTER,
+    STRETCH,
+    Button,
+    SearchBox,
+    Slot,
+    busy_bar,
+    column,
+    label,
+    panel,
+    row,
+    rule,
+    scrolling,
+)
 from memlight.ui.wording import SESSION_KINDS, provenance
 
 _WIDEST = 980
@@ -30,7 +43,9 @@ class AgentPage(QWidget):
         self.lights.opened.connect(self._reveal)
         self.records = Records()
         self.records.moved.connect(self.moved)
-        content = panel(column(self._verdict(), 22, self.lights, 22, self.records, STRETCH, gap=0))
+        self._diagnosis = panel(column(self._verdict(), 22, self.lights, 22, self.records, gap=0))
+        self._trace = Slot()
+        content = panel(column(self._diagnosis, self._trace, STRETCH, gap=0))
         content.setMaximumWidth(_WIDEST)
         self._scroll = scrolling(panel(row(content, margins=(32, 6, 32 - GUTTER, 20))))
         edge = rule()
@@ -42,7 +57,7 @@ class AgentPage(QWidget):
         self._clock.start()
 
     def _top_bar(self) -> QWidget:
-        self._name = label(strong=True, muted=True, name="agentName")
+        self._name = label(strong=True, wrap=False, name="agentName")
         self._kind = QComboBox()
         self._kind.setObjectName("sessionKind")
         self._kind.setProperty("kind", "quiet")
@@ -52,9 +67,13 @@ class AgentPage(QWidget):
         for kind, title in SESSION_KINDS.items():
             self._kind.addItem(title, kind.value)
         self._kind.activated.connect(lambda: self.session_kind_chosen.emit(self._kind.currentData()))
-        bar = panel(row(self._name, self._kind, grow=0))
+        self.words = SearchBox(_("What did it forget? Type a few words"))
+        self.words.setObjectName("words")
+        self.words.setAccessibleName(_("Trace a memory"))
+        self.pick_line = Button(_("Pick a line…"), kind="link", name="pickLine")
+        bar = panel(row(self._name, self._kind, STRETCH, self.words, self.pick_line, gap=6))
         bar.setMaximumWidth(_WIDEST)
-        return panel(row(bar, margins=(32, 12, 32, 8)))
+        return panel(row(bar, margins=(32, 14, 26, 12)))
 
     def _verdict(self) -> QWidget:
         self._shape = ShapeView(44)
@@ -78,18 +97,47 @@ class AgentPage(QWidget):
         self._provenance = label(scale=0.92, muted=True, name="provenance")
         self.copy_report = Button(_("Copy report…"), kind="link", name="copyReport")
         self.save_receipt = Button(_("Save receipt…"), kind="link", name="saveReceipt")
-        return panel(
-            row(self._provenance, self.copy_report, self.save_receipt, margins=(32, 8, 26, 10), grow=0)
-        )
+        self.coverage = Button(_("Coverage"), kind="link", name="coverage")
+        self.history = Button(_("History"), kind="link", name="history")
+        links = (self.coverage, self.history, self.copy_report, self.save_receipt)
+        return panel(row(self._provenance, *links, margins=(32, 8, 26, 10), grow=0))
+
+    @property
+    def trace(self) -> QWidget | None:
+        return self._trace.content
+
+    def show_trace(self, view: QWidget | None) -> None:
+        """It takes the place of the diagnosis, so that there is still one verdict."""
+        self._diagnosis.setVisible(view is None)
+        self._trace.put(view)
+        self._scroll.verticalScrollBar().setValue(0)
+
+    def begin_trace(self) -> None:
+        self.words.setFocus()
+        self.words.selectAll()
+
+    def end_trace(self) -> None:
+        self.words.setFocus()
+        self.words.clear()
+
+    def reveal_records(self) -> None:
+        self.end_trace()
+        QTimer.singleShot(200, self, lambda: self._scroll.ensureWidgetVisible(self.records, 0, 8))
+
+    def take_next_step(self) -> None:
+        button = self.trace.findChild(Button, "traceButton") if self.trace else self._main
+        if button and button.isVisible():
+            button.click()
 
     def show_agent(self, agent: Agent) -> None:
         if agent is not self._agent:
+            self.words.clear()
             self.lights.close_rows()
             self.records.show_found(())
             self._scroll.verticalScrollBar().setValue(0)
         self._agent = agent
         report, verdict, busy = agent.report, agent.verdict, agent.step is not None
-        self._name.setText(agent.name)
+        self._name.setText(self._name.fontMetrics().elidedText(agent.name, Qt.TextElideMode.ElideRight, 190))
         self._kind.setCurrentIndex(list(SessionKind).index(agent.target.session_kind))
         self._kind.setEnabled(not busy)
         self._shape.show_shape(verdict.shape)

@@ -44,7 +44,14 @@ def run(background: bool = False, observe: Callable[["Window"], object] | None =
         window.completed.connect(_collect_again)
         if observe:
             observe(window)
-        window.show()
+        app.setQuitOnLastWindowClosed(False)
+        window.ended.connect(lambda: app.exit(0))
+        # The system's own quit, as at logout, closes the window without asking it to end.
+        app.aboutToQuit.connect(window.wind_down)
+        if background:
+            window.start_in_tray()
+        else:
+            window.show()
         return app.exec()
 
 

@@ -37,6 +37,7 @@ class Board(QObject):
         self.agents: list[Agent] = []
         self._checks: dict[Agent, Task] = {}
         self._tidied: set[Agent] = set()
+        self._outdated: set[Agent] = set()
         self._discovery: Task | None = None
 
     def discover(self, first: Agent | None = None) -> None:
@@ -69,12 +70,24 @@ class Board(QObject):
 
         self._start(agent, look, queued=queued)
 
+    def note_change(self, agent: Agent) -> None:
+        """A check under way is left to finish, or a stream of changes would never let one end."""
+        if agent in self._checks:
+            self._outdated.add(agent)
+        else:
+            self.refresh(agent, queued=True)
+
+    def _catch_up(self, agent: Agent) -> None:
+        if agent in self._outdated:
+            self._outdated.discard(agent)
+            self.refresh(agent, queued=True)
+
     def check(self, agent: Agent, depth: Depth) -> None:
         if agent.step is not None:
             return
         target = agent.target
         self._start(agent, lambda job: runner.check(self.services, target, depth, job))
-        agent.step = _("Starting")
+        agent.step, agent.attended = _("Starting"), True
         self.changed.emit(agent)
 
     def stop(self, agent: Agent) -> None:
@@ -93,6 +106,7 @@ class Board(QObject):
             task.abandon()
         agent.report, agent.problem, agent.step = report, None, None
         self.changed.emit(agent)
+        self._catch_up(agent)
 
     def _start(self, agent: Agent, look: Callable[[Job], Report], *, queued: bool = False) -> None:
         if task := self._checks.get(agent):
@@ -113,8 +127,10 @@ class Board(QObject):
 
     def _refused(self, agent: Agent, message: str) -> None:
         # The old lights go: they would claim what could not be confirmed.
+        self._checks.pop(agent, None)
         agent.report, agent.problem, agent.step = None, message, None
         self.changed.emit(agent)
+        self._catch_up(agent)
 
     def _cancelled(self, agent: Agent) -> None:
         self.adopt(agent, agent.report)

@@ -3,23 +3,30 @@
 from collections.abc import Callable
 from functools import partial
 from pathlib import Path
+from typing import TYPE_CHECKING
 
-from PySide6.QtWidgets import QDialog, QWidget
+from PySide6.QtWidgets import QDialog
 
 from memlight import __version__
 from memlight.checks.report import FoundRecord
 from memlight.model.findings import Finding
 from memlight.model.language import _
 from memlight.model.records import Tracked
-from memlight.model.vocabulary import Depth
+from memlight.model.vocabulary import Action, Depth
 from memlight.ui.agent import Agent
-from memlight.ui.board import Board
 from memlight.ui.moves import Errand, Move, Repair
+
+if TYPE_CHECKING:
+    from memlight.checks.finder import Match
+    from memlight.checks.safety_net import Loss
+    from memlight.ui.trace.view import TraceView
+    from memlight.ui.window import Window
 
 
 class Commands:
-    def __init__(self, window: QWidget, board: Board, current: Callable[[], Agent]) -> None:
-        self._window, self._board, self._current = window, board, current
+    def __init__(self, window: "Window") -> None:
+        self._window, self._board, self._current = window, window.board, window.current
+        self._trace: TraceView | None = None
 
     def make(self, move: Move) -> None:
         agent = self._current()
@@ -32,20 +39,29 @@ class Commands:
             case Errand.CHECK_AGAIN:
                 self._board.discover(agent)
             case Errand.ASK | Errand.TEST_SESSION:
+                self._window.page.words.clear()  # a trace would hide the check's progress
                 depth = Depth.RUNTIME if move is Errand.ASK else Depth.SESSION
                 self._with_consent(agent, depth, partial(self._board.check, agent, depth))
             case Errand.ENTER_TOKEN:
                 from memlight.ui.dialogs.setup import ask_for_token
 
-                ask_for_token(self._window, self._board, agent.target, partial(self.make, Errand.ASK))
+                ask_for_token(self._window, self._board, agent.target, self._go_on_with_token)
             case Errand.FIND_PROGRAM:
                 from memlight.ui.dialogs.setup import pick_program
 
                 pick_program(self._window, self._board)
+            case Errand.SAFETY_NET:
+                self.safety_net()
             case Errand.SHOW_CUT_MAP if agent.report and agent.report.cut_map:
                 from memlight.ui.dialogs.cut_map import CutMapDialog
 
                 CutMapDialog(self._window, agent.report.cut_map).open()
+
+    def _go_on_with_token(self) -> None:
+        if self._trace:
+            self.trace(self._window.page.words.text())
+        else:
+            self.make(Errand.ASK)
 
     def undo(self) -> None:
         from memlight.ui.repair.undo import UndoDialog
@@ -53,10 +69,40 @@ class Commands:
         agent = self._current()
         self._hold(agent, UndoDialog(self._window, self._board, agent))
 
-    def track_passage(self) -> None:
-        from memlight.ui.dialogs.tracking import PassagePicker
+    def trace(self, words: str, picked: "Match | None" = None) -> None:
+        page = self._window.page
+        if not words.strip():
+            if self._trace:
+                self._trace.stop()
+                self._trace = None
+                page.show_trace(None)
+            return
+        if self._trace is None:
+            from memlight.ui.trace.view import TraceView
 
-        PassagePicker(self._window, self._board, self._current()).open()
+            self._trace = view = TraceView(self._board, self._current())
+            view.moved.connect(self.make)
+            view.left.connect(page.end_trace)
+            view.tracked.connect(page.reveal_records)
+            page.words.downward.connect(view.matches.setFocus)
+            page.show_trace(view)
+        self._trace.look_for(words.strip(), picked)
+
+    def pick_line(self) -> None:
+        from memlight.ui.dialogs.tracking import pick_line
+
+        def follow(picked: "Match") -> None:
+            box = self._window.page.words
+            box.setText(" ".join(picked.text.lstrip("-*+#> ").split()) or picked.text)
+            box.home(False)
+            self.trace(box.text(), picked)
+
+        pick_line(self._window, self._board, self._current(), follow)
+
+    def track_passage(self) -> None:
+        from memlight.ui.dialogs.tracking import track_passage
+
+        track_passage(self._window, self._board, self._current())
 
     def track_found(self, found: FoundRecord) -> None:
         from memlight.ui.dialogs.tracking import track_found
@@ -67,6 +113,34 @@ class Commands:
         from memlight.ui.dialogs.tracking import untrack
 
         untrack(self._window, self._board, self._current(), tracked)
+
+    def coverage(self) -> None:
+        from memlight.ui.dialogs.coverage import CoverageDialog
+
+        CoverageDialog(self._window, self._board, self._current()).open()
+
+    def history(self) -> None:
+        from memlight.ui.history.dialog import HistoryDialog
+
+        HistoryDialog(self._window, self._board, self._current()).open()
+
+    def safety_net(self) -> None:
+        from memlight.ui.dialogs.safety_net import SafetyNetDialog
+
+        SafetyNetDialog(self._window, self._board, self._current()).open()
+
+    def show_loss(self, agent: Agent, lost: "Loss") -> None:
+        from memlight.ui.dialogs.safety_net import LossDialog
+
+        self._window.come_forward(agent)
+        dialog = LossDialog(self._window, self._board, agent, lost)
+        dialog.accepted.connect(partial(self.make, Repair(Action.RESTORE_MEMORY)))
+        dialog.open()
+
+    def practise(self) -> None:
+        from memlight.ui.practice import practise
+
+        practise(self._window)
 
     def save_receipt(self) -> None:
         from memlight.ui.dialogs.receipts import SaveReceipt
@@ -133,7 +207,8 @@ class Commands:
         """No check of our own runs beside a repair, and one always follows it."""
 
         def release() -> None:
-            agent.in_repair = False
+            agent.in_repair, agent.attended = False, True
+            agent.repairs += 1
             self._board.refresh(agent)
 
         agent.in_repair = True

@@ -75,6 +75,11 @@ class LightBody(QWidget):
             self._fold,
             Button(_("Help"), lambda: self.help_wanted.emit(finding), kind="link", name="help"),
         ]
+        if layer is Layer.FILE:
+            net = Errand.SAFETY_NET
+            links.insert(
+                0, Button(title_of(net), partial(self.moved.emit, net), kind="link", name="safetyNet")
+            )
         if layer is Layer.BOOTSTRAP and report.cut_map:
             move = Errand.SHOW_CUT_MAP
             links.insert(

@@ -1,5 +1,6 @@
 """The eight lights, each a row that opens."""
 
+from datetime import datetime
 from functools import cache
 
 from PySide6.QtCore import QRect, QRectF, QSize, Qt, Signal
@@ -14,7 +15,7 @@ from memlight.model.vocabulary import Layer, Light
 from memlight.ui.shapes import paint_chevron, paint_shape
 from memlight.ui.theme import colours, font
 from memlight.ui.widgets import ENTER_KEYS, Slot, column, rule
-from memlight.ui.wording import Shape, sentence_of, shape_of, source_of, spoken, word_of
+from memlight.ui.wording import Shape, moment, sentence_of, shape_of, source_of, spoken, word_of
 
 TEXT_LEFT = 48
 
@@ -39,6 +40,7 @@ class LightRow(QAbstractButton):
         super().__init__()
         self.layer = layer
         self.finding: Finding | None = None
+        self.since: datetime | None = None
         self.setObjectName(f"light-{layer}")
         self.setCheckable(opens)
         self.setFocusPolicy(Qt.FocusPolicy.TabFocus)
@@ -46,11 +48,20 @@ class LightRow(QAbstractButton):
         self.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Minimum)
         self.show_finding(None)
 
+    def show_since(self, since: datetime | None) -> None:
+        self.since = since
+        self.show_finding(self.finding)
+
     def show_finding(self, finding: Finding | None) -> None:
+        if not (finding and self.finding and finding.state is self.finding.state):
+            self.since = None
         self.finding = finding
         self._sentence = sentence_of(finding) if finding else LAYERS[self.layer].question
+        since = _("Since {when}.").format(when=moment(self.since)) if self.since else ""
+        self._sentence = f"{self._sentence} {since}".rstrip()
         self._source = source_of(finding) if finding else ""
         self.setAccessibleName(spoken(finding) if finding else LAYERS[self.layer].title)
+        self.setAccessibleDescription(since)
         self._heights: dict[int, int] = {}  # by width: layouts ask fifty times for each paint
         self.updateGeometry()
         self.update()

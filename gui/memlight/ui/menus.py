@@ -2,15 +2,18 @@
 
 from collections.abc import Callable, Sequence
 from functools import partial
+from typing import TYPE_CHECKING
 
 from PySide6.QtGui import QAction, QKeySequence
-from PySide6.QtWidgets import QMainWindow, QMenu
+from PySide6.QtWidgets import QMenu
 
 from memlight.model.language import _
 from memlight.model.vocabulary import Action
 from memlight.ui.agent import Agent
-from memlight.ui.commands import Commands
 from memlight.ui.moves import Errand, Repair, title_of
+
+if TYPE_CHECKING:
+    from memlight.ui.window import Window
 
 _ROLES = {
     "settings": QAction.MenuRole.PreferencesRole,
@@ -29,15 +32,8 @@ def _add(menu: QMenu, name: str, text: str, act: Callable[[], object], keys: str
 
 
 class Menus:
-    def __init__(
-        self,
-        window: QMainWindow,
-        menus: Sequence[QMenu],
-        commands: Commands,
-        next_step: Callable[[], object],
-        stop: Callable[[], object],
-        quit_: Callable[[], object],
-    ) -> None:
+    def __init__(self, window: "Window", menus: Sequence[QMenu]) -> None:
+        commands, page = window.commands, window.page
         file, agent, help_ = menus
         _add(file, "openReceipt", _("Open a receipt…"), commands.open_receipt, "Ctrl+O")
         self._need_report = [
@@ -45,22 +41,31 @@ class Menus:
             _add(file, "copyReport", _("Copy report…"), commands.copy_report, "Ctrl+Shift+C"),
         ]
         file.addSeparator()
-        _add(file, "addFolder", _("Add an OpenClaw folder…"), commands.add_folder)
-        _add(file, "settings", _("Settings…"), commands.settings, "Ctrl+,")
+        not_in_practice = [
+            _add(file, "addFolder", _("Add an OpenClaw folder…"), commands.add_folder),
+            _add(file, "settings", _("Settings…"), commands.settings, "Ctrl+,"),
+        ]
         file.addSeparator()
         _add(file, "close", _("Close the window"), window.close, "Ctrl+W")
-        _add(file, "quit", _("Quit"), quit_, "Ctrl+Q")
+        _add(file, "quit", _("Quit"), (window.parent_window or window).quit, "Ctrl+Q")
 
         def errand(name: str, move: Errand, keys: str) -> QAction:
             return _add(agent, name, title_of(move), partial(commands.make, move), keys)
 
         self._need_rest = [
-            _add(agent, "nextStep", _("Take the next step"), next_step, "Ctrl+Return"),
+            _add(agent, "nextStep", _("Take the next step"), page.take_next_step, "Ctrl+Return"),
             errand("checkAgain", Errand.CHECK_AGAIN, "Ctrl+R"),
             errand("ask", Errand.ASK, "Ctrl+Shift+R"),
             errand("testSession", Errand.TEST_SESSION, "Ctrl+T"),
         ]
-        self._stop = _add(agent, "stop", _("Stop the check"), stop, "Ctrl+.")
+        self._stop = _add(agent, "stop", _("Stop the check"), window.stop_check, "Ctrl+.")
+        agent.addSeparator()
+        self._need_agent = [
+            _add(agent, "trace", _("Trace a memory"), page.begin_trace, "Ctrl+F"),
+            _add(agent, "coverage", _("Coverage"), commands.coverage, "Ctrl+L"),
+            _add(agent, "history", _("History"), commands.history, "Ctrl+Y"),
+            _add(agent, "safetyNet", _("Safety net…"), commands.safety_net),
+        ]
         agent.addSeparator()
         self._need_rest += [
             _add(
@@ -76,10 +81,14 @@ class Menus:
         self._need_rest.append(_add(agent, "undo", _("Undo last repair…"), commands.undo, "Ctrl+Z"))
         guide = _add(help_, "help", _("Memlight help"), commands.help)
         guide.setShortcuts(QKeySequence.StandardKey.HelpContents)
+        not_in_practice.append(_add(help_, "practise", _("Practise on sample agents"), commands.practise))
         _add(help_, "about", _("About Memlight"), commands.about)
-        self.follow(None)
+        for action in not_in_practice:
+            action.setEnabled(not window.is_practice)
 
     def follow(self, agent: Agent | None) -> None:
+        for action in self._need_agent:
+            action.setEnabled(agent is not None)
         for action in self._need_report:
             action.setEnabled(agent is not None and agent.report is not None)
         for action in self._need_rest:

@@ -4,6 +4,7 @@ from enum import Enum
 
 from msgspec import Struct
 
+from memlight.checks.observations import Subject
 from memlight.checks.report import Report
 from memlight.model.actions import ACTIONS
 from memlight.model.findings import Finding
@@ -19,11 +20,13 @@ class Errand(Enum):
     ENTER_TOKEN = _("Enter the token…")
     FIND_PROGRAM = _("Find the OpenClaw program…")
     SHOW_CUT_MAP = _("Show the cut map")
+    SAFETY_NET = _("Safety net…")
 
 
 class Repair(Struct, frozen=True):
     action: Action
     record_id: str | None = None
+    extra: tuple[Subject, ...] = ()  # a traced passage that the repair is for
 
 
 Move = Errand | Repair

@@ -14,6 +14,7 @@ from memlight.ui.widgets import STRETCH, Button, Slot, column, label, panel, row
 class NotFound(QWidget):
     folder_wanted = Signal()
     retry_wanted = Signal()
+    practice_wanted = Signal()
 
     def __init__(self, *, has_program: bool, looked_in: Sequence[str]) -> None:
         super().__init__()
@@ -37,8 +38,13 @@ class NotFound(QWidget):
         choose = Button(_("Choose folder…"), self.folder_wanted.emit, kind="accent", name="chooseFolder")
         again = Button(_("Look again"), self.retry_wanted.emit, name="lookAgain")
         where = Button(_("Where Memlight looked"), self._unfold, kind="link", name="lookedIn")
+        practise = Button(
+            _("Practise on sample agents"), self.practice_wanted.emit, kind="link", name="practise"
+        )
         self._places = Slot()
-        centred = [row(STRETCH, *parts, STRETCH) for parts in ([Logo(112)], [choose, again], [where])]
+        centred = [
+            row(STRETCH, *parts, STRETCH) for parts in ([Logo(112)], [choose, again], [practise, where])
+        ]
         content = panel(
             column(STRETCH, centred[0], 6, *words, 12, *centred[1:], self._places, STRETCH, 40, gap=10)
         )

@@ -97,6 +97,10 @@ QPushButton[kind="link"]:disabled { color: $faint; }
 QLineEdit, QComboBox, QDateEdit {
     background: $card; border: 1px solid $edge; border-radius: 7px; padding: 6px 9px; }
 QLineEdit:focus, QComboBox:focus, QDateEdit:focus { border: 2px solid $link; padding: 5px 8px; }
+QLineEdit[kind="search"] {
+    background: $card url("$controls/search.svg") no-repeat left center; background-origin: border;
+    padding-left: 30px; }
+QLineEdit[kind="search"]:focus { padding-left: 29px; }
 QDateEdit:disabled { color: $faint; border-color: $line; }
 QComboBox::drop-down, QDateEdit::drop-down { border: none; width: 26px; }
 QComboBox::down-arrow, QDateEdit::down-arrow { image: url("$controls/down.svg"); }
@@ -104,13 +108,18 @@ QComboBox[kind="quiet"] {
     background: $window; border: 2px solid transparent; padding: 3px 6px; color: $muted; }
 QComboBox[kind="quiet"]:hover { border-color: $line; }
 QComboBox[kind="quiet"]:focus { border-color: $link; }
-QPlainTextEdit, QTextBrowser, QListWidget, QTreeWidget {
+QPlainTextEdit, QTextBrowser, QListWidget, QTreeView {
     background: $card; border: 1px solid $line; border-radius: 8px; padding: 3px; outline: 0; }
 QPlainTextEdit[kind="well"] { background: $well; }
-QPlainTextEdit:focus, QTextBrowser:focus, QListWidget:focus, QTreeWidget:focus { border-color: $link; }
-QListWidget::item, QTreeWidget::item { padding: 5px 4px; }
-QListWidget::item:selected, QTreeWidget::item:selected { background: $selected; color: $text; }
+QPlainTextEdit:focus, QTextBrowser:focus, QListWidget:focus, QTreeView:focus { border-color: $link; }
+QListWidget::item, QTreeView::item { padding: 5px 4px; }
+QListWidget::item:selected, QTreeView::item:selected { background: $selected; color: $text; }
 QListWidget#agents { background: transparent; border: none; padding: 0; }
+QTableView { background: $card; border: 1px solid $line; border-radius: 8px; padding: 3px; outline: 0; }
+QTableView:focus { border-color: $link; }
+QTableView::item { padding: 0 4px; }
+QTableView::item:selected { background: $selected; color: $text; }
+QHeaderView { background: $card; }
 QHeaderView::section { background: $card; color: $muted; border: none; padding: 5px 7px; }
 QCheckBox, QRadioButton {
     spacing: 9px; padding: 2px; border: 2px solid transparent; border-radius: 6px; outline: 0; }

@@ -9,24 +9,23 @@ from PySide6.QtCore import QEvent, QMimeData, QSize, Qt, QTimer, Signal
 from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent, QPaintEvent
 from PySide6.QtWidgets import QApplication, QDialog, QMainWindow
 
-from memlight.checks.report import FoundRecord, Report
 from memlight.checks.services import Services
 from memlight.model.language import _
 from memlight.model.vocabulary import SessionKind
-from memlight.model.work import Job, Refused
+from memlight.model.work import Refused
 from memlight.ui.agent import Agent
 from memlight.ui.agent_page import AgentPage
+from memlight.ui.banners import Banners
 from memlight.ui.board import Board
 from memlight.ui.commands import Commands
 from memlight.ui.head_start import FirstLook
 from memlight.ui.shapes import app_icon
 from memlight.ui.sidebar import Sidebar
 from memlight.ui.theme import Theme
-from memlight.ui.widgets import Button, Slot, column, label, order_tabs, panel, row
-from memlight.ui.work import Task
+from memlight.ui.widgets import Slot, column, order_tabs, panel, row
 
 if TYPE_CHECKING:
-    from memlight.ui.menus import Menus
+    from memlight.ui.watch import Watch
 
 
 def _dropped_file(data: QMimeData) -> Path | None:
@@ -36,26 +35,34 @@ def _dropped_file(data: QMimeData) -> Path | None:
 
 class Window(QMainWindow):
     completed = Signal()
+    ended = Signal()
 
-    def __init__(self, services: Services, first_look: Callable[[], FirstLook | None] = lambda: None) -> None:
+    def __init__(
+        self,
+        services: Services,
+        first_look: Callable[[], FirstLook | None] = lambda: None,
+        *,
+        parent_window: "Window | None" = None,
+    ) -> None:
         super().__init__()
+        self.parent_window = parent_window  # set on a practice window
         self.board = board = Board(services, self)
         self.agent: Agent | None = None
-        self._closing = False
-        self._was_away = False
-        self._notices: list[str] = []
-        self._searched: Report | None = None
-        self._search: Task | None = None
-        Theme.of_application().choose(board.settings.theme)
+        self.is_complete = False
+        self.watch: Watch | None = None
+        self.practice: Window | None = None
+        self._followers: list[Callable[[Agent | None], object]] = []
+        self._closing = self._was_away = False
+        if not self.is_practice:
+            Theme.of_application().choose(board.settings.theme)
         self.setWindowTitle("Memlight")
         self.setAcceptDrops(True)
         self.setMinimumSize(900, 520)
-        self.commands = Commands(self, board, self._current)
+        self.commands = Commands(self)
         self._titles = [self.menuBar().addMenu(title) for title in (_("&File"), _("&Agent"), _("&Help"))]
-        self._menus: Menus | None = None
         self.sidebar, self.page = Sidebar(), AgentPage()
-        self._banner, self._not_found = Slot(), Slot()
-        right = column(self._banner, self.page, self._not_found, gap=0)
+        self.banners, self._not_found = Banners(), Slot()
+        right = column(self.banners, self.page, self._not_found, gap=0)
         right.setStretch(1, 1)
         right.setStretch(2, 1)
         self.setCentralWidget(panel(row(self.sidebar, right, gap=0, grow=1)))
@@ -69,31 +76,43 @@ class Window(QMainWindow):
         QTimer.singleShot(500, self, self.complete)
 
     @property
-    def is_complete(self) -> bool:
-        return self._menus is not None
+    def is_practice(self) -> bool:
+        return self.parent_window is not None
 
     def complete(self) -> None:
         """All that the first screen can do without."""
         if self.is_complete or self._closing:
             return
         from memlight.ui.menus import Menus
+        from memlight.ui.particulars import Particulars
 
+        self.is_complete = True
         QApplication.setWindowIcon(app_icon())
-        self._menus = Menus(
-            self,
-            self._titles,
-            self.commands,
-            lambda: self.commands.make(self.page.main_move),
-            self._stop,
-            self.quit,
-        )
-        self._menus.follow(self.agent)
+        menus, particulars = Menus(self, self._titles), Particulars(self)
+        for follow in (menus.follow, particulars.follow):
+            self._followers.append(follow)
+            follow(self.agent)
         order_tabs(self)
-        self.board.discover(self.agent)
-        self.completed.emit()
+        # In a turn of its own, which keeps each one short.
+        QTimer.singleShot(0, self, self._begin_watch)
 
-    def quit(self) -> None:
-        self.close()
+    def _begin_watch(self) -> None:
+        from memlight.ui.watch import Watch
+
+        if not self._closing:
+            self.watch = Watch(self)
+            self.board.discover(self.agent)
+            self.completed.emit()
+
+    def start_in_tray(self, tries: int = 20) -> None:
+        """At login the tray may still be starting. Where none comes, the window opens after all."""
+        self.complete()
+        if self._closing or (self.watch and self.watch.tray and self.watch.tray.appear()):
+            return
+        if tries:
+            QTimer.singleShot(250, self, lambda: self.start_in_tray(tries - 1))
+        else:
+            self.show()
 
     def paintEvent(self, event: QPaintEvent) -> None:
         if not self.is_complete:
@@ -103,35 +122,26 @@ class Window(QMainWindow):
         board, page, commands = self.board, self.page, self.commands
         board.listed.connect(self._list)
         board.changed.connect(self._show)
-        board.noticed.connect(self.notice)
+        board.noticed.connect(self.banners.notice)
         board.worker.crashed.connect(self.report_crash)
         self.sidebar.chosen.connect(self._choose)
         self.sidebar.settings.clicked.connect(lambda: commands.settings())
         self.sidebar.help.clicked.connect(lambda: commands.help())
         page.moved.connect(commands.make)
         page.session_kind_chosen.connect(
-            lambda kind: board.choose_session_kind(self._current(), SessionKind(kind))
+            lambda kind: board.choose_session_kind(self.current(), SessionKind(kind))
         )
-        page.stop.clicked.connect(self._stop)
+        page.stop.clicked.connect(self.stop_check)
         page.copy_report.clicked.connect(lambda: commands.copy_report())
         page.save_receipt.clicked.connect(lambda: commands.save_receipt())
+        page.coverage.clicked.connect(lambda: commands.coverage())
+        page.history.clicked.connect(lambda: commands.history())
+        page.words.textChanged.connect(commands.trace)
+        page.pick_line.clicked.connect(lambda: commands.pick_line())
         page.lights.help_wanted.connect(commands.help)
         page.records.track_passage.clicked.connect(lambda: commands.track_passage())
         page.records.track_wanted.connect(commands.track_found)
         page.records.untrack_wanted.connect(commands.untrack)
-
-    def notice(self, sentence: str) -> None:
-        """Stays above the verdict until it is dismissed. The same words are shown only once."""
-        if sentence in self._notices:
-            return
-        self._notices.append(sentence)
-        earlier = self._banner.content.property("words") if self._banner.content else ""
-        words = f"{earlier}\n{sentence}".strip()
-        dismiss = Button(_("Dismiss"), lambda: self._banner.put(None), kind="link", name="dismiss")
-        notice = panel(row(label(words, name="banner"), dismiss, grow=0, margins=(16, 8, 10, 8)), "notice")
-        banner = panel(row(notice, margins=(32, 16, 32, 0)))
-        banner.setProperty("words", words)
-        self._banner.put(banner)
 
     def report_crash(self, error: BaseException) -> None:
         from memlight.ui import crash_log
@@ -147,18 +157,23 @@ class Window(QMainWindow):
             parent = QApplication.activeModalWidget() or self
             tell(parent, _("Something unexpected happened"), message.format(path=log))
 
-    def come_forward(self) -> None:
+    def come_forward(self, agent: Agent | None = None) -> None:
+        if self.practice and not agent:
+            self.practice.come_forward()
+            return
+        if agent and agent in self.board.agents:
+            self.sidebar.choose(agent)
         self.setWindowState(self.windowState() & ~Qt.WindowState.WindowMinimized)
         self.show()
         self.raise_()
         self.activateWindow()
 
-    def _current(self) -> Agent:
+    def current(self) -> Agent:
         assert self.agent, "whatever needs an agent is disabled while there is none"
         return self.agent
 
-    def _stop(self) -> None:
-        self.board.stop(self._current())
+    def stop_check(self) -> None:
+        self.board.stop(self.current())
 
     def _list(self) -> None:
         board, found = self.board, self.board.overview
@@ -167,19 +182,21 @@ class Window(QMainWindow):
         self.page.setVisible(bool(board.agents))
         for profile in found.profiles if found else ():
             if profile.problem and not profile.agents:  # otherwise their lights tell of it
-                self.notice(_("Profile {name}: {problem}").format(name=profile.name, problem=profile.problem))
+                self.banners.notice(
+                    _("Profile {name}: {problem}").format(name=profile.name, problem=profile.problem)
+                )
         if board.agents:
             self._not_found.put(None)
             return
         from memlight.ui.not_found import NotFound
 
         self.agent = None
-        if self._menus:
-            self._menus.follow(None)
+        self._tell_followers()
         screen = NotFound(
             has_program=bool(found and found.program), looked_in=found.looked_in if found else ()
         )
         screen.folder_wanted.connect(lambda: self.commands.add_folder())
+        screen.practice_wanted.connect(lambda: self.commands.practise())
         screen.retry_wanted.connect(lambda: board.discover())
         self._not_found.put(screen)
         screen.setFocus()
@@ -192,30 +209,15 @@ class Window(QMainWindow):
         self.sidebar.show_light(agent)
         if agent is self.agent:
             self.page.show_agent(agent)
-            if self._menus:
-                self._menus.follow(agent)
-                if agent.report is not self._searched:
-                    self._find_records(agent)
+            self._tell_followers()
 
-    def _find_records(self, agent: Agent) -> None:
-        target = agent.target
-
-        def find(job: Job) -> tuple[FoundRecord, ...]:
-            from memlight.checks.tracking import found_records
-
-            return found_records(self.board.services, target)
-
-        if self._search:
-            self._search.abandon()
-        self._searched = agent.report
-        if agent.report:
-            show = self.page.records.show_found
-            # Whatever keeps the files from being read is already on the lights.
-            self._search = self.board.worker.start(find, show, lambda message: show(()), queued=True)
+    def _tell_followers(self) -> None:
+        for follow in self._followers:
+            follow(self.agent)
 
     def changeEvent(self, event: QEvent) -> None:
         super().changeEvent(event)
-        if event.type() is QEvent.Type.ActivationChange and not self._closing:
+        if event.type() is QEvent.Type.ActivationChange and self.is_complete and not self._closing:
             if self.isActiveWindow() and self._was_away:
                 self.board.discover(self.agent)
             self._was_away = not self.isActiveWindow()
@@ -232,15 +234,40 @@ class Window(QMainWindow):
             self.commands.open_receipt(path)
 
     def closeEvent(self, event: QCloseEvent) -> None:
+        if not self._closing and self.watch and self.watch.goes_on_in_tray():
+            self._remember_size()
+        else:
+            self.quit()
+            event.setAccepted(not self.board.worker.busy)
+
+    def quit(self) -> None:
         """Work that is under way is cancelled, and the window stays until it has tidied up."""
-        worker = self.board.worker
-        if not self._closing:
-            self._closing = True
+        if self._closing:
+            return
+        if self.practice:
+            self.practice.ended.connect(self.quit)
+            self.practice.quit()
+            return
+        self._remember_size()
+        self.wind_down()
+        if self.board.worker.busy:
+            self.board.worker.idle.connect(self._end)
+            self.banners.notice(_("Memlight is stopping its work and tidying up. It closes in a moment."))
+            self.setEnabled(False)
+        else:
+            self._end()
+
+    def wind_down(self) -> None:
+        self._closing = True
+        self.board.worker.close()
+        if self.watch:
+            self.watch.close()
+
+    def _end(self) -> None:
+        self.hide()
+        self.ended.emit()
+
+    def _remember_size(self) -> None:
+        if self.isVisible():
             with suppress(Refused, OSError):  # the window's size is no reason to keep it open
                 self.board.services.store.settings.set(geometry=bytes(self.saveGeometry().data()))
-            worker.close()
-            worker.idle.connect(self.close)
-            if worker.busy:
-                self.notice(_("Memlight is stopping its work and tidying up. It closes in a moment."))
-                self.setEnabled(False)
-        event.setAccepted(not worker.busy)

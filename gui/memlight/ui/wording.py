@@ -141,3 +141,14 @@ def provenance(diagnosis: Diagnosis) -> str:
         )
         return f"{sentence} {cost.format(calls=calls, tokens=diagnosis.tokens)}"
     return sentence
+
+
+def moment(time: datetime) -> str:
+    """In the operator's own time zone, and no longer than it has to be."""
+    local, today = time.astimezone(), datetime.now().astimezone().date()
+    days = (today - local.date()).days
+    if days in (0, 1):
+        return (_("yesterday at {time:%H:%M}") if days else _("today at {time:%H:%M}")).format(time=local)
+    if local.year == today.year:
+        return _("{time.day} {time:%B} at {time:%H:%M}").format(time=local)
+    return _("{time.day} {time:%B %Y}").format(time=local)

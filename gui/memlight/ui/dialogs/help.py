@@ -55,6 +55,17 @@ def _basics() -> str:
             _("Repairs"),
             _("You see each change before it is made, and its proof afterwards. The Agent menu can undo it."),
         ),
+        (
+            _("One thing that it forgot"),
+            _("Type a few words of it in the box at the top. Memlight finds it, and shows where it stops."),
+        ),
+        (
+            _("Watching"),
+            _(
+                "While Memlight runs, the lights follow every change, and a new failure is told once. "
+                "History shows what changed. The Agent menu’s safety net can bring back lost text."
+            ),
+        ),
         (_("Receipts"), RECEIPT_LIMITS),
     )
 

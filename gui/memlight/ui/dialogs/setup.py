@@ -6,11 +6,13 @@ from pathlib import Path
 
 from msgspec import structs
 from PySide6.QtCore import QDir
-from PySide6.QtWidgets import QFileDialog, QLineEdit, QRadioButton, QWidget
+from PySide6.QtWidgets import QCheckBox, QFileDialog, QLineEdit, QRadioButton, QWidget
 
 from memlight.checks.overview import add_state_dir, choose_program, keep_token
 from memlight.model.language import _
 from memlight.model.target import Target
+from memlight.model.work import Refused
+from memlight.store import autostart
 from memlight.store.store import Settings
 from memlight.ui.board import Board
 from memlight.ui.dialogs.files import pick_path
@@ -95,7 +97,19 @@ class SettingsDialog(Sheet):
             look.setChecked(choice == board.settings.theme)
             look.clicked.connect(partial(self._choose_theme, choice))
             looks.append(look)
-        self.set_page(_section(_("Appearance"), row(*looks, STRETCH, gap=16)), self._places)
+        self._at_login = QCheckBox(_("Start Memlight when I log in"))
+        self._at_login.setObjectName("atLogin")
+        self._at_login.setChecked(autostart.is_enabled(board.services.environ))
+        self._at_login.clicked.connect(self._start_at_login)
+        watching = _(
+            "While Memlight runs, it checks again whenever memory or settings change. That is free, and "
+            "sends nothing. Where the desktop has a tray, it goes on there when you close the window."
+        )
+        self.set_page(
+            _section(_("Appearance"), row(*looks, STRETCH, gap=16)),
+            _section(_("Watching"), label(watching, muted=True), row(self._at_login, STRETCH)),
+            self._places,
+        )
         self.set_buttons(self.cancel_button(_("Done")))
         board.listed.connect(self._show_places)
         self._show_places()
@@ -135,6 +149,13 @@ class SettingsDialog(Sheet):
     def _choose_theme(self, choice: str, _checked: bool = True) -> None:
         Theme.of_application().choose(choice)
         self._save(lambda old: structs.replace(old, theme=choice))
+
+    def _start_at_login(self, on: bool) -> None:
+        try:
+            autostart.set_enabled(self._board.services.environ, on, autostart.launch_command())
+        except Refused as refusal:
+            self._at_login.setChecked(not on)
+            tell(self, _("The setting was not saved"), str(refusal))
 
     def _forget(self, folder: str) -> None:
         self._save(

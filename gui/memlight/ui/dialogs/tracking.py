@@ -7,6 +7,7 @@ from PySide6.QtCore import QDate, QLocale
 from PySide6.QtWidgets import QComboBox, QRadioButton, QWidget
 
 from memlight.checks import tracking
+from memlight.checks.finder import Match
 from memlight.checks.report import FoundRecord
 from memlight.model.language import _, ngettext
 from memlight.model.records import Decision, Tracked
@@ -68,11 +69,30 @@ def untrack(parent: QWidget, board: Board, agent: Agent, tracked: Tracked) -> No
     )
 
 
+def track_passage(parent: QWidget, board: Board, agent: Agent) -> None:
+    def track(picked: Match) -> None:
+        place = picked.path, picked.start_line, picked.end_line
+        _change(parent, board, agent, partial(tracking.track_passage, board.services, agent.target, *place))
+
+    picker = PassagePicker(parent, board, agent, _("Track these lines"), track)
+    intro = _("Choose a file, and select the lines that must not get lost. The file is not changed.")
+    picker.set_heading(_("Track a passage"), intro)
+    picker.open()
+
+
+def pick_line(parent: QWidget, board: Board, agent: Agent, then: Callable[[Match], object]) -> None:
+    picker = PassagePicker(parent, board, agent, _("Trace these lines"), then)
+    picker.set_heading(_("Pick a line"), _("Choose a file, and select what the agent should remember."))
+    picker.open()
+
+
 class PassagePicker(Sheet):
-    def __init__(self, parent: QWidget, board: Board, agent: Agent) -> None:
-        intro = _("Choose a file, and select the lines that must not get lost. The file is not changed.")
-        super().__init__(parent, "passagePicker", _("Track a passage"), intro, width=720)
+    def __init__(
+        self, parent: QWidget, board: Board, agent: Agent, yes: str, then: Callable[[Match], object]
+    ) -> None:
+        super().__init__(parent, "passagePicker", "", width=720)
         self._board, self._agent = board, agent
+        self._yes_title, self._then = yes, then
         self._reading: Task | None = None
         self.finished.connect(self._stop_reading)
         self.work(
@@ -85,7 +105,7 @@ class PassagePicker(Sheet):
 
     def _show_files(self, paths: tuple[str, ...]) -> None:
         if not paths:
-            self.say_stopped(_("There is nothing to track yet"), _("This agent has no memory files."))
+            self.say_stopped(_("There is nothing to pick yet"), _("This agent has no memory files."))
             return
         self._files = QComboBox()
         self._files.setObjectName("file")
@@ -95,7 +115,7 @@ class PassagePicker(Sheet):
         self._files.addItems(paths)
         self._text = TextView(_("Its text"), name="passage")
         self._status = label(muted=True, name="selection")
-        self._yes = Button(_("Track these lines"), self._track, kind="accent", name="yes")
+        self._yes = Button(self._yes_title, self._pick, kind="accent", name="yes")
         self._files.currentTextChanged.connect(self._read)
         self._text.selectionChanged.connect(self._selected)
         self.set_page(self._files, self._text, self._status, fill=True)
@@ -112,9 +132,13 @@ class PassagePicker(Sheet):
         self._selected()
         self._reading = self._board.worker.start(
             lambda job: tracking.read_memory_file(self._board.services, self._agent.target, path),
-            self._text.show_text,
+            self._show_text,
             self._status.setText,
         )
+
+    def _show_text(self, text: str) -> None:
+        self._source = text.removeprefix("\ufeff")
+        self._text.show_text(self._source)
 
     def _lines(self) -> tuple[int, int]:
         cursor, document = self._text.textCursor(), self._text.document()
@@ -130,8 +154,9 @@ class PassagePicker(Sheet):
         )
         self._status.setText(lines if chosen else _("No lines are selected."))
 
-    def _track(self) -> None:
-        target, path = self._agent.target, self._files.currentText()
-        change = partial(tracking.track_passage, self._board.services, target, path, *self._lines())
-        _change(self.parentWidget() or self, self._board, self._agent, change)
+    def _pick(self) -> None:
+        first, last = self._lines()
+        text = "\n".join(self._source.replace("\r\n", "\n").split("\n")[first - 1 : last]).strip()
+        picked = Match(self._files.currentText(), first, last, text)
         self.accept()
+        self._then(picked)

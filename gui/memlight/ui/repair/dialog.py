@@ -51,7 +51,7 @@ class RepairDialog(Sheet):
         choices = Choices(record_id=self.repair.record_id)
 
         def prepare(job: Job) -> tuple[Report, Previewed | str]:
-            before = procedure.gather_before(services, target, action, job, self._depth)
+            before = procedure.gather_before(services, target, action, job, self._depth, self.repair.extra)
             job.step(_("Preparing the preview"))
             try:
                 return before, Previewed.of(procedure.plan(services, before, action, choices))

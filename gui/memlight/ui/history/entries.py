@@ -1,0 +1,89 @@
+"""The moments of an agent's history at which something changed, in words. No Qt."""
+
+from collections.abc import Iterator, Sequence
+from datetime import datetime
+
+from msgspec import Struct
+
+from memlight.model.actions import ACTIONS
+from memlight.model.catalogue import LAYERS, headline
+from memlight.model.findings import Finding
+from memlight.model.language import _
+from memlight.model.vocabulary import Confidence, Layer, Light, Outcome
+from memlight.store.timeline import CheckEvent, Event, RepairEvent, Shown, Size
+from memlight.ui.wording import Shape, shape_of
+
+_REPAIRS = {
+    Outcome.REPAIRED: (_("It worked."), Shape.PASS),
+    Outcome.NOT_REPAIRED: (_("That did not repair it."), Shape.FAIL),
+    Outcome.UNVERIFIED: (_("Done, but not confirmed."), Shape.UNKNOWN),
+}
+_WORST_FIRST = (Light.FAIL, Light.WARN, Light.UNKNOWN, Light.PASS, Light.NOT_APPLICABLE)
+
+
+class Entry(Struct, frozen=True):
+    time: datetime
+    shape: Shape
+    title: str
+    lines: tuple[str, ...]
+
+
+def entries(newest_first: Sequence[Event], sizes: Sequence[Size]) -> Iterator[Entry]:
+    checks = [event for event in newest_first if isinstance(event, CheckEvent)]
+    for event in newest_first:
+        if isinstance(event, RepairEvent):
+            sentence, shape = _REPAIRS.get(event.outcome, _REPAIRS[Outcome.UNVERIFIED])
+            title = _("Repair: {title}").format(title=ACTIONS[event.action].title)
+            yield Entry(event.time, shape, title, (sentence,))
+        elif event is checks[-1]:
+            yield _earliest(event)
+        elif event.light_changes or event.context_changes:
+            yield _change(event, sizes)
+
+
+def _findings(event: CheckEvent, lights: dict[Layer, Shown]) -> list[Finding]:
+    found = (
+        # The history does not keep what was observed. Filled shapes are used throughout, as in the sidebar.
+        Finding(layer, shown.light, shown.state, Confidence.RUNTIME, event.time, shown.reason)
+        for layer in Layer
+        if (shown := lights.get(layer)) and shown.looked_at
+    )
+    return sorted(found, key=lambda finding: _WORST_FIRST.index(finding.light))
+
+
+def _told(finding: Finding) -> str:
+    return _("{layer}: {sentence}").format(layer=LAYERS[finding.layer].title, sentence=headline(finding))
+
+
+def _earliest(event: CheckEvent) -> Entry:
+    trouble = [each for each in _findings(event, event.lights) if each.light in _WORST_FIRST[:3]]
+    shape = shape_of(trouble[0]) if trouble else Shape.WAITING
+    lines = tuple(map(_told, trouble)) or (_("No problem was found."),)
+    return Entry(event.time, shape, _("The earliest check on record"), lines)
+
+
+def _change(event: CheckEvent, sizes: Sequence[Size]) -> Entry:
+    findings = _findings(event, {change.layer: change.after for change in event.light_changes})
+    causes = [
+        _("{name} changed from {before} to {after}.").format(name=c.name, before=c.before, after=c.after)
+        for c in event.context_changes
+    ]
+    if not findings:
+        return Entry(event.time, Shape.NOT_IN_USE, _("The set-up changed"), tuple(causes))
+    if any(finding.layer is Layer.BOOTSTRAP for finding in findings):
+        causes += _growth(event.time, sizes)
+    first, *others = findings
+    return Entry(event.time, shape_of(first), _told(first).removesuffix("."), (*causes, *map(_told, others)))
+
+
+def _growth(time: datetime, sizes: Sequence[Size]) -> list[str]:
+    before = next((size.raw_chars for size in reversed(sizes) if size.time < time), None)
+    after = next((size.raw_chars for size in sizes if size.time == time), None)
+    if before is None or after is None or before == after:
+        return []
+    sentence = (
+        _("MEMORY.md grew from {before:,} to {after:,} characters.")
+        if after > before
+        else _("MEMORY.md shrank from {before:,} to {after:,} characters.")
+    )
+    return [sentence.format(before=before, after=after)]

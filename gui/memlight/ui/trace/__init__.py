@@ -1,0 +1,1 @@
+"""Why does the agent not remember this?"""

@@ -1,0 +1,59 @@
+"""One passage's way through the layers, and the words that sum it up."""
+
+from PySide6.QtWidgets import QGridLayout, QWidget
+
+from memlight.checks.passage import deciding
+from memlight.checks.trace import Trace
+from memlight.model.catalogue import LAYERS, STATES
+from memlight.model.language import _
+from memlight.model.vocabulary import Layer, Light, State
+from memlight.ui.moves import Errand, Move, Repair, next_test
+from memlight.ui.shapes import ShapeView
+from memlight.ui.widgets import TOP, label, panel, rule
+from memlight.ui.wording import Shape, is_calm, shape_of, word_of
+
+
+def summed_up(trace: Trace) -> tuple[Shape, str]:
+    first = deciding(trace.findings)
+    if first is None:
+        return Shape.PASS, _("The agent can reach this")
+    if first.light is Light.UNKNOWN:
+        return shape_of(first), _("Nothing is in its way so far") if is_calm(first) else _(
+            "Part of its way is unknown"
+        )
+    if trace.match is None:
+        return Shape.FAIL, _("This is in none of the agent’s files")
+    if first.state is State.SCOPE_EXCLUDED:
+        return Shape.NOT_IN_USE, STATES[first.state].title
+    return Shape(first.light), _("This memory stops at “{layer}”").format(layer=LAYERS[first.layer].title)
+
+
+def moves_for(trace: Trace) -> list[Move]:
+    """The best first. `Errand.ASK` stands for a search with the operator's words."""
+    moves: list[Move] = [Repair(action, extra=trace.extra) for action in trace.actions]
+    search = next(finding for finding in trace.findings if finding.layer is Layer.SEARCH)
+    test = next_test(search)
+    return [*moves, test] if test and test is not Errand.CHECK_AGAIN else moves
+
+
+def way(trace: Trace) -> QWidget:
+    grid = QGridLayout()
+    grid.setContentsMargins(0, 9, 0, 9)
+    grid.setHorizontalSpacing(12)
+    grid.setVerticalSpacing(9)
+    for place, width in ((0, 4), (4, 4)):
+        grid.setColumnMinimumWidth(place, width)
+    grid.setColumnStretch(3, 1)
+    for index, finding in enumerate(trace.findings):
+        troubled = finding.light in (Light.FAIL, Light.WARN)
+        title = label(LAYERS[finding.layer].title, strong=True, wrap=False)
+        title.setContentsMargins(0, 1, 16, 0)
+        title.setAccessibleName(f"{title.text()}, {word_of(finding)}")
+        sentence = label(trace.details[finding.layer], muted=not troubled, name=f"way-{finding.layer}")
+        sentence.setContentsMargins(0, 1, 0, 0)
+        if index:
+            grid.addWidget(rule(), 2 * index - 1, 0, 1, 5)
+        grid.addWidget(ShapeView(20, shape_of(finding)), 2 * index, 1, TOP)
+        grid.addWidget(title, 2 * index, 2, TOP)
+        grid.addWidget(sentence, 2 * index, 3)
+    return panel(grid, "card")

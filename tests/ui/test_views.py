@@ -1,0 +1,115 @@
+"""History, coverage and practice, through the window."""
+
+import shutil
+
+from memlight.checks.coverage import Covered, Status
+from memlight.model.vocabulary import Layer, Light, State
+from memlight.store.history import History
+from memlight.ui.dialogs.coverage import coverage_table
+from tests.support.homes import MEMORY, write
+from tests.support.live import tree
+from tests.ui.values import LONG
+
+
+def test_the_history_outlasts_a_restart_and_says_what_changed_when_a_light_failed(files, launch):
+    launch().window.quit()
+    write(files.workspace / "MEMORY.md", LONG)
+    files.configure({"agents": {"defaults": {"bootstrapMaxChars": 8000}}})
+    app = launch()
+    app.click("history")
+    assert "First seen" in app.text("intro")
+    assert app.text("entry") == "Startup: Part of MEMORY.md never reaches the agent"
+    assert "changed from 20000 to 8000" in app.words() and "MEMORY.md grew from" in app.words()
+    assert not app.find("sizePlot").grab().isNull()
+
+
+def test_the_history_lists_repairs_and_is_erased_only_after_a_yes(files, launch):
+    history = History(files.services().store)
+    write(files.workspace / "MEMORY.md", MEMORY.encode("utf-16"))
+    app = launch()
+    app.press_main()
+    app.yes()
+    app.close_dialog()
+    app.menu("history")
+    assert "Repair: Save as plain UTF-8" in app.words()
+    app.click("erase")
+    app.close_dialog()
+    assert history.timeline(files.target())
+    app.click("erase")
+    app.yes()
+    assert app.find("empty") and "Repair" not in str(history.timeline(files.target()))
+
+
+def test_a_damaged_history_is_told_of_and_the_lights_still_come(files, launch):
+    write(History(files.services().store).path, "not a database " * 100)
+    app = launch()
+    assert "history was damaged" in app.text("banner")
+    assert app.lights()[Layer.FILE] is Light.PASS
+
+
+def test_coverage_names_each_file_and_why(qtbot, files, launch):
+    write(files.workspace / "memory/boat.txt", "The dinghy is moored at the quay.\n")
+    app = launch()
+    app.click("coverage")
+    model = app.find("files").model()
+    assert model.rowCount() == 2 and not app.find("sample").isEnabled()
+    qtbot.keyClicks(app.find("filter"), "BOAT")
+    assert [model.index(0, place).data() for place in range(3)] == [
+        "Ignored",
+        "memory/boat.txt",
+        "Its name does not end in “.md”.",
+    ]
+    assert model.rowCount() == 1
+
+
+def test_coverage_reads_only_the_rows_in_sight(shown):
+    read = set()
+
+    class Files(list):
+        def __getitem__(self, index):
+            read.add(index)
+            return super().__getitem__(index)
+
+    view, _model = coverage_table(Files(Covered(f"memory/{n}.md", Status.CURRENT, "") for n in range(36_500)))
+    shown(view).scrollToBottom()
+    view.grab()
+    assert 36_499 in read and len(read) < 200
+
+
+def test_sampling_says_first_where_the_words_go_and_then_why_it_cannot(launch):
+    app = launch()
+    app.menu("practise")
+    app.choose_agent("Practice: no fault")
+    app.click("coverage")
+    app.click("sample")
+    assert app.dialog_name == "privacy"
+    app.yes()
+    assert app.text("title") == "The search was not tested"
+    app.click("back")
+    assert app.find("files")
+
+
+def test_practice_from_the_not_found_screen_and_back_leaves_nothing(files, launch):
+    shutil.rmtree(files.state)
+    app = launch()
+    before = set(tree(files.folder))
+    app.click("practise")
+    assert "sample agents" in app.text("practice") and not app.main_window.isVisible()
+    app.choose_agent("Practice: garbled text")
+    assert app.verdict() is State.UNREADABLE_TEXT
+    app.press_main()
+    app.yes()
+    app.close_dialog()
+    assert app.lights()[Layer.FILE] is Light.PASS
+    app.click("leavePractice")
+    assert app.find("notFound")
+    assert not any("practice" in name for name in set(tree(files.folder)) - before)
+
+
+def test_quitting_during_practice_ends_both_windows(qtbot, launch):
+    app = launch()
+    app.menu("practise")
+    scratch = app.window.board.services.store.data_dir
+    with qtbot.waitSignal(app.main_window.ended):
+        app.menu("quit")
+    assert not scratch.exists() and not app.window.isVisible()

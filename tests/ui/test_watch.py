@@ -1,0 +1,150 @@
+"""What the window notices by itself, on real files and real file events."""
+
+import time
+
+import pytest
+from PySide6.QtWidgets import QSystemTrayIcon
+
+from memlight.model.catalogue import STATES
+from memlight.model.vocabulary import Layer, Light, State
+from memlight.store import autostart
+from memlight.store.versions import Versions
+from memlight.ui.wording import Shape
+from tests.support.homes import MEMORY, write
+from tests.ui.values import LONG
+
+PRECIOUS = MEMORY + "".join(
+    f"\n## {name}\n\n- {name} has the spare key to room {n}.\n" for n, name in enumerate("ABCDEFGH")
+)
+
+
+@pytest.fixture
+def memory(files):
+    """With search off, no index can be stale."""
+    files.configure({"memory": {"search": {"enabled": False}}})
+    return files.workspace / "MEMORY.md"
+
+
+def save_by_rename(path, text):
+    write(path.with_name(".MEMORY.md.swp"), text).replace(path)
+
+
+@pytest.mark.parametrize("save", [write, save_by_rename])
+def test_outgrowing_the_budget_turns_the_light_red_with_one_notification(memory, launch, save):
+    app = launch()
+    start = time.monotonic()
+    save(memory, LONG)
+    app.wait_for(lambda: app.lights()[Layer.BOOTSTRAP] is Light.FAIL)
+    print(f"red after {time.monotonic() - start:.2f} s")
+    title = STATES[State.BOOTSTRAP_TRUNCATED].title
+    assert title in app.text("alarm") and app.window.watch.tray.shape is Shape.FAIL
+    assert app.find("light-bootstrap").accessibleDescription().startswith("Since ")
+
+    save(memory, LONG + "- One more.\n")
+    app.wait_for(lambda: "One more" in app.report.cut_map.text)
+    [notification] = app.notifications
+    assert title in notification
+
+    save(memory, MEMORY)
+    app.wait_for(lambda: app.lights()[Layer.BOOTSTRAP] is Light.PASS)
+    assert app.find_all("alarm") == [] and app.window.watch.tray.shape is not Shape.FAIL
+    assert len(app.notifications) == 1
+
+
+def test_a_fault_that_was_there_at_launch_is_no_alarm_and_has_no_known_start(memory, launch):
+    write(memory, LONG)
+    app = launch()
+    assert app.notifications == [] and app.find_all("alarm") == []
+    assert app.find("light-bootstrap").accessibleDescription() == ""
+
+
+def test_another_agents_failure_leads_to_that_agent(files, memory, launch):
+    files.add_agent("first")
+    second = files.add_agent("second")
+    app = launch()
+    write(second / "MEMORY.md", LONG)
+    app.wait_for(lambda: app.find_all("alarm"))
+    assert app.text("agentName") == "first"
+    app.click("showAlarm")
+    assert (app.text("agentName"), app.verdict()) == ("second", State.BOOTSTRAP_TRUNCATED)
+
+
+def test_the_operators_own_undo_is_no_alarm(memory, launch):
+    write(memory, MEMORY.encode("utf-16"))
+    app = launch()
+    app.press_main()
+    app.yes()
+    app.undo()
+    assert app.verdict() is State.UNREADABLE_TEXT and app.notifications == []
+
+
+def test_with_no_tray_closing_the_window_quits(qtbot, launch):
+    app = launch()
+    with qtbot.waitSignal(app.window.ended):
+        app.window.close()
+
+
+@pytest.mark.qt_log_ignore("systemTrayWindowChanged", extend=True)  # offscreen has no real tray
+def test_with_a_tray_the_watch_outlasts_the_window(qtbot, monkeypatch, memory, launch):
+    monkeypatch.setattr(QSystemTrayIcon, "isSystemTrayAvailable", staticmethod(lambda: True))
+    app = launch()
+    with qtbot.assertNotEmitted(app.window.ended):
+        app.window.close()
+        write(memory, LONG)
+        app.wait_for(lambda: app.notifications)
+    assert not app.window.isVisible()
+    _open, _line, agent, _line, leave = app.window.watch.tray.contextMenu().actions()
+    assert agent.text().endswith("Problem")
+    agent.trigger()
+    assert app.window.isVisible()
+    app.window.close()
+    with qtbot.waitSignal(app.window.ended):
+        leave.trigger()
+
+
+def test_starting_at_login_is_opt_in(files, launch):
+    app = launch()
+    app.menu("settings")
+    assert not app.find("atLogin").isChecked()
+    app.click("atLogin")
+    assert autostart.is_enabled(files.env)
+    app.click("atLogin")
+    assert not autostart.is_enabled(files.env)
+
+
+def lose_memory(app, memory):
+    app.menu("safetyNet")
+    app.click("keepVersions")
+    app.close_dialog()
+    write(memory, "")
+    app.wait_for(lambda: app.find_all("loss"))
+    app.click("seeLoss")
+
+
+def test_the_safety_net_shows_what_was_lost_and_brings_chosen_parts_back(memory, launch):
+    write(memory, PRECIOUS)
+    app = launch()
+    lose_memory(app, memory)
+    assert len(app.notifications) == 1 and "C has the spare key" in app.text("lostText")
+    app.yes()
+    app.answer_forecast()
+    app.tick_only(next(key for key, text in app.options().items() if text.startswith("C\n")))
+    app.yes()
+    app.close_dialog()
+    assert "C has the spare key" in memory.read_text() and "D has" not in memory.read_text()
+    assert app.find_all("loss") == []
+
+
+def test_a_loss_on_purpose_is_dismissed_and_the_versions_can_be_erased(files, memory, launch):
+    versions = Versions(files.services().store.agent(files.target()))
+    write(memory, PRECIOUS)
+    app = launch()
+    assert versions.list() == ()
+    lose_memory(app, memory)
+    app.click("onPurpose")
+    assert app.find_all("loss") == [] and len(versions.list()) == 1
+    app.open_row(Layer.FILE)
+    app.click("safetyNet")
+    app.click("erase")
+    app.yes()
+    assert versions.list() == () and not app.find("keepVersions").isChecked()
