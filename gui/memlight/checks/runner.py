@@ -68,7 +68,7 @@ def _judge_anew(services: Services, target: Target, seen: Observations) -> Repor
 
 
 def tidy(services: Services, target: Target, job: Job) -> None:
-    """Removes what a killed check left in the workspace, the index or the gateway. Free when there is nothing."""
+    """Removes what a killed check left in the workspace, index or gateway. Free when there is nothing."""
     left = services.store.agent(target).leftovers.load()
     if left.canary or left.sessions:
         from memlight.checks import observing
@@ -184,8 +184,8 @@ def forecast(services: Services, target: Target, depth: Depth) -> Forecast:
         sentences.append(message.format(name=survey.agent.search_provider))
     if calls:
         message = ngettext(
-            "{count} question goes to the agent’s model, {model}, in a fresh session that can only read memory.",
-            "{count} questions go to the agent’s model, {model}, each in a fresh session that can only read memory.",
+            "{count} question goes to the agent’s model, {model}, in a fresh, read-only session.",
+            "{count} questions go to the agent’s model, {model}, each in a fresh, read-only session.",
             calls,
         )
         sentences.append(message.format(count=calls, model=survey.agent.model or _("its default")))

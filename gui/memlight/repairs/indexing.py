@@ -1,4 +1,4 @@
-"""The sync at the end of a repair: what it sends where, and the rescue of text that only the index still holds."""
+"""The sync that ends a repair: what it sends where, and the rescue of text that only the index holds."""
 
 import os
 from typing import TYPE_CHECKING

@@ -1,4 +1,4 @@
-"""Collects what a repair wants, and adds what every repair owes: settings applied, trust kept, index synced."""
+"""Collects what a repair wants, and adds what each owes: settings applied, trust kept, index synced."""
 
 import os
 from pathlib import Path

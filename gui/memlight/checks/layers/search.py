@@ -1,3 +1,4 @@
+import re
 from collections.abc import Mapping, Sequence
 
 from memlight.checks.observations import Observations, Subject
@@ -29,14 +30,21 @@ def known_obstacle(survey: Survey) -> Unlearned | None:
     return None if agent.may_use(SEARCH_TOOL) else Unlearned(Reason.TOOL_DENIED)
 
 
+def _could_pass_for(subject: Subject, hit: Hit) -> bool:
+    text = hit.snippet.lower()
+    words = set(re.findall(r"\w{3,}", subject.decision.forbidden.lower())) if subject.decision else set()
+    similar = subject.path != CANARY and 2 * sum(word in text for word in words) > len(words) > 1
+    return similar or subject.query.lower() in text
+
+
 def impostors(subject: Subject, found: Found) -> list[Hit]:
-    """The hits that stand above the passage, or in its place."""
+    """Hits on the same matter that stand above the passage, or in its place.
+
+    An id means nothing to an embedding model, so unrelated text can outrank it by chance, and misleads nobody.
+    """
     rank = next((rank for rank, hit in enumerate(found.hits) if subject.is_at(hit)), None)
-    if not subject.exact:
-        return []
-    if rank is None:
-        return [hit for hit in found.hits if subject.query.lower() in hit.snippet.lower()]
-    return list(found.hits[:rank])
+    ahead = found.hits[:rank] if subject.exact else ()
+    return [hit for hit in ahead if _could_pass_for(subject, hit) or (rank and hit.source == "sessions")]
 
 
 def retrieval(subject: Subject, found: Found) -> State:
@@ -46,7 +54,7 @@ def retrieval(subject: Subject, found: Found) -> State:
 
 
 def needs_trigrams(survey: Survey, query: str) -> bool:
-    """Korean attaches particles to nouns, and Chinese and Japanese have no spaces, so whole words do not match."""
+    """Korean attaches particles to nouns, and Chinese and Japanese have no spaces between words."""
     unspaced = any("\u3040" <= letter <= "\u9fff" or "\uac00" <= letter <= "\ud7af" for letter in query)
     return unspaced and survey.agent.tokenizer != "trigram" and not survey.agent.release.early
 
