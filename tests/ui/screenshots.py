@@ -1,36 +1,114 @@
-"""Renews docs/images from the real window on real files: `xvfb-run python -m tests.ui.screenshots`."""
+"""Renews docs/images from the real window, on real OpenClaw with the stand-in provider.
+
+Needs pngquant and the Inter font: `xvfb-run -s "-screen 0 2600x1800x24" python -m tests.ui.screenshots`
+"""
 
 import os
+import sqlite3
+import subprocess
+from contextlib import closing
 from pathlib import Path
 
-from PySide6.QtGui import QFont
-from PySide6.QtWidgets import QApplication
+from PySide6.QtGui import QCursor, QFont
+from PySide6.QtWidgets import QApplication, QLabel, QPlainTextEdit
 from pytestqt.qt_compat import qt_api
 from pytestqt.qtbot import QtBot
 
-from memlight.model.vocabulary import Layer
+from memlight.checks.survey import Survey
+from memlight.model.vocabulary import Depth, Layer, Outcome, State
+from memlight.store.history import History
+from memlight.ui.theme import Theme
 from tests.support.driver import Driver
-from tests.support.homes import Home, durable_folder, write
+from tests.support.homes import Home, durable_folder
+from tests.support.live import LiveAgent, eventually
+from tests.support.provider import Provider
 
 IMAGES = Path(__file__).parents[2] / "docs" / "images"
+NAMES = ("Studio", "Research", "Household")
 TOPICS = {
     "Clients": "Order {n}: proofs go out on Tuesday, and the client signs off before printing.",
     "Suppliers": "Paper lot {n} comes from the northern mill and takes nine working days.",
     "Presses": "Service note {n}: clean the rollers after every run of metallic ink.",
     "Invoices": "Invoice series {n} is due in thirty days, with one reminder after that.",
 }
+FORGOTTEN = "The spare key to the bindery is with the baker next door."
 
 
-def build(home):
-    sections = (
-        f"\n## {topic}\n\n" + "".join(f"- {line.format(n=n)}\n" for n in range(1, 81))
-        for topic, line in TOPICS.items()
+def memory(lines):
+    sections = {topic: [line.format(n=n) for n in range(1, lines + 1)] for topic, line in TOPICS.items()}
+    sections["Presses"].insert(lines // 2, FORGOTTEN)
+    return "# Memory\n" + "".join(
+        f"\n## {topic}\n\n" + "".join(f"- {line}\n" for line in text) for topic, text in sections.items()
     )
-    studio, _research, _household = (
-        home.add_agent(name.lower(), identity={"name": name}) for name in ("Studio", "Research", "Household")
-    )
-    write(studio / "MEMORY.md", "# Memory\n" + "".join(sections))
-    return home
+
+
+def grow_over_weeks(agent):
+    """Real checks of a growing file. Only their dates are moved back."""
+    for lines, days in (
+        (22, 3),
+        (30, 4),
+        (33, 2),
+        (45, 5),
+        (52, 3),
+        (57, 3),
+        (64, 3.2),
+        (74, 1.7),
+        (80, 1.1),
+    ):
+        agent.write("MEMORY.md", memory(lines), age=0)
+        eventually(lambda: is_indexed(agent))
+        agent.check(Depth.FILES)
+        move_back(agent.services, days)
+
+
+def is_indexed(agent):
+    agent.search("paper")  # a search has the gateway catch up
+    return not Survey(agent.services, agent.target).drift.all
+
+
+def move_back(services, days):
+    with closing(sqlite3.connect(History(services.store).path)) as database, database:
+        for table in ("events", "sizes"):
+            database.execute(f"UPDATE {table} SET first = first - :s, last = last - :s", {"s": days * 86400})
+
+
+def save(app, name):
+    top = app.dialog or app.window
+    texts = [each.text() for each in top.findChildren(QLabel) if each.isVisible()]
+    texts += [each.toPlainText() for each in top.findChildren(QPlainTextEdit) if each.isVisible()]
+    assert not any(str(Path.home()) in text or "/tmp" in text for text in texts), f"{name} shows a path"
+    for theme in ("dark", "light"):
+        Theme.of_application().choose(theme)
+        app.qtbot.wait(200)
+        path = IMAGES / f"{name}-{theme}.png"
+        top.grab().save(str(path))
+        subprocess.run(["pngquant", "--force", "--nofs", "--strip", "--output", path, path], check=True)
+
+
+def tour(app):
+    for name in NAMES[1:]:
+        app.choose_agent(name)
+        app.menu("testSession")
+        app.answer_forecast()
+        assert app.verdict() is State.VERIFIED, app.words()
+    app.choose_agent("Studio")
+    app.click("history")
+    save(app, "history")
+    app.close_dialog()
+    app.menu("ask")
+    app.answer_forecast()
+    save(app, "window")
+    app.trace("spare key bindery")
+    save(app, "trace")
+    app.click("leaveTrace")
+    app.open_row(Layer.BOOTSTRAP)
+    app.click("cutMap")
+    save(app, "cut-map")
+    app.close_dialog()
+    app.press_main()
+    app.yes()
+    assert app.outcome() is Outcome.REPAIRED, app.words()
+    save(app, "repair")
 
 
 def main():
@@ -39,22 +117,20 @@ def main():
     application = QApplication([])
     application.setStyle("Fusion")
     application.setFont(QFont("Inter", 10))
-    IMAGES.mkdir(parents=True, exist_ok=True)
-    for theme in ("light", "dark"):
-        with durable_folder() as folder:
-            services = build(Home(folder)).services()
-            services.store.settings.set(theme=theme)
-            with Driver(QtBot(None), services) as app:
-                app.choose_agent("Studio")
-                save(app, f"window-{theme}")
-                app.open_row(Layer.BOOTSTRAP)
-                app.click("cutMap")
-                save(app, f"cut-map-{theme}")
-
-
-def save(app, name):
-    app.qtbot.wait(100)
-    (app.dialog or app.window).grab().save(str(IMAGES / f"{name}.png"))
+    QCursor.setPos(1290, 890)  # off the window, so that no row is hovered
+    with durable_folder() as folder, closing(Provider()) as provider:
+        home = Home(folder, provider).with_openclaw()
+        home.configure({"agents": {"defaults": {"heartbeat": {"every": "0m"}}}})
+        studio, *others = [LiveAgent(home, name.lower()).configure(identity={"name": name}) for name in NAMES]
+        try:
+            home.start_gateway()
+            for agent in (studio, *others):
+                agent.index()
+            grow_over_weeks(studio)
+            with Driver(QtBot(None), home.services()) as app:
+                tour(app)
+        finally:
+            home.stop_gateway()
 
 
 if __name__ == "__main__":

@@ -146,6 +146,13 @@ QScrollBar::add-page, QScrollBar::sub-page { background: none; }
 QMenuBar { background: $sidebar; border-bottom: 1px solid $line; padding: 2px 6px; }
 QMenuBar::item { padding: 4px 9px; border-radius: 5px; }
 QMenuBar::item:selected { background: $selected; }
+QMenu { background: $card; border: 1px solid $edge; padding: 5px; }
+QMenu::item { padding: 5px 14px; border-radius: 5px; }
+QMenu::item:selected { background: $selected; color: $text; }
+QMenu::item:disabled { color: $faint; }
+QMenu::separator { height: 1px; background: $line; margin: 4px 8px; }
+/* Qt's own notification, on a desktop that has none, is pale yellow in every theme. */
+QBalloonTip QLabel { color: black; }
 QToolTip { background: $card; color: $text; border: 1px solid $edge; padding: 4px; }
 """)
 

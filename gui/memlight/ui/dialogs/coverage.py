@@ -20,6 +20,7 @@ from memlight.ui.theme import colours
 from memlight.ui.widgets import Button, Part, SearchBox, label, plain_tip, row
 from memlight.ui.wording import Shape
 
+_TITLE = _("Coverage: what search can reach")
 _SAMPLES = 10
 _STATUSES = {
     Status.CURRENT: (_("Current"), Shape.PASS_PREDICTED),
@@ -96,7 +97,7 @@ def coverage_table(files: Sequence[Covered]) -> tuple[QTableView, CoverageModel]
 
 class CoverageDialog(Sheet):
     def __init__(self, parent: QWidget, board: Board, agent: Agent) -> None:
-        super().__init__(parent, "coverageDialog", _("What search can reach"), width=860)
+        super().__init__(parent, "coverageDialog", _TITLE, width=860)
         self._board, self._target = board, agent.target
         self._load()
         self.fit(600)
@@ -117,7 +118,7 @@ class CoverageDialog(Sheet):
             "The index has {current:,} of {n:,} memory files as they are now.",
             len(files),
         ).format(current=current, n=len(files))
-        self.set_heading(_("What search can reach"))
+        self.set_heading(_TITLE)
         view, model = coverage_table(files)
         box = SearchBox(_("Filter by file name"))
         box.setObjectName("filter")

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from typing import TypeVar
 
-from PySide6.QtCore import QEvent, Qt
+from PySide6.QtCore import QEvent, QPoint, QRect, QSize, Qt
 from PySide6.QtGui import QKeyEvent
 from PySide6.QtWidgets import QApplication, QDialog, QLabel, QWidget
 
@@ -116,9 +116,16 @@ class Sheet(QDialog):
                     else part.sizeHint().height()
                 )
         self.setMinimumWidth(min(width, 720))
-        self.resize(width, min(height, room.height() - 60, 46 * self.fontMetrics().height()))
-        if self.isVisible() and (below := self.frameGeometry().bottom() + 16 - room.bottom()) > 0:
-            self.move(self.x(), self.y() - below)
+        size = QSize(width, min(height, room.height() - 60, 46 * self.fontMetrics().height()))
+        if self.isVisible() and size != self.size() and (parent := self.parentWidget()):
+            # Placed as well: resized just after it opens, X11 would throw it into the screen's corner.
+            place = QRect(QPoint(), size)
+            place.moveCenter(parent.window().geometry().center())
+            place.moveTop(max(room.top() + 40, min(place.top(), room.bottom() - 16 - size.height())))
+            place.moveLeft(max(room.left(), min(place.left(), room.right() - size.width())))
+            self.setGeometry(place)
+        else:
+            self.resize(size)
         order_tabs(self)
 
     def say_stopped(self, title: str, message: str, *buttons: Button) -> None:

@@ -3,7 +3,8 @@
 from collections.abc import Callable
 from functools import partial
 
-from PySide6.QtCore import QTimer, Signal
+from PySide6.QtCore import Qt, QTimer, Signal
+from PySide6.QtGui import QKeyEvent
 from PySide6.QtWidgets import QWidget
 
 from memlight.checks.trace import Finder, Match, Trace, keep_watching, privacy_notice, trace
@@ -73,6 +74,12 @@ class TraceView(QWidget):
         self._finder = None
         if self._finding:
             self._finding.abandon()
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        if event.key() == Qt.Key.Key_Escape:
+            self.left.emit()
+        else:
+            super().keyPressEvent(event)
 
     def _stop_tracing(self) -> None:
         self._pause.stop()

@@ -6,7 +6,7 @@ from memlight.checks.passage import deciding
 from memlight.checks.trace import Trace
 from memlight.model.catalogue import LAYERS, STATES
 from memlight.model.language import _
-from memlight.model.vocabulary import Layer, Light, State
+from memlight.model.vocabulary import Layer, Light, Reason, State
 from memlight.ui.moves import Errand, Move, Repair, next_test
 from memlight.ui.shapes import ShapeView
 from memlight.ui.widgets import TOP, label, panel, rule
@@ -32,7 +32,7 @@ def moves_for(trace: Trace) -> list[Move]:
     """The best first. `Errand.ASK` stands for a search with the operator's words."""
     moves: list[Move] = [Repair(action, extra=trace.extra) for action in trace.actions]
     search = next(finding for finding in trace.findings if finding.layer is Layer.SEARCH)
-    test = next_test(search)
+    test = None if search.reason in (Reason.SEARCH_OFF, Reason.TOOL_DENIED) else next_test(search)
     return [*moves, test] if test and test is not Errand.CHECK_AGAIN else moves
 
 
@@ -47,10 +47,10 @@ def way(trace: Trace) -> QWidget:
     for index, finding in enumerate(trace.findings):
         troubled = finding.light in (Light.FAIL, Light.WARN)
         title = label(LAYERS[finding.layer].title, strong=True, wrap=False)
-        title.setContentsMargins(0, 1, 16, 0)
+        title.setContentsMargins(0, 0, 16, 0)
+        title.setMinimumHeight(20)
         title.setAccessibleName(f"{title.text()}, {word_of(finding)}")
         sentence = label(trace.details[finding.layer], muted=not troubled, name=f"way-{finding.layer}")
-        sentence.setContentsMargins(0, 1, 0, 0)
         if index:
             grid.addWidget(rule(), 2 * index - 1, 0, 1, 5)
         grid.addWidget(ShapeView(20, shape_of(finding)), 2 * index, 1, TOP)
