@@ -2,7 +2,7 @@ import os
 
 from msgspec import structs
 
-from memlight.checks.layers.file import misnamed_copies
+from memlight.checks.layers.file import all_vanished, misnamed_copies
 from memlight.checks.safety_net import Loss, LossKind, loss, lost_lines, settled_losses, with_settled
 from memlight.model.language import _
 from memlight.model.plan import Option
@@ -103,7 +103,7 @@ def restore_memory(planner: Planner) -> str:
             ChangeFile(_("Write MEMORY.md."), settled(path), None, Regular(content, NEW_FILE_MODE))
         )
     planner.restores_from_index = True
-    for name in () if survey.notes else gone:
+    for name in gone if gone and all_vanished(survey) else ():
         if name != MEMORY and not name.startswith("../"):
             label = _("Bring back {name} from the search index.").format(name=name)
             planner.write(label, planner.workspace / name, indexed_text(planner.agent, name).encode())
