@@ -14,13 +14,12 @@ from PySide6.QtWidgets import QApplication, QLabel, QPlainTextEdit
 from pytestqt.qt_compat import qt_api
 from pytestqt.qtbot import QtBot
 
-from memlight.checks.survey import Survey
 from memlight.model.vocabulary import Depth, Layer, Outcome, State
 from memlight.store.history import History
 from memlight.ui.theme import Theme
 from tests.support.driver import Driver
 from tests.support.homes import Home, durable_folder
-from tests.support.live import LiveAgent, eventually
+from tests.support.live import LiveAgent
 from tests.support.provider import Provider
 
 IMAGES = Path(__file__).parents[2] / "docs" / "images"
@@ -31,6 +30,8 @@ TOPICS = {
     "Presses": "Service note {n}: clean the rollers after every run of metallic ink.",
     "Invoices": "Invoice series {n} is due in thirty days, with one reminder after that.",
 }
+# Lines for each topic, and the days for which the file stayed so.
+GROWTH = {22: 3.1, 30: 3.8, 33: 2.1, 45: 4.9, 52: 3.05, 57: 3, 64: 3.2, 74: 1.7, 80: 1.1}
 FORGOTTEN = "The spare key to the bindery is with the baker next door."
 
 
@@ -44,26 +45,11 @@ def memory(lines):
 
 def grow_over_weeks(agent):
     """Real checks of a growing file. Only their dates are moved back."""
-    for lines, days in (
-        (22, 3),
-        (30, 4),
-        (33, 2),
-        (45, 5),
-        (52, 3),
-        (57, 3),
-        (64, 3.2),
-        (74, 1.7),
-        (80, 1.1),
-    ):
+    for lines, days in GROWTH.items():
         agent.write("MEMORY.md", memory(lines), age=0)
-        eventually(lambda: is_indexed(agent))
         agent.check(Depth.FILES)
         move_back(agent.services, days)
-
-
-def is_indexed(agent):
-    agent.search("paper")  # a search has the gateway catch up
-    return not Survey(agent.services, agent.target).drift.all
+    agent.index()
 
 
 def move_back(services, days):
@@ -72,12 +58,12 @@ def move_back(services, days):
             database.execute(f"UPDATE {table} SET first = first - :s, last = last - :s", {"s": days * 86400})
 
 
-def save(app, name):
+def save(app, name, themes=("light",)):
     top = app.dialog or app.window
     texts = [each.text() for each in top.findChildren(QLabel) if each.isVisible()]
     texts += [each.toPlainText() for each in top.findChildren(QPlainTextEdit) if each.isVisible()]
     assert not any(str(Path.home()) in text or "/tmp" in text for text in texts), f"{name} shows a path"
-    for theme in ("dark", "light"):
+    for theme in themes:
         Theme.of_application().choose(theme)
         app.qtbot.wait(200)
         path = IMAGES / f"{name}-{theme}.png"
@@ -97,8 +83,9 @@ def tour(app):
     app.close_dialog()
     app.menu("ask")
     app.answer_forecast()
-    save(app, "window")
+    save(app, "window", ("dark", "light"))
     app.trace("spare key bindery")
+    app.test_the_search()
     save(app, "trace")
     app.click("leaveTrace")
     app.open_row(Layer.BOOTSTRAP)

@@ -159,6 +159,7 @@ def test_it_fits_a_small_screen(files, launch):
     app.window.resize(1024, 640)
     app.open_row(Layer.BOOTSTRAP)
     assert (app.window.width(), app.window.height()) == (1024, 640)
+    assert not app.find("words").geometry().intersects(app.find("pickLine").geometry())
     for name in ("mainButton", "curate-memory", "saveReceipt"):
         button = app.find(name)
         assert button.mapTo(app.window, button.rect().topRight()).x() < 1024

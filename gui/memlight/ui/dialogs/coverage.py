@@ -152,7 +152,8 @@ class CoverageDialog(Sheet):
         ).format(found=result.returned, n=result.tried)
         parts: list[Part] = []
         if result.missed:
-            missed = "\n\n".join(f"{each.path}:{each.start_line}\n{each.text}" for each in result.missed)
+            place = _("{match.path}, line {match.start_line}:\n{match.text}")
+            missed = "\n\n".join(place.format(match=each) for each in result.missed)
             parts.append(TextView(_("Not returned"), missed, name="missed"))
             intro = _("These were not returned. To learn why, type their words at the top of the window.")
         else:

@@ -3,8 +3,8 @@
 from collections.abc import Callable
 from functools import partial
 
-from PySide6.QtCore import QDate, QLocale
-from PySide6.QtWidgets import QComboBox, QRadioButton, QWidget
+from PySide6.QtCore import QDate, QLocale, QStringListModel
+from PySide6.QtWidgets import QComboBox, QListView, QRadioButton, QWidget
 
 from memlight.checks import tracking
 from memlight.checks.finder import Match
@@ -112,7 +112,11 @@ class PassagePicker(Sheet):
         self._files.setAccessibleName(_("Memory file"))
         self._files.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
         self._files.setStyleSheet("combobox-popup: 0")  # a scrolling list, which copes with years of notes
-        self._files.addItems(paths)
+        names = QListView()
+        names.setUniformItemSizes(True)
+        names.setLayoutMode(QListView.LayoutMode.Batched)
+        self._files.setView(names)
+        self._files.setModel(QStringListModel(paths, self._files))
         self._text = TextView(_("Its text"), name="passage")
         self._status = label(muted=True, name="selection")
         self._yes = Button(self._yes_title, self._pick, kind="accent", name="yes")
