@@ -61,9 +61,7 @@ def growth():
             )
         times = side_by_side(seconds(small, "memlight check"), seconds(large, "memlight check"))
         peaks = [run(home, "memlight", "check")[1] for home in (small, large)]
-    print(
-        f"check, 3,650 to 36,500 notes: {times[0]:.2f} to {times[1]:.2f} s, {peaks[0]:.0f} to {peaks[1]:.0f} MB"
-    )
+    print(f"3,650 to 36,500 notes: {times[0]:.2f} to {times[1]:.2f} s, {peaks[0]:.0f} to {peaks[1]:.0f} MB")
 
 
 def runtime():
@@ -170,8 +168,6 @@ def contention(checks=500):
 PARTS = {part.__name__: part for part in (check, growth, runtime, trace, window, contention)}
 
 if __name__ == "__main__":
-    print(
-        f"{platform.system()} {platform.machine()}, {os.cpu_count()} cores, Python {platform.python_version()}"
-    )
+    print(f"{platform.platform()}, {os.cpu_count()} cores, Python {platform.python_version()}")
     for name in sys.argv[1:] or PARTS:
         PARTS[name]()

@@ -28,7 +28,8 @@ def choices_text(plan: Plan) -> Iterator[str]:
             yield form.prompt
             chosen = {form.chosen} if isinstance(form, PickOne) else form.chosen
             for option in (option for option in form.options if not option.locked):
-                yield f"  [{'x' if option.key in chosen else ' '}] --choose {option.key}  {option.label}  {option.detail}"
+                tick = "x" if option.key in chosen else " "
+                yield f"  [{tick}] --choose {option.key}  {option.label}  {option.detail}"
         elif isinstance(form, FolderReview):
             yield _("Here is {here}; there is {there}.").format(here=form.here, there=form.there)
             for file in form.files:

@@ -35,7 +35,8 @@ def _lines(report: Report) -> Iterator[str]:
         source = (
             "" if settled else _("observed") if finding.confidence is Confidence.RUNTIME else _("predicted")
         )
-        yield f"  {LAYERS[finding.layer].title:<10} {LIGHTS[finding.light]:<16} {source:<10} {headline(finding)}"
+        title = LAYERS[finding.layer].title
+        yield f"  {title:<10} {LIGHTS[finding.light]:<16} {source:<10} {headline(finding)}"
         if finding.light in (Light.PASS, Light.NOT_APPLICABLE):
             continue
         detail = report.details[finding.layer]

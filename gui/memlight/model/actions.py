@@ -55,9 +55,7 @@ ACTIONS = {
     ),
     Action.CURATE_MEMORY: ActionEntry(
         _("Move sections to a note"),
-        _(
-            "Moves the sections that you tick to a searchable note, and leaves a pointer. Nothing is reworded."
-        ),
+        _("Moves the ticked sections to a searchable note, word for word, and leaves a pointer."),
     ),
     Action.RAISE_BUDGET: ActionEntry(
         _("Raise the budget"),

@@ -92,7 +92,7 @@ _CANARY = _("A test search returns the right file and lines.")
 _FRESH = _("The index matches every file, and a test search returns the right lines.")
 _READ_BACK = _("The record reads back exactly as intended.")
 _TRUSTED = _("A fresh session receives the file, and the agent’s next write no longer endangers it.")
-_WHOLE = _("A fresh session receives all of MEMORY.md, and search finds any text that was moved.")
+_WHOLE = _("A fresh session receives all of MEMORY.md.")
 _ANCHOR = _("The same search returns the record at its own file and lines.")
 _OBEYED = _("A fresh session gives the expected answer to every question.")
 
@@ -126,9 +126,7 @@ STATES = {
         Light.FAIL,
         _("MEMORY.md is not an ordinary file"),
         _("OpenClaw refuses links and folders here, so the agent receives none of the text."),
-        _(
-            "It is a regular file with one name, as host and sandbox require, and a fresh session receives it."
-        ),
+        _("It is a regular file with one name, and a fresh session receives it."),
         (A.REPLACE_ALIAS,),
     ),
     State.UNREADABLE_TEXT: StateEntry(

@@ -1,4 +1,4 @@
-"""What was seen of each layer: counts, booleans and times, never text. Each field becomes a fact in receipts."""
+"""What was seen of each layer: counts, booleans and times, never text. Each field is a fact in receipts."""
 
 from datetime import datetime
 from enum import StrEnum

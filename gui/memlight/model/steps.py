@@ -30,6 +30,8 @@ class ChangeFile(Struct, frozen=True, tag=True):
     show_diff: bool = True
     # A rescued last copy: neither an undo nor a rollback takes it away again.
     lasting: bool = False
+    # One of a pair that cancels out within the repair, which an undo need not repeat.
+    passing: bool = False
 
 
 class ChangeMode(Struct, frozen=True, tag=True):

@@ -117,15 +117,12 @@ class Executor:
 
 
 def _reversed(entry: Entry) -> tuple[Step, ...]:
-    """Leaves out rescued copies, and files that the repair itself put back as they were."""
-    changes = [step for step in entry.steps if isinstance(step, ChangeFile)]
-    first = {step.path: step.before for step in reversed(changes)}
-    last = {step.path: step.after for step in changes}
+    """Leaves out rescued copies, and changes that the repair itself took back."""
     return tuple(
         reverse(step)
         for step in reversed(entry.steps)
         if isinstance(step, FileStep)
-        and not (isinstance(step, ChangeFile) and (step.lasting or first[step.path] == last[step.path]))
+        and not (isinstance(step, ChangeFile) and (step.lasting or step.passing))
     )
 
 

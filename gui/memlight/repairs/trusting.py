@@ -1,4 +1,4 @@
-"""No edit of ours may cost the agent a startup file: where one would, the plan includes the owner's review."""
+"""No edit of ours may cost the agent a startup file: where one would, the plan includes a review."""
 
 from typing import TYPE_CHECKING
 
@@ -92,6 +92,7 @@ def steps(planner: "Planner") -> list[Step]:
     added = settings.file_changes(
         draft, _("For a few seconds, add a helper on this computer to OpenClaw’s models.")
     )
+    added = [structs.replace(step, passing=True) for step in added]
     removed = [
         structs.replace(
             step, label=_("Take the helper out of the settings again."), before=step.after, after=step.before

@@ -29,7 +29,7 @@ def write_private(path: Path, content: bytes) -> None:
 
 @contextmanager
 def locked(path: Path, *, wait: bool = True) -> Iterator[None]:
-    """Excludes other threads and processes, and ends with its holder. Unless `wait`, raises BlockingIOError."""
+    """Excludes other threads and processes until its holder ends. If not `wait`, raises BlockingIOError."""
     make_private_folder(path.parent)
     descriptor = os.open(path, os.O_RDWR | os.O_CREAT, 0o600)
     try:

@@ -40,7 +40,7 @@ def _could_pass_for(subject: Subject, hit: Hit) -> bool:
 def impostors(subject: Subject, found: Found) -> list[Hit]:
     """Hits on the same matter that stand above the passage, or in its place.
 
-    An id means nothing to an embedding model, so unrelated text can outrank it by chance, and misleads nobody.
+    An id means nothing to an embedder, so unrelated text can outrank it by chance, and harmlessly.
     """
     rank = next((rank for rank, hit in enumerate(found.hits) if subject.is_at(hit)), None)
     ahead = found.hits[:rank] if subject.exact else ()
