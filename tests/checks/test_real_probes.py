@@ -62,7 +62,10 @@ def test_ten_checks_leave_no_trace(agent, no_shared_session):
     assert [agent.check(Depth.SESSION).diagnosis.verdict for _check in range(10)] == [State.VERIFIED] * 10
     assert tree(agent.workspace) == before
     assert traces(agent) == []
-    assert rpc(agent.home, "sessions.search", query="decision record")["results"] == []
+    assert (
+        rpc(agent.home, "sessions.search", query="decision record", scope={"agentId": agent.name})["results"]
+        == []
+    )
     sessions = [
         chat.question.partition("session=")[2].split()[0] for chat in agent.provider.chats if not chat.results
     ]

@@ -140,6 +140,8 @@ def carry_out(services: Services, before: Report, plan: Plan, job: Job, *, vouch
         was, now = tracing.judged(before), tracing.judged(after)
         outcome = outcome_of(action, was.diagnosis, now.diagnosis, has_proofs=bool(extra))
         sentences = _explain(action, outcome, was, now)
+        if extra and outcome is Outcome.REPAIRED:
+            sentences.append(_("Search finds the text in {path}.").format(path=extra[0].path))
         if make_believe and outcome is Outcome.NOT_REPAIRED and performer.notices:
             outcome, sentences = (
                 Outcome.UNVERIFIED,
