@@ -72,7 +72,7 @@ def gather(survey: Survey, seen: Observations) -> tuple[IndexEvidence, Detail]:
         sentences += filter(None, [upgrade_notice(survey)])
         if not index.identity and not agent.release.early and agent.early_index_path.exists():
             sentences.append(
-                _("An upgrade of OpenClaw left the old index behind; this release keeps its own.")
+                _("An upgrade of OpenClaw moved the index, and the new one has not been built yet.")
             )
     if not sentences:
         sentences.append(_("Files compared with the index: {count:,}.").format(count=len(notes)))
