@@ -239,3 +239,9 @@ def test_the_middle_release_loads_heartbeat_notes_only_with_a_heartbeat(home, ev
     agent = on_disk.healthy(home.folder, MIDDLE).configure(heartbeat={"every": every})
     agent.write("HEARTBEAT.md", "Check the mail.\n")
     assert ("HEARTBEAT.md" in [share.name for share in look(agent).cut_map.shares]) == charged
+
+
+def test_without_a_memory_plugin_nothing_acts_on_the_trust_record(ada):
+    on_disk.trust_record(ada, "untrusted", "Earlier text.")
+    ada.home.configure({"plugins": {"slots": {"memory": "none"}}})
+    assert states(look(ada)) == {}
