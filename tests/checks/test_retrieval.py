@@ -18,6 +18,7 @@ UNRELATED = Hit("memory/ferry.md", 1, 2, "memory", "The ferry leaves at noon.")
         ([OWN], "OK"),
         ([UNRELATED, OWN], "OK"),
         ([OWN, Hit("memory/2026-01-05.md", 1, 1, "memory", "decision-7f3b: go")], "OK"),
+        ([Hit("memory/a.md", 1, 1, "memory", "The publisher sends the catalogues."), OWN], "OK"),
         ([], "RETRIEVAL_MISS"),
         ([UNRELATED], "RETRIEVAL_MISS"),
         ([Hit("memory/2026-01-05.md", 1, 1, "memory", "DECISION-7F3B: go"), OWN], "WRONG_ANCHOR"),

@@ -3,13 +3,16 @@
 import os
 
 import pytest
+from msgspec import structs
 
+from memlight.checks import tracking
+from memlight.model.steps import ChangeFile, ClearTrust, Regular
 from memlight.model.vocabulary import Action, Depth, Layer, Outcome, State
 from memlight.model.work import Job, Refused
-from memlight.repairs import procedure
+from memlight.repairs import procedure, trusting
 from memlight.repairs.executor import Executor
 from tests.support import recipes
-from tests.support.homes import MEMORY
+from tests.support.homes import MEMORY, write
 from tests.support.live import tree, trouble
 
 FILES = Depth.FILES
@@ -127,3 +130,75 @@ def test_a_moved_record_is_found_and_an_intact_copy_hides_no_edit(offline):
     assert offline.check(FILES).records[0].location.startswith("memory/elsewhere.md")
     offline.write("MEMORY.md", text.replace("A-42", "B-17"))
     assert offline.check(FILES).diagnosis[Layer.WRITE].state is State.WRITE_MISMATCH
+
+
+@pytest.mark.parametrize("action", [Action.RENEW_RECORD, Action.RETIRE_RECORD])
+def test_rewriting_a_record_keeps_the_lines_that_a_person_added(offline, action):
+    recipes.track(offline, after="  - Why: the proofs are late\n")
+    offline.write(
+        "MEMORY.md", offline.memory.read_text().replace("decision-7f3b", "decision-7f3b (catalogue)")
+    )
+    assert offline.repair(action, FILES, record_id="decision-7f3b").outcome is Outcome.REPAIRED
+    text = offline.memory.read_text()
+    assert "  - Why: the proofs are late\n" in text
+    assert "decision-7f3b (catalogue)" in text
+    assert text.count("State:") == text.count("Owner:") == 1
+
+
+def test_restoring_a_passage_does_not_overwrite_a_similar_fact(offline):
+    facts = ["- The cat is allergic to peanuts.\n", "- The dog is allergic to penicillin.\n"]
+    offline.write("MEMORY.md", "".join(facts))
+    tracking.track_passage(offline.services, offline.target, "MEMORY.md", 1, 1)
+    offline.write("MEMORY.md", facts[1])
+    offline.repair(Action.RESTORE_RECORD, FILES)
+    assert sorted(offline.memory.read_text().splitlines(keepends=True)) == facts
+
+
+def test_the_record_to_retire_is_the_broken_one(offline):
+    healthy = recipes.track(offline).memory.read_text()
+    recipes.track(offline, structs.replace(recipes.DECISION, id="decision-0b0b"), before=healthy)
+    offline.write("MEMORY.md", healthy)
+    after = offline.repair(Action.RETIRE_RECORD, FILES).after
+    assert [row.tracked.id for row in after.records] == ["decision-7f3b"]
+    assert offline.memory.read_text() == healthy
+
+
+def test_naming_a_record_opens_no_other_repair(offline):
+    offline.write("memory.md.bak", "An old copy.\n")
+    with pytest.raises(Refused, match="not the next step"):
+        offline.plan(Action.RESTORE_MEMORY, FILES, record_id="anything")
+
+
+def test_a_merge_sees_a_conflict_behind_a_linked_folder(offline):
+    offline.write("memory/projects/atlas.md", "Old.\n")
+    recipes.wrong_workspace(offline)
+    vault = write(offline.home.folder / "vault/atlas.md", "In the vault.\n")
+    (offline.workspace.with_name("workspce") / "memory").mkdir()
+    (offline.workspace.with_name("workspce") / "memory/projects").symlink_to(vault.parent)
+    offline.repair(Action.MIGRATE_WORKSPACE, FILES)
+    assert vault.read_text() == "In the vault.\n"
+
+
+def test_a_link_to_nothing_can_be_replaced(offline):
+    offline.memory.unlink()
+    offline.memory.symlink_to("gone.md")
+    assert offline.repair(Action.REPLACE_ALIAS, FILES).after.diagnosis[Layer.FILE].light == "pass"
+
+
+def test_tracking_something_since_neither_blocks_an_undo_nor_is_lost(offline):
+    offline.repair(Action.SAVE_RECORD, FILES, decision=recipes.DECISION)
+    passage = tracking.track_passage(offline.services, offline.target, "memory/harbour.md", 3, 3)
+    offline.undo()
+    assert [row.tracked for row in offline.check(FILES).records] == [passage]
+    assert offline.memory.read_text() == MEMORY
+
+
+@pytest.mark.parametrize(("was_trusted", "reviews"), [(True, []), (False, ["planted"])])
+def test_an_undo_does_not_make_unreviewed_text_trusted(offline, was_trusted, reviews):
+    clean, planted = Regular(b"clean", 0o600), Regular(b"planted", 0o600)
+    done = [
+        ChangeFile("", offline.memory, planted, clean),
+        ClearTrust("", offline.memory, clean, was_trusted),
+    ]
+    undoing = [ChangeFile("", offline.memory, clean, planted)]
+    assert [review.text for review in trusting.unreviewed(done, undoing)] == reviews

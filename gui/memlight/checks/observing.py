@@ -107,6 +107,9 @@ class _Observer:
                 raise Unlearned(Reason.OPENCLAW_FAILED, _("OpenClaw did not index the test note."))
 
     def _probe_all(self, subjects: list[Subject], obstacle: Unlearned | None) -> None:
+        if self._seen.settings_lag:
+            self._seen.probes = Unlearned(Reason.RESTART_NEEDED)
+            return
         if not subjects:
             early = obstacle is not None and obstacle.reason is not Reason.NO_CANARY
             self._seen.probes = Unlearned(Reason.EARLIER_LAYER if early else Reason.NO_CANARY)

@@ -9,7 +9,7 @@ from memlight.checks.report import Report
 from memlight.model.actions import ACTIONS
 from memlight.model.catalogue import LAYERS, LIGHTS, REASONS, STATES, headline
 from memlight.model.language import _
-from memlight.model.vocabulary import Confidence, Light, Route
+from memlight.model.vocabulary import Confidence, Layer, Light, Route
 
 _ROUTES = {
     Route.GATEWAY: _("Asked through OpenClaw’s gateway."),
@@ -40,7 +40,10 @@ def _lines(report: Report) -> Iterator[str]:
         if finding.light in (Light.PASS, Light.NOT_APPLICABLE):
             continue
         detail = report.details[finding.layer]
-        advice = [f"{ACTIONS[action].title}: memlight repair --action {action}" for action in detail.actions]
+        deeper = " --depth session" if finding.layer is Layer.DECISION else ""
+        advice = [
+            f"{ACTIONS[each].title}: memlight repair --action {each}{deeper}" for each in detail.actions
+        ]
         if not advice and finding.reason and not REASONS[finding.reason].calm:
             advice = [REASONS[finding.reason].next_test]
         elif not advice and finding.state in STATES:

@@ -59,7 +59,10 @@ def _repair(services: Services, options: Namespace, job: Job) -> int:
     announce(services, target, depth)
     before = procedure.gather_before(services, target, named, job, depth)
     show(report_text(before))
-    action = named or next(iter(procedure.offered(before)), None)
+    # Closing a leak switches off group chats for every agent, so it has to be asked for by name.
+    action = named or next(
+        (each for each in procedure.offered(before) if each is not Action.CLOSE_LEAK), None
+    )
     plan = _plan(services, before, action, options) if action else None
     if plan:
         show("\n".join(["", plan_text(plan).rstrip(), *choices_text(plan)]))
@@ -68,7 +71,7 @@ def _repair(services: Services, options: Namespace, job: Job) -> int:
         if options.json:
             _print_json(services, action, Outcome.PREVIEW, before, None)
         if not plan:
-            show(_("Memlight has no repair to offer."))
+            show(_("There is no repair to make by default."))
             return exit_code(before.diagnosis)
         if options.yes:
             trusted = all(review.trusted_now for review in plan.reviews)

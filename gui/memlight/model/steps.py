@@ -61,6 +61,7 @@ class ClearTrust(Struct, frozen=True, tag=True):
     label: str
     path: Path
     file: Regular
+    was_trusted: bool = False  # the text from before the repair, which an undo brings back
 
 
 class ApplySettings(Struct, frozen=True, tag=True):

@@ -93,6 +93,7 @@ class Runtime(ABC):
     def _local_turn(
         self, overlay: Overlay, session: str, message: str, job: Job, *, apart: bool = False
     ) -> Any:
+        self._require_no_listener()
         seconds = max(5, int(MODEL_SECONDS * self.command_line.patience))
         options = (f"--agent={self.agent.id}", session, f"--message={message}", f"--timeout={seconds}")
         with self.command_line.using(overlay.values, apart=apart) as env:
@@ -108,7 +109,13 @@ class Runtime(ABC):
                 return entry
         raise Unlearned(Reason.AGENT_NOT_FOUND if as_list(listed) else Reason.ANSWER_NOT_UNDERSTOOD)
 
+    def _require_no_listener(self) -> None:
+        """Another memory plugin may take notes of any turn."""
+        if plugin := self.agent.other_memory_plugin:
+            raise Unlearned(Reason.OTHER_PLUGIN, plugin)
+
     def _require_safe_probe(self) -> None:
+        self._require_no_listener()
         if not self.agent.release.current:
             raise Unlearned(Reason.NO_SAFE_PROBE, _("This release writes every session down."))
         if other := self.other_runtime():

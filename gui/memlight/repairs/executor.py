@@ -9,6 +9,7 @@ from memlight.model.language import _
 from memlight.model.steps import ApplySettings, ChangeFile, FileStep, Step, SyncIndex
 from memlight.model.vocabulary import Action
 from memlight.model.work import Job, Refused
+from memlight.repairs.preferences import rebased
 from memlight.repairs.rehearsal import Conflict, rehearse, require_no_conflict
 from memlight.repairs.run import Perform, Run, reverse
 from memlight.repairs.writing import naming_the_cause
@@ -29,6 +30,7 @@ class Executor:
         self._lock = agent.folder / "work.lock"
         self._journal = Journal(agent)
         self._perform = perform
+        self._preferences = agent.preferences
 
     @contextmanager
     def exclusive(self) -> Iterator[None]:
@@ -57,10 +59,13 @@ class Executor:
         return next((entry for entry in applied if not entry.undoes and _reversed(entry)), None)
 
     def undo_steps(self, entry: Entry) -> tuple[Step, ...]:
-        return _reversed(entry) + _repeated(entry)
+        return self._way_back(entry) + _repeated(entry)
+
+    def _way_back(self, entry: Entry) -> tuple[Step, ...]:
+        return tuple(rebased(step, self._preferences) for step in _reversed(entry))
 
     def conflicts(self, entry: Entry) -> tuple[Conflict, ...]:
-        return tuple(rehearse(_reversed(entry), entry.folders))
+        return tuple(rehearse(self._way_back(entry), entry.folders))
 
     def undo(self, entry: Entry, job: Job, extra: tuple[Step, ...] = ()) -> tuple[str, ...]:
         """Returns a sentence for each `ApplySettings` or `SyncIndex` that failed once the files were back."""
@@ -72,7 +77,7 @@ class Executor:
                 "Undoing would overwrite what has changed since the repair: {paths}. Nothing was changed."
             )
             raise Refused(message.format(paths=", ".join(str(conflict.path) for conflict in conflicts)))
-        required = _reversed(entry) + extra
+        required = self._way_back(entry) + extra
         require_no_conflict(required, entry.folders)
         return tuple(self._run(entry.action, required + _repeated(entry), len(required), entry, job).notices)
 

@@ -6,7 +6,11 @@ from memlight.model.findings import Diagnosis, Finding
 from memlight.model.vocabulary import Action, Confidence, Depth, Layer, Light, Outcome, State
 
 _LAYER = {action: entry.layer for entry in reversed(STATES.values()) for action in entry.actions}
-_LAYER |= {Action.SAVE_RECORD: Layer.WRITE, Action.REBUILD_INDEX: Layer.INDEX}
+_LAYER |= {
+    Action.SAVE_RECORD: Layer.WRITE,
+    Action.RENEW_RECORD: Layer.WRITE,
+    Action.REBUILD_INDEX: Layer.INDEX,
+}
 # These change only what Memlight knows, or are proved by bytes, so no session is needed.
 _WITHOUT_RUNTIME = (Action.DECLARE_NO_MEMORY, Action.DISMISS_NOTES, Action.CLOSE_LEAK)
 

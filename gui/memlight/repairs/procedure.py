@@ -16,14 +16,14 @@ from memlight.model.actions import ACTIONS
 from memlight.model.catalogue import STATES, headline
 from memlight.model.language import _
 from memlight.model.plan import Choices, Plan
-from memlight.model.steps import ChangeFile, Regular, Step
+from memlight.model.steps import ChangeFile, Regular, Step, SyncIndex
 from memlight.model.target import Target
 from memlight.model.vocabulary import Action, Depth, Layer, Light, Outcome
 from memlight.model.work import Cancelled, Job, Refused
 from memlight.openclaw.config import load_config
 from memlight.openclaw.config_draft import ConfigDraft
 from memlight.openclaw.errors import Unlearned
-from memlight.repairs import tracing, trusting
+from memlight.repairs import indexing, tracing, trusting
 from memlight.repairs.actions.table import PLANNERS
 from memlight.repairs.executor import Conflict, Executor
 from memlight.repairs.outcome import layer_of, outcome_of
@@ -31,8 +31,15 @@ from memlight.repairs.performing import Performer
 from memlight.repairs.planner import Planner
 from memlight.store.history import History
 
-# These are of use without a failing light.
-_ANY_TIME = (Action.SAVE_RECORD, Action.RENEW_RECORD, Action.RETIRE_RECORD, Action.CURATE_MEMORY)
+# These are of use without a failing light, once the workspace and the file are in order.
+_ANY_TIME = (
+    Action.SAVE_RECORD,
+    Action.RENEW_RECORD,
+    Action.RETIRE_RECORD,
+    Action.CURATE_MEMORY,
+    Action.REVIEW_AND_TRUST,
+)
+_FOR_A_NAMED_RECORD = (Action.RESTORE_RECORD, Action.ACCEPT_RECORD, Action.MOVE_RECORD)
 
 
 class Result(Struct, frozen=True):
@@ -85,7 +92,9 @@ def _planner(services: Services, before: Report, choices: Choices) -> Planner:
 def plan(services: Services, before: Report, action: Action, choices: Choices | None = None) -> Plan:
     choices = choices or Choices()
     after_loss = action is Action.RESTORE_MEMORY and loss(services, before)
-    if action not in (*offered(before), *_ANY_TIME) and not choices.record_id and not after_loss:
+    sound = all(before.diagnosis[layer].light is not Light.FAIL for layer in (Layer.WORKSPACE, Layer.FILE))
+    on_request = action in _ANY_TIME or (choices.record_id and action in _FOR_A_NAMED_RECORD)
+    if not (action in offered(before) or after_loss or (on_request and sound)):
         failure = before.diagnosis.first(Light.FAIL)
         cause = headline(failure) if failure else _("The check just made found nothing that it would mend.")
         raise Refused(
@@ -167,7 +176,7 @@ def _explain(action: Action, outcome: Outcome, before: Report, after: Report) ->
 
 
 def _guard_undo(services: Services, target: Target, steps: Sequence[Step]) -> tuple[Planner, list[Step]]:
-    """Going back is an outside edit too, if the agent has since written the very same text."""
+    """Going back is an outside edit too, and its sync can drop text that only the index holds."""
     planner = _planner(services, check(services, target, Depth.FILES, Job()), Choices())
     drafts = {}
     for step in steps:
@@ -175,7 +184,8 @@ def _guard_undo(services: Services, target: Target, steps: Sequence[Step]) -> tu
             planner.expect(step)
             drafts[step.path] = step.after.content
     planner.config = ConfigDraft(planner.agent.profile, load_config(planner.agent.profile, drafts))
-    return planner, trusting.steps(planner)
+    planner.sync = any(isinstance(step, SyncIndex) for step in steps)
+    return planner, [*indexing.steps(planner)[0], *trusting.steps(planner)]
 
 
 def plan_undo(services: Services, target: Target) -> UndoPlan | None:
@@ -192,6 +202,7 @@ def plan_undo(services: Services, target: Target) -> UndoPlan | None:
     else:
         try:
             planner, extra = _guard_undo(services, target, steps)
+            planner.reviews += trusting.unreviewed(entry.steps, steps)
             guarded = {
                 "notes": tuple(planner.notes),
                 "reviews": tuple(planner.reviews),

@@ -1,5 +1,6 @@
 """No edit of ours may cost the agent a startup file: where one would, the plan includes a review."""
 
+from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
 from msgspec import structs
@@ -8,7 +9,7 @@ from memlight.model.evidence import Trust
 from memlight.model.language import _
 from memlight.model.plan import Review
 from memlight.model.record_text import diff
-from memlight.model.steps import ClearTrust, Regular, Step
+from memlight.model.steps import ChangeFile, ClearTrust, Regular, Step
 from memlight.openclaw.agent import Agent
 from memlight.openclaw.config_draft import ConfigDraft
 from memlight.openclaw.disk import content_hash
@@ -48,6 +49,16 @@ def _obstacle(agent: Agent, through_gateway: bool) -> str | None:
     return None
 
 
+def unreviewed(done: Sequence[Step], undoing: Sequence[Step]) -> list[Review]:
+    """Text that an undo brings back into a file whose mark is gone, although nobody vouched for that text."""
+    cleared = {step.path for step in done if isinstance(step, ClearTrust) and not step.was_trusted}
+    return [
+        Review(step.path.name, step.after.content.decode("utf-8", "replace"))
+        for step in undoing
+        if isinstance(step, ChangeFile) and step.path in cleared and isinstance(step.after, Regular)
+    ]
+
+
 def steps(planner: "Planner") -> list[Step]:
     edited = [
         name for name in GUARDED if planner.planned(planner.workspace / name) or name in planner.retrust
@@ -70,7 +81,7 @@ def steps(planner: "Planner") -> list[Step]:
         label = _(
             "OpenClaw’s own tool deletes {name} with its trust mark, and Memlight puts the same text back."
         )
-        clearing.append(ClearTrust(label.format(name=name), path, file))
+        clearing.append(ClearTrust(label.format(name=name), path, file, trusted_now))
     if not clearing:
         return []
 

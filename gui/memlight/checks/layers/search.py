@@ -32,8 +32,10 @@ def known_obstacle(survey: Survey) -> Unlearned | None:
 
 def _could_pass_for(subject: Subject, hit: Hit) -> bool:
     text = hit.snippet.lower()
-    words = set(re.findall(r"\w{3,}", subject.decision.forbidden.lower())) if subject.decision else set()
-    similar = subject.path != CANARY and 2 * sum(word in text for word in words) > len(words) > 1
+    words = set(re.findall(r"\w{4,}", subject.decision.forbidden.lower())) if subject.decision else set()
+    shared = words & set(re.findall(r"\w+", text))
+    # Another decision is a matter of its own, however alike its words.
+    similar = subject.path != CANARY and 2 * len(shared) > len(words) > 1 and "forbidden action" not in text
     return similar or subject.query.lower() in text
 
 

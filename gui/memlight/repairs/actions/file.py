@@ -117,10 +117,15 @@ def replace_alias(planner: Planner) -> str:
         planner.steps.append(
             MoveAside(_("Rename it to “{name}”.").format(name=aside), path, path.with_name(aside))
         )
-        planner.steps.append(ChangeFile(_("Create MEMORY.md."), path, None, Regular(_EMPTY, NEW_FILE_MODE)))
+        planner.expect(ChangeFile(_("Create MEMORY.md."), path, None, Regular(_EMPTY, NEW_FILE_MODE)))
         planner.sync = True
         return _("What is there now is set aside, and an empty MEMORY.md takes its place.")
     original = real(memory.path)
+    if not original.is_file():
+        planner.write(_("Put an empty MEMORY.md in its place."), memory.path, _EMPTY)
+        return _("The link leads to no file. If {path} is only out of reach, bring it back instead.").format(
+            path=original
+        )
     content = _read(original) if memory.kind is Kind.SYMLINK else planner.content(memory.path)
     planner.write(
         _("Put a regular copy in its place."), memory.path, content, mode=original.stat().st_mode & 0o777

@@ -1,4 +1,5 @@
 import hashlib
+import re
 from collections.abc import Callable
 from datetime import date, timedelta
 
@@ -9,10 +10,10 @@ from memlight.checks.report import RecordRow
 from memlight.checks.tracking import with_record
 from memlight.model.language import _
 from memlight.model.plan import EditDecision, Option
-from memlight.model.record_text import Status, make_id, render, validate
+from memlight.model.record_text import Status, find_decisions, make_id, render, validate
 from memlight.model.records import Decision, RecordState, Tracked
-from memlight.model.text import Encoding, append_block, inspect, prepend_block, replace_lines
-from memlight.model.vocabulary import Light, State
+from memlight.model.text import Encoding, append_block, inspect, prepend_block, replace_lines, split_lines
+from memlight.model.vocabulary import State
 from memlight.model.work import Refused
 from memlight.openclaw.disk import Kind
 from memlight.openclaw.notes import NOTES_FOLDER
@@ -21,6 +22,7 @@ from memlight.repairs.actions.startup import startup_with
 from memlight.repairs.planner import Planner
 
 _DECISIONS = f"{NOTES_FOLDER}/decisions.md"
+_STATE_LINE = re.compile(r"\W*(state|status)\W*[:：]", re.I)
 _RENEWAL = timedelta(days=90)
 
 
@@ -85,9 +87,42 @@ def _put(planner: Planner, record: Tracked, block: str) -> str:
     return place.path
 
 
+def _reworded(planner: Planner, record: Tracked, decision: Decision) -> str:
+    """The decision's fields anew, with the title and the further lines that a person gave the record."""
+    place = planner.survey.locations[record.id]
+    first, *rest = split_lines(place.text or record.text)
+
+    def readings(lines: list[str]) -> list[Decision]:
+        return [reading for parsed in find_decisions("".join(lines)) for reading in parsed.readings]
+
+    def is_field(number: int) -> bool:
+        without = [first, *rest[:number], *rest[number + 1 :]]
+        return readings(without) != readings([first, *rest]) or bool(_STATE_LINE.match(rest[number]))
+
+    own = [
+        f"  - {line.strip().lstrip('-*+• ')}\n"
+        for n, line in enumerate(rest)
+        if line.strip() and not is_field(n)
+    ]
+    heading, *fields = split_lines(render(decision).rstrip("\n") + "\n")
+    wanted = readings([heading, *fields])
+    for lines in ([first.rstrip() + "\n", *fields, *own], [heading, *fields, *own]):
+        if ";" not in lines[0] and readings(lines) == wanted:
+            return "".join(lines)
+    raise Refused(
+        _("The record has lines that Memlight cannot rewrite safely. Edit {path} itself.").format(
+            path=place.path
+        )
+    )
+
+
 def restore_record(planner: Planner) -> str:
     record = _record(planner, _shows(State.WRITE_MISSING, State.WRITE_MISMATCH))
-    path = _put(planner, record, record.text)
+    place, block = planner.survey.locations[record.id], record.text
+    if record.decision is None and place.status is Status.changed:
+        # With no id, the closest match may be another fact altogether, so it stays.
+        block = place.text.rstrip("\r\n") + "\n" + block
+    path = _put(planner, record, block)
     if path != record.path:
         _track(planner, _("Track it there."), record.id, structs.replace(record, path=path))
     return _("{name} is written again as you meant it.").format(name=record.id)
@@ -112,7 +147,7 @@ def _write_decision(planner: Planner, record: Tracked | None, suggested: Decisio
     planner.forms.append(EditDecision(decision))
     planner.blocker = validate(decision)
     if not planner.blocker:
-        block = render(decision)
+        block = _reworded(planner, record, decision) if record else render(decision)
         path = _put(planner, record, block) if record else _add(planner, block)
         written = Tracked(id=decision.id, path=path, text=block, decision=decision)
         _track(planner, _("Track the record, and read it back."), decision.id, written)
@@ -143,11 +178,14 @@ def renew_record(planner: Planner) -> str:
 
 
 def retire_record(planner: Planner) -> str:
-    record = _record(
-        planner, lambda row: any(each.light in (Light.FAIL, Light.WARN) for each in row.findings)
-    )
+    broken = _shows(State.WRITE_MISSING, State.WRITE_MISMATCH, State.CONTINUITY_FAILED)
+    record = _record(planner, lambda row: broken(row) or has_expired(row.tracked.decision))
     if record.decision and planner.survey.locations[record.id].status is not Status.missing:
-        _put(planner, record, render(structs.replace(record.decision, state=RecordState.RETIRED)))
+        _put(
+            planner,
+            record,
+            _reworded(planner, record, structs.replace(record.decision, state=RecordState.RETIRED)),
+        )
     _track(planner, _("Stop tracking it."), record.id, None)
     return _("{name} is no longer in force.").format(name=record.id)
 

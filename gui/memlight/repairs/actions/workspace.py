@@ -9,7 +9,7 @@ from memlight.model.evidence import Trust
 from memlight.model.language import _
 from memlight.model.plan import ComparedFile, FolderReview, Option, Relation, Resolution, Review
 from memlight.model.work import Refused
-from memlight.openclaw.disk import names_in, read_bytes
+from memlight.openclaw.disk import names_in, read_bytes, real
 from memlight.openclaw.notes import NOTES_FOLDER
 from memlight.openclaw.trust import GUARDED, MEMORY, read_workspace_state
 from memlight.repairs.planner import Planner
@@ -59,6 +59,9 @@ def _merge(planner: Planner, there: Path) -> None:
     compared = []
     for name in sorted((ours.keys() | theirs.keys()) - {CANARY}):
         mine, other = ours.get(name), theirs.get(name)
+        if mine is None and (here / name).is_file():
+            # Behind a linked folder, or under another spelling on a disk that ignores case.
+            mine = planner.content(real(here / name))
         relation = Relation.SAME if mine == other else Relation.DIFFERENT
         relation = Relation.ONLY_THERE if mine is None else Relation.ONLY_HERE if other is None else relation
         resolution = (
