@@ -105,3 +105,5 @@ def pytest_collection_modifyitems(items):
     for item in items:
         if {"gateway_home", "alone"} & set(item.fixturenames):
             item.add_marker("openclaw")
+    # The longest go first, so that two workers finish together.
+    items.sort(key=lambda item: ("alone" not in item.fixturenames, "gateway_home" not in item.fixturenames))

@@ -126,6 +126,7 @@ def test_a_workspace_in_the_temp_folder_is_not_durable(agent):
     assert trouble(agent.check()) == [State.STORAGE_NOT_DURABLE]
 
 
+@pytest.mark.thorough
 def test_asking_seeds_no_starter_files(agent):
     agent.home.configure({"agents": {"defaults": {"skipBootstrap": None}}})
     agent.write("AGENTS.md", "# Rules\n")

@@ -128,6 +128,7 @@ def test_a_chat_outage_is_no_failure(agent, no_shared_session, trouble_status):
     assert traces(agent) == []
 
 
+@pytest.mark.thorough
 def test_a_gateway_that_restarts_mid_probe_is_no_failure(agent, no_shared_session):
     before = tree(agent.index().workspace)
     boot = agent.home.gateway

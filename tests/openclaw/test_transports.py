@@ -6,6 +6,8 @@ import subprocess
 import sys
 from contextlib import closing
 
+import pytest
+
 from memlight.model.vocabulary import Action, Depth, Layer, Outcome, Reason, State
 from memlight.model.work import Job
 from memlight.openclaw.gateway import Address, Connection
@@ -17,13 +19,12 @@ from tests.support.provider import Call, careful
 
 def test_with_no_gateway_a_healthy_agent_is_verified_and_nothing_can_act_or_linger(alone):
     alone.home.configure({"tools": {"allow": ["exec", "write", "memory_search", "memory_get"]}})
-    before = tree(alone.index().workspace), alone.home.config_path.read_bytes()
+    before = tree(recipes.track(alone).index().workspace), alone.home.config_path.read_bytes()
     intruder = Call("write", path="MEMORY.md", content="overwritten")
 
     def model(chat):
         if len(alone.provider.chats) == 1:
             return intruder
-        chat.body["messages"] = [each for each in chat.body["messages"] if "write not found" not in str(each)]
         return careful(chat)
 
     alone.provider.model = model
@@ -52,6 +53,7 @@ def test_with_no_gateway_a_healthy_agent_is_verified_and_nothing_can_act_or_ling
     assert not any((alone.services.store.profile_folder(alone.target) / "scratch").iterdir())
 
 
+@pytest.mark.thorough
 def test_with_no_gateway_an_untrusted_file_is_seen_and_brought_back(alone):
     recipes.untrusted(alone.configure(memory={"search": {"enabled": False}}))
     text = alone.memory.read_bytes()
@@ -87,6 +89,7 @@ def test_the_gateway_accepts_memlight_as_a_device(gateway_home):
         assert connection.hello["auth"]["deviceToken"]
 
 
+@pytest.mark.thorough
 def test_a_gateway_with_older_search_settings_is_believed_and_restarted(alone):
     alone.home.configure({"gateway": {"reload": {"mode": "off"}}}).start_gateway()
     recipes.track(alone).index()
@@ -115,6 +118,7 @@ def test_a_command_that_succeeds_but_changes_nothing_is_not_a_repair(agent):
     assert (result.outcome, trouble(result.after)) == (Outcome.NOT_REPAIRED, [State.INDEX_INVALID])
 
 
+@pytest.mark.thorough
 def test_with_no_gateway_a_chat_outage_is_no_failure(alone, no_shared_session):
     recipes.track(alone.configure(memory={"search": {"enabled": False}})).provider.model = lambda chat: 401
     decision = alone.check(Depth.SESSION).diagnosis[Layer.DECISION]

@@ -62,6 +62,7 @@ def test_a_fresh_session_gets_what_it_lacked(agent, recipe, state, action, text)
     assert undone()
 
 
+@pytest.mark.thorough
 def test_pointing_the_agent_back_keeps_what_it_wrote_in_the_wrong_folder(agent):
     recipes.wrong_workspace(agent.index())
     write(agent.workspace.with_name("workspce") / "memory/kayak.md", "The kayak is red.\n")
@@ -237,6 +238,7 @@ def test_text_that_only_the_index_holds_is_saved_before_a_sync(agent):
     assert not plan.steps[0].path.is_relative_to(agent.workspace)
 
 
+@pytest.mark.thorough
 def test_lifting_a_shared_denial_leaves_the_other_agents_denied(agent):
     agent.home.configure({"tools": {"deny": ["memory_search"]}})
     agent.configure(name="Denied").index()

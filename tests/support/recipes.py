@@ -147,7 +147,9 @@ def provider_down(agent):
 
 def no_provider(agent):
     """The default provider has no key here, so it cannot be set up and nothing is contacted."""
-    agent.configure(memory={"search": {"provider": "auto", "model": "text-embedding-3-small"}})
+    agent.configure(
+        memory={"search": {"provider": "auto", "model": "text-embedding-3-small", "remote": {"apiKey": ""}}}
+    )
 
 
 def notes_not_a_source(agent):
