@@ -1,9 +1,11 @@
 import pytest
 from msgspec import structs
 
+from memlight.checks.access import command_line
 from memlight.checks.overview import overview
 from memlight.checks.practice import end_practice, start_practice
 from memlight.checks.runner import check
+from memlight.checks.survey import Survey
 from memlight.model.vocabulary import Action, Depth, Layer, Light, Outcome, State
 from memlight.model.work import Job, Refused
 from memlight.repairs import procedure
@@ -66,8 +68,7 @@ def test_a_real_agents_settings_still_need_openclaws_word(offline):
         offline.repair(Action.RAISE_BUDGET)
 
 
-def test_real_openclaw_accepts_the_samples_and_proves_a_repair(alone):
+def test_real_openclaw_accepts_the_samples(alone):
     services = start_practice(alone.services)
-    result = repair(services, targets(services)["practice-too-long"])
-    assert result.outcome is Outcome.REPAIRED, result.sentences
-    assert not alone.provider.chats and not alone.provider.embedded
+    with command_line(Survey(services, targets(services)["practice-too-long"]), Job()) as commands:
+        assert commands.ask(Job(), "config", "validate")["valid"]

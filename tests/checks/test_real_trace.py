@@ -3,7 +3,9 @@
 import queue
 from datetime import date, timedelta
 
+from memlight.checks.access import runtime_for
 from memlight.checks.coverage import sample
+from memlight.checks.survey import Survey
 from memlight.checks.trace import trace
 from memlight.checks.watching import Alarms, Watcher
 from memlight.model.vocabulary import Action, Depth, Layer, Light, Outcome, State
@@ -93,10 +95,10 @@ def test_a_faded_passage_and_one_in_a_former_workspace_are_brought_back(agent):
     assert [traced(agent, words).verdict for words in ("boiler warranty", "old well")] == [State.OK] * 2
 
 
-def test_the_rank_is_learned_without_a_gateway_too(alone):
-    faded = traced(with_faded_note(alone).index(), "boiler warranty")
-    assert faded.verdict is State.RETRIEVAL_MISS and faded.rank > 6
-    assert not alone.provider.chats
+def test_the_wider_search_works_without_a_gateway_too(alone):
+    with runtime_for(Survey(with_faded_note(alone).index().services, alone.target), Job()) as runtime:
+        hits = runtime.search_widely("boiler warranty", Job()).hits
+    assert [hit.path for hit in hits].index(FADED) >= 6
 
 
 def test_sampling_counts_what_search_returns(agent):

@@ -93,7 +93,6 @@ def _pick(survey: Survey, count: int) -> list[Match]:
 def sample(services: Services, target: Target, job: Job, count: int = 10) -> Sampled:
     """Searches for lines by their own words, which go to the embedding provider that indexed them."""
     from memlight.checks.observing import observe
-    from memlight.openclaw.ranking import as_the_agent_gets
 
     survey = Survey(services, target)
     try:
@@ -121,6 +120,6 @@ def sample(services: Services, target: Target, job: Job, count: int = 10) -> Sam
     missed = tuple(
         match
         for match, subject in zip(picked, subjects, strict=True)
-        if not any(map(subject.is_at, as_the_agent_gets(survey.agent, answers[subject.id]).hits))
+        if not any(map(subject.is_at, answers[subject.id].hits))
     )
     return Sampled(len(picked), len(picked) - len(missed), missed)

@@ -42,11 +42,8 @@ def check(
     if depth is Depth.FILES:
         return _judge(survey, Observations(depth=depth, at=survey.at))
     from memlight.checks.observing import observe
-    from memlight.openclaw.ranking import as_the_agent_gets
 
     seen = observe(survey, depth, job, extra)
-    if isinstance(seen.searches, Mapping):
-        seen.searches = {key: as_the_agent_gets(survey.agent, found) for key, found in seen.searches.items()}
     # A second look, so that nothing counts which changed while OpenClaw was being asked.
     return _judge_anew(services, target, seen)
 

@@ -105,12 +105,11 @@ def _query(words: str, match: Match) -> str:
 
 def _search_widely(report: Report, query: str, job: Job) -> Found:
     from memlight.checks.access import runtime_for
-    from memlight.openclaw.ranking import search_widely
 
     assert report.survey
     job.step(_("Looking further down the results"))
     with runtime_for(report.survey, job) as runtime:
-        return search_widely(runtime, query, job)
+        return runtime.search_widely(query, job)
 
 
 def _rank(found: Found | None, passage: Passage) -> int | None:

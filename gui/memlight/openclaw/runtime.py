@@ -12,7 +12,7 @@ from memlight.model.language import _
 from memlight.model.vocabulary import Reason, Route, SessionKind
 from memlight.model.work import Job
 from memlight.openclaw.agent import Agent
-from memlight.openclaw.answers import Answer, Look, PromptReport, search_failure, shaped
+from memlight.openclaw.answers import Answer, Found, Look, PromptReport, search_failure, shaped
 from memlight.openclaw.command_line import CommandLine
 from memlight.openclaw.config import as_list, as_text, dig
 from memlight.openclaw.errors import Unlearned
@@ -21,6 +21,7 @@ from memlight.openclaw.scope import session_suffix
 from memlight.openclaw.scripted_model import HARMLESS_REQUEST, ScriptedModel
 
 MODEL_SECONDS = 120
+WIDEST = 50  # the most results that a gateway returns
 
 
 class Runtime(ABC):
@@ -40,6 +41,10 @@ class Runtime(ABC):
 
     @abstractmethod
     def look(self, queries: Sequence[str], job: Job, *, prompt: bool = True) -> Look: ...
+
+    @abstractmethod
+    def search_widely(self, query: str, job: Job) -> Found:
+        """With no lowest score, to see what lies beyond the agent's own results."""
 
     @abstractmethod
     def ask(self, question: str, job: Job) -> Answer:

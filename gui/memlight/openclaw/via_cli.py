@@ -20,7 +20,7 @@ from memlight.openclaw.answers import (
 from memlight.openclaw.config import as_list, as_text, dig
 from memlight.openclaw.errors import Unlearned, attempt
 from memlight.openclaw.overlay import Overlay
-from memlight.openclaw.runtime import Runtime
+from memlight.openclaw.runtime import WIDEST, Runtime
 from memlight.openclaw.scripted_model import HARMLESS_REQUEST, ScriptedModel, clearing_calls
 
 
@@ -70,9 +70,12 @@ class ViaCli(Runtime):
             attempt(shaped, dig(answer, "meta", "systemPromptReport"), PromptReport), attempt(searches)
         )
 
-    def _search(self, query: str, job: Job) -> Found:
+    def search_widely(self, query: str, job: Job) -> Found:
+        return self._search(query, job, "--min-score=0", f"--max-results={WIDEST}")
+
+    def _search(self, query: str, job: Job, *options: str) -> Found:
         with self.command_line.using(Overlay(self.agent).pinned().values) as env:
-            arguments = ("memory", "search", f"--agent={self.agent.id}", f"--query={query}")
+            arguments = ("memory", "search", f"--agent={self.agent.id}", f"--query={query}", *options)
             answer = attempt(lambda: self.command_line.ask(job, *arguments, env=env))
         if isinstance(answer, Unlearned):
             raise search_failure(str(answer)) if answer.reason is Reason.OPENCLAW_FAILED else answer

@@ -27,10 +27,11 @@ from memlight.openclaw.config import INCLUDE, as_list, as_text, dig, load_config
 from memlight.openclaw.disk import real
 from memlight.openclaw.errors import Unlearned, attempt
 from memlight.openclaw.gateway import Connection, Rejected
-from memlight.openclaw.runtime import MODEL_SECONDS, Runtime
+from memlight.openclaw.runtime import MODEL_SECONDS, WIDEST, Runtime
 from memlight.openclaw.scripted_model import HARMLESS_REQUEST, MODEL, PROVIDER, ScriptedModel, clearing_calls
 from memlight.openclaw.seeding import would_be_seeded
 
+_USUAL_RESULTS = 6
 _WATCHER_SECONDS = 15
 _RELOAD_SECONDS = 30
 _RESTART_SECONDS = 180
@@ -96,10 +97,15 @@ class ViaGateway(Runtime):
         name = as_text(dig(self._entry, "agentRuntime", "id"))
         return super().other_runtime() if name in BUILT_IN_RUNTIMES else name
 
-    def _search(self, query: str, job: Job) -> Any:
+    def search_widely(self, query: str, job: Job) -> Found:
+        return read_search(self._search(query, job, minScore=0, maxResults=WIDEST))
+
+    def _search(self, query: str, job: Job, **options: int) -> Any:
         """Unlike the agent's tool, this call records no recall."""
+        # Left to itself, the gateway gives its operator more results than the agent gets.
+        options.setdefault("maxResults", self.agent.search_setting("query", "maxResults") or _USUAL_RESULTS)
         try:
-            return self._gateway.call(job, "memory.search", agentId=self.agent.id, query=query)
+            return self._gateway.call(job, "memory.search", agentId=self.agent.id, query=query, **options)
         except Rejected as error:
             raise search_failure(str(error)) from error
 

@@ -31,6 +31,6 @@ def rebased(step: Step, document: Document[Preferences]) -> Step:
     changed = [key for key in (*original, *repaired) if repaired.get(key) != original.get(key)]
     merged = _entries(now) | {key: original.get(key) for key in changed}
     records = tuple(value for (kind, _name), value in merged.items() if kind == "record" and value)
-    fields = {name: value for (kind, name), value in merged.items() if kind == "field"}
+    fields: dict[str, Any] = {name: value for (kind, name), value in merged.items() if kind == "field"}
     content = document.encode(Preferences(**fields, records=records))
     return structs.replace(step, before=now, after=Regular(content, NEW_FILE_MODE))

@@ -1,20 +1,14 @@
 from msgspec import structs
 
 from memlight.checks.layers.index import ignored_notes
+from memlight.checks.passage import WHY_IGNORED
 from memlight.model.language import _
 from memlight.model.plan import Option
 from memlight.model.text import decode
 from memlight.model.work import Refused
 from memlight.openclaw.disk import read_bytes, real
-from memlight.openclaw.notes import NOTES_FOLDER, Skipped, adopted_name
+from memlight.openclaw.notes import NOTES_FOLDER, adopted_name
 from memlight.repairs.planner import Planner
-
-WHY_SKIPPED = {
-    Skipped.ENDING: _("Its name does not end in “.md”."),
-    Skipped.LINK: _("It is a link."),
-    Skipped.FOLDER: _("It is outside the folder “memory”."),
-    Skipped.ENCODING: _("It is saved as UTF-16, so its words cannot be found."),
-}
 
 
 def sync_index(planner: Planner) -> str:
@@ -29,7 +23,7 @@ def rebuild_index(planner: Planner) -> str:
 
 def _chosen_notes(planner: Planner) -> list[str]:
     skipped = planner.survey.notes.skipped
-    options = [Option(name, name, WHY_SKIPPED[skipped[name]]) for name in ignored_notes(planner.survey)]
+    options = [Option(name, name, WHY_IGNORED[skipped[name]]) for name in ignored_notes(planner.survey)]
     if not options:
         raise Refused(_("OpenClaw skips no notes."))
     return sorted(planner.pick_many(_("Which files?"), options))
