@@ -46,8 +46,8 @@ def test_a_healthy_set_up_has_no_failure_no_warning_and_no_unknown(home, release
         ("{agents: {defaults: {$include: ['a', 'b']}}}", {"a": "{bootstrapMaxChars: 5}", "b": BUDGET}),
         ("{agents: {defaults: {bootstrapMaxChars: 900, $include: 'a'}}}", {"a": "{bootstrapMaxChars: 5}"}),
         (
-            "{agents: {defaults: {$include: '../shared/a'}}}",
-            {"../shared/a": BUDGET, ".env": "OPENCLAW_INCLUDE_ROOTS=~/shared"},
+            "{agents: {defaults: {$include: '../common/a'}}}",
+            {"../common/a": BUDGET, ".env": "OPENCLAW_INCLUDE_ROOTS=~/common"},
         ),
     ],
 )
