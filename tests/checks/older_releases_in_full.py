@@ -75,7 +75,7 @@ def test_faults_up_to_startup(release, recipe, state, prompt_has_it):
 def test_faults_of_index_and_search(release, recipe, layer, state, reason):
     with agent_on(release) as agent:
         recipe(agent)
-        if recipe is recipes.ignored_notes:
+        if recipe in (recipes.ignored_notes, recipes.search_denied):
             agent.index()
         report = agent.check()
         assert (report.diagnosis[layer].state, report.diagnosis[layer].reason) == (state, reason)
