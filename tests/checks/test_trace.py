@@ -234,3 +234,7 @@ def test_the_command_line_in_words_and_with_wrong_usage(troubled):
         == memlight(troubled, "trace", "a", "--depth=session").returncode
         == 64
     )
+
+
+def test_before_any_index_exists_a_note_is_not_yet_indexed(offline):
+    assert traced(offline, "ferry pier").verdict is State.SEARCH_STALE

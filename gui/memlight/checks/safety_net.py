@@ -106,7 +106,8 @@ def _described(kind: LossKind, version: Version, earlier: str, lost: set[str]) -
             heading = ""
         elif line.startswith("#"):
             heading = "\n" * bool(shown) + line
-    sentence = message.format(happened=happened, count=sum(map(len, lost)), time=time)
+    count = sum(len(line.strip()) for line in shown if line.strip() in lost)
+    sentence = message.format(happened=happened, count=count, time=time)
     return Loss(kind, sentence, "".join(shown), version.id)
 
 

@@ -65,6 +65,8 @@ def read_index(agent: Agent) -> Index:
 
 def indexed_text(agent: Agent, path: str) -> str:
     """A file as it was when it was indexed, pieced together from overlapping chunks."""
+    if not os.path.lexists(agent.index_path):
+        return ""
     try:
         with _tables(agent) as (database, _files, prefix):
             chunks = database.execute(
