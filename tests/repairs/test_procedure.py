@@ -202,3 +202,10 @@ def test_an_undo_does_not_make_unreviewed_text_trusted(offline, was_trusted, rev
     ]
     undoing = [ChangeFile("", offline.memory, clean, planted)]
     assert [review.text for review in trusting.unreviewed(done, undoing)] == reviews
+
+
+def test_a_file_that_holds_no_text_is_replaced_by_a_copy(offline):
+    offline.write("MEMORY.md.bak", MEMORY)
+    offline.write("MEMORY.md", bytes(range(256)) * 8)
+    offline.repair(Action.RESTORE_MEMORY, FILES)
+    assert offline.memory.read_text() == MEMORY

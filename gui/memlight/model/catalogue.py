@@ -127,7 +127,7 @@ STATES = {
         _("MEMORY.md is not an ordinary file"),
         _("OpenClaw refuses links and folders here, so the agent receives none of the text."),
         _("It is a regular file with one name, and a fresh session receives it."),
-        (A.REPLACE_ALIAS,),
+        (A.REPLACE_ALIAS, A.RESTORE_MEMORY),
     ),
     State.UNREADABLE_TEXT: StateEntry(
         Layer.FILE,
@@ -135,7 +135,7 @@ STATES = {
         _("MEMORY.md is saved in a form that OpenClaw garbles"),
         _("The agent receives damaged text, although OpenClaw’s own report looks healthy."),
         _("A fresh session receives the expected number of characters."),
-        (A.CONVERT_TEXT,),
+        (A.CONVERT_TEXT, A.RESTORE_MEMORY),
     ),
     State.WRITE_MISSING: StateEntry(
         Layer.WRITE,
