@@ -191,12 +191,15 @@ def busy_bar() -> QProgressBar:
 
 
 def scrolling(content: QWidget) -> QScrollArea:
-    """Keeps a gutter on the right for the bar, so that nothing shifts when the bar appears."""
+    """The bar always has its room, and is invisible while idle.
+
+    A width that depended on the bar would rewrap the text, which can take the bar away again, without end.
+    """
     area = QScrollArea()
-    area.setViewportMargins(0, 0, GUTTER, 0)
-    area.verticalScrollBar().rangeChanged.connect(
-        lambda _least, most: area.setViewportMargins(0, 0, 0 if most else GUTTER, 0)
-    )
+    area.setVerticalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOn)
+    bar = area.verticalScrollBar()
+    bar.setEnabled(False)
+    bar.rangeChanged.connect(lambda _least, most: bar.setEnabled(most > 0))
     area.setWidgetResizable(True)
     area.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
     area.setFocusPolicy(Qt.FocusPolicy.NoFocus)
