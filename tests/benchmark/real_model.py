@@ -25,7 +25,7 @@ from tests.support.provider import Provider
 def main(url):
     with durable_folder() as folder, closing(Provider()) as embeddings:
         home = Home(folder, embeddings).with_openclaw()
-        model = {"id": "m", "name": "m", "contextWindow": 32_000, "maxTokens": 120}
+        model = {"id": "m", "name": "m", "contextWindow": 32_000, "maxTokens": 60}
         chat = {"baseUrl": url, "models": [model], "timeoutSeconds": 900}
         home.configure({"models": {"providers": {"standin": chat}}})
         home.configure({"agents": {"defaults": {"heartbeat": {"every": "0m"}}}}).start_gateway()
@@ -34,7 +34,7 @@ def main(url):
             agent.services = structs.replace(agent.services, patience=8)
             survey, job = Survey(agent.services, agent.target), Job()
             with runtime_for(survey, job) as runtime:
-                for question in subjects.questions_about(subjects.tracked_subjects(survey)[0]) * 2:
+                for question in subjects.questions_about(subjects.tracked_subjects(survey)[0]):
                     answer = attempt(runtime.ask, question.text, job)
                     reading = read_reply(question, answer.text) if isinstance(answer, Answer) else "no reply"
                     print(

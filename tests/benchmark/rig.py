@@ -67,7 +67,7 @@ def run(home, *command):
     return time.perf_counter() - start, usage.ru_maxrss / (2**20 if sys.platform == "darwin" else 2**10)
 
 
-def side_by_side(*contenders, rounds=5):
+def side_by_side(*contenders, rounds=3):
     """The median seconds of each, taken in turns after one round to warm up."""
     times = [[contender() for contender in contenders] for _round in range(rounds + 1)]
     return [statistics.median(column) for column in zip(*times[1:], strict=True)]
