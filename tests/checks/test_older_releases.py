@@ -18,6 +18,7 @@ def older(request):
         yield agent
 
 
+@pytest.mark.parametrize("older", [pytest.param(MIDDLE, marks=pytest.mark.thorough), EARLY], indirect=True)
 def test_a_stale_index_is_repaired_to_health_and_no_trace_is_left(older):
     recipes.stale(older)
     before = tree(older.workspace)

@@ -112,7 +112,11 @@ def test_a_probe_cannot_act_whatever_the_user_allows(agent, no_shared_session):
     assert {tool["name"] for tool in json.loads(catalogue)} == {"memory_get"}
 
 
-@pytest.mark.parametrize("trouble_status", [429, 503, None], ids=["rate-limited", "down", "slow"])
+@pytest.mark.parametrize(
+    "trouble_status",
+    [503, *(pytest.param(status, marks=pytest.mark.thorough) for status in (429, None))],
+    ids=["down", "rate-limited", "slow"],
+)
 def test_a_chat_outage_is_no_failure(agent, no_shared_session, trouble_status):
     recipes.track(agent).index().check()
     released = threading.Event()

@@ -3,6 +3,8 @@
 import queue
 from datetime import date, timedelta
 
+import pytest
+
 from memlight.checks.access import runtime_for
 from memlight.checks.coverage import sample
 from memlight.checks.survey import Survey
@@ -95,6 +97,7 @@ def test_a_faded_passage_and_one_in_a_former_workspace_are_brought_back(agent):
     assert [traced(agent, words).verdict for words in ("boiler warranty", "old well")] == [State.OK] * 2
 
 
+@pytest.mark.thorough
 def test_the_wider_search_works_without_a_gateway_too(alone):
     with runtime_for(Survey(with_faded_note(alone).index().services, alone.target), Job()) as runtime:
         hits = runtime.search_widely("boiler warranty", Job()).hits

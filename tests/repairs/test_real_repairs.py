@@ -199,12 +199,13 @@ def test_search_finds_what_it_missed(agent, recipe, state, action, query, path):
             "decision-7f3b",
             "memory/decisions.md",
         ),
-        (
+        pytest.param(
             recipes.transcript_first,
             State.WRONG_ANCHOR,
             Action.TUNE_SEARCH,
             "decision-7f3b",
             "memory/decisions.md",
+            marks=pytest.mark.thorough,
         ),
     ],
 )

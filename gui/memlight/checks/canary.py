@@ -53,7 +53,8 @@ def place(survey: Survey) -> Subject:
     if read_bytes(path) != _content(decision):
         raise OSError(0, _("it read back changed"))
     lines = _content(decision).count(b"\n")
-    query = decision.id.rpartition("-")[2]
+    # An id alone scores so low on meaning that any chance match can push the note below OpenClaw's threshold.
+    query = f"{_LABEL.strip()} {decision.id}"
     return Subject(id=decision.id, query=query, path=CANARY, first_line=3, last_line=lines, decision=decision)
 
 
