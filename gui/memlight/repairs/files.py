@@ -27,8 +27,11 @@ def state_of(path: Path) -> FileState:
     except (FileNotFoundError, NotADirectoryError):
         return None
     except OSError as error:
-        message = _("Memlight cannot read {path}: {cause}.")
-        raise Refused(message.format(path=path, cause=error.strerror)) from error
+        raise unreadable(path, error) from error
+
+
+def unreadable(path: os.PathLike[str] | str, error: OSError) -> Refused:
+    return Refused(_("Memlight cannot read {path}: {cause}.").format(path=path, cause=error.strerror))
 
 
 def _require_ordinary(path: Path, found: os.stat_result) -> None:

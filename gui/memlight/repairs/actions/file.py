@@ -14,7 +14,7 @@ from memlight.openclaw.disk import Kind, read_bytes, real
 from memlight.openclaw.errors import Unlearned, attempt
 from memlight.openclaw.index import indexed_text
 from memlight.openclaw.trust import MEMORY
-from memlight.repairs.files import NEW_FILE_MODE, settled, state_of
+from memlight.repairs.files import NEW_FILE_MODE, settled, state_of, unreadable
 from memlight.repairs.planner import Planner
 from memlight.store.versions import Versions
 
@@ -25,9 +25,7 @@ def _read(path: os.PathLike[str]) -> bytes:
     try:
         return read_bytes(os.fspath(path))
     except OSError as error:
-        raise Refused(
-            _("Memlight cannot read {path}: {cause}.").format(path=path, cause=error.strerror)
-        ) from error
+        raise unreadable(path, error) from error
 
 
 def create_memory(planner: Planner) -> str:

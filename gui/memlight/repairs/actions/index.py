@@ -8,6 +8,7 @@ from memlight.model.text import decode
 from memlight.model.work import Refused
 from memlight.openclaw.disk import read_bytes, real
 from memlight.openclaw.notes import NOTES_FOLDER, adopted_name
+from memlight.repairs.files import unreadable
 from memlight.repairs.planner import Planner
 
 
@@ -49,9 +50,7 @@ def adopt_notes(planner: Planner) -> str:
         try:
             content = decode(read_bytes(source)).encode()
         except OSError as error:
-            raise Refused(
-                _("Memlight cannot read {path}: {cause}.").format(path=source, cause=error.strerror)
-            ) from error
+            raise unreadable(source, error) from error
         copy = adopted_name(name)
         copy = copy if planner.content(planner.workspace / copy) == content else planner.free_name(copy)
         planner.write(

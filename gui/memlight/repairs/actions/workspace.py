@@ -12,6 +12,7 @@ from memlight.model.work import Refused
 from memlight.openclaw.disk import names_in, read_bytes, real
 from memlight.openclaw.notes import NOTES_FOLDER
 from memlight.openclaw.trust import GUARDED, MEMORY, read_workspace_state
+from memlight.repairs.files import unreadable
 from memlight.repairs.planner import Planner
 
 _SHOWN_CHARACTERS = 200_000
@@ -34,11 +35,7 @@ def _memory_files(folder: Path) -> dict[str, bytes]:
     try:
         return {str(path.relative_to(folder)): read_bytes(path) for path in paths if path.is_file()}
     except OSError as error:
-        raise Refused(
-            _("Memlight cannot read {path}: {cause}.").format(
-                path=error.filename or folder, cause=error.strerror
-            )
-        ) from error
+        raise unreadable(error.filename or folder, error) from error
 
 
 def _second_name(name: str, there: Path) -> str:
