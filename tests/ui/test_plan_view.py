@@ -2,6 +2,7 @@ from datetime import date
 
 import pytest
 from PySide6.QtCore import QDate, QPoint, Qt
+from PySide6.QtGui import QGuiApplication
 from PySide6.QtWidgets import QWidget
 
 from memlight.model.plan import Choices, EditDecision, Option, PickMany, PickOne, Resolution, Review
@@ -128,5 +129,7 @@ def test_a_long_text_arrives_in_parts_and_whole(qtbot, shown):
     view.go_to(9000)
     assert view.is_filling and len(view.toPlainText()) < len(text)
     qtbot.waitUntil(lambda: not view.is_filling)
-    assert view.toPlainText() == text
     assert view.textCursor().blockNumber() == 8997
+    view.selectAll()
+    view.copy()
+    assert QGuiApplication.clipboard().text() == text

@@ -1,9 +1,10 @@
 """Read-only views of a user's text: plain, with lines shaded, or as a coloured diff."""
 
 import re
+from bisect import bisect_left, bisect_right
 from collections.abc import Iterable
 
-from PySide6.QtCore import Qt, QTimer
+from PySide6.QtCore import QMimeData, Qt, QTimer
 from PySide6.QtGui import QColor, QFontDatabase, QPainter, QPaintEvent, QResizeEvent, QTextCursor
 from PySide6.QtWidgets import QPlainTextEdit
 
@@ -13,6 +14,7 @@ from memlight.ui.theme import font
 # Translucent, so that they suit both themes and outlast a change between them.
 ADDED, REMOVED, MARKED = "#2E22B573", "#33F0483E", "#335B7CFA"
 _PART_CHARS, _PART_LINES = 25_000, 1_000
+LONGEST_BLOCK = 4_000
 _HUNK = re.compile(r"^@@ -(\d+).*")
 # These would hide or reorder text that the operator vouches for, or start a line where OpenClaw sees none.
 _UNSEEN = re.compile(
@@ -45,30 +47,70 @@ class TextView(QPlainTextEdit):
     def show_text(self, text: str) -> None:
         """A long text arrives a part at a time, so that the window never stands still."""
         self._text, self._shown = text.replace("\r\n", "\n").removesuffix("\n"), 0
+        self._blocks = 0
+        self._continuations: list[int] = []  # the blocks that carry on the line of the block before
         self._wanted_line: int | None = None
         self.shades: dict[int, str] = {}
         self.setPlainText(self._next_part())
         self._fit()
 
     def _next_part(self) -> str:
-        start = self._shown
-        lines = self._text[start : start + _PART_CHARS].split("\n", _PART_LINES)[:_PART_LINES]
-        end = self._text.find("\n", start + len("\n".join(lines)))
-        self._shown = end if end >= 0 else len(self._text)
+        blocks: list[str] = []
+        size = 0
+        while self.is_filling and size < _PART_CHARS and len(blocks) < _PART_LINES:
+            blocks.append(_UNSEEN.sub(lambda match: f"‹U+{ord(match[0]):04X}›", self._next_block()))
+            size += len(blocks[-1])
         if self.is_filling:
             self._filler.start()
-        return _UNSEEN.sub(lambda match: f"‹U+{ord(match[0]):04X}›", self._text[start : self._shown])
+        return "\n".join(blocks)
+
+    def _next_block(self) -> str:
+        """Qt lays out a block in one go, so a very long line becomes several."""
+        start = self._shown
+        line = self._text[start : start + LONGEST_BLOCK + 1].partition("\n")[0]
+        self._blocks += 1
+        if len(line) <= LONGEST_BLOCK:
+            self._shown += len(line) + 1
+            return line
+        self._shown += line.rfind(" ", LONGEST_BLOCK // 2, LONGEST_BLOCK) + 1 or LONGEST_BLOCK
+        self._continuations.append(self._blocks)
+        return self._text[start : self._shown]
 
     def _add_part(self) -> None:
+        if not self.is_filling:  # a shorter text has taken its place
+            return
         cursor = QTextCursor(self.document())
         cursor.movePosition(QTextCursor.MoveOperation.End)
-        cursor.insertText(self._next_part())
+        cursor.insertText("\n" + self._next_part())
         if self._wanted_line:
             self.go_to(self._wanted_line)
 
     @property
     def is_filling(self) -> bool:
-        return self._shown < len(self._text)
+        return self._shown <= len(self._text)
+
+    def _line_of(self, block: int) -> int:
+        return block + 1 - bisect_right(self._continuations, block)
+
+    def selected_lines(self) -> tuple[int, int]:
+        """The first and the last, counted from 1."""
+        cursor, document = self.textCursor(), self.document()
+        first, last = (document.findBlock(at) for at in (cursor.selectionStart(), cursor.selectionEnd() - 1))
+        return self._line_of(first.blockNumber()), self._line_of(last.blockNumber())
+
+    def createMimeDataFromSelection(self) -> QMimeData:
+        """A line that is shown in pieces is copied whole."""
+        # Qt's own object, emptied: one made in Python and left on the clipboard crashes the app at exit.
+        cursor, data = self.textCursor(), super().createMimeDataFromSelection()
+        data.text()  # it fills itself at the first reading
+        data.clear()
+        first = self.document().findBlock(cursor.selectionStart()).blockNumber()
+        start, *rest = cursor.selectedText().split("\u2029")
+        joined = set(self._continuations)
+        data.setText(
+            start + "".join("\n" * (n not in joined) + text for n, text in enumerate(rest, first + 1))
+        )
+        return data
 
     def shade(self, lines: Iterable[int], colour: str | None) -> None:
         """Lines count from 1. No colour takes the shade off."""
@@ -76,7 +118,8 @@ class TextView(QPlainTextEdit):
         self.viewport().update()
 
     def go_to(self, line: int) -> None:
-        block = self.document().findBlockByNumber(max(0, line - 3))
+        number = bisect_left(range(self._blocks), line, key=self._line_of)
+        block = self.document().findBlockByNumber(max(0, number - 2) if number < self._blocks else -1)
         self._wanted_line = None if block.isValid() else line
         if block.isValid():
             self.setTextCursor(QTextCursor(block))
@@ -90,7 +133,7 @@ class TextView(QPlainTextEdit):
                 area = self.blockBoundingGeometry(block).translated(self.contentOffset())
                 if area.top() > event.rect().bottom():
                     break
-                if colour := self.shades.get(block.blockNumber() + 1):
+                if colour := self.shades.get(self._line_of(block.blockNumber())):
                     area.setRight(self.viewport().width())
                     painter.fillRect(area, QColor(colour))
                 block = block.next()

@@ -144,22 +144,17 @@ class PassagePicker(Sheet):
         self._source = text.removeprefix("\ufeff")
         self._text.show_text(self._source)
 
-    def _lines(self) -> tuple[int, int]:
-        cursor, document = self._text.textCursor(), self._text.document()
-        first, last = (document.findBlock(at) for at in (cursor.selectionStart(), cursor.selectionEnd() - 1))
-        return first.blockNumber() + 1, last.blockNumber() + 1
-
     def _selected(self) -> None:
         chosen = bool(self._text.textCursor().selectedText().strip())
         self._yes.setEnabled(chosen)
-        first, last = self._lines()
+        first, last = self._text.selected_lines()
         lines = ngettext("Line {first}", "Lines {first} to {last}", last - first + 1).format(
             first=first, last=last
         )
         self._status.setText(lines if chosen else _("No lines are selected."))
 
     def _pick(self) -> None:
-        first, last = self._lines()
+        first, last = self._text.selected_lines()
         text = "\n".join(self._source.replace("\r\n", "\n").split("\n")[first - 1 : last]).strip()
         picked = Match(self._files.currentText(), first, last, text)
         self.accept()
