@@ -2,8 +2,9 @@ import pytest
 
 from memlight.model.catalogue import REASONS, STATES
 from memlight.model.vocabulary import Action, Depth, Layer, Light, Reason, State
+from memlight.ui.looks import Shape
 from memlight.ui.moves import Errand, Repair, main_move
-from memlight.ui.wording import Shape, shape_of, verdict_of, word_of
+from memlight.ui.wording import shape_of, verdict_of, word_of
 from tests.ui.values import report
 
 RUNTIME, SESSION = Depth.RUNTIME, Depth.SESSION

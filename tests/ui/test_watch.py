@@ -9,7 +9,7 @@ from memlight.model.catalogue import STATES
 from memlight.model.vocabulary import Layer, Light, State
 from memlight.store import autostart
 from memlight.store.versions import Versions
-from memlight.ui.wording import Shape
+from memlight.ui.looks import Shape
 from tests.support.homes import MEMORY, write
 from tests.ui.values import LONG
 

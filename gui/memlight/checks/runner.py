@@ -48,6 +48,14 @@ def check(
     return _judge_anew(services, target, seen)
 
 
+def peek(services: Services, target: Target) -> Diagnosis:
+    """The lights of the free check. Nothing is stored, not even in the history."""
+    survey = Survey(services, target)
+    seen = Observations(depth=Depth.FILES, at=survey.at)
+    findings = _classify({layer: gather(layer, survey, seen) for layer in Layer})
+    return Diagnosis(findings, Depth.FILES, survey.at, session_kind=target.session_kind)
+
+
 def refresh(services: Services, earlier: Report, job: Job) -> Report:
     """The free check. Deeper evidence is kept for as long as nothing that it depends on has changed."""
     job.step(_("Reading the files"))
@@ -92,6 +100,10 @@ def gather(layer: Layer, survey: Survey, seen: Observations) -> tuple[Observed, 
         )
 
 
+def _classify(gathered: Mapping[Layer, tuple[Observed, Detail]]) -> tuple[Finding, ...]:
+    return classify(Evidence(*(evidence for evidence, _detail in gathered.values())))  # type: ignore[arg-type]
+
+
 def _with_offer(detail: Detail, finding: Finding, diagnosis: Diagnosis) -> Detail:
     """Only the first failure offers a repair, and only one that fits both its state and its cause."""
     known = STATES[finding.state].actions if finding.state in STATES else ()
@@ -114,7 +126,7 @@ def _rows(survey: Survey, seen: Observations, findings: Sequence[Finding]) -> tu
 def _judge(survey: Survey, seen: Observations) -> Report:
     store, agent = survey.services.store, survey.agent
     gathered = {layer: gather(layer, survey, seen) for layer in Layer}
-    findings = classify(Evidence(*(evidence for evidence, _detail in gathered.values())))  # type: ignore[arg-type]
+    findings = _classify(gathered)
     rows = _rows(survey, seen, findings)
     probes = seen.probes.values() if isinstance(seen.probes, Mapping) else ()
     diagnosis = Diagnosis(

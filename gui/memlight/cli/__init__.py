@@ -4,18 +4,31 @@ import gc
 import sys
 from collections.abc import Sequence
 
-from memlight.cli.arguments import parse
-
 _COULD_NOT = 3
 _INTERRUPTED = 130
 
 
-def main(argv: Sequence[str] | None = None) -> int:
-    options = parse(sys.argv[1:] if argv is None else argv)
-    if options.command is None:
-        from memlight.ui.app import run
+def _open_window(*, background: bool = False) -> int:
+    from memlight.ui.app import run
 
-        return run(background=options.background)
+    return run(background=background)
+
+
+def main(argv: Sequence[str] | None = None) -> int:
+    words = list(sys.argv[1:] if argv is None else argv)
+    if not words:
+        return _open_window()
+    if words == ["--scout"]:  # the window's own helper, and no part of the command line
+        gc.disable()
+        from memlight.ui.scout import report_back
+
+        return report_back()
+
+    from memlight.cli.arguments import parse
+
+    options = parse(words)
+    if options.command is None:
+        return _open_window(background=options.background)
 
     # Importing makes many objects and no garbage, so collecting meanwhile, or again at exit, is wasted time.
     gc.disable()

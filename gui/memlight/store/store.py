@@ -11,6 +11,7 @@ from memlight.model.findings import OpaqueId
 from memlight.model.records import Tracked
 from memlight.model.target import Target
 from memlight.store.document import Document
+from memlight.store.folders import user_folders
 from memlight.store.private import make_private_folder
 
 
@@ -86,9 +87,7 @@ class Store:
 
     @classmethod
     def for_this_user(cls) -> "Store":
-        import platformdirs
-
-        return cls(platformdirs.user_config_path("memlight"), platformdirs.user_data_path("memlight"))
+        return cls(*user_folders())
 
     def agent(self, target: Target) -> AgentStore:
         name = _digest(f"{target.state_dir.resolve()}\0{target.agent}")

@@ -3,7 +3,8 @@
 from memlight.checks.report import Report
 from memlight.model.language import _
 from memlight.model.target import Target
-from memlight.ui.wording import Shape, Verdict, verdict_of
+from memlight.ui.looks import Shape, Verdict
+from memlight.ui.wording import verdict_of
 
 
 class Agent:

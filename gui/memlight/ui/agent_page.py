@@ -5,6 +5,7 @@ from PySide6.QtWidgets import QComboBox, QWidget
 
 from memlight.model.language import _
 from memlight.model.vocabulary import SessionKind
+from memlight.ui import measures as size
 from memlight.ui.agent import Agent
 from memlight.ui.lights import Lights
 from memlight.ui.moves import Errand, Move, main_move, title_of
@@ -26,12 +27,10 @@ from memlight.ui.widgets import (
 )
 from memlight.ui.wording import SESSION_KINDS, provenance
 
-_WIDEST = 980
-
 
 class AgentPage(QWidget):
     moved = Signal(object)
-    session_kind_chosen = Signal(str)
+    session_kind_chosen = Signal(object)
 
     def __init__(self) -> None:
         super().__init__()
@@ -43,11 +42,13 @@ class AgentPage(QWidget):
         self.lights.opened.connect(self._reveal)
         self.records = Records()
         self.records.moved.connect(self.moved)
-        self._diagnosis = panel(column(self._verdict(), 22, self.lights, 22, self.records, gap=0))
+        gap = size.BELOW_VERDICT
+        self._diagnosis = panel(column(self._verdict(), gap, self.lights, gap, self.records, gap=0))
         self._trace = Slot()
         content = panel(column(self._diagnosis, self._trace, STRETCH, gap=0))
-        content.setMaximumWidth(_WIDEST)
-        self._scroll = scrolling(panel(row(content, margins=(32, 6, 32 - GUTTER, 20))))
+        content.setMaximumWidth(size.WIDEST)
+        margins = (size.PAGE_MARGIN, size.ABOVE_VERDICT, size.PAGE_MARGIN - GUTTER, 20)
+        self._scroll = scrolling(panel(row(content, margins=margins)))
         edge = rule()
         edge.hide()
         self._scroll.verticalScrollBar().valueChanged.connect(lambda top: edge.setVisible(top > 0))
@@ -66,32 +67,37 @@ class AgentPage(QWidget):
         self._kind.setFocusPolicy(Qt.FocusPolicy.TabFocus)
         for kind, title in SESSION_KINDS.items():
             self._kind.addItem(title, kind.value)
-        self._kind.activated.connect(lambda: self.session_kind_chosen.emit(self._kind.currentData()))
+        self._kind.activated.connect(
+            lambda: self.session_kind_chosen.emit(SessionKind(self._kind.currentData()))
+        )
         self.words = SearchBox(_("What did it forget? Type a few words"))
         self.words.setObjectName("words")
         self.words.setAccessibleName(_("Trace a memory"))
         self.pick_line = Button(_("Pick a line…"), kind="link", name="pickLine")
         bar = panel(row(self._name, self._kind, STRETCH, self.words, self.pick_line, gap=6))
-        bar.setMaximumWidth(_WIDEST)
-        return panel(row(bar, margins=(32, 14, 26, 12)))
+        bar.setMaximumWidth(size.WIDEST)
+        bar.setFixedHeight(size.measures().control_height)
+        return panel(row(bar, margins=size.TOP_BAR_MARGINS))
 
     def _verdict(self) -> QWidget:
-        self._shape = ShapeView(44)
-        self._sentence = label(scale=1.65, strong=True, name="verdict")
-        self._explanation = label(scale=1.05, muted=True, name="explanation")
+        self._shape = ShapeView(size.VERDICT_SHAPE)
+        self._sentence = label(scale=size.SENTENCE_SCALE, strong=True, name="verdict")
+        self._explanation = label(scale=size.EXPLANATION_SCALE, muted=True, name="explanation")
         self._main = Button("", lambda: self._make(self.main_move), kind="accent", name="mainButton")
         again = Errand.CHECK_AGAIN
         self._again = Button(title_of(again), lambda: self._make(again), name="checkAgain")
         self._checked = label(muted=True, name="checked")
         self._buttons = panel(row(self._main, self._again, 4, self._checked, grow=3))
+        self._buttons.setFixedHeight(size.measures().control_height)
         self._step = label(name="step")
         self.stop = Button(_("Stop"), name="stop")
         self._progress = panel(
             row(column(STRETCH, self._step, busy_bar(), STRETCH, gap=3), self.stop, gap=16, grow=0)
         )
         self._progress.hide()
-        words = column(self._sentence, self._explanation, 10, self._buttons, self._progress, gap=4)
-        return panel(row(column(2, self._shape, STRETCH), words, gap=16, grow=1))
+        parts = (self._sentence, self._explanation, size.ABOVE_BUTTONS, self._buttons, self._progress)
+        shape, words = column(size.ABOVE_SHAPE, self._shape, STRETCH), column(*parts, gap=size.BETWEEN_LINES)
+        return panel(row(shape, words, gap=size.BESIDE_SHAPE, grow=1))
 
     def _footer(self) -> QWidget:
         self._provenance = label(scale=0.92, muted=True, name="provenance")
@@ -137,7 +143,8 @@ class AgentPage(QWidget):
             self._scroll.verticalScrollBar().setValue(0)
         self._agent = agent
         report, verdict, busy = agent.report, agent.verdict, agent.step is not None
-        self._name.setText(self._name.fontMetrics().elidedText(agent.name, Qt.TextElideMode.ElideRight, 190))
+        metrics = self._name.fontMetrics()
+        self._name.setText(metrics.elidedText(agent.name, Qt.TextElideMode.ElideRight, size.LONGEST_NAME))
         self._kind.setCurrentIndex(list(SessionKind).index(agent.target.session_kind))
         self._kind.setEnabled(not busy)
         self._shape.show_shape(verdict.shape)

@@ -1,5 +1,6 @@
-"""Starts the window. Qt is imported last: it inspects the source of every module that follows it."""
+"""Starts the window: first its lights, from the scout, and then the engine and all that can be clicked."""
 
+import builtins
 import gc
 import signal
 import sys
@@ -8,8 +9,13 @@ from contextlib import closing
 from typing import TYPE_CHECKING
 
 from memlight import __version__
+from memlight.store.folders import user_folders
+from memlight.ui.instance import Instance
+from memlight.ui.scout import Scout
 
 if TYPE_CHECKING:
+    from PySide6.QtWidgets import QApplication
+
     from memlight.ui.window import Window
 
 
@@ -17,26 +23,22 @@ def run(background: bool = False, observe: Callable[["Window"], object] | None =
     """`background` starts in the tray, where there is one. `observe` lets a benchmark see the window."""
     # Nearly all that a launch makes stays, so collecting would only cost time.
     gc.disable()
-    from memlight.checks.services import Services
-    from memlight.ui.head_start import HeadStart
-    from memlight.ui.instance import Instance
-
-    services = Services.for_this_user()
-    with closing(Instance(services.store.data_dir)) as instance:
+    with closing(Instance(user_folders()[1])) as instance:
         if not instance.is_first:
             return 0
-        head_start = HeadStart(services)
+        scout = None if background else Scout()
         # A busy check hands the interpreter back to the window five times sooner than by default.
         sys.setswitchinterval(0.001)
-        from PySide6.QtWidgets import QApplication
-
+        app = _start_qt()
         from memlight.ui.window import Window
 
-        app = QApplication(["memlight", "-style", "Fusion"])
-        app.setApplicationName("Memlight")
-        app.setApplicationVersion(__version__)
-        app.setDesktopFileName("memlight")
-        window = Window(services, head_start.result)
+        window = Window()
+        if glance := scout and scout.glance():
+            window.open_with(glance)
+        else:
+            from memlight.checks.services import Services
+
+            window.furnish(Services.for_this_user())
         sys.excepthook = lambda kind, error, trace: window.report_crash(error)
         # Qt's loop would swallow Ctrl+C. What a killed check leaves behind is removed at the next start.
         signal.signal(signal.SIGINT, signal.SIG_DFL)
@@ -44,7 +46,6 @@ def run(background: bool = False, observe: Callable[["Window"], object] | None =
         window.completed.connect(_collect_again)
         if observe:
             observe(window)
-        app.setQuitOnLastWindowClosed(False)
         window.ended.connect(lambda: app.exit(0))
         # The system's own quit, as at logout, closes the window without asking it to end.
         app.aboutToQuit.connect(window.wind_down)
@@ -53,6 +54,20 @@ def run(background: bool = False, observe: Callable[["Window"], object] | None =
         else:
             window.show()
         return app.exec()
+
+
+def _start_qt() -> "QApplication":
+    plain_import = builtins.__import__
+    from PySide6.QtWidgets import QApplication
+
+    # PySide would read the source of every later module, in search of `__feature__`, which we never use.
+    builtins.__import__ = plain_import
+    app = QApplication(["memlight", "-style", "Fusion"])
+    app.setApplicationName("Memlight")
+    app.setApplicationVersion(__version__)
+    app.setDesktopFileName("memlight")
+    app.setQuitOnLastWindowClosed(False)
+    return app
 
 
 def _collect_again() -> None:

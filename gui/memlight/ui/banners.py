@@ -5,9 +5,9 @@ from functools import partial
 from PySide6.QtWidgets import QWidget
 
 from memlight.model.language import _
+from memlight.ui.looks import Shape
 from memlight.ui.shapes import ShapeView
 from memlight.ui.widgets import Button, Part, Slot, column, label, panel, row
-from memlight.ui.wording import Shape
 
 _MOST_NOTICES = 5
 

@@ -17,7 +17,7 @@ from memlight.model.vocabulary import Depth, SessionKind
 from memlight.model.work import Job, Refused
 from memlight.store.store import Settings
 from memlight.ui.agent import Agent
-from memlight.ui.head_start import FirstLook
+from memlight.ui.first_look import FirstLook
 from memlight.ui.work import Task, Worker
 
 

@@ -6,11 +6,11 @@ from PySide6.QtWidgets import QWidget
 
 from memlight.model.cutmap import CutMap
 from memlight.model.language import _, ngettext
+from memlight.ui.looks import Shape
 from memlight.ui.shapes import ShapeView
 from memlight.ui.text_view import REMOVED, TextView
 from memlight.ui.theme import colours
 from memlight.ui.widgets import column, label, row
-from memlight.ui.wording import Shape
 
 
 class Bar(QWidget):

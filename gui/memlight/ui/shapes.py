@@ -8,8 +8,8 @@ from PySide6.QtSvg import QSvgRenderer
 from PySide6.QtWidgets import QWidget
 
 from memlight.bundled import ICONS
+from memlight.ui.looks import Shape
 from memlight.ui.theme import DARK, Colours, colours
-from memlight.ui.wording import Shape
 
 
 @cache

@@ -9,10 +9,11 @@ from PySide6.QtWidgets import QFrame, QListWidget, QListWidgetItem, QStyledItemD
 
 from memlight.model.language import _
 from memlight.ui.agent import Agent
+from memlight.ui.looks import Shape
+from memlight.ui.measures import measures
 from memlight.ui.shapes import Logo, paint_shape
 from memlight.ui.theme import colours, font
 from memlight.ui.widgets import STRETCH, Button, column, label, plain_tip, row
-from memlight.ui.wording import Shape
 
 _SHAPE = Qt.ItemDataRole.UserRole
 _WORD = Qt.ItemDataRole.UserRole + 1
@@ -63,7 +64,7 @@ class Sidebar(QFrame):
     def __init__(self) -> None:
         super().__init__()
         self.setObjectName("sidebar")
-        self.setFixedWidth(max(216, self.fontMetrics().height() * 13))
+        self.setFixedWidth(measures().sidebar_width)
         self._items: dict[Agent, QListWidgetItem] = {}
         self._list = QListWidget()
         self._list.setObjectName("agents")

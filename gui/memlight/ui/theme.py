@@ -1,8 +1,8 @@
 """Light and dark colours, and the one style sheet that is filled from them."""
 
 from string import Template
+from typing import NamedTuple
 
-from msgspec import Struct, structs
 from PySide6.QtCore import QObject, Qt
 from PySide6.QtGui import QColor, QFont, QPalette
 from PySide6.QtWidgets import QApplication
@@ -10,7 +10,7 @@ from PySide6.QtWidgets import QApplication
 from memlight.bundled import ICONS
 
 
-class Colours(Struct, frozen=True, kw_only=True):
+class Colours(NamedTuple):
     window: str
     sidebar: str
     card: str
@@ -22,8 +22,8 @@ class Colours(Struct, frozen=True, kw_only=True):
     text: str
     muted: str
     faint: str
-    accent: str = "#4058D6"
-    accent_hover: str = "#354BC0"
+    accent: str
+    accent_hover: str
     link: str
     notice: str
     good: str
@@ -44,6 +44,8 @@ LIGHT = Colours(
     text="#1B2028",
     muted="#5A6470",
     faint="#9AA3AE",
+    accent="#4058D6",
+    accent_hover="#354BC0",
     link="#3850CC",
     notice="#EBEFFD",
     good="#0B8060",
@@ -228,4 +230,4 @@ class Theme(QObject):
         if shades is not self._shown:
             self._shown = shades
             self._app.setPalette(_palette(shades))
-            self._app.setStyleSheet(_SHEET.substitute(structs.asdict(shades), controls=ICONS / "controls"))
+            self._app.setStyleSheet(_SHEET.substitute(shades._asdict(), controls=ICONS / "controls"))

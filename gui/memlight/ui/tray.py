@@ -9,9 +9,9 @@ from PySide6.QtWidgets import QMenu, QSystemTrayIcon, QWidget
 
 from memlight.model.language import _
 from memlight.ui.agent import Agent
+from memlight.ui.looks import Shape
 from memlight.ui.shapes import tray_icon
 from memlight.ui.widgets import no_mnemonic
-from memlight.ui.wording import Shape
 
 _WORST_FIRST = (Shape.FAIL, Shape.WARN, Shape.UNKNOWN, Shape.WAITING, Shape.PASS, Shape.NOT_IN_USE)
 _MOST_LISTED = 8

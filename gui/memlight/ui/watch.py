@@ -13,9 +13,10 @@ from memlight.model.target import Target
 from memlight.model.vocabulary import Light, State
 from memlight.model.work import Job
 from memlight.ui.agent import Agent
+from memlight.ui.looks import Shape
 from memlight.ui.tray import Tray
 from memlight.ui.widgets import Button
-from memlight.ui.wording import Shape, moment
+from memlight.ui.wording import moment
 
 if TYPE_CHECKING:
     from memlight.ui.window import Window

@@ -1,5 +1,6 @@
 """The main window: agents on the left, the chosen one on the right."""
 
+import threading
 from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
@@ -9,23 +10,23 @@ from PySide6.QtCore import QEvent, QMimeData, QSize, Qt, QTimer, Signal
 from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent, QPaintEvent
 from PySide6.QtWidgets import QApplication, QDialog, QMainWindow
 
-from memlight.checks.services import Services
 from memlight.model.language import _
-from memlight.model.vocabulary import SessionKind
 from memlight.model.work import Refused
-from memlight.ui.agent import Agent
-from memlight.ui.agent_page import AgentPage
-from memlight.ui.banners import Banners
-from memlight.ui.board import Board
-from memlight.ui.commands import Commands
-from memlight.ui.head_start import FirstLook
+from memlight.store.folders import user_folders
+from memlight.ui.looks import Glance
+from memlight.ui.measures import measures
+from memlight.ui.opening import Opening
 from memlight.ui.shapes import app_icon
-from memlight.ui.sidebar import Sidebar
 from memlight.ui.theme import Theme
-from memlight.ui.widgets import Slot, column, order_tabs, panel, row
 
 if TYPE_CHECKING:
+    from memlight.checks.services import Services
+    from memlight.ui.agent import Agent
+    from memlight.ui.first_look import FirstLook
     from memlight.ui.watch import Watch
+
+# A window that starts hidden, or on another desktop, is never painted.
+_UNPAINTED_MS = 500
 
 
 def _dropped_file(data: QMimeData) -> Path | None:
@@ -34,50 +35,92 @@ def _dropped_file(data: QMimeData) -> Path | None:
 
 
 class Window(QMainWindow):
+    """Made without `services`, it is empty until `open_with` or `furnish`."""
+
     completed = Signal()
     ended = Signal()
+    _loaded = Signal(object, object)  # crosses over from the loading thread
 
-    def __init__(
-        self,
-        services: Services,
-        first_look: Callable[[], FirstLook | None] = lambda: None,
-        *,
-        parent_window: "Window | None" = None,
-    ) -> None:
+    def __init__(self, services: "Services | None" = None, *, parent_window: "Window | None" = None) -> None:
         super().__init__()
         self.parent_window = parent_window  # set on a practice window
-        self.board = board = Board(services, self)
         self.agent: Agent | None = None
-        self.is_complete = False
+        self.opening: Opening | None = None
         self.watch: Watch | None = None
         self.practice: Window | None = None
         self._followers: list[Callable[[Agent | None], object]] = []
-        self._closing = self._was_away = False
-        if not self.is_practice:
-            Theme.of_application().choose(board.settings.theme)
+        self.is_furnished = self.is_complete = self._is_loading = self._closing = self._was_away = False
         self.setWindowTitle("Memlight")
-        self.setAcceptDrops(True)
         self.setMinimumSize(900, 520)
+        self.menuBar().setFixedHeight(measures().menu_height)
+        if services:
+            self.furnish(services)
+
+    def open_with(self, glance: Glance) -> None:
+        """Shows the lights alone. Once they are on the screen, the rest is loaded behind them."""
+        Theme.of_application().choose(glance.theme)
+        self._place(glance.geometry)
+        self.opening = Opening(glance)
+        self.setCentralWidget(self.opening)
+        self._loaded.connect(self.furnish)
+        self.opening.painted.connect(lambda: QTimer.singleShot(0, self, self._load))
+        QTimer.singleShot(_UNPAINTED_MS, self, self._load)
+
+    def _load(self) -> None:
+        def load() -> None:
+            from memlight.checks.services import Services
+            from memlight.ui.first_look import first_look
+
+            services = Services.for_this_user()
+            self._loaded.emit(services, first_look(services))
+
+        if not self._is_loading:
+            self._is_loading = True
+            threading.Thread(target=load, daemon=True).start()
+
+    def _place(self, geometry: bytes) -> None:
+        if not self.restoreGeometry(geometry):
+            self.resize(self.screen().availableSize().boundedTo(QSize(1080, 720)))
+
+    def furnish(self, services: "Services", look: "FirstLook | None" = None) -> None:
+        from memlight.ui.agent_page import AgentPage
+        from memlight.ui.banners import Banners
+        from memlight.ui.board import Board
+        from memlight.ui.commands import Commands
+        from memlight.ui.sidebar import Sidebar
+        from memlight.ui.widgets import Slot, column, panel, row
+
+        if self._closing:
+            return
+        self.board = board = Board(services, self)
+        if not self.opening:
+            if not self.is_practice:
+                Theme.of_application().choose(board.settings.theme)
+            self._place(board.settings.geometry)
         self.commands = Commands(self)
         self._titles = [self.menuBar().addMenu(title) for title in (_("&File"), _("&Agent"), _("&Help"))]
         self.sidebar, self.page = Sidebar(), AgentPage()
         self.banners, self._not_found = Banners(), Slot()
+        self._connect()
         right = column(self.banners, self.page, self._not_found, gap=0)
         right.setStretch(1, 1)
         right.setStretch(2, 1)
-        self.setCentralWidget(panel(row(self.sidebar, right, gap=0, grow=1)))
-        self._connect()
-        if not self.restoreGeometry(board.settings.geometry):
-            self.resize(self.screen().availableSize().boundedTo(QSize(1080, 720)))
-        self.sidebar.setFocus()
-        if look := first_look():
+        content = panel(row(self.sidebar, right, gap=0, grow=1))
+        if look:
             board.begin_with(look)
-        # A window that starts hidden, or on another desktop, is never painted.
-        QTimer.singleShot(500, self, self.complete)
+        self.setCentralWidget(content)
+        self.opening, self.is_furnished = None, True
+        self.setAcceptDrops(True)
+        self.sidebar.setFocus()
+        QTimer.singleShot(_UNPAINTED_MS, self, self.complete)
 
     @property
     def is_practice(self) -> bool:
         return self.parent_window is not None
+
+    @property
+    def _is_busy(self) -> bool:
+        return self.is_furnished and self.board.worker.busy
 
     def complete(self) -> None:
         """All that the first screen can do without."""
@@ -85,6 +128,7 @@ class Window(QMainWindow):
             return
         from memlight.ui.menus import Menus
         from memlight.ui.particulars import Particulars
+        from memlight.ui.widgets import order_tabs
 
         self.is_complete = True
         QApplication.setWindowIcon(app_icon())
@@ -115,7 +159,7 @@ class Window(QMainWindow):
             self.show()
 
     def paintEvent(self, event: QPaintEvent) -> None:
-        if not self.is_complete:
+        if self.is_furnished and not self.is_complete:
             QTimer.singleShot(0, self, self.complete)
 
     def _connect(self) -> None:
@@ -128,9 +172,7 @@ class Window(QMainWindow):
         self.sidebar.settings.clicked.connect(lambda: commands.settings())
         self.sidebar.help.clicked.connect(lambda: commands.help())
         page.moved.connect(commands.make)
-        page.session_kind_chosen.connect(
-            lambda kind: board.choose_session_kind(self.current(), SessionKind(kind))
-        )
+        page.session_kind_chosen.connect(lambda kind: board.choose_session_kind(self.current(), kind))
         page.stop.clicked.connect(self.stop_check)
         page.copy_report.clicked.connect(lambda: commands.copy_report())
         page.save_receipt.clicked.connect(lambda: commands.save_receipt())
@@ -147,7 +189,7 @@ class Window(QMainWindow):
         from memlight.ui import crash_log
         from memlight.ui.dialogs.sheet import tell
 
-        log = self.board.services.store.data_dir / "errors.log"
+        log = (self.board.services.store.data_dir if self.is_furnished else user_folders()[1]) / "errors.log"
         crash_log.append(log, crash_log.describe(error))
         if not self._closing and not self.findChild(QDialog, "message"):
             message = _(
@@ -157,7 +199,7 @@ class Window(QMainWindow):
             parent = QApplication.activeModalWidget() or self
             tell(parent, _("Something unexpected happened"), message.format(path=log))
 
-    def come_forward(self, agent: Agent | None = None) -> None:
+    def come_forward(self, agent: "Agent | None" = None) -> None:
         if self.practice and not agent:
             self.practice.come_forward()
             return
@@ -168,7 +210,7 @@ class Window(QMainWindow):
         self.raise_()
         self.activateWindow()
 
-    def current(self) -> Agent:
+    def current(self) -> "Agent":
         assert self.agent, "whatever needs an agent is disabled while there is none"
         return self.agent
 
@@ -201,11 +243,11 @@ class Window(QMainWindow):
         self._not_found.put(screen)
         screen.setFocus()
 
-    def _choose(self, agent: Agent) -> None:
+    def _choose(self, agent: "Agent") -> None:
         self.agent = agent
         self._show(agent)
 
-    def _show(self, agent: Agent) -> None:
+    def _show(self, agent: "Agent") -> None:
         self.sidebar.show_light(agent)
         if agent is self.agent:
             self.page.show_agent(agent)
@@ -238,7 +280,7 @@ class Window(QMainWindow):
             self._remember_size()
         else:
             self.quit()
-            event.setAccepted(not self.board.worker.busy)
+            event.setAccepted(not self._is_busy)
 
     def quit(self) -> None:
         """Work that is under way is cancelled, and the window stays until it has tidied up."""
@@ -250,7 +292,7 @@ class Window(QMainWindow):
             return
         self._remember_size()
         self.wind_down()
-        if self.board.worker.busy:
+        if self._is_busy:
             self.board.worker.idle.connect(self._end)
             self.banners.notice(_("Memlight is stopping its work and tidying up. It closes in a moment."))
             self.setEnabled(False)
@@ -259,7 +301,8 @@ class Window(QMainWindow):
 
     def wind_down(self) -> None:
         self._closing = True
-        self.board.worker.close()
+        if self.is_furnished:
+            self.board.worker.close()
         if self.watch:
             self.watch.close()
 
@@ -268,6 +311,6 @@ class Window(QMainWindow):
         self.ended.emit()
 
     def _remember_size(self) -> None:
-        if self.isVisible():
+        if self.is_furnished and self.isVisible():
             with suppress(Refused, OSError):  # the window's size is no reason to keep it open
                 self.board.services.store.settings.set(geometry=bytes(self.saveGeometry().data()))

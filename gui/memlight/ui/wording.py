@@ -1,14 +1,12 @@
 """The shape and the words that stand for a finding or a whole diagnosis. No Qt."""
 
 from datetime import UTC, datetime
-from enum import StrEnum
-
-from msgspec import Struct
 
 from memlight.model.catalogue import LAYERS, LIGHTS, REASONS, STATES, headline
 from memlight.model.findings import Diagnosis, Finding
 from memlight.model.language import _, ngettext
-from memlight.model.vocabulary import Confidence, Depth, Light, Reason, Route, SessionKind, State
+from memlight.model.vocabulary import Confidence, Depth, Layer, Light, Reason, Route, SessionKind, State
+from memlight.ui.looks import ColumnTexts, LightLook, Shape, Verdict
 
 SESSION_KINDS = {
     SessionKind.MAIN: _("Private session"),
@@ -21,27 +19,11 @@ RECEIPT_LIMITS = _(
     "A receipt shows that the tested records were stored, delivered and found. It does not prove that a "
     "memory is true or still authorised, nor anything about a computer that has been broken into."
 )
-
-
-class Shape(StrEnum):
-    """Each names a file in icons/status. A prediction is an outline; an observation is filled."""
-
-    PASS = "pass"
-    WARN = "warn"
-    FAIL = "fail"
-    PASS_PREDICTED = "pass-predicted"
-    WARN_PREDICTED = "warn-predicted"
-    FAIL_PREDICTED = "fail-predicted"
-    WAITING = "waiting"
-    UNKNOWN = "unknown"
-    NOT_IN_USE = "not-in-use"
-
-
-class Verdict(Struct, frozen=True):
-    shape: Shape
-    word: str
-    sentence: str
-    explanation: str
+COLUMN_TEXTS = ColumnTexts(
+    tuple(entry.title for entry in LAYERS.values()),
+    (*LIGHTS.values(), _("Not checked yet"), _("Could not check")),
+    (_("From files"), _("Observed")),
+)
 
 
 def is_calm(finding: Finding) -> bool:
@@ -71,6 +53,14 @@ def source_of(finding: Finding) -> str:
     if finding.light in (Light.UNKNOWN, Light.NOT_APPLICABLE):
         return ""
     return _("From files") if finding.confidence is Confidence.FILES else _("Observed")
+
+
+def look_of(layer: Layer, finding: Finding | None) -> LightLook:
+    entry = LAYERS[layer]
+    if finding is None:
+        return LightLook(Shape.WAITING, entry.title, _("Not checked yet"), entry.question)
+    words = (entry.title, word_of(finding), sentence_of(finding), source_of(finding))
+    return LightLook(shape_of(finding), *words, troubled=finding.light in (Light.FAIL, Light.WARN))
 
 
 def spoken(finding: Finding) -> str:

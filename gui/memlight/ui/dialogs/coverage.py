@@ -14,11 +14,11 @@ from memlight.model.language import _, ngettext
 from memlight.ui.agent import Agent
 from memlight.ui.board import Board
 from memlight.ui.dialogs.sheet import Sheet, ask
+from memlight.ui.looks import Shape
 from memlight.ui.shapes import shape_icon
 from memlight.ui.text_view import TextView
 from memlight.ui.theme import colours
 from memlight.ui.widgets import Button, Part, SearchBox, label, plain_tip, row
-from memlight.ui.wording import Shape
 
 _TITLE = _("Coverage: what search can reach")
 _SAMPLES = 10

@@ -16,9 +16,10 @@ from memlight.ui.board import Board
 from memlight.ui.dialogs.files import pick_path
 from memlight.ui.dialogs.sheet import Sheet, tell
 from memlight.ui.lights import Lights
+from memlight.ui.looks import Shape
 from memlight.ui.text_view import TextView
 from memlight.ui.widgets import Button, label, table
-from memlight.ui.wording import RECEIPT_LIMITS, Shape
+from memlight.ui.wording import RECEIPT_LIMITS
 
 _FILTER = _("Receipts (*.json)")
 _HOLDS = _("States, counts, times and random ids. No note text, no path and no name.")

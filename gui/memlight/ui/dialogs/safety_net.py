@@ -14,9 +14,10 @@ from memlight.store.versions import Version, Versions
 from memlight.ui.agent import Agent
 from memlight.ui.board import Board
 from memlight.ui.dialogs.sheet import Sheet, ask
+from memlight.ui.looks import Shape
 from memlight.ui.text_view import TextView
 from memlight.ui.widgets import STRETCH, Button, column, label, panel, row
-from memlight.ui.wording import Shape, moment
+from memlight.ui.wording import moment
 from memlight.ui.work import Task
 
 

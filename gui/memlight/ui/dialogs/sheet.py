@@ -9,6 +9,7 @@ from PySide6.QtWidgets import QApplication, QDialog, QLabel, QWidget
 
 from memlight.model.language import _
 from memlight.model.work import Job
+from memlight.ui.looks import Shape
 from memlight.ui.shapes import ShapeView
 from memlight.ui.widgets import (
     GUTTER,
@@ -26,7 +27,6 @@ from memlight.ui.widgets import (
     say,
     scrolling,
 )
-from memlight.ui.wording import Shape
 from memlight.ui.work import Task, Worker
 
 T = TypeVar("T")

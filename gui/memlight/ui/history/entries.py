@@ -11,7 +11,8 @@ from memlight.model.findings import Finding
 from memlight.model.language import _
 from memlight.model.vocabulary import Confidence, Layer, Light, Outcome
 from memlight.store.timeline import CheckEvent, Event, RepairEvent, Shown, Size
-from memlight.ui.wording import Shape, shape_of
+from memlight.ui.looks import Shape
+from memlight.ui.wording import shape_of
 
 _REPAIRS = {
     Outcome.REPAIRED: (_("It worked."), Shape.PASS),

@@ -16,12 +16,12 @@ from memlight.repairs.procedure import Result
 from memlight.ui.agent import Agent
 from memlight.ui.board import Board
 from memlight.ui.dialogs.sheet import Sheet
+from memlight.ui.looks import Shape
 from memlight.ui.moves import Repair, title_of
 from memlight.ui.repair.comparison import comparison
 from memlight.ui.repair.decision_form import DecisionView
 from memlight.ui.repair.preview import PlanView, Previewed
 from memlight.ui.widgets import Button, label
-from memlight.ui.wording import Shape
 from memlight.ui.work import Task
 
 _OUTCOMES = {

@@ -12,10 +12,11 @@ from memlight.repairs.procedure import UndoPlan
 from memlight.ui.agent import Agent
 from memlight.ui.board import Board
 from memlight.ui.dialogs.sheet import Sheet
+from memlight.ui.looks import Shape
 from memlight.ui.repair.preview import PlanView, Previewed
 from memlight.ui.text_view import diff_view
 from memlight.ui.widgets import Button, Part, label
-from memlight.ui.wording import Shape, age
+from memlight.ui.wording import age
 
 
 class UndoDialog(Sheet):

@@ -14,12 +14,12 @@ from memlight.model.work import Job
 from memlight.ui.agent import Agent
 from memlight.ui.board import Board
 from memlight.ui.dialogs.sheet import ask, tell
+from memlight.ui.looks import Shape
 from memlight.ui.moves import Errand, Move, title_of
 from memlight.ui.shapes import ShapeView
 from memlight.ui.trace.matches import Matches
 from memlight.ui.trace.way import moves_for, summed_up, way
 from memlight.ui.widgets import STRETCH, Button, Part, Slot, busy_bar, column, label, panel, row
-from memlight.ui.wording import Shape
 from memlight.ui.work import Task
 
 _MOST_MATCHES = 20

@@ -7,10 +7,11 @@ from memlight.checks.trace import Trace
 from memlight.model.catalogue import LAYERS, STATES
 from memlight.model.language import _
 from memlight.model.vocabulary import Layer, Light, Reason, State
+from memlight.ui.looks import Shape
 from memlight.ui.moves import Errand, Move, Repair, next_test
 from memlight.ui.shapes import ShapeView
 from memlight.ui.widgets import TOP, label, panel, rule
-from memlight.ui.wording import Shape, is_calm, shape_of, word_of
+from memlight.ui.wording import is_calm, shape_of, word_of
 
 
 def summed_up(trace: Trace) -> tuple[Shape, str]:

@@ -1,0 +1,10 @@
+"""Where this user's settings and data are. Apart from `store`, so that a launch need not load that first."""
+
+from pathlib import Path
+
+
+def user_folders() -> tuple[Path, Path]:
+    """For settings, and for data."""
+    import platformdirs
+
+    return platformdirs.user_config_path("memlight"), platformdirs.user_data_path("memlight")

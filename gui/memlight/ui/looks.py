@@ -1,0 +1,53 @@
+"""How lights look, as plain values. The opening screen has these before the engine is loaded. No Qt."""
+
+from enum import StrEnum
+from typing import NamedTuple
+
+
+class Shape(StrEnum):
+    """Each names a file in icons/status. A prediction is an outline; an observation is filled."""
+
+    PASS = "pass"
+    WARN = "warn"
+    FAIL = "fail"
+    PASS_PREDICTED = "pass-predicted"
+    WARN_PREDICTED = "warn-predicted"
+    FAIL_PREDICTED = "fail-predicted"
+    WAITING = "waiting"
+    UNKNOWN = "unknown"
+    NOT_IN_USE = "not-in-use"
+
+
+class Verdict(NamedTuple):
+    shape: Shape
+    word: str
+    sentence: str
+    explanation: str
+
+
+class LightLook(NamedTuple):
+    shape: Shape
+    title: str
+    word: str
+    sentence: str
+    source: str = ""
+    troubled: bool = False
+
+
+class ColumnTexts(NamedTuple):
+    """All that a column of the lights can say. It is as wide as the longest."""
+
+    titles: tuple[str, ...]
+    words: tuple[str, ...]
+    sources: tuple[str, ...]
+
+
+class Glance(NamedTuple):
+    """All that the opening screen shows."""
+
+    theme: str
+    geometry: bytes
+    agent: str
+    verdict: Verdict
+    lights: tuple[LightLook, ...]
+    columns: ColumnTexts

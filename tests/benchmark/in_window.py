@@ -1,0 +1,136 @@
+"""Runs the real app on the OpenClaw home in $HOME, measures it from inside, and prints one line of JSON."""
+
+import json
+import os
+import sys
+import time
+from pathlib import Path
+
+from memlight.ui.app import run
+
+
+def in_the_app(script):
+    """Runs `script(window)` on the app's thread: a generator of conditions or seconds to wait for."""
+    results = []
+
+    def observe(window):
+        from PySide6.QtCore import QTimer
+
+        steps = script(window)
+
+        def go_on(condition):
+            if isinstance(condition, int | float):
+                QTimer.singleShot(int(condition * 1000), lambda: go_on(lambda: True))
+            elif not condition():
+                QTimer.singleShot(20, lambda: go_on(condition))
+            else:
+                try:
+                    go_on(next(steps))
+                except StopIteration as end:
+                    results.append(end.value)
+                    window.quit()
+                except Exception:
+                    window.quit()
+                    sys.__excepthook__(*sys.exc_info())
+
+        go_on(0)
+
+    run(observe=observe)
+    return results[0] if results else sys.exit("nothing was measured")
+
+
+def _at_rest(window):
+    return lambda: window.watch and not window.board.worker.busy
+
+
+def stall(window, *phases):
+    """The longest gap of a 5 ms timer, in ms. In each phase, all agents' files are checked again too."""
+    from PySide6.QtCore import Qt, QTimer
+
+    longest, last, gaps = {}, time.perf_counter(), []
+
+    def tick():
+        nonlocal last
+        earlier, last = last, time.perf_counter()
+        gaps.append(last - earlier)
+
+    def end(phase):
+        yield _at_rest(window)
+        longest[phase] = round(1000 * max(gaps))
+        gaps.clear()
+
+    timer = QTimer(window, interval=5, timerType=Qt.TimerType.PreciseTimer)
+    timer.timeout.connect(tick)
+    timer.start()
+    yield from end("launch")
+    board = window.board
+    for phase in phases:
+        yield from _begin(window, phase)
+        for _round in range(5):
+            yield _at_rest(window) if phase == "files" else 1
+            board.discover()
+        yield from end(phase)
+        diagnosis = window.agent.report.diagnosis
+        assert all(agent.report for agent in board.agents)
+        assert phase in ("files", "trace") or diagnosis.depth == phase, diagnosis
+        assert all(each.light in ("pass", "warn") for each in diagnosis.covered), diagnosis
+    return longest
+
+
+def _begin(window, phase):
+    from memlight.model.vocabulary import Depth
+
+    if phase == "trace":
+        window.page.words.setText("studio opens")
+        yield lambda: not window.page.trace.is_waiting
+    elif phase != "files":
+        window.board.check(window.agent, Depth(phase))
+
+
+def idle(window):
+    """CPU share and memory while watching, then memory before and after 1,000 changes to one note."""
+    import psutil
+
+    yield _at_rest(window)
+    board, process, checks = window.board, psutil.Process(), []
+
+    def megabytes():
+        return round(process.memory_info().rss / 1e6)
+
+    yield 2
+    cpu, start = time.process_time(), time.perf_counter()
+    yield 30
+    share, resting = (time.process_time() - cpu) / (time.perf_counter() - start), megabytes()
+
+    note = Path(board.agents[0].report.survey.workspace, "memory", f"benchmark-{os.getpid()}.md")
+    board.changed.connect(lambda agent: checks.append(agent))
+
+    def change(times):
+        """In bursts, each followed by the check that it causes."""
+        for number in range(times):
+            seen = len(checks)
+            note.write_text(f"Change {number}.\n")
+            yield 0.005
+            if number % 20 == 19:
+                yield lambda seen=seen: len(checks) > seen or time.time() - note.stat().st_mtime > 5
+        yield 2
+        yield _at_rest(window)
+
+    try:
+        yield from change(100)  # the first checks still grow the heap to its working size
+        before, earlier = megabytes(), len(checks)
+        yield from change(1000)
+    finally:
+        note.unlink(missing_ok=True)
+    return {
+        "percent": 100 * share,
+        "resting": resting,
+        "before": before,
+        "after": megabytes(),
+        "checks": len(checks) - earlier,
+    }
+
+
+if __name__ == "__main__":
+    measure = {"stall": stall, "idle": idle}[sys.argv[1]]
+    print(json.dumps(in_the_app(lambda window: measure(window, *sys.argv[2:]))))
