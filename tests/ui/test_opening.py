@@ -104,7 +104,8 @@ def test_the_opening_screen_needs_none_of_the_engine():
 )
 def test_nothing_moves_when_the_window_takes_over(qtbot, font_size, at_home, opened, width, theme):
     write(at_home.workspace / "MEMORY.md", LONG)
-    opened.open_with(first_look.glance(at_home.services())._replace(theme=theme))
+    at_home.services().store.settings.set(theme=theme)
+    opened.open_with(first_look.glance(at_home.services()))
     opened.resize(width, 1100)
     opened.show()
     before = opened.grab().toImage()

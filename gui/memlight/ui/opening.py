@@ -1,5 +1,7 @@
 """The first agent's verdict and lights, drawn where the page will have them, while the rest still loads."""
 
+import sys
+
 from PySide6.QtCore import QRect, QRectF, Qt, Signal
 from PySide6.QtGui import QColor, QFont, QPainter, QPaintEvent
 from PySide6.QtWidgets import QWidget
@@ -27,15 +29,20 @@ class Opening(QWidget):
     def __init__(self, glance: Glance) -> None:
         super().__init__()
         self._glance = glance
+        self.setAttribute(Qt.WidgetAttribute.WA_OpaquePaintEvent)
         self.setAccessibleName(glance.verdict.sentence)
 
     def paintEvent(self, event: QPaintEvent) -> None:
         sidebar = size.measures().sidebar_width
+        menu = 0 if sys.platform == "darwin" else size.measures().menu_height
         with QPainter(self) as painter:
+            painter.fillRect(self.rect(), QColor(colours().window))
             painter.fillRect(0, 0, sidebar, self.height(), QColor(colours().sidebar))
             painter.fillRect(sidebar - 1, 0, 1, self.height(), QColor(colours().line))
+            painter.fillRect(0, 0, self.width(), menu, QColor(colours().sidebar))
+            painter.fillRect(0, menu - 1, self.width(), 1, QColor(colours().line))
             painter.setRenderHint(QPainter.RenderHint.Antialiasing)
-            painter.translate(sidebar, 0)
+            painter.translate(sidebar, menu)
             page = self.width() - sidebar
             self._paint_name(painter, page)
             width = min(size.WIDEST, page - 2 * size.PAGE_MARGIN)

@@ -2,73 +2,33 @@
 
 from functools import cache
 
-from PySide6.QtCore import QRectF, Qt
-from PySide6.QtGui import QColor, QIcon, QPainter, QPaintEvent, QPixmap
+from PySide6.QtCore import QRectF
+from PySide6.QtGui import QPainter, QPaintEvent
 from PySide6.QtSvg import QSvgRenderer
 from PySide6.QtWidgets import QWidget
 
 from memlight.bundled import ICONS
 from memlight.ui.looks import Shape
-from memlight.ui.theme import DARK, Colours, colours
+from memlight.ui.theme import Colours, colours
 
 
 @cache
-def _renderer(name: str, colour: str = "", glyph: str = "") -> QSvgRenderer:
+def renderer(name: str, colour: str = "", glyph: str = "") -> QSvgRenderer:
     source = (ICONS / f"{name}.svg").read_text(encoding="utf-8")
     if colour:
         source = source.replace("currentColor", colour).replace("white", glyph)
     return QSvgRenderer(source.encode())
 
 
-def paint_shape(painter: QPainter, area: QRectF, shape: Shape) -> None:
-    _paint(painter, area, shape, colours())
-
-
-def _paint(painter: QPainter, area: QRectF, shape: Shape, shades: Colours) -> None:
+def paint_shape(painter: QPainter, area: QRectF, shape: Shape, shades: Colours | None = None) -> None:
+    shades = shades or colours()
     tints = {"pass": shades.good, "warn": shades.warn, "fail": shades.bad}
     tint = tints.get(shape.removesuffix("-predicted"), shades.neutral)
-    _renderer(f"status/{shape}", tint, shades.card).render(painter, area)
+    renderer(f"status/{shape}", tint, shades.card).render(painter, area)
 
 
 def paint_chevron(painter: QPainter, area: QRectF, *, opened: bool) -> None:
-    _renderer("controls/down" if opened else "controls/right").render(painter, area)
-
-
-def app_icon() -> QIcon:
-    pixmap = QPixmap(256, 256)
-    pixmap.fill(Qt.GlobalColor.transparent)
-    with QPainter(pixmap) as painter:
-        _renderer("memlight").render(painter)
-    return QIcon(pixmap)
-
-
-def shape_icon(shape: Shape) -> QIcon:
-    pixmap = QPixmap(64, 64)
-    pixmap.fill(Qt.GlobalColor.transparent)
-    with QPainter(pixmap) as painter:
-        paint_shape(painter, QRectF(pixmap.rect()), shape)
-    icon = QIcon(pixmap)
-    icon.addPixmap(pixmap, QIcon.Mode.Selected)  # or Qt would tint it
-    return icon
-
-
-def tray_icon(shape: Shape) -> QIcon:
-    """The lantern, with the light as a badge. Panels have any colour, so the badge brings its own ground."""
-    icon = QIcon()
-    for side in (22, 32, 44, 64):
-        pixmap = QPixmap(side, side)
-        pixmap.fill(Qt.GlobalColor.transparent)
-        with QPainter(pixmap) as painter:
-            painter.setRenderHint(QPainter.RenderHint.Antialiasing)
-            painter.scale(side / 32, side / 32)
-            _renderer("memlight").render(painter, QRectF(0, 0, 32, 32))
-            if shape not in (Shape.WAITING, Shape.NOT_IN_USE):
-                painter.setPen(Qt.PenStyle.NoPen)
-                painter.setBrush(QColor(DARK.card))
-                painter.drawEllipse(QRectF(11, 11, 21, 21))
-                _paint(painter, QRectF(11.5, 11.5, 20, 20), shape, DARK)
-        icon.addPixmap(pixmap)
-    return icon
+    renderer("controls/down" if opened else "controls/right").render(painter, area)
 
 
 class ShapeView(QWidget):
@@ -93,4 +53,4 @@ class Logo(QWidget):
 
     def paintEvent(self, event: QPaintEvent) -> None:
         with QPainter(self) as painter:
-            _renderer("memlight").render(painter, QRectF(self.rect()))
+            renderer("memlight").render(painter, QRectF(self.rect()))

@@ -1,5 +1,6 @@
 """Light and dark colours, and the one style sheet that is filled from them."""
 
+from functools import cache
 from string import Template
 from typing import NamedTuple
 
@@ -202,20 +203,22 @@ class Theme(QObject):
     def __init__(self, app: QApplication) -> None:
         super().__init__(app)
         self._app = app
-        self._choice = "system"
-        self._shown: Colours | None = None
+        self._choice, self._styled = "system", True
+        self._shown: tuple[Colours, bool] | None = None
         # Some desktops name no scheme. Their own palette tells, until we replace it.
         self._started_dark = _is_dark(app.palette())
         app.styleHints().colorSchemeChanged.connect(self._apply)
 
-    @classmethod
-    def of_application(cls) -> "Theme":
+    @staticmethod
+    @cache
+    def of_application() -> "Theme":
         app = QApplication.instance()
         assert isinstance(app, QApplication)
-        return app.findChild(cls, options=Qt.FindChildOption.FindDirectChildrenOnly) or cls(app)
+        return Theme(app)
 
-    def choose(self, choice: str) -> None:
-        self._choice = choice
+    def choose(self, choice: str, *, styled: bool = True) -> None:
+        """A screen that paints itself needs only the colours, and can do without the style sheet."""
+        self._choice, self._styled = choice, styled
         schemes = {"light": Qt.ColorScheme.Light, "dark": Qt.ColorScheme.Dark}
         self._app.styleHints().setColorScheme(schemes.get(choice, Qt.ColorScheme.Unknown))
         self._apply()
@@ -227,7 +230,8 @@ class Theme(QObject):
         else:
             dark = self._started_dark if scheme is Qt.ColorScheme.Unknown else scheme is Qt.ColorScheme.Dark
         shades = DARK if dark else LIGHT
-        if shades is not self._shown:
-            self._shown = shades
+        if (shades, self._styled) != self._shown:
+            self._shown = shades, self._styled
             self._app.setPalette(_palette(shades))
-            self._app.setStyleSheet(_SHEET.substitute(shades._asdict(), controls=ICONS / "controls"))
+            if self._styled:
+                self._app.setStyleSheet(_SHEET.substitute(shades._asdict(), controls=ICONS / "controls"))

@@ -9,8 +9,8 @@ from PySide6.QtWidgets import QMenu, QSystemTrayIcon, QWidget
 
 from memlight.model.language import _
 from memlight.ui.agent import Agent
+from memlight.ui.icons import tray_icon
 from memlight.ui.looks import Shape
-from memlight.ui.shapes import tray_icon
 from memlight.ui.widgets import no_mnemonic
 
 _WORST_FIRST = (Shape.FAIL, Shape.WARN, Shape.UNKNOWN, Shape.WAITING, Shape.PASS, Shape.NOT_IN_USE)

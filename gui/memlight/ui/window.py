@@ -16,7 +16,6 @@ from memlight.store.folders import user_folders
 from memlight.ui.looks import Glance
 from memlight.ui.measures import measures
 from memlight.ui.opening import Opening
-from memlight.ui.shapes import app_icon
 from memlight.ui.theme import Theme
 
 if TYPE_CHECKING:
@@ -52,13 +51,12 @@ class Window(QMainWindow):
         self.is_furnished = self.is_complete = self._is_loading = self._closing = self._was_away = False
         self.setWindowTitle("Memlight")
         self.setMinimumSize(900, 520)
-        self.menuBar().setFixedHeight(measures().menu_height)
         if services:
             self.furnish(services)
 
     def open_with(self, glance: Glance) -> None:
         """Shows the lights alone. Once they are on the screen, the rest is loaded behind them."""
-        Theme.of_application().choose(glance.theme)
+        Theme.of_application().choose(glance.theme, styled=False)
         self._place(glance.geometry)
         self.opening = Opening(glance)
         self.setCentralWidget(self.opening)
@@ -93,11 +91,12 @@ class Window(QMainWindow):
         if self._closing:
             return
         self.board = board = Board(services, self)
+        if not self.is_practice:
+            Theme.of_application().choose(board.settings.theme)
         if not self.opening:
-            if not self.is_practice:
-                Theme.of_application().choose(board.settings.theme)
             self._place(board.settings.geometry)
         self.commands = Commands(self)
+        self.menuBar().setFixedHeight(measures().menu_height)
         self._titles = [self.menuBar().addMenu(title) for title in (_("&File"), _("&Agent"), _("&Help"))]
         self.sidebar, self.page = Sidebar(), AgentPage()
         self.banners, self._not_found = Banners(), Slot()
@@ -126,6 +125,7 @@ class Window(QMainWindow):
         """All that the first screen can do without."""
         if self.is_complete or self._closing:
             return
+        from memlight.ui.icons import app_icon
         from memlight.ui.menus import Menus
         from memlight.ui.particulars import Particulars
         from memlight.ui.widgets import order_tabs

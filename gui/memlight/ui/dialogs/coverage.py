@@ -14,8 +14,8 @@ from memlight.model.language import _, ngettext
 from memlight.ui.agent import Agent
 from memlight.ui.board import Board
 from memlight.ui.dialogs.sheet import Sheet, ask
+from memlight.ui.icons import shape_icon
 from memlight.ui.looks import Shape
-from memlight.ui.shapes import shape_icon
 from memlight.ui.text_view import TextView
 from memlight.ui.theme import colours
 from memlight.ui.widgets import Button, Part, SearchBox, label, plain_tip, row

@@ -1,0 +1,45 @@
+"""The app's icon and the status shapes as Qt icons, for the window's frame, lists and the tray."""
+
+from PySide6.QtCore import QRectF, Qt
+from PySide6.QtGui import QColor, QIcon, QPainter, QPixmap
+
+from memlight.ui.looks import Shape
+from memlight.ui.shapes import paint_shape, renderer
+from memlight.ui.theme import DARK
+
+
+def app_icon() -> QIcon:
+    pixmap = QPixmap(256, 256)
+    pixmap.fill(Qt.GlobalColor.transparent)
+    with QPainter(pixmap) as painter:
+        renderer("memlight").render(painter)
+    return QIcon(pixmap)
+
+
+def shape_icon(shape: Shape) -> QIcon:
+    pixmap = QPixmap(64, 64)
+    pixmap.fill(Qt.GlobalColor.transparent)
+    with QPainter(pixmap) as painter:
+        paint_shape(painter, QRectF(pixmap.rect()), shape)
+    icon = QIcon(pixmap)
+    icon.addPixmap(pixmap, QIcon.Mode.Selected)  # or Qt would tint it
+    return icon
+
+
+def tray_icon(shape: Shape) -> QIcon:
+    """The lantern, with the light as a badge. Panels have any colour, so the badge brings its own ground."""
+    icon = QIcon()
+    for side in (22, 32, 44, 64):
+        pixmap = QPixmap(side, side)
+        pixmap.fill(Qt.GlobalColor.transparent)
+        with QPainter(pixmap) as painter:
+            painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+            painter.scale(side / 32, side / 32)
+            renderer("memlight").render(painter, QRectF(0, 0, 32, 32))
+            if shape not in (Shape.WAITING, Shape.NOT_IN_USE):
+                painter.setPen(Qt.PenStyle.NoPen)
+                painter.setBrush(QColor(DARK.card))
+                painter.drawEllipse(QRectF(11, 11, 21, 21))
+                paint_shape(painter, QRectF(11.5, 11.5, 20, 20), shape, DARK)
+        icon.addPixmap(pixmap)
+    return icon
