@@ -1,6 +1,5 @@
 """The main window: agents on the left, the chosen one on the right."""
 
-import threading
 from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
@@ -8,11 +7,12 @@ from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QEvent, QMimeData, QSize, Qt, QTimer, Signal
 from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent, QPaintEvent
-from PySide6.QtWidgets import QApplication, QDialog, QMainWindow
+from PySide6.QtWidgets import QApplication, QDialog, QMainWindow, QWidget
 
 from memlight.model.language import _
 from memlight.model.work import Refused
 from memlight.store.folders import user_folders
+from memlight.ui.loader import Loader
 from memlight.ui.looks import Glance
 from memlight.ui.measures import measures
 from memlight.ui.opening import Opening
@@ -38,7 +38,6 @@ class Window(QMainWindow):
 
     completed = Signal()
     ended = Signal()
-    _loaded = Signal(object, object)  # crosses over from the loading thread
 
     def __init__(self, services: "Services | None" = None, *, parent_window: "Window | None" = None) -> None:
         super().__init__()
@@ -48,7 +47,7 @@ class Window(QMainWindow):
         self.watch: Watch | None = None
         self.practice: Window | None = None
         self._followers: list[Callable[[Agent | None], object]] = []
-        self.is_furnished = self.is_complete = self._is_loading = self._closing = self._was_away = False
+        self.is_furnished = self.is_complete = self._closing = self._was_away = False
         self.setWindowTitle("Memlight")
         self.setMinimumSize(900, 520)
         if services:
@@ -60,21 +59,10 @@ class Window(QMainWindow):
         self._place(glance.geometry)
         self.opening = Opening(glance)
         self.setCentralWidget(self.opening)
-        self._loaded.connect(self.furnish)
-        self.opening.painted.connect(lambda: QTimer.singleShot(0, self, self._load))
-        QTimer.singleShot(_UNPAINTED_MS, self, self._load)
-
-    def _load(self) -> None:
-        def load() -> None:
-            from memlight.checks.services import Services
-            from memlight.ui.first_look import first_look
-
-            services = Services.for_this_user()
-            self._loaded.emit(services, first_look(services))
-
-        if not self._is_loading:
-            self._is_loading = True
-            threading.Thread(target=load, daemon=True).start()
+        loader = Loader(self)
+        loader.loaded.connect(self.furnish)
+        self.opening.painted.connect(lambda: QTimer.singleShot(0, loader, loader.start))
+        QTimer.singleShot(_UNPAINTED_MS, loader, loader.start)
 
     def _place(self, geometry: bytes) -> None:
         if not self.restoreGeometry(geometry):
@@ -96,8 +84,6 @@ class Window(QMainWindow):
         if not self.opening:
             self._place(board.settings.geometry)
         self.commands = Commands(self)
-        self.menuBar().setFixedHeight(measures().menu_height)
-        self._titles = [self.menuBar().addMenu(title) for title in (_("&File"), _("&Agent"), _("&Help"))]
         self.sidebar, self.page = Sidebar(), AgentPage()
         self.banners, self._not_found = Banners(), Slot()
         self._connect()
@@ -107,6 +93,15 @@ class Window(QMainWindow):
         content = panel(row(self.sidebar, right, gap=0, grow=1))
         if look:
             board.begin_with(look)
+        if self.opening:
+            # Laying it out and painting it take as long again, so they get a turn of their own.
+            QTimer.singleShot(0, self, lambda: self._present(content))
+        else:
+            self._present(content)
+
+    def _present(self, content: QWidget) -> None:
+        self.menuBar().setFixedHeight(measures().menu_height)
+        self._titles = [self.menuBar().addMenu(title) for title in (_("&File"), _("&Agent"), _("&Help"))]
         self.setCentralWidget(content)
         self.opening, self.is_furnished = None, True
         self.setAcceptDrops(True)

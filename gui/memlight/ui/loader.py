@@ -1,0 +1,39 @@
+"""Loads what the opening screen did without, and never for long on the window's thread."""
+
+import importlib
+import threading
+from functools import partial
+
+from PySide6.QtCore import QObject, QTimer, Signal
+
+# They set up Qt's types, which is not safe on another thread.
+_PARTS = ("widgets", "agent_page", "sidebar", "board", "commands")
+
+
+class Loader(QObject):
+    loaded = Signal(object, object)  # the services, and the first look if there is one
+    _looked = Signal(object, object)  # crosses over from the thread
+
+    def __init__(self, parent: QObject) -> None:
+        super().__init__(parent)
+        self._thread = threading.Thread(target=self._look, daemon=True)
+        self._looked.connect(self._import_parts)
+
+    def start(self) -> None:
+        """Only the first call counts."""
+        if self._thread.ident is None:
+            self._thread.start()
+
+    def _look(self) -> None:
+        from memlight.checks.services import Services
+        from memlight.ui.first_look import first_look
+
+        services = Services.for_this_user()
+        self._looked.emit(services, first_look(services))
+
+    def _import_parts(self, services: object, look: object, done: int = 0) -> None:
+        if done == len(_PARTS):
+            self.loaded.emit(services, look)
+            return
+        importlib.import_module(f"memlight.ui.{_PARTS[done]}")
+        QTimer.singleShot(0, self, partial(self._import_parts, services, look, done + 1))
