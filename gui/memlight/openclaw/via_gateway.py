@@ -3,7 +3,7 @@
 import os
 import time
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any, Protocol
 from urllib.parse import urlsplit
@@ -23,18 +23,17 @@ from memlight.openclaw.answers import (
     shaped,
 )
 from memlight.openclaw.command_line import CommandLine
-from memlight.openclaw.config import INCLUDE, as_list, as_text, dig, load_config, parse
+from memlight.openclaw.config import as_list, as_text, dig, load_config
 from memlight.openclaw.disk import real
 from memlight.openclaw.errors import Unlearned, attempt
 from memlight.openclaw.gateway import Connection, Rejected
+from memlight.openclaw.gateway_link import Link
 from memlight.openclaw.runtime import MODEL_SECONDS, WIDEST, Runtime
 from memlight.openclaw.scripted_model import HARMLESS_REQUEST, MODEL, PROVIDER, ScriptedModel, clearing_calls
 from memlight.openclaw.seeding import would_be_seeded
 
 _USUAL_RESULTS = 6
 _WATCHER_SECONDS = 15
-_RELOAD_SECONDS = 30
-_RESTART_SECONDS = 180
 
 
 class Ledger(Protocol):
@@ -42,16 +41,6 @@ class Ledger(Protocol):
 
     def opened(self, session: str) -> None: ...
     def closed(self, session: str) -> None: ...
-
-
-def _same_settings(ours: Any, theirs: Any) -> bool:
-    if isinstance(ours, dict) and isinstance(theirs, dict):
-        return INCLUDE in ours or (
-            ours.keys() == theirs.keys() and all(_same_settings(ours[k], theirs[k]) for k in ours)
-        )
-    if isinstance(ours, list) and isinstance(theirs, list):
-        return len(ours) == len(theirs) and all(map(_same_settings, ours, theirs))
-    return bool(ours == theirs) or "REDACTED" in str(theirs)
 
 
 class ViaGateway(Runtime):
@@ -66,28 +55,16 @@ class ViaGateway(Runtime):
         job: Job,
     ) -> None:
         super().__init__(agent, command_line)
-        self._connect, self._ledger = connect, ledger
-        self._gateway = connect(job)
+        self._link, self._ledger = Link(connect, command_line.patience, job), ledger
         self._entry: Any = None
         self._tool_works = False
 
+    @property
+    def _gateway(self) -> Connection:
+        return self._link.connection
+
     def close(self) -> None:
         self._gateway.close()
-
-    def _poll(self, done: Callable[[], bool], seconds: float, job: Job) -> bool:
-        deadline = time.monotonic() + seconds * self.command_line.patience
-        while not done():
-            if time.monotonic() > deadline:
-                return False
-            job.sleep(0.25)
-        return True
-
-    def _reconnect(self, job: Job) -> bool:
-        self.close()
-        with suppress(ConnectionRefusedError, Unlearned):
-            self._gateway = self._connect(job)
-            return True
-        return False
 
     def workspace(self, job: Job) -> Path:
         self._entry = self._own_entry(dig(self._gateway.call(job, "agents.list"), "agents"))
@@ -136,7 +113,7 @@ class ViaGateway(Runtime):
             return
         # The gateway's own indexer is much quicker than a start of the command line.
         watching = not isinstance(attempt(self._try_tool, job), Unlearned)
-        if not (watching and self._poll(done, _WATCHER_SECONDS, job)):
+        if not (watching and self._link.poll(done, _WATCHER_SECONDS, job)):
             if self.settings_lag(job):
                 # The command line would rebuild the index under settings that the gateway does not have.
                 raise Unlearned(Reason.RESTART_NEEDED)
@@ -158,7 +135,9 @@ class ViaGateway(Runtime):
             yield session
         finally:
             tidying = job.uncancellable()
-            if self.forget(session, tidying) or (self._reconnect(tidying) and self.forget(session, tidying)):
+            if self.forget(session, tidying) or (
+                self._link.reconnect(tidying) and self.forget(session, tidying)
+            ):
                 self._ledger.closed(session)
 
     def forget(self, session: str, job: Job) -> bool:
@@ -274,31 +253,8 @@ class ViaGateway(Runtime):
             )
 
     def settings_lag(self, job: Job) -> bool:
-        seen = self._gateway.call(job, "config.get")
-        return bool(dig(seen, "configRevisionHash") != dig(seen, "appliedConfigHash"))
+        return self._link.settings_lag(job)
 
     def apply_settings(self, job: Job, *, restart: bool) -> None:
-        profile = self.agent.profile
-        on_disk = [parse(path, raw) for path, raw in load_config(profile).files.items()][:1]
-        old_boot = dig(self._gateway.hello, "server", "bootId")
-
-        def applied() -> bool:
-            seen = attempt(self._gateway.call, job, "config.get")
-            if isinstance(seen, Unlearned):
-                self._reconnect(job)
-                return False
-            current = all(_same_settings(root, dig(seen, "parsed")) for root in on_disk)
-            return current and dig(seen, "configRevisionHash") == dig(seen, "appliedConfigHash")
-
-        def restarted() -> bool:
-            return applied() and dig(self._gateway.hello, "server", "bootId") != old_boot
-
-        # The gateway notices a change only after a pause of its own.
-        job.sleep(1)
-        if not restart and self._poll(applied, _RELOAD_SECONDS, job):
-            return
-        with suppress(Unlearned):
-            self._gateway.call(job, "gateway.restart.request", reason="Memlight changed a setting")
-        if not self._poll(restarted, _RESTART_SECONDS, job):
-            raise Unlearned(Reason.GATEWAY_LOST, _("The gateway did not come back with the new settings."))
-        self._tool_works = False
+        if self._link.apply_settings(self.agent.profile, job, restart=restart):
+            self._tool_works = False
