@@ -8,9 +8,11 @@ import plistlib
 import pytest
 
 from memlight.checks.overview import add_state_dir, choose_program, choose_target, overview
+from memlight.model.vocabulary import Layer
 from memlight.model.work import Refused
 from memlight.openclaw import program
 from tests.support.homes import write
+from tests.support.live import LiveAgent
 from tests.support.older import EARLY, MIDDLE
 from tests.support.on_disk import npm_install, package
 
@@ -225,3 +227,11 @@ def test_an_older_gateway_is_known_by_its_lock_among_the_temporary_files(home):
     name = f"gateway.{hashlib.sha256(bytes(home.config_path)).hexdigest()[:8]}.lock"
     write(home.folder / f"tmp/openclaw-{os.getuid()}" / name, json.dumps({"pid": os.getpid()}))
     assert resolved(home).profile.gateway().alive
+
+
+def test_a_gateway_from_before_an_upgrade_is_named_and_not_asked(home):
+    name = f"gateway.{hashlib.sha256(bytes(home.config_path)).hexdigest()[:8]}.lock"
+    write(home.folder / f"tmp/openclaw-{os.getuid()}" / name, json.dumps({"pid": os.getpid()}))
+    report = LiveAgent(home).check()
+    assert report.diagnosis[Layer.SEARCH].light == "unknown"
+    assert "since before the upgrade" in str(report.observations.failure)

@@ -89,6 +89,8 @@ def reach(
     running = agent.profile.gateway() if agent.release.current else None
     if running is None and agent.config.get("gateway", "mode") == "remote":
         raise Unlearned(Reason.NO_SAFE_PROBE, _("The gateway runs on another computer. Use Memlight there."))
+    if running and not running.port:
+        raise Unlearned(Reason.GATEWAY_LOST, _("The gateway has run since before the upgrade. Restart it."))
     if running:
         try:
             return ViaGateway(
