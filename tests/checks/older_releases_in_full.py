@@ -9,6 +9,7 @@ from tests.support import recipes
 from tests.support.homes import MEMORY, Home, write
 from tests.support.live import LiveAgent, told, trouble
 from tests.support.older import EARLY, MIDDLE, agent_on
+from tests.support.tool_policies import TOOLS, predicted_tools
 
 pytestmark = pytest.mark.openclaw
 FACT = "The studio opens at nine"
@@ -108,6 +109,27 @@ def test_case_the_workspace_variable(release, obeyed):
         assert (FACT in agent.prompt()) == obeyed
         assert (report.diagnosis.verdict is State.WRONG_WORKSPACE) != obeyed
         assert ("ignores OPENCLAW_WORKSPACE_DIR" in told(report)) != obeyed
+
+
+@pytest.mark.parametrize("release", BOTH)
+@pytest.mark.parametrize("allowed", ["group:memory", "memory_*", "memory_search"])
+def test_a_list_of_allowed_tools(release, allowed):
+    with agent_on(release) as agent:
+        agent.configure(tools={"allow": ["write", allowed]})
+        assert predicted_tools(agent) == agent.turn().tools & set(TOOLS)
+
+
+@pytest.mark.parametrize("release", BOTH)
+def test_a_change_of_extra_paths(release):
+    with agent_on(release) as agent:
+        write(agent.home.folder / "docs/ferry.md", "The ferry leaves at noon.\n")
+        agent.configure(
+            memory={"search": {"extraPaths": ["~/docs"] if release == MIDDLE else ["../../docs"]}}
+        )
+        assert agent.index().check(Depth.FILES).diagnosis[Layer.INDEX].light == "pass"
+        agent.configure(memory={"search": {"extraPaths": None}})
+        invalid = agent.check(Depth.FILES).diagnosis[Layer.INDEX].state is State.INDEX_INVALID
+        assert invalid == (release == MIDDLE) == (agent.search("studio opens") == [])
 
 
 def test_case_an_upgrade_leaves_the_index_behind():

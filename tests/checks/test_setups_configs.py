@@ -4,7 +4,8 @@ import json
 
 import pytest
 
-from memlight.model.vocabulary import Layer, Reason, State
+from memlight.cli.printing import report_text
+from memlight.model.vocabulary import Action, Layer, Reason, State
 from tests.support import on_disk
 from tests.support.homes import write
 from tests.support.install import NEWEST
@@ -159,6 +160,7 @@ def test_a_newer_release_is_marked_as_untested_and_its_config_is_not_second_gues
     report = look(ada)
     assert states(report) == {}
     assert "untested for OpenClaw 2027.1.5" in told(report)
+    assert "untested for OpenClaw 2027.1.5" in report_text(report)
     assert report.diagnosis[Layer.BOOTSTRAP].facts["predictionTestedForRelease"] is False
 
 
@@ -182,9 +184,81 @@ def test_keyword_search_on_purpose_is_in_order_once_it_is_built(ada):
     assert states(look(on_disk.index(ada, provider="none", model="fts-only"))) == {}
 
 
-@pytest.mark.parametrize(("access", "expected"), [("rw", {}), ("ro", {"write": State.WORKSPACE_READ_ONLY})])
-def test_a_sandbox_may_hide_what_the_agent_writes(ada, access, expected):
-    assert states(look(ada.configure(sandbox={"mode": "all", "workspaceAccess": access}))) == expected
+CHATS_APART = {"session": {"dmScope": "per-channel-peer"}, "channels": {"telegram": {}}}
+
+
+@pytest.mark.parametrize(
+    ("mode", "access", "more", "writes", "searches"),
+    [
+        ("all", "rw", {}, True, False),
+        ("all", "ro", {}, False, False),
+        ("all", "rw", {"tools": {"sandbox": {"tools": {"alsoAllow": ["group:memory"]}}}}, True, True),
+        ("all", "rw", {"tools": {"sandbox": {"tools": {"allow": []}}}}, True, True),
+        ("non-main", "none", {"channels": {"telegram": {}}}, True, True),
+        ("non-main", "none", {"session": CHATS_APART["session"]}, True, True),
+        ("non-main", "none", CHATS_APART, False, False),
+        ("off", "none", CHATS_APART, True, True),
+    ],
+)
+def test_a_sandbox_may_hide_what_the_agent_writes_and_its_search(ada, mode, access, more, writes, searches):
+    ada.home.configure(more)
+    report = look(ada.configure(sandbox={"mode": mode, "workspaceAccess": access}))
+    assert states(report) == ({} if writes else {"write": State.WORKSPACE_READ_ONLY})
+    assert report.diagnosis[Layer.SEARCH].reason is (Reason.NOT_CHECKED if searches else Reason.TOOL_DENIED)
+    assert ("sandbox, whose tools" in told(report)) != searches
+
+
+@pytest.mark.parametrize(("release", "known"), [(EARLY, False), (MIDDLE, True)])
+def test_the_early_release_loads_startup_files_from_its_sandbox(home, release, known):
+    report = look(on_disk.healthy(home.folder, release).configure(sandbox={"mode": "all"}))
+    assert report.diagnosis[Layer.BOOTSTRAP].light == ("pass" if known else "unknown")
+
+
+def test_a_runtime_that_is_named_for_all_models_of_a_provider_counts(ada):
+    report = look(ada.configure(models={"standin/*": {"agentRuntime": {"id": "claude-cli"}}}))
+    assert states(report) == {"bootstrap": Reason.OTHER_RUNTIME}
+
+
+OPENAI_LARGE = {"provider": "openai", "model": "text-embedding-3-large"}
+KEYWORDS = {"provider": "none", "model": "fts-only"}
+
+
+@pytest.mark.parametrize(
+    ("built", "search", "expected"),
+    [
+        (OPENAI_LARGE, OPENAI_LARGE, None),
+        (OPENAI_LARGE, {"provider": "openai"}, State.INDEX_INVALID),
+        (OPENAI_LARGE, {}, State.INDEX_INVALID),
+        (OPENAI_LARGE, {"provider": "openai", "model": "other", "fallback": "local"}, State.INDEX_INVALID),
+        ({"provider": "local"}, {"provider": "openai", "fallback": "local"}, None),
+        ({"provider": "openai", "model": "text-embedding-3-small"}, {}, None),
+        ({"provider": "gemini"}, {}, Reason.UNPREDICTABLE),
+        (KEYWORDS, {}, None),
+        (KEYWORDS, {"remote": {"apiKey": "added later"}}, Reason.UNPREDICTABLE),
+        (KEYWORDS, {"provider": "ollama"}, Reason.UNPREDICTABLE),
+    ],
+)
+def test_an_index_is_green_only_where_the_files_show_that_it_fits(ada, built, search, expected):
+    ada.home.configure({"memory": None}).configure({"memory": {"search": search}})
+    assert states(look(on_disk.index(ada, **built))).get("index") == expected
+
+
+def test_a_doubt_about_the_index_does_not_hide_that_it_is_stale(ada):
+    on_disk.index(ada, **KEYWORDS).write("memory/new.md", "New.\n")
+    assert states(look(ada)) == {"index": State.SEARCH_STALE}
+
+
+@pytest.mark.parametrize(("version", "expected"), [(4, State.INDEX_INVALID), (5, None), (6, None)])
+def test_a_newer_release_outdates_an_older_index(ada, version, expected):
+    on_disk.npm_install(ada.home.folder, "2027.1.5")
+    assert states(look(on_disk.index(ada, chunkingVersion=version))).get("index") == expected
+
+
+def test_an_extra_path_that_is_not_there_is_named_and_can_be_dismissed(ada):
+    report = look(ada.configure(memory={"search": {"extraPaths": ["~/Notse"]}}))
+    assert states(report) == {"index": State.NOTES_IGNORED}
+    assert f"not there: {ada.home.folder / 'Notse'}" in told(report)
+    assert report.details[Layer.INDEX].actions == (Action.DISMISS_NOTES,)
 
 
 @pytest.mark.parametrize(
@@ -200,7 +274,7 @@ def test_a_sandbox_may_hide_what_the_agent_writes(ada, access, expected):
 def test_extra_paths_are_compared_with_the_index(ada, pattern, names):
     for name in ("a.md", "b,c.md", "sub/d.md", ".e.md", "f.txt"):
         write(ada.home.folder / "docs" / name, name)
-    ada.configure(memory={"search": {"extraPaths": [{"path": "~/docs", "pattern": pattern}, "nowhere"]}})
+    ada.configure(memory={"search": {"extraPaths": [{"path": "~/docs", "pattern": pattern}]}})
     added = look(ada).survey.drift.added
     assert {name.removeprefix("../../docs/") for name in added} == names
     assert states(look(on_disk.index(ada, *added))) == {}

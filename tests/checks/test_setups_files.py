@@ -1,14 +1,18 @@
 """Files as people save them, at depth `files`."""
 
+import json
 import os
 from pathlib import Path
 
 import pytest
 
 from memlight.checks.layers.workspace import file_system_of
-from memlight.model.vocabulary import Action, Layer, Reason, State
+from memlight.checks.trace import trace
+from memlight.model.text import decode
+from memlight.model.vocabulary import Action, Depth, Layer, Reason, State
+from memlight.model.work import Job
 from tests.support import on_disk, recipes
-from tests.support.homes import MEMORY
+from tests.support.homes import MEMORY, write
 from tests.support.live import told
 from tests.support.older import EARLY
 from tests.support.on_disk import index, look, states
@@ -215,3 +219,61 @@ def test_the_innermost_mount_decides_whether_storage_lasts():
     mounts = "/dev/a / ext4 rw\ntmpfs /my\\040ram tmpfs rw\n/dev/b /my\\040ram/disk xfs rw\n"
     folders = ("/my ram/w", "/my ram/disk/w", "/my ramp")
     assert [file_system_of(Path(folder), mounts) for folder in folders] == ["tmpfs", "xfs", "ext4"]
+
+
+@pytest.mark.parametrize("name", ["AGENTS.md", "SOUL.md", "USER.md"])
+@pytest.mark.parametrize(
+    "content", ["No peanuts.".encode("utf-16"), b"{\\rtf1 No peanuts.}", b"No p\xe9anuts."]
+)
+def test_another_startup_file_that_arrives_garbled_is_named(ada, name, content):
+    ada.write(name, content)
+    report = look(index(ada))
+    assert states(report)["bootstrap"] is State.BOOTSTRAP_PARTIAL
+    assert f"garbled: {name}" in told(report)
+    assert report.details[Layer.BOOTSTRAP].actions == ()
+    assert (
+        trace(ada.services, ada.target, "peanuts", None, Depth.FILES, Job()).verdict
+        is State.BOOTSTRAP_PARTIAL
+    )
+
+
+@pytest.mark.parametrize("codec", ["utf-16-le", "utf-16-be"])
+def test_a_utf16_note_is_known_without_its_mark_too(ada, codec):
+    ada.write("memory/wide.md", "- The ferry leaves at noon.\n".encode(codec))
+    assert states(look(index(ada))) == {"index": State.NOTES_IGNORED}
+
+
+def test_a_character_that_was_cut_short_can_be_mended(ada):
+    text = "スタジオは九時に開きます。\n" * 20
+    ada.write("MEMORY.md", (text + "ま").encode()[:-1])
+    report = look(index(ada))
+    assert states(report)["file"] is State.UNREADABLE_TEXT
+    assert "broken" in told(report)
+    assert decode(ada.memory.read_bytes()) == text + "\ufffd"
+
+
+def test_a_linked_notes_folder_is_in_order_once_an_extra_path_covers_it(ada):
+    (ada.workspace / "memory").rename(vault := ada.home.folder / "vault")
+    (ada.workspace / "memory").symlink_to(vault)
+    ada.configure(memory={"search": {"extraPaths": [str(vault)]}})
+    assert set(look(ada).survey.notes) == {"MEMORY.md", "../../vault/harbour.md"}
+    assert not look(ada).survey.notes.skipped
+
+
+@pytest.mark.parametrize(
+    ("old", "new"), [("memory/old/harbour.md", "memory/pier.md"), ("memory/old", "memory/new")]
+)
+def test_a_note_that_was_just_moved_gets_time_to_be_indexed(ada, old, new):
+    ada.write("memory/old/harbour.md", "Pier nine.\n")
+    ada.write("memory/harbour.md", "Pier seven.\n")
+    write(index(ada).home.state / "tmp/a/gateway.state.lock", json.dumps({"pid": os.getpid(), "port": 9}))
+    (ada.workspace / old).rename(ada.workspace / new)
+    assert states(look(ada)) == {"index": Reason.INDEXING}
+    for folder in (ada.workspace / "memory", *(ada.workspace / "memory").iterdir()):
+        os.utime(folder, (0, 0))
+    assert states(look(ada)) == {"index": State.SEARCH_STALE}
+
+
+def test_a_pipe_beside_the_index_does_not_hang_the_check(ada):
+    os.mkfifo(f"{on_disk.index_path(ada.home)}-journal")
+    assert states(look(ada)) == {"index": Reason.INDEX_UNREADABLE}

@@ -238,3 +238,21 @@ def test_the_command_line_in_words_and_with_wrong_usage(troubled):
 
 def test_before_any_index_exists_a_note_is_not_yet_indexed(offline):
     assert traced(offline, "ferry pier").verdict is State.SEARCH_STALE
+
+
+@pytest.mark.parametrize(
+    "odd", ["Паром уходит в полдень".encode("cp1251"), "渡し船は正午に出る".encode("shift_jis")]
+)
+def test_a_file_in_an_unknown_encoding_does_not_stop_a_trace(offline, odd):
+    offline.write("memory/odd.md", odd + b" dinghy\n")
+    finder = Finder(offline.services, offline.target)
+    assert [finder.matches(words)[0].path for words in ("pier seven", "dinghy")] == [
+        "memory/harbour.md",
+        "memory/odd.md",
+    ]
+
+
+def test_words_that_may_be_in_a_cloud_placeholder_are_not_called_unwritten(offline):
+    offline.memory.rename(offline.workspace / ".MEMORY.md.icloud")
+    assert Finder(offline.services, offline.target).unreadable == ["MEMORY.md"]
+    assert traced(offline, "studio opens nine").verdict is not State.WRITE_MISSING

@@ -4,15 +4,17 @@ import hashlib
 import json
 import os
 import plistlib
+import shutil
 
 import pytest
 
 from memlight.checks.overview import add_state_dir, choose_program, choose_target, overview
-from memlight.model.vocabulary import Layer
-from memlight.model.work import Refused
+from memlight.checks.runner import check
+from memlight.model.vocabulary import Depth, Layer
+from memlight.model.work import Job, Refused
 from memlight.openclaw import program
 from tests.support.homes import write
-from tests.support.live import LiveAgent
+from tests.support.live import LiveAgent, told
 from tests.support.older import EARLY, MIDDLE
 from tests.support.on_disk import npm_install, package
 
@@ -197,6 +199,58 @@ def test_what_only_the_service_file_says_counts(home, service):
     assert (agent.workspace, agent.release.label) == (home.folder / "big desk", MIDDLE)
     assert found(home)[1] == MIDDLE
     assert "NO" not in agent.profile.env
+
+
+@pytest.mark.parametrize("service", [systemd, launchd])
+@pytest.mark.parametrize(
+    ("variable", "defaults"), [("OPENCLAW_WORKSPACE_DIR", {}), ("BRAIN", {"workspace": "${BRAIN}"})]
+)
+def test_a_variable_that_the_service_lacks_is_named(home, service, variable, defaults):
+    home.configure({"agents": {"defaults": defaults}})
+    home.env[variable] = str(write(home.folder / "brain/MEMORY.md", "Text.\n").parent)
+
+    def light():
+        report = check(home.services(), home.target(), Depth.FILES, Job())
+        return report.diagnosis[Layer.WORKSPACE].light, f"{variable} is set for Memlight" in told(report)
+
+    assert light() == ("pass", False)
+    service(home, ["/node", "gateway"], OTHER="1")
+    assert light() == ("unknown", True)
+    service(home, ["/node", "gateway"], **{variable: home.env[variable]})
+    assert light() == ("pass", False)
+
+
+def test_a_workspace_with_an_unset_variable_is_never_green(home):
+    home.configure({"agents": {"defaults": {"workspace": "~/${BRAIN}"}}})
+    report = check(home.services(), home.target(), Depth.FILES, Job())
+    assert report.diagnosis[Layer.WORKSPACE].light == "unknown"
+    assert "variable that is not set" in told(report)
+
+
+def test_a_service_that_has_moved_comes_before_what_it_left_behind(home):
+    moved = write(home.folder / "data/openclaw.json", "{}").parent
+    systemd(home, ["/node", "gateway"], OPENCLAW_STATE_DIR=moved)
+    assert [profile.state_dir for profile in overview(home.services()).profiles] == [moved, home.state]
+    assert resolved(home).profile.state_dir == moved
+    home.env["OPENCLAW_STATE_DIR"] = str(home.state)
+    assert resolved(home).profile.state_dir == home.state
+
+
+def test_a_relative_workspace_starts_where_the_service_does(home):
+    home.configure({"agents": {"defaults": {"workspace": "./desk"}}})
+    job = {"ProgramArguments": ["/node", "gateway"], "WorkingDirectory": str(home.state)}
+    write(home.folder / "Library/LaunchAgents/ai.openclaw.gateway.plist", plistlib.dumps(job))
+    assert resolved(home).workspace == home.state / "desk"
+    shutil.rmtree(home.folder / "Library")
+    write(home.folder / ".config/systemd/user/openclaw-gateway.service", "WorkingDirectory=-%h/srv\n")
+    assert resolved(home).workspace == home.folder / "srv/desk"
+
+
+def test_variables_from_the_working_folder_are_never_handed_to_a_child(home):
+    write(home.folder / ".env", "DESK=a\nOPENCLAW_WORKSPACE_DIR=/elsewhere\n")
+    agent = resolved(home)
+    assert (agent.config.env["DESK"], agent.workspace) == ("a", home.workspace)
+    assert "DESK" not in agent.profile.env
 
 
 def test_a_service_may_name_the_launcher(home):

@@ -44,9 +44,16 @@ def own(**settings):
         {"tools": {"deny": [" Group:Memory "]}},
         {"tools": {"deny": ["memory_*", "memory_*"]}},
         {"tools": {"allow": ["read"]}},
+        {"tools": {"allow": ["group:fs", "group:memory"]}},
+        own(tools={"allow": ["group:fs", "group:memory"]}),
         {"tools": {"profile": "minimal"}},
         {"tools": {"profile": "messaging", "alsoAllow": ["read"]}},
         {"tools": {"byProvider": {"standin": {"deny": ["memory_search"]}}}},
+        {"tools": {"profile": "coding", "byProvider": {"StandIn": {"profile": "minimal"}}}},
+        {"tools": {"profile": "minimal", "alsoAllow": ["group:memory"]}, **own(tools={"alsoAllow": []})},
+        {"agents": {"defaults": {"sandbox": {"mode": "all"}}}},
+        own(sandbox={"mode": "all"}, tools={"sandbox": {"tools": {"allow": ["write"]}}}),
+        {"tools": {"sandbox": {"tools": {"allow": ["write"]}}}, **own(sandbox={"mode": "all"})},
         own(tools={"deny": ["memory_search"]}, memory={"search": {"enabled": False}}),
         own(tools={"allow": ["read"], "byProvider": {"standin/m": {"allow": ["read"]}}}),
     ],
@@ -60,7 +67,7 @@ def test_one_agent_gets_search_and_nothing_else_changes(pair, settings):
     pair.configure(settings)
     before = rest()
     assert not can_search(resolved(pair, "ada"))
-    assert switch_on(pair, "ada") == []
+    assert len(switch_on(pair, "ada")) == ("sandbox" in str(settings))
     assert can_search(resolved(pair, "ada"))
     assert rest() == before
 
@@ -82,6 +89,7 @@ def test_starting_the_plugin_says_that_it_serves_all_agents(pair, plugins):
     ("settings", "cause"),
     [
         ({"tools": {"deny": ["*"]}}, "denies more than search"),
+        (own(sandbox={"mode": "all"}, tools={"sandbox": {"tools": {"deny": ["memory_*"]}}}), "own rules"),
         ({"plugins": {"enabled": False}}, "more than search"),
         (own(tools={"profile": "minimal", "allow": ["read"]}), "tool profile"),
     ],

@@ -137,3 +137,13 @@ def test_closing_during_the_opening_ends_the_app(qtbot, at_home, opened):
         opened.close()
     opened.furnish(at_home.services())
     assert not (opened.isVisible() or opened.is_furnished)
+
+
+@pytest.mark.parametrize("broken", ["memlight.ui.first_look", "memlight.ui.sidebar"])
+def test_a_failure_behind_the_opening_ends_the_app_and_is_logged(at_home, broken):
+    script = f"import sys, memlight.cli; sys.modules[{broken!r}] = None; sys.exit(memlight.cli.main([]))"
+    patient = "import memlight.ui.scout as s; s.Scout.glance.__defaults__ = (60,)\n"
+    env = at_home.env | {"QT_QPA_PLATFORM": "offscreen"}
+    done = subprocess.run([sys.executable, "-c", patient + script], env=env, capture_output=True, timeout=120)
+    assert done.returncode == 1
+    assert "ModuleNotFoundError" in (at_home.services().store.data_dir / "errors.log").read_text()

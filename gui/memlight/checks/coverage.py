@@ -16,7 +16,7 @@ from memlight.model.target import Target
 from memlight.model.vocabulary import Depth, Reason
 from memlight.model.work import Job, Refused
 from memlight.openclaw.errors import Unlearned
-from memlight.openclaw.index import mismatch
+from memlight.openclaw.index_fit import mismatch
 
 _SHORTEST_SAMPLE = 12
 _LONGEST_QUERY = 200

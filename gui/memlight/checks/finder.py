@@ -49,7 +49,10 @@ def as_utf8(raw: bytes) -> bytes:
     encoding = inspect(raw)
     if encoding is Encoding.binary:
         return b""
-    return raw if encoding is Encoding.utf8 else decode(raw).encode("utf-8", "replace")
+    try:
+        return raw if encoding is Encoding.utf8 else decode(raw).encode("utf-8", "replace")
+    except Refused:  # what was meant is not known, so it is searched as OpenClaw reads it
+        return raw.decode("utf-8", "replace").encode()
 
 
 def other_workspaces(survey: Survey) -> list[Path]:
@@ -117,6 +120,7 @@ class Finder:
         except Unlearned as error:
             raise Refused(error.explanation) from error
         self._load(survey.workspace, own, None)
+        self.unreadable += sorted(survey.notes.unreadable.keys() - self.unreadable)
         for folder in other_workspaces(survey):
             self._note(str(folder / NOTES_FOLDER))
             self._load(folder, _files_in(folder), folder)

@@ -16,7 +16,7 @@ from memlight.model.vocabulary import Depth, Reason, SessionKind
 from memlight.model.work import Job
 from memlight.openclaw.disk import real
 from memlight.openclaw.errors import Unlearned, attempt
-from memlight.openclaw.index import from_other_release, mismatch
+from memlight.openclaw.index_fit import from_other_release, mismatch
 from memlight.openclaw.runtime import Runtime
 from memlight.openclaw.seeding import is_empty
 from memlight.openclaw.trust import MEMORY

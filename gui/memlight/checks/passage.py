@@ -4,6 +4,7 @@ from collections.abc import Callable, Mapping
 
 from msgspec import structs
 
+from memlight.checks.layers.bootstrap import garbled_others
 from memlight.checks.layers.file import misnamed_copies
 from memlight.checks.layers.search import evidence_for
 from memlight.checks.layers.workspace import intended_folders
@@ -31,6 +32,7 @@ WHY_IGNORED = {
     Skipped.ENDING: _("Its name does not end in “.md”."),
     Skipped.LINK: _("It is a link, or lies behind one."),
     Skipped.FOLDER: _("It is outside the folder “memory”."),
+    Skipped.ABSENT: _("It is named in extraPaths, but is not there."),
     Skipped.ENCODING: _("It is saved as UTF-16, so its words cannot be found."),
 }
 Step = tuple[Finding, Detail]
@@ -167,6 +169,9 @@ class _Way:
             sentence = _("OpenClaw does not load {path}.").format(path=self._path)
             remedies = [Action.ENABLE_BOOTSTRAP] * (file.withheld is Withheld.SWITCHED_OFF)
             return _said(overall, State.BOOTSTRAP_LOAD_FAILURE, sentence, *remedies)
+        if file.name in garbled_others(self._survey):
+            sentence = _("{path} is not saved as UTF-8 text, so it arrives garbled.").format(path=self._path)
+            return _said(overall, State.BOOTSTRAP_PARTIAL, sentence)
         if not self._is_cut(file):
             return _said(overall, Light.PASS, received)
         sentence = _("It is in the part of {path} that OpenClaw cuts out.").format(path=self._path)

@@ -3,6 +3,7 @@
 import hashlib
 import os
 import time
+from contextlib import suppress
 from datetime import UTC, datetime
 from functools import cached_property
 from pathlib import Path
@@ -153,11 +154,16 @@ class Survey:
     def _changed_lately(self, name: str) -> bool:
         path = self.workspace / name
         # A deletion shows in the time of the nearest folder that is left.
-        for witness in (path, *path.parents):
-            try:
-                return abs(time.time() - witness.stat().st_mtime) < INDEXING_SECONDS
-            except OSError:
-                continue
+        witnesses = [next(filter(os.path.exists, (path, *path.parents)))]
+        if name not in self.index.hashes:
+            # A file that was moved or copied here keeps its time, but its folder's changes.
+            witnesses += [
+                self.workspace / folder for folder in Path(name).parents[:-1] if folder.name != ".."
+            ]
+        for witness in witnesses:
+            with suppress(OSError):
+                if abs(time.time() - witness.stat().st_mtime) < INDEXING_SECONDS:
+                    return True
         return False
 
     @cached_property

@@ -5,6 +5,7 @@ import sys
 from collections.abc import Iterator
 from typing import TextIO
 
+from memlight.checks.layers.workspace import untested_notice
 from memlight.checks.report import Report
 from memlight.model.actions import ACTIONS
 from memlight.model.catalogue import LAYERS, LIGHTS, REASONS, STATES, headline
@@ -54,6 +55,8 @@ def _lines(report: Report) -> Iterator[str]:
             f"{LAYERS[each.layer].title} {LIGHTS[each.light].lower()}" for each in row.findings
         )
         yield f"  {row.tracked.id}: {lights}"
+    if report.survey and diagnosis[Layer.WORKSPACE].light is Light.PASS:
+        yield from filter(None, [untested_notice(report.survey)])
     if diagnosis.route:
         yield _ROUTES[diagnosis.route]
     if diagnosis.model_calls:

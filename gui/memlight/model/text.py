@@ -18,7 +18,7 @@ class Encoding(StrEnum):
     utf8 = "utf8"
     utf16 = "utf16"
     utf32 = "utf32"
-    legacy = "legacy"  # Windows-1252, alone or as stray bytes in UTF-8
+    legacy = "legacy"  # Windows-1252, alone or as stray bytes in UTF-8; or UTF-8 with broken characters
     rich_text = "rich_text"
     binary = "binary"
 
@@ -114,6 +114,13 @@ def _wide_codec(raw: bytes) -> str | None:
     return best
 
 
+def _is_chipped(raw: bytes) -> bool:
+    """UTF-8 in which a few of many wide characters have lost their last bytes, as when a write is cut off."""
+    whole = raw.decode(errors="ignore")
+    wide = len(whole) - len(whole.encode("ascii", "ignore"))
+    return wide >= 20 * (len(raw) - len(whole.encode()))
+
+
 def _decode_legacy(raw: bytes) -> str:
     deliberate = re.sub(_ACCIDENTAL_UTF8, b"", raw).decode(errors="ignore")
     marked = raw.decode("ascii" if deliberate.isascii() else "utf-8", "surrogateescape")
@@ -125,6 +132,8 @@ def _decode_legacy(raw: bytes) -> str:
     judged = text if mostly_utf8 else raw.decode("cp1252", "replace")
     foreign = sum(map(len, re.findall(_NOT_WESTERN, judged)))
     if "\ufffd" in strays or foreign * 3 > len(strays):
+        if _is_chipped(raw):
+            return raw.decode(errors="replace")
         raise Refused(
             _(
                 "This file is in an older encoding that Memlight cannot identify. A guess would garble it. "

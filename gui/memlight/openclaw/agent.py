@@ -52,15 +52,16 @@ class Agent(SearchSettings, ToolPolicy):
     @property
     def other_runtime(self) -> str | None:
         """Where the config names one. The gateway also knows of those that a model implies."""
+        provider = self.model.partition("/")[0]
         named = (
             self.setting("models", self.model, "agentRuntime", "id")
-            or self.config.get("models", "providers", self.model.partition("/")[0], "agentRuntime", "id")
+            or self.setting("models", f"{provider}/*", "agentRuntime", "id")
+            or self.config.get("models", "providers", provider, "agentRuntime", "id")
             or self.setting("agentRuntime", "id")
             or self.setting("embeddedHarness", "runtime")
         )
         if self.own("runtime", "type") == "acp":
             return "acp"
-        provider = self.model.partition("/")[0]
         through_codex = (
             provider == "openai" and self.config.get("plugins", "entries", "codex", "enabled") is True
         )
@@ -72,8 +73,7 @@ class Agent(SearchSettings, ToolPolicy):
 
     @property
     def sandbox_hides_writes(self) -> bool:
-        mode, access = (as_text(self.setting("sandbox", key)) for key in ("mode", "workspaceAccess"))
-        return mode == "all" and access != "rw"
+        return self.sandboxed and self.setting("sandbox", "workspaceAccess") != "rw"
 
     @property
     def can_read_notes(self) -> bool:

@@ -70,7 +70,7 @@ class CommandLine:
         return process.run(
             [str(program.path), *arguments],
             {**full, **env, "OPENCLAW_NO_AUTO_UPDATE": "1"},
-            profile.home if profile.home.is_dir() else self._scratch,
+            profile.working_folder if profile.working_folder.is_dir() else self._scratch,
             job,
             seconds=seconds * self.patience,
             answered=lambda output: _is_answer(output) or b"Memory index updated" in output,

@@ -156,7 +156,7 @@ def load_config(profile: Profile, drafts: Mapping[Path, bytes] | None = None) ->
     if not isinstance(written, dict):
         raise _unusable(profile.config_path, _("it does not hold a set of settings."))
     block = as_dict(written.get("env"))
-    env = dict(profile.env)
+    env = profile.variables()
     for name, value in (as_dict(block.get("vars")) | block).items():
         # OpenClaw takes over no value that itself refers to a variable.
         if as_text(value) and "${" not in value and not env.get(name, "").strip():

@@ -9,14 +9,11 @@ from typing import Any
 
 from msgspec import Struct
 
-from memlight.model.language import _
 from memlight.model.vocabulary import Reason
 from memlight.openclaw.agent import Agent
-from memlight.openclaw.config import as_dict, as_list, as_text
+from memlight.openclaw.config import as_dict
 from memlight.openclaw.database import has_table, reading
 from memlight.openclaw.errors import Unlearned
-
-_PLAIN_PROVIDERS = ("none", "openai", "openai-compatible", "gemini", "voyage", "mistral", "ollama", "local")
 
 
 class Index(Struct, frozen=True):
@@ -85,36 +82,3 @@ def indexed_text(agent: Agent, path: str) -> str:
             if part not in lines.get(number, ""):
                 lines[number] = lines.get(number, "") + part
     return "".join(lines.get(number, "") + "\n" for number in range(1, max(lines, default=0) + 1))
-
-
-def mismatch(agent: Agent, index: Index) -> str | None:
-    """Why the index does not fit the settings, as far as the files tell. OpenClaw compares more."""
-    built = index.identity
-    if index.damaged:
-        return _("The database file is damaged.")
-    if not built:
-        return None
-    provider, model = agent.search_provider, as_text(agent.search_setting("model"))
-    comparable = provider in _PLAIN_PROVIDERS and agent.search_setting("fallback") in (None, "none")
-    differences = []
-    # An index without vectors under a named provider means that the provider was down: a matter for Search.
-    if comparable and not index.keyword_only:
-        differences.append((_("provider"), built.get("provider"), provider))
-        if model and provider != "local" and not model.endswith(f"/{built.get('model')}"):
-            differences.append((_("model"), built.get("model"), model))
-    if "ftsTokenizer" in built:
-        differences.append((_("tokenizer"), built["ftsTokenizer"], agent.tokenizer))
-    if "sources" in built:
-        sources = (sorted(map(str, as_list(built["sources"]))), sorted(agent.index_sources))
-        differences.append((_("sources"), ", ".join(sources[0]), ", ".join(sources[1])))
-    for what, old, new in differences:
-        if old != new:
-            message = _("It was built with the {what} “{old}”, and the settings now say “{new}”.")
-            return message.format(what=what, old=old, new=new)
-    return _("It was built by another release of OpenClaw.") if from_other_release(agent, index) else None
-
-
-def from_other_release(agent: Agent, index: Index) -> bool:
-    """OpenClaw rebuilds such an index at the first search, at the user's cost."""
-    known = agent.release.current and agent.release.tested and bool(index.identity)
-    return known and index.identity.get("chunkingVersion") != 5

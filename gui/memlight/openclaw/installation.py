@@ -1,7 +1,11 @@
 """One set-up of OpenClaw, and the way to one agent's part of its config."""
 
+import re
 from collections.abc import Mapping
+from pathlib import Path
 from typing import Any
+
+from msgspec import structs
 
 from memlight.model.language import _
 from memlight.model.vocabulary import Reason
@@ -55,6 +59,18 @@ class AgentSettings:
             self.problem = Unlearned(Reason.AGENT_NOT_FOUND, agent_id)
         self.member = member or Member(agent_id, ("agents", "entries", agent_id), {})
         self.workspace = installation.roster.workspace(self.member)
+
+    def workspace_for_service(self) -> tuple[Path, list[str]] | None:
+        """Where the gateway's service works, and the variables that it lacks, if those make a difference."""
+        written = f"{self.config.written.get('agents')} ${{OPENCLAW_WORKSPACE_DIR}}"
+        lacking = sorted(self.profile.own_variables.intersection(re.findall(r"\$\{(\w+)\}", written)))
+        if not lacking:
+            return None
+        env = {name: value for name, value in self.profile.env.items() if name not in lacking}
+        profile = structs.replace(self.profile, env=env)
+        roster = Roster(profile, load_config(profile), self.release)
+        folder = roster.workspace(roster.member(self.id) or self.member)
+        return None if folder == self.installation.roster.workspace(self.member) else (folder, lacking)
 
     def own(self, *keys: Key) -> Any:
         return dig(self.member.settings, *keys)

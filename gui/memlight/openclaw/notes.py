@@ -4,12 +4,14 @@ import os
 import re
 from collections.abc import Iterator, Mapping
 from enum import StrEnum
+from functools import cache
 from pathlib import Path
 
 from memlight.model.language import _
+from memlight.model.text import Encoding, inspect
 from memlight.model.vocabulary import Reason
 from memlight.openclaw.agent import Agent
-from memlight.openclaw.disk import content_hash, read_bytes, read_text, real
+from memlight.openclaw.disk import content_hash, read_bytes, read_text
 from memlight.openclaw.errors import Unlearned
 from memlight.openclaw.limits import MAX_FILES
 from memlight.openclaw.profiles import expand
@@ -28,6 +30,7 @@ class Skipped(StrEnum):
     LINK = "link"
     FOLDER = "folder"
     ENCODING = "encoding"
+    ABSENT = "absent"
 
 
 def is_dated(path: str) -> bool:
@@ -53,6 +56,7 @@ class Notes(Mapping[str, str]):
         self._release = agent.release
         self._entries = 0
         self._paths: dict[str, str] = {}
+        self._respelled: dict[str, str] = {}
         roots = (
             (MEMORY, "memory.md")
             if agent.release.early
@@ -79,8 +83,8 @@ class Notes(Mapping[str, str]):
                 self._add_root(workspace / NOTES_FOLDER)
             elif _MEMORY_LIKE.fullmatch(name):
                 self.skipped[name] = Skipped.FOLDER
-        for written, pattern in agent.extra_paths:
-            self._add_root(expand(written, agent.profile.home, workspace), pattern, extra=True)
+        if agent.extra_paths:
+            self._add_extras(agent)
         # Only now, so that too many files are refused before any is read.
         for name, found in self._paths.items():
             self._add(name, found)
@@ -93,7 +97,7 @@ class Notes(Mapping[str, str]):
         if name not in self.hashes:
             raise KeyError(name)
         try:
-            return read_text(self.workspace / name)
+            return read_text(self._respelled.get(name) or self.workspace / name)
         except OSError:
             return ""
 
@@ -106,7 +110,36 @@ class Notes(Mapping[str, str]):
     def __len__(self) -> int:
         return len(self.hashes)
 
+    def _add_extras(self, agent: Agent) -> None:
+        for written, pattern in agent.extra_paths:
+            root = expand(written, agent.profile.home, self.workspace)
+            if not os.path.lexists(root):
+                self.skipped[os.path.relpath(root, self.workspace)] = Skipped.ABSENT
+            self._add_root(root, pattern, extra=True)
+        # An extra path above the workspace leads back into it.
+        inside = f"{self.workspace}/"
+        self._paths = {
+            path.removeprefix(inside) if path.startswith(inside) else name: path
+            for name, path in self._paths.items()
+        }
+        if not self._release.early:
+            self._paths.pop("memory.md", None)
+        # A file that is reached under two names is indexed under the first.
+        real_folder = cache(os.path.realpath)
+        first: dict[str, str] = {}
+        for name, path in self._paths.items():
+            folder, file = os.path.split(path)
+            first.setdefault(os.path.join(real_folder(folder), file), name)
+        self._paths = {name: self._paths[name] for name in first.values()}
+        for name in [name for name, why in self.skipped.items() if why is Skipped.LINK]:
+            target = os.path.realpath(self.workspace / name)
+            if any(path == target or path.startswith(f"{target}/") for path in first):
+                del self.skipped[name]
+
     def _add(self, name: str, path: str) -> None:
+        if "\\" in name:  # OpenClaw takes it for Windows' separator
+            name = name.replace("\\", "/")
+            self._respelled[name] = path
         try:
             raw = read_bytes(path)
         except FileNotFoundError:
@@ -115,7 +148,10 @@ class Notes(Mapping[str, str]):
             self.unreadable[name] = error.strerror or ""
             return
         self.hashes[name] = content_hash(raw)
-        if raw.startswith((b"\xff\xfe", b"\xfe\xff")) and "/" in name:
+        is_wide = raw.startswith((b"\xff\xfe", b"\xfe\xff")) or (
+            b"\0" in raw[:256] and inspect(raw) in (Encoding.utf16, Encoding.utf32)
+        )
+        if is_wide and name.lower() != MEMORY.lower():
             self.skipped[name] = Skipped.ENCODING
 
     def _add_root(self, root: Path, pattern: str = "", extra: bool = False) -> None:
@@ -123,9 +159,7 @@ class Notes(Mapping[str, str]):
         if os.path.islink(root):
             self.skipped[name] = Skipped.LINK
         elif os.path.isdir(root):
-            # A folder reached under a second name is indexed once.
-            if not (extra and real(root).is_relative_to(real(self.workspace / NOTES_FOLDER))):
-                self._walk(str(root), "" if name == "." else f"{name}/", _matcher(pattern), extra)
+            self._walk(str(root), "" if name == "." else f"{name}/", _matcher(pattern), extra)
         elif root.suffix == ".md" and os.path.isfile(root):
             self._paths[name] = str(root)
 

@@ -6,16 +6,17 @@ import os
 from collections.abc import Iterable, Mapping
 from pathlib import Path
 
-from msgspec import Struct
+from msgspec import Struct, structs
 
 from memlight.openclaw.disk import names_in, real, small_text
-from memlight.openclaw.service import gateway_services, read_env_file
+from memlight.openclaw.service import Service, gateway_services, read_env_file
 
 DEFAULT = "default"
 _STATE_NAMES = (".openclaw", ".clawdbot", ".moldbot")
 _CONFIG_NAMES = ("openclaw.json", "clawdbot.json", "moldbot.json")
 # These belong to the profile that Memlight's own environment selects, and to no other.
 _SELECTORS = ("OPENCLAW_STATE_DIR", "OPENCLAW_CONFIG_PATH", "OPENCLAW_PROFILE", "OPENCLAW_WORKSPACE_DIR")
+_ALWAYS_SET = ("HOME", "USER", "LOGNAME", "PATH", "SHELL")
 
 
 def user_home(env: Mapping[str, str]) -> Path:
@@ -43,7 +44,26 @@ class Profile(Struct, frozen=True):
     state_dir: Path
     config_path: Path
     env: Mapping[str, str]
-    service_command: tuple[str, ...] = ()
+    service: Service | None = None
+    own_variables: frozenset[str] = frozenset()  # set for Memlight, but not in the service's files
+
+    @property
+    def service_command(self) -> tuple[str, ...]:
+        return self.service.command if self.service else ()
+
+    @property
+    def working_folder(self) -> Path:
+        """Where the gateway starts, and so where a relative path leads."""
+        named = self.service.folder if self.service else ""
+        return expand(named, user_home(self.env), self.home) if named else self.home
+
+    def variables(self) -> dict[str, str]:
+        """With those that OpenClaw reads by itself from further files, and that are never handed to it."""
+        nearby = read_env_file(self.working_folder / ".env")
+        found = {name: value for name, value in nearby.items() if not name.startswith("OPENCLAW_")}
+        if self.state_dir == self.home / _STATE_NAMES[0]:
+            found = read_env_file(self.home / ".config/openclaw/gateway.env") | found
+        return {**found, **self.env}
 
     @property
     def home(self) -> Path:
@@ -88,7 +108,7 @@ def _is_running(pid: int) -> bool:
     return pid > 0
 
 
-def _select(env: Mapping[str, str], service_command: tuple[str, ...] = ()) -> Profile:
+def _select(env: Mapping[str, str], service: Service | None = None) -> Profile:
     home = openclaw_home(env)
     name = env.get("OPENCLAW_PROFILE", "").strip() or DEFAULT
     if chosen := env.get("OPENCLAW_STATE_DIR", "").strip():
@@ -97,13 +117,12 @@ def _select(env: Mapping[str, str], service_command: tuple[str, ...] = ()) -> Pr
         state_dir = home / f".openclaw-{name}"
     else:
         state_dir = _first_existing([home / folder for folder in _STATE_NAMES])
+    env = {**read_env_file(state_dir / ".env"), **env}
     chosen = env.get("OPENCLAW_CONFIG_PATH", "").strip()
     folders = [state_dir] if is_selected(env) else [state_dir, *(home / old for old in _STATE_NAMES)]
     configs = [folder / file for folder in folders for file in _CONFIG_NAMES]
     config_path = expand(chosen, home) if chosen else _first_existing(configs)
-    return Profile(
-        name, state_dir, config_path, {**read_env_file(state_dir / ".env"), **env}, service_command
-    )
+    return Profile(name, state_dir, config_path, env, service)
 
 
 def is_selected(env: Mapping[str, str]) -> bool:
@@ -139,20 +158,22 @@ def find_profiles(environ: Mapping[str, str], added: Iterable[str] = ()) -> list
         profile = _select(env)
         found.setdefault(real(profile.state_dir), profile)
     for service in gateway_services(user_home(environ)):
-        served = _select({**neutral, **service.env}, service.command)
-        known = found.get(real(served.state_dir))
-        if known:
-            served = _select({**known.env, **service.env}, service.command)
-        found[real(served.state_dir)] = served
+        served = _select({**neutral, **service.env}, service)
+        folder = real(served.state_dir)
+        if known := found.get(folder):
+            served = _select({**known.env, **service.env}, service)
+        given = {*service.env, *read_env_file(served.state_dir / ".env"), *_ALWAYS_SET}
+        found[folder] = structs.replace(served, own_variables=frozenset(environ.keys() - given))
 
+    ordered = list(found.values())
+    if not (is_selected(environ) or ordered[0].service or ordered[0].gateway()):
+        # The usual service has moved to another folder, and what is left in the usual one is not in use.
+        ordered.sort(key=lambda profile: not (profile.service and profile.name == DEFAULT and profile.exists))
     profiles: list[Profile] = []
-    for profile in found.values():
+    for profile in ordered:
         if not profiles or profile.exists:
             taken = any(other.name == profile.name for other in profiles)
-            name = str(profile.state_dir) if taken else profile.name
-            profiles.append(
-                Profile(name, profile.state_dir, profile.config_path, profile.env, profile.service_command)
-            )
+            profiles.append(structs.replace(profile, name=str(profile.state_dir)) if taken else profile)
     return profiles
 
 

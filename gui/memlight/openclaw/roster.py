@@ -85,9 +85,8 @@ class Roster:
         return None
 
     def _folder(self, written: Any) -> Path | None:
-        # The gateway's service starts in the home folder, so that is where a relative path leads.
-        home = self._profile.home
-        return expand(as_text(written), home, home) if as_text(written) else None
+        profile = self._profile
+        return expand(as_text(written), profile.home, profile.working_folder) if as_text(written) else None
 
     def workspace(self, member: Member) -> Path:
         if own := self._folder(member.settings.get("workspace")):
@@ -105,7 +104,7 @@ class Roster:
             return shared
         env, home = self._config.env, self._profile.home
         if (chosen := env.get("OPENCLAW_WORKSPACE_DIR", "").strip()) and not self._release.early:
-            return expand(chosen if chosen[0] != "~" else f"./{chosen}", home, home)
+            return expand(chosen if chosen[0] != "~" else f"./{chosen}", home, self._profile.working_folder)
         name = env.get("OPENCLAW_PROFILE", "").strip() or DEFAULT
         if self._release.current and (env.get("OPENCLAW_STATE_DIR", "").strip() or name != DEFAULT):
             return self._profile.state_dir / "workspace"

@@ -5,13 +5,12 @@ from typing import Any
 
 from memlight.model.vocabulary import SessionKind
 from memlight.openclaw.agent import Agent
-from memlight.openclaw.config import as_dict, as_list, dig
+from memlight.openclaw.config import as_dict, dig
 from memlight.openclaw.disk import read_text
 from memlight.openclaw.release import Release
-from memlight.openclaw.roster import normal_id
+from memlight.openclaw.routing import bindings, routed_channels
 
 SHARED = (SessionKind.GROUP, SessionKind.CHANNEL)
-_NOT_CHANNELS = ("defaults", "modelByChannel")
 
 
 def receives_memory(kind: SessionKind, release: Release) -> bool:
@@ -28,35 +27,9 @@ def session_suffix(kind: SessionKind, name: str) -> str:
     return prefixes.get(kind, f"{kind}:") + name
 
 
-def _bindings(agent: Agent, channel: str) -> tuple[list[dict[str, Any]], list[dict[str, Any]]]:
-    """What is routed to this agent on a channel, and what to other agents."""
-    own: list[dict[str, Any]] = []
-    others: list[dict[str, Any]] = []
-    for binding in as_list(agent.config.get("bindings")):
-        if dig(binding, "match", "channel") == channel:
-            (own if normal_id(binding.get("agentId")) == agent.id else others).append(binding["match"])
-    return own, others
-
-
-def _channels_of(agent: Agent) -> dict[str, dict[str, Any]]:
-    routed = {}
-    for name, channel in as_dict(agent.config.get("channels")).items():
-        own, others = _bindings(agent, name)
-        taken_whole = any(
-            match.keys() <= {"channel", "accountId"}
-            and (match.get("accountId") == "*" or not dig(channel, "accounts"))
-            and match.get("accountId") in (None, "*", "default")
-            for match in others
-        )
-        by_default = agent.installation.roster.default.id == agent.id and not taken_whole
-        if name not in _NOT_CHANNELS and dig(channel, "enabled") is not False and (own or by_default):
-            routed[name] = as_dict(channel)
-    return routed
-
-
 def _gets_no_group(agent: Agent, channel: str, account: dict[str, Any]) -> bool:
     """Only direct chats are bound to it, or each of the listed groups is bound to another agent."""
-    own, others = _bindings(agent, channel)
+    own, others = bindings(agent, channel)
     if any(dig(match, "peer", "kind") not in ("direct", "dm") for match in own):
         return False
     groups = as_dict(account.get("groups")).keys()
@@ -66,7 +39,7 @@ def _gets_no_group(agent: Agent, channel: str, account: dict[str, Any]) -> bool:
 
 def group_channels(agent: Agent) -> list[str]:
     """Channels on which this agent is set up for group chats, or has been in one."""
-    channels = _channels_of(agent)
+    channels = routed_channels(agent)
     try:
         sessions = (
             read_text(agent.profile.state_dir / "agents" / agent.id / "sessions/sessions.json")
@@ -92,4 +65,4 @@ def group_channels(agent: Agent) -> list[str]:
 
 def open_channels(agent: Agent) -> list[str]:
     """Channels on which anyone may start a direct chat, which OpenClaw counts as private."""
-    return [name for name, channel in _channels_of(agent).items() if channel.get("dmPolicy") == "open"]
+    return [name for name, channel in routed_channels(agent).items() if channel.get("dmPolicy") == "open"]

@@ -1,12 +1,14 @@
 """Undoes whichever settings keep one agent from searching, and leaves the other agents as they are."""
 
+from collections.abc import Sequence
+
 from memlight.model.language import _
 from memlight.model.work import Refused
 from memlight.openclaw.agent import Agent
-from memlight.openclaw.config import as_list
+from memlight.openclaw.config import Keys, as_list
 from memlight.openclaw.config_draft import ConfigDraft
 from memlight.openclaw.search_settings import BUILT_IN_MEMORY
-from memlight.openclaw.tool_policy import READ_TOOL, SEARCH_TOOL, names_tool
+from memlight.openclaw.tool_policy import READ_TOOL, SEARCH_TOOL, lists_tool, names_tool
 
 _ONLY_MEMORY = (SEARCH_TOOL, READ_TOOL, "group:memory", "memory_*", "memory*", BUILT_IN_MEMORY)
 
@@ -35,20 +37,46 @@ def _offer_tool(draft: ConfigDraft, agent: Agent, tool: str) -> None:
                 raise Refused(message.format(rule=entry))
             draft.discard((*keys, "deny"), entry)
         allowed = as_list(draft.config.get(*keys, "allow"))
-        if allowed and not any(names_tool(entry, tool) for entry in allowed):
+        if allowed and not lists_tool(allowed, tool):
             draft.append((*keys, "allow"), tool)
             lifted.append(tool)
         for member in others if keys[:1] == shared else ():
             for entry in lifted:
                 draft.append((*member.keys, *keys, "deny"), entry)
-    if agent.profile_lacks(tool):
-        if draft.config.get(*own, "allow"):
-            raise Refused(
-                _("The agent’s tool profile leaves search out, and its list of allowed tools cannot add it.")
-            )
-        # The agent's own list replaces the shared one, so that is carried over.
-        kept = as_list(draft.config.get(*own, "alsoAllow") or draft.config.get(*shared, "alsoAllow"))
-        draft.set((*own, "alsoAllow"), [*kept, tool])
+    # A list that was extended above names the tool now.
+    if agent.only_group_allows(tool) and not any(
+        tool in as_list(draft.config.get(*keys, "allow")) for keys in agent.policy_places
+    ):
+        draft.append((*own, "allow" if draft.config.get(*own, "allow") else "alsoAllow"), tool)
+    if agent.profile_lacks(tool, agent.tool_policies):
+        _also_allow(draft, agent, agent.tool_policies, own, tool)
+    if agent.profile_lacks(tool, places := agent.provider_policies):
+        _also_allow(draft, agent, places, (*own, *places[-1][-2:]), tool)
+    if agent.sandbox_lacks(tool):
+        _offer_in_sandbox(draft, agent, tool)
+
+
+def _extend(draft: ConfigDraft, agent: Agent, places: Sequence[Keys], keys: Keys, tool: str) -> None:
+    """The agent's own list replaces the shared one, so that is carried over."""
+    kept = draft.config.get(*keys) or agent.nearest(places, str(keys[-1]))
+    draft.set(keys, [*as_list(kept), *[tool] * (tool not in as_list(kept))])
+
+
+def _also_allow(draft: ConfigDraft, agent: Agent, places: Sequence[Keys], own: Keys, tool: str) -> None:
+    if draft.config.get(*own, "allow"):
+        raise Refused(
+            _("The agent’s tool profile leaves search out, and its list of allowed tools cannot add it.")
+        )
+    _extend(draft, agent, places, (*own, "alsoAllow"), tool)
+
+
+def _offer_in_sandbox(draft: ConfigDraft, agent: Agent, tool: str) -> None:
+    places = agent.sandbox_policies
+    if lists_tool(agent.nearest(places, "deny"), tool):
+        raise Refused(_("The sandbox’s own rules deny search, so Memlight leaves them alone."))
+    # OpenClaw refuses both lists in one place.
+    key = "allow" if draft.config.get(*places[-1], "allow") else "alsoAllow"
+    _extend(draft, agent, places, (*places[-1], key), tool)
 
 
 def switch_search_on(draft: ConfigDraft, agent: Agent) -> list[str]:
@@ -58,7 +86,10 @@ def switch_search_on(draft: ConfigDraft, agent: Agent) -> list[str]:
     for tool in (SEARCH_TOOL, READ_TOOL):
         if not agent.may_use(tool):
             _offer_tool(draft, agent, tool)
-    if not agent.memory_plugin_off:
-        return []
-    _start_plugin(draft, agent)
-    return [_("OpenClaw’s memory plugin serves all agents, so it starts for all of them.")]
+    notes = []
+    if agent.sandbox_lacks(SEARCH_TOOL):
+        notes.append(_("Sessions in the sandbox can then search and read this agent’s memory files."))
+    if agent.memory_plugin_off:
+        _start_plugin(draft, agent)
+        notes.append(_("OpenClaw’s memory plugin serves all agents, so it starts for all of them."))
+    return notes

@@ -14,6 +14,7 @@ from memlight.openclaw.disk import names_in, read_bytes, small_text
 class Service(Struct, frozen=True):
     env: Mapping[str, str]
     command: tuple[str, ...]
+    folder: str = ""  # where it starts
 
 
 def _words(text: str) -> list[str]:
@@ -39,14 +40,18 @@ def _systemd(unit: Path, home: Path) -> Service:
     env: dict[str, str] = {}
     from_files: dict[str, str] = {}
     command: list[str] = []
-    for key, value in re.findall(r"^\s*(Environment|EnvironmentFile|ExecStart)\s*=(.*)$", text, re.M):
+    folder = ""
+    keys = "Environment|EnvironmentFile|ExecStart|WorkingDirectory"
+    for key, value in re.findall(rf"^\s*({keys})\s*=(.*)$", text, re.M):
         if key == "ExecStart":
             command = _words(value)
+        elif key == "WorkingDirectory":
+            folder = " ".join(_words(value)).removeprefix("-")
         elif key == "Environment":
             env.update(word.partition("=")[::2] for word in _words(value) if "=" in word)
         else:
             from_files |= read_env_file(Path(" ".join(_words(value)).removeprefix("-")))
-    return Service(env | from_files, tuple(command))
+    return Service(env | from_files, tuple(command), folder)
 
 
 def _launchd(path: Path) -> Service:
@@ -61,7 +66,7 @@ def _launchd(path: Path) -> Service:
     for word in command:
         if word.endswith(".env") and os.path.isabs(word):
             env |= read_env_file(Path(word))
-    return Service(env, command)
+    return Service(env, command, str(job.get("WorkingDirectory", "")))
 
 
 def gateway_services(home: Path) -> Iterator[Service]:

@@ -8,7 +8,8 @@ from memlight.checks.survey import CANARY
 from memlight.model.language import _, ngettext
 from memlight.model.steps import ChangeFile, Regular, Step, SyncIndex
 from memlight.openclaw.errors import Unlearned, attempt
-from memlight.openclaw.index import indexed_text, mismatch
+from memlight.openclaw.index import indexed_text
+from memlight.openclaw.index_fit import mismatch
 from memlight.repairs.files import NEW_FILE_MODE, settled
 
 if TYPE_CHECKING:

@@ -15,7 +15,7 @@ from memlight.model.work import Job, Refused
 from memlight.openclaw.config import load_config
 from memlight.openclaw.disk import real
 from memlight.openclaw.errors import Unlearned
-from memlight.openclaw.index import mismatch
+from memlight.openclaw.index_fit import mismatch
 from memlight.openclaw.trust import read_workspace_state
 
 _GATEWAY_RETURN_SECONDS = 90

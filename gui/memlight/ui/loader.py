@@ -12,6 +12,7 @@ _PARTS = ("widgets", "agent_page", "sidebar", "board", "commands")
 
 class Loader(QObject):
     loaded = Signal(object, object)  # the services, and the first look if there is one
+    crashed = Signal(BaseException)
     _looked = Signal(object, object)  # crosses over from the thread
 
     def __init__(self, parent: QObject) -> None:
@@ -25,11 +26,14 @@ class Loader(QObject):
             self._thread.start()
 
     def _look(self) -> None:
-        from memlight.checks.services import Services
-        from memlight.ui.first_look import first_look
+        try:
+            from memlight.checks.services import Services
+            from memlight.ui.first_look import first_look
 
-        services = Services.for_this_user()
-        self._looked.emit(services, first_look(services))
+            services = Services.for_this_user()
+            self._looked.emit(services, first_look(services))
+        except Exception as error:
+            self.crashed.emit(error)
 
     def _import_parts(self, services: object, look: object, done: int = 0) -> None:
         if done == len(_PARTS):

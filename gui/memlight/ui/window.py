@@ -1,5 +1,6 @@
 """The main window: agents on the left, the chosen one on the right."""
 
+import sys
 from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
@@ -61,6 +62,7 @@ class Window(QMainWindow):
         self.setCentralWidget(self.opening)
         loader = Loader(self)
         loader.loaded.connect(self.furnish)
+        loader.crashed.connect(self.report_crash)
         self.opening.painted.connect(lambda: QTimer.singleShot(0, loader, loader.start))
         QTimer.singleShot(_UNPAINTED_MS, loader, loader.start)
 
@@ -182,10 +184,19 @@ class Window(QMainWindow):
 
     def report_crash(self, error: BaseException) -> None:
         from memlight.ui import crash_log
+
+        folder = self.board.services.store.data_dir if self.is_furnished else user_folders()[1]
+        log = folder / "errors.log"
+        crash_log.append(log, crash_log.describe(error))
+        if not self.is_furnished:
+            # Lights with nothing behind them must not stay on the screen.
+            sys.__excepthook__(type(error), error, error.__traceback__)
+            self.wind_down()
+            self.hide()
+            QApplication.exit(1)
+            return
         from memlight.ui.dialogs.sheet import tell
 
-        log = (self.board.services.store.data_dir if self.is_furnished else user_folders()[1]) / "errors.log"
-        crash_log.append(log, crash_log.describe(error))
         if not self._closing and not self.findChild(QDialog, "message"):
             message = _(
                 "This is a fault in Memlight, not in your agent. You can carry on.\n\n"

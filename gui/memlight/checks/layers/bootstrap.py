@@ -7,7 +7,7 @@ from memlight.checks.report import Detail
 from memlight.checks.survey import Survey
 from memlight.model.evidence import BootstrapEvidence, Injection, Trust, Unknown
 from memlight.model.language import _
-from memlight.model.text import line_ranges
+from memlight.model.text import Encoding, inspect, line_ranges
 from memlight.model.vocabulary import Action, Confidence, Reason
 from memlight.openclaw.answers import PromptReport, Row
 from memlight.openclaw.errors import Unlearned
@@ -41,6 +41,12 @@ def incomplete_others(startup: Startup) -> list[Loaded]:
     ]
 
 
+def garbled_others(survey: Survey) -> list[str]:
+    """OpenClaw reads every startup file as UTF-8. MEMORY.md has a light of its own for that."""
+    loaded = (file.name for file in survey.startup.files[:-1] if not file.withheld)
+    return [name for name in loaded if inspect(survey.files[name].content or b"") is not Encoding.utf8]
+
+
 def _predicted(survey: Survey, startup: Startup) -> BootstrapEvidence:
     memory = startup.memory
     user = survey.files[USER].content
@@ -54,7 +60,9 @@ def _predicted(survey: Survey, startup: Startup) -> BootstrapEvidence:
         trust=survey.state.trust(MEMORY, survey.memory.content),
         user_file_at_risk=user is not None and survey.state.trust(USER, user) is Trust.AT_RISK,
         filtered_lines=sum(len(file.filtered_lines) for file in startup.files),
-        other_files_incomplete=len(incomplete_others(startup)),
+        other_files_incomplete=len(
+            {*(file.name for file in incomplete_others(startup)), *garbled_others(survey)}
+        ),
         prediction_tested_for_release=survey.agent.release.tested,
     )
 
@@ -118,12 +126,17 @@ def _explain(survey: Survey, startup: Startup, evidence: BootstrapEvidence) -> D
         sentences.append(_("USER.md is cut at 4,000 characters. No setting raises that cap."))
     if rest := [file.name for file in others if file not in capped]:
         sentences.append(_("Cut or left out: {names}.").format(names=listed(rest)))
+    if garbled := garbled_others(survey):
+        message = _("These arrive garbled: {names}. Save them as plain UTF-8 text.")
+        sentences.append(message.format(names=listed(garbled)))
     at_risk = [MEMORY] * (evidence.trust is Trust.AT_RISK) + [USER] * evidence.user_file_at_risk
     if at_risk:
         sentences.append(_("Edited since the agent last wrote to it: {names}.").format(names=listed(at_risk)))
     if at_risk or any(file.withheld is Withheld.UNTRUSTED for file in others):
         actions.append(Action.REVIEW_AND_TRUST)
-    if not memory.withheld and (evidence.status is Injection.TRUNCATED or not (others or labelled)):
+    if not memory.withheld and (
+        evidence.status is Injection.TRUNCATED or not (others or labelled or garbled)
+    ):
         ways = [Action.RAISE_BUDGET, Action.CURATE_MEMORY]
         actions += reversed(ways) if evidence.raw_chars > _COSTLY_EVERY_TURN else ways
     elif any(not file.withheld for file in others if file not in capped):
@@ -137,6 +150,10 @@ def gather(survey: Survey, seen: Observations) -> tuple[BootstrapEvidence | Unkn
     startup = survey.startup
     if other := seen.other_runtime or survey.agent.other_runtime:
         raise Unlearned(Reason.OTHER_RUNTIME, other)
+    if survey.agent.release.early and survey.agent.sandbox_hides_writes:
+        # Asking does not help: Memlight's own sessions run outside the sandbox.
+        message = _("In a sandbox without write access, this release loads a copy that has no MEMORY.md.")
+        raise Unlearned(Reason.NO_SAFE_PROBE, message)
     unreadable = startup.memory.withheld is Withheld.UNREADABLE
     if only_in_icloud(survey) or (unreadable and not isinstance(survey.memory.error, PermissionError)):
         raise Unlearned(Reason.EARLIER_LAYER)

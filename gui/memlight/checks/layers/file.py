@@ -26,7 +26,7 @@ _KINDS = {
 _ENCODINGS = {
     Encoding.utf16: _("It is saved as UTF-16."),
     Encoding.utf32: _("It is saved as UTF-32."),
-    Encoding.legacy: _("It is saved in an old encoding, so accents and curly quotes are lost."),
+    Encoding.legacy: _("Some of its characters are lost: they are broken, or in an old encoding."),
     Encoding.rich_text: _("It is saved as rich text, so the agent gets formatting codes."),
     Encoding.binary: _("It does not hold text."),
 }

@@ -8,9 +8,10 @@ from memlight.checks.report import Detail
 from memlight.checks.survey import Survey
 from memlight.model.evidence import IndexEvidence
 from memlight.model.language import _
-from memlight.model.vocabulary import Action, Confidence
-from memlight.openclaw.index import mismatch
-from memlight.openclaw.notes import adopted_name
+from memlight.model.vocabulary import Action, Confidence, Depth, Reason
+from memlight.openclaw.errors import Unlearned
+from memlight.openclaw.index_fit import doubt, mismatch
+from memlight.openclaw.notes import Skipped, adopted_name
 from memlight.openclaw.trust import MEMORY
 
 
@@ -57,6 +58,7 @@ def gather(survey: Survey, seen: Observations) -> tuple[IndexEvidence, Detail]:
     index, notes, drift = survey.index, survey.notes, survey.drift
     problem = mismatch(agent, index) if seen.index_problem is None else seen.index_problem
     ignored = ignored_notes(survey)
+    absent = [name for name in ignored if notes.skipped[name] is Skipped.ABSENT]
     sentences = [problem] if problem else []
     for names, message in (
         (drift.changed, _("Changed since they were indexed: {names}.")),
@@ -64,7 +66,11 @@ def gather(survey: Survey, seen: Observations) -> tuple[IndexEvidence, Detail]:
         (drift.removed, _("Gone from the disk, but still in the index: {names}.")),
         (shrunken(survey), _("The index holds text that is no longer on disk, from {names}.")),
         ([f"{name} ({why})" for name, why in notes.unreadable.items()], _("Could not be read: {names}.")),
-        (ignored, _("Skipped by OpenClaw: {names}.")),
+        ([name for name in ignored if name not in absent], _("Skipped by OpenClaw: {names}.")),
+        (
+            [os.path.normpath(survey.workspace / name) for name in absent],
+            _("In extraPaths, but not there: {names}."),
+        ),
     ):
         if names:
             sentences.append(message.format(names=listed(names)))
@@ -74,6 +80,10 @@ def gather(survey: Survey, seen: Observations) -> tuple[IndexEvidence, Detail]:
             sentences.append(
                 _("An upgrade of OpenClaw moved the index, and the new one has not been built yet.")
             )
+    elif seen.depth is Depth.FILES and (unsure := doubt(agent, index)):
+        if not sentences:
+            raise Unlearned(Reason.UNPREDICTABLE, unsure)
+        sentences.append(unsure)
     if not sentences:
         sentences.append(_("Files compared with the index: {count:,}.").format(count=len(notes)))
 
@@ -94,4 +104,5 @@ def gather(survey: Survey, seen: Observations) -> tuple[IndexEvidence, Detail]:
         (_("Database"), str(agent.index_path)),
         (_("Provider"), str(index.identity.get("provider", "–"))),
     )
-    return evidence, Detail(tuple(sentences), technical, (*syncing, Action.ADOPT_NOTES, Action.DISMISS_NOTES))
+    adopting = () if ignored and ignored == absent else (Action.ADOPT_NOTES,)
+    return evidence, Detail(tuple(sentences), technical, (*syncing, *adopting, Action.DISMISS_NOTES))

@@ -27,7 +27,12 @@ def known_obstacle(survey: Survey) -> Unlearned | None:
         return Unlearned(Reason.OTHER_PLUGIN, agent.other_memory_plugin)
     if not agent.search_enabled:
         return Unlearned(Reason.SEARCH_OFF)
-    return None if agent.may_use(SEARCH_TOOL) else Unlearned(Reason.TOOL_DENIED)
+    if agent.sandbox_lacks(SEARCH_TOOL):
+        return Unlearned(Reason.TOOL_DENIED, _("Its chats run in a sandbox, whose tools leave search out."))
+    if agent.may_use(SEARCH_TOOL):
+        return None
+    unnamed = _("A list of allowed tools must name memory_search itself. A group is not enough.")
+    return Unlearned(Reason.TOOL_DENIED, unnamed if agent.only_group_allows(SEARCH_TOOL) else "")
 
 
 def _could_pass_for(subject: Subject, hit: Hit) -> bool:

@@ -2,13 +2,15 @@ import os
 import re
 from pathlib import Path
 
+from memlight.checks.layers import listed
 from memlight.checks.observations import Observations
 from memlight.checks.report import Detail
 from memlight.checks.survey import Survey
 from memlight.model.evidence import WorkspaceEvidence
 from memlight.model.language import _
-from memlight.model.vocabulary import Action, Confidence
+from memlight.model.vocabulary import Action, Confidence, Reason, Route
 from memlight.openclaw.disk import Kind, real, small_text
+from memlight.openclaw.errors import Unlearned
 from memlight.openclaw.profiles import user_home
 
 _TEMPORARY = ("/tmp", "/var/tmp", "/var/folders", "/dev/shm")
@@ -52,6 +54,26 @@ def _fleeting(survey: Survey) -> str | None:
     return None
 
 
+def _require_certainty(survey: Survey, seen: Observations) -> None:
+    """OpenClaw's command line gets Memlight's variables, so only the gateway's word settles these."""
+    if seen.route is Route.GATEWAY:
+        return
+    if apart := survey.agent.workspace_for_service():
+        message = _(
+            "{names} is set for Memlight, but not in the gateway’s service. "
+            "Without it, the agent works in {path}."
+        )
+        raise Unlearned(Reason.UNPREDICTABLE, message.format(names=listed(apart[1]), path=apart[0]))
+    if "${" in str(survey.workspace):
+        message = _("The workspace setting uses a variable that is not set: {path}")
+        raise Unlearned(Reason.UNPREDICTABLE, message.format(path=survey.workspace))
+
+
+def untested_notice(survey: Survey) -> str | None:
+    message = _("Memlight’s predictions are untested for OpenClaw {release}. Ask OpenClaw to be sure.")
+    return None if survey.agent.release.tested else message.format(release=survey.agent.release.label)
+
+
 def gather(survey: Survey, seen: Observations) -> tuple[WorkspaceEvidence, Detail]:
     survey.require_settings()
     agent = survey.agent
@@ -67,8 +89,9 @@ def gather(survey: Survey, seen: Observations) -> tuple[WorkspaceEvidence, Detai
             actions += [Action.POINT_WORKSPACE, Action.MIGRATE_WORKSPACE]
         if not survey.target.expected_workspace:
             actions.append(Action.CONFIRM_WORKSPACE)
-    elif fleeting:
-        sentences.append(fleeting)
+    else:
+        _require_certainty(survey, seen)
+        sentences += filter(None, [fleeting])
     if real(survey.predicted_workspace) != real(survey.workspace):
         sentences.append(_("The settings alone suggested {path}.").format(path=survey.predicted_workspace))
 
@@ -84,9 +107,7 @@ def gather(survey: Survey, seen: Observations) -> tuple[WorkspaceEvidence, Detai
         technical.append(
             (_("Release"), _("Not known; taken to be {release}").format(release=agent.release.label))
         )
-    if not agent.release.tested:
-        message = _("Memlight’s predictions are untested for OpenClaw {release}. Ask OpenClaw to be sure.")
-        sentences.append(message.format(release=agent.release.label))
+    sentences += filter(None, [untested_notice(survey)])
 
     evidence = WorkspaceEvidence(
         at=seen.at if seen.workspace else survey.at,

@@ -7,7 +7,7 @@ from memlight.model.plan import Option
 from memlight.model.text import decode
 from memlight.model.work import Refused
 from memlight.openclaw.disk import read_bytes, real
-from memlight.openclaw.notes import NOTES_FOLDER, adopted_name
+from memlight.openclaw.notes import NOTES_FOLDER, Skipped, adopted_name
 from memlight.repairs.files import unreadable
 from memlight.repairs.planner import Planner
 
@@ -22,9 +22,13 @@ def rebuild_index(planner: Planner) -> str:
     return _("OpenClaw builds its index anew. No memory file is changed.")
 
 
-def _chosen_notes(planner: Planner) -> list[str]:
+def _chosen_notes(planner: Planner, *, leaving_out: Skipped | None = None) -> list[str]:
     skipped = planner.survey.notes.skipped
-    options = [Option(name, name, WHY_IGNORED[skipped[name]]) for name in ignored_notes(planner.survey)]
+    options = [
+        Option(name, name, WHY_IGNORED[skipped[name]])
+        for name in ignored_notes(planner.survey)
+        if skipped[name] is not leaving_out
+    ]
     if not options:
         raise Refused(_("OpenClaw skips no notes."))
     return sorted(planner.pick_many(_("Which files?"), options))
@@ -38,7 +42,7 @@ def _dismiss(planner: Planner, names: list[str]) -> None:
 
 def adopt_notes(planner: Planner) -> str:
     folders = []
-    for name in _chosen_notes(planner):
+    for name in _chosen_notes(planner, leaving_out=Skipped.ABSENT):
         source = planner.workspace / name
         if source.is_dir():
             # Named as a further place to search, a folder stays current, which a copy would not.
