@@ -1,10 +1,12 @@
 """Checks of a healthy, busy agent: it writes and searches, and its index is rebuilt again and again."""
 
 import re
+import sqlite3
 import threading
 import time
 from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing
 
 from memlight.model.vocabulary import Depth, Reason
 from tests.benchmark.rig import year_of_notes
@@ -36,6 +38,21 @@ def _repeat(action, agent, done):
     return results
 
 
+def _locks_in_logs(home):
+    return _LOCK.findall(
+        "\n".join((home.folder / name).read_text() for name in ("gateway.log", "openclaw.log"))
+    )
+
+
+def _notices_a_held_lock(agent):
+    """The control: without it, a count of 0 could mean that OpenClaw tells of no lock at all."""
+    before = len(_locks_in_logs(agent.home))
+    with closing(sqlite3.connect(agent.services.agent(agent.target).index_path, timeout=60)) as database:
+        database.execute("BEGIN IMMEDIATE")
+        _kind, printed = _rebuild(agent, 0)
+    return bool(_LOCK.search(printed)) or len(_locks_in_logs(agent.home)) > before
+
+
 def contention():
     with year_of_notes() as agent, ThreadPoolExecutor() as threads:
         home, done = recipes.track(agent).index().home.start_gateway(), threading.Event()
@@ -49,7 +66,8 @@ def contention():
         finally:
             done.set()
         work = [result for thread in busy for result in thread.result()]
-        logs = [(home.folder / name).read_text() for name in ("gateway.log", "openclaw.log")]
+        locks = _locks_in_logs(home) + _LOCK.findall("\n".join(printed for _kind, printed in work))
+        control = _notices_a_held_lock(agent)
 
     red, unknown, crashes = [], Counter(), 0
     for report in reports:
@@ -57,11 +75,12 @@ def contention():
         red += [f"{each.state}: {told(report)}" for each in findings if each.light == "fail"]
         unknown.update(f"{each.layer} {each.reason}" for each in findings if each.light == "unknown")
         crashes += any(each.reason is Reason.CHECK_CRASHED for each in findings)
-    locks = _LOCK.findall("\n".join([*logs, *(printed for _kind, printed in work)]))
+    indexes = {frozenset(report.survey.index.hashes.items()) for report in reports}
     print(
-        f"{len(reports)} checks during {dict(Counter(kind for kind, _printed in work))}:"
+        f"{len(reports)} checks during {dict(Counter(kind for kind, _printed in work))},"
+        f" which saw {len(indexes)} states of the index:"
         f" {crashes} crashed, {len(red)} red lights, {len(locks)} locks noticed by OpenClaw;"
-        f" unknown lights: {dict(unknown)}",
+        f" unknown lights: {dict(unknown)}; a lock held on purpose is noticed: {control}",
         flush=True,
     )
     for problem in dict.fromkeys([*red, *locks, *(text for kind, text in work if kind == "failed rebuilds")]):

@@ -44,7 +44,7 @@ def font_size(qapp, request):
     QApplication.setFont(usual)
 
 
-def test_the_scout_brings_the_lights_and_writes_nothing(at_home):
+def test_the_scout_brings_the_lights_and_stores_nothing(at_home):
     write(at_home.workspace / "MEMORY.md", LONG)
     before = tree(at_home.folder)
     glance = Scout().glance(patience=60)

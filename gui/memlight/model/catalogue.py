@@ -215,7 +215,7 @@ STATES = {
         Layer.BOOTSTRAP,
         Light.WARN,
         _("Some startup text is left out"),
-        _("Project notes are filtered out, or another startup file is cut or withheld."),
+        _("Project notes are filtered out, or another startup file is cut, garbled or withheld."),
         _("A fresh session receives every startup file whole."),
         (A.RAISE_BUDGET, A.REVIEW_AND_TRUST),
         _("Shorten the file that is cut, or take the project label off notes that always apply."),

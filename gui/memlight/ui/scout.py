@@ -45,7 +45,7 @@ class Scout:
     def _dismiss(child: subprocess.Popen[bytes]) -> None:
         import threading
 
-        child.kill()  # safe at any moment, as it writes nothing
+        child.kill()  # safe at any moment, as it stores nothing
         # On a drive that does not answer, even a killed process can take long to end.
         threading.Thread(target=child.communicate, daemon=True).start()
 
