@@ -127,9 +127,11 @@ def test_a_change_of_extra_paths(release):
             memory={"search": {"extraPaths": ["~/docs"] if release == MIDDLE else ["../../docs"]}}
         )
         assert agent.index().check(Depth.FILES).diagnosis[Layer.INDEX].light == "pass"
+        assert "MEMORY.md" in agent.search(MEMORY)
         agent.configure(memory={"search": {"extraPaths": None}})
         invalid = agent.check(Depth.FILES).diagnosis[Layer.INDEX].state is State.INDEX_INVALID
-        assert invalid == (release == MIDDLE) == (agent.search("studio opens") == [])
+        agent.search(MEMORY)  # the early release rebuilds by itself during this one
+        assert invalid == (release == MIDDLE) == (agent.search(MEMORY) == [])
 
 
 def test_case_an_upgrade_leaves_the_index_behind():

@@ -65,6 +65,7 @@ def test_each_way_to_write_a_budget(ada, root, files):
         ("${HOME}/a", "HOME=/not/this", {}, "a"),
         ("~/${DESK}", "\ufeffexport DESK='a #1'\r\n", {}, "a #1"),
         ("~/${DESK}", "# DESK=no\nDESK = a # why\n", {"DESK": "b"}, "a"),
+        ("~/${DESK}", "# mine\rDESK=a\rOTHER=c\r", {}, "a"),
         ("~/${DESK}", "DESK=\nOTHER=c", {"vars": {"DESK": "b"}}, "b"),
         ("~/${DESK}", "", {"DESK": "${HOME}"}, "${DESK}"),
         ("~/$${HOME}${lower}", "lower=a", {}, "${HOME}${lower}"),

@@ -24,8 +24,12 @@ def _words(text: str) -> list[str]:
         return text.split()
 
 
+def _lines(path: Path) -> str:
+    return re.sub(r"\r\n?", "\n", small_text(path))
+
+
 def read_env_file(path: Path) -> dict[str, str]:
-    lines = re.findall(r"^[ \t\ufeff]*(?:export[ \t]+)?(\w+)[ \t]*=[ \t]*(.*?)\s*$", small_text(path), re.M)
+    lines = re.findall(r"^[ \t\ufeff]*(?:export[ \t]+)?(\w+)[ \t]*=[ \t]*(.*?)\s*$", _lines(path), re.M)
     return {
         name: (_words(value) or [""])[0] if value[:1] in ("'", '"') else value.partition("#")[0].rstrip()
         for name, value in lines
@@ -35,7 +39,7 @@ def read_env_file(path: Path) -> dict[str, str]:
 def _systemd(unit: Path, home: Path) -> Service:
     drop_ins = unit.with_name(unit.name + ".d")
     files = [unit, *(drop_ins / name for name in names_in(drop_ins) if name.endswith(".conf"))]
-    text = "\n".join(map(small_text, files)).replace("\\\n", " ")
+    text = "\n".join(map(_lines, files)).replace("\\\n", " ")
     text = re.sub("%[h%]", lambda match: str(home) if match[0] == "%h" else "%", text)
     env: dict[str, str] = {}
     from_files: dict[str, str] = {}
