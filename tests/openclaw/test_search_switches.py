@@ -1,3 +1,5 @@
+from contextlib import suppress
+
 import pytest
 
 from memlight.model.work import Refused
@@ -5,6 +7,7 @@ from memlight.openclaw.config_draft import ConfigDraft
 from memlight.openclaw.search_switches import switch_search_on
 from tests.support import on_disk
 from tests.support.older import MIDDLE
+from tests.support.tool_policies import TOOLS, generated_policy
 
 
 def resolved(home, name):
@@ -106,3 +109,21 @@ def test_an_older_release_gets_its_own_keys(home):
     assert can_search(agent)
     assert agent.config.get("tools", "alsoAllow") == ["memory_search", "memory_get"]
     assert (agent.config.get("memory"), agent.config.get("agents", "defaults", "tools")) == (None, None)
+
+
+def test_any_policy_is_mended_for_one_agent_alone_or_left_alone(pair):
+    def tools(name):
+        return set(filter(resolved(pair, name).may_use, TOOLS))
+
+    mended = 0
+    for seed in range(150):
+        shared, own_tools = generated_policy(seed)
+        pair.configure({"tools": None, **own(tools=None)}).configure(
+            {"tools": shared, **own(tools=own_tools)}
+        )
+        before, others = tools("ada"), tools("other")
+        with suppress(Refused):
+            switch_on(pair, "ada")
+            assert (tools("ada"), tools("other")) == (before | set(TOOLS[:2]), others), (shared, own_tools)
+            mended += tools("ada") != before
+    assert mended > 35
