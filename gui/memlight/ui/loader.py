@@ -2,12 +2,19 @@
 
 import importlib
 import threading
+from collections.abc import Callable
 from functools import partial
 
 from PySide6.QtCore import QObject, QTimer, Signal
 
-# They set up Qt's types, which is not safe on another thread.
+_FOR_THE_WATCH = ("watching", "safety_net")
+# These set up Qt's types, which is not safe on another thread.
 _PARTS = ("widgets", "agent_page", "sidebar", "board", "commands")
+
+
+def next_turn(owner: QObject, call: Callable[[], object]) -> None:
+    """With no delay at all, Qt would run it ahead of the timers and input that are waiting."""
+    QTimer.singleShot(1, owner, call)
 
 
 class Loader(QObject):
@@ -30,6 +37,8 @@ class Loader(QObject):
             from memlight.checks.services import Services
             from memlight.ui.first_look import first_look
 
+            for name in _FOR_THE_WATCH:
+                importlib.import_module(f"memlight.checks.{name}")
             services = Services.for_this_user()
             self._looked.emit(services, first_look(services))
         except Exception as error:
@@ -40,4 +49,4 @@ class Loader(QObject):
             self.loaded.emit(services, look)
             return
         importlib.import_module(f"memlight.ui.{_PARTS[done]}")
-        QTimer.singleShot(0, self, partial(self._import_parts, services, look, done + 1))
+        next_turn(self, partial(self._import_parts, services, look, done + 1))

@@ -165,7 +165,9 @@ def _is_dark(palette: QPalette) -> bool:
     return palette.windowText().color().lightness() > palette.window().color().lightness()
 
 
+@cache
 def colours() -> Colours:
+    """Kept, because each question to Qt lets a busy check take the interpreter for a while."""
     return DARK if _is_dark(QApplication.palette()) else LIGHT
 
 
@@ -233,5 +235,6 @@ class Theme(QObject):
         if (shades, self._styled) != self._shown:
             self._shown = shades, self._styled
             self._app.setPalette(_palette(shades))
+            colours.cache_clear()
             if self._styled:
                 self._app.setStyleSheet(_SHEET.substitute(shades._asdict(), controls=ICONS / "controls"))

@@ -13,7 +13,7 @@ from PySide6.QtWidgets import QApplication, QDialog, QMainWindow, QWidget
 from memlight.model.language import _
 from memlight.model.work import Refused
 from memlight.store.folders import user_folders
-from memlight.ui.loader import Loader
+from memlight.ui.loader import Loader, next_turn
 from memlight.ui.looks import Glance
 from memlight.ui.measures import measures
 from memlight.ui.opening import Opening
@@ -63,7 +63,7 @@ class Window(QMainWindow):
         loader = Loader(self)
         loader.loaded.connect(self.furnish)
         loader.crashed.connect(self.report_crash)
-        self.opening.painted.connect(lambda: QTimer.singleShot(0, loader, loader.start))
+        self.opening.painted.connect(lambda: next_turn(loader, loader.start))
         QTimer.singleShot(_UNPAINTED_MS, loader, loader.start)
 
     def _place(self, geometry: bytes) -> None:
@@ -97,7 +97,7 @@ class Window(QMainWindow):
             board.begin_with(look)
         if self.opening:
             # Laying it out and painting it take as long again, so they get a turn of their own.
-            QTimer.singleShot(0, self, lambda: self._present(content))
+            next_turn(self, lambda: self._present(content))
         else:
             self._present(content)
 
@@ -124,24 +124,25 @@ class Window(QMainWindow):
             return
         from memlight.ui.icons import app_icon
         from memlight.ui.menus import Menus
-        from memlight.ui.particulars import Particulars
         from memlight.ui.widgets import order_tabs
 
         self.is_complete = True
         QApplication.setWindowIcon(app_icon())
-        menus, particulars = Menus(self, self._titles), Particulars(self)
-        for follow in (menus.follow, particulars.follow):
-            self._followers.append(follow)
-            follow(self.agent)
+        self._add_follower(Menus(self, self._titles).follow)
         order_tabs(self)
-        # In a turn of its own, which keeps each one short.
-        QTimer.singleShot(0, self, self._begin_watch)
+        next_turn(self, self._begin_watch)
+
+    def _add_follower(self, follow: Callable[["Agent | None"], object]) -> None:
+        self._followers.append(follow)
+        follow(self.agent)
 
     def _begin_watch(self) -> None:
+        from memlight.ui.particulars import Particulars
         from memlight.ui.watch import Watch
 
         if not self._closing:
             self.watch = Watch(self)
+            self._add_follower(Particulars(self).follow)
             self.board.discover(self.agent)
             self.completed.emit()
 
@@ -157,7 +158,7 @@ class Window(QMainWindow):
 
     def paintEvent(self, event: QPaintEvent) -> None:
         if self.is_furnished and not self.is_complete:
-            QTimer.singleShot(0, self, self.complete)
+            next_turn(self, self.complete)
 
     def _connect(self) -> None:
         board, page, commands = self.board, self.page, self.commands
