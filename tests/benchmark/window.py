@@ -7,8 +7,11 @@ import sys
 import time
 from pathlib import Path
 
+import psutil
+
 from tests.benchmark.rig import decade_of_notes, side_by_side, write_notes, year_of_notes
 from tests.support import recipes
+from tests.support.live import eventually
 
 _EMPTY = """
 import os
@@ -83,7 +86,10 @@ def stall():
         _nineteen_more(home)
         alone = _from_inside(home, "stall", "files", "runtime", "trace")
         print(f"longest stall in ms, 20 agents, no gateway: {alone}", flush=True)
-        beside = _from_inside(home.start_gateway(), "stall", "files", "runtime", "session")
+        home.start_gateway()
+        # For a while after it is ready, a gateway takes both cores.
+        eventually(lambda: psutil.cpu_percent(interval=3) < 10)
+        beside = _from_inside(home, "stall", "files", "runtime", "session")
         print(f"longest stall in ms, 20 agents, with a gateway: {beside}", flush=True)
 
 
