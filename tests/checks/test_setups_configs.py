@@ -244,6 +244,12 @@ def test_an_index_is_green_only_where_the_files_show_that_it_fits(ada, built, se
     assert states(look(on_disk.index(ada, **built))).get("index") == expected
 
 
+def test_a_doubt_about_the_index_stays_when_openclaw_cannot_be_asked(ada):
+    report = on_disk.index(ada, **KEYWORDS).check()
+    assert report.observations.failure
+    assert report.diagnosis[Layer.INDEX].reason is Reason.UNPREDICTABLE
+
+
 def test_a_doubt_about_the_index_does_not_hide_that_it_is_stale(ada):
     on_disk.index(ada, **KEYWORDS).write("memory/new.md", "New.\n")
     assert states(look(ada)) == {"index": State.SEARCH_STALE}

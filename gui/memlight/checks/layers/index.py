@@ -80,7 +80,7 @@ def gather(survey: Survey, seen: Observations) -> tuple[IndexEvidence, Detail]:
             sentences.append(
                 _("An upgrade of OpenClaw moved the index, and the new one has not been built yet.")
             )
-    elif seen.depth is Depth.FILES and (unsure := doubt(agent, index)):
+    elif (seen.depth is Depth.FILES or seen.failure) and (unsure := doubt(agent, index)):
         if not sentences:
             raise Unlearned(Reason.UNPREDICTABLE, unsure)
         sentences.append(unsure)
