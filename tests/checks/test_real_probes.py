@@ -56,10 +56,12 @@ def test_a_healthy_agent_is_verified_from_the_command_line(agent):
     assert receipt["layers"][3]["confidence"] == "runtime"
 
 
-def test_ten_checks_leave_no_trace(agent, no_shared_session):
+@pytest.mark.parametrize("checks", [3, pytest.param(10, marks=pytest.mark.thorough)])
+def test_repeated_checks_leave_no_trace(agent, no_shared_session, checks):
     agent.write("memory/2026-12-01.md", "A dated note, whose recalls count towards promotion.\n")
     before = tree(agent.index().workspace)
-    assert [agent.check(Depth.SESSION).diagnosis.verdict for _check in range(10)] == [State.VERIFIED] * 10
+    verdicts = [agent.check(Depth.SESSION).diagnosis.verdict for _check in range(checks)]
+    assert verdicts == [State.VERIFIED] * checks
     assert tree(agent.workspace) == before
     assert traces(agent) == []
     assert (
@@ -69,7 +71,7 @@ def test_ten_checks_leave_no_trace(agent, no_shared_session):
     sessions = [
         chat.question.partition("session=")[2].split()[0] for chat in agent.provider.chats if not chat.results
     ]
-    assert len(set(sessions)) == len(sessions) == 40
+    assert len(set(sessions)) == len(sessions) == 4 * checks
 
 
 @pytest.mark.parametrize(

@@ -1,5 +1,7 @@
 """Whole journeys through the real window, on real OpenClaw."""
 
+import pytest
+
 from memlight.model.plan import Resolution
 from memlight.model.vocabulary import Action, Layer, Outcome, State
 from tests.support import recipes
@@ -8,6 +10,7 @@ from tests.support.homes import write
 from tests.support.live import tree
 
 
+@pytest.mark.thorough
 def test_a_cut_file_and_a_stale_index_are_mended_one_after_the_other(qtbot, alone):
     recipes.truncated(alone)
     recipes.stale(alone)
