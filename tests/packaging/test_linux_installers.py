@@ -54,6 +54,16 @@ def test_it_is_whole_and_diagnoses(app):
     assert_diagnoses(app / "memlight")
 
 
+def test_commands_and_the_scout_load_no_qt(app):
+    with durable_folder() as folder:
+        write(Home(folder).workspace / "MEMORY.md", "- A fact.\n")
+        environment = launcher_environment(folder, LD_DEBUG="files")
+        for word, answer in (("check", b"main: "), ("--scout", b"Glance")):
+            done = subprocess.run([app / "memlight", word], env=environment, capture_output=True)
+            assert answer in done.stdout
+            assert b"libpython" in done.stderr and b"libQt6" not in done.stderr
+
+
 def test_qt_is_replaceable_and_the_notices_say_how(app):
     assert (app / "_internal/PySide6/Qt/lib/libQt6Widgets.so.6").is_file()
     assert not list(app.rglob("*Qt6Network*"))

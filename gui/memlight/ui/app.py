@@ -2,6 +2,7 @@
 
 import builtins
 import gc
+import importlib
 import signal
 import sys
 from collections.abc import Callable
@@ -58,6 +59,8 @@ def run(background: bool = False, observe: Callable[["Window"], object] | None =
 
 def _start_qt() -> "QApplication":
     plain_import = builtins.__import__
+    if getattr(sys, "frozen", False):
+        importlib.import_module("pyi_rth_pyside6")  # tells Qt where the bundle keeps its plugins
     from PySide6.QtWidgets import QApplication
 
     # PySide would read the source of every later module, in search of `__feature__`, which we never use.

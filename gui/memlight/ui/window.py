@@ -95,6 +95,8 @@ class Window(QMainWindow):
         content = panel(row(self.sidebar, right, gap=0, grow=1))
         if look:
             board.begin_with(look)
+        else:
+            self.page.hide()  # until there is an agent to show
         if self.opening:
             # Laying it out and painting it take as long again, so they get a turn of their own.
             next_turn(self, lambda: self._present(content))
