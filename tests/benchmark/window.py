@@ -54,7 +54,7 @@ def _from_inside(home, *arguments):
 
 
 def _nineteen_more(home):
-    """They are not indexed. That spares the time, and a check costs the same."""
+    """They are not indexed, to spare the time. A check still reads all their notes."""
     home.configure({"agents": {"entries": {"main": {"workspace": str(home.workspace)}}}})
     for number in range(19):
         write_notes(home.add_agent(f"other{number}"), 365)

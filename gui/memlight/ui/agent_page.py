@@ -106,7 +106,7 @@ class AgentPage(QWidget):
         self.coverage = Button(_("Coverage"), kind="link", name="coverage")
         self.history = Button(_("History"), kind="link", name="history")
         links = (self.coverage, self.history, self.copy_report, self.save_receipt)
-        return panel(row(self._provenance, *links, margins=(32, 8, 26, 10), grow=0))
+        return panel(row(self._provenance, *links, margins=(size.PAGE_MARGIN, 8, 26, 10), grow=0))
 
     @property
     def trace(self) -> QWidget | None:

@@ -6,6 +6,7 @@ from PySide6.QtWidgets import QWidget
 
 from memlight.model.language import _
 from memlight.ui.looks import Shape
+from memlight.ui.measures import PAGE_MARGIN
 from memlight.ui.shapes import ShapeView
 from memlight.ui.widgets import Button, Part, Slot, column, label, panel, row
 
@@ -20,7 +21,7 @@ class Banners(QWidget):
         self._slots: dict[str, Slot] = {}
         self._told: set[str] = set()
         self._notices: list[str] = []
-        self._column = column(margins=(32, 12, 32, 0), gap=6)
+        self._column = column(margins=(PAGE_MARGIN, 12, PAGE_MARGIN, 0), gap=6)
         self.setLayout(self._column)
         self.hide()
 

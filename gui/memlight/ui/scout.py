@@ -7,6 +7,7 @@ import os
 import pickle
 import subprocess
 import sys
+import threading
 from contextlib import suppress
 
 from memlight.ui.looks import Glance
@@ -35,19 +36,13 @@ class Scout:
         try:
             found = pickle.loads(self._child.communicate(timeout=patience)[0])
         except subprocess.TimeoutExpired:
-            self._dismiss(self._child)
+            self._child.kill()  # safe at any moment, as it stores nothing
+            # On a drive that does not answer, even a killed process can take long to end.
+            threading.Thread(target=self._child.communicate, daemon=True).start()
             return None
         except Exception:  # what is no pickle can fail in any way
             return None
         return found if isinstance(found, Glance) else None
-
-    @staticmethod
-    def _dismiss(child: subprocess.Popen[bytes]) -> None:
-        import threading
-
-        child.kill()  # safe at any moment, as it stores nothing
-        # On a drive that does not answer, even a killed process can take long to end.
-        threading.Thread(target=child.communicate, daemon=True).start()
 
 
 def report_back() -> int:
