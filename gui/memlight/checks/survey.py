@@ -87,7 +87,11 @@ class Survey:
                 name: root_file(self.workspace, name, self.listing)
                 for name in startup_names(self.agent.release)
             }
-            if self.agent.release.early and files[MEMORY].kind is Kind.ABSENT and "memory.md" in self.listing:
+            if (
+                self.agent.release.traits.reads_lower_case_name
+                and files[MEMORY].kind is Kind.ABSENT
+                and "memory.md" in self.listing
+            ):
                 files[MEMORY] = root_file(self.workspace, "memory.md", self.listing)
         except OSError as error:
             raise Unlearned(Reason.FILE_UNREADABLE, f"{error.filename}: {error.strerror}") from error

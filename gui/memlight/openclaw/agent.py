@@ -14,7 +14,11 @@ BUILT_IN_RUNTIMES = ("", "auto", "openclaw", "pi", "default")
 
 class Agent(SearchSettings, ToolPolicy):
     def _budget(self, key: str, default: int) -> int:
-        value = self.config.get("agents", "defaults", key) if self.release.early else self.setting(key)
+        value = (
+            self.config.get("agents", "defaults", key)
+            if self.release.traits.shared_startup_settings
+            else self.setting(key)
+        )
         return int(value) if isinstance(value, int | float) and 1 <= value < 2**53 else default
 
     @property
@@ -23,17 +27,17 @@ class Agent(SearchSettings, ToolPolicy):
 
     @property
     def total_budget(self) -> int:
-        return self._budget("bootstrapTotalMaxChars", 150_000 if self.release.early else 60_000)
+        return self._budget("bootstrapTotalMaxChars", self.release.traits.total_budget)
 
     @property
     def injects(self) -> bool:
-        return self.release.early or self.setting("contextInjection") != "never"
+        return self.release.traits.shared_startup_settings or self.setting("contextInjection") != "never"
 
     @property
     def loads_heartbeat_file(self) -> bool:
         """2026.7 leaves HEARTBEAT.md out for a default agent that has no heartbeat."""
         roster = self.installation.roster
-        if self.release.early or self.id != roster.default.id:
+        if self.release.traits.loads_every_startup_file or self.id != roster.default.id:
             return True
         beating = [member.id for member in roster.members if "heartbeat" in member.settings]
         heartbeat = as_dict(self.config.get("agents", "defaults", "heartbeat")) | as_dict(

@@ -42,7 +42,7 @@ def _digits(*numbers: int) -> int:
 
 def _unsplit(text: str, head: int, tail: int, release: Release) -> tuple[int, int]:
     """Current releases drop a surrogate pair that an edge would split."""
-    if release.current:
+    if release.traits.careful_cut:
         head -= head > 0 and "\ud800" <= text[head - 1] <= "\udbff"
         tail -= tail > 0 and "\udc00" <= text[-tail] <= "\udfff"
     return head, tail
@@ -54,7 +54,7 @@ def cut(name: str, text: str, limit: int, release: Release) -> Cut:
     if raw <= limit:
         return Cut(raw, raw, raw, 0)
     notice = 76 + 2 * len(name) + _digits(raw)
-    if release.early:
+    if release.traits.crude_cut:
         head, tail = int(limit * 0.7), int(limit * 0.2)
         return Cut(raw, head + (tail or raw) + notice + _digits(head, tail) + 2, head, tail)
     if name == "AGENTS.md":
@@ -83,7 +83,7 @@ _ORDINARY_SIGNS = "必須|務必|一律|紅線"
 
 def _rule_lines(text: str, release: Release) -> list[tuple[bool, int]]:
     """Whether each rule-like line is urgent, and its length in the digest."""
-    signs = (f"|{_URGENT_SIGNS}", f"|{_ORDINARY_SIGNS}") if release.current else ("", "")
+    signs = (f"|{_URGENT_SIGNS}", f"|{_ORDINARY_SIGNS}") if release.traits.careful_cut else ("", "")
     urgent = re.compile(rf"\b(?:{_URGENT})\b{signs[0]}", re.I | re.A)
     ordinary = re.compile(rf"^(?:#{{1,6}}|[-*+]|\d+[.)]) \S|\b(?:{_ORDINARY})\b{signs[1]}", re.I | re.A)
     rules = []
@@ -92,14 +92,14 @@ def _rule_lines(text: str, release: Release) -> list[tuple[bool, int]]:
         line = re.sub(f"[{_SPACE}]+", " ", source).strip(" ")
         if len(line) > 240:
             line = line[: 239 - ("\ud800" <= line[238] <= "\udbff")] + "…"
-        if release.current and line.startswith(("```", "~~~")):
+        if release.traits.careful_cut and line.startswith(("```", "~~~")):
             lead_in = 0
         elif (is_urgent := bool(urgent.search(line))) or ordinary.search(line):
             rules.append((is_urgent, lead_in + len(line)))
             lead_in = 0
         else:
             # Current releases keep the line of prose just above a rule with it.
-            lead_in = len(line) + 1 if line and release.current else 0
+            lead_in = len(line) + 1 if line and release.traits.careful_cut else 0
     return sorted(rules, key=lambda rule: not rule[0])
 
 

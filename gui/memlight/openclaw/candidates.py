@@ -78,7 +78,11 @@ def other_memory_folders(agent: Agent, former: Iterable[str] = ()) -> list[Path]
 def likely_cause(agent: Agent, intended: Path) -> str | None:
     roster, home = agent.installation.roster, agent.profile.home
     variable = agent.config.env.get("OPENCLAW_WORKSPACE_DIR", "")
-    if variable and agent.release.early and real(expand(variable, home, home)) == real(intended):
+    if (
+        variable
+        and agent.release.traits.fixed_workspaces
+        and real(expand(variable, home, home)) == real(intended)
+    ):
         return _("This release of OpenClaw ignores OPENCLAW_WORKSPACE_DIR.")
     unowned = roster.explicit and len(roster.members) > 1
     if unowned and not agent.own("workspace") and real(intended) == real(roster.default_workspace):

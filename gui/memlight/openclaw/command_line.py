@@ -80,7 +80,7 @@ class CommandLine:
     def ask(self, job: Job, *arguments: str, env: Mapping[str, str] | None = None) -> Any:
         done = self._run(job, (*arguments, "--json"), env or {}, ANSWER_SECONDS)
         answer = json_in(done.stdout)
-        if answer is None and self._installation.release.early:
+        if answer is None and self._installation.release.traits.answers_on_stderr:
             answer = json_in(done.stderr)
         if done.code or dig(answer, "ok") is False or dig(answer, "valid") is False:
             raise _failure(done, answer)

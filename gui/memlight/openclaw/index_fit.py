@@ -21,7 +21,11 @@ _NO_MEDIA = {"enabled": False, "modalities": [], "maxFileBytes": 10 * 2**20}
 def _comparisons(agent: Agent, index: Index) -> Iterator[tuple[str, object, object]]:
     built = index.identity
     provider, model = agent.search_provider, as_text(agent.search_setting("model"))
-    if provider == "auto" and not agent.release.early and built.get("provider") == _DEFAULT_PROVIDER:
+    if (
+        provider == "auto"
+        and not agent.release.traits.simple_search
+        and built.get("provider") == _DEFAULT_PROVIDER
+    ):
         provider = _DEFAULT_PROVIDER
     by_fallback = agent.search_setting("fallback") == built.get("provider")
     # An index without vectors under a named provider may only mean that the provider is down.
@@ -44,7 +48,11 @@ def _scope_hash(paths: Iterable[object]) -> str:
 
 def _built_scope(agent: Agent, index: Index) -> str:
     """Empty where it cannot be worked out."""
-    known = agent.release.tested and not agent.release.early and not agent.search_setting("multimodal")
+    known = (
+        agent.release.tested
+        and not agent.release.traits.simple_search
+        and not agent.search_setting("multimodal")
+    )
     return as_text(index.identity.get("scopeHash")) if known else ""
 
 
@@ -89,7 +97,7 @@ def _has_default_key(agent: Agent) -> bool:
 
 def doubt(agent: Agent, index: Index) -> str | None:
     """Why the index may not fit, where only OpenClaw can tell."""
-    if agent.release.early or not index.identity:  # that release rebuilds by itself
+    if agent.release.traits.simple_search or not index.identity:  # that release rebuilds by itself
         return None
     provider, built = agent.search_provider, index.identity.get("provider")
     if index.keyword_only and provider != "none" and (provider != "auto" or _has_default_key(agent)):

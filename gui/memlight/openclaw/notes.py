@@ -59,9 +59,9 @@ class Notes(Mapping[str, str]):
         self._respelled: dict[str, str] = {}
         roots = (
             (MEMORY, "memory.md")
-            if agent.release.early
+            if agent.release.traits.reads_lower_case_name
             else (MEMORY, USER)
-            if agent.release.current
+            if agent.release.traits.indexes_user_file
             else (MEMORY,)
         )
         for name in sorted(listing):
@@ -122,7 +122,7 @@ class Notes(Mapping[str, str]):
             path.removeprefix(inside) if path.startswith(inside) else name: path
             for name, path in self._paths.items()
         }
-        if not self._release.early:
+        if not self._release.traits.reads_lower_case_name:
             self._paths.pop("memory.md", None)
         # A file that is reached under two names is indexed under the first.
         real_folder = cache(os.path.realpath)
@@ -181,7 +181,7 @@ class Notes(Mapping[str, str]):
             for entry in entries:
                 name = prefix + inner + entry.name
                 if entry.is_dir(follow_symlinks=False):
-                    if entry.name != ".openclaw-repair" or self._release.early:
+                    if entry.name != ".openclaw-repair" or self._release.traits.simple_search:
                         folders.append(f"{inner}{entry.name}/")
                 elif entry.name.endswith(".md") and entry.is_file(follow_symlinks=False):
                     if not name.isascii() and re.search(_NOT_UTF8, name):

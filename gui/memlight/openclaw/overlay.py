@@ -15,7 +15,7 @@ class Overlay:
     def __init__(self, agent: Agent) -> None:
         self._agent, self._own = agent, agent.member.keys
         self.values = copy.deepcopy(agent.config.written)
-        if not agent.release.early:
+        if not agent.release.traits.simple_search:
             # With dreaming off, a search counts as no recall and cannot promote a note.
             self._set(("plugins", "entries", BUILT_IN_MEMORY, "config", "dreaming"), {"enabled": False})
 
@@ -32,7 +32,7 @@ class Overlay:
 
     def for_turn(self, tools: Sequence[str]) -> "Overlay":
         agent = self._agent
-        if agent.release.current and self.values.get("bindings"):
+        if agent.release.traits.indexes_chats and self.values.get("bindings"):
             # Bindings decide this when it is unset, and the index's identity depends on it.
             self._set((*agent.search_keys, "rememberAcrossConversations"), agent.remembers_conversations)
         for section in ("channels", "bindings", "broadcast", "gateway", "mcp"):
@@ -40,7 +40,7 @@ class Overlay:
         self._drop("plugins", "entries", "active-memory")
         self._drop(*self._own, "tools")
         self.values["tools"] = {"allow": list(tools)} if tools else {"deny": ["*"]}
-        if agent.release.current:
+        if agent.release.traits.tool_search:
             self.values["tools"]["toolSearch"] = False
         self._set(("agents", "defaults", "skipBootstrap"), True)
         self._set((*self._own, "sandbox"), {"mode": "off"})

@@ -86,7 +86,7 @@ def reach(
     agent: Agent, command_line: CommandLine, credentials: Credentials, ledger: Ledger, job: Job
 ) -> Runtime:
     """Older gateways cannot be asked without leaving a session behind, so they get the command line too."""
-    running = agent.profile.gateway() if agent.release.current else None
+    running = agent.profile.gateway() if agent.release.traits.incognito else None
     if running is None and agent.config.get("gateway", "mode") == "remote":
         raise Unlearned(Reason.NO_SAFE_PROBE, _("The gateway runs on another computer. Use Memlight there."))
     if running and not running.port:

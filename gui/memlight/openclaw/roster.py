@@ -47,7 +47,7 @@ class Roster:
             for index, entry in enumerate(listed)
         ]
         # Older releases keep agents in a list; their one unlisted agent is set up through the defaults.
-        unlisted = ("agents", "entries", MAIN) if release.current else ("agents", "defaults")
+        unlisted = ("agents", "entries", MAIN) if release.traits.agent_entries else ("agents", "defaults")
         self.members = members or [Member(MAIN, unlisted, {})]
         self.explicit = config.get("agents", "ownership") == "explicit"
 
@@ -58,7 +58,7 @@ class Roster:
     def owner(self) -> Member | None:
         """The agent that gets the default workspace itself, not a folder under or beside it."""
         marked = next((member for member in self.members if member.settings.get("default") is True), None)
-        if len(self.members) == 1 or not self._release.current:
+        if len(self.members) == 1 or not self._release.traits.agent_entries:
             return marked or self.members[0]
         return None if self.explicit else marked
 
@@ -75,7 +75,7 @@ class Roster:
                 return _("{setting} must be a whole number above 0, with no quotation marks.").format(
                     setting=key
                 )
-        if not self._release.current:
+        if not self._release.traits.agent_entries:
             newer = self._config.get("agents", "entries") or self._config.get("memory", "search")
             return _("They were written for a newer OpenClaw than the one installed.") if newer else None
         if len(self.members) > 1 and not self.explicit and not self.owner:
@@ -94,7 +94,7 @@ class Roster:
         if member is self.owner:
             return self.default_workspace
         shared = self._folder(self._config.get("agents", "defaults", "workspace"))
-        if shared and not self._release.early:
+        if shared and not self._release.traits.fixed_workspaces:
             return shared / member.id
         return self._profile.state_dir / f"workspace-{member.id}"
 
@@ -103,9 +103,13 @@ class Roster:
         if shared := self._folder(self._config.get("agents", "defaults", "workspace")):
             return shared
         env, home = self._config.env, self._profile.home
-        if (chosen := env.get("OPENCLAW_WORKSPACE_DIR", "").strip()) and not self._release.early:
+        if (
+            chosen := env.get("OPENCLAW_WORKSPACE_DIR", "").strip()
+        ) and not self._release.traits.fixed_workspaces:
             return expand(chosen if chosen[0] != "~" else f"./{chosen}", home, self._profile.working_folder)
         name = env.get("OPENCLAW_PROFILE", "").strip() or DEFAULT
-        if self._release.current and (env.get("OPENCLAW_STATE_DIR", "").strip() or name != DEFAULT):
+        if self._release.traits.workspace_in_state_folder and (
+            env.get("OPENCLAW_STATE_DIR", "").strip() or name != DEFAULT
+        ):
             return self._profile.state_dir / "workspace"
         return home / ".openclaw" / ("workspace" if name == DEFAULT else f"workspace-{name}")

@@ -86,7 +86,7 @@ class Runtime(ABC):
         """From a turn with our own model in a throw-away state folder, which has no channel to deliver to."""
         name = os.urandom(8).hex()
         session = f"--session-key=agent:{self.agent.id}:{session_suffix(kind, name)}"
-        if self.agent.release.early:
+        if self.agent.release.traits.sessions_by_id:
             if kind is not SessionKind.MAIN:
                 raise Unlearned(Reason.NO_SAFE_PROBE)
             session = f"--session-id={name}"
@@ -121,7 +121,7 @@ class Runtime(ABC):
 
     def _require_safe_probe(self) -> None:
         self._require_no_listener()
-        if not self.agent.release.current:
+        if not self.agent.release.traits.incognito:
             raise Unlearned(Reason.NO_SAFE_PROBE, _("This release writes every session down."))
         if other := self.other_runtime():
             message = _("The runtime “{name}” has tools of its own, which Memlight cannot switch off.")

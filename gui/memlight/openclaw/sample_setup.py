@@ -22,7 +22,7 @@ def config(release: Release, entries: Mapping[str, Mapping[str, Any]], home: Pat
     defaults = {"model": {"primary": "practice/none"}, "skipBootstrap": True}
     search = {"provider": "none"}
     quiet = {"update": {"checkOnStart": False}, "logging": {"file": str(home / "openclaw.log")}}
-    if not release.current:
+    if not release.traits.agent_entries:
         listed = [{"id": name, **entry} for name, entry in entries.items()]
         return {**quiet, "agents": {"defaults": {**defaults, "memorySearch": search}, "list": listed}}
     return {

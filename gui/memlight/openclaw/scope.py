@@ -14,7 +14,7 @@ SHARED = (SessionKind.GROUP, SessionKind.CHANNEL)
 
 
 def receives_memory(kind: SessionKind, release: Release) -> bool:
-    return kind is SessionKind.MAIN or (kind in SHARED and not release.current)
+    return kind is SessionKind.MAIN or (kind in SHARED and not release.traits.private_groups)
 
 
 def session_suffix(kind: SessionKind, name: str) -> str:

@@ -15,7 +15,7 @@ class SearchSettings(AgentSettings):
     @property
     def other_memory_plugin(self) -> str | None:
         slot = as_text(self.config.get("plugins", "slots", "memory"))
-        if self.config.get("memory", "backend") == "qmd" and not self.release.current:
+        if self.config.get("memory", "backend") == "qmd" and not self.release.traits.built_in_index_only:
             return "qmd"
         return None if slot in ("", "none", BUILT_IN_MEMORY) else slot
 
@@ -31,7 +31,7 @@ class SearchSettings(AgentSettings):
 
     @cached_property
     def index_path(self) -> Path:
-        if self.release.early:
+        if self.release.traits.separate_index:
             return self.early_index_path
         return self.profile.state_dir / "agents" / self.id / "agent" / "openclaw-agent.sqlite"
 
@@ -46,11 +46,18 @@ class SearchSettings(AgentSettings):
     @property
     def search_keys(self) -> Keys:
         """Where this agent's own search settings are."""
-        return (*self.member.keys, *(("memory", "search") if self.release.current else ("memorySearch",)))
+        return (
+            *self.member.keys,
+            *(("memory", "search") if self.release.traits.agent_entries else ("memorySearch",)),
+        )
 
     @property
     def shared_search_keys(self) -> Keys:
-        return ("memory", "search") if self.release.current else ("agents", "defaults", "memorySearch")
+        return (
+            ("memory", "search")
+            if self.release.traits.agent_entries
+            else ("agents", "defaults", "memorySearch")
+        )
 
     def search_setting(self, *keys: Key) -> Any:
         own = self.config.get(*self.search_keys, *keys)
@@ -90,7 +97,7 @@ class SearchSettings(AgentSettings):
     @property
     def remembers_conversations(self) -> bool:
         chosen = self.search_setting("rememberAcrossConversations")
-        if chosen is not None or not self.release.current:
+        if chosen is not None or not self.release.traits.indexes_chats:
             return chosen is True
         split = any(dig(binding, "session", "dmScope") for binding in as_list(self.config.get("bindings")))
         return self.config.get("session", "dmScope") in (None, "main") and not split

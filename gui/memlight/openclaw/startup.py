@@ -71,7 +71,7 @@ class Startup(Struct, frozen=True):
 
 
 def startup_names(release: Release) -> tuple[str, ...]:
-    if release.current:
+    if release.traits.drops_tool_notes:
         return ("AGENTS.md", "SOUL.md", "IDENTITY.md", USER, "BOOTSTRAP.md", MEMORY)
     return ("AGENTS.md", "SOUL.md", "TOOLS.md", "IDENTITY.md", USER, "HEARTBEAT.md", "BOOTSTRAP.md", MEMORY)
 
@@ -95,7 +95,7 @@ def _withheld(agent: Agent, name: str, file: RootFile, state: WorkspaceState) ->
 def _notice_length(name: str, file: RootFile, why: Withheld, release: Release) -> int:
     """What OpenClaw charges for the notice that it puts in place of a file."""
     missing = 23 + len(units(str(file.path)))
-    if not release.current:
+    if not release.traits.explains_unreadable:
         return 0 if name == MEMORY or why is Withheld.SWITCHED_OFF else missing
     if why is Withheld.ABSENT:
         return 0 if name in GUARDED else missing
@@ -113,17 +113,17 @@ def predict_startup(
     left, doubt = total, 0
     loaded = []
     for name in startup_names(release):
-        if name == "BOOTSTRAP.md" and state.setup_complete and not release.early:
+        if name == "BOOTSTRAP.md" and state.setup_complete and not release.traits.loads_every_startup_file:
             continue
         if name == "HEARTBEAT.md" and not agent.loads_heartbeat_file:
             continue
         file, text = files[name], units(files[name].text)
-        limit = min(per_file, left, USER_CAP if name == USER and release.current else per_file)
+        limit = min(per_file, left, USER_CAP if name == USER and release.traits.caps_user_file else per_file)
         if why := _withheld(agent, name, file, state):
             kept, spent = Cut(len(text), 0, 0, 0), min(left, _notice_length(name, file, why, release))
             if (
                 spent
-                and release.current
+                and release.traits.explains_unreadable
                 and name != MEMORY
                 and file.kind not in (Kind.ABSENT, Kind.HARD_LINK)
             ):
@@ -136,7 +136,9 @@ def predict_startup(
         if spent < kept.length:
             # The early cut can overshoot; its end is then chopped off and an ellipsis added.
             kept = Cut(kept.raw, spent, min(kept.head, spent - 1), 0)
-        filtered = project_lines(text, kept) if release.current and name in GUARDED else frozenset()
+        filtered = (
+            project_lines(text, kept) if release.traits.filters_projects and name in GUARDED else frozenset()
+        )
         loaded.append(Loaded(name, why, limit, kept, spent, filtered))
         left -= spent
 

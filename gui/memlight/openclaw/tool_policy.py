@@ -86,7 +86,11 @@ class ToolPolicy(AgentSettings):
 
         `group:memory` lets it through, but does not load it.
         """
-        if self.release.early or tool not in (SEARCH_TOOL, READ_TOOL) or self.sandboxed:
+        if (
+            self.release.traits.loads_all_plugin_tools
+            or tool not in (SEARCH_TOOL, READ_TOOL)
+            or self.sandboxed
+        ):
             return False
         sections = [as_dict(self.config.get(*keys)) for keys in self.policy_places]
         profiles = [self.nearest(each, "profile") for each in (self.tool_policies, self.provider_policies)]
@@ -94,7 +98,7 @@ class ToolPolicy(AgentSettings):
             return False
         allowed = [as_text(entry).lower() for each in sections for entry in as_list(each.get("allow"))]
         naming = [entry for entry in allowed if entry not in ("group:memory", "group:openclaw")]
-        if not self.release.current:
+        if not self.release.traits.wildcards_load_tools:
             naming = [entry for entry in naming if entry == "*" or "*" not in entry]
         return bool(allowed) and not lists_tool(naming, tool)
 

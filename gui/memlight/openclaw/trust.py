@@ -43,7 +43,7 @@ def _sha256(text: str | Path) -> str:
 
 
 def read_workspace_state(agent: Agent, workspace: Path) -> WorkspaceState:
-    if not agent.release.current:
+    if not agent.release.traits.trust_in_database:
         marks = (workspace / "openclaw-workspace-state.json", workspace / ".openclaw/workspace-state.json")
         return WorkspaceState(setup_complete=any("CompletedAt" in small_text(mark) for mark in marks))
     path = agent.profile.state_dir / "state" / "openclaw.sqlite"

@@ -52,7 +52,7 @@ class ViaCli(Runtime):
         return self._local_turn(overlay, f"--session-key={self._private_session()}", message, job)
 
     def look(self, queries: Sequence[str], job: Job, *, prompt: bool = True) -> Look:
-        if not self.agent.release.current:
+        if not self.agent.release.traits.incognito:
             report = attempt(self.report_apart, SessionKind.MAIN, job) if prompt else None
             return Look(report, attempt(lambda: tuple(self._search(query, job) for query in queries)))
         with ScriptedModel([(SEARCH_TOOL, {"query": query}) for query in queries]) as model:

@@ -49,6 +49,6 @@ def steps(planner: "Planner") -> list[Step]:
     planner.notes.append(
         _("OpenClaw checks the new settings before they are saved. Your comments and layout stay.")
     )
-    if planner.restart and not planner.agent.release.current:
+    if planner.restart and not planner.agent.release.traits.incognito:
         planner.notes.append(_("If OpenClaw’s gateway is running, restart it afterwards."))
     return [*file_changes(draft, label), take_effect(planner, planner.restart)]

@@ -150,7 +150,7 @@ def gather(survey: Survey, seen: Observations) -> tuple[BootstrapEvidence | Unkn
     startup = survey.startup
     if other := seen.other_runtime or survey.agent.other_runtime:
         raise Unlearned(Reason.OTHER_RUNTIME, other)
-    if survey.agent.release.early and survey.agent.sandbox_hides_writes:
+    if survey.agent.release.traits.sandbox_copy_lacks_memory and survey.agent.sandbox_hides_writes:
         # Asking does not help: Memlight's own sessions run outside the sandbox.
         message = _("In a sandbox without write access, this release loads a copy that has no MEMORY.md.")
         raise Unlearned(Reason.NO_SAFE_PROBE, message)
@@ -188,6 +188,10 @@ def gather(survey: Survey, seen: Observations) -> tuple[BootstrapEvidence | Unkn
 def _cannot_predict(survey: Survey, startup: Startup) -> bool:
     agent, memory = survey.agent, startup.memory
     # Some releases between the tested ones had a default of 12,000.
-    unsure_default = not (agent.release.tested or agent.release.current or agent.setting("bootstrapMaxChars"))
-    plugin_may_drop_it = bool(agent.other_memory_plugin) and agent.release.current
+    unsure_default = not (
+        agent.release.tested
+        or agent.release.traits.settled_default_budget
+        or agent.setting("bootstrapMaxChars")
+    )
+    plugin_may_drop_it = bool(agent.other_memory_plugin) and agent.release.traits.plugin_judges_trust
     return not startup.exact or (unsure_default and memory.cut.raw > 12_000) or plugin_may_drop_it

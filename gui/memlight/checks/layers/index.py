@@ -76,7 +76,7 @@ def gather(survey: Survey, seen: Observations) -> tuple[IndexEvidence, Detail]:
             sentences.append(message.format(names=listed(names)))
     if problem or drift.all:
         sentences += filter(None, [upgrade_notice(survey)])
-        if not index.identity and not agent.release.early and agent.early_index_path.exists():
+        if not index.identity and not agent.release.traits.separate_index and agent.early_index_path.exists():
             sentences.append(
                 _("An upgrade of OpenClaw moved the index, and the new one has not been built yet.")
             )

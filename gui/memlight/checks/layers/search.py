@@ -63,7 +63,7 @@ def retrieval(subject: Subject, found: Found) -> State:
 def needs_trigrams(survey: Survey, query: str) -> bool:
     """Korean attaches particles to nouns, and Chinese and Japanese have no spaces between words."""
     unspaced = any("\u3040" <= letter <= "\u9fff" or "\uac00" <= letter <= "\ud7af" for letter in query)
-    return unspaced and survey.agent.tokenizer != "trigram" and not survey.agent.release.early
+    return unspaced and survey.agent.tokenizer != "trigram" and not survey.agent.release.traits.simple_search
 
 
 def _remedies(survey: Survey, subject: Subject, found: Found) -> list[Action]:

@@ -33,7 +33,9 @@ def raise_budget(planner: Planner) -> str:
     # Other files are given room only when MEMORY.md is not the matter.
     others = [file for file in incomplete_others(now) if now.memory.cut.whole and not file.withheld]
     largest = max(
-        file.cut.raw for file in (now.memory, *others) if file.name != USER or not agent.release.current
+        file.cut.raw
+        for file in (now.memory, *others)
+        if file.name != USER or not agent.release.traits.caps_user_file
     )
     per_file = agent.file_budget
     if largest >= NEAR_LIMIT * per_file:
@@ -44,7 +46,7 @@ def raise_budget(planner: Planner) -> str:
     if now.memory.cut.raw + 64 >= NEAR_LIMIT * (total - earlier):
         total = _thousands(earlier + 100 + now.memory.cut.raw * _HEADROOM)
 
-    keys = ("agents", "defaults") if agent.release.early else agent.member.keys
+    keys = ("agents", "defaults") if agent.release.traits.shared_startup_settings else agent.member.keys
     for key, old, new in (
         ("bootstrapMaxChars", agent.file_budget, per_file),
         ("bootstrapTotalMaxChars", agent.total_budget, total),
@@ -53,7 +55,7 @@ def raise_budget(planner: Planner) -> str:
             planner.config.set((*keys, key), new)
     if not planner.config.changes:
         raise Refused(_("The budget is large enough already."))
-    if agent.release.early:
+    if agent.release.traits.shared_startup_settings:
         planner.notes.append(_("This release has one budget for all agents."))
     then = predict_startup(agent, survey.files, survey.state, (per_file, total))
     message = _("MEMORY.md then has room for {new:,} characters instead of {old:,}.")
