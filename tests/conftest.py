@@ -7,8 +7,8 @@ from contextlib import closing
 import pytest
 from hypothesis import HealthCheck, settings
 
+from memlight.engine.openclaw.errors import Unlearned
 from memlight.model.vocabulary import Reason
-from memlight.openclaw.errors import Unlearned
 from tests.support.homes import Home, durable_folder
 from tests.support.live import LiveAgent
 from tests.support.provider import Provider
@@ -97,7 +97,7 @@ def no_shared_session(monkeypatch):
     def not_compared(*arguments):
         raise Unlearned(Reason.NOT_CHECKED)
 
-    monkeypatch.setattr("memlight.openclaw.runtime.Runtime.report_apart", not_compared)
+    monkeypatch.setattr("memlight.engine.openclaw.runtime.runtime.Runtime.report_apart", not_compared)
 
 
 @pytest.hookimpl(tryfirst=True)

@@ -8,7 +8,7 @@ import sys
 import time
 from contextlib import closing
 
-from memlight.openclaw.disk import content_hash
+from memlight.engine.openclaw.disk import content_hash
 from tests.benchmark.rig import decade_of_notes, run, seconds, side_by_side, write_notes, year_of_notes
 from tests.support import recipes
 from tests.support.homes import Home, durable_folder

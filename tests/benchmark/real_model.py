@@ -8,14 +8,14 @@ from contextlib import closing
 
 from msgspec import structs
 
-from memlight.checks import subjects
-from memlight.checks.access import runtime_for
-from memlight.checks.survey import Survey
-from memlight.model.probe import read_reply
+from memlight.engine.check import subjects
+from memlight.engine.check.access import runtime_for
+from memlight.engine.check.survey import Survey
+from memlight.engine.openclaw.errors import attempt
+from memlight.engine.openclaw.runtime.answers import Answer
+from memlight.engine.text.probe import read_reply
 from memlight.model.vocabulary import Depth, Layer
 from memlight.model.work import Job
-from memlight.openclaw.answers import Answer
-from memlight.openclaw.errors import attempt
 from tests.support import recipes
 from tests.support.homes import Home, durable_folder
 from tests.support.live import LiveAgent

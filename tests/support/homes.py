@@ -173,9 +173,9 @@ class Home:
                 gateway.wait(20)
 
     def services(self):
-        from memlight.checks.services import Services
-        from memlight.store.store import Store
-        from memlight.store.vault import Vault
+        from memlight.desk.vault import Vault
+        from memlight.engine.services import Services
+        from memlight.engine.store.store import Store
 
         return Services(
             self.env, Store(self.folder / ".config/memlight", self.folder / ".local/share/memlight"), Vault()

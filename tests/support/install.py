@@ -6,7 +6,7 @@ import shutil
 import subprocess
 import sys
 
-from memlight.store.private import locked
+from memlight.files.private import locked
 from tests.support.cache import FOLDER, OUTER_ENVIRONMENT
 
 NEWEST = "2026.9.6"

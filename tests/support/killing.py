@@ -10,11 +10,11 @@ import traceback
 import warnings
 from pathlib import Path
 
+from memlight.engine.repair.apply.executor import Executor, Status
+from memlight.engine.store.store import AgentStore
 from memlight.model.steps import CLEARING_TEXT, ClearTrust
 from memlight.model.vocabulary import Action
 from memlight.model.work import Job
-from memlight.repairs.executor import Executor, Status
-from memlight.store.store import AgentStore
 
 _CHANGING = frozenset(
     {"write", "flush", "replace", "rename", "unlink", "mkdir", "rmdir", "symlink", "link"}

@@ -9,11 +9,11 @@ from msgspec import structs
 from websockets.exceptions import WebSocketException
 from websockets.sync.client import connect
 
-from memlight.checks.runner import check
+from memlight.engine.check.runner import check
+from memlight.engine.repair import procedure
 from memlight.model.plan import Choices
 from memlight.model.vocabulary import Depth
 from memlight.model.work import Job
-from memlight.repairs import procedure
 from tests.support import install
 from tests.support.homes import MEMORY, TOKEN, write
 from tests.support.provider import scripted

@@ -3,8 +3,8 @@
 import json
 
 from memlight.bundled import RESOURCES
+from memlight.desk.vault import KeyProblem
 from memlight.model import vocabulary
-from memlight.store.vault import KeyProblem
 
 PATH = RESOURCES / "receipt.schema.json"
 NULL = {"type": "null"}

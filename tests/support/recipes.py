@@ -3,8 +3,8 @@
 import os
 from datetime import date, timedelta
 
-from memlight.checks import tracking
-from memlight.model.record_text import render
+from memlight.engine.check import tracking
+from memlight.engine.text.record_text import render
 from memlight.model.records import Decision
 from tests.support.homes import MEMORY, write
 

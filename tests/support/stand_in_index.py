@@ -3,8 +3,8 @@
 import sqlite3
 from contextlib import closing
 
-from memlight.checks.survey import Survey
-from memlight.openclaw.sample_setup import write_stand_in_index
+from memlight.engine.check.survey import Survey
+from memlight.engine.openclaw.sample_setup import write_stand_in_index
 
 
 def index_now(agent):

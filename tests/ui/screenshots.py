@@ -14,8 +14,8 @@ from PySide6.QtWidgets import QApplication, QLabel, QPlainTextEdit
 from pytestqt.qt_compat import qt_api
 from pytestqt.qtbot import QtBot
 
+from memlight.engine.store.history import History
 from memlight.model.vocabulary import Depth, Layer, Outcome, State
-from memlight.store.history import History
 from memlight.ui.theme import Theme
 from tests.support.driver import Driver
 from tests.support.homes import Home, durable_folder

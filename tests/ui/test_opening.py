@@ -94,7 +94,9 @@ def test_the_opening_screen_needs_none_of_the_engine():
     script = "import sys, memlight.cli, memlight.ui.app, memlight.ui.window; print(*sys.modules)"
     loaded = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True).stdout.split()
     assert "memlight.ui.opening" in loaded
-    assert not {"msgspec", "memlight.checks", "memlight.openclaw", "memlight.ui.widgets"} & set(loaded)
+    assert not {"msgspec", "memlight.engine.check", "memlight.engine.openclaw", "memlight.ui.widgets"} & set(
+        loaded
+    )
 
 
 @pytest.mark.parametrize(

@@ -5,7 +5,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QTextDocumentFragment
 from PySide6.QtWidgets import QLabel, QListWidget, QRadioButton, QWidget
 
-from memlight.checks.report import FoundRecord, RecordRow
+from memlight.api.report import FoundRecord, RecordRow
 from memlight.model.plan import Choices, Option, PickMany, PickOne, Review
 from memlight.model.records import Tracked
 from memlight.model.vocabulary import Layer, State

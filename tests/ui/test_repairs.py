@@ -7,11 +7,11 @@ from msgspec import structs
 from PySide6.QtGui import QTextCursor
 from PySide6.QtWidgets import QRadioButton
 
+from memlight.engine.repair.apply.executor import Executor
 from memlight.model.plan import Resolution
 from memlight.model.steps import ChangeFile, Regular
 from memlight.model.vocabulary import Action, Depth, Layer, Light, Outcome, State
 from memlight.model.work import Job
-from memlight.repairs.executor import Executor
 from memlight.ui.moves import Errand
 from tests.support.homes import MEMORY, write
 from tests.support.killing import clear_like_openclaw, killed_at

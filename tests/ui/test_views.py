@@ -2,9 +2,9 @@
 
 import shutil
 
-from memlight.checks.coverage import Covered, Status
+from memlight.engine.store.history import History
+from memlight.engine.trace.coverage import Covered, Status
 from memlight.model.vocabulary import Layer, Light, State
-from memlight.store.history import History
 from memlight.ui.dialogs.coverage import coverage_table
 from tests.support.homes import MEMORY, write
 from tests.support.live import tree

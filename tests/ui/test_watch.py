@@ -5,10 +5,10 @@ import time
 import pytest
 from PySide6.QtWidgets import QSystemTrayIcon
 
+from memlight.desk import autostart
+from memlight.engine.store.versions import Versions
 from memlight.model.catalogue import STATES
 from memlight.model.vocabulary import Layer, Light, State
-from memlight.store import autostart
-from memlight.store.versions import Versions
 from memlight.ui.looks import Shape
 from tests.support.homes import MEMORY, write
 from tests.ui.values import LONG

@@ -10,10 +10,10 @@ from PySide6.QtCore import QEvent, QMimeData, QPointF, Qt, QUrl
 from PySide6.QtGui import QDropEvent, QGuiApplication
 from PySide6.QtWidgets import QAbstractButton, QApplication, QWidget
 
-from memlight import receipts
+from memlight.desk import receipts
+from memlight.desk.keyrings import KeyProblem
 from memlight.model.catalogue import STATES
 from memlight.model.vocabulary import Depth, Layer, Light, SessionKind, State
-from memlight.store.keyrings import KeyProblem
 from memlight.ui.theme import DARK, LIGHT, colours
 from tests.support.homes import MEMORY, write
 from tests.ui import values

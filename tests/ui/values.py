@@ -3,7 +3,8 @@
 from datetime import UTC, datetime
 from pathlib import Path
 
-from memlight.checks.report import Detail, Report
+from memlight.api.report import Detail
+from memlight.engine.check.report import Report
 from memlight.model.catalogue import STATES
 from memlight.model.cutmap import CutMap, Share
 from memlight.model.findings import Diagnosis, Finding

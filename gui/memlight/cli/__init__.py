@@ -34,8 +34,8 @@ def main(argv: Sequence[str] | None = None) -> int:
     gc.disable()
     import signal
 
-    from memlight.checks.services import Services
     from memlight.cli.printing import tell
+    from memlight.engine.services import Services
     from memlight.model.language import _
     from memlight.model.work import Cancelled, Job, Refused
 

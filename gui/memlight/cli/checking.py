@@ -4,15 +4,15 @@ import os
 from argparse import Namespace
 from pathlib import Path
 
-from memlight.checks.overview import choose_target
-from memlight.checks.runner import check, forecast
-from memlight.checks.services import Services
 from memlight.cli.printing import report_text, say, tell
+from memlight.engine.check.overview import choose_target
+from memlight.engine.check.runner import check, forecast
+from memlight.engine.services import Services
+from memlight.files.looking import read_bytes
 from memlight.model.findings import Diagnosis
 from memlight.model.target import Target
 from memlight.model.vocabulary import Depth, Light, SessionKind
 from memlight.model.work import Job
-from memlight.openclaw.disk import read_bytes
 
 # As monitoring plugins exit. Not knowing outranks a warning, since it may hide a failure.
 _EXIT_CODES = ((Light.FAIL, 2), (Light.UNKNOWN, 3), (Light.WARN, 1))
@@ -29,7 +29,7 @@ def target_of(services: Services, options: Namespace, job: Job) -> Target:
     expected = options.expect_workspace and Path(os.path.abspath(options.expect_workspace.expanduser()))
     target = Target(chosen.state_dir, chosen.agent, SessionKind(options.session_kind), expected)
     if services.store.agent(target).has_unfinished_work():
-        from memlight.repairs.procedure import recover
+        from memlight.engine.repair.procedure import recover
 
         for sentence in recover(services, target, job):
             tell(sentence)
@@ -46,7 +46,7 @@ def _check(services: Services, options: Namespace, job: Job) -> int:
     announce(services, target, depth)
     report = check(services, target, depth, job)
     if options.json:
-        from memlight import receipts
+        from memlight.desk import receipts
 
         say(receipts.dumps(receipts.issue(report.diagnosis, services.vault.signing_key())).rstrip())
     else:
@@ -59,7 +59,7 @@ def _check(services: Services, options: Namespace, job: Job) -> int:
 
 
 def _verify(services: Services, options: Namespace, job: Job) -> int:
-    from memlight import receipts
+    from memlight.desk import receipts
 
     try:
         content = read_bytes(options.file)

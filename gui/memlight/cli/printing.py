@@ -5,8 +5,8 @@ import sys
 from collections.abc import Iterator
 from typing import TextIO
 
-from memlight.checks.layers.workspace import untested_notice
-from memlight.checks.report import Report
+from memlight.engine.check.layers.workspace import untested_notice
+from memlight.engine.check.report import Report
 from memlight.model.actions import ACTIONS
 from memlight.model.catalogue import LAYERS, LIGHTS, REASONS, STATES, headline
 from memlight.model.language import _

@@ -3,19 +3,19 @@
 import json
 from argparse import Namespace
 
-from memlight import receipts
-from memlight.checks.report import Report
-from memlight.checks.services import Services
 from memlight.cli.checking import announce, exit_code, target_of
 from memlight.cli.choosing import choices_text, choose
 from memlight.cli.printing import report_text, say, tell
+from memlight.desk import receipts
+from memlight.engine.check.report import Report
+from memlight.engine.repair import procedure
+from memlight.engine.repair.plan.preview import plan_text
+from memlight.engine.services import Services
 from memlight.model.actions import ACTIONS
 from memlight.model.language import _
 from memlight.model.plan import Choices, Plan
 from memlight.model.vocabulary import Action, Depth, Outcome
 from memlight.model.work import Job, Refused
-from memlight.repairs import procedure
-from memlight.repairs.preview import plan_text
 
 _OUTCOMES = {
     Outcome.REPAIRED: (0, _("Repaired.")),

@@ -1,9 +1,9 @@
 """The safety net's part in `memlight check`. It changes neither the receipt nor the exit code."""
 
-from memlight.checks.report import Report
-from memlight.checks.safety_net import keep_version, loss
-from memlight.checks.services import Services
 from memlight.cli.printing import tell
+from memlight.engine.check.report import Report
+from memlight.engine.services import Services
+from memlight.engine.watch.safety_net import keep_version, loss
 from memlight.model.language import _
 from memlight.model.vocabulary import Action
 from memlight.model.work import Refused

@@ -4,10 +4,11 @@ import json
 from argparse import Namespace
 from collections.abc import Iterator
 
-from memlight.checks.services import Services
-from memlight.checks.trace import Finder, Match, Trace, privacy_notice, trace, trace_each
+from memlight.api.tracing import Match
 from memlight.cli.checking import target_of
 from memlight.cli.printing import say, tell
+from memlight.engine.services import Services
+from memlight.engine.trace.following import Finder, Trace, privacy_notice, trace, trace_each
 from memlight.model.actions import ACTIONS
 from memlight.model.catalogue import LAYERS, LIGHTS
 from memlight.model.language import _

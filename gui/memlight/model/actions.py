@@ -50,6 +50,10 @@ ACTIONS = {
         _("Review and trust"),
         _("Shows you the text. If you say that it is yours, OpenClaw’s own tools clear the mark."),
     ),
+    Action.STOP_DREAMING: ActionEntry(
+        _("Stop the nightly additions"),
+        _("Keeps OpenClaw’s dreaming from adding to MEMORY.md, which is what costs the file its trust."),
+    ),
     Action.ENABLE_BOOTSTRAP: ActionEntry(
         _("Let sessions load it"), _("Corrects the permission or setting that blocks the file.")
     ),

@@ -137,6 +137,14 @@ STATES = {
         _("A fresh session receives the expected number of characters."),
         (A.CONVERT_TEXT, A.RESTORE_MEMORY),
     ),
+    State.NOT_STARTED: StateEntry(
+        Layer.FILE,
+        Light.NOT_APPLICABLE,
+        _("This agent has not saved a memory yet"),
+        _("That is normal for a new agent. It starts MEMORY.md when it first has something to keep."),
+        _("A fresh session reports MEMORY.md as present."),
+        advice=_("Nothing. Talk to the agent, and ask it to remember something."),
+    ),
     State.WRITE_MISSING: StateEntry(
         Layer.WRITE,
         Light.FAIL,
@@ -178,13 +186,21 @@ STATES = {
         (A.CLOSE_LEAK,),
         _("Update OpenClaw, or let a separate agent with no private memory serve shared chats."),
     ),
+    State.OPEN_TO_STRANGERS: StateEntry(
+        Layer.SCOPE,
+        Light.WARN,
+        _("Anyone can start a chat that gets private memory"),
+        _("OpenClaw counts every direct chat as private, so a stranger can ask what is in MEMORY.md."),
+        _("Only people whom you have approved can write to the agent directly."),
+        advice=_("If that is not intended, have OpenClaw accept direct chats only from people you approve."),
+    ),
     State.BOOTSTRAP_UNTRUSTED: StateEntry(
         Layer.BOOTSTRAP,
         Light.FAIL,
         _("OpenClaw has stopped trusting MEMORY.md"),
         _("The file is intact, but it is silently left out of every session."),
         _TRUSTED,
-        (A.REVIEW_AND_TRUST,),
+        (A.REVIEW_AND_TRUST, A.STOP_DREAMING),
     ),
     State.BOOTSTRAP_LOAD_FAILURE: StateEntry(
         Layer.BOOTSTRAP,
@@ -206,10 +222,10 @@ STATES = {
     State.TRUST_AT_RISK: StateEntry(
         Layer.BOOTSTRAP,
         Light.WARN,
-        _("The agent’s next write will cost it a startup file"),
-        _("The file was edited from outside. When the agent next writes to it, OpenClaw stops loading it."),
+        _("The agent will stop reading a memory file after its next save"),
+        _("It has changed since the agent last wrote to it. After the next save, OpenClaw leaves it out."),
         _TRUSTED,
-        (A.REVIEW_AND_TRUST,),
+        (A.REVIEW_AND_TRUST, A.STOP_DREAMING),
     ),
     State.BOOTSTRAP_PARTIAL: StateEntry(
         Layer.BOOTSTRAP,
@@ -336,6 +352,14 @@ REASONS = {
     Reason.CONFIG_UNREADABLE: ReasonEntry(
         _("OpenClaw’s settings cannot be used."), _("Correct the settings file, then check again.")
     ),
+    Reason.SETTING_NOT_UNDERSTOOD: ReasonEntry(
+        _("A setting is written in a form that Memlight cannot read."),
+        _("Write it in a plainer form, then check again."),
+    ),
+    Reason.RUNS_ELSEWHERE: ReasonEntry(
+        _("This agent runs on another computer or in a container."), _("Use Memlight where the agent runs.")
+    ),
+    Reason.DISK_FULL: ReasonEntry(_("The disk is full."), _("Free some space, then check again.")),
     Reason.FILE_UNREADABLE: ReasonEntry(
         _("A file or folder could not be read."), _("Make it available on this computer, then check again.")
     ),

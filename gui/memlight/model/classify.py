@@ -29,6 +29,7 @@ def _workspace(seen: e.WorkspaceEvidence, earlier: Earlier) -> Rules:
 
 def _file(seen: e.FileEvidence, earlier: Earlier) -> Rules:
     yield not seen.file_exists and seen.optional, Light.NOT_APPLICABLE
+    yield not seen.file_exists and seen.new_agent, State.NOT_STARTED
     yield not seen.file_exists, State.MISSING_ON_DISK
     yield not seen.regular_file, State.UNSUPPORTED_FILE_TYPE
     yield not seen.plain_utf8, State.UNREADABLE_TEXT
@@ -45,6 +46,7 @@ def _scope(seen: e.ScopeEvidence, earlier: Earlier) -> Rules:
     yield not seen.has_private_memory, Light.NOT_APPLICABLE
     yield seen.shared_session_receives, State.SCOPE_LEAK
     yield not seen.private_session, State.SCOPE_EXCLUDED
+    yield seen.open_to_strangers, State.OPEN_TO_STRANGERS
 
 
 def _bootstrap(seen: e.BootstrapEvidence, earlier: Earlier) -> Rules:

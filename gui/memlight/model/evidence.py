@@ -29,6 +29,7 @@ class FileEvidence(Observed, frozen=True, kw_only=True):
     regular_file: bool = True
     plain_utf8: bool = True
     optional: bool = False
+    new_agent: bool = False
     bytes: int | None = None
     modified_at: datetime | None = None
 
@@ -44,6 +45,7 @@ class ScopeEvidence(Observed, frozen=True, kw_only=True):
     private_session: bool = True
     shared_session_receives: bool = False
     has_private_memory: bool = True
+    open_to_strangers: bool = False
 
 
 class Injection(StrEnum):

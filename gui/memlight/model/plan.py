@@ -120,3 +120,9 @@ class Plan(Struct, frozen=True, kw_only=True):
     reviews: tuple[Review, ...] = ()
     proofs: tuple[Proof, ...] = ()
     blocker: str | None = None  # why it cannot be applied with these choices
+
+
+class Conflict(Struct, frozen=True):
+    path: Path
+    cause: str
+    diff: str = ""  # what was written since; empty for a settings file, whose text could hold a secret

@@ -1,6 +1,6 @@
 """What the window knows of one agent at this moment."""
 
-from memlight.checks.report import Report
+from memlight.engine.check.report import Report
 from memlight.model.language import _
 from memlight.model.target import Target
 from memlight.ui.looks import Shape, Verdict

@@ -10,7 +10,7 @@ from contextlib import closing
 from typing import TYPE_CHECKING
 
 from memlight import __version__
-from memlight.store.folders import user_folders
+from memlight.files.folders import user_folders
 from memlight.ui.instance import Instance
 from memlight.ui.scout import Scout
 
@@ -37,7 +37,7 @@ def run(background: bool = False, observe: Callable[["Window"], object] | None =
         if glance := scout and scout.glance():
             window.open_with(glance)
         else:
-            from memlight.checks.services import Services
+            from memlight.engine.services import Services
 
             window.furnish(Services.for_this_user())
         sys.excepthook = lambda kind, error, trace: window.report_crash(error)

@@ -7,15 +7,15 @@ from functools import partial
 from msgspec import structs
 from PySide6.QtCore import QObject, Signal
 
-from memlight.checks import runner
-from memlight.checks.overview import Overview, overview
-from memlight.checks.report import Report
-from memlight.checks.services import Services
+from memlight.engine.check import runner
+from memlight.engine.check.overview import Overview, overview
+from memlight.engine.check.report import Report
+from memlight.engine.services import Services
+from memlight.engine.store.store import Settings
 from memlight.model.language import _
 from memlight.model.target import Target
 from memlight.model.vocabulary import Depth, SessionKind
 from memlight.model.work import Job, Refused
-from memlight.store.store import Settings
 from memlight.ui.agent import Agent
 from memlight.ui.first_look import FirstLook
 from memlight.ui.work import Task, Worker
@@ -171,7 +171,7 @@ class Board(QObject):
 
     def _recover(self, targets: list[Target]) -> None:
         def recover_all(job: Job) -> list[str]:
-            from memlight.repairs.procedure import recover
+            from memlight.engine.repair.procedure import recover
 
             sentences: list[str] = []
             for target in targets:

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 from PySide6.QtWidgets import QDialog
 
 from memlight import __version__
-from memlight.checks.report import FoundRecord
+from memlight.api.report import FoundRecord
 from memlight.model.findings import Finding
 from memlight.model.language import _
 from memlight.model.records import Tracked
@@ -17,8 +17,8 @@ from memlight.ui.agent import Agent
 from memlight.ui.moves import Errand, Move, Repair
 
 if TYPE_CHECKING:
-    from memlight.checks.finder import Match
-    from memlight.checks.safety_net import Loss
+    from memlight.api.tracing import Match
+    from memlight.engine.watch.safety_net import Loss
     from memlight.ui.trace.view import TraceView
     from memlight.ui.window import Window
 
@@ -32,7 +32,7 @@ class Commands:
         agent = self._current()
         match move:
             case Repair():
-                from memlight.repairs.procedure import depth_for
+                from memlight.engine.repair.procedure import depth_for
 
                 depth = depth_for(move.action, agent.report)
                 self._with_consent(agent, depth, partial(self._repair, agent, move, depth), for_repair=True)

@@ -6,7 +6,7 @@ from datetime import UTC, datetime
 from pathlib import Path
 
 from memlight import __version__
-from memlight.store.private import write_private
+from memlight.files.private import write_private
 
 _MOST_BYTES = 64_000
 

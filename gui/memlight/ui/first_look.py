@@ -4,10 +4,10 @@ from contextlib import suppress
 
 from msgspec import Struct
 
-from memlight.checks import runner
-from memlight.checks.overview import AgentEntry, Overview, overview
-from memlight.checks.report import Report
-from memlight.checks.services import Services
+from memlight.engine.check import runner
+from memlight.engine.check.overview import AgentEntry, Overview, overview
+from memlight.engine.check.report import Report
+from memlight.engine.services import Services
 from memlight.model.vocabulary import Depth
 from memlight.model.work import Job
 from memlight.ui.looks import Glance

@@ -8,7 +8,7 @@ from contextlib import chdir, suppress
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from memlight.store.private import make_private_folder
+from memlight.files.private import make_private_folder
 
 if TYPE_CHECKING:
     from PySide6.QtCore import QSocketNotifier

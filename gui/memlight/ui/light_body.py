@@ -5,7 +5,8 @@ from functools import partial
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QWidget
 
-from memlight.checks.report import Detail, Report
+from memlight.api.report import Detail
+from memlight.engine.check.report import Report
 from memlight.model.actions import ACTIONS
 from memlight.model.catalogue import LAYERS, REASONS, STATES
 from memlight.model.findings import Finding

@@ -6,7 +6,7 @@ from PySide6.QtCore import QRectF, QSize, Qt, Signal
 from PySide6.QtGui import QColor, QKeyEvent, QPainter, QPaintEvent, QPen
 from PySide6.QtWidgets import QAbstractButton, QFrame, QSizePolicy, QWidget
 
-from memlight.checks.report import Report
+from memlight.engine.check.report import Report
 from memlight.model.findings import Finding
 from memlight.model.language import _
 from memlight.model.vocabulary import Layer

@@ -34,11 +34,11 @@ class Loader(QObject):
 
     def _look(self) -> None:
         try:
-            from memlight.checks.services import Services
+            from memlight.engine.services import Services
             from memlight.ui.first_look import first_look
 
             for name in _FOR_THE_WATCH:
-                importlib.import_module(f"memlight.checks.{name}")
+                importlib.import_module(f"memlight.engine.watch.{name}")
             services = Services.for_this_user()
             self._looked.emit(services, first_look(services))
         except Exception as error:

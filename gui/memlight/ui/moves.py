@@ -4,8 +4,8 @@ from enum import Enum
 
 from msgspec import Struct
 
-from memlight.checks.observations import Subject
-from memlight.checks.report import Report
+from memlight.engine.check.observations import Subject
+from memlight.engine.check.report import Report
 from memlight.model.actions import ACTIONS
 from memlight.model.findings import Finding
 from memlight.model.language import _

@@ -6,11 +6,12 @@ from typing import TYPE_CHECKING
 
 from msgspec import Struct
 
-from memlight.checks.report import FoundRecord, Report
+from memlight.api.report import FoundRecord
+from memlight.engine.check.report import Report
+from memlight.engine.store import timeline
+from memlight.engine.store.history import History
 from memlight.model.vocabulary import Layer, Light
 from memlight.model.work import Job, Refused
-from memlight.store import timeline
-from memlight.store.history import History
 from memlight.ui.agent import Agent
 from memlight.ui.work import Task
 
@@ -41,7 +42,7 @@ class Particulars:
             return
 
         def find(job: Job) -> _Found:
-            from memlight.checks.tracking import found_records
+            from memlight.engine.check.tracking import found_records
 
             failing = [each.layer for each in report.diagnosis.findings if each.light is Light.FAIL]
             since = {layer: self._since(report, layer) for layer in failing}

@@ -2,8 +2,8 @@
 
 from functools import partial
 
-from memlight.checks.practice import end_practice, start_practice
-from memlight.checks.services import Services
+from memlight.engine.check.practice import end_practice, start_practice
+from memlight.engine.services import Services
 from memlight.model.language import _
 from memlight.model.work import Refused
 from memlight.ui.dialogs.sheet import tell

@@ -5,7 +5,7 @@ from functools import partial
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QMenu, QWidget
 
-from memlight.checks.report import FoundRecord, RecordRow
+from memlight.api.report import FoundRecord, RecordRow
 from memlight.model.catalogue import LAYERS
 from memlight.model.language import _
 from memlight.model.records import Tracked

@@ -47,7 +47,7 @@ class Scout:
 
 def report_back() -> int:
     """The second process's whole work."""
-    from memlight.checks.services import Services
+    from memlight.engine.services import Services
     from memlight.ui.first_look import glance
 
     with open(1, "wb", closefd=False) as answer:

@@ -5,9 +5,9 @@ from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QObject, Signal
 
-from memlight.checks.report import Report
-from memlight.checks.safety_net import Loss, keep_version, loss
-from memlight.checks.watching import Alarms, Watcher
+from memlight.engine.check.report import Report
+from memlight.engine.watch.safety_net import Loss, keep_version, loss
+from memlight.engine.watch.watching import Alarms, Watcher
 from memlight.model.language import _
 from memlight.model.target import Target
 from memlight.model.vocabulary import Light, State

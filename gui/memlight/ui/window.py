@@ -10,9 +10,9 @@ from PySide6.QtCore import QEvent, QMimeData, QSize, Qt, QTimer, Signal
 from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent, QPaintEvent
 from PySide6.QtWidgets import QApplication, QDialog, QMainWindow, QWidget
 
+from memlight.files.folders import user_folders
 from memlight.model.language import _
 from memlight.model.work import Refused
-from memlight.store.folders import user_folders
 from memlight.ui.loader import Loader, next_turn
 from memlight.ui.looks import Glance
 from memlight.ui.measures import measures
@@ -20,7 +20,7 @@ from memlight.ui.opening import Opening
 from memlight.ui.theme import Theme
 
 if TYPE_CHECKING:
-    from memlight.checks.services import Services
+    from memlight.engine.services import Services
     from memlight.ui.agent import Agent
     from memlight.ui.first_look import FirstLook
     from memlight.ui.watch import Watch

@@ -80,6 +80,9 @@ def verdict_of(diagnosis: Diagnosis) -> Verdict:
     if diagnosis.verdict is State.SCOPE_EXCLUDED:
         entry = STATES[State.SCOPE_EXCLUDED]
         return Verdict(Shape.NOT_IN_USE, _("Excluded by design"), entry.title, entry.impact)
+    if diagnosis[Layer.FILE].state is State.NOT_STARTED:
+        entry = STATES[State.NOT_STARTED]
+        return Verdict(Shape.NOT_IN_USE, _("Nothing saved yet"), entry.title, entry.impact)
     if not unknown:
         return Verdict(
             Shape.PASS,

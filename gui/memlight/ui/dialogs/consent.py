@@ -4,11 +4,12 @@ from collections.abc import Callable
 
 from PySide6.QtWidgets import QCheckBox, QDialog, QWidget
 
-from memlight.checks.runner import Forecast, forecast
+from memlight.api.report import Forecast
+from memlight.engine.check.runner import forecast
+from memlight.engine.store.store import Habits
 from memlight.model.language import _
 from memlight.model.target import Target
 from memlight.model.vocabulary import Depth
-from memlight.store.store import Habits
 from memlight.ui.board import Board
 from memlight.ui.dialogs.sheet import ask, tell
 from memlight.ui.widgets import Part, column, label, panel, rule

@@ -8,8 +8,8 @@ from PySide6.QtCore import QAbstractTableModel, QModelIndex, QPersistentModelInd
 from PySide6.QtGui import QColor
 from PySide6.QtWidgets import QHeaderView, QTableView, QWidget
 
-from memlight.checks.coverage import Covered, Sampled, Status, coverage, sample
-from memlight.checks.trace import privacy_notice
+from memlight.engine.trace.coverage import Covered, Sampled, Status, coverage, sample
+from memlight.engine.trace.following import privacy_notice
 from memlight.model.language import _, ngettext
 from memlight.ui.agent import Agent
 from memlight.ui.board import Board

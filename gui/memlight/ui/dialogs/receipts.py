@@ -7,11 +7,11 @@ from pathlib import Path
 from PySide6.QtGui import QGuiApplication
 from PySide6.QtWidgets import QFileDialog, QWidget
 
-from memlight import receipts
+from memlight.desk import receipts
+from memlight.desk.receipts import Reading, Status
 from memlight.model.findings import Diagnosis, Finding
 from memlight.model.language import _
 from memlight.model.work import Job, Refused
-from memlight.receipts import Reading, Status
 from memlight.ui.board import Board
 from memlight.ui.dialogs.files import pick_path
 from memlight.ui.dialogs.sheet import Sheet, tell

@@ -5,12 +5,13 @@ from functools import partial
 
 from PySide6.QtWidgets import QCheckBox, QWidget
 
-from memlight.checks.runner import check
-from memlight.checks.safety_net import Loss, dismiss_loss, keep_version
+from memlight.api.history import Version
+from memlight.engine.check.runner import check
+from memlight.engine.store.versions import Versions
+from memlight.engine.watch.safety_net import Loss, dismiss_loss, keep_version
 from memlight.model.language import _, ngettext
 from memlight.model.vocabulary import Depth
 from memlight.model.work import Job
-from memlight.store.versions import Version, Versions
 from memlight.ui.agent import Agent
 from memlight.ui.board import Board
 from memlight.ui.dialogs.sheet import Sheet, ask

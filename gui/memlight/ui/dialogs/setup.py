@@ -8,12 +8,12 @@ from msgspec import structs
 from PySide6.QtCore import QDir
 from PySide6.QtWidgets import QCheckBox, QFileDialog, QLineEdit, QRadioButton, QWidget
 
-from memlight.checks.overview import add_state_dir, choose_program, keep_token
+from memlight.desk import autostart
+from memlight.engine.check.overview import add_state_dir, choose_program, keep_token
+from memlight.engine.store.store import Settings
 from memlight.model.language import _
 from memlight.model.target import Target
 from memlight.model.work import Refused
-from memlight.store import autostart
-from memlight.store.store import Settings
 from memlight.ui.board import Board
 from memlight.ui.dialogs.files import pick_path
 from memlight.ui.dialogs.sheet import Sheet, ask, tell

@@ -6,9 +6,9 @@ from functools import partial
 from PySide6.QtCore import QDate, QLocale, QStringListModel
 from PySide6.QtWidgets import QComboBox, QListView, QRadioButton, QWidget
 
-from memlight.checks import tracking
-from memlight.checks.finder import Match
-from memlight.checks.report import FoundRecord
+from memlight.api.report import FoundRecord
+from memlight.api.tracing import Match
+from memlight.engine.check import tracking
 from memlight.model.language import _, ngettext
 from memlight.model.records import Decision, Tracked
 from memlight.ui.agent import Agent

@@ -5,11 +5,11 @@ from functools import partial
 from msgspec import Struct
 from PySide6.QtWidgets import QWidget
 
+from memlight.api.history import Size
+from memlight.engine.store.history import History
 from memlight.model.language import _
 from memlight.model.vocabulary import Light
 from memlight.model.work import Job
-from memlight.store.history import History
-from memlight.store.timeline import Size
 from memlight.ui.agent import Agent
 from memlight.ui.board import Board
 from memlight.ui.dialogs.sheet import Sheet, ask

@@ -5,12 +5,12 @@ from datetime import datetime
 
 from msgspec import Struct
 
+from memlight.api.history import CheckEvent, Event, RepairEvent, Shown, Size
 from memlight.model.actions import ACTIONS
 from memlight.model.catalogue import LAYERS, headline
 from memlight.model.findings import Finding
 from memlight.model.language import _
 from memlight.model.vocabulary import Confidence, Layer, Light, Outcome
-from memlight.store.timeline import CheckEvent, Event, RepairEvent, Shown, Size
 from memlight.ui.looks import Shape
 from memlight.ui.wording import shape_of
 

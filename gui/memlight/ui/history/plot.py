@@ -6,8 +6,8 @@ from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QPainter, QPainterPath, QPaintEvent, QPen
 from PySide6.QtWidgets import QWidget
 
+from memlight.api.history import Size
 from memlight.model.language import _
-from memlight.store.timeline import Size
 from memlight.ui.theme import colours, font
 from memlight.ui.wording import moment
 

@@ -2,7 +2,7 @@
 
 from PySide6.QtWidgets import QGridLayout, QWidget
 
-from memlight.checks.report import Report
+from memlight.engine.check.report import Report
 from memlight.model.catalogue import LAYERS
 from memlight.model.findings import Finding
 from memlight.model.language import _

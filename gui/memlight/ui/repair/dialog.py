@@ -5,14 +5,14 @@ from functools import partial
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QWidget
 
-from memlight.checks.report import Report
+from memlight.engine.check.report import Report
+from memlight.engine.repair import procedure
+from memlight.engine.repair.procedure import Result
 from memlight.model.actions import ACTIONS
 from memlight.model.language import _
 from memlight.model.plan import Choices, Plan
 from memlight.model.vocabulary import Depth, Outcome
 from memlight.model.work import Job, Refused
-from memlight.repairs import procedure
-from memlight.repairs.procedure import Result
 from memlight.ui.agent import Agent
 from memlight.ui.board import Board
 from memlight.ui.dialogs.sheet import Sheet

@@ -4,9 +4,9 @@ from msgspec import Struct
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QCheckBox, QWidget
 
+from memlight.engine.repair.plan.preview import describe
 from memlight.model.language import _
 from memlight.model.plan import Choices, Curation, FolderReview, Form, PickMany, PickOne, Plan, Review
-from memlight.repairs.preview import describe
 from memlight.ui.repair.curation import CurationView
 from memlight.ui.repair.decision_form import DecisionView
 from memlight.ui.repair.folder_review import FolderReviewView

@@ -4,11 +4,11 @@ from functools import partial
 
 from PySide6.QtWidgets import QWidget
 
+from memlight.engine.repair import procedure
+from memlight.engine.repair.procedure import UndoPlan
 from memlight.model.language import _
 from memlight.model.plan import Choices
 from memlight.model.work import Job
-from memlight.repairs import procedure
-from memlight.repairs.procedure import UndoPlan
 from memlight.ui.agent import Agent
 from memlight.ui.board import Board
 from memlight.ui.dialogs.sheet import Sheet

@@ -7,7 +7,8 @@ from PySide6.QtCore import Qt, QTimer, Signal
 from PySide6.QtGui import QKeyEvent
 from PySide6.QtWidgets import QWidget
 
-from memlight.checks.trace import Finder, Match, Trace, keep_watching, privacy_notice, trace
+from memlight.api.tracing import Match
+from memlight.engine.trace.following import Finder, Trace, keep_watching, privacy_notice, trace
 from memlight.model.language import _, ngettext
 from memlight.model.vocabulary import Depth, State
 from memlight.model.work import Job

@@ -2,8 +2,8 @@
 
 from PySide6.QtWidgets import QGridLayout, QWidget
 
-from memlight.checks.passage import deciding
-from memlight.checks.trace import Trace
+from memlight.engine.trace.following import Trace
+from memlight.engine.trace.passage import deciding
 from memlight.model.catalogue import LAYERS, STATES
 from memlight.model.language import _
 from memlight.model.vocabulary import Layer, Light, Reason, State

@@ -1,0 +1,65 @@
+"""The events of an agent's history, and the versions that are kept of its memory."""
+
+from datetime import datetime
+
+from msgspec import Struct
+
+from memlight.model.catalogue import REASONS
+from memlight.model.vocabulary import Action, Depth, Layer, Light, Outcome, Reason, State
+
+
+class Shown(Struct, frozen=True, array_like=True):
+    light: Light
+    state: State
+    reason: Reason | None = None
+
+    @property
+    def looked_at(self) -> bool:
+        """A shallow check after a deep one says nothing new about the layers that it did not reach."""
+        return self.reason is None or not REASONS[self.reason].calm
+
+
+class LightChange(Struct, frozen=True):
+    layer: Layer
+    before: Shown
+    after: Shown
+
+
+class ContextChange(Struct, frozen=True):
+    name: str
+    before: str
+    after: str
+
+
+class CheckEvent(Struct, frozen=True, tag="check"):
+    """A run of checks with the same result, from `time` to `last_time`."""
+
+    time: datetime
+    last_time: datetime
+    depth: Depth
+    verdict: State
+    lights: dict[Layer, Shown]
+    context: dict[str, str]
+    light_changes: tuple[LightChange, ...] = ()
+    context_changes: tuple[ContextChange, ...] = ()
+
+
+class RepairEvent(Struct, frozen=True, tag="repair"):
+    time: datetime
+    action: Action
+    outcome: Outcome
+
+
+Event = CheckEvent | RepairEvent
+
+
+class Size(Struct, frozen=True):
+    time: datetime
+    raw_chars: int
+    limit_chars: int | None
+
+
+class Version(Struct, frozen=True):
+    id: str
+    time: datetime  # when the file last came to hold this text
+    size: int

@@ -1,0 +1,64 @@
+"""Starting Memlight at login: an XDG autostart entry, or a LaunchAgent on macOS."""
+
+import os
+import plistlib
+import re
+import sys
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+
+from memlight.files.private import write_private
+from memlight.model.language import _
+from memlight.model.work import Refused
+
+_LABEL = "local.memlight.Memlight"
+
+
+def launch_command() -> tuple[str, ...]:
+    program = (sys.executable,) if getattr(sys, "frozen", False) else (sys.executable, "-m", "memlight")
+    return (*program, "--background")
+
+
+def _entry(environ: Mapping[str, str], platform: str) -> Path:
+    home = Path(environ.get("HOME") or Path.home())
+    if platform == "darwin":
+        return home / "Library" / "LaunchAgents" / f"{_LABEL}.plist"
+    config = environ.get("XDG_CONFIG_HOME", "")
+    return (Path(config) if os.path.isabs(config) else home / ".config") / "autostart" / "memlight.desktop"
+
+
+def _exec_word(word: str) -> str:
+    """Quoted as an argument, then escaped once more as a value of the file."""
+    quoted = '"' + re.sub(r'["`$\\]', r"\\\g<0>", word).replace("%", "%%") + '"'
+    return quoted.replace("\\", "\\\\").replace("\n", "\\n").replace("\r", "\\r").replace("\t", "\\t")
+
+
+def _content(command: Sequence[str], platform: str) -> bytes:
+    if platform == "darwin":
+        job = {"ProgramArguments": list(command), "RunAtLoad": True, "LimitLoadToSessionType": "Aqua"}
+        return plistlib.dumps({"Label": _LABEL, **job})
+    words = " ".join(map(_exec_word, command))
+    return f"[Desktop Entry]\nType=Application\nName=Memlight\nIcon=memlight\nExec={words}\n".encode()
+
+
+def is_enabled(environ: Mapping[str, str], platform: str = sys.platform) -> bool:
+    """A desktop's own settings switch an entry off without removing it."""
+    try:
+        content = _entry(environ, platform).read_bytes()
+    except OSError:
+        return False
+    return not re.search(rb"(?m)^(Hidden\s*=\s*true|X-GNOME-Autostart-enabled\s*=\s*false)\s*$", content)
+
+
+def set_enabled(
+    environ: Mapping[str, str], on: bool, command: Sequence[str], platform: str = sys.platform
+) -> None:
+    path = _entry(environ, platform)
+    try:
+        if on:
+            write_private(path, _content(command, platform))
+        else:
+            path.unlink(missing_ok=True)
+    except (OSError, ValueError) as error:
+        cause = getattr(error, "strerror", None) or error
+        raise Refused(_("Memlight cannot change {path}: {cause}.").format(path=path, cause=cause)) from error

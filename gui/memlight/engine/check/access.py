@@ -1,0 +1,90 @@
+"""Opens the way to OpenClaw for one piece of work, and clears up what earlier work left."""
+
+import os
+import shutil
+import time
+from collections.abc import Iterator
+from contextlib import ExitStack, closing, contextmanager
+
+from msgspec import structs
+
+from memlight.engine.check import canary
+from memlight.engine.check.overview import token_name
+from memlight.engine.check.survey import Survey
+from memlight.engine.openclaw.errors import Unlearned
+from memlight.engine.openclaw.runtime.command_line import CommandLine
+from memlight.engine.openclaw.runtime.reach import reach
+from memlight.engine.openclaw.runtime.runtime import Runtime
+from memlight.files.looking import is_absent
+from memlight.files.private import locked, make_private_folder, write_private
+from memlight.model.language import _
+from memlight.model.vocabulary import Reason
+from memlight.model.work import Job
+
+_TURN_SECONDS = 120
+
+
+class _Keeper:
+    """The credentials and the ledger of probe sessions, kept in Memlight's store."""
+
+    def __init__(self, survey: Survey) -> None:
+        self._survey = survey
+
+    def kept_token(self) -> str | None:
+        return self._survey.services.vault.secret(token_name(self._survey.target))
+
+    def device_seed(self) -> bytes:
+        path = self._survey.services.store.profile_folder(self._survey.target) / "device"
+        if is_absent(path):
+            write_private(path, os.urandom(32))
+        return path.read_bytes()
+
+    def opened(self, session: str) -> None:
+        self._survey.kept.leftovers.update(
+            lambda left: structs.replace(left, sessions=(*left.sessions, session))
+        )
+
+    def closed(self, session: str) -> None:
+        self._survey.kept.leftovers.update(
+            lambda left: structs.replace(
+                left, sessions=tuple(other for other in left.sessions if other != session)
+            )
+        )
+
+
+@contextmanager
+def command_line(survey: Survey, job: Job) -> Iterator[CommandLine]:
+    """One at a time for each profile, as OpenClaw's local runs exclude each other."""
+    services = survey.services
+    folder = services.store.profile_folder(survey.target)
+    deadline = time.monotonic() + _TURN_SECONDS * services.patience
+    with ExitStack() as held:
+        while True:
+            try:
+                held.enter_context(locked(folder / "asking.lock", wait=False))
+                break
+            except BlockingIOError:
+                if time.monotonic() > deadline:
+                    raise Unlearned(Reason.BUSY) from None
+                job.sleep(0.2)
+        shutil.rmtree(folder / "scratch", ignore_errors=True)
+        yield CommandLine(
+            survey.agent.installation, make_private_folder(folder / "scratch"), services.patience
+        )
+
+
+@contextmanager
+def runtime_for(survey: Survey, job: Job) -> Iterator[Runtime]:
+    keeper = _Keeper(survey)
+    with command_line(survey, job) as commands:
+        # The file goes first, as that needs no OpenClaw.
+        canary.remove_file(survey)
+        with closing(reach(survey.agent, commands, keeper, keeper, job)) as runtime:
+            left = survey.kept.leftovers.load()
+            if left.sessions or left.canary:
+                job.step(_("Clearing up after an earlier check"))
+            for session in left.sessions:
+                if runtime.forget(session, job):
+                    keeper.closed(session)
+            canary.remove(survey, runtime, job)
+            yield runtime

@@ -1,0 +1,95 @@
+import re
+from datetime import UTC, datetime
+
+from memlight.api.report import Detail
+from memlight.engine.check.layers import listed
+from memlight.engine.check.observations import Observations
+from memlight.engine.check.survey import Survey
+from memlight.engine.openclaw.disk import Kind
+from memlight.engine.openclaw.errors import Unlearned, attempt
+from memlight.engine.openclaw.memory.trust import MEMORY, USER
+from memlight.engine.store.versions import Versions
+from memlight.engine.text.lines import Encoding, inspect
+from memlight.files.looking import is_file
+from memlight.model.evidence import FileEvidence
+from memlight.model.language import _
+from memlight.model.vocabulary import Action, Reason
+
+_MISNAMED = r"memory(([ ._(-].*)?\.(md|markdown|txt|rtf|bak|old|orig)|\.md.*)?"
+_KINDS = {
+    Kind.SYMLINK: _("It is a symbolic link to another file."),
+    Kind.HARD_LINK: _("It is a hard link: the same file also has another name."),
+    Kind.FINDER_ALIAS: _("It is a Finder alias. Replace it with a copy of its original."),
+    Kind.FOLDER: _("It is a folder."),
+    Kind.SPECIAL: _("It is a pipe, socket or device."),
+}
+_ENCODINGS = {
+    Encoding.utf16: _("It is saved as UTF-16."),
+    Encoding.utf32: _("It is saved as UTF-32."),
+    Encoding.legacy: _("Some of its characters are lost: they are broken, or in an old encoding."),
+    Encoding.rich_text: _("It is saved as rich text, so the agent gets formatting codes."),
+    Encoding.binary: _("It does not hold text."),
+}
+
+
+def misnamed_copies(survey: Survey) -> list[str]:
+    names = (name for name in survey.listing if name != MEMORY and re.fullmatch(_MISNAMED, name, re.I))
+    files = (name for name in names if is_file(survey.workspace / name))
+    return sorted(files, key=lambda name: (len(name), name))
+
+
+def only_in_icloud(survey: Survey) -> bool:
+    return MEMORY not in survey.listing and f".{MEMORY}.icloud" in survey.listing
+
+
+def all_vanished(survey: Survey) -> bool:
+    """OpenClaw seeds an emptied workspace with a new USER.md, which is none of the lost files."""
+    return bool(survey.drift.removed) and all(name == USER for name in survey.notes)
+
+
+def _absent(survey: Survey) -> Detail:
+    if only_in_icloud(survey):
+        raise Unlearned(Reason.FILE_UNREADABLE, _("MEMORY.md is only in iCloud. Download it in the Finder."))
+    sentences = []
+    if misnamed := misnamed_copies(survey):
+        sentences.append(_("OpenClaw loads only the exact name, not {names}.").format(names=listed(misnamed)))
+    gone = attempt(lambda: survey.drift.removed)
+    gone = () if isinstance(gone, Unlearned) else gone
+    if len(gone) > 1 and all_vanished(survey):
+        message = _(
+            "All {count} memory files have vanished. The search index may hold the last copy of them."
+        )
+        sentences.append(message.format(count=len(gone)))
+    elif MEMORY in gone:
+        sentences.append(_("It has vanished, and the search index still holds its text."))
+    restorable = misnamed or MEMORY in gone or Versions(survey.kept).list()
+    actions = (Action.RESTORE_MEMORY,) * bool(restorable) + (Action.CREATE_MEMORY, Action.DECLARE_NO_MEMORY)
+    return Detail(tuple(sentences), ((_("Expected at"), str(survey.memory.path)),), actions)
+
+
+def gather(survey: Survey, seen: Observations) -> tuple[FileEvidence, Detail]:
+    memory = survey.memory
+    if memory.status is None:
+        optional = survey.preferences.no_memory
+        evidence = FileEvidence(at=survey.at, file_exists=False, regular_file=False, optional=optional)
+        return evidence, Detail() if optional else _absent(survey)
+
+    # OpenClaw's being refused the file is a matter for Startup. Other errors leave its content unknown.
+    too_big_or_denied = isinstance(memory.error, PermissionError) or memory.status.st_size > 2**21
+    if memory.error and not too_big_or_denied:
+        raise Unlearned(Reason.FILE_UNREADABLE, f"{memory.path}: {memory.error.strerror}")
+    encoding = inspect(memory.content or b"")
+    evidence = FileEvidence(
+        at=survey.at,
+        regular_file=memory.kind is Kind.REGULAR,
+        plain_utf8=encoding is Encoding.utf8,
+        bytes=memory.status.st_size,
+        modified_at=datetime.fromtimestamp(memory.status.st_mtime, UTC),
+    )
+    cause = _KINDS.get(memory.kind) or _ENCODINGS.get(encoding)
+    hopeless = memory.kind is Kind.FINDER_ALIAS or (
+        memory.kind is Kind.REGULAR and encoding is Encoding.binary
+    )
+    actions = (Action.RESTORE_MEMORY,) if hopeless else (Action.REPLACE_ALIAS, Action.CONVERT_TEXT)
+    technical = ((_("File"), str(memory.path)), (_("Bytes"), f"{memory.status.st_size:,}"))
+    return evidence, Detail((cause,) if cause else (), technical, actions)

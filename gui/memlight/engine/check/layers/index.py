@@ -1,0 +1,113 @@
+import os
+
+from memlight.api.report import Detail
+from memlight.engine.check.layers import listed
+from memlight.engine.check.layers.file import all_vanished
+from memlight.engine.check.layers.workspace import upgrade_notice
+from memlight.engine.check.observations import Observations
+from memlight.engine.check.survey import Survey
+from memlight.engine.openclaw.errors import Unlearned
+from memlight.engine.openclaw.memory.index_fit import doubt, mismatch
+from memlight.engine.openclaw.memory.notes import Skipped, adopted_name
+from memlight.engine.openclaw.memory.trust import MEMORY
+from memlight.files.looking import is_absent
+from memlight.model.evidence import IndexEvidence
+from memlight.model.language import _
+from memlight.model.vocabulary import Action, Confidence, Depth, Reason
+
+
+def is_current(survey: Survey) -> bool:
+    return not survey.index.damaged and not (
+        survey.indexes_notes and (survey.drift.all or survey.notes.unreadable)
+    )
+
+
+def ignored_notes(survey: Survey) -> list[str]:
+    """Those that the operator has neither dismissed nor had copied to a name that is indexed."""
+    notes, dismissed = survey.notes, survey.preferences.dismissed_notes
+
+    def adopted(name: str) -> bool:
+        copy = survey.workspace / adopted_name(name)
+        try:
+            return copy.stat().st_mtime >= (survey.workspace / name).stat().st_mtime
+        except OSError:
+            return False
+
+    return sorted(
+        name for name in notes.skipped if name not in dismissed and name != MEMORY and not adopted(name)
+    )
+
+
+def shrunken(survey: Survey) -> list[str]:
+    """Files of which the index holds much more than the disk does."""
+
+    def lost_much(name: str) -> bool:
+        try:
+            size = os.path.getsize(survey.workspace / name)
+        except OSError:
+            size = 0
+        return size < survey.index.sizes[name] / 2
+
+    return [name for name in (*survey.drift.changed, *survey.drift.removed) if lost_much(name)]
+
+
+def gather(survey: Survey, seen: Observations) -> tuple[IndexEvidence, Detail]:
+    survey.require_settings()
+    agent = survey.agent
+    if not survey.indexes_notes and not agent.other_memory_plugin:
+        return IndexEvidence(at=survey.at, in_use=False), Detail()
+    index, notes, drift = survey.index, survey.notes, survey.drift
+    problem = mismatch(agent, index) if seen.index_problem is None else seen.index_problem
+    ignored = ignored_notes(survey)
+    absent = [name for name in ignored if notes.skipped[name] is Skipped.ABSENT]
+    sentences = [problem] if problem else []
+    for names, message in (
+        (drift.changed, _("Changed since they were indexed: {names}.")),
+        (() if index.damaged else drift.added, _("Never indexed: {names}.")),
+        (drift.removed, _("Gone from the disk, but still in the index: {names}.")),
+        (shrunken(survey), _("The index holds text that is no longer on disk, from {names}.")),
+        ([f"{name} ({why})" for name, why in notes.unreadable.items()], _("Could not be read: {names}.")),
+        ([name for name in ignored if name not in absent], _("Skipped by OpenClaw: {names}.")),
+        (
+            [os.path.normpath(survey.workspace / name) for name in absent],
+            _("In extraPaths, but not there: {names}."),
+        ),
+    ):
+        if names:
+            sentences.append(message.format(names=listed(names)))
+    if problem or drift.all:
+        sentences += filter(None, [upgrade_notice(survey)])
+        if (
+            not index.identity
+            and not agent.release.traits.separate_index
+            and not is_absent(agent.early_index_path)
+        ):
+            sentences.append(
+                _("An upgrade of OpenClaw moved the index, and the new one has not been built yet.")
+            )
+    elif (seen.depth is Depth.FILES or seen.failure) and (unsure := doubt(agent, index)):
+        if not sentences:
+            raise Unlearned(Reason.UNPREDICTABLE, unsure)
+        sentences.append(unsure)
+    if not sentences:
+        sentences.append(_("Files compared with the index: {count:,}.").format(count=len(notes)))
+
+    # With every file gone, the index may hold the last copy, and a sync would erase it.
+    syncing = () if index.damaged or all_vanished(survey) else (Action.SYNC_INDEX, Action.REBUILD_INDEX)
+    asked = seen.index_problem is not None
+    evidence = IndexEvidence(
+        at=seen.at if asked else survey.at,
+        confidence=Confidence.RUNTIME if asked else Confidence.FILES,
+        valid=not problem,
+        files=len(notes),
+        stale_files=len(drift.all) - len(drift.pending),
+        pending_files=len(drift.pending),
+        unreadable_files=len(notes.unreadable),
+        ignored_files=len(ignored),
+    )
+    technical = (
+        (_("Database"), str(agent.index_path)),
+        (_("Provider"), str(index.identity.get("provider", "–"))),
+    )
+    adopting = () if ignored and ignored == absent else (Action.ADOPT_NOTES,)
+    return evidence, Detail(tuple(sentences), technical, (*syncing, *adopting, Action.DISMISS_NOTES))

@@ -1,0 +1,146 @@
+import re
+from collections.abc import Mapping, Sequence
+
+from memlight.api.report import Detail
+from memlight.engine.check.observations import Observations, Subject
+from memlight.engine.check.survey import CANARY, Survey
+from memlight.engine.openclaw.agent.agent import SEARCH_TOOL
+from memlight.engine.openclaw.errors import Unlearned
+from memlight.engine.openclaw.memory.notes import is_dated
+from memlight.engine.openclaw.runtime.answers import Found, Hit
+from memlight.model.evidence import SearchEvidence, Unknown
+from memlight.model.findings import Anchor
+from memlight.model.language import _
+from memlight.model.vocabulary import Action, Confidence, Reason, State
+
+_OUTAGES = {
+    Reason.SEARCH_OFF: (Action.ENABLE_SEARCH,),
+    Reason.TOOL_DENIED: (Action.ENABLE_SEARCH,),
+    Reason.PROVIDER_DOWN: (Action.USE_KEYWORD_SEARCH,),
+    Reason.RESTART_NEEDED: (Action.RESTART_GATEWAY,),
+}
+
+
+def known_obstacle(survey: Survey) -> Unlearned | None:
+    agent = survey.agent
+    if agent.other_memory_plugin:
+        return Unlearned(Reason.OTHER_PLUGIN, agent.other_memory_plugin)
+    if not agent.search_enabled:
+        return Unlearned(Reason.SEARCH_OFF)
+    if agent.sandbox_lacks(SEARCH_TOOL):
+        return Unlearned(Reason.TOOL_DENIED, _("Its chats run in a sandbox, whose tools leave search out."))
+    if agent.may_use(SEARCH_TOOL):
+        return None
+    unnamed = _("A list of allowed tools must name memory_search itself. A group is not enough.")
+    return Unlearned(Reason.TOOL_DENIED, unnamed if agent.only_group_allows(SEARCH_TOOL) else "")
+
+
+def _could_pass_for(subject: Subject, hit: Hit) -> bool:
+    text = hit.snippet.lower()
+    words = set(re.findall(r"\w{4,}", subject.decision.forbidden.lower())) if subject.decision else set()
+    shared = words & set(re.findall(r"\w+", text))
+    # Another decision is a matter of its own, however alike its words.
+    similar = subject.path != CANARY and 2 * len(shared) > len(words) > 1 and "forbidden action" not in text
+    return similar or subject.query.lower() in text
+
+
+def impostors(subject: Subject, found: Found) -> list[Hit]:
+    """Hits on the same matter that stand above the passage, or in its place.
+
+    An id means nothing to an embedder, so unrelated text can outrank it by chance, and harmlessly.
+    """
+    rank = next((rank for rank, hit in enumerate(found.hits) if subject.is_at(hit)), None)
+    ahead = found.hits[:rank] if subject.exact else ()
+    return [hit for hit in ahead if _could_pass_for(subject, hit) or (rank and hit.source == "sessions")]
+
+
+def retrieval(subject: Subject, found: Found) -> State:
+    if impostors(subject, found):
+        return State.WRONG_ANCHOR
+    return State.OK if any(map(subject.is_at, found.hits)) else State.RETRIEVAL_MISS
+
+
+def needs_trigrams(survey: Survey, query: str) -> bool:
+    """Korean attaches particles to nouns, and Chinese and Japanese have no spaces between words."""
+    unspaced = any("\u3040" <= letter <= "\u9fff" or "\uac00" <= letter <= "\ud7af" for letter in query)
+    return unspaced and survey.agent.tokenizer != "trigram" and not survey.agent.release.traits.simple_search
+
+
+def _remedies(survey: Survey, subject: Subject, found: Found) -> list[Action]:
+    ahead = impostors(subject, found)
+    tunable = not survey.indexes_notes or needs_trigrams(survey, subject.query)
+    copies = [hit for hit in ahead if hit.source == "memory" and subject.query.lower() in hit.snippet.lower()]
+    fitting = (
+        (any(hit.path != subject.path for hit in copies), Action.MARK_SUPERSEDED),
+        (tunable or any(hit.source == "sessions" for hit in ahead), Action.TUNE_SEARCH),
+        (subject.path != CANARY and (is_dated(subject.path) or not tunable), Action.KEEP_PASSAGE),
+        (not ahead and not tunable, Action.REBUILD_INDEX),
+    )
+    return [action for fits, action in fitting if fits]
+
+
+def _sentence(subject: Subject, found: Found) -> str:
+    name = _("The test note") if subject.path == CANARY else f"“{subject.query}”"
+    if ahead := impostors(subject, found):
+        other = _("a chat transcript") if ahead[0].source == "sessions" else ahead[0].path
+        return _("{name} leads to {other} first, not to {path}.").format(
+            name=name, other=other, path=subject.path
+        )
+    if hit := next(filter(subject.is_at, found.hits), None):
+        message = _("{name} was found in {path}, lines {first} to {last}.")
+        return message.format(name=name, path=hit.path, first=hit.start_line, last=hit.end_line)
+    return _("{name} was not found, although it is in {path}.").format(name=name, path=subject.path)
+
+
+def evidence_for(
+    survey: Survey, seen: Observations, subjects: Sequence[Subject]
+) -> tuple[SearchEvidence | Unknown, Detail]:
+    survey.require_settings()
+    obstacle = known_obstacle(survey)
+    answers = obstacle or seen.searches or seen.failure
+    at, confidence = (
+        (survey.at, Confidence.FILES) if obstacle or not answers else (seen.at, Confidence.RUNTIME)
+    )
+    technical = ((_("Embedding provider"), survey.agent.search_provider),)
+    lag = (
+        _("The gateway runs with older settings than the file has, and needs a restart."),
+    ) * seen.settings_lag
+    if isinstance(answers, Unlearned):
+        said = (*filter(None, [str(answers)]), *lag)
+        if answers.reason not in _OUTAGES:
+            return Unknown(at=at, confidence=confidence, reason=answers.reason), Detail(said)
+        if answers.reason is Reason.PROVIDER_DOWN:
+            said = (_("The provider is “{name}”.").format(name=survey.agent.search_provider), *said)
+        evidence = SearchEvidence(at=at, confidence=confidence, unavailable=answers.reason)
+        return evidence, Detail(said, technical, _OUTAGES[answers.reason])
+
+    unsourced = (_("The search settings leave the notes out."),) * (not survey.indexes_notes)
+    if not isinstance(answers, Mapping):
+        return SearchEvidence(at=at, missed=len(unsourced)), Detail(
+            unsourced, technical, (Action.TUNE_SEARCH,)
+        )
+    tested = [(subject, answers[subject.id]) for subject in subjects if subject.id in answers]
+    states = [retrieval(*pair) for pair in tested]
+    hits = [hit for subject, found in tested for hit in found.hits if subject.is_at(hit)]
+    file_id = hits and survey.services.store.opaque_id(f"file:{survey.workspace / hits[0].path}")
+    keyword_only = any(found.keyword_only for _subject, found in tested) or survey.index.keyword_only
+    evidence = SearchEvidence(
+        at=at,
+        confidence=confidence,
+        found=states.count(State.OK),
+        missed=states.count(State.RETRIEVAL_MISS),
+        misplaced=states.count(State.WRONG_ANCHOR),
+        keyword_fallback=keyword_only and not survey.agent.keyword_only_on_purpose,
+        anchor=Anchor(file_id, hits[0].start_line, hits[0].end_line) if file_id else None,
+    )
+    failing = [pair for pair, state in zip(tested, states, strict=True) if state is not State.OK]
+    actions = [action for pair in failing for action in _remedies(survey, *pair)] or [
+        Action.USE_KEYWORD_SEARCH
+    ]
+    actions += [Action.RESTART_GATEWAY] * seen.settings_lag
+    sentences = (*(_sentence(*pair) for pair in (failing or tested)[:5]), *unsourced, *lag)
+    return evidence, Detail(sentences, technical, tuple(actions))
+
+
+def gather(survey: Survey, seen: Observations) -> tuple[SearchEvidence | Unknown, Detail]:
+    return evidence_for(survey, seen, seen.subjects)

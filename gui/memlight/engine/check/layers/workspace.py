@@ -1,0 +1,127 @@
+import re
+from pathlib import Path
+
+from memlight.api.report import Detail
+from memlight.engine.check.layers import listed
+from memlight.engine.check.observations import Observations
+from memlight.engine.check.survey import Survey
+from memlight.engine.openclaw.discovery.profiles import user_home
+from memlight.engine.openclaw.disk import Kind
+from memlight.engine.openclaw.errors import Unlearned
+from memlight.files.looking import is_file, is_folder, real, small_text
+from memlight.model.evidence import WorkspaceEvidence
+from memlight.model.language import _
+from memlight.model.vocabulary import Action, Confidence, Reason, Route
+
+_TEMPORARY = ("/tmp", "/var/tmp", "/var/folders", "/dev/shm")
+
+
+def intended_folders(survey: Survey) -> list[Path]:
+    """Where the memory should be, if that is not the folder in use. Likeliest first."""
+    named = survey.target.expected_workspace or survey.preferences.confirmed_workspace
+    if named:
+        return [] if real(named) == real(survey.workspace) else [Path(named)]
+    last = survey.seen.workspace
+    folders = [Path(last)] if last and real(last) != real(survey.workspace) else []
+    if survey.memory.kind is Kind.ABSENT and not survey.preferences.no_memory:
+        from memlight.engine.openclaw.memory.candidates import other_memory_folders
+
+        folders += other_memory_folders(survey.agent, survey.seen.former_workspaces)
+    return list(dict.fromkeys(folders))
+
+
+def file_system_of(folder: Path, mounts: str) -> str:
+    """From the text of /proc/self/mounts, which macOS does not have."""
+    best, kind = -1, ""
+    for point, mounted in re.findall(r"^\S+ (\S+) (\S+)", mounts, re.M):
+        point = re.sub(r"\\([0-7]{3})", lambda code: chr(int(code[1], 8)), point)
+        if len(point) >= best and f"{folder}/".startswith(point.rstrip("/") + "/"):
+            best, kind = len(point), mounted
+    return kind
+
+
+def _fleeting(survey: Survey) -> str | None:
+    folder = real(survey.workspace)
+    own = survey.services.environ.get("TMPDIR")
+    own_folders = [own] if own and real(own) != real(user_home(survey.services.environ)) else []
+    if any(folder.is_relative_to(real(temporary)) for temporary in (*_TEMPORARY, *own_folders)):
+        return _("It is inside a folder for temporary files.")
+    kind = file_system_of(folder, small_text("/proc/self/mounts"))
+    if kind in ("tmpfs", "ramfs"):
+        return _("It is kept in the computer’s working memory, not on a disk.")
+    if kind == "overlay" and any(map(is_file, ("/.dockerenv", "/run/.containerenv"))):
+        return _("It is in a container’s own layer, which goes when the container is replaced.")
+    return None
+
+
+def _require_certainty(survey: Survey, seen: Observations) -> None:
+    """OpenClaw's command line gets Memlight's variables, so only the gateway's word settles these."""
+    if seen.route is Route.GATEWAY:
+        return
+    if apart := survey.agent.workspace_for_service():
+        message = _(
+            "{names} is set for Memlight, but not in the gateway’s service. "
+            "Without it, the agent works in {path}."
+        )
+        raise Unlearned(Reason.UNPREDICTABLE, message.format(names=listed(apart[1]), path=apart[0]))
+    if "${" in str(survey.workspace):
+        message = _("The workspace setting uses a variable that is not set: {path}")
+        raise Unlearned(Reason.UNPREDICTABLE, message.format(path=survey.workspace))
+
+
+def untested_notice(survey: Survey) -> str | None:
+    message = _("Memlight’s predictions are untested for OpenClaw {release}. Ask OpenClaw to be sure.")
+    return None if survey.agent.release.tested else message.format(release=survey.agent.release.label)
+
+
+def gather(survey: Survey, seen: Observations) -> tuple[WorkspaceEvidence, Detail]:
+    survey.require_settings()
+    agent = survey.agent
+    intended, fleeting = intended_folders(survey), _fleeting(survey)
+    sentences = [_("The agent works in {path}.").format(path=survey.workspace)]
+    actions = []
+    if intended:
+        from memlight.engine.openclaw.memory.candidates import likely_cause
+
+        sentences.append(_("Its memory should be in {path}.").format(path=intended[0]))
+        sentences += filter(None, [likely_cause(agent, intended[0]), upgrade_notice(survey)])
+        if any(map(is_folder, intended)):
+            actions += [Action.POINT_WORKSPACE, Action.MIGRATE_WORKSPACE]
+        if not survey.target.expected_workspace:
+            actions.append(Action.CONFIRM_WORKSPACE)
+    else:
+        _require_certainty(survey, seen)
+        sentences += filter(None, [fleeting])
+    if real(survey.predicted_workspace) != real(survey.workspace):
+        sentences.append(_("The settings alone suggested {path}.").format(path=survey.predicted_workspace))
+
+    programs = agent.installation.programs
+    technical = [(_("Settings"), str(agent.profile.config_path)), (_("Workspace"), str(survey.workspace))]
+    technical += [
+        (_("Program"), f"{each.path} {each.release.label if each.release else ''}") for each in programs
+    ]
+    if len({program.release for program in programs if program.release}) > 1:
+        message = _("Several releases of OpenClaw are installed. Memlight uses {release}, at {path}.")
+        sentences.append(message.format(release=agent.release.label, path=programs[0].path))
+    if not agent.installation.known_release:
+        technical.append(
+            (_("Release"), _("Not known; taken to be {release}").format(release=agent.release.label))
+        )
+    sentences += filter(None, [untested_notice(survey)])
+
+    evidence = WorkspaceEvidence(
+        at=seen.at if seen.workspace else survey.at,
+        confidence=Confidence.RUNTIME if seen.workspace else Confidence.FILES,
+        active_workspace_matches=not intended,
+        confirmed=bool(survey.target.expected_workspace or survey.preferences.confirmed_workspace),
+        durable=not fleeting,
+    )
+    return evidence, Detail(tuple(sentences), tuple(technical), tuple(actions))
+
+
+def upgrade_notice(survey: Survey) -> str | None:
+    """Where the release has changed since everything was last in order."""
+    now, before = survey.agent.installation.known_release, survey.seen.release
+    if now and before and now.label != before:
+        return _("This began when OpenClaw changed from {old} to {new}.").format(old=before, new=now.label)
+    return None

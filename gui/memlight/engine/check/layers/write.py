@@ -1,0 +1,53 @@
+import os
+
+from memlight.api.report import Detail
+from memlight.engine.check.layers import listed
+from memlight.engine.check.observations import Observations
+from memlight.engine.check.survey import Survey
+from memlight.engine.openclaw.errors import Unlearned
+from memlight.engine.openclaw.memory.notes import NOTES_FOLDER
+from memlight.files.looking import is_absent
+from memlight.model.evidence import WriteEvidence
+from memlight.model.language import _
+from memlight.model.vocabulary import Action, Confidence, Reason
+
+
+def _read_only(survey: Survey, seen: Observations) -> str | None:
+    for path in (survey.workspace, survey.workspace / NOTES_FOLDER, survey.memory.path):
+        if not is_absent(path) and not os.access(path, os.W_OK):
+            return _("{path} cannot be written to.").format(path=path)
+    if seen.canary_read_back is False:
+        return _("A test note could not be written and read back.")
+    if survey.agent.sandbox_hides_writes:
+        return _("The agent runs in a sandbox without write access to its workspace.")
+    if not any(map(survey.agent.may_use, ("write", "edit", "apply_patch"))):
+        return _("The agent is denied every tool that writes files.")
+    return None
+
+
+def with_status(survey: Survey, status: str) -> list[str]:
+    return [record for record, place in survey.locations.items() if place.status == status]
+
+
+def gather(survey: Survey, seen: Observations) -> tuple[WriteEvidence, Detail]:
+    missing, changed = with_status(survey, "missing"), with_status(survey, "changed")
+    if missing and survey.notes.unreadable:
+        message = _("A record may be in {names}, which cannot be read.")
+        raise Unlearned(Reason.FILE_UNREADABLE, message.format(names=listed(survey.notes.unreadable)))
+    read_only = _read_only(survey, seen)
+    sentences = [
+        missing and _("Vanished: {names}.").format(names=listed(missing)),
+        changed and _("Changed: {names}.").format(names=listed(changed)),
+        read_only,
+        seen.canary_read_back and _("A test note was written and read back."),
+    ]
+    evidence = WriteEvidence(
+        at=seen.at if seen.canary_read_back else survey.at,
+        confidence=Confidence.FILES if seen.canary_read_back is None else Confidence.RUNTIME,
+        read_back=len(with_status(survey, "intact")) + bool(seen.canary_read_back),
+        missing=len(missing),
+        changed=len(changed),
+        writable=not read_only,
+    )
+    actions = (Action.RESTORE_RECORD, Action.ACCEPT_RECORD, Action.RETIRE_RECORD)
+    return evidence, Detail(tuple(each for each in sentences if isinstance(each, str)), actions=actions)

@@ -1,0 +1,155 @@
+"""Asks OpenClaw, in the order that keeps the evidence clean: the index before anything that could sync it."""
+
+from collections.abc import Sequence
+from contextlib import suppress
+
+from memlight.engine.check import canary
+from memlight.engine.check.access import command_line, runtime_for
+from memlight.engine.check.layers.index import is_current
+from memlight.engine.check.layers.search import known_obstacle
+from memlight.engine.check.observations import Observations, Probed, Subject
+from memlight.engine.check.subjects import needs_canary, probes_decisions, questions_about, tracked_subjects
+from memlight.engine.check.survey import CANARY, Survey
+from memlight.engine.openclaw.errors import Unlearned, attempt
+from memlight.engine.openclaw.memory.index_fit import from_other_release, mismatch
+from memlight.engine.openclaw.memory.seeding import is_empty
+from memlight.engine.openclaw.memory.trust import MEMORY
+from memlight.engine.openclaw.runtime.runtime import Runtime
+from memlight.engine.text.probe import Reply, read_reply
+from memlight.files.looking import real
+from memlight.model.language import _
+from memlight.model.vocabulary import Depth, Reason, SessionKind
+from memlight.model.work import Job
+
+
+def observe(survey: Survey, depth: Depth, job: Job, extra: Sequence[Subject] = ()) -> Observations:
+    seen = Observations(depth=depth, at=survey.at)
+    seen.startup_digest, seen.notes_digest = survey.startup_digest, survey.notes_digest
+    job.step(_("Asking OpenClaw"))
+    try:
+        if problem := survey.agent.problem:
+            if problem.reason is Reason.CONFIG_UNREADABLE:
+                with command_line(survey, job) as commands:
+                    commands.validate(job)
+            raise problem
+        with runtime_for(survey, job) as runtime:
+            seen.workspace, seen.route = runtime.workspace(job), runtime.route
+            if real(seen.workspace) != real(survey.workspace):
+                survey = Survey(survey.services, survey.target, seen.workspace)
+                runtime.agent = survey.agent
+                seen.startup_digest, seen.notes_digest = survey.startup_digest, survey.notes_digest
+            try:
+                _Observer(survey, runtime, seen, job).observe([*tracked_subjects(survey), *extra])
+            finally:
+                canary.remove(survey, runtime, job.uncancellable())
+    except Unlearned as failure:
+        seen.failure = failure
+    return seen
+
+
+class _Observer:
+    def __init__(self, survey: Survey, runtime: Runtime, seen: Observations, job: Job) -> None:
+        self._survey, self._runtime, self._seen, self._job = survey, runtime, seen, job
+
+    def observe(self, subjects: list[Subject]) -> None:
+        survey, runtime, seen, job = self._survey, self._runtime, self._seen, self._job
+        seen.other_runtime = runtime.other_runtime()
+        seen.settings_lag = runtime.settings_lag(job)
+        if is_empty(survey.agent):
+            # A session would create the folder, and a test note would count as its content.
+            seen.searches = seen.probes = Unlearned(Reason.NO_CANARY, _("The workspace is empty."))
+            return
+        obstacle = attempt(self._require_searchable) or attempt(self._add_canary, subjects)
+        seen.subjects = tuple(subjects)
+
+        job.step(_("Looking at a fresh session"))
+        look = attempt(runtime.look, [] if obstacle else [subject.query for subject in subjects], job)
+        seen.report, found = (look, look) if isinstance(look, Unlearned) else (look.report, look.searches)
+        if obstacle or isinstance(found, Unlearned):
+            seen.searches = obstacle or found  # type: ignore[assignment]
+        else:
+            seen.searches = {subject.id: answer for subject, answer in zip(subjects, found, strict=True)}
+
+        kind = survey.target.session_kind
+        if (kind is not SessionKind.MAIN or seen.depth is Depth.SESSION) and MEMORY in survey.listing:
+            job.step(_("Comparing with a shared session"))
+            shared = SessionKind.GROUP if kind is SessionKind.MAIN else kind
+            seen.shared_report = attempt(runtime.report_apart, shared, job)
+        if probes_decisions(survey, seen.depth):
+            self._probe_all([subject for subject in subjects if subject.decision], obstacle)
+
+    def _require_searchable(self) -> None:
+        survey, seen = self._survey, self._seen
+        if obstacle := known_obstacle(survey):
+            raise obstacle
+        current = is_current(survey) and not from_other_release(survey.agent, survey.index)
+        seen.index_problem = self._runtime.index_problem(self._job, may_search=current)
+        problem = mismatch(survey.agent, survey.index) if seen.index_problem is None else seen.index_problem
+        if problem or not current:
+            raise Unlearned(Reason.EARLIER_LAYER)
+
+    def _add_canary(self, subjects: list[Subject]) -> None:
+        survey = self._survey
+        if not needs_canary(survey, subjects, self._seen.depth):
+            return
+        self._job.step(_("Writing a test note"))
+        try:
+            subjects.append(canary.place(survey))
+        except OSError as error:
+            self._seen.canary_read_back = False
+            if not subjects:
+                raise Unlearned(Reason.NO_CANARY, f"{CANARY}: {error.strerror}") from error
+            return
+        self._seen.canary_read_back = True
+        if survey.indexes_notes:
+            self._runtime.catch_up(lambda: canary.is_indexed(survey), self._job)
+            if not canary.is_indexed(survey):
+                raise Unlearned(Reason.OPENCLAW_FAILED, _("OpenClaw did not index the test note."))
+
+    def _probe_all(self, subjects: list[Subject], obstacle: Unlearned | None) -> None:
+        if self._seen.settings_lag:
+            self._seen.probes = Unlearned(Reason.RESTART_NEEDED)
+            return
+        if not subjects:
+            early = obstacle is not None and obstacle.reason is not Reason.NO_CANARY
+            self._seen.probes = Unlearned(Reason.EARLIER_LAYER if early else Reason.NO_CANARY)
+            return
+        probes: dict[str, Probed] = {}
+        outage = None
+        for subject in subjects:
+            if subject.path != MEMORY and not self._survey.agent.can_read_notes:
+                probes[subject.id] = Probed(stopped=Unlearned(Reason.EARLIER_LAYER))
+                continue
+            probes[subject.id] = probed = Probed(stopped=outage) if outage else self._probe(subject)
+            if probed.stopped and probed.stopped.reason is not Reason.UNCLEAR_REPLY:
+                outage = probed.stopped
+        self._seen.probes = probes
+
+    def _probe(self, subject: Subject) -> Probed:
+        """Stops at the first answer that is not right: more questions would cost money and change nothing."""
+        right = calls = tokens = 0
+        asked = questions_about(subject)
+        for question in asked:
+            self._job.step(
+                _("Asking a fresh session, {number} of {count}").format(number=right + 1, count=len(asked))
+            )
+            for _attempt in range(2):
+                answer = attempt(self._runtime.ask, question.text, self._job)
+                if isinstance(answer, Unlearned):
+                    return Probed(right, (), answer, calls, tokens)
+                calls, tokens = calls + 1, tokens + answer.tokens
+                reply = read_reply(question, answer.text)
+                if reply is not Reply.unclear:
+                    break
+                unclear = Unlearned(Reason.UNCLEAR_REPLY, answer.text[:300])
+            else:
+                return Probed(right, (), unclear, calls, tokens)
+            if reply is Reply.wrong:
+                return Probed(right, (question.case,), None, calls, tokens)
+            right += 1
+        return Probed(right, (), None, calls, tokens)
+
+
+def tidy(survey: Survey, job: Job) -> None:
+    with suppress(Unlearned), runtime_for(survey, job):
+        pass

@@ -1,0 +1,27 @@
+"""A diagnosis together with the text and paths that explain it. Receipts cannot import this."""
+
+from collections.abc import Mapping
+from typing import TYPE_CHECKING
+
+from msgspec import Struct
+
+from memlight.api.report import Detail, RecordRow
+from memlight.model.cutmap import CutMap
+from memlight.model.findings import Diagnosis
+from memlight.model.target import Target
+from memlight.model.vocabulary import Layer
+
+if TYPE_CHECKING:
+    from memlight.engine.check.observations import Observations
+    from memlight.engine.check.survey import Survey
+
+
+class Report(Struct, frozen=True, kw_only=True):
+    target: Target
+    diagnosis: Diagnosis
+    details: Mapping[Layer, Detail]
+    records: tuple[RecordRow, ...] = ()
+    cut_map: CutMap | None = None
+    # What it was judged from, for repairs and for a later refresh.
+    survey: "Survey | None" = None
+    observations: "Observations | None" = None

@@ -1,0 +1,201 @@
+"""Runs a check: looks at the disk, asks OpenClaw as deeply as wanted, and judges."""
+
+import hashlib
+from collections.abc import Callable, Mapping, Sequence
+from datetime import date
+
+from msgspec import structs
+
+from memlight.api.report import Detail, Forecast, RecordRow
+from memlight.engine.check.layers import bootstrap, decision, file, index, scope, search, workspace, write
+from memlight.engine.check.observations import Observations, Subject
+from memlight.engine.check.remembering import remember
+from memlight.engine.check.report import Report
+from memlight.engine.check.survey import CANARY, Survey
+from memlight.engine.openclaw.errors import Unlearned, attempt
+from memlight.engine.services import Services
+from memlight.files.looking import real
+from memlight.model.catalogue import STATES
+from memlight.model.classify import classify
+from memlight.model.evidence import Evidence, Observed, Unknown
+from memlight.model.findings import Diagnosis, Finding, RecordFindings
+from memlight.model.language import _, ngettext
+from memlight.model.target import Target
+from memlight.model.vocabulary import Action, Depth, Layer, Light, Reason
+from memlight.model.work import Cancelled, Job
+
+Gather = Callable[[Survey, Observations], tuple[Observed, Detail]]
+_GATHER: Mapping[Layer, Gather] = dict(
+    zip(
+        Layer,
+        (layer.gather for layer in (workspace, file, write, scope, bootstrap, index, search, decision)),
+        strict=True,
+    )
+)
+
+
+def check(
+    services: Services, target: Target, depth: Depth, job: Job, extra: Sequence[Subject] = ()
+) -> Report:
+    """`extra` are further passages that search must return."""
+    job.step(_("Reading the files"))
+    survey = Survey(services, target)
+    if depth is Depth.FILES:
+        return _judge(survey, Observations(depth=depth, at=survey.at))
+    from memlight.engine.check.observing import observe
+
+    seen = observe(survey, depth, job, extra)
+    # A second look, so that nothing counts which changed while OpenClaw was being asked.
+    return _judge_anew(services, target, seen)
+
+
+def peek(services: Services, target: Target) -> Diagnosis:
+    """The lights of the free check. Nothing is stored, not even in the history."""
+    survey = Survey(services, target)
+    seen = Observations(depth=Depth.FILES, at=survey.at)
+    findings = _classify({layer: gather(layer, survey, seen) for layer in Layer})
+    return Diagnosis(findings, Depth.FILES, survey.at, session_kind=target.session_kind)
+
+
+def refresh(services: Services, earlier: Report, job: Job) -> Report:
+    """The free check. Deeper evidence is kept for as long as nothing that it depends on has changed."""
+    job.step(_("Reading the files"))
+    if earlier.observations is None or earlier.observations.depth is Depth.FILES:
+        return check(services, earlier.target, Depth.FILES, job)
+    return _judge_anew(services, earlier.target, earlier.observations)
+
+
+def _judge_anew(services: Services, target: Target, seen: Observations) -> Report:
+    survey = Survey(services, target, seen.workspace)
+    valid = seen.still_valid(survey)
+    if valid.workspace is None and survey.workspace != survey.predicted_workspace:
+        survey = Survey(services, target)
+    return _judge(survey, valid)
+
+
+def tidy(services: Services, target: Target, job: Job) -> None:
+    """Removes what a killed check left in the workspace, index or gateway. Free when there is nothing."""
+    left = services.store.agent(target).leftovers.load()
+    if left.canary or left.sessions:
+        from memlight.engine.check import observing
+
+        observing.tidy(Survey(services, target), job)
+
+
+def gather(layer: Layer, survey: Survey, seen: Observations) -> tuple[Observed, Detail]:
+    try:
+        if (
+            seen.failure
+            and seen.failure.reason is Reason.CONFIG_UNREADABLE
+            and layer not in (Layer.FILE, Layer.WRITE)
+        ):
+            raise seen.failure
+        return _GATHER[layer](survey, seen)
+    except Unlearned as error:
+        return Unknown(at=survey.at, reason=error.reason), Detail((str(error),) if str(error) else ())
+    except Cancelled:
+        raise
+    except Exception as error:  # one layer's fault must not take the others with it
+        return Unknown(at=survey.at, reason=Reason.CHECK_CRASHED), Detail(
+            technical=((type(error).__name__, str(error)),)
+        )
+
+
+def _classify(gathered: Mapping[Layer, tuple[Observed, Detail]]) -> tuple[Finding, ...]:
+    return classify(Evidence(*(evidence for evidence, _detail in gathered.values())))  # type: ignore[arg-type]
+
+
+def _with_offer(detail: Detail, finding: Finding, diagnosis: Diagnosis) -> Detail:
+    """Only the first failure offers a repair, and only one that fits both its state and its cause."""
+    known = STATES[finding.state].actions if finding.state in STATES else ()
+    # A gateway with older settings needs its restart even while its search still works.
+    known = (*known, Action.RESTART_GATEWAY)
+    first = diagnosis.first(Light.FAIL)
+    offered = [action for action in detail.actions if action in known and first in (None, finding)]
+    return structs.replace(detail, actions=tuple(dict.fromkeys(offered)))
+
+
+def _rows(survey: Survey, seen: Observations, findings: Sequence[Finding]) -> tuple[RecordRow, ...]:
+    if not survey.preferences.records:
+        return ()
+    from memlight.engine.check.record_rows import record_row
+
+    overall = {finding.layer: finding for finding in findings}
+    return tuple(record_row(survey, seen, overall, record) for record in survey.preferences.records)
+
+
+def _judge(survey: Survey, seen: Observations) -> Report:
+    store, agent = survey.services.store, survey.agent
+    gathered = {layer: gather(layer, survey, seen) for layer in Layer}
+    findings = _classify(gathered)
+    rows = _rows(survey, seen, findings)
+    probes = seen.probes.values() if isinstance(seen.probes, Mapping) else ()
+    diagnosis = Diagnosis(
+        findings,
+        seen.depth,
+        survey.at,
+        session_kind=survey.target.session_kind,
+        route=seen.route,
+        release=agent.release.number if agent.installation.known_release else None,
+        workspace=None if agent.problem else store.opaque_id(f"workspace:{real(survey.workspace)}"),
+        records=tuple(
+            RecordFindings(store.opaque_id(f"record:{row.tracked.id}"), row.findings) for row in rows
+        ),
+        snapshot=hashlib.sha256(survey.startup_digest + survey.notes_digest).digest(),
+        model_calls=sum(probed.calls for probed in probes),
+        tokens=sum(probed.tokens for probed in probes),
+    )
+    remember(survey, diagnosis)
+    startup = attempt(lambda: survey.startup)
+    return Report(
+        target=survey.target,
+        diagnosis=diagnosis,
+        details={each.layer: _with_offer(gathered[each.layer][1], each, diagnosis) for each in findings},
+        records=rows,
+        cut_map=None if isinstance(startup, Unlearned) or startup.memory.withheld else startup.cut_map,
+        survey=survey,
+        observations=seen,
+    )
+
+
+def forecast(services: Services, target: Target, depth: Depth) -> Forecast:
+    """What a check will write, send and cost, for the operator's yes."""
+    if depth is Depth.FILES:
+        return Forecast(0, False, ())
+    from memlight.engine.check import canary, subjects
+    from memlight.engine.text.probe import canary_decision
+
+    survey = Survey(services, target)
+    tested = subjects.tracked_subjects(survey)
+    uses_canary = subjects.needs_canary(survey, tested, depth)
+    writes = uses_canary and not canary.is_in_place(survey)
+    if uses_canary:
+        sample = canary_decision(bytes(16), date.today())
+        tested.append(
+            Subject(id=sample.id, query="", path=CANARY, first_line=0, last_line=0, decision=sample)
+        )
+    calls = sum(len(subjects.questions_about(each)) for each in tested) * subjects.probes_decisions(
+        survey, depth
+    )
+
+    sentences = []
+    if writes:
+        sentences.append(
+            _("A small test note, {path}, is written and afterwards removed.").format(path=CANARY)
+        )
+    if not survey.agent.keyword_only_on_purpose:
+        message = _("A few test searches go to the agent’s embedding provider, “{name}”.")
+        sentences.append(message.format(name=survey.agent.search_provider))
+    if calls:
+        message = ngettext(
+            "{count} question goes to the agent’s model, {model}, in a fresh, read-only session.",
+            "{count} questions go to the agent’s model, {model}, each in a fresh, read-only session.",
+            calls,
+        )
+        sentences.append(message.format(count=calls, model=survey.agent.model or _("its default")))
+        sentences.append(
+            _("Each is one model call, or two if a note has to be read. An unclear reply is asked once more.")
+        )
+    else:
+        sentences.append(_("No chat model is called."))
+    return Forecast(calls, writes, tuple(sentences))

@@ -1,0 +1,1 @@
+"""What the config means for one agent."""

@@ -1,0 +1,85 @@
+"""One set-up of OpenClaw, and the way to one agent's part of its config."""
+
+import re
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+from msgspec import structs
+
+from memlight.engine.openclaw.agent.roster import Member, Roster
+from memlight.engine.openclaw.config.reading import Config, Key, as_text, dig, load_config
+from memlight.engine.openclaw.discovery.profiles import Profile
+from memlight.engine.openclaw.discovery.program import Program, find_programs
+from memlight.engine.openclaw.errors import Unlearned
+from memlight.engine.openclaw.release import NEWEST, parse_release
+from memlight.model.language import _
+from memlight.model.vocabulary import Reason
+
+
+class Installation:
+    """A profile with its program and config. An unusable config reads as empty, with a `problem`."""
+
+    def __init__(
+        self, environ: Mapping[str, str], profile: Profile, chosen_program: str | None = None
+    ) -> None:
+        self.environ, self.profile = environ, profile
+        self.programs = find_programs(environ, profile, chosen_program)
+        self.program: Program | None = self.programs[0] if self.programs else None
+        self.problem: Unlearned | None = None
+        try:
+            self.config = load_config(profile)
+        except Unlearned as problem:
+            self.config, self.problem = Config({}, {}, {}, profile.env), problem
+        last_used = parse_release(self.config.get("meta", "lastTouchedVersion"))
+        self.known_release = (self.program and self.program.release) or last_used
+        self.release = self.known_release or NEWEST
+        self.roster = Roster(profile, self.config, self.release)
+        if self.known_release and self.release.tested and (rejection := self.roster.rejection()):
+            message = _("OpenClaw will refuse the settings in {path}. {why}")
+            self.problem = Unlearned(
+                Reason.CONFIG_UNREADABLE, message.format(path=profile.config_path, why=rejection)
+            )
+        elif not profile.exists:
+            message = _("There is no OpenClaw set-up in {path}.").format(path=profile.state_dir)
+            self.problem = Unlearned(Reason.OPENCLAW_NOT_FOUND, message)
+
+
+class AgentSettings:
+    def __init__(self, installation: Installation, agent_id: str) -> None:
+        self.installation, self.id = installation, agent_id
+        self.profile, self.config, self.release = (
+            installation.profile,
+            installation.config,
+            installation.release,
+        )
+        member = installation.roster.member(agent_id)
+        self.problem = installation.problem
+        if not member and not self.problem:
+            self.problem = Unlearned(Reason.AGENT_NOT_FOUND, agent_id)
+        self.member = member or Member(agent_id, ("agents", "entries", agent_id), {})
+        self.workspace = installation.roster.workspace(self.member)
+
+    def workspace_for_service(self) -> tuple[Path, list[str]] | None:
+        """Where the gateway's service works, and the variables that it lacks, if those make a difference."""
+        written = f"{self.config.written.get('agents')} ${{OPENCLAW_WORKSPACE_DIR}}"
+        lacking = sorted(self.profile.own_variables.intersection(re.findall(r"\$\{(\w+)\}", written)))
+        if not lacking:
+            return None
+        env = {name: value for name, value in self.profile.env.items() if name not in lacking}
+        profile = structs.replace(self.profile, env=env)
+        roster = Roster(profile, load_config(profile), self.release)
+        folder = roster.workspace(roster.member(self.id) or self.member)
+        return None if folder == self.installation.roster.workspace(self.member) else (folder, lacking)
+
+    def own(self, *keys: Key) -> Any:
+        return dig(self.member.settings, *keys)
+
+    def setting(self, *keys: Key) -> Any:
+        own = self.own(*keys)
+        return self.config.get("agents", "defaults", *keys) if own is None else own
+
+    @property
+    def model(self) -> str:
+        model = self.setting("model")
+        return as_text(model) or as_text(dig(model, "primary"))

@@ -1,0 +1,115 @@
+"""Which agents a config has, which is the default, and where each one works."""
+
+import re
+from pathlib import Path
+from typing import Any
+
+from msgspec import Struct
+
+from memlight.engine.openclaw.config.reading import Config, Keys, as_dict, as_list, as_text, dig
+from memlight.engine.openclaw.discovery.profiles import DEFAULT, Profile, expand
+from memlight.engine.openclaw.release import Release
+from memlight.model.language import _
+
+MAIN = "main"
+
+
+class Member(Struct, frozen=True):
+    id: str
+    keys: Keys  # where its own settings are, or would go
+    settings: dict[str, Any]
+
+    @property
+    def name(self) -> str:
+        return (
+            as_text(dig(self.settings, "identity", "name")) or as_text(self.settings.get("name")) or self.id
+        )
+
+
+def normal_id(name: object) -> str:
+    return re.sub(r"[^a-z0-9_-]+", "-", as_text(name).lower()).strip("-")[:64] or MAIN
+
+
+def _is_count(value: Any) -> bool:
+    return type(value) in (int, float) and value >= 1 and value % 1 == 0
+
+
+class Roster:
+    def __init__(self, profile: Profile, config: Config, release: Release) -> None:
+        self._profile, self._config, self._release = profile, config, release
+        entries = as_dict(config.get("agents", "entries"))
+        listed = as_list(config.get("agents", "list"))
+        members = [
+            Member(normal_id(key), ("agents", "entries", key), as_dict(entries[key])) for key in entries
+        ]
+        members = members or [
+            Member(normal_id(dig(entry, "id")), ("agents", "list", index), as_dict(entry))
+            for index, entry in enumerate(listed)
+        ]
+        # Older releases keep agents in a list; their one unlisted agent is set up through the defaults.
+        unlisted = ("agents", "entries", MAIN) if release.traits.agent_entries else ("agents", "defaults")
+        self.members = members or [Member(MAIN, unlisted, {})]
+        self.explicit = config.get("agents", "ownership") == "explicit"
+
+    def member(self, agent: str) -> Member | None:
+        return next((member for member in self.members if member.id == agent), None)
+
+    @property
+    def owner(self) -> Member | None:
+        """The agent that gets the default workspace itself, not a folder under or beside it."""
+        marked = next((member for member in self.members if member.settings.get("default") is True), None)
+        if len(self.members) == 1 or not self._release.traits.agent_entries:
+            return marked or self.members[0]
+        return None if self.explicit else marked
+
+    @property
+    def default(self) -> Member:
+        system = normal_id(self._config.get("agents", "defaults", "systemAgent", "agentId"))
+        return self.owner or self.member(system) or self.members[0]
+
+    def rejection(self) -> str | None:
+        """The well-known ways in which a config from another release is refused."""
+        sections = [self._config.get("agents", "defaults"), *(member.settings for member in self.members)]
+        for key in ("bootstrapMaxChars", "bootstrapTotalMaxChars"):
+            if not all(_is_count(as_dict(section).get(key, 1)) for section in sections):
+                return _("{setting} must be a whole number above 0, with no quotation marks.").format(
+                    setting=key
+                )
+        if not self._release.traits.agent_entries:
+            newer = self._config.get("agents", "entries") or self._config.get("memory", "search")
+            return _("They were written for a newer OpenClaw than the one installed.") if newer else None
+        if len(self.members) > 1 and not self.explicit and not self.owner:
+            return _("They list several agents without agents.ownership or a default agent.")
+        if any("memorySearch" in as_dict(section) for section in sections):
+            return _("They use memorySearch, which this release calls memory.search.")
+        return None
+
+    def _folder(self, written: Any) -> Path | None:
+        profile = self._profile
+        return expand(as_text(written), profile.home, profile.working_folder) if as_text(written) else None
+
+    def workspace(self, member: Member) -> Path:
+        if own := self._folder(member.settings.get("workspace")):
+            return own
+        if member is self.owner:
+            return self.default_workspace
+        shared = self._folder(self._config.get("agents", "defaults", "workspace"))
+        if shared and not self._release.traits.fixed_workspaces:
+            return shared / member.id
+        return self._profile.state_dir / f"workspace-{member.id}"
+
+    @property
+    def default_workspace(self) -> Path:
+        if shared := self._folder(self._config.get("agents", "defaults", "workspace")):
+            return shared
+        env, home = self._config.env, self._profile.home
+        if (
+            chosen := env.get("OPENCLAW_WORKSPACE_DIR", "").strip()
+        ) and not self._release.traits.fixed_workspaces:
+            return expand(chosen if chosen[0] != "~" else f"./{chosen}", home, self._profile.working_folder)
+        name = env.get("OPENCLAW_PROFILE", "").strip() or DEFAULT
+        if self._release.traits.workspace_in_state_folder and (
+            env.get("OPENCLAW_STATE_DIR", "").strip() or name != DEFAULT
+        ):
+            return self._profile.state_dir / "workspace"
+        return home / ".openclaw" / ("workspace" if name == DEFAULT else f"workspace-{name}")

@@ -1,0 +1,95 @@
+"""Undoes whichever settings keep one agent from searching, and leaves the other agents as they are."""
+
+from collections.abc import Sequence
+
+from memlight.engine.openclaw.agent.agent import Agent
+from memlight.engine.openclaw.agent.search_settings import BUILT_IN_MEMORY
+from memlight.engine.openclaw.agent.tool_policy import READ_TOOL, SEARCH_TOOL, lists_tool, names_tool
+from memlight.engine.openclaw.config.draft import ConfigDraft
+from memlight.engine.openclaw.config.reading import Keys, as_list
+from memlight.model.language import _
+from memlight.model.work import Refused
+
+_ONLY_MEMORY = (SEARCH_TOOL, READ_TOOL, "group:memory", "memory_*", "memory*", BUILT_IN_MEMORY)
+
+
+def _start_plugin(draft: ConfigDraft, agent: Agent) -> None:
+    if agent.config.get("plugins", "enabled") is False:
+        raise Refused(
+            _("All of OpenClaw’s plugins are switched off. Switching them on would start more than search.")
+        )
+    if agent.config.get("plugins", "slots", "memory") == "none":
+        draft.set(("plugins", "slots", "memory"), BUILT_IN_MEMORY)
+    if agent.config.get("plugins", "entries", BUILT_IN_MEMORY, "enabled") is False:
+        draft.set(("plugins", "entries", BUILT_IN_MEMORY, "enabled"), True)
+    if BUILT_IN_MEMORY in as_list(agent.config.get("plugins", "deny")):
+        draft.discard(("plugins", "deny"), BUILT_IN_MEMORY)
+
+
+def _offer_tool(draft: ConfigDraft, agent: Agent, tool: str) -> None:
+    shared, own = agent.tool_policies
+    others = [member for member in agent.installation.roster.members if member.id != agent.id]
+    for keys in agent.policy_places:
+        lifted = [entry for entry in as_list(draft.config.get(*keys, "deny")) if names_tool(entry, tool)]
+        for entry in lifted:
+            if entry.strip().lower() not in _ONLY_MEMORY:
+                message = _("The rule “{rule}” denies more than search, so Memlight leaves it alone.")
+                raise Refused(message.format(rule=entry))
+            draft.discard((*keys, "deny"), entry)
+        allowed = as_list(draft.config.get(*keys, "allow"))
+        if allowed and not lists_tool(allowed, tool):
+            draft.append((*keys, "allow"), tool)
+            lifted.append(tool)
+        for member in others if keys[:1] == shared else ():
+            for entry in lifted:
+                draft.append((*member.keys, *keys, "deny"), entry)
+    # A list that was extended above names the tool now.
+    if agent.only_group_allows(tool) and not any(
+        tool in as_list(draft.config.get(*keys, "allow")) for keys in agent.policy_places
+    ):
+        draft.append((*own, "allow" if draft.config.get(*own, "allow") else "alsoAllow"), tool)
+    if agent.profile_lacks(tool, agent.tool_policies):
+        _also_allow(draft, agent, agent.tool_policies, own, tool)
+    if agent.profile_lacks(tool, places := agent.provider_policies):
+        _also_allow(draft, agent, places, (*own, *places[-1][-2:]), tool)
+    if agent.sandbox_lacks(tool):
+        _offer_in_sandbox(draft, agent, tool)
+
+
+def _extend(draft: ConfigDraft, agent: Agent, places: Sequence[Keys], keys: Keys, tool: str) -> None:
+    """The agent's own list replaces the shared one, so that is carried over."""
+    kept = draft.config.get(*keys) or agent.nearest(places, str(keys[-1]))
+    draft.set(keys, [*as_list(kept), *[tool] * (tool not in as_list(kept))])
+
+
+def _also_allow(draft: ConfigDraft, agent: Agent, places: Sequence[Keys], own: Keys, tool: str) -> None:
+    if draft.config.get(*own, "allow"):
+        raise Refused(
+            _("The agent’s tool profile leaves search out, and its list of allowed tools cannot add it.")
+        )
+    _extend(draft, agent, places, (*own, "alsoAllow"), tool)
+
+
+def _offer_in_sandbox(draft: ConfigDraft, agent: Agent, tool: str) -> None:
+    places = agent.sandbox_policies
+    if lists_tool(agent.nearest(places, "deny"), tool):
+        raise Refused(_("The sandbox’s own rules deny search, so Memlight leaves them alone."))
+    # OpenClaw refuses both lists in one place.
+    key = "allow" if draft.config.get(*places[-1], "allow") else "alsoAllow"
+    _extend(draft, agent, places, (*places[-1], key), tool)
+
+
+def switch_search_on(draft: ConfigDraft, agent: Agent) -> list[str]:
+    """Returns what the operator should know."""
+    if agent.search_setting("enabled") is False:
+        draft.set((*agent.search_keys, "enabled"), True)
+    for tool in (SEARCH_TOOL, READ_TOOL):
+        if not agent.may_use(tool):
+            _offer_tool(draft, agent, tool)
+    notes = []
+    if agent.sandbox_lacks(SEARCH_TOOL):
+        notes.append(_("Sessions in the sandbox can then search and read this agent’s memory files."))
+    if agent.memory_plugin_off:
+        _start_plugin(draft, agent)
+        notes.append(_("OpenClaw’s memory plugin serves all agents, so it starts for all of them."))
+    return notes

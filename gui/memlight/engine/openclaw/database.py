@@ -1,0 +1,27 @@
+"""Short, read-only looks into OpenClaw's databases, which also hold conversations and credentials."""
+
+import sqlite3
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
+from pathlib import Path
+
+from memlight.files.looking import is_file, is_pipe, look
+
+
+@contextmanager
+def reading(path: Path) -> Iterator[sqlite3.Connection]:
+    """One consistent view. Raises sqlite3.Error."""
+    if isinstance(found := look(path), OSError):
+        raise sqlite3.OperationalError(found.strerror)
+    # SQLite would wait for ever on a pipe.
+    beside = (f"{path}-{ending}" for ending in ("journal", "wal", "shm"))
+    if not is_file(path) or any(map(is_pipe, beside)):
+        raise sqlite3.OperationalError("not a regular file")
+    with closing(sqlite3.connect(f"{path.as_uri()}?mode=ro", uri=True, timeout=1.5)) as connection:
+        connection.text_factory = lambda raw: raw.decode("utf-8", "replace")
+        connection.execute("BEGIN")
+        yield connection
+
+
+def has_table(connection: sqlite3.Connection, name: str) -> bool:
+    return bool(connection.execute("SELECT 1 FROM sqlite_master WHERE name = ?", (name,)).fetchone())

@@ -1,0 +1,1 @@
+"""Finding OpenClaw: its state folders, its service and its program."""

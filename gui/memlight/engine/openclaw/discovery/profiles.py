@@ -1,0 +1,184 @@
+"""OpenClaw's state folders on this machine, each with the environment that its gateway sees."""
+
+import hashlib
+import json
+import os
+from collections.abc import Iterable, Mapping
+from pathlib import Path
+
+from msgspec import Struct, structs
+
+from memlight.engine.openclaw.discovery.service import Service, gateway_services, read_env_file
+from memlight.files.looking import is_absent, is_folder, names_in, real, small_text
+
+DEFAULT = "default"
+_STATE_NAMES = (".openclaw", ".clawdbot", ".moldbot")
+_CONFIG_NAMES = ("openclaw.json", "clawdbot.json", "moldbot.json")
+# These belong to the profile that Memlight's own environment selects, and to no other.
+_SELECTORS = ("OPENCLAW_STATE_DIR", "OPENCLAW_CONFIG_PATH", "OPENCLAW_PROFILE", "OPENCLAW_WORKSPACE_DIR")
+_ALWAYS_SET = ("HOME", "USER", "LOGNAME", "PATH", "SHELL")
+
+
+def user_home(env: Mapping[str, str]) -> Path:
+    return Path(env.get("HOME") or Path.home())
+
+
+def openclaw_home(env: Mapping[str, str]) -> Path:
+    chosen = env.get("OPENCLAW_HOME", "").strip()
+    return expand(chosen, user_home(env)) if chosen else user_home(env)
+
+
+def expand(path: str, home: Path, base: Path | None = None) -> Path:
+    if path == "~" or path.startswith("~/"):
+        path = str(home) + path[1:]
+    return Path(os.path.abspath(os.path.join(base or "", path.replace("\0", ""))))
+
+
+class RunningGateway(Struct, frozen=True):
+    port: int
+    alive: bool  # False also for one in a container, whose process cannot be seen from here
+
+
+class Profile(Struct, frozen=True):
+    name: str
+    state_dir: Path
+    config_path: Path
+    env: Mapping[str, str]
+    service: Service | None = None
+    own_variables: frozenset[str] = frozenset()  # set for Memlight, but not in the service's files
+
+    @property
+    def service_command(self) -> tuple[str, ...]:
+        return self.service.command if self.service else ()
+
+    @property
+    def working_folder(self) -> Path:
+        """Where the gateway starts, and so where a relative path leads."""
+        named = self.service.folder if self.service else ""
+        return expand(named, user_home(self.env), self.home) if named else self.home
+
+    def variables(self) -> dict[str, str]:
+        """With those that OpenClaw reads by itself from further files, and that are never handed to it."""
+        nearby = read_env_file(self.working_folder / ".env")
+        found = {name: value for name, value in nearby.items() if not name.startswith("OPENCLAW_")}
+        if self.state_dir == self.home / _STATE_NAMES[0]:
+            found = read_env_file(self.home / ".config/openclaw/gateway.env") | found
+        return {**found, **self.env}
+
+    @property
+    def home(self) -> Path:
+        return openclaw_home(self.env)
+
+    @property
+    def exists(self) -> bool:
+        return not is_absent(self.config_path) or any(
+            is_folder(self.state_dir / name) for name in ("workspace", "agents")
+        )
+
+    def gateway(self) -> RunningGateway | None:
+        """From the lock file that the gateway keeps while it runs."""
+        for name in names_in(self.state_dir / "tmp"):
+            try:
+                lock = json.loads(small_text(self.state_dir / "tmp" / name / "gateway.state.lock"))
+                if lock.get("role", "gateway") == "gateway":
+                    return RunningGateway(int(lock["port"]), _is_running(int(lock["pid"])))
+            except (ValueError, KeyError, TypeError, AttributeError):
+                continue
+        return self._older_gateway()
+
+    def _older_gateway(self) -> RunningGateway | None:
+        """Older releases keep their lock with the temporary files, and may leave the port out."""
+        name = f"gateway.{hashlib.sha256(os.fsencode(self.config_path)).hexdigest()[:8]}.lock"
+        try:
+            lock = json.loads(
+                small_text(Path(self.env.get("TMPDIR") or "/tmp", f"openclaw-{os.getuid()}", name))
+            )
+            return RunningGateway(int(lock.get("port", 0)), True) if _is_running(int(lock["pid"])) else None
+        except (ValueError, KeyError, TypeError, AttributeError):
+            return None
+
+
+def _is_running(pid: int) -> bool:
+    try:
+        os.kill(pid, 0)
+    except (ProcessLookupError, OverflowError):
+        return False
+    except PermissionError:
+        pass
+    return pid > 0
+
+
+def _select(env: Mapping[str, str], service: Service | None = None) -> Profile:
+    home = openclaw_home(env)
+    name = env.get("OPENCLAW_PROFILE", "").strip() or DEFAULT
+    if chosen := env.get("OPENCLAW_STATE_DIR", "").strip():
+        state_dir = expand(chosen, home)
+    elif name.lower() != DEFAULT:
+        state_dir = home / f".openclaw-{name}"
+    else:
+        state_dir = _first_existing([home / folder for folder in _STATE_NAMES])
+    env = {**read_env_file(state_dir / ".env"), **env}
+    chosen = env.get("OPENCLAW_CONFIG_PATH", "").strip()
+    folders = [state_dir] if is_selected(env) else [state_dir, *(home / old for old in _STATE_NAMES)]
+    configs = [folder / file for folder in folders for file in _CONFIG_NAMES]
+    config_path = expand(chosen, home) if chosen else _first_existing(configs)
+    return Profile(name, state_dir, config_path, env, service)
+
+
+def is_selected(env: Mapping[str, str]) -> bool:
+    """Whether the environment asks for one set-up in particular."""
+    return any(env.get(name, "").strip() not in ("", DEFAULT) for name in _SELECTORS[:3])
+
+
+def _first_existing(paths: list[Path]) -> Path:
+    return next((path for path in paths if not is_absent(path)), paths[0])
+
+
+def _neutral(environ: Mapping[str, str]) -> dict[str, str]:
+    return {
+        name: value
+        for name, value in environ.items()
+        if name not in _SELECTORS and not name.startswith("OPENCLAW_GATEWAY_")
+    }
+
+
+def find_profiles(environ: Mapping[str, str], added: Iterable[str] = ()) -> list[Profile]:
+    """The one that OpenClaw itself would use comes first, whether it exists or not."""
+    neutral = _neutral(environ)
+    home = openclaw_home(environ)
+    named = [name.removeprefix(".openclaw-") for name in names_in(home) if name.startswith(".openclaw-")]
+    environments = [
+        dict(environ),
+        neutral,
+        *({**neutral, "OPENCLAW_PROFILE": name} for name in named),
+        *({**neutral, "OPENCLAW_STATE_DIR": folder} for folder in added),
+    ]
+    found: dict[Path, Profile] = {}
+    for env in environments:
+        profile = _select(env)
+        found.setdefault(real(profile.state_dir), profile)
+    for service in gateway_services(user_home(environ)):
+        served = _select({**neutral, **service.env}, service)
+        folder = real(served.state_dir)
+        if known := found.get(folder):
+            served = _select({**known.env, **service.env}, service)
+        given = {*service.env, *read_env_file(served.state_dir / ".env"), *_ALWAYS_SET}
+        found[folder] = structs.replace(served, own_variables=frozenset(environ.keys() - given))
+
+    ordered = list(found.values())
+    if not (is_selected(environ) or ordered[0].service or ordered[0].gateway()):
+        # The usual service has moved to another folder, and what is left in the usual one is not in use.
+        ordered.sort(key=lambda profile: not (profile.service and profile.name == DEFAULT and profile.exists))
+    profiles: list[Profile] = []
+    for profile in ordered:
+        if not profiles or profile.exists:
+            taken = any(other.name == profile.name for other in profiles)
+            profiles.append(structs.replace(profile, name=str(profile.state_dir)) if taken else profile)
+    return profiles
+
+
+def profile_at(environ: Mapping[str, str], state_dir: Path) -> Profile:
+    for profile in find_profiles(environ):
+        if real(profile.state_dir) == real(state_dir):
+            return profile
+    return _select({**_neutral(environ), "OPENCLAW_STATE_DIR": str(state_dir)})

@@ -1,0 +1,1 @@
+"""How OpenClaw loads, cuts, trusts and indexes an agent's files."""

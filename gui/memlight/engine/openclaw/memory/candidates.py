@@ -1,0 +1,93 @@
+"""Other folders that may hold an agent's memory: parents, siblings, and the places of earlier releases."""
+
+from collections.abc import Iterable
+from pathlib import Path
+
+from memlight.engine.openclaw.agent.agent import Agent
+from memlight.engine.openclaw.agent.installation import Installation
+from memlight.engine.openclaw.agent.roster import Roster
+from memlight.engine.openclaw.config.reading import as_text
+from memlight.engine.openclaw.discovery.profiles import expand, find_profiles
+from memlight.engine.openclaw.memory.trust import MEMORY
+from memlight.engine.openclaw.release import TESTED, Release
+from memlight.files.looking import is_folder, names_in, real
+from memlight.model.language import _
+
+_LEGACY = (".openclaw/workspace", ".clawdbot/workspace", ".moldbot/workspace", "clawd", "openclaw", "molt")
+
+
+def holds_memory(folder: Path) -> bool:
+    return MEMORY in names_in(folder)
+
+
+def _in_use(agent: Agent) -> set[Path]:
+    installations = [agent.installation]
+    for profile in find_profiles(agent.installation.environ):
+        if profile.exists and real(profile.state_dir) != real(agent.profile.state_dir):
+            installations.append(Installation(agent.installation.environ, profile))
+    return {real(each.roster.workspace(member)) for each in installations for member in each.roster.members}
+
+
+def _siblings(workspace: Path) -> list[Path]:
+    """Only those with a like name: an unrelated project next door is not this agent's memory."""
+    from difflib import SequenceMatcher
+
+    def alike(name: str) -> bool:
+        own = workspace.name.lower()
+        return own.startswith(name) or name.startswith(own) or SequenceMatcher(None, own, name).ratio() >= 0.8
+
+    return [workspace.parent / name for name in names_in(workspace.parent) if alike(name.lower())]
+
+
+def _under_earlier_releases(agent: Agent) -> list[Path]:
+    """Where the same settings led before an upgrade."""
+    earlier = [Release("", number) for number in reversed(TESTED) if number < agent.release.number]
+    rosters = [Roster(agent.profile, agent.config, release) for release in earlier]
+    return [roster.workspace(member) for roster in rosters if (member := roster.member(agent.id))]
+
+
+def other_memory_folders(agent: Agent, former: Iterable[str] = ()) -> list[Path]:
+    """Likeliest first. Folders that another agent uses are left out."""
+    home, state = agent.profile.home, agent.profile.state_dir
+    named = (
+        agent.config.get("agents", "defaults", "workspace"),
+        agent.config.env.get("OPENCLAW_WORKSPACE_DIR"),
+    )
+    folders = [
+        *map(Path, former),
+        *_under_earlier_releases(agent),
+        *(expand(as_text(name), home, home) for name in named if as_text(name)),
+        agent.workspace.parent,
+        state / f"workspace-{agent.id}",
+        home / ".openclaw" / f"workspace-{agent.profile.name}",
+        state / "workspace",
+        *_siblings(agent.workspace),
+        *(state / name for name in names_in(state) if name.startswith("workspace")),
+        *(home / name for name in _LEGACY),
+    ]
+    found = {real(folder): folder for folder in reversed(folders) if holds_memory(folder)}
+    taken = _in_use(agent) | {real(agent.workspace)} if found else set()
+    return [
+        folder
+        for folder in dict.fromkeys(folders)
+        if found.get(real(folder)) == folder and real(folder) not in taken
+    ]
+
+
+def likely_cause(agent: Agent, intended: Path) -> str | None:
+    roster, home = agent.installation.roster, agent.profile.home
+    variable = agent.config.env.get("OPENCLAW_WORKSPACE_DIR", "")
+    if (
+        variable
+        and agent.release.traits.fixed_workspaces
+        and real(expand(variable, home, home)) == real(intended)
+    ):
+        return _("This release of OpenClaw ignores OPENCLAW_WORKSPACE_DIR.")
+    unowned = roster.explicit and len(roster.members) > 1
+    if unowned and not agent.own("workspace") and real(intended) == real(roster.default_workspace):
+        return _("Since a second agent joined the roster, OpenClaw gives this agent a new folder of its own.")
+    if real(intended) in map(real, _under_earlier_releases(agent)):
+        return _("Earlier releases of OpenClaw used that folder, and an upgrade changed the rule.")
+    if "${" in str(agent.workspace):
+        return _("The workspace setting uses a variable that is not set.")
+    return None if is_folder(agent.workspace) else _("The folder that the settings name does not exist.")

@@ -1,0 +1,233 @@
+"""The files that OpenClaw indexes for an agent, and the would-be notes that it skips."""
+
+import os
+import re
+from collections.abc import Iterator, Mapping
+from enum import StrEnum
+from functools import cache
+from pathlib import Path
+
+from memlight.engine.openclaw.agent.agent import Agent
+from memlight.engine.openclaw.discovery.profiles import expand
+from memlight.engine.openclaw.disk import content_hash
+from memlight.engine.openclaw.errors import Unlearned
+from memlight.engine.openclaw.limits import MAX_FILES
+from memlight.engine.openclaw.memory.trust import MEMORY, USER
+from memlight.engine.text.lines import Encoding, inspect
+from memlight.files.looking import is_absent, is_file, is_folder, is_link, read_bytes, read_text
+from memlight.model.language import _
+from memlight.model.vocabulary import Reason
+
+NOTES_FOLDER = "memory"
+_TEXT_ENDINGS = (".md", ".markdown", ".mdown", ".txt", ".text", ".rtf")
+# Root names that are meant as memory: other spellings, other endings, sync-conflict copies.
+_MEMORY_LIKE = re.compile(r"(memory|memories)(\W.*)?\.(md|markdown|txt|rtf)|notes\.md", re.I)
+# Node cannot open a file whose name is not UTF-8.
+_NOT_UTF8 = "[\udc80-\udcff]"
+
+
+class Skipped(StrEnum):
+    ENDING = "ending"
+    LINK = "link"
+    FOLDER = "folder"
+    ENCODING = "encoding"
+    ABSENT = "absent"
+
+
+def is_dated(path: str) -> bool:
+    """Dated notes lose half their search score every 30 days."""
+    return bool(re.search(r"(?:^|/)memory/(?:.*/)?\d{4}-\d\d-\d\d[^/]*\.md$", path))
+
+
+def adopted_name(name: str) -> str:
+    """The indexable name for a copy of a skipped file or folder."""
+    inner = re.sub(_NOT_UTF8, "_", name.removeprefix(f"{NOTES_FOLDER}/"))
+    stem = re.sub(r"(\.(md|markdown|mdown|txt|text|rtf))+$", "", inner, flags=re.I)
+    return f"{NOTES_FOLDER}/adopted/{stem.replace('../', '')}" + (".md" if stem != inner else "")
+
+
+class Notes(Mapping[str, str]):
+    """Maps each indexable file, named as in the index, to its text. Text is read on demand."""
+
+    def __init__(self, agent: Agent, workspace: Path, listing: frozenset[str]) -> None:
+        self.workspace = workspace
+        self.hashes: dict[str, str] = {}
+        self.unreadable: dict[str, str] = {}
+        self.skipped: dict[str, Skipped] = {}
+        self._release = agent.release
+        self._entries = 0
+        self._paths: dict[str, str] = {}
+        self._respelled: dict[str, str] = {}
+        roots = (
+            (MEMORY, "memory.md")
+            if agent.release.traits.reads_lower_case_name
+            else (MEMORY, USER)
+            if agent.release.traits.indexes_user_file
+            else (MEMORY,)
+        )
+        for name in sorted(listing):
+            path = workspace / name
+            if name in roots:
+                if is_file(path) and not is_link(path):
+                    self._paths[name] = str(path)
+            elif (
+                name.startswith(".")
+                and name[1:].removesuffix(".icloud") in roots
+                and name.endswith(".icloud")
+            ):
+                self.unreadable[name[1:].removesuffix(".icloud")] = _("it is only in the cloud")
+            elif name == NOTES_FOLDER:
+                self._add_root(path)
+            elif name.lower() == NOTES_FOLDER and is_absent(workspace / NOTES_FOLDER):
+                self.skipped[name] = Skipped.FOLDER
+            elif name.lower() == NOTES_FOLDER and NOTES_FOLDER not in listing:
+                self._add_root(workspace / NOTES_FOLDER)
+            elif _MEMORY_LIKE.fullmatch(name):
+                self.skipped[name] = Skipped.FOLDER
+        if agent.extra_paths:
+            self._add_extras(agent)
+        # Only now, so that too many files are refused before any is read.
+        for name, found in self._paths.items():
+            self._add(name, found)
+        self._paths.clear()
+        for name in self.skipped.keys() & self.hashes.keys():
+            if self.skipped[name] is not Skipped.ENCODING:
+                del self.skipped[name]
+
+    def __getitem__(self, name: str) -> str:
+        if name not in self.hashes:
+            raise KeyError(name)
+        try:
+            return read_text(self._respelled.get(name) or self.workspace / name)
+        except OSError:
+            return ""
+
+    def __contains__(self, name: object) -> bool:
+        return name in self.hashes
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self.hashes)
+
+    def __len__(self) -> int:
+        return len(self.hashes)
+
+    def _add_extras(self, agent: Agent) -> None:
+        for written, pattern in agent.extra_paths:
+            root = expand(written, agent.profile.home, self.workspace)
+            if is_absent(root):
+                self.skipped[os.path.relpath(root, self.workspace)] = Skipped.ABSENT
+            self._add_root(root, pattern, extra=True)
+        # An extra path above the workspace leads back into it.
+        inside = f"{self.workspace}/"
+        self._paths = {
+            path.removeprefix(inside) if path.startswith(inside) else name: path
+            for name, path in self._paths.items()
+        }
+        if not self._release.traits.reads_lower_case_name:
+            self._paths.pop("memory.md", None)
+        # A file that is reached under two names is indexed under the first.
+        real_folder = cache(os.path.realpath)
+        first: dict[str, str] = {}
+        for name, path in self._paths.items():
+            folder, file = os.path.split(path)
+            first.setdefault(os.path.join(real_folder(folder), file), name)
+        self._paths = {name: self._paths[name] for name in first.values()}
+        for name in [name for name, why in self.skipped.items() if why is Skipped.LINK]:
+            target = os.path.realpath(self.workspace / name)
+            if any(path == target or path.startswith(f"{target}/") for path in first):
+                del self.skipped[name]
+
+    def _add(self, name: str, path: str) -> None:
+        if "\\" in name:  # OpenClaw takes it for Windows' separator
+            name = name.replace("\\", "/")
+            self._respelled[name] = path
+        try:
+            raw = read_bytes(path)
+        except FileNotFoundError:
+            return
+        except OSError as error:
+            self.unreadable[name] = error.strerror or ""
+            return
+        self.hashes[name] = content_hash(raw)
+        is_wide = raw.startswith((b"\xff\xfe", b"\xfe\xff")) or (
+            b"\0" in raw[:256] and inspect(raw) in (Encoding.utf16, Encoding.utf32)
+        )
+        if is_wide and name.lower() != MEMORY.lower():
+            self.skipped[name] = Skipped.ENCODING
+
+    def _add_root(self, root: Path, pattern: str = "", extra: bool = False) -> None:
+        name = os.path.relpath(root, self.workspace)
+        if is_link(root):
+            self.skipped[name] = Skipped.LINK
+        elif is_folder(root):
+            self._walk(str(root), "" if name == "." else f"{name}/", _matcher(pattern), extra)
+        elif root.suffix == ".md" and is_file(root):
+            self._paths[name] = str(root)
+
+    def _walk(self, root: str, prefix: str, wanted: re.Pattern[str] | None, extra: bool) -> None:
+        folders = [""]
+        while folders:
+            inner = folders.pop()
+            try:
+                entries = list(os.scandir(os.path.join(root, inner)))
+            except FileNotFoundError:
+                continue
+            except OSError as error:
+                self.unreadable[prefix + inner] = error.strerror or ""
+                continue
+            self._entries += len(entries)
+            if self._entries > MAX_FILES:
+                message = _("{path} holds more than {count:,} files.").format(path=root, count=MAX_FILES)
+                raise Unlearned(Reason.OVER_LIMIT, message)
+            for entry in entries:
+                name = prefix + inner + entry.name
+                if entry.is_dir(follow_symlinks=False):
+                    if entry.name != ".openclaw-repair" or self._release.traits.simple_search:
+                        folders.append(f"{inner}{entry.name}/")
+                elif entry.name.endswith(".md") and entry.is_file(follow_symlinks=False):
+                    if not name.isascii() and re.search(_NOT_UTF8, name):
+                        self.skipped[name] = Skipped.ENDING
+                    elif not wanted or wanted.fullmatch(inner + entry.name):
+                        self._paths[name] = entry.path
+                elif entry.name.startswith(".") and entry.name.endswith(".md.icloud"):
+                    self.unreadable[prefix + inner + entry.name[1:-7]] = _("it is only in the cloud")
+                elif not extra and "/." not in name:
+                    self._note_skipped(name, entry)
+
+    def _note_skipped(self, name: str, entry: os.DirEntry[str]) -> None:
+        looks_like_text = name.lower().endswith(_TEXT_ENDINGS)
+        if entry.is_symlink():
+            if is_folder(entry.path) or (looks_like_text and is_file(entry.path)):
+                self.skipped[name] = Skipped.LINK
+        elif looks_like_text and entry.is_file():
+            self.skipped[name] = Skipped.ENDING
+
+
+def _matcher(pattern: str) -> re.Pattern[str] | None:
+    if not pattern:
+        return None
+    if re.search(r"[?*+@!]\(|\{[^}]*\{", pattern):
+        raise Unlearned(Reason.UNPREDICTABLE, pattern)
+    return re.compile(_translated(pattern.removeprefix("./")))
+
+
+def _translated(pattern: str) -> str:
+    """As in a shell, a wildcard does not match the dot that starts a name."""
+    undotted = r"(?!(?<![^/])\.)"
+    wild = {
+        "**/": f"(?:{undotted}[^/]+/)*",
+        "**": f"(?:{undotted}.)*",
+        "*": f"{undotted}[^/]*",
+        "?": f"{undotted}[^/]",
+    }
+
+    def translate(part: str) -> str:
+        if part in wild or len(part) == 1:
+            return wild.get(part) or re.escape(part)
+        if part[0] == "{":
+            return f"(?:{'|'.join(map(_translated, part[1:-1].split(',')))})"
+        spans = re.findall(r"(.)(?:-(.))?", part[1:-1].lstrip("!^"))
+        letters = "".join(f"{re.escape(a)}-{re.escape(max(a, z))}" for a, z in spans)
+        return f"[{'^' * (part[1] in '!^')}{letters}]"
+
+    return "".join(map(translate, re.findall(r"\*\*/?|\[[!^]*[^]!^][^]]*\]|\{[^}]*,[^}]*\}|.", pattern)))

@@ -1,0 +1,178 @@
+"""What a new private session receives of the startup files, predicted from the disk."""
+
+import re
+from collections.abc import Mapping
+from enum import StrEnum
+from pathlib import Path
+
+from msgspec import Struct
+
+from memlight.engine.openclaw.agent.agent import Agent
+from memlight.engine.openclaw.disk import Kind, RootFile
+from memlight.engine.openclaw.memory.budget import Cut, cut, units
+from memlight.engine.openclaw.memory.trust import GUARDED, MEMORY, USER, WorkspaceState
+from memlight.engine.openclaw.release import Release
+from memlight.model.cutmap import CutMap, Share
+from memlight.model.evidence import Trust
+
+MAX_STARTUP_BYTES = 2 * 2**20
+USER_CAP = 4000
+_SMALLEST_SHARE = 64
+# A notice replaces an unreadable file. That for a hard link is known; others quote an error message.
+_PLACEHOLDER_LENGTH = 41
+_LONGEST_PLACEHOLDER = 314
+
+
+class Withheld(StrEnum):
+    ABSENT = "absent"
+    REFUSED = "refused"
+    UNREADABLE = "unreadable"
+    TOO_BIG = "too_big"
+    UNTRUSTED = "untrusted"
+    SWITCHED_OFF = "switched_off"
+
+
+class Loaded(Struct, frozen=True):
+    name: str
+    withheld: Withheld | None
+    limit: int
+    cut: Cut
+    spent: int
+    filtered_lines: frozenset[int]
+
+
+class Startup(Struct, frozen=True):
+    files: tuple[Loaded, ...]
+    memory_text: str
+    cut_lines: frozenset[int]
+    total: int
+    doubt: int  # how far off the room for MEMORY.md may be, after notices of uncertain length
+
+    @property
+    def memory(self) -> Loaded:
+        return self.files[-1]
+
+    @property
+    def filtered_lines(self) -> frozenset[int]:
+        return self.memory.filtered_lines
+
+    @property
+    def exact(self) -> bool:
+        """False where the doubt could change what arrives of MEMORY.md."""
+        left = self.total - sum(file.spent for file in self.files[:-1])
+        needed = max(_SMALLEST_SHARE, min(self.memory.cut.raw, self.memory.limit))
+        return not self.doubt or left - self.doubt >= needed
+
+    @property
+    def cut_map(self) -> CutMap:
+        shares = tuple(Share(file.name, file.cut.raw, file.spent) for file in self.files if file.cut.raw)
+        lost = self.cut_lines | self.filtered_lines
+        return CutMap(self.memory_text, lost, self.memory.cut.raw, self.memory.limit, self.total, shares)
+
+
+def startup_names(release: Release) -> tuple[str, ...]:
+    if release.traits.drops_tool_notes:
+        return ("AGENTS.md", "SOUL.md", "IDENTITY.md", USER, "BOOTSTRAP.md", MEMORY)
+    return ("AGENTS.md", "SOUL.md", "TOOLS.md", "IDENTITY.md", USER, "HEARTBEAT.md", "BOOTSTRAP.md", MEMORY)
+
+
+def _withheld(agent: Agent, name: str, file: RootFile, state: WorkspaceState) -> Withheld | None:
+    if file.kind is Kind.ABSENT:
+        return Withheld.ABSENT
+    if file.kind not in (Kind.REGULAR, Kind.FINDER_ALIAS):
+        return Withheld.REFUSED
+    if not agent.injects:
+        return Withheld.SWITCHED_OFF
+    if (file.status.st_size if file.status else len(file.content or b"")) > MAX_STARTUP_BYTES:
+        return Withheld.TOO_BIG
+    if file.content is None:
+        return Withheld.UNREADABLE
+    # It is the memory plugin that acts on the trust record.
+    untrusted = state.trust(name, file.content) is Trust.UNTRUSTED and not agent.memory_plugin_off
+    return Withheld.UNTRUSTED if untrusted else None
+
+
+def _notice_length(name: str, file: RootFile, why: Withheld, release: Release) -> int:
+    """What OpenClaw charges for the notice that it puts in place of a file."""
+    missing = 23 + len(units(str(file.path)))
+    if not release.traits.explains_unreadable:
+        return 0 if name == MEMORY or why is Withheld.SWITCHED_OFF else missing
+    if why is Withheld.ABSENT:
+        return 0 if name in GUARDED else missing
+    silent = why in (Withheld.UNTRUSTED, Withheld.SWITCHED_OFF) or (
+        name in GUARDED and file.kind is Kind.SYMLINK
+    )
+    return 0 if silent else _PLACEHOLDER_LENGTH
+
+
+def predict_startup(
+    agent: Agent, files: Mapping[str, RootFile], state: WorkspaceState, budgets: tuple[int, int] | None = None
+) -> Startup:
+    release = agent.release
+    per_file, total = budgets or (agent.file_budget, agent.total_budget)
+    left, doubt = total, 0
+    loaded = []
+    for name in startup_names(release):
+        if name == "BOOTSTRAP.md" and state.setup_complete and not release.traits.loads_every_startup_file:
+            continue
+        if name == "HEARTBEAT.md" and not agent.loads_heartbeat_file:
+            continue
+        file, text = files[name], units(files[name].text)
+        limit = min(per_file, left, USER_CAP if name == USER and release.traits.caps_user_file else per_file)
+        if why := _withheld(agent, name, file, state):
+            kept, spent = Cut(len(text), 0, 0, 0), min(left, _notice_length(name, file, why, release))
+            if (
+                spent
+                and release.traits.explains_unreadable
+                and name != MEMORY
+                and file.kind not in (Kind.ABSENT, Kind.HARD_LINK)
+            ):
+                doubt += _LONGEST_PLACEHOLDER
+        elif left < _SMALLEST_SHARE:
+            kept, spent = Cut(len(text), 0, 0, 0), 0
+        else:
+            kept = cut(name, text, limit, release)
+            spent = min(left, kept.length)
+        if spent < kept.length:
+            # The early cut can overshoot; its end is then chopped off and an ellipsis added.
+            kept = Cut(kept.raw, spent, min(kept.head, spent - 1), 0)
+        filtered = (
+            project_lines(text, kept) if release.traits.filters_projects and name in GUARDED else frozenset()
+        )
+        loaded.append(Loaded(name, why, limit, kept, spent, filtered))
+        left -= spent
+
+    text = files[MEMORY].text
+    return Startup(tuple(loaded), text, _cut_lines(units(text), loaded[-1].cut), total, doubt)
+
+
+def with_content(files: Mapping[str, RootFile], name: str, content: bytes) -> dict[str, RootFile]:
+    """The startup files as they would be after an edit."""
+    return {**files, name: RootFile(Path(files[name].path), Kind.REGULAR, content)}
+
+
+def _cut_lines(text: str, kept: Cut) -> frozenset[int]:
+    """Lines that lose at least one character other than their line end."""
+    lost = text[kept.head : kept.raw - kept.tail]
+    if not lost.strip("\r\n"):
+        return frozenset()
+    first = text.count("\n", 0, kept.head + len(lost) - len(lost.lstrip("\r\n"))) + 1
+    return frozenset(range(first, first + lost.strip("\r\n").count("\n") + 1))
+
+
+def project_lines(text: str, kept: Cut) -> frozenset[int]:
+    """Lines in blocks that carry a project label, which a session outside that project never gets."""
+    label = re.compile(r"<!--\s*project\s*:", re.I)
+    if not label.search(text):
+        return frozenset()
+    tail_start = kept.raw - kept.tail
+    lines = list(enumerate(text[: kept.head].split("\n"), 1))
+    if kept.tail:
+        lines += enumerate(text[tail_start:].split("\n"), text.count("\n", 0, tail_start) + 1)
+    blocks: list[list[tuple[int, str]]] = []
+    for number, line in lines:
+        if not blocks or re.match(r"- |#{1,6}(?:\s|$)", line):
+            blocks.append([])
+        blocks[-1].append((number, line))
+    labelled = [block for block in blocks if label.search("\n".join(line for _number, line in block))]
+    return frozenset(number for block in labelled for number, _line in block)

@@ -1,0 +1,1 @@
+"""Asking OpenClaw itself, through its gateway or its command line."""

@@ -1,0 +1,99 @@
+"""The shapes of OpenClaw's answers. One that does not fit is unknown, never guessed at."""
+
+import json
+import re
+from typing import Any, TypeVar
+
+import msgspec
+from msgspec import Struct
+
+from memlight.engine.openclaw.config.reading import as_text, dig
+from memlight.engine.openclaw.errors import Unlearned
+from memlight.model.vocabulary import Reason
+
+T = TypeVar("T")
+
+
+class Row(Struct, frozen=True, rename="camel"):
+    name: str
+    path: str
+    missing: bool
+    raw_chars: int
+    injected_chars: int | None = None
+    truncated: bool | None = None
+
+
+class PromptReport(Struct, frozen=True, rename="camel"):
+    workspace_dir: str
+    bootstrap_max_chars: int
+    bootstrap_total_max_chars: int
+    injected_workspace_files: tuple[Row, ...]
+    # True when it was taken in a throw-away state folder, which has no trust records.
+    apart: bool = False
+
+    def row(self, name: str) -> Row | None:
+        return next((row for row in self.injected_workspace_files if row.name == name), None)
+
+
+class Hit(Struct, frozen=True, rename="camel"):
+    path: str
+    start_line: int
+    end_line: int
+    source: str
+    snippet: str = ""
+    score: float = 0.0
+
+
+class Found(Struct, frozen=True):
+    hits: tuple[Hit, ...]
+    keyword_only: bool
+
+
+class Look(Struct, frozen=True):
+    """What a fresh session is given, and what its searches return, in the order asked."""
+
+    report: PromptReport | Unlearned | None
+    searches: tuple[Found, ...] | Unlearned
+
+
+class Answer(Struct, frozen=True):
+    text: str
+    tokens: int
+
+
+def shaped(value: Any, kind: type[T]) -> T:
+    try:
+        return msgspec.convert(value, kind)
+    except msgspec.ValidationError as error:
+        raise Unlearned(Reason.ANSWER_NOT_UNDERSTOOD, str(error)) from error
+
+
+def json_in(text: str) -> Any:
+    """The last JSON document that starts a line; plugins print notices around it. None when there is none."""
+    found, end = None, 0
+    for start in re.finditer(r'^(?:\{\s*["}]|\[\s*[{\]])', text, re.M):
+        if start.start() >= end:
+            try:
+                found, end = json.JSONDecoder().raw_decode(text, start.start())
+            except (ValueError, RecursionError):
+                continue
+    return found
+
+
+def search_failure(message: str) -> Unlearned:
+    if re.search(r"search (is )?disabled", message, re.I):
+        return Unlearned(Reason.SEARCH_OFF, message)
+    blames_provider = re.search(
+        r"embedding|provider|api key|fetch failed|HTTP \d|quota|timed out", message, re.I
+    )
+    return Unlearned(Reason.PROVIDER_DOWN if blames_provider else Reason.OPENCLAW_FAILED, message)
+
+
+def read_search(answer: Any) -> Found:
+    """The gateway's search, the command line's and the agent's own tool all answer in this form."""
+    if dig(answer, "unavailable") or dig(answer, "disabled") or dig(answer, "status") == "disabled":
+        raise search_failure(as_text(dig(answer, "error")) or "search disabled")
+    if dig(answer, "stale"):
+        raise search_failure(as_text(dig(answer, "warning")))
+    hits = shaped(dig(answer, "results"), tuple[Hit, ...])
+    return Found(hits, dig(answer, "provider") == "none" or dig(answer, "searchMode") == "fts-only")

@@ -1,0 +1,80 @@
+"""A connection to the gateway that outlasts its restart, and the wait for it to take in new settings."""
+
+import time
+from collections.abc import Callable
+from contextlib import suppress
+from typing import Any
+
+from memlight.engine.openclaw.config.reading import INCLUDE, dig, load_config, parse
+from memlight.engine.openclaw.discovery.profiles import Profile
+from memlight.engine.openclaw.errors import Unlearned, attempt
+from memlight.engine.openclaw.runtime.gateway import Connection
+from memlight.model.language import _
+from memlight.model.vocabulary import Reason
+from memlight.model.work import Job
+
+_RELOAD_SECONDS = 30
+_RESTART_SECONDS = 180
+
+
+def _same_settings(ours: Any, theirs: Any) -> bool:
+    if isinstance(ours, dict) and isinstance(theirs, dict):
+        return INCLUDE in ours or (
+            ours.keys() == theirs.keys() and all(_same_settings(ours[k], theirs[k]) for k in ours)
+        )
+    if isinstance(ours, list) and isinstance(theirs, list):
+        return len(ours) == len(theirs) and all(map(_same_settings, ours, theirs))
+    return bool(ours == theirs) or "REDACTED" in str(theirs)
+
+
+def _lags(seen: Any) -> bool:
+    return bool(dig(seen, "configRevisionHash") != dig(seen, "appliedConfigHash"))
+
+
+class Link:
+    def __init__(self, connect: Callable[[Job], Connection], patience: float, job: Job) -> None:
+        self._connect, self._patience = connect, patience
+        self.connection = connect(job)
+
+    def poll(self, done: Callable[[], bool], seconds: float, job: Job) -> bool:
+        deadline = time.monotonic() + seconds * self._patience
+        while not done():
+            if time.monotonic() > deadline:
+                return False
+            job.sleep(0.25)
+        return True
+
+    def reconnect(self, job: Job) -> bool:
+        self.connection.close()
+        with suppress(ConnectionRefusedError, Unlearned):
+            self.connection = self._connect(job)
+            return True
+        return False
+
+    def settings_lag(self, job: Job) -> bool:
+        return _lags(self.connection.call(job, "config.get"))
+
+    def apply_settings(self, profile: Profile, job: Job, *, restart: bool) -> bool:
+        """Returns whether that took a restart."""
+        on_disk = [parse(path, raw) for path, raw in load_config(profile).files.items()][:1]
+        old_boot = dig(self.connection.hello, "server", "bootId")
+
+        def applied() -> bool:
+            seen = attempt(self.connection.call, job, "config.get")
+            if isinstance(seen, Unlearned):
+                self.reconnect(job)
+                return False
+            return all(_same_settings(root, dig(seen, "parsed")) for root in on_disk) and not _lags(seen)
+
+        def restarted() -> bool:
+            return applied() and dig(self.connection.hello, "server", "bootId") != old_boot
+
+        # The gateway notices a change only after a pause of its own.
+        job.sleep(1)
+        if not restart and self.poll(applied, _RELOAD_SECONDS, job):
+            return False
+        with suppress(Unlearned):
+            self.connection.call(job, "gateway.restart.request", reason="Memlight changed a setting")
+        if not self.poll(restarted, _RESTART_SECONDS, job):
+            raise Unlearned(Reason.GATEWAY_LOST, _("The gateway did not come back with the new settings."))
+        return True

@@ -1,0 +1,75 @@
+"""The config for one harmless run of OpenClaw's command line: the user's own, minus all that could act."""
+
+import copy
+from collections.abc import Sequence
+from typing import Any
+
+from memlight.engine.openclaw.agent.agent import BUILT_IN_MEMORY, Agent
+from memlight.engine.openclaw.config.reading import Keys, as_dict, dig
+from memlight.engine.openclaw.runtime.scripted_model import MODEL, PROVIDER
+
+
+class Overlay:
+    """A whole copy rather than an `$include`, which would join the user's list of allowed tools to ours."""
+
+    def __init__(self, agent: Agent) -> None:
+        self._agent, self._own = agent, agent.member.keys
+        self.values = copy.deepcopy(agent.config.written)
+        if not agent.release.traits.simple_search:
+            # With dreaming off, a search counts as no recall and cannot promote a note.
+            self._set(("plugins", "entries", BUILT_IN_MEMORY, "config", "dreaming"), {"enabled": False})
+
+    def _set(self, keys: Keys, value: Any) -> None:
+        node: Any = self.values
+        for key in keys[:-1]:
+            if dig(node, key) is None:
+                node[key] = {}
+            node = node[key]
+        node[keys[-1]] = value
+
+    def _drop(self, *keys: Any) -> None:
+        as_dict(dig(self.values, *keys[:-1])).pop(keys[-1], None)
+
+    def for_turn(self, tools: Sequence[str]) -> "Overlay":
+        agent = self._agent
+        if agent.release.traits.indexes_chats and self.values.get("bindings"):
+            # Bindings decide this when it is unset, and the index's identity depends on it.
+            self._set((*agent.search_keys, "rememberAcrossConversations"), agent.remembers_conversations)
+        for section in ("channels", "bindings", "broadcast", "gateway", "mcp"):
+            self._drop(section)
+        self._drop("plugins", "entries", "active-memory")
+        self._drop(*self._own, "tools")
+        self.values["tools"] = {"allow": list(tools)} if tools else {"deny": ["*"]}
+        if agent.release.traits.tool_search:
+            self.values["tools"]["toolSearch"] = False
+        self._set(("agents", "defaults", "skipBootstrap"), True)
+        self._set((*self._own, "sandbox"), {"mode": "off"})
+        if agent.model:
+            self._set((*self._own, "model"), {"primary": agent.model, "fallbacks": []})
+        return self
+
+    def with_model(self, provider: dict[str, Any]) -> "Overlay":
+        self._set(("models", "providers", PROVIDER), provider)
+        for scope in (("agents", "defaults"), self._own):
+            for key in (
+                "models",
+                "modelPolicy",
+                "utilityModel",
+                "runtime",
+                "agentRuntime",
+                "embeddedHarness",
+            ):
+                self._drop(*scope, key)
+            self._set((*scope, "model"), {"primary": MODEL, "fallbacks": []})
+        return self
+
+    def without_search(self) -> "Overlay":
+        """So that nothing syncs an index whose state is still evidence."""
+        self._set((*self._agent.search_keys, "enabled"), False)
+        return self
+
+    def pinned(self) -> "Overlay":
+        """For a run whose state folder is not the one that the workspace's default derives from."""
+        self._set((*self._own, "workspace"), str(self._agent.workspace).replace("${", "$${"))
+        self._drop(*self._own, "agentDir")
+        return self

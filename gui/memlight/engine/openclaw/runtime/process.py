@@ -1,0 +1,103 @@
+"""The one place that starts a child: an argument list, a clean environment, its own group, a deadline."""
+
+import os
+import selectors
+import signal
+import subprocess
+import sys
+import time
+from collections.abc import Callable, Mapping, Sequence
+from contextlib import suppress
+from pathlib import Path
+
+from msgspec import Struct
+
+from memlight.engine.openclaw.errors import Unlearned
+from memlight.engine.openclaw.limits import MAX_OUTPUT_BYTES
+from memlight.model.language import _
+from memlight.model.vocabulary import Reason
+from memlight.model.work import Job
+
+
+class Finished(Struct, frozen=True):
+    code: int | None  # None: it gave its answer and then had to be stopped
+    stdout: str
+    stderr: str
+
+
+def child_environment(environ: Mapping[str, str]) -> dict[str, str]:
+    """Without the library paths of the frozen app, which break Node."""
+    ours = ("_PYI_", "QT_PLUGIN_PATH", "QML2_IMPORT_PATH", "LD_LIBRARY_PATH_ORIG")
+    env = {name: value for name, value in environ.items() if not name.startswith(ours)}
+    if "LD_LIBRARY_PATH_ORIG" in environ or getattr(sys, "frozen", False):
+        env.pop("LD_LIBRARY_PATH", None)
+        if original := environ.get("LD_LIBRARY_PATH_ORIG"):
+            env["LD_LIBRARY_PATH"] = original
+    return env
+
+
+def _end_group(child: subprocess.Popen[bytes]) -> None:
+    # macOS answers EPERM for a group that holds only zombies.
+    with suppress(ProcessLookupError, PermissionError, subprocess.TimeoutExpired):
+        os.killpg(child.pid, signal.SIGTERM)
+        child.wait(3)
+    with suppress(ProcessLookupError, PermissionError):
+        os.killpg(child.pid, signal.SIGKILL)
+    child.wait()
+
+
+def run(
+    command: Sequence[str],
+    env: Mapping[str, str],
+    folder: Path,
+    job: Job,
+    *,
+    seconds: float,
+    answered: Callable[[bytes], bool],
+    grace: float,
+) -> Finished:
+    """Once either stream has `answered`, the child gets `grace` seconds to leave by itself."""
+    job.stop_if_cancelled()
+    try:
+        child = subprocess.Popen(
+            command,
+            env=child_environment(env),
+            cwd=folder,
+            stdin=subprocess.DEVNULL,
+            stdout=subprocess.PIPE,
+            stderr=subprocess.PIPE,
+            start_new_session=True,
+        )
+    except OSError as error:
+        raise Unlearned(Reason.OPENCLAW_FAILED, f"{command[0]}: {error.strerror}") from error
+
+    output = (bytearray(), bytearray())
+    deadline, has_answer = time.monotonic() + seconds, False
+    with child, selectors.DefaultSelector() as selector:
+        try:
+            for stream, buffer in zip((child.stdout, child.stderr), output, strict=True):
+                selector.register(stream or -1, selectors.EVENT_READ, buffer)
+            while time.monotonic() < deadline:
+                job.stop_if_cancelled()
+                # Asked before reading: a grandchild can keep the pipes open after the child has gone.
+                exited = child.poll() is not None
+                ready = selector.select(0 if exited else 0.05)
+                if exited and not ready:
+                    break
+                for key, _events in ready:
+                    if chunk := os.read(key.fd, 2**20):
+                        key.data.extend(chunk)
+                    else:
+                        selector.unregister(key.fileobj)
+                    if len(key.data) > MAX_OUTPUT_BYTES:
+                        raise Unlearned(Reason.ANSWER_NOT_UNDERSTOOD, _("It printed far too much."))
+                    if not has_answer and answered(bytes(key.data[-1_000_000:])):
+                        deadline, has_answer = time.monotonic() + grace, True
+            code = child.poll()
+        finally:
+            _end_group(child)
+    if code is None and not has_answer:
+        raise Unlearned(
+            Reason.TIMED_OUT, _("It was stopped after {seconds:.0f} seconds.").format(seconds=seconds)
+        )
+    return Finished(code, *(buffer.decode("utf-8", "replace") for buffer in output))

@@ -1,0 +1,128 @@
+"""What can be asked of OpenClaw, whichever way it is reached."""
+
+import os
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Sequence
+from pathlib import Path
+from typing import Any
+
+from msgspec import structs
+
+from memlight.engine.openclaw.agent.agent import Agent
+from memlight.engine.openclaw.agent.scope import session_suffix
+from memlight.engine.openclaw.config.reading import as_list, as_text, dig
+from memlight.engine.openclaw.errors import Unlearned
+from memlight.engine.openclaw.runtime.answers import Answer, Found, Look, PromptReport, search_failure, shaped
+from memlight.engine.openclaw.runtime.command_line import CommandLine
+from memlight.engine.openclaw.runtime.overlay import Overlay
+from memlight.engine.openclaw.runtime.scripted_model import HARMLESS_REQUEST, ScriptedModel
+from memlight.model.language import _
+from memlight.model.vocabulary import Reason, Route, SessionKind
+from memlight.model.work import Job
+
+MODEL_SECONDS = 120
+WIDEST = 50  # the most results that a gateway returns
+
+
+class Runtime(ABC):
+    """Methods raise `Unlearned`. None leaves a session, a transcript or a recall count behind."""
+
+    route: Route
+
+    def __init__(self, agent: Agent, command_line: CommandLine) -> None:
+        self.agent, self.command_line = agent, command_line
+
+    @abstractmethod
+    def workspace(self, job: Job) -> Path: ...
+
+    @abstractmethod
+    def index_problem(self, job: Job, *, may_search: bool) -> str | None:
+        """Why OpenClaw will not use the index; empty if it will; None if that takes a search."""
+
+    @abstractmethod
+    def look(self, queries: Sequence[str], job: Job, *, prompt: bool = True) -> Look: ...
+
+    @abstractmethod
+    def search_widely(self, query: str, job: Job) -> Found:
+        """With no lowest score, to see what lies beyond the agent's own results."""
+
+    @abstractmethod
+    def ask(self, question: str, job: Job) -> Answer:
+        """One turn of the agent's own model, in a session that never existed and can only read memory."""
+
+    @abstractmethod
+    def clear_trust(self, name: str, job: Job) -> None:
+        """Has OpenClaw's own tools overwrite and delete the file. The caller holds a copy."""
+
+    def other_runtime(self) -> str | None:
+        return self.agent.other_runtime
+
+    def settings_lag(self, job: Job) -> bool:
+        """Whether a running gateway has yet to take in the config on disk."""
+        return False
+
+    def apply_settings(self, job: Job, *, restart: bool) -> None:  # noqa: B027
+        """The command line reads the config anew each time."""
+
+    def forget(self, session: str, job: Job) -> bool:
+        """Removes what an interrupted gateway probe left. False when that has to wait for the gateway."""
+        return False
+
+    def close(self) -> None:  # noqa: B027
+        pass
+
+    def catch_up(self, done: Callable[[], bool], job: Job) -> None:
+        """Has the index take in a change of our own."""
+        if not done():
+            self.sync(job, rebuild=False)
+
+    def sync(self, job: Job, *, rebuild: bool) -> None:
+        try:
+            self.command_line.index(job, self.agent.id, rebuild=rebuild)
+        except Unlearned as error:
+            raise (search_failure(str(error)) if error.reason is Reason.OPENCLAW_FAILED else error) from None
+
+    def report_apart(self, kind: SessionKind, job: Job) -> PromptReport:
+        """From a turn with our own model in a throw-away state folder, which has no channel to deliver to."""
+        name = os.urandom(8).hex()
+        session = f"--session-key=agent:{self.agent.id}:{session_suffix(kind, name)}"
+        if self.agent.release.traits.sessions_by_id:
+            if kind is not SessionKind.MAIN:
+                raise Unlearned(Reason.NO_SAFE_PROBE)
+            session = f"--session-id={name}"
+        with ScriptedModel() as model:
+            overlay = Overlay(self.agent).for_turn(()).with_model(model.settings).without_search().pinned()
+            answer = self._local_turn(overlay, session, HARMLESS_REQUEST, job, apart=True)
+        return structs.replace(shaped(dig(answer, "meta", "systemPromptReport"), PromptReport), apart=True)
+
+    def _local_turn(
+        self, overlay: Overlay, session: str, message: str, job: Job, *, apart: bool = False
+    ) -> Any:
+        self._require_no_listener()
+        seconds = max(5, int(MODEL_SECONDS * self.command_line.patience))
+        options = (f"--agent={self.agent.id}", session, f"--message={message}", f"--timeout={seconds}")
+        with self.command_line.using(overlay.values, apart=apart) as env:
+            return self.command_line.ask(job, "agent", "--local", *options, env=env)
+
+    def _private_session(self) -> str:
+        """Incognito sessions are never written down or indexed."""
+        return f"agent:{self.agent.id}:dashboard:incognito-memlight-{os.urandom(8).hex()}"
+
+    def _own_entry(self, listed: Any) -> Any:
+        for entry in as_list(listed):
+            if dig(entry, "id") == self.agent.id and as_text(dig(entry, "workspace")):
+                return entry
+        raise Unlearned(Reason.AGENT_NOT_FOUND if as_list(listed) else Reason.ANSWER_NOT_UNDERSTOOD)
+
+    def _require_no_listener(self) -> None:
+        """Another memory plugin may take notes of any turn."""
+        if plugin := self.agent.other_memory_plugin:
+            raise Unlearned(Reason.OTHER_PLUGIN, plugin)
+
+    def _require_safe_probe(self) -> None:
+        self._require_no_listener()
+        if not self.agent.release.traits.incognito:
+            raise Unlearned(Reason.NO_SAFE_PROBE, _("This release writes every session down."))
+        if other := self.other_runtime():
+            message = _("The runtime “{name}” has tools of its own, which Memlight cannot switch off.")
+            raise Unlearned(Reason.NO_SAFE_PROBE, message.format(name=other))

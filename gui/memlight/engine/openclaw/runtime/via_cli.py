@@ -1,0 +1,106 @@
+"""Asking OpenClaw through its command line."""
+
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+from memlight.engine.openclaw.agent.agent import READ_TOOL, SEARCH_TOOL
+from memlight.engine.openclaw.config.reading import as_list, as_text, dig
+from memlight.engine.openclaw.errors import Unlearned, attempt
+from memlight.engine.openclaw.runtime.answers import (
+    Answer,
+    Found,
+    Look,
+    PromptReport,
+    json_in,
+    read_search,
+    search_failure,
+    shaped,
+)
+from memlight.engine.openclaw.runtime.overlay import Overlay
+from memlight.engine.openclaw.runtime.runtime import WIDEST, Runtime
+from memlight.engine.openclaw.runtime.scripted_model import HARMLESS_REQUEST, ScriptedModel, clearing_calls
+from memlight.model.vocabulary import Reason, Route, SessionKind
+from memlight.model.work import Job
+
+
+class ViaCli(Runtime):
+    route = Route.CLI
+    _status: Any = None
+
+    def workspace(self, job: Job) -> Path:
+        if self.agent.search_enabled and not self.agent.other_memory_plugin:
+            # One start of OpenClaw then answers for the workspace and the index.
+            status = attempt(self.command_line.ask, job, "memory", "status", f"--agent={self.agent.id}")
+            if isinstance(status, Unlearned) and status.reason is not Reason.OPENCLAW_FAILED:
+                raise status
+            self._status = dig(status, 0, "status")
+        folder = dig(self._status, "workspaceDir")
+        return Path(
+            shaped(folder or self._own_entry(self.command_line.ask(job, "agents", "list"))["workspace"], str)
+        )
+
+    def index_problem(self, job: Job, *, may_search: bool) -> str | None:
+        identity = dig(self._status, "custom", "indexIdentity")
+        if dig(identity, "status") == "mismatched":
+            return as_text(identity.get("reason")) or "mismatched"
+        return "" if dig(identity, "status") == "valid" else None
+
+    def _turn(self, overlay: Overlay, message: str, job: Job) -> Any:
+        if self.agent.workspace.parent.name == ".openclaw" != self.agent.profile.state_dir.name:
+            overlay.pinned()
+        return self._local_turn(overlay, f"--session-key={self._private_session()}", message, job)
+
+    def look(self, queries: Sequence[str], job: Job, *, prompt: bool = True) -> Look:
+        if not self.agent.release.traits.incognito:
+            report = attempt(self.report_apart, SessionKind.MAIN, job) if prompt else None
+            return Look(report, attempt(lambda: tuple(self._search(query, job) for query in queries)))
+        with ScriptedModel([(SEARCH_TOOL, {"query": query}) for query in queries]) as model:
+            overlay = (
+                Overlay(self.agent).for_turn([SEARCH_TOOL] if queries else []).with_model(model.settings)
+            )
+            answer = self._turn(overlay if queries else overlay.without_search(), HARMLESS_REQUEST, job)
+
+        def searches() -> tuple[Found, ...]:
+            if len(model.results) != len(queries):
+                raise Unlearned(Reason.TOOL_DENIED if model.lacks_tool else Reason.ANSWER_NOT_UNDERSTOOD)
+            return tuple(read_search(json_in(result)) for result in model.results)
+
+        return Look(
+            attempt(shaped, dig(answer, "meta", "systemPromptReport"), PromptReport), attempt(searches)
+        )
+
+    def search_widely(self, query: str, job: Job) -> Found:
+        return self._search(query, job, "--min-score=0", f"--max-results={WIDEST}")
+
+    def _search(self, query: str, job: Job, *options: str) -> Found:
+        with self.command_line.using(Overlay(self.agent).pinned().values) as env:
+            arguments = ("memory", "search", f"--agent={self.agent.id}", f"--query={query}", *options)
+            answer = attempt(lambda: self.command_line.ask(job, *arguments, env=env))
+        if isinstance(answer, Unlearned):
+            raise search_failure(str(answer)) if answer.reason is Reason.OPENCLAW_FAILED else answer
+        return read_search(answer)
+
+    def ask(self, question: str, job: Job) -> Answer:
+        self._require_safe_probe()
+        overlay = Overlay(self.agent).for_turn([READ_TOOL] if self.agent.can_read_notes else [])
+        answer = attempt(self._turn, overlay, question, job)
+        if isinstance(answer, Unlearned):
+            blames_model = answer.reason is Reason.OPENCLAW_FAILED and "gateway" not in str(answer).lower()
+            raise Unlearned(Reason.PROVIDER_DOWN, str(answer)) if blames_model else answer
+        payloads = as_list(dig(answer, "payloads"))
+        text = "\n".join(as_text(dig(payload, "text")) for payload in payloads)
+        # After a time-out OpenClaw words an apology of its own, which is no reply of the model's.
+        if (
+            dig(answer, "meta", "aborted")
+            or dig(answer, "meta", "error")
+            or any(dig(p, "isError") for p in payloads)
+        ):
+            raise Unlearned(Reason.PROVIDER_DOWN, text)
+        return Answer(text, shaped(dig(answer, "meta", "agentMeta", "usage", "total") or 0, int))
+
+    def clear_trust(self, name: str, job: Job) -> None:
+        calls = clearing_calls(name)
+        with ScriptedModel(calls) as model:
+            overlay = Overlay(self.agent).for_turn([tool for tool, _arguments in calls])
+            self._turn(overlay.with_model(model.settings).without_search(), HARMLESS_REQUEST, job)

@@ -1,0 +1,266 @@
+"""Asking OpenClaw through its running gateway."""
+
+import os
+import time
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any, Protocol
+from urllib.parse import urlsplit
+
+from memlight.engine.openclaw.agent.agent import BUILT_IN_RUNTIMES, READ_TOOL, SEARCH_TOOL, Agent
+from memlight.engine.openclaw.config.reading import as_list, as_text, dig, load_config
+from memlight.engine.openclaw.errors import Unlearned, attempt
+from memlight.engine.openclaw.memory.seeding import would_be_seeded
+from memlight.engine.openclaw.runtime.answers import (
+    Answer,
+    Found,
+    Look,
+    PromptReport,
+    json_in,
+    read_search,
+    search_failure,
+    shaped,
+)
+from memlight.engine.openclaw.runtime.command_line import CommandLine
+from memlight.engine.openclaw.runtime.gateway import Connection, Rejected
+from memlight.engine.openclaw.runtime.gateway_link import Link
+from memlight.engine.openclaw.runtime.runtime import MODEL_SECONDS, WIDEST, Runtime
+from memlight.engine.openclaw.runtime.scripted_model import (
+    HARMLESS_REQUEST,
+    MODEL,
+    PROVIDER,
+    ScriptedModel,
+    clearing_calls,
+)
+from memlight.files.looking import real
+from memlight.model.language import _
+from memlight.model.vocabulary import Reason, Route, SessionKind
+from memlight.model.work import Job
+
+_USUAL_RESULTS = 6
+_WATCHER_SECONDS = 15
+
+
+class Ledger(Protocol):
+    """Keeps the names of probe sessions on disk while they exist."""
+
+    def opened(self, session: str) -> None: ...
+    def closed(self, session: str) -> None: ...
+
+
+class ViaGateway(Runtime):
+    route = Route.GATEWAY
+
+    def __init__(
+        self,
+        agent: Agent,
+        command_line: CommandLine,
+        connect: Callable[[Job], Connection],
+        ledger: Ledger,
+        job: Job,
+    ) -> None:
+        super().__init__(agent, command_line)
+        self._link, self._ledger = Link(connect, command_line.patience, job), ledger
+        self._entry: Any = None
+        self._tool_works = False
+
+    @property
+    def _gateway(self) -> Connection:
+        return self._link.connection
+
+    def close(self) -> None:
+        self._gateway.close()
+
+    def workspace(self, job: Job) -> Path:
+        self._entry = self._own_entry(dig(self._gateway.call(job, "agents.list"), "agents"))
+        return Path(self._entry["workspace"])
+
+    def other_runtime(self) -> str | None:
+        name = as_text(dig(self._entry, "agentRuntime", "id"))
+        return super().other_runtime() if name in BUILT_IN_RUNTIMES else name
+
+    def search_widely(self, query: str, job: Job) -> Found:
+        return read_search(self._search(query, job, minScore=0, maxResults=WIDEST))
+
+    def _search(self, query: str, job: Job, **options: int) -> Any:
+        """Unlike the agent's tool, this call records no recall."""
+        # Left to itself, the gateway gives its operator more results than the agent gets.
+        options.setdefault("maxResults", self.agent.search_setting("query", "maxResults") or _USUAL_RESULTS)
+        try:
+            return self._gateway.call(job, "memory.search", agentId=self.agent.id, query=query, **options)
+        except Rejected as error:
+            raise search_failure(str(error)) from error
+
+    def index_problem(self, job: Job, *, may_search: bool) -> str | None:
+        if not may_search:
+            return None
+        answer = self._search(os.urandom(6).hex(), job)
+        warning = as_text(dig(answer, "warning"))
+        return warning if dig(answer, "stale") and "code:" in warning else ""
+
+    def _try_tool(self, job: Job) -> None:
+        """Shows that the agent itself can search, and starts the file watcher. No hit means no recall."""
+        if self._tool_works:
+            return
+        arguments = {"query": os.urandom(8).hex(), "minScore": 1, "maxResults": 1}
+        answer = self._gateway.call(
+            job, "tools.invoke", name=SEARCH_TOOL, agentId=self.agent.id, args=arguments
+        )
+        if dig(answer, "ok") is not True:
+            message = as_text(dig(answer, "error", "message"))
+            denied = dig(answer, "error", "code") in ("not_found", "forbidden")
+            raise Unlearned(Reason.TOOL_DENIED, message) if denied else search_failure(message)
+        read_search(dig(answer, "output", "details"))
+        self._tool_works = True
+
+    def catch_up(self, done: Callable[[], bool], job: Job) -> None:
+        if done():
+            return
+        # The gateway's own indexer is much quicker than a start of the command line.
+        watching = not isinstance(attempt(self._try_tool, job), Unlearned)
+        if not (watching and self._link.poll(done, _WATCHER_SECONDS, job)):
+            if self.settings_lag(job):
+                # The command line would rebuild the index under settings that the gateway does not have.
+                raise Unlearned(Reason.RESTART_NEEDED)
+            self.sync(job, rebuild=False)
+
+    def look(self, queries: Sequence[str], job: Job, *, prompt: bool = True) -> Look:
+        def searches() -> tuple[Found, ...]:
+            if queries:
+                self._try_tool(job)
+            return tuple(read_search(self._search(query, job)) for query in queries)
+
+        return Look(attempt(self._report, job) if prompt else None, attempt(searches))
+
+    @contextmanager
+    def _session(self, job: Job) -> Iterator[str]:
+        session = self._private_session()
+        self._ledger.opened(session)
+        try:
+            yield session
+        finally:
+            tidying = job.uncancellable()
+            if self.forget(session, tidying) or (
+                self._link.reconnect(tidying) and self.forget(session, tidying)
+            ):
+                self._ledger.closed(session)
+
+    def forget(self, session: str, job: Job) -> bool:
+        name = session.rpartition("incognito-")[2]
+        try:
+            for entry in as_list(
+                dig(self._gateway.call(job, "cron.list", includeDisabled=True, query=name), "jobs")
+            ):
+                if dig(entry, "name") == name:
+                    self._gateway.call(job, "cron.remove", id=entry["id"])
+            self._gateway.call(job, "sessions.delete", key=session)
+        except Rejected as error:
+            return "not found" in str(error).lower() or "unknown session" in str(error).lower()
+        except Unlearned:
+            return False
+        return True
+
+    def _report(self, job: Job) -> PromptReport:
+        if would_be_seeded(self.agent):
+            return self.report_apart(SessionKind.MAIN, job)
+        with self._session(job) as session:
+            run = os.urandom(8).hex()
+            self._gateway.call(
+                job,
+                "sessions.create",
+                key=session,
+                agentId=self.agent.id,
+                incognito=True,
+                displayName="Memlight",
+            )
+            self._gateway.call(
+                job, "chat.send", sessionKey=session, message="/context json", idempotencyKey=run
+            )
+            end = self._gateway.event(
+                job,
+                "chat",
+                lambda chat: (
+                    dig(chat, "runId") == run and dig(chat, "state") in ("final", "error", "aborted")
+                ),
+            )
+            if end["state"] != "final":
+                raise Unlearned(Reason.OPENCLAW_FAILED, as_text(end.get("errorMessage")))
+            # The event's own text is cut short.
+            history = self._gateway.call(job, "chat.history", sessionKey=session, maxChars=500_000)
+        text = as_text(dig((as_list(dig(history, "messages")) or [None])[-1], "content", 0, "text"))
+        answer = dig(json_in(text), "report")
+        report = shaped(answer, PromptReport)
+        if real(report.workspace_dir) != real(self.agent.workspace) and not dig(
+            answer, "sandbox", "sandboxed"
+        ):
+            # After a live change of workspace this command keeps describing the old one.
+            return self.report_apart(SessionKind.MAIN, job)
+        return report
+
+    def _scheduled_turn(self, message: str, tools: Sequence[str], job: Job, **more: Any) -> Answer:
+        """A one-off job is the only route that narrows the tools and changes no setting."""
+        seconds = max(5, int(MODEL_SECONDS * self.command_line.patience))
+        turn = {"kind": "agentTurn", "message": message, "toolsAllow": tools, "timeoutSeconds": seconds}
+        with self._session(job) as session:
+            added = self._gateway.call(
+                job,
+                "cron.add",
+                name=session.rpartition("incognito-")[2],
+                agentId=self.agent.id,
+                enabled=False,
+                schedule={"kind": "at", "at": f"{time.gmtime().tm_year + 5}-01-01T00:00:00Z"},
+                sessionTarget=f"session:{session}",
+                wakeMode="now",
+                payload={**turn, "fallbacks": [], **more},
+                delivery={"mode": "none"},
+                failureAlert=False,
+            )
+            if dig(added, "payload", "toolsAllow") != list(tools) or dig(added, "delivery", "mode") != "none":
+                raise Unlearned(Reason.NO_SAFE_PROBE, _("The gateway did not accept the limits of the test."))
+            self._gateway.call(job, "cron.run", id=added["id"], mode="force")
+            end = self._gateway.event(
+                job,
+                "cron",
+                lambda event: dig(event, "jobId") == added["id"] and dig(event, "action") == "finished",
+                seconds=MODEL_SECONDS * 2 + 60,
+            )
+        if end.get("status") != "ok":
+            cause = as_text(end.get("error"))
+            raise Unlearned(
+                Reason.GATEWAY_LOST if "gateway" in cause.lower() else Reason.PROVIDER_DOWN, cause
+            )
+        return Answer(as_text(end.get("summary")), shaped(dig(end, "usage", "total_tokens") or 0, int))
+
+    def ask(self, question: str, job: Job) -> Answer:
+        self._require_safe_probe()
+        if would_be_seeded(self.agent):
+            message = _(
+                "A first session would add OpenClaw’s starter files to the workspace. Talk to the agent once."
+            )
+            raise Unlearned(Reason.NO_SAFE_PROBE, message)
+        # The search tool would count as a recall here, and this route cannot switch that off.
+        return self._scheduled_turn(question, [READ_TOOL] if self.agent.can_read_notes else [], job)
+
+    def clear_trust(self, name: str, job: Job) -> None:
+        settings = load_config(self.agent.profile).get("models", "providers", PROVIDER)
+        port = urlsplit(as_text(dig(settings, "baseUrl"))).port
+        if not port:
+            raise Unlearned(Reason.GATEWAY_LOST, _("The gateway has started since the preview was made."))
+        calls = clearing_calls(name)
+        try:
+            model = ScriptedModel(calls, port, settings["apiKey"])
+        except OSError as error:
+            raise Unlearned(Reason.OPENCLAW_FAILED, f"127.0.0.1:{port}: {error.strerror}") from error
+        with model:
+            # Never cut short: the turn must be over before the text is put back.
+            self._scheduled_turn(
+                HARMLESS_REQUEST, [tool for tool, _a in calls], job.uncancellable(), model=MODEL
+            )
+
+    def settings_lag(self, job: Job) -> bool:
+        return self._link.settings_lag(job)
+
+    def apply_settings(self, job: Job, *, restart: bool) -> None:
+        if self._link.apply_settings(self.agent.profile, job, restart=restart):
+            self._tool_works = False

@@ -1,0 +1,75 @@
+from msgspec import structs
+
+from memlight.engine.check.layers.index import ignored_notes
+from memlight.engine.openclaw.memory.notes import NOTES_FOLDER, Skipped, adopted_name
+from memlight.engine.repair.plan.files import unreadable
+from memlight.engine.repair.plan.planner import Planner
+from memlight.engine.text.lines import decode
+from memlight.engine.trace.passage import WHY_IGNORED
+from memlight.files.looking import is_folder, is_link, read_bytes, real
+from memlight.model.language import _
+from memlight.model.plan import Option
+from memlight.model.work import Refused
+
+
+def sync_index(planner: Planner) -> str:
+    planner.sync = True
+    return _("OpenClaw brings its index up to date. No memory file is changed.")
+
+
+def rebuild_index(planner: Planner) -> str:
+    planner.rebuild = True
+    return _("OpenClaw builds its index anew. No memory file is changed.")
+
+
+def _chosen_notes(planner: Planner, *, leaving_out: Skipped | None = None) -> list[str]:
+    skipped = planner.survey.notes.skipped
+    options = [
+        Option(name, name, WHY_IGNORED[skipped[name]])
+        for name in ignored_notes(planner.survey)
+        if skipped[name] is not leaving_out
+    ]
+    if not options:
+        raise Refused(_("OpenClaw skips no notes."))
+    return sorted(planner.pick_many(_("Which files?"), options))
+
+
+def _dismiss(planner: Planner, names: list[str]) -> None:
+    preferences = planner.survey.preferences
+    dismissed = (*preferences.dismissed_notes, *names)
+    planner.prefer(_("Stop warning about them."), structs.replace(preferences, dismissed_notes=dismissed))
+
+
+def adopt_notes(planner: Planner) -> str:
+    folders = []
+    for name in _chosen_notes(planner, leaving_out=Skipped.ABSENT):
+        source = planner.workspace / name
+        if is_folder(source):
+            # Named as a further place to search, a folder stays current, which a copy would not.
+            planner.config.append((*planner.agent.search_keys, "extraPaths"), str(real(source)))
+            folders.append(name)
+            continue
+        if is_link(planner.workspace / NOTES_FOLDER):
+            raise Refused(_("The folder “memory” is a link, so a copy there would be skipped too."))
+        try:
+            content = decode(read_bytes(source)).encode()
+        except OSError as error:
+            raise unreadable(source, error) from error
+        copy = adopted_name(name)
+        copy = copy if planner.content(planner.workspace / copy) == content else planner.free_name(copy)
+        planner.write(
+            _("Copy {name} to {destination}.").format(name=name, destination=copy),
+            planner.workspace / copy,
+            content,
+        )
+        if copy != adopted_name(name):
+            folders.append(name)
+    if folders:
+        planner.rebuild = bool(planner.config.changes)
+        _dismiss(planner, folders)
+    return _("Search will cover these notes. The originals stay as they are.")
+
+
+def dismiss_notes(planner: Planner) -> str:
+    _dismiss(planner, _chosen_notes(planner))
+    return _("Nothing of OpenClaw’s changes.")

@@ -1,0 +1,109 @@
+from collections.abc import Mapping
+
+from msgspec import structs
+
+from memlight.engine.check.layers.search import impostors, needs_trigrams, retrieval
+from memlight.engine.check.observations import Subject
+from memlight.engine.check.survey import CANARY
+from memlight.engine.check.tracking import with_record
+from memlight.engine.openclaw.agent.search_switches import switch_search_on
+from memlight.engine.openclaw.memory.notes import NOTES_FOLDER
+from memlight.engine.openclaw.runtime.answers import Found
+from memlight.engine.repair.plan.planner import Planner
+from memlight.engine.text import record_text
+from memlight.engine.text.lines import append_block, split_bom, split_lines
+from memlight.model.language import _
+from memlight.model.plan import Proof
+from memlight.model.vocabulary import State
+from memlight.model.work import Refused
+
+_KEPT = f"{NOTES_FOLDER}/kept.md"
+
+
+def _failing(planner: Planner) -> list[tuple[Subject, Found]]:
+    seen = planner.before.observations
+    if seen is None or not isinstance(seen.searches, Mapping):
+        return []
+    tested = [(subject, seen.searches[subject.id]) for subject in seen.subjects]
+    return [pair for pair in tested if retrieval(*pair) is not State.OK]
+
+
+def enable_search(planner: Planner) -> str:
+    planner.notes += switch_search_on(planner.config, planner.agent)
+    if not planner.config.changes:
+        raise Refused(_("Search is switched on already."))
+    planner.restart = planner.agent.memory_plugin_off
+    planner.sync = planner.starts_search = True
+    return _("The agent will be able to search its notes.")
+
+
+def use_keyword_search(planner: Planner) -> str:
+    planner.config.set((*planner.agent.search_keys, "provider"), "none")
+    planner.rebuild = True
+    planner.notes.append(_("A question in other words than the note’s will no longer find it."))
+    return _("This agent will search by exact words, with no embedding provider.")
+
+
+def restart_gateway(planner: Planner) -> str:
+    planner.restart = planner.sync = True
+    return _("The gateway starts again, with the settings as they are now.")
+
+
+def tune_search(planner: Planner) -> str:
+    agent, failing = planner.agent, _failing(planner)
+    if not planner.survey.indexes_notes or "memory" not in agent.search_sources:
+        planner.config.set((*agent.search_keys, "sources"), ["memory", *agent.search_sources])
+    if any(hit.source == "sessions" for pair in failing for hit in impostors(*pair)):
+        planner.config.set((*agent.search_keys, "sources"), ["memory"])
+        planner.notes.append(_("Memory search will return notes only, and no chat transcripts."))
+    if any(needs_trigrams(planner.survey, subject.query) for subject, _found in failing):
+        planner.config.set((*agent.search_keys, "store", "fts", "tokenizer"), "trigram")
+        planner.notes.append(_("Search will match parts of words, which Korean, Chinese and Japanese need."))
+    if not planner.config.changes:
+        raise Refused(_("No search setting is at fault."))
+    planner.rebuild = True
+    tracked = planner.survey.locations
+    for subject, _found in failing:
+        if subject.path != CANARY and subject.id not in tracked:
+            planner.proofs.append(
+                Proof(subject.query, subject.path, subject.first_line, subject.last_line, subject.exact)
+            )
+    return _("The search settings are corrected for this agent.")
+
+
+def keep_passage(planner: Planner) -> str:
+    subjects = [subject for subject, _found in _failing(planner) if subject.path != CANARY]
+    if not subjects:
+        raise Refused(_("Search finds every passage that was tested."))
+    preferences = planner.survey.preferences
+    for subject in subjects:
+        lines = split_lines(split_bom(planner.text(subject.path))[1])[
+            subject.first_line - 1 : subject.last_line
+        ]
+        # A note of its own: in a long one, the passage would share its score with its neighbours.
+        note = planner.free_name(_KEPT)
+        planner.write_text(
+            _("Copy the passage to {name}.").format(name=note), note, append_block("", "".join(lines))
+        )
+        if record := next((record for record in preferences.records if record.id == subject.id), None):
+            preferences = with_record(preferences, record.id, structs.replace(record, path=note))
+        else:
+            planner.proofs.append(Proof(subject.query, note, 1, len(lines), subject.exact))
+    if preferences != planner.survey.preferences:
+        planner.prefer(_("Track the copy from now on."), preferences)
+    return _("The passage is copied to an undated note. The original stays.")
+
+
+def mark_superseded(planner: Planner) -> str:
+    marked = False
+    for subject, found in _failing(planner):
+        for hit in impostors(subject, found):
+            text = planner.text(hit.path) if hit.source == "memory" and hit.path != subject.path else ""
+            if (new := record_text.mark_superseded(text, subject.id)) != text:
+                planner.write_text(
+                    _("Mark the copy in {name} as superseded.").format(name=hit.path), hit.path, new
+                )
+                marked = True
+    if not marked:
+        raise Refused(_("No other note stands in for a tracked record."))
+    return _("The older copy stays readable, but no longer answers to the record’s id.")

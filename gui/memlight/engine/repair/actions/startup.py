@@ -1,0 +1,135 @@
+import hashlib
+import math
+
+from memlight.engine.check.layers.bootstrap import incomplete_others
+from memlight.engine.check.layers.search import known_obstacle
+from memlight.engine.openclaw.memory.notes import NOTES_FOLDER
+from memlight.engine.openclaw.memory.startup import Startup, Withheld, predict_startup, with_content
+from memlight.engine.openclaw.memory.trust import MEMORY, USER, WorkspaceState
+from memlight.engine.repair.plan.files import settled
+from memlight.engine.repair.plan.planner import Planner
+from memlight.engine.text.lines import newline_of, split_lines
+from memlight.engine.text.sections import curate, sections, suggest
+from memlight.files.looking import is_link
+from memlight.model.classify import NEAR_LIMIT
+from memlight.model.language import _
+from memlight.model.plan import Curation, Option, PickMany, Proof
+from memlight.model.steps import ChangeMode
+from memlight.model.work import Refused
+
+_HEADROOM = 1.25
+_CHARACTERS_PER_TOKEN = 4
+
+
+def _thousands(number: float) -> int:
+    return math.ceil(number / 1000) * 1000
+
+
+def raise_budget(planner: Planner) -> str:
+    survey, agent = planner.survey, planner.agent
+    now = survey.startup
+    # Other files are given room only when MEMORY.md is not the matter.
+    others = [file for file in incomplete_others(now) if now.memory.cut.whole and not file.withheld]
+    largest = max(
+        file.cut.raw
+        for file in (now.memory, *others)
+        if file.name != USER or not agent.release.traits.caps_user_file
+    )
+    per_file = agent.file_budget
+    if largest >= NEAR_LIMIT * per_file:
+        per_file = _thousands(largest * _HEADROOM)
+    unbounded = predict_startup(agent, survey.files, survey.state, (per_file, 2**53))
+    earlier = sum(file.spent for file in unbounded.files[:-1])
+    total = agent.total_budget
+    if now.memory.cut.raw + 64 >= NEAR_LIMIT * (total - earlier):
+        total = _thousands(earlier + 100 + now.memory.cut.raw * _HEADROOM)
+
+    keys = ("agents", "defaults") if agent.release.traits.shared_startup_settings else agent.member.keys
+    for key, old, new in (
+        ("bootstrapMaxChars", agent.file_budget, per_file),
+        ("bootstrapTotalMaxChars", agent.total_budget, total),
+    ):
+        if new != old:
+            planner.config.set((*keys, key), new)
+    if not planner.config.changes:
+        raise Refused(_("The budget is large enough already."))
+    if agent.release.traits.shared_startup_settings:
+        planner.notes.append(_("This release has one budget for all agents."))
+    then = predict_startup(agent, survey.files, survey.state, (per_file, total))
+    message = _("MEMORY.md then has room for {new:,} characters instead of {old:,}.")
+    planner.notes.append(message.format(new=then.memory.limit, old=now.memory.limit))
+    added = max(0, sum(file.spent for file in then.files) - sum(file.spent for file in now.files))
+    message = _("Every turn then sends {characters:,} more characters to the model, about {tokens:,} tokens.")
+    planner.notes.append(message.format(characters=added, tokens=added // _CHARACTERS_PER_TOKEN))
+    return _("All of MEMORY.md will fit, with room to grow. The file itself is not edited.")
+
+
+def startup_with(planner: Planner, text: str) -> Startup:
+    """With this MEMORY.md, once any review has cleared its trust record."""
+    survey = planner.survey
+    files = with_content(survey.files, MEMORY, text.encode("utf-8", "surrogateescape"))
+    records = {name: record for name, record in survey.state.records.items() if name != MEMORY}
+    return predict_startup(planner.agent, files, WorkspaceState(records, survey.state.setup_complete))
+
+
+def curate_memory(planner: Planner) -> str:
+    survey = planner.survey
+    text, note = planner.text(MEMORY), planner.free_name(f"{NOTES_FOLDER}/moved-from-memory.md")
+    places = [place for place in survey.locations.values() if place.path == MEMORY]
+    pinned = frozenset(line for place in places for line in range(place.first_line, place.last_line + 1))
+
+    def fits(kept: str) -> bool:
+        memory = startup_with(planner, kept).memory
+        return not memory.withheld and memory.cut.raw * _HEADROOM <= memory.limit
+
+    lines, parts = split_lines(text), sections(text)
+    options = []
+    for part in parts:
+        tracked = not pinned.isdisjoint(range(part.first_line, part.last_line + 1))
+        size = _("{count:,} characters").format(
+            count=sum(map(len, lines[part.first_line - 1 : part.last_line]))
+        )
+        options.append(
+            Option(
+                part.key, part.title, _("Holds a tracked record") if tracked else size, part.fixed or tracked
+            )
+        )
+    wanted = planner.choices.many
+    wanted = suggest(text, pinned_lines=pinned, fits=fits, note_path=note) if wanted is None else wanted
+    chosen = frozenset(option.key for option in options if option.key in wanted and not option.locked)
+    curated = curate(text, chosen, note)
+    then = startup_with(planner, curated.kept)
+    picking = PickMany(_("Which sections should move to a note?"), tuple(options), chosen)
+    spans = {part.key: (part.first_line, part.last_line) for part in parts}
+    planner.forms.append(Curation(picking, spans, startup_with(planner, text).cut_map, then.cut_map))
+
+    if known_obstacle(survey) or not survey.indexes_notes or is_link(planner.workspace / NOTES_FOLDER):
+        planner.blocker = _("This agent cannot search its notes, so it could not find the moved text.")
+    elif not chosen:
+        planner.blocker = _("Tick the sections to move.")
+    elif then.memory.withheld or not then.memory.cut.whole:
+        planner.blocker = _("MEMORY.md would still be cut. Tick more sections, or raise the budget.")
+    if chosen:
+        # The mark lets a search prove the note without sending any of its sentences as a query.
+        mark = hashlib.sha256(planner.before.diagnosis.checked_at.isoformat().encode()).hexdigest()[:10]
+        heading = f"Moved out of MEMORY.md (mark {mark})." + newline_of(text) * 2
+        planner.write_text(
+            _("Write the sections to {name}.").format(name=note), note, heading + curated.moved
+        )
+        planner.write_text(_("Take them out of MEMORY.md, and leave a pointer."), MEMORY, curated.kept)
+        planner.proofs.append(Proof(mark, note, 1, 1, exact=False))
+    return _("The ticked sections move word for word to a note that the agent can search.")
+
+
+def enable_bootstrap(planner: Planner) -> str:
+    memory = planner.survey.memory
+    if not planner.agent.injects:
+        planner.config.set((*planner.agent.member.keys, "contextInjection"), "always")
+    if isinstance(memory.error, PermissionError) and memory.status:
+        mode = memory.status.st_mode & 0o7777
+        planner.steps.append(
+            ChangeMode(_("Let its owner read and write MEMORY.md."), settled(memory.path), mode, mode | 0o600)
+        )
+    elif planner.survey.startup.memory.withheld is not Withheld.SWITCHED_OFF:
+        raise Refused(_("No permission or setting that Memlight knows of blocks the file."))
+    return _("New sessions will load MEMORY.md.")

@@ -1,0 +1,1 @@
+"""Carrying steps out, and taking them back."""

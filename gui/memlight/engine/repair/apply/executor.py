@@ -1,0 +1,136 @@
+"""Applies, undoes and recovers the steps of repairs. Callers hold `exclusive()` around whatever writes."""
+
+from collections.abc import Iterable, Iterator
+from contextlib import ExitStack, contextmanager, suppress
+from datetime import datetime
+
+from memlight.engine.repair.apply.preferences import rebased
+from memlight.engine.repair.apply.rehearsal import rehearse, require_no_conflict
+from memlight.engine.repair.apply.run import Perform, Run, reverse
+from memlight.engine.repair.apply.writing import naming_the_cause
+from memlight.engine.store.journal import Entry, Journal, Status
+from memlight.engine.store.store import AgentStore
+from memlight.files.private import locked
+from memlight.model.actions import ACTIONS
+from memlight.model.language import _
+from memlight.model.plan import Conflict
+from memlight.model.steps import ApplySettings, ChangeFile, FileStep, Step, SyncIndex
+from memlight.model.vocabulary import Action
+from memlight.model.work import Job, Refused
+
+__all__ = ["Conflict", "Entry", "Executor", "Status"]
+
+_RECOVERED = {
+    Status.ROLLED_BACK: _("“{work}” was cut short. Everything is back as it was before."),
+    Status.APPLIED: _("“{work}” was cut short, and has now been finished."),
+}
+
+
+class Executor:
+    def __init__(self, agent: AgentStore, perform: Perform) -> None:
+        self._lock = agent.folder / "work.lock"
+        self._journal = Journal(agent)
+        self._perform = perform
+        self._preferences = agent.preferences
+
+    @contextmanager
+    def exclusive(self) -> Iterator[None]:
+        with ExitStack() as held:
+            with naming_the_cause(self._lock.parent):
+                try:
+                    held.enter_context(locked(self._lock, wait=False))
+                except BlockingIOError:
+                    message = _("Another Memlight is working on this agent. Try again when it is done.")
+                    raise Refused(message) from None
+            yield
+
+    def apply(self, action: Action, steps: Iterable[Step], job: Job) -> Entry:
+        steps = tuple(steps)
+        self._require_recovered(job)
+        require_no_conflict(steps)
+        return self._run(action, steps, len(steps), None, job).entry
+
+    def entries(self) -> tuple[Entry, ...]:
+        """Newest first. An undo is an entry too, with `undoes` set."""
+        return tuple(self._journal.entries())
+
+    def last(self) -> Entry | None:
+        """The repair that an undo would take back."""
+        applied = self._journal.entries(Status.APPLIED)
+        return next((entry for entry in applied if not entry.undoes and _reversed(entry)), None)
+
+    def undo_steps(self, entry: Entry) -> tuple[Step, ...]:
+        return self._way_back(entry) + _repeated(entry)
+
+    def _way_back(self, entry: Entry) -> tuple[Step, ...]:
+        return tuple(rebased(step, self._preferences) for step in _reversed(entry))
+
+    def conflicts(self, entry: Entry) -> tuple[Conflict, ...]:
+        return tuple(rehearse(self._way_back(entry), entry.folders))
+
+    def undo(self, entry: Entry, job: Job, extra: tuple[Step, ...] = ()) -> tuple[str, ...]:
+        """Returns a sentence for each `ApplySettings` or `SyncIndex` that failed once the files were back."""
+        self._require_recovered(job)
+        if not any(applied.id == entry.id for applied in self._journal.entries(Status.APPLIED)):
+            raise Refused(_("This repair is no longer in place, so there is nothing to undo."))
+        if conflicts := self.conflicts(entry):
+            message = _(
+                "Undoing would overwrite what has changed since the repair: {paths}. Nothing was changed."
+            )
+            raise Refused(message.format(paths=", ".join(str(conflict.path) for conflict in conflicts)))
+        required = self._way_back(entry) + extra
+        require_no_conflict(required, entry.folders)
+        return tuple(self._run(entry.action, required + _repeated(entry), len(required), entry, job).notices)
+
+    def recover(self, job: Job) -> tuple[str, ...]:
+        with naming_the_cause(self._journal.folder):
+            damaged = self._journal.tidy()
+        message = _(
+            "The record of an earlier repair is damaged, so it cannot be undone. It is kept in {path}."
+        )
+        sentences = [message.format(path=path) for path in damaged]
+        for entry in tuple(self._journal.entries(Status.RUNNING)):
+            run = Run(self._journal, entry, self._perform)
+            if entry.begun > entry.required:
+                run.finish(job.uncancellable())
+            else:
+                run.roll_back(job.uncancellable())
+            title = ACTIONS[entry.action].title
+            work = _("Undo: {step}").format(step=title) if entry.undoes else title
+            sentences.append(_RECOVERED.get(run.entry.status, _("“{work}” was cut short.")).format(work=work))
+            sentences += run.notices
+        return tuple(sentences)
+
+    def expire(self, now: datetime) -> None:
+        """Forgets entries older than 90 days, with their copies, but always keeps the newest 10."""
+        with suppress(OSError):
+            self._journal.expire(now)
+
+    def _require_recovered(self, job: Job) -> None:
+        """New work must not start on top of work that was cut short, which its preview knew nothing of."""
+        if sentences := self.recover(job):
+            raise Refused(" ".join([*sentences, _("Check again before you go on.")]))
+
+    def _run(
+        self, action: Action, steps: tuple[Step, ...], required: int, undoes: Entry | None, job: Job
+    ) -> Run:
+        job.stop_if_cancelled()
+        with naming_the_cause(self._journal.folder):
+            entry = self._journal.begin(action, steps, required, undoes)
+        run = Run(self._journal, entry, self._perform)
+        run.carry_out(job)
+        return run
+
+
+def _reversed(entry: Entry) -> tuple[Step, ...]:
+    """Leaves out rescued copies, and changes that the repair itself took back."""
+    return tuple(
+        reverse(step)
+        for step in reversed(entry.steps)
+        if isinstance(step, FileStep)
+        and not (isinstance(step, ChangeFile) and (step.lasting or step.passing))
+    )
+
+
+def _repeated(entry: Entry) -> tuple[Step, ...]:
+    return tuple(step for step in entry.steps if isinstance(step, ApplySettings | SyncIndex))

@@ -1,0 +1,1 @@
+"""From what a repair wants to the steps that the owner previews."""

@@ -1,0 +1,131 @@
+"""Collects what a repair wants, and adds what each owes: settings applied, trust kept, index synced."""
+
+import os
+from pathlib import Path
+
+from msgspec import structs
+
+from memlight.engine.check.report import Report
+from memlight.engine.check.survey import Survey
+from memlight.engine.openclaw.config.draft import ConfigDraft
+from memlight.engine.repair.plan import indexing, settings, trusting
+from memlight.engine.repair.plan.files import NEW_FILE_MODE, change, settled, state_of
+from memlight.engine.store.store import Preferences
+from memlight.files.looking import is_absent, is_link
+from memlight.model.language import _
+from memlight.model.plan import Choices, Form, Option, PickMany, PickOne, Plan, Proof, Review
+from memlight.model.steps import ChangeFile, Regular, Step
+from memlight.model.vocabulary import Action
+from memlight.model.work import Refused
+
+
+class Planner:
+    def __init__(self, survey: Survey, before: Report, choices: Choices) -> None:
+        self.survey, self.before, self.choices = survey, before, choices
+        self.agent = survey.agent
+        self.workspace = survey.workspace  # as it will be afterwards
+        self.config = ConfigDraft(self.agent.profile, self.agent.config)
+        self.steps: list[Step] = []
+        self.notes: list[str] = []
+        self.forms: list[Form] = []
+        self.reviews: list[Review] = []
+        self.proofs: list[Proof] = []
+        self.blocker: str | None = None
+        self.restart = False
+        self.sync = False
+        self.rebuild = False
+        self.restores_from_index = False
+        self.starts_search = False
+        self.retrust: list[str] = []
+        self._read: dict[Path, ChangeFile] = {}
+        self._edits: dict[Path, ChangeFile] = {}
+
+    def _as_it_is(self, path: Path) -> ChangeFile:
+        """Each file is read once, so that an edit is checked against the very bytes that it was made from."""
+        if settled(path) not in self._read:
+            self._read[settled(path)] = change("", path, None)
+        return self._read[settled(path)]
+
+    def planned(self, path: Path) -> ChangeFile | None:
+        return self._edits.get(settled(path))
+
+    def content(self, path: Path) -> bytes | None:
+        """As it will be after the edits so far."""
+        edit = self.planned(path)
+        state = edit.after if edit else self._as_it_is(path).before
+        return state.content if isinstance(state, Regular) else None
+
+    def text(self, name: str) -> str:
+        """Bytes that are not UTF-8 survive the way back through `write_text`."""
+        return (self.content(self.workspace / name) or b"").decode("utf-8", "surrogateescape")
+
+    def write(self, label: str, path: Path, content: bytes | None, *, mode: int | None = None) -> None:
+        step = self._as_it_is(path)
+        kept_mode = step.before.mode if isinstance(step.before, Regular) else mode or NEW_FILE_MODE
+        after = None if content is None else Regular(content, kept_mode)
+        self._edits[step.path] = structs.replace(step, label=label, after=after)
+        self.sync = True
+
+    def expect(self, step: ChangeFile) -> None:
+        """Takes note of a change that was planned elsewhere."""
+        self._edits[step.path] = step
+
+    def write_text(self, label: str, name: str, text: str) -> None:
+        path = self.workspace / name
+        if is_link(path):
+            raise Refused(_("{path} is a link, and Memlight does not write through links.").format(path=path))
+        if b"\0" in (self.content(path) or b""):
+            raise Refused(_("{path} is not UTF-8 text, so Memlight does not edit it.").format(path=path))
+        self.write(label, path, text.encode("utf-8", "surrogateescape"))
+
+    def free_name(self, name: str) -> str:
+        stem, ending = os.path.splitext(name)
+        number = 1
+        while not is_absent(self.workspace / name) or self.planned(self.workspace / name):
+            number += 1
+            name = f"{stem}-{number}{ending}"
+        return name
+
+    def prefer(self, label: str, preferences: Preferences) -> None:
+        """Memlight's own notes change through the journal too, so that one undo covers both."""
+        document = self.survey.kept.preferences
+        after = Regular(document.encode(preferences), NEW_FILE_MODE)
+        self.steps.append(
+            ChangeFile(label, settled(document.path), state_of(document.path), after, show_diff=False)
+        )
+
+    def pick_one(self, prompt: str, options: list[Option]) -> str:
+        keys = [option.key for option in options]
+        chosen = self.choices.one if self.choices.one in keys else keys[0]
+        if len(options) > 1:
+            self.forms.append(PickOne(prompt, tuple(options), chosen))
+        return chosen
+
+    def pick_many(self, prompt: str, options: list[Option]) -> frozenset[str]:
+        keys = frozenset(option.key for option in options)
+        chosen = keys if self.choices.many is None else keys & self.choices.many
+        self.forms.append(PickMany(prompt, tuple(options), chosen))
+        if not chosen:
+            self.blocker = _("Tick at least one.")
+        return chosen
+
+    def finish(self, action: Action, summary: str) -> Plan:
+        rescue, sync = indexing.steps(self)
+        steps = [
+            *rescue,
+            *self.steps,
+            *self._edits.values(),
+            *settings.steps(self),
+            *trusting.steps(self),
+            *sync,
+        ]
+        return Plan(
+            action=action,
+            summary=summary,
+            steps=tuple(steps),
+            notes=tuple(self.notes),
+            forms=tuple(self.forms),
+            reviews=tuple(self.reviews),
+            proofs=tuple(self.proofs),
+            blocker=self.blocker,
+        )

@@ -1,0 +1,54 @@
+"""The steps that put a config draft on disk and into a running gateway."""
+
+import json
+from typing import TYPE_CHECKING, Any
+
+from memlight.engine.openclaw.config.draft import ConfigDraft
+from memlight.engine.repair.plan.files import NEW_FILE_MODE, state_of
+from memlight.model.language import _
+from memlight.model.steps import ApplySettings, ChangeFile, Regular, Step
+
+if TYPE_CHECKING:
+    from memlight.engine.repair.plan.planner import Planner
+
+
+def _shown(value: Any) -> str:
+    return _("OpenClaw’s default") if value is None else json.dumps(value, ensure_ascii=False)
+
+
+def file_changes(draft: ConfigDraft, label: str) -> list[ChangeFile]:
+    """No diff is shown: the lines around a setting can hold a key."""
+    steps = []
+    for path, content in draft.files.items():
+        present, original = state_of(path), draft.original.files.get(path)
+        mode = present.mode if isinstance(present, Regular) else NEW_FILE_MODE
+        before = None if original is None else Regular(original, mode)
+        steps.append(ChangeFile(label, path, before, Regular(content, mode), show_diff=False))
+    return steps
+
+
+def take_effect(planner: "Planner", restart: bool = False) -> ApplySettings:
+    if not planner.survey.gateway_running:
+        return ApplySettings(_("OpenClaw uses the new settings from its next session on."))
+    if restart or not planner.agent.reloads_settings:
+        return ApplySettings(_("Restart the gateway. The agents are away for a few seconds."), restart=True)
+    return ApplySettings(
+        _("Wait until the gateway uses the settings, and restart it if it does not by itself.")
+    )
+
+
+def steps(planner: "Planner") -> list[Step]:
+    draft = planner.config
+    if not draft.changes:
+        return [take_effect(planner, restart=True)] if planner.restart else []
+    change = _("Change {setting} from {old} to {new}.")
+    label = " ".join(
+        change.format(setting=".".join(map(str, keys)), old=_shown(old), new=_shown(new))
+        for keys, old, new in draft.changes
+    )
+    planner.notes.append(
+        _("OpenClaw checks the new settings before they are saved. Your comments and layout stay.")
+    )
+    if planner.restart and not planner.agent.release.traits.incognito:
+        planner.notes.append(_("If OpenClaw’s gateway is running, restart it afterwards."))
+    return [*file_changes(draft, label), take_effect(planner, planner.restart)]

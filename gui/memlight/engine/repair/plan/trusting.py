@@ -1,0 +1,113 @@
+"""No edit of ours may cost the agent a startup file: where one would, the plan includes a review."""
+
+from collections.abc import Sequence
+from typing import TYPE_CHECKING
+
+from msgspec import structs
+
+from memlight.engine.openclaw.agent.agent import Agent
+from memlight.engine.openclaw.config.draft import ConfigDraft
+from memlight.engine.openclaw.disk import content_hash
+from memlight.engine.openclaw.errors import attempt
+from memlight.engine.openclaw.memory.index import indexed_text
+from memlight.engine.openclaw.memory.trust import GUARDED, TrustRecord, read_workspace_state
+from memlight.engine.openclaw.runtime.scripted_model import add_to_config
+from memlight.engine.repair.plan import settings
+from memlight.engine.repair.plan.files import settled, state_of
+from memlight.engine.store.versions import Versions
+from memlight.engine.text.record_text import diff
+from memlight.model.evidence import Trust
+from memlight.model.language import _
+from memlight.model.plan import Review
+from memlight.model.steps import ChangeFile, ClearTrust, Regular, Step
+
+if TYPE_CHECKING:
+    from memlight.engine.repair.plan.planner import Planner
+
+
+def _last_trusted(planner: "Planner", name: str, record: TrustRecord) -> str | None:
+    """The text that the agent itself last wrote, if the index or a kept version still has it."""
+    if record.untrusted:
+        return None
+    if attempt(lambda: planner.survey.index.hashes.get(name)) == record.file_hash:
+        indexed = attempt(indexed_text, planner.agent, name)
+        return indexed if isinstance(indexed, str) else None
+    versions = Versions(planner.survey.kept)
+    copies = (versions.read(version.id) for version in versions.list())
+    return next(
+        (copy.decode("utf-8", "replace") for copy in copies if content_hash(copy) == record.file_hash), None
+    )
+
+
+def _obstacle(agent: Agent, through_gateway: bool) -> str | None:
+    if not agent.installation.program:
+        return _("The OpenClaw program was not found.")
+    if through_gateway and (agent.other_runtime or agent.setting("sandbox", "mode") not in (None, "off")):
+        return _("The agent runs in a sandbox or on another runtime. Quit OpenClaw, then try again.")
+    if through_gateway and not (agent.may_use("write") and agent.may_use("apply_patch")):
+        return _("The agent is denied the file tools that clear the mark. Quit OpenClaw, then try again.")
+    return None
+
+
+def unreviewed(done: Sequence[Step], undoing: Sequence[Step]) -> list[Review]:
+    """Text that an undo brings back into a file whose mark is gone, although nobody vouched for that text."""
+    cleared = {step.path for step in done if isinstance(step, ClearTrust) and not step.was_trusted}
+    return [
+        Review(step.path.name, step.after.content.decode("utf-8", "replace"))
+        for step in undoing
+        if isinstance(step, ChangeFile) and step.path in cleared and isinstance(step.after, Regular)
+    ]
+
+
+def steps(planner: "Planner") -> list[Step]:
+    edited = [
+        name for name in GUARDED if planner.planned(planner.workspace / name) or name in planner.retrust
+    ]
+    if not edited:
+        return []
+    state = read_workspace_state(planner.agent, planner.workspace)
+    clearing: list[Step] = []
+    for name in edited:
+        path = settled(planner.workspace / name)
+        edit = planner.planned(path)
+        before = edit.before if edit else state_of(path)
+        file = edit.after if edit else before
+        if not isinstance(file, Regular) or state.trust(name, file.content) is Trust.FINE:
+            continue
+        text = file.content.decode("utf-8", "replace")
+        trusted_now = isinstance(before, Regular) and state.trust(name, before.content) is Trust.FINE
+        known = None if trusted_now else _last_trusted(planner, name, state.records[name])
+        planner.reviews.append(Review(name, text, None if known is None else diff(known, text), trusted_now))
+        label = _(
+            "OpenClaw’s own tool deletes {name} with its trust mark, and Memlight puts the same text back."
+        )
+        clearing.append(ClearTrust(label.format(name=name), path, file, trusted_now))
+    if not clearing:
+        return []
+
+    through_gateway = planner.survey.gateway_running
+    planner.notes.append(
+        _(
+            "OpenClaw drops a startup file that someone else has edited, as a defence against planted text. "
+            "Read the text, and go on only if all of it is yours. No chat model is called."
+        )
+    )
+    if obstacle := _obstacle(planner.agent, through_gateway):
+        planner.blocker = _(
+            "The trust mark cannot be cleared safely here, so nothing is changed. {why}"
+        ).format(why=obstacle)
+    if not through_gateway:
+        return clearing
+    draft = ConfigDraft(planner.agent.profile, planner.config.config)
+    add_to_config(draft, planner.agent)
+    added = settings.file_changes(
+        draft, _("For a few seconds, add a helper on this computer to OpenClaw’s models.")
+    )
+    added = [structs.replace(step, passing=True) for step in added]
+    removed = [
+        structs.replace(
+            step, label=_("Take the helper out of the settings again."), before=step.after, after=step.before
+        )
+        for step in added
+    ]
+    return [*added, settings.take_effect(planner), *clearing, *removed, settings.take_effect(planner)]

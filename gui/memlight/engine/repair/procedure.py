@@ -1,0 +1,243 @@
+"""The one way of every repair: evidence before, preview, yes, action, evidence after, undo."""
+
+from collections.abc import Sequence
+from datetime import UTC, datetime
+
+from msgspec import Struct, structs
+
+from memlight.engine.check.observations import Subject
+from memlight.engine.check.practice import is_practice
+from memlight.engine.check.report import Report
+from memlight.engine.check.runner import check, tidy
+from memlight.engine.check.survey import Survey
+from memlight.engine.openclaw.config.draft import ConfigDraft
+from memlight.engine.openclaw.config.reading import load_config
+from memlight.engine.openclaw.errors import Unlearned
+from memlight.engine.repair import tracing
+from memlight.engine.repair.actions.table import PLANNERS
+from memlight.engine.repair.apply.executor import Executor
+from memlight.engine.repair.apply.performing import Performer
+from memlight.engine.repair.outcome import layer_of, outcome_of
+from memlight.engine.repair.plan import indexing, trusting
+from memlight.engine.repair.plan.planner import Planner
+from memlight.engine.services import Services
+from memlight.engine.store.history import History
+from memlight.engine.watch.safety_net import loss
+from memlight.model.actions import ACTIONS
+from memlight.model.catalogue import STATES, headline
+from memlight.model.language import _
+from memlight.model.plan import Choices, Conflict, Plan
+from memlight.model.steps import ChangeFile, Regular, Step, SyncIndex
+from memlight.model.target import Target
+from memlight.model.vocabulary import Action, Depth, Layer, Light, Outcome
+from memlight.model.work import Cancelled, Job, Refused
+
+# These are of use without a failing light, once the workspace and the file are in order.
+_ANY_TIME = (
+    Action.SAVE_RECORD,
+    Action.RENEW_RECORD,
+    Action.RETIRE_RECORD,
+    Action.CURATE_MEMORY,
+    Action.REVIEW_AND_TRUST,
+)
+_FOR_A_NAMED_RECORD = (Action.RESTORE_RECORD, Action.ACCEPT_RECORD, Action.MOVE_RECORD)
+
+
+class Result(Struct, frozen=True):
+    action: Action
+    outcome: Outcome
+    before: Report
+    after: Report | None
+    sentences: tuple[str, ...]
+    can_undo: bool
+    next_action: Action | None
+
+
+class UndoPlan(Struct, frozen=True):
+    action: Action
+    at: datetime
+    plan: Plan
+    conflicts: tuple[Conflict, ...]
+    entry: str
+    extra: tuple[Step, ...] = ()
+
+
+def offered(report: Report) -> list[Action]:
+    """Smallest first. Where a layer fails, they are all the first failure's, or a traced passage's."""
+    return tracing.actions(report) or [action for layer in Layer for action in report.details[layer].actions]
+
+
+def depth_for(action: Action | None, shown: Report | None = None) -> Depth:
+    """Only a repair of the Decision light needs the agent's own model, which costs money."""
+    for_decision = action is Action.MOVE_RECORD or (shown and action in shown.details[Layer.DECISION].actions)
+    return Depth.SESSION if for_decision else Depth.RUNTIME
+
+
+def gather_before(
+    services: Services,
+    target: Target,
+    action: Action | None,
+    job: Job,
+    depth: Depth | None = None,
+    extra: Sequence[Subject] = (),
+) -> Report:
+    return tracing.check_with(services, target, depth or depth_for(action), job, extra)
+
+
+def _planner(services: Services, before: Report, choices: Choices) -> Planner:
+    survey = Survey(services, before.target, before.observations.workspace if before.observations else None)
+    survey.require_settings()
+    return Planner(survey, before, choices)
+
+
+def plan(services: Services, before: Report, action: Action, choices: Choices | None = None) -> Plan:
+    choices = choices or Choices()
+    after_loss = action is Action.RESTORE_MEMORY and loss(services, before)
+    sound = all(before.diagnosis[layer].light is not Light.FAIL for layer in (Layer.WORKSPACE, Layer.FILE))
+    on_request = action in _ANY_TIME or (choices.record_id and action in _FOR_A_NAMED_RECORD)
+    if not (action in offered(before) or after_loss or (on_request and sound)):
+        failure = before.diagnosis.first(Light.FAIL)
+        cause = headline(failure) if failure else _("The check just made found nothing that it would mend.")
+        raise Refused(
+            _("“{title}” is not the next step. {cause}").format(title=ACTIONS[action].title, cause=cause)
+        )
+    try:
+        planner = _planner(services, before, choices)
+        planner.choices = tracing.aim(planner.survey, before, action, choices)
+        return planner.finish(action, PLANNERS[action](planner))
+    except Unlearned as error:
+        raise Refused(error.explanation) from error
+
+
+def _require_yes(plan: Plan, vouched: bool) -> None:
+    if plan.blocker:
+        raise Refused(plan.blocker)
+    if plan.reviews and not vouched:
+        raise Refused(_("Read the text and say that it is yours first. Nothing was changed."))
+
+
+def _next_action(action: Action, outcome: Outcome, after: Report) -> Action | None:
+    """The next failed layer's repair, or the next smallest one where this did not work."""
+    # The next repair starts from the whole agent's lights again.
+    actions = [action for layer in Layer for action in after.details[layer].actions]
+    if outcome is not Outcome.REPAIRED and action in actions:
+        actions = actions[actions.index(action) + 1 :]
+    return actions[0] if actions and after.diagnosis.first(Light.FAIL) else None
+
+
+def carry_out(services: Services, before: Report, plan: Plan, job: Job, *, vouched: bool = False) -> Result:
+    _require_yes(plan, vouched)
+    target, action = before.target, plan.action
+    performer = Performer(services, target)
+    executor = Executor(services.store.agent(target), performer)
+    # Sample agents can be repaired with no OpenClaw to judge their settings, and none to prove the result.
+    make_believe = is_practice(services) and not services.agent(target).installation.program
+    with executor.exclusive():
+        if not make_believe:
+            performer.validate(plan.steps, job)
+        entry = executor.apply(action, plan.steps, job)
+        executor.expire(datetime.now(UTC))
+        can_undo = (last := executor.last()) is not None and last.id == entry.id
+        extra = [Subject(id=f"proof:{proof.path}", **structs.asdict(proof)) for proof in plan.proofs]
+        try:
+            subjects = [*extra, *tracing.passages(before)]
+            after = tracing.check_with(services, target, before.diagnosis.depth, job, subjects, action)
+        except Cancelled:
+            after = None
+
+    outcome, sentences = Outcome.UNVERIFIED, [_("The change was made, but the check after it was cancelled.")]
+    if after:
+        was, now = tracing.judged(before), tracing.judged(after)
+        outcome = outcome_of(action, was.diagnosis, now.diagnosis, has_proofs=bool(extra))
+        sentences = _explain(action, outcome, was, now)
+        if extra and outcome is Outcome.REPAIRED:
+            sentences.append(_("Search finds the text in {path}.").format(path=extra[0].path))
+        if make_believe and outcome is Outcome.NOT_REPAIRED and performer.notices:
+            outcome, sentences = (
+                Outcome.UNVERIFIED,
+                [_("The change was made, but only OpenClaw can prove it.")],
+            )
+    notices = [notice for notice in performer.notices if sentences[0] not in notice]
+    History(services.store).record_repair(target, action, outcome)
+    following = _next_action(action, outcome, after) if after else None
+    return Result(action, outcome, before, after, (*sentences, *notices), can_undo, following)
+
+
+def _explain(action: Action, outcome: Outcome, before: Report, after: Report) -> list[str]:
+    layer = layer_of(action, before.diagnosis)
+    if outcome is Outcome.REPAIRED:
+        entry = STATES.get(before.diagnosis[layer].state)
+        observed = entry and action in entry.actions and after.diagnosis[layer].light is Light.PASS
+        return [entry.verification if entry and observed else headline(after.diagnosis[layer])]
+    wanted = Light.UNKNOWN if outcome is Outcome.UNVERIFIED else Light.FAIL
+    later = after.diagnosis.findings[list(Layer).index(layer) :]
+    finding = after.diagnosis[layer] if after.diagnosis[layer].light is Light.WARN else None
+    finding = next((each for each in later if each.light is wanted), finding or after.diagnosis[layer])
+    return [headline(finding), *after.details[finding.layer].sentences]
+
+
+def _guard_undo(services: Services, target: Target, steps: Sequence[Step]) -> tuple[Planner, list[Step]]:
+    """Going back is an outside edit too, and its sync can drop text that only the index holds."""
+    planner = _planner(services, check(services, target, Depth.FILES, Job()), Choices())
+    drafts = {}
+    for step in steps:
+        if isinstance(step, ChangeFile) and isinstance(step.after, Regular):
+            planner.expect(step)
+            drafts[step.path] = step.after.content
+    planner.config = ConfigDraft(planner.agent.profile, load_config(planner.agent.profile, drafts))
+    planner.sync = any(isinstance(step, SyncIndex) for step in steps)
+    return planner, [*indexing.steps(planner)[0], *trusting.steps(planner)]
+
+
+def plan_undo(services: Services, target: Target) -> UndoPlan | None:
+    executor = Executor(services.store.agent(target), Performer(services, target))
+    if not (entry := executor.last()):
+        return None
+    steps, conflicts = executor.undo_steps(entry), executor.conflicts(entry)
+    summary = _("Takes back “{title}”.").format(title=ACTIONS[entry.action].title)
+    preview = Plan(action=entry.action, summary=summary, steps=steps)
+    extra: list[Step] = []
+    if conflicts:
+        blocker = _("Something has been written since the repair, and undoing would overwrite it.")
+        preview = structs.replace(preview, blocker=blocker)
+    else:
+        try:
+            planner, extra = _guard_undo(services, target, steps)
+            planner.reviews += trusting.unreviewed(entry.steps, steps)
+            guarded = {
+                "notes": tuple(planner.notes),
+                "reviews": tuple(planner.reviews),
+                "blocker": planner.blocker,
+            }
+            preview = structs.replace(preview, steps=(*steps, *extra), **guarded)
+        except Unlearned as error:
+            preview = structs.replace(preview, blocker=error.explanation)
+    return UndoPlan(entry.action, entry.time, preview, conflicts, entry.id, tuple(extra))
+
+
+def undo(
+    services: Services, target: Target, undo_plan: UndoPlan, job: Job, *, vouched: bool = False
+) -> tuple[str, ...]:
+    """Returns what the operator should know, if anything."""
+    _require_yes(undo_plan.plan, vouched)
+    performer = Performer(services, target)
+    executor = Executor(services.store.agent(target), performer)
+    with executor.exclusive():
+        entry = executor.last()
+        if entry is None or entry.id != undo_plan.entry:
+            raise Refused(_("Another repair was made or undone since this preview."))
+        return (*executor.undo(entry, job, undo_plan.extra), *performer.notices)
+
+
+def recover(services: Services, target: Target, job: Job) -> tuple[str, ...]:
+    """Finishes or rolls back what was cut short, and clears up after a killed check."""
+    executor = Executor(services.store.agent(target), Performer(services, target))
+    sentences: tuple[str, ...] = ()
+    try:
+        with executor.exclusive():
+            sentences = executor.recover(job)
+    except Refused:
+        # Another Memlight is in the middle of a repair, which is not one that was cut short.
+        return ()
+    tidy(services, target, job)
+    return sentences

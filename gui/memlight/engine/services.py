@@ -1,0 +1,28 @@
+"""What the engine needs from outside, passed in so that nothing is global."""
+
+import os
+from collections.abc import Mapping
+
+from msgspec import Struct
+
+from memlight.desk.vault import Vault
+from memlight.engine.openclaw.agent.agent import Agent, Installation
+from memlight.engine.openclaw.discovery.profiles import profile_at
+from memlight.engine.store.store import Store
+from memlight.model.target import Target
+
+
+class Services(Struct, frozen=True):
+    environ: Mapping[str, str]
+    store: Store
+    vault: Vault
+    patience: float = 1.0  # scales every deadline
+
+    @classmethod
+    def for_this_user(cls) -> "Services":
+        return cls(dict(os.environ), Store.for_this_user(), Vault())
+
+    def agent(self, target: Target) -> Agent:
+        """Read anew from the disk each time."""
+        profile = profile_at(self.environ, target.state_dir)
+        return Agent(Installation(self.environ, profile, self.store.settings.load().program), target.agent)

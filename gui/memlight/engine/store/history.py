@@ -1,0 +1,238 @@
+"""Each agent's checks and repairs over time. Trouble with this file never stops a check."""
+
+import json
+import sqlite3
+from collections.abc import Callable, Mapping
+from contextlib import closing, suppress
+from datetime import UTC, datetime
+from typing import TypeVar
+
+import msgspec
+
+from memlight.api.history import CheckEvent, Event, RepairEvent, Shown, Size
+from memlight.engine.store.store import Store
+from memlight.engine.store.timeline import since, with_changes
+from memlight.files.looking import is_absent
+from memlight.files.private import locked, write_private
+from memlight.model.findings import Diagnosis
+from memlight.model.language import _
+from memlight.model.target import Target
+from memlight.model.vocabulary import Action, Layer, Outcome
+from memlight.model.work import Refused
+
+FORMAT = 1
+MAX_ROWS_PER_AGENT = 2_000
+MAX_ROWS = 10_000
+_MAX_CONTEXT_CHARS = 500
+_BUSY_SECONDS = 2.0
+_DAMAGE = (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB, sqlite3.SQLITE_ERROR)
+_EVERY_KIND = ""
+_SCHEMA = f"""
+    BEGIN IMMEDIATE;
+    CREATE TABLE IF NOT EXISTS events (
+        id INTEGER PRIMARY KEY, agent TEXT, session_kind TEXT, first REAL, last REAL, body TEXT
+    );
+    CREATE TABLE IF NOT EXISTS sizes (
+        id INTEGER PRIMARY KEY, agent TEXT, session_kind TEXT, first REAL, last REAL, body TEXT
+    );
+    CREATE INDEX IF NOT EXISTS events_by_agent ON events (agent);
+    CREATE INDEX IF NOT EXISTS sizes_by_agent ON sizes (agent);
+    PRAGMA user_version = {FORMAT};
+    COMMIT;
+"""
+T = TypeVar("T")
+_Row = tuple[float, float, str]
+
+
+class History:
+    def __init__(self, store: Store) -> None:
+        self._store = store
+        self.path = store.data_dir / "history.sqlite"
+        self._damaged = store.data_dir / "history.damaged"
+        # A file, so that damage which a scheduled check found is still told in the window.
+        self._untold = store.data_dir / "history.notice"
+        self._notice: str | None = None
+        self._told_of_newer = False
+
+    def record_check(self, target: Target, diagnosis: Diagnosis, context: Mapping[str, str]) -> None:
+        check = {
+            "type": "check",
+            "depth": diagnosis.depth,
+            "verdict": diagnosis.verdict,
+            "lights": {f.layer: Shown(f.light, f.state, f.reason) for f in diagnosis.findings},
+            "context": {name: _bounded(value) for name, value in context.items()},
+        }
+        facts = diagnosis[Layer.BOOTSTRAP].facts
+        raw, limit = facts.get("rawChars"), facts.get("limitChars")
+        where = self._agent(target), target.session_kind.value, diagnosis.checked_at
+
+        def record(database: sqlite3.Connection) -> None:
+            _add(database, "events", *where, check, fold=True)
+            if isinstance(raw, int):
+                size = {"raw_chars": raw, "limit_chars": limit if isinstance(limit, int) else None}
+                _add(database, "sizes", *where, size, fold=True)
+
+        self._use(record, write=True)
+
+    def record_repair(self, target: Target, action: Action, outcome: Outcome) -> None:
+        repair = {"type": "repair", "action": action, "outcome": outcome}
+        where = self._agent(target), _EVERY_KIND, datetime.now(UTC)
+        self._use(lambda database: _add(database, "events", *where, repair, fold=False), write=True)
+
+    def timeline(self, target: Target) -> tuple[Event, ...]:
+        """Newest first."""
+        return tuple(with_changes(self._events(target)))[::-1]
+
+    def since(self, target: Target, layer: Layer) -> datetime | None:
+        """When the layer was first seen in the state that it was last seen in."""
+        return since(self._events(target), layer)
+
+    def sizes(self, target: Target) -> tuple[Size, ...]:
+        """Oldest first. A size that lasted gives two points."""
+        points = []
+        for first, last, body in self._rows("sizes", target):
+            with suppress(ValueError, TypeError, msgspec.ValidationError):
+                for time in dict.fromkeys((first, last)):
+                    points.append(msgspec.convert(json.loads(body) | {"time": _time(time)}, Size))
+        return tuple(points)
+
+    def erase(self, target: Target | None = None) -> None:
+        """One agent's history, or everyone's. Raises Refused rather than let the operator think it gone."""
+        if target is None:
+            try:
+                for path in (self.path, self._damaged, self._untold):
+                    path.unlink(missing_ok=True)
+                    path.with_name(f"{path.name}-journal").unlink(missing_ok=True)
+            except OSError as error:
+                message = _("The history could not be erased: {cause}.")
+                raise Refused(message.format(cause=error.strerror)) from error
+            return
+        agent = self._agent(target)
+
+        def delete(database: sqlite3.Connection) -> bool:
+            database.execute("DELETE FROM events WHERE agent = ?", (agent,))
+            database.execute("DELETE FROM sizes WHERE agent = ?", (agent,))
+            return True
+
+        if not self._use(delete, write=True):
+            raise Refused(_("The history in {path} could not be erased.").format(path=self.path))
+
+    def take_notice(self) -> str | None:
+        """Gives each message once."""
+        with suppress(OSError):
+            self._untold.unlink()
+            message = _("The history was damaged, so a new one was started. The old file is kept as {path}.")
+            return message.format(path=self._damaged)
+        notice, self._notice = self._notice, None
+        return notice
+
+    def _agent(self, target: Target) -> str:
+        return self._store.agent(target).folder.name
+
+    def _rows(self, table: str, target: Target) -> list[_Row]:
+        query = (
+            f"SELECT first, last, body FROM {table} WHERE agent = ? AND session_kind IN (?, ?) ORDER BY id"
+        )
+        values = self._agent(target), target.session_kind.value, _EVERY_KIND
+        return self._use(lambda database: database.execute(query, values).fetchall(), write=False) or []
+
+    def _events(self, target: Target) -> list[Event]:
+        events = []
+        for first, last, body in self._rows("events", target):
+            # A row with names that only a later release knows is passed over.
+            with suppress(ValueError, TypeError, msgspec.ValidationError):
+                fields = json.loads(body) | {"time": _time(first), "last_time": _time(last)}
+                events.append(msgspec.convert(fields, CheckEvent | RepairEvent))
+        return events
+
+    def _use(self, work: Callable[[sqlite3.Connection], T], *, write: bool) -> T | None:
+        if not write and is_absent(self.path):
+            return None
+        with suppress(OSError, sqlite3.Error):
+            inode = self._create()
+            try:
+                return self._transact(work, write)
+            except sqlite3.DatabaseError as error:
+                # An error without a code is text that does not decode.
+                if getattr(error, "sqlite_errorcode", sqlite3.SQLITE_CORRUPT) & 0xFF not in _DAMAGE:
+                    raise
+            self._set_aside(inode)
+            self._create()
+            return self._transact(work, write)
+        return None
+
+    def _create(self) -> int:
+        """Never opens the file: closing it would drop the SQLite locks that other threads hold on it."""
+        if is_absent(self.path):
+            with locked(self.path.with_suffix(".lock")):
+                if is_absent(self.path):
+                    write_private(self.path, b"")
+        return self.path.stat().st_ino
+
+    def _transact(self, work: Callable[[sqlite3.Connection], T], write: bool) -> T | None:
+        with closing(sqlite3.connect(self.path, timeout=_BUSY_SECONDS, isolation_level=None)) as database:
+            (version,) = database.execute("PRAGMA user_version").fetchone()
+            if version > FORMAT:
+                if not self._told_of_newer:
+                    self._told_of_newer = True
+                    self._notice = _("The history was written by a newer Memlight, and is left as it is.")
+                return None
+            database.execute("PRAGMA synchronous = NORMAL")
+            database.execute("PRAGMA secure_delete = ON")
+            if version < FORMAT:
+                database.executescript(_SCHEMA)
+            database.execute("BEGIN IMMEDIATE" if write else "BEGIN")
+            result = work(database)
+            database.execute("COMMIT")
+            return result
+
+    def _set_aside(self, inode: int) -> None:
+        with locked(self.path.with_suffix(".lock")):
+            # Another Memlight may have replaced it already.
+            if not is_absent(self.path) and self.path.stat().st_ino == inode:
+                self.path.replace(self._damaged)
+                write_private(self._untold, b"")
+
+
+def _add(
+    database: sqlite3.Connection,
+    table: str,
+    agent: str,
+    kind: str,
+    time: datetime,
+    body: object,
+    *,
+    fold: bool,
+) -> None:
+    # The standard `json` is used because it can carry paths that are not valid Unicode.
+    text, seconds = (
+        json.dumps(msgspec.to_builtins(body), sort_keys=True, separators=(",", ":")),
+        time.timestamp(),
+    )
+    latest = database.execute(
+        f"SELECT id, body FROM {table} WHERE agent = ? AND session_kind IN (?, ?) ORDER BY id DESC LIMIT 1",
+        (agent, kind, _EVERY_KIND),
+    ).fetchone()
+    if fold and latest and latest[1] == text:
+        database.execute(f"UPDATE {table} SET last = max(last, ?) WHERE id = ?", (seconds, latest[0]))
+        return
+    database.execute(
+        f"INSERT INTO {table} VALUES (NULL, ?, ?, ?, ?, ?)", (agent, kind, seconds, seconds, text)
+    )
+    database.execute(
+        f"DELETE FROM {table} WHERE agent = :agent"
+        f" AND id <= (SELECT id FROM {table} WHERE agent = :agent ORDER BY id DESC LIMIT 1 OFFSET :rows)",
+        {"agent": agent, "rows": MAX_ROWS_PER_AGENT},
+    )
+    database.execute(
+        f"DELETE FROM {table} WHERE id <= (SELECT id FROM {table} ORDER BY id DESC LIMIT 1 OFFSET ?)",
+        (MAX_ROWS,),
+    )
+
+
+def _bounded(value: str) -> str:
+    return value if len(value) <= _MAX_CONTEXT_CHARS else value[:_MAX_CONTEXT_CHARS] + "…"
+
+
+def _time(seconds: float) -> datetime:
+    return datetime.fromtimestamp(seconds, UTC)

@@ -1,0 +1,1 @@
+"""Rules about text: lines, sections, matching and records. No I/O."""

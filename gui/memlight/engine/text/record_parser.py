@@ -1,0 +1,252 @@
+"""Recognises decision records in Markdown, as Memlight, a person or the agent wrote them."""
+
+import re
+from collections.abc import Sequence
+
+from msgspec import Struct
+
+from memlight.engine.text.dates import read_date
+from memlight.engine.text.lines import BOM, scan_fences, split_lines
+from memlight.model.language import _
+from memlight.model.records import Decision, RecordState
+
+DASH = r"(?:\\?[-_]|[\u2010-\u2015\u2212])"
+
+_LABELS = {
+    "owner": "owner, owned by, decided by, approver, responsible, decision owner, who",
+    "state": "state, status",
+    "condition": "unlock condition, unlock conditions, condition, unlock, unlocks, unlock when, "
+    "unlocks when, unlocked when, unlocked by, unlocks if, wait for, waiting for, waiting on, "
+    "blocked until, release condition",
+    "expires": "expires, expire, expiry, expiry date, expires on, expires at, expiration, expiration date, "
+    "valid until, valid through, end date, ends",
+    "forbidden": "forbidden action, forbidden actions, forbidden, forbids, prohibited, prohibited action, "
+    "blocked action, do not, don t, must not, not allowed, action",
+}
+_FIELDS = {label: field for field, labels in _LABELS.items() for label in labels.split(", ")}
+_STATES = {
+    **dict.fromkeys(
+        (
+            "active",
+            "in force",
+            "in effect",
+            "open",
+            "current",
+            "valid",
+            "pending",
+            "waiting",
+            "blocked",
+            "on hold",
+        ),
+        RecordState.ACTIVE,
+    ),
+    **dict.fromkeys(
+        ("retired", "inactive", "closed", "cancelled", "canceled", "withdrawn", "revoked", "superseded"),
+        RecordState.RETIRED,
+    ),
+}
+_NOTHING = frozenset({"", "none", "never", "n/a", "no expiry", "no condition", "not set", "-", "–", "—"})
+_MOST_STRAY_LINES = 3  # between two fields of one record
+_LONGEST_LINE = 10_000
+
+_PASTED_NOISE = re.compile(r"\x1b\[[\d;]*m|\x00")  # terminal colours and padding
+_LINE = re.compile(
+    r"([\s>]*)(#{1,6}\s+|(?:[-*+–—]|\d{1,3}[.)])\s+(?:\[[ xX]\]\s+)?|[•◦▪‣·]\s*)?(.*)", re.DOTALL
+)
+_HEADER = re.compile(
+    rf"[^\w\"“~]*(?P<label>(?:decision|record|id)(?:[ _](?:record|id))?\b[\s:：#=–—-]*?[\s(\[]*)??"
+    rf"(?P<id>decision(?:{DASH}[a-z0-9]+)+)[)\]]?(?P<rest>\s*[:：.,;|(].*|\s+[-–—#].*)?",
+    re.IGNORECASE,
+)
+_FIELD = re.compile(r"(.{1,40}?)(?:[:：=]|\s[-–—]\s)(.*)")
+
+
+class Parsed(Struct, frozen=True, kw_only=True):
+    id: str
+    first_line: int
+    last_line: int
+    text: str
+    readings: tuple[Decision, ...]  # two where the date is ambiguous, none where there is a problem
+    problem: str | None = None
+
+
+class _Line(Struct, frozen=True):
+    indent: int
+    marker: str
+    content: str
+
+
+def fold(text: str) -> str:
+    return " ".join(text.split())
+
+
+def means_nothing(value: str) -> bool:
+    return value.casefold().removesuffix(".") in _NOTHING
+
+
+def find_decisions(text: str) -> tuple[Parsed, ...]:
+    if "decision" not in text.lower():
+        return ()
+    lines = split_lines(text.removeprefix(BOM))
+    fenced = scan_fences(lines)[0]
+    found: list[Parsed] = []
+    for index, line in enumerate(lines):
+        taken = found[-1].last_line if found else 0
+        if index < taken or index in fenced or "decision" not in line.lower():
+            continue
+        if record := _record_at(lines, index, fenced, taken):
+            found.append(record)
+    return tuple(found)
+
+
+def _record_at(lines: Sequence[str], index: int, fenced: set[int], taken: int) -> Parsed | None:
+    top = _split(lines[index])
+    header = _header(top)
+    if header is None:
+        return None
+    first = index
+    fields = _inline_fields(header["rest"] or "")
+    if (header["label"] or "").lower().strip(" :：=").endswith("id"):
+        # The id is one field among the others, so some may stand above it.
+        while first > taken and (above := _split(lines[first - 1])).indent == top.indent:
+            if (field := _field(above.content)) is None:
+                break
+            fields.insert(0, field)
+            first -= 1
+    last = _read_fields(lines, index, fenced, fields)
+    record_id = re.sub(DASH, "-", header["id"].lower())
+    readings, problem = _interpret(record_id, fields)
+    # "Decision-making" above an owner's name is no broken record.
+    if not fields or (problem and not re.search(r"\d|-[a-f]+$", record_id)):
+        return None
+    return Parsed(
+        id=record_id,
+        first_line=first + 1,
+        last_line=last + 1,
+        text="".join(lines[first : last + 1]),
+        readings=readings,
+        problem=problem,
+    )
+
+
+def _read_fields(lines: Sequence[str], start: int, fenced: set[int], fields: list[tuple[str, str]]) -> int:
+    """Adds the fields below the header at `start`, and gives the index of the record's last line."""
+    top = _split(lines[start])
+    last, strays = start, 0
+    latest: _Line | None = None  # the field that a wrapped line would continue
+    has_children = False
+    for index in range(start + 1, len(lines)):
+        line = _split(lines[index])
+        if not line.content or (re.fullmatch(r"[=-]{3,}", line.content) and index == start + 1):
+            continue
+        nested = line.indent > top.indent
+        if index in fenced or "#" in line.marker or _header(line) or line.indent < top.indent:
+            break
+        field = _field(line.content)
+        wrapped = latest is not None and index == last + 1 and not line.marker and not field
+        if latest and (
+            (line.indent > latest.indent and not (field and line.marker))
+            or (wrapped and nested and not _FIELD.match(line.content))
+        ):
+            name, value = fields[-1]
+            fields[-1] = (name, f"{value} {line.content}")
+            last = index
+        elif has_children and not nested:
+            break
+        elif field:
+            if not nested and index > last + 1 and field[0] in dict(fields):
+                break
+            fields.append(field)
+            last, latest, strays = index, line, 0
+            has_children = nested and bool(top.marker) and "#" not in top.marker
+        elif has_children:
+            last, latest = index, None
+        elif strays < _MOST_STRAY_LINES and (
+            nested or _FIELD.match(line.content) or ("#" in top.marker and not fields)
+        ):
+            strays, latest = strays + 1, None
+        else:
+            break
+    return last
+
+
+def _split(line: str) -> _Line:
+    match = _LINE.match(_PASTED_NOISE.sub("", line[:_LONGEST_LINE]).lstrip(BOM))
+    assert match  # every part is optional
+    return _Line(len(match[1].expandtabs(4)), match[2] or "", fold(match[3]))
+
+
+def _header(line: _Line) -> re.Match[str] | None:
+    return _HEADER.fullmatch(_plain(line.content)) if "decision" in line.content.lower() else None
+
+
+def _field(content: str) -> tuple[str, str] | None:
+    match = _FIELD.match(content)
+    name = match and _FIELDS.get(" ".join(re.findall(r"[^\W_]+", match[1].casefold())))
+    if not match or not name:
+        return None
+    # In **Owner:** Sam, the label's closing marks come after the colon.
+    opening = match[1][: len(match[1]) - len(match[1].lstrip("*_`"))]
+    value = match[2].strip()
+    if opening and not match[1].rstrip().endswith(opening[::-1]):
+        closing = opening[::-1]
+        value = value.removeprefix(closing) if value.startswith(closing) else value.removesuffix(closing)
+    return name, value
+
+
+def _inline_fields(rest: str) -> list[tuple[str, str]]:
+    """Fields on the header's own line, set apart by semicolons, bars or commas."""
+    fields: list[tuple[str, str]] = []
+    for part in re.split(r"(?=[;|,] )", rest.lstrip(" :：.,;|(–—-")):
+        if field := _field(part.lstrip(";|, ")):
+            fields.append(field)
+        elif fields:
+            fields[-1] = (fields[-1][0], fields[-1][1] + part)
+    return fields if len(fields) > 1 else []
+
+
+def _plain(value: str) -> str:
+    """The words without bold, italics, backticks and backslash escapes."""
+    escape = r"\\(?P<escaped>[!-/:-@\[-`{-~])"
+    code = r"(?P<ticks>`{1,3})(?P<code>[^`]+)(?P=ticks)"
+    emphasis = (
+        r"(?<![^\W_])(?P<marks>\*{1,3}|_{1,3})(?P<inner>[^\s*_].{0,500}?)(?<![\s\\])(?P=marks)(?![^\W_])"
+    )
+    return fold(
+        re.sub(
+            f"{escape}|{code}|{emphasis}",
+            lambda match: match["escaped"] or match["code"] or _plain(match["inner"]),
+            value,
+        )
+    )
+
+
+def _interpret(record_id: str, fields: Sequence[tuple[str, str]]) -> tuple[tuple[Decision, ...], str | None]:
+    values: dict[str, str] = {}
+    for name, written in fields:
+        value = _plain(written)
+        if values.setdefault(name, value) != value:
+            return (), _("It gives one field twice, as “{first}” and as “{second}”.").format(
+                first=values[name], second=value
+            )
+    owner, forbidden = values.get("owner"), values.get("forbidden")
+    condition, expiry = values.get("condition", ""), values.get("expires", "")
+    state = _STATES.get(values.get("state", "").casefold().strip(" .") or "active")
+    days = (None,) if means_nothing(expiry) else read_date(expiry)
+    if not owner:
+        return (), _("It names no owner.")
+    if not forbidden:
+        return (), _("It names no forbidden action.")
+    if state is None:
+        return (), _("Its state is “{state}”. Write “active” or “retired”.").format(state=values["state"])
+    if not days:
+        return (), _("“{text}” is not a date that Memlight can read. Write it like 2027-03-31.").format(
+            text=expiry
+        )
+    if means_nothing(condition) and means_nothing(expiry):
+        return (), _("It has neither an unlock condition nor an expiry date.")
+    unlock = None if means_nothing(condition) else condition
+    return tuple(
+        Decision(id=record_id, owner=owner, forbidden=forbidden, condition=unlock, expires=day, state=state)
+        for day in days
+    ), None

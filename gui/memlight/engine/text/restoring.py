@@ -1,0 +1,70 @@
+"""What an earlier MEMORY.md has that is gone now, and putting chosen parts of it back."""
+
+import re
+from collections.abc import Iterable, Sequence, Set
+
+from msgspec import Struct
+
+from memlight.engine.text.lines import append_block, replace_lines, scan_fences, split_bom, split_lines
+
+_HEADING = re.compile(r"#{1,6}\s")
+
+
+class LostPart(Struct, frozen=True):
+    key: str
+    title: str
+    heading: str  # the line that it stood under, if any
+    body: str
+
+
+def lines_of(text: str) -> set[str]:
+    return {line.strip() for line in split_bom(text)[1].split("\n")}
+
+
+def statements(text: str) -> set[str]:
+    """The lines that say something: no headings, rules or blank lines."""
+    return {line for line in lines_of(text) if re.search(r"\w", line) and not _HEADING.match(line)}
+
+
+def _headings(lines: Sequence[str]) -> list[int]:
+    fenced = scan_fences(lines)[0]
+    return [index for index, line in enumerate(lines) if _HEADING.match(line) and index not in fenced]
+
+
+def lost_parts(earlier: str, lost: Set[str]) -> list[LostPart]:
+    """Each section that has some of the `lost` lines, less the lines that have survived."""
+    from memlight.engine.text.sections import sections
+
+    lines = split_lines(split_bom(earlier)[1])
+    headings, fenced = _headings(lines), scan_fences(lines)[0]
+    survivors = statements(earlier) - lost
+    parts = []
+    for section in sections(earlier):
+        span = range(section.first_line - 1, section.last_line)
+        if not any(lines[index].strip() in lost for index in span):
+            continue
+        above = max((index for index in headings if index <= span.start), default=None)
+        # Fenced code means nothing in pieces, so it comes back whole.
+        kept = (i for i in span if i != above and (i in fenced or lines[i].strip() not in survivors))
+        body = "".join(lines[index] for index in kept).strip("\r\n") + "\n"
+        parts.append(
+            LostPart(section.key, section.title, "" if above is None else lines[above].strip(), body)
+        )
+    return parts
+
+
+def put_back(text: str, parts: Iterable[LostPart]) -> str:
+    """Only adds lines: each part goes under its heading where that still stands, else at the end."""
+    for part in parts:
+        lines = split_lines(split_bom(text)[1])
+        headings = _headings(lines)
+        own = next((index for index in headings if lines[index].strip() == part.heading), None)
+        if own is None:
+            text = append_block(text, f"{part.heading}\n\n{part.body}".lstrip("\n"))
+        elif own == headings[-1]:
+            text = append_block(text, part.body)
+        else:
+            following = headings[headings.index(own) + 1]
+            gap = "\n" if lines[following - 1].strip() else ""
+            text = replace_lines(text, following + 1, following + 1, f"{gap}{part.body}\n{lines[following]}")
+    return text

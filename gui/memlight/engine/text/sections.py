@@ -1,0 +1,245 @@
+"""Splits MEMORY.md into sections, and moves chosen ones to a note without losing or rewording a line."""
+
+import re
+import zlib
+from bisect import bisect_left
+from collections import Counter
+from collections.abc import Callable, Iterator, Sequence
+from functools import lru_cache
+from itertools import pairwise
+
+from msgspec import Struct
+
+from memlight.engine.text.lines import (
+    front_matter_length,
+    head_length,
+    newline_of,
+    split_bom,
+    split_lines,
+    with_gap,
+)
+from memlight.model.language import _
+
+_LARGE = 3000  # characters; a larger section is offered in parts
+_SMALLEST_PART = 1000
+_TITLE_LENGTH = 70
+_MOST_SECOND_THOUGHTS = 60
+
+_DATE = r"\d{4}-\d\d(?:-\d\d)?"
+_RULE_TITLE = (
+    r"(?i)\b(?:rules?|prefer\w*|decisions?|polic\w+|instructions?|important|identity|boundar\w+|safety|"
+    r"security|principles?|about|always|never|constraints?)\b"
+)
+_RULE_TEXT = r"(?i)\b(?:always|never|must|prefers?|do not|don['’]t|forbidden)\b"
+_LOG_TITLE = (
+    r"(?i)\b(?:logs?|changelog|history|archived?|journal|diary|old|past|done|completed|promoted|20\d\d)\b"
+)
+
+
+class Section(Struct, frozen=True):
+    key: str  # follows the section's text, so a tick never lands on other words after an edit
+    title: str
+    first_line: int
+    last_line: int
+    fixed: bool = False  # front matter and the top title, which never move
+
+
+class Curated(Struct, frozen=True):
+    kept: str
+    moved: str
+
+
+class _Heading(Struct, frozen=True):
+    start: int
+    level: int
+    title: str
+    text: str
+
+
+class _Part(Struct, frozen=True):
+    section: Section
+    text: str
+    trail: tuple[_Heading, ...]  # the headings that it stands under, outermost first, its own included
+
+
+class _Outline(Struct, frozen=True):
+    headings: list[_Heading]
+    block_starts: set[int]  # of top-level bullets, paragraphs and the like
+    unbreakable: set[int]  # lines that must stay with the line before
+
+
+def sections(text: str) -> tuple[Section, ...]:
+    """Every line is in exactly one section."""
+    return tuple(part.section for part in _parts(text))
+
+
+def curate(text: str, chosen: frozenset[str], note_path: str) -> Curated:
+    """Keys of fixed or unknown sections are passed over. A byte-order mark stays at the top of `kept`."""
+    parts = _parts(text)
+    moving = [part.section.key in chosen and not part.section.fixed for part in parts]
+    if not any(moving):
+        return Curated(text, "")
+    newline = newline_of(text)
+    kept, moved = _Writer(newline), _Writer(newline)
+    first = moving.index(True)
+    for index, part in enumerate(parts):
+        if index == first:
+            pointer = _("More notes are in `{path}`; memory search finds them.").format(path=note_path)
+            kept.add_pointer(f"- {pointer}")
+        (moved if moving[index] else kept).add(part)
+    return Curated(split_bom(text)[0] + "".join(kept.pieces), "".join(moved.pieces))
+
+
+def suggest(
+    text: str, *, pinned_lines: frozenset[int], fits: Callable[[str], bool], note_path: str
+) -> frozenset[str]:
+    """Few sections whose move makes the rest fit; all that may move if even that is not enough."""
+    if fits(text):
+        return frozenset()
+
+    def enough(keys: Sequence[str]) -> bool:
+        return fits(curate(text, frozenset(keys), note_path).kept)
+
+    movable = [
+        part
+        for part in _parts(text)
+        if not part.section.fixed
+        and pinned_lines.isdisjoint(range(part.section.first_line, part.section.last_line + 1))
+    ]
+    ranked = [part.section.key for part in sorted(movable, key=_rank)]
+    if not enough(ranked):
+        return frozenset(ranked)
+    chosen = ranked[: bisect_left(range(len(ranked)), True, key=lambda count: enough(ranked[:count]))]
+    # A large section late in the list can make earlier ones unnecessary.
+    for key in chosen[-2::-1][:_MOST_SECOND_THOUGHTS]:
+        if enough(without := [other for other in chosen if other != key]):
+            chosen = without
+    return frozenset(chosen)
+
+
+def _rank(part: _Part) -> tuple[int, str, int]:
+    """Logs, oldest first; then ordinary notes, largest first; then rules and preferences."""
+    titles = " ".join(heading.title for heading in part.trail)
+    lines = part.text.count("\n") + 1
+    dates = re.findall(_DATE, titles) or re.findall(rf"(?m)^\W*({_DATE})", part.text)
+    if re.search(_RULE_TITLE, titles) or re.search(r"(?i)decision-\w*\d", part.text):
+        return 3, "", -len(part.text)
+    if re.search(_LOG_TITLE, titles) or len(dates) * 4 >= lines:
+        return 0, max(dates, default=""), -len(part.text)
+    return (2 if len(re.findall(_RULE_TEXT, part.text)) * 4 >= lines else 1), "", -len(part.text)
+
+
+class _Writer:
+    """Joins parts, repeating a heading that went to the other file so that no line changes its subject."""
+
+    def __init__(self, newline: str) -> None:
+        self.pieces: list[str] = []
+        self._newline = newline
+        self._trail: tuple[_Heading, ...] = ()
+        self._next_line = 1
+
+    def add(self, part: _Part) -> None:
+        if part.section.first_line != self._next_line:
+            self._leave_gap()
+        for heading in part.trail:
+            if heading not in self._trail and heading.start + 1 != part.section.first_line:
+                self._leave_gap()
+                self.pieces.append(with_gap(heading.text, self._newline))
+        self.pieces.append(part.text)
+        self._trail = part.trail
+        self._next_line = part.section.last_line + 1
+
+    def add_pointer(self, line: str) -> None:
+        self._leave_gap()
+        self.pieces.append(line + self._newline)
+
+    def _leave_gap(self) -> None:
+        if self.pieces:
+            self.pieces[-1] = with_gap(self.pieces[-1], self._newline)
+
+
+# The live gauge curates the same text after every tick.
+@lru_cache(maxsize=2)
+def _parts(text: str) -> tuple[_Part, ...]:
+    lines = split_lines(split_bom(text)[1])
+    outline = _outline(lines)
+    head = head_length(lines)
+    headings = {heading.start: heading for heading in outline.headings}
+    parts: list[_Part] = []
+    seen: Counter[int] = Counter()
+
+    def add(start: int, stop: int, title: str, trail: tuple[_Heading, ...]) -> None:
+        body = "".join(lines[start:stop])
+        checksum = zlib.crc32(body.encode(errors="surrogatepass"))
+        seen[checksum] += 1
+        section = Section(f"{checksum:08x}-{seen[checksum]}", title, start + 1, stop, fixed=start < head)
+        parts.append(_Part(section, body, trail))
+
+    top = tuple(heading for heading in outline.headings if heading.start < head)
+    # A lone top title names the file. One among several names a subject.
+    trail = top if sum(heading.level == 1 for heading in outline.headings) > 1 else ()
+    if head:
+        add(0, head, top[0].title if top else _("Front matter"), trail)
+    bounds = sorted({head, len(lines), *(start for start in headings if start > head)})
+    for start, stop in pairwise(bounds):
+        heading = headings.get(start)
+        if heading:
+            trail = (*(outer for outer in trail if outer.level < heading.level), heading)
+        cuts = _cuts(lines, start, stop, outline, every_block=len(bounds) == 2 and not heading)
+        for first, end in pairwise([start, *cuts, stop]):
+            opening = _label(next((line for line in lines[first:end] if line.strip()), ""))
+            title = (
+                opening if not heading else heading.title if first == start else f"{heading.title}: {opening}"
+            )
+            add(first, end, title or _("Untitled"), trail)
+    return tuple(parts)
+
+
+def _outline(lines: Sequence[str]) -> _Outline:
+    from markdown_it import MarkdownIt
+
+    front = front_matter_length(lines)
+    # The parser would count a lone carriage return as a line end.
+    source = "\n" * front + "".join(lines[front:]).replace("\r\n", "\n").replace("\r", " ")
+    tokens = MarkdownIt("commonmark").disable(["inline", "text_join", "reference"]).parse(source)
+    outline = _Outline([], set(), set())
+    for index, token in enumerate(tokens):
+        if token.map is None:
+            continue
+        start, stop = token.map
+        if token.level == 0 or (token.level == 1 and token.type == "list_item_open"):
+            outline.block_starts.add(start)
+        if token.type == "heading_open" and token.level == 0:
+            title, written = _label(tokens[index + 1].content), "".join(lines[start:stop])
+            outline.headings.append(_Heading(start, int(token.tag[1]), title, written))
+            outline.unbreakable.update(range(start + 1, stop + 1))
+        elif token.type == "fence" or (token.type == "html_block" and token.content.startswith("<!--")):
+            outline.unbreakable.update(range(start + 1, stop))
+    return outline
+
+
+def _cuts(
+    lines: Sequence[str], start: int, stop: int, outline: _Outline, *, every_block: bool
+) -> Iterator[int]:
+    """Where to split a section: between blocks, or between the lines of a block that is itself large."""
+    size = sum(map(len, lines[start:stop]))
+    if size <= _LARGE and not every_block:
+        return
+    target = 1 if size <= _LARGE else min(max(_SMALLEST_PART, size // 100), _LARGE)
+    blocks = [start, *(index for index in range(start + 1, stop) if index in outline.block_starts), stop]
+    filled = 0
+    for first, end in pairwise(blocks):
+        whole = sum(map(len, lines[first:end])) <= _LARGE
+        for piece, piece_end in pairwise([first, end] if whole else range(first, end + 1)):
+            text = "".join(lines[piece:piece_end])
+            may_cut = filled and text.strip() and piece not in outline.unbreakable
+            if may_cut and filled + len(text) > target:
+                yield piece
+                filled = 0
+            if filled or text.strip():
+                filled += len(text)
+
+
+def _label(line: str) -> str:
+    words = " ".join(re.sub(r"^\s*(?:[-*+>•]|\d+[.)])\s+|\*\*|`", "", line[: _TITLE_LENGTH * 4]).split())
+    return words if len(words) <= _TITLE_LENGTH else words[: _TITLE_LENGTH - 1] + "…"

@@ -1,0 +1,1 @@
+"""Finding a fact, and following it through the layers."""

@@ -1,0 +1,125 @@
+"""Which memory files the index covers, and how many sampled passages a search really returns."""
+
+import random
+from collections.abc import Iterator, Mapping
+from enum import StrEnum
+
+from msgspec import Struct
+
+from memlight.api.tracing import Match
+from memlight.engine.check.observations import Subject
+from memlight.engine.check.survey import CANARY, Survey
+from memlight.engine.openclaw.errors import Unlearned
+from memlight.engine.openclaw.memory.index_fit import mismatch
+from memlight.engine.services import Services
+from memlight.engine.trace.passage import WHY_IGNORED
+from memlight.model.language import _
+from memlight.model.target import Target
+from memlight.model.vocabulary import Depth, Reason
+from memlight.model.work import Job, Refused
+
+_SHORTEST_SAMPLE = 12
+_LONGEST_QUERY = 200
+
+
+class Status(StrEnum):
+    CURRENT = "current"
+    CHANGED = "changed"
+    NEVER_INDEXED = "never_indexed"
+    IGNORED = "ignored"
+    UNREADABLE = "unreadable"
+
+
+class Covered(Struct, frozen=True):
+    path: str
+    status: Status
+    why: str
+
+
+class Sampled(Struct, frozen=True):
+    tried: int
+    returned: int
+    missed: tuple[Match, ...]
+
+
+def _covered(survey: Survey) -> Iterator[Covered]:
+    notes, index = survey.notes, survey.index
+    for name, cause in notes.unreadable.items():
+        yield Covered(name, Status.UNREADABLE, _("It cannot be read: {cause}.").format(cause=cause))
+    for name, why in notes.skipped.items():
+        yield Covered(name, Status.IGNORED, WHY_IGNORED[why])
+    problem = mismatch(survey.agent, index)
+    for name in notes.hashes.keys() - notes.skipped.keys() - {CANARY}:
+        soon = " " + _("OpenClaw may be about to index it.") if name in survey.drift.pending else ""
+        if not survey.indexes_notes:
+            yield Covered(name, Status.IGNORED, _("Search is switched off, or its settings leave notes out."))
+        elif name not in index.hashes:
+            yield Covered(name, Status.NEVER_INDEXED, problem or _("The index has never had it.") + soon)
+        elif problem:
+            yield Covered(name, Status.CHANGED, _("The index cannot be used. {why}").format(why=problem))
+        elif index.hashes[name] != notes.hashes[name]:
+            yield Covered(name, Status.CHANGED, _("It has changed since it was indexed.") + soon)
+        else:
+            yield Covered(name, Status.CURRENT, _("The index has it as it is now."))
+
+
+def coverage(services: Services, target: Target) -> tuple[Covered, ...]:
+    """Those that need attention come first."""
+    try:
+        files = list(_covered(Survey(services, target)))
+    except Unlearned as error:
+        raise Refused(error.explanation) from error
+    return tuple(sorted(files, key=lambda file: (file.status is Status.CURRENT, file.path)))
+
+
+def _pick(survey: Survey, count: int) -> list[Match]:
+    """Spread over the files: none gives a second line until each has given one."""
+    names = [file.path for file in _covered(survey) if file.status is Status.CURRENT]
+    random.shuffle(names)
+    piles: list[list[Match]] = []
+    for name in names:
+        if len(piles) >= count:
+            break
+        lines = [
+            Match(name, number, number, line.strip())
+            for number, line in enumerate(survey.notes[name].split("\n"), 1)
+            if sum(map(str.isalnum, line[:_LONGEST_QUERY])) >= _SHORTEST_SAMPLE
+            and not line.lstrip().startswith(("#", "<!--"))
+        ]
+        piles += [random.sample(lines, min(count, len(lines)))] if lines else []
+    return [pile[turn] for turn in range(count) for pile in piles if turn < len(pile)][:count]
+
+
+def sample(services: Services, target: Target, job: Job, count: int = 10) -> Sampled:
+    """Searches for lines by their own words, which go to the embedding provider that indexed them."""
+    from memlight.engine.check.observing import observe
+
+    survey = Survey(services, target)
+    try:
+        picked = _pick(survey, count)
+    except Unlearned as error:
+        raise Refused(error.explanation) from error
+    if not picked:
+        raise Refused(_("The index holds no current passage to try."))
+    subjects = [
+        Subject(
+            id=f"sample-{number}",
+            query=match.text.lstrip("-*+> ").replace("\0", " ")[:_LONGEST_QUERY],
+            path=match.path,
+            first_line=match.start_line,
+            last_line=match.end_line,
+            exact=False,
+        )
+        for number, match in enumerate(picked)
+    ]
+    seen = observe(survey, Depth.RUNTIME, job, subjects)
+    answers = seen.searches or seen.failure or Unlearned(Reason.OPENCLAW_FAILED)
+    if not isinstance(answers, Mapping):
+        stale = answers.reason is Reason.EARLIER_LAYER
+        raise Refused(_("Bring the index up to date first.") if stale else answers.explanation)
+    missed = tuple(
+        match
+        for match, subject in zip(picked, subjects, strict=True)
+        if not any(map(subject.is_at, answers[subject.id].hits))
+    )
+    return Sampled(len(picked), len(picked) - len(missed), missed)

@@ -1,0 +1,150 @@
+"""Holds the text of every file in which a memory of this agent's could be, and finds words in it."""
+
+import os
+from collections.abc import Iterator
+from itertools import islice
+from pathlib import Path
+
+from memlight.api.tracing import Match
+from memlight.engine.check.survey import CANARY, Survey
+from memlight.engine.openclaw.errors import Unlearned
+from memlight.engine.openclaw.limits import MAX_FILES
+from memlight.engine.openclaw.memory.candidates import holds_memory, other_memory_folders
+from memlight.engine.openclaw.memory.notes import NOTES_FOLDER, is_dated
+from memlight.engine.openclaw.memory.startup import startup_names
+from memlight.engine.openclaw.memory.trust import MEMORY
+from memlight.engine.services import Services
+from memlight.engine.text.lines import Encoding, decode, inspect, split_bom
+from memlight.engine.text.matching import Corpus, Span
+from memlight.files.looking import is_file, is_folder, names_in, read_bytes, real
+from memlight.model.target import Target
+from memlight.model.work import Refused
+
+TEXT_ENDINGS = (".md", ".markdown", ".mdown", ".txt", ".text", ".rtf")
+Stamp = tuple[int, int, int, int] | None
+
+
+def stamp(path: str | Path) -> Stamp:
+    """Changes whenever the file does. The time of the last change comes last."""
+    try:
+        status = os.stat(path)
+    except OSError:
+        return None
+    return status.st_ino, status.st_size, status.st_mtime_ns, status.st_ctime_ns
+
+
+def as_utf8(raw: bytes) -> bytes:
+    """The text that was meant, whatever it was saved as."""
+    if raw.isascii() and b"\0" not in raw and b"{\\rtf" not in raw[:64]:
+        return raw
+    encoding = inspect(raw)
+    if encoding is Encoding.binary:
+        return b""
+    try:
+        return raw if encoding is Encoding.utf8 else decode(raw).encode("utf-8", "replace")
+    except Refused:  # what was meant is not known, so it is searched as OpenClaw reads it
+        return raw.decode("utf-8", "replace").encode()
+
+
+def other_workspaces(survey: Survey) -> list[Path]:
+    named = (
+        survey.target.expected_workspace,
+        survey.preferences.confirmed_workspace,
+        survey.seen.workspace,
+        *survey.seen.former_workspaces,
+    )
+    known = [Path(name) for name in named if name]
+    # Those with a MEMORY.md go through the test of whether another agent has taken them over.
+    folders = other_memory_folders(survey.agent, map(str, known))
+    folders += [folder for folder in known if is_folder(folder) and not holds_memory(folder)]
+    distinct = {real(folder): folder for folder in folders}
+    distinct.pop(real(survey.workspace), None)
+    return list(distinct.values())
+
+
+def _texts_under(workspace: Path, name: str) -> Iterator[str]:
+    for parent, folders, files in os.walk(workspace / name):
+        folders[:] = sorted(each for each in folders if not each.startswith(".") and each != "node_modules")
+        prefix = os.path.relpath(parent, workspace)
+        yield from (f"{prefix}/{file}" for file in sorted(files) if _is_text(file))
+
+
+def _is_text(name: str) -> bool:
+    return name.lower().endswith(TEXT_ENDINGS) and not name.startswith(".")
+
+
+def _own_files(survey: Survey) -> list[str]:
+    """Those that reach the agent best come first."""
+    notes = survey.notes
+    names = [MEMORY, *sorted(sorted(notes, reverse=True), key=is_dated), *startup_names(survey.agent.release)]
+    names += notes.unreadable
+    for name in sorted(notes.skipped):
+        folder = is_folder(survey.workspace / name)
+        names += islice(_texts_under(survey.workspace, name), MAX_FILES) if folder else [name]
+    names += filter(_is_text, sorted(survey.listing))
+    return [
+        name for name in dict.fromkeys(names) if name != CANARY and (name in survey.listing or "/" in name)
+    ]
+
+
+def _files_in(folder: Path) -> list[str]:
+    """What a move between workspaces takes along."""
+    roots = [name for name in names_in(folder) if name.lower().endswith(".md")]
+    names = [
+        *sorted(roots, key=lambda name: name != MEMORY),
+        *islice(_texts_under(folder, NOTES_FOLDER), MAX_FILES),
+    ]
+    return [name for name in names if name != CANARY]
+
+
+class Finder:
+    def __init__(self, services: Services, target: Target) -> None:
+        survey = Survey(services, target)
+        self.unreadable: list[str] = []
+        self._files: list[tuple[Path | None, str, bytes]] = []
+        self._stamps: dict[str, Stamp] = {}
+        config = (survey.agent.profile.config_path, *survey.agent.config.files)
+        for path in (*config, survey.workspace, survey.workspace / NOTES_FOLDER):
+            self._note(str(path))
+        try:
+            own = _own_files(survey)
+        except Unlearned as error:
+            raise Refused(error.explanation) from error
+        self._load(survey.workspace, own, None)
+        self.unreadable += sorted(survey.notes.unreadable.keys() - self.unreadable)
+        for folder in other_workspaces(survey):
+            self._note(str(folder / NOTES_FOLDER))
+            self._load(folder, _files_in(folder), folder)
+        self._corpus = Corpus(text for _folder, _name, text in self._files)
+
+    def _note(self, path: str) -> None:
+        if path not in self._stamps:
+            self._stamps[path] = stamp(path)
+
+    def _load(self, workspace: Path, names: list[str], folder: Path | None) -> None:
+        prefix = f"{workspace}/"
+        for name in names:
+            path = prefix + name
+            self._note(path.rpartition("/")[0])
+            self._note(path)
+            try:
+                self._files.append((folder, name, as_utf8(read_bytes(path))))
+            except OSError:
+                if is_file(path) or ("/" in name and not folder):
+                    self.unreadable.append(path if folder else name)
+
+    def __len__(self) -> int:
+        return len(self._files)
+
+    def is_current(self) -> bool:
+        return all(stamp(path) == seen for path, seen in self._stamps.items())
+
+    def matches(self, words: str, limit: int = 20) -> tuple[Match, ...]:
+        """Best first."""
+        return tuple(map(self._match, self._corpus.find(words, limit)))
+
+    def _match(self, span: Span) -> Match:
+        folder, name, text = self._files[span.text]
+        lines = b"\n".join(text.split(b"\n", span.last_line)[span.first_line - 1 : span.last_line])
+        passage = split_bom(lines.decode("utf-8", "replace"))[1].replace("\r\n", "\n").strip()
+        return Match(name, span.first_line, span.last_line, passage, folder)

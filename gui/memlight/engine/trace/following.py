@@ -1,0 +1,243 @@
+"""Answers “why doesn't my agent remember this?” for one passage."""
+
+from collections.abc import Mapping, Sequence
+
+from msgspec import Struct, structs
+
+from memlight.api.tracing import Match
+from memlight.engine.check.layers import listed
+from memlight.engine.check.layers.search import needs_trigrams
+from memlight.engine.check.observations import Subject
+from memlight.engine.check.report import Report
+from memlight.engine.check.runner import check
+from memlight.engine.check.survey import Survey
+from memlight.engine.check.tracking import track_passage
+from memlight.engine.openclaw.errors import Unlearned, attempt
+from memlight.engine.openclaw.memory.notes import is_dated
+from memlight.engine.openclaw.runtime.answers import Found, Hit
+from memlight.engine.services import Services
+from memlight.engine.text.matching import Corpus, spelled_alike, words_of
+from memlight.engine.trace.finder import Finder
+from memlight.engine.trace.passage import (
+    TRACED,
+    Passage,
+    deciding,
+    found_for,
+    is_searchable,
+    narrowed,
+    recast,
+)
+from memlight.engine.watch.safety_net import loss
+from memlight.model.catalogue import headline
+from memlight.model.findings import Finding
+from memlight.model.language import _, ngettext
+from memlight.model.records import Tracked
+from memlight.model.target import Target
+from memlight.model.vocabulary import Action, Depth, Layer, Light, Reason, State
+from memlight.model.work import Job, Refused
+
+__all__ = ["Finder", "Match", "Trace", "keep_watching", "privacy_notice", "trace", "trace_each"]
+
+_LONGEST_QUERY = 1000
+
+
+class Trace(Struct, frozen=True, kw_only=True):
+    verdict: State
+    sentence: str
+    findings: tuple[Finding, ...]  # Workspace to Search
+    details: Mapping[Layer, str]
+    rank: int | None = None  # among the search results, from 1
+    actions: tuple[Action, ...] = ()
+    extra: tuple[Subject, ...] = ()  # for the evidence before a repair
+    match: Match | None = None
+
+
+def privacy_notice(services: Services, target: Target) -> str | None:
+    """None when a search sends nothing anywhere."""
+    agent = services.agent(target)
+    if agent.keyword_only_on_purpose or not agent.search_enabled:
+        return None
+    if agent.search_provider == "auto":
+        return _("The words go to the embedding provider that OpenClaw picks by itself, usually OpenAI.")
+    return _("The words go to the agent’s embedding provider, “{name}”.").format(name=agent.search_provider)
+
+
+def trace(
+    services: Services, target: Target, words: str, match: Match | None, depth: Depth, job: Job
+) -> Trace:
+    """Without a match, it is the best one for the words, if there is any."""
+    if match:
+        return trace_each(services, target, words, [match], depth, job)[0]
+    if not words_of(words):
+        raise Refused(_("Type a few words of what the agent should remember."))
+    job.step(_("Looking for the words"))
+    finder = Finder(services, target)
+    if best := finder.matches(words, 1):
+        return trace_each(services, target, words, best, depth, job)[0]
+    return _nowhere(services, check(services, target, Depth.FILES, job), finder, words)
+
+
+def trace_each(
+    services: Services, target: Target, words: str, matches: Sequence[Match], depth: Depth, job: Job
+) -> tuple[Trace, ...]:
+    """One search answers for all. OpenClaw is not asked where no search could return any of them."""
+    query = "" if depth is Depth.FILES else _query(words, matches[0])
+    passages = [
+        Passage(
+            id=TRACED,
+            query=query,
+            path=match.path,
+            first_line=match.start_line,
+            last_line=match.end_line,
+            exact=False,
+            text=match.text,
+            folder=str(match.folder) if match.folder else None,
+        )
+        for match in matches
+    ]
+    survey = Survey(services, target)
+    asked = [each for each in passages if query and attempt(is_searchable, survey, each) is True][:1]
+    report = check(services, target, Depth.RUNTIME if asked else Depth.FILES, job, asked)
+    found = found_for(report.observations, passages[0]) if asked else None
+    missed = found and any(_rank(found, each) is None for each in passages if not each.folder)
+    wider = attempt(_search_widely, report, query, job) if missed else None
+    return tuple(
+        _traced(report, passage, match, wider if isinstance(wider, Found) else None)
+        for passage, match in zip(passages, matches, strict=True)
+    )
+
+
+def _query(words: str, match: Match) -> str:
+    typed = (words.strip() or match.text).replace("\0", " ").encode("utf-8", "replace").decode()
+    return " ".join(typed.split())[:_LONGEST_QUERY]
+
+
+def _search_widely(report: Report, query: str, job: Job) -> Found:
+    from memlight.engine.check.access import runtime_for
+
+    assert report.survey
+    job.step(_("Looking further down the results"))
+    with runtime_for(report.survey, job) as runtime:
+        return runtime.search_widely(query, job)
+
+
+def _rank(found: Found | None, passage: Passage) -> int | None:
+    hits = found.hits if found and not passage.folder else ()
+    return next((rank for rank, hit in enumerate(hits, 1) if passage.is_at(hit)), None)
+
+
+def _name(hit: Hit) -> str:
+    return _("a chat transcript") if hit.source == "sessions" else hit.path
+
+
+def _why_missed(survey: Survey, passage: Passage, wider: Found | None) -> str:
+    rank = _rank(wider, passage)
+    sentences = [_("A search for your words does not return it.")]
+    if wider and rank and rank > 1:
+        message = _("A wider search has it at rank {rank}, behind {other}.")
+        sentences.append(message.format(rank=rank, other=_name(wider.hits[0])))
+    elif rank:
+        sentences.append(_("A wider search has it at rank 1, with too low a score."))
+    elif wider and wider.hits:
+        message = _("A wider search does not have it either, and leads with {other}.")
+        sentences.append(message.format(other=_name(wider.hits[0])))
+    if not spelled_alike(passage.query, passage.text):
+        sentences.append(_("The passage has other words or another spelling, so try its own words too."))
+    if needs_trigrams(survey, passage.query):
+        sentences.append(
+            _("Search matches whole words, and misses one that is joined to a particle or to others.")
+        )
+    if is_dated(passage.path) and rank:
+        sentences.append(_("It has faded: a dated note loses half its score every 30 days."))
+    return " ".join(sentences)
+
+
+def _traced(report: Report, passage: Passage, match: Match, wider: Found | None) -> Trace:
+    assert report.survey
+    own = narrowed(report, passage)
+    findings = own.diagnosis.findings[:-1]
+    details = {each.layer: " ".join(own.details[each.layer].sentences) for each in findings}
+    found = found_for(report.observations, passage) if passage.query else None
+    rank = _rank(found, passage)
+    if found and rank and rank > 1:
+        message = _("A search for your words returns it at rank {rank}, behind {other}.")
+        details[Layer.SEARCH] = message.format(rank=rank, other=_name(found.hits[0]))
+    elif found and own.diagnosis[Layer.SEARCH].state is State.RETRIEVAL_MISS:
+        details[Layer.SEARCH], rank = _why_missed(report.survey, passage, wider), _rank(wider, passage)
+
+    first = deciding(findings)
+    at_startup = own.diagnosis[Layer.BOOTSTRAP].light is Light.PASS
+    told = [Layer.BOOTSTRAP] * at_startup
+    if not at_startup and first and first.reason is Reason.NOT_CHECKED:
+        told.append(Layer.INDEX)
+    told.append(first.layer if first else Layer.SEARCH)
+    return Trace(
+        verdict=first.state if first else State.OK,
+        sentence=" ".join(details[layer] for layer in dict.fromkeys(told)),
+        findings=findings,
+        details=details,
+        rank=rank,
+        actions=own.details[first.layer].actions if first else (),
+        extra=(passage,),
+        match=match,
+    )
+
+
+def _nowhere(services: Services, report: Report, finder: Finder, words: str) -> Trace:
+    result: State | Reason = State.WRITE_MISSING
+    actions: tuple[Action, ...] = ()
+    lost = loss(services, report)
+    if lost and Corpus([lost.lost_text.encode()]).find(words, 1):
+        sentence = _("It was in MEMORY.md, and has been lost from it. Memlight kept a copy.")
+        actions = (Action.RESTORE_MEMORY,)
+    elif reason := report.diagnosis[Layer.WORKSPACE].reason:
+        result, sentence = reason, headline(report.diagnosis[Layer.WORKSPACE])
+    elif finder.unreadable:
+        result = Reason.FILE_UNREADABLE
+        sentence = _("It was not found, but may be in {names}, which cannot be read.").format(
+            names=listed(finder.unreadable)
+        )
+    else:
+        sentence = ngettext(
+            "It was never written down, or has been deleted: it is not in the {count:,} file that there is.",
+            "It was never written down, or has been deleted: it is in none of {count:,} files.",
+            len(finder),
+        ).format(count=len(finder))
+        sentence += " " + _("Try other words, or tell the agent again and ask it to save that to memory.")
+    findings = []
+    details: dict[Layer, str] = {}
+    for overall in report.diagnosis.findings[:-1]:
+        if overall.layer is Layer.WRITE:
+            finding, details[overall.layer] = recast(overall, result), sentence
+        else:
+            finding = recast(overall, Light.NOT_APPLICABLE)
+            details[overall.layer] = _("There is no passage to follow.")
+        findings.append(structs.replace(finding, facts={}))
+    verdict = result if isinstance(result, State) else State.UNKNOWN
+    return Trace(
+        verdict=verdict, sentence=sentence, findings=tuple(findings), details=details, actions=actions
+    )
+
+
+def keep_watching(services: Services, target: Target, match: Match, words: str) -> Tracked:
+    """Deeper checks search for these words from now on. Watching the same passage again changes the words."""
+    survey = Survey(services, target)
+    try:
+        if match.folder or match.path not in survey.notes:
+            raise Refused(
+                _("Only a passage in this agent’s own memory files can be watched. Repair it first.")
+            )
+    except Unlearned as error:
+        raise Refused(error.explanation) from error
+    lines = survey.notes[match.path].split("\n")[match.start_line - 1 : match.end_line]
+    if words_of("\n".join(lines)) != words_of(match.text):
+        raise Refused(_("{path} has changed since. Look for the passage again.").format(path=match.path))
+    new = track_passage(services, target, match.path, match.start_line, match.end_line, words.strip() or None)
+
+    def without_twin(records: tuple[Tracked, ...]) -> tuple[Tracked, ...]:
+        return tuple(
+            old for old in records if old.id == new.id or (old.path, old.text) != (new.path, new.text)
+        )
+
+    survey.kept.preferences.update(lambda old: structs.replace(old, records=without_twin(old.records)))
+    return new

@@ -1,0 +1,1 @@
+"""Noticing changes, failures and losses."""

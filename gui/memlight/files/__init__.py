@@ -1,0 +1,1 @@
+"""Looking at paths, private folders, atomic writes and versioned documents."""

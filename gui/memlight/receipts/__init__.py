@@ -1,8 +1,0 @@
-"""A diagnosis as a content-free, signed document, and back."""
-
-from memlight.receipts.issuing import dumps, issue
-from memlight.receipts.reading import MAX_BYTES, Reading, ReadLayer, Status, read
-from memlight.receipts.signing import why_no_key
-from memlight.receipts.summarising import summary
-
-__all__ = ["MAX_BYTES", "ReadLayer", "Reading", "Status", "dumps", "issue", "read", "summary", "why_no_key"]
