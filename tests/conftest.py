@@ -59,9 +59,9 @@ def provider():
 
 @pytest.fixture
 def alone(provider):
-    """The only agent of a home of its own, with real OpenClaw and no gateway running."""
+    """The only agent of an onboarded home of its own, with real OpenClaw and no gateway running."""
     with durable_folder() as folder:
-        home = Home(folder, provider).with_openclaw()
+        home = Home(folder, provider).onboard().in_use()
         try:
             yield LiveAgent(home)
         finally:
@@ -71,7 +71,7 @@ def alone(provider):
 @pytest.fixture(scope="session")
 def gateway_home():
     with durable_folder() as folder, closing(Provider()) as provider:
-        home = Home(folder, provider).with_openclaw()
+        home = Home(folder, provider).onboard().in_use()
         home.add_agent("bystander")
         # A heartbeat would put requests of its own into the provider's log.
         home.configure({"agents": {"defaults": {"heartbeat": {"every": "0m"}}}})

@@ -128,9 +128,8 @@ def test_a_workspace_in_the_temp_folder_is_not_durable(agent):
 
 @pytest.mark.thorough
 def test_asking_seeds_no_starter_files(agent):
-    agent.home.configure({"agents": {"defaults": {"skipBootstrap": None}}})
-    agent.write("AGENTS.md", "# Rules\n")
-    before = tree(agent.configure(name="Seeded").index().workspace)
+    (agent.workspace / "SOUL.md").unlink()
+    before = tree(agent.index().workspace)
     report = agent.check()
     assert report.diagnosis[Layer.BOOTSTRAP].confidence == "runtime", told(report)
     assert tree(agent.workspace) == before

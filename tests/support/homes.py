@@ -56,6 +56,8 @@ def durable_folder():
 
 
 class Home:
+    """Its config is the least that works, for the variations that start no program. See `onboard`."""
+
     def __init__(self, folder, provider=None, release=install.NEWEST):
         self.folder, self.provider, self.release = folder, provider, release
         self.state = folder / ".openclaw"
@@ -63,6 +65,7 @@ class Home:
         self.workspace = self.state / "workspace"
         self.port = free_port()
         self.gateway = None
+        self.templates = {}
         (folder / "tmp").mkdir(parents=True, exist_ok=True)
         self.env = {
             "HOME": str(folder),
@@ -81,11 +84,6 @@ class Home:
     def _base_config(self, url):
         model = {"id": "m", "name": "m", "contextWindow": 400_000, "maxTokens": 1000}
         chat = {"baseUrl": url, "apiKey": "k", "api": "openai-completions", "models": [model]}
-        search = {
-            "provider": "openai-compatible",
-            "model": "words",
-            "remote": {"baseUrl": url, "apiKey": "k"},
-        }
         config = {
             "gateway": {
                 "mode": "local",
@@ -100,22 +98,61 @@ class Home:
             "agents": {"defaults": {"model": {"primary": "standin/m"}, "skipBootstrap": True}},
         }
         if self.release == install.NEWEST:
-            return merge(
-                config, {"models": {"catalogRefresh": {"enabled": False}}, "memory": {"search": search}}
-            )
-        if self.release == "2026.3.24":
-            search["provider"] = "openai"
-        else:
+            config["models"]["catalogRefresh"] = {"enabled": False}
+        elif self.release != "2026.3.24":
             config["models"]["pricing"] = {"enabled": False}
-        return merge(config, {"agents": {"defaults": {"memorySearch": search}}})
+        return merge(config, self._search_config(url))
+
+    def _search_config(self, url):
+        provider = "openai" if self.release == "2026.3.24" else "openai-compatible"
+        search = {"provider": provider, "model": "words", "remote": {"baseUrl": url, "apiKey": "k"}}
+        if self.release == install.NEWEST:
+            return {"memory": {"search": search}}
+        return {"agents": {"defaults": {"memorySearch": search}}}
 
     def configure(self, extra):
         write(self.config_path, json.dumps(merge(self.config, extra), indent=2) + "\n")
         return self
 
+    def onboard(self):
+        """Day one: what OpenClaw's own onboarding makes of a home that only keeps it off the network."""
+        quiet = {key: self.config[key] for key in ("update", "discovery", "logging", "models")}
+        self.config = {}
+        self.configure(merge(quiet, {"models": {"providers": None}})).workspace.rmdir()
+        answers = {
+            "mode": "local",
+            "auth-choice": "custom-api-key",
+            "custom-base-url": self.provider.url,
+            "custom-provider-id": "standin",
+            "custom-model-id": "m",
+            "custom-api-key": "k",
+            "gateway-bind": "loopback",
+            "gateway-port": self.port,
+            "gateway-auth": "token",
+            "gateway-token": TOKEN,
+        }
+        skipped = ("daemon", "channels", "skills", "search", "health", "ui")
+        self.with_openclaw().openclaw(
+            *("onboard", "--non-interactive", "--accept-risk"),
+            *(f"--{name}={value}" for name, value in answers.items()),
+            *(f"--skip-{part}" for part in skipped),
+        )
+        self.config = json.loads(self.config_path.read_text())
+        self.templates = {path.name: path.read_text() for path in self.workspace.glob("*.md")}
+        # Onboarding guesses the size of a custom model, and long test files would be compacted.
+        self.config["models"]["providers"]["standin"]["models"][0]["contextWindow"] = 400_000
+        return self.configure({})
+
+    def in_use(self):
+        """Later: the first conversation has ended by deleting BOOTSTRAP.md, and search has a provider."""
+        (self.workspace / "BOOTSTRAP.md").unlink()
+        return self.configure(self._search_config(self.provider.url))
+
     def add_agent(self, name, **settings):
-        """Returns its workspace, which holds a small MEMORY.md."""
+        """Returns its workspace: a small MEMORY.md, and what stays of the files that onboarding wrote."""
         workspace = self.folder / "agents" / name / "workspace"
+        for file in self.templates.keys() - {"BOOTSTRAP.md"}:
+            write(workspace / file, self.templates[file])
         write(workspace / "MEMORY.md", MEMORY)
         entry = {"workspace": str(workspace), **settings}
         self.configure({"agents": {"ownership": "explicit", "entries": {name: entry}}})

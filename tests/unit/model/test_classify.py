@@ -82,7 +82,7 @@ def test_each_state_has_its_layer_light_and_verdict(state):
     layer, light, _facts = CASES[state]
     diagnosis = diagnose(state)
     assert (diagnosis[Layer(layer)].state, diagnosis[Layer(layer)].light) == (state, light)
-    assert diagnosis.verdict is (State.VERIFIED if light == "warn" else state)
+    assert diagnosis.verdict is (State.VERIFIED if light == "warn" or state is State.NOT_STARTED else state)
     assert [each.layer for each in diagnosis.findings if each.light in ("fail", "warn")] in ([], [layer])
 
 

@@ -1,11 +1,16 @@
 """What OpenClaw does to a workspace when a session starts there, which a check must not set off."""
 
+from collections.abc import Iterable
+
 from memlight.engine.openclaw.agent.agent import Agent
-from memlight.engine.openclaw.memory.trust import USER, read_workspace_state
+from memlight.engine.openclaw.memory.notes import NOTES_FOLDER
+from memlight.engine.openclaw.memory.trust import MEMORY, USER, read_workspace_state
 from memlight.files.looking import names_in
 
+RULES, FIRST_RUN = "AGENTS.md", "BOOTSTRAP.md"
 _NO_CONTENT = {".DS_Store", ".git", ".openclaw", "openclaw-workspace-state.json"}
-_FIRST_RUN_FILES = {"SOUL.md", "IDENTITY.md", USER, "BOOTSTRAP.md"}
+_PROFILE = {"SOUL.md", "IDENTITY.md", USER}
+_MEMORIES = {MEMORY, NOTES_FOLDER}
 
 
 def is_empty(agent: Agent) -> bool:
@@ -13,10 +18,32 @@ def is_empty(agent: Agent) -> bool:
     return _NO_CONTENT.issuperset(names_in(agent.workspace))
 
 
+def _seeds(agent: Agent) -> bool:
+    return agent.config.get("agents", "defaults", "skipBootstrap") is not True
+
+
+def _set_up(agent: Agent) -> bool:
+    return read_workspace_state(agent, agent.workspace).setup_complete
+
+
 def would_be_seeded(agent: Agent) -> bool:
-    """Whether a session through the gateway would write OpenClaw's starter files."""
-    if agent.config.get("agents", "defaults", "skipBootstrap") is True:
-        return False
+    """Whether a session through the gateway could write OpenClaw's starter files, or delete BOOTSTRAP.md."""
     names = set(names_in(agent.workspace))
-    settled = names >= _FIRST_RUN_FILES or read_workspace_state(agent, agent.workspace).setup_complete
-    return "AGENTS.md" not in names or not settled
+    looks_set_up = names >= _PROFILE and FIRST_RUN not in names and names & {*_MEMORIES, ".git"}
+    return _seeds(agent) and not (RULES in names and (looks_set_up or _set_up(agent)))
+
+
+def ends_first_run(agent: Agent, written: Iterable[str]) -> bool:
+    """Whether writing these files would tell OpenClaw that the first conversation is over.
+
+    The next session then deletes BOOTSTRAP.md, and the agent never asks who it is.
+    """
+    names = set(names_in(agent.workspace))
+    return (
+        FIRST_RUN in names
+        and not names & _MEMORIES
+        and any(name.partition("/")[0] in _MEMORIES | _PROFILE for name in written)
+        and _seeds(agent)
+        and not agent.release.traits.loads_every_startup_file
+        and not _set_up(agent)
+    )
