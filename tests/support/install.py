@@ -10,7 +10,7 @@ from memlight.files.private import locked
 from tests.support.cache import FOLDER, OUTER_ENVIRONMENT
 
 NEWEST = "2026.9.6"
-RELEASES = (NEWEST, "2026.7.1-2", "2026.3.24")
+RELEASES = (NEWEST, "2026.7.35", "2026.7.1-2", "2026.3.24")
 NODE = FOLDER / "node" / "bin" / "node"
 
 

@@ -6,7 +6,7 @@ from tests.support.homes import Home, durable_folder
 from tests.support.live import LiveAgent
 from tests.support.provider import Provider
 
-MIDDLE, EARLY = "2026.7.1-2", "2026.3.24"
+STRICT, MIDDLE, EARLY = "2026.7.35", "2026.7.1-2", "2026.3.24"  # the first drops an edited file at once
 # It has no token, so nothing can connect.
 GROUP_CHANNEL = {"channels": {"telegram": {"groupPolicy": "open"}}}
 
@@ -14,4 +14,8 @@ GROUP_CHANNEL = {"channels": {"telegram": {"groupPolicy": "open"}}}
 @contextmanager
 def agent_on(release):
     with durable_folder() as folder, closing(Provider()) as provider:
-        yield LiveAgent(Home(folder, provider, release).with_openclaw())
+        home = Home(folder, provider, release).with_openclaw()
+        try:
+            yield LiveAgent(home)
+        finally:
+            home.stop_gateway()

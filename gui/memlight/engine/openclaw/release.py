@@ -6,7 +6,16 @@ from functools import cache
 from msgspec import Struct
 from msgspec.structs import replace
 
-TESTED = ((2026, 3, 24), (2026, 7, 1), (2026, 9, 6))
+TESTED = ((2026, 3, 24), (2026, 7, 1), (2026, 7, 35), (2026, 9, 6))
+# The first and last release of each range whose trust rule is known. A new rule has reached an older line
+# before, in a late update, so no range is open at its end.
+_TRUST_KNOWN = (
+    ((2026,), (2026, 6, 35)),
+    ((2026, 7, 1), (2026, 7, 1)),
+    ((2026, 7, 33), (2026, 7, 35)),
+    ((2026, 8, 1), (2026, 8, 2)),
+    ((2026, 9, 1), (2026, 9, 6)),
+)
 
 
 class Traits(Struct, frozen=True, kw_only=True):
@@ -19,6 +28,7 @@ class Traits(Struct, frozen=True, kw_only=True):
     workspace_in_state_folder: bool = False
     # Loading
     reads_lower_case_name: bool = True  # memory.md
+    first_run_in_database: bool = False  # that it is over; not in a file of the workspace
     loads_every_startup_file: bool = True  # also after the first run, and with no heartbeat
     drops_tool_notes: bool = False  # TOOLS.md and HEARTBEAT.md
     explains_unreadable: bool = False  # with a notice in the file's place
@@ -29,17 +39,23 @@ class Traits(Struct, frozen=True, kw_only=True):
     total_budget: int = 150_000
     settled_default_budget: bool = False  # some earlier releases gave a file 12,000 characters
     crude_cut: bool = True  # 70 % and 20 % of the limit, with the notice on top
-    careful_cut: bool = False  # keeps surrogate pairs whole, and a rule with its lead-in
+    keeps_pairs_whole: bool = False  # surrogate pairs, at the edges of a cut
+    careful_cut: bool = False  # keeps a rule with its lead-in, and knows rules in Chinese
     caps_user_file: bool = False
     # Trusting
     trust_in_database: bool = False
-    plugin_judges_trust: bool = False
+    drops_edited_file: bool = False  # as soon as it differs from the agent's last write, not at its next
+    plugin_judges_trust: bool = False  # so with no memory plugin, nothing is dropped
+    dreams_by_default: bool = False
     # Indexing
     separate_index: bool = True  # a file of its own, apart from the agent's database
     simple_search: bool = True  # rebuilds by itself; has no tokenizer, default provider or dreaming
     built_in_index_only: bool = False  # no qmd
     indexes_user_file: bool = False
     indexes_chats: bool = False
+    # Runtimes
+    runtime_by_model: bool = False  # no whole-agent pin; OpenAI's models go to Codex, which looks memory up
+    codex_needs_plain_requests: bool = False  # request settings of one's own keep a model off Codex
     # Asking
     sessions_by_id: bool = True  # no `--session-key`
     answers_on_stderr: bool = True
@@ -51,20 +67,22 @@ class Traits(Struct, frozen=True, kw_only=True):
 
 # Each row holds from that release on, until a later row changes it.
 _CHANGES: dict[tuple[int, ...], dict[str, object]] = {
-    (2026, 6): {
+    (2026, 5, 28): {
         "shared_startup_settings": False,
+        "loads_every_startup_file": False,
+        "crude_cut": False,
         "fixed_workspaces": False,
         "reads_lower_case_name": False,
-        "loads_every_startup_file": False,
         "sandbox_copy_lacks_memory": False,
         "total_budget": 60_000,
-        "crude_cut": False,
-        "separate_index": False,
         "simple_search": False,
         "sessions_by_id": False,
         "answers_on_stderr": False,
         "loads_all_plugin_tools": False,
     },
+    (2026, 6): {"settled_default_budget": True, "runtime_by_model": True},
+    (2026, 6, 9): {"separate_index": False},
+    (2026, 7, 33): {"keeps_pairs_whole": True, "trust_in_database": True, "drops_edited_file": True},
     (2026, 8): {
         "agent_entries": True,
         "workspace_in_state_folder": True,
@@ -72,18 +90,20 @@ _CHANGES: dict[tuple[int, ...], dict[str, object]] = {
         "explains_unreadable": True,
         "private_groups": True,
         "filters_projects": True,
-        "settled_default_budget": True,
-        "careful_cut": True,
+        "first_run_in_database": True,
         "caps_user_file": True,
-        "trust_in_database": True,
+        "drops_edited_file": False,
         "plugin_judges_trust": True,
+        "dreams_by_default": True,
         "built_in_index_only": True,
         "indexes_user_file": True,
         "indexes_chats": True,
+        "codex_needs_plain_requests": True,
         "incognito": True,
         "wildcards_load_tools": True,
         "tool_search": True,
     },
+    (2026, 9, 4): {"careful_cut": True},
 }
 
 
@@ -103,6 +123,12 @@ class Release(Struct, frozen=True):
     @property
     def tested(self) -> bool:
         return self.number in TESTED
+
+    @property
+    def trust_known(self) -> bool:
+        """A preview can have half of the rule that its release will have."""
+        preview = self.number > (2026, 7, 1) and re.search("alpha|beta", self.label)
+        return not preview and any(first <= self.number <= last for first, last in _TRUST_KNOWN)
 
     @property
     def traits(self) -> Traits:

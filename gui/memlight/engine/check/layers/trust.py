@@ -4,6 +4,7 @@ from memlight.api.report import Detail
 from memlight.engine.check.layers import listed
 from memlight.engine.check.survey import Survey
 from memlight.engine.openclaw.errors import Unlearned
+from memlight.engine.openclaw.memory import dreaming
 from memlight.engine.openclaw.memory.startup import Startup, Withheld
 from memlight.engine.openclaw.memory.trust import MEMORY, USER
 from memlight.engine.openclaw.runtime.answers import PromptReport
@@ -12,20 +13,61 @@ from memlight.model.language import _
 from memlight.model.vocabulary import Action, Reason
 
 
+def require_known_rule(survey: Survey) -> None:
+    """Without the rule, only a real session can show that all is well. A fault in the files stands."""
+    release, memory = survey.agent.release, survey.startup.memory
+    if not release.trust_known and not memory.withheld and memory.cut.whole:
+        message = _("Memlight does not know when OpenClaw {release} stops trusting MEMORY.md.")
+        raise Unlearned(Reason.VERSION_NOT_UNDERSTOOD, message.format(release=release.label))
+
+
 def require_weighable(survey: Survey, report: PromptReport) -> None:
-    """A report from a throw-away state folder says nothing of trust, so the records have to be read."""
-    if report.apart and MEMORY in survey.state.records and not survey.agent.release.tested:
-        raise Unlearned(Reason.NO_SAFE_PROBE, _("OpenClaw could only be asked without its trust records."))
+    if report.apart:
+        require_known_rule(survey)
+
+
+def _why_dropped(survey: Survey, name: str) -> str:
+    if survey.state.records[name].untrusted:
+        message = _(
+            "The agent wrote to {name} after someone else had, or during a turn that OpenClaw did not trust."
+        )
+    else:
+        message = _(
+            "{name} was edited since the agent last wrote to it, and this release then leaves it out at once."
+        )
+    return message.format(name=name)
+
+
+def _of_dreaming(survey: Survey) -> Detail:
+    content, record = survey.memory.content or b"", survey.state.records[MEMORY]
+    if not dreaming.has_promoted(content):
+        return Detail()
+    if dreaming.was_first_to_edit(content, record.file_hash):
+        cause = _(
+            "It was dreaming, OpenClaw’s own nightly job, that added to MEMORY.md. "
+            "OpenClaw takes that for someone else’s edit."
+        )
+    else:
+        cause = _(
+            "MEMORY.md has lines from dreaming, OpenClaw’s own nightly job. "
+            "OpenClaw takes those for someone else’s edit, so they may be the cause."
+        )
+    technical = ((_("Mark of dreaming"), dreaming.MARK),)
+    if not dreaming.adds_to_memory(survey.agent):
+        return Detail((cause, _("Dreaming is switched off now.")), technical)
+    outlook = _("As long as dreaming is on, this will happen again.")
+    return Detail((cause, outlook), technical, (Action.STOP_DREAMING,))
 
 
 def explain(survey: Survey, startup: Startup, evidence: BootstrapEvidence) -> Detail:
-    sentences = []
-    if startup.memory.withheld is Withheld.UNTRUSTED:
-        sentences.append(
-            _("The agent wrote to it after someone else had, or during a turn that OpenClaw did not trust.")
-        )
+    dropped = [file.name for file in startup.files if file.withheld is Withheld.UNTRUSTED]
     at_risk = [MEMORY] * (evidence.trust is Trust.AT_RISK) + [USER] * evidence.user_file_at_risk
+    if not dropped and not at_risk:
+        return Detail()
+    sentences = [_why_dropped(survey, name) for name in dropped]
     if at_risk:
         sentences.append(_("Edited since the agent last wrote to it: {names}.").format(names=listed(at_risk)))
-    doubted = at_risk or any(file.withheld is Withheld.UNTRUSTED for file in startup.files)
-    return Detail(tuple(sentences), actions=(Action.REVIEW_AND_TRUST,) * bool(doubted))
+    dreamt = _of_dreaming(survey) if MEMORY in dropped + at_risk else Detail()
+    return Detail(
+        (*sentences, *dreamt.sentences), dreamt.technical, (Action.REVIEW_AND_TRUST, *dreamt.actions)
+    )

@@ -4,6 +4,9 @@ import hashlib
 import json
 import os
 import sqlite3
+import unicodedata
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
 from pathlib import Path
 
 from msgspec import Struct
@@ -12,17 +15,23 @@ from memlight.engine.openclaw.agent.agent import Agent
 from memlight.engine.openclaw.database import has_table, reading
 from memlight.engine.openclaw.disk import content_hash
 from memlight.engine.openclaw.errors import Unlearned
-from memlight.files.looking import is_absent, real, small_text
+from memlight.files.looking import is_absent, names_in, real, require_reachable, small_text
 from memlight.model.evidence import Trust
 from memlight.model.vocabulary import Reason
 
 MEMORY, USER = "MEMORY.md", "USER.md"
 GUARDED = (MEMORY, USER)
+DATABASE, _TABLE = Path("state/openclaw.sqlite"), "plugin_state_entries"
+_RECORD = (
+    f"FROM {_TABLE} WHERE plugin_id = 'core:memory-artifact-provenance'"
+    " AND namespace = 'workspace-files' AND entry_key = ?"
+)
 
 
 class TrustRecord(Struct, frozen=True):
     untrusted: bool
     file_hash: str
+    binding: bool = False  # any other text is left out at once
 
 
 class WorkspaceState(Struct, frozen=True):
@@ -36,39 +45,94 @@ class WorkspaceState(Struct, frozen=True):
             return Trust.FINE
         if record.untrusted:
             return Trust.UNTRUSTED
-        return Trust.FINE if record.file_hash == content_hash(content or b"") else Trust.AT_RISK
+        if record.file_hash == content_hash(content or b""):
+            return Trust.FINE
+        return Trust.UNTRUSTED if record.binding and content is not None else Trust.AT_RISK
 
 
 def _sha256(text: str | Path) -> str:
     return hashlib.sha256(os.fsencode(text)).hexdigest()
 
 
-def read_workspace_state(agent: Agent, workspace: Path) -> WorkspaceState:
-    if not agent.release.traits.trust_in_database:
-        marks = (workspace / "openclaw-workspace-state.json", workspace / ".openclaw/workspace-state.json")
-        return WorkspaceState(setup_complete=any("CompletedAt" in small_text(mark) for mark in marks))
-    path = agent.profile.state_dir / "state" / "openclaw.sqlite"
-    if is_absent(path):
-        return WorkspaceState()
-    key = _sha256(real(workspace))
-    records = {}
+def _spelling(name: str) -> str:
+    return unicodedata.normalize("NFD", name).casefold()
+
+
+def _as_on_disk(folder: Path) -> Path:
+    """Where the disk ignores case, OpenClaw goes by its spelling of the path, and Python by the setting's."""
+    path = Path(folder.anchor)
+    for part in folder.parts[1:]:
+        names = names_in(path)
+        if part not in names and not is_absent(path / part):
+            part = next((name for name in names if _spelling(name) == _spelling(part)), part)
+        path /= part
+    return path
+
+
+def _workspace_key(workspace: Path) -> str:
+    return _sha256(_as_on_disk(real(workspace)))
+
+
+def _record_key(workspace_key: str, name: str) -> str:
+    return f"{workspace_key}:{_sha256(name)}"
+
+
+def _record(stored: str, agent: Agent) -> TrustRecord:
+    value = json.loads(stored)
+    untrusted = {"agent": False, "untrusted": True}[value["originClass"]]
+    return TrustRecord(untrusted, value["fileHash"], agent.release.traits.drops_edited_file)
+
+
+@contextmanager
+def trust_database(agent: Agent) -> Iterator[sqlite3.Connection | None]:
+    """None where there are no records."""
+    path = agent.profile.state_dir / DATABASE
+    if not agent.release.traits.trust_in_database or is_absent(path):
+        yield None
+        return
     try:
+        require_reachable(path)
         with reading(path) as database:
-            for name in GUARDED:
-                row = database.execute(
-                    "SELECT value_json FROM plugin_state_entries"
-                    " WHERE plugin_id = 'core:memory-artifact-provenance'"
-                    " AND namespace = 'workspace-files' AND entry_key = ?",
-                    (f"{key}:{_sha256(name)}",),
-                ).fetchone()
-                if row:
-                    value = json.loads(row[0])
-                    untrusted = {"agent": False, "untrusted": True}[value["originClass"]]
-                    records[name] = TrustRecord(untrusted, value["fileHash"])
-            query = "SELECT 1 FROM workspace_setup_state WHERE workspace_key = ? AND setup_completed_at != ''"
-            complete = (
-                has_table(database, "workspace_setup_state") and database.execute(query, (key,)).fetchone()
-            )
-    except (sqlite3.Error, ValueError, KeyError, TypeError) as error:
+            yield database
+    except (sqlite3.Error, OSError, ValueError, KeyError, TypeError, RecursionError) as error:
         raise Unlearned(Reason.TRUST_UNREADABLE, f"{path}: {error}") from error
-    return WorkspaceState(records, bool(complete))
+
+
+def read_workspace_state(agent: Agent, workspace: Path) -> WorkspaceState:
+    records, complete = {}, False
+    with trust_database(agent) as database:
+        if database:
+            key = _workspace_key(workspace)
+            for name in GUARDED:
+                if row := database.execute(
+                    f"SELECT value_json {_RECORD}", (_record_key(key, name),)
+                ).fetchone():
+                    records[name] = _record(row[0], agent)
+            query = "SELECT 1 FROM workspace_setup_state WHERE workspace_key = ? AND setup_completed_at != ''"
+            complete = has_table(database, "workspace_setup_state") and bool(
+                database.execute(query, (key,)).fetchone()
+            )
+    if not agent.release.traits.first_run_in_database:
+        marks = (workspace / "openclaw-workspace-state.json", workspace / ".openclaw/workspace-state.json")
+        complete = any("CompletedAt" in small_text(mark) for mark in marks)
+    return WorkspaceState(records, complete)
+
+
+def copy_records(agent: Agent, state_folder: Path) -> None:
+    """Into a throw-away state folder, so that OpenClaw judges the files there as in its own."""
+    with trust_database(agent) as database:
+        if not database:
+            return
+        keys = [(_record_key(_workspace_key(agent.workspace), name),) for name in GUARDED]
+        rows = [row for key in keys for row in database.execute(f"SELECT * {_RECORD}", key)]
+        (table,) = database.execute("SELECT sql FROM sqlite_master WHERE name = ?", (_TABLE,)).fetchone()
+    if not rows:
+        return
+    path = state_folder / DATABASE
+    try:
+        path.parent.mkdir(parents=True)
+        with closing(sqlite3.connect(path)) as copy, copy:
+            copy.execute(table)
+            copy.executemany(f"INSERT INTO {_TABLE} VALUES ({', '.join('?' * len(rows[0]))})", rows)
+    except sqlite3.Error as error:
+        raise Unlearned(Reason.TRUST_UNREADABLE, f"{path}: {error}") from error

@@ -50,6 +50,9 @@ class Overlay:
 
     def with_model(self, provider: dict[str, Any]) -> "Overlay":
         self._set(("models", "providers", PROVIDER), provider)
+        if self._agent.injects and self._agent.setting("contextInjection") == "never":
+            # The agent's own runtime ignores this setting, but the one that runs our model would obey it.
+            self._set((*self._own, "contextInjection"), "always")
         for scope in (("agents", "defaults"), self._own):
             for key in (
                 "models",
@@ -73,3 +76,8 @@ class Overlay:
         self._set((*self._own, "workspace"), str(self._agent.workspace).replace("${", "$${"))
         self._drop(*self._own, "agentDir")
         return self
+
+    def apart(self) -> "Overlay":
+        """For a throw-away state folder, which the session must not leave."""
+        self._drop("session", "store")
+        return self.pinned()

@@ -12,6 +12,7 @@ from memlight.engine.openclaw.agent.agent import Agent
 from memlight.engine.openclaw.agent.scope import session_suffix
 from memlight.engine.openclaw.config.reading import as_list, as_text, dig
 from memlight.engine.openclaw.errors import Unlearned
+from memlight.engine.openclaw.memory.trust import copy_records
 from memlight.engine.openclaw.runtime.answers import Answer, Found, Look, PromptReport, search_failure, shaped
 from memlight.engine.openclaw.runtime.command_line import CommandLine
 from memlight.engine.openclaw.runtime.overlay import Overlay
@@ -91,17 +92,29 @@ class Runtime(ABC):
                 raise Unlearned(Reason.NO_SAFE_PROBE)
             session = f"--session-id={name}"
         with ScriptedModel() as model:
-            overlay = Overlay(self.agent).for_turn(()).with_model(model.settings).without_search().pinned()
-            answer = self._local_turn(overlay, session, HARMLESS_REQUEST, job, apart=True)
-        return structs.replace(shaped(dig(answer, "meta", "systemPromptReport"), PromptReport), apart=True)
+            overlay = Overlay(self.agent).for_turn(()).with_model(model.settings).without_search()
+            answer = self._local_turn(overlay, session, HARMLESS_REQUEST, job, apart=copy_records)
+        report = shaped(dig(answer, "meta", "systemPromptReport"), PromptReport)
+        # Only where the rule is known are the copied records known to be all of them.
+        return structs.replace(report, apart=not self.agent.release.trust_known)
 
     def _local_turn(
-        self, overlay: Overlay, session: str, message: str, job: Job, *, apart: bool = False
+        self,
+        overlay: Overlay,
+        session: str,
+        message: str,
+        job: Job,
+        *,
+        apart: Callable[[Agent, Path], None] | None = None,
     ) -> Any:
+        """With `apart`, in a throw-away state folder, which that function furnishes."""
         self._require_no_listener()
         seconds = max(5, int(MODEL_SECONDS * self.command_line.patience))
         options = (f"--agent={self.agent.id}", session, f"--message={message}", f"--timeout={seconds}")
-        with self.command_line.using(overlay.values, apart=apart) as env:
+        config = (overlay.apart() if apart else overlay).values
+        with self.command_line.using(config, apart=bool(apart)) as env:
+            if apart:
+                apart(self.agent, Path(env["OPENCLAW_STATE_DIR"]))
             return self.command_line.ask(job, "agent", "--local", *options, env=env)
 
     def _private_session(self) -> str:

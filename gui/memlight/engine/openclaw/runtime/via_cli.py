@@ -20,6 +20,7 @@ from memlight.engine.openclaw.runtime.answers import (
 from memlight.engine.openclaw.runtime.overlay import Overlay
 from memlight.engine.openclaw.runtime.runtime import WIDEST, Runtime
 from memlight.engine.openclaw.runtime.scripted_model import HARMLESS_REQUEST, ScriptedModel, clearing_calls
+from memlight.engine.openclaw.runtime.shared_state import share_records
 from memlight.model.vocabulary import Reason, Route, SessionKind
 from memlight.model.work import Job
 
@@ -103,4 +104,9 @@ class ViaCli(Runtime):
         calls = clearing_calls(name)
         with ScriptedModel(calls) as model:
             overlay = Overlay(self.agent).for_turn([tool for tool, _arguments in calls])
-            self._turn(overlay.with_model(model.settings).without_search(), HARMLESS_REQUEST, job)
+            overlay.with_model(model.settings).without_search()
+            if self.agent.release.traits.incognito:
+                self._turn(overlay, HARMLESS_REQUEST, job)
+            else:
+                session = f"--session-key={self._private_session()}"
+                self._local_turn(overlay, session, HARMLESS_REQUEST, job, apart=share_records)

@@ -1,4 +1,5 @@
 from memlight.engine.check.layers import listed
+from memlight.engine.openclaw.memory import dreaming
 from memlight.engine.openclaw.memory.trust import GUARDED
 from memlight.engine.repair.plan.planner import Planner
 from memlight.model.evidence import Trust
@@ -6,14 +7,35 @@ from memlight.model.language import _
 from memlight.model.work import Refused
 
 
+def _doubted(planner: Planner, name: str) -> bool:
+    content = planner.survey.files[name].content
+    return content is not None and planner.survey.state.trust(name, content) is not Trust.FINE
+
+
 def review_and_trust(planner: Planner) -> str:
-    survey = planner.survey
-    for name in GUARDED:
-        content = survey.files[name].content
-        if content is not None and survey.state.trust(name, content) is not Trust.FINE:
-            planner.retrust.append(name)
+    planner.retrust += [name for name in GUARDED if _doubted(planner, name)]
     if not planner.retrust:
         raise Refused(_("OpenClaw trusts the startup files already."))
+    if dreaming.adds_to_memory(planner.agent) and dreaming.has_promoted(planner.survey.memory.content or b""):
+        planner.notes.append(_("Dreaming stays on, so its next addition can cost MEMORY.md its trust again."))
     return _("OpenClaw will trust {names} again. The text does not change.").format(
+        names=listed(planner.retrust)
+    )
+
+
+def stop_dreaming(planner: Planner) -> str:
+    if not dreaming.adds_to_memory(planner.agent):
+        raise Refused(_("Dreaming adds nothing to MEMORY.md as it is."))
+    planner.config.set(dreaming.switch(planner.agent), False)
+    planner.notes.append(
+        _(
+            "This holds for every agent of this OpenClaw. Notes are still written and searched, "
+            "but none moves into MEMORY.md by itself, and the dream diary ends. What was added so far stays."
+        )
+    )
+    planner.retrust += [name for name in GUARDED if _doubted(planner, name)]
+    if not planner.retrust:
+        return _("Dreaming is switched off.")
+    return _("Dreaming is switched off, and OpenClaw will trust {names} again.").format(
         names=listed(planner.retrust)
     )

@@ -5,13 +5,15 @@ from typing import TYPE_CHECKING
 
 from msgspec import structs
 
+from memlight.engine.check.layers import listed
 from memlight.engine.openclaw.agent.agent import Agent
 from memlight.engine.openclaw.config.draft import ConfigDraft
 from memlight.engine.openclaw.disk import content_hash
-from memlight.engine.openclaw.errors import attempt
+from memlight.engine.openclaw.errors import Unlearned, attempt
 from memlight.engine.openclaw.memory.index import indexed_text
 from memlight.engine.openclaw.memory.trust import GUARDED, TrustRecord, read_workspace_state
 from memlight.engine.openclaw.runtime.scripted_model import add_to_config
+from memlight.engine.openclaw.runtime.shared_state import finished_subagents
 from memlight.engine.repair.plan import settings
 from memlight.engine.repair.plan.files import settled, state_of
 from memlight.engine.store.versions import Versions
@@ -42,6 +44,10 @@ def _last_trusted(planner: "Planner", name: str, record: TrustRecord) -> str | N
 def _obstacle(agent: Agent, through_gateway: bool) -> str | None:
     if not agent.installation.program:
         return _("The OpenClaw program was not found.")
+    if not agent.release.traits.incognito and isinstance(
+        busy := attempt(finished_subagents, agent), Unlearned
+    ):
+        return str(busy)
     if through_gateway and (agent.other_runtime or agent.setting("sandbox", "mode") not in (None, "off")):
         return _("The agent runs in a sandbox or on another runtime. Quit OpenClaw, then try again.")
     if through_gateway and not (agent.may_use("write") and agent.may_use("apply_patch")):
@@ -59,11 +65,33 @@ def unreviewed(done: Sequence[Step], undoing: Sequence[Step]) -> list[Review]:
     ]
 
 
+def _blind_edits(planner: "Planner") -> list[str]:
+    """Under a rule that is not known, any change to text that sessions receive could cost them the file."""
+    if planner.agent.release.trust_known:
+        return []
+    edits = (planner.planned(planner.workspace / name) for name in GUARDED)
+    return [
+        edit.path.name
+        for edit in edits
+        if edit
+        and isinstance(edit.before, Regular)
+        and isinstance(edit.after, Regular)
+        and edit.before.content != edit.after.content
+    ]
+
+
 def steps(planner: "Planner") -> list[Step]:
     edited = [
         name for name in GUARDED if planner.planned(planner.workspace / name) or name in planner.retrust
     ]
     if not edited:
+        return []
+    if blind := _blind_edits(planner):
+        message = _(
+            "Memlight does not know when OpenClaw {release} stops trusting a file that someone else has "
+            "edited, so it leaves {names} alone. Ask the agent to make the change, or update Memlight."
+        )
+        planner.blocker = message.format(release=planner.agent.release.label, names=listed(blind))
         return []
     state = read_workspace_state(planner.agent, planner.workspace)
     clearing: list[Step] = []
@@ -85,7 +113,8 @@ def steps(planner: "Planner") -> list[Step]:
     if not clearing:
         return []
 
-    through_gateway = planner.survey.gateway_running
+    # An older gateway lets the command line run beside it.
+    through_gateway = planner.survey.gateway_running and planner.agent.release.traits.incognito
     planner.notes.append(
         _(
             "OpenClaw drops a startup file that someone else has edited, as a defence against planted text. "

@@ -1,0 +1,46 @@
+"""Dreaming: OpenClaw's nightly job, which adds lines to MEMORY.md and leaves its trust record behind."""
+
+import re
+
+from memlight.engine.openclaw.agent.agent import BUILT_IN_MEMORY, Agent
+from memlight.engine.openclaw.config.reading import Keys, as_text, dig
+from memlight.engine.openclaw.disk import content_hash
+
+MARK = "openclaw-memory-promotion"
+_MARKER = re.compile(rf"<!--\s*{MARK}:".encode(), re.I)
+_HEADING = re.compile(rb"\n## Promoted From Short-Term Memory \(")
+_NIGHTS_LOOKED_BACK = 60
+
+
+def _settings(agent: Agent) -> Keys:
+    """They hold for every agent, and stand with whichever plugin looks after memory."""
+    plugin = as_text(agent.config.get("plugins", "slots", "memory"))
+    return ("plugins", "entries", BUILT_IN_MEMORY if plugin in ("", "none") else plugin, "config", "dreaming")
+
+
+def switch(agent: Agent) -> Keys:
+    return (*_settings(agent), "enabled")
+
+
+def adds_to_memory(agent: Agent) -> bool:
+    settings = agent.config.get(*_settings(agent))
+    chosen, promoting = dig(settings, "enabled"), dig(settings, "phases", "deep")
+    return (
+        (agent.release.traits.dreams_by_default if chosen is None else chosen is not False)
+        and dig(promoting, "enabled") is not False
+        and dig(promoting, "limit") != 0
+        and agent.config.get("cron", "enabled") is not False
+        and not agent.memory_plugin_off
+    )
+
+
+def has_promoted(content: bytes) -> bool:
+    return bool(_MARKER.search(content))
+
+
+def was_first_to_edit(content: bytes, recorded_hash: str) -> bool:
+    """Whether the recorded text is all there, with a section of dreaming's straight after it."""
+    starts = [heading.start() for heading in _HEADING.finditer(content)][-_NIGHTS_LOOKED_BACK:]
+    # Dreaming ends the last line first, if the agent has not.
+    before = (text for start in starts for text in (content[:start], content[:start].removesuffix(b"\n")))
+    return has_promoted(content) and recorded_hash in map(content_hash, before)
