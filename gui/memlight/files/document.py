@@ -2,46 +2,117 @@
 
 from collections.abc import Callable
 from pathlib import Path
-from typing import Any, Generic, TypeVar
+from typing import Generic, TypeVar
 
 import msgspec
 
-from memlight.files.private import locked, write_private
+from memlight.files import notices
+from memlight.files.formats import GARBLED, Format, Newer
+from memlight.files.looking import is_absent
+from memlight.files.notices import Notices, Unusable
+from memlight.files.private import Damaged, aside_name, locked, read_private, set_aside, write_private
 from memlight.model.language import _
-from memlight.model.work import Refused
 
-FORMAT = 1
 T = TypeVar("T", bound=msgspec.Struct)
 
 
 class Document(Generic[T]):
-    def __init__(self, path: Path, kind: type[T]) -> None:
+    def __init__(
+        self,
+        path: Path,
+        kind: type[T],
+        told: Notices | None = None,
+        *,
+        loss: str = "",
+        format: Format | None = None,
+    ) -> None:
+        """`loss` tells the owner what is missing without the file."""
         self.path = path
         self._kind = kind
+        self._notices = told or Notices()
+        self._loss = loss
+        self._format = format or Format()
 
     def load(self) -> T:
-        """A file that cannot be understood is reported and left as it is, never replaced by defaults."""
+        """Never fails: a file that cannot be used gives the defaults and a notice."""
         try:
-            stored = msgspec.json.decode(self.path.read_bytes(), type=dict[str, Any])
-            if stored.get("format") != FORMAT:
-                raise Refused(_("{path} was written by a newer Memlight.").format(path=self.path))
-            return msgspec.convert(stored, self._kind)
-        except FileNotFoundError:
-            return self._kind()
-        except (OSError, msgspec.DecodeError) as error:
-            message = _("Memlight cannot read its file {path}: {error}")
-            raise Refused(message.format(path=self.path, error=error)) from error
+            try:
+                return self._read()
+            except Damaged:
+                with locked(self.path.with_suffix(".lock")):
+                    return self._read_or_set_aside()
+        except Unusable as error:
+            self._tell(str(error))
+        except OSError:
+            self._tell(_("Memlight’s file {path} is damaged.").format(path=self.path))
+        return self._kind()
+
+    def doubt(self) -> str | None:
+        """Why the defaults may not be what was stored. It lasts until the file is written anew."""
+        try:
+            self._read()
+        except Unusable as error:
+            return str(error)
+        except Damaged:
+            return _("Memlight’s file {path} is damaged.").format(path=self.path)
+        if is_absent(self.path) and not is_absent(kept := aside_name(self.path)):
+            message = _("Memlight’s file {name} was damaged. To go on without it, delete {kept}.")
+            return message.format(name=self.path.name, kept=kept)
+        return None
+
+    def decode(self, content: bytes) -> T:
+        try:
+            return msgspec.convert(self._format.parse(content), self._kind)
+        except Newer:
+            raise Unusable(notices.newer(self.path)) from None
+        except (*GARBLED, msgspec.ValidationError) as error:
+            raise Damaged from error
 
     def encode(self, value: T) -> bytes:
-        return msgspec.json.format(msgspec.json.encode({"format": FORMAT, **msgspec.to_builtins(value)}))
+        """The bytes to replace the file with. Raises `Unusable` where it must not be replaced."""
+        try:
+            self._read()
+        except Damaged:
+            raise Unusable(_("Memlight’s file {path} is damaged.").format(path=self.path)) from None
+        return self._format.dump(msgspec.to_builtins(value))
 
     def update(self, change: Callable[[T], T]) -> T:
-        with locked(self.path.with_suffix(".lock")):
-            old = self.load()
-            new = change(old)
-            if new != old:
-                write_private(self.path, self.encode(new))
-            return new
+        """Raises `Unusable` rather than let a change pass for saved."""
+        try:
+            with locked(self.path.with_suffix(".lock")):
+                old = self._read_or_set_aside()
+                new = change(old)
+                if new != old:
+                    write_private(self.path, self._format.dump(msgspec.to_builtins(new)))
+                return new
+        except OSError as error:
+            raise Unusable(notices.unwritable(self.path, error)) from error
+
+    def update_if_possible(self, change: Callable[[T], T]) -> T:
+        """For what a check can do without. The result holds for now, saved or not."""
+        try:
+            return self.update(change)
+        except Unusable as error:
+            if isinstance(error.__cause__, OSError):  # `load` tells of the other causes
+                self._notices.add(str(error))
+            return change(self.load())
 
     def set(self, **fields: object) -> T:
         return self.update(lambda old: msgspec.structs.replace(old, **fields))
+
+    def _read(self) -> T:
+        try:
+            content = read_private(self.path)
+        except OSError as error:
+            raise Unusable(notices.unreadable(self.path, error)) from None
+        return self._kind() if content is None else self.decode(content)
+
+    def _read_or_set_aside(self) -> T:
+        try:
+            return self._read()
+        except Damaged:
+            self._tell(notices.damaged(self.path, set_aside(self.path)))
+            return self._kind()
+
+    def _tell(self, cause: str) -> None:
+        self._notices.add(f"{cause} {self._loss}".strip())

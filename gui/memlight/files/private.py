@@ -2,11 +2,20 @@
 
 import fcntl
 import os
+import stat
 from collections.abc import Iterator
 from contextlib import contextmanager
+from itertools import count
 from pathlib import Path
 
-from memlight.files.looking import is_folder
+from memlight.files.looking import is_absent, is_folder, look, read_bytes
+
+# A journal entry holds files of up to 64 MB twice over.
+_MOST_BYTES = 2**30
+
+
+class Damaged(Exception):
+    """What is there is not what Memlight wrote."""
 
 
 def make_private_folder(folder: Path) -> Path:
@@ -14,6 +23,31 @@ def make_private_folder(folder: Path) -> Path:
         make_private_folder(folder.parent)
         folder.mkdir(mode=0o700, exist_ok=True)
     return folder
+
+
+def is_odd(path: Path) -> bool:
+    """A folder, pipe or device in the place of a file."""
+    found = look(path)
+    return isinstance(found, os.stat_result) and not stat.S_ISREG(found.st_mode)
+
+
+def read_private(path: Path) -> bytes | None:
+    """None where nothing is. Raises `Damaged` for what is no file, and OSError for what is out of reach."""
+    if is_odd(path):
+        raise Damaged
+    try:
+        return read_bytes(path, _MOST_BYTES)
+    except (FileNotFoundError, NotADirectoryError):
+        return None
+
+
+def aside_name(path: Path, number: int = 1) -> Path:
+    return path.with_suffix(".damaged" if number == 1 else f".damaged-{number}")
+
+
+def set_aside(path: Path) -> Path:
+    """Never in the place of what was set aside before."""
+    return path.rename(next(name for number in count(1) if is_absent(name := aside_name(path, number))))
 
 
 def write_private(path: Path, content: bytes) -> None:
@@ -33,6 +67,8 @@ def write_private(path: Path, content: bytes) -> None:
 def locked(path: Path, *, wait: bool = True) -> Iterator[None]:
     """Excludes other threads and processes until its holder ends. If not `wait`, raises BlockingIOError."""
     make_private_folder(path.parent)
+    if is_odd(path):
+        path.rename(path.with_name(f"{path.name}.damaged-{os.urandom(3).hex()}"))
     descriptor = os.open(path, os.O_RDWR | os.O_CREAT, 0o600)
     try:
         fcntl.flock(descriptor, fcntl.LOCK_EX | (0 if wait else fcntl.LOCK_NB))

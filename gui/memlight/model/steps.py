@@ -1,16 +1,19 @@
-"""The steps that a repair is made of: data that can be previewed, journalled, applied and reversed."""
+"""The steps that a repair is made of: data that can be previewed, journalled, applied and reversed.
+
+Tags and field names are stored in the journal: a change to one needs a migration there.
+"""
 
 from pathlib import Path
 
 from msgspec import Struct
 
 
-class Regular(Struct, frozen=True, tag=True):
+class Regular(Struct, frozen=True, tag="Regular"):
     content: bytes
     mode: int
 
 
-class Link(Struct, frozen=True, tag=True):
+class Link(Struct, frozen=True, tag="Link"):
     """A symbolic link itself, not what it points to."""
 
     target: str
@@ -19,7 +22,7 @@ class Link(Struct, frozen=True, tag=True):
 FileState = Regular | Link | None  # None: nothing is there
 
 
-class ChangeFile(Struct, frozen=True, tag=True):
+class ChangeFile(Struct, frozen=True, tag="ChangeFile"):
     """Applies only while `path` is still as `before`. The folder in `path` has its links resolved."""
 
     label: str
@@ -34,7 +37,7 @@ class ChangeFile(Struct, frozen=True, tag=True):
     passing: bool = False
 
 
-class ChangeMode(Struct, frozen=True, tag=True):
+class ChangeMode(Struct, frozen=True, tag="ChangeMode"):
     """Changes permissions alone, so it works on a file that cannot be read."""
 
     label: str
@@ -43,7 +46,7 @@ class ChangeMode(Struct, frozen=True, tag=True):
     after: int
 
 
-class MoveAside(Struct, frozen=True, tag=True):
+class MoveAside(Struct, frozen=True, tag="MoveAside"):
     """Renames anything, a folder too, to a name that must be free."""
 
     label: str
@@ -55,7 +58,7 @@ class MoveAside(Struct, frozen=True, tag=True):
 CLEARING_TEXT = b"Memlight is about to put the reviewed text back.\n"
 
 
-class ClearTrust(Struct, frozen=True, tag=True):
+class ClearTrust(Struct, frozen=True, tag="ClearTrust"):
     """OpenClaw's own tool deletes the file, and its trust record with it; Memlight then puts `file` back."""
 
     label: str
@@ -64,14 +67,14 @@ class ClearTrust(Struct, frozen=True, tag=True):
     was_trusted: bool = False  # the text from before the repair, which an undo brings back
 
 
-class ApplySettings(Struct, frozen=True, tag=True):
+class ApplySettings(Struct, frozen=True, tag="ApplySettings"):
     """Waits until a running gateway uses the config as it is on disk."""
 
     label: str
     restart: bool = False
 
 
-class SyncIndex(Struct, frozen=True, tag=True):
+class SyncIndex(Struct, frozen=True, tag="SyncIndex"):
     label: str
     rebuild: bool = False
 

@@ -41,7 +41,7 @@ def test_after_a_restart_it_tells_since_when_and_what_changed_then(store, histor
     assert [(c.layer, c.before.state, c.after.state) for c in broke.light_changes] == [
         (Layer.INDEX, State.OK, State.SEARCH_STALE)
     ]
-    assert broke.context_changes == (ContextChange("release", "2026.9.5", "2026.9.6"),)
+    assert broke.context_changes == (ContextChange("OpenClaw’s version", "2026.9.5", "2026.9.6"),)
     assert still.light_changes == first.light_changes == ()
     assert (history.since(ADA, Layer.INDEX), history.since(ADA, Layer.FILE)) == (at(1), at(0))
     assert history.since(OTHER, Layer.INDEX) is None
@@ -102,18 +102,18 @@ def test_a_damaged_file_is_set_aside_with_one_message(store, history, intact_byt
     history.record_check(ADA, diagnosis(minute=5), {})
     assert [event.time for event in history.timeline(ADA)] == [at(5)]
     assert (store.data_dir / "history.damaged").read_bytes() == damaged
-    assert "history.damaged" in History(store).take_notice()
-    assert history.take_notice() is None
+    assert "history.damaged" in store.take_notices()[0]
+    assert store.take_notices() == ()
 
 
-def test_a_newer_format_is_left_alone(history):
+def test_a_newer_format_is_left_alone(store, history):
     history.record_check(ADA, diagnosis(), {})
     with closing(sqlite3.connect(history.path)) as database:
         database.execute("PRAGMA user_version = 2")
     before = history.path.read_bytes()
     history.record_check(ADA, diagnosis(minute=1), {})
     assert history.timeline(ADA) == ()
-    assert "newer" in history.take_notice()
+    assert "newer" in store.take_notices()[0]
     with pytest.raises(Refused):
         history.erase(ADA)
     assert history.path.read_bytes() == before
@@ -125,9 +125,9 @@ def test_a_folder_that_cannot_be_made_does_not_stop_a_check(store, history):
     assert history.timeline(ADA) == ()
 
 
-def test_threads_can_share_it(history, monkeypatch):
+def test_threads_can_share_it(store, history, monkeypatch):
     monkeypatch.setattr(module, "_BUSY_SECONDS", 60)
     with ThreadPoolExecutor(4) as pool:
         list(pool.map(lambda number: history.record_check(ADA, diagnosis(), {"n": str(number)}), range(20)))
     assert len(history.timeline(ADA)) == 20
-    assert history.take_notice() is None
+    assert store.take_notices() == ()

@@ -1,19 +1,24 @@
 """Each agent's checks and repairs over time. Trouble with this file never stops a check."""
 
+import errno
 import json
+import os
+import shutil
 import sqlite3
 from collections.abc import Callable, Mapping
 from contextlib import closing, suppress
 from datetime import UTC, datetime
+from pathlib import Path
 from typing import TypeVar
 
 import msgspec
 
 from memlight.api.history import CheckEvent, Event, RepairEvent, Shown, Size
 from memlight.engine.store.store import Store
-from memlight.engine.store.timeline import since, with_changes
-from memlight.files.looking import is_absent
-from memlight.files.private import locked, write_private
+from memlight.engine.store.timeline import keyed, since, with_changes
+from memlight.files import notices
+from memlight.files.looking import is_absent, is_folder, listing
+from memlight.files.private import is_odd, locked, set_aside, write_private
 from memlight.model.findings import Diagnosis
 from memlight.model.language import _
 from memlight.model.target import Target
@@ -26,6 +31,11 @@ MAX_ROWS = 10_000
 _MAX_CONTEXT_CHARS = 500
 _BUSY_SECONDS = 2.0
 _DAMAGE = (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB, sqlite3.SQLITE_ERROR)
+_CAUSES = {
+    sqlite3.SQLITE_FULL: errno.ENOSPC,
+    sqlite3.SQLITE_READONLY: errno.EACCES,
+    sqlite3.SQLITE_CANTOPEN: errno.EACCES,
+}
 _EVERY_KIND = ""
 _SCHEMA = f"""
     BEGIN IMMEDIATE;
@@ -48,11 +58,6 @@ class History:
     def __init__(self, store: Store) -> None:
         self._store = store
         self.path = store.data_dir / "history.sqlite"
-        self._damaged = store.data_dir / "history.damaged"
-        # A file, so that damage which a scheduled check found is still told in the window.
-        self._untold = store.data_dir / "history.notice"
-        self._notice: str | None = None
-        self._told_of_newer = False
 
     def record_check(self, target: Target, diagnosis: Diagnosis, context: Mapping[str, str]) -> None:
         check = {
@@ -63,7 +68,7 @@ class History:
             "context": {name: _bounded(value) for name, value in context.items()},
         }
         facts = diagnosis[Layer.BOOTSTRAP].facts
-        raw, limit = facts.get("rawChars"), facts.get("limitChars")
+        raw, limit = facts.get("rawChars"), None if facts.get("onDemand") else facts.get("limitChars")
         where = self._agent(target), target.session_kind.value, diagnosis.checked_at
 
         def record(database: sqlite3.Connection) -> None:
@@ -100,9 +105,10 @@ class History:
         """One agent's history, or everyone's. Raises Refused rather than let the operator think it gone."""
         if target is None:
             try:
-                for path in (self.path, self._damaged, self._untold):
-                    path.unlink(missing_ok=True)
-                    path.with_name(f"{path.name}-journal").unlink(missing_ok=True)
+                for name in listing(self.path.parent):
+                    if name.startswith("history.") and name != "history.lock":
+                        path = self.path.with_name(name)
+                        shutil.rmtree(path) if is_folder(path) else path.unlink(missing_ok=True)
             except OSError as error:
                 message = _("The history could not be erased: {cause}.")
                 raise Refused(message.format(cause=error.strerror)) from error
@@ -118,13 +124,7 @@ class History:
             raise Refused(_("The history in {path} could not be erased.").format(path=self.path))
 
     def take_notice(self) -> str | None:
-        """Gives each message once."""
-        with suppress(OSError):
-            self._untold.unlink()
-            message = _("The history was damaged, so a new one was started. The old file is kept as {path}.")
-            return message.format(path=self._damaged)
-        notice, self._notice = self._notice, None
-        return notice
+        return " ".join(self._store.take_notices()) or None
 
     def _agent(self, target: Target) -> str:
         return self._store.agent(target).folder.name
@@ -142,27 +142,36 @@ class History:
             # A row with names that only a later release knows is passed over.
             with suppress(ValueError, TypeError, msgspec.ValidationError):
                 fields = json.loads(body) | {"time": _time(first), "last_time": _time(last)}
-                events.append(msgspec.convert(fields, CheckEvent | RepairEvent))
+                events.append(keyed(msgspec.convert(fields, CheckEvent | RepairEvent)))
         return events
 
     def _use(self, work: Callable[[sqlite3.Connection], T], *, write: bool) -> T | None:
         if not write and is_absent(self.path):
             return None
-        with suppress(OSError, sqlite3.Error):
+        try:
             inode = self._create()
             try:
                 return self._transact(work, write)
             except sqlite3.DatabaseError as error:
-                # An error without a code is text that does not decode.
-                if getattr(error, "sqlite_errorcode", sqlite3.SQLITE_CORRUPT) & 0xFF not in _DAMAGE:
+                if _code(error) not in _DAMAGE:
                     raise
-            self._set_aside(inode)
+            self._set_aside(self.path, inode)
             self._create()
             return self._transact(work, write)
+        except OSError as error:
+            self._store.notices.add(notices.unwritable(self.path, error))
+        except sqlite3.Error as error:
+            if _code(error) != sqlite3.SQLITE_BUSY:
+                number = _CAUSES.get(_code(error), errno.EIO)
+                self._store.notices.add(notices.unwritable(self.path, OSError(number, os.strerror(number))))
         return None
 
     def _create(self) -> int:
         """Never opens the file: closing it would drop the SQLite locks that other threads hold on it."""
+        # SQLite opens all three, and would wait for ever on a pipe.
+        for path in (self.path.with_name(self.path.name + ending) for ending in ("", "-journal", "-wal")):
+            if is_odd(path):
+                self._set_aside(path, path.stat().st_ino)
         if is_absent(self.path):
             with locked(self.path.with_suffix(".lock")):
                 if is_absent(self.path):
@@ -173,9 +182,7 @@ class History:
         with closing(sqlite3.connect(self.path, timeout=_BUSY_SECONDS, isolation_level=None)) as database:
             (version,) = database.execute("PRAGMA user_version").fetchone()
             if version > FORMAT:
-                if not self._told_of_newer:
-                    self._told_of_newer = True
-                    self._notice = _("The history was written by a newer Memlight, and is left as it is.")
+                self._store.notices.add(notices.newer(self.path))
                 return None
             database.execute("PRAGMA synchronous = NORMAL")
             database.execute("PRAGMA secure_delete = ON")
@@ -186,12 +193,16 @@ class History:
             database.execute("COMMIT")
             return result
 
-    def _set_aside(self, inode: int) -> None:
+    def _set_aside(self, path: Path, inode: int) -> None:
         with locked(self.path.with_suffix(".lock")):
             # Another Memlight may have replaced it already.
-            if not is_absent(self.path) and self.path.stat().st_ino == inode:
-                self.path.replace(self._damaged)
-                write_private(self._untold, b"")
+            if not is_absent(path) and path.stat().st_ino == inode:
+                self._store.notices.add(notices.damaged(path, set_aside(path)))
+
+
+def _code(error: sqlite3.Error) -> int:
+    """An error without a code is text that does not decode."""
+    return getattr(error, "sqlite_errorcode", sqlite3.SQLITE_CORRUPT) & 0xFF
 
 
 def _add(

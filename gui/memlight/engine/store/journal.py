@@ -3,11 +3,11 @@
 One folder an entry: `steps.json` is written once, and `progress.json` is replaced as the work goes on.
 """
 
-import json
 import os
 import re
 import shutil
 from collections.abc import Iterator
+from contextlib import suppress
 from datetime import UTC, datetime, timedelta
 from enum import StrEnum
 from pathlib import Path
@@ -18,12 +18,18 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from memlight.engine.store.store import AgentStore
-from memlight.files.looking import is_absent, is_folder
-from memlight.files.private import make_private_folder, write_private
+from memlight.files import notices
+from memlight.files.formats import GARBLED, Format, Newer
+from memlight.files.looking import is_absent, is_folder, listing, names_in
+from memlight.files.notices import Unusable
+from memlight.files.private import Damaged, make_private_folder, read_private, write_private
+from memlight.model.language import _
 from memlight.model.steps import Step
 from memlight.model.vocabulary import Action
 
-FORMAT = 1
+_PROGRESS, _STEPS = "progress.json", "steps.json"
+_FORMATS = {_PROGRESS: Format(), _STEPS: Format()}
+_SET_ASIDE = "-damaged"
 KEEP_FOR = timedelta(days=90)
 KEEP_NEWEST = 10
 _ID = re.compile(r"\d{8}-[0-9a-f]{8}")
@@ -61,21 +67,14 @@ class Entry(Struct, frozen=True, kw_only=True):
     traits: tuple[Traits, ...] = ()  # of files that a step takes away
 
 
-class _Unreadable(Exception):
-    """Written by a newer Memlight, or out of reach for now: left alone."""
-
-
-class _Damaged(_Unreadable):
-    pass
-
-
 class Journal:
     def __init__(self, agent: AgentStore) -> None:
         self.folder = agent.folder / "journal"
         self._kept = agent.folder / "kept"
+        self._notices = agent.notices
 
     def begin(self, action: Action, steps: tuple[Step, ...], required: int, undoes: Entry | None) -> Entry:
-        number = max((int(name[:8]) for name in self._ids()), default=0) + 1
+        number = max((int(name[:8]) for name in (*self._ids(), *self._set_aside())), default=0) + 1
         entry = Entry(
             id=f"{number:08d}-{os.urandom(4).hex()}",
             action=action,
@@ -87,7 +86,7 @@ class Journal:
         if undoes:
             entry = replace(entry, undoes=undoes.id, folders=undoes.folders, traits=undoes.traits)
         try:
-            self._write(entry.id, "steps.json", steps)
+            self._write(entry.id, _STEPS, steps)
             self.save(entry)
             sync_folder(self.folder)
         except OSError:
@@ -96,16 +95,47 @@ class Journal:
         return entry
 
     def save(self, entry: Entry) -> None:
-        self._write(entry.id, "progress.json", replace(entry, steps=()))
+        self._write(entry.id, _PROGRESS, replace(entry, steps=()))
 
     def entries(self, status: Status | None = None) -> Iterator[Entry]:
         """Newest first. The copies of files are read only for the entries that are asked for."""
         for entry in self._progress():
             if status in (None, entry.status):
-                try:
-                    yield replace(entry, steps=self._read(entry.id, "steps.json", tuple[Step, ...]))
-                except _Unreadable:
-                    continue
+                with suppress(Damaged, Unusable):
+                    yield self._with_steps(entry)
+
+    def undoable(self) -> Iterator[Entry]:
+        """Newest first. Raises `Unusable` on coming to an entry that may be one and cannot be read."""
+        lost, undone = self._set_aside(), set()
+        try:
+            names = self._ids()
+        except OSError as error:
+            raise Unusable(notices.unreadable(self.folder, error)) from error
+        for name in sorted((*names, *lost), key=lambda name: (name[:8], name not in lost), reverse=True):
+            if name in undone:
+                continue
+            if name in lost:
+                raise Unusable(_damaged(self._kept / f"{name}{_SET_ASIDE}"))
+            try:
+                entry = None if self._never_began(name) else self._read(name, _PROGRESS, Entry)
+                if entry and entry.status is Status.APPLIED:
+                    if entry.undoes:
+                        undone.add(entry.undoes)
+                    else:
+                        yield self._with_steps(entry)
+            except Damaged:
+                raise Unusable(_damaged(self.folder / name)) from None
+
+    def needs_recovery(self) -> bool:
+        needed = False
+        for name in filter(_ID.fullmatch, names_in(self.folder)):
+            try:
+                needed |= self._read(name, _PROGRESS, Entry).status is Status.RUNNING
+            except Damaged:
+                needed = True
+            except Unusable as error:
+                self._notices.add(str(error))
+        return needed
 
     def keep_copy(self, entry: Entry, name: str, content: bytes) -> Path:
         """Saves text as a plain file that never expires."""
@@ -114,64 +144,86 @@ class Journal:
         sync_folder(path.parent)
         return path
 
-    def tidy(self) -> list[Path]:
-        """Removes what a killed writer left, and returns where damaged entries were set aside."""
-        set_aside = []
+    def tidy(self) -> list[str]:
+        """Removes what a killed writer left, sets damaged entries aside, and gives a sentence for each."""
+        sentences = []
         for draft in (*self.folder.glob("*/.*.tmp"), *self._kept.glob("*/.*.tmp")):
-            draft.unlink()
+            with suppress(OSError):
+                draft.unlink()
         for name in self._ids():
-            folder = self.folder / name
-            if is_absent(folder / "progress.json"):
-                shutil.rmtree(folder)
+            if self._never_began(name):
+                shutil.rmtree(self.folder / name)
                 continue
+            sentence = _(
+                "The record of an earlier repair is damaged. That repair cannot be undone, and may have "
+                "been cut short. The record is kept in {path}."
+            )
             try:
-                if self._read(name, "progress.json", Entry).status is Status.RUNNING:
-                    self._read(name, "steps.json", tuple[Step, ...])
-            except _Damaged:
-                set_aside.append(folder.rename(make_private_folder(self._kept) / f"{name}-damaged"))
-            except _Unreadable:
-                continue
-        return set_aside
+                if (entry := self._read(name, _PROGRESS, Entry)).status is Status.RUNNING:
+                    sentence = _(
+                        "A repair was cut short, and its record is damaged, so Memlight cannot put back "
+                        "what it changed. The record is kept in {path}."
+                    )
+                    self._with_steps(entry)
+            except Damaged:
+                kept = (self.folder / name).rename(make_private_folder(self._kept) / f"{name}{_SET_ASIDE}")
+                sentences.append(sentence.format(path=kept))
+            except Unusable as error:
+                self._notices.add(str(error))
+        return sentences
 
     def expire(self, now: datetime) -> None:
         """Oldest first and without gaps, so that no repair outlives the record of its undo."""
         for entry in reversed(list(self._progress())[KEEP_NEWEST:]):
             if entry.status is Status.RUNNING or now - entry.time <= KEEP_FOR:
                 return
-            (self.folder / entry.id / "progress.json").unlink()
+            (self.folder / entry.id / _PROGRESS).unlink()
             shutil.rmtree(self.folder / entry.id)
 
     def _ids(self) -> list[str]:
-        names = os.listdir(self.folder) if is_folder(self.folder) else []
-        return sorted(filter(_ID.fullmatch, names), reverse=True)
+        return sorted(filter(_ID.fullmatch, listing(self.folder)), reverse=True)
+
+    def _set_aside(self) -> list[str]:
+        return [name.removesuffix(_SET_ASIDE) for name in names_in(self._kept) if name.endswith(_SET_ASIDE)]
+
+    def _never_began(self, name: str) -> bool:
+        """The progress is written last and removed first."""
+        return is_folder(self.folder / name) and is_absent(self.folder / name / _PROGRESS)
+
+    def _with_steps(self, entry: Entry) -> Entry:
+        return replace(entry, steps=self._read(entry.id, _STEPS, tuple[Step, ...]))
 
     def _progress(self) -> Iterator[Entry]:
         undone = set()
-        for name in self._ids():
+        for name in filter(_ID.fullmatch, reversed(names_in(self.folder))):
             try:
-                entry = self._read(name, "progress.json", Entry)
-            except _Unreadable:
+                entry = self._read(name, _PROGRESS, Entry)
+            except (Damaged, Unusable):
                 continue
             if entry.status is Status.APPLIED:
                 undone.add(entry.undoes)
             yield replace(entry, status=Status.UNDONE) if entry.id in undone else entry
 
-    # The standard `json` is used because it can carry names that are not valid Unicode.
     def _write(self, entry_id: str, name: str, value: object) -> None:
-        stored = {"format": FORMAT, "value": msgspec.to_builtins(value, enc_hook=os.fspath)}
-        write_private(self.folder / entry_id / name, json.dumps(stored).encode())
+        stored = _FORMATS[name].dump({"value": msgspec.to_builtins(value, enc_hook=os.fspath)})
+        write_private(self.folder / entry_id / name, stored)
         sync_folder(self.folder / entry_id)
 
     def _read(self, entry_id: str, name: str, kind: type[T]) -> T:
+        path = self.folder / entry_id / name
         try:
-            stored = json.loads((self.folder / entry_id / name).read_bytes())
-            if stored["format"] > FORMAT:
-                raise _Unreadable
+            stored = _FORMATS[name].parse(read_private(path) or b"")
             return msgspec.convert(stored["value"], kind, dec_hook=_to_path)
-        except (ValueError, LookupError, TypeError, FileNotFoundError, msgspec.ValidationError) as error:
-            raise _Damaged from error
+        except Newer:
+            raise Unusable(notices.newer(path)) from None
+        except (*GARBLED, msgspec.ValidationError) as error:
+            raise Damaged from error
         except OSError as error:
-            raise _Unreadable from error
+            raise Unusable(notices.unreadable(path, error)) from error
+
+
+def _damaged(path: Path) -> str:
+    return _("The record of the last repair is damaged. It is kept in {path}.").format(path=path)
 
 
 def _to_path(_kind: type, value: Any) -> Path:

@@ -2,6 +2,7 @@
 
 import hashlib
 import os
+from contextlib import suppress
 from pathlib import Path
 from typing import Literal
 
@@ -9,9 +10,11 @@ from msgspec import Struct
 
 from memlight.files.document import Document
 from memlight.files.folders import user_folders
-from memlight.files.looking import is_folder
+from memlight.files.looking import is_absent
+from memlight.files.notices import Notices, damaged
 from memlight.files.private import make_private_folder
 from memlight.model.findings import OpaqueId
+from memlight.model.language import _
 from memlight.model.records import Tracked
 from memlight.model.target import Target
 
@@ -45,7 +48,7 @@ class Seen(Struct, frozen=True, kw_only=True):
 
     workspace: str | None = None
     former_workspaces: tuple[str, ...] = ()
-    release: str | None = None
+    release: str | None = None  # the last one seen in order, unless a fault has begun under it
 
 
 class Leftovers(Struct, frozen=True, kw_only=True):
@@ -56,43 +59,70 @@ class Leftovers(Struct, frozen=True, kw_only=True):
     sessions: tuple[str, ...] = ()
 
 
+class Settled(Struct, frozen=True):
+    """The versions whose loss the operator has dealt with."""
+
+    versions: tuple[str, ...] = ()
+
+
 class _Ids(Struct, frozen=True):
     numbers: dict[str, int] = {}
 
 
+_WITHOUT_SETTINGS = _("Memlight uses its default settings, and may need to be shown where OpenClaw is.")
+_WITHOUT_IDS = _("New receipts use other ids than earlier ones.")
+_WITHOUT_PREFERENCES = _("The records that you tracked and the workspace that you confirmed are not checked.")
+_WITHOUT_HABITS = _("This agent’s switches, such as keeping versions, are at their defaults.")
+_WITHOUT_SEEN = _("Memlight cannot tell whether the workspace has moved since the last check.")
+_WITHOUT_LEFTOVERS = _("A test note or test session of an earlier check may have stayed behind.")
+_WITHOUT_LOSSES = _("A loss of text that you have dealt with may be told again.")
+
+
 class AgentStore:
-    def __init__(self, folder: Path) -> None:
+    def __init__(self, folder: Path, notices: Notices | None = None) -> None:
         self.folder = folder
-        self.preferences = Document(folder / "preferences.json", Preferences)
-        self.habits = Document(folder / "habits.json", Habits)
-        self.seen = Document(folder / "seen.json", Seen)
-        self.leftovers = Document(folder / "leftovers.json", Leftovers)
+        self.notices = told = notices or Notices()
+        self.preferences = Document(folder / "preferences.json", Preferences, told, loss=_WITHOUT_PREFERENCES)
+        self.habits = Document(folder / "habits.json", Habits, told, loss=_WITHOUT_HABITS)
+        self.seen = Document(folder / "seen.json", Seen, told, loss=_WITHOUT_SEEN)
+        self.leftovers = Document(folder / "leftovers.json", Leftovers, told, loss=_WITHOUT_LEFTOVERS)
+        self.losses = Document(folder / "losses.json", Settled, told, loss=_WITHOUT_LOSSES)
 
     def has_unfinished_work(self) -> bool:
         left = self.leftovers.load()
         if left.canary or left.sessions:
             return True
-        if not is_folder(self.folder / "journal"):
+        if is_absent(self.folder / "journal"):
             return False
-        from memlight.engine.store.journal import Journal, Status
+        from memlight.engine.store.journal import Journal
 
-        return any(Journal(self).entries(Status.RUNNING))
+        return Journal(self).needs_recovery()
 
 
 class Store:
     def __init__(self, config_dir: Path, data_dir: Path) -> None:
         self.config_dir = config_dir
         self.data_dir = data_dir
-        self.settings = Document(config_dir / "settings.json", Settings)
-        self._ids = Document(data_dir / "ids.json", _Ids)
+        self.notices = Notices()
+        self.settings = Document(config_dir / "settings.json", Settings, self.notices, loss=_WITHOUT_SETTINGS)
+        self._ids = Document(data_dir / "ids.json", _Ids, self.notices, loss=_WITHOUT_IDS)
+        self._unsaved_ids: dict[str, int] = {}
 
     @classmethod
     def for_this_user(cls) -> "Store":
         return cls(*user_folders())
 
+    def take_notices(self) -> tuple[str, ...]:
+        """What has gone wrong with Memlight's own files. Each sentence is given once."""
+        with suppress(OSError):
+            # Earlier releases leave this mark for damage that they found and did not tell.
+            (self.data_dir / "history.notice").unlink()
+            self.notices.add(damaged(self.data_dir / "history.sqlite", self.data_dir / "history.damaged"))
+        return self.notices.take()
+
     def agent(self, target: Target) -> AgentStore:
         name = _digest(f"{target.state_dir.resolve()}\0{target.agent}")
-        return AgentStore(self.data_dir / "agents" / name)
+        return AgentStore(self.data_dir / "agents" / name, self.notices)
 
     def profile_folder(self, target: Target) -> Path:
         return make_private_folder(self.data_dir / "profiles" / _digest(str(target.state_dir.resolve())))
@@ -102,8 +132,8 @@ class Store:
         key = _digest(name)
         numbers = self._ids.load().numbers
         if key not in numbers:
-            fresh = int.from_bytes(os.urandom(8)) >> 1
-            numbers = self._ids.update(lambda ids: _Ids({key: fresh, **ids.numbers})).numbers
+            fresh = self._unsaved_ids.setdefault(key, int.from_bytes(os.urandom(8)) >> 1)
+            numbers = self._ids.update_if_possible(lambda ids: _Ids({key: fresh, **ids.numbers})).numbers
         return OpaqueId(numbers[key])
 
 

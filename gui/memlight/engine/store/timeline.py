@@ -2,11 +2,56 @@
 
 from collections.abc import Iterable, Iterator
 from datetime import datetime
+from enum import StrEnum
 
 from msgspec.structs import replace
 
 from memlight.api.history import CheckEvent, ContextChange, Event, LightChange, RepairEvent, Shown
+from memlight.model.language import _
 from memlight.model.vocabulary import Layer
+
+
+class Context(StrEnum):
+    """What is noted of the set-up at each check. The values are stored: never change one."""
+
+    RELEASE = "release"
+    WORKSPACE = "workspace"
+    FILE_BUDGET = "file_budget"
+    TOTAL_BUDGET = "total_budget"
+    INJECTION = "injection"
+    SEARCH = "search"
+    EMBEDDING_MODEL = "embedding_model"
+    CHAT_MODEL = "chat_model"
+
+
+_TITLES: dict[str, str] = {
+    Context.RELEASE: _("OpenClaw’s version"),
+    Context.WORKSPACE: _("Workspace"),
+    Context.FILE_BUDGET: _("The size limit for one file"),
+    Context.TOTAL_BUDGET: _("The size limit for all files"),
+    Context.INJECTION: _("Startup files"),
+    Context.SEARCH: _("Search"),
+    Context.EMBEDDING_MODEL: _("Embedding model"),
+    Context.CHAT_MODEL: _("Chat model"),
+}
+# The keys in rows that the first release wrote. They are data, and stay as they are when a title changes.
+_EARLIER_KEYS = {
+    "OpenClaw’s version": Context.RELEASE,
+    "Workspace": Context.WORKSPACE,
+    "Budget for one file": Context.FILE_BUDGET,
+    "Total budget": Context.TOTAL_BUDGET,
+    "Startup files": Context.INJECTION,
+    "Search": Context.SEARCH,
+    "Embedding model": Context.EMBEDDING_MODEL,
+    "Chat model": Context.CHAT_MODEL,
+}
+
+
+def keyed(event: Event) -> Event:
+    if isinstance(event, RepairEvent):
+        return event
+    context = {str(_EARLIER_KEYS.get(name, name)): value for name, value in event.context.items()}
+    return replace(event, context=context)
 
 
 def with_changes(oldest_first: Iterable[Event]) -> Iterator[Event]:
@@ -27,7 +72,7 @@ def with_changes(oldest_first: Iterable[Event]) -> Iterator[Event]:
                 if lights.get(layer, now) != now
             ),
             context_changes=tuple(
-                ContextChange(name, context[name], now)
+                ContextChange(_TITLES.get(name, name), context[name], now)
                 for name, now in event.context.items()
                 if context.get(name, now) != now
             ),

@@ -1,7 +1,6 @@
 """The safety net: earlier versions of one agent's MEMORY.md, as plain private files."""
 
 import hashlib
-import os
 import re
 import shutil
 from collections.abc import Iterator
@@ -12,8 +11,9 @@ from msgspec import Struct
 
 from memlight.api.history import Version
 from memlight.engine.store.store import AgentStore
-from memlight.files.looking import is_folder
-from memlight.files.private import locked, write_private
+from memlight.files import notices
+from memlight.files.looking import listing
+from memlight.files.private import Damaged, locked, read_private, set_aside, write_private
 from memlight.model.language import _
 from memlight.model.work import Refused
 
@@ -34,48 +34,64 @@ class Versions:
     def __init__(self, agent: AgentStore) -> None:
         self._folder = agent.folder / "versions"
         self._lock = agent.folder / "versions.lock"
+        self._notices = agent.notices
 
     def keep(self, content: bytes, now: datetime) -> Version:
         digest = _digest(content)
         with self._naming_the_cause(), locked(self._lock):
             stored = self._stored()
-            if stored and stored[0].version.id == digest and stored[0].version.size == len(content):
+            if stored and stored[0].version.id == digest and self._intact(stored[0]) is not None:
                 return stored[0].version
+            stored = self._stored()
             name = f"v1-{stored[0].number + 1 if stored else 1:010d}-{int(now.timestamp())}-{digest}"
             write_private(self._folder / name, content)
             for earlier in stored:
-                if earlier.version.id == digest and earlier.name != name:
+                if earlier.version.id == digest and self._intact(earlier) is not None:
                     (self._folder / earlier.name).unlink()
             stored = self._stored()
             for path in (
                 *(self._folder / old.name for old in _surplus(stored)),
                 *self._folder.glob(".*.tmp"),
             ):
-                path.unlink()
+                with suppress(OSError):
+                    path.unlink()
             return stored[0].version
 
     def list(self) -> tuple[Version, ...]:
         """Newest first."""
-        with self._naming_the_cause():
+        try:
             return tuple(stored.version for stored in self._stored())
+        except OSError as error:
+            self._notices.add(notices.unreadable(self._folder, error))
+            return ()
 
     def read(self, id: str) -> bytes:
         with self._naming_the_cause(), locked(self._lock):
-            name = next((stored.name for stored in self._stored() if stored.version.id == id), None)
-            if name is None:
+            stored = next((stored for stored in self._stored() if stored.version.id == id), None)
+            if stored is None:
                 raise Refused(_("That version is no longer kept."))
-            content = (self._folder / name).read_bytes()
-        if _digest(content) != id:
-            raise Refused(_("The kept version in {path} is damaged.").format(path=self._folder / name))
+            content = self._intact(stored)
+        if content is None:
+            raise Refused(_("That version is damaged. It is set aside in {path}.").format(path=self._folder))
         return content
 
     def erase(self) -> None:
         with self._naming_the_cause(), locked(self._lock), suppress(FileNotFoundError):
             shutil.rmtree(self._folder)
 
+    def _intact(self, stored: _Stored) -> bytes | None:
+        """Sets it aside if it is not."""
+        path = self._folder / stored.name
+        with suppress(Damaged):
+            content = read_private(path)
+            if content is None or _digest(content) == stored.version.id:
+                return content
+        self._notices.add(notices.damaged(path, set_aside(path)))
+        return None
+
     def _stored(self) -> tuple[_Stored, ...]:
         stored = []
-        for name in sorted(os.listdir(self._folder) if is_folder(self._folder) else (), reverse=True):
+        for name in reversed(listing(self._folder)):
             if parts := _NAME.fullmatch(name):
                 with suppress(FileNotFoundError):
                     time, size = (

@@ -10,6 +10,7 @@ from memlight.engine.repair.apply.run import Perform, Run, reverse
 from memlight.engine.repair.apply.writing import naming_the_cause
 from memlight.engine.store.journal import Entry, Journal, Status
 from memlight.engine.store.store import AgentStore
+from memlight.files.notices import Unusable
 from memlight.files.private import locked
 from memlight.model.actions import ACTIONS
 from memlight.model.language import _
@@ -55,9 +56,21 @@ class Executor:
         return tuple(self._journal.entries())
 
     def last(self) -> Entry | None:
-        """The repair that an undo would take back."""
-        applied = self._journal.entries(Status.APPLIED)
-        return next((entry for entry in applied if not entry.undoes and _reversed(entry)), None)
+        """The repair that an undo would take back. None also where `require_undo_in_order` refuses."""
+        with suppress(Unusable):
+            return self._last()
+        return None
+
+    def require_undo_in_order(self) -> None:
+        """An undo never passes over an entry that cannot be read."""
+        try:
+            self._last()
+        except Unusable as error:
+            message = _("Memlight undoes nothing, since it cannot tell what the last repair changed. {why}")
+            raise Refused(message.format(why=error)) from error
+
+    def _last(self) -> Entry | None:
+        return next(filter(_reversed, self._journal.undoable()), None)
 
     def undo_steps(self, entry: Entry) -> tuple[Step, ...]:
         return self._way_back(entry) + _repeated(entry)
@@ -71,6 +84,7 @@ class Executor:
     def undo(self, entry: Entry, job: Job, extra: tuple[Step, ...] = ()) -> tuple[str, ...]:
         """Returns a sentence for each `ApplySettings` or `SyncIndex` that failed once the files were back."""
         self._require_recovered(job)
+        self.require_undo_in_order()
         if not any(applied.id == entry.id for applied in self._journal.entries(Status.APPLIED)):
             raise Refused(_("This repair is no longer in place, so there is nothing to undo."))
         if conflicts := self.conflicts(entry):
@@ -84,11 +98,7 @@ class Executor:
 
     def recover(self, job: Job) -> tuple[str, ...]:
         with naming_the_cause(self._journal.folder):
-            damaged = self._journal.tidy()
-        message = _(
-            "The record of an earlier repair is damaged, so it cannot be undone. It is kept in {path}."
-        )
-        sentences = [message.format(path=path) for path in damaged]
+            sentences = self._journal.tidy()
         for entry in tuple(self._journal.entries(Status.RUNNING)):
             run = Run(self._journal, entry, self._perform)
             if entry.begun > entry.required:

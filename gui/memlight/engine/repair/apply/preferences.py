@@ -2,20 +2,23 @@
 
 from typing import Any
 
-import msgspec
 from msgspec import structs
 
 from memlight.engine.repair.plan.files import NEW_FILE_MODE, settled, state_of
 from memlight.engine.store.store import Preferences
 from memlight.files.document import Document
+from memlight.files.private import Damaged
+from memlight.model.language import _
 from memlight.model.steps import ChangeFile, FileState, Regular, Step
+from memlight.model.work import Refused
 
 
-def _entries(state: FileState) -> dict[tuple[str, str], Any]:
+def _entries(state: FileState, document: Document[Preferences]) -> dict[tuple[str, str], Any]:
     """One entry for each record, and one for each other field."""
-    stored = (
-        msgspec.json.decode(state.content, type=Preferences) if isinstance(state, Regular) else Preferences()
-    )
+    try:
+        stored = document.decode(state.content) if isinstance(state, Regular) else Preferences()
+    except Damaged:
+        raise Refused(_("Memlight’s file {path} is damaged.").format(path=document.path)) from None
     fields = {("field", name): value for name, value in structs.asdict(stored).items() if name != "records"}
     return fields | {("record", record.id): record for record in stored.records}
 
@@ -23,13 +26,13 @@ def _entries(state: FileState) -> dict[tuple[str, str], Any]:
 def rebased(step: Step, document: Document[Preferences]) -> Step:
     if not isinstance(step, ChangeFile) or step.path != settled(document.path):
         return step
+    document.load()  # sets a damaged file aside
     now = state_of(step.path)
     if now == step.before:
         return step
-    document.load()  # refuses a damaged file, with the cause
-    repaired, original = _entries(step.before), _entries(step.after)
+    repaired, original = _entries(step.before, document), _entries(step.after, document)
     changed = [key for key in (*original, *repaired) if repaired.get(key) != original.get(key)]
-    merged = _entries(now) | {key: original.get(key) for key in changed}
+    merged = _entries(now, document) | {key: original.get(key) for key in changed}
     records = tuple(value for (kind, _name), value in merged.items() if kind == "record" and value)
     fields: dict[str, Any] = {name: value for (kind, name), value in merged.items() if kind == "field"}
     content = document.encode(Preferences(**fields, records=records))

@@ -1,0 +1,52 @@
+"""What the owner should hear about Memlight's own files. None of it stops a diagnosis."""
+
+import errno
+import threading
+from pathlib import Path
+
+from memlight.model.language import _
+from memlight.model.work import Refused
+
+
+class Unusable(Refused):
+    """One of Memlight's own files cannot be read or written."""
+
+
+class Notices:
+    def __init__(self) -> None:
+        self._told: dict[str, bool] = {}
+        self._lock = threading.Lock()
+
+    def add(self, sentence: str) -> None:
+        with self._lock:
+            self._told.setdefault(sentence, False)
+
+    def take(self) -> tuple[str, ...]:
+        """Each sentence is given once, however often a watched agent meets its cause."""
+        with self._lock:
+            untold = tuple(sentence for sentence, told in self._told.items() if not told)
+            self._told = dict.fromkeys(self._told, True)
+        return untold
+
+
+def damaged(path: Path, kept: Path) -> str:
+    return _("Memlight’s file {path} was damaged. It is kept as {kept}.").format(path=path, kept=kept.name)
+
+
+def newer(path: Path) -> str:
+    return _("{path} was written by a newer Memlight, and is left as it is.").format(path=path)
+
+
+def unreadable(path: Path, error: OSError) -> str:
+    return _("Memlight cannot read its file {path}: {cause}.").format(path=path, cause=error.strerror)
+
+
+def unwritable(path: Path, error: OSError) -> str:
+    """A cause that stops every file gives the same sentence for each, and so is told once."""
+    if error.errno in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG):
+        return _("The disk is full, so Memlight cannot save its own files.")
+    if error.errno == errno.EROFS:
+        return _("The disk is read-only, so Memlight cannot save its own files.")
+    return _("Memlight cannot save its own files in {path}: {cause}.").format(
+        path=Path(error.filename or path).parent, cause=error.strerror
+    )
