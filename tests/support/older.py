@@ -14,7 +14,7 @@ GROUP_CHANNEL = {"channels": {"telegram": {"groupPolicy": "open"}}}
 @contextmanager
 def agent_on(release):
     with durable_folder() as folder, closing(Provider()) as provider:
-        home = Home(folder, provider, release).with_openclaw()
+        home = Home(folder, provider, release).onboard().in_use()
         try:
             yield LiveAgent(home)
         finally:

@@ -11,17 +11,19 @@ from memlight.engine.openclaw.config.draft import ConfigDraft
 from memlight.engine.openclaw.disk import content_hash
 from memlight.engine.openclaw.errors import Unlearned, attempt
 from memlight.engine.openclaw.memory.index import indexed_text
-from memlight.engine.openclaw.memory.trust import GUARDED, TrustRecord, read_workspace_state
+from memlight.engine.openclaw.memory.trust import GUARDED, MEMORY, TrustRecord, read_workspace_state
 from memlight.engine.openclaw.runtime.scripted_model import add_to_config
 from memlight.engine.openclaw.runtime.shared_state import finished_subagents
 from memlight.engine.repair.plan import settings
 from memlight.engine.repair.plan.files import settled, state_of
 from memlight.engine.store.versions import Versions
 from memlight.engine.text.record_text import diff
-from memlight.model.evidence import Trust
+from memlight.model.evidence import Injection, Trust
+from memlight.model.findings import Diagnosis
 from memlight.model.language import _
 from memlight.model.plan import Review
 from memlight.model.steps import ChangeFile, ClearTrust, Regular, Step
+from memlight.model.vocabulary import Layer, Light, Outcome
 
 if TYPE_CHECKING:
     from memlight.engine.repair.plan.planner import Planner
@@ -63,6 +65,22 @@ def unreviewed(done: Sequence[Step], undoing: Sequence[Step]) -> list[Review]:
         for step in undoing
         if isinstance(step, ChangeFile) and step.path in cleared and isinstance(step.after, Regular)
     ]
+
+
+def weighed(outcome: Outcome, steps: Sequence[Step], after: Diagnosis) -> Outcome:
+    """Whatever a repair was for: if it wrote MEMORY.md, sessions must receive the file, and go on doing so."""
+    wrote = any(
+        step.path.name == MEMORY
+        for step in steps
+        if isinstance(step, ClearTrust) or (isinstance(step, ChangeFile) and step.after and not step.lasting)
+    )
+    if outcome is not Outcome.REPAIRED or not wrote:
+        return outcome
+    startup = after[Layer.BOOTSTRAP]
+    if startup.light is Light.UNKNOWN:
+        return Outcome.UNVERIFIED
+    absent = startup.facts.get("status") in (Injection.NOT_LOADED, Injection.MISSING_MARKER)
+    return Outcome.NOT_REPAIRED if absent or startup.facts.get("trust", Trust.FINE) != Trust.FINE else outcome
 
 
 def _blind_edits(planner: "Planner") -> list[str]:
