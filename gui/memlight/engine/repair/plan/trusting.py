@@ -68,7 +68,7 @@ def unreviewed(done: Sequence[Step], undoing: Sequence[Step]) -> list[Review]:
 
 
 def weighed(outcome: Outcome, steps: Sequence[Step], after: Diagnosis) -> Outcome:
-    """Whatever a repair was for: if it wrote MEMORY.md, sessions must receive the file, and go on doing so."""
+    """Whatever a repair was for: if it wrote MEMORY.md, sessions must receive the file, now and later."""
     wrote = any(
         step.path.name == MEMORY
         for step in steps
