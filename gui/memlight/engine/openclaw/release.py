@@ -26,6 +26,7 @@ class Traits(Struct, frozen=True, kw_only=True):
     shared_startup_settings: bool = True  # one budget for all agents, and no `contextInjection`
     fixed_workspaces: bool = True  # no OPENCLAW_WORKSPACE_DIR, and no agent under the default folder
     workspace_in_state_folder: bool = False
+    wildcard_peers: bool = False  # a binding may name every chat of a kind, with the id "*"
     # Loading
     reads_lower_case_name: bool = True  # memory.md
     first_run_in_database: bool = False  # that it is over; not in a file of the workspace
@@ -80,7 +81,7 @@ _CHANGES: dict[tuple[int, ...], dict[str, object]] = {
         "answers_on_stderr": False,
         "loads_all_plugin_tools": False,
     },
-    (2026, 6): {"settled_default_budget": True, "runtime_by_model": True},
+    (2026, 6): {"settled_default_budget": True, "runtime_by_model": True, "wildcard_peers": True},
     (2026, 6, 9): {"separate_index": False},
     (2026, 7, 33): {"keeps_pairs_whole": True, "trust_in_database": True, "drops_edited_file": True},
     (2026, 8): {
