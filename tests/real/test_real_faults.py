@@ -1,9 +1,12 @@
 """Each fault, built on real OpenClaw, gives its verdict. The provider logs what a session really got."""
 
+import sqlite3
+from contextlib import closing
+
 import pytest
 
-from memlight.model.vocabulary import Depth, Layer, Reason, SessionKind, State
-from tests.support import recipes
+from memlight.model.vocabulary import Action, Depth, Layer, Outcome, Reason, SessionKind, State
+from tests.support import install, on_disk, recipes
 from tests.support.live import told, tree, trouble
 
 FACT = "The studio opens at nine"
@@ -135,3 +138,28 @@ def test_asking_seeds_no_starter_files(agent):
     assert tree(agent.workspace) == before
     agent.prompt()
     assert "SOUL.md" in tree(agent.workspace)
+
+
+def test_an_index_that_has_lost_its_identity_is_invalid_until_it_is_rebuilt(agent):
+    path = on_disk.index_path(agent.index().home, agent.name)
+    with closing(sqlite3.connect(path)) as database, database:
+        database.execute("DELETE FROM memory_index_meta WHERE key = 'memory_index_meta_v1'")
+    assert trouble(agent.check(Depth.FILES)) == [State.INDEX_INVALID]
+    result = agent.repair(Action.REBUILD_INDEX)
+    assert trouble(result.before) == [State.INDEX_INVALID]
+    assert result.outcome is Outcome.REPAIRED
+    assert "memory/harbour.md" in agent.search("ferry pier")
+
+
+@pytest.mark.thorough
+def test_the_tool_notes_of_an_earlier_onboarding_are_no_alarm_until_they_hold_a_fact(agent):
+    agent.index()
+    for release in install.RELEASES[1:]:
+        template = (install.package(release) / "docs/reference/templates/TOOLS.md").read_text()
+        agent.write("TOOLS.md", template)
+        assert trouble(agent.check(Depth.FILES)) == []
+    agent.write("TOOLS.md", template + "- The porch camera is called Owl.\n")
+    assert "called Owl" not in agent.prompt()
+    assert trouble(agent.check(Depth.FILES)) == [State.NOTES_IGNORED]
+    assert agent.repair(Action.ADOPT_NOTES).outcome is Outcome.REPAIRED
+    assert "memory/adopted/TOOLS.md" in agent.search("porch camera Owl")

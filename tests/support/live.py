@@ -95,11 +95,13 @@ def settle(home):
 
 
 class LiveAgent:
-    def __init__(self, home, name="main"):
+    def __init__(self, home, name="main", *, with_memory=True):
         self.home, self.name, self.provider = home, name, home.provider
         self.workspace = home.workspace if name == "main" else home.add_agent(name)
-        self.memory = self.write("MEMORY.md", MEMORY)
-        self.write("memory/harbour.md", "# Harbour\n\nThe ferry leaves from pier seven.\n")
+        self.memory = self.workspace / "MEMORY.md"
+        if with_memory:
+            self.write("MEMORY.md", MEMORY)
+            self.write("memory/harbour.md", "# Harbour\n\nThe ferry leaves from pier seven.\n")
         self.services, self.target = home.services(), home.target(name)
         settle(home)
 

@@ -75,6 +75,7 @@ def build():
     return {
         "$schema": "https://json-schema.org/draft/2020-12/schema",
         "title": "Memlight receipt, format 1",
+        "description": "Later releases add states, reasons and keys. Go by `light` for an unknown state.",
         **receipt,
         "if": {"properties": {"signature": NULL}},
         "then": {"required": ["unsigned"], "properties": {"keyId": False, "snapshotFingerprint": False}},

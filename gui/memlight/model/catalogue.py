@@ -140,8 +140,8 @@ STATES = {
     State.NOT_STARTED: StateEntry(
         Layer.FILE,
         Light.NOT_APPLICABLE,
-        _("This agent has not saved a memory yet"),
-        _("That is normal for a new agent. It starts MEMORY.md when it first has something to keep."),
+        _("This agent is new, and has no long-term memory yet"),
+        _("That is normal. It starts MEMORY.md when it first has something to keep."),
         _("A fresh session reports MEMORY.md as present."),
         advice=_("Nothing. Talk to the agent, and ask it to remember something."),
     ),
@@ -233,8 +233,8 @@ STATES = {
         _("Some startup text is left out"),
         _("Project notes are filtered out, or another startup file is cut, garbled or withheld."),
         _("A fresh session receives every startup file whole."),
-        (A.RAISE_BUDGET, A.REVIEW_AND_TRUST),
-        _("Shorten the file that is cut, or take the project label off notes that always apply."),
+        (A.RAISE_BUDGET, A.REVIEW_AND_TRUST, A.ENABLE_BOOTSTRAP),
+        _("Deal with each file as said above, then check again."),
     ),
     State.BOOTSTRAP_NEAR_LIMIT: StateEntry(
         Layer.BOOTSTRAP,
@@ -265,7 +265,7 @@ STATES = {
         Layer.INDEX,
         Light.WARN,
         _("OpenClaw skips some notes"),
-        _("Their name, ending or kind keeps them out of the index, so search never finds them."),
+        _("Their name, place or kind keeps them out of the index, so search never finds them."),
         _("The index covers them."),
         (A.ADOPT_NOTES, A.DISMISS_NOTES),
     ),
@@ -333,6 +333,9 @@ _ASK = _("Ask OpenClaw.")
 
 REASONS = {
     Reason.NOT_CHECKED: ReasonEntry(_("Not checked yet."), _("Run the next, deeper check."), calm=True),
+    Reason.NOTHING_YET: ReasonEntry(
+        _("The agent is too new to be tested."), _("Talk to it for a while, then check again."), calm=True
+    ),
     Reason.OUT_OF_DATE: ReasonEntry(
         _("Files or settings have changed since it was seen."), _AGAIN, calm=True
     ),
@@ -361,13 +364,13 @@ REASONS = {
     ),
     Reason.DISK_FULL: ReasonEntry(_("The disk is full."), _("Free some space, then check again.")),
     Reason.FILE_UNREADABLE: ReasonEntry(
-        _("A file or folder could not be read."), _("Make it available on this computer, then check again.")
+        _("A file or folder could not be read."), _("Correct the cause that is named, then check again.")
     ),
     Reason.INDEX_UNREADABLE: ReasonEntry(_("The index could not be read."), _("Check again in a minute.")),
     Reason.TRUST_UNREADABLE: ReasonEntry(_("OpenClaw’s trust record could not be read."), _AGAIN),
     Reason.OVER_LIMIT: ReasonEntry(
-        _("The workspace is beyond what Memlight checks."),
-        _("Move out what is not memory, then check again."),
+        _("A file or folder is larger than Memlight checks."),
+        _("Split it, or move out what is not memory. Then check again."),
     ),
     Reason.UNPREDICTABLE: ReasonEntry(_("The files alone do not tell."), _ASK, calm=True),
     Reason.TIMED_OUT: ReasonEntry(
@@ -426,5 +429,9 @@ def headline(finding: Finding) -> str:
         return REASONS[finding.reason].why
     if finding.state in STATES:
         return STATES[finding.state].title + "."
+    if finding.light is Light.NOT_APPLICABLE and finding.facts.get("nothingYet"):
+        return _("Nothing to check yet.")
+    if finding.light is Light.PASS and finding.facts.get("onDemand"):
+        return _("A new session is told of MEMORY.md, and looks things up in it.")
     layer = LAYERS[finding.layer]
     return layer.not_in_use if finding.light is Light.NOT_APPLICABLE else layer.working

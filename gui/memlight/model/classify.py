@@ -38,7 +38,7 @@ def _file(seen: e.FileEvidence, earlier: Earlier) -> Rules:
 def _write(seen: e.WriteEvidence, earlier: Earlier) -> Rules:
     yield seen.missing, State.WRITE_MISSING
     yield seen.changed, State.WRITE_MISMATCH
-    yield not seen.writable, State.WORKSPACE_READ_ONLY
+    yield not seen.writable or seen.disk_full, State.WORKSPACE_READ_ONLY
     yield not seen.read_back, Light.NOT_APPLICABLE
 
 
@@ -57,14 +57,18 @@ def _bootstrap(seen: e.BootstrapEvidence, earlier: Earlier) -> Rules:
     yield seen.status is e.Injection.TRUNCATED, State.BOOTSTRAP_TRUNCATED
     yield seen.trust is e.Trust.AT_RISK or seen.user_file_at_risk, State.TRUST_AT_RISK
     yield seen.filtered_lines or seen.other_files_incomplete, State.BOOTSTRAP_PARTIAL
-    yield seen.raw_chars and seen.raw_chars >= NEAR_LIMIT * seen.limit_chars, State.BOOTSTRAP_NEAR_LIMIT
+    near_limit = seen.raw_chars and seen.raw_chars >= NEAR_LIMIT * seen.limit_chars
+    yield near_limit and not seen.on_demand, State.BOOTSTRAP_NEAR_LIMIT
 
 
 def _index(seen: e.IndexEvidence, earlier: Earlier) -> Rules:
     yield not seen.in_use, Light.NOT_APPLICABLE
+    yield not seen.workspace_exists, Reason.EARLIER_LAYER
+    yield seen.nothing_yet, Light.NOT_APPLICABLE
     yield not seen.valid, State.INDEX_INVALID
     yield seen.stale_files, State.SEARCH_STALE
-    yield seen.unreadable_files, Reason.FILE_UNREADABLE
+    yield seen.unreadable_files > seen.oversized_files, Reason.FILE_UNREADABLE
+    yield seen.oversized_files, Reason.OVER_LIMIT
     yield seen.pending_files, Reason.INDEXING
     yield seen.ignored_files, State.NOTES_IGNORED
 
@@ -103,6 +107,13 @@ def _goes_without(layer: Layer, earlier: Earlier) -> bool:
     )
 
 
+def _cause(state: State, seen: e.Observed) -> Reason | None:
+    """For a state whose usual advice would not fit."""
+    if state is State.WORKSPACE_READ_ONLY and isinstance(seen, e.WriteEvidence) and seen.disk_full:
+        return Reason.DISK_FULL
+    return seen.unavailable if isinstance(seen, e.SearchEvidence) else None
+
+
 def judge(layer: Layer, seen: e.Observed, earlier: Earlier) -> Finding:
     result: Result
     if _goes_without(layer, earlier):
@@ -120,8 +131,14 @@ def judge(layer: Layer, seen: e.Observed, earlier: Earlier) -> Finding:
         state = State.RESTART_UNVERIFIED if layer is Layer.DECISION else State.UNKNOWN
     else:
         light, state = STATES[result].light, result
-        reason = seen.unavailable if isinstance(seen, e.SearchEvidence) else None
+        reason = _cause(state, seen)
     facts = {_camel(name): value for name, value in asdict(seen).items() if name not in _NOT_FACTS}
+    if (
+        result is Light.NOT_APPLICABLE
+        and Layer.FILE in earlier
+        and earlier[Layer.FILE].state is State.NOT_STARTED
+    ):
+        facts["nothingYet"] = True
     return Finding(layer, light, state, seen.confidence, seen.at, reason, facts)
 
 

@@ -39,6 +39,7 @@ class WriteEvidence(Observed, frozen=True, kw_only=True):
     missing: int = 0
     changed: int = 0
     writable: bool = True
+    disk_full: bool = False
 
 
 class ScopeEvidence(Observed, frozen=True, kw_only=True):
@@ -66,6 +67,7 @@ class BootstrapEvidence(Observed, frozen=True, kw_only=True):
     raw_chars: int = 0
     injected_chars: int = 0
     limit_chars: int = 0
+    on_demand: bool = False  # the runtime is told of the file and looks things up, so no limit applies
     trust: Trust = Trust.FINE
     user_file_at_risk: bool = False
     filtered_lines: int = 0
@@ -76,11 +78,14 @@ class BootstrapEvidence(Observed, frozen=True, kw_only=True):
 
 class IndexEvidence(Observed, frozen=True, kw_only=True):
     in_use: bool = True
+    workspace_exists: bool = True
+    nothing_yet: bool = False  # never built, and it has had nothing to hold
     valid: bool = True
     files: int = 0
     stale_files: int = 0
     pending_files: int = 0
     unreadable_files: int = 0
+    oversized_files: int = 0  # of the unreadable ones
     ignored_files: int = 0
 
 

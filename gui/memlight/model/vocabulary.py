@@ -128,6 +128,7 @@ class Reason(StrEnum):
     """Why something is unknown."""
 
     NOT_CHECKED = "not_checked"
+    NOTHING_YET = "nothing_to_test_yet"
     OUT_OF_DATE = "evidence_out_of_date"
     EARLIER_LAYER = "waiting_on_earlier_layer"
     INDEXING = "indexing_pending"

@@ -55,6 +55,7 @@ class Observations(Struct, kw_only=True):
     shared_report: PromptReport | Unlearned | None = None
     index_problem: str | None = None
     canary_read_back: bool | None = None
+    disk_full: bool = False
     subjects: tuple[Subject, ...] = ()
     searches: Mapping[str, Found] | Unlearned | None = None
     probes: Mapping[str, Probed] | Unlearned | None = None
@@ -70,6 +71,7 @@ class Observations(Struct, kw_only=True):
             valid.probes = self.probes and outdated
         if survey.notes_digest != self.notes_digest:
             valid.index_problem = valid.canary_read_back = None
+            valid.disk_full = False
             valid.searches, valid.probes = self.searches and outdated, self.probes and outdated
         return valid
 

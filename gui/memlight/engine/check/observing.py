@@ -8,9 +8,15 @@ from memlight.engine.check.access import command_line, runtime_for
 from memlight.engine.check.layers.index import is_current
 from memlight.engine.check.layers.search import known_obstacle
 from memlight.engine.check.observations import Observations, Probed, Subject
-from memlight.engine.check.subjects import needs_canary, probes_decisions, questions_about, tracked_subjects
+from memlight.engine.check.subjects import (
+    is_too_new,
+    needs_canary,
+    probes_decisions,
+    questions_about,
+    tracked_subjects,
+)
 from memlight.engine.check.survey import CANARY, Survey
-from memlight.engine.openclaw.errors import Unlearned, attempt
+from memlight.engine.openclaw.errors import Unlearned, attempt, unlearned
 from memlight.engine.openclaw.memory.index_fit import from_other_release, mismatch
 from memlight.engine.openclaw.memory.seeding import is_empty
 from memlight.engine.openclaw.memory.trust import MEMORY
@@ -19,7 +25,7 @@ from memlight.engine.text.probe import Reply, read_reply
 from memlight.files.looking import real
 from memlight.model.language import _
 from memlight.model.vocabulary import Depth, Reason, SessionKind
-from memlight.model.work import Job
+from memlight.model.work import Cancelled, Job
 
 
 def observe(survey: Survey, depth: Depth, job: Job, extra: Sequence[Subject] = ()) -> Observations:
@@ -42,8 +48,10 @@ def observe(survey: Survey, depth: Depth, job: Job, extra: Sequence[Subject] = (
                 _Observer(survey, runtime, seen, job).observe([*tracked_subjects(survey), *extra])
             finally:
                 canary.remove(survey, runtime, job.uncancellable())
-    except Unlearned as failure:
-        seen.failure = failure
+    except Cancelled:
+        raise
+    except Exception as error:  # what the files show still stands
+        seen.failure = unlearned(error)
     return seen
 
 
@@ -58,6 +66,9 @@ class _Observer:
         if is_empty(survey.agent):
             # A session would create the folder, and a test note would count as its content.
             seen.searches = seen.probes = Unlearned(Reason.NO_CANARY, _("The workspace is empty."))
+            return
+        if not subjects and is_too_new(survey):
+            seen.searches = seen.probes = Unlearned(Reason.NOTHING_YET)
             return
         obstacle = attempt(self._require_searchable) or attempt(self._add_canary, subjects)
         seen.subjects = tuple(subjects)
@@ -82,7 +93,9 @@ class _Observer:
         survey, seen = self._survey, self._seen
         if obstacle := known_obstacle(survey):
             raise obstacle
-        current = is_current(survey) and not from_other_release(survey.agent, survey.index)
+        # A search would have OpenClaw rebuild an index that is not its own, at the owner's cost.
+        usable = survey.index.identity or not survey.index.hashes
+        current = bool(usable) and is_current(survey) and not from_other_release(survey.agent, survey.index)
         seen.index_problem = self._runtime.index_problem(self._job, may_search=current)
         problem = mismatch(survey.agent, survey.index) if seen.index_problem is None else seen.index_problem
         if problem or not current:
@@ -97,8 +110,10 @@ class _Observer:
             subjects.append(canary.place(survey))
         except OSError as error:
             self._seen.canary_read_back = False
+            self._seen.disk_full = unlearned(error).reason is Reason.DISK_FULL
             if not subjects:
-                raise Unlearned(Reason.NO_CANARY, f"{CANARY}: {error.strerror}") from error
+                reason = Reason.DISK_FULL if self._seen.disk_full else Reason.NO_CANARY
+                raise Unlearned(reason, f"{CANARY}: {error.strerror}") from error
             return
         self._seen.canary_read_back = True
         if survey.indexes_notes:

@@ -2,17 +2,19 @@
 
 import hashlib
 from collections.abc import Callable, Mapping, Sequence
-from datetime import date
+from contextlib import suppress
+from datetime import UTC, date, datetime
 
 from msgspec import structs
 
 from memlight.api.report import Detail, Forecast, RecordRow
 from memlight.engine.check.layers import bootstrap, decision, file, index, scope, search, workspace, write
 from memlight.engine.check.observations import Observations, Subject
+from memlight.engine.check.recipients import nothing_sent, recipient
 from memlight.engine.check.remembering import remember
 from memlight.engine.check.report import Report
 from memlight.engine.check.survey import CANARY, Survey
-from memlight.engine.openclaw.errors import Unlearned, attempt
+from memlight.engine.openclaw.errors import Unlearned, attempt, unlearned
 from memlight.engine.services import Services
 from memlight.files.looking import real
 from memlight.model.catalogue import STATES
@@ -21,8 +23,9 @@ from memlight.model.evidence import Evidence, Observed, Unknown
 from memlight.model.findings import Diagnosis, Finding, RecordFindings
 from memlight.model.language import _, ngettext
 from memlight.model.target import Target
-from memlight.model.vocabulary import Action, Depth, Layer, Light, Reason
-from memlight.model.work import Cancelled, Job
+from memlight.model.visible import one_line
+from memlight.model.vocabulary import Action, Depth, Layer, Light, Reason, State
+from memlight.model.work import Cancelled, Job, Refused
 
 Gather = Callable[[Survey, Observations], tuple[Observed, Detail]]
 _GATHER: Mapping[Layer, Gather] = dict(
@@ -39,6 +42,25 @@ def check(
 ) -> Report:
     """`extra` are further passages that search must return."""
     job.step(_("Reading the files"))
+    return _guarded(target, depth, lambda: _check(services, target, depth, job, extra))
+
+
+def _guarded(target: Target, depth: Depth, look: Callable[[], Report]) -> Report:
+    """Whatever goes wrong outside a layer, the answer is eight unknown lights that name it."""
+    try:
+        return look()
+    except Cancelled:
+        raise
+    except Exception as error:
+        at = datetime.now(UTC)
+        evidence, detail = _not_learned(error, at)
+        findings = _classify(dict.fromkeys(Layer, (evidence, detail)))
+        diagnosis = Diagnosis(findings, depth, at, session_kind=target.session_kind)
+        details = {finding.layer: _finished(detail, finding, diagnosis) for finding in findings}
+        return Report(target=target, diagnosis=diagnosis, details=details)
+
+
+def _check(services: Services, target: Target, depth: Depth, job: Job, extra: Sequence[Subject]) -> Report:
     survey = Survey(services, target)
     if depth is Depth.FILES:
         return _judge(survey, Observations(depth=depth, at=survey.at))
@@ -60,9 +82,10 @@ def peek(services: Services, target: Target) -> Diagnosis:
 def refresh(services: Services, earlier: Report, job: Job) -> Report:
     """The free check. Deeper evidence is kept for as long as nothing that it depends on has changed."""
     job.step(_("Reading the files"))
-    if earlier.observations is None or earlier.observations.depth is Depth.FILES:
+    seen = earlier.observations
+    if seen is None or seen.depth is Depth.FILES:
         return check(services, earlier.target, Depth.FILES, job)
-    return _judge_anew(services, earlier.target, earlier.observations)
+    return _guarded(earlier.target, seen.depth, lambda: _judge_anew(services, earlier.target, seen))
 
 
 def _judge_anew(services: Services, target: Target, seen: Observations) -> Report:
@@ -91,28 +114,39 @@ def gather(layer: Layer, survey: Survey, seen: Observations) -> tuple[Observed, 
         ):
             raise seen.failure
         return _GATHER[layer](survey, seen)
-    except Unlearned as error:
-        return Unknown(at=survey.at, reason=error.reason), Detail((str(error),) if str(error) else ())
     except Cancelled:
         raise
     except Exception as error:  # one layer's fault must not take the others with it
-        return Unknown(at=survey.at, reason=Reason.CHECK_CRASHED), Detail(
-            technical=((type(error).__name__, str(error)),)
-        )
+        return _not_learned(error, survey.at)
+
+
+def _not_learned(error: Exception, at: datetime) -> tuple[Unknown, Detail]:
+    cause = unlearned(error)
+    said = (str(cause),) if str(cause) else ()
+    ours = cause.reason is Reason.CHECK_CRASHED and not isinstance(error, Refused)
+    detail = Detail(technical=((type(error).__name__, str(error)),)) if ours else Detail(said)
+    return Unknown(at=at, reason=cause.reason), detail
 
 
 def _classify(gathered: Mapping[Layer, tuple[Observed, Detail]]) -> tuple[Finding, ...]:
     return classify(Evidence(*(evidence for evidence, _detail in gathered.values())))  # type: ignore[arg-type]
 
 
-def _with_offer(detail: Detail, finding: Finding, diagnosis: Diagnosis) -> Detail:
+def _finished(detail: Detail, finding: Finding, diagnosis: Diagnosis) -> Detail:
     """Only the first failure offers a repair, and only one that fits both its state and its cause."""
     known = STATES[finding.state].actions if finding.state in STATES else ()
     # A gateway with older settings needs its restart even while its search still works.
     known = (*known, Action.RESTART_GATEWAY)
-    first = diagnosis.first(Light.FAIL)
-    offered = [action for action in detail.actions if action in known and first in (None, finding)]
-    return structs.replace(detail, actions=tuple(dict.fromkeys(offered)))
+    # A leak makes nothing forgotten, so it keeps no later layer waiting.
+    failures = [each for each in diagnosis.findings if each.light is Light.FAIL]
+    first = next((each for each in failures if each.state is not State.SCOPE_LEAK), None)
+    its_turn = first is None or finding in (first, failures[0])
+    return structs.replace(
+        detail,
+        sentences=tuple(map(one_line, detail.sentences)),
+        technical=tuple((one_line(name), one_line(value)) for name, value in detail.technical),
+        actions=tuple(dict.fromkeys(action for action in detail.actions if its_turn and action in known)),
+    )
 
 
 def _rows(survey: Survey, seen: Observations, findings: Sequence[Finding]) -> tuple[RecordRow, ...]:
@@ -145,12 +179,13 @@ def _judge(survey: Survey, seen: Observations) -> Report:
         model_calls=sum(probed.calls for probed in probes),
         tokens=sum(probed.tokens for probed in probes),
     )
-    remember(survey, diagnosis)
+    with suppress(Exception):  # the lights matter more than the memory of them
+        remember(survey, diagnosis)
     startup = attempt(lambda: survey.startup)
     return Report(
         target=survey.target,
         diagnosis=diagnosis,
-        details={each.layer: _with_offer(gathered[each.layer][1], each, diagnosis) for each in findings},
+        details={each.layer: _finished(gathered[each.layer][1], each, diagnosis) for each in findings},
         records=rows,
         cut_map=None if isinstance(startup, Unlearned) or startup.memory.withheld else startup.cut_map,
         survey=survey,
@@ -183,9 +218,10 @@ def forecast(services: Services, target: Target, depth: Depth) -> Forecast:
         sentences.append(
             _("A small test note, {path}, is written and afterwards removed.").format(path=CANARY)
         )
-    if not survey.agent.keyword_only_on_purpose:
-        message = _("A few test searches go to the agent’s embedding provider, “{name}”.")
-        sentences.append(message.format(name=survey.agent.search_provider))
+    if tested and survey.agent.search_enabled:
+        service = recipient(survey)
+        searches = _("A few test searches go to {service}.").format(service=service)
+        sentences.append(searches if service else nothing_sent(survey))
     if calls:
         message = ngettext(
             "{count} question goes to the agent’s model, {model}, in a fresh, read-only session.",

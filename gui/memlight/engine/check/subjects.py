@@ -4,9 +4,11 @@ import os
 from collections.abc import Sequence
 from datetime import date
 
+from memlight.engine.check.newness import is_new
 from memlight.engine.check.observations import Subject
-from memlight.engine.check.survey import Survey
+from memlight.engine.check.survey import CANARY, Survey
 from memlight.engine.openclaw.errors import Unlearned, attempt
+from memlight.engine.openclaw.memory.seeding import ends_first_run
 from memlight.engine.openclaw.memory.trust import MEMORY
 from memlight.engine.text.probe import Question, questions
 from memlight.engine.text.record_text import Status, make_id
@@ -42,7 +44,16 @@ def probes_decisions(survey: Survey, depth: Depth) -> bool:
     return depth is Depth.SESSION and survey.target.session_kind is SessionKind.MAIN
 
 
+def is_too_new(survey: Survey) -> bool:
+    """A test note would end its first-run set-up, or be the reason why its index is built."""
+    return attempt(ends_first_run, survey.agent, [CANARY]) is not False or (
+        attempt(lambda: is_new(survey) and not survey.index.built) is True
+    )
+
+
 def needs_canary(survey: Survey, subjects: Sequence[Subject], depth: Depth) -> bool:
+    if is_too_new(survey):
+        return False
     return not subjects or (
         probes_decisions(survey, depth) and not any(subject.decision for subject in subjects)
     )

@@ -1,8 +1,10 @@
+import errno
 from collections.abc import Callable
 from typing import ParamSpec, TypeVar
 
 from memlight.model.catalogue import REASONS
 from memlight.model.vocabulary import Reason
+from memlight.model.work import Refused
 
 P = ParamSpec("P")
 T = TypeVar("T")
@@ -18,6 +20,17 @@ class Unlearned(Exception):
     @property
     def explanation(self) -> str:
         return f"{REASONS[self.reason].why} {self}".strip()
+
+
+def unlearned(error: Exception) -> Unlearned:
+    """Whatever stopped a step of a check, as a reason."""
+    if isinstance(error, Unlearned):
+        return error
+    if isinstance(error, OSError) and error.strerror:
+        reason = Reason.DISK_FULL if error.errno in (errno.ENOSPC, errno.EDQUOT) else Reason.FILE_UNREADABLE
+        return Unlearned(reason, f"{error.filename}: {error.strerror}" if error.filename else error.strerror)
+    said = str(error) if isinstance(error, Refused) else f"{type(error).__name__}: {error}"
+    return Unlearned(Reason.CHECK_CRASHED, said)
 
 
 def attempt(learn: Callable[P, T], *arguments: P.args, **options: P.kwargs) -> T | Unlearned:

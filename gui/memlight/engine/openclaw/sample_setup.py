@@ -1,5 +1,6 @@
 """The settings and index of practice agents. Nothing here is ever applied to a real set-up."""
 
+import json
 import sqlite3
 from collections.abc import Mapping
 from contextlib import closing
@@ -7,6 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from memlight.engine.openclaw.agent.agent import Agent
+from memlight.engine.openclaw.memory.index_fit import fitting_identity
 from memlight.engine.openclaw.memory.notes import Notes
 from memlight.engine.openclaw.release import Release
 
@@ -38,6 +40,8 @@ def write_stand_in_index(agent: Agent, notes: Notes) -> None:
     agent.index_path.parent.mkdir(parents=True)
     with closing(sqlite3.connect(agent.index_path)) as database, database:
         database.executescript("PRAGMA synchronous = OFF;" + _TABLES)
+        identity = json.dumps(fitting_identity(agent))
+        database.execute("INSERT INTO memory_index_meta VALUES ('memory_index_meta_v1', ?)", (identity,))
         for name, text in notes.items():
             source = (name, notes.hashes[name], len(text.encode()))
             database.execute("INSERT INTO memory_index_sources VALUES (?, 'memory', ?, ?)", source)

@@ -34,6 +34,7 @@ WHY_IGNORED = {
     Skipped.LINK: _("It is a link, or lies behind one."),
     Skipped.FOLDER: _("It is outside the folder “memory”."),
     Skipped.ABSENT: _("It is named in extraPaths, but is not there."),
+    Skipped.RETIRED: _("Earlier releases loaded it at startup, and this one no longer does."),
     Skipped.ENCODING: _("It is saved as UTF-16, so its words cannot be found."),
 }
 Step = tuple[Finding, Detail]
@@ -47,8 +48,11 @@ class Passage(Subject, frozen=True, kw_only=True):
 
 
 def skipped_entry(survey: Survey, path: str) -> str:
-    """The skipped folder that holds the file, or else the file itself."""
-    return next((name for name in survey.notes.skipped if path.startswith(f"{name}/")), path)
+    """What to have indexed for this file's sake: a folder that holds it, or else the file itself."""
+    folder = path.rpartition("/")[0]
+    whole = folder and path.endswith(".md") and path not in survey.notes.skipped
+    holders = (name for name in survey.notes.skipped if path.startswith(f"{name}/"))
+    return next(holders, folder if whole else path)
 
 
 def is_searchable(survey: Survey, passage: Passage) -> bool:

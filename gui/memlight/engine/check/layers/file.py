@@ -3,6 +3,7 @@ from datetime import UTC, datetime
 
 from memlight.api.report import Detail
 from memlight.engine.check.layers import listed
+from memlight.engine.check.newness import is_new
 from memlight.engine.check.observations import Observations
 from memlight.engine.check.survey import Survey
 from memlight.engine.openclaw.disk import Kind
@@ -10,7 +11,7 @@ from memlight.engine.openclaw.errors import Unlearned, attempt
 from memlight.engine.openclaw.memory.trust import MEMORY, USER
 from memlight.engine.store.versions import Versions
 from memlight.engine.text.lines import Encoding, inspect
-from memlight.files.looking import is_file
+from memlight.files.looking import is_absent, is_file
 from memlight.model.evidence import FileEvidence
 from memlight.model.language import _
 from memlight.model.vocabulary import Action, Reason
@@ -50,7 +51,7 @@ def all_vanished(survey: Survey) -> bool:
 def _absent(survey: Survey) -> Detail:
     if only_in_icloud(survey):
         raise Unlearned(Reason.FILE_UNREADABLE, _("MEMORY.md is only in iCloud. Download it in the Finder."))
-    sentences = []
+    sentences = [_("The agent’s folder does not exist.")] * is_absent(survey.workspace)
     if misnamed := misnamed_copies(survey):
         sentences.append(_("OpenClaw loads only the exact name, not {names}.").format(names=listed(misnamed)))
     gone = attempt(lambda: survey.drift.removed)
@@ -71,9 +72,11 @@ def gather(survey: Survey, seen: Observations) -> tuple[FileEvidence, Detail]:
     memory = survey.memory
     if memory.status is None:
         optional = survey.preferences.no_memory
-        evidence = FileEvidence(at=survey.at, file_exists=False, regular_file=False, optional=optional)
-        return evidence, Detail() if optional else _absent(survey)
-
+        new = not (optional or only_in_icloud(survey) or misnamed_copies(survey)) and is_new(survey)
+        evidence = FileEvidence(
+            at=survey.at, file_exists=False, regular_file=False, optional=optional, new_agent=new
+        )
+        return evidence, Detail() if optional or new else _absent(survey)
     # OpenClaw's being refused the file is a matter for Startup. Other errors leave its content unknown.
     too_big_or_denied = isinstance(memory.error, PermissionError) or memory.status.st_size > 2**21
     if memory.error and not too_big_or_denied:

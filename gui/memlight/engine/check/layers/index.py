@@ -4,13 +4,14 @@ from memlight.api.report import Detail
 from memlight.engine.check.layers import listed
 from memlight.engine.check.layers.file import all_vanished
 from memlight.engine.check.layers.workspace import upgrade_notice
+from memlight.engine.check.newness import is_new
 from memlight.engine.check.observations import Observations
 from memlight.engine.check.survey import Survey
 from memlight.engine.openclaw.errors import Unlearned
 from memlight.engine.openclaw.memory.index_fit import doubt, mismatch
 from memlight.engine.openclaw.memory.notes import Skipped, adopted_name
-from memlight.engine.openclaw.memory.trust import MEMORY
-from memlight.files.looking import is_absent
+from memlight.engine.openclaw.memory.trust import MEMORY, USER
+from memlight.files.looking import is_absent, look
 from memlight.model.evidence import IndexEvidence
 from memlight.model.language import _
 from memlight.model.vocabulary import Action, Confidence, Depth, Reason
@@ -20,6 +21,14 @@ def is_current(survey: Survey) -> bool:
     return not survey.index.damaged and not (
         survey.indexes_notes and (survey.drift.all or survey.notes.unreadable)
     )
+
+
+def has_had_nothing_to_hold(survey: Survey) -> bool:
+    """OpenClaw builds the index at the agent's first search. Every session gets USER.md without one."""
+    notes = survey.notes
+    if survey.index.built or notes.unreadable or ignored_notes(survey):
+        return False
+    return set(notes) <= {USER} or is_new(survey)
 
 
 def ignored_notes(survey: Survey) -> list[str]:
@@ -56,10 +65,16 @@ def gather(survey: Survey, seen: Observations) -> tuple[IndexEvidence, Detail]:
     agent = survey.agent
     if not survey.indexes_notes and not agent.other_memory_plugin:
         return IndexEvidence(at=survey.at, in_use=False), Detail()
+    if look(survey.workspace) is None:
+        return IndexEvidence(at=survey.at, workspace_exists=False), Detail()
+    if has_had_nothing_to_hold(survey):
+        waiting = _("OpenClaw builds the index when the agent first searches its notes.")
+        return IndexEvidence(at=survey.at, nothing_yet=True, files=len(survey.notes)), Detail((waiting,))
     index, notes, drift = survey.index, survey.notes, survey.drift
     problem = mismatch(agent, index) if seen.index_problem is None else seen.index_problem
     ignored = ignored_notes(survey)
     absent = [name for name in ignored if notes.skipped[name] is Skipped.ABSENT]
+    retired = [name for name in ignored if notes.skipped[name] is Skipped.RETIRED]
     sentences = [problem] if problem else []
     for names, message in (
         (drift.changed, _("Changed since they were indexed: {names}.")),
@@ -67,7 +82,8 @@ def gather(survey: Survey, seen: Observations) -> tuple[IndexEvidence, Detail]:
         (drift.removed, _("Gone from the disk, but still in the index: {names}.")),
         (shrunken(survey), _("The index holds text that is no longer on disk, from {names}.")),
         ([f"{name} ({why})" for name, why in notes.unreadable.items()], _("Could not be read: {names}.")),
-        ([name for name in ignored if name not in absent], _("Skipped by OpenClaw: {names}.")),
+        (retired, _("This release of OpenClaw no longer loads {names}, and does not search it.")),
+        ([name for name in ignored if name not in (*absent, *retired)], _("Skipped by OpenClaw: {names}.")),
         (
             [os.path.normpath(survey.workspace / name) for name in absent],
             _("In extraPaths, but not there: {names}."),
@@ -103,6 +119,7 @@ def gather(survey: Survey, seen: Observations) -> tuple[IndexEvidence, Detail]:
         stale_files=len(drift.all) - len(drift.pending),
         pending_files=len(drift.pending),
         unreadable_files=len(notes.unreadable),
+        oversized_files=len(notes.oversized),
         ignored_files=len(ignored),
     )
     technical = (

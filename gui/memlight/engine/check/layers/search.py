@@ -3,6 +3,7 @@ from collections.abc import Mapping, Sequence
 
 from memlight.api.report import Detail
 from memlight.engine.check.observations import Observations, Subject
+from memlight.engine.check.recipients import recipient
 from memlight.engine.check.survey import CANARY, Survey
 from memlight.engine.openclaw.agent.agent import SEARCH_TOOL
 from memlight.engine.openclaw.errors import Unlearned
@@ -92,6 +93,11 @@ def _sentence(subject: Subject, found: Found) -> str:
     return _("{name} was not found, although it is in {path}.").format(name=name, path=subject.path)
 
 
+def _who_is_down(survey: Survey) -> str | None:
+    service = recipient(survey)
+    return service and _("No answer came from {service}.").format(service=service)
+
+
 def evidence_for(
     survey: Survey, seen: Observations, subjects: Sequence[Subject]
 ) -> tuple[SearchEvidence | Unknown, Detail]:
@@ -110,7 +116,7 @@ def evidence_for(
         if answers.reason not in _OUTAGES:
             return Unknown(at=at, confidence=confidence, reason=answers.reason), Detail(said)
         if answers.reason is Reason.PROVIDER_DOWN:
-            said = (_("The provider is “{name}”.").format(name=survey.agent.search_provider), *said)
+            said = (*filter(None, [_who_is_down(survey)]), *said)
         evidence = SearchEvidence(at=at, confidence=confidence, unavailable=answers.reason)
         return evidence, Detail(said, technical, _OUTAGES[answers.reason])
 

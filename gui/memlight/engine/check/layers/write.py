@@ -1,4 +1,5 @@
 import os
+import shutil
 
 from memlight.api.report import Detail
 from memlight.engine.check.layers import listed
@@ -6,7 +7,7 @@ from memlight.engine.check.observations import Observations
 from memlight.engine.check.survey import Survey
 from memlight.engine.openclaw.errors import Unlearned
 from memlight.engine.openclaw.memory.notes import NOTES_FOLDER
-from memlight.files.looking import is_absent
+from memlight.files.looking import is_absent, is_folder
 from memlight.model.evidence import WriteEvidence
 from memlight.model.language import _
 from memlight.model.vocabulary import Action, Confidence, Reason
@@ -23,6 +24,14 @@ def _read_only(survey: Survey, seen: Observations) -> str | None:
     if not any(map(survey.agent.may_use, ("write", "edit", "apply_patch"))):
         return _("The agent is denied every tool that writes files.")
     return None
+
+
+def _disk_is_full(survey: Survey, seen: Observations) -> bool:
+    if seen.disk_full or not is_folder(survey.workspace):
+        return seen.disk_full
+    usage = shutil.disk_usage(survey.workspace)
+    # Some network disks report no size at all, and root may use what is held back from others.
+    return usage.total > 0 and (usage.used >= usage.total or (usage.free == 0 and os.geteuid() != 0))
 
 
 def with_status(survey: Survey, status: str) -> list[str]:
@@ -48,6 +57,7 @@ def gather(survey: Survey, seen: Observations) -> tuple[WriteEvidence, Detail]:
         missing=len(missing),
         changed=len(changed),
         writable=not read_only,
+        disk_full=_disk_is_full(survey, seen),
     )
     actions = (Action.RESTORE_RECORD, Action.ACCEPT_RECORD, Action.RETIRE_RECORD)
     return evidence, Detail(tuple(each for each in sentences if isinstance(each, str)), actions=actions)

@@ -23,6 +23,10 @@ class Index(Struct, frozen=True):
     damaged: bool = False
 
     @property
+    def built(self) -> bool:
+        return bool(self.hashes or self.identity or self.damaged)
+
+    @property
     def keyword_only(self) -> bool:
         return self.identity.get("provider") == "none"
 
@@ -33,6 +37,14 @@ def _tables(agent: Agent) -> Iterator[tuple[sqlite3.Connection, str, str]]:
     prefix = "" if agent.release.traits.separate_index else "memory_index_"
     with reading(agent.index_path) as database:
         yield database, f"{prefix}sources" if prefix else "files", prefix
+
+
+def _identity(written: str) -> dict[str, Any]:
+    """One that OpenClaw cannot parse counts as missing."""
+    try:
+        return as_dict(json.loads(written))
+    except (ValueError, RecursionError):
+        return {}
 
 
 def read_index(agent: Agent) -> Index:
@@ -51,7 +63,7 @@ def read_index(agent: Agent) -> Index:
             row = database.execute(
                 f"SELECT value FROM {prefix}meta WHERE key = 'memory_index_meta_v1'"
             ).fetchone()
-        return Index(hashes, sizes, as_dict(json.loads(row[0])) if row else {})
+        return Index(hashes, sizes, _identity(row[0]) if row else {})
     except (sqlite3.Error, ValueError, TypeError) as error:
         if getattr(error, "sqlite_errorname", "").startswith(("SQLITE_CORRUPT", "SQLITE_NOTADB")):
             return Index(damaged=True)

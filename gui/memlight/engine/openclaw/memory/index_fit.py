@@ -14,7 +14,8 @@ from memlight.model.language import _
 
 _PLAIN_PROVIDERS = ("none", "openai", "openai-compatible", "gemini", "voyage", "mistral", "ollama", "local")
 _DEFAULT_PROVIDER, _DEFAULT_MODEL = "openai", "text-embedding-3-small"
-_CHUNKING = 5
+_CHUNKING, _PROVENANCE = 5, 1
+_CHUNK_TOKENS, _CHUNK_OVERLAP = 400, 80
 _NO_MEDIA = {"enabled": False, "modalities": [], "maxFileBytes": 10 * 2**20}
 
 
@@ -36,6 +37,13 @@ def _comparisons(agent: Agent, index: Index) -> Iterator[tuple[str, object, obje
             yield _("model"), built.get("model"), model
     if "ftsTokenizer" in built:
         yield _("tokenizer"), built["ftsTokenizer"], agent.tokenizer
+    if "chunkTokens" in built:
+        tokens, overlap = (agent.search_setting("chunking", key) for key in ("tokens", "overlap"))
+        yield _("size of passages"), built["chunkTokens"], tokens or _CHUNK_TOKENS
+        # OpenClaw shortens an overlap that is not below the size.
+        wanted = _CHUNK_OVERLAP if overlap is None else overlap
+        if isinstance(wanted, int) and wanted < (tokens or _CHUNK_TOKENS):
+            yield _("overlap of passages"), built.get("chunkOverlap"), wanted
     if isinstance(sources := built.get("sources"), list):
         yield _("sources"), ", ".join(sorted(map(str, sources))), ", ".join(sorted(agent.index_sources))
 
@@ -71,7 +79,7 @@ def mismatch(agent: Agent, index: Index) -> str | None:
     if index.damaged:
         return _("The database file is damaged.")
     if not index.identity:
-        return None
+        return _("It has lost the record of how it was built.") if index.hashes else None
     for what, old, new in _comparisons(agent, index):
         if old != new:
             message = _("It was built with the {what} “{old}”, and the settings now say “{new}”.")
@@ -95,6 +103,16 @@ def _has_default_key(agent: Agent) -> bool:
     )
 
 
+def provider_in_use(agent: Agent, index: Index) -> str | None:
+    """The id of the service that gets the text: "none" for no service, and None where OpenClaw picks one."""
+    if agent.search_provider != "auto":
+        return agent.search_provider
+    if agent.release.traits.simple_search:
+        return None
+    has_key = _has_default_key(agent) or index.identity.get("provider") == _DEFAULT_PROVIDER
+    return _DEFAULT_PROVIDER if has_key else "none"
+
+
 def doubt(agent: Agent, index: Index) -> str | None:
     """Why the index may not fit, where only OpenClaw can tell."""
     if agent.release.traits.simple_search or not index.identity:  # that release rebuilds by itself
@@ -105,6 +123,12 @@ def doubt(agent: Agent, index: Index) -> str | None:
     if provider == "auto" and built not in ("none", _DEFAULT_PROVIDER, agent.search_setting("fallback")):
         message = _("It was built with the provider “{old}”. With none named, this release uses “{new}”.")
         return message.format(old=built, new=_DEFAULT_PROVIDER)
+    if (
+        index.hashes
+        and "chunkTokens" in index.identity
+        and not (index.keyword_only or index.identity.get("vectorDims"))
+    ):
+        return _("It does not say how long its vectors are.")
     # A gateway in a container sees the same folders under other names.
     if (scope := _built_scope(agent, index)) and not _same_paths(agent, scope):
         return _("The folders in extraPaths do not seem to be those that it was built with.")
@@ -115,6 +139,18 @@ def from_other_release(agent: Agent, index: Index) -> bool:
     """OpenClaw rebuilds such an index at the first search, at the user's cost."""
     if not index.identity or agent.release.number < NEWEST.number:
         return False
-    version = index.identity.get("chunkingVersion")
-    is_later = isinstance(version, int) and version > _CHUNKING
-    return version != _CHUNKING and not (is_later and agent.release.number > NEWEST.number)
+    versions = (
+        (index.identity.get("chunkingVersion"), _CHUNKING),
+        (index.identity.get("provenanceVersion", _PROVENANCE), _PROVENANCE),
+    )
+    later_release = agent.release.number > NEWEST.number
+    return any(
+        version != known and not (later_release and isinstance(version, int) and version > known)
+        for version, known in versions
+    )
+
+
+def fitting_identity(agent: Agent) -> dict[str, object]:
+    """The least that an index built with these settings says of itself."""
+    model = agent.search_setting("model")
+    return {"provider": provider_in_use(agent, Index()), "model": model, "chunkingVersion": _CHUNKING}

@@ -1,8 +1,10 @@
 """The files that OpenClaw indexes for an agent, and the would-be notes that it skips."""
 
+import errno
 import os
 import re
 from collections.abc import Iterator, Mapping
+from datetime import date
 from enum import StrEnum
 from functools import cache
 from pathlib import Path
@@ -12,9 +14,19 @@ from memlight.engine.openclaw.discovery.profiles import expand
 from memlight.engine.openclaw.disk import content_hash
 from memlight.engine.openclaw.errors import Unlearned
 from memlight.engine.openclaw.limits import MAX_FILES
+from memlight.engine.openclaw.memory.tool_notes import TOOL_NOTES, has_own_words
 from memlight.engine.openclaw.memory.trust import MEMORY, USER
 from memlight.engine.text.lines import Encoding, inspect
-from memlight.files.looking import is_absent, is_file, is_folder, is_link, read_bytes, read_text
+from memlight.files.looking import (
+    is_absent,
+    is_file,
+    is_folder,
+    is_link,
+    look,
+    read_bytes,
+    read_text,
+    small_text,
+)
 from memlight.model.language import _
 from memlight.model.vocabulary import Reason
 
@@ -24,6 +36,7 @@ _TEXT_ENDINGS = (".md", ".markdown", ".mdown", ".txt", ".text", ".rtf")
 _MEMORY_LIKE = re.compile(r"(memory|memories)(\W.*)?\.(md|markdown|txt|rtf)|notes\.md", re.I)
 # Node cannot open a file whose name is not UTF-8.
 _NOT_UTF8 = "[\udc80-\udcff]"
+_DATED = r"(?:^|/)memory/(?:.*/)?(\d{4}-\d\d-\d\d)[^/]*\.md$"
 
 
 class Skipped(StrEnum):
@@ -32,11 +45,20 @@ class Skipped(StrEnum):
     FOLDER = "folder"
     ENCODING = "encoding"
     ABSENT = "absent"
+    RETIRED = "retired"
 
 
 def is_dated(path: str) -> bool:
     """Dated notes lose half their search score every 30 days."""
-    return bool(re.search(r"(?:^|/)memory/(?:.*/)?\d{4}-\d\d-\d\d[^/]*\.md$", path))
+    return bool(re.search(_DATED, path))
+
+
+def day_of(path: str) -> date | None:
+    dated = re.search(_DATED, path)
+    try:
+        return date.fromisoformat(dated[1]) if dated else None
+    except ValueError:
+        return None
 
 
 def adopted_name(name: str) -> str:
@@ -53,6 +75,7 @@ class Notes(Mapping[str, str]):
         self.workspace = workspace
         self.hashes: dict[str, str] = {}
         self.unreadable: dict[str, str] = {}
+        self.oversized: set[str] = set()  # of the unreadable ones
         self.skipped: dict[str, Skipped] = {}
         self._release = agent.release
         self._entries = 0
@@ -68,7 +91,9 @@ class Notes(Mapping[str, str]):
         for name in sorted(listing):
             path = workspace / name
             if name in roots:
-                if is_file(path) and not is_link(path):
+                if isinstance(found := look(path, follow=False), OSError):
+                    self.unreadable[name] = found.strerror or ""
+                elif is_file(path) and not is_link(path):
                     self._paths[name] = str(path)
             elif (
                 name.startswith(".")
@@ -82,13 +107,16 @@ class Notes(Mapping[str, str]):
                 self.skipped[name] = Skipped.FOLDER
             elif name.lower() == NOTES_FOLDER and NOTES_FOLDER not in listing:
                 self._add_root(workspace / NOTES_FOLDER)
+            elif name == TOOL_NOTES and agent.release.traits.drops_tool_notes:
+                if has_own_words(small_text(path)):
+                    self.skipped[name] = Skipped.RETIRED
             elif _MEMORY_LIKE.fullmatch(name):
                 self.skipped[name] = Skipped.FOLDER
         if agent.extra_paths:
             self._add_extras(agent)
         # Only now, so that too many files are refused before any is read.
-        for name, found in self._paths.items():
-            self._add(name, found)
+        for name, place in self._paths.items():
+            self._add(name, place)
         self._paths.clear()
         for name in self.skipped.keys() & self.hashes.keys():
             if self.skipped[name] is not Skipped.ENCODING:
@@ -147,6 +175,8 @@ class Notes(Mapping[str, str]):
             return
         except OSError as error:
             self.unreadable[name] = error.strerror or ""
+            if error.errno == errno.EFBIG:
+                self.oversized.add(name)
             return
         self.hashes[name] = content_hash(raw)
         is_wide = raw.startswith((b"\xff\xfe", b"\xfe\xff")) or (
@@ -159,6 +189,8 @@ class Notes(Mapping[str, str]):
         name = os.path.relpath(root, self.workspace)
         if is_link(root):
             self.skipped[name] = Skipped.LINK
+        elif isinstance(found := look(root), OSError):
+            self.unreadable[name] = found.strerror or ""
         elif is_folder(root):
             self._walk(str(root), "" if name == "." else f"{name}/", _matcher(pattern), extra)
         elif root.suffix == ".md" and is_file(root):

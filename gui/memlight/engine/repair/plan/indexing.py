@@ -4,6 +4,7 @@ import os
 from typing import TYPE_CHECKING
 
 from memlight.engine.check.layers import listed
+from memlight.engine.check.recipients import nothing_sent, recipient
 from memlight.engine.check.survey import CANARY
 from memlight.engine.openclaw.errors import Unlearned, attempt
 from memlight.engine.openclaw.memory.index import indexed_text
@@ -58,20 +59,17 @@ def _rescue(planner: "Planner") -> list[Step]:
 
 def _cost(planner: "Planner", everything: bool) -> str:
     survey = planner.survey
-    provider = (
-        planner.config.config.get(*planner.agent.search_keys, "provider") or planner.agent.search_provider
-    )
-    if provider == "none":
+    if planner.config.config.get(*planner.agent.search_keys, "provider") == "none":
         return _("Indexing for keyword search sends nothing anywhere.")
+    if not (service := recipient(survey)):
+        return nothing_sent(survey)
     if not everything:
-        return _(
-            "OpenClaw sends the text of new and changed notes to its embedding provider, “{name}”."
-        ).format(name=provider)
+        return _("OpenClaw sends the text of new and changed notes to {service}.").format(service=service)
     paths = [survey.workspace / name for name in survey.notes]
     size = sum(os.path.getsize(path) for path in paths if is_file(path))
     message = ngettext(
-        "OpenClaw sends {count:,} file, about {tokens:,} tokens, to its embedding provider, “{name}”.",
-        "OpenClaw sends {count:,} files, about {tokens:,} tokens, to its embedding provider, “{name}”.",
+        "OpenClaw sends {count:,} file, about {tokens:,} tokens, to {service}.",
+        "OpenClaw sends {count:,} files, about {tokens:,} tokens, to {service}.",
         len(paths),
     )
     transcripts = (
@@ -79,7 +77,7 @@ def _cost(planner: "Planner", everything: bool) -> str:
         if "sessions" in planner.agent.index_sources
         else ""
     )
-    return message.format(count=len(paths), tokens=size // 4, name=provider) + transcripts
+    return message.format(count=len(paths), tokens=size // 4, service=service) + transcripts
 
 
 def steps(planner: "Planner") -> tuple[list[Step], list[Step]]:

@@ -8,10 +8,11 @@ from msgspec import structs
 from memlight.engine.check.report import Report
 from memlight.engine.check.survey import Survey
 from memlight.engine.openclaw.config.draft import ConfigDraft
+from memlight.engine.openclaw.memory.seeding import ends_first_run
 from memlight.engine.repair.plan import indexing, settings, trusting
 from memlight.engine.repair.plan.files import NEW_FILE_MODE, change, settled, state_of
 from memlight.engine.store.store import Preferences
-from memlight.files.looking import is_absent, is_link
+from memlight.files.looking import is_absent, is_link, real
 from memlight.model.language import _
 from memlight.model.plan import Choices, Form, Option, PickMany, PickOne, Plan, Proof, Review
 from memlight.model.steps import ChangeFile, Regular, Step
@@ -109,7 +110,20 @@ class Planner:
             self.blocker = _("Tick at least one.")
         return chosen
 
+    def _tell_of_first_run(self) -> None:
+        inside = f"{real(self.agent.workspace)}/"
+        written = [str(path).removeprefix(inside) for path, edit in self._edits.items() if edit.after]
+        if ends_first_run(self.agent, written):
+            self.notes.append(
+                _(
+                    "This ends the agent’s first-run set-up: at its next chat OpenClaw deletes BOOTSTRAP.md, "
+                    "and the agent no longer asks who it is. Undo cannot bring that back afterwards. "
+                    "To keep the set-up, finish your first conversation with the agent before you go on."
+                )
+            )
+
     def finish(self, action: Action, summary: str) -> Plan:
+        self._tell_of_first_run()
         rescue, sync = indexing.steps(self)
         steps = [
             *rescue,

@@ -1,0 +1,51 @@
+"""Tells a new agent, which has never had a MEMORY.md, from one that has lost it."""
+
+from datetime import date, timedelta
+
+from memlight.engine.check.survey import CANARY, Survey
+from memlight.engine.openclaw.disk import Kind
+from memlight.engine.openclaw.errors import attempt
+from memlight.engine.openclaw.memory.notes import day_of
+from memlight.engine.openclaw.memory.seeding import RULES
+from memlight.engine.openclaw.memory.trust import MEMORY, USER
+from memlight.engine.store.history import History
+from memlight.engine.store.versions import Versions
+from memlight.files.looking import small_text
+from memlight.model.target import Target
+
+# Daily notes come first. An agent that has kept them for longer should have a MEMORY.md too.
+_FIRST_DAYS = timedelta(days=7)
+
+
+def _has_only_first_notes(survey: Survey) -> bool:
+    notes = survey.notes
+    # Folders that the settings add are the owner's, and no sign that the agent has written anything.
+    names = [name for name in (*notes, *notes.unreadable, *notes.skipped) if name.lower().startswith("memor")]
+    days = [day_of(name) for name in names if name != CANARY]
+    return all(day and date.today() - day < _FIRST_DAYS for day in days)
+
+
+def _once_had_memory(survey: Survey) -> bool:
+    return bool(
+        survey.preferences.records
+        or attempt(lambda: any(name != USER for name in survey.drift.removed)) is True
+        or attempt(lambda: MEMORY in survey.state.records) is True
+        or MEMORY in small_text(survey.workspace / ".git" / "index")
+        or Versions(survey.kept).list()
+        or any(
+            size.raw_chars
+            for size in History(survey.services.store).sizes(
+                Target(survey.target.state_dir, survey.target.agent)
+            )
+        )
+    )
+
+
+def is_new(survey: Survey) -> bool:
+    """Without OpenClaw's starter files the folder is not a new workspace, but an emptied or a wrong one."""
+    return (
+        survey.memory.kind is Kind.ABSENT
+        and RULES in survey.listing
+        and _has_only_first_notes(survey)
+        and not _once_had_memory(survey)
+    )
