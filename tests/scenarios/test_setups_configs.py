@@ -159,9 +159,12 @@ def test_a_newer_release_is_marked_as_untested_and_its_config_is_not_second_gues
     on_disk.npm_install(ada.home.folder, "2027.1.5")
     ada.home.configure({"agents": {"entries": {"main": {"workspace": str(ada.workspace)}, "two": {}}}})
     report = look(ada)
+    assert states(report) == {"bootstrap": Reason.VERSION_NOT_UNDERSTOOD}
+    on_disk.npm_install(ada.home.folder, "2026.9.5")
+    report = look(ada)
     assert states(report) == {}
-    assert "untested for OpenClaw 2027.1.5" in told(report)
-    assert "untested for OpenClaw 2027.1.5" in report_text(report)
+    assert "untested for OpenClaw 2026.9.5" in told(report)
+    assert "untested for OpenClaw 2026.9.5" in report_text(report)
     assert report.diagnosis[Layer.BOOTSTRAP].facts["predictionTestedForRelease"] is False
 
 
@@ -213,11 +216,6 @@ def test_a_sandbox_may_hide_what_the_agent_writes_and_its_search(ada, mode, acce
 def test_the_early_release_loads_startup_files_from_its_sandbox(home, release, known):
     report = look(on_disk.healthy(home.folder, release).configure(sandbox={"mode": "all"}))
     assert report.diagnosis[Layer.BOOTSTRAP].light == ("pass" if known else "unknown")
-
-
-def test_a_runtime_that_is_named_for_all_models_of_a_provider_counts(ada):
-    report = look(ada.configure(models={"standin/*": {"agentRuntime": {"id": "claude-cli"}}}))
-    assert states(report) == {"bootstrap": Reason.OTHER_RUNTIME}
 
 
 OPENAI_LARGE = {"provider": "openai", "model": "text-embedding-3-large"}

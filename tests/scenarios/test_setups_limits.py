@@ -66,7 +66,7 @@ def huge(path):
     [
         ("workspace/MEMORY.md", "bootstrap", {Reason.EARLIER_LAYER, State.BOOTSTRAP_LOAD_FAILURE}),
         ("workspace/AGENTS.md", "bootstrap", {State.BOOTSTRAP_PARTIAL}),
-        ("workspace/memory/odd.md", "index", {None, Reason.FILE_UNREADABLE}),
+        ("workspace/memory/odd.md", "index", {None, Reason.FILE_UNREADABLE, Reason.OVER_LIMIT}),
         ("openclaw.json", "workspace", {Reason.CONFIG_UNREADABLE}),
         (".env", "workspace", {None}),
         ("state/openclaw.sqlite", "bootstrap", {Reason.TRUST_UNREADABLE}),

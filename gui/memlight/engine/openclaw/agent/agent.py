@@ -1,15 +1,29 @@
 """One agent's settings, resolved from the config as its release of OpenClaw would."""
 
 import re
+from enum import StrEnum
 
 from memlight.engine.openclaw.agent.installation import Installation
+from memlight.engine.openclaw.agent.model_choice import BUILT_IN_RUNTIMES, CLAUDE_CLI, CODEX
 from memlight.engine.openclaw.agent.search_settings import BUILT_IN_MEMORY, SearchSettings
 from memlight.engine.openclaw.agent.tool_policy import READ_TOOL, SEARCH_TOOL, ToolPolicy
-from memlight.engine.openclaw.config.reading import as_dict, as_text
+from memlight.engine.openclaw.config.reading import as_dict, as_list, as_text
 
 __all__ = ["BUILT_IN_MEMORY", "BUILT_IN_RUNTIMES", "READ_TOOL", "SEARCH_TOOL", "Agent", "Installation"]
 
-BUILT_IN_RUNTIMES = ("", "auto", "openclaw", "pi", "default")
+
+class Delivery(StrEnum):
+    """How MEMORY.md reaches the model, which depends on the runtime."""
+
+    BUILT_IN = "built_in"
+    CLAUDE_PROMPT = "claude_prompt"  # the same loader and prompt, handed to the program `claude`
+    CODEX_TOOLS = "codex_tools"  # only its name is sent, and the memory tools fetch the text
+    CODEX_MESSAGE = "codex_message"  # cut as usual, and sent ahead of the first message
+    UNKNOWN = "unknown"
+
+    @property
+    def by_codex(self) -> bool:
+        return self in (Delivery.CODEX_TOOLS, Delivery.CODEX_MESSAGE)
 
 
 class Agent(SearchSettings, ToolPolicy):
@@ -25,13 +39,26 @@ class Agent(SearchSettings, ToolPolicy):
     def file_budget(self) -> int:
         return self._budget("bootstrapMaxChars", 20_000)
 
+    def may_have_smaller_budget(self, length: int) -> bool:
+        """Some releases between the tested ones had a default of 12,000."""
+        known = self.release.tested or self.release.traits.settled_default_budget
+        return length > 12_000 and not (known or self.setting("bootstrapMaxChars"))
+
     @property
     def total_budget(self) -> int:
         return self._budget("bootstrapTotalMaxChars", self.release.traits.total_budget)
 
     @property
     def injects(self) -> bool:
-        return self.release.traits.shared_startup_settings or self.setting("contextInjection") != "never"
+        """Claude CLI and Codex pay no heed to the switch."""
+        heeded = self.delivery in (Delivery.BUILT_IN, Delivery.UNKNOWN)
+        never = heeded and self.setting("contextInjection") == "never"
+        return self.release.traits.shared_startup_settings or not never
+
+    @property
+    def seeds_workspace(self) -> bool:
+        """Whether a session first puts OpenClaw's starter files in place of those that are missing."""
+        return self.config.get("agents", "defaults", "skipBootstrap") is not True
 
     @property
     def loads_heartbeat_file(self) -> bool:
@@ -54,26 +81,17 @@ class Agent(SearchSettings, ToolPolicy):
         return as_text(self.config.get("gateway", "reload", "mode")) != "off"
 
     @property
-    def other_runtime(self) -> str | None:
-        """Where the config names one. The gateway also knows of those that a model implies."""
-        provider = self.model.partition("/")[0]
-        named = (
-            self.setting("models", self.model, "agentRuntime", "id")
-            or self.setting("models", f"{provider}/*", "agentRuntime", "id")
-            or self.config.get("models", "providers", provider, "agentRuntime", "id")
-            or self.setting("agentRuntime", "id")
-            or self.setting("embeddedHarness", "runtime")
-        )
-        if self.own("runtime", "type") == "acp":
-            return "acp"
-        through_codex = (
-            provider == "openai" and self.config.get("plugins", "entries", "codex", "enabled") is True
-        )
-        if as_text(named) in ("", "auto") and (
-            through_codex or provider == "codex" or provider.endswith("-cli")
-        ):
-            return "codex" if through_codex else provider
-        return None if as_text(named) in BUILT_IN_RUNTIMES else as_text(named)
+    def delivery(self) -> Delivery:
+        if self.other_runtime is None:
+            return Delivery.BUILT_IN
+        if self.other_runtime == CLAUDE_CLI:
+            return Delivery.CLAUDE_PROMPT
+        if self.other_runtime != CODEX or not self.release.traits.runtime_by_model:
+            return Delivery.UNKNOWN
+        hidden = as_list(self.config.get("plugins", "entries", CODEX, "config", "codexDynamicToolsExclude"))
+        offered = any(self.may_use(tool) and tool not in hidden for tool in (SEARCH_TOOL, READ_TOOL))
+        looks_up = offered and self.search_enabled and not self.sandbox_hides_writes
+        return Delivery.CODEX_TOOLS if looks_up else Delivery.CODEX_MESSAGE
 
     @property
     def sandbox_hides_writes(self) -> bool:

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from fnmatch import fnmatchcase
 from typing import Any
 
-from memlight.engine.openclaw.agent.installation import AgentSettings
+from memlight.engine.openclaw.agent.model_choice import ModelChoice
 from memlight.engine.openclaw.agent.routing import routed_channels
 from memlight.engine.openclaw.agent.search_settings import BUILT_IN_MEMORY
 from memlight.engine.openclaw.config.reading import Keys, as_dict, as_list, as_text
@@ -28,7 +28,7 @@ def lists_tool(entries: object, tool: str) -> bool:
     return any(names_tool(entry, tool) for entry in as_list(entries))
 
 
-class ToolPolicy(AgentSettings):
+class ToolPolicy(ModelChoice):
     @property
     def tool_policies(self) -> tuple[Keys, Keys]:
         """The shared one and the agent's own. An older release's unlisted agent has only the first."""
@@ -38,7 +38,7 @@ class ToolPolicy(AgentSettings):
     @property
     def provider_policies(self) -> list[Keys]:
         """In each of the two, only the entry that fits the agent's model best counts."""
-        wanted = (self.model.lower(), self.model.lower().partition("/")[0])
+        wanted = (self.chosen_model.lower(), self.model_provider)
         found: list[Keys] = []
         for keys in self.tool_policies:
             written = {name.strip().lower(): name for name in as_dict(self.config.get(*keys, "byProvider"))}

@@ -41,8 +41,8 @@ def _digits(*numbers: int) -> int:
 
 
 def _unsplit(text: str, head: int, tail: int, release: Release) -> tuple[int, int]:
-    """Current releases drop a surrogate pair that an edge would split."""
-    if release.traits.careful_cut:
+    """Later releases drop a surrogate pair that an edge would split."""
+    if release.traits.keeps_pairs_whole:
         head -= head > 0 and "\ud800" <= text[head - 1] <= "\udbff"
         tail -= tail > 0 and "\udc00" <= text[-tail] <= "\udfff"
     return head, tail

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from msgspec import Struct
 
-from memlight.engine.openclaw.agent.agent import Agent
+from memlight.engine.openclaw.agent.agent import Agent, Delivery
 from memlight.engine.openclaw.disk import Kind, RootFile
 from memlight.engine.openclaw.memory.budget import Cut, cut, units
 from memlight.engine.openclaw.memory.trust import GUARDED, MEMORY, USER, WorkspaceState
@@ -21,6 +21,8 @@ _SMALLEST_SHARE = 64
 # A notice replaces an unreadable file. That for a hard link is known; others quote an error message.
 _PLACEHOLDER_LENGTH = 41
 _LONGEST_PLACEHOLDER = 314
+# A session first writes starter files that are missing. These bound their length in the tested releases.
+_LONGEST_STARTER_RULES, _LONGEST_STARTER = 10_000, 2000
 
 
 class Withheld(StrEnum):
@@ -39,6 +41,11 @@ class Loaded(Struct, frozen=True):
     cut: Cut
     spent: int
     filtered_lines: frozenset[int]
+    fetched: bool = False  # the runtime reads the file itself, so OpenClaw's cut does not reach it
+
+    @property
+    def pasted(self) -> bool:
+        return not (self.withheld or self.fetched)
 
 
 class Startup(Struct, frozen=True):
@@ -46,7 +53,7 @@ class Startup(Struct, frozen=True):
     memory_text: str
     cut_lines: frozenset[int]
     total: int
-    doubt: int  # how far off the room for MEMORY.md may be, after notices of uncertain length
+    doubt: int  # how far off the room for MEMORY.md may be, after texts of uncertain length
 
     @property
     def memory(self) -> Loaded:
@@ -61,7 +68,7 @@ class Startup(Struct, frozen=True):
         """False where the doubt could change what arrives of MEMORY.md."""
         left = self.total - sum(file.spent for file in self.files[:-1])
         needed = max(_SMALLEST_SHARE, min(self.memory.cut.raw, self.memory.limit))
-        return not self.doubt or left - self.doubt >= needed
+        return not self.doubt or self.memory.fetched or left - self.doubt >= needed
 
     @property
     def cut_map(self) -> CutMap:
@@ -76,6 +83,22 @@ def startup_names(release: Release) -> tuple[str, ...]:
     return ("AGENTS.md", "SOUL.md", "TOOLS.md", "IDENTITY.md", USER, "HEARTBEAT.md", "BOOTSTRAP.md", MEMORY)
 
 
+def judging_plugin(agent: Agent) -> str | None:
+    """The other memory plugin, where it has the say on whether MEMORY.md and USER.md are loaded."""
+    asked = agent.release.traits.plugin_judges_trust and not agent.memory_plugin_off
+    return agent.other_memory_plugin if asked else None
+
+
+def heeds_trust_records(agent: Agent) -> bool:
+    """Where the memory plugin is the judge, only OpenClaw's own is known to go by them."""
+    replaced = agent.memory_plugin_off or agent.other_memory_plugin
+    return not (agent.release.traits.plugin_judges_trust and replaced)
+
+
+def _is_looked_up(agent: Agent, name: str) -> bool:
+    return name == MEMORY and agent.delivery is Delivery.CODEX_TOOLS
+
+
 def _withheld(agent: Agent, name: str, file: RootFile, state: WorkspaceState) -> Withheld | None:
     if file.kind is Kind.ABSENT:
         return Withheld.ABSENT
@@ -83,12 +106,12 @@ def _withheld(agent: Agent, name: str, file: RootFile, state: WorkspaceState) ->
         return Withheld.REFUSED
     if not agent.injects:
         return Withheld.SWITCHED_OFF
-    if (file.status.st_size if file.status else len(file.content or b"")) > MAX_STARTUP_BYTES:
+    size = file.status.st_size if file.status else len(file.content or b"")
+    if size > MAX_STARTUP_BYTES and not _is_looked_up(agent, name):
         return Withheld.TOO_BIG
     if file.content is None:
         return Withheld.UNREADABLE
-    # It is the memory plugin that acts on the trust record.
-    untrusted = state.trust(name, file.content) is Trust.UNTRUSTED and not agent.memory_plugin_off
+    untrusted = heeds_trust_records(agent) and state.trust(name, file.content) is Trust.UNTRUSTED
     return Withheld.UNTRUSTED if untrusted else None
 
 
@@ -96,7 +119,7 @@ def _notice_length(name: str, file: RootFile, why: Withheld, release: Release) -
     """What OpenClaw charges for the notice that it puts in place of a file."""
     missing = 23 + len(units(str(file.path)))
     if not release.traits.explains_unreadable:
-        return 0 if name == MEMORY or why is Withheld.SWITCHED_OFF else missing
+        return 0 if name == MEMORY or why in (Withheld.UNTRUSTED, Withheld.SWITCHED_OFF) else missing
     if why is Withheld.ABSENT:
         return 0 if name in GUARDED else missing
     silent = why in (Withheld.UNTRUSTED, Withheld.SWITCHED_OFF) or (
@@ -105,15 +128,29 @@ def _notice_length(name: str, file: RootFile, why: Withheld, release: Release) -
     return 0 if silent else _PLACEHOLDER_LENGTH
 
 
+def _doubt(agent: Agent, name: str, file: RootFile, why: Withheld, state: WorkspaceState) -> int:
+    """How much more than its notice may be charged for a file that is withheld."""
+    if name == MEMORY or not agent.injects:
+        return 0
+    if why is Withheld.ABSENT and agent.seeds_workspace:
+        if name == "AGENTS.md":
+            return _LONGEST_STARTER_RULES
+        return 0 if state.setup_complete else _LONGEST_STARTER
+    explained = agent.release.traits.explains_unreadable and _notice_length(name, file, why, agent.release)
+    return _LONGEST_PLACEHOLDER if explained and file.kind not in (Kind.ABSENT, Kind.HARD_LINK) else 0
+
+
 def predict_startup(
     agent: Agent, files: Mapping[str, RootFile], state: WorkspaceState, budgets: tuple[int, int] | None = None
 ) -> Startup:
-    release = agent.release
+    release, by_codex = agent.release, agent.delivery.by_codex
     per_file, total = budgets or (agent.file_budget, agent.total_budget)
     left, doubt = total, 0
     loaded = []
+    # A session that finds a MEMORY.md ends the first-run set-up before it loads anything.
+    set_up = state.setup_complete or (agent.seeds_workspace and files[MEMORY].kind is not Kind.ABSENT)
     for name in startup_names(release):
-        if name == "BOOTSTRAP.md" and state.setup_complete and not release.traits.loads_every_startup_file:
+        if name == "BOOTSTRAP.md" and set_up and not release.traits.loads_every_startup_file:
             continue
         if name == "HEARTBEAT.md" and not agent.loads_heartbeat_file:
             continue
@@ -121,13 +158,10 @@ def predict_startup(
         limit = min(per_file, left, USER_CAP if name == USER and release.traits.caps_user_file else per_file)
         if why := _withheld(agent, name, file, state):
             kept, spent = Cut(len(text), 0, 0, 0), min(left, _notice_length(name, file, why, release))
-            if (
-                spent
-                and release.traits.explains_unreadable
-                and name != MEMORY
-                and file.kind not in (Kind.ABSENT, Kind.HARD_LINK)
-            ):
-                doubt += _LONGEST_PLACEHOLDER
+            doubt += min(limit, _doubt(agent, name, file, why, state))
+        elif _is_looked_up(agent, name):
+            loaded.append(Loaded(name, None, 0, Cut(len(text), 0, len(text), 0), 0, frozenset(), True))
+            continue
         elif left < _SMALLEST_SHARE:
             kept, spent = Cut(len(text), 0, 0, 0), 0
         else:
@@ -136,10 +170,11 @@ def predict_startup(
         if spent < kept.length:
             # The early cut can overshoot; its end is then chopped off and an ellipsis added.
             kept = Cut(kept.raw, spent, min(kept.head, spent - 1), 0)
-        filtered = (
-            project_lines(text, kept) if release.traits.filters_projects and name in GUARDED else frozenset()
-        )
-        loaded.append(Loaded(name, why, limit, kept, spent, filtered))
+        filters = release.traits.filters_projects and name in GUARDED and not by_codex
+        filtered = project_lines(text, kept) if filters else frozenset()
+        # Codex finds AGENTS.md by itself, and OpenClaw charges for its own copy all the same.
+        fetched = by_codex and name == "AGENTS.md" and why is not Withheld.UNREADABLE
+        loaded.append(Loaded(name, why, limit, kept, spent, filtered, fetched))
         left -= spent
 
     text = files[MEMORY].text

@@ -1,10 +1,12 @@
 import hashlib
 import math
 
-from memlight.engine.check.layers.bootstrap import incomplete_others
+from memlight.engine.check.layers import listed
 from memlight.engine.check.layers.search import known_obstacle
+from memlight.engine.check.layers.startup_causes import incomplete_others, line_end_cause
+from memlight.engine.openclaw.agent.startup_switches import set_budgets, switch_injection_on
 from memlight.engine.openclaw.memory.notes import NOTES_FOLDER
-from memlight.engine.openclaw.memory.startup import Startup, Withheld, predict_startup, with_content
+from memlight.engine.openclaw.memory.startup import Startup, predict_startup, with_content
 from memlight.engine.openclaw.memory.trust import MEMORY, USER, WorkspaceState
 from memlight.engine.repair.plan.files import settled
 from memlight.engine.repair.plan.planner import Planner
@@ -30,37 +32,33 @@ def raise_budget(planner: Planner) -> str:
     now = survey.startup
     # Other files are given room only when MEMORY.md is not the matter.
     others = [file for file in incomplete_others(now) if now.memory.cut.whole and not file.withheld]
-    largest = max(
-        file.cut.raw
-        for file in (now.memory, *others)
-        if file.name != USER or not agent.release.traits.caps_user_file
-    )
+    capped = USER if agent.release.traits.caps_user_file else None
+    wanting = [file for file in (now.memory, *others) if file.name != capped and not file.fetched]
+    largest = max((file.cut.raw for file in wanting), default=0)
     per_file = agent.file_budget
     if largest >= NEAR_LIMIT * per_file:
         per_file = _thousands(largest * _HEADROOM)
     unbounded = predict_startup(agent, survey.files, survey.state, (per_file, 2**53))
     earlier = sum(file.spent for file in unbounded.files[:-1])
     total = agent.total_budget
-    if now.memory.cut.raw + 64 >= NEAR_LIMIT * (total - earlier):
-        total = _thousands(earlier + 100 + now.memory.cut.raw * _HEADROOM)
+    needed = 0 if now.memory.fetched else now.memory.cut.raw
+    if needed + 64 >= NEAR_LIMIT * (total - earlier):
+        total = _thousands(earlier + 100 + needed * _HEADROOM)
 
-    keys = ("agents", "defaults") if agent.release.traits.shared_startup_settings else agent.member.keys
-    for key, old, new in (
-        ("bootstrapMaxChars", agent.file_budget, per_file),
-        ("bootstrapTotalMaxChars", agent.total_budget, total),
-    ):
-        if new != old:
-            planner.config.set((*keys, key), new)
+    set_budgets(planner.config, agent, per_file, total)
     if not planner.config.changes:
         raise Refused(_("The budget is large enough already."))
     if agent.release.traits.shared_startup_settings:
         planner.notes.append(_("This release has one budget for all agents."))
     then = predict_startup(agent, survey.files, survey.state, (per_file, total))
-    message = _("MEMORY.md then has room for {new:,} characters instead of {old:,}.")
-    planner.notes.append(message.format(new=then.memory.limit, old=now.memory.limit))
+    if not now.memory.fetched:
+        message = _("MEMORY.md then has room for {new:,} characters instead of {old:,}.")
+        planner.notes.append(message.format(new=then.memory.limit, old=now.memory.limit))
     added = max(0, sum(file.spent for file in then.files) - sum(file.spent for file in now.files))
     message = _("Every turn then sends {characters:,} more characters to the model, about {tokens:,} tokens.")
     planner.notes.append(message.format(characters=added, tokens=added // _CHARACTERS_PER_TOKEN))
+    if others and (names := [file.name for file in wanting if not file.cut.whole]):
+        return _("{names} will fit whole. No file is edited.").format(names=listed(names))
     return _("All of MEMORY.md will fit, with room to grow. The file itself is not edited.")
 
 
@@ -75,6 +73,10 @@ def startup_with(planner: Planner, text: str) -> Startup:
 def curate_memory(planner: Planner) -> str:
     survey = planner.survey
     text, note = planner.text(MEMORY), planner.free_name(f"{NOTES_FOLDER}/moved-from-memory.md")
+    if survey.startup.memory.fetched:
+        raise Refused(_("This agent looks things up in MEMORY.md, so the file’s length cuts nothing."))
+    if cause := line_end_cause(MEMORY, text):
+        raise Refused(cause)
     places = [place for place in survey.locations.values() if place.path == MEMORY]
     pinned = frozenset(line for place in places for line in range(place.first_line, place.last_line + 1))
 
@@ -122,14 +124,16 @@ def curate_memory(planner: Planner) -> str:
 
 
 def enable_bootstrap(planner: Planner) -> str:
-    memory = planner.survey.memory
+    survey, names = planner.survey, []
     if not planner.agent.injects:
-        planner.config.set((*planner.agent.member.keys, "contextInjection"), "always")
-    if isinstance(memory.error, PermissionError) and memory.status:
-        mode = memory.status.st_mode & 0o7777
-        planner.steps.append(
-            ChangeMode(_("Let its owner read and write MEMORY.md."), settled(memory.path), mode, mode | 0o600)
-        )
-    elif planner.survey.startup.memory.withheld is not Withheld.SWITCHED_OFF:
+        switch_injection_on(planner.config, planner.agent)
+        names.append(MEMORY)
+    for name in (loaded.name for loaded in survey.startup.files):
+        file = survey.files[name]
+        if isinstance(file.error, PermissionError) and file.status:
+            mode, label = file.status.st_mode & 0o7777, _("Let its owner read and write {name}.")
+            planner.steps.append(ChangeMode(label.format(name=name), settled(file.path), mode, mode | 0o600))
+            names.append(name)
+    if not names:
         raise Refused(_("No permission or setting that Memlight knows of blocks the file."))
-    return _("New sessions will load MEMORY.md.")
+    return _("New sessions will load {names}.").format(names=listed(list(dict.fromkeys(names))))

@@ -1,0 +1,156 @@
+"""The words and repairs for what the Startup light found: each cause with the advice that fits it."""
+
+from memlight.api.report import Detail
+from memlight.engine.check.layers import listed, trust
+from memlight.engine.check.survey import Survey
+from memlight.engine.openclaw.agent.agent import Delivery
+from memlight.engine.openclaw.memory.startup import USER_CAP, Loaded, Startup, Withheld, judging_plugin
+from memlight.engine.openclaw.memory.trust import USER
+from memlight.engine.text.lines import Encoding, inspect, line_ranges
+from memlight.model.evidence import BootstrapEvidence, Injection
+from memlight.model.language import _
+from memlight.model.vocabulary import Action, Confidence
+
+# Beyond this many characters, moving text out is the smaller step.
+_COSTLY_EVERY_TURN = 100_000
+DELIVERIES = {
+    Delivery.CLAUDE_PROMPT: _(
+        "This agent runs on Claude CLI. OpenClaw hands that program the same startup files, with the same "
+        "size limits."
+    ),
+    Delivery.CODEX_TOOLS: _(
+        "This agent runs on Codex, which is not given the text of MEMORY.md. It is told that the file "
+        "exists, and looks things up with its memory tools. No size limit applies, but a fact arrives only "
+        "when the agent looks for it."
+    ),
+    Delivery.CODEX_MESSAGE: _(
+        "This agent runs on Codex, and cannot use its memory tools. So OpenClaw sends MEMORY.md with the "
+        "first message of a chat, within the usual size limits."
+    ),
+}
+_MEMORY_CAUSES = {
+    Withheld.UNREADABLE: (_("Its permissions do not let OpenClaw read it."), Action.ENABLE_BOOTSTRAP),
+    Withheld.TOO_BIG: (
+        _("It is larger than 2 MB, so the agent gets an error notice instead."),
+        Action.CURATE_MEMORY,
+    ),
+    Withheld.SWITCHED_OFF: (
+        _("The setting contextInjection is “never”, so no startup file is loaded."),
+        Action.ENABLE_BOOTSTRAP,
+    ),
+}
+_OTHER_CAUSES = {
+    Withheld.REFUSED: _("{name} is not an ordinary file, so OpenClaw refuses it. Put a real copy there."),
+    Withheld.TOO_BIG: _("{name} is larger than 2 MB, so the agent gets an error notice instead. Shorten it."),
+    Withheld.UNTRUSTED: _("OpenClaw has stopped trusting {name}, and leaves it out."),
+    None: _("{name} is over its size limit, so part of it is cut. Shorten it, or raise the limit."),
+}
+
+
+def incomplete_others(startup: Startup) -> list[Loaded]:
+    harmless = (Withheld.ABSENT, Withheld.SWITCHED_OFF)
+    return [
+        file
+        for file in startup.files[:-1]
+        if not file.fetched and file.withheld not in harmless and (file.withheld or not file.cut.whole)
+    ]
+
+
+def garbled_others(survey: Survey) -> list[str]:
+    """OpenClaw reads every startup file as UTF-8. MEMORY.md has a light of its own for that."""
+    loaded = (file.name for file in survey.startup.files[:-1] if not file.withheld)
+    return [name for name in loaded if inspect(survey.files[name].content or b"") is not Encoding.utf8]
+
+
+def line_end_cause(name: str, text: str) -> str | None:
+    if text.count("\r") <= 2 * text.count("\n") or "\r" not in text.rstrip():
+        return None
+    message = _(
+        "{name} has the line ends of old Macs (CR), so OpenClaw takes its lines for one. "
+        "Save it with Unix line ends (LF)."
+    )
+    return message.format(name=name)
+
+
+def _of_memory(survey: Survey, startup: Startup, evidence: BootstrapEvidence) -> Detail:
+    memory = startup.memory
+    if memory.withheld in _MEMORY_CAUSES:
+        sentence, action = _MEMORY_CAUSES[memory.withheld]
+        return Detail((sentence,), actions=(action,))
+    if evidence.status not in (Injection.PRESENT, Injection.TRUNCATED):
+        if memory.withheld or not (plugin := judging_plugin(survey.agent)):
+            return Detail()
+        message = _(
+            "OpenClaw loads MEMORY.md and USER.md only if the memory plugin vouches for them, and "
+            "“{name}” does not. Update that plugin, or go back to OpenClaw’s own memory plugin."
+        )
+        return Detail((message.format(name=plugin),))
+    if memory.fetched:
+        return Detail()
+    message = _("MEMORY.md has {raw:,} characters, and room for {limit:,}.")
+    sentences = [message.format(raw=evidence.raw_chars, limit=evidence.limit_chars)]
+    if memory.limit < survey.agent.file_budget:
+        sentences.append(_("The other startup files come first, and have used most of the total budget."))
+    one_line = line_end_cause(memory.name, startup.memory_text)
+    if startup.cut_lines:
+        lost = _("Lost: lines {lines}.").format(lines=line_ranges(startup.cut_lines))
+        middle = _("Lost: {count:,} characters from the middle.")
+        count = memory.cut.raw - memory.cut.head - memory.cut.tail
+        sentences += [middle.format(count=count), one_line] if one_line else [lost]
+    if evidence.status is Injection.PRESENT and (evidence.other_files_incomplete or evidence.filtered_lines):
+        return Detail(tuple(sentences))
+    ways = (Action.RAISE_BUDGET,) if one_line else (Action.RAISE_BUDGET, Action.CURATE_MEMORY)
+    return Detail(tuple(sentences), actions=ways[::-1] if evidence.raw_chars > _COSTLY_EVERY_TURN else ways)
+
+
+def _of_labels(survey: Survey, file: Loaded) -> Detail:
+    if cause := line_end_cause(file.name, survey.files[file.name].text):
+        return Detail((cause, _("Until then, a single project label keeps all of them from the agent.")))
+    message = _(
+        "Lines {lines} of {name} are under a project label, and reach only that project’s sessions. "
+        "Take the label off notes that always apply."
+    )
+    return Detail((message.format(lines=line_ranges(file.filtered_lines), name=file.name),))
+
+
+def _of_other(survey: Survey, file: Loaded) -> Detail:
+    error = survey.files[file.name].error
+    if file.withheld is Withheld.UNREADABLE and isinstance(error, PermissionError):
+        message = _("The permissions of {name} do not let OpenClaw read it. Give its owner read access.")
+        return Detail((message.format(name=file.name),), actions=(Action.ENABLE_BOOTSTRAP,))
+    if file.withheld is Withheld.UNREADABLE:
+        message = _("{name} cannot be read: {cause}.")
+        return Detail((message.format(name=file.name, cause=error and error.strerror),))
+    if file.name == USER and file.limit == USER_CAP and not file.withheld:
+        return Detail((_("USER.md is cut at 4,000 characters. No setting raises that cap, so shorten it."),))
+    actions = () if file.withheld else (Action.RAISE_BUDGET,)
+    return Detail((_OTHER_CAUSES[file.withheld].format(name=file.name),), actions=actions)
+
+
+def _of_runtime(survey: Survey, evidence: BootstrapEvidence) -> Detail:
+    if survey.agent.delivery not in DELIVERIES:
+        return Detail()
+    asked = _("OpenClaw was asked what it loads. That program itself was not started.")
+    return Detail((DELIVERIES[survey.agent.delivery], *[asked] * (evidence.confidence is Confidence.RUNTIME)))
+
+
+def explain(survey: Survey, startup: Startup, evidence: BootstrapEvidence) -> Detail:
+    parts = [
+        trust.explain(survey, startup, evidence),
+        _of_memory(survey, startup, evidence),
+        *(_of_labels(survey, file) for file in startup.files if file.filtered_lines),
+        *(_of_other(survey, file) for file in incomplete_others(startup)),
+    ]
+    if garbled := garbled_others(survey):
+        message = _("These arrive garbled: {names}. Save them as plain UTF-8 text.")
+        parts.append(Detail((message.format(names=listed(garbled)),)))
+    parts.append(_of_runtime(survey, evidence))
+    pasted = [file for file in startup.files if file.cut.raw and not file.fetched]
+    technical = [(file.name, f"{file.spent:,} / {file.cut.raw:,}") for file in pasted]
+    technical.append((_("Total budget"), f"{startup.total:,}"))
+    technical += [(_("Runtime"), name) for name in filter(None, [survey.agent.other_runtime])]
+    return Detail(
+        tuple(dict.fromkeys(sentence for part in parts for sentence in part.sentences)),
+        tuple(technical),
+        tuple(action for part in parts for action in part.actions),
+    )
