@@ -15,14 +15,24 @@ def edit(old, new, show_diff=True):
     return ChangeFile("Edit", Path("MEMORY.md"), Regular(old, 0o600), Regular(new, 0o600), show_diff)
 
 
-@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "utf-16-be", "utf-16-le", "utf-32"])
-def test_a_diff_is_readable_in_any_encoding(encoding):
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig"])
+def test_a_diff_is_readable_with_or_without_a_mark(encoding):
     step = edit("same\r\ncafé\r\n".encode(encoding), "same\r\nthé\r\n".encode(encoding))
     assert describe(step).split("\n")[3:] == [" same", "-café", "+thé"]
 
 
+@pytest.mark.parametrize("encoding", ["utf-16", "utf-16-be", "utf-16-le", "utf-32"])
+def test_a_conversion_shows_the_words_that_will_be_saved(encoding):
+    old = "same\ncafé\n".encode(encoding)
+    assert describe(edit(old, "same\ncafé\n".encode())).split("\n")[3:] == [
+        f"-({len(old)} bytes that OpenClaw cannot read as text)",
+        "+same",
+        "+café",
+    ]
+
+
 def test_changes_that_lines_do_not_show_are_named():
-    assert describe(edit("a".encode("utf-16"), b"a")) == "Saved as: UTF-16-LE with a byte-order mark → UTF-8"
+    assert describe(edit("a".encode("utf-8-sig"), b"a")) == "Saved as: UTF-8 with a byte-order mark → UTF-8"
     assert "-caf\\xe9\n+café" in describe(edit(b"caf\xe9", "café".encode()))
     assert "-(a link to there)" in describe(ChangeFile("", Path("a"), Link("there"), Regular(b"a", 0o600)))
     assert "empty" in describe(ChangeFile("", Path("a"), None, Regular(b"", 0o600)))

@@ -1,177 +1,41 @@
-"""Text as people save it: its encoding, its lines, and edits that leave every other byte alone.
+"""Text as people save it: its lines, and edits that leave every other byte alone.
 
 A line ends at "\\n" only, as it does for OpenClaw's index, and lines count from 1.
 """
 
-import codecs
 import re
 from collections.abc import Iterable, Sequence
-from enum import StrEnum
+from itertools import accumulate
 
+from memlight.engine.text.encoding import Encoding as Encoding
+from memlight.engine.text.encoding import decode as decode
+from memlight.engine.text.encoding import inspect as inspect
 from memlight.model.language import _
 from memlight.model.work import Refused
 
 BOM = "\ufeff"
 
-
-class Encoding(StrEnum):
-    utf8 = "utf8"
-    utf16 = "utf16"
-    utf32 = "utf32"
-    legacy = "legacy"  # Windows-1252, alone or as stray bytes in UTF-8; or UTF-8 with broken characters
-    rich_text = "rich_text"
-    binary = "binary"
-
-
-# UTF-32 comes first because its little-endian mark begins with that of UTF-16.
-_WIDE_MARKS = {
-    codecs.BOM_UTF32_LE: "utf-32-le",
-    codecs.BOM_UTF32_BE: "utf-32-be",
-    codecs.BOM_UTF16_LE: "utf-16-le",
-    codecs.BOM_UTF16_BE: "utf-16-be",
-}
-# Leaves out the controls that pasted terminal output holds: bell to carriage return, and escape.
-_CONTROL_BYTES = bytes([*range(7), *range(14, 27), *range(28, 32)])
-_BINARY_SIGNATURES = (b"%PDF-", b"PK\x03\x04", b"bplist0", b"\x89PNG", b"\xff\xd8\xff", b"\xd0\xcf\x11\xe0")
-_SAMPLE_BYTES = 8192
-
-# Patterns that only a damaged file needs are left as text, so that start-up does not pay for compiling them.
-_STRAY = "[\udc80-\udcff]"
-# Windows-1252 such as Gruß“ or café » is valid UTF-8 by accident.
-_CLOSER = rb"[\x85\x91-\x94\x96\x97\xa0\xab\xbb]"
-_ACCIDENTAL_UTF8 = rb"(?<=[A-Za-z])(?:[\xc6-\xdf]%b|[\xe0-\xef]%b{2})" % (_CLOSER, _CLOSER)
-# What other code pages look like when read as Windows-1252: whole words of accents, or symbols inside words.
-_NOT_WESTERN = r"(?:[À-ÿ¡-ª¬-º¼-¿ŠŒŽšœžŸ]‚?){3,}|ƒ.|[A-Za-z][³¹¿¥£±¶¼¾]+[a-z¹ê]|[a-z][ŠŽŸˆÕ]"
-
 _FENCE = re.compile(r"([ \t>]*(?:[-*+] +)?)(`{3,}(?=[^`]*$)|~{3,})(.*)", re.DOTALL)
-
-
-def inspect(raw: bytes) -> Encoding:
-    if raw[:64].removeprefix(codecs.BOM_UTF8).lstrip().startswith(b"{\\rtf"):
-        return Encoding.rich_text
-    if raw.startswith(_BINARY_SIGNATURES):
-        return Encoding.binary
-    narrow = not _has_many_controls(raw)
-    if narrow and _is_utf8(raw):
-        return Encoding.utf8
-    if codec := _wide_codec(raw):
-        return Encoding.utf32 if "32" in codec else Encoding.utf16
-    return Encoding.legacy if narrow else Encoding.binary
-
-
-def decode(raw: bytes) -> str:
-    """The text that was meant. UTF-8 keeps its byte-order mark, so that it encodes back to the same bytes."""
-    encoding = inspect(raw)
-    if encoding is Encoding.utf8:
-        return raw.decode()
-    if encoding is Encoding.legacy:
-        return _decode_legacy(raw)
-    if encoding is Encoding.rich_text:
-        return _decode_rich_text(raw)
-    codec = _wide_codec(raw)
-    if encoding is Encoding.binary or codec is None:
-        raise Refused(
-            _("This file is not plain text. Open it in the app that made it, and save it as UTF-8 text.")
-        )
-    try:
-        return raw.decode(codec).removeprefix(BOM)
-    except UnicodeDecodeError:
-        raise Refused(
-            _("This file is cut short or mixes two encodings. Save it as UTF-8 in a text editor.")
-        ) from None
-
-
-def _is_utf8(raw: bytes) -> bool:
-    try:
-        raw.decode()
-    except UnicodeDecodeError:
-        return False
-    return True
-
-
-def _has_many_controls(raw: bytes) -> bool:
-    # A crash can leave zeros after good text.
-    body = raw.rstrip(b"\0") or raw
-    controls = len(body) - len(body.translate(None, _CONTROL_BYTES))
-    return controls * 50 > len(body)
-
-
-def _wide_codec(raw: bytes) -> str | None:
-    for mark, codec in _WIDE_MARKS.items():
-        if raw.startswith(mark):
-            return codec
-    # Without a mark, the right reading is clean and shows the ASCII of Markdown: spaces, bullets, line ends.
-    best, most = None, 0
-    for codec in _WIDE_MARKS.values():
-        try:
-            sample = codecs.getincrementaldecoder(codec)().decode(raw[:_SAMPLE_BYTES])
-        except UnicodeDecodeError:
-            continue
-        plain = len(sample.encode("ascii", "ignore"))
-        odd = sum(not (char.isprintable() or char.isspace()) for char in sample)
-        if plain > most and plain * 100 >= len(sample) and odd * 50 <= len(sample):
-            best, most = codec, plain
-    return best
-
-
-def _is_chipped(raw: bytes) -> bool:
-    """UTF-8 in which a few of many wide characters have lost their last bytes, as when a write is cut off."""
-    whole = raw.decode(errors="ignore")
-    wide = len(whole) - len(whole.encode("ascii", "ignore"))
-    return wide >= 20 * (len(raw) - len(whole.encode()))
-
-
-def _decode_legacy(raw: bytes) -> str:
-    deliberate = re.sub(_ACCIDENTAL_UTF8, b"", raw).decode(errors="ignore")
-    marked = raw.decode("ascii" if deliberate.isascii() else "utf-8", "surrogateescape")
-    western = {0xDC00 + byte: bytes([byte]).decode("cp1252", "replace") for byte in range(128, 256)}
-    strays = "".join(re.findall(_STRAY, marked)).translate(western)
-    text = marked.translate(western)
-    # Other code pages form some valid UTF-8 by chance, so they are judged on a plain one-byte reading.
-    mostly_utf8 = len(strays) < len(deliberate) - len(deliberate.encode("ascii", "ignore"))
-    judged = text if mostly_utf8 else raw.decode("cp1252", "replace")
-    foreign = sum(map(len, re.findall(_NOT_WESTERN, judged)))
-    if "\ufffd" in strays or foreign * 3 > len(strays):
-        if _is_chipped(raw):
-            return raw.decode(errors="replace")
-        raise Refused(
-            _(
-                "This file is in an older encoding that Memlight cannot identify. A guess would garble it. "
-                "Open it in the editor that wrote it, and save it as UTF-8."
-            )
-        )
-    return text
-
-
-def _decode_rich_text(raw: bytes) -> str:
-    from striprtf.striprtf import rtf_to_text
-
-    source = (raw.decode() if _is_utf8(raw) else _decode_legacy(raw)).removeprefix(BOM).strip()
-    try:
-        text: str = rtf_to_text(source)  # type: ignore[no-untyped-call]
-        # Rich text spells an emoji as two UTF-16 halves.
-        text = text.encode("utf-16", "surrogatepass").decode("utf-16").replace("\u2028", "\n")
-    except (ValueError, LookupError, TypeError, OverflowError):
-        raise Refused(
-            _("This rich text is damaged. Open it in TextEdit, choose Format > Make Plain Text, and save it.")
-        ) from None
-    return text + _after_rich_text(source)
-
-
-def _after_rich_text(source: str) -> str:
-    """What an agent appended after the document's last brace, which readers of rich text drop."""
-    depth = 0
-    for token in re.finditer(r"\\.|[{}]", source):
-        depth += {"{": 1, "}": -1}.get(token[0], 0)
-        if depth == 0:
-            rest = source[token.end() :].strip("\0\r\n ")
-            return f"\n{rest}\n" if rest else ""
-    return ""
 
 
 def split_lines(text: str) -> list[str]:
     *whole, rest = text.split("\n")
     return [line + "\n" for line in whole] + ([rest] if rest else [])
+
+
+def written_lines(text: str) -> list[str]:
+    """The lines that a person sees, which a lone carriage return ends too. They have no numbers."""
+    return re.findall(r"[^\r\n]*(?:\r\n?|\n)|[^\r\n]+", text) if "\r" in text else split_lines(text)
+
+
+def line_numbers(written: Sequence[str]) -> list[int]:
+    """For each of the `written_lines`, the number of the line that it lies in."""
+    return list(accumulate((line.endswith("\n") for line in written), initial=1))
+
+
+def _line_end(text: str) -> str:
+    """As `newline_of`, unless most lines end in a lone carriage return."""
+    return "\r" if text.count("\r") - text.count("\r\n") > text.count("\n") else newline_of(text)
 
 
 def newline_of(text: str) -> str:
@@ -229,18 +93,18 @@ def scan_fences(lines: Sequence[str]) -> tuple[set[int], str]:
 
 
 def append_block(text: str, block: str) -> str:
-    newline = newline_of(text)
+    newline = _line_end(text)
     bom, body = split_bom(text)
-    if closer := scan_fences(split_lines(body))[1]:
+    if closer := scan_fences(written_lines(body))[1]:
         body = _ended(body, newline) + closer
     return bom + with_gap(body, newline) + _as_lines(block, newline)
 
 
 def prepend_block(text: str, block: str) -> str:
     """Puts the block first, below any byte-order mark, front matter and top title."""
-    newline = newline_of(text)
+    newline = _line_end(text)
     bom, body = split_bom(text)
-    lines = split_lines(body)
+    lines = written_lines(body)
     head = head_length(lines)
     gap = newline if head < len(lines) and lines[head].strip() else ""
     return (
@@ -261,19 +125,35 @@ def replace_lines(text: str, first: int, last: int, block: str) -> str:
     return bom + "".join(lines[: first - 1]) + _as_lines(block, newline_of(text)) + "".join(lines[last:])
 
 
+def replace_passage(text: str, first: int, last: int, old: str, block: str) -> str:
+    """Replaces `old`, some `written_lines` within these lines, and keeps whatever shares a line with it."""
+    bom, body = split_bom(text)
+    lines = written_lines(body)
+    numbers, wanted = line_numbers(lines), written_lines(old)
+    for start in range(len(lines)):
+        found = lines[start : start + len(wanted)] if first <= numbers[start] <= last else []
+        # `old` was read as OpenClaw reads it, with a stand-in for each broken character.
+        if found and "".join(found).encode(errors="surrogateescape").decode(errors="replace") == old:
+            newline = "\r" if old.endswith("\r") else _line_end(text)
+            return bom + "".join([*lines[:start], _as_lines(block, newline), *lines[start + len(wanted) :]])
+    raise Refused(_("The text has just changed. Check again."))
+
+
 def with_gap(text: str, newline: str) -> str:
     """The text, ending in a blank line unless it is empty."""
     text = _ended(text, newline)
-    last_line = text[text.rfind("\n", 0, -1) + 1 :]
+    last_line = text[text.rfind(newline[-1], 0, -1) + 1 :]
     return text + newline if last_line.strip() else text
 
 
 def _ended(text: str, newline: str) -> str:
-    return text + newline if text and not text.endswith("\n") else text
+    return text + newline if text and not text.endswith(("\n", newline)) else text
 
 
 def _as_lines(block: str, newline: str) -> str:
-    return _ended(block.removeprefix(BOM).replace("\r\n", "\n"), "\n").replace("\n", newline)
+    own = "\r" if _line_end(block) == "\r" else "\n"
+    lines = block.removeprefix(BOM).replace("\r\n", "\n").replace(own, "\n")
+    return _ended(lines, "\n").replace("\n", newline)
 
 
 def line_ranges(lines: Iterable[int]) -> str:

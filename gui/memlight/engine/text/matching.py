@@ -11,6 +11,7 @@ from msgspec import Struct
 
 _MOST_WORDS = 40
 _PASSAGE_LINES = 3
+_PIECE_BYTES = 2**18
 _SAMPLED_TEXTS = 20
 _SHORTEST_FORGIVEN = 4
 _TWO_TYPOS_FROM = 9
@@ -63,10 +64,28 @@ def _fold_beyond_ascii(utf8: bytes) -> bytes:
     return text.encode()
 
 
+def _pieces(utf8: bytes) -> Iterator[bytes]:
+    """Cut between words, or else between letters, so that the work on a huge text needs little memory."""
+    start = 0
+    while len(utf8) - start > _PIECE_BYTES:
+        limit = start + _PIECE_BYTES
+        end = max(utf8.rfind(b" ", start, limit), utf8.rfind(b"\n", start, limit)) + 1
+        end = end or next((at for at in range(limit, limit - 4, -1) if utf8[at] & 0xC0 != 0x80), limit)
+        yield utf8[start:end]
+        start = end
+    yield utf8[start:]
+
+
+def _fold_piece(utf8: bytes) -> bytes:
+    letters = utf8 if utf8.isascii() else _fold_beyond_ascii(utf8)
+    return letters.translate(_ASCII_FOLDED).replace(b"\n", b" \n ")
+
+
 def fold(utf8: bytes) -> bytes:
     """Bare lower-case words, each with a space on either side. Every line keeps its number."""
-    letters = utf8 if utf8.isascii() else _fold_beyond_ascii(utf8)
-    return b" " + letters.translate(_ASCII_FOLDED).replace(b"\n", b" \n ") + b" "
+    if len(utf8) <= _PIECE_BYTES:
+        return b" " + _fold_piece(utf8) + b" "
+    return b"".join([b" ", *map(_fold_piece, _pieces(utf8)), b" "])
 
 
 def words_of(text: str) -> list[bytes]:
@@ -91,6 +110,29 @@ def spelled_alike(words: str, passage: str) -> bool:
     """Whether the passage has these words with no typo to forgive."""
     folded = fold(passage.encode("utf-8", "replace"))
     return all(word in folded for word in _telling(words_of(words)))
+
+
+def holds_passage(text: str, passage: str) -> bool:
+    """Whether the text has all the words of the passage, in a row."""
+    pattern = b" %b " % rb"[ \n]+".join(map(re.escape, words_of(passage)))
+    return re.search(pattern, fold(text.encode("utf-8", "replace"))) is not None
+
+
+def excerpt(utf8: bytes, query: str, size: int) -> str:
+    """The stretch of about `size` bytes that has the most of the words, with “…” where text is left out."""
+    wanted = [_as_start(word) for word in _telling(words_of(query)[:_MOST_WORDS])]
+    best, most = 0, 0
+    for start in range(0, len(utf8), size // 2):
+        folded = fold(utf8[start : start + size])
+        if (count := sum(word in folded for word in wanted)) > most:
+            best, most = start, count
+        if most == len(wanted):
+            break
+    # Words that were cut in two are left out, so there is some room on either side.
+    start, end = max(best - 40, 0), best + size + 40
+    text = utf8[start:end].decode("utf-8", "ignore")
+    text = re.sub(r"^\S{0,30}\s*", "…", text, count=1) if start else text
+    return re.sub(r"\s?\S{0,30}\Z", "…", text, count=1) if end < len(utf8) else text
 
 
 Spellings = tuple[bytes, ...]
@@ -189,7 +231,8 @@ class Corpus:
     def _vocabulary(self) -> list[str]:
         words: set[bytes] = set()
         for text in self._texts:
-            words.update(text.split())
+            for piece in _pieces(text):
+                words.update(piece.split())
         return [word.decode() for word in words if len(word) < 80 and not word.isdigit()]
 
     def _spellings(self, word: bytes) -> Spellings:

@@ -8,7 +8,8 @@ from enum import StrEnum
 from msgspec import Struct
 from msgspec.structs import replace
 
-from memlight.engine.text.lines import BOM, split_lines
+from memlight.engine.text.differences import unified
+from memlight.engine.text.lines import BOM, split_lines, written_lines
 from memlight.engine.text.record_parser import DASH, Parsed, find_decisions, fold, means_nothing
 from memlight.model.language import _
 from memlight.model.records import Decision, Tracked
@@ -213,12 +214,11 @@ def _closest_lines(passage: str, text: str) -> tuple[int, int] | None:
 
 def diff(old: str, new: str) -> str:
     """A unified diff without file names. Line ends make no difference."""
-    import difflib
 
     def lines(text: str) -> list[str]:
-        return [line.rstrip("\r\n") + "\n" for line in split_lines(text.removeprefix(BOM))]
+        return [line.rstrip("\r\n") for line in written_lines(text.removeprefix(BOM))]
 
-    return "".join(list(difflib.unified_diff(lines(old), lines(new)))[2:])
+    return "".join(f"{line}\n" for line in unified(lines(old), lines(new)))
 
 
 def mark_superseded(text: str, record_id: str) -> str:

@@ -1,6 +1,7 @@
 """Holds the text of every file in which a memory of this agent's could be, and finds words in it."""
 
 import os
+from collections import deque
 from collections.abc import Iterator
 from itertools import islice
 from pathlib import Path
@@ -9,18 +10,26 @@ from memlight.api.tracing import Match
 from memlight.engine.check.survey import CANARY, Survey
 from memlight.engine.openclaw.errors import Unlearned
 from memlight.engine.openclaw.limits import MAX_FILES
-from memlight.engine.openclaw.memory.candidates import holds_memory, other_memory_folders
+from memlight.engine.openclaw.memory.candidates import _in_use, holds_memory, other_memory_folders
 from memlight.engine.openclaw.memory.notes import NOTES_FOLDER, is_dated
 from memlight.engine.openclaw.memory.startup import startup_names
 from memlight.engine.openclaw.memory.trust import MEMORY
 from memlight.engine.services import Services
-from memlight.engine.text.lines import Encoding, decode, inspect, split_bom
-from memlight.engine.text.matching import Corpus, Span
+from memlight.engine.text.encoding import Encoding, decode, inspect
+from memlight.engine.text.lines import split_bom
+from memlight.engine.text.matching import Corpus, Span, excerpt
 from memlight.files.looking import is_file, is_folder, names_in, read_bytes, real
 from memlight.model.target import Target
 from memlight.model.work import Refused
 
 TEXT_ENDINGS = (".md", ".markdown", ".mdown", ".txt", ".text", ".rtf")
+# For the files that OpenClaw takes no notice of. A workspace may hold whole projects.
+MOST_FURTHER_NAMES = 20_000
+MOST_FURTHER_BYTES = 32 * 2**20
+LARGEST_FURTHER_FILE = 2 * 2**20
+# Of a longer passage, a match holds the part around the words.
+LONGEST_PASSAGE = 10_000
+_EXCERPT_BYTES = 600
 Stamp = tuple[int, int, int, int] | None
 
 
@@ -64,9 +73,13 @@ def other_workspaces(survey: Survey) -> list[Path]:
 
 def _texts_under(workspace: Path, name: str) -> Iterator[str]:
     for parent, folders, files in os.walk(workspace / name):
-        folders[:] = sorted(each for each in folders if not each.startswith(".") and each != "node_modules")
+        folders[:] = sorted(each for each in folders if _is_searched(each))
         prefix = os.path.relpath(parent, workspace)
         yield from (f"{prefix}/{file}" for file in sorted(files) if _is_text(file))
+
+
+def _is_searched(folder: str) -> bool:
+    return not folder.startswith(".") and folder != "node_modules"
 
 
 def _is_text(name: str) -> bool:
@@ -101,6 +114,7 @@ class Finder:
     def __init__(self, services: Services, target: Target) -> None:
         survey = Survey(services, target)
         self.unreadable: list[str] = []
+        self.passed_over: list[str] = []  # further files and folders, beyond the limits or out of reach
         self._files: list[tuple[Path | None, str, bytes]] = []
         self._stamps: dict[str, Stamp] = {}
         config = (survey.agent.profile.config_path, *survey.agent.config.files)
@@ -112,9 +126,15 @@ class Finder:
             raise Refused(error.explanation) from error
         self._load(survey.workspace, own, None)
         self.unreadable += sorted(survey.notes.unreadable.keys() - self.unreadable)
-        for folder in other_workspaces(survey):
+        others = other_workspaces(survey)
+        for folder in others:
             self._note(str(folder / NOTES_FOLDER))
             self._load(folder, _files_in(folder), folder)
+        foreign = {
+            *_in_use(survey.agent),
+            *map(real, (*others, survey.target.state_dir, services.store.data_dir)),
+        }
+        self._load_further(survey.workspace, {*own, CANARY}, foreign)
         self._corpus = Corpus(text for _folder, _name, text in self._files)
 
     def _note(self, path: str) -> None:
@@ -133,6 +153,38 @@ class Finder:
                 if is_file(path) or ("/" in name and not folder):
                     self.unreadable.append(path if folder else name)
 
+    def _load_further(self, workspace: Path, known: set[str], foreign: set[Path]) -> None:
+        """Nearest the top first, and never through a link."""
+        folders, root = deque([""]), real(workspace)
+        names_left, bytes_left = MOST_FURTHER_NAMES, MOST_FURTHER_BYTES
+        while folders:
+            inner = folders.popleft()
+            self._note(str(workspace / inner))
+            try:
+                with os.scandir(workspace / inner) as scan:
+                    entries = sorted(islice(scan, MAX_FILES), key=lambda entry: entry.name)
+            except OSError:
+                self.passed_over += [inner] * bool(inner)
+                continue
+            for entry in entries:
+                if (name := inner + entry.name) in known:
+                    continue
+                if (names_left := names_left - 1) < 0:
+                    self.passed_over += [inner or "./", *folders]
+                    return
+                if entry.is_dir(follow_symlinks=False):
+                    if _is_searched(entry.name) and root / name not in foreign:
+                        folders.append(f"{name}/")
+                elif _is_text(entry.name) and entry.is_file(follow_symlinks=False):
+                    self._note(entry.path)
+                    try:
+                        raw = read_bytes(entry.path, min(LARGEST_FURTHER_FILE, bytes_left))
+                    except OSError:
+                        self.passed_over.append(name)
+                        continue
+                    bytes_left -= len(raw)
+                    self._files.append((None, name, as_utf8(raw)))
+
     def __len__(self) -> int:
         return len(self._files)
 
@@ -141,10 +193,12 @@ class Finder:
 
     def matches(self, words: str, limit: int = 20) -> tuple[Match, ...]:
         """Best first."""
-        return tuple(map(self._match, self._corpus.find(words, limit)))
+        return tuple(self._match(span, words) for span in self._corpus.find(words, limit))
 
-    def _match(self, span: Span) -> Match:
+    def _match(self, span: Span, words: str) -> Match:
         folder, name, text = self._files[span.text]
         lines = b"\n".join(text.split(b"\n", span.last_line)[span.first_line - 1 : span.last_line])
-        passage = split_bom(lines.decode("utf-8", "replace"))[1].replace("\r\n", "\n").strip()
+        long = len(lines) > LONGEST_PASSAGE
+        shown = excerpt(lines, words, _EXCERPT_BYTES) if long else lines.decode("utf-8", "replace")
+        passage = split_bom(shown)[1].replace("\r\n", "\n").strip()
         return Match(name, span.first_line, span.last_line, passage, folder)

@@ -1,4 +1,5 @@
 import os
+from contextlib import suppress
 
 from msgspec import structs
 
@@ -10,16 +11,19 @@ from memlight.engine.openclaw.memory.trust import MEMORY
 from memlight.engine.repair.plan.files import NEW_FILE_MODE, settled, state_of, unreadable
 from memlight.engine.repair.plan.planner import Planner
 from memlight.engine.store.versions import Versions
-from memlight.engine.text.lines import decode
+from memlight.engine.text.encoding import CODECS, beyond_ascii, decode, is_plain_utf8, likely_codecs
+from memlight.engine.text.lines import line_ranges
 from memlight.engine.text.restoring import lines_of, lost_parts, put_back, statements
-from memlight.engine.watch.safety_net import Loss, LossKind, loss, lost_lines, settled_losses, with_settled
+from memlight.engine.watch.safety_net import Loss, LossKind, loss, lost_lines, with_settled
 from memlight.files.looking import is_file, read_bytes, real
 from memlight.model.language import _
 from memlight.model.plan import Option
 from memlight.model.steps import ChangeFile, MoveAside, Regular
+from memlight.model.visible import one_line
 from memlight.model.work import Refused
 
 _EMPTY = b"# Memory\n"
+_SAMPLE_CHARS = 60
 
 
 def _read(path: os.PathLike[str]) -> bytes:
@@ -54,8 +58,9 @@ def _with_lost_parts(planner: Planner, lost: Loss) -> bytes:
     ]
     chosen = planner.pick_many(_("Which sections should come back?"), options)
     # Through the journal, so that an undo tells of the loss again.
-    document = settled_losses(survey.kept)
-    after = Regular(document.encode(with_settled(survey.kept, document.load(), lost)), NEW_FILE_MODE)
+    document = survey.kept.losses
+    content_now = document.encode(with_settled(survey.kept, document.load(), lost))  # type: ignore[arg-type, unused-ignore]
+    after = Regular(content_now, NEW_FILE_MODE)
     label = _("Stop telling of this loss.")
     planner.steps.append(
         ChangeFile(label, settled(document.path), state_of(document.path), after, show_diff=False)
@@ -133,8 +138,38 @@ def replace_alias(planner: Planner) -> str:
     return _("MEMORY.md becomes a file of its own, with the same text.")
 
 
+def _sample(text: str) -> str:
+    """The first words that another encoding would spell differently."""
+    first = next((at for at, letter in enumerate(text) if not letter.isascii()), 0)
+    start = max(text.rfind("\n", 0, first) + 1, first - _SAMPLE_CHARS // 2)
+    return one_line(text[start : start + _SAMPLE_CHARS].partition("\n")[0].strip())
+
+
+def _chosen_codec(planner: Planner, raw: bytes) -> str | None:
+    """Encodings that give the same words are offered once, under the likeliest name or the one asked for."""
+    likely = [] if is_plain_utf8(raw) else likely_codecs(raw)
+    options: dict[int, Option] = {}
+    for codec in likely:
+        with suppress(UnicodeDecodeError):
+            text = raw.decode(codec)
+            if hash(text) not in options or codec == planner.choices.one:
+                options[hash(text)] = Option(codec, CODECS.get(codec, codec), _sample(text))
+    return planner.pick_one(_("Which reads rightly?"), list(options.values())) if options else None
+
+
 def convert_text(planner: Planner) -> str:
     path = planner.survey.memory.path
-    planner.write(_("Save MEMORY.md as UTF-8."), path, decode(planner.content(path) or b"").encode())
-    planner.notes.append(_("Check that accented letters look right in the preview."))
+    raw = planner.content(path) or b""
+    whole, broken = beyond_ascii(raw)
+    if len(whole) > len(broken) > 0 and b"\0" not in raw:
+        codec: str | None = "utf-8"
+        message = _(
+            "It is UTF-8, with broken characters that become “\ufffd”. To keep them, retype them in a "
+            "text editor instead. Lines: {lines}."
+        )
+        planner.notes.append(message.format(lines=line_ranges(broken)))
+    elif codec := _chosen_codec(planner, raw):
+        message = _("It is read as {encoding}. Check that the words look right in the preview.")
+        planner.notes.append(message.format(encoding=CODECS.get(codec, codec)))
+    planner.write(_("Save MEMORY.md as UTF-8."), path, decode(raw, codec).encode())
     return _("The same words, in the one encoding that OpenClaw reads.")

@@ -1,0 +1,66 @@
+"""MEMORY.md in an encoding that OpenClaw garbles."""
+
+import subprocess
+import sys
+
+import pytest
+
+from memlight.engine.repair.plan.preview import plan_text
+from memlight.model.vocabulary import Action, Depth, Layer
+from memlight.model.work import Refused
+from tests.support.homes import MEMORY
+
+FILES = Depth.FILES
+
+
+@pytest.mark.parametrize(
+    ("line", "codec"),
+    [
+        ("- Faturalar cuma günü gönderiliyor, ödeme ay başında.", "cp1254"),
+        ("- Réunion à 9 h avec Hélène, près de l’hôtel.", "mac_roman"),
+        ("- Встреча с Ольгой в пятницу.", "utf-16-le"),
+    ],
+)
+def test_the_preview_shows_the_words_and_undo_gives_the_bytes_back(offline, line, codec):
+    text = f"# Memory\n\n{line}\n"
+    offline.write("MEMORY.md", text.encode(codec))
+    assert f"+{line}" in plan_text(offline.plan(Action.CONVERT_TEXT, FILES)[1])
+    assert offline.repair(Action.CONVERT_TEXT, FILES).after.diagnosis[Layer.FILE].light == "pass"
+    assert offline.memory.read_text() == text
+    offline.undo()
+    assert offline.memory.read_bytes() == text.encode(codec)
+
+
+def test_the_owner_can_pick_another_encoding_by_its_words(offline):
+    text = MEMORY * 10 + "- Ключ у соседа.\n"
+    offline.write("MEMORY.md", text.encode("cp1251"))
+    (form,) = offline.plan(Action.CONVERT_TEXT, FILES)[1].forms
+    (right,) = [option for option in form.options if option.detail == "- Ключ у соседа."]
+    assert right.label == "Cyrillic (Windows-1251)"
+    offline.repair(Action.CONVERT_TEXT, FILES, one="koi8-r")
+    assert offline.memory.read_text() == text.encode("cp1251").decode("koi8-r")
+    offline.undo()
+    offline.repair(Action.CONVERT_TEXT, FILES, one=right.key)
+    assert offline.memory.read_text() == text
+
+
+def test_one_broken_character_does_not_get_the_rest_garbled(offline):
+    good = "- Ключ у соседа.\n" * 3
+    offline.write("MEMORY.md", good.encode() + b"- \xd0\n" + good.encode())
+    assert "Lines: 4." in plan_text(offline.plan(Action.CONVERT_TEXT, FILES)[1])
+    offline.repair(Action.CONVERT_TEXT, FILES)
+    assert offline.memory.read_text() == f"{good}- \ufffd\n{good}"
+
+
+def test_an_old_file_to_which_the_agent_added_utf8_is_refused_with_the_line(offline):
+    offline.write("MEMORY.md", "- Ключ у соседа.\n".encode("cp1251") * 3 + "- Чай в пять.\n".encode())
+    with pytest.raises(Refused, match="first on line 1"):
+        offline.plan(Action.CONVERT_TEXT, FILES)
+
+
+def test_a_healthy_check_does_not_load_the_detector(offline):
+    offline.write("MEMORY.md", "- Ключ у соседа.\n")
+    command = [sys.executable, "-X", "importtime", "-m", "memlight", "check"]
+    done = subprocess.run(command, env=offline.home.env, capture_output=True, text=True, check=False)
+    assert "memlight.engine.text.encoding" in done.stderr
+    assert "chardet" not in done.stderr
