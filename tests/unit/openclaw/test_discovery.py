@@ -224,7 +224,7 @@ def test_a_workspace_with_an_unset_variable_is_never_green(home):
     home.configure({"agents": {"defaults": {"workspace": "~/${BRAIN}"}}})
     report = check(home.services(), home.target(), Depth.FILES, Job())
     assert report.diagnosis[Layer.WORKSPACE].light == "unknown"
-    assert "variable that is not set" in told(report)
+    assert "${BRAIN}" in told(report)
 
 
 def test_a_service_that_has_moved_comes_before_what_it_left_behind(home):

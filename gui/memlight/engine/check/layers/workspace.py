@@ -77,6 +77,7 @@ def untested_notice(survey: Survey) -> str | None:
 def gather(survey: Survey, seen: Observations) -> tuple[WorkspaceEvidence, Detail]:
     survey.require_settings()
     agent = survey.agent
+    agent.require_workspace()
     intended, fleeting = intended_folders(survey), _fleeting(survey)
     sentences = [_("The agent works in {path}.").format(path=survey.workspace)]
     actions = []

@@ -7,14 +7,24 @@ from typing import Any
 
 from msgspec import structs
 
+from memlight.engine.openclaw.agent.elsewhere import sign_of_elsewhere
 from memlight.engine.openclaw.agent.roster import Member, Roster
 from memlight.engine.openclaw.config.reading import Config, Key, as_text, dig, load_config
 from memlight.engine.openclaw.discovery.profiles import Profile
 from memlight.engine.openclaw.discovery.program import Program, find_programs
 from memlight.engine.openclaw.errors import Unlearned
 from memlight.engine.openclaw.release import NEWEST, parse_release
+from memlight.files.looking import is_absent
 from memlight.model.language import _
 from memlight.model.vocabulary import Reason
+
+
+def misplaced_home(profile: Profile) -> str:
+    message = _(
+        "OPENCLAW_HOME is set to {home}, so OpenClaw keeps a second set-up inside that folder. "
+        "The variable should name the folder above it, or not be set."
+    )
+    return message.format(home=profile.home)
 
 
 class Installation:
@@ -35,13 +45,18 @@ class Installation:
         self.known_release = (self.program and self.program.release) or last_used
         self.release = self.known_release or NEWEST
         self.roster = Roster(profile, self.config, self.release)
-        if self.known_release and self.release.tested and (rejection := self.roster.rejection()):
+        workspaces = map(self.roster.workspace, self.roster.members)
+        if sign := sign_of_elsewhere(profile, self.config, workspaces):
+            self.problem = Unlearned(Reason.RUNS_ELSEWHERE, sign)
+        elif self.known_release and self.release.tested and (rejection := self.roster.rejection()):
             message = _("OpenClaw will refuse the settings in {path}. {why}")
             self.problem = Unlearned(
                 Reason.CONFIG_UNREADABLE, message.format(path=profile.config_path, why=rejection)
             )
         elif not profile.exists:
             message = _("There is no OpenClaw set-up in {path}.").format(path=profile.state_dir)
+            if profile.without_own_home():
+                message += " " + misplaced_home(profile)
             self.problem = Unlearned(Reason.OPENCLAW_NOT_FOUND, message)
 
 
@@ -59,6 +74,19 @@ class AgentSettings:
             self.problem = Unlearned(Reason.AGENT_NOT_FOUND, agent_id)
         self.member = member or Member(agent_id, ("agents", "entries", agent_id), {})
         self.workspace = installation.roster.workspace(self.member)
+
+    def require_here(self) -> None:
+        if self.problem and self.problem.reason is Reason.RUNS_ELSEWHERE:
+            raise self.problem
+
+    def require_workspace(self) -> None:
+        """Raises where the folder is no more than a guess, so that nothing is concluded from it."""
+        self.require_here()
+        unfilled = re.search(r"\$\{[^}/]*\}?", str(self.workspace))
+        # Where the gateway lacks the variable too, it makes a folder of that very name.
+        if unfilled and is_absent(self.workspace):
+            message = _("The workspace setting uses {variable}, whose value Memlight cannot find.")
+            raise Unlearned(Reason.SETTING_NOT_UNDERSTOOD, message.format(variable=unfilled[0]))
 
     def workspace_for_service(self) -> tuple[Path, list[str]] | None:
         """Where the gateway's service works, and the variables that it lacks, if those make a difference."""

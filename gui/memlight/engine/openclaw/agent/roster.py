@@ -7,7 +7,7 @@ from typing import Any
 from msgspec import Struct
 
 from memlight.engine.openclaw.config.reading import Config, Keys, as_dict, as_list, as_text, dig
-from memlight.engine.openclaw.discovery.profiles import DEFAULT, Profile, expand
+from memlight.engine.openclaw.discovery.profiles import DEFAULT, Profile
 from memlight.engine.openclaw.release import Release
 from memlight.model.language import _
 
@@ -26,8 +26,8 @@ class Member(Struct, frozen=True):
         )
 
 
-def normal_id(name: object) -> str:
-    return re.sub(r"[^a-z0-9_-]+", "-", as_text(name).lower()).strip("-")[:64] or MAIN
+def normal_id(name: object, otherwise: str = MAIN) -> str:
+    return re.sub(r"[^a-z0-9_-]+", "-", as_text(name).lower()).strip("-")[:64] or otherwise
 
 
 def _is_count(value: Any) -> bool:
@@ -67,6 +67,17 @@ class Roster:
         system = normal_id(self._config.get("agents", "defaults", "systemAgent", "agentId"))
         return self.owner or self.member(system) or self.members[0]
 
+    @property
+    def unbound(self) -> Member | None:
+        """The agent that gets the chats which no binding claims."""
+        system = self._config.get("agents", "defaults", "systemAgent", "agentId")
+        return self.owner or (self.member(normal_id(system)) if self.explicit and system else None)
+
+    @property
+    def first(self) -> Member:
+        """The agent that had the set-up to itself before others joined."""
+        return self.owner or self.member(MAIN) or self.default
+
     def rejection(self) -> str | None:
         """The well-known ways in which a config from another release is refused."""
         sections = [self._config.get("agents", "defaults"), *(member.settings for member in self.members)]
@@ -75,6 +86,8 @@ class Roster:
                 return _("{setting} must be a whole number above 0, with no quotation marks.").format(
                     setting=key
                 )
+        if not all(isinstance(as_dict(section).get("workspace", ""), str) for section in sections):
+            return _("{setting} must be a path in quotation marks.").format(setting="workspace")
         if not self._release.traits.agent_entries:
             newer = self._config.get("agents", "entries") or self._config.get("memory", "search")
             return _("They were written for a newer OpenClaw than the one installed.") if newer else None
@@ -85,8 +98,7 @@ class Roster:
         return None
 
     def _folder(self, written: Any) -> Path | None:
-        profile = self._profile
-        return expand(as_text(written), profile.home, profile.working_folder) if as_text(written) else None
+        return self._profile.resolve(as_text(written)) if as_text(written) else None
 
     def workspace(self, member: Member) -> Path:
         if own := self._folder(member.settings.get("workspace")):
@@ -106,7 +118,7 @@ class Roster:
         if (
             chosen := env.get("OPENCLAW_WORKSPACE_DIR", "").strip()
         ) and not self._release.traits.fixed_workspaces:
-            return expand(chosen if chosen[0] != "~" else f"./{chosen}", home, self._profile.working_folder)
+            return self._profile.resolve(chosen if chosen[0] != "~" else f"./{chosen}")
         name = env.get("OPENCLAW_PROFILE", "").strip() or DEFAULT
         if self._release.traits.workspace_in_state_folder and (
             env.get("OPENCLAW_STATE_DIR", "").strip() or name != DEFAULT

@@ -12,6 +12,7 @@ from msgspec import Struct
 from memlight.engine.openclaw.discovery.profiles import Profile, expand
 from memlight.engine.openclaw.errors import Unlearned
 from memlight.engine.openclaw.limits import MAX_CONFIG_BYTES, MAX_INCLUDE_DEPTH, MAX_INCLUDED_FILES
+from memlight.engine.openclaw.plain_json import too_deep
 from memlight.files.looking import read_bytes, real
 from memlight.model.language import _
 from memlight.model.vocabulary import Reason
@@ -53,6 +54,11 @@ class Config(Struct, frozen=True):
 
     def get(self, *keys: Key) -> Any:
         return dig(self.values, *keys)
+
+
+def not_understood(keys: Keys) -> Unlearned:
+    message = _("It is {setting}.").format(setting=".".join(map(str, keys)))
+    return Unlearned(Reason.SETTING_NOT_UNDERSTOOD, message)
 
 
 def _unusable(path: Path, cause: object) -> Unlearned:
@@ -119,6 +125,8 @@ class _Reader:
         except OSError as error:
             if isinstance(error, FileNotFoundError) and not chain:
                 return {}
+            if isinstance(error, PermissionError):
+                raise Unlearned(Reason.FILE_UNREADABLE, f"{path}: {error.strerror}") from error
             raise _unusable(path, error.strerror) from error
         return self._resolve(parse(path, self.files[actual]), path, (*chain, actual))
 
@@ -152,7 +160,13 @@ def _fill(node: Any, env: Mapping[str, str]) -> Any:
 def load_config(profile: Profile, drafts: Mapping[Path, bytes] | None = None) -> Config:
     """`drafts` stand in for files on disk, to see what an edit would give."""
     reader = _Reader(profile, drafts or {})
-    written = reader.file(profile.config_path)
+    try:
+        written = reader.file(profile.config_path)
+        if too_deep(written):
+            raise RecursionError
+    except RecursionError:
+        # Each file is held to a depth, but includes add theirs up.
+        raise _unusable(profile.config_path, _("its settings are nested too deeply.")) from None
     if not isinstance(written, dict):
         raise _unusable(profile.config_path, _("it does not hold a set of settings."))
     block = as_dict(written.get("env"))

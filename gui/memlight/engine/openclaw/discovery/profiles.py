@@ -1,15 +1,16 @@
 """OpenClaw's state folders on this machine, each with the environment that its gateway sees."""
 
-import hashlib
-import json
 import os
+import re
 from collections.abc import Iterable, Mapping
 from pathlib import Path
 
 from msgspec import Struct, structs
 
-from memlight.engine.openclaw.discovery.service import Service, gateway_services, read_env_file
-from memlight.files.looking import is_absent, is_folder, names_in, real, small_text
+from memlight.engine.openclaw.discovery.lock import RunningGateway, find_gateway
+from memlight.engine.openclaw.discovery.service import Service, gateway_services
+from memlight.engine.openclaw.discovery.variables import read_env_file
+from memlight.files.looking import is_absent, is_file, is_folder, names_in, real
 
 DEFAULT = "default"
 _STATE_NAMES = (".openclaw", ".clawdbot", ".moldbot")
@@ -25,18 +26,18 @@ def user_home(env: Mapping[str, str]) -> Path:
 
 def openclaw_home(env: Mapping[str, str]) -> Path:
     chosen = env.get("OPENCLAW_HOME", "").strip()
-    return expand(chosen, user_home(env)) if chosen else user_home(env)
+    return expand(chosen, user_home(env)) if chosen not in ("", "undefined", "null") else user_home(env)
+
+
+def _nameable(path: str) -> str:
+    """Without what no file's name can hold: a NUL, or half of a surrogate pair."""
+    return re.sub("[\ud800-\udc7f\udd00-\udfff]", "\ufffd", path.replace("\0", ""))
 
 
 def expand(path: str, home: Path, base: Path | None = None) -> Path:
     if path == "~" or path.startswith("~/"):
         path = str(home) + path[1:]
-    return Path(os.path.abspath(os.path.join(base or "", path.replace("\0", ""))))
-
-
-class RunningGateway(Struct, frozen=True):
-    port: int
-    alive: bool  # False also for one in a container, whose process cannot be seen from here
+    return Path(os.path.abspath(os.path.join(base or "", _nameable(path))))
 
 
 class Profile(Struct, frozen=True):
@@ -57,6 +58,9 @@ class Profile(Struct, frozen=True):
         named = self.service.folder if self.service else ""
         return expand(named, user_home(self.env), self.home) if named else self.home
 
+    def resolve(self, written: str) -> Path:
+        return expand(written, self.home, self.working_folder)
+
     def variables(self) -> dict[str, str]:
         """With those that OpenClaw reads by itself from further files, and that are never handed to it."""
         nearby = read_env_file(self.working_folder / ".env")
@@ -76,36 +80,15 @@ class Profile(Struct, frozen=True):
         )
 
     def gateway(self) -> RunningGateway | None:
-        """From the lock file that the gateway keeps while it runs."""
-        for name in names_in(self.state_dir / "tmp"):
-            try:
-                lock = json.loads(small_text(self.state_dir / "tmp" / name / "gateway.state.lock"))
-                if lock.get("role", "gateway") == "gateway":
-                    return RunningGateway(int(lock["port"]), _is_running(int(lock["pid"])))
-            except (ValueError, KeyError, TypeError, AttributeError):
-                continue
-        return self._older_gateway()
+        return find_gateway(self.state_dir, self.config_path, Path(self.env.get("TMPDIR") or "/tmp"))
 
-    def _older_gateway(self) -> RunningGateway | None:
-        """Older releases keep their lock with the temporary files, and may leave the port out."""
-        name = f"gateway.{hashlib.sha256(os.fsencode(self.config_path)).hexdigest()[:8]}.lock"
-        try:
-            lock = json.loads(
-                small_text(Path(self.env.get("TMPDIR") or "/tmp", f"openclaw-{os.getuid()}", name))
-            )
-            return RunningGateway(int(lock.get("port", 0)), True) if _is_running(int(lock["pid"])) else None
-        except (ValueError, KeyError, TypeError, AttributeError):
+    def without_own_home(self) -> "Profile | None":
+        """The set-up that OPENCLAW_HOME hides by naming its state folder, and not the folder above that."""
+        named_state = self.home.name in _STATE_NAMES or is_file(self.home / _CONFIG_NAMES[0])
+        if self.home == user_home(self.env) or self.state_dir.parent != self.home or not named_state:
             return None
-
-
-def _is_running(pid: int) -> bool:
-    try:
-        os.kill(pid, 0)
-    except (ProcessLookupError, OverflowError):
-        return False
-    except PermissionError:
-        pass
-    return pid > 0
+        env = {name: value for name, value in _neutral(self.env).items() if name != "OPENCLAW_HOME"}
+        return _select({**env, "OPENCLAW_STATE_DIR": str(self.home)})
 
 
 def _select(env: Mapping[str, str], service: Service | None = None) -> Profile:

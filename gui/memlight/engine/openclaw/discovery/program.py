@@ -1,6 +1,5 @@
 """Finding the `openclaw` program and its release without starting anything, even from a bare PATH."""
 
-import json
 import os
 import re
 from collections.abc import Iterator, Mapping
@@ -9,6 +8,7 @@ from pathlib import Path
 from msgspec import Struct
 
 from memlight.engine.openclaw.discovery.profiles import Profile, user_home
+from memlight.engine.openclaw.plain_json import read_json
 from memlight.engine.openclaw.release import Release, parse_release
 from memlight.files.looking import is_file, names_in, real, small_text
 
@@ -77,12 +77,9 @@ def _scripts_behind(launcher: Path) -> Iterator[Path]:
 def describe(launcher: Path) -> Program:
     for script in _scripts_behind(launcher):
         for folder in script.parents[:2]:
-            try:
-                manifest = json.loads(small_text(folder / "package.json"))
-                if manifest["name"] == "openclaw":
-                    return Program(launcher, folder, parse_release(manifest["version"]))
-            except (ValueError, KeyError, TypeError):
-                continue
+            manifest = read_json(small_text(folder / "package.json"))
+            if isinstance(manifest, dict) and manifest.get("name") == "openclaw":
+                return Program(launcher, folder, parse_release(manifest.get("version")))
     return Program(launcher, None, None)
 
 

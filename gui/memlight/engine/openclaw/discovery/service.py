@@ -3,18 +3,32 @@
 import os
 import re
 import shlex
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 
 from msgspec import Struct
 
-from memlight.files.looking import names_in, read_bytes, small_text
+from memlight.engine.openclaw.discovery.variables import lines_of, read_shell_file, read_systemd_file
+from memlight.files.looking import names_in, read_bytes
 
 
 class Service(Struct, frozen=True):
     env: Mapping[str, str]
     command: tuple[str, ...]
     folder: str = ""  # where it starts
+
+    @property
+    def program_folders(self) -> list[Path]:
+        """Where its Node is. A shell or a wrapper may stand before that in the command."""
+        nodes = [Path(word) for word in self.command if re.fullmatch(r"/.*/(node(js)?[\d.-]*|bun)", word)]
+        searched = [Path(entry) for entry in self.env.get("PATH", "").split(os.pathsep)]
+        return [node.parent for node in nodes[:1]] or [folder for folder in searched if folder.is_absolute()]
+
+    def option(self, name: str) -> str:
+        for word, following in zip(self.command, (*self.command[1:], ""), strict=False):
+            if word == name or word.startswith(f"{name}="):
+                return following if word == name else word.partition("=")[2]
+        return ""
 
 
 def _words(text: str) -> list[str]:
@@ -24,22 +38,16 @@ def _words(text: str) -> list[str]:
         return text.split()
 
 
-def _lines(path: Path) -> str:
-    return re.sub(r"\r\n?", "\n", small_text(path))
-
-
-def read_env_file(path: Path) -> dict[str, str]:
-    lines = re.findall(r"^[ \t\ufeff]*(?:export[ \t]+)?(\w+)[ \t]*=[ \t]*(.*?)\s*$", _lines(path), re.M)
-    return {
-        name: (_words(value) or [""])[0] if value[:1] in ("'", '"') else value.partition("#")[0].rstrip()
-        for name, value in lines
-    }
+def _spelled_out(command: Sequence[str]) -> tuple[str, ...]:
+    """With the words of a script that is handed to a shell."""
+    scripted = len(command) > 2 and command[0].endswith("sh") and re.fullmatch("-[a-z]*c", command[1])
+    return (*command[:2], *_words(command[2]), *command[3:]) if scripted else tuple(command)
 
 
 def _systemd(unit: Path, home: Path) -> Service:
     drop_ins = unit.with_name(unit.name + ".d")
     files = [unit, *(drop_ins / name for name in names_in(drop_ins) if name.endswith(".conf"))]
-    text = "\n".join(map(_lines, files)).replace("\\\n", " ")
+    text = "\n".join(map(lines_of, files)).replace("\\\n", " ")
     text = re.sub("%[h%]", lambda match: str(home) if match[0] == "%h" else "%", text)
     env: dict[str, str] = {}
     from_files: dict[str, str] = {}
@@ -54,8 +62,8 @@ def _systemd(unit: Path, home: Path) -> Service:
         elif key == "Environment":
             env.update(word.partition("=")[::2] for word in _words(value) if "=" in word)
         else:
-            from_files |= read_env_file(Path(" ".join(_words(value)).removeprefix("-")))
-    return Service(env | from_files, tuple(command), folder)
+            from_files |= read_systemd_file(Path(" ".join(_words(value)).removeprefix("-")))
+    return Service(env | from_files, _spelled_out(command), folder)
 
 
 def _launchd(path: Path) -> Service:
@@ -64,12 +72,12 @@ def _launchd(path: Path) -> Service:
     try:
         job = plistlib.loads(read_bytes(path, 2**20))
         env = {str(name): str(value) for name, value in job.get("EnvironmentVariables", {}).items()}
-        command = tuple(map(str, job.get("ProgramArguments", ())))
+        command = _spelled_out([str(word) for word in job.get("ProgramArguments", ())])
     except Exception:  # plistlib lets through whatever its parsers raise
         return Service({}, ())
     for word in command:
         if word.endswith(".env") and os.path.isabs(word):
-            env |= read_env_file(Path(word))
+            env |= read_shell_file(Path(word))
     return Service(env, command, str(job.get("WorkingDirectory", "")))
 
 

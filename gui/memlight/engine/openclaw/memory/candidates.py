@@ -1,13 +1,14 @@
 """Other folders that may hold an agent's memory: parents, siblings, and the places of earlier releases."""
 
+import re
 from collections.abc import Iterable
 from pathlib import Path
 
 from memlight.engine.openclaw.agent.agent import Agent
-from memlight.engine.openclaw.agent.installation import Installation
+from memlight.engine.openclaw.agent.installation import Installation, misplaced_home
 from memlight.engine.openclaw.agent.roster import Roster
 from memlight.engine.openclaw.config.reading import as_text
-from memlight.engine.openclaw.discovery.profiles import expand, find_profiles
+from memlight.engine.openclaw.discovery.profiles import find_profiles
 from memlight.engine.openclaw.memory.trust import MEMORY
 from memlight.engine.openclaw.release import TESTED, Release
 from memlight.files.looking import is_folder, names_in, real
@@ -22,10 +23,24 @@ def holds_memory(folder: Path) -> bool:
 
 def _in_use(agent: Agent) -> set[Path]:
     installations = [agent.installation]
+    hidden = agent.profile.without_own_home()
     for profile in find_profiles(agent.installation.environ):
-        if profile.exists and real(profile.state_dir) != real(agent.profile.state_dir):
+        served = profile.service or ((gateway := profile.gateway()) and gateway.alive)
+        left_behind = hidden and real(hidden.state_dir) == real(profile.state_dir) and not served
+        if profile.exists and real(profile.state_dir) != real(agent.profile.state_dir) and not left_behind:
             installations.append(Installation(agent.installation.environ, profile))
     return {real(each.roster.workspace(member)) for each in installations for member in each.roster.members}
+
+
+def _hidden_by_home(agent: Agent) -> list[Path]:
+    """Where the agent worked before OPENCLAW_HOME was set."""
+    if not (profile := agent.profile.without_own_home()):
+        return []
+    roster = Installation(agent.installation.environ, profile).roster
+    member = roster.member(agent.id)
+    if not member and agent.id == agent.installation.roster.first.id:
+        member = roster.first
+    return [roster.workspace(member)] if member else []
 
 
 def _siblings(workspace: Path) -> list[Path]:
@@ -46,25 +61,41 @@ def _under_earlier_releases(agent: Agent) -> list[Path]:
     return [roster.workspace(member) for roster in rosters if (member := roster.member(agent.id))]
 
 
-def other_memory_folders(agent: Agent, former: Iterable[str] = ()) -> list[Path]:
-    """Likeliest first. Folders that another agent uses are left out."""
-    home, state = agent.profile.home, agent.profile.state_dir
+def _named_places(agent: Agent) -> list[Path]:
     named = (
         agent.config.get("agents", "defaults", "workspace"),
         agent.config.env.get("OPENCLAW_WORKSPACE_DIR"),
     )
-    folders = [
-        *map(Path, former),
-        *_under_earlier_releases(agent),
-        *(expand(as_text(name), home, home) for name in named if as_text(name)),
-        agent.workspace.parent,
-        state / f"workspace-{agent.id}",
+    return [agent.profile.resolve(as_text(name)) for name in named if as_text(name)]
+
+
+def _usual_places(agent: Agent) -> list[Path]:
+    """Those that a set-up's first agent may have had. They say nothing about one that was added later."""
+    home, state = agent.profile.home, agent.profile.state_dir
+    return [
+        *_named_places(agent),
         home / ".openclaw" / f"workspace-{agent.profile.name}",
         state / "workspace",
-        *_siblings(agent.workspace),
         *(state / name for name in names_in(state) if name.startswith("workspace")),
         *(home / name for name in _LEGACY),
     ]
+
+
+def other_memory_folders(agent: Agent, former: Iterable[str] = ()) -> list[Path]:
+    """Likeliest first. Folders that another agent uses are left out."""
+    usual, own = _usual_places(agent), f"workspace-{agent.id}"
+    guesses = [
+        *_under_earlier_releases(agent),
+        *_named_places(agent),
+        agent.workspace.parent,
+        agent.profile.state_dir / own,
+        *_siblings(agent.workspace),
+        *usual,
+    ]
+    if agent.id != agent.installation.roster.first.id:
+        named_after_it = re.compile(rf"{own}\b").match
+        guesses = [folder for folder in guesses if folder not in usual or named_after_it(folder.name)]
+    folders = [*map(Path, former), *_hidden_by_home(agent), *guesses]
     found = {real(folder): folder for folder in reversed(folders) if holds_memory(folder)}
     taken = _in_use(agent) | {real(agent.workspace)} if found else set()
     return [
@@ -75,12 +106,14 @@ def other_memory_folders(agent: Agent, former: Iterable[str] = ()) -> list[Path]
 
 
 def likely_cause(agent: Agent, intended: Path) -> str | None:
-    roster, home = agent.installation.roster, agent.profile.home
+    roster = agent.installation.roster
+    if real(intended) in map(real, _hidden_by_home(agent)):
+        return misplaced_home(agent.profile)
     variable = agent.config.env.get("OPENCLAW_WORKSPACE_DIR", "")
     if (
         variable
         and agent.release.traits.fixed_workspaces
-        and real(expand(variable, home, home)) == real(intended)
+        and real(agent.profile.resolve(variable)) == real(intended)
     ):
         return _("This release of OpenClaw ignores OPENCLAW_WORKSPACE_DIR.")
     unowned = roster.explicit and len(roster.members) > 1
@@ -90,4 +123,6 @@ def likely_cause(agent: Agent, intended: Path) -> str | None:
         return _("Earlier releases of OpenClaw used that folder, and an upgrade changed the rule.")
     if "${" in str(agent.workspace):
         return _("The workspace setting uses a variable that is not set.")
+    if re.search(r"\$\w", str(agent.workspace)):
+        return _("OpenClaw fills in a variable only where it is written with braces, as in ${HOME}.")
     return None if is_folder(agent.workspace) else _("The folder that the settings name does not exist.")

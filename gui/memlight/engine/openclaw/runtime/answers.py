@@ -9,9 +9,16 @@ from msgspec import Struct
 
 from memlight.engine.openclaw.config.reading import as_text, dig
 from memlight.engine.openclaw.errors import Unlearned
+from memlight.engine.openclaw.plain_json import too_deep
 from memlight.model.vocabulary import Reason
 
 T = TypeVar("T")
+
+_DISK_FULL = re.compile(
+    r"ENOSPC(?!.*watchers)|EDQUOT|SQLITE_FULL|disk is full|no space left|disk quota", re.I
+)
+_PROVIDER = re.compile(r"embedding|provider|\bLLM\b|api key|fetch failed|HTTP \d|quota", re.I)
+_TIMED_OUT = re.compile(r"timed out|time-?out", re.I)
 
 
 class Row(Struct, frozen=True, rename="camel"):
@@ -28,7 +35,7 @@ class PromptReport(Struct, frozen=True, rename="camel"):
     bootstrap_max_chars: int
     bootstrap_total_max_chars: int
     injected_workspace_files: tuple[Row, ...]
-    # True when it was taken in a throw-away state folder, which has no trust records.
+    # True when it was taken in a throw-away state folder that may lack some of OpenClaw's trust records.
     apart: bool = False
 
     def row(self, name: str) -> Row | None:
@@ -68,25 +75,49 @@ def shaped(value: Any, kind: type[T]) -> T:
         raise Unlearned(Reason.ANSWER_NOT_UNDERSTOOD, str(error)) from error
 
 
+def json_at(text: str, start: int) -> tuple[Any, int]:
+    """The document that begins there, and its end. None when there is no usable one."""
+    try:
+        found, end = json.JSONDecoder().raw_decode(text, start)
+    except ValueError:
+        return None, start
+    except RecursionError:
+        return None, len(text)
+    return None if too_deep(found) else found, end
+
+
 def json_in(text: str) -> Any:
     """The last JSON document that starts a line; plugins print notices around it. None when there is none."""
     found, end = None, 0
     for start in re.finditer(r'^(?:\{\s*["}]|\[\s*[{\]])', text, re.M):
         if start.start() >= end:
-            try:
-                found, end = json.JSONDecoder().raw_decode(text, start.start())
-            except (ValueError, RecursionError):
-                continue
+            document, end = json_at(text, start.start())
+            found = found if document is None else document
     return found
+
+
+def failure(message: str, otherwise: Reason = Reason.OPENCLAW_FAILED) -> Unlearned:
+    """A full disk stops whatever OpenClaw was doing, and is the cause whatever that was."""
+    return Unlearned(Reason.DISK_FULL if _DISK_FULL.search(message) else otherwise, message)
+
+
+def _blamed(message: str, otherwise: Reason) -> Unlearned:
+    if _PROVIDER.search(message):
+        return failure(message, Reason.PROVIDER_DOWN)
+    # A busy computer or a locked database runs out of time too.
+    return failure(message, Reason.TIMED_OUT if _TIMED_OUT.search(message) else otherwise)
 
 
 def search_failure(message: str) -> Unlearned:
     if re.search(r"search (is )?disabled", message, re.I):
         return Unlearned(Reason.SEARCH_OFF, message)
-    blames_provider = re.search(
-        r"embedding|provider|api key|fetch failed|HTTP \d|quota|timed out", message, re.I
-    )
-    return Unlearned(Reason.PROVIDER_DOWN if blames_provider else Reason.OPENCLAW_FAILED, message)
+    return _blamed(message, Reason.OPENCLAW_FAILED)
+
+
+def turn_failure(message: str) -> Unlearned:
+    if "gateway" in message.lower():
+        return failure(message, Reason.GATEWAY_LOST)
+    return _blamed(message, Reason.PROVIDER_DOWN)
 
 
 def read_search(answer: Any) -> Found:

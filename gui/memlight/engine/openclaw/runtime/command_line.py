@@ -14,7 +14,7 @@ from memlight.engine.openclaw.config.reading import as_list, as_text, dig
 from memlight.engine.openclaw.discovery.program import search_folders
 from memlight.engine.openclaw.errors import Unlearned
 from memlight.engine.openclaw.runtime import process
-from memlight.engine.openclaw.runtime.answers import json_in
+from memlight.engine.openclaw.runtime.answers import failure, json_in
 from memlight.files.looking import is_folder
 from memlight.model.vocabulary import Reason
 from memlight.model.work import Job
@@ -38,7 +38,7 @@ def _failure(done: process.Finished, answer: Any) -> Unlearned:
     printed = re.sub(r"\x1b\[[0-9;]*m", "", done.stderr or done.stdout).strip()[-600:]
     message = "; ".join(issues) or said or printed or f"exit {done.code}"
     invalid = issues or re.search(r"config (is )?invalid|invalid config", f"{said} {printed}", re.I)
-    return Unlearned(Reason.CONFIG_UNREADABLE if invalid else Reason.OPENCLAW_FAILED, message)
+    return failure(message, Reason.CONFIG_UNREADABLE if invalid else Reason.OPENCLAW_FAILED)
 
 
 class CommandLine:
@@ -61,10 +61,11 @@ class CommandLine:
         if program is None:
             raise Unlearned(Reason.OPENCLAW_NOT_FOUND)
         # An npm launcher needs the `node` that stands beside it.
-        folders = [program.path.parent, *search_folders(self._installation.environ), Path("/bin")]
-        if profile.service_command and os.path.isabs(profile.service_command[0]):
-            folders.insert(1, Path(profile.service_command[0]).parent)
+        served = profile.service.program_folders if profile.service else []
+        folders = [program.path.parent, *served, *search_folders(self._installation.environ), Path("/bin")]
         full = {**profile.env, "PATH": os.pathsep.join(map(str, folders)), "NO_COLOR": "1"}
+        # With this, the command would be about some other set-up than the files here.
+        full.pop("OPENCLAW_CONTAINER", None)
         if profile.env.get("OPENCLAW_PROFILE", "default") != "default":
             full["OPENCLAW_CONFIG_PATH"] = str(profile.config_path)
             full["OPENCLAW_STATE_DIR"] = str(profile.state_dir)

@@ -4,6 +4,7 @@ import base64
 import hashlib
 import json
 import os
+import socket
 import ssl
 import sys
 import time
@@ -13,23 +14,27 @@ from typing import Any
 
 from msgspec import Struct
 from websockets.exceptions import WebSocketException
-from websockets.sync.client import connect
+from websockets.sync.client import ClientConnection, connect
 
 from memlight import __version__
 from memlight.engine.openclaw.config.reading import as_list, as_text, dig
 from memlight.engine.openclaw.errors import Unlearned
 from memlight.engine.openclaw.limits import MAX_OUTPUT_BYTES
+from memlight.engine.openclaw.plain_json import read_json
+from memlight.engine.openclaw.runtime.answers import failure
+from memlight.model.language import _
 from memlight.model.vocabulary import Reason
 from memlight.model.work import Job
 
 _SCOPES = ("operator.read", "operator.write", "operator.admin")
 CALL_SECONDS = 90
+_OPEN_SECONDS = 10
 
 
 class Address(Struct, frozen=True):
     port: int
     auth: dict[str, str]
-    certificate: str | None = None
+    certificate: bytes | None = None
 
     def __repr__(self) -> str:
         return f"Address(port={self.port})"
@@ -39,7 +44,8 @@ class Rejected(Unlearned):
     """The gateway answered a call with an error."""
 
     def __init__(self, error: Any) -> None:
-        super().__init__(Reason.OPENCLAW_FAILED, as_text(dig(error, "message")))
+        message = as_text(dig(error, "message"))
+        super().__init__(failure(message).reason, message)
         self.code = as_text(dig(error, "details", "code")) or as_text(dig(error, "code"))
         self.starting = dig(error, "code") == "UNAVAILABLE" and dig(error, "retryAfterMs") is not None
 
@@ -76,6 +82,41 @@ def _device(seed: bytes, challenge: Any, token: str) -> dict[str, Any]:
     }
 
 
+def _open_socket(address: Address, held: ExitStack) -> ClientConnection:
+    context = None
+    if address.certificate:
+        # The certificate is compared whole below, so its signer, name and dates do not matter.
+        context = ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT)
+        context.check_hostname, context.verify_mode = False, ssl.CERT_NONE
+    try:
+        # Given a socket, the library cannot follow a redirect to anywhere else.
+        line = held.enter_context(socket.create_connection(("127.0.0.1", address.port), _OPEN_SECONDS))
+        line.settimeout(None)
+        opened = held.enter_context(
+            connect(
+                f"{'wss' if context else 'ws'}://127.0.0.1:{address.port}",
+                sock=line,
+                ssl=context,
+                proxy=None,
+                max_size=MAX_OUTPUT_BYTES,
+                open_timeout=_OPEN_SECONDS,
+                close_timeout=1,
+                ping_interval=None,
+            )
+        )
+    except ConnectionRefusedError:
+        raise
+    except (OSError, ValueError, WebSocketException) as error:
+        message = _("What listens on port {port} did not answer as a gateway does.")
+        raise Unlearned(Reason.GATEWAY_LOST, message.format(port=address.port)) from error
+    if isinstance(opened.socket, ssl.SSLSocket) and opened.socket.getpeercert(True) != address.certificate:
+        message = _(
+            "The certificate on port {port} is not the gateway’s. If you replaced it, restart the gateway."
+        )
+        raise Unlearned(Reason.GATEWAY_LOST, message.format(port=address.port))
+    return opened
+
+
 class Connection:
     def __init__(self, address: Address, job: Job, patience: float, device_seed: bytes | None = None) -> None:
         """Raises ConnectionRefusedError when nothing listens."""
@@ -83,27 +124,7 @@ class Connection:
         self._frames: list[Any] = []
         self._open = ExitStack()
         try:
-            context = None
-            if address.certificate:
-                # The gateway's certificate is self-signed, and is pinned instead.
-                context = ssl.create_default_context(cafile=address.certificate)
-                context.check_hostname = False
-            url = f"{'wss' if context else 'ws'}://127.0.0.1:{address.port}"
-            self._socket = self._open.enter_context(
-                connect(
-                    url,
-                    ssl=context,
-                    proxy=None,
-                    max_size=MAX_OUTPUT_BYTES,
-                    close_timeout=1,
-                    ping_interval=None,
-                )
-            )
-        except ConnectionRefusedError:
-            raise
-        except (OSError, WebSocketException) as error:
-            raise Unlearned(Reason.GATEWAY_LOST, str(error)) from error
-        try:
+            self._socket = _open_socket(address, self._open)
             self.hello = self._greet(address, job, device_seed)
         except BaseException:
             self.close()
@@ -159,13 +180,13 @@ class Connection:
         while time.monotonic() < deadline:
             job.stop_if_cancelled()
             try:
-                frame = json.loads(self._socket.recv(0.1))
+                frame = read_json(self._socket.recv(0.1))
             except TimeoutError:
                 continue
             except (OSError, WebSocketException) as error:
                 raise Unlearned(Reason.GATEWAY_LOST, str(error)) from error
-            except ValueError as error:
-                raise Unlearned(Reason.ANSWER_NOT_UNDERSTOOD, str(error)) from error
+            if not isinstance(frame, dict):
+                raise Unlearned(Reason.ANSWER_NOT_UNDERSTOOD)
             if wanted(frame):
                 return frame
             # An event can overtake the reply that announces it. Those of the user's own chats are not kept.

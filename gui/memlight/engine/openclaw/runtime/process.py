@@ -70,6 +70,9 @@ def run(
         )
     except OSError as error:
         raise Unlearned(Reason.OPENCLAW_FAILED, f"{command[0]}: {error.strerror}") from error
+    except ValueError as error:
+        message = _("A variable or an argument for OpenClaw holds a character that no program can be given.")
+        raise Unlearned(Reason.SETTING_NOT_UNDERSTOOD, message) from error
 
     output = (bytearray(), bytearray())
     deadline, has_answer = time.monotonic() + seconds, False

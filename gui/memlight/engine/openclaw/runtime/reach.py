@@ -5,9 +5,9 @@ from typing import Protocol
 
 from memlight.engine.openclaw.agent.agent import Agent
 from memlight.engine.openclaw.config.reading import as_text, dig
-from memlight.engine.openclaw.discovery.profiles import expand
-from memlight.engine.openclaw.errors import Unlearned
+from memlight.engine.openclaw.errors import Unlearned, attempt
 from memlight.engine.openclaw.runtime.command_line import CommandLine
+from memlight.engine.openclaw.runtime.entry import certificate, configured_secret, secret_field
 from memlight.engine.openclaw.runtime.gateway import Address, Connection
 from memlight.engine.openclaw.runtime.runtime import Runtime
 from memlight.engine.openclaw.runtime.via_cli import ViaCli
@@ -17,59 +17,43 @@ from memlight.model.language import _
 from memlight.model.vocabulary import Reason
 from memlight.model.work import Job
 
+_OF_A_STRANGER = (Reason.GATEWAY_LOST, Reason.ANSWER_NOT_UNDERSTOOD, Reason.TIMED_OUT, Reason.NO_SAFE_PROBE)
+
 
 class Credentials(Protocol):
     def kept_token(self) -> str | None: ...
     def device_seed(self) -> bytes: ...
 
 
-def _secret_field(agent: Agent) -> str:
-    auth = agent.config.get("gateway", "auth")
-    by_password = dig(auth, "mode") == "password" or (dig(auth, "password") and not dig(auth, "token"))
-    return "password" if by_password else "token"
-
-
-def _configured_secret(agent: Agent) -> str:
-    field = _secret_field(agent)
-    value = agent.config.get("gateway", "auth", field)
-    if dig(value, "source") == "env":
-        value = agent.config.env.get(as_text(value.get("id")))
-    secret = as_text(value) or agent.config.env.get(f"OPENCLAW_GATEWAY_{field.upper()}", "")
-    return "" if secret.startswith("${") else secret
-
-
-def _certificate(agent: Agent) -> str | None:
-    tls = agent.config.get("gateway", "tls")
-    if dig(tls, "enabled") is not True:
-        return None
-    usual = agent.profile.state_dir / "gateway/tls/gateway-cert.pem"
-    return str(expand(as_text(tls.get("certPath")) or str(usual), agent.profile.home))
-
-
 def _connector(
     agent: Agent, port: int, credentials: Credentials, patience: float
 ) -> Callable[[Job], Connection]:
-    def connect_with(secret: str, job: Job) -> Connection:
-        address = Address(port, {_secret_field(agent): secret} if secret else {}, _certificate(agent))
+    def connect_with(field: str | None, secret: str, job: Job) -> Connection:
+        address = Address(port, {field: secret} if field and secret else {}, certificate(agent))
         try:
             return Connection(address, job, patience)
         except Unlearned as error:
             if error.reason is not Reason.GATEWAY_REFUSED:
                 raise
-            if not secret and agent.config.get("gateway", "auth", "mode") != "none":
+            if field and not secret:
                 raise Unlearned(Reason.TOKEN_NEEDED) from error
             # A device stays in OpenClaw's list, so Memlight registers as one only when it has to.
             return Connection(address, job, patience, credentials.device_seed())
 
     def connect(job: Job) -> Connection:
-        configured = _configured_secret(agent)
+        field = secret_field(agent)
+        found = attempt(configured_secret, agent, field) if field else ""
+        configured = "" if isinstance(found, Unlearned) else found
         try:
-            connection = connect_with(configured or credentials.kept_token() or "", job)
+            connection = connect_with(field, configured or credentials.kept_token() or "", job)
         except Unlearned as error:
-            kept = credentials.kept_token() if configured and error.reason is Reason.TOKEN_NEEDED else None
-            if not kept:
+            if error.reason is not Reason.TOKEN_NEEDED:
                 raise
-            connection = connect_with(kept, job)
+            if isinstance(found, Unlearned):
+                raise found from error
+            if not (configured and (kept := credentials.kept_token())):
+                raise
+            connection = connect_with(field, kept, job)
         served = as_text(dig(connection.hello, "snapshot", "stateDir"))
         if served and real(served) != real(agent.profile.state_dir):
             connection.close()
@@ -86,9 +70,8 @@ def reach(
     agent: Agent, command_line: CommandLine, credentials: Credentials, ledger: Ledger, job: Job
 ) -> Runtime:
     """Older gateways cannot be asked without leaving a session behind, so they get the command line too."""
+    agent.require_here()
     running = agent.profile.gateway() if agent.release.traits.incognito else None
-    if running is None and agent.config.get("gateway", "mode") == "remote":
-        raise Unlearned(Reason.NO_SAFE_PROBE, _("The gateway runs on another computer. Use Memlight there."))
     if running and not running.port:
         raise Unlearned(Reason.GATEWAY_LOST, _("The gateway has run since before the upgrade. Restart it."))
     if running:
@@ -103,4 +86,8 @@ def reach(
         except ConnectionRefusedError as error:
             if running.alive:
                 raise Unlearned(Reason.GATEWAY_LOST, _("The gateway is starting or stopping.")) from error
+        except Unlearned as error:
+            # The lock has outlived its gateway, and another program has the port now.
+            if running.alive or error.reason not in _OF_A_STRANGER:
+                raise
     return ViaCli(agent, command_line)

@@ -17,12 +17,14 @@ from memlight.engine.openclaw.runtime.answers import (
     Found,
     Look,
     PromptReport,
-    json_in,
+    failure,
     read_search,
     search_failure,
     shaped,
+    turn_failure,
 )
 from memlight.engine.openclaw.runtime.command_line import CommandLine
+from memlight.engine.openclaw.runtime.context_command import COMMAND, report_in, would_reset
 from memlight.engine.openclaw.runtime.gateway import Connection, Rejected
 from memlight.engine.openclaw.runtime.gateway_link import Link
 from memlight.engine.openclaw.runtime.runtime import MODEL_SECONDS, WIDEST, Runtime
@@ -162,8 +164,20 @@ class ViaGateway(Runtime):
         return True
 
     def _report(self, job: Job) -> PromptReport:
-        if would_be_seeded(self.agent):
+        askable = not would_be_seeded(self.agent) and not would_reset(self.agent.config)
+        answer = self._ask_for_context(job) if askable else None
+        report = attempt(shaped, answer, PromptReport)
+        if isinstance(report, Unlearned):
             return self.report_apart(SessionKind.MAIN, job)
+        if real(report.workspace_dir) != real(self.agent.workspace) and not dig(
+            answer, "sandbox", "sandboxed"
+        ):
+            # After a live change of workspace this command keeps describing the old one.
+            return self.report_apart(SessionKind.MAIN, job)
+        return report
+
+    def _ask_for_context(self, job: Job) -> Any:
+        """None where the chat settings bar the question or its answer."""
         with self._session(job) as session:
             run = os.urandom(8).hex()
             self._gateway.call(
@@ -174,9 +188,12 @@ class ViaGateway(Runtime):
                 incognito=True,
                 displayName="Memlight",
             )
-            self._gateway.call(
-                job, "chat.send", sessionKey=session, message="/context json", idempotencyKey=run
-            )
+            try:
+                self._gateway.call(job, "chat.send", sessionKey=session, message=COMMAND, idempotencyKey=run)
+            except Rejected as error:
+                if error.code != "INVALID_REQUEST":
+                    raise
+                return None
             end = self._gateway.event(
                 job,
                 "chat",
@@ -185,18 +202,9 @@ class ViaGateway(Runtime):
                 ),
             )
             if end["state"] != "final":
-                raise Unlearned(Reason.OPENCLAW_FAILED, as_text(end.get("errorMessage")))
+                raise failure(as_text(end.get("errorMessage")))
             # The event's own text is cut short.
-            history = self._gateway.call(job, "chat.history", sessionKey=session, maxChars=500_000)
-        text = as_text(dig((as_list(dig(history, "messages")) or [None])[-1], "content", 0, "text"))
-        answer = dig(json_in(text), "report")
-        report = shaped(answer, PromptReport)
-        if real(report.workspace_dir) != real(self.agent.workspace) and not dig(
-            answer, "sandbox", "sandboxed"
-        ):
-            # After a live change of workspace this command keeps describing the old one.
-            return self.report_apart(SessionKind.MAIN, job)
-        return report
+            return report_in(self._gateway.call(job, "chat.history", sessionKey=session, maxChars=500_000))
 
     def _scheduled_turn(self, message: str, tools: Sequence[str], job: Job, **more: Any) -> Answer:
         """A one-off job is the only route that narrows the tools and changes no setting."""
@@ -226,10 +234,7 @@ class ViaGateway(Runtime):
                 seconds=MODEL_SECONDS * 2 + 60,
             )
         if end.get("status") != "ok":
-            cause = as_text(end.get("error"))
-            raise Unlearned(
-                Reason.GATEWAY_LOST if "gateway" in cause.lower() else Reason.PROVIDER_DOWN, cause
-            )
+            raise turn_failure(as_text(end.get("error")))
         return Answer(as_text(end.get("summary")), shaped(dig(end, "usage", "total_tokens") or 0, int))
 
     def ask(self, question: str, job: Job) -> Answer:

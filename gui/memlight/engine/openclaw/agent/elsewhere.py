@@ -1,0 +1,46 @@
+"""Whether the files here belong to agents that run on another computer or in a container."""
+
+from collections.abc import Iterable
+from pathlib import Path
+
+from memlight.engine.openclaw.config.reading import Config
+from memlight.engine.openclaw.discovery.profiles import Profile, user_home
+from memlight.files.looking import is_folder, real
+from memlight.model.language import _
+
+# The home folder in OpenClaw's own container image.
+_IMAGE_HOME = Path("/home/node")
+
+
+def _only_in_the_image(folder: Path, profile: Profile) -> bool:
+    return (
+        folder.is_relative_to(_IMAGE_HOME) and user_home(profile.env) != _IMAGE_HOME and not is_folder(folder)
+    )
+
+
+def sign_of_elsewhere(profile: Profile, config: Config, workspaces: Iterable[Path]) -> str | None:
+    """A path from some other home folder is no such sign: settings get copied from old computers."""
+    gateway = profile.gateway()
+    if gateway and gateway.state_dir and real(gateway.state_dir) != real(profile.state_dir):
+        theirs = Path(gateway.state_dir)
+        # A folder that is here too makes this one a copy, with a copy of the lock in it.
+        if _only_in_the_image(theirs, profile) or (
+            not is_folder(theirs) and gateway.runs_under_another_number()
+        ):
+            return _("Its gateway knows {here} as {there}.").format(here=profile.state_dir, there=theirs)
+    elif gateway and gateway.alive:
+        return None
+    if config.get("gateway", "mode") == "remote":
+        return _("The settings here only lead to a gateway elsewhere: gateway.mode is “remote”.")
+    if profile.service:
+        return None
+    if container := profile.env.get("OPENCLAW_CONTAINER", "").strip():
+        return _("OPENCLAW_CONTAINER names the container “{name}”.").format(name=container)
+    for folder in workspaces:
+        if _only_in_the_image(folder, profile):
+            message = _(
+                "The settings name {path}, a folder inside OpenClaw’s container. "
+                "If the agent has moved out of the container, start its gateway on this computer."
+            )
+            return message.format(path=folder)
+    return None

@@ -1,0 +1,75 @@
+"""The lock file that a gateway keeps while it runs, and leaves behind when it is killed."""
+
+import hashlib
+import os
+from pathlib import Path
+from typing import Any
+
+from msgspec import Struct
+
+from memlight.engine.openclaw.plain_json import read_json
+from memlight.files.looking import names_in, small_text
+
+
+class RunningGateway(Struct, frozen=True):
+    port: int  # 0 where the lock names none
+    alive: bool  # False also for one in a container, whose process has another number here
+    state_dir: str = ""  # as the gateway sees it
+    started: int | None = None
+
+    def runs_under_another_number(self) -> bool:
+        """Linux shows a container's processes too, and their start times are the same on both sides."""
+        numbers = filter(str.isdecimal, names_in(Path("/proc"))) if self.started else ()
+        return any(_start_of(int(number)) == self.started for number in numbers)
+
+
+def _start_of(pid: int) -> int | None:
+    """In ticks since Linux started. None on macOS."""
+    try:
+        # These files claim to be empty, so they are read to their end.
+        fields = Path(f"/proc/{pid}/stat").read_bytes().rpartition(b")")[2].split()
+        return int(fields[19])
+    except (OSError, ValueError, IndexError):
+        return None
+
+
+def _is_running(pid: int, started: int | None) -> bool:
+    try:
+        os.kill(pid, 0)
+    except ProcessLookupError:
+        return False
+    except PermissionError:
+        pass
+    # After a crash or a restart, the number may have gone to another program.
+    return started is None or _start_of(pid) in (None, started)
+
+
+def _number(value: Any, limit: int) -> int | None:
+    return value if type(value) is int and 0 < value < limit else None
+
+
+def _read(path: Path) -> RunningGateway | None:
+    lock = read_json(small_text(path))
+    if not isinstance(lock, dict) or lock.get("role", "gateway") != "gateway":
+        return None
+    pid, started = _number(lock.get("pid"), 2**31), _number(lock.get("startTime"), 2**63)
+    if pid is None:
+        return None
+    folder = lock.get("stateDir")
+    return RunningGateway(
+        _number(lock.get("port"), 2**16) or 0,
+        _is_running(pid, started),
+        folder if isinstance(folder, str) and folder.isprintable() else "",
+        started,
+    )
+
+
+def find_gateway(state_dir: Path, config_path: Path, temporary: Path) -> RunningGateway | None:
+    # There is one folder for each user who has run it.
+    folders = [state_dir / "tmp" / name for name in names_in(state_dir / "tmp")]
+    locks = [lock for folder in folders if (lock := _read(folder / "gateway.state.lock")) and lock.port]
+    # Older releases keep their lock with the temporary files, and may leave the port out.
+    name = f"gateway.{hashlib.sha256(os.fsencode(config_path)).hexdigest()[:8]}.lock"
+    if (older := _read(temporary / f"openclaw-{os.getuid()}" / name)) and older.alive:
+        locks.append(older)
+    return max(locks, key=lambda lock: lock.alive, default=None)

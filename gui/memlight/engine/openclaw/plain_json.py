@@ -1,0 +1,29 @@
+"""JSON from a file or a port, which may be nested deeper than any code can follow."""
+
+import json
+from typing import Any
+
+_MAX_DEPTH = 150
+
+
+def too_deep(value: Any) -> bool:
+    level = [value]
+    for _depth in range(_MAX_DEPTH):
+        level = [
+            inner
+            for outer in level
+            if isinstance(outer, dict | list)
+            for inner in (outer.values() if isinstance(outer, dict) else outer)
+        ]
+        if not level:
+            return False
+    return True
+
+
+def read_json(text: str | bytes) -> Any:
+    """None for what is not usable JSON."""
+    try:
+        value = json.loads(text)
+    except (ValueError, RecursionError):
+        return None
+    return None if too_deep(value) else value

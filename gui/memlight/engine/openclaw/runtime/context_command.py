@@ -1,0 +1,29 @@
+"""The chat command that lists a session's startup files, and what chat settings do to its answer."""
+
+import re
+from typing import Any
+
+from memlight.engine.openclaw.config.reading import Config, as_list, as_text, dig
+from memlight.engine.openclaw.runtime.answers import json_at
+
+COMMAND = "/context json"
+
+
+def would_reset(config: Config) -> bool:
+    """A reset can have the chat saved as a note."""
+    triggers = as_list(config.get("session", "resetTriggers"))
+    return any(as_text(trigger).lower() in (COMMAND, COMMAND.split()[0]) for trigger in triggers)
+
+
+def report_in(history: Any) -> Any:
+    """A prefix or footer may stand around it. None where it was barred, or masked as if it were a secret."""
+    for message in reversed(as_list(dig(history, "messages"))):
+        for part in as_list(dig(message, "content")):
+            text = as_text(dig(part, "text"))
+            for start in re.finditer(r'\{\s*"report":', text):
+                report = dig(json_at(text, start.start())[0], "report")
+                rows = dig(report, "injectedWorkspaceFiles")
+                if isinstance(rows, list):
+                    masked = any(re.search(r"\*\*\*|…", as_text(dig(row, "name"))) for row in rows)
+                    return None if masked else report
+    return None
