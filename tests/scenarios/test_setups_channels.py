@@ -4,7 +4,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from memlight.engine.openclaw.agent.groups import groups, leaving
+from memlight.engine.openclaw.agent.group_switches import leave_groups
+from memlight.engine.openclaw.agent.groups import groups
 from memlight.engine.openclaw.config.draft import ConfigDraft
 from memlight.model.vocabulary import Action, Depth, Reason, State
 from tests.support import on_disk
@@ -27,6 +28,12 @@ def pair(home, channels, bindings=()):
     agent.home.configure({"agents": roster, "channels": channels, "bindings": list(bindings)})
     write(home.state / "workspace-two/MEMORY.md", "Private.\n")
     return agent
+
+
+def left(live):
+    agent = live.services.agent(live.target)
+    leave_groups(draft := ConfigDraft(agent.profile, agent.config), agent)
+    return agent, draft
 
 
 def having(state, agent):
@@ -144,8 +151,8 @@ def test_only_the_agent_that_groups_reach_leaks(home, name, channel, bindings, l
 )
 def test_closing_a_leak_leaves_the_other_agent_its_groups(home, channel, binding, changed):
     agent = pair(home, {"telegram": channel}, [binding])
-    changes = leaving(agent.services.agent(agent.target))
-    assert {".".join(keys[2:]): value for keys, value in changes.items()} == changed
+    changes = left(agent)[1].changes
+    assert {".".join(keys[2:]): value for keys, _old, value in changes} == changed
     assert "No other agent is affected" in repr(agent.plan(Action.CLOSE_LEAK, Depth.FILES)[1])
 
 
@@ -168,10 +175,7 @@ MATCH = st.fixed_dictionaries({}, optional={"accountId": st.sampled_from(["a", "
 )
 def test_leaving_always_closes_the_leak_and_opens_nothing(home, top, named, matches):
     live = pair(home, {"telegram": top | {"accounts": named}}, [bind("two", **match) for match in matches])
-    agent = live.services.agent(live.target)
-    draft = ConfigDraft(agent.profile, agent.config)
-    for keys, value in leaving(agent).items():
-        draft.set(keys, value)
+    agent, draft = left(live)
     before, after = (
         {(name, group.account.id, group.keys) for group in groups(agent, config) for name in group.agents}
         for config in (agent.config, draft.config)

@@ -10,7 +10,7 @@ from memlight.api.tracing import Match
 from memlight.engine.check.survey import CANARY, Survey
 from memlight.engine.openclaw.errors import Unlearned
 from memlight.engine.openclaw.limits import MAX_FILES
-from memlight.engine.openclaw.memory.candidates import _in_use, holds_memory, other_memory_folders
+from memlight.engine.openclaw.memory.candidates import holds_memory, other_memory_folders, workspaces_in_use
 from memlight.engine.openclaw.memory.notes import NOTES_FOLDER, is_dated
 from memlight.engine.openclaw.memory.startup import startup_names
 from memlight.engine.openclaw.memory.trust import MEMORY
@@ -131,7 +131,7 @@ class Finder:
             self._note(str(folder / NOTES_FOLDER))
             self._load(folder, _files_in(folder), folder)
         foreign = {
-            *_in_use(survey.agent),
+            *workspaces_in_use(survey.agent),
             *map(real, (*others, survey.target.state_dir, services.store.data_dir)),
         }
         self._load_further(survey.workspace, {*own, CANARY}, foreign)

@@ -1,4 +1,4 @@
-"""The group chats that an account takes part in, the agents that answer there, and how to leave them."""
+"""The group chats that an account takes part in, and the agents that answer there."""
 
 import re
 from collections.abc import Iterator
@@ -14,8 +14,6 @@ from memlight.engine.openclaw.config.reading import Config, Keys, as_dict, as_li
 from memlight.files.looking import is_absent, read_text
 
 _LISTS = ("groups", "rooms", "channels", "guilds", "teams")
-# On these, one listed group can be switched off by itself.
-_SWITCHED_SINGLY = ("telegram", "slack")
 
 
 class Group(Struct, frozen=True):
@@ -67,7 +65,7 @@ def _answering(router: Router, account: Account, chats: list[Chat], entry: Any =
     return frozenset(filter(None, agents))
 
 
-def _own_policies(keys: Keys, entry: Any) -> dict[Keys, Any]:
+def own_policies(keys: Keys, entry: Any) -> dict[Keys, Any]:
     """A Telegram group or topic can have one, which outranks the account's."""
     topics = {(*keys, "topics", name): topic for name, topic in as_dict(dig(entry, "topics")).items()}
     places = {keys: entry} | topics
@@ -83,7 +81,7 @@ def _groups_of(account: Account, router: Router, agent: AgentSettings) -> Iterat
     listed = [(kind, name, entry) for kind in _LISTS for name, entry in as_dict(account.get(kind)).items()]
     for kind, name, entry in listed:
         keys = (*account.where((kind,)), name)
-        shut = (dig(entry, "groupPolicy") or policy) == "disabled" and not _own_policies(keys, entry)
+        shut = (dig(entry, "groupPolicy") or policy) == "disabled" and not own_policies(keys, entry)
         if _is_on(entry) and not shut:
             others = {other for _kind, other, _entry in listed if other != name}
             chats = [chat for chat in _chats_in(kind, name, entry, every) if chat.peer not in others]
@@ -103,40 +101,3 @@ def groups(agent: AgentSettings, config: Config | None = None) -> list[Group]:
     return [
         group for account in accounts(config or agent.config) for group in _groups_of(account, router, agent)
     ]
-
-
-def _leaving_account(account: Account, own: list[Group]) -> dict[Keys, Any]:
-    keys = (*account.places[0], "groupPolicy")
-    changes: dict[Keys, Any] = {keys: "disabled"}
-    for group in own:
-        if group.keys:
-            changes |= dict.fromkeys(_own_policies(group.keys, account.config.get(*group.keys)), "disabled")
-    return changes
-
-
-def leaving(agent: AgentSettings) -> dict[Keys, Any]:
-    """The narrowest settings that take the agent out of every group."""
-    everyone = groups(agent)
-    changes: dict[Keys, Any] = {}
-    left = []
-    for account in accounts(agent.config):
-        here = [group for group in everyone if group.account.places == account.places]
-        if not (own := [group for group in here if agent.id in group.agents]):
-            continue
-        spares_others = any(group.agents and agent.id not in group.agents for group in here)
-        entries = [group.keys for group in own if group.keys and group.keys[-1] != ANY]
-        if spares_others and account.channel in _SWITCHED_SINGLY and len(entries) == len(own):
-            changes |= {(*keys, "enabled"): False for keys in entries}
-        else:
-            changes |= _leaving_account(account, own)
-            left.append(account.places)
-    for account in accounts(agent.config):
-        # An account that only inherited the policy keeps it, as its own.
-        inherits = any((*place, "groupPolicy") in changes for place in account.places[1:])
-        if (
-            inherits
-            and account.places not in left
-            and agent.config.get(*account.places[0], "groupPolicy") is None
-        ):
-            changes[(*account.places[0], "groupPolicy")] = account.group_policy or "allowlist"
-    return changes

@@ -2,7 +2,7 @@
 
 import re
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from msgspec import Struct
 
@@ -10,6 +10,9 @@ from memlight.engine.openclaw.config.reading import Config, Keys, as_dict, as_li
 from memlight.engine.openclaw.discovery.profiles import DEFAULT, Profile
 from memlight.engine.openclaw.release import Release
 from memlight.model.language import _
+
+if TYPE_CHECKING:
+    from memlight.engine.openclaw.config.draft import ConfigDraft
 
 MAIN = "main"
 
@@ -24,6 +27,9 @@ class Member(Struct, frozen=True):
         return (
             as_text(dig(self.settings, "identity", "name")) or as_text(self.settings.get("name")) or self.id
         )
+
+    def move_to(self, folder: Path, draft: "ConfigDraft") -> None:
+        draft.set((*self.keys, "workspace"), str(folder).replace("${", "$${"))
 
 
 def normal_id(name: object, otherwise: str = MAIN) -> str:

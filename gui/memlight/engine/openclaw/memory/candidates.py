@@ -21,7 +21,7 @@ def holds_memory(folder: Path) -> bool:
     return MEMORY in names_in(folder)
 
 
-def _in_use(agent: Agent) -> set[Path]:
+def workspaces_in_use(agent: Agent) -> set[Path]:
     installations = [agent.installation]
     hidden = agent.profile.without_own_home()
     for profile in find_profiles(agent.installation.environ):
@@ -97,7 +97,7 @@ def other_memory_folders(agent: Agent, former: Iterable[str] = ()) -> list[Path]
         guesses = [folder for folder in guesses if folder not in usual or named_after_it(folder.name)]
     folders = [*map(Path, former), *_hidden_by_home(agent), *guesses]
     found = {real(folder): folder for folder in reversed(folders) if holds_memory(folder)}
-    taken = _in_use(agent) | {real(agent.workspace)} if found else set()
+    taken = workspaces_in_use(agent) | {real(agent.workspace)} if found else set()
     return [
         folder
         for folder in dict.fromkeys(folders)

@@ -50,6 +50,14 @@ class Hit(Struct, frozen=True, rename="camel"):
     snippet: str = ""
     score: float = 0.0
 
+    @property
+    def in_notes(self) -> bool:
+        return self.source == "memory"
+
+    @property
+    def in_chat(self) -> bool:
+        return self.source == "sessions"
+
 
 class Found(Struct, frozen=True):
     hits: tuple[Hit, ...]

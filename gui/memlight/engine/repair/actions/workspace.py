@@ -6,6 +6,7 @@ from msgspec import structs
 from memlight.engine.check.layers.workspace import intended_folders
 from memlight.engine.check.survey import CANARY
 from memlight.engine.openclaw.memory.notes import NOTES_FOLDER
+from memlight.engine.openclaw.memory.seeding import FIRST_RUN
 from memlight.engine.openclaw.memory.trust import GUARDED, MEMORY, read_workspace_state
 from memlight.engine.repair.plan.files import unreadable
 from memlight.engine.repair.plan.planner import Planner
@@ -70,7 +71,7 @@ def _merge(planner: Planner, there: Path) -> None:
         # A first-run file would have the agent introduce itself all over again.
         if (
             other is None
-            or name == "BOOTSTRAP.md"
+            or name == FIRST_RUN
             or relation is Relation.SAME
             or resolution is Resolution.KEEP_HERE
         ):
@@ -99,7 +100,7 @@ def _confirm(planner: Planner) -> None:
 def point_workspace(planner: Planner) -> str:
     planner.workspace = _intended(planner)
     _merge(planner, planner.survey.workspace)
-    planner.config.set((*planner.agent.member.keys, "workspace"), str(planner.workspace).replace("${", "$${"))
+    planner.agent.member.move_to(planner.workspace, planner.config)
     _confirm(planner)
     planner.restart = planner.sync = True
     return _("The agent will work in {path}.").format(path=planner.workspace)
