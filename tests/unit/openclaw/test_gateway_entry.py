@@ -162,6 +162,12 @@ def test_a_stale_lock_with_a_web_server_on_its_port_leaves_the_command_line(home
         assert reached(home).route is Route.CLI
 
 
+def test_a_stale_lock_with_another_gateway_on_its_port_asks_for_no_token(home):
+    with ports.listening(ports.greeter([])) as port:
+        ports.lock(home, port=port, pid=ports.NO_PROCESS)
+        assert reached(home).route is Route.CLI
+
+
 @pytest.mark.parametrize(
     "frame",
     [DEEP, '{"payload":' * 500 + "1" + "}" * 500, "[]", b"\xff"],

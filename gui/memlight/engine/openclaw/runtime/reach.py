@@ -17,8 +17,6 @@ from memlight.model.language import _
 from memlight.model.vocabulary import Reason
 from memlight.model.work import Job
 
-_OF_A_STRANGER = (Reason.GATEWAY_LOST, Reason.ANSWER_NOT_UNDERSTOOD, Reason.TIMED_OUT, Reason.NO_SAFE_PROBE)
-
 
 class Credentials(Protocol):
     def kept_token(self) -> str | None: ...
@@ -86,8 +84,8 @@ def reach(
         except ConnectionRefusedError as error:
             if running.alive:
                 raise Unlearned(Reason.GATEWAY_LOST, _("The gateway is starting or stopping.")) from error
-        except Unlearned as error:
-            # The lock has outlived its gateway, and another program has the port now.
-            if running.alive or error.reason not in _OF_A_STRANGER:
+        except Unlearned:
+            # The lock has outlived its gateway, and another program or profile has the port now.
+            if running.alive or running.runs_under_another_number():
                 raise
     return ViaCli(agent, command_line)
