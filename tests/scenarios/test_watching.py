@@ -13,9 +13,9 @@ from msgspec import structs
 from memlight.engine.check import survey
 from memlight.engine.check.survey import CANARY
 from memlight.engine.watch import watching
-from memlight.engine.watch.alarms import STALE_FOR
+from memlight.engine.watch.alarms import STALE_FOR, Alarms
 from memlight.engine.watch.watched import Watched
-from memlight.engine.watch.watching import Alarms, Watcher
+from memlight.engine.watch.watching import Watcher
 from memlight.model.vocabulary import Depth, State
 from tests.support import recipes
 from tests.support.homes import MEMORY, Home, write

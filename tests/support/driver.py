@@ -14,6 +14,9 @@ from PySide6.QtCore import QDate, QEvent, QPoint, Qt
 from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QApplication, QDialog, QLabel, QLineEdit, QWidget
 
+from memlight.desk.link.child import Link
+from memlight.desk.link.launch import engine_command
+from memlight.desk.vault import Vault
 from memlight.model.vocabulary import State
 from memlight.ui.window import Window
 
@@ -21,11 +24,13 @@ LEFT = Qt.MouseButton.LeftButton
 
 
 class Driver:
-    def __init__(self, qtbot, services, patience=900):
+    def __init__(self, qtbot, services, patience=900, command=None):
         self.qtbot, self.patience = qtbot, patience
         self.crashes = []
-        self.main_window = Window(services)
-        self.window.board.worker.crashed.connect(self.crashes.append)
+        self._log = services.store.data_dir / "errors.log"
+        self.link = Link(command or engine_command(), Vault(), services.environ)
+        self.main_window = Window(self.link)
+        self.window.board.worker.crashed.connect(lambda: self.crashes.append("Memlight crashed"))
         self.notifications = []
         self.window.completed.connect(self._listen)
         self.window.show()
@@ -48,6 +53,7 @@ class Driver:
             lambda: not (self.window.isVisible() or self.window.board.worker.busy),
             timeout=self.patience * 1000,
         )
+        self.link.wait(self.patience)
         self.window.deleteLater()
         QApplication.sendPostedEvents(None, QEvent.Type.DeferredDelete)
 
@@ -62,7 +68,7 @@ class Driver:
 
         self.qtbot.waitUntil(idle, timeout=self.patience * 1000)
         if self.crashes:
-            raise self.crashes.pop()
+            raise AssertionError(self.crashes.pop(), self._log.exists() and self._log.read_text())
 
     # Reading
 
@@ -189,7 +195,7 @@ class Driver:
     # The trace
 
     def trace(self, words):
-        """Types the words in the box at the top, and returns the Trace that is shown for the best match."""
+        """Types the words in the box at the top, and returns the way that is shown for the best match."""
         box = self.find("words")
         box.setFocus()
         box.selectAll()

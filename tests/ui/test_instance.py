@@ -1,9 +1,9 @@
 from contextlib import closing
 
+from memlight.engine.check.next_step import main_move
+from memlight.files import crash_log
 from memlight.model.vocabulary import Layer
-from memlight.ui import crash_log
 from memlight.ui.instance import Instance
-from memlight.ui.moves import main_move
 
 
 def test_a_second_launch_knocks_on_the_first_however_long_the_path(qtbot, tmp_path):
@@ -23,7 +23,7 @@ def test_an_unusable_folder_does_not_keep_the_window_shut(tmp_path):
         assert instance.is_first
 
 
-def test_the_crash_log_holds_our_frames_and_nothing_of_the_user(tmp_path):
+def test_the_crash_log_holds_our_frames_and_nothing_of_the_user(tmp_path, monkeypatch):
     class Leaky:
         @property
         def diagnosis(self):
@@ -32,7 +32,8 @@ def test_the_crash_log_holds_our_frames_and_nothing_of_the_user(tmp_path):
     try:
         main_move(Leaky())
     except OSError as error:
-        crash_log.append(tmp_path / "errors.log", crash_log.describe(error))
-    logged = (tmp_path / "errors.log").read_text()
-    assert "OSError" in logged and "memlight.ui.moves" in logged
+        monkeypatch.setenv("HOME", str(tmp_path))
+        crash_log.note(error)
+    logged = crash_log.log_path().read_text()
+    assert "OSError" in logged and "memlight.engine.check.next_step" in logged
     assert "secret" not in logged and "/" not in logged and "Leaky" not in logged

@@ -1,13 +1,15 @@
 import pytest
 
+from memlight.api.moves import Errand, Repair
+from memlight.cli.checking import exit_code
 from memlight.model.catalogue import REASONS, STATES
 from memlight.model.vocabulary import Action, Depth, Layer, Light, Reason, State
 from memlight.ui.looks import Shape
-from memlight.ui.moves import Errand, Repair, main_move
 from memlight.ui.wording import shape_of, verdict_of, word_of
 from tests.ui.values import report
 
 RUNTIME, SESSION = Depth.RUNTIME, Depth.SESSION
+RAISE = {Layer.BOOTSTRAP: (Action.RAISE_BUDGET,)}
 SEARCH_REPAIRS = {Layer.SEARCH: (Action.ENABLE_SEARCH,)}
 
 
@@ -36,10 +38,22 @@ SEARCH_REPAIRS = {Layer.SEARCH: (Action.ENABLE_SEARCH,)}
             Errand.ASK,
         ),
         (report(State.CONTINUITY_FAILED, depth=SESSION, actions={Layer.DECISION: ()}), Errand.TEST_SESSION),
+        (report(State.SCOPE_LEAK), Errand.ASK),
+        (report(State.SCOPE_LEAK, depth=SESSION), Errand.CHECK_AGAIN),
+        (report(State.SCOPE_LEAK, State.BOOTSTRAP_TRUNCATED, actions=RAISE), Repair(Action.RAISE_BUDGET)),
+        (report(State.NOT_STARTED), Errand.CHECK_AGAIN),
+        (report(depth=RUNTIME, unknown={Layer.SEARCH: Reason.NOTHING_YET}), Errand.CHECK_AGAIN),
+        (
+            report(unknown={Layer.WORKSPACE: Reason.RUNS_ELSEWHERE, Layer.SEARCH: Reason.OPENCLAW_NOT_FOUND}),
+            Errand.CHECK_AGAIN,
+        ),
+        (report(unknown={Layer.WORKSPACE: Reason.SETTING_NOT_UNDERSTOOD}), Errand.CHECK_AGAIN),
+        (report(unknown={Layer.INDEX: Reason.DISK_FULL}), Errand.CHECK_AGAIN),
+        (report(depth=RUNTIME, unknown={Layer.SEARCH: Reason.DISK_FULL}), Errand.ASK),
     ],
 )
 def test_the_main_button(given, move):
-    assert main_move(given) == move
+    assert given.next_step == move
 
 
 @pytest.mark.parametrize("reason", REASONS)
@@ -64,3 +78,29 @@ def test_prediction_observation_unchecked_and_failed_check_all_look_different():
     ]
     assert len(set(map(shape_of, findings))) == 4
     assert [word_of(finding) for finding in findings[2:]] == ["Not checked yet", "Could not check"]
+
+
+def test_the_failure_after_a_leak_leads():
+    diagnosis = report(State.SCOPE_LEAK, State.BOOTSTRAP_TRUNCATED).diagnosis
+    assert verdict_of(diagnosis).sentence == STATES[State.BOOTSTRAP_TRUNCATED].title
+
+
+def test_a_new_agent_is_calm():
+    diagnosis = report(State.NOT_STARTED).diagnosis
+    assert verdict_of(diagnosis)[:2] == (Shape.WAITING, "Nothing to check yet")
+    assert word_of(diagnosis[Layer.FILE]) == "Nothing yet"
+
+
+def test_the_verdict_the_tray_and_the_exit_code_go_by_one_order():
+    failed_check = {Layer.INDEX: Reason.TIMED_OUT}
+    worst_first = [
+        report(State.BOOTSTRAP_TRUNCATED, unknown=failed_check).diagnosis,
+        report(State.TRUST_AT_RISK, unknown=failed_check).diagnosis,
+        report(State.TRUST_AT_RISK).diagnosis,
+        report().diagnosis,
+        report(depth=SESSION).diagnosis,
+    ]
+    verdicts = list(map(verdict_of, worst_first))
+    assert [each.shape for each in verdicts] == ["fail", "unknown", "warn", "waiting", "pass"]
+    assert [each.rank for each in verdicts] == sorted({each.rank for each in verdicts})
+    assert list(map(exit_code, worst_first)) == [2, 3, 1, 0, 0]

@@ -1,5 +1,7 @@
 """A user's text is never read as markup, wherever it is shown."""
 
+import re
+
 from msgspec import structs
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QTextDocumentFragment
@@ -11,7 +13,7 @@ from memlight.model.records import Tracked
 from memlight.model.vocabulary import Layer, State
 from memlight.ui.agent import Agent
 from memlight.ui.agent_page import AgentPage
-from memlight.ui.repair.preview import PlanView, Previewed
+from memlight.ui.repair.preview import PlanView
 from memlight.ui.sidebar import Sidebar
 from tests.ui import values
 from tests.ui.values import HOSTILE
@@ -51,11 +53,7 @@ def test_in_a_preview(shown):
     options = (Option("key", HOSTILE, HOSTILE),)
     forms = PickOne(HOSTILE, options, "key"), PickMany(HOSTILE, options, frozenset())
     view = shown(PlanView(Choices()))
-    view.show_plan(
-        Previewed.of(
-            values.plan(*forms, label=HOSTILE, notes=(HOSTILE,), reviews=(Review(HOSTILE, HOSTILE),))
-        )
-    )
+    view.show_plan(values.plan(*forms, label=HOSTILE, notes=(HOSTILE,), reviews=(Review(HOSTILE, HOSTILE),)))
     assert labels_with_the_text(view) == 6
     assert tips_with_the_text(view) == 2
     assert view.findChild(QRadioButton).shortcut().isEmpty()
@@ -69,6 +67,8 @@ def test_no_module_makes_its_own_label_or_message_box():
     import memlight.ui
 
     sources = {path.name: path.read_text() for path in Path(memlight.ui.__file__).parent.rglob("*.py")}
-    assert [name for name, source in sources.items() if "QLabel(" in source or "QMessageBox" in source] == [
-        "widgets.py"
-    ]
+    assert [
+        name
+        for name, source in sources.items()
+        if re.search(r"QLabel[()]", source.replace(", QLabel)", "")) or "QMessageBox" in source
+    ] == ["widgets.py"]

@@ -7,7 +7,7 @@ from PySide6.QtWidgets import QWidget
 
 from memlight.model.plan import Choices, EditDecision, Option, PickMany, PickOne, Resolution, Review
 from memlight.model.records import Decision
-from memlight.ui.repair.preview import PlanView, Previewed
+from memlight.ui.repair.preview import PlanView
 from memlight.ui.text_view import ADDED, MARKED, REMOVED, TextView, diff_view
 from tests.ui import values
 
@@ -25,7 +25,7 @@ def shaded(view, colour):
 def preview(shown):
     def show(*forms, **more):
         view = shown(PlanView(Choices(record_id="kept")))
-        view.show_plan(Previewed.of(values.plan(*forms, **more)))
+        view.show_plan(values.plan(*forms, **more))
         return view
 
     return show
@@ -71,12 +71,12 @@ def test_curation_shades_the_lost_lines_and_its_gauge_follows_the_ticks(preview)
     assert (shaded(text, REMOVED), find(view, "gauge").text()) == (lost, "6,000 characters too long")
 
     ticks.item(1).setCheckState(Qt.CheckState.Checked)
-    view.show_plan(Previewed.of(values.plan(values.curation(*view.choices.many))))
+    view.show_plan(values.plan(values.curation(*view.choices.many)))
     assert find(view, "ticks") is ticks
     assert find(view, "gauge").text() == "Fits now"
     assert shaded(text, MARKED) == ["## Suppliers", "Paper: Holm", "Ink: Vey"]
 
-    view.show_plan(Previewed.of(values.plan(values.curation())))
+    view.show_plan(values.plan(values.curation()))
     assert (shaded(text, REMOVED), shaded(text, MARKED)) == (lost, [])
 
 
@@ -96,7 +96,7 @@ def test_typing_a_decision_outlasts_a_plan_for_earlier_keystrokes(qtbot, preview
     blank = EditDecision(Decision(id="decision-7f3b", owner="", forbidden=""))
     view = preview(blank)
     qtbot.keyClicks(find(view, "forbidden"), "Deploy ")
-    view.show_plan(Previewed.of(values.plan(blank)))
+    view.show_plan(values.plan(blank))
     qtbot.keyClicks(find(view, "owner"), "Ops")
     find(view, "expires").setChecked(True)
     find(view, "expiry").setDate(QDate(2031, 3, 4))
@@ -112,9 +112,9 @@ def test_every_text_must_be_vouched_for_and_a_tick_holds_only_for_that_text(prev
     for box in view.findChildren(QWidget, "vouch"):
         assert view.awaits_review and not view.vouched
         click(box)
-    view.show_plan(Previewed.of(values.plan(reviews=reviews)))
+    view.show_plan(values.plan(reviews=reviews))
     assert view.vouched
-    view.show_plan(Previewed.of(values.plan(reviews=(Review("MEMORY.md", "someone else’s"),))))
+    view.show_plan(values.plan(reviews=(Review("MEMORY.md", "someone else’s"),)))
     assert view.awaits_review and not view.vouched
 
 

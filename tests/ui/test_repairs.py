@@ -3,19 +3,17 @@
 import itertools
 from datetime import date
 
-from msgspec import structs
 from PySide6.QtGui import QTextCursor
 from PySide6.QtWidgets import QRadioButton
 
+from memlight.api.moves import Errand, Repair
 from memlight.engine.repair.apply.executor import Executor
 from memlight.model.plan import Resolution
 from memlight.model.steps import ChangeFile, Regular
 from memlight.model.vocabulary import Action, Depth, Layer, Light, Outcome, State
 from memlight.model.work import Job
-from memlight.ui.moves import Errand
 from tests.support.homes import MEMORY, write
 from tests.support.killing import clear_like_openclaw, killed_at
-from tests.ui import values
 from tests.ui.values import LONG
 
 GARBLED = MEMORY.encode("utf-16")
@@ -203,9 +201,8 @@ def test_a_repair_announces_the_test_note_before_its_first_check(files, launch):
 def test_a_repair_of_the_decision_light_asks_before_any_model_call(files, launch):
     files.services().store.agent(files.target()).habits.set(canary_announced=True)
     app = launch()
-    shown = values.report(State.CONTINUITY_FAILED, depth=Depth.SESSION)
-    app.window.board.adopt(app.window.agent, structs.replace(shown, target=files.target()))
-    app.press_main(agree=False)
+    app.window.commands.make(Repair(Action.MOVE_RECORD))
+    app.settle()
     assert app.dialog_name == "forecast"
     assert "the agent’s model" in app.words() and "twice" in app.words()
     app.yes()

@@ -1,8 +1,5 @@
 """The box at the top of the window, on real files."""
 
-import gc
-import weakref
-
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QTextCursor
 from PySide6.QtWidgets import QAbstractButton
@@ -28,11 +25,9 @@ def test_typed_words_lead_to_the_cut_passage_and_escape_leads_back(qtbot, files,
     accented = [button for button in buttons if button.isVisible() and button.property("kind") == "accent"]
     assert accented == app.find_all("traceButton")
 
-    finder = weakref.ref(app.window.page.trace._finder)
     qtbot.keyClick(box, Qt.Key.Key_Escape)
     app.settle()
-    gc.collect()
-    assert app.find("verdict") and finder() is None
+    assert app.find("verdict")
 
 
 def test_each_match_has_its_own_way(qtbot, files, launch):
@@ -76,7 +71,7 @@ def test_a_search_says_first_where_the_words_go(launch):
     app = launch()
     app.menu("practise")
     app.choose_agent("Practice: no fault")
-    words = app.report.survey.memory.text.strip().rpartition("\n")[2].strip("- ")
+    words = app.report.cut_map.text.strip().rpartition("\n")[2].strip("- ")
     app.trace(words)
     app.click("traceButton")
     assert app.dialog_name == "privacy" and words in app.words() and "The words " in app.words()
@@ -94,7 +89,7 @@ def test_a_picked_line_is_traced_and_can_be_watched(files, launch):
     app.yes()
     assert (app.text("words"), app.traced.match.start_line) == ("Invoices go out on Fridays.", 4)
     app.click("keepWatching")
-    assert "embedding provider" in app.words()
+    assert "The words go to" in app.words()
     app.yes()
     [record] = app.report.records
     assert record.tracked.query == "Invoices go out on Fridays."

@@ -2,8 +2,8 @@
 
 import shutil
 
+from memlight.api.coverage import Covered, Status
 from memlight.engine.store.history import History
-from memlight.engine.trace.coverage import Covered, Status
 from memlight.model.vocabulary import Layer, Light, State
 from memlight.ui.dialogs.coverage import coverage_table
 from tests.support.homes import MEMORY, write
@@ -43,7 +43,7 @@ def test_the_history_lists_repairs_and_is_erased_only_after_a_yes(files, launch)
 def test_a_damaged_history_is_told_of_and_the_lights_still_come(files, launch):
     write(History(files.services().store).path, "not a database " * 100)
     app = launch()
-    assert "history was damaged" in app.text("banner")
+    assert "history.sqlite was damaged" in app.text("banner")
     assert app.lights()[Layer.FILE] is Light.PASS
 
 
@@ -106,10 +106,12 @@ def test_practice_from_the_not_found_screen_and_back_leaves_nothing(files, launc
     assert not any("practice" in name for name in set(tree(files.folder)) - before)
 
 
-def test_quitting_during_practice_ends_both_windows(qtbot, launch):
+def test_quitting_during_practice_ends_both_windows(qtbot, files, launch):
     app = launch()
     app.menu("practise")
-    scratch = app.window.board.services.store.data_dir
+    scratch, engine = files.services().store.data_dir / "practice", app.window.board.worker.link
+    assert scratch.exists() and engine.pid != app.link.pid
     with qtbot.waitSignal(app.main_window.ended):
         app.menu("quit")
     assert not scratch.exists() and not app.window.isVisible()
+    qtbot.waitUntil(lambda: engine.pid is None)

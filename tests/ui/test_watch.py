@@ -1,14 +1,16 @@
 """What the window notices by itself, on real files and real file events."""
 
+import os
 import time
 
 import pytest
+from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QSystemTrayIcon
 
 from memlight.desk import autostart
 from memlight.engine.store.versions import Versions
 from memlight.model.catalogue import STATES
-from memlight.model.vocabulary import Layer, Light, State
+from memlight.model.vocabulary import Layer, Light, SessionKind, State
 from memlight.ui.looks import Shape
 from tests.support.homes import MEMORY, write
 from tests.ui.values import LONG
@@ -69,6 +71,17 @@ def test_another_agents_failure_leads_to_that_agent(files, memory, launch):
     assert (app.text("agentName"), app.verdict()) == ("second", State.BOOTSTRAP_TRUNCATED)
 
 
+def test_the_watch_goes_on_whichever_kind_of_session_is_in_view(memory, launch):
+    app = launch()
+    app.choose_session_kind(SessionKind.GROUP)
+    write(memory, LONG)
+    app.wait_for(lambda: app.find_all("alarm"))
+    assert app.verdict() is State.SCOPE_EXCLUDED and len(app.notifications) == 1
+    assert app.window.watch.tray.shape is Shape.FAIL
+    app.click("showAlarm")
+    assert app.verdict() is State.BOOTSTRAP_TRUNCATED and len(app.notifications) == 1
+
+
 def test_the_operators_own_undo_is_no_alarm(memory, launch):
     write(memory, MEMORY.encode("utf-16"))
     app = launch()
@@ -102,14 +115,25 @@ def test_with_a_tray_the_watch_outlasts_the_window(qtbot, monkeypatch, memory, l
         leave.trigger()
 
 
-def test_starting_at_login_is_opt_in(files, launch):
+def test_a_click_on_the_dock_icon_brings_a_hidden_window_back(launch):
+    """As Qt reports the click on macOS: first the activation, and then "active" once more."""
+    window, states = launch().window, Qt.ApplicationState
+    window.hide()
+    for state in (states.ApplicationActive, states.ApplicationInactive, states.ApplicationActive):
+        window.follow_application(state)
+    assert not window.isVisible()
+    window.follow_application(states.ApplicationActive)
+    assert window.isVisible()
+
+
+def test_starting_at_login_is_opt_in(launch):
     app = launch()
     app.menu("settings")
     assert not app.find("atLogin").isChecked()
     app.click("atLogin")
-    assert autostart.is_enabled(files.env)
+    assert autostart.is_enabled(os.environ)
     app.click("atLogin")
-    assert not autostart.is_enabled(files.env)
+    assert not autostart.is_enabled(os.environ)
 
 
 def lose_memory(app, memory):

@@ -12,6 +12,7 @@ from PySide6.QtWidgets import QAbstractButton, QApplication, QWidget
 
 from memlight.desk import receipts
 from memlight.desk.keyrings import KeyProblem
+from memlight.files import crash_log
 from memlight.model.catalogue import STATES
 from memlight.model.vocabulary import Depth, Layer, Light, SessionKind, State
 from memlight.ui.theme import DARK, LIGHT, colours
@@ -104,12 +105,11 @@ def test_a_broken_config_is_unknown_with_its_cause(files, launch):
     assert "settings cannot be used" in app.text("verdict")
 
 
-def test_damaged_settings_are_reported_and_left_alone(files, launch):
+def test_damaged_settings_are_reported_and_set_aside_and_the_lights_still_come(files, launch):
     path = write(files.services().store.settings.path, "{ damaged")
     app = launch()
-    assert str(path) in app.words()
-    app.window.close()
-    assert path.read_text() == "{ damaged"
+    assert str(path) in app.words() and app.lights()[Layer.FILE] is Light.PASS
+    assert [kept.read_text() for kept in path.parent.glob("*damaged*")] == ["{ damaged"]
 
 
 def test_theme_and_size_are_remembered(launch):
@@ -119,6 +119,7 @@ def test_theme_and_size_are_remembered(launch):
     app.close_dialog()
     app.window.resize(app.window.width(), 571)
     app.window.close()
+    app.link.wait(60)
     again = launch()
     assert (colours(), again.window.height()) == (DARK, 571)
     again.menu("settings")
@@ -225,10 +226,10 @@ def test_every_state_has_its_help_page(shown, state):
 def test_an_unexpected_error_gets_a_calm_dialog_and_a_log_without_its_message(files, launch):
     app = launch()
     app.window.board.worker.start(lambda job: {}["private words"], pytest.fail, lambda message: None)
-    with pytest.raises(KeyError):
+    with pytest.raises(AssertionError, match="crashed"):
         app.settle()
     assert app.text("title") == "Something unexpected happened"
-    logged = (files.services().store.data_dir / "errors.log").read_text()
+    logged = crash_log.log_path().read_text()
     assert "KeyError" in logged and "private words" not in logged + app.words()
 
 

@@ -3,6 +3,8 @@ import threading
 import pytest
 from PySide6.QtWidgets import QLabel, QWidget
 
+from memlight.desk.link.child import Link
+from memlight.desk.vault import Vault
 from memlight.model.work import Refused
 from memlight.ui.dialogs.sheet import Sheet
 from memlight.ui.work import Worker
@@ -15,7 +17,7 @@ def parent(shown):
 
 @pytest.fixture
 def worker(qtbot, parent):
-    worker = Worker(parent)
+    worker = Worker(Link([], Vault()), parent)
     yield worker
     worker.close()
     qtbot.waitUntil(lambda: not worker.busy)
@@ -40,17 +42,17 @@ def test_work_runs_on_another_thread_and_is_heard_on_this_one(qtbot, worker):
 
 def test_a_refusal_brings_its_message_and_a_crash_does_not(qtbot, worker):
     messages, crashes = [], []
-    worker.crashed.connect(crashes.append)
+    worker.crashed.connect(lambda: crashes.append(True))
     for error in (Refused("The disk is full."), KeyError("private words")):
 
         def fail(job, error=error):
             raise error
 
-        worker.start(fail, messages.append, messages.append, queued=True)
-    qtbot.waitUntil(lambda: not worker.busy)
+        worker.start(fail, messages.append, messages.append)
+        qtbot.waitUntil(lambda: not worker.busy)
     assert messages[0] == "The disk is full."
     assert "private words" not in messages[1]
-    assert [type(crash) for crash in crashes] == [KeyError]
+    assert len(crashes) == 1
 
 
 def test_abandoned_work_is_not_heard_of(qtbot, worker):

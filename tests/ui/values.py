@@ -1,10 +1,12 @@
-"""Hand-built reports and plans, for what only a running OpenClaw would otherwise produce."""
+"""Hand-built replies, for what only a running OpenClaw would otherwise produce."""
 
 from datetime import UTC, datetime
 from pathlib import Path
 
 from memlight.api.report import Detail
 from memlight.engine.check.report import Report
+from memlight.engine.handlers.repairing import preview_of
+from memlight.engine.handlers.reporting import as_checkup
 from memlight.model.catalogue import STATES
 from memlight.model.cutmap import CutMap, Share
 from memlight.model.findings import Diagnosis, Finding
@@ -43,13 +45,17 @@ def report(*states, depth=Depth.FILES, unknown=None, actions=None, sentences=(),
     details |= {layer: Detail(sentences, actions=offered) for layer, offered in (actions or {}).items()}
     route = None if depth is Depth.FILES else Route.GATEWAY
     diagnosis = Diagnosis(tuple(findings.values()), depth, now, route=route)
-    return Report(target=Target(Path("/state"), "main"), diagnosis=diagnosis, details=details, **more)
+    return as_checkup(
+        Report(target=Target(Path("/state"), "main"), diagnosis=diagnosis, details=details, **more)
+    )
 
 
 def plan(*forms, action=Action.CURATE_MEMORY, label="Shorten MEMORY.md", **more):
     old, new = Regular(b"# Memory\nold line\n", 0o644), Regular(b"# Memory\nnew line\n", 0o644)
     steps = (ChangeFile(label, Path("/workspace/MEMORY.md"), old, new), SyncIndex("Update the index"))
-    return Plan(action=action, summary="Moves one section to a note.", steps=steps, forms=forms, **more)
+    return preview_of(
+        Plan(action=action, summary="Moves one section to a note.", steps=steps, forms=forms, **more), 1
+    )
 
 
 def cut_map(raw=26_000, lost=(5, 6, 8)):

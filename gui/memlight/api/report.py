@@ -1,10 +1,16 @@
 """What explains a diagnosis, in words for the owner's own screen. Receipts cannot import this."""
 
+from collections.abc import Mapping
+from enum import StrEnum
+
 from msgspec import Struct
 
-from memlight.model.findings import Finding
+from memlight.api.moves import Move
+from memlight.model.cutmap import CutMap
+from memlight.model.findings import Diagnosis, Finding
 from memlight.model.records import Decision, Tracked
-from memlight.model.vocabulary import Action
+from memlight.model.target import Target
+from memlight.model.vocabulary import Action, Layer
 
 
 class Detail(Struct, frozen=True):
@@ -37,3 +43,31 @@ class Forecast(Struct, frozen=True):
     model_calls: int
     writes_canary: bool
     sentences: tuple[str, ...]
+
+
+class LossKind(StrEnum):
+    EMPTIED = "emptied"
+    SHRANK = "shrank"
+    VANISHED = "vanished"
+
+
+class Loss(Struct, frozen=True):
+    kind: LossKind
+    sentence: str
+    lost_text: str
+    version_id: str
+
+
+class Checkup(Struct, frozen=True, kw_only=True):
+    """All that one check has to show."""
+
+    target: Target
+    diagnosis: Diagnosis
+    details: Mapping[Layer, Detail]
+    next_step: Move
+    moves: Mapping[Layer, tuple[Move, ...]]  # what each light offers, the best first
+    records: tuple[RecordRow, ...] = ()
+    cut_map: CutMap | None = None
+    loss: Loss | None = None
+    caveat: str | None = None  # how far the predictions can be trusted on this release
+    private: Diagnosis | None = None  # what the watch goes by, where `target` is another kind of session

@@ -1,9 +1,12 @@
 """The command line. Each command imports only what it needs, since a check must start at once."""
 
 import gc
+import os
 import sys
 from collections.abc import Sequence
+from contextlib import suppress
 
+# Monitoring takes 0, 1 and 2 for verdicts, so no mishap may end with one of them.
 _COULD_NOT = 3
 _INTERRUPTED = 130
 
@@ -14,15 +17,15 @@ def _open_window(*, background: bool = False) -> int:
     return run(background=background)
 
 
-def main(argv: Sequence[str] | None = None) -> int:
-    words = list(sys.argv[1:] if argv is None else argv)
+def _run(words: list[str]) -> int:
+    # Importing makes many objects and no garbage, so collecting meanwhile, or again at exit, is wasted time.
+    gc.disable()
     if not words:
         return _open_window()
-    if words == ["--scout"]:  # the window's own helper, and no part of the command line
-        gc.disable()
-        from memlight.ui.scout import report_back
+    if words in (["--engine"], ["--practice-engine"]):  # the window's own, and no part of the command line
+        from memlight.desk.link.here import serve
 
-        return report_back()
+        serve(practice=words != ["--engine"])
 
     from memlight.cli.arguments import parse
 
@@ -30,31 +33,54 @@ def main(argv: Sequence[str] | None = None) -> int:
     if options.command is None:
         return _open_window(background=options.background)
 
-    # Importing makes many objects and no garbage, so collecting meanwhile, or again at exit, is wasted time.
-    gc.disable()
-    import signal
+    from memlight.cli.terminal import Terminal
 
-    from memlight.cli.printing import tell
-    from memlight.engine.services import Services
-    from memlight.model.language import _
-    from memlight.model.work import Cancelled, Job, Refused
-
-    job = Job(tell if sys.stderr and sys.stderr.isatty() else None)
-    for ending in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
-        signal.signal(ending, lambda number, frame: job.cancel())
     if options.command in ("repair", "undo"):
         from memlight.cli.repairing import COMMANDS
     elif options.command == "trace":
         from memlight.cli.tracing import COMMANDS
     else:
         from memlight.cli.checking import COMMANDS
+    terminal = Terminal()
     gc.freeze()
     gc.enable()
-    try:
-        return COMMANDS[options.command](Services.for_this_user(), options, job)
-    except (Refused, OSError) as cause:
-        tell(f"memlight: {cause}")
-        return _COULD_NOT
-    except Cancelled:
+    return COMMANDS[options.command](terminal, options)
+
+
+def _explain(error: BaseException) -> int:
+    from memlight.cli.printing import tell
+    from memlight.files import crash_log
+    from memlight.model.language import _
+    from memlight.model.visible import one_line
+    from memlight.model.work import Cancelled, Refused
+
+    if isinstance(error, Cancelled | KeyboardInterrupt):
         tell(_("memlight: cancelled."))
         return _INTERRUPTED
+    if isinstance(error, Refused | OSError):
+        tell(one_line(f"memlight: {error}"))
+    else:
+        crash_log.note(error)
+        message = _("memlight: this is a fault in Memlight ({kind}). A note of it is in {path}.")
+        tell(one_line(message.format(kind=type(error).__name__, path=crash_log.log_path())))
+    return _COULD_NOT
+
+
+def _flush() -> None:
+    """What a closed stream still holds is dropped, or Python would complain of it at exit."""
+    for stream in filter(None, (sys.stdout, sys.stderr)):
+        try:
+            stream.flush()
+        except OSError:
+            os.dup2(os.open(os.devnull, os.O_WRONLY), stream.fileno())
+
+
+def main(argv: Sequence[str] | None = None) -> int:
+    try:
+        return _run(list(sys.argv[1:] if argv is None else argv))
+    except (Exception, KeyboardInterrupt) as error:
+        with suppress(Exception):
+            return _explain(error)
+        return _COULD_NOT
+    finally:
+        _flush()

@@ -1,4 +1,5 @@
 import argparse
+import os
 import sys
 from collections.abc import Sequence
 from pathlib import Path
@@ -6,6 +7,7 @@ from typing import NoReturn
 
 from memlight import __version__
 from memlight.model.language import _
+from memlight.model.visible import one_line
 from memlight.model.vocabulary import Action, Depth, SessionKind
 
 WRONG_USAGE = 64
@@ -14,14 +16,22 @@ WRONG_USAGE = 64
 class _Parser(argparse.ArgumentParser):
     def error(self, message: str) -> NoReturn:
         self.print_usage(sys.stderr)
-        self.exit(WRONG_USAGE, f"{self.prog}: {message}\n")
+        self.exit(WRONG_USAGE, f"{self.prog}: {one_line(message)}\n")
+
+
+def _folder(written: str) -> Path:
+    try:
+        return Path(os.path.abspath(Path(written).expanduser()))
+    except RuntimeError:
+        message = _("there is no home folder for “{name}”").format(name=written.partition("/")[0])
+        raise argparse.ArgumentTypeError(message) from None
 
 
 def _add_target(command: argparse.ArgumentParser) -> None:
     command.add_argument("--profile", metavar="NAME", help=_("default: the one that OpenClaw would use"))
     command.add_argument("--agent", metavar="ID", help=_("default: the profile’s default agent"))
     command.add_argument("--session-kind", choices=_values(*SessionKind), default=SessionKind.MAIN)
-    command.add_argument("--expect-workspace", metavar="DIR", type=Path, help=_("the intended folder"))
+    command.add_argument("--expect-workspace", metavar="DIR", type=_folder, help=_("the intended folder"))
 
 
 def _values(*members: Action | Depth | SessionKind) -> list[str]:

@@ -5,6 +5,7 @@ from datetime import date
 
 from msgspec import structs
 
+from memlight.api.repairing import Preview
 from memlight.model.language import _
 from memlight.model.plan import (
     Choices,
@@ -13,7 +14,6 @@ from memlight.model.plan import (
     FolderReview,
     PickMany,
     PickOne,
-    Plan,
     Resolution,
 )
 from memlight.model.work import Refused
@@ -21,7 +21,7 @@ from memlight.model.work import Refused
 _FIELDS = ("owner", "forbidden", "condition", "expires")
 
 
-def choices_text(plan: Plan) -> Iterator[str]:
+def choices_text(plan: Preview) -> Iterator[str]:
     for form in plan.forms:
         form = form.sections if isinstance(form, Curation) else form
         if isinstance(form, PickOne | PickMany):
@@ -50,7 +50,7 @@ def _field(name: str, value: str) -> object:
         raise Refused(_("“{value}” is not a date of the form 2027-03-31.").format(value=value)) from None
 
 
-def choose(plan: Plan, choices: Choices, words: Sequence[str]) -> tuple[Choices, list[str]]:
+def choose(plan: Preview, choices: Choices, words: Sequence[str]) -> tuple[Choices, list[str]]:
     """The choices with the words that this plan's forms understand, and the words that are left."""
     left = list(words)
     for form in plan.forms:

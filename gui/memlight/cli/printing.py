@@ -1,15 +1,16 @@
 """Text for a terminal. Names and notes come from users' files, so control characters are made visible."""
 
-import re
+import errno
 import sys
 from collections.abc import Iterator
+from contextlib import suppress
 from typing import TextIO
 
-from memlight.engine.check.layers.workspace import untested_notice
-from memlight.engine.check.report import Report
+from memlight.api.report import Checkup
 from memlight.model.actions import ACTIONS
 from memlight.model.catalogue import LAYERS, LIGHTS, REASONS, STATES, headline
 from memlight.model.language import _
+from memlight.model.visible import one_line, visible
 from memlight.model.vocabulary import Confidence, Layer, Light, Route
 
 _ROUTES = {
@@ -18,17 +19,34 @@ _ROUTES = {
 }
 
 
-def say(text: str, stream: TextIO | None = None) -> None:
-    stream = stream or sys.stdout
-    visible = re.sub(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]", lambda match: ascii(match[0])[1:-1], text)
-    print(visible.encode(stream.encoding, "backslashreplace").decode(stream.encoding), file=stream)
+def _print(text: str, stream: TextIO) -> None:
+    encoding = stream.encoding
+    print(visible(text).encode(encoding, "backslashreplace").decode(encoding), file=stream, flush=True)
+
+
+def say(text: str) -> None:
+    """An answer that reached nobody must not pass for one that did."""
+    try:
+        if sys.stdout is None:
+            raise OSError(errno.EBADF, _("it is closed"))
+        _print(text, sys.stdout)
+    except OSError as error:
+        raise OSError(_("The output could not be written: {cause}.").format(cause=error.strerror)) from error
 
 
 def tell(text: str) -> None:
-    say(text, sys.stderr)
+    """Whether or not anybody listens, the work goes on."""
+    if sys.stderr:
+        with suppress(OSError):
+            _print(text, sys.stderr)
 
 
-def _lines(report: Report) -> Iterator[str]:
+def lines(*sentences: str) -> str:
+    """Each stays on its own line, whatever the names in it hold."""
+    return "\n".join(map(one_line, sentences))
+
+
+def _lines(report: Checkup) -> Iterator[str]:
     diagnosis = report.diagnosis
     yield f"{report.target.agent}: {diagnosis.verdict}"
     for finding in diagnosis.findings:
@@ -37,7 +55,8 @@ def _lines(report: Report) -> Iterator[str]:
             "" if settled else _("observed") if finding.confidence is Confidence.RUNTIME else _("predicted")
         )
         title = LAYERS[finding.layer].title
-        yield f"  {title:<10} {LIGHTS[finding.light]:<16} {source:<10} {headline(finding)}"
+        word = _("Nothing yet") if finding.is_too_early else LIGHTS[finding.light]
+        yield f"  {title:<10} {word:<16} {source:<10} {headline(finding)}"
         if finding.light in (Light.PASS, Light.NOT_APPLICABLE):
             continue
         detail = report.details[finding.layer]
@@ -55,8 +74,8 @@ def _lines(report: Report) -> Iterator[str]:
             f"{LAYERS[each.layer].title} {LIGHTS[each.light].lower()}" for each in row.findings
         )
         yield f"  {row.tracked.id}: {lights}"
-    if report.survey and diagnosis[Layer.WORKSPACE].light is Light.PASS:
-        yield from filter(None, [untested_notice(report.survey)])
+    if report.caveat:
+        yield report.caveat
     if diagnosis.route:
         yield _ROUTES[diagnosis.route]
     if diagnosis.model_calls:
@@ -65,5 +84,5 @@ def _lines(report: Report) -> Iterator[str]:
         )
 
 
-def report_text(report: Report) -> str:
-    return "\n".join(_lines(report))
+def report_text(report: Checkup) -> str:
+    return lines(*_lines(report))

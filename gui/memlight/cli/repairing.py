@@ -2,20 +2,21 @@
 
 import json
 from argparse import Namespace
+from collections.abc import Iterator
 
-from memlight.cli.checking import announce, exit_code, target_of
+from memlight.api.repairing import Apply, BeginRepair, BeginUndo, Choose, Preview, Undo
+from memlight.api.report import Checkup
+from memlight.cli.checking import exit_code
 from memlight.cli.choosing import choices_text, choose
-from memlight.cli.printing import report_text, say, tell
+from memlight.cli.printing import lines, report_text, say, tell
+from memlight.cli.terminal import Terminal
 from memlight.desk import receipts
-from memlight.engine.check.report import Report
-from memlight.engine.repair import procedure
-from memlight.engine.repair.plan.preview import plan_text
-from memlight.engine.services import Services
 from memlight.model.actions import ACTIONS
 from memlight.model.language import _
-from memlight.model.plan import Choices, Plan
+from memlight.model.plan import Choices
+from memlight.model.visible import one_line, visible
 from memlight.model.vocabulary import Action, Depth, Outcome
-from memlight.model.work import Job, Refused
+from memlight.model.work import Refused
 
 _OUTCOMES = {
     Outcome.REPAIRED: (0, _("Repaired.")),
@@ -25,86 +26,106 @@ _OUTCOMES = {
 _NEEDS_REVIEW = _("This needs your word that the text is yours. Read it, then use --action {action} --yes.")
 
 
+def _quoted(text: str) -> str:
+    """The margin keeps a file's text from passing for Memlight's own words."""
+    return "\n".join(f"| {line}" for line in visible(text).removesuffix("\n").split("\n")) if text else ""
+
+
+def _paragraphs(plan: Preview) -> Iterator[str]:
+    yield from map(one_line, (ACTIONS[plan.action].title, plan.summary, *plan.notes))
+    for number, step in enumerate(plan.steps, 1):
+        yield f"{number}. {one_line(step.label)}\n{step.diff}".removesuffix("\n")
+    for review in plan.reviews:
+        yield _("Read {name} before you call it yours:").format(name=one_line(review.name))
+        yield _quoted(review.text)
+        if review.changes:
+            yield from (_("What changed since OpenClaw last trusted it:"), _quoted(review.changes))
+    yield one_line(plan.blocker or "")
+
+
+def plan_text(plan: Preview) -> str:
+    return visible("\n\n".join(filter(None, _paragraphs(plan)))).rstrip()
+
+
 def _print_json(
-    services: Services, action: Action | None, outcome: Outcome, before: Report, after: Report | None
+    terminal: Terminal, action: Action | None, outcome: Outcome, before: Checkup, after: Checkup | None
 ) -> None:
-    key = services.vault.signing_key()
+    key = terminal.vault.signing_key()
     issued = [report and receipts.issue(report.diagnosis, key) for report in (before, after)]
     say(json.dumps({"action": action, "outcome": outcome, "before": issued[0], "after": issued[1]}, indent=2))
 
 
-def _plan(services: Services, before: Report, action: Action, options: Namespace) -> Plan:
+def _with_choices(terminal: Terminal, plan: Preview, options: Namespace) -> Preview:
     choices, words = Choices(record_id=options.record), options.choose
-    plan = procedure.plan(services, before, action, choices)
     while words:
         choices, left = choose(plan, choices, words)
         if left == words:
             raise Refused(_("“{word}” is not one of this repair’s choices.").format(word=left[0]))
-        plan, words = procedure.plan(services, before, action, choices), left
+        plan, words = terminal.ask(Choose(plan.handle, choices)), left
     return plan
 
 
-def _vouches(plan: Plan, named: Action | None) -> bool:
+def _vouches(plan: Preview, named: Action | None) -> bool:
     """Naming the review is the owner's word. Any other named repair may only keep a trust that stands."""
     return named is Action.REVIEW_AND_TRUST or bool(
         named and all(review.trusted_now for review in plan.reviews)
     )
 
 
-def _repair(services: Services, options: Namespace, job: Job) -> int:
-    target = target_of(services, options, job)
-    named = Action(options.action) if options.action else None
-    depth = Depth(options.depth) if options.depth else procedure.depth_for(named)
+def _repair(terminal: Terminal, options: Namespace) -> int:
+    target, named = terminal.target(options), Action(options.action) if options.action else None
     show = tell if options.json else say
-    announce(services, target, depth)
-    before = procedure.gather_before(services, target, named, job, depth)
+    depth = terminal.announce(target, Depth(options.depth) if options.depth else None, named)
+    begun = terminal.ask(BeginRepair(target, named, depth, options.record))
+    before = begun.before
     show(report_text(before))
-    # Closing a leak switches off group chats for every agent, so it has to be asked for by name.
-    action = named or next(
-        (each for each in procedure.offered(before) if each is not Action.CLOSE_LEAK), None
-    )
-    plan = _plan(services, before, action, options) if action else None
+    if begun.refusal:
+        raise Refused(begun.refusal)
+    plan = _with_choices(terminal, begun.preview, options) if begun.preview else None
     if plan:
-        show("\n".join(["", plan_text(plan).rstrip(), *choices_text(plan)]))
+        show("\n".join(["", plan_text(plan), *map(one_line, choices_text(plan))]))
 
     if not plan or not options.yes or (plan.reviews and not _vouches(plan, named)):
         if options.json:
-            _print_json(services, action, Outcome.PREVIEW, before, None)
+            _print_json(terminal, plan.action if plan else None, Outcome.PREVIEW, before, None)
         if not plan:
             show(_("There is no repair to make by default."))
             return exit_code(before.diagnosis)
         if options.yes:
             trusted = all(review.trusted_now for review in plan.reviews)
-            tell(_NEEDS_REVIEW.format(action=action if trusted else Action.REVIEW_AND_TRUST))
+            tell(_NEEDS_REVIEW.format(action=plan.action if trusted else Action.REVIEW_AND_TRUST))
             return 2
         show(_("Nothing was changed. Add --yes to go ahead."))
         return 0
 
-    result = procedure.carry_out(services, before, plan, job, vouched=True)
+    result = terminal.ask(Apply(plan.handle, vouched=True))
     code, sentence = _OUTCOMES[result.outcome]
-    show("\n".join(["", *([report_text(result.after)] if result.after else []), sentence, *result.sentences]))
+    show(
+        "\n".join(
+            ["", *([report_text(result.after)] if result.after else []), lines(sentence, *result.sentences)]
+        )
+    )
     if result.can_undo:
         show(_("To take it back: memlight undo"))
-    if result.next_action:
-        show(_("Next step: {title}.").format(title=ACTIONS[result.next_action].title))
+    if result.next_step:
+        show(_("Next step: {title}.").format(title=ACTIONS[result.next_step.action].title))
     if options.json:
-        _print_json(services, action, result.outcome, before, result.after)
+        _print_json(terminal, plan.action, result.outcome, before, result.after)
     return code
 
 
-def _undo(services: Services, options: Namespace, job: Job) -> int:
-    target = target_of(services, options, job)
-    undo_plan = procedure.plan_undo(services, target)
-    if undo_plan is None:
+def _undo(terminal: Terminal, options: Namespace) -> int:
+    undo = terminal.ask(BeginUndo(terminal.target(options)))
+    if undo is None:
         raise Refused(_("There is no repair to undo."))
-    say(plan_text(undo_plan.plan).rstrip())
-    for conflict in undo_plan.conflicts:
-        say(f"{conflict.path}\n{conflict.diff}")
+    say(plan_text(undo.preview))
+    for conflict in undo.conflicts:
+        say(f"{one_line(str(conflict.path))}\n{conflict.diff}")
     if not options.yes:
         say(_("Nothing was changed. Add --yes to go ahead."))
         return 0
-    vouched = all(review.trusted_now for review in undo_plan.plan.reviews)
-    say("\n".join([*procedure.undo(services, target, undo_plan, job, vouched=vouched), _("Undone.")]))
+    vouched = all(review.trusted_now for review in undo.preview.reviews)
+    say(lines(*terminal.ask(Undo(undo.preview.handle, vouched)), _("Undone.")))
     return 0
 
 

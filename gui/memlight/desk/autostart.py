@@ -7,6 +7,7 @@ import sys
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 
+from memlight.files.looking import read_bytes
 from memlight.files.private import write_private
 from memlight.model.language import _
 from memlight.model.work import Refused
@@ -44,7 +45,7 @@ def _content(command: Sequence[str], platform: str) -> bytes:
 def is_enabled(environ: Mapping[str, str], platform: str = sys.platform) -> bool:
     """A desktop's own settings switch an entry off without removing it."""
     try:
-        content = _entry(environ, platform).read_bytes()
+        content = read_bytes(_entry(environ, platform))
     except OSError:
         return False
     return not re.search(rb"(?m)^(Hidden\s*=\s*true|X-GNOME-Autostart-enabled\s*=\s*false)\s*$", content)

@@ -5,7 +5,7 @@ from collections.abc import Mapping
 
 from msgspec import Struct
 
-from memlight.desk.vault import Vault
+from memlight.api.request import Secrets
 from memlight.engine.openclaw.agent.agent import Agent, Installation
 from memlight.engine.openclaw.discovery.profiles import profile_at
 from memlight.engine.store.store import Store
@@ -15,12 +15,12 @@ from memlight.model.target import Target
 class Services(Struct, frozen=True):
     environ: Mapping[str, str]
     store: Store
-    vault: Vault
+    vault: Secrets
     patience: float = 1.0  # scales every deadline
 
     @classmethod
-    def for_this_user(cls) -> "Services":
-        return cls(dict(os.environ), Store.for_this_user(), Vault())
+    def for_this_user(cls, vault: Secrets) -> "Services":
+        return cls(dict(os.environ), Store.for_this_user(), vault)
 
     def agent(self, target: Target) -> Agent:
         """Read anew from the disk each time."""

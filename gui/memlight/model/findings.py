@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Mapping
 from datetime import datetime
 from enum import StrEnum
+from typing import TYPE_CHECKING
 
 from msgspec import Struct
 
@@ -25,6 +26,11 @@ class Anchor(Struct, frozen=True):
 
 
 Fact = bool | int | StrEnum | datetime | OpaqueId | Anchor | None
+if TYPE_CHECKING:
+    Facts = Mapping[str, Fact]
+else:
+    # JSON does not tell a code from a time, so a decoder needs a type of its own to stop at.
+    Facts = type("Facts", (dict,), {})
 
 
 class Finding(Struct, frozen=True):
@@ -34,7 +40,13 @@ class Finding(Struct, frozen=True):
     confidence: Confidence
     checked_at: datetime
     reason: Reason | None = None
-    facts: Mapping[str, Fact] = {}
+    facts: Facts = {}
+
+    @property
+    def is_too_early(self) -> bool:
+        """Not in use only because the agent is new."""
+        is_new = self.state is State.NOT_STARTED or bool(self.facts.get("nothingYet"))
+        return is_new and self.light is Light.NOT_APPLICABLE
 
 
 class RecordFindings(Struct, frozen=True):
@@ -45,13 +57,19 @@ class RecordFindings(Struct, frozen=True):
 
 
 _LAST_LAYER = {Depth.FILES: Layer.INDEX, Depth.RUNTIME: Layer.SEARCH, Depth.SESSION: Layer.DECISION}
-_WORST_FIRST = (Light.FAIL, Light.WARN, Light.UNKNOWN, Light.PASS)
+# The one order of lights. Not knowing outranks a warning, since it may hide a failure, unless nobody has
+# tried to know yet: that is None.
+_WORST_FIRST = (Light.FAIL, Light.UNKNOWN, Light.WARN, None, Light.PASS, Light.NOT_APPLICABLE)
+
+
+def rank(light: Light, *, calm: bool = False) -> int:
+    """The worst comes first. `calm` is for an unknown that only waits for its check."""
+    return _WORST_FIRST.index(None if calm and light is Light.UNKNOWN else light)
 
 
 def worst(lights: Iterable[Light]) -> Light:
-    """Lights that are not in use are left out, and no light at all is unknown."""
-    present = set(lights)
-    return next((light for light in _WORST_FIRST if light in present), Light.UNKNOWN)
+    """No light at all is unknown."""
+    return min(lights, key=rank, default=Light.UNKNOWN)
 
 
 class Diagnosis(Struct, frozen=True):
@@ -73,6 +91,12 @@ class Diagnosis(Struct, frozen=True):
 
     def first(self, light: Light) -> Finding | None:
         return next((finding for finding in self.findings if finding.light is light), None)
+
+    @property
+    def leading_failure(self) -> Finding | None:
+        """The one to deal with first. A leak makes nothing forgotten, so a failure after it leads."""
+        failures = [finding for finding in self.findings if finding.light is Light.FAIL]
+        return min(failures, key=lambda finding: finding.state is State.SCOPE_LEAK, default=None)
 
     @property
     def verdict(self) -> State:

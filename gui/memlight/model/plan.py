@@ -19,7 +19,7 @@ class Option(Struct, frozen=True):
     locked: bool = False  # shown, but cannot be chosen
 
 
-class PickOne(Struct, frozen=True):
+class PickOne(Struct, frozen=True, tag=True):
     """Answered in `Choices.one`."""
 
     prompt: str
@@ -27,7 +27,7 @@ class PickOne(Struct, frozen=True):
     chosen: str
 
 
-class PickMany(Struct, frozen=True):
+class PickMany(Struct, frozen=True, tag=True):
     """Answered in `Choices.many`."""
 
     prompt: str
@@ -35,7 +35,7 @@ class PickMany(Struct, frozen=True):
     chosen: frozenset[str]
 
 
-class Curation(Struct, frozen=True):
+class Curation(Struct, frozen=True, tag=True):
     """Sections of MEMORY.md to move to a note. Answered in `Choices.many`."""
 
     sections: PickMany
@@ -65,7 +65,7 @@ class ComparedFile(Struct, frozen=True):
     resolution: Resolution | None  # only for a conflict
 
 
-class FolderReview(Struct, frozen=True):
+class FolderReview(Struct, frozen=True, tag=True):
     """Files go from `there` to `here`. Answered in `Choices.resolutions`."""
 
     here: Path
@@ -73,7 +73,7 @@ class FolderReview(Struct, frozen=True):
     files: tuple[ComparedFile, ...]
 
 
-class EditDecision(Struct, frozen=True):
+class EditDecision(Struct, frozen=True, tag=True):
     """Answered in `Choices.decision`."""
 
     decision: Decision

@@ -1,18 +1,21 @@
 """What the window knows of one agent at this moment."""
 
-from memlight.engine.check.report import Report
+from memlight.api.report import Checkup
+from memlight.model.findings import rank
 from memlight.model.language import _
 from memlight.model.target import Target
+from memlight.model.visible import one_line
+from memlight.model.vocabulary import Light
 from memlight.ui.looks import Shape, Verdict
 from memlight.ui.wording import verdict_of
 
 
 class Agent:
     def __init__(self, target: Target, name: str, profile: str) -> None:
-        self.target = target
-        self.name = name
-        self.profile = profile
-        self.report: Report | None = None
+        self.target = target  # as the kind of session that is in view
+        self.name = one_line(name)
+        self.profile = one_line(profile)
+        self.report: Checkup | None = None
         self.problem: str | None = None  # why there is no report
         self.step: str | None = None  # set while a deeper check runs
         self.in_repair = False
@@ -20,11 +23,20 @@ class Agent:
         self.attended = False  # the operator is waiting for the next report
 
     @property
+    def private_target(self) -> Target:
+        return Target(self.target.state_dir, self.target.agent)
+
+    @property
     def verdict(self) -> Verdict:
         if self.report:
             return verdict_of(self.report.diagnosis)
         if self.problem:
-            return Verdict(
-                Shape.UNKNOWN, _("Could not check"), _("This agent could not be checked"), self.problem
-            )
-        return Verdict(Shape.WAITING, _("Checking…"), _("Reading the files…"), _("This changes nothing."))
+            words = _("Could not check"), _("This agent could not be checked"), self.problem
+            return Verdict(Shape.UNKNOWN, *words, rank(Light.UNKNOWN))
+        words = _("Checking…"), _("Reading the files…"), _("This changes nothing.")
+        return Verdict(Shape.WAITING, *words, rank(Light.UNKNOWN, calm=True))
+
+    @property
+    def standing(self) -> Verdict:
+        """For the sidebar and the tray: that of a private session, whichever kind is in view."""
+        return verdict_of(self.report.private) if self.report and self.report.private else self.verdict

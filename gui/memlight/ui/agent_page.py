@@ -3,12 +3,12 @@
 from PySide6.QtCore import Qt, QTimer, Signal
 from PySide6.QtWidgets import QComboBox, QWidget
 
+from memlight.api.moves import Errand, Move
 from memlight.model.language import _
 from memlight.model.vocabulary import SessionKind
 from memlight.ui import measures as size
 from memlight.ui.agent import Agent
 from memlight.ui.lights import Lights
-from memlight.ui.moves import Errand, Move, main_move, title_of
 from memlight.ui.records import Records
 from memlight.ui.shapes import ShapeView
 from memlight.ui.widgets import (
@@ -25,7 +25,7 @@ from memlight.ui.widgets import (
     rule,
     scrolling,
 )
-from memlight.ui.wording import SESSION_KINDS, provenance
+from memlight.ui.wording import SESSION_KINDS, provenance, title_of
 
 
 class AgentPage(QWidget):
@@ -151,12 +151,12 @@ class AgentPage(QWidget):
         self._shape.setAccessibleName(verdict.word)
         self._sentence.setText(verdict.sentence)
         self._explanation.setText(verdict.explanation)
-        self.main_move = main_move(report) if report else Errand.CHECK_AGAIN
+        self.main_move = report.next_step if report else Errand.CHECK_AGAIN
         self._main.setText(title_of(self.main_move))
         self._again.setVisible(self.main_move is not Errand.CHECK_AGAIN)
         self._step.setText(_("{step}…").format(step=(agent.step or "").rstrip("….")))
         self._swap_buttons(busy)
-        self.lights.show_report(report, busy=busy)
+        self.lights.show_report(report, busy=busy, failed=agent.problem is not None)
         self.records.show_rows(report.records if report else ())
         self.records.setEnabled(report is not None and not busy)
         self.copy_report.setEnabled(report is not None)

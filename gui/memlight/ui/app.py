@@ -1,4 +1,4 @@
-"""Starts the window: first its lights, from the scout, and then the engine and all that can be clicked."""
+"""Starts the engine's process and then the window, so that the two load side by side."""
 
 import builtins
 import gc
@@ -10,38 +10,33 @@ from contextlib import closing
 from typing import TYPE_CHECKING
 
 from memlight import __version__
+from memlight.desk.link.launch import engine_command, launch
 from memlight.files.folders import user_folders
 from memlight.ui.instance import Instance
-from memlight.ui.scout import Scout
 
 if TYPE_CHECKING:
     from PySide6.QtWidgets import QApplication
 
     from memlight.ui.window import Window
 
+_PARTING_SECONDS = 2
+
 
 def run(background: bool = False, observe: Callable[["Window"], object] | None = None) -> int:
     """`background` starts in the tray, where there is one. `observe` lets a benchmark see the window."""
-    # Nearly all that a launch makes stays, so collecting would only cost time.
-    gc.disable()
     with closing(Instance(user_folders()[1])) as instance:
         if not instance.is_first:
             return 0
-        scout = None if background else Scout()
-        # A busy check hands the interpreter back to the window five times sooner than by default.
-        sys.setswitchinterval(0.001)
+        engine = launch(engine_command())
         app = _start_qt()
+        from memlight.desk.link.child import Link
+        from memlight.desk.vault import Vault
         from memlight.ui.window import Window
 
-        window = Window()
-        if glance := scout and scout.glance():
-            window.open_with(glance)
-        else:
-            from memlight.engine.services import Services
-
-            window.furnish(Services.for_this_user())
+        link = Link(engine_command(), Vault(), launched=engine)
+        window = Window(link)
         sys.excepthook = lambda kind, error, trace: window.report_crash(error)
-        # Qt's loop would swallow Ctrl+C. What a killed check leaves behind is removed at the next start.
+        # Qt's loop would swallow Ctrl+C. The engine tidies up by itself.
         signal.signal(signal.SIGINT, signal.SIG_DFL)
         window.completed.connect(lambda: instance.on_second_launch(window.come_forward))
         window.completed.connect(_collect_again)
@@ -50,11 +45,14 @@ def run(background: bool = False, observe: Callable[["Window"], object] | None =
         window.ended.connect(lambda: app.exit(0))
         # The system's own quit, as at logout, closes the window without asking it to end.
         app.aboutToQuit.connect(window.wind_down)
+        app.applicationStateChanged.connect(window.follow_application)
         if background:
             window.start_in_tray()
         else:
             window.show()
-        return app.exec()
+        code = app.exec()
+        link.wait(_PARTING_SECONDS)
+        return code
 
 
 def _start_qt() -> "QApplication":
@@ -74,5 +72,6 @@ def _start_qt() -> "QApplication":
 
 
 def _collect_again() -> None:
+    """Nearly all that a launch makes stays, so nothing is collected until it is over."""
     gc.freeze()
     gc.enable()

@@ -5,6 +5,7 @@ from functools import partial
 from PySide6.QtWidgets import QWidget
 
 from memlight.model.language import _
+from memlight.model.visible import one_line
 from memlight.ui.looks import Shape
 from memlight.ui.measures import PAGE_MARGIN
 from memlight.ui.shapes import ShapeView
@@ -30,7 +31,13 @@ class Banners(QWidget):
             self._slots[topic] = Slot()
             self._column.addWidget(self._slots[topic])
         icon: list[Part] = [ShapeView(18, shape), 2] if shape else []
-        line = row(*icon, label(words, name=topic), *buttons, grow=len(icon), margins=(16, 7, 10, 7))
+        line = row(
+            *icon,
+            label(words, lines=topic == "banner", name=topic),
+            *buttons,
+            grow=len(icon),
+            margins=(16, 7, 10, 7),
+        )
         self._slots[topic].put(panel(line, "notice"))
         self.show()
 
@@ -46,7 +53,7 @@ class Banners(QWidget):
         """Stays until it is dismissed. The same words are shown only once."""
         if sentence not in self._told:
             self._told.add(sentence)
-            self._notices.append(sentence)
+            self._notices.append(one_line(sentence))
             self._show_notices()
 
     def _show_notices(self) -> None:

@@ -8,17 +8,17 @@ from typing import TYPE_CHECKING
 from PySide6.QtWidgets import QDialog
 
 from memlight import __version__
+from memlight.api.moves import Errand, Move, Repair
 from memlight.api.report import FoundRecord
 from memlight.model.findings import Finding
 from memlight.model.language import _
 from memlight.model.records import Tracked
 from memlight.model.vocabulary import Action, Depth
 from memlight.ui.agent import Agent
-from memlight.ui.moves import Errand, Move, Repair
 
 if TYPE_CHECKING:
+    from memlight.api.report import Loss
     from memlight.api.tracing import Match
-    from memlight.engine.watch.safety_net import Loss
     from memlight.ui.trace.view import TraceView
     from memlight.ui.window import Window
 
@@ -32,16 +32,13 @@ class Commands:
         agent = self._current()
         match move:
             case Repair():
-                from memlight.engine.repair.procedure import depth_for
-
-                depth = depth_for(move.action, agent.report)
-                self._with_consent(agent, depth, partial(self._repair, agent, move, depth), for_repair=True)
+                self._with_consent(agent, move.action, partial(self._repair, agent, move))
             case Errand.CHECK_AGAIN:
                 self._board.discover(agent)
             case Errand.ASK | Errand.TEST_SESSION:
                 self._window.page.words.clear()  # a trace would hide the check's progress
                 depth = Depth.RUNTIME if move is Errand.ASK else Depth.SESSION
-                self._with_consent(agent, depth, partial(self._board.check, agent, depth))
+                self._with_consent(agent, depth, partial(self._board.check, agent))
             case Errand.ENTER_TOKEN:
                 from memlight.ui.dialogs.setup import ask_for_token
 
@@ -186,12 +183,10 @@ class Commands:
         )
         tell(self._window, f"Memlight {__version__}", text)
 
-    def _with_consent(
-        self, agent: Agent, depth: Depth, then: Callable[[], object], *, for_repair: bool = False
-    ) -> None:
+    def _with_consent(self, agent: Agent, wanted: Depth | Action, then: Callable[[Depth], object]) -> None:
         from memlight.ui.dialogs.consent import with_consent
 
-        with_consent(self._window, self._board, agent.target, depth, then, for_repair=for_repair)
+        with_consent(self._window, self._board, agent.target, wanted, then)
 
     def _repair(self, agent: Agent, repair: Repair, depth: Depth) -> None:
         from memlight.ui.repair.dialog import RepairDialog

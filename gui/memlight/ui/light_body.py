@@ -5,34 +5,36 @@ from functools import partial
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QWidget
 
-from memlight.api.report import Detail
-from memlight.engine.check.report import Report
+from memlight.api.moves import Errand, Move
+from memlight.api.report import Checkup, Detail
 from memlight.model.actions import ACTIONS
 from memlight.model.catalogue import LAYERS, REASONS, STATES
 from memlight.model.findings import Finding
 from memlight.model.language import _
-from memlight.model.vocabulary import Confidence, Layer, Light
-from memlight.ui.moves import Errand, Move, next_test, repairs_for, title_of
+from memlight.model.visible import one_line
+from memlight.model.vocabulary import Confidence, Layer, Light, State
 from memlight.ui.text_view import TextView
 from memlight.ui.widgets import STRETCH, TOP, Button, Slot, column, label, row, table
-from memlight.ui.wording import age
+from memlight.ui.wording import age, title_of
 
 
-def _substance(report: Report, layer: Layer) -> tuple[object, ...]:
+def _substance(report: Checkup, layer: Layer) -> tuple[object, ...]:
     finding = report.diagnosis[layer]
-    return (finding.light, finding.state, finding.reason, report.details.get(layer), _waits(report, finding))
+    said = report.details.get(layer), report.moves[layer], _waits(report, finding)
+    return (finding.light, finding.state, finding.reason, *said)
 
 
-def _waits(report: Report, finding: Finding) -> bool:
-    failure = report.diagnosis.first(Light.FAIL)
+def _waits(report: Checkup, finding: Finding) -> bool:
+    failure = report.diagnosis.leading_failure
     return (
         failure is not None
         and failure.layer is not finding.layer
+        and State.SCOPE_LEAK not in (failure.state, finding.state)
         and finding.light in (Light.FAIL, Light.WARN)
     )
 
 
-def _what_to_do(report: Report, finding: Finding, detail: Detail) -> str:
+def _what_to_do(report: Checkup, finding: Finding, detail: Detail) -> str:
     if detail.actions and finding.light is not Light.PASS:
         repair = ACTIONS[detail.actions[0]]
         return _("{title}. {explanation}").format(title=repair.title, explanation=repair.explanation)
@@ -47,7 +49,7 @@ class LightBody(QWidget):
     moved = Signal(object)
     help_wanted = Signal(Finding)
 
-    def __init__(self, report: Report, layer: Layer, indent: int, first_column: int) -> None:
+    def __init__(self, report: Checkup, layer: Layer, indent: int, first_column: int) -> None:
         super().__init__()
         self.setObjectName(f"body-{layer}")
         self._layer = layer
@@ -57,7 +59,7 @@ class LightBody(QWidget):
         entry = STATES.get(finding.state)
         facts = table(
             (_("Question"), "" if entry else LAYERS[layer].question),
-            (_("Found"), "\n".join(detail.sentences)),
+            (_("Found"), "\n".join(map(one_line, detail.sentences))),
             (_("Impact"), entry.impact if entry else ""),
             (_("Next step"), _what_to_do(report, finding, detail)),
             (_("Proved when"), entry.verification if entry else ""),
@@ -68,8 +70,7 @@ class LightBody(QWidget):
         facts.addWidget(label(_("Evidence"), muted=True, wrap=False), last, 0, TOP)
         facts.addWidget(self._evidence, last, 1)
 
-        moves: list[Move] = [*repairs_for(report, layer), *filter(None, [next_test(finding)])]
-        self._buttons = [self._button(move) for move in moves]
+        self._buttons = [self._button(move) for move in report.moves[layer]]
         self._technical = Slot()
         self._fold = Button(_("Technical details"), self._unfold, kind="link", name="technical")
         links = [
@@ -91,11 +92,11 @@ class LightBody(QWidget):
         said = column(facts, *([4] if lines else []), *lines, margins=(6, 0, 0, 0))
         self.setLayout(column(said, row(*links, STRETCH), self._technical, margins=(indent - 6, 4, 24, 12)))
 
-    def still_fits(self, report: Report) -> bool:
+    def still_fits(self, report: Checkup) -> bool:
         """A check that found the same must not take away the operator's focus or fold."""
         return _substance(report, self._layer) == self._substance
 
-    def show_evidence(self, report: Report, *, busy: bool) -> None:
+    def show_evidence(self, report: Checkup, *, busy: bool) -> None:
         self._finding = finding = report.diagnosis[self._layer]
         if finding.light is Light.UNKNOWN:
             sentence = _("None yet. Last looked at {when}.")
@@ -108,7 +109,7 @@ class LightBody(QWidget):
             button.setEnabled(not busy)
 
     def _button(self, move: Move) -> Button:
-        name = move.name.lower() if isinstance(move, Errand) else move.action.value
+        name = move.value if isinstance(move, Errand) else move.action.value
         return Button(title_of(move), partial(self.moved.emit, move), name=name)
 
     def _unfold(self) -> None:
@@ -118,6 +119,8 @@ class LightBody(QWidget):
         finding = self._finding
         pairs = [(_("State"), finding.state), (_("Reason"), finding.reason), *self._detail.technical]
         text = "\n".join(
-            f"{name}: {value}" for name, value in [*pairs, *finding.facts.items()] if value is not None
+            one_line(f"{name}: {value}")
+            for name, value in [*pairs, *finding.facts.items()]
+            if value is not None
         )
         self._technical.put(TextView(_("Technical details"), text, most_lines=14))

@@ -6,7 +6,7 @@ from PySide6.QtCore import QRectF, QSize, Qt, Signal
 from PySide6.QtGui import QColor, QKeyEvent, QPainter, QPaintEvent, QPen
 from PySide6.QtWidgets import QAbstractButton, QFrame, QSizePolicy, QWidget
 
-from memlight.engine.check.report import Report
+from memlight.api.report import Checkup
 from memlight.model.findings import Finding
 from memlight.model.language import _
 from memlight.model.vocabulary import Layer
@@ -33,17 +33,18 @@ class LightRow(QAbstractButton):
         self.show_finding(None)
 
     def show_since(self, since: datetime | None) -> None:
-        self.since = since
-        self.show_finding(self.finding)
+        if self.finding:
+            self.since = since
+            self.show_finding(self.finding)
 
-    def show_finding(self, finding: Finding | None) -> None:
+    def show_finding(self, finding: Finding | None, *, failed: bool = False) -> None:
         if not (finding and self.finding and finding.state is self.finding.state):
             self.since = None
         self.finding = finding
-        look = look_of(self.layer, finding)
+        look = look_of(self.layer, finding, failed=failed)
         since = _("Since {when}.").format(when=moment(self.since)) if self.since else ""
         self._look = look._replace(sentence=f"{look.sentence} {since}".rstrip())
-        self.setAccessibleName(spoken(finding) if finding else look.title)
+        self.setAccessibleName(spoken(finding) if finding else f"{look.title}, {look.word}")
         self.setAccessibleDescription(since)
         self._heights: dict[int, int] = {}  # by width: layouts ask fifty times for each paint
         self.updateGeometry()
@@ -96,7 +97,7 @@ class Lights(QFrame):
         self.setProperty("kind", "card")
         self.rows = {layer: LightRow(layer, opens=opens) for layer in Layer}
         self._bodies = {layer: Slot() for layer in Layer}
-        self._report: Report | None = None
+        self._report: Checkup | None = None
         self._busy = False
         parts: list[QWidget] = []
         for layer, light in self.rows.items():
@@ -106,12 +107,12 @@ class Lights(QFrame):
         # With a finding. The later rows may be scrolled away.
         self.painted = self.rows[Layer.BOOTSTRAP].painted
 
-    def show_report(self, report: Report | None, *, busy: bool = False) -> None:
-        if report is self._report and busy == self._busy:
+    def show_report(self, report: Checkup | None, *, busy: bool = False, failed: bool = False) -> None:
+        if report and report is self._report and busy == self._busy:
             return
         self._report, self._busy = report, busy
         for layer, light in self.rows.items():
-            light.show_finding(report.diagnosis[layer] if report else None)
+            light.show_finding(report.diagnosis[layer] if report else None, failed=failed)
             if light.isChecked():
                 self._fill(layer)
 

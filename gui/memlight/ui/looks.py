@@ -1,4 +1,4 @@
-"""How lights look, as plain values. The opening screen has these before the engine is loaded. No Qt."""
+"""How lights look, as plain values. No Qt."""
 
 from enum import StrEnum
 from typing import NamedTuple
@@ -23,6 +23,7 @@ class Verdict(NamedTuple):
     word: str
     sentence: str
     explanation: str
+    rank: int  # its place in the order of lights
 
 
 class LightLook(NamedTuple):
@@ -40,14 +41,3 @@ class ColumnTexts(NamedTuple):
     titles: tuple[str, ...]
     words: tuple[str, ...]
     sources: tuple[str, ...]
-
-
-class Glance(NamedTuple):
-    """All that the opening screen shows."""
-
-    theme: str
-    geometry: bytes
-    agent: str
-    verdict: Verdict
-    lights: tuple[LightLook, ...]
-    columns: ColumnTexts

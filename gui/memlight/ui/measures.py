@@ -1,4 +1,4 @@
-"""The sizes that the opening screen shares with the window, so that nothing moves between them."""
+"""The sizes of the main page."""
 
 from typing import NamedTuple
 
@@ -20,10 +20,9 @@ class Measures(NamedTuple):
     """Those that follow the operator's font."""
 
     sidebar_width: int
-    menu_height: int
     control_height: int
 
 
 def measures() -> Measures:
     line = QFontMetrics(font()).height()
-    return Measures(max(216, 13 * line), line + 13, line + 16)
+    return Measures(max(216, 13 * line), line + 16)

@@ -7,10 +7,11 @@ from typing import TYPE_CHECKING
 from PySide6.QtGui import QAction, QKeySequence
 from PySide6.QtWidgets import QMenu
 
+from memlight.api.moves import Errand, Repair
 from memlight.model.language import _
 from memlight.model.vocabulary import Action
 from memlight.ui.agent import Agent
-from memlight.ui.moves import Errand, Repair, title_of
+from memlight.ui.wording import title_of
 
 if TYPE_CHECKING:
     from memlight.ui.window import Window

@@ -1,11 +1,11 @@
 """The screen for a computer on which no agent was found."""
 
-from collections.abc import Sequence
-
 from PySide6.QtCore import Qt, Signal
 from PySide6.QtWidgets import QWidget
 
+from memlight.api.agents import Overview
 from memlight.model.language import _
+from memlight.model.visible import one_line
 from memlight.ui.shapes import Logo
 from memlight.ui.text_view import TextView
 from memlight.ui.widgets import STRETCH, Button, Slot, column, label, panel, row, scrolling
@@ -16,11 +16,13 @@ class NotFound(QWidget):
     retry_wanted = Signal()
     practice_wanted = Signal()
 
-    def __init__(self, *, has_program: bool, looked_in: Sequence[str]) -> None:
+    def __init__(self, found: Overview | None, problem: str | None) -> None:
         super().__init__()
         self.setObjectName("notFound")
-        self._looked_in = looked_in
-        if has_program:
+        self._looked_in = tuple(map(one_line, found.looked_in)) if found else ()
+        if problem:
+            title, advice = _("Memlight could not look for agents"), problem
+        elif found and found.program:
             title = _("OpenClaw is here, but no agent yet")
             advice = _(
                 "Finish setting up OpenClaw, then look again. "
@@ -35,8 +37,15 @@ class NotFound(QWidget):
         words = [label(title, scale=1.65, strong=True), label(advice, scale=1.05, muted=True)]
         for line in words:
             line.setAlignment(Qt.AlignmentFlag.AlignHCenter)
-        choose = Button(_("Choose folder…"), self.folder_wanted.emit, kind="accent", name="chooseFolder")
-        again = Button(_("Look again"), self.retry_wanted.emit, name="lookAgain")
+        choose = Button(
+            _("Choose folder…"),
+            self.folder_wanted.emit,
+            kind="plain" if problem else "accent",
+            name="chooseFolder",
+        )
+        again = Button(
+            _("Look again"), self.retry_wanted.emit, kind="accent" if problem else "plain", name="lookAgain"
+        )
         where = Button(_("Where Memlight looked"), self._unfold, kind="link", name="lookedIn")
         practise = Button(
             _("Practise on sample agents"), self.practice_wanted.emit, kind="link", name="practise"

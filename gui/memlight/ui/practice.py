@@ -1,44 +1,43 @@
-"""Sample agents in a window of their own. The real ones stay watched behind it."""
+"""Sample agents in a window of their own, with an engine of their own. The real ones stay watched."""
 
 from functools import partial
+from typing import TYPE_CHECKING
 
-from memlight.engine.check.practice import end_practice, start_practice
-from memlight.engine.services import Services
+from memlight.api.agents import Practise
+from memlight.desk.link.launch import engine_command
 from memlight.model.language import _
-from memlight.model.work import Refused
 from memlight.ui.dialogs.sheet import tell
 from memlight.ui.widgets import Button
-from memlight.ui.window import Window
+
+if TYPE_CHECKING:
+    from memlight.ui.window import Window
 
 
-class PracticeWindow(Window):
-    def __init__(self, services: Services, real: Window) -> None:
-        super().__init__(services, parent_window=real)
-        self.setWindowTitle(_("Memlight: practice"))
-        self.sidebar.settings.hide()
-        self.sidebar.setFixedWidth(self.sidebar.minimumWidth() + 40)  # the samples have long names
-        self.setMinimumWidth(self.minimumWidth() + 40)
-        words = _("Practice. These sample agents live in a scratch folder. Nothing here touches your own.")
-        self.banners.put("practice", words, Button(_("Leave practice"), self.close, name="leavePractice"))
-        self.restoreGeometry(real.saveGeometry())
+def _practice_window(real: "Window") -> "Window":
+    window = type(real)(real.board.worker.link.beside(engine_command(practice=True)), parent_window=real)
+    window.setWindowTitle(_("Memlight: practice"))
+    window.sidebar.settings.hide()
+    window.sidebar.setFixedWidth(window.sidebar.minimumWidth() + 40)  # the samples have long names
+    window.setMinimumWidth(window.minimumWidth() + 40)
+    words = _("Practice. These sample agents live in a scratch folder. Nothing here touches your own.")
+    window.banners.put("practice", words, Button(_("Leave practice"), window.close, name="leavePractice"))
+    window.restoreGeometry(real.saveGeometry())
+    return window
 
 
-def practise(real: Window) -> None:
-    def begin(services: Services) -> None:
-        real.practice = window = PracticeWindow(services, real)
+def practise(real: "Window") -> None:
+    def begin(nothing: None) -> None:
+        real.practice = window = _practice_window(real)
         window.ended.connect(partial(end, window))
         window.show()
         real.setEnabled(True)
         real.hide()
 
-    def end(window: Window) -> None:
+    def end(window: "Window") -> None:
         real.practice = None
         real.come_forward()
         window.deleteLater()
-        try:
-            end_practice(window.board.services)
-        except Refused as refusal:
-            real.banners.notice(str(refusal))
+        real.board.worker.start(Practise(begin=False), lambda nothing: None, real.banners.notice)
 
     def refused(message: str) -> None:
         real.setEnabled(True)
@@ -48,4 +47,4 @@ def practise(real: Window) -> None:
         real.come_forward()
     elif real.isEnabled():
         real.setEnabled(False)  # a double click must not make two
-        real.board.worker.start(lambda job: start_practice(real.board.services), begin, refused)
+        real.board.worker.start(Practise(begin=True), begin, refused)

@@ -5,12 +5,12 @@ from functools import partial
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QMenu, QWidget
 
+from memlight.api.moves import Repair
 from memlight.api.report import FoundRecord, RecordRow
 from memlight.model.catalogue import LAYERS
 from memlight.model.language import _
 from memlight.model.records import Tracked
 from memlight.model.vocabulary import Action
-from memlight.ui.moves import Repair
 from memlight.ui.shapes import ShapeView
 from memlight.ui.widgets import STRETCH, Button, Part, Slot, column, label, panel, plain_tip, row, rule
 from memlight.ui.wording import shape_of, spoken

@@ -97,12 +97,12 @@ class Sidebar(QFrame):
 
     def show_light(self, agent: Agent) -> None:
         if item := self._items.get(agent):
-            verdict = agent.verdict
+            verdict = agent.standing
             word = _("Checking…") if agent.step else verdict.word
             item.setData(_SHAPE, verdict.shape.value)
             item.setData(_WORD, word)
             item.setData(Qt.ItemDataRole.AccessibleTextRole, f"{agent.name}, {word}")
-            item.setToolTip(plain_tip(f"{agent.name}\n{verdict.sentence}"))
+            item.setToolTip(plain_tip(agent.name, verdict.sentence))
 
     def choose(self, agent: Agent) -> None:
         self._list.setCurrentItem(self._items[agent])

@@ -9,6 +9,7 @@ from PySide6.QtGui import QColor, QFontDatabase, QPainter, QPaintEvent, QResizeE
 from PySide6.QtWidgets import QPlainTextEdit
 
 from memlight.model.language import _
+from memlight.model.visible import UNSEEN
 from memlight.ui.theme import font
 
 # Translucent, so that they suit both themes and outlast a change between them.
@@ -16,10 +17,7 @@ ADDED, REMOVED, MARKED = "#2E22B573", "#33F0483E", "#335B7CFA"
 _PART_CHARS, _PART_LINES = 25_000, 1_000
 LONGEST_BLOCK = 4_000
 _HUNK = re.compile(r"^@@ -(\d+).*")
-# These would hide or reorder text that the operator vouches for, or start a line where OpenClaw sees none.
-_UNSEEN = re.compile(
-    "[\x00-\x08\x0b-\x1f\x7f-\x9f\u200b\u2028-\u202e\u2060-\u2069\ud800-\udfff\ufdd0\ufdd1\U000e0000-\U000e007f]"
-)
+_UNSEEN = re.compile(UNSEEN)
 
 
 class TextView(QPlainTextEdit):

@@ -167,7 +167,7 @@ def _is_dark(palette: QPalette) -> bool:
 
 @cache
 def colours() -> Colours:
-    """Kept, because each question to Qt lets a busy check take the interpreter for a while."""
+    """Kept, because painting asks very often."""
     return DARK if _is_dark(QApplication.palette()) else LIGHT
 
 
@@ -205,8 +205,8 @@ class Theme(QObject):
     def __init__(self, app: QApplication) -> None:
         super().__init__(app)
         self._app = app
-        self._choice, self._styled = "system", True
-        self._shown: tuple[Colours, bool] | None = None
+        self.choice = "system"
+        self._shown: Colours | None = None
         # Some desktops name no scheme. Their own palette tells, until we replace it.
         self._started_dark = _is_dark(app.palette())
         app.styleHints().colorSchemeChanged.connect(self._apply)
@@ -218,23 +218,21 @@ class Theme(QObject):
         assert isinstance(app, QApplication)
         return Theme(app)
 
-    def choose(self, choice: str, *, styled: bool = True) -> None:
-        """A screen that paints itself needs only the colours, and can do without the style sheet."""
-        self._choice, self._styled = choice, styled
+    def choose(self, choice: str) -> None:
+        self.choice = choice
         schemes = {"light": Qt.ColorScheme.Light, "dark": Qt.ColorScheme.Dark}
         self._app.styleHints().setColorScheme(schemes.get(choice, Qt.ColorScheme.Unknown))
         self._apply()
 
     def _apply(self) -> None:
         scheme = self._app.styleHints().colorScheme()
-        if self._choice != "system":
-            dark = self._choice == "dark"
+        if self.choice != "system":
+            dark = self.choice == "dark"
         else:
             dark = self._started_dark if scheme is Qt.ColorScheme.Unknown else scheme is Qt.ColorScheme.Dark
         shades = DARK if dark else LIGHT
-        if (shades, self._styled) != self._shown:
-            self._shown = shades, self._styled
+        if shades != self._shown:
+            self._shown = shades
             self._app.setPalette(_palette(shades))
             colours.cache_clear()
-            if self._styled:
-                self._app.setStyleSheet(_SHEET.substitute(shades._asdict(), controls=ICONS / "controls"))
+            self._app.setStyleSheet(_SHEET.substitute(shades._asdict(), controls=ICONS / "controls"))

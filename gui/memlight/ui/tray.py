@@ -8,12 +8,12 @@ from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QMenu, QSystemTrayIcon, QWidget
 
 from memlight.model.language import _
+from memlight.model.visible import one_line
 from memlight.ui.agent import Agent
 from memlight.ui.icons import tray_icon
 from memlight.ui.looks import Shape
 from memlight.ui.widgets import no_mnemonic
 
-_WORST_FIRST = (Shape.FAIL, Shape.WARN, Shape.UNKNOWN, Shape.WAITING, Shape.PASS, Shape.NOT_IN_USE)
 _MOST_LISTED = 8
 # Some desktops read a notification or a tray's tip as markup, and others would show an escape as it is.
 _NO_MARKUP = str.maketrans("<>&", "‹›＆")
@@ -42,9 +42,7 @@ class Tray(QSystemTrayIcon):
         return available
 
     def show_agents(self, agents: Sequence[Agent]) -> None:
-        verdicts = sorted(
-            ((a, a.verdict) for a in agents), key=lambda pair: _WORST_FIRST.index(pair[1].shape)
-        )
+        verdicts = sorted(((agent, agent.standing) for agent in agents), key=lambda pair: pair[1].rank)
         shape = verdicts[0][1].shape if verdicts else Shape.WAITING
         if shape is not self.shape:
             self.shape = shape
@@ -66,7 +64,8 @@ class Tray(QSystemTrayIcon):
     def notify(self, title: str, text: str, about: Agent | None = None) -> None:
         self._notified_of = about
         if self.appear():
-            self.showMessage(title.translate(_NO_MARKUP), text.translate(_NO_MARKUP), self.icon())
+            title, text = (one_line(words).translate(_NO_MARKUP) for words in (title, text))
+            self.showMessage(title, text, self.icon())
 
     def _clicked(self, reason: QSystemTrayIcon.ActivationReason) -> None:
         # On macOS the same click opens the menu.

@@ -23,6 +23,7 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
+from memlight.model.visible import one_line, visible
 from memlight.ui.theme import font
 
 STRETCH = None
@@ -34,6 +35,15 @@ TOP = Qt.AlignmentFlag.AlignTop
 ENTER_KEYS = (Qt.Key.Key_Return, Qt.Key.Key_Enter)
 
 
+class _Label(QLabel):
+    """A name in its text cannot hide or reorder anything, nor start a line unless it `has_lines`."""
+
+    has_lines = False
+
+    def setText(self, text: str) -> None:
+        super().setText(visible(text) if self.has_lines else one_line(text))
+
+
 def label(
     text: str = "",
     *,
@@ -41,9 +51,11 @@ def label(
     strong: bool = False,
     muted: bool = False,
     wrap: bool = True,
+    lines: bool = False,
     name: str = "",
 ) -> QLabel:
-    made = QLabel()
+    made = _Label()
+    made.has_lines = lines
     made.setTextFormat(Qt.TextFormat.PlainText)
     made.setText(text)
     made.setObjectName(name)
@@ -63,13 +75,14 @@ def say(target: QLabel, text: str) -> None:
     target.setVisible(bool(text))
 
 
-def plain_tip(text: str) -> str:
+def plain_tip(*lines: str) -> str:
     """Qt guesses whether a tooltip is markup, so the only safe form is markup with the text escaped."""
+    text = "\n".join(map(one_line, filter(None, lines)))
     return f'<p style="white-space:pre-wrap">{html.escape(text)}</p>'
 
 
 def no_mnemonic(text: str) -> str:
-    return text.replace("&", "&&")
+    return one_line(text).replace("&", "&&")
 
 
 class Button(QPushButton):
@@ -178,7 +191,7 @@ def table(*pairs: tuple[str, str], first_column: int = 0) -> QGridLayout:
     grid.setColumnStretch(1, 1)
     for index, (name, sentence) in enumerate(pair for pair in pairs if pair[1]):
         grid.addWidget(label(name, muted=True, wrap=False), index, 0, TOP)
-        grid.addWidget(label(sentence), index, 1)
+        grid.addWidget(label(sentence, lines=True), index, 1)
     return grid
 
 

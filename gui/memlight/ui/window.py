@@ -1,32 +1,35 @@
 """The main window: agents on the left, the chosen one on the right."""
 
-import sys
 from collections.abc import Callable
-from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QEvent, QMimeData, QSize, Qt, QTimer, Signal
 from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent, QPaintEvent
-from PySide6.QtWidgets import QApplication, QDialog, QMainWindow, QWidget
+from PySide6.QtWidgets import QApplication, QDialog, QMainWindow
 
-from memlight.files.folders import user_folders
+from memlight.api.agents import ChangeSettings
+from memlight.desk.link.child import Link
+from memlight.files import crash_log
 from memlight.model.language import _
-from memlight.model.work import Refused
-from memlight.ui.loader import Loader, next_turn
-from memlight.ui.looks import Glance
-from memlight.ui.measures import measures
-from memlight.ui.opening import Opening
+from memlight.ui.agent import Agent
+from memlight.ui.banners import Banners
+from memlight.ui.board import Board
 from memlight.ui.theme import Theme
+from memlight.ui.widgets import Slot, column, order_tabs, panel, row
 
 if TYPE_CHECKING:
-    from memlight.engine.services import Services
-    from memlight.ui.agent import Agent
-    from memlight.ui.first_look import FirstLook
     from memlight.ui.watch import Watch
 
+# Past this, the window opens without its lights rather than keep the operator waiting.
+_PATIENCE_SECONDS = 0.25
 # A window that starts hidden, or on another desktop, is never painted.
 _UNPAINTED_MS = 500
+
+
+def _next_turn(owner: "Window", call: Callable[[], object]) -> None:
+    """With no delay at all, Qt would run it ahead of the timers and input that are waiting."""
+    QTimer.singleShot(1, owner, call)
 
 
 def _dropped_file(data: QMimeData) -> Path | None:
@@ -35,90 +38,65 @@ def _dropped_file(data: QMimeData) -> Path | None:
 
 
 class Window(QMainWindow):
-    """Made without `services`, it is empty until `open_with` or `furnish`."""
-
     completed = Signal()
     ended = Signal()
 
-    def __init__(self, services: "Services | None" = None, *, parent_window: "Window | None" = None) -> None:
+    def __init__(self, link: Link, *, parent_window: "Window | None" = None) -> None:
         super().__init__()
         self.parent_window = parent_window  # set on a practice window
         self.agent: Agent | None = None
-        self.opening: Opening | None = None
         self.watch: Watch | None = None
         self.practice: Window | None = None
         self._followers: list[Callable[[Agent | None], object]] = []
-        self.is_furnished = self.is_complete = self._closing = self._was_away = False
+        self.is_complete = self._closing = self._was_away = self._was_active = False
+        self._has_looks = self.is_practice
         self.setWindowTitle("Memlight")
         self.setMinimumSize(900, 520)
-        if services:
-            self.furnish(services)
+        self.resize(self.screen().availableSize().boundedTo(QSize(1080, 720)))
+        self.board, self.banners = Board(link, self), Banners()
+        self.board.noticed.connect(self.banners.notice)
+        self.board.worker.crashed.connect(self.report_crash)
+        self.board.discover()
+        self._furnish()
+        QTimer.singleShot(_UNPAINTED_MS, self, self.complete)
 
-    def open_with(self, glance: Glance) -> None:
-        """Shows the lights alone. Once they are on the screen, the rest is loaded behind them."""
-        Theme.of_application().choose(glance.theme, styled=False)
-        self._place(glance.geometry)
-        self.opening = Opening(glance)
-        self.setCentralWidget(self.opening)
-        loader = Loader(self)
-        loader.loaded.connect(self.furnish)
-        loader.crashed.connect(self.report_crash)
-        self.opening.painted.connect(lambda: next_turn(loader, loader.start))
-        QTimer.singleShot(_UNPAINTED_MS, loader, loader.start)
-
-    def _place(self, geometry: bytes) -> None:
-        if not self.restoreGeometry(geometry):
-            self.resize(self.screen().availableSize().boundedTo(QSize(1080, 720)))
-
-    def furnish(self, services: "Services", look: "FirstLook | None" = None) -> None:
+    def _furnish(self) -> None:
+        """The engine lists the agents while these are imported, and checks the first while they are built."""
         from memlight.ui.agent_page import AgentPage
-        from memlight.ui.banners import Banners
-        from memlight.ui.board import Board
         from memlight.ui.commands import Commands
         from memlight.ui.sidebar import Sidebar
-        from memlight.ui.widgets import Slot, column, panel, row
 
-        if self._closing:
-            return
-        self.board = board = Board(services, self)
-        if not self.is_practice:
-            Theme.of_application().choose(board.settings.theme)
-        if not self.opening:
-            self._place(board.settings.geometry)
+        board, patience = self.board, 0 if self.is_practice else _PATIENCE_SECONDS
+        board.worker.wait_briefly(lambda: board.overview or board.problem, patience)
+        self._take_looks()
         self.commands = Commands(self)
-        self.sidebar, self.page = Sidebar(), AgentPage()
-        self.banners, self._not_found = Banners(), Slot()
-        self._connect()
+        self.sidebar, self.page, self._not_found = Sidebar(), AgentPage(), Slot()
         right = column(self.banners, self.page, self._not_found, gap=0)
         right.setStretch(1, 1)
         right.setStretch(2, 1)
-        content = panel(row(self.sidebar, right, gap=0, grow=1))
-        if look:
-            board.begin_with(look)
+        self.setCentralWidget(panel(row(self.sidebar, right, gap=0, grow=1)))
+        self._titles = [self.menuBar().addMenu(title) for title in (_("&File"), _("&Agent"), _("&Help"))]
+        self.setAcceptDrops(True)
+        board.worker.wait_briefly(lambda: not (board.overview and board.worker.busy), patience)
+        self._connect()
+        if board.overview or board.problem:
+            self._list()
         else:
             self.page.hide()  # until there is an agent to show
-        if self.opening:
-            # Laying it out and painting it take as long again, so they get a turn of their own.
-            next_turn(self, lambda: self._present(content))
-        else:
-            self._present(content)
-
-    def _present(self, content: QWidget) -> None:
-        self.menuBar().setFixedHeight(measures().menu_height)
-        self._titles = [self.menuBar().addMenu(title) for title in (_("&File"), _("&Agent"), _("&Help"))]
-        self.setCentralWidget(content)
-        self.opening, self.is_furnished = None, True
-        self.setAcceptDrops(True)
         self.sidebar.setFocus()
-        QTimer.singleShot(_UNPAINTED_MS, self, self.complete)
+
+    def _take_looks(self) -> None:
+        """The theme and the size that were kept, as soon as they are known."""
+        if not self._has_looks:
+            found = self.board.overview
+            Theme.of_application().choose(found.theme if found else "system")
+            if found:
+                self._has_looks = True
+                self.restoreGeometry(found.geometry)
 
     @property
     def is_practice(self) -> bool:
         return self.parent_window is not None
-
-    @property
-    def _is_busy(self) -> bool:
-        return self.is_furnished and self.board.worker.busy
 
     def complete(self) -> None:
         """All that the first screen can do without."""
@@ -126,26 +104,25 @@ class Window(QMainWindow):
             return
         from memlight.ui.icons import app_icon
         from memlight.ui.menus import Menus
-        from memlight.ui.widgets import order_tabs
 
         self.is_complete = True
         QApplication.setWindowIcon(app_icon())
         self._add_follower(Menus(self, self._titles).follow)
         order_tabs(self)
-        next_turn(self, self._begin_watch)
+        _next_turn(self, self._begin_watch)
 
-    def _add_follower(self, follow: Callable[["Agent | None"], object]) -> None:
+    def _add_follower(self, follow: Callable[[Agent | None], object]) -> None:
         self._followers.append(follow)
         follow(self.agent)
 
     def _begin_watch(self) -> None:
-        from memlight.ui.particulars import Particulars
+        from memlight.ui.particulars import CloserLook
         from memlight.ui.watch import Watch
 
         if not self._closing:
             self.watch = Watch(self)
-            self._add_follower(Particulars(self).follow)
-            self.board.discover(self.agent)
+            self._add_follower(CloserLook(self.board.worker, self.page).follow)
+            self.board.begin_watch(self.agent)
             self.completed.emit()
 
     def start_in_tray(self, tries: int = 20) -> None:
@@ -159,15 +136,13 @@ class Window(QMainWindow):
             self.show()
 
     def paintEvent(self, event: QPaintEvent) -> None:
-        if self.is_furnished and not self.is_complete:
-            next_turn(self, self.complete)
+        if not self.is_complete:
+            _next_turn(self, self.complete)
 
     def _connect(self) -> None:
         board, page, commands = self.board, self.page, self.commands
         board.listed.connect(self._list)
         board.changed.connect(self._show)
-        board.noticed.connect(self.banners.notice)
-        board.worker.crashed.connect(self.report_crash)
         self.sidebar.chosen.connect(self._choose)
         self.sidebar.settings.clicked.connect(lambda: commands.settings())
         self.sidebar.help.clicked.connect(lambda: commands.help())
@@ -185,30 +160,21 @@ class Window(QMainWindow):
         page.records.track_wanted.connect(commands.track_found)
         page.records.untrack_wanted.connect(commands.untrack)
 
-    def report_crash(self, error: BaseException) -> None:
-        from memlight.ui import crash_log
-
-        folder = self.board.services.store.data_dir if self.is_furnished else user_folders()[1]
-        log = folder / "errors.log"
-        crash_log.append(log, crash_log.describe(error))
-        if not self.is_furnished:
-            # Lights with nothing behind them must not stay on the screen.
-            sys.__excepthook__(type(error), error, error.__traceback__)
-            self.wind_down()
-            self.hide()
-            QApplication.exit(1)
-            return
+    def report_crash(self, error: BaseException | None = None) -> None:
+        """With no `error`, it is in the log already."""
         from memlight.ui.dialogs.sheet import tell
 
+        if error:
+            crash_log.note(error)
         if not self._closing and not self.findChild(QDialog, "message"):
             message = _(
                 "This is a fault in Memlight, not in your agent. You can carry on.\n\n"
                 "A note of it, with none of your text, is in {path}. Please include it if you report this."
             )
             parent = QApplication.activeModalWidget() or self
-            tell(parent, _("Something unexpected happened"), message.format(path=log))
+            tell(parent, _("Something unexpected happened"), message.format(path=crash_log.log_path()))
 
-    def come_forward(self, agent: "Agent | None" = None) -> None:
+    def come_forward(self, agent: Agent | None = None) -> None:
         if self.practice and not agent:
             self.practice.come_forward()
             return
@@ -219,7 +185,13 @@ class Window(QMainWindow):
         self.raise_()
         self.activateWindow()
 
-    def current(self) -> "Agent":
+    def follow_application(self, state: Qt.ApplicationState) -> None:
+        """Qt tells of a click on the Dock icon only by saying "active" of an application that already is."""
+        was_active, self._was_active = self._was_active, state is Qt.ApplicationState.ApplicationActive
+        if was_active and self._was_active and not self._closing:
+            self.come_forward()
+
+    def current(self) -> Agent:
         assert self.agent, "whatever needs an agent is disabled while there is none"
         return self.agent
 
@@ -228,6 +200,7 @@ class Window(QMainWindow):
 
     def _list(self) -> None:
         board, found = self.board, self.board.overview
+        self._take_looks()
         self.sidebar.list_agents(board.agents, self.agent)
         self.sidebar.setVisible(bool(board.agents))
         self.page.setVisible(bool(board.agents))
@@ -243,20 +216,18 @@ class Window(QMainWindow):
 
         self.agent = None
         self._tell_followers()
-        screen = NotFound(
-            has_program=bool(found and found.program), looked_in=found.looked_in if found else ()
-        )
+        screen = NotFound(found, board.problem)
         screen.folder_wanted.connect(lambda: self.commands.add_folder())
         screen.practice_wanted.connect(lambda: self.commands.practise())
         screen.retry_wanted.connect(lambda: board.discover())
         self._not_found.put(screen)
         screen.setFocus()
 
-    def _choose(self, agent: "Agent") -> None:
+    def _choose(self, agent: Agent) -> None:
         self.agent = agent
         self._show(agent)
 
-    def _show(self, agent: "Agent") -> None:
+    def _show(self, agent: Agent) -> None:
         self.sidebar.show_light(agent)
         if agent is self.agent:
             self.page.show_agent(agent)
@@ -289,7 +260,7 @@ class Window(QMainWindow):
             self._remember_size()
         else:
             self.quit()
-            event.setAccepted(not self._is_busy)
+            event.setAccepted(not self.board.worker.busy)
 
     def quit(self) -> None:
         """Work that is under way is cancelled, and the window stays until it has tidied up."""
@@ -301,7 +272,7 @@ class Window(QMainWindow):
             return
         self._remember_size()
         self.wind_down()
-        if self._is_busy:
+        if self.board.worker.busy:
             self.board.worker.idle.connect(self._end)
             self.banners.notice(_("Memlight is stopping its work and tidying up. It closes in a moment."))
             self.setEnabled(False)
@@ -310,8 +281,7 @@ class Window(QMainWindow):
 
     def wind_down(self) -> None:
         self._closing = True
-        if self.is_furnished:
-            self.board.worker.close()
+        self.board.worker.close()
         if self.watch:
             self.watch.close()
 
@@ -320,6 +290,6 @@ class Window(QMainWindow):
         self.ended.emit()
 
     def _remember_size(self) -> None:
-        if self.is_furnished and self.isVisible():
-            with suppress(Refused, OSError):  # the window's size is no reason to keep it open
-                self.board.services.store.settings.set(geometry=bytes(self.saveGeometry().data()))
+        if self._has_looks and self.isVisible() and not self.is_practice:
+            size = ChangeSettings(geometry=bytes(self.saveGeometry().data()))
+            self.board.worker.link.send(size)

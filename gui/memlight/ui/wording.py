@@ -2,8 +2,10 @@
 
 from datetime import UTC, datetime
 
+from memlight.api.moves import Errand, Move
+from memlight.model.actions import ACTIONS
 from memlight.model.catalogue import LAYERS, LIGHTS, REASONS, STATES, headline
-from memlight.model.findings import Diagnosis, Finding
+from memlight.model.findings import Diagnosis, Finding, rank
 from memlight.model.language import _, ngettext
 from memlight.model.vocabulary import Confidence, Depth, Layer, Light, Reason, Route, SessionKind, State
 from memlight.ui.looks import ColumnTexts, LightLook, Shape, Verdict
@@ -14,6 +16,15 @@ SESSION_KINDS = {
     SessionKind.CHANNEL: _("Channel"),
     SessionKind.SUBAGENT: _("Sub-agent"),
     SessionKind.CRON: _("Scheduled job"),
+}
+_ERRANDS = {
+    Errand.CHECK_AGAIN: _("Check again"),
+    Errand.ASK: _("Ask OpenClaw"),
+    Errand.TEST_SESSION: _("Test a fresh session"),
+    Errand.ENTER_TOKEN: _("Enter the token…"),
+    Errand.FIND_PROGRAM: _("Find the OpenClaw program…"),
+    Errand.SHOW_CUT_MAP: _("Show the cut map"),
+    Errand.SAFETY_NET: _("Safety net…"),
 }
 RECEIPT_LIMITS = _(
     "A receipt shows that the tested records were stored, delivered and found. It does not prove that a "
@@ -30,6 +41,16 @@ def is_calm(finding: Finding) -> bool:
     return finding.reason is not None and REASONS[finding.reason].calm
 
 
+def rank_of(finding: Finding) -> int:
+    return rank(finding.light, calm=is_calm(finding))
+
+
+def title_of(move: Move) -> str:
+    return (
+        _ERRANDS[move] if isinstance(move, Errand) else _("{title}…").format(title=ACTIONS[move.action].title)
+    )
+
+
 def shape_of(finding: Finding) -> Shape:
     if finding.light is Light.UNKNOWN:
         return Shape.WAITING if is_calm(finding) else Shape.UNKNOWN
@@ -39,6 +60,8 @@ def shape_of(finding: Finding) -> Shape:
 
 
 def word_of(finding: Finding) -> str:
+    if finding.is_too_early:
+        return _("Nothing yet")
     if finding.light is Light.UNKNOWN:
         return _("Not checked yet") if is_calm(finding) else _("Could not check")
     return LIGHTS[finding.light]
@@ -55,8 +78,10 @@ def source_of(finding: Finding) -> str:
     return _("From files") if finding.confidence is Confidence.FILES else _("Observed")
 
 
-def look_of(layer: Layer, finding: Finding | None) -> LightLook:
+def look_of(layer: Layer, finding: Finding | None, *, failed: bool = False) -> LightLook:
     entry = LAYERS[layer]
+    if failed:
+        return LightLook(Shape.UNKNOWN, entry.title, _("Could not check"), entry.question)
     if finding is None:
         return LightLook(Shape.WAITING, entry.title, _("Not checked yet"), entry.question)
     words = (entry.title, word_of(finding), sentence_of(finding), source_of(finding))
@@ -69,28 +94,25 @@ def spoken(finding: Finding) -> str:
 
 
 def verdict_of(diagnosis: Diagnosis) -> Verdict:
-    if failure := diagnosis.first(Light.FAIL):
-        return _about(failure)
-    unknown = [finding for finding in diagnosis.findings if finding.light is Light.UNKNOWN]
-    if trouble := next((finding for finding in unknown if not is_calm(finding)), None):
-        reason = REASONS[trouble.reason or Reason.CHECK_CRASHED]
-        return Verdict(Shape.UNKNOWN, word_of(trouble), reason.why.removesuffix("."), reason.next_test)
-    if warning := diagnosis.first(Light.WARN):
-        return _about(warning)
+    first = diagnosis.leading_failure or min(diagnosis.findings, key=rank_of)
+    return Verdict(*_words_for(diagnosis, first), rank_of(first))
+
+
+def _words_for(diagnosis: Diagnosis, first: Finding) -> tuple[Shape, str, str, str]:
+    if first.light in (Light.FAIL, Light.WARN):
+        return Shape(first.light), word_of(first), STATES[first.state].title, STATES[first.state].impact
+    if first.light is Light.UNKNOWN and not is_calm(first):
+        reason = REASONS[first.reason or Reason.CHECK_CRASHED]
+        return Shape.UNKNOWN, word_of(first), reason.why.removesuffix("."), reason.next_test
     if diagnosis.verdict is State.SCOPE_EXCLUDED:
         entry = STATES[State.SCOPE_EXCLUDED]
-        return Verdict(Shape.NOT_IN_USE, _("Excluded by design"), entry.title, entry.impact)
+        return Shape.NOT_IN_USE, _("Excluded by design"), entry.title, entry.impact
     if diagnosis[Layer.FILE].state is State.NOT_STARTED:
         entry = STATES[State.NOT_STARTED]
-        return Verdict(Shape.NOT_IN_USE, _("Nothing saved yet"), entry.title, entry.impact)
-    if not unknown:
-        return Verdict(
-            Shape.PASS,
-            _("Verified"),
-            _("This agent remembers"),
-            _("Its memory is on disk, search finds it, and a fresh session acts on it."),
-        )
-    first = unknown[0]
+        return Shape.WAITING, _("Nothing to check yet"), entry.title, entry.impact
+    if first.light is not Light.UNKNOWN:
+        proof = _("Its memory is on disk, search finds it, and a fresh session acts on it.")
+        return Shape.PASS, _("Verified"), _("This agent remembers"), proof
     if first.reason and first.reason is not Reason.NOT_CHECKED:
         explanation = f"{REASONS[first.reason].why} {REASONS[first.reason].next_test}"
     elif diagnosis.depth is Depth.FILES:
@@ -100,12 +122,7 @@ def verdict_of(diagnosis: Diagnosis) -> Verdict:
     sentence = (
         _("The files show no problem so far") if diagnosis.depth is Depth.FILES else _("No problem so far")
     )
-    return Verdict(Shape.WAITING, _("No problem so far"), sentence, explanation)
-
-
-def _about(finding: Finding) -> Verdict:
-    entry = STATES[finding.state]
-    return Verdict(Shape(finding.light), word_of(finding), entry.title, entry.impact)
+    return Shape.WAITING, _("No problem so far"), sentence, explanation
 
 
 def age(moment: datetime) -> str:

@@ -1,26 +1,34 @@
-"""Runs blocking work off the GUI thread, and brings its steps and its end back."""
+"""Has the engine or a thread do the work, and brings its steps and its end back to the GUI thread."""
 
+import queue
+import threading
+import time
 from collections.abc import Callable
-from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
 from functools import partial
-from typing import TypeVar
+from typing import Any, TypeVar
 
 from PySide6.QtCore import QObject, Qt, Signal
 
+from memlight.api import wire
+from memlight.api.request import Request
+from memlight.desk.link.child import Link, Lost, News
+from memlight.files import crash_log
 from memlight.model.language import _
 from memlight.model.work import Cancelled, Job, Refused
 
 T = TypeVar("T")
+# For the engine, or for this side of the door: the keyring, and files that the owner picked.
+Work = Request[T] | Callable[[Job], T]
 
 
 class Task:
-    def __init__(self, make_job: Callable[["Task"], Job]) -> None:
+    def __init__(
+        self, cancel: Callable[[], object], hear: Callable[[wire.Answer | wire.Stepped], None]
+    ) -> None:
         self.wanted = True
-        self.job = make_job(self)
-
-    def cancel(self) -> None:
-        """The work stops at its next step, tidies up, and still reports how it ended."""
-        self.job.cancel()
+        self.cancel = cancel  # the work stops at its next step, tidies up, and still reports how it ended
+        self.hear = hear
 
     def abandon(self) -> None:
         """Cancels, and nothing more is heard of it."""
@@ -30,17 +38,19 @@ class Task:
 
 class Worker(QObject):
     idle = Signal()
-    crashed = Signal(BaseException)
-    _posted = Signal(object)
+    crashed = Signal()
+    told = Signal(object)  # an event of the engine's
+    lost = Signal(str)
+    _woken = Signal()
 
-    def __init__(self, parent: QObject) -> None:
+    def __init__(self, link: Link, parent: QObject) -> None:
         super().__init__(parent)
-        self._tasks: set[Task] = set()
+        self.link = link
+        self._tasks: dict[int, Task] = {}  # the engine's have its numbers, and a thread's count down from 0
+        self._threads = 0
         self._closing = False
-        self._threads = ThreadPoolExecutor(32, "memlight")
-        # Python runs one thread at a time: twenty checks at once would only starve the window.
-        self._queue = ThreadPoolExecutor(1, "memlight-queue")
-        self._posted.connect(self._deliver, Qt.ConnectionType.QueuedConnection)
+        self._woken.connect(self._take_news, Qt.ConnectionType.QueuedConnection)
+        link.wake = self._wake
 
     @property
     def busy(self) -> bool:
@@ -48,7 +58,7 @@ class Worker(QObject):
 
     def start(
         self,
-        work: Callable[[Job], T],
+        work: Work[T],
         done: Callable[[T], object],
         refused: Callable[[str], object],
         *,
@@ -58,50 +68,88 @@ class Worker(QObject):
     ) -> Task:
         """Exactly one of `done`, `refused` and `cancelled` is called, on the GUI thread."""
 
-        def tell(task: Task, call: Callable[[], object]) -> None:
-            if task.wanted and not self._closing:
-                call()
+        def hear(news: wire.Answer | wire.Stepped) -> None:
+            match news:
+                case wire.Stepped():
+                    step(news.label)
+                case wire.Replied():
+                    done(news.reply)
+                case wire.Declined():
+                    refused(news.cause)
+                case wire.Stopped():
+                    cancelled()
+                case wire.Crashed():
+                    refused(_("Memlight itself failed here. Try again, and report it if it stays."))
 
-        def make_job(task: Task) -> Job:
-            return Job(lambda label: self._posted.emit(partial(tell, task, partial(step, label))))
-
-        def finish(ending: Callable[[], object]) -> None:
-            try:
-                tell(task, ending)
-            finally:
-                self._tasks.discard(task)
-                if not self._tasks:
-                    self.idle.emit()
-
-        def run() -> None:
-            ending: Callable[[], object]
-            try:
-                task.job.stop_if_cancelled()
-                ending = partial(done, work(task.job))
-            except Cancelled:
-                ending = cancelled
-            except Refused as refusal:
-                ending = partial(refused, str(refusal))
-            except Exception as error:
-                self._posted.emit(partial(self.crashed.emit, error))
-                ending = partial(
-                    refused, _("Memlight itself failed here. Try again, and report it if it stays.")
-                )
-            self._posted.emit(partial(finish, ending))
-
-        task = Task(make_job)
-        if not self._closing:
-            self._tasks.add(task)
-            (self._queue if queued else self._threads).submit(run)
+        if self._closing:
+            return Task(lambda: None, hear)
+        cancel: Callable[[], object]
+        if isinstance(work, Request):
+            number = self.link.send(work, queued=queued)
+            cancel = partial(self.link.cancel, number)
+        else:
+            self._threads = number = self._threads - 1
+            job = Job(lambda label: self._post(wire.Stepped(number, label)))
+            cancel = job.cancel
+            threading.Thread(target=self._run, args=(number, work, job), daemon=True).start()
+        task = self._tasks[number] = Task(cancel, hear)
         return task
+
+    def wait_briefly(self, until: Callable[[], object], seconds: float) -> None:
+        """Only before the window is shown, so that the first page to be drawn can be a finished one."""
+        deadline = time.monotonic() + seconds
+        with suppress(queue.Empty):
+            while not until():
+                self._hear(self.link.news.get(timeout=max(0, deadline - time.monotonic())))
 
     def close(self) -> None:
         """Cancels everything. `idle` follows once the last task has tidied up."""
         self._closing = True
-        for task in self._tasks:
-            task.cancel()
-        self._threads.shutdown(wait=False)
-        self._queue.shutdown(wait=False)
+        for task in self._tasks.values():
+            task.abandon()
+        self.link.close()
 
-    def _deliver(self, call: Callable[[], object]) -> None:
-        call()
+    def _run(self, number: int, work: Callable[[Job], Any], job: Job) -> None:
+        try:
+            self._post(wire.Replied(number, work(job)))
+        except Cancelled:
+            self._post(wire.Stopped(number))
+        except Refused as refusal:
+            self._post(wire.Declined(number, str(refusal)))
+        except Exception as error:
+            crash_log.note(error)
+            self._post(wire.Crashed(number))
+
+    def _post(self, news: News) -> None:
+        self.link.news.put(news)
+        self._wake()
+
+    def _wake(self) -> None:
+        with suppress(RuntimeError):  # an engine's last words can come after its window is gone
+            self._woken.emit()
+
+    def _take_news(self) -> None:
+        """Each piece has its own wake-up, unless `wait_briefly` came first."""
+        if not self.link.news.empty():
+            self._hear(self.link.news.get())
+
+    def _hear(self, news: News) -> None:
+        if isinstance(news, Lost):
+            if not self._closing:
+                self.lost.emit(news.cause)
+            for number in news.calls:
+                self._hear(wire.Declined(number, news.cause))
+        elif not isinstance(news, wire.Answer | wire.Stepped):
+            if not self._closing:
+                self.told.emit(news)
+        elif task := self._tasks.get(news.number):
+            try:
+                if isinstance(news, wire.Crashed):
+                    self.crashed.emit()
+                if task.wanted:
+                    task.hear(news)
+            finally:
+                if not isinstance(news, wire.Stepped):
+                    del self._tasks[news.number]
+                    if not self._tasks:
+                        self.idle.emit()

@@ -2,8 +2,7 @@
 
 from pathlib import Path
 
-from msgspec import Struct
-
+from memlight.api.agents import AgentEntry, Overview, ProfileEntry
 from memlight.engine.openclaw.agent.installation import Installation
 from memlight.engine.openclaw.discovery.profiles import find_profiles, is_selected, profile_at
 from memlight.engine.openclaw.discovery.program import is_program
@@ -14,31 +13,13 @@ from memlight.model.target import Target
 from memlight.model.work import Refused
 
 
-class AgentEntry(Struct, frozen=True):
-    target: Target
-    name: str
-
-
-class ProfileEntry(Struct, frozen=True):
-    name: str
-    state_dir: Path
-    problem: str | None
-    agents: tuple[AgentEntry, ...]  # the default agent first
-
-
-class Overview(Struct, frozen=True):
-    profiles: tuple[ProfileEntry, ...]
-    program: str | None
-    release: str | None
-    looked_in: tuple[str, ...]
-
-
 def _entry(installation: Installation) -> ProfileEntry:
     profile, roster = installation.profile, installation.roster
     members = sorted(roster.members, key=lambda member: member is not roster.default)
     agents = tuple(AgentEntry(Target(profile.state_dir, member.id), member.name) for member in members)
     problem = installation.problem
-    return ProfileEntry(profile.name, profile.state_dir, str(problem) if problem else None, agents)
+    token = token_name(Target(profile.state_dir, ""))
+    return ProfileEntry(profile.name, profile.state_dir, str(problem) if problem else None, agents, token)
 
 
 def overview(services: Services) -> Overview:
@@ -47,10 +28,14 @@ def overview(services: Services) -> Overview:
     installations = [Installation(services.environ, profile, settings.program) for profile in profiles]
     program = min(installations, key=lambda each: not each.profile.exists).program
     return Overview(
-        tuple(_entry(each) for each in installations if each.profile.exists),
-        str(program.path) if program else None,
-        program.release.label if program and program.release else None,
-        tuple(str(profile.state_dir) for profile in profiles),
+        profiles=tuple(_entry(each) for each in installations if each.profile.exists),
+        program=str(program.path) if program else None,
+        release=program.release.label if program and program.release else None,
+        looked_in=tuple(str(profile.state_dir) for profile in profiles),
+        program_was_chosen=bool(settings.program),
+        added_folders=settings.state_dirs,
+        theme=settings.theme,
+        geometry=settings.geometry,
     )
 
 
@@ -91,8 +76,3 @@ def choose_program(services: Services, file: Path) -> None:
 
 def token_name(target: Target) -> str:
     return f"gateway:{real(target.state_dir)}"
-
-
-def keep_token(services: Services, target: Target, token: str) -> None:
-    if services.vault.keep_secret(token_name(target), token.strip()):
-        raise Refused(_("The keyring is locked or absent, and Memlight keeps a token nowhere else."))

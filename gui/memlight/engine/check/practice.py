@@ -57,11 +57,8 @@ def end_practice(services: Services) -> None:
         raise Refused(message.format(path=folder, cause=error.strerror or error)) from error
 
 
-def start_practice(services: Services) -> Services:
+def practice_services(services: Services) -> Services:
     """Of the real environment only the way to OpenClaw's program is passed on: no key, profile or gateway."""
-    chosen = services.store.settings.load()
-    real = Installation(services.environ, find_profiles(services.environ)[0], chosen.program)
-    end_practice(services)
     folder = _folder(services)
     environ = {
         "HOME": str(folder / "home"),
@@ -69,9 +66,14 @@ def start_practice(services: Services) -> Services:
         "PATH": os.pathsep.join(map(str, search_folders(services.environ))),
         "LANG": "C.UTF-8",
     }
-    practice = _Practice(
-        environ, Store(folder / "config", folder / "data"), services.vault, services.patience
-    )
+    return _Practice(environ, Store(folder / "config", folder / "data"), services.vault, services.patience)
+
+
+def start_practice(services: Services) -> Services:
+    chosen = services.store.settings.load()
+    real = Installation(services.environ, find_profiles(services.environ)[0], chosen.program)
+    end_practice(services)
+    folder, practice = _folder(services), practice_services(services)
     try:
         make_private_folder(folder / "tmp")
         practice.store.settings.set(

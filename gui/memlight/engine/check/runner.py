@@ -71,14 +71,6 @@ def _check(services: Services, target: Target, depth: Depth, job: Job, extra: Se
     return _judge_anew(services, target, seen)
 
 
-def peek(services: Services, target: Target) -> Diagnosis:
-    """The lights of the free check. Nothing is stored, not even in the history."""
-    survey = Survey(services, target)
-    seen = Observations(depth=Depth.FILES, at=survey.at)
-    findings = _classify({layer: gather(layer, survey, seen) for layer in Layer})
-    return Diagnosis(findings, Depth.FILES, survey.at, session_kind=target.session_kind)
-
-
 def refresh(services: Services, earlier: Report, job: Job) -> Report:
     """The free check. Deeper evidence is kept for as long as nothing that it depends on has changed."""
     job.step(_("Reading the files"))

@@ -5,6 +5,7 @@ from datetime import UTC, datetime
 
 from msgspec import Struct, structs
 
+from memlight.engine.check.next_step import depth_for, may_lead
 from memlight.engine.check.observations import Subject
 from memlight.engine.check.practice import is_practice
 from memlight.engine.check.report import Report
@@ -39,6 +40,9 @@ _ANY_TIME = (
     Action.RETIRE_RECORD,
     Action.CURATE_MEMORY,
     Action.REVIEW_AND_TRUST,
+    Action.STOP_DREAMING,
+    Action.CREATE_MEMORY,
+    Action.DECLARE_NO_MEMORY,
 )
 _FOR_A_NAMED_RECORD = (Action.RESTORE_RECORD, Action.ACCEPT_RECORD, Action.MOVE_RECORD)
 
@@ -67,10 +71,8 @@ def offered(report: Report) -> list[Action]:
     return tracing.actions(report) or [action for layer in Layer for action in report.details[layer].actions]
 
 
-def depth_for(action: Action | None, shown: Report | None = None) -> Depth:
-    """Only a repair of the Decision light needs the agent's own model, which costs money."""
-    for_decision = action is Action.MOVE_RECORD or (shown and action in shown.details[Layer.DECISION].actions)
-    return Depth.SESSION if for_decision else Depth.RUNTIME
+def suggested(report: Report) -> Action | None:
+    return next((action for action in offered(report) if may_lead(action)), None)
 
 
 def gather_before(
@@ -96,7 +98,7 @@ def plan(services: Services, before: Report, action: Action, choices: Choices | 
     sound = all(before.diagnosis[layer].light is not Light.FAIL for layer in (Layer.WORKSPACE, Layer.FILE))
     on_request = action in _ANY_TIME or (choices.record_id and action in _FOR_A_NAMED_RECORD)
     if not (action in offered(before) or after_loss or (on_request and sound)):
-        failure = before.diagnosis.first(Light.FAIL)
+        failure = before.diagnosis.leading_failure
         cause = headline(failure) if failure else _("The check just made found nothing that it would mend.")
         raise Refused(
             _("“{title}” is not the next step. {cause}").format(title=ACTIONS[action].title, cause=cause)
@@ -119,7 +121,7 @@ def _require_yes(plan: Plan, vouched: bool) -> None:
 def _next_action(action: Action, outcome: Outcome, after: Report) -> Action | None:
     """The next failed layer's repair, or the next smallest one where this did not work."""
     # The next repair starts from the whole agent's lights again.
-    actions = [action for layer in Layer for action in after.details[layer].actions]
+    actions = [action for layer in Layer for action in after.details[layer].actions if may_lead(action)]
     if outcome is not Outcome.REPAIRED and action in actions:
         actions = actions[actions.index(action) + 1 :]
     return actions[0] if actions and after.diagnosis.first(Light.FAIL) else None
@@ -149,6 +151,7 @@ def carry_out(services: Services, before: Report, plan: Plan, job: Job, *, vouch
     if after:
         was, now = tracing.judged(before), tracing.judged(after)
         outcome = outcome_of(action, was.diagnosis, now.diagnosis, has_proofs=bool(extra))
+        outcome = trusting.weighed(outcome, plan.steps, after.diagnosis)
         sentences = _explain(action, outcome, was, now)
         if extra and outcome is Outcome.REPAIRED:
             sentences.append(_("Search finds the text in {path}.").format(path=extra[0].path))
@@ -191,6 +194,7 @@ def _guard_undo(services: Services, target: Target, steps: Sequence[Step]) -> tu
 
 def plan_undo(services: Services, target: Target) -> UndoPlan | None:
     executor = Executor(services.store.agent(target), Performer(services, target))
+    executor.require_undo_in_order()
     if not (entry := executor.last()):
         return None
     steps, conflicts = executor.undo_steps(entry), executor.conflicts(entry)
@@ -223,6 +227,7 @@ def undo(
     performer = Performer(services, target)
     executor = Executor(services.store.agent(target), performer)
     with executor.exclusive():
+        executor.require_undo_in_order()
         entry = executor.last()
         if entry is None or entry.id != undo_plan.entry:
             raise Refused(_("Another repair was made or undone since this preview."))

@@ -2,10 +2,8 @@
 
 import random
 from collections.abc import Iterator, Mapping
-from enum import StrEnum
 
-from msgspec import Struct
-
+from memlight.api.coverage import Covered, Sampled, Status
 from memlight.api.tracing import Match
 from memlight.engine.check.observations import Subject
 from memlight.engine.check.survey import CANARY, Survey
@@ -20,26 +18,6 @@ from memlight.model.work import Job, Refused
 
 _SHORTEST_SAMPLE = 12
 _LONGEST_QUERY = 200
-
-
-class Status(StrEnum):
-    CURRENT = "current"
-    CHANGED = "changed"
-    NEVER_INDEXED = "never_indexed"
-    IGNORED = "ignored"
-    UNREADABLE = "unreadable"
-
-
-class Covered(Struct, frozen=True):
-    path: str
-    status: Status
-    why: str
-
-
-class Sampled(Struct, frozen=True):
-    tried: int
-    returned: int
-    missed: tuple[Match, ...]
 
 
 def _covered(survey: Survey) -> Iterator[Covered]:

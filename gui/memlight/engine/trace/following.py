@@ -8,6 +8,7 @@ from memlight.api.tracing import Match
 from memlight.engine.check.layers import listed
 from memlight.engine.check.layers.search import needs_trigrams
 from memlight.engine.check.observations import Subject
+from memlight.engine.check.recipients import where_words_go
 from memlight.engine.check.report import Report
 from memlight.engine.check.runner import check
 from memlight.engine.check.survey import Survey
@@ -17,7 +18,7 @@ from memlight.engine.openclaw.memory.notes import is_dated
 from memlight.engine.openclaw.runtime.answers import Found, Hit
 from memlight.engine.services import Services
 from memlight.engine.text.matching import Corpus, spelled_alike, words_of
-from memlight.engine.trace.finder import Finder
+from memlight.engine.trace.finder import LONGEST_PASSAGE, Finder
 from memlight.engine.trace.passage import (
     TRACED,
     Passage,
@@ -54,12 +55,7 @@ class Trace(Struct, frozen=True, kw_only=True):
 
 def privacy_notice(services: Services, target: Target) -> str | None:
     """None when a search sends nothing anywhere."""
-    agent = services.agent(target)
-    if agent.keyword_only_on_purpose or not agent.search_enabled:
-        return None
-    if agent.search_provider == "auto":
-        return _("The words go to the embedding provider that OpenClaw picks by itself, usually OpenAI.")
-    return _("The words go to the agent’s embedding provider, “{name}”.").format(name=agent.search_provider)
+    return where_words_go(Survey(services, target))
 
 
 def trace(
@@ -204,6 +200,9 @@ def _nowhere(services: Services, report: Report, finder: Finder, words: str) -> 
             len(finder),
         ).format(count=len(finder))
         sentence += " " + _("Try other words, or tell the agent again and ask it to save that to memory.")
+        if finder.passed_over:
+            message = _("These were too large, too many or out of reach, and were not searched: {names}.")
+            sentence += " " + message.format(names=listed(finder.passed_over))
     findings = []
     details: dict[Layer, str] = {}
     for overall in report.diagnosis.findings[:-1]:
@@ -230,6 +229,8 @@ def keep_watching(services: Services, target: Target, match: Match, words: str) 
     except Unlearned as error:
         raise Refused(error.explanation) from error
     lines = survey.notes[match.path].split("\n")[match.start_line - 1 : match.end_line]
+    if sum(map(len, lines)) > LONGEST_PASSAGE:
+        raise Refused(_("That passage is too long to watch. Put the fact on a line of its own."))
     if words_of("\n".join(lines)) != words_of(match.text):
         raise Refused(_("{path} has changed since. Look for the passage again.").format(path=match.path))
     new = track_passage(services, target, match.path, match.start_line, match.end_line, words.strip() or None)

@@ -2,8 +2,8 @@
 
 from datetime import datetime, timedelta
 
-from msgspec import Struct
-
+from memlight.api.events import Alarm
+from memlight.api.report import Loss
 from memlight.engine.check.report import Report
 from memlight.model.catalogue import STATES
 from memlight.model.language import _
@@ -14,17 +14,11 @@ from memlight.model.vocabulary import Layer, Light, State
 STALE_FOR = timedelta(minutes=30)
 
 
-class Alarm(Struct, frozen=True):
-    """Holds no memory text and no path: a notification can show on a locked screen."""
-
-    title: str
-    body: str
-
-
 class Alarms:
     def __init__(self) -> None:
         self._known: dict[Target, dict[Layer, State]] = {}
         self._stale_since: dict[Target, datetime] = {}
+        self._lost_from: dict[Target, str | None] = {}
 
     def note(self, report: Report) -> Alarm | None:
         """Failures that begin together give one alarm, for the first of them."""
@@ -52,5 +46,15 @@ class Alarms:
         if first_look or not new:
             return None
         entry = STATES[new[0]]
-        name = report.survey.agent.member.name if report.survey else target.agent
-        return Alarm(_("{agent}: {trouble}").format(agent=name, trouble=entry.title), entry.impact)
+        return _alarm(report, entry.title, entry.impact, frozenset(new))
+
+    def note_loss(self, report: Report, lost: Loss | None) -> Alarm | None:
+        version = lost.version_id if lost else None
+        earlier, self._lost_from[report.target] = self._lost_from.get(report.target, version), version
+        return _alarm(report, _("memory was lost"), lost.sentence) if lost and version != earlier else None
+
+
+def _alarm(report: Report, trouble: str, body: str, failures: frozenset[State] = frozenset()) -> Alarm:
+    name = report.survey.agent.member.name if report.survey else report.target.agent
+    title = _("{agent}: {trouble}").format(agent=name, trouble=trouble)
+    return Alarm(report.target, title, body, report.diagnosis.checked_at, failures)

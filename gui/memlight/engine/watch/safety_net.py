@@ -1,21 +1,18 @@
 """Keeps versions of MEMORY.md for those who asked, and notices when much of it is lost."""
 
-from enum import StrEnum
-
-from msgspec import Struct
-
 from memlight.api.history import Version
+from memlight.api.report import Loss as Loss
+from memlight.api.report import LossKind as LossKind
 from memlight.engine.check.report import Report
 from memlight.engine.check.survey import Survey
 from memlight.engine.openclaw.disk import Kind
 from memlight.engine.openclaw.errors import Unlearned
 from memlight.engine.openclaw.memory.trust import MEMORY
 from memlight.engine.services import Services
-from memlight.engine.store.store import AgentStore
+from memlight.engine.store.store import AgentStore, Settled
 from memlight.engine.store.versions import Versions
 from memlight.engine.text.lines import split_lines
 from memlight.engine.text.restoring import lines_of, statements
-from memlight.files.document import Document
 from memlight.model.language import _
 from memlight.model.steps import CLEARING_TEXT
 from memlight.model.target import Target
@@ -27,29 +24,6 @@ _SHRUNK_TO = 0.6
 _LEAST_BYTES = 200
 # Of the earlier text, this share must be neither in MEMORY.md nor in a note.
 _LOST_SHARE = 0.25
-
-
-class LossKind(StrEnum):
-    EMPTIED = "emptied"
-    SHRANK = "shrank"
-    VANISHED = "vanished"
-
-
-class Loss(Struct, frozen=True):
-    kind: LossKind
-    sentence: str
-    lost_text: str
-    version_id: str
-
-
-class Settled(Struct, frozen=True):
-    """The versions whose loss the operator has dealt with."""
-
-    versions: tuple[str, ...] = ()
-
-
-def settled_losses(kept: AgentStore) -> Document[Settled]:
-    return Document(kept.folder / "losses.json", Settled)
 
 
 def _guarded(report: Report) -> Survey | None:
@@ -71,11 +45,9 @@ def keep_version(services: Services, report: Report) -> None:
     if survey and survey.memory.content and statements(survey.memory.text):
         kept = services.store.agent(report.target)
         version = Versions(kept).keep(survey.memory.content, survey.at)
-        if version.id in settled_losses(kept).load().versions:
+        if version.id in kept.losses.load().versions:
             # Back in the file, this text can be lost anew.
-            settled_losses(kept).update(
-                lambda old: Settled(tuple(v for v in old.versions if v != version.id))
-            )
+            kept.losses.update(lambda old: Settled(tuple(v for v in old.versions if v != version.id)))
 
 
 def _kind(survey: Survey) -> LossKind:
@@ -117,7 +89,7 @@ def _loss_in(survey: Survey) -> Loss | None:
     kind, size = _kind(survey), len(survey.memory.content or b"")
     if kind is LossKind.VANISHED and survey.preferences.no_memory:
         return None
-    versions, settled = Versions(survey.kept), settled_losses(survey.kept).load().versions
+    versions, settled = Versions(survey.kept), survey.kept.losses.load().versions
     for version in versions.list():
         if version.id in settled:
             break
@@ -151,7 +123,7 @@ def dismiss_loss(services: Services, target: Target) -> None:
     except Unlearned as error:
         raise Refused(error.explanation) from error
     if found:
-        settled_losses(survey.kept).update(lambda old: with_settled(survey.kept, old, found))
+        survey.kept.losses.update(lambda old: with_settled(survey.kept, old, found))
 
 
 def with_settled(kept: AgentStore, old: Settled, found: Loss) -> Settled:

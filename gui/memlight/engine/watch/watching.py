@@ -9,12 +9,9 @@ from contextlib import closing, suppress
 from memlight.engine.check import survey
 from memlight.engine.openclaw.errors import Unlearned
 from memlight.engine.services import Services
-from memlight.engine.watch.alarms import Alarm, Alarms
 from memlight.engine.watch.watched import Watched
 from memlight.model.target import Target
 from memlight.model.work import Refused
-
-__all__ = ["Alarm", "Alarms", "Watcher"]
 
 _QUIET_MS, _LONGEST_BURST_MS, _TICK_MS = 100, 400, 200
 # A gateway writes conversations to the same databases all the time.
@@ -86,7 +83,7 @@ class Watcher:
     """`on_change` is called on the watcher's own thread."""
 
     def __init__(
-        self, services: Services, targets: Iterable[Target], on_change: Callable[[Target], None]
+        self, services: Services, targets: Iterable[Target], on_change: Callable[[Target], object]
     ) -> None:
         self._services, self._on_change = services, on_change
         self._wanted: dict[Target, int] = {}

@@ -8,9 +8,9 @@ from PySide6.QtCore import QAbstractTableModel, QModelIndex, QPersistentModelInd
 from PySide6.QtGui import QColor
 from PySide6.QtWidgets import QHeaderView, QTableView, QWidget
 
-from memlight.engine.trace.coverage import Covered, Sampled, Status, coverage, sample
-from memlight.engine.trace.following import privacy_notice
+from memlight.api.coverage import Covered, Sampled, SampleSearch, ShowCoverage, Status
 from memlight.model.language import _, ngettext
+from memlight.model.visible import one_line
 from memlight.ui.agent import Agent
 from memlight.ui.board import Board
 from memlight.ui.dialogs.sheet import Sheet, ask
@@ -64,12 +64,12 @@ class CoverageModel(QAbstractTableModel):
     def data(self, index: Index, role: int = Role.DisplayRole) -> object:
         file, place = self._shown[index.row()], index.column()
         if role == Role.DisplayRole:
-            return (_STATUSES[file.status][0], file.path, file.why)[place]
+            return one_line((_STATUSES[file.status][0], file.path, file.why)[place])
         if role == Role.DecorationRole and place == 0:
             return self._icons[file.status]
         if role == Role.ForegroundRole and place == 2:
             return QColor(colours().muted)
-        return plain_tip(f"{file.path}\n{file.why}") if role == Role.ToolTipRole else None
+        return plain_tip(file.path, file.why) if role == Role.ToolTipRole else None
 
 
 def coverage_table(files: Sequence[Covered]) -> tuple[QTableView, CoverageModel]:
@@ -103,11 +103,10 @@ class CoverageDialog(Sheet):
         self.fit(600)
 
     def _load(self) -> None:
-        services, target = self._board.services, self._target
         self.work(
             self._board.worker,
-            lambda job: (coverage(services, target), privacy_notice(services, target)),
-            lambda found: self._show(*found),
+            ShowCoverage(self._target),
+            lambda found: self._show(found.files, found.privacy),
             partial(self.say_stopped, _("The coverage is unknown")),
         )
 
@@ -138,7 +137,7 @@ class CoverageDialog(Sheet):
     def _sample(self) -> None:
         self.work(
             self._board.worker,
-            partial(sample, self._board.services, self._target, count=_SAMPLES),
+            SampleSearch(self._target, _SAMPLES),
             self._show_sampled,
             lambda message: self.say_stopped(_("The search was not tested"), message, self._back()),
         )
@@ -152,8 +151,8 @@ class CoverageDialog(Sheet):
         ).format(found=result.returned, n=result.tried)
         parts: list[Part] = []
         if result.missed:
-            place = _("{match.path}, line {match.start_line}:\n{match.text}")
-            missed = "\n\n".join(place.format(match=each) for each in result.missed)
+            place = _("{path}, line {match.start_line}:\n{match.text}")
+            missed = "\n\n".join(place.format(path=one_line(each.path), match=each) for each in result.missed)
             parts.append(TextView(_("Not returned"), missed, name="missed"))
             intro = _("These were not returned. To learn why, type their words at the top of the window.")
         else:

@@ -33,7 +33,7 @@ class SaveReceipt(Sheet):
 
         def issue(job: Job) -> tuple[str, str | None]:
             job.step(_("Asking the keyring for the signing key"))
-            key = board.services.vault.signing_key()
+            key = board.vault.signing_key()
             text = receipts.dumps(receipts.issue(diagnosis, key))
             return text, None if isinstance(key, bytes) else receipts.why_no_key(key)
 
@@ -109,7 +109,7 @@ def open_receipt(parent: QWidget, board: Board, path: Path) -> None:
                 data = file.read(receipts.MAX_BYTES + 1)
         except OSError as error:
             raise Refused(f"{path}: {error.strerror}") from error
-        reading = receipts.read(data, board.services.vault.signing_key(create=False))
+        reading = receipts.read(data, board.vault.signing_key(create=False))
         if reading.status is Status.NOT_A_RECEIPT:
             raise Refused(reading.sentence)
         return reading

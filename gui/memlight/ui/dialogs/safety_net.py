@@ -1,17 +1,12 @@
 """Switching the safety net on, erasing its versions, and looking at what it caught."""
 
-from collections.abc import Callable
 from functools import partial
 
 from PySide6.QtWidgets import QCheckBox, QWidget
 
-from memlight.api.history import Version
-from memlight.engine.check.runner import check
-from memlight.engine.store.versions import Versions
-from memlight.engine.watch.safety_net import Loss, dismiss_loss, keep_version
+from memlight.api.keeping import Net, UseSafetyNet
+from memlight.api.report import Loss
 from memlight.model.language import _, ngettext
-from memlight.model.vocabulary import Depth
-from memlight.model.work import Job
 from memlight.ui.agent import Agent
 from memlight.ui.board import Board
 from memlight.ui.dialogs.sheet import Sheet, ask
@@ -30,10 +25,9 @@ class SafetyNetDialog(Sheet):
         )
         super().__init__(parent, "safetyNetDialog", _("Safety net"), intro, width=580)
         self._board, self._agent = board, agent
-        self._kept = board.services.store.agent(agent.target)
         self._switch = QCheckBox(_("Keep versions of this agent’s MEMORY.md"))
         self._switch.setObjectName("keepVersions")
-        self._switch.clicked.connect(lambda on: self._change(partial(self._turn, on)))
+        self._switch.clicked.connect(lambda on: self._use(UseSafetyNet(agent.target, switch=on)))
         self._count = label(muted=True, name="versions")
         self._erase = Button(_("Erase the versions…"), self._ask_to_erase, name="erase")
         words = column(
@@ -41,35 +35,24 @@ class SafetyNetDialog(Sheet):
         )
         self.set_page(panel(words, "card"))
         self.set_buttons(self.cancel_button(_("Done")), left=self._erase)
-        self._show((False, ()))
-        self._tasks = [self._start(lambda job: None)]
+        self._show(Net(False, ()))
+        self._tasks: list[Task] = []
+        self._use(UseSafetyNet(agent.target))
         self.finished.connect(self._stop_listening)
         self.fit()
 
-    def _turn(self, on: bool, job: Job) -> None:
-        services = self._board.services
-        self._kept.habits.set(keep_versions=on)
-        keep_version(services, check(services, self._agent.target, Depth.FILES, job))
-
-    def _change(self, change: Callable[[Job], object]) -> None:
-        self._tasks.append(self._start(change))
-
-    def _start(self, change: Callable[[Job], object]) -> Task:
-        def work(job: Job) -> tuple[bool, tuple[Version, ...]]:
-            change(job)
-            return self._kept.habits.load().keep_versions, Versions(self._kept).list()
-
+    def _use(self, request: UseSafetyNet) -> None:
         stopped = partial(self.say_stopped, _("The safety net cannot be used"))
-        return self._board.worker.start(work, self._show, stopped, queued=True)
+        self._tasks.append(self._board.worker.start(request, self._show, stopped, queued=True))
 
     def _stop_listening(self) -> None:
         for task in self._tasks:
             task.wanted = False  # a switch that was just flipped is still saved
         self._board.refresh(self._agent, queued=True)
 
-    def _show(self, state: tuple[bool, tuple[Version, ...]]) -> None:
-        on, versions = state
-        self._switch.setChecked(on)
+    def _show(self, net: Net) -> None:
+        versions = net.versions
+        self._switch.setChecked(net.is_on)
         self._erase.setEnabled(bool(versions))
         if versions:
             count = ngettext(
@@ -82,15 +65,12 @@ class SafetyNetDialog(Sheet):
             self._count.setText(_("No version is kept."))
 
     def _ask_to_erase(self) -> None:
-        def erase(job: Job) -> None:
-            self._kept.habits.set(keep_versions=False)
-            Versions(self._kept).erase()
-
+        erase = UseSafetyNet(self._agent.target, switch=False, erase=True)
         warning = _(
             "This switches the safety net off, and cannot be undone. MEMORY.md itself stays as it is."
         )
         title = _("Erase every kept version?")
-        ask(self, "eraseDialog", title, label(warning), yes=_("Erase"), then=partial(self._change, erase))
+        ask(self, "eraseDialog", title, label(warning), yes=_("Erase"), then=partial(self._use, erase))
 
 
 class LossDialog(Sheet):
@@ -110,14 +90,14 @@ class LossDialog(Sheet):
     def _dismiss(self) -> None:
         board, agent = self._board, self._agent
 
-        def done(nothing: None) -> None:
+        def done(net: Net) -> None:
             board.refresh(agent)
             self.reject()
 
         stopped = partial(self.say_stopped, _("Nothing was changed"))
         self.work(
             board.worker,
-            lambda job: dismiss_loss(board.services, agent.target),
+            UseSafetyNet(agent.target, dismiss_loss=True),
             done,
             stopped,
             changes_things=True,

@@ -1,19 +1,18 @@
 """Settings, and the three things that Memlight may have to ask for: a folder, the program, a token."""
 
+import os
 from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 
-from msgspec import structs
 from PySide6.QtCore import QDir
 from PySide6.QtWidgets import QCheckBox, QFileDialog, QLineEdit, QRadioButton, QWidget
 
+from memlight.api.agents import ChangeSettings
 from memlight.desk import autostart
-from memlight.engine.check.overview import add_state_dir, choose_program, keep_token
-from memlight.engine.store.store import Settings
 from memlight.model.language import _
 from memlight.model.target import Target
-from memlight.model.work import Refused
+from memlight.model.work import Job, Refused
 from memlight.ui.board import Board
 from memlight.ui.dialogs.files import pick_path
 from memlight.ui.dialogs.sheet import Sheet, ask, tell
@@ -21,9 +20,9 @@ from memlight.ui.theme import Theme
 from memlight.ui.widgets import STRETCH, Button, Part, Slot, column, label, panel, row
 
 
-def _change(parent: QWidget, board: Board, failure: str, change: Callable[[], object]) -> None:
+def _change(parent: QWidget, board: Board, failure: str, change: ChangeSettings) -> None:
     window = parent.parentWidget() or parent  # a dialog may have closed by the time the answer comes
-    board.worker.start(lambda job: change(), lambda changed: board.discover(), partial(tell, window, failure))
+    board.worker.start(change, lambda changed: board.discover(), partial(tell, window, failure))
 
 
 def _pick_hidden_too(
@@ -36,18 +35,14 @@ def _pick_hidden_too(
 
 def pick_state_dir(parent: QWidget, board: Board) -> None:
     def use(folder: Path) -> None:
-        _change(
-            parent, board, _("This folder cannot be used"), partial(add_state_dir, board.services, folder)
-        )
+        _change(parent, board, _("This folder cannot be used"), ChangeSettings(add_folder=folder))
 
     _pick_hidden_too(parent, _("Choose OpenClaw’s folder"), QFileDialog.FileMode.Directory, use)
 
 
 def pick_program(parent: QWidget, board: Board) -> None:
     def use(file: Path) -> None:
-        _change(
-            parent, board, _("This program cannot be used"), partial(choose_program, board.services, file)
-        )
+        _change(parent, board, _("This program cannot be used"), ChangeSettings(program=file))
 
     _pick_hidden_too(parent, _("Choose the OpenClaw program"), QFileDialog.FileMode.ExistingFile, use)
 
@@ -58,10 +53,16 @@ def ask_for_token(parent: QWidget, board: Board, target: Target, then: Callable[
     field.setAccessibleName(_("Gateway token"))
     field.setEchoMode(QLineEdit.EchoMode.Password)
 
+    profiles = board.overview.profiles if board.overview else ()
+    name = next(profile.token_name for profile in profiles if profile.state_dir == target.state_dir)
+
+    def put_away(token: str, job: Job) -> None:
+        if board.vault.keep_secret(name, token):
+            raise Refused(_("The keyring is locked or absent, and Memlight keeps a token nowhere else."))
+
     def keep() -> None:
-        token = field.text().strip()
         board.worker.start(
-            lambda job: keep_token(board.services, target, token),
+            partial(put_away, field.text().strip()),
             lambda kept: then(),
             partial(tell, parent, _("The token was not kept")),
         )
@@ -88,18 +89,17 @@ class SettingsDialog(Sheet):
     def __init__(self, parent: QWidget, board: Board) -> None:
         super().__init__(parent, "settings", _("Settings"), width=600)
         self._board = board
-        self._document = board.services.store.settings
         self._places = Slot()
         looks = []
         for choice, text in (("system", _("System")), ("light", _("Light")), ("dark", _("Dark"))):
             look = QRadioButton(text)
             look.setObjectName(f"theme-{choice}")
-            look.setChecked(choice == board.settings.theme)
+            look.setChecked(choice == Theme.of_application().choice)
             look.clicked.connect(partial(self._choose_theme, choice))
             looks.append(look)
         self._at_login = QCheckBox(_("Start Memlight when I log in"))
         self._at_login.setObjectName("atLogin")
-        self._at_login.setChecked(autostart.is_enabled(board.services.environ))
+        self._at_login.setChecked(autostart.is_enabled(os.environ))
         self._at_login.clicked.connect(self._start_at_login)
         watching = _(
             "While Memlight runs, it checks again whenever memory or settings change. That is free, and "
@@ -115,8 +115,8 @@ class SettingsDialog(Sheet):
         self._show_places()
 
     def _show_places(self) -> None:
-        board, settings = self._board, self._board.settings
-        found = board.overview
+        board, found = self._board, self._board.overview
+        added = found.added_folders if found else ()
         program = found.program if found else None
         about = [
             label(program or _("Not found. Without it, Memlight can only read the files."), name="program")
@@ -124,15 +124,18 @@ class SettingsDialog(Sheet):
         if found and found.release:
             about.append(label(_("Release {release}").format(release=found.release), muted=True))
         buttons = [Button(_("Choose…"), partial(pick_program, self, board), name="chooseProgram")]
-        if settings.program:
-            forget = partial(self._save, lambda old: structs.replace(old, program=None))
+        if found and found.program_was_chosen:
+            forget = partial(self._save, ChangeSettings(forget_program=True))
             buttons.append(Button(_("Find it automatically"), forget, name="forgetProgram"))
         known = [str(profile.state_dir) for profile in found.profiles] if found else []
         folders: list[Part] = []
-        for folder in dict.fromkeys([*known, *settings.state_dirs]):
-            if folder in settings.state_dirs:
+        for folder in dict.fromkeys([*known, *added]):
+            if folder in added:
                 beside: QWidget = Button(
-                    _("Forget"), partial(self._forget, folder), kind="link", name="forget"
+                    _("Forget"),
+                    partial(self._save, ChangeSettings(forget_folder=folder)),
+                    kind="link",
+                    name="forget",
                 )
                 beside.setAccessibleName(_("Forget {folder}").format(folder=folder))
             else:
@@ -148,19 +151,14 @@ class SettingsDialog(Sheet):
 
     def _choose_theme(self, choice: str, _checked: bool = True) -> None:
         Theme.of_application().choose(choice)
-        self._save(lambda old: structs.replace(old, theme=choice))
+        self._save(ChangeSettings(theme=choice))
 
     def _start_at_login(self, on: bool) -> None:
         try:
-            autostart.set_enabled(self._board.services.environ, on, autostart.launch_command())
+            autostart.set_enabled(os.environ, on, autostart.launch_command())
         except Refused as refusal:
             self._at_login.setChecked(not on)
             tell(self, _("The setting was not saved"), str(refusal))
 
-    def _forget(self, folder: str) -> None:
-        self._save(
-            lambda old: structs.replace(old, state_dirs=tuple(d for d in old.state_dirs if d != folder))
-        )
-
-    def _save(self, change: Callable[[Settings], Settings]) -> None:
-        _change(self, self._board, _("The setting was not saved"), partial(self._document.update, change))
+    def _save(self, change: ChangeSettings) -> None:
+        _change(self, self._board, _("The setting was not saved"), change)

@@ -8,7 +8,6 @@ from PySide6.QtGui import QKeyEvent
 from PySide6.QtWidgets import QApplication, QDialog, QLabel, QWidget
 
 from memlight.model.language import _
-from memlight.model.work import Job
 from memlight.ui.looks import Shape
 from memlight.ui.shapes import ShapeView
 from memlight.ui.widgets import (
@@ -27,7 +26,7 @@ from memlight.ui.widgets import (
     say,
     scrolling,
 )
-from memlight.ui.work import Task, Worker
+from memlight.ui.work import Task, Work, Worker
 
 T = TypeVar("T")
 SIDE = 28
@@ -130,13 +129,13 @@ class Sheet(QDialog):
 
     def say_stopped(self, title: str, message: str, *buttons: Button) -> None:
         self.set_heading(title, shape=Shape.UNKNOWN)
-        self.set_page(label(message, name="problem"))
+        self.set_page(label(message, lines=True, name="problem"))
         self.set_buttons(self.cancel_button(_("Close")), *buttons)
 
     def work(
         self,
         worker: Worker,
-        work: Callable[[Job], T],
+        work: Work[T],
         done: Callable[[T], object],
         refused: Callable[[str], object],
         *,
@@ -181,7 +180,7 @@ class Sheet(QDialog):
 
 def tell(parent: QWidget, title: str, message: str) -> None:
     sheet = Sheet(parent, "message", title, width=460)
-    sheet.set_page(label(message, name="problem"))
+    sheet.set_page(label(message, lines=True, name="problem"))
     sheet.set_buttons(sheet.cancel_button(_("Close")))
     sheet.fit()
     sheet.open()

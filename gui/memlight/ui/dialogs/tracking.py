@@ -6,11 +6,13 @@ from functools import partial
 from PySide6.QtCore import QDate, QLocale, QStringListModel
 from PySide6.QtWidgets import QComboBox, QListView, QRadioButton, QWidget
 
+from memlight.api.records import ListMemory, ReadMemory, TrackDecision, TrackPassage, Untrack
 from memlight.api.report import FoundRecord
+from memlight.api.request import Request
 from memlight.api.tracing import Match
-from memlight.engine.check import tracking
 from memlight.model.language import _, ngettext
 from memlight.model.records import Decision, Tracked
+from memlight.model.visible import one_line
 from memlight.ui.agent import Agent
 from memlight.ui.board import Board
 from memlight.ui.dialogs.sheet import Sheet, ask, tell
@@ -19,9 +21,9 @@ from memlight.ui.widgets import Button, label
 from memlight.ui.work import Task
 
 
-def _change(parent: QWidget, board: Board, agent: Agent, change: Callable[[], object]) -> None:
+def _change(parent: QWidget, board: Board, agent: Agent, change: Request[None]) -> None:
     refused = partial(tell, parent, _("Nothing was changed"))
-    board.worker.start(lambda job: change(), lambda changed: board.refresh(agent), refused)
+    board.worker.start(change, lambda changed: board.refresh(agent), refused)
 
 
 def _spelled(reading: Decision) -> str:
@@ -31,9 +33,7 @@ def _spelled(reading: Decision) -> str:
 
 def track_found(parent: QWidget, board: Board, agent: Agent, found: FoundRecord) -> None:
     def track(reading: Decision) -> None:
-        _change(
-            parent, board, agent, partial(tracking.track_found, board.services, agent.target, found, reading)
-        )
+        _change(parent, board, agent, TrackDecision(agent.target, found, reading))
 
     if len(found.readings) == 1:
         track(found.readings[0])
@@ -63,16 +63,13 @@ def untrack(parent: QWidget, board: Board, agent: Agent, tracked: Tracked) -> No
         label(_("The agent’s files stay as they are. Memlight forgets its own copy, shown here.")),
         TextView(_("The record"), tracked.text, most_lines=8),
         yes=_("Stop tracking"),
-        then=partial(
-            _change, parent, board, agent, partial(tracking.untrack, board.services, agent.target, tracked.id)
-        ),
+        then=partial(_change, parent, board, agent, Untrack(agent.target, tracked.id)),
     )
 
 
 def track_passage(parent: QWidget, board: Board, agent: Agent) -> None:
     def track(picked: Match) -> None:
-        place = picked.path, picked.start_line, picked.end_line
-        _change(parent, board, agent, partial(tracking.track_passage, board.services, agent.target, *place))
+        _change(parent, board, agent, TrackPassage(agent.target, picked))
 
     picker = PassagePicker(parent, board, agent, _("Track these lines"), track)
     intro = _("Choose a file, and select the lines that must not get lost. The file is not changed.")
@@ -97,7 +94,7 @@ class PassagePicker(Sheet):
         self.finished.connect(self._stop_reading)
         self.work(
             board.worker,
-            lambda job: tracking.memory_files(board.services, agent.target),
+            ListMemory(agent.target),
             self._show_files,
             partial(self.say_stopped, _("The memory files cannot be listed")),
         )
@@ -107,7 +104,7 @@ class PassagePicker(Sheet):
         if not paths:
             self.say_stopped(_("There is nothing to pick yet"), _("This agent has no memory files."))
             return
-        self._files = QComboBox()
+        self._paths, self._files = paths, QComboBox()
         self._files.setObjectName("file")
         self._files.setAccessibleName(_("Memory file"))
         self._files.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
@@ -116,26 +113,26 @@ class PassagePicker(Sheet):
         names.setUniformItemSizes(True)
         names.setLayoutMode(QListView.LayoutMode.Batched)
         self._files.setView(names)
-        self._files.setModel(QStringListModel(paths, self._files))
+        self._files.setModel(QStringListModel(list(map(one_line, paths)), self._files))
         self._text = TextView(_("Its text"), name="passage")
         self._status = label(muted=True, name="selection")
         self._yes = Button(self._yes_title, self._pick, kind="accent", name="yes")
-        self._files.currentTextChanged.connect(self._read)
+        self._files.currentIndexChanged.connect(self._read)
         self._text.selectionChanged.connect(self._selected)
         self.set_page(self._files, self._text, self._status, fill=True)
         self.set_buttons(self.cancel_button(), self._yes)
-        self._read(paths[0])
+        self._read(0)
 
     def _stop_reading(self) -> None:
         if self._reading:
             self._reading.abandon()
 
-    def _read(self, path: str) -> None:
+    def _read(self, index: int) -> None:
         self._stop_reading()
         self._text.show_text("")
         self._selected()
         self._reading = self._board.worker.start(
-            lambda job: tracking.read_memory_file(self._board.services, self._agent.target, path),
+            ReadMemory(self._agent.target, self._paths[index]),
             self._show_text,
             self._status.setText,
         )
@@ -156,6 +153,6 @@ class PassagePicker(Sheet):
     def _pick(self) -> None:
         first, last = self._text.selected_lines()
         text = "\n".join(self._source.replace("\r\n", "\n").split("\n")[first - 1 : last]).strip()
-        picked = Match(self._files.currentText(), first, last, text)
+        picked = Match(self._paths[self._files.currentIndex()], first, last, text)
         self.accept()
         self._then(picked)

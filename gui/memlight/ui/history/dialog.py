@@ -2,14 +2,10 @@
 
 from functools import partial
 
-from msgspec import Struct
 from PySide6.QtWidgets import QWidget
 
-from memlight.api.history import Size
-from memlight.engine.store.history import History
+from memlight.api.keeping import Past, ShowHistory
 from memlight.model.language import _
-from memlight.model.vocabulary import Light
-from memlight.model.work import Job
 from memlight.ui.agent import Agent
 from memlight.ui.board import Board
 from memlight.ui.dialogs.sheet import Sheet, ask
@@ -20,12 +16,6 @@ from memlight.ui.widgets import STRETCH, Button, Part, Slot, column, label, pane
 from memlight.ui.wording import moment
 
 _AT_A_TIME = 20
-
-
-class _Past(Struct, frozen=True):
-    entries: tuple[Entry, ...]
-    sizes: tuple[Size, ...]
-    sentence: str
 
 
 def _line(entry: Entry) -> QWidget:
@@ -42,34 +32,34 @@ class HistoryDialog(Sheet):
     def __init__(self, parent: QWidget, board: Board, agent: Agent) -> None:
         self._name = _("History of {name}").format(name=agent.name)
         super().__init__(parent, "historyDialog", self._name, width=780)
-        self._board, self._agent, self._history = board, agent, History(board.services.store)
+        self._board, self._agent = board, agent
         self._load(erase=False)
         self.fit(480)
 
     def _load(self, *, erase: bool) -> None:
-        history, target, report = self._history, self._agent.target, self._agent.report
-        failure = report.diagnosis.first(Light.FAIL) if report else None
-        verdict = self._agent.verdict.sentence
-
-        def read(job: Job) -> _Past:
-            if erase:
-                history.erase(target)
-            sizes, sentence = history.sizes(target), _("Each time that a light or the set-up changed.")
-            if failure and (since := history.since(target, failure.layer)):
-                sentence = _("{verdict}. First seen {when}.").format(verdict=verdict, when=moment(since))
-            return _Past(tuple(entries(history.timeline(target), sizes)), sizes, sentence)
-
+        report = self._agent.report
+        failure = report.diagnosis.leading_failure if report else None
+        request = ShowHistory(self._agent.target, failure.layer if failure else None, erase)
         failed = _("The history was not erased") if erase else _("The history cannot be read")
-        self.work(self._board.worker, read, self._show, partial(self.say_stopped, failed))
+        self.work(
+            self._board.worker,
+            request,
+            partial(self._show, self._agent.verdict.sentence),
+            partial(self.say_stopped, failed),
+        )
 
-    def _show(self, past: _Past) -> None:
-        if not past.entries:
+    def _show(self, verdict: str, past: Past) -> None:
+        self._entries = tuple(entries(past.events, past.sizes))
+        if not self._entries:
             self.set_heading(self._name)
             self.set_page(label(_("Nothing is on record. Each check adds to the history."), name="empty"))
             self.set_buttons(self.cancel_button(_("Close")))
             self.fit()
             return
-        self.set_heading(self._name, past.sentence)
+        sentence = _("Each time that a light or the set-up changed.")
+        if past.since:
+            sentence = _("{verdict}. First seen {when}.").format(verdict=verdict, when=moment(past.since))
+        self.set_heading(self._name, sentence)
         parts: list[Part] = []
         if past.sizes:
             now = past.sizes[-1]
@@ -77,7 +67,7 @@ class HistoryDialog(Sheet):
             size = label(figures.format(raw=now.raw_chars, limit=now.limit_chars), muted=True, wrap=False)
             heading = row(label(_("Length of MEMORY.md"), strong=True), size, grow=0)
             parts.append(panel(column(heading, SizePlot(past.sizes), margins=(16, 14, 16, 12)), "card"))
-        self._entries, self._shown, self._more = past.entries, 0, Slot()
+        self._shown, self._more = 0, Slot()
         self._lines = column(gap=0)
         card = panel(column(self._lines, self._more, gap=0), "card")
         self._show_more()

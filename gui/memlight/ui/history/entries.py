@@ -8,18 +8,17 @@ from msgspec import Struct
 from memlight.api.history import CheckEvent, Event, RepairEvent, Shown, Size
 from memlight.model.actions import ACTIONS
 from memlight.model.catalogue import LAYERS, headline
-from memlight.model.findings import Finding
+from memlight.model.findings import Finding, rank
 from memlight.model.language import _
 from memlight.model.vocabulary import Confidence, Layer, Light, Outcome
 from memlight.ui.looks import Shape
-from memlight.ui.wording import shape_of
+from memlight.ui.wording import rank_of, shape_of
 
 _REPAIRS = {
     Outcome.REPAIRED: (_("It worked."), Shape.PASS),
     Outcome.NOT_REPAIRED: (_("That did not repair it."), Shape.FAIL),
     Outcome.UNVERIFIED: (_("Done, but not confirmed."), Shape.UNKNOWN),
 }
-_WORST_FIRST = (Light.FAIL, Light.WARN, Light.UNKNOWN, Light.PASS, Light.NOT_APPLICABLE)
 
 
 class Entry(Struct, frozen=True):
@@ -49,7 +48,7 @@ def _findings(event: CheckEvent, lights: dict[Layer, Shown]) -> list[Finding]:
         for layer in Layer
         if (shown := lights.get(layer)) and shown.looked_at
     )
-    return sorted(found, key=lambda finding: _WORST_FIRST.index(finding.light))
+    return sorted(found, key=rank_of)
 
 
 def _told(finding: Finding) -> str:
@@ -57,7 +56,7 @@ def _told(finding: Finding) -> str:
 
 
 def _earliest(event: CheckEvent) -> Entry:
-    trouble = [each for each in _findings(event, event.lights) if each.light in _WORST_FIRST[:3]]
+    trouble = [each for each in _findings(event, event.lights) if rank_of(each) < rank(Light.PASS)]
     shape = shape_of(trouble[0]) if trouble else Shape.WAITING
     lines = tuple(map(_told, trouble)) or (_("No problem was found."),)
     return Entry(event.time, shape, _("The earliest check on record"), lines)

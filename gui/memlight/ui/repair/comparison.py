@@ -2,7 +2,7 @@
 
 from PySide6.QtWidgets import QGridLayout, QWidget
 
-from memlight.engine.check.report import Report
+from memlight.api.report import Checkup
 from memlight.model.catalogue import LAYERS
 from memlight.model.findings import Finding
 from memlight.model.language import _
@@ -21,7 +21,7 @@ def _cell(finding: Finding, side: str, *, changed: bool) -> QWidget:
     return panel(row(column(ShapeView(18, shape_of(finding)), STRETCH), words, grow=1))
 
 
-def comparison(before: Report, after: Report | None) -> QWidget:
+def comparison(before: Checkup, after: Checkup | None) -> QWidget:
     """Rows that changed are spelled out; the others stay quiet."""
     grid = QGridLayout()
     grid.setContentsMargins(16, 12, 16, 12)

@@ -1,27 +1,26 @@
 """One repair from end to end: evidence before, preview, yes, action, evidence after, and the next step."""
 
 from functools import partial
+from typing import Literal
 
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QWidget
 
-from memlight.engine.check.report import Report
-from memlight.engine.repair import procedure
-from memlight.engine.repair.procedure import Result
+from memlight.api.moves import Repair
+from memlight.api.repairing import Apply, BeginRepair, Begun, Choose, Ending, Preview
 from memlight.model.actions import ACTIONS
 from memlight.model.language import _
-from memlight.model.plan import Choices, Plan
-from memlight.model.vocabulary import Depth, Outcome
-from memlight.model.work import Job, Refused
+from memlight.model.plan import Choices
+from memlight.model.vocabulary import Action, Depth, Outcome
 from memlight.ui.agent import Agent
 from memlight.ui.board import Board
 from memlight.ui.dialogs.sheet import Sheet
 from memlight.ui.looks import Shape
-from memlight.ui.moves import Repair, title_of
 from memlight.ui.repair.comparison import comparison
 from memlight.ui.repair.decision_form import DecisionView
-from memlight.ui.repair.preview import PlanView, Previewed
+from memlight.ui.repair.preview import PlanView
 from memlight.ui.widgets import Button, label
+from memlight.ui.wording import title_of
 from memlight.ui.work import Task
 
 _OUTCOMES = {
@@ -40,31 +39,21 @@ class RepairDialog(Sheet):
         self._board, self._agent, self.repair = board, agent, repair
         self._depth = depth
         self._planning: Task | None = None
-        self.plan: Plan | None = None  # None while what is shown may not match the forms
-        self.ending: Result | None = None
+        self.plan: Preview | None = None  # None while what is shown may not match the forms
+        self.ending: Ending | None = None
         self.finished.connect(self._stop_planning)
         self._begin()
         self.fit(420)
 
     def _begin(self) -> None:
-        services, target, action = self._board.services, self._agent.target, self.repair.action
-        choices = Choices(record_id=self.repair.record_id)
-
-        def prepare(job: Job) -> tuple[Report, Previewed | str]:
-            before = procedure.gather_before(services, target, action, job, self._depth, self.repair.extra)
-            job.step(_("Preparing the preview"))
-            try:
-                return before, Previewed.of(procedure.plan(services, before, action, choices))
-            except Refused as refusal:  # the new evidence is still wanted: it may show another next step
-                return before, str(refusal)
-
+        action, record_id, passage = self.repair.action, self.repair.record_id, self.repair.passage
         self.set_heading(
             ACTIONS[action].title, _("First, a look at how things stand. Your files are not changed yet.")
         )
         self.work(
             self._board.worker,
-            prepare,
-            lambda prepared: self._preview(*prepared, choices),
+            BeginRepair(self._agent.target, action, self._depth, record_id, passage),
+            self._preview,
             partial(self._stopped, _("This cannot be done now")),
         )
 
@@ -72,30 +61,32 @@ class RepairDialog(Sheet):
         self.say_stopped(title, message, Button(_("Start again"), self._begin, name="again"))
         self.fit()
 
-    def _preview(self, before: Report, previewed: Previewed | str, choices: Choices) -> None:
-        self._before = before
-        self._board.adopt(self._agent, before)
-        if isinstance(previewed, str):
-            self.say_stopped(_("This cannot be done now"), previewed)
+    def _preview(self, begun: Begun) -> None:
+        self._before, plan = begun.before, begun.preview
+        self._board.adopt(self._agent, begun.before)
+        if plan is None:
+            self.say_stopped(_("This cannot be done now"), begun.refusal or "")
             self.fit()
             return
-        self._view = PlanView(choices)
+        self._view = PlanView(Choices(record_id=self.repair.record_id))
         self._view.answered.connect(self._replan)
         self._view.readiness_changed.connect(self._show_readiness)
-        self._yes = Button(ACTIONS[self.repair.action].title, self._carry_out, kind="accent", name="yes")
+        # Closing a leak switches group chats off, which nothing should nudge the owner into.
+        kind: Literal["plain", "accent"] = "plain" if plan.action is Action.CLOSE_LEAK else "accent"
+        self._yes = Button(ACTIONS[plan.action].title, self._carry_out, kind=kind, name="yes")
         self._hint = label(scale=0.92, muted=True, name="blocker")
         self.set_page(self._view)
         self.set_buttons(self.cancel_button(), self._yes, left=self._hint)
-        self._show_plan(previewed)
+        self._show_plan(plan)
         # A form's answers can lengthen the preview, so it gets all the room from the start.
-        self.fit(720 if previewed.plan.forms else 0)
+        self.fit(720 if plan.forms else 0)
         if fields := self._view.findChild(DecisionView):
             fields.setFocus()
 
-    def _show_plan(self, previewed: Previewed) -> None:
-        self.plan = previewed.plan
+    def _show_plan(self, plan: Preview) -> None:
+        self.plan, self._handle = plan, plan.handle
         self.set_heading(ACTIONS[self.repair.action].title, self.plan.summary)
-        self._view.show_plan(previewed)
+        self._view.show_plan(plan)
         self._show_readiness()
 
     def _show_readiness(self) -> None:
@@ -112,33 +103,26 @@ class RepairDialog(Sheet):
         self._stop_planning()
         self.plan = None
         self._show_readiness()
-        replan = partial(
-            procedure.plan, self._board.services, self._before, self.repair.action, self._view.choices
-        )
-        self._planning = self._board.worker.start(
-            lambda job: Previewed.of(replan()), self._show_plan, self._hint.setText, queued=True
-        )
+        request = Choose(self._handle, self._view.choices)
+        self._planning = self._board.worker.start(request, self._show_plan, self._hint.setText, queued=True)
 
     def _carry_out(self) -> None:
         assert self.plan
-        work = partial(
-            procedure.carry_out, self._board.services, self._before, self.plan, vouched=self._view.vouched
-        )
+        work = Apply(self.plan.handle, self._view.vouched)
         self.set_heading(
             ACTIONS[self.repair.action].title, _("Making the change, then checking whether it worked.")
         )
         stopped = partial(self._stopped, _("The repair stopped"))
         self.work(self._board.worker, work, self._show_result, stopped, changes_things=True)
 
-    def _show_result(self, result: Result) -> None:
+    def _show_result(self, result: Ending) -> None:
         self.ending = result
         self._board.adopt(self._agent, result.after)
         title, shape = _OUTCOMES[result.outcome]
         self.set_heading(title, " ".join(result.sentences), shape)
-        self.set_page(comparison(result.before, result.after))
+        self.set_page(comparison(self._before, result.after))
         undo = Button(_("Undo…"), self._undo, name="undo") if result.can_undo else None
-        if result.next_action:
-            following = Repair(result.next_action)
+        if following := result.next_step:
             text = _("Next: {repair}").format(repair=title_of(following))
             onward = Button(text, partial(self._go_on, following), kind="accent", name="next")
             self.set_buttons(self.cancel_button(_("Close")), onward, left=undo)

@@ -6,6 +6,7 @@ from PySide6.QtWidgets import QHeaderView, QRadioButton, QTreeWidget, QTreeWidge
 
 from memlight.model.language import _
 from memlight.model.plan import Choices, ComparedFile, FolderReview, Form, Relation, Resolution
+from memlight.model.visible import one_line
 from memlight.ui.repair.forms import FormView
 from memlight.ui.text_view import MARKED, TextView
 from memlight.ui.widgets import STRETCH, column, label, panel, row
@@ -41,7 +42,7 @@ class FolderReviewView(FormView):
         self._list.setFixedHeight((min(len(self._files), 4) + 1) * (line + 10) + 12)
         self._list.addTopLevelItems(
             [
-                QTreeWidgetItem([file.path, _RELATIONS[file.relation], self._fate(file)])
+                QTreeWidgetItem([one_line(file.path), _RELATIONS[file.relation], self._fate(file)])
                 for file in self._files
             ]
         )

@@ -5,6 +5,7 @@ from PySide6.QtCore import QSize, Qt, Signal
 from PySide6.QtWidgets import QListWidget, QListWidgetItem, QRadioButton, QWidget
 
 from memlight.model.plan import Choices, Form, PickMany, PickOne
+from memlight.model.visible import one_line
 from memlight.ui.widgets import Part, column, label, no_mnemonic, plain_tip
 
 KEY = Qt.ItemDataRole.UserRole
@@ -63,10 +64,12 @@ class TickList(QListWidget):
         self.setAccessibleName(form.prompt)
         self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         for option in form.options:
-            item = QListWidgetItem("\n".join(filter(None, (option.label, option.detail))), self)
+            item = QListWidgetItem(
+                "\n".join(map(one_line, filter(None, (option.label, option.detail)))), self
+            )
             item.setSizeHint(QSize(0, (2 if option.detail else 1) * self.fontMetrics().height() + 12))
             item.setData(KEY, option.key)
-            item.setToolTip(plain_tip(item.text()))
+            item.setToolTip(plain_tip(option.label, option.detail))
             item.setCheckState(
                 Qt.CheckState.Checked if option.key in form.chosen else Qt.CheckState.Unchecked
             )

@@ -1,12 +1,11 @@
 """A plan as the operator sees it before saying yes."""
 
-from msgspec import Struct
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QCheckBox, QWidget
 
-from memlight.engine.repair.plan.preview import describe
+from memlight.api.repairing import Preview
 from memlight.model.language import _
-from memlight.model.plan import Choices, Curation, FolderReview, Form, PickMany, PickOne, Plan, Review
+from memlight.model.plan import Choices, Curation, FolderReview, Form, PickMany, PickOne, Review
 from memlight.ui.repair.curation import CurationView
 from memlight.ui.repair.decision_form import DecisionView
 from memlight.ui.repair.folder_review import FolderReviewView
@@ -16,16 +15,6 @@ from memlight.ui.widgets import STRETCH, Button, Part, Slot, column, label, pane
 
 _OPEN_STEPS = 4
 _STEPS_AT_A_TIME = 25
-
-
-class Previewed(Struct, frozen=True):
-    plan: Plan
-    diffs: tuple[str, ...]
-
-    @classmethod
-    def of(cls, plan: Plan) -> "Previewed":
-        """Comparing large files takes a while: call it off the GUI thread."""
-        return cls(plan, tuple(map(describe, plan.steps)))
 
 
 def _view(form: Form) -> FormView:
@@ -79,14 +68,13 @@ class PlanView(QWidget):
     def awaits_review(self) -> bool:
         return bool(self._boxes) and not self.vouched
 
-    def show_plan(self, previewed: Previewed) -> None:
-        plan = previewed.plan
+    def show_plan(self, plan: Preview) -> None:
         self._show_forms(plan.forms)
         if plan.reviews != self._reviewed:  # a tick holds only for the text that it was given to
             self._show_reviews(plan.reviews)
         notes = [label(note, name="note") for note in plan.notes]
         self._notes.put(panel(column(*notes, gap=6, margins=(16, 12, 16, 12)), "notice") if notes else None)
-        self._show_steps(previewed, _STEPS_AT_A_TIME)
+        self._show_steps(plan, _STEPS_AT_A_TIME)
 
     def _show_forms(self, forms: tuple[Form, ...]) -> None:
         while len(self._forms) < len(forms):
@@ -129,16 +117,16 @@ class PlanView(QWidget):
             parts.append(row(box, STRETCH))
         self._reviews.put(panel(column(*parts)) if parts else None)
 
-    def _show_steps(self, previewed: Previewed, most: int) -> None:
-        steps = previewed.plan.steps
+    def _show_steps(self, plan: Preview, most: int) -> None:
+        steps = plan.steps
         parts: list[Part] = []
-        for number, (step, diff) in enumerate(zip(steps[:most], previewed.diffs, strict=False), 1):
-            diff = "" if diff.strip() == step.label else diff
+        for number, step in enumerate(steps[:most], 1):
+            diff = "" if step.diff.strip() == step.label else step.diff
             parts += [rule(), _StepView(number, step.label, diff, opened=number <= _OPEN_STEPS)]
         if len(steps) > most:
             text = _("Show more ({n} left)").format(n=len(steps) - most)
             more = Button(
-                text, lambda: self._show_steps(previewed, most + _STEPS_AT_A_TIME), kind="link", name="more"
+                text, lambda: self._show_steps(plan, most + _STEPS_AT_A_TIME), kind="link", name="more"
             )
             parts += [rule(), row(more, STRETCH, margins=(10, 6, 10, 6))]
         if not parts:

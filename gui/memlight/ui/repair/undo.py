@@ -4,16 +4,14 @@ from functools import partial
 
 from PySide6.QtWidgets import QWidget
 
-from memlight.engine.repair import procedure
-from memlight.engine.repair.procedure import UndoPlan
+from memlight.api.repairing import BeginUndo, Undo, UndoPreview
 from memlight.model.language import _
 from memlight.model.plan import Choices
-from memlight.model.work import Job
 from memlight.ui.agent import Agent
 from memlight.ui.board import Board
 from memlight.ui.dialogs.sheet import Sheet
 from memlight.ui.looks import Shape
-from memlight.ui.repair.preview import PlanView, Previewed
+from memlight.ui.repair.preview import PlanView
 from memlight.ui.text_view import diff_view
 from memlight.ui.widgets import Button, Part, label
 from memlight.ui.wording import age
@@ -22,34 +20,33 @@ from memlight.ui.wording import age
 class UndoDialog(Sheet):
     def __init__(self, parent: QWidget, board: Board, agent: Agent) -> None:
         super().__init__(parent, "undoDialog", _("Undo the last repair"), width=720)
-        self._board, self._target = board, agent.target
-
-        def prepare(job: Job) -> tuple[UndoPlan, Previewed] | None:
-            found = procedure.plan_undo(board.services, self._target)
-            return (found, Previewed.of(found.plan)) if found else None
-
+        self._board = board
         self.work(
-            board.worker, prepare, self._preview, partial(self.say_stopped, _("It cannot be undone now"))
+            board.worker,
+            BeginUndo(agent.target),
+            self._preview,
+            partial(self.say_stopped, _("It cannot be undone now")),
         )
         self.fit(320)
 
-    def _preview(self, prepared: tuple[UndoPlan, Previewed] | None) -> None:
-        if prepared is None:
+    def _preview(self, undo: UndoPreview | None) -> None:
+        if undo is None:
             self._end(
                 _("There is nothing to undo"),
                 _("Memlight holds no repair of this agent that it could reverse."),
             )
             return
-        undo, previewed = prepared
-        intro = _("{summary} That was {when}.").format(summary=undo.plan.summary, when=age(undo.at))
+        intro = _("{summary} That was {when}.").format(
+            summary=undo.preview.summary, when=age(undo.repaired_at)
+        )
         self.set_heading(_("Undo the last repair"), intro)
         conflicts: list[Part] = []
         for conflict in undo.conflicts:
             changed = _("Changed since the repair: {path}").format(path=conflict.path)
             conflicts += [label(changed, strong=True, name="conflict"), diff_view(changed, conflict.diff)]
         view = PlanView(Choices())
-        view.show_plan(previewed)
-        blocker = undo.plan.blocker or (
+        view.show_plan(undo.preview)
+        blocker = undo.preview.blocker or (
             _("Undoing would overwrite what was written since.") if conflicts else ""
         )
         unread = _("Read the text, and tick the box below it.") if view.awaits_review else ""
@@ -61,10 +58,10 @@ class UndoDialog(Sheet):
         self.set_buttons(self.cancel_button(), yes, left=hint)
         self.fit()
 
-    def _undo(self, undo: UndoPlan, vouched: bool) -> None:
+    def _undo(self, undo: UndoPreview, vouched: bool) -> None:
         self.work(
             self._board.worker,
-            partial(procedure.undo, self._board.services, self._target, undo, vouched=vouched),
+            Undo(undo.preview.handle, vouched),
             self._undone,
             partial(self.say_stopped, _("The undo stopped")),
             changes_things=True,

@@ -8,6 +8,7 @@ from PySide6.QtWidgets import QListWidget, QListWidgetItem, QStyledItemDelegate,
 
 from memlight.api.tracing import Match
 from memlight.model.language import _
+from memlight.model.visible import one_line
 from memlight.ui.theme import colours, font
 from memlight.ui.widgets import plain_tip
 
@@ -17,7 +18,7 @@ Index = QModelIndex | QPersistentModelIndex
 
 
 def _place(match: Match) -> str:
-    where = _("{path}, line {line}").format(path=match.path, line=match.start_line)
+    where = _("{path}, line {line}").format(path=one_line(match.path), line=match.start_line)
     return _("{where}, in another folder").format(where=where) if match.folder else where
 
 
@@ -74,11 +75,11 @@ class Matches(QListWidget):
         self.blockSignals(True)
         self.clear()
         for match in matches:
-            text = " ".join(match.text[:600].split()).removeprefix("- ")
+            text = one_line(" ".join(match.text[:600].split()).removeprefix("- "))
             item = QListWidgetItem(text, self)
             item.setData(_PLACE, _place(match))
             item.setData(Qt.ItemDataRole.AccessibleDescriptionRole, _place(match))
-            item.setToolTip(plain_tip(f"{text}\n{match.folder or ''}".strip()))
+            item.setToolTip(plain_tip(text, str(match.folder or "")))
         self.setCurrentRow(0)
         self.blockSignals(False)
         self.setFixedHeight(min(len(matches), _ROWS_IN_SIGHT) * self.sizeHintForRow(0) + 8)

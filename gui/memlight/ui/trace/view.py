@@ -7,30 +7,29 @@ from PySide6.QtCore import Qt, QTimer, Signal
 from PySide6.QtGui import QKeyEvent
 from PySide6.QtWidgets import QWidget
 
-from memlight.api.tracing import Match
-from memlight.engine.trace.following import Finder, Trace, keep_watching, privacy_notice, trace
+from memlight.api.moves import Errand, Move
+from memlight.api.records import TrackPassage
+from memlight.api.tracing import Find, Follow, Match, Way
+from memlight.api.tracing import Matches as Found
 from memlight.model.language import _, ngettext
-from memlight.model.vocabulary import Depth, State
-from memlight.model.work import Job
+from memlight.model.vocabulary import Depth
 from memlight.ui.agent import Agent
 from memlight.ui.board import Board
 from memlight.ui.dialogs.sheet import ask, tell
 from memlight.ui.looks import Shape
-from memlight.ui.moves import Errand, Move, title_of
 from memlight.ui.shapes import ShapeView
 from memlight.ui.trace.matches import Matches
-from memlight.ui.trace.way import moves_for, summed_up, way
+from memlight.ui.trace.way import summed_up, way
 from memlight.ui.widgets import STRETCH, Button, Part, Slot, busy_bar, column, label, panel, row
+from memlight.ui.wording import title_of
 from memlight.ui.work import Task
 
 _MOST_MATCHES = 20
 _PAUSE_MS = 150
-# Not in a memory file of this agent's, so there is nothing to watch until it is repaired.
-_OUT_OF_REACH = (State.WRONG_WORKSPACE, State.MISSING_ON_DISK, State.NOTES_IGNORED)
 
 
 class TraceView(QWidget):
-    """It holds the text of every memory file, so it lives only while there are words in the box."""
+    """The engine holds the text of every memory file for it, so it lives only while the box has words."""
 
     moved = Signal(object)
     left = Signal()
@@ -39,14 +38,14 @@ class TraceView(QWidget):
     def __init__(self, board: Board, agent: Agent) -> None:
         super().__init__()
         self._board, self._agent = board, agent
-        self._finder: Finder | None = None
+        self._privacy: str | None = None
         self._words = ""
         self._picked: Match | None = None
         self._finding: Task | None = None
         self._tracing: Task | None = None
         self._searched = False  # what is shown rests on a real search
         self._basis = self._basis_now()
-        self.result: Trace | None = None
+        self.result: Way | None = None
         self._pause = QTimer(self, singleShot=True, interval=_PAUSE_MS)
         self._pause.timeout.connect(self._trace)
         self._count = label(_("Looking through the memory files…"), muted=True, name="matchCount")
@@ -72,9 +71,9 @@ class TraceView(QWidget):
     def stop(self) -> None:
         self._board.changed.disconnect(self._follow)
         self._stop_tracing()
-        self._finder = None
         if self._finding:
             self._finding.abandon()
+        self._board.worker.start(Find(self._agent.target, ""), lambda found: None, lambda cause: None)
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         if event.key() == Qt.Key.Key_Escape:
@@ -103,16 +102,11 @@ class TraceView(QWidget):
 
     def _find(self) -> None:
         """One at a time: words that were typed meanwhile are looked for next."""
-        asked, finder = (self._words, self._picked), self._finder
-        services, target = self._board.services, self._agent.target
+        asked = self._words, self._picked
 
-        def find(job: Job) -> tuple[Finder, tuple[Match, ...]]:
-            current = finder if finder is not None and finder.is_current() else Finder(services, target)
-            return current, (asked[1],) if asked[1] else current.matches(asked[0], _MOST_MATCHES)
-
-        def found(result: tuple[Finder, tuple[Match, ...]]) -> None:
-            self._finding, (self._finder, matches) = None, result
-            self._show_matches(matches)
+        def found(result: Found) -> None:
+            self._finding, self._privacy = None, result.privacy
+            self._show_matches((asked[1],) if asked[1] else result.best_first)
             if asked == (self._words, self._picked):
                 self._pause.start()
             else:
@@ -123,7 +117,9 @@ class TraceView(QWidget):
             self._show_matches(())
             self._show_refusal(message)
 
-        self._finding = self._board.worker.start(find, found, refused)
+        self._finding = self._board.worker.start(
+            Find(self._agent.target, self._words, _MOST_MATCHES), found, refused
+        )
 
     def _show_matches(self, matches: tuple[Match, ...]) -> None:
         count = ngettext("{n} passage matches.", "{n} passages match.", len(matches))
@@ -143,12 +139,11 @@ class TraceView(QWidget):
     def _trace(self, depth: Depth = Depth.FILES) -> None:
         self._stop_tracing()
         self._searched = depth is not Depth.FILES
-        work = partial(
-            trace, self._board.services, self._agent.target, self._words, self.matches.match, depth
-        )
+        match = self.matches.match
+        work = Follow(self._agent.target, self._words, (match,) if match else (), depth)
         step = self._show_progress() if self._searched else lambda words: None
         self._tracing = self._board.worker.start(
-            work, self._show, self._show_refusal, cancelled=self._trace, step=step
+            work, lambda ways: self._show(ways[0]), self._show_refusal, cancelled=self._trace, step=step
         )
 
     def _put(
@@ -190,10 +185,10 @@ class TraceView(QWidget):
         if self._tracing:
             self._tracing.cancel()
 
-    def _show(self, result: Trace) -> None:
+    def _show(self, result: Way) -> None:
         self.result = result
-        buttons = [self._button(move, first=not place) for place, move in enumerate(moves_for(result))]
-        if result.match and result.verdict not in _OUT_OF_REACH:
+        buttons = [self._button(move, first=not place) for place, move in enumerate(result.moves)]
+        if result.can_be_watched:
             buttons.append(Button(_("Keep watching this…"), self._ask_to_watch, name="keepWatching"))
         # Their titles are sentences, and the window may be narrow.
         per_line = (
@@ -212,55 +207,28 @@ class TraceView(QWidget):
         button.setObjectName("traceButton" if first else "traceOther")
         return button
 
-    def _with_notice(self, then: Callable[[str | None], object]) -> None:
-        services, target = self._board.services, self._agent.target
-        self._stop_tracing()  # a double click asks twice
-        self._tracing = self._board.worker.start(
-            lambda job: privacy_notice(services, target), then, self._show_refusal
-        )
-
     def _ask_to_search(self) -> None:
-        def say_where(notice: str | None) -> None:
-            what = _("OpenClaw will search for “{words}”.").format(words=self._words)
-            where = f"{notice or _('The words stay on this computer.')} {_('No chat model is called.')}"
-            search = partial(self._trace, Depth.RUNTIME)
-            title = _("Before testing the search")
-            ask(
-                self.window(),
-                "privacy",
-                title,
-                label(what),
-                label(where),
-                yes=_("Test the search"),
-                then=search,
-            )
-
-        self._with_notice(say_where)
+        what = _("OpenClaw will search for “{words}”.").format(words=self._words)
+        where = f"{self._privacy or _('The words stay on this computer.')} {_('No chat model is called.')}"
+        title, search = _("Before testing the search"), partial(self._trace, Depth.RUNTIME)
+        ask(self.window(), "privacy", title, label(what), label(where), yes=_("Test the search"), then=search)
 
     def _ask_to_watch(self) -> None:
-        board, agent, words, window = self._board, self._agent, self._words, self.window()
-        match = self.result.match if self.result else None
-        assert match
+        board, agent, window = self._board, self._agent, self.window()
+        assert self.result and self.result.match
+        request = TrackPassage(agent.target, self.result.match, self._words)
 
-        def watched(record: object) -> None:
+        def watched(nothing: None) -> None:
             board.refresh(agent)
             self.tracked.emit()
 
         def watch() -> None:
-            self._tracing = board.worker.start(
-                lambda job: keep_watching(board.services, agent.target, match, words),
-                watched,
-                partial(tell, window, _("This passage cannot be watched")),
-            )
+            refused = partial(tell, window, _("This passage cannot be watched"))
+            self._tracing = board.worker.start(request, watched, refused)
 
-        def say_where(notice: str | None) -> None:
-            what = _(
-                "Every check will look whether the passage is still there and still reaches the agent. "
-                "“Ask OpenClaw” will also search for “{words}”."
-            )
-            lines = [label(line) for line in (what.format(words=words), notice) if line]
-            ask(
-                window, "privacy", _("Keep watching this passage"), *lines, yes=_("Keep watching"), then=watch
-            )
-
-        self._with_notice(say_where)
+        what = _(
+            "Every check will look whether the passage is still there and still reaches the agent. "
+            "“Ask OpenClaw” will also search for “{words}”."
+        )
+        lines = [label(line) for line in (what.format(words=self._words), self._privacy) if line]
+        ask(window, "privacy", _("Keep watching this passage"), *lines, yes=_("Keep watching"), then=watch)

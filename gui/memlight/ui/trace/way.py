@@ -2,20 +2,18 @@
 
 from PySide6.QtWidgets import QGridLayout, QWidget
 
-from memlight.engine.trace.following import Trace
-from memlight.engine.trace.passage import deciding
+from memlight.api.tracing import Way
 from memlight.model.catalogue import LAYERS, STATES
 from memlight.model.language import _
-from memlight.model.vocabulary import Layer, Light, Reason, State
+from memlight.model.vocabulary import Light, State
 from memlight.ui.looks import Shape
-from memlight.ui.moves import Errand, Move, Repair, next_test
 from memlight.ui.shapes import ShapeView
 from memlight.ui.widgets import TOP, label, panel, rule
 from memlight.ui.wording import is_calm, shape_of, word_of
 
 
-def summed_up(trace: Trace) -> tuple[Shape, str]:
-    first = deciding(trace.findings)
+def summed_up(trace: Way) -> tuple[Shape, str]:
+    first = trace.obstacle
     if first is None:
         return Shape.PASS, _("The agent can reach this")
     if first.light is Light.UNKNOWN:
@@ -29,15 +27,7 @@ def summed_up(trace: Trace) -> tuple[Shape, str]:
     return Shape(first.light), _("This memory stops at “{layer}”").format(layer=LAYERS[first.layer].title)
 
 
-def moves_for(trace: Trace) -> list[Move]:
-    """The best first. `Errand.ASK` stands for a search with the operator's words."""
-    moves: list[Move] = [Repair(action, extra=trace.extra) for action in trace.actions]
-    search = next(finding for finding in trace.findings if finding.layer is Layer.SEARCH)
-    test = None if search.reason in (Reason.SEARCH_OFF, Reason.TOOL_DENIED) else next_test(search)
-    return [*moves, test] if test and test is not Errand.CHECK_AGAIN else moves
-
-
-def way(trace: Trace) -> QWidget:
+def way(trace: Way) -> QWidget:
     grid = QGridLayout()
     grid.setContentsMargins(0, 9, 0, 9)
     grid.setHorizontalSpacing(12)

@@ -6,6 +6,8 @@ from datetime import UTC, datetime
 from pathlib import Path
 
 from memlight import __version__
+from memlight.files.folders import user_folders
+from memlight.files.looking import read_bytes
 from memlight.files.private import write_private
 
 _MOST_BYTES = 64_000
@@ -20,7 +22,13 @@ def describe(error: BaseException) -> str:
     return "\n".join(lines) + "\n"
 
 
-def append(log: Path, entry: str) -> None:
+def log_path() -> Path:
+    return user_folders()[1] / "errors.log"
+
+
+def note(error: BaseException) -> None:
+    log, earlier = log_path(), b""
+    with suppress(OSError):
+        earlier = read_bytes(log)[-_MOST_BYTES:]
     with suppress(OSError):  # a full disk must not turn one error into two
-        earlier = log.read_bytes()[-_MOST_BYTES:] if log.exists() else b""
-        write_private(log, earlier + entry.encode())
+        write_private(log, earlier + describe(error).encode())

@@ -1,0 +1,77 @@
+"""Which agents there are, where to look for them, and watching them."""
+
+from pathlib import Path
+
+from msgspec import Struct
+
+from memlight.api.request import Request
+from memlight.model.target import Target
+from memlight.model.vocabulary import SessionKind
+
+
+class AgentEntry(Struct, frozen=True):
+    target: Target
+    name: str
+
+
+class ProfileEntry(Struct, frozen=True):
+    name: str
+    state_dir: Path
+    problem: str | None
+    agents: tuple[AgentEntry, ...]  # the default agent first
+    token_name: str  # under which the desk keeps this profile's gateway token
+
+
+class Overview(Struct, frozen=True, kw_only=True):
+    profiles: tuple[ProfileEntry, ...]
+    program: str | None
+    release: str | None
+    looked_in: tuple[str, ...]
+    program_was_chosen: bool
+    added_folders: tuple[str, ...]
+    theme: str
+    geometry: bytes
+
+
+class ListAgents(Request[Overview], frozen=True):
+    pass
+
+
+class FindAgent(Request[Target], frozen=True):
+    """By default, the one that OpenClaw itself would use. Work on it that was cut short is settled."""
+
+    profile: str | None = None
+    agent: str | None = None
+    session_kind: SessionKind = SessionKind.MAIN
+    expected_workspace: Path | None = None
+
+    @property
+    def takes_long(self) -> bool:
+        return True
+
+
+class Watch(Request[None], frozen=True):
+    """From now on, these and no others send `Touched`. Work on them that was cut short is settled."""
+
+    targets: tuple[Target, ...]
+
+    @property
+    def takes_long(self) -> bool:
+        return True
+
+
+class ChangeSettings(Request[None], frozen=True, kw_only=True):
+    """What is not given stays as it is."""
+
+    theme: str | None = None
+    geometry: bytes | None = None
+    program: Path | None = None
+    forget_program: bool = False
+    add_folder: Path | None = None
+    forget_folder: str | None = None
+
+
+class Practise(Request[None], frozen=True):
+    """Makes the sample agents anew, for an engine that is started for practice, or removes them."""
+
+    begin: bool

@@ -1,0 +1,54 @@
+"""Checking an agent, and what a check will cost."""
+
+from datetime import datetime
+
+from msgspec import Struct
+
+from memlight.api.report import Checkup, Forecast, FoundRecord
+from memlight.api.request import Request
+from memlight.model.target import Target
+from memlight.model.vocabulary import Action, Depth, Layer
+
+
+class Check(Request[Checkup], frozen=True):
+    """The free check keeps deeper evidence for as long as nothing that it depends on has changed."""
+
+    target: Target
+    depth: Depth = Depth.FILES
+    attended: bool = False  # the owner waits for it, so what it finds is no alarm
+
+    @property
+    def takes_long(self) -> bool:
+        return self.depth is not Depth.FILES
+
+
+class Outlook(Struct, frozen=True):
+    depth: Depth
+    forecast: Forecast
+    needs_yes: bool
+    keep_canary: bool
+
+
+class Foresee(Request[Outlook], frozen=True):
+    """What a check will write, send and cost. With no `depth`, it is the check that `action` needs."""
+
+    target: Target
+    depth: Depth | None = None
+    action: Action | None = None
+
+
+class AllowCanary(Request[None], frozen=True):
+    target: Target
+    keep: bool
+
+
+class Particulars(Struct, frozen=True):
+    untracked: tuple[FoundRecord, ...]
+    since: dict[Layer, datetime]
+
+
+class LookCloser(Request[Particulars], frozen=True):
+    """What only the agent in view needs: its untracked records, and since when a light has failed."""
+
+    target: Target
+    failing: tuple[Layer, ...]

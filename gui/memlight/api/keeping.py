@@ -1,0 +1,36 @@
+"""What Memlight keeps of an agent's past: its history, and the versions of its memory."""
+
+from datetime import datetime
+
+from msgspec import Struct
+
+from memlight.api.history import Event, Size, Version
+from memlight.api.request import Request
+from memlight.model.target import Target
+from memlight.model.vocabulary import Layer
+
+
+class Past(Struct, frozen=True):
+    events: tuple[Event, ...]  # newest first
+    sizes: tuple[Size, ...]
+    since: datetime | None  # when the `failing` layer was first seen as it is now
+
+
+class ShowHistory(Request[Past], frozen=True):
+    target: Target
+    failing: Layer | None = None
+    erase: bool = False
+
+
+class Net(Struct, frozen=True):
+    is_on: bool
+    versions: tuple[Version, ...]  # newest first
+
+
+class UseSafetyNet(Request[Net], frozen=True):
+    """With nothing given, it only tells how things stand."""
+
+    target: Target
+    switch: bool | None = None
+    erase: bool = False
+    dismiss_loss: bool = False

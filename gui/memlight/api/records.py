@@ -1,0 +1,35 @@
+"""Reading memory files, and tracking what is in them. Nothing here edits one."""
+
+from memlight.api.report import FoundRecord
+from memlight.api.request import Request
+from memlight.api.tracing import Match
+from memlight.model.records import Decision
+from memlight.model.target import Target
+
+
+class ListMemory(Request[tuple[str, ...]], frozen=True):
+    target: Target
+
+
+class ReadMemory(Request[str], frozen=True):
+    target: Target
+    path: str
+
+
+class TrackDecision(Request[None], frozen=True):
+    target: Target
+    found: FoundRecord
+    reading: Decision
+
+
+class TrackPassage(Request[None], frozen=True):
+    """With `words`, deeper checks also search for it by them."""
+
+    target: Target
+    match: Match
+    words: str | None = None
+
+
+class Untrack(Request[None], frozen=True):
+    target: Target
+    record_id: str

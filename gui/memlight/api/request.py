@@ -1,0 +1,28 @@
+"""What every request has in common."""
+
+from typing import Generic, Protocol, TypeVar
+
+from msgspec import Struct
+
+from memlight.model.work import Job
+
+R = TypeVar("R")
+
+
+class Request(Struct, Generic[R], frozen=True, tag=True):
+    """Is answered with an `R`, or raises `Refused` or `Cancelled`."""
+
+    @property
+    def takes_long(self) -> bool:
+        """It may wait for OpenClaw, under deadlines of its own. Any other request only uses the disk."""
+        return False
+
+
+class Door(Protocol):
+    def call(self, request: Request[R], job: Job) -> R: ...
+
+
+class Secrets(Protocol):
+    """The desk's keyring, as far as an engine may know it."""
+
+    def secret(self, name: str) -> str | None: ...

@@ -1,0 +1,136 @@
+"""The door as lines of JSON. Both ends are always the same build, so this is no public interface."""
+
+import json
+from datetime import datetime
+from enum import StrEnum
+from pathlib import Path
+from typing import Any, get_args
+
+import msgspec
+from msgspec import Struct
+
+from memlight.api.events import Event
+from memlight.api.request import Request
+from memlight.model.findings import Anchor, Fact, OpaqueId
+
+MAX_LINE_BYTES = 64 * 2**20
+HEARTBEAT_SECONDS = 5.0
+
+
+class _Numbered(Struct, frozen=True, tag=True):
+    number: int
+
+
+class Call(_Numbered, frozen=True):
+    request: Any
+    queued: bool = False  # behind the other queued ones: twenty checks at once would all come late
+
+
+class Cancel(_Numbered, frozen=True):
+    """The call stops at its next step, tidies up, and is still answered."""
+
+
+class Secret(_Numbered, frozen=True):
+    value: str | None
+
+
+class Stepped(_Numbered, frozen=True):
+    label: str
+
+
+class Replied(_Numbered, frozen=True):
+    reply: Any
+
+
+class Declined(_Numbered, frozen=True):
+    cause: str
+
+
+class Stopped(_Numbered, frozen=True):
+    pass
+
+
+class Crashed(_Numbered, frozen=True):
+    """A fault of Memlight's own, which is noted in its log."""
+
+
+class SecretWanted(_Numbered, frozen=True):
+    name: str
+
+
+class Alive(Struct, frozen=True, tag=True):
+    pass
+
+
+ToEngine = Call | Cancel | Secret
+Answer = Replied | Declined | Stopped | Crashed
+FromEngine = Answer | Stepped | SecretWanted | Alive | Event
+
+
+class Garbled(Exception):
+    """What came is not what the other end would send."""
+
+
+def encode(message: ToEngine | FromEngine) -> bytes:
+    """The standard `json` writes it, since that can carry a name that is not valid Unicode."""
+    plain = msgspec.to_builtins(message, enc_hook=_plain, str_keys=True)
+    text = json.dumps(plain, ensure_ascii=False, separators=(",", ":"))
+    return text.encode("utf-8", "surrogatepass") + b"\n"
+
+
+def decode(line: bytes | bytearray, kind: Any) -> Any:
+    try:
+        return _convert(json.loads(line.decode("utf-8", "surrogatepass")), kind)
+    except (ValueError, RecursionError) as error:
+        raise Garbled from error
+
+
+def request_in(call: Call) -> Request[Any]:
+    # Only what has been imported is a subclass.
+    from memlight.api import agents, checking, coverage, keeping, records, repairing, tracing  # noqa: F401
+
+    kinds = {kind.__name__: kind for kind in Request.__subclasses__()}
+    name = str(call.request.get("type")) if isinstance(call.request, dict) else ""
+    if name not in kinds:
+        raise Garbled
+    request: Request[Any] = _convert(call.request, kinds[name])
+    return request
+
+
+def reply_to(request: Request[Any], replied: Replied) -> Replied:
+    (kind,) = get_args(type(request).__orig_bases__[0])  # type: ignore[attr-defined]
+    return Replied(replied.number, _convert(replied.reply, kind))
+
+
+def _convert(plain: object, kind: Any) -> Any:
+    try:
+        return msgspec.convert(plain, kind, dec_hook=_typed, str_keys=True)
+    except (msgspec.ValidationError, ValueError, RecursionError) as error:
+        raise Garbled from error
+
+
+def _plain(value: object) -> str:
+    if isinstance(value, Path):
+        return str(value)
+    raise TypeError(f"a {type(value).__name__} cannot pass the door")
+
+
+def _typed(kind: Any, plain: Any) -> object:
+    if kind is Path:
+        return Path(plain)
+    # The only other type that msgspec leaves to us is `Facts`.
+    return kind({name: _fact(value) for name, value in dict(plain).items()})
+
+
+def _fact(plain: object) -> Fact:
+    """Text that is neither a code of ours nor a time is refused, so none can get into a receipt."""
+    if isinstance(plain, dict):
+        return msgspec.convert(plain, Anchor) if "file" in plain else msgspec.convert(plain, OpaqueId)
+    if not isinstance(plain, str):
+        return plain if plain is None or isinstance(plain, bool) else msgspec.convert(plain, int)
+    from memlight.model import evidence
+
+    kinds = (kind for kind in vars(evidence).values() if isinstance(kind, type) and issubclass(kind, StrEnum))
+    return next((code for kind in kinds for code in kind if code == plain), None) or datetime.fromisoformat(
+        plain
+    )

@@ -1,0 +1,51 @@
+"""One command's use of the engine, which runs in its own process."""
+
+import signal
+import sys
+from argparse import Namespace
+from typing import TypeVar
+
+from memlight.api.agents import FindAgent
+from memlight.api.checking import Foresee
+from memlight.api.events import Event, Notice
+from memlight.api.request import Request
+from memlight.cli.printing import tell
+from memlight.desk.link.here import open_door
+from memlight.desk.vault import Vault
+from memlight.model.target import Target
+from memlight.model.visible import one_line
+from memlight.model.vocabulary import Action, Depth, SessionKind
+from memlight.model.work import Job
+
+R = TypeVar("R")
+
+
+def _note(sentence: str) -> None:
+    tell(one_line(sentence))
+
+
+def _hear(event: Event) -> None:
+    if isinstance(event, Notice):
+        _note(event.sentence)
+
+
+class Terminal:
+    def __init__(self) -> None:
+        self.vault = Vault()
+        self._door = open_door(self.vault, _hear)
+        self._job = Job(_note if sys.stderr and sys.stderr.isatty() else None)
+        for ending in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
+            signal.signal(ending, lambda number, frame: self._job.cancel())
+
+    def ask(self, request: Request[R]) -> R:
+        return self._door.call(request, self._job)
+
+    def target(self, options: Namespace) -> Target:
+        kind = SessionKind(options.session_kind)
+        return self.ask(FindAgent(options.profile, options.agent, kind, options.expect_workspace))
+
+    def announce(self, target: Target, depth: Depth | None, action: Action | None = None) -> Depth:
+        outlook = self.ask(Foresee(target, depth, action))
+        for sentence in outlook.forecast.sentences:
+            _note(sentence)
+        return outlook.depth

@@ -1,0 +1,206 @@
+"""The link to an engine in another process. Nothing here ever makes its caller wait for that process."""
+
+import itertools
+import os
+import queue
+import selectors
+import subprocess
+import threading
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import suppress
+from typing import Any, NamedTuple
+
+from memlight.api import wire
+from memlight.api.events import Event
+from memlight.api.request import Request
+from memlight.desk.link.launch import Process, launch
+from memlight.desk.vault import Vault
+from memlight.model.language import _
+
+# Counted rather than timed, so that a computer which slept does not take its engine for hung.
+MOST_MISSED_BEATS = 6
+_TIDYING_SECONDS = 10.0
+
+
+class Lost(NamedTuple):
+    """The engine is gone, and with it these calls. The next call starts another."""
+
+    cause: str
+    calls: tuple[int, ...]
+
+
+News = wire.Answer | wire.Stepped | Event | Lost
+
+
+class _Broken(Exception):
+    pass
+
+
+def _lines(process: Process) -> Iterator[bytearray]:
+    assert process.stdout
+    line, missed = bytearray(), 0
+    with selectors.DefaultSelector() as selector:
+        selector.register(process.stdout, selectors.EVENT_READ)
+        while missed < MOST_MISSED_BEATS:
+            if not selector.select(wire.HEARTBEAT_SECONDS):
+                missed += 1
+                continue
+            if not (chunk := os.read(process.stdout.fileno(), 2**20)):
+                raise _Broken(_("It ended unexpectedly."))
+            for number, part in enumerate(chunk.split(b"\n")):
+                if number:
+                    yield line
+                    line, missed = bytearray(), 0
+                line += part
+                if len(line) > wire.MAX_LINE_BYTES:
+                    too_much = _("It sent an answer of more than {size} MB.")
+                    raise _Broken(too_much.format(size=wire.MAX_LINE_BYTES // 2**20))
+    raise _Broken(_("It stopped answering."))
+
+
+class _Connection:
+    """One life of the engine."""
+
+    def __init__(self, process: Process | OSError, vault: Vault) -> None:
+        self.process, self._vault = process, vault
+        self.calls: dict[int, Request[Any]] = {}
+        self.outbox: queue.SimpleQueue[wire.ToEngine | None] = queue.SimpleQueue()
+        self.is_closed = False
+
+    def write(self) -> None:
+        if isinstance(self.process, OSError):
+            return
+        assert self.process.stdin
+        with suppress(OSError), self.process.stdin as pipe:
+            while message := self.outbox.get():
+                line = memoryview(wire.encode(message))
+                while line:
+                    line = line[os.write(pipe.fileno(), line) :]
+
+    def read(self, hear: Callable[[News], None]) -> str:
+        """Returns why it ended."""
+        if isinstance(self.process, OSError):
+            return _("It could not be started: {cause}.").format(cause=self.process.strerror)
+        try:
+            for line in _lines(self.process):
+                if news := self._news(wire.decode(line, wire.FromEngine)):
+                    hear(news)
+        except _Broken as broken:
+            return str(broken)
+        except wire.Garbled:
+            pass
+        return _("It sent something that makes no sense.")
+
+    def _news(self, message: wire.FromEngine) -> News | None:
+        if isinstance(message, wire.Alive):
+            return None
+        if isinstance(message, wire.SecretWanted):
+            # A keyring can keep its caller waiting.
+            _spawn(lambda: self.outbox.put(wire.Secret(message.number, self._vault.secret(message.name))))
+            return None
+        if not isinstance(message, wire.Answer):
+            return message
+        if (request := self.calls.get(message.number)) is None:
+            raise wire.Garbled
+        answer = wire.reply_to(request, message) if isinstance(message, wire.Replied) else message
+        del self.calls[message.number]
+        return answer
+
+    def end(self) -> None:
+        """It gets a moment to roll back. What a kill cuts short is settled by the next engine."""
+        self.outbox.put(None)
+        if isinstance(self.process, OSError):
+            return
+        assert self.process.stdout
+        self.process.stdout.close()
+        self.process.terminate()
+        with suppress(subprocess.TimeoutExpired):
+            self.process.wait(_TIDYING_SECONDS)
+        self.process.kill()
+        self.process.wait()
+
+
+def _spawn(work: Callable[[], object]) -> threading.Thread:
+    thread = threading.Thread(target=work, name="link", daemon=True)
+    thread.start()
+    return thread
+
+
+class Link:
+    """Each call is answered once, in `news`, or else is named there in a `Lost`."""
+
+    def __init__(
+        self,
+        command: Sequence[str],
+        vault: Vault,
+        environ: Mapping[str, str] | None = None,
+        launched: Process | OSError | None = None,
+    ) -> None:
+        """`launched` is `command`, where that was started ahead."""
+        self.news: queue.SimpleQueue[News] = queue.SimpleQueue()
+        self.wake: Callable[[], object] = lambda: None  # called, on another thread, after each piece of news
+        self.vault = vault
+        self._command, self._environ, self._launched = command, environ, launched
+        self._numbers = itertools.count(1)
+        self._lock = threading.Lock()
+        self._connection: _Connection | None = None
+        self._reader: threading.Thread | None = None
+
+    def beside(self, command: Sequence[str]) -> "Link":
+        return Link(command, self.vault, self._environ)
+
+    @property
+    def pid(self) -> int | None:
+        process = self._connection.process if self._connection else None
+        return None if process is None or isinstance(process, OSError) else process.pid
+
+    def send(self, request: Request[Any], *, queued: bool = False) -> int:
+        with self._lock:
+            connection = self._connection = self._connection or self._connect()
+            number = next(self._numbers)
+            connection.calls[number] = request
+            connection.outbox.put(wire.Call(number, request, queued))
+        return number
+
+    def cancel(self, number: int) -> None:
+        if connection := self._connection:
+            connection.outbox.put(wire.Cancel(number))
+
+    def close(self) -> None:
+        """What was sent still arrives. Then the engine tidies up and ends."""
+        if connection := self._connection:
+            connection.is_closed = True
+            connection.outbox.put(None)
+
+    def wait(self, seconds: float) -> None:
+        """After `close`, until the engine has gone."""
+        if self._reader:
+            self._reader.join(seconds)
+
+    def _connect(self) -> _Connection:
+        process, self._launched = self._launched or launch(self._command, self._environ), None
+        connection, earlier = _Connection(process, self.vault), self._reader
+
+        def write() -> None:
+            # The engine before may still hold the lock on a repair that this one is to settle.
+            if earlier:
+                earlier.join(2 * _TIDYING_SECONDS)
+            connection.write()
+
+        _spawn(write)
+        self._reader = _spawn(lambda: self._follow(connection))
+        return connection
+
+    def _follow(self, connection: _Connection) -> None:
+        cause = connection.read(self._tell)
+        with self._lock:
+            self._connection = None
+            if connection.calls or not connection.is_closed:
+                sentence = _("The part of Memlight that does the checking stopped working. {cause}")
+                self.news.put(Lost(sentence.format(cause=cause), tuple(connection.calls)))
+        self.wake()
+        connection.end()
+
+    def _tell(self, news: News) -> None:
+        self.news.put(news)
+        self.wake()

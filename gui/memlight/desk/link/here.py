@@ -1,0 +1,22 @@
+"""An engine in this very process. No other module outside the engine names it."""
+
+from collections.abc import Callable
+from typing import TYPE_CHECKING, NoReturn
+
+if TYPE_CHECKING:
+    from memlight.api.events import Event
+    from memlight.api.request import Door, Secrets
+
+
+def open_door(vault: "Secrets", on_event: Callable[["Event"], object]) -> "Door":
+    from memlight.engine.door import Engine
+    from memlight.engine.services import Services
+
+    return Engine(Services.for_this_user(vault), on_event)
+
+
+def serve(*, practice: bool) -> NoReturn:
+    """Makes this process another one's engine."""
+    from memlight.engine.serve import main
+
+    main(practice=practice)

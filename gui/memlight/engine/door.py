@@ -1,0 +1,35 @@
+"""The only way into the engine."""
+
+import importlib
+from collections.abc import Callable
+from typing import TypeVar
+
+from memlight.api.events import Event, Notice
+from memlight.api.request import Request
+from memlight.engine.handlers.state import HANDLERS, EngineState
+from memlight.engine.openclaw.errors import Unlearned
+from memlight.engine.services import Services
+from memlight.model.work import Job, Refused
+
+R = TypeVar("R")
+
+
+class Engine:
+    """Any number of threads may call at once. `on_event` is called on whichever thread has the news."""
+
+    def __init__(self, services: Services, on_event: Callable[[Event], object]) -> None:
+        self._state = EngineState(services, on_event)
+
+    def call(self, request: Request[R], job: Job) -> R:
+        # A check must start at once, so only the handlers that are needed are loaded.
+        importlib.import_module(type(request).__module__.replace(".api.", ".engine.handlers."))
+        try:
+            reply: R = HANDLERS[type(request)](self._state, request, job)
+        except Unlearned as error:
+            raise Refused(error.explanation) from error
+        except OSError as error:
+            raise Refused(str(error)) from error
+        finally:
+            for sentence in self._state.services.store.take_notices():
+                self._state.emit(Notice(sentence))
+        return reply

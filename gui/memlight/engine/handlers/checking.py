@@ -1,0 +1,56 @@
+from contextlib import suppress
+from datetime import UTC, datetime, timedelta
+
+from msgspec import structs
+
+from memlight.api.checking import AllowCanary, Check, Foresee, LookCloser, Outlook, Particulars
+from memlight.api.report import Checkup
+from memlight.engine.check import runner
+from memlight.engine.check.next_step import depth_for
+from memlight.engine.handlers.reporting import deep_checkup, free_check
+from memlight.engine.handlers.state import EngineState, handles
+from memlight.engine.store import timeline
+from memlight.engine.store.history import History
+from memlight.model.vocabulary import Depth
+from memlight.model.work import Job, Refused
+
+
+@handles(Check)
+def _check(state: EngineState, request: Check, job: Job) -> Checkup:
+    if request.depth is Depth.FILES:
+        return free_check(state, request.target, job, attended=request.attended)
+    return deep_checkup(state, runner.check(state.services, request.target, request.depth, job))
+
+
+@handles(Foresee)
+def _foresee(state: EngineState, request: Foresee, job: Job) -> Outlook:
+    depth = request.depth or depth_for(request.action, state.deep.get(request.target))
+    forecast = runner.forecast(state.services, request.target, depth)
+    habits = state.services.store.agent(request.target).habits.load()
+    needs_yes = depth is Depth.SESSION or (forecast.writes_canary and not habits.canary_announced)
+    return Outlook(depth, forecast, needs_yes, habits.keep_canary)
+
+
+@handles(AllowCanary)
+def _allow(state: EngineState, request: AllowCanary, job: Job) -> None:
+    habits = state.services.store.agent(request.target).habits
+    habits.update_if_possible(
+        lambda old: structs.replace(old, canary_announced=True, keep_canary=request.keep)
+    )
+
+
+@handles(LookCloser)
+def _look_closer(state: EngineState, request: LookCloser, job: Job) -> Particulars:
+    from memlight.engine.check.tracking import found_records
+
+    job.stop_if_cancelled()
+    events = History(state.services.store).timeline(request.target) if request.failing else ()
+    since = {}
+    for layer in request.failing:
+        start = timeline.since(reversed(events), layer)
+        # A fault that Memlight met at its first look, a moment ago, may have been there for months.
+        if start and (start != events[-1].time or datetime.now(UTC) - start >= timedelta(days=1)):
+            since[layer] = start
+    with suppress(Refused, OSError):  # whatever keeps the files from being read is already on the lights
+        return Particulars(found_records(state.services, request.target), since)
+    return Particulars((), since)

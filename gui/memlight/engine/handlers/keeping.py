@@ -1,0 +1,32 @@
+from memlight.api.keeping import Net, Past, ShowHistory, UseSafetyNet
+from memlight.engine.check.runner import check
+from memlight.engine.handlers.state import EngineState, handles
+from memlight.engine.store.history import History
+from memlight.engine.store.versions import Versions
+from memlight.engine.watch.safety_net import dismiss_loss, keep_version
+from memlight.model.vocabulary import Depth
+from memlight.model.work import Job
+
+
+@handles(ShowHistory)
+def _history(state: EngineState, request: ShowHistory, job: Job) -> Past:
+    history, target = History(state.services.store), request.target
+    if request.erase:
+        history.erase(target)
+    since = history.since(target, request.failing) if request.failing else None
+    return Past(history.timeline(target), history.sizes(target), since)
+
+
+@handles(UseSafetyNet)
+def _safety_net(state: EngineState, request: UseSafetyNet, job: Job) -> Net:
+    services, target = state.services, request.target
+    kept = services.store.agent(target)
+    if request.switch is not None:
+        kept.habits.set(keep_versions=request.switch)
+    if request.switch:
+        keep_version(services, check(services, target, Depth.FILES, job))
+    if request.erase:
+        Versions(kept).erase()
+    if request.dismiss_loss:
+        dismiss_loss(services, target)
+    return Net(kept.habits.load().keep_versions, Versions(kept).list())

@@ -1,0 +1,94 @@
+from msgspec import structs
+
+from memlight.api.moves import Repair
+from memlight.api.repairing import (
+    Apply,
+    BeginRepair,
+    BeginUndo,
+    Begun,
+    Choose,
+    Ending,
+    Preview,
+    ShownStep,
+    Undo,
+    UndoPreview,
+)
+from memlight.engine.check.report import Report
+from memlight.engine.handlers.reporting import deep_checkup
+from memlight.engine.handlers.state import EngineState, handles
+from memlight.engine.repair import procedure
+from memlight.engine.repair.plan.preview import describe
+from memlight.engine.trace.passage import TRACED, Passage
+from memlight.model.language import _
+from memlight.model.plan import Choices, Plan
+from memlight.model.vocabulary import Action
+from memlight.model.work import Job, Refused
+
+
+def preview_of(plan: Plan, handle: int) -> Preview:
+    """Steps hold whole files, the config with its secrets among them. Only what describes them crosses."""
+    return Preview(
+        handle=handle,
+        action=plan.action,
+        summary=plan.summary,
+        steps=tuple(ShownStep(step.label, describe(step)) for step in plan.steps),
+        notes=plan.notes,
+        forms=plan.forms,
+        reviews=plan.reviews,
+        blocker=plan.blocker,
+    )
+
+
+def _plan(state: EngineState, before: Report, action: Action, choices: Choices) -> Preview:
+    plan = procedure.plan(state.services, before, action, choices)
+    return preview_of(plan, state.plans.put((before, plan)))
+
+
+@handles(BeginRepair)
+def _begin(state: EngineState, request: BeginRepair, job: Job) -> Begun:
+    traced = request.passage
+    extra = [Passage(id=TRACED, exact=False, **structs.asdict(traced))] if traced else []
+    before = procedure.gather_before(
+        state.services, request.target, request.action, job, request.depth, extra
+    )
+    checkup = deep_checkup(state, before)
+    if not (action := request.action or procedure.suggested(before)):
+        return Begun(checkup)
+    job.step(_("Preparing the preview"))
+    try:
+        return Begun(checkup, _plan(state, before, action, Choices(record_id=request.record_id)))
+    except (Refused, OSError) as cause:  # the new evidence is still wanted: it may show another next step
+        return Begun(checkup, refusal=str(cause))
+
+
+@handles(Choose)
+def _choose(state: EngineState, request: Choose, job: Job) -> Preview:
+    job.stop_if_cancelled()
+    before, plan = state.plans.get(request.handle)
+    return _plan(state, before, plan.action, request.choices)
+
+
+@handles(Apply)
+def _apply(state: EngineState, request: Apply, job: Job) -> Ending:
+    before, plan = state.plans.get(request.handle, last_time=True)
+    result = procedure.carry_out(state.services, before, plan, job, vouched=request.vouched)
+    if not result.after:
+        state.deep.pop(before.target, None)
+    after = deep_checkup(state, result.after) if result.after else None
+    following = Repair(result.next_action) if result.next_action else None
+    return Ending(result.outcome, after, result.sentences, result.can_undo, following)
+
+
+@handles(BeginUndo)
+def _begin_undo(state: EngineState, request: BeginUndo, job: Job) -> UndoPreview | None:
+    if not (found := procedure.plan_undo(state.services, request.target)):
+        return None
+    return UndoPreview(
+        preview_of(found.plan, state.undos.put((request.target, found))), found.at, found.conflicts
+    )
+
+
+@handles(Undo)
+def _undo(state: EngineState, request: Undo, job: Job) -> tuple[str, ...]:
+    target, plan = state.undos.get(request.handle, last_time=True)
+    return procedure.undo(state.services, target, plan, job, vouched=request.vouched)
