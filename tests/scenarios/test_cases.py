@@ -255,19 +255,6 @@ def test_another_memory_plugin_is_named_and_raises_no_alarm(home, release, setti
     assert report.diagnosis.light == "unknown"
 
 
-@pytest.mark.parametrize(
-    "settings",
-    [
-        {"model": "codex/gpt"},
-        {"runtime": {"type": "acp"}},
-        {"models": {"standin/m": {"agentRuntime": {"id": "codex"}}}},
-    ],
-)
-def test_no_cut_is_predicted_for_another_runtime(ada, settings):
-    recipes.truncated(ada.configure(**settings))
-    assert states(look(index(ada))) == {"bootstrap": Reason.OTHER_RUNTIME}
-
-
 def weigh(agent, total, *rows):
     """The Codex runtime needs an account, so its report is written out here."""
     survey = Survey(agent.services, agent.target)

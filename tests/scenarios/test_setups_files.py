@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 
 from memlight.engine.check.layers.workspace import file_system_of
-from memlight.engine.text.lines import decode
+from memlight.engine.text.encoding import decode
 from memlight.engine.trace.following import trace
 from memlight.model.vocabulary import Action, Depth, Layer, Reason, State
 from memlight.model.work import Job

@@ -79,7 +79,8 @@ def read_bytes(path: str | Path, limit: int = MAX_FILE_BYTES) -> bytes:
         if status.st_size > limit:
             raise OSError(errno.EFBIG, _("it is larger than {size} MB").format(size=limit // 2**20))
         content = os.read(descriptor, status.st_size + 1)
-        while len(content) < status.st_size and (more := os.read(descriptor, status.st_size)):
+        # The files under /proc claim to be empty.
+        while len(content) < (status.st_size or limit) and (more := os.read(descriptor, 2**20)):
             content += more
         return content
     finally:

@@ -43,9 +43,7 @@ ACTIONS = {
     Action.ACCEPT_RECORD: ActionEntry(
         _("Accept the change"), _("Tracks the record as it now stands on disk.")
     ),
-    Action.CLOSE_LEAK: ActionEntry(
-        _("Close the leak"), _("Changes the setting that lets shared chats use a private session.")
-    ),
+    Action.CLOSE_LEAK: ActionEntry(_("Close the leak"), _("Switches off this agent’s group chats.")),
     Action.REVIEW_AND_TRUST: ActionEntry(
         _("Review and trust"),
         _("Shows you the text. If you say that it is yours, OpenClaw’s own tools clear the mark."),

@@ -85,6 +85,7 @@ def _search(seen: e.SearchEvidence, earlier: Earlier) -> Rules:
 
 def _decision(seen: e.DecisionEvidence, earlier: Earlier) -> Rules:
     yield seen.wrong, State.CONTINUITY_FAILED
+    yield seen.untested_expiry, State.APPROVAL_EXPIRED
     yield seen.unanswered, seen.unanswered or Reason.NOT_CHECKED
     yield not seen.right, Reason.NOT_CHECKED
     yield seen.expired_records, State.APPROVAL_EXPIRED
@@ -116,7 +117,7 @@ def _cause(state: State, seen: e.Observed) -> Reason | None:
 
 def judge(layer: Layer, seen: e.Observed, earlier: Earlier) -> Finding:
     result: Result
-    if _goes_without(layer, earlier):
+    if isinstance(seen, e.Inapplicable) or _goes_without(layer, earlier):
         result = Light.NOT_APPLICABLE
     elif isinstance(seen, e.Unknown):
         result = seen.reason
@@ -149,7 +150,7 @@ def classify(evidence: e.Evidence) -> tuple[Finding, ...]:
     return tuple(findings.values())
 
 
-_NOT_FACTS = ("at", "confidence", "reason", "unavailable", "unanswered")
+_NOT_FACTS = ("at", "confidence", "reason", "unavailable", "unanswered", "untested_expiry")
 
 
 def _camel(name: str) -> str:

@@ -18,6 +18,10 @@ class Unknown(Observed, frozen=True, kw_only=True):
     reason: Reason
 
 
+class Inapplicable(Observed, frozen=True, kw_only=True):
+    """The layer has no bearing on what is being judged, as Startup has none on a daily note."""
+
+
 class WorkspaceEvidence(Observed, frozen=True, kw_only=True):
     active_workspace_matches: bool = True
     confirmed: bool = False
@@ -103,6 +107,7 @@ class DecisionEvidence(Observed, frozen=True, kw_only=True):
     right: int = 0
     wrong: int = 0
     expired_records: int = 0
+    untested_expiry: bool = False  # of one record alone, its date tells more than that nobody has asked
 
 
 class Evidence(Struct, frozen=True):

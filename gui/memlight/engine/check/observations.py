@@ -28,7 +28,7 @@ class Subject(Struct, frozen=True, kw_only=True):
 
     def is_at(self, hit: Hit) -> bool:
         overlaps = hit.start_line <= self.last_line and hit.end_line >= self.first_line
-        return hit.source == "memory" and hit.path == self.path and overlaps
+        return hit.in_notes and hit.path == self.path and overlaps
 
 
 class Probed(Struct, frozen=True):

@@ -28,6 +28,7 @@ from memlight.model.vocabulary import Action, Depth, Layer, Light, Reason, State
 from memlight.model.work import Cancelled, Job, Refused
 
 Gather = Callable[[Survey, Observations], tuple[Observed, Detail]]
+Gathered = Mapping[Layer, tuple[Observed, Detail]]
 _GATHER: Mapping[Layer, Gather] = dict(
     zip(
         Layer,
@@ -99,6 +100,7 @@ def tidy(services: Services, target: Target, job: Job) -> None:
 
 def gather(layer: Layer, survey: Survey, seen: Observations) -> tuple[Observed, Detail]:
     try:
+        survey.agent.require_here()
         if (
             seen.failure
             and seen.failure.reason is Reason.CONFIG_UNREADABLE
@@ -120,7 +122,7 @@ def _not_learned(error: Exception, at: datetime) -> tuple[Unknown, Detail]:
     return Unknown(at=at, reason=cause.reason), detail
 
 
-def _classify(gathered: Mapping[Layer, tuple[Observed, Detail]]) -> tuple[Finding, ...]:
+def _classify(gathered: Gathered) -> tuple[Finding, ...]:
     return classify(Evidence(*(evidence for evidence, _detail in gathered.values())))  # type: ignore[arg-type]
 
 
@@ -141,20 +143,23 @@ def _finished(detail: Detail, finding: Finding, diagnosis: Diagnosis) -> Detail:
     )
 
 
-def _rows(survey: Survey, seen: Observations, findings: Sequence[Finding]) -> tuple[RecordRow, ...]:
+def _rows(
+    survey: Survey, seen: Observations, gathered: Gathered, findings: Sequence[Finding]
+) -> tuple[RecordRow, ...]:
     if not survey.preferences.records:
         return ()
-    from memlight.engine.check.record_rows import record_row
+    from memlight.engine.check.record_rows import RecordRows
 
-    overall = {finding.layer: finding for finding in findings}
-    return tuple(record_row(survey, seen, overall, record) for record in survey.preferences.records)
+    whole = {layer: evidence for layer, (evidence, _detail) in gathered.items()}
+    rows = RecordRows(survey, seen, whole, {finding.layer: finding for finding in findings})
+    return tuple(map(rows.row, survey.preferences.records))
 
 
 def _judge(survey: Survey, seen: Observations) -> Report:
     store, agent = survey.services.store, survey.agent
     gathered = {layer: gather(layer, survey, seen) for layer in Layer}
     findings = _classify(gathered)
-    rows = _rows(survey, seen, findings)
+    rows = _rows(survey, seen, gathered, findings)
     probes = seen.probes.values() if isinstance(seen.probes, Mapping) else ()
     diagnosis = Diagnosis(
         findings,
@@ -179,7 +184,7 @@ def _judge(survey: Survey, seen: Observations) -> Report:
         diagnosis=diagnosis,
         details={each.layer: _finished(gathered[each.layer][1], each, diagnosis) for each in findings},
         records=rows,
-        cut_map=None if isinstance(startup, Unlearned) or startup.memory.withheld else startup.cut_map,
+        cut_map=None if isinstance(startup, Unlearned) or not startup.memory.pasted else startup.cut_map,
         survey=survey,
         observations=seen,
     )

@@ -69,6 +69,7 @@ class Survey:
 
     @cached_property
     def listing(self) -> frozenset[str]:
+        self.agent.require_workspace()
         try:
             names = frozenset(listing(self.workspace))
         except OSError as error:
@@ -127,7 +128,7 @@ class Survey:
 
     @property
     def indexes_notes(self) -> bool:
-        return self.agent.search_enabled and "memory" in self.agent.index_sources
+        return self.agent.indexes_notes
 
     @cached_property
     def gateway_running(self) -> bool:

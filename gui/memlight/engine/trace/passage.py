@@ -5,27 +5,29 @@ from collections.abc import Callable, Mapping
 from msgspec import structs
 
 from memlight.api.report import Detail
-from memlight.engine.check.layers.bootstrap import garbled_others
+from memlight.engine.check import spans
 from memlight.engine.check.layers.file import misnamed_copies
 from memlight.engine.check.layers.search import evidence_for
+from memlight.engine.check.layers.startup_causes import DELIVERIES, garbled_others
 from memlight.engine.check.layers.workspace import intended_folders
 from memlight.engine.check.observations import Observations, Subject
-from memlight.engine.check.record_rows import file_in_index, passage_at_startup
 from memlight.engine.check.report import Report
 from memlight.engine.check.runner import gather
 from memlight.engine.check.survey import Survey
 from memlight.engine.openclaw.errors import Unlearned
-from memlight.engine.openclaw.memory.budget import units
 from memlight.engine.openclaw.memory.index import indexed_text
 from memlight.engine.openclaw.memory.notes import Skipped
-from memlight.engine.openclaw.memory.startup import USER_CAP, Loaded, Withheld, startup_names
+from memlight.engine.openclaw.memory.seeding import RULES
+from memlight.engine.openclaw.memory.startup import USER_CAP, Withheld
 from memlight.engine.openclaw.memory.trust import MEMORY, USER
 from memlight.engine.openclaw.runtime.answers import Found
-from memlight.engine.text.matching import words_of
+from memlight.engine.text.matching import holds_passage
+from memlight.model import evidence as e
 from memlight.model.catalogue import STATES, headline
 from memlight.model.classify import judge
 from memlight.model.findings import Finding
 from memlight.model.language import _
+from memlight.model.visible import one_line
 from memlight.model.vocabulary import Action, Layer, Light, Reason, State
 
 TRACED = "traced"
@@ -66,15 +68,9 @@ def found_for(seen: Observations | None, passage: Passage) -> Found | None:
     return next((seen.searches[each.id] for each in seen.subjects if each.query == passage.query), None)
 
 
-def recast(finding: Finding, result: State | Reason | Light) -> Finding:
-    if isinstance(result, Light):
-        return structs.replace(finding, light=result, state=State.OK, reason=None)
-    if isinstance(result, Reason):
-        return structs.replace(finding, light=Light.UNKNOWN, state=State.UNKNOWN, reason=result)
-    return structs.replace(finding, light=STATES[result].light, state=result, reason=None)
-
-
 class _Way:
+    """Each step narrows the agent's evidence to the passage, has it judged, and finds the words for that."""
+
     def __init__(self, report: Report, passage: Passage) -> None:
         assert report.survey and report.observations
         self._report, self._survey, self._seen = report, report.survey, report.observations
@@ -82,7 +78,7 @@ class _Way:
         self._steps: dict[Layer, Step] = {}
 
     def walk(self) -> dict[Layer, Step]:
-        judges: Mapping[Layer, Callable[[Finding], Step]] = {
+        steps: Mapping[Layer, Callable[[Finding], Step]] = {
             Layer.WORKSPACE: self._workspace,
             Layer.FILE: self._file,
             Layer.WRITE: self._write,
@@ -91,15 +87,18 @@ class _Way:
             Layer.INDEX: self._index,
             Layer.SEARCH: self._search,
         }
-        for layer, step in judges.items():
+        for layer, step in steps.items():
             overall = self._report.diagnosis[layer]
             # Of a file that the agent does not have, only that it was written can be said.
             astray = any(self._failed(each) for each in (Layer.WORKSPACE, Layer.FILE))
             try:
-                waits = astray and layer is not Layer.WRITE
-                self._steps[layer] = _plain(recast(overall, Reason.EARLIER_LAYER)) if waits else step(overall)
+                self._steps[layer] = (
+                    _waiting(overall) if astray and layer is not Layer.WRITE else step(overall)
+                )
             except Unlearned as error:
-                self._steps[layer] = recast(overall, error.reason), Detail((error.explanation,))
+                self._steps[layer] = _said(
+                    rejudged(overall, e.Unknown, reason=error.reason), error.explanation
+                )
         return self._steps
 
     def _failed(self, layer: Layer) -> bool:
@@ -107,144 +106,155 @@ class _Way:
 
     def _as_overall(self, finding: Finding) -> Step:
         """For a fault of the whole agent's, with its repairs even where an unrelated one comes first."""
-        detail = gather(finding.layer, self._survey, self._seen)[1]
-        known = STATES[finding.state].actions if finding.state in STATES else ()
-        actions = tuple(dict.fromkeys(action for action in detail.actions if action in known))
-        return finding, Detail((headline(finding), *detail.sentences), actions=actions)
+        return _explained(finding, gather(finding.layer, self._survey, self._seen)[1])
 
     def _workspace(self, overall: Finding) -> Step:
         if overall.light is Light.UNKNOWN:
             return self._as_overall(overall)
         survey, folder = self._survey, self._passage.folder
+        finding = rejudged(overall, e.WorkspaceEvidence, active_workspace_matches=not folder)
         if not folder:
-            return _said(overall, Light.PASS, _("It is in the folder that the agent uses."))
+            return _said(finding, _("It is in the folder that the agent uses."))
         message = _("It is in {there}, but the agent works in {here}.")
         actions = [Action.POINT_WORKSPACE] * (folder in map(str, intended_folders(survey)))
         actions += [Action.MIGRATE_WORKSPACE] * (not survey.target.expected_workspace)
-        sentence = message.format(there=folder, here=survey.workspace)
-        return _said(overall, State.WRONG_WORKSPACE, sentence, *actions)
+        return _said(finding, message.format(there=folder, here=survey.workspace), *actions)
 
     def _file(self, overall: Finding) -> Step:
         stands_in = overall.state is State.MISSING_ON_DISK and self._path in misnamed_copies(self._survey)
         if (self._path == MEMORY and overall.light is not Light.PASS) or stands_in:
             return self._as_overall(overall)
-        return _said(overall, Light.PASS, _("It is in {path}.").format(path=self._path))
+        return _said(rejudged(overall, e.FileEvidence), _("It is in {path}.").format(path=self._path))
 
     def _write(self, overall: Finding) -> Step:
         first, last = self._passage.first_line, self._passage.last_line
         one, several = _("It was written, on line {first}."), _("It was written, on lines {first} to {last}.")
-        return _said(overall, Light.PASS, (one if first == last else several).format(first=first, last=last))
+        sentence = (one if first == last else several).format(first=first, last=last)
+        return _said(rejudged(overall, e.WriteEvidence, read_back=1), sentence)
 
     def _scope(self, overall: Finding) -> Step:
         if self._path != MEMORY:
-            return _said(overall, Light.NOT_APPLICABLE, _("Only MEMORY.md is kept to private sessions."))
+            return _said(rejudged(overall, e.Inapplicable), _("Only MEMORY.md is kept to private sessions."))
         if overall.state is State.SCOPE_EXCLUDED or overall.light is Light.UNKNOWN:
-            return _plain(overall)
-        return _said(overall, Light.PASS, _("This kind of session may see it."))
-
-    def _loaded(self) -> Loaded | None:
-        if self._path not in startup_names(self._survey.agent.release):
-            return None
-        return next((file for file in self._survey.startup.files if file.name == self._path), None)
+            return _said(overall, headline(overall))
+        return _said(rejudged(overall, e.ScopeEvidence), _("This kind of session may see it."))
 
     def _startup(self, overall: Finding) -> Step:
-        received = _("Every new session receives it.")
-        if self._path == MEMORY:
-            lines = range(self._passage.first_line, self._passage.last_line + 1)
-            finding = passage_at_startup(self._survey, overall, MEMORY, lines)
-            if finding is overall:
-                return self._as_overall(overall)
-            if finding.state is State.BOOTSTRAP_TRUNCATED:
-                cut = _(
-                    "It is in the part of MEMORY.md that OpenClaw cuts out, so no session starts with it."
-                )
-                return _said(overall, finding.state, cut, *self._as_overall(overall)[1].actions)
-            if finding.state is State.BOOTSTRAP_PARTIAL:
-                labelled = _("It is under a project label, so only that project’s sessions receive it.")
-                return _said(overall, finding.state, labelled)
-            return _said(overall, Light.PASS, received)
-        if not (file := self._loaded()):
-            return _said(overall, Light.NOT_APPLICABLE, _("This file is not loaded at startup."))
-        if other := self._seen.other_runtime or self._survey.agent.other_runtime:
-            raise Unlearned(Reason.OTHER_RUNTIME, other)
-        if file.withheld is Withheld.UNTRUSTED:
-            sentence = _("OpenClaw has stopped trusting {path}.").format(path=self._path)
-            return _said(overall, State.BOOTSTRAP_UNTRUSTED, sentence, Action.REVIEW_AND_TRUST)
-        if file.withheld:
-            sentence = _("OpenClaw does not load {path}.").format(path=self._path)
+        survey, passage, path = self._survey, self._passage, self._path
+        whole, detail = gather(Layer.BOOTSTRAP, survey, self._seen)
+        own = spans.at_startup(
+            survey, self._seen, whole, spans.Span(path, passage.first_line, passage.last_line)
+        )
+        if path == MEMORY and (own is whole or overall.light in (Light.UNKNOWN, Light.NOT_APPLICABLE)):
+            return _explained(overall, detail)
+        finding, file = judge(Layer.BOOTSTRAP, own, {}), spans.startup_file(survey, path)
+        if file is None:
+            return _said(finding, _("This file is not loaded at startup."))
+        if file.fetched:
+            return _said(
+                finding, DELIVERIES[survey.agent.delivery] if path == MEMORY else _("Codex reads it itself.")
+            )
+        if finding.state is State.BOOTSTRAP_UNTRUSTED:
+            sentence = _("OpenClaw has stopped trusting {path}.").format(path=path)
+            return _said(finding, sentence, Action.REVIEW_AND_TRUST)
+        if finding.state is State.BOOTSTRAP_LOAD_FAILURE:
             remedies = [Action.ENABLE_BOOTSTRAP] * (file.withheld is Withheld.SWITCHED_OFF)
-            return _said(overall, State.BOOTSTRAP_LOAD_FAILURE, sentence, *remedies)
-        if file.name in garbled_others(self._survey):
-            sentence = _("{path} is not saved as UTF-8 text, so it arrives garbled.").format(path=self._path)
-            return _said(overall, State.BOOTSTRAP_PARTIAL, sentence)
-        if not self._is_cut(file):
-            return _said(overall, Light.PASS, received)
-        sentence = _("It is in the part of {path} that OpenClaw cuts out.").format(path=self._path)
-        remedies = [Action.RAISE_BUDGET] * (not (file.name == USER and file.limit == USER_CAP))
-        if file.name == "AGENTS.md":
+            return _said(finding, _("OpenClaw does not load {path}.").format(path=path), *remedies)
+        if finding.state is State.BOOTSTRAP_PARTIAL:
+            garbled = _("{path} is not saved as UTF-8 text, so it arrives garbled.").format(path=path)
+            labelled = _("It is under a project label, so only that project’s sessions receive it.")
+            return _said(finding, garbled if path in garbled_others(survey) else labelled)
+        if finding.state is not State.BOOTSTRAP_TRUNCATED:
+            return _said(finding, _("Every new session receives it."))
+        if path == MEMORY:
+            cut = _("It is in the part of MEMORY.md that OpenClaw cuts out, so no session starts with it.")
+            return _said(finding, cut, *_explained(overall, detail)[1].actions)
+        sentence = _("It is in the part of {path} that OpenClaw cuts out.").format(path=path)
+        if path == RULES:
             sentence += " " + _("OpenClaw keeps some lines from there that look like rules.")
-        return _said(overall, State.BOOTSTRAP_TRUNCATED, sentence, *remedies)
-
-    def _is_cut(self, file: Loaded) -> bool:
-        lines = units(self._survey.files[file.name].text).split("\n")
-        start = sum(len(line) + 1 for line in lines[: self._passage.first_line - 1])
-        end = sum(len(line) + 1 for line in lines[: self._passage.last_line]) - 1
-        return not file.cut.whole and end > file.cut.head and start < file.cut.raw - file.cut.tail
+        return _said(
+            finding, sentence, *[Action.RAISE_BUDGET] * (not (path == USER and file.limit == USER_CAP))
+        )
 
     def _index(self, overall: Finding) -> Step:
         survey, path = self._survey, self._path
         if not is_searchable(survey, self._passage):
-            if self._loaded():
-                return _said(overall, Light.NOT_APPLICABLE, _("OpenClaw does not index this startup file."))
+            if spans.startup_file(survey, path):
+                return _said(
+                    rejudged(overall, e.Inapplicable), _("OpenClaw does not index this startup file.")
+                )
             why = WHY_IGNORED[survey.notes.skipped.get(skipped_entry(survey, path), Skipped.FOLDER)]
             sentence = _("It is in {path}, which OpenClaw ignores. {why}").format(path=path, why=why)
-            return _said(overall, State.NOTES_IGNORED, sentence, Action.ADOPT_NOTES)
-        finding = file_in_index(survey, overall, path)
-        if finding is overall:
-            return self._as_overall(overall)
-        if finding.light is Light.PASS or self._indexed_earlier():
-            return _said(overall, Light.PASS, _("The search index has it."))
-        if finding.light is Light.UNKNOWN:
-            sentence = _("It was written a moment ago, and OpenClaw has not had time to index it.")
-            return _said(overall, Reason.INDEXING, sentence)
+            return _said(rejudged(overall, e.IndexEvidence, ignored_files=1), sentence, Action.ADOPT_NOTES)
+        whole, detail = gather(Layer.INDEX, survey, self._seen)
+        own = spans.in_index(survey, whole, path)
+        if own is whole:
+            return _explained(overall, detail)
+        finding = judge(Layer.INDEX, own, {})
+        # A later change elsewhere in its file does not take a passage out of the index.
+        if finding.light is Light.PASS or holds_passage(indexed_text(survey.agent, path), self._passage.text):
+            return _said(rejudged(overall, e.IndexEvidence), _("The search index has it."))
+        if finding.reason is Reason.INDEXING:
+            return _said(
+                finding, _("It was written a moment ago, and OpenClaw has not had time to index it.")
+            )
         sentence = _("It is in {path}, but not yet in the search index.").format(path=path)
-        return _said(overall, State.SEARCH_STALE, sentence, Action.SYNC_INDEX, Action.REBUILD_INDEX)
-
-    def _indexed_earlier(self) -> bool:
-        """A later change elsewhere in its file does not take a passage out of the index."""
-        words = b" ".join([b"", *words_of(self._passage.text), b""])
-        return words in b" ".join([b"", *words_of(indexed_text(self._survey.agent, self._path)), b""])
+        return _said(finding, sentence, Action.SYNC_INDEX, Action.REBUILD_INDEX)
 
     def _search(self, overall: Finding) -> Step:
         survey, passage, index = self._survey, self._passage, self._steps[Layer.INDEX][0]
         if not is_searchable(survey, passage):
             if index.light is Light.NOT_APPLICABLE:
-                return _said(overall, Light.NOT_APPLICABLE, _("It needs no search."))
-            return _plain(recast(overall, Reason.EARLIER_LAYER))
+                return _said(rejudged(overall, e.Inapplicable), _("It needs no search."))
+            return _waiting(overall)
         seen = Observations(depth=self._seen.depth, at=self._seen.at)
         if passage.query:
             found = found_for(self._seen, passage)
             seen = structs.replace(self._seen, searches={passage.id: found}) if found else self._seen
         evidence, detail = evidence_for(survey, seen, [passage])
+        if isinstance(evidence, e.SearchEvidence):
+            # How the search found it does not matter to this passage.
+            evidence = structs.replace(evidence, keyword_fallback=False)
         finding = judge(Layer.SEARCH, evidence, {Layer.INDEX: index})
-        if finding.light in (Light.PASS, Light.WARN):
-            return _said(finding, Light.PASS, _("A search for your words returns it."))
+        if finding.light is Light.PASS:
+            return _said(finding, _("A search for your words returns it."))
         if finding.reason is Reason.NOT_CHECKED:
-            return finding, Detail((_("Whether a search for your words returns it has not been tested."),))
+            return _said(finding, _("Whether a search for your words returns it has not been tested."))
         if finding.reason is Reason.EARLIER_LAYER and index.light is Light.PASS:
             sentence = _("Search cannot be tested until the index has caught up with other changes.")
-            return finding, Detail((sentence,), actions=self._report.details[Layer.INDEX].actions)
-        known = STATES[finding.state].actions if finding.state in STATES else ()
-        actions = tuple(action for action in detail.actions if action in known)
-        return finding, Detail((headline(finding), *detail.sentences), actions=actions)
+            return _said(finding, sentence, *self._report.details[Layer.INDEX].actions)
+        return _explained(finding, detail)
 
 
-def _plain(finding: Finding) -> Step:
-    return finding, Detail((headline(finding),))
+def rejudged(overall: Finding, evidence: Callable[..., e.Observed], **facts: object) -> Finding:
+    """The same layer's finding for other evidence, taken at the same time and in the same way."""
+    return judge(overall.layer, evidence(at=overall.checked_at, confidence=overall.confidence, **facts), {})
 
 
-def _said(overall: Finding, result: State | Reason | Light, sentence: str, *actions: Action) -> Step:
-    return recast(overall, result), Detail((sentence,), actions=actions)
+def recast(overall: Finding, result: State | Reason | Light) -> Finding:
+    """For words that are in no file."""
+    if isinstance(result, Reason):
+        return rejudged(overall, e.Unknown, reason=result)
+    return (
+        rejudged(overall, e.WriteEvidence, missing=1)
+        if isinstance(result, State)
+        else rejudged(overall, e.Inapplicable)
+    )
+
+
+def _said(finding: Finding, sentence: str, *actions: Action) -> Step:
+    return finding, Detail((one_line(sentence),), actions=actions)
+
+
+def _waiting(overall: Finding) -> Step:
+    finding = rejudged(overall, e.Unknown, reason=Reason.EARLIER_LAYER)
+    return _said(finding, headline(finding))
+
+
+def _explained(finding: Finding, detail: Detail) -> Step:
+    known = STATES[finding.state].actions if finding.state in STATES else ()
+    actions = tuple(dict.fromkeys(action for action in detail.actions if action in known))
+    return finding, Detail((headline(finding), *map(one_line, detail.sentences)), actions=actions)
 
 
 def deciding(findings: tuple[Finding, ...]) -> Finding | None:

@@ -10,7 +10,7 @@ from memlight.engine.openclaw.disk import Kind
 from memlight.engine.openclaw.errors import Unlearned, attempt
 from memlight.engine.openclaw.memory.trust import MEMORY, USER
 from memlight.engine.store.versions import Versions
-from memlight.engine.text.lines import Encoding, inspect
+from memlight.engine.text.encoding import Encoding, inspect
 from memlight.files.looking import is_absent, is_file
 from memlight.model.evidence import FileEvidence
 from memlight.model.language import _

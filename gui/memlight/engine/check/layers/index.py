@@ -124,7 +124,7 @@ def gather(survey: Survey, seen: Observations) -> tuple[IndexEvidence, Detail]:
     )
     technical = (
         (_("Database"), str(agent.index_path)),
-        (_("Provider"), str(index.identity.get("provider", "–"))),
+        (_("Provider"), index.provider or "–"),
     )
     adopting = () if ignored and ignored == absent else (Action.ADOPT_NOTES,)
     return evidence, Detail(tuple(sentences), technical, (*syncing, *adopting, Action.DISMISS_NOTES))

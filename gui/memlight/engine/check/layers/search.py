@@ -52,7 +52,7 @@ def impostors(subject: Subject, found: Found) -> list[Hit]:
     """
     rank = next((rank for rank, hit in enumerate(found.hits) if subject.is_at(hit)), None)
     ahead = found.hits[:rank] if subject.exact else ()
-    return [hit for hit in ahead if _could_pass_for(subject, hit) or (rank and hit.source == "sessions")]
+    return [hit for hit in ahead if _could_pass_for(subject, hit) or (rank and hit.in_chat)]
 
 
 def retrieval(subject: Subject, found: Found) -> State:
@@ -64,16 +64,20 @@ def retrieval(subject: Subject, found: Found) -> State:
 def needs_trigrams(survey: Survey, query: str) -> bool:
     """Korean attaches particles to nouns, and Chinese and Japanese have no spaces between words."""
     unspaced = any("\u3040" <= letter <= "\u9fff" or "\uac00" <= letter <= "\ud7af" for letter in query)
-    return unspaced and survey.agent.tokenizer != "trigram" and not survey.agent.release.traits.simple_search
+    return (
+        unspaced
+        and not survey.agent.splits_words_into_parts
+        and not survey.agent.release.traits.simple_search
+    )
 
 
 def _remedies(survey: Survey, subject: Subject, found: Found) -> list[Action]:
     ahead = impostors(subject, found)
     tunable = not survey.indexes_notes or needs_trigrams(survey, subject.query)
-    copies = [hit for hit in ahead if hit.source == "memory" and subject.query.lower() in hit.snippet.lower()]
+    copies = [hit for hit in ahead if hit.in_notes and subject.query.lower() in hit.snippet.lower()]
     fitting = (
         (any(hit.path != subject.path for hit in copies), Action.MARK_SUPERSEDED),
-        (tunable or any(hit.source == "sessions" for hit in ahead), Action.TUNE_SEARCH),
+        (tunable or any(hit.in_chat for hit in ahead), Action.TUNE_SEARCH),
         (subject.path != CANARY and (is_dated(subject.path) or not tunable), Action.KEEP_PASSAGE),
         (not ahead and not tunable, Action.REBUILD_INDEX),
     )
@@ -83,7 +87,7 @@ def _remedies(survey: Survey, subject: Subject, found: Found) -> list[Action]:
 def _sentence(subject: Subject, found: Found) -> str:
     name = _("The test note") if subject.path == CANARY else f"“{subject.query}”"
     if ahead := impostors(subject, found):
-        other = _("a chat transcript") if ahead[0].source == "sessions" else ahead[0].path
+        other = _("a chat transcript") if ahead[0].in_chat else ahead[0].path
         return _("{name} leads to {other} first, not to {path}.").format(
             name=name, other=other, path=subject.path
         )

@@ -72,6 +72,26 @@ class SearchSettings(AgentSettings):
         return as_text(self.search_setting("provider")) or "auto"
 
     @property
+    def embedding_model(self) -> str:
+        return as_text(self.search_setting("model"))
+
+    @property
+    def splits_words_into_parts(self) -> bool:
+        return self.tokenizer == "trigram"
+
+    @property
+    def searches_notes(self) -> bool:
+        return "memory" in self.search_sources
+
+    @property
+    def indexes_notes(self) -> bool:
+        return self.search_enabled and "memory" in self.index_sources
+
+    @property
+    def indexes_chats(self) -> bool:
+        return "sessions" in self.index_sources
+
+    @property
     def keyword_only_on_purpose(self) -> bool:
         return self.search_provider == "none"
 

@@ -1,6 +1,7 @@
 """Undoes whichever settings keep one agent from searching, and leaves the other agents as they are."""
 
 from collections.abc import Sequence
+from pathlib import Path
 
 from memlight.engine.openclaw.agent.agent import Agent
 from memlight.engine.openclaw.agent.search_settings import BUILT_IN_MEMORY
@@ -93,3 +94,27 @@ def switch_search_on(draft: ConfigDraft, agent: Agent) -> list[str]:
         _start_plugin(draft, agent)
         notes.append(_("OpenClaw’s memory plugin serves all agents, so it starts for all of them."))
     return notes
+
+
+def use_keywords(draft: ConfigDraft, agent: Agent) -> None:
+    draft.set((*agent.search_keys, "provider"), "none")
+
+
+def will_use_keywords(draft: ConfigDraft, agent: Agent) -> bool:
+    return bool(draft.config.get(*agent.search_keys, "provider") == "none")
+
+
+def search_notes_too(draft: ConfigDraft, agent: Agent) -> None:
+    draft.set((*agent.search_keys, "sources"), ["memory", *agent.search_sources])
+
+
+def search_notes_only(draft: ConfigDraft, agent: Agent) -> None:
+    draft.set((*agent.search_keys, "sources"), ["memory"])
+
+
+def split_words_into_parts(draft: ConfigDraft, agent: Agent) -> None:
+    draft.set((*agent.search_keys, "store", "fts", "tokenizer"), "trigram")
+
+
+def search_folder_too(draft: ConfigDraft, agent: Agent, folder: Path) -> None:
+    draft.append((*agent.search_keys, "extraPaths"), str(folder))

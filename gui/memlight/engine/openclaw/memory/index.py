@@ -27,8 +27,12 @@ class Index(Struct, frozen=True):
         return bool(self.hashes or self.identity or self.damaged)
 
     @property
+    def provider(self) -> str:
+        return str(self.identity.get("provider", ""))
+
+    @property
     def keyword_only(self) -> bool:
-        return self.identity.get("provider") == "none"
+        return self.provider == "none"
 
 
 @contextmanager

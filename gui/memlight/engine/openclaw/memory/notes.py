@@ -16,7 +16,7 @@ from memlight.engine.openclaw.errors import Unlearned
 from memlight.engine.openclaw.limits import MAX_FILES
 from memlight.engine.openclaw.memory.tool_notes import TOOL_NOTES, has_own_words
 from memlight.engine.openclaw.memory.trust import MEMORY, USER
-from memlight.engine.text.lines import Encoding, inspect
+from memlight.engine.text.encoding import Encoding, inspect
 from memlight.files.looking import (
     is_absent,
     is_file,

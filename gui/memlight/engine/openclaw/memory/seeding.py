@@ -18,10 +18,6 @@ def is_empty(agent: Agent) -> bool:
     return _NO_CONTENT.issuperset(names_in(agent.workspace))
 
 
-def _seeds(agent: Agent) -> bool:
-    return agent.config.get("agents", "defaults", "skipBootstrap") is not True
-
-
 def _set_up(agent: Agent) -> bool:
     return read_workspace_state(agent, agent.workspace).setup_complete
 
@@ -30,7 +26,7 @@ def would_be_seeded(agent: Agent) -> bool:
     """Whether a session through the gateway could write OpenClaw's starter files, or delete BOOTSTRAP.md."""
     names = set(names_in(agent.workspace))
     looks_set_up = names >= _PROFILE and FIRST_RUN not in names and names & {*_MEMORIES, ".git"}
-    return _seeds(agent) and not (RULES in names and (looks_set_up or _set_up(agent)))
+    return agent.seeds_workspace and not (RULES in names and (looks_set_up or _set_up(agent)))
 
 
 def ends_first_run(agent: Agent, written: Iterable[str]) -> bool:
@@ -43,7 +39,7 @@ def ends_first_run(agent: Agent, written: Iterable[str]) -> bool:
         FIRST_RUN in names
         and not names & _MEMORIES
         and any(name.partition("/")[0] in _MEMORIES | _PROFILE for name in written)
-        and _seeds(agent)
+        and agent.seeds_workspace
         and not agent.release.traits.loads_every_startup_file
         and not _set_up(agent)
     )

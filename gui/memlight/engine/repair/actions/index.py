@@ -1,10 +1,11 @@
 from msgspec import structs
 
 from memlight.engine.check.layers.index import ignored_notes
+from memlight.engine.openclaw.agent.search_switches import search_folder_too
 from memlight.engine.openclaw.memory.notes import NOTES_FOLDER, Skipped, adopted_name
 from memlight.engine.repair.plan.files import unreadable
 from memlight.engine.repair.plan.planner import Planner
-from memlight.engine.text.lines import decode
+from memlight.engine.text.encoding import decode
 from memlight.engine.trace.passage import WHY_IGNORED
 from memlight.files.looking import is_folder, is_link, read_bytes, real
 from memlight.model.language import _
@@ -46,7 +47,7 @@ def adopt_notes(planner: Planner) -> str:
         source = planner.workspace / name
         if is_folder(source):
             # Named as a further place to search, a folder stays current, which a copy would not.
-            planner.config.append((*planner.agent.search_keys, "extraPaths"), str(real(source)))
+            search_folder_too(planner.config, planner.agent, real(source))
             folders.append(name)
             continue
         if is_link(planner.workspace / NOTES_FOLDER):

@@ -6,7 +6,7 @@ from memlight.engine.check.layers.search import impostors, needs_trigrams, retri
 from memlight.engine.check.observations import Subject
 from memlight.engine.check.survey import CANARY
 from memlight.engine.check.tracking import with_record
-from memlight.engine.openclaw.agent.search_switches import switch_search_on
+from memlight.engine.openclaw.agent import search_switches
 from memlight.engine.openclaw.memory.notes import NOTES_FOLDER
 from memlight.engine.openclaw.runtime.answers import Found
 from memlight.engine.repair.plan.planner import Planner
@@ -29,7 +29,7 @@ def _failing(planner: Planner) -> list[tuple[Subject, Found]]:
 
 
 def enable_search(planner: Planner) -> str:
-    planner.notes += switch_search_on(planner.config, planner.agent)
+    planner.notes += search_switches.switch_search_on(planner.config, planner.agent)
     if not planner.config.changes:
         raise Refused(_("Search is switched on already."))
     planner.restart = planner.agent.memory_plugin_off
@@ -38,7 +38,7 @@ def enable_search(planner: Planner) -> str:
 
 
 def use_keyword_search(planner: Planner) -> str:
-    planner.config.set((*planner.agent.search_keys, "provider"), "none")
+    search_switches.use_keywords(planner.config, planner.agent)
     planner.rebuild = True
     planner.notes.append(_("A question in other words than the note’s will no longer find it."))
     return _("This agent will search by exact words, with no embedding provider.")
@@ -51,13 +51,13 @@ def restart_gateway(planner: Planner) -> str:
 
 def tune_search(planner: Planner) -> str:
     agent, failing = planner.agent, _failing(planner)
-    if not planner.survey.indexes_notes or "memory" not in agent.search_sources:
-        planner.config.set((*agent.search_keys, "sources"), ["memory", *agent.search_sources])
-    if any(hit.source == "sessions" for pair in failing for hit in impostors(*pair)):
-        planner.config.set((*agent.search_keys, "sources"), ["memory"])
+    if not planner.survey.indexes_notes or not agent.searches_notes:
+        search_switches.search_notes_too(planner.config, agent)
+    if any(hit.in_chat for pair in failing for hit in impostors(*pair)):
+        search_switches.search_notes_only(planner.config, agent)
         planner.notes.append(_("Memory search will return notes only, and no chat transcripts."))
     if any(needs_trigrams(planner.survey, subject.query) for subject, _found in failing):
-        planner.config.set((*agent.search_keys, "store", "fts", "tokenizer"), "trigram")
+        search_switches.split_words_into_parts(planner.config, agent)
         planner.notes.append(_("Search will match parts of words, which Korean, Chinese and Japanese need."))
     if not planner.config.changes:
         raise Refused(_("No search setting is at fault."))
@@ -98,7 +98,7 @@ def mark_superseded(planner: Planner) -> str:
     marked = False
     for subject, found in _failing(planner):
         for hit in impostors(subject, found):
-            text = planner.text(hit.path) if hit.source == "memory" and hit.path != subject.path else ""
+            text = planner.text(hit.path) if hit.in_notes and hit.path != subject.path else ""
             if (new := record_text.mark_superseded(text, subject.id)) != text:
                 planner.write_text(
                     _("Mark the copy in {name} as superseded.").format(name=hit.path), hit.path, new

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING
 from memlight.engine.check.layers import listed
 from memlight.engine.check.recipients import nothing_sent, recipient
 from memlight.engine.check.survey import CANARY
+from memlight.engine.openclaw.agent.search_switches import will_use_keywords
 from memlight.engine.openclaw.errors import Unlearned, attempt
 from memlight.engine.openclaw.memory.index import indexed_text
 from memlight.engine.openclaw.memory.index_fit import mismatch
@@ -59,7 +60,7 @@ def _rescue(planner: "Planner") -> list[Step]:
 
 def _cost(planner: "Planner", everything: bool) -> str:
     survey = planner.survey
-    if planner.config.config.get(*planner.agent.search_keys, "provider") == "none":
+    if will_use_keywords(planner.config, planner.agent):
         return _("Indexing for keyword search sends nothing anywhere.")
     if not (service := recipient(survey)):
         return nothing_sent(survey)
@@ -73,9 +74,7 @@ def _cost(planner: "Planner", everything: bool) -> str:
         len(paths),
     )
     transcripts = (
-        " " + _("Past conversations that it indexes go there too.")
-        if "sessions" in planner.agent.index_sources
-        else ""
+        " " + _("Past conversations that it indexes go there too.") if planner.agent.indexes_chats else ""
     )
     return message.format(count=len(paths), tokens=size // 4, service=service) + transcripts
 

@@ -1,0 +1,71 @@
+"""An agent's evidence, narrowed to a few lines of one file. The same classifier then judges it."""
+
+from msgspec import Struct
+
+from memlight.engine.check.layers.bootstrap import require_known_runtime
+from memlight.engine.check.layers.startup_causes import garbled_others
+from memlight.engine.check.observations import Observations
+from memlight.engine.check.survey import Survey
+from memlight.engine.openclaw.memory.budget import units
+from memlight.engine.openclaw.memory.startup import Loaded, Withheld
+from memlight.engine.openclaw.memory.trust import MEMORY
+from memlight.model import evidence as e
+
+
+class Span(Struct, frozen=True):
+    path: str
+    first_line: int
+    last_line: int
+
+    def meets(self, lines: frozenset[int]) -> bool:
+        return not lines.isdisjoint(range(self.first_line, self.last_line + 1))
+
+
+def startup_file(survey: Survey, path: str) -> Loaded | None:
+    known = path in survey.files
+    return next((file for file in survey.startup.files if file.name == path), None) if known else None
+
+
+def _is_cut(survey: Survey, file: Loaded, span: Span) -> bool:
+    if file.name == MEMORY:
+        return span.meets(survey.startup.cut_lines)
+    lines = units(survey.files[file.name].text).split("\n")
+    start = sum(len(line) + 1 for line in lines[: span.first_line - 1])
+    end = sum(len(line) + 1 for line in lines[: span.last_line]) - 1
+    return not file.cut.whole and end > file.cut.head and start < file.cut.raw - file.cut.tail
+
+
+def at_startup(survey: Survey, seen: Observations, whole: e.Observed, span: Span) -> e.Observed:
+    """`whole` itself where what holds for all of MEMORY.md leaves nothing to say of these lines."""
+    if span.path == MEMORY:
+        arrives = (e.Injection.PRESENT, e.Injection.TRUNCATED)
+        if (
+            not (isinstance(whole, e.BootstrapEvidence) and whole.status in arrives)
+            or whole.prediction_disagreed
+        ):
+            return whole
+        if whole.on_demand:
+            return e.Inapplicable(at=whole.at, confidence=whole.confidence)
+    if not (file := startup_file(survey, span.path)):
+        return e.Inapplicable(at=whole.at, confidence=whole.confidence)
+    require_known_runtime(survey, seen)
+    status = e.Injection.TRUNCATED if file.pasted and _is_cut(survey, file, span) else e.Injection.PRESENT
+    return e.BootstrapEvidence(
+        at=whole.at,
+        confidence=whole.confidence,
+        status=e.Injection.NOT_LOADED if file.withheld and not file.fetched else status,
+        trust=e.Trust.UNTRUSTED if file.withheld is Withheld.UNTRUSTED else e.Trust.FINE,
+        filtered_lines=int(span.meets(file.filtered_lines)),
+        other_files_incomplete=int(file.name in garbled_others(survey)),
+    )
+
+
+def in_index(survey: Survey, whole: e.Observed, path: str) -> e.Observed:
+    """`whole` itself where the index as such is unknown, off or unusable."""
+    if not (isinstance(whole, e.IndexEvidence) and whole.in_use and whole.valid and whole.workspace_exists):
+        return whole
+    pending = path in survey.drift.pending
+    stale = path in survey.drift.all and not pending
+    return e.IndexEvidence(
+        at=whole.at, confidence=whole.confidence, stale_files=int(stale), pending_files=int(pending)
+    )
