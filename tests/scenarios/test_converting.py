@@ -5,12 +5,17 @@ import sys
 
 import pytest
 
-from memlight.engine.repair.plan.preview import plan_text
+from memlight.cli.repairing import plan_text
+from memlight.engine.handlers.repairing import preview_of
 from memlight.model.vocabulary import Action, Depth, Layer
 from memlight.model.work import Refused
 from tests.support.homes import MEMORY
 
 FILES = Depth.FILES
+
+
+def preview(agent):
+    return plan_text(preview_of(agent.plan(Action.CONVERT_TEXT, FILES)[1], 0))
 
 
 @pytest.mark.parametrize(
@@ -24,7 +29,7 @@ FILES = Depth.FILES
 def test_the_preview_shows_the_words_and_undo_gives_the_bytes_back(offline, line, codec):
     text = f"# Memory\n\n{line}\n"
     offline.write("MEMORY.md", text.encode(codec))
-    assert f"+{line}" in plan_text(offline.plan(Action.CONVERT_TEXT, FILES)[1])
+    assert f"+{line}" in preview(offline)
     assert offline.repair(Action.CONVERT_TEXT, FILES).after.diagnosis[Layer.FILE].light == "pass"
     assert offline.memory.read_text() == text
     offline.undo()
@@ -47,7 +52,7 @@ def test_the_owner_can_pick_another_encoding_by_its_words(offline):
 def test_one_broken_character_does_not_get_the_rest_garbled(offline):
     good = "- Ключ у соседа.\n" * 3
     offline.write("MEMORY.md", good.encode() + b"- \xd0\n" + good.encode())
-    assert "Lines: 4." in plan_text(offline.plan(Action.CONVERT_TEXT, FILES)[1])
+    assert "Lines: 4." in preview(offline)
     offline.repair(Action.CONVERT_TEXT, FILES)
     assert offline.memory.read_text() == f"{good}- \ufffd\n{good}"
 

@@ -16,6 +16,7 @@ from memlight.engine.repair import procedure
 from memlight.engine.repair.apply.executor import Executor
 from memlight.engine.repair.plan.files import change
 from memlight.engine.store.history import History
+from memlight.engine.store.unfinished import has_unfinished_work
 from memlight.engine.store.versions import Versions
 from memlight.model.steps import SyncIndex
 from memlight.model.vocabulary import Action, Depth, Layer, State
@@ -64,7 +65,7 @@ def ada(home):
 
 def notices_of_a_check(agent):
     """Uses every file that a start of the command line or the window does."""
-    kept(agent).has_unfinished_work()
+    has_unfinished_work(kept(agent))
     assert agent.check(Depth.FILES).diagnosis[Layer.BOOTSTRAP].state is State.BOOTSTRAP_TRUNCATED
     kept(agent).habits.load()
     kept(agent).losses.load()
@@ -225,7 +226,7 @@ def test_nor_over_one_of_a_newer_memlight(ada):
 def test_a_repair_cut_short_is_told_also_when_its_entry_is_damaged(ada, name, damage):
     assert killed_at(0, lambda: repair(ada, "a.md", lambda *_: os.kill(os.getpid(), signal.SIGKILL)))
     spoil(next(kept(ada).folder.glob(f"journal/*/{name}")), damage)
-    assert kept(ada).has_unfinished_work()
+    assert has_unfinished_work(kept(ada))
     (sentence,) = procedure.recover(ada.services, ada.target, Job())
     assert "cut short" in sentence and "damaged" in sentence
-    assert not kept(ada).has_unfinished_work()
+    assert not has_unfinished_work(kept(ada))

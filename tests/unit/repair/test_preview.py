@@ -5,7 +5,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from memlight.engine.repair.plan.preview import describe, plan_text
+from memlight.cli.repairing import plan_text
+from memlight.engine.handlers.repairing import preview_of
+from memlight.engine.repair.plan.preview import describe
 from memlight.model.plan import Plan, Review
 from memlight.model.steps import ChangeFile, Link, Regular, SyncIndex
 from memlight.model.vocabulary import Action
@@ -46,7 +48,7 @@ def test_a_plan_shows_everything_except_the_text_of_settings():
         steps=(edit(b"old", b"new"), edit(b"token", b"token2", show_diff=False), SyncIndex("Index")),
         reviews=(Review("MEMORY.md", "mine\n\x1b[2Khidden", "+added"),),
     )
-    text = plan_text(plan)
+    text = plan_text(preview_of(plan, 0))
     for part in (
         "The summary.",
         "The cost.",
@@ -64,4 +66,7 @@ def test_no_text_can_steer_the_terminal(old, new, words):
     plan = Plan(
         action=Action.CURATE_MEMORY, summary=words, steps=(edit(old, new),), reviews=(Review(words, words),)
     )
-    assert {c for c in plan_text(plan) if unicodedata.category(c) in ("Cc", "Cs")} <= {"\n", "\t"}
+    assert {c for c in plan_text(preview_of(plan, 0)) if unicodedata.category(c) in ("Cc", "Cs")} <= {
+        "\n",
+        "\t",
+    }

@@ -16,6 +16,7 @@ from memlight.engine.repair.apply.executor import Executor
 from memlight.engine.store.history import History
 from memlight.engine.store.journal import Journal, Traits
 from memlight.engine.store.store import Leftovers, Seen, Settings, Store
+from memlight.engine.store.unfinished import has_unfinished_work
 from memlight.engine.store.versions import Versions
 from memlight.model import steps
 from memlight.model.records import Decision, Tracked
@@ -169,7 +170,7 @@ def test_the_repair_that_was_cut_short_rolls_back_and_the_others_undo(moved):
     store = moved.services().store
     kept = store.agent(moved.target())
     executor = Executor(kept, clear_like_openclaw)
-    assert kept.has_unfinished_work()
+    assert has_unfinished_work(kept)
     assert "Everything is back as it was" in executor.recover(Job())[0]
     assert not (moved.workspace / "memory/adopted").exists()
 

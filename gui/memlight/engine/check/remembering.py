@@ -47,7 +47,7 @@ def _context(survey: Survey) -> dict[str, str]:
         Context.TOTAL_BUDGET: str(agent.total_budget),
         Context.INJECTION: "on" if agent.injects else "off",
         Context.SEARCH: agent.search_provider if agent.search_enabled else "off",
-        Context.EMBEDDING_MODEL: str(agent.search_setting("model") or "–"),
+        Context.EMBEDDING_MODEL: agent.embedding_model or "–",
         Context.CHAT_MODEL: agent.model or "–",
     }
 

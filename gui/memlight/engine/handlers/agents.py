@@ -4,6 +4,7 @@ from memlight.api.agents import ChangeSettings, FindAgent, ListAgents, Overview,
 from memlight.api.events import Notice, Touched
 from memlight.engine.check.overview import add_state_dir, choose_program, choose_target, overview
 from memlight.engine.handlers.state import EngineState, handles
+from memlight.engine.store.unfinished import has_unfinished_work
 from memlight.model.target import Target
 from memlight.model.work import Job, Refused
 
@@ -24,7 +25,7 @@ def _settle(state: EngineState, target: Target, job: Job) -> bool:
         if target in state.settled:
             return False
         state.settled.add(target)
-    if not state.services.store.agent(target).has_unfinished_work():
+    if not has_unfinished_work(state.services.store.agent(target)):
         return False
     from memlight.engine.repair.procedure import recover
 

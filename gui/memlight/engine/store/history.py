@@ -123,9 +123,6 @@ class History:
         if not self._use(delete, write=True):
             raise Refused(_("The history in {path} could not be erased.").format(path=self.path))
 
-    def take_notice(self) -> str | None:
-        return " ".join(self._store.take_notices()) or None
-
     def _agent(self, target: Target) -> str:
         return self._store.agent(target).folder.name
 

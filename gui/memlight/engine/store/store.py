@@ -10,7 +10,6 @@ from msgspec import Struct
 
 from memlight.files.document import Document
 from memlight.files.folders import user_folders
-from memlight.files.looking import is_absent
 from memlight.files.notices import Notices, damaged
 from memlight.files.private import make_private_folder
 from memlight.model.findings import OpaqueId
@@ -87,16 +86,6 @@ class AgentStore:
         self.seen = Document(folder / "seen.json", Seen, told, loss=_WITHOUT_SEEN)
         self.leftovers = Document(folder / "leftovers.json", Leftovers, told, loss=_WITHOUT_LEFTOVERS)
         self.losses = Document(folder / "losses.json", Settled, told, loss=_WITHOUT_LOSSES)
-
-    def has_unfinished_work(self) -> bool:
-        left = self.leftovers.load()
-        if left.canary or left.sessions:
-            return True
-        if is_absent(self.folder / "journal"):
-            return False
-        from memlight.engine.store.journal import Journal
-
-        return Journal(self).needs_recovery()
 
 
 class Store:

@@ -18,6 +18,7 @@ class Encoding(StrEnum):
     binary = "binary"
 
 
+TEXT_ENDINGS = (".md", ".markdown", ".mdown", ".txt", ".text", ".rtf")
 # What editors save as. With the codes of mainframes and DOS among them, short notes are misread more often.
 CODECS = {
     "utf-8": "UTF-8",

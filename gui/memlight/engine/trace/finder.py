@@ -15,14 +15,14 @@ from memlight.engine.openclaw.memory.notes import NOTES_FOLDER, is_dated
 from memlight.engine.openclaw.memory.startup import startup_names
 from memlight.engine.openclaw.memory.trust import MEMORY
 from memlight.engine.services import Services
-from memlight.engine.text.encoding import Encoding, decode, inspect
+from memlight.engine.text.encoding import TEXT_ENDINGS, Encoding, decode, inspect
 from memlight.engine.text.lines import split_bom
 from memlight.engine.text.matching import Corpus, Span, excerpt
 from memlight.files.looking import is_file, is_folder, names_in, read_bytes, real
+from memlight.files.stamps import Stamp, stamp
 from memlight.model.target import Target
 from memlight.model.work import Refused
 
-TEXT_ENDINGS = (".md", ".markdown", ".mdown", ".txt", ".text", ".rtf")
 # For the files that OpenClaw takes no notice of. A workspace may hold whole projects.
 MOST_FURTHER_NAMES = 20_000
 MOST_FURTHER_BYTES = 32 * 2**20
@@ -30,16 +30,6 @@ LARGEST_FURTHER_FILE = 2 * 2**20
 # Of a longer passage, a match holds the part around the words.
 LONGEST_PASSAGE = 10_000
 _EXCERPT_BYTES = 600
-Stamp = tuple[int, int, int, int] | None
-
-
-def stamp(path: str | Path) -> Stamp:
-    """Changes whenever the file does. The time of the last change comes last."""
-    try:
-        status = os.stat(path)
-    except OSError:
-        return None
-    return status.st_ino, status.st_size, status.st_mtime_ns, status.st_ctime_ns
 
 
 def as_utf8(raw: bytes) -> bytes:

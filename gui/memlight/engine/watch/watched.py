@@ -13,8 +13,9 @@ from memlight.engine.openclaw.memory.notes import NOTES_FOLDER
 from memlight.engine.openclaw.memory.startup import startup_names
 from memlight.engine.openclaw.memory.trust import WorkspaceState, read_workspace_state
 from memlight.engine.services import Services
-from memlight.engine.trace.finder import TEXT_ENDINGS, Stamp, stamp
+from memlight.engine.text.encoding import TEXT_ENDINGS
 from memlight.files.looking import is_file, is_folder, is_link, names_in, real
+from memlight.files.stamps import Stamp, stamp
 from memlight.model.target import Target
 
 _MOST_FOLDERS = 2000

@@ -59,8 +59,7 @@ def _with_lost_parts(planner: Planner, lost: Loss) -> bytes:
     chosen = planner.pick_many(_("Which sections should come back?"), options)
     # Through the journal, so that an undo tells of the loss again.
     document = survey.kept.losses
-    content_now = document.encode(with_settled(survey.kept, document.load(), lost))  # type: ignore[arg-type, unused-ignore]
-    after = Regular(content_now, NEW_FILE_MODE)
+    after = Regular(document.encode(with_settled(survey.kept, document.load(), lost)), NEW_FILE_MODE)
     label = _("Stop telling of this loss.")
     planner.steps.append(
         ChangeFile(label, settled(document.path), state_of(document.path), after, show_diff=False)

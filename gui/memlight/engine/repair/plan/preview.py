@@ -1,11 +1,9 @@
-"""Steps and plans as text, for the operator to read before saying yes."""
+"""Steps as text, for the operator to read before saying yes."""
 
 from memlight.engine.text.differences import unified
 from memlight.engine.text.encoding import has_many_controls
 from memlight.engine.text.lines import split_bom, split_lines
-from memlight.model.actions import ACTIONS
 from memlight.model.language import _
-from memlight.model.plan import Plan
 from memlight.model.steps import ChangeFile, FileState, Link, Regular, Step
 from memlight.model.visible import one_line, visible
 
@@ -45,22 +43,3 @@ def _decoded(state: FileState) -> tuple[str, str]:
     mark, text = split_bom(state.content.decode("utf-8", "backslashreplace"))
     form = _("UTF-8 with a byte-order mark") if mark else "UTF-8"
     return text, _("{form}, Windows line ends").format(form=form) if "\r\n" in text else form
-
-
-def plan_text(plan: Plan) -> str:
-    parts = [ACTIONS[plan.action].title, plan.summary, *plan.notes]
-    for number, step in enumerate(plan.steps, 1):
-        parts.append(f"{number}. {step.label}\n{describe(step)}".removesuffix("\n"))
-    for review in plan.reviews:
-        parts.append(_("Read {name} before you call it yours:").format(name=review.name))
-        parts.append(_quoted(review.text))
-        if review.changes:
-            parts += [_("What changed since OpenClaw last trusted it:"), _quoted(review.changes)]
-    if plan.blocker:
-        parts.append(plan.blocker)
-    return visible("\n\n".join(filter(None, parts)))
-
-
-def _quoted(text: str) -> str:
-    """The margin keeps a file's text from passing for Memlight's own words."""
-    return "".join(f"| {line}" for line in split_lines(text)).removesuffix("\n")
