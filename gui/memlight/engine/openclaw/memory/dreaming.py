@@ -1,10 +1,14 @@
 """Dreaming: OpenClaw's nightly job, which adds lines to MEMORY.md and leaves its trust record behind."""
 
 import re
+from typing import TYPE_CHECKING
 
 from memlight.engine.openclaw.agent.agent import BUILT_IN_MEMORY, Agent
 from memlight.engine.openclaw.config.reading import Keys, as_text, dig
 from memlight.engine.openclaw.disk import content_hash
+
+if TYPE_CHECKING:
+    from memlight.engine.openclaw.config.draft import ConfigDraft
 
 MARK = "openclaw-memory-promotion"
 _MARKER = re.compile(rf"<!--\s*{MARK}:".encode(), re.I)
@@ -18,8 +22,8 @@ def _settings(agent: Agent) -> Keys:
     return ("plugins", "entries", BUILT_IN_MEMORY if plugin in ("", "none") else plugin, "config", "dreaming")
 
 
-def switch(agent: Agent) -> Keys:
-    return (*_settings(agent), "enabled")
+def switch_off(draft: "ConfigDraft", agent: Agent) -> None:
+    draft.set((*_settings(agent), "enabled"), False)
 
 
 def adds_to_memory(agent: Agent) -> bool:

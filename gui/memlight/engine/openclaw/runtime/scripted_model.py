@@ -53,6 +53,16 @@ def clearing_calls(name: str) -> list[Call]:
     ]
 
 
+def may_clear(agent: Agent) -> bool:
+    """Under the agent's own settings, which are the ones that a gateway uses."""
+    return all(agent.may_use(tool) for tool, _arguments in clearing_calls(""))
+
+
+def clears_elsewhere(agent: Agent) -> bool:
+    """Whether a gateway would make those calls in a sandbox, or with another runtime's tools."""
+    return bool(agent.other_runtime) or agent.setting("sandbox", "mode") not in (None, "off")
+
+
 def _text(message: Any) -> str:
     content = dig(message, "content")
     return (

@@ -12,6 +12,7 @@ from memlight.engine.openclaw.runtime.answers import (
     Found,
     Look,
     PromptReport,
+    failure,
     json_in,
     read_search,
     search_failure,
@@ -97,7 +98,7 @@ class ViaCli(Runtime):
             or dig(answer, "meta", "error")
             or any(dig(p, "isError") for p in payloads)
         ):
-            raise Unlearned(Reason.PROVIDER_DOWN, text)
+            raise failure(text, Reason.PROVIDER_DOWN)
         return Answer(text, shaped(dig(answer, "meta", "agentMeta", "usage", "total") or 0, int))
 
     def clear_trust(self, name: str, job: Job) -> None:

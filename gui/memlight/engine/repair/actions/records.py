@@ -13,13 +13,13 @@ from memlight.engine.openclaw.memory.notes import NOTES_FOLDER
 from memlight.engine.openclaw.memory.trust import MEMORY
 from memlight.engine.repair.actions.startup import startup_with
 from memlight.engine.repair.plan.planner import Planner
+from memlight.engine.text.encoding import Encoding, inspect
 from memlight.engine.text.lines import (
-    Encoding,
     append_block,
-    inspect,
     prepend_block,
-    replace_lines,
+    replace_passage,
     split_lines,
+    written_lines,
 )
 from memlight.engine.text.record_text import Status, find_decisions, make_id, render, validate
 from memlight.model.language import _
@@ -90,14 +90,16 @@ def _put(planner: Planner, record: Tracked, block: str) -> str:
     if text.encode("utf-8", "surrogateescape").decode("utf-8", "replace").count(place.text.strip()) == 0:
         raise Refused(_("{path} has just changed. Check again.").format(path=place.path))
     label = _("Rewrite the record in {name}.").format(name=place.path)
-    planner.write_text(label, place.path, replace_lines(text, place.first_line, place.last_line, block))
+    planner.write_text(
+        label, place.path, replace_passage(text, place.first_line, place.last_line, place.text, block)
+    )
     return place.path
 
 
 def _reworded(planner: Planner, record: Tracked, decision: Decision) -> str:
     """The decision's fields anew, with the title and the further lines that a person gave the record."""
     place = planner.survey.locations[record.id]
-    first, *rest = split_lines(place.text or record.text)
+    first, *rest = written_lines(place.text or record.text)
 
     def readings(lines: list[str]) -> list[Decision]:
         return [reading for parsed in find_decisions("".join(lines)) for reading in parsed.readings]

@@ -26,7 +26,7 @@ def review_and_trust(planner: Planner) -> str:
 def stop_dreaming(planner: Planner) -> str:
     if not dreaming.adds_to_memory(planner.agent):
         raise Refused(_("Dreaming adds nothing to MEMORY.md as it is."))
-    planner.config.set(dreaming.switch(planner.agent), False)
+    dreaming.switch_off(planner.config, planner.agent)
     planner.notes.append(
         _(
             "This holds for every agent of this OpenClaw. Notes are still written and searched, "

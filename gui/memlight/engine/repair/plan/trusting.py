@@ -12,7 +12,7 @@ from memlight.engine.openclaw.disk import content_hash
 from memlight.engine.openclaw.errors import Unlearned, attempt
 from memlight.engine.openclaw.memory.index import indexed_text
 from memlight.engine.openclaw.memory.trust import GUARDED, MEMORY, TrustRecord, read_workspace_state
-from memlight.engine.openclaw.runtime.scripted_model import add_to_config
+from memlight.engine.openclaw.runtime.scripted_model import add_to_config, clears_elsewhere, may_clear
 from memlight.engine.openclaw.runtime.shared_state import finished_subagents
 from memlight.engine.repair.plan import settings
 from memlight.engine.repair.plan.files import settled, state_of
@@ -50,9 +50,9 @@ def _obstacle(agent: Agent, through_gateway: bool) -> str | None:
         busy := attempt(finished_subagents, agent), Unlearned
     ):
         return str(busy)
-    if through_gateway and (agent.other_runtime or agent.setting("sandbox", "mode") not in (None, "off")):
+    if through_gateway and clears_elsewhere(agent):
         return _("The agent runs in a sandbox or on another runtime. Quit OpenClaw, then try again.")
-    if through_gateway and not (agent.may_use("write") and agent.may_use("apply_patch")):
+    if through_gateway and not may_clear(agent):
         return _("The agent is denied the file tools that clear the mark. Quit OpenClaw, then try again.")
     return None
 
