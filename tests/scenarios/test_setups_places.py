@@ -1,0 +1,219 @@
+"""Where the agent runs, where its memory is, and files of OpenClaw's that cannot be used."""
+
+import json
+import shutil
+import sys
+import tempfile
+from pathlib import Path
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from memlight.engine.openclaw.memory.candidates import other_memory_folders
+from memlight.model.vocabulary import Action, Depth, Layer, Reason, State
+from memlight.model.work import Refused
+from tests.support import on_disk, ports, unprivileged
+from tests.support.homes import MEMORY, write
+from tests.support.live import told
+from tests.support.on_disk import look, states
+
+IMAGE = "/home/node/.openclaw"
+
+
+@pytest.fixture
+def ada(home):
+    return on_disk.healthy(home.folder)
+
+
+def working_in(agent, folder):
+    agent.home.configure({"agents": {"defaults": {"workspace": folder}}})
+
+
+def offers(report):
+    return [action for detail in report.details.values() for action in detail.actions]
+
+
+ELSEWHERE = {
+    "remote": lambda ada: ada.home.configure({"gateway": {"mode": "remote"}}),
+    "remote, with no files": lambda ada: (ELSEWHERE["remote"](ada), shutil.rmtree(ada.workspace)),
+    "remote, with a stale lock": lambda ada: (ELSEWHERE["remote"](ada), ports.lock(ada.home, startTime=1)),
+    "a container that is stopped": lambda ada: working_in(ada, f"{IMAGE}/workspace"),
+    "the image’s lock": lambda ada: ports.lock(ada.home, pid=1, stateDir=IMAGE),
+    "another image’s lock": lambda ada: ports.lock(
+        ada.home, pid=1, stateDir="/data/claw", startTime=ports.own_start_time()
+    ),
+    "the variable": lambda ada: ada.home.env.update(OPENCLAW_CONTAINER="openclaw"),
+}
+
+
+@pytest.mark.parametrize("depth", [Depth.FILES, Depth.RUNTIME])
+@pytest.mark.parametrize("way", ELSEWHERE)
+def test_an_agent_that_runs_elsewhere_is_unknown_throughout(ada, way, depth):
+    look(ada)
+    ELSEWHERE[way](ada)
+    report = ada.check(depth)
+    assert [finding.reason for finding in report.diagnosis.findings] == [Reason.RUNS_ELSEWHERE] * 8
+    assert offers(report) == []
+
+
+@pytest.mark.parametrize("action", [Action.POINT_WORKSPACE, Action.CREATE_MEMORY, Action.SYNC_INDEX])
+def test_and_nothing_is_planned_for_it(ada, action):
+    working_in(ada, f"{IMAGE}/workspace")
+    with pytest.raises(Refused):
+        ada.plan(action, Depth.FILES)
+
+
+@pytest.mark.parametrize("with_lock", [False, True])
+def test_settings_from_an_old_computer_name_the_wrong_folder(ada, with_lock):
+    working_in(ada, "/Users/old/.openclaw/workspace")
+    if with_lock:
+        ports.lock(ada.home, pid=1, stateDir="/Users/old/.openclaw", startTime=2**50)
+    report = look(ada)
+    assert report.diagnosis[Layer.WORKSPACE].state is State.WRONG_WORKSPACE
+    assert Action.POINT_WORKSPACE in offers(report)
+
+
+def test_a_gateway_on_this_computer_settles_it(ada):
+    ports.lock(ada.home.configure({"gateway": {"mode": "remote"}}), startTime=ports.own_start_time())
+    assert states(look(ada)) == {}
+    working_in(ada, f"{IMAGE}/workspace")
+    assert states(look(ada))["workspace"] is State.WRONG_WORKSPACE
+
+
+@pytest.mark.parametrize("set_in", ["shell", "service"])
+@pytest.mark.parametrize("workspace", [None, "~/clawd"])
+def test_a_home_variable_that_names_the_state_folder(ada, set_in, workspace):
+    home = ada.home
+    intended = ada.workspace.rename(home.folder / "clawd") if workspace else ada.workspace
+    working_in(ada, workspace)
+    if set_in == "shell":
+        home.env["OPENCLAW_HOME"] = "~/.openclaw"
+    else:
+        unit = home.folder / ".config/systemd/user/openclaw-gateway.service"
+        write(unit, "Environment=OPENCLAW_HOME=%h/.openclaw\n")
+    inner = home.state / ".openclaw"
+    if set_in == "shell":
+        assert "OPENCLAW_HOME is set" in told(look(ada, state_dir=inner))
+    write(inner / "workspace/AGENTS.md", "A template.\n")
+    report = look(ada, state_dir=inner)
+    assert report.diagnosis[Layer.WORKSPACE].state is State.WRONG_WORKSPACE
+    assert f"should be in {intended}. OPENCLAW_HOME is set" in told(report)
+
+
+def test_a_second_home_on_purpose_is_no_fault(ada):
+    ada.home.env["OPENCLAW_HOME"] = "~/second"
+    state = write(ada.home.folder / "second/.openclaw/workspace/AGENTS.md", "A template.\n").parents[1]
+    assert "workspace" not in states(look(ada, state_dir=state))
+
+
+def test_a_relative_folder_starts_where_the_gateway_does(ada):
+    home = ada.home
+    write(home.folder / ".config/systemd/user/openclaw-gateway.service", "WorkingDirectory=%h/start\n")
+    for start in (home.folder, home.folder / "start"):
+        write(start / "brain/MEMORY.md", MEMORY)
+    working_in(ada.configure(workspace="~/empty"), "brain")
+    found = other_memory_folders(home.services().agent(home.target()))
+    assert found == [home.folder / "start/brain", home.workspace]
+
+
+@pytest.mark.parametrize(
+    ("left", "second"),
+    [
+        ("clawd", None),
+        (".openclaw/workspace", None),
+        (".openclaw/workspace-old", None),
+        (".openclaw/workspace-two.bak", State.WRONG_WORKSPACE),
+    ],
+)
+@pytest.mark.parametrize("shared", [None, "~/.openclaw/workspace"])
+def test_the_first_agents_old_folders_say_nothing_of_a_new_one(home, left, second, shared):
+    agent = on_disk.healthy(home.folder)
+    agent.memory.rename(write(home.folder / left / "MEMORY.md", ""))
+    entries = {"two": {}, "main": {}}
+    home.configure(
+        {"agents": {"ownership": "explicit", "entries": entries, "defaults": {"workspace": shared}}}
+    )
+    assert states(look(agent, agent="two")).get("workspace") is second
+    assert states(look(agent))["workspace"] is State.WRONG_WORKSPACE
+
+
+@pytest.mark.parametrize("written", ["${BRAIN}", "~/${BRAIN:-notes}/a", "${brain}"])
+def test_a_variable_that_cannot_be_filled_is_unknown_by_name(ada, written):
+    look(ada)
+    working_in(ada, written)
+    report = look(ada)
+    assert states(report)["workspace"] is Reason.SETTING_NOT_UNDERSTOOD
+    assert "${brain" in told(report).lower()
+    assert ("fail" in [each.light for each in report.diagnosis.findings], offers(report)) == (False, [])
+
+
+def test_a_variable_that_the_gateway_lacks_too_is_the_fault(ada):
+    working_in(ada, "~/${BRAIN}")
+    write(ada.home.folder / "${BRAIN}/AGENTS.md", "A template.\n")
+    assert states(look(ada))["workspace"] is State.WRONG_WORKSPACE
+
+
+def test_a_state_folder_that_may_not_be_entered_is_unknown(ada):
+    ada.home.state.chmod(0)
+    try:
+        layers = unprivileged.layers(ada.home)
+    finally:
+        ada.home.state.chmod(0o700)
+    assert layers["workspace"]["reason"] == Reason.FILE_UNREADABLE
+    assert {layer["light"] for layer in layers.values()} <= {"unknown", "not_applicable"}
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="only Linux lists its mounts there")
+def test_a_workspace_in_working_memory_is_seen_by_its_mount(ada, monkeypatch):
+    monkeypatch.setattr("memlight.engine.check.layers.workspace._TEMPORARY", ())
+    with tempfile.TemporaryDirectory(dir="/dev/shm") as folder:
+        working_in(ada, str(write(Path(folder, "MEMORY.md"), MEMORY).parent))
+        assert states(look(ada))["workspace"] is State.STORAGE_NOT_DURABLE
+
+
+def test_deep_json_in_a_lock_or_a_package_is_passed_over(ada):
+    deep = "[" * 100_000
+    ports.lock(ada.home).write_text(deep)
+    write(ada.home.folder / "lib/node_modules/openclaw/package.json", deep)
+    assert states(look(ada)) == {}
+
+
+def test_includes_that_add_up_to_too_deep_a_config(ada):
+    for number in range(9):
+        inner = f'{{$include: "{number + 1}.json"}}' if number < 8 else "1"
+        write(ada.home.state / f"{number}.json", "{a:" * 95 + inner + "}" * 95)
+    ada.home.configure({"$include": "0.json"})
+    assert states(look(ada))["workspace"] is Reason.CONFIG_UNREADABLE
+
+
+JUNK = st.recursive(
+    st.none()
+    | st.booleans()
+    | st.integers()
+    | st.floats()
+    | st.sampled_from(["", "*", "open", "\0", "${X}"]),
+    lambda inner: (
+        st.lists(inner, max_size=2)
+        | st.dictionaries(st.sampled_from(["a", "*", "id", "kind", "agentId", "topics", "channels"]), inner)
+    ),
+    max_leaves=4,
+)
+ACCOUNT = ("dmPolicy", "dm", "allowFrom", "groupPolicy", "groups", "guilds", "accounts", "enabled")
+MATCH = ("accountId", "peer", "guildId", "teamId", "roles")
+
+
+@given(
+    channel=st.dictionaries(st.sampled_from(ACCOUNT), JUNK),
+    match=st.dictionaries(st.sampled_from(MATCH), JUNK),
+    lock=st.dictionaries(st.sampled_from(["pid", "port", "stateDir", "startTime", "role"]), JUNK),
+    workspace=JUNK,
+)
+def test_no_value_crashes_a_check(home, channel, match, lock, workspace):
+    agent = on_disk.healthy(home.folder, "2026.7.1-2")
+    bindings = [{"agentId": "main", "match": {"channel": "telegram", **match}}]
+    config = agent.home.config | {"channels": {"telegram": channel}, "bindings": bindings}
+    ports.lock(home, **lock)
+    for agents in (config["agents"], {"defaults": {"workspace": workspace}}):
+        write(home.config_path, json.dumps(config | {"agents": agents}))
+        assert Reason.CHECK_CRASHED not in states(look(agent)).values()
