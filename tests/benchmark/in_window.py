@@ -1,12 +1,14 @@
 """Runs the real app on the OpenClaw home in $HOME, measures it from inside, and prints one line of JSON."""
 
+import functools
 import json
 import os
 import sys
 import time
 from pathlib import Path
 
-from memlight.ui.app import run
+from memlight.cli import main
+from memlight.ui import app
 
 
 def in_the_app(script):
@@ -35,7 +37,8 @@ def in_the_app(script):
 
         go_on(0)
 
-    run(observe=observe)
+    app.run = functools.partial(app.run, observe=observe)
+    main([])
     return results[0] if results else sys.exit("nothing was measured")
 
 
@@ -88,21 +91,25 @@ def _begin(window, phase):
 
 
 def idle(window):
-    """CPU share and memory while watching, then memory before and after 1,000 changes to one note."""
+    """Of both processes: CPU share and memory while watching, then memory before and after 1,000 changes to one note."""
     import psutil
 
     yield _at_rest(window)
-    board, process, checks = window.board, psutil.Process(), []
+    board, checks = window.board, []
+    both = [psutil.Process(), psutil.Process(board.worker.link.pid)]
 
     def megabytes():
-        return round(process.memory_info().rss / 1e6)
+        return round(sum(process.memory_info().rss for process in both) / 1e6)
+
+    def cpu_seconds():
+        return sum(sum(process.cpu_times()[:2]) for process in both)
 
     yield 2
-    cpu, start = time.process_time(), time.perf_counter()
+    cpu, start = cpu_seconds(), time.perf_counter()
     yield 30
-    share, resting = (time.process_time() - cpu) / (time.perf_counter() - start), megabytes()
+    share, resting = (cpu_seconds() - cpu) / (time.perf_counter() - start), megabytes()
 
-    note = Path(board.agents[0].report.survey.workspace, "memory", f"benchmark-{os.getpid()}.md")
+    note = Path(board.agents[0].target.state_dir, "workspace/memory", f"benchmark-{os.getpid()}.md")
     board.changed.connect(lambda agent: checks.append(agent))
 
     def change(times):

@@ -37,7 +37,8 @@ app.run = functools.partial(app.run, observe=observe)
 cli.main([])
 raise SystemExit("the window did not open")
 """
-_TO_LIGHTS = _MEMLIGHT.format("(window.opening or window.page.lights).painted.connect(end)")
+# The lights are painted with the rest of the real page, whose buttons work from then on.
+_TO_LIGHTS = _MEMLIGHT.format("window.page.lights.painted.connect(end)")
 _TO_COMPLETE = _MEMLIGHT.format("window.completed.connect(end)")
 
 
@@ -68,14 +69,16 @@ def launch():
             def seconds():
                 start = time.perf_counter()
                 _python(agent.home, "-c", script)
-                return time.perf_counter() - start
+                taken = time.perf_counter() - start
+                time.sleep(0.1)  # an engine that is still leaving must not slow the next contender
+                return taken
 
             return seconds
 
         empty, lights, complete = side_by_side(*map(timed, (_EMPTY, _TO_LIGHTS, _TO_COMPLETE)), rounds=21)
     print(
-        f"launch: an empty window {empty:.3f} s; first lights {lights:.3f} s, {lights / empty:.2f} times;"
-        f" all controls, menus and the watch {complete:.3f} s, {complete / empty:.2f} times",
+        f"launch: an empty window {empty:.3f} s; usable, with its first verdict, {lights:.3f} s, {lights / empty:.2f} times;"
+        f" with the menus’ items and the tray {complete:.3f} s, {complete / empty:.2f} times",
         flush=True,
     )
 
@@ -95,7 +98,7 @@ def stall():
 
 def idle():
     message = (
-        "watching 3,650 notes: {percent:.1f} % of a core, {resting} MB;"
+        "watching 3,650 notes, both processes: {percent:.1f} % of a core, {resting} MB;"
         " 1,000 changes, {checks} checks: {before} MB before, {after} MB after"
     )
     print(message.format_map(_from_inside(decade_of_notes(), "idle")), flush=True)

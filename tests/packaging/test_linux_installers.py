@@ -5,6 +5,8 @@ import subprocess
 import pytest
 
 from memlight import __version__
+from memlight.api import wire
+from memlight.api.agents import ListAgents
 from tests.packaging.same_app import assert_diagnoses, assert_has_all_resources, launcher_environment
 from tests.packaging.screens import running, xvfb
 from tests.support.homes import Home, durable_folder, write
@@ -54,12 +56,13 @@ def test_it_is_whole_and_diagnoses(app):
     assert_diagnoses(app / "memlight")
 
 
-def test_commands_and_the_scout_load_no_qt(app):
+def test_commands_and_the_engine_load_no_qt(app):
     with durable_folder() as folder:
         write(Home(folder).workspace / "MEMORY.md", "- A fact.\n")
         environment = launcher_environment(folder, LD_DEBUG="files")
-        for word, answer in (("check", b"main: "), ("--scout", b"Glance")):
-            done = subprocess.run([app / "memlight", word], env=environment, capture_output=True)
+        asked = wire.encode(wire.Call(1, ListAgents()))
+        for word, answer in (("check", b"main: "), ("--engine", b'"agent":"main"')):
+            done = subprocess.run([app / "memlight", word], env=environment, input=asked, capture_output=True)
             assert answer in done.stdout
             assert b"libpython" in done.stderr and b"libQt6" not in done.stderr
 

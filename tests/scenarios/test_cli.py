@@ -1,10 +1,12 @@
 import json
+import os
+import shutil
 import subprocess
 import sys
 
 import pytest
 
-from tests.support import recipes
+from tests.support import on_disk, recipes
 from tests.support.keyring import private_keyring
 from tests.support.live import tree
 
@@ -81,6 +83,68 @@ def test_a_file_name_cannot_drive_the_terminal(offline):
     printed = memlight(offline, "check").stdout
     assert "\\x1b[2Jnote.md" in printed
     assert "\x1b" not in printed
+
+
+@pytest.mark.parametrize("command", [["check"], ["trace", "dinghy"], ["repair", "--action", "adopt-notes"]])
+def test_nor_can_it_forge_a_row_or_turn_a_sentence_round(offline, command):
+    offline.write("memory/a\n  Search Working\u202eb.txt", "The dinghy is red.\n")
+    printed = memlight(on_disk.index(offline), *command).stdout
+    assert "a\\n  Search Working\\u202eb.txt" in printed
+    assert "\u202e" not in printed and "\n  Search Working" not in printed
+
+
+def test_a_home_folder_that_nobody_has_is_wrong_usage(offline):
+    done = memlight(offline, "check", "--expect-workspace", "~nobodyx/a")
+    assert done.returncode == 64 and "~nobodyx" in done.stderr and "Traceback" not in done.stderr
+
+
+@pytest.mark.parametrize("output", [">&-", ">/dev/full", "| :"] if sys.platform == "linux" else [">&-"])
+def test_output_that_goes_nowhere_is_no_verdict(offline, output):
+    # The pause lets the reader of a pipe go first.
+    script = f'{{ sleep 0.2; "$0" -m memlight check; echo $? >&2; }} {output}'
+    done = subprocess.run(
+        ["sh", "-c", script, sys.executable], env=offline.home.env, capture_output=True, text=True
+    )
+    message, code = done.stderr.splitlines()
+    assert "could not be written" in message and code == "3"
+
+
+def test_with_nowhere_to_tell_things_the_answer_is_still_whole(offline):
+    script = '"$0" -m memlight check --json --depth runtime 2>&-'
+    done = subprocess.run(["sh", "-c", script, sys.executable], env=offline.home.env, capture_output=True)
+    assert json.loads(done.stdout)["format"] == 1
+
+
+@pytest.mark.parametrize("command", [["check"], ["check", "--json"], ["trace", "studio"], ["repair"]])
+def test_a_home_whose_name_is_not_utf8_gets_the_same_answer(offline, command):
+    recipes.utf16(without_search(offline))
+    usual = memlight(offline, *command).returncode
+    odd = offline.home.folder / os.fsdecode(b"caf\xe9")
+    shutil.copytree(offline.home.state, odd / ".openclaw")
+    done = memlight(offline, *command, env={"HOME": str(odd)})
+    assert "fault in Memlight" not in done.stderr and "UNREADABLE_TEXT" in done.stdout
+    assert done.returncode == usual
+
+
+def test_a_crash_is_one_sentence_and_no_verdict(offline):
+    script = (
+        "import memlight.cli as c, memlight.cli.checking as k; k.report_text = None; exit(c.main(['check']))"
+    )
+    done = subprocess.run(
+        [sys.executable, "-c", script], env=offline.home.env, capture_output=True, text=True
+    )
+    [message] = done.stderr.splitlines()
+    assert done.returncode == 3 and "errors.log" in message
+    assert "TypeError" in (offline.services.store.data_dir / "errors.log").read_text()
+
+
+def test_a_leak_is_never_closed_by_default(home):
+    agent = on_disk.healthy(home.folder, "2026.7.1-2")
+    agent.home.configure({"channels": {"telegram": {"groupPolicy": "open"}}})
+    assert "no repair to make by default" in memlight(agent, "repair", "--yes").stdout
+    recipes.truncated(agent)
+    preview = json.loads(memlight(agent, "repair", "--json").stdout)
+    assert (preview["before"]["verdict"], preview["action"]) == ("SCOPE_LEAK", "raise-budget")
 
 
 if sys.platform == "linux":

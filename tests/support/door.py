@@ -2,6 +2,8 @@
 
 from contextlib import contextmanager
 
+import psutil
+
 from memlight.api import wire
 from memlight.desk.link.child import Link, Lost
 from memlight.desk.link.launch import engine_command
@@ -68,3 +70,11 @@ def child(environ, command=None, vault=None):
     finally:
         link.close()
         link.wait(60)
+
+
+def has_ended(pid):
+    """Where nothing reaps orphans, as in a container, one that has ended stays listed."""
+    try:
+        return psutil.Process(pid).status() == psutil.STATUS_ZOMBIE
+    except psutil.NoSuchProcess:
+        return True

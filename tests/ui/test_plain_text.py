@@ -15,6 +15,7 @@ from memlight.ui.agent import Agent
 from memlight.ui.agent_page import AgentPage
 from memlight.ui.repair.preview import PlanView
 from memlight.ui.sidebar import Sidebar
+from tests.support.homes import write
 from tests.ui import values
 from tests.ui.values import HOSTILE
 
@@ -72,3 +73,20 @@ def test_no_module_makes_its_own_label_or_message_box():
         for name, source in sources.items()
         if re.search(r"QLabel[()]", source.replace(", QLabel)", "")) or "QMessageBox" in source
     ] == ["widgets.py"]
+
+
+def test_a_file_name_can_neither_forge_a_row_nor_turn_a_sentence_round(files, launch):
+    write(files.workspace / "memory/a\nSearch Working\u202eb.txt", "The dinghy is red.\n")
+    spelled = "memory/a\\nSearch Working\\u202eb.txt"
+    app = launch()
+    app.open_row(Layer.INDEX)
+    app.click("coverage")
+    model = app.find("files").model()
+    assert spelled in [model.index(row, 1).data() for row in range(model.rowCount())]
+    app.close_dialog()
+    app.trace("dinghy")
+    assert spelled in app.find("matches").currentItem().data(Qt.ItemDataRole.AccessibleDescriptionRole)
+    app.repair_traced()
+    assert spelled in "".join(app.options().values()) and spelled in app.words()
+    everything = "".join(label.text() for label in app.window.findChildren(QLabel))
+    assert "\u202e" not in everything and "\nSearch Working" not in everything

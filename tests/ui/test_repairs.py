@@ -8,10 +8,13 @@ from PySide6.QtWidgets import QRadioButton
 
 from memlight.api.moves import Errand, Repair
 from memlight.engine.repair.apply.executor import Executor
+from memlight.model.catalogue import STATES
 from memlight.model.plan import Resolution
 from memlight.model.steps import ChangeFile, Regular
 from memlight.model.vocabulary import Action, Depth, Layer, Light, Outcome, State
 from memlight.model.work import Job
+from tests.support import on_disk, recipes
+from tests.support.driver import Driver
 from tests.support.homes import MEMORY, write
 from tests.support.killing import clear_like_openclaw, killed_at
 from tests.ui.values import LONG
@@ -228,3 +231,17 @@ def test_a_repair_that_was_killed_is_settled_at_the_next_start_and_told_of(files
     assert memory.read_bytes() == GARBLED and app.verdict() is State.UNREADABLE_TEXT
     app.click("dismiss")
     assert app.find_all("banner") == []
+
+
+def test_beside_a_leak_the_cut_leads_and_closing_the_leak_is_never_accented(files, qtbot):
+    agent = on_disk.healthy(files.folder, "2026.7.1-2")
+    agent.home.configure({"channels": {"telegram": {"groupPolicy": "open"}}})
+    recipes.truncated(agent)
+    with Driver(qtbot, agent.services, patience=60) as app:
+        assert app.states()[Layer.SCOPE] is State.SCOPE_LEAK
+        assert (app.text("verdict"), app.text("mainButton")) == (
+            STATES[State.BOOTSTRAP_TRUNCATED].title,
+            "Raise the budget…",
+        )
+        app.start_repair(Layer.SCOPE, Action.CLOSE_LEAK)
+        assert app.find("yes").property("kind") == "plain"

@@ -1,0 +1,146 @@
+"""The engine as a real child process, and what takes its place when it misbehaves."""
+
+import os
+import signal
+import subprocess
+import sys
+
+import pytest
+
+from memlight.api import wire
+from memlight.api.agents import ChangeSettings, ListAgents, Watch
+from memlight.api.checking import Check
+from memlight.api.events import Touched
+from memlight.api.records import ListMemory, ReadMemory
+from memlight.desk.link import child as link_module
+from memlight.desk.link.launch import engine_command
+from memlight.model.work import Cancelled, Refused
+from tests.support.door import EngineLost, child, has_ended
+from tests.support.homes import write
+from tests.support.live import eventually
+
+
+def engine_with(change):
+    """The real engine, with one fault put in that nothing on disk could cause."""
+    imports = "import time; from memlight.api import wire; from memlight.engine import serve"
+    imports += "; from memlight.engine.check import tracking"
+    return [sys.executable, "-c", f"{imports}\n{change}\nserve.main()"]
+
+
+def test_it_answers_and_tells_of_changes_and_ends_with_its_input(offline):
+    with child(offline.home.env) as door:
+        assert door.ask(Check(offline.target)).target == offline.target
+        door.ask(Watch((offline.target,)))
+        write(offline.memory, "Changed.\n")
+        assert door.hear() == Touched(offline.target)
+        pid = door.link.pid
+        door.link.send(ChangeSettings(theme="dark"))
+    assert has_ended(pid) and offline.services.store.settings.load().theme == "dark"
+
+
+def test_it_runs_no_module_of_the_working_folder(offline, monkeypatch):
+    write(offline.home.folder / "memlight.py", "open('ran', 'w')")
+    monkeypatch.chdir(offline.home.folder)
+    with child(offline.home.env) as door:
+        assert door.ask(ListAgents()).profiles
+    assert not (offline.home.folder / "ran").exists()
+
+
+def test_it_loads_no_qt_and_no_keyring(offline):
+    command = [sys.executable, "-X", "importtime", *engine_command()[1:]]
+    asked = wire.encode(wire.Call(1, ListAgents()))
+    done = subprocess.run(command, env=offline.home.env, input=asked, capture_output=True, timeout=120)
+    assert (done.returncode, wire.decode(done.stdout, wire.FromEngine).number) == (0, 1)
+    assert b"PySide6" not in done.stderr and b"keyring" not in done.stderr
+
+
+@pytest.mark.parametrize("line", [b"nonsense\n", b'{"type":"Call","number":1,"request":{"type":"Erase"}}\n'])
+def test_input_that_makes_no_sense_ends_it(offline, line):
+    with subprocess.Popen(engine_command(), env=offline.home.env, stdin=subprocess.PIPE) as engine:
+        engine.stdin.write(line)
+        engine.stdin.flush()
+        engine.wait(120)
+
+
+@pytest.mark.parametrize(
+    ("script", "cause"),
+    [
+        ("exit 1", "ended unexpectedly"),
+        ("echo nonsense; exec sleep 600", "makes no sense"),
+        ("""read line; echo '{"type":"Replied","number":1,"reply":7}'; exec sleep 600""", "makes no sense"),
+        ("""echo '{"type":"Stopped","number":99}'; exec sleep 600""", "makes no sense"),
+        ("exec cat /dev/zero", "more than 64 MB"),
+    ],
+)
+def test_a_broken_engine_is_named_and_ended(tmp_path, script, cause):
+    with child(None, ["/bin/sh", "-c", f'echo $$ > "$0"; {script}', tmp_path / "pid"]) as door:
+        with pytest.raises(EngineLost, match=cause):
+            door.ask(ListAgents())
+        eventually(lambda: has_ended(int((tmp_path / "pid").read_text())))
+
+
+def test_one_that_cannot_be_started_is_named(tmp_path):
+    with child(None, [tmp_path / "absent"]) as door, pytest.raises(EngineLost, match="could not be started"):
+        door.ask(ListAgents())
+
+
+def test_one_that_hangs_keeps_nobody_waiting_and_is_replaced(offline, monkeypatch):
+    with child(offline.home.env) as door:
+        door.ask(ListAgents())
+        os.kill(hung := door.link.pid, signal.SIGSTOP)
+        with monkeypatch.context() as patch:
+            patch.setattr(wire, "HEARTBEAT_SECONDS", 0.01)
+            patch.setattr(link_module, "_TIDYING_SECONDS", 0.1)
+            # More than a pipe holds.
+            number = door.link.send(ReadMemory(offline.target, "x" * 2**20))
+            with pytest.raises(EngineLost, match="stopped answering"):
+                door.answer(number)
+            eventually(lambda: has_ended(hung))
+        assert door.ask(ListAgents()).profiles and door.link.pid != hung
+
+
+def test_a_read_that_hangs_is_given_up_and_the_queue_goes_on(offline):
+    fault = "serve.DISK_SECONDS = 1; tracking.memory_files = lambda *given: time.sleep(600)"
+    with child(offline.home.env, engine_with(fault)) as door:
+        hanging = door.link.send(ListMemory(offline.target), queued=True)
+        following = door.link.send(ChangeSettings(), queued=True)
+        with pytest.raises(Refused, match="disk may not be answering"):
+            door.answer(hanging)
+        assert door.answer(following) is None
+        pid = door.link.pid
+    assert has_ended(pid)
+
+
+def test_a_reply_that_is_too_large_costs_only_that_reply(offline):
+    write(offline.workspace / "memory/large.md", "words " * 20_000)
+    with child(offline.home.env, engine_with("wire.MAX_LINE_BYTES = 100_000")) as door:
+        with pytest.raises(Refused, match="more than"):
+            door.ask(ReadMemory(offline.target, "memory/large.md"))
+        assert door.ask(ListMemory(offline.target))
+
+
+def test_a_crash_is_logged_without_its_message_and_a_print_does_no_harm(offline):
+    fault = "tracking.memory_files = lambda *given: print('noise', flush=True) or {}['private words']"
+    with child(offline.home.env, engine_with(fault)) as door:
+        number = door.link.send(ListMemory(offline.target))
+        assert door.hear() == wire.Crashed(number)
+        assert door.ask(ListAgents()).profiles
+    logged = (offline.services.store.data_dir / "errors.log").read_text()
+    assert "KeyError" in logged and "private" not in logged
+
+
+def test_a_call_can_be_cancelled(offline):
+    fault = "from memlight.engine.check import runner; runner.check = lambda *given: given[3].sleep(600)"
+    with child(offline.home.env, engine_with(fault)) as door, pytest.raises(Cancelled):
+        door.link.cancel(number := door.link.send(Check(offline.target)))
+        door.answer(number)
+
+
+def test_a_kept_token_is_asked_of_the_desk(offline):
+    class Keyring:
+        def secret(self, name):
+            return f"kept for {name}"
+
+    fault = "tracking.memory_files = lambda services, target: [services.vault.secret('gateway:a')]"
+    with child(offline.home.env, engine_with(fault), Keyring()) as door:
+        assert door.ask(ListMemory(offline.target)) == ("kept for gateway:a",)

@@ -1,0 +1,58 @@
+"""A desk and its engine, as two real processes, one of which is killed in the middle of a repair.
+
+`python -m tests.support.dying VICTIM NUMBER` prints the engine's process id, and then "whole" if the repair
+made fewer than NUMBER changes to the disk.
+"""
+
+import itertools
+import os
+import signal
+import sys
+import time
+
+from memlight.api.agents import FindAgent
+from memlight.api.repairing import Apply, BeginRepair
+from memlight.engine import serve
+from memlight.engine.repair.apply.executor import Executor
+from memlight.model.vocabulary import Action
+from tests.support.door import EngineLost, child
+from tests.support.killing import _CHANGING
+
+
+def engine(victim, number):
+    calls, apply, desk = itertools.count(1), Executor.apply, os.getppid()
+
+    def watch(_frame, event, function):
+        if event == "c_call" and function.__name__ in _CHANGING:
+            is_system_call = function.__module__ == "posix" or hasattr(function.__self__, "fileno")
+            if is_system_call and next(calls) == number:
+                os.kill(os.getpid() if victim == "engine" else desk, signal.SIGKILL)
+                time.sleep(0.05)  # so that the end of its input meets the engine at this very step
+
+    def watched(*arguments):
+        sys.setprofile(watch)
+        try:
+            return apply(*arguments)
+        finally:
+            sys.setprofile(None)
+
+    os.fsync = lambda _descriptor: None  # A kill cannot tell the difference, and it is slow.
+    Executor.apply = watched
+    serve.main()
+
+
+def desk(victim, number):
+    with child(None, [sys.executable, "-m", __spec__.name, victim, number, "engine"]) as door:
+        preview = door.ask(BeginRepair(door.ask(FindAgent()), Action.MIGRATE_WORKSPACE)).preview
+        print(door.link.pid, flush=True)
+        try:
+            door.ask(Apply(preview.handle, vouched=True))
+            print("whole")
+        except EngineLost:
+            door.ask(FindAgent())  # starts the next engine, which settles what was cut short
+
+
+if __name__ == "__main__":
+    if sys.argv[3:]:
+        engine(sys.argv[1], int(sys.argv[2]))
+    desk(*sys.argv[1:])
