@@ -1,13 +1,14 @@
 """What OpenClaw was seen to do. None stands for "not asked"."""
 
-from collections.abc import Mapping
-from datetime import datetime
+from collections.abc import Iterable, Mapping
+from datetime import datetime, timedelta
 from pathlib import Path
 
 from msgspec import Struct, structs
 
-from memlight.engine.check.survey import Survey
-from memlight.engine.openclaw.errors import Unlearned
+from memlight.engine.check.survey import CANARY, Survey, digest_of
+from memlight.engine.openclaw.agent import bearing
+from memlight.engine.openclaw.errors import Unlearned, attempt
 from memlight.engine.openclaw.runtime.answers import Found, Hit, PromptReport
 from memlight.model.evidence import Unknown
 from memlight.model.records import Decision
@@ -41,11 +42,44 @@ class Probed(Struct, frozen=True):
     tokens: int = 0
 
 
+# Even where nothing that it depends on is seen to change.
+LASTS = timedelta(days=30)
+
+
+def search_digest(survey: Survey, subjects: Iterable[Subject]) -> bytes:
+    """Of all that a search for these depends on: the settings, their own files, and notes with their ids."""
+    own = [subject for subject in subjects if subject.path != CANARY]
+    paths, ids = (
+        {subject.path for subject in own},
+        [subject.query.lower() for subject in own if subject.exact],
+    )
+
+    def related() -> list[tuple[str, str]]:
+        notes = survey.notes
+        return sorted(
+            (name, digest)
+            for name, digest in notes.hashes.items()
+            if name in paths or (ids and any(map(notes[name].lower().__contains__, ids)))
+        )
+
+    agent, records = survey.agent, survey.preferences.records
+    return digest_of(bearing.on_search(agent), agent.release, survey.workspace, records, attempt(related))
+
+
+def index_digest(survey: Survey) -> bytes:
+    """Of how the index was built, not of what it holds."""
+    return digest_of(attempt(lambda: survey.index.identity))
+
+
 class Observations(Struct, kw_only=True):
     depth: Depth
     at: datetime
+    # Set where that part was seen at another time than the rest.
+    searched_at: datetime | None = None
+    probed_at: datetime | None = None
     startup_digest: bytes = b""
-    notes_digest: bytes = b""
+    search_digest: bytes = b""
+    index_digest: bytes = b""
     route: Route | None = None
     workspace: Path | None = None
     failure: Unlearned | None = None  # OpenClaw could not be asked at all
@@ -66,13 +100,20 @@ class Observations(Struct, kw_only=True):
             return self
         valid = structs.replace(self)
         outdated = Unlearned(Reason.OUT_OF_DATE)
-        if survey.startup_digest != self.startup_digest:
+        startup_holds = survey.startup_digest == self.startup_digest and survey.at - self.at < LASTS
+        search_holds = (
+            search_digest(survey, self.subjects) == self.search_digest
+            and index_digest(survey) == self.index_digest
+            and survey.at - (self.searched_at or self.at) < LASTS
+        )
+        if not startup_holds:
             valid.workspace = valid.report = valid.shared_report = valid.failure = valid.other_runtime = None
-            valid.probes = self.probes and outdated
-        if survey.notes_digest != self.notes_digest:
+        if not search_holds:
             valid.index_problem = valid.canary_read_back = None
             valid.disk_full = False
-            valid.searches, valid.probes = self.searches and outdated, self.probes and outdated
+            valid.searches = self.searches and outdated
+        if not (startup_holds and search_holds and survey.at - (self.probed_at or self.at) < LASTS):
+            valid.probes = self.probes and outdated
         return valid
 
     def unknown(self, error: Unlearned) -> Unknown:

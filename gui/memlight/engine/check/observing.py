@@ -3,11 +3,11 @@
 from collections.abc import Sequence
 from contextlib import suppress
 
-from memlight.engine.check import canary
+from memlight.engine.check import canary, proofs
 from memlight.engine.check.access import command_line, runtime_for
 from memlight.engine.check.layers.index import is_current
 from memlight.engine.check.layers.search import known_obstacle
-from memlight.engine.check.observations import Observations, Probed, Subject
+from memlight.engine.check.observations import Observations, Probed, Subject, index_digest, search_digest
 from memlight.engine.check.subjects import (
     is_too_new,
     needs_canary,
@@ -24,13 +24,16 @@ from memlight.engine.openclaw.runtime.runtime import Runtime
 from memlight.engine.text.probe import Reply, read_reply
 from memlight.files.looking import real
 from memlight.model.language import _
-from memlight.model.vocabulary import Depth, Reason, SessionKind
+from memlight.model.vocabulary import Depth, Reason, Route, SessionKind
 from memlight.model.work import Cancelled, Job
 
 
-def observe(survey: Survey, depth: Depth, job: Job, extra: Sequence[Subject] = ()) -> Observations:
-    seen = Observations(depth=depth, at=survey.at)
-    seen.startup_digest, seen.notes_digest = survey.startup_digest, survey.notes_digest
+def observe(
+    survey: Survey, depth: Depth, job: Job, extra: Sequence[Subject] = (), *, search_anew: bool = True
+) -> Observations:
+    """Unless `search_anew`, a test of search whose proof still holds is not repeated."""
+    seen = Observations(depth=depth, at=survey.at, startup_digest=survey.startup_digest)
+    seen.search_digest, seen.index_digest = search_digest(survey, ()), index_digest(survey)
     job.step(_("Asking OpenClaw"))
     try:
         if problem := survey.agent.problem:
@@ -39,15 +42,27 @@ def observe(survey: Survey, depth: Depth, job: Job, extra: Sequence[Subject] = (
                     commands.validate(job)
             raise problem
         with runtime_for(survey, job) as runtime:
-            seen.workspace, seen.route = runtime.workspace(job), runtime.route
+            may_reuse = (
+                not (search_anew or extra) and depth is Depth.RUNTIME and attempt(is_current, survey) is True
+            )
+            reused = may_reuse and proofs.add_search(seen, survey, runtime.route)
+            # That proof was made in this folder, under the same settings. Asking again would start OpenClaw.
+            known = reused and runtime.route is Route.CLI
+            seen.workspace, seen.route = survey.workspace if known else runtime.workspace(job), runtime.route
             if real(seen.workspace) != real(survey.workspace):
                 survey = Survey(survey.services, survey.target, seen.workspace)
                 runtime.agent = survey.agent
-                seen.startup_digest, seen.notes_digest = survey.startup_digest, survey.notes_digest
+                seen = Observations(depth=depth, at=seen.at, workspace=seen.workspace, route=seen.route)
+                seen.startup_digest = survey.startup_digest
+            subjects = [*tracked_subjects(survey), *extra]
+            seen.subjects = seen.subjects or tuple(subjects)
+            seen.search_digest = search_digest(survey, subjects)
             try:
-                _Observer(survey, runtime, seen, job).observe([*tracked_subjects(survey), *extra])
+                _Observer(survey, runtime, seen, job).observe(subjects)
             finally:
                 canary.remove(survey, runtime, job.uncancellable())
+                # The test note may have been the first thing that the index took in.
+                seen.index_digest = index_digest(Survey(survey.services, survey.target, survey.workspace))
     except Cancelled:
         raise
     except Exception as error:  # what the files show still stands
@@ -66,6 +81,11 @@ class _Observer:
         if is_empty(survey.agent):
             # A session would create the folder, and a test note would count as its content.
             seen.searches = seen.probes = Unlearned(Reason.NO_CANARY, _("The workspace is empty."))
+            return
+        if seen.searches:
+            job.step(_("Looking at a fresh session"))
+            look = attempt(runtime.look, [], job)
+            seen.report = look if isinstance(look, Unlearned) else look.report
             return
         if not subjects and is_too_new(survey):
             seen.searches = seen.probes = Unlearned(Reason.NOTHING_YET)

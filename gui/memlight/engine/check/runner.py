@@ -1,6 +1,5 @@
 """Runs a check: looks at the disk, asks OpenClaw as deeply as wanted, and judges."""
 
-import hashlib
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
 from datetime import UTC, date, datetime
@@ -39,11 +38,41 @@ _GATHER: Mapping[Layer, Gather] = dict(
 
 
 def check(
-    services: Services, target: Target, depth: Depth, job: Job, extra: Sequence[Subject] = ()
+    services: Services,
+    target: Target,
+    depth: Depth,
+    job: Job,
+    extra: Sequence[Subject] = (),
+    *,
+    search_anew: bool = True,
+    lasting: bool = False,
 ) -> Report:
-    """`extra` are further passages that search must return."""
+    """`extra` are further passages that search must return.
+
+    With `lasting`, what this depth does not reach is filled in from earlier proofs that still hold.
+    """
+
+    def look() -> Report:
+        survey = Survey(services, target)
+        if depth is Depth.FILES and not lasting:
+            return _judge(survey, Observations(depth=depth, at=survey.at))
+        from memlight.engine.check import proofs
+
+        if depth is Depth.FILES:
+            return _judge(survey, proofs.resumed(survey))
+        from memlight.engine.check.observing import observe
+
+        # A second look, so that nothing counts which changed while OpenClaw was being asked.
+        survey, seen = _look_again(
+            services, target, observe(survey, depth, job, extra, search_anew=search_anew)
+        )
+        proofs.keep(survey, seen)
+        if lasting:
+            proofs.add_decision(seen, survey)
+        return _judge(survey, seen)
+
     job.step(_("Reading the files"))
-    return _guarded(target, depth, lambda: _check(services, target, depth, job, extra))
+    return _guarded(target, depth, look)
 
 
 def _guarded(target: Target, depth: Depth, look: Callable[[], Report]) -> Report:
@@ -61,32 +90,21 @@ def _guarded(target: Target, depth: Depth, look: Callable[[], Report]) -> Report
         return Report(target=target, diagnosis=diagnosis, details=details)
 
 
-def _check(services: Services, target: Target, depth: Depth, job: Job, extra: Sequence[Subject]) -> Report:
-    survey = Survey(services, target)
-    if depth is Depth.FILES:
-        return _judge(survey, Observations(depth=depth, at=survey.at))
-    from memlight.engine.check.observing import observe
-
-    seen = observe(survey, depth, job, extra)
-    # A second look, so that nothing counts which changed while OpenClaw was being asked.
-    return _judge_anew(services, target, seen)
-
-
-def refresh(services: Services, earlier: Report, job: Job) -> Report:
+def refresh(services: Services, earlier: Report, job: Job, *, lasting: bool = False) -> Report:
     """The free check. Deeper evidence is kept for as long as nothing that it depends on has changed."""
     job.step(_("Reading the files"))
     seen = earlier.observations
     if seen is None or seen.depth is Depth.FILES:
-        return check(services, earlier.target, Depth.FILES, job)
-    return _guarded(earlier.target, seen.depth, lambda: _judge_anew(services, earlier.target, seen))
+        return check(services, earlier.target, Depth.FILES, job, lasting=lasting)
+    return _guarded(earlier.target, seen.depth, lambda: _judge(*_look_again(services, earlier.target, seen)))
 
 
-def _judge_anew(services: Services, target: Target, seen: Observations) -> Report:
+def _look_again(services: Services, target: Target, seen: Observations) -> tuple[Survey, Observations]:
     survey = Survey(services, target, seen.workspace)
     valid = seen.still_valid(survey)
     if valid.workspace is None and survey.workspace != survey.predicted_workspace:
         survey = Survey(services, target)
-    return _judge(survey, valid)
+    return survey, valid
 
 
 def tidy(services: Services, target: Target, job: Job) -> None:
@@ -172,7 +190,7 @@ def _judge(survey: Survey, seen: Observations) -> Report:
         records=tuple(
             RecordFindings(store.opaque_id(f"record:{row.tracked.id}"), row.findings) for row in rows
         ),
-        snapshot=hashlib.sha256(survey.startup_digest + survey.notes_digest).digest(),
+        snapshot=survey.snapshot,
         model_calls=sum(probed.calls for probed in probes),
         tokens=sum(probed.tokens for probed in probes),
     )

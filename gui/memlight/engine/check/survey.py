@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING
 
 from msgspec import Struct
 
+from memlight.engine.openclaw.agent import bearing
 from memlight.engine.openclaw.disk import Kind, RootFile, content_hash, root_file
 from memlight.engine.openclaw.errors import Unlearned, attempt
 from memlight.engine.openclaw.memory.index import Index, read_index
@@ -42,7 +43,7 @@ class Drift(Struct, frozen=True):
         return self.changed + self.added + self.removed
 
 
-def _digest(*parts: object) -> bytes:
+def digest_of(*parts: object) -> bytes:
     digest = hashlib.sha256()
     for part in parts:
         digest.update(ascii(part).encode())
@@ -185,12 +186,10 @@ class Survey:
             lambda: [(f.kind, f.content is None, content_hash(f.content or b"")) for f in self.files.values()]
         )
         trust = attempt(lambda: self.state.records)
-        return _digest(self.agent.config.values, self.agent.release, self.workspace, files, trust)
+        return digest_of(bearing.on_startup(self.agent), self.agent.release, self.workspace, files, trust)
 
     @cached_property
-    def notes_digest(self) -> bytes:
-        """Of everything that a search depends on."""
+    def snapshot(self) -> bytes:
+        """Of all the settings and files that were seen."""
         notes = attempt(lambda: "".join(sorted(n + h for n, h in self.notes.hashes.items() if n != CANARY)))
-        return _digest(
-            self.agent.config.values, self.agent.release, self.workspace, notes, self.preferences.records
-        )
+        return digest_of(self.startup_digest, self.agent.config.values, notes, self.preferences.records)

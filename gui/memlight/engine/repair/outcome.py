@@ -1,8 +1,11 @@
 """Whether a repair worked is read from the evidence after it, never from its commands."""
 
+from collections.abc import Iterable
+
 from memlight.model.catalogue import STATES
 from memlight.model.evidence import Injection
 from memlight.model.findings import Diagnosis, Finding
+from memlight.model.steps import ApplySettings, Step, SyncIndex
 from memlight.model.vocabulary import Action, Confidence, Depth, Layer, Light, Outcome, State
 
 _LAYER = {action: entry.layer for entry in reversed(STATES.values()) for action in entry.actions}
@@ -81,3 +84,12 @@ def outcome_of(action: Action, before: Diagnosis, after: Diagnosis, *, has_proof
     if False in conditions:
         return Outcome.NOT_REPAIRED
     return Outcome.UNVERIFIED if None in conditions else Outcome.REPAIRED
+
+
+def bears_on_search(action: Action | None, steps: Iterable[Step] = ()) -> bool:
+    """Whether search has to be tested anew for this repair, even where its last proof still holds."""
+    if action is None or _LAYER.get(action) not in (Layer.FILE, Layer.WRITE, Layer.SCOPE, Layer.BOOTSTRAP):
+        return True
+    return any(
+        isinstance(step, SyncIndex) or (isinstance(step, ApplySettings) and step.restart) for step in steps
+    )

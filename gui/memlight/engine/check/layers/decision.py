@@ -53,7 +53,7 @@ def evidence_for(
                 _("The questions were put as scheduled turns, whose prompt differs a little from a chat’s.")
             )
     evidence = DecisionEvidence(
-        at=seen.at,
+        at=seen.probed_at or seen.at,
         confidence=Confidence.RUNTIME,
         unanswered=stopped.reason if stopped else None,
         right=sum(probed.right for _subject, probed in tested),

@@ -112,7 +112,7 @@ def gather(survey: Survey, seen: Observations) -> tuple[IndexEvidence, Detail]:
     syncing = () if index.damaged or all_vanished(survey) else (Action.SYNC_INDEX, Action.REBUILD_INDEX)
     asked = seen.index_problem is not None
     evidence = IndexEvidence(
-        at=seen.at if asked else survey.at,
+        at=(seen.searched_at or seen.at) if asked else survey.at,
         confidence=Confidence.RUNTIME if asked else Confidence.FILES,
         valid=not problem,
         files=len(notes),

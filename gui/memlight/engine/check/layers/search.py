@@ -109,7 +109,9 @@ def evidence_for(
     obstacle = known_obstacle(survey)
     answers = obstacle or seen.searches or seen.failure
     at, confidence = (
-        (survey.at, Confidence.FILES) if obstacle or not answers else (seen.at, Confidence.RUNTIME)
+        (survey.at, Confidence.FILES)
+        if obstacle or not answers
+        else ((seen.searched_at or seen.at), Confidence.RUNTIME)
     )
     technical = ((_("Embedding provider"), survey.agent.search_provider),)
     lag = (

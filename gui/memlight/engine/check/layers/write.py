@@ -39,6 +39,9 @@ def with_status(survey: Survey, status: str) -> list[str]:
 
 
 def gather(survey: Survey, seen: Observations) -> tuple[WriteEvidence, Detail]:
+    if doubt := survey.kept.preferences.doubt():
+        # No record to read back must not pass for none being lost.
+        raise Unlearned(Reason.FILE_UNREADABLE, doubt)
     missing, changed = with_status(survey, "missing"), with_status(survey, "changed")
     if missing and survey.notes.unreadable:
         message = _("A record may be in {names}, which cannot be read.")
@@ -51,7 +54,7 @@ def gather(survey: Survey, seen: Observations) -> tuple[WriteEvidence, Detail]:
         seen.canary_read_back and _("A test note was written and read back."),
     ]
     evidence = WriteEvidence(
-        at=seen.at if seen.canary_read_back else survey.at,
+        at=(seen.searched_at or seen.at) if seen.canary_read_back else survey.at,
         confidence=Confidence.FILES if seen.canary_read_back is None else Confidence.RUNTIME,
         read_back=len(with_status(survey, "intact")) + bool(seen.canary_read_back),
         missing=len(missing),
