@@ -4,9 +4,10 @@ import re
 from collections.abc import Sequence
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from memlight.engine.text.dates import read_date
-from memlight.engine.text.lines import BOM, scan_fences, split_lines
+from memlight.engine.text.lines import BOM, line_numbers, scan_fences, written_lines
 from memlight.model.language import _
 from memlight.model.records import Decision, RecordState
 
@@ -87,7 +88,7 @@ def means_nothing(value: str) -> bool:
 def find_decisions(text: str) -> tuple[Parsed, ...]:
     if "decision" not in text.lower():
         return ()
-    lines = split_lines(text.removeprefix(BOM))
+    lines = written_lines(text.removeprefix(BOM))
     fenced = scan_fences(lines)[0]
     found: list[Parsed] = []
     for index, line in enumerate(lines):
@@ -96,7 +97,12 @@ def find_decisions(text: str) -> tuple[Parsed, ...]:
             continue
         if record := _record_at(lines, index, fenced, taken):
             found.append(record)
-    return tuple(found)
+    # So far they are places in `lines`. Whatever is compared with them counts lines as OpenClaw does.
+    numbers = line_numbers(lines)
+    return tuple(
+        replace(each, first_line=numbers[each.first_line - 1], last_line=numbers[each.last_line - 1])
+        for each in found
+    )
 
 
 def _record_at(lines: Sequence[str], index: int, fenced: set[int], taken: int) -> Parsed | None:

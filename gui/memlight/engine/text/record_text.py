@@ -9,7 +9,7 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from memlight.engine.text.differences import unified
-from memlight.engine.text.lines import BOM, split_lines, written_lines
+from memlight.engine.text.lines import BOM, line_numbers, written_lines
 from memlight.engine.text.record_parser import DASH, Parsed, find_decisions, fold, means_nothing
 from memlight.model.language import _
 from memlight.model.records import Decision, Tracked
@@ -162,35 +162,36 @@ def _record_places(decision: Decision, files: Mapping[str, str]) -> Iterator[Pla
 
 
 def _passage_places(tracked: Tracked, files: Mapping[str, str]) -> Iterator[Place]:
-    passage = tracked.text.removeprefix(BOM).replace("\r\n", "\n").strip()
+    passage = re.sub(r"\r\n?", "\n", tracked.text.removeprefix(BOM)).strip()
     if not passage:
         return
     telltale = max(passage.split("\n"), key=len)
     # "Budget: 100" does not stand in "Budget: 1000".
     before = r"(?<![A-Za-z0-9])" if passage[0].isalnum() else ""
     after = r"(?![A-Za-z0-9]|[.,]\d)" if passage[-1].isalnum() else ""
-    pattern = re.compile(before + r"\r?\n".join(map(re.escape, passage.split("\n"))) + after)
+    pattern = re.compile(before + r"(?:\r\n?|\n)".join(map(re.escape, passage.split("\n"))) + after)
     home, found = "", False
     for path, text in files.items():
         if path == tracked.path:
             home = text
         if telltale in text and (match := pattern.search(text)):
             found = True
-            first = text.count("\n", 0, match.start())
+            first = len(written_lines(text[: match.start() + 1])) - 1
             yield _place(path, text, first, first + passage.count("\n") + 1, intact=True)
     if not found and home and (span := _closest_lines(passage, home)):
         yield _place(tracked.path, home, *span, intact=False)
 
 
 def _place(path: str, text: str, start: int, stop: int, *, intact: bool) -> Place:
-    lines = split_lines(text.removeprefix(BOM))[start:stop]
-    return Place(path=path, first_line=start + 1, last_line=stop, text="".join(lines), intact=intact)
+    lines = written_lines(text.removeprefix(BOM))
+    numbers, passage = line_numbers(lines), "".join(lines[start:stop])
+    return Place(path=path, first_line=numbers[start], last_line=numbers[stop - 1], text=passage, intact=intact)
 
 
 def _closest_lines(passage: str, text: str) -> tuple[int, int] | None:
     from rapidfuzz import fuzz, process
 
-    lines = [line.strip() for line in split_lines(text)]
+    lines = [line.strip() for line in written_lines(text)]
     wanted = [line.strip() for line in passage.split("\n")]
     # Comparing every window of a large file is slow, so only those around the passage's longest lines count.
     spans: set[tuple[int, int]] = set()
