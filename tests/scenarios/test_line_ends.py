@@ -31,7 +31,9 @@ def tracked(agent, end):
 def test_a_changed_record_is_put_back_and_nothing_else_changes(offline, end):
     tracked(offline, end)
     offline.write("MEMORY.md", TEXT.replace("A-42", "B-17").replace("\n", end))
-    assert "-  - Unlock condition: A-42\n+  - Unlock condition: B-17\n" in offline.check(FILES).records[0].diff
+    assert (
+        "-  - Unlock condition: A-42\n+  - Unlock condition: B-17\n" in offline.check(FILES).records[0].diff
+    )
     offline.repair(Action.RESTORE_RECORD, FILES)
     assert offline.memory.read_bytes().decode() == TEXT.replace("\n", end)
 
@@ -67,4 +69,6 @@ def test_with_any_mix_of_line_ends_a_record_has_openclaws_line_numbers_and_can_b
     assert found.readings == (DECISION,)
     assert found.text in "".join(split_lines(text)[found.first_line - 1 : found.last_line])
     assert found.first_line == text.count("\n", 0, text.index(found.text)) + 1
-    assert replace_passage(text, found.first_line, found.last_line, found.text, "") == text.replace(found.text, "")
+    assert replace_passage(text, found.first_line, found.last_line, found.text, "") == text.replace(
+        found.text, ""
+    )

@@ -185,7 +185,9 @@ def _passage_places(tracked: Tracked, files: Mapping[str, str]) -> Iterator[Plac
 def _place(path: str, text: str, start: int, stop: int, *, intact: bool) -> Place:
     lines = written_lines(text.removeprefix(BOM))
     numbers, passage = line_numbers(lines), "".join(lines[start:stop])
-    return Place(path=path, first_line=numbers[start], last_line=numbers[stop - 1], text=passage, intact=intact)
+    return Place(
+        path=path, first_line=numbers[start], last_line=numbers[stop - 1], text=passage, intact=intact
+    )
 
 
 def _closest_lines(passage: str, text: str) -> tuple[int, int] | None:
