@@ -48,13 +48,15 @@ def test_it_runs_no_module_of_the_working_folder(offline, monkeypatch):
 
 def test_it_loads_no_qt_and_no_keyring(offline):
     command = [sys.executable, "-X", "importtime", *engine_command()[1:]]
-    asked = wire.encode(wire.Call(1, ListAgents()))
+    asked = wire.encode(wire.call_for(1, ListAgents()))
     done = subprocess.run(command, env=offline.home.env, input=asked, capture_output=True, timeout=120)
     assert (done.returncode, wire.decode(done.stdout, wire.FromEngine).number) == (0, 1)
     assert b"PySide6" not in done.stderr and b"keyring" not in done.stderr
 
 
-@pytest.mark.parametrize("line", [b"nonsense\n", b'{"type":"Call","number":1,"request":{"type":"Erase"}}\n'])
+@pytest.mark.parametrize(
+    "line", [b"nonsense\n", b'{"type":"Call","number":1,"kind":"wire.Path","request":{}}\n']
+)
 def test_input_that_makes_no_sense_ends_it(offline, line):
     with subprocess.Popen(engine_command(), env=offline.home.env, stdin=subprocess.PIPE) as engine:
         engine.stdin.write(line)

@@ -91,7 +91,7 @@ def _begin(window, phase):
 
 
 def idle(window):
-    """Of both processes: CPU share and memory while watching, then memory before and after 1,000 changes to one note."""
+    """Of both processes: CPU share and memory while watching, and memory around 1,000 changes to a note."""
     import psutil
 
     yield _at_rest(window)

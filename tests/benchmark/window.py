@@ -77,7 +77,8 @@ def launch():
 
         empty, lights, complete = side_by_side(*map(timed, (_EMPTY, _TO_LIGHTS, _TO_COMPLETE)), rounds=21)
     print(
-        f"launch: an empty window {empty:.3f} s; usable, with its first verdict, {lights:.3f} s, {lights / empty:.2f} times;"
+        f"launch: an empty window {empty:.3f} s;"
+        f" usable, with its first verdict, {lights:.3f} s, {lights / empty:.2f} times;"
         f" with the menus’ items and the tray {complete:.3f} s, {complete / empty:.2f} times",
         flush=True,
     )

@@ -60,7 +60,7 @@ def test_commands_and_the_engine_load_no_qt(app):
     with durable_folder() as folder:
         write(Home(folder).workspace / "MEMORY.md", "- A fact.\n")
         environment = launcher_environment(folder, LD_DEBUG="files")
-        asked = wire.encode(wire.Call(1, ListAgents()))
+        asked = wire.encode(wire.call_for(1, ListAgents()))
         for word, answer in (("check", b"main: "), ("--engine", b'"agent":"main"')):
             done = subprocess.run([app / "memlight", word], env=environment, input=asked, capture_output=True)
             assert answer in done.stdout

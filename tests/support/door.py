@@ -13,7 +13,7 @@ from memlight.model.work import Cancelled, Job, Refused
 
 
 def over_the_wire(request, reply):
-    call = wire.decode(wire.encode(wire.Call(1, request)), wire.ToEngine)
+    call = wire.decode(wire.encode(wire.call_for(1, request)), wire.ToEngine)
     assert wire.request_in(call) == request
     return wire.reply_to(request, wire.decode(wire.encode(wire.Replied(1, reply)), wire.FromEngine)).reply
 

@@ -9,7 +9,7 @@ from memlight.model.work import Job
 R = TypeVar("R")
 
 
-class Request(Struct, Generic[R], frozen=True, tag=True):
+class Request(Struct, Generic[R], frozen=True):
     """Is answered with an `R`, or raises `Refused` or `Cancelled`."""
 
     @property

@@ -1,5 +1,6 @@
 """The door as lines of JSON. Both ends are always the same build, so this is no public interface."""
 
+import importlib
 import json
 from datetime import datetime
 from enum import StrEnum
@@ -22,6 +23,7 @@ class _Numbered(Struct, frozen=True, tag=True):
 
 
 class Call(_Numbered, frozen=True):
+    kind: str  # the request's module in `api`, and its class
     request: Any
     queued: bool = False  # behind the other queued ones: twenty checks at once would all come late
 
@@ -85,15 +87,20 @@ def decode(line: bytes | bytearray, kind: Any) -> Any:
         raise Garbled from error
 
 
-def request_in(call: Call) -> Request[Any]:
-    # Only what has been imported is a subclass.
-    from memlight.api import agents, checking, coverage, keeping, records, repairing, tracing  # noqa: F401
+def call_for(number: int, request: Request[Any], *, queued: bool = False) -> Call:
+    kind = type(request)
+    return Call(number, f"{kind.__module__.rpartition('.')[2]}.{kind.__name__}", request, queued)
 
-    kinds = {kind.__name__: kind for kind in Request.__subclasses__()}
-    name = str(call.request.get("type")) if isinstance(call.request, dict) else ""
-    if name not in kinds:
+
+def request_in(call: Call) -> Request[Any]:
+    module, _dot, name = call.kind.rpartition(".")
+    try:
+        kind = getattr(importlib.import_module(f"memlight.api.{module}"), name)
+    except (ImportError, AttributeError, ValueError) as error:
+        raise Garbled from error
+    if not (isinstance(kind, type) and issubclass(kind, Request)):
         raise Garbled
-    request: Request[Any] = _convert(call.request, kinds[name])
+    request: Request[Any] = _convert(call.request, kind)
     return request
 
 

@@ -52,7 +52,8 @@ class Shares(QWidget):
     def show_map(self, cut: CutMap) -> None:
         title = _("All startup files: {spent:,} of {total:,} characters")
         self._title.setText(title.format(spent=sum(share.spent for share in cut.shares), total=cut.total))
-        parts = [(share.spent, "link" if share.name == "MEMORY.md" else "faint") for share in cut.shares]
+        memory = cut.shares[-1] if cut.raw and cut.shares else None  # it is loaded last
+        parts = [(share.spent, "link" if share is memory else "faint") for share in cut.shares]
         self._bar.show_parts(parts, cut.total)
         self._legend.setText("  ·  ".join(f"{share.name}\N{NBSP}{share.spent:,}" for share in cut.shares))
 

@@ -159,7 +159,7 @@ class Link:
             connection = self._connection = self._connection or self._connect()
             number = next(self._numbers)
             connection.calls[number] = request
-            connection.outbox.put(wire.Call(number, request, queued))
+            connection.outbox.put(wire.call_for(number, request, queued=queued))
         return number
 
     def cancel(self, number: int) -> None:

@@ -11,7 +11,6 @@ from memlight.engine.check.report import Report
 from memlight.engine.services import Services
 from memlight.engine.watch.alarms import Alarms
 from memlight.model.language import _
-from memlight.model.plan import Plan
 from memlight.model.target import Target
 from memlight.model.work import Job, Refused
 
@@ -19,6 +18,7 @@ if TYPE_CHECKING:
     from memlight.engine.repair.procedure import UndoPlan
     from memlight.engine.trace.finder import Finder
     from memlight.engine.watch.watching import Watcher
+    from memlight.model.plan import Plan
 
 T = TypeVar("T")
 MOST_HANDLES = 6

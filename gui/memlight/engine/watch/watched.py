@@ -11,7 +11,7 @@ from memlight.engine.openclaw.errors import Unlearned, attempt
 from memlight.engine.openclaw.memory.index import Index, read_index
 from memlight.engine.openclaw.memory.notes import NOTES_FOLDER
 from memlight.engine.openclaw.memory.startup import startup_names
-from memlight.engine.openclaw.memory.trust import WorkspaceState, read_workspace_state
+from memlight.engine.openclaw.memory.trust import DATABASE, WorkspaceState, read_workspace_state
 from memlight.engine.services import Services
 from memlight.engine.text.encoding import TEXT_ENDINGS
 from memlight.files.looking import is_file, is_folder, is_link, names_in, real
@@ -106,7 +106,7 @@ class Watched:
         files = {path: stamp(path) for path in self._survey(agent)}
         files.pop(str(self._workspace / CANARY), None)
         self.databases = set()
-        for path in (agent.index_path, agent.profile.state_dir / "state" / "openclaw.sqlite"):
+        for path in (agent.index_path, agent.profile.state_dir / DATABASE):
             self._await(path)
             self.databases |= {str(real(path)), f"{real(path)}-wal"}
         before, self.files = self.files, files
