@@ -102,10 +102,10 @@ def _build(practice: Services, home: Path) -> None:
             "workspace": f"~/{sample.id}/{sample.workspace}",
             **sample.settings,
         }
-    state = home / ".openclaw"
+    state = home / sample_setup.STATE
     installation = practice.agent(Target(state, samples[0].id)).installation
     config = sample_setup.config(installation.release, entries, home)
-    write_private(state / "openclaw.json", json.dumps(config, indent=2).encode())
+    write_private(state / sample_setup.CONFIG, json.dumps(config, indent=2).encode())
     for sample in () if installation.program else samples:
         survey = Survey(practice, Target(state, sample.id))
         sample_setup.write_stand_in_index(survey.agent, survey.notes)

@@ -12,6 +12,7 @@ from memlight.engine.openclaw.memory.index_fit import fitting_identity
 from memlight.engine.openclaw.memory.notes import Notes
 from memlight.engine.openclaw.release import Release
 
+STATE, CONFIG = ".openclaw", "openclaw.json"
 _TABLES = """
     CREATE TABLE memory_index_meta (key, value);
     CREATE TABLE memory_index_sources (path, source, hash, size);

@@ -18,7 +18,7 @@ from memlight.engine.repair import tracing
 from memlight.engine.repair.actions.table import PLANNERS
 from memlight.engine.repair.apply.executor import Executor
 from memlight.engine.repair.apply.performing import Performer
-from memlight.engine.repair.outcome import layer_of, outcome_of
+from memlight.engine.repair.outcome import bears_on_search, layer_of, outcome_of
 from memlight.engine.repair.plan import indexing, trusting
 from memlight.engine.repair.plan.planner import Planner
 from memlight.engine.services import Services
@@ -83,7 +83,8 @@ def gather_before(
     depth: Depth | None = None,
     extra: Sequence[Subject] = (),
 ) -> Report:
-    return tracing.check_with(services, target, depth or depth_for(action), job, extra)
+    depth = depth or depth_for(action)
+    return tracing.check_with(services, target, depth, job, extra, search_anew=bears_on_search(action))
 
 
 def _planner(services: Services, before: Report, choices: Choices) -> Planner:
@@ -143,7 +144,15 @@ def carry_out(services: Services, before: Report, plan: Plan, job: Job, *, vouch
         extra = [Subject(id=f"proof:{proof.path}", **structs.asdict(proof)) for proof in plan.proofs]
         try:
             subjects = [*extra, *tracing.passages(before)]
-            after = tracing.check_with(services, target, before.diagnosis.depth, job, subjects, action)
+            after = tracing.check_with(
+                services,
+                target,
+                before.diagnosis.depth,
+                job,
+                subjects,
+                action,
+                search_anew=bears_on_search(action, plan.steps),
+            )
         except Cancelled:
             after = None
 

@@ -60,12 +60,14 @@ def check_with(
     job: Job,
     extra: Sequence[Subject],
     after: Action | None = None,
+    *,
+    search_anew: bool = True,
 ) -> Report:
     """An ordinary check, unless a traced passage is among `extra`. `after` is the repair just made."""
     others = [each for each in extra if not isinstance(each, Passage)]
     passage = next((each for each in extra if isinstance(each, Passage)), None)
     if passage is None:
-        return check(services, target, depth, job, extra)
+        return check(services, target, depth, job, extra, search_anew=search_anew)
     passage = _where_now(services, target, passage, after)
     if passage.query and attempt(is_searchable, Survey(services, target), passage) is True:
         others.append(passage)

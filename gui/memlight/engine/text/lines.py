@@ -7,9 +7,6 @@ import re
 from collections.abc import Iterable, Sequence
 from itertools import accumulate
 
-from memlight.engine.text.encoding import Encoding as Encoding
-from memlight.engine.text.encoding import decode as decode
-from memlight.engine.text.encoding import inspect as inspect
 from memlight.model.language import _
 from memlight.model.work import Refused
 

@@ -6,7 +6,8 @@ from memlight.engine.check.survey import Survey
 from memlight.engine.openclaw.agent.agent import Delivery
 from memlight.engine.openclaw.memory.startup import USER_CAP, Loaded, Startup, Withheld, judging_plugin
 from memlight.engine.openclaw.memory.trust import USER
-from memlight.engine.text.lines import Encoding, inspect, line_ranges
+from memlight.engine.text.encoding import Encoding, inspect
+from memlight.engine.text.lines import line_ranges
 from memlight.model.evidence import BootstrapEvidence, Injection
 from memlight.model.language import _
 from memlight.model.vocabulary import Action, Confidence
