@@ -2,13 +2,15 @@ import json
 import re
 import subprocess
 
+import psutil
 import pytest
 
 from memlight import __version__
 from memlight.api import wire
 from memlight.api.agents import ListAgents
 from tests.packaging.same_app import assert_diagnoses, assert_has_all_resources, launcher_environment
-from tests.packaging.screens import running, xvfb
+from tests.packaging.screens import running, wait_for, xvfb
+from tests.support.door import has_ended
 from tests.support.homes import Home, durable_folder, write
 
 pytestmark = [pytest.mark.slow, pytest.mark.xdist_group("packaging")]
@@ -84,6 +86,9 @@ def test_the_window_opens_and_a_second_launch_ends(app, tmp_path):
             screen.wait_for_window(first)
             output(app / "memlight", env=environment, timeout=120)
             assert len(screen.windows()) == 1
+            [engine] = psutil.Process(first.pid).children()
+            assert engine.cmdline()[1:] == ["--engine"]
+        wait_for("the engine to end", lambda: has_ended(engine.pid))
     assert log.read_text() == ""
 
 
