@@ -6,9 +6,12 @@ import sys
 
 from tests.benchmark.commands import check, growth, runtime, trace
 from tests.benchmark.contention import contention
+from tests.benchmark.repairing import repair
 from tests.benchmark.window import idle, launch, stall
 
-PARTS = {part.__name__: part for part in (check, growth, runtime, trace, launch, stall, idle, contention)}
+PARTS = {
+    part.__name__: part for part in (check, growth, runtime, repair, trace, launch, stall, idle, contention)
+}
 
 if __name__ == "__main__":
     if strangers := set(sys.argv[1:]) - set(PARTS):
