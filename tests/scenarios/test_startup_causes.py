@@ -126,3 +126,10 @@ def test_the_first_run_file_takes_no_room_once_the_next_session_would_remove_it(
 def test_starter_files_that_the_next_session_adds_may_use_up_the_room(ada, total, expected):
     ada.home.configure({"agents": {"defaults": {"skipBootstrap": None, "bootstrapTotalMaxChars": total}}})
     assert startup(look(ada))[0] is expected
+
+
+def test_a_starter_file_that_can_keep_the_first_session_from_starting_is_named(ada):
+    (ada.workspace / "SOUL.md").mkdir()
+    ada.home.configure({"agents": {"defaults": {"skipBootstrap": None}}})
+    state, said, _actions = startup(look(ada))
+    assert (state, "cannot read SOUL.md" in said) == (Reason.FILE_UNREADABLE, True)

@@ -1,11 +1,14 @@
-"""Seeded configs and workspaces, and the comparison of a prediction with the prompt that OpenClaw sent."""
+"""Seeded set-ups that grow from an onboarded home, and the comparison of a prediction with a prompt."""
 
 import json
 import os
 import re
+from dataclasses import dataclass
+from pathlib import Path
 from random import Random
 
 from memlight.model.vocabulary import Layer
+from tests.support import generated_channels, generated_runtimes
 from tests.support.homes import merge, write
 
 BATCH = 8  # set-ups that share one config, and so one reload of the gateway
@@ -31,7 +34,25 @@ _RULES = (
 _STARTS = ("", "", "", "- ", "- ", "## ", "1. ", "  * ")
 _ENDINGS = ("", "\n", "\n\n \t\n", "\u3000\ufeff\n", "\x1c", "\x85\n")
 _LABELS = (" <!-- project: atlas -->", " <!--PROJECT : a; b-->", " <!-- project: ", " <!-- importance: 9 -->")
+_HISTORIES = {
+    (): "fine",
+    ("agent",): "fine",
+    ("person", "agent", "agent"): "fine",
+    ("agent", "person"): "at_risk",
+    ("agent", "person", "agent"): "untrusted",
+    ("agent", "person", "agent", "person"): "untrusted",
+}
 _MARKER = re.compile(r"\[\.\.\.truncated, read MEMORY\.md.*\n…\(truncated .*\)…|\[…truncated [\d+/]+\]")
+
+
+@dataclass
+class Setup:
+    name: str
+    workspace: Path
+    # Who writes to a file before the check, in order, and the trust that this should leave.
+    written: str
+    writers: tuple[str, ...]
+    trust: str
 
 
 def length(text):
@@ -71,12 +92,19 @@ def _place(random, path, text):
         (path.symlink_to if form == "symlink" else path.hardlink_to)(original)
 
 
-def fill_workspace(random, workspace, budget):
+def fill_workspace(random, workspace, budget, templates):
+    """Each file is as onboarding wrote it, has grown from that, or has been replaced."""
     workspace.mkdir(parents=True)
+    untouched = random.choice((0.1, 0.3, 1))
     for name in ("AGENTS", "SOUL", "TOOLS", "IDENTITY", "USER", "HEARTBEAT", "BOOTSTRAP"):
+        path, template = workspace / f"{name}.md", templates.get(f"{name}.md", "")
         size = int(budget * random.choice((0.01, 0.05, 0.3, 0.9, 1.6, *[2.5] * 3 * (name == "AGENTS"))))
-        if name != "BOOTSTRAP" or random.random() < 0.3:
-            _place(random, workspace / f"{name}.md", _document(random, name, size + 1, _RULES))
+        if name == "BOOTSTRAP" and random.random() < 0.7:
+            continue
+        if random.random() >= untouched:
+            _place(random, path, random.choice(("", template)) + _document(random, name, size + 1, _RULES))
+        elif template:
+            write(path, template)
     size = int(budget * random.choice((0.05, 0.5, 0.95, 1, 1.05, 1.5, 3)))
     _place(random, workspace / "MEMORY.md", _document(random, "m", size + 1, labels=random.random() < 0.25))
 
@@ -132,26 +160,45 @@ def _workspace(random, home, name, under):
     return setting, folder
 
 
+def _with_history(random, name, workspace):
+    written = random.choice(("MEMORY.md", "MEMORY.md", "MEMORY.md", "USER.md"))
+    (writers,) = random.choices(list(_HISTORIES), (10, 1, 0.5, 2, 2, 1))
+    path = workspace / written
+    if path.is_symlink() or not path.is_file() or path.stat().st_nlink > 1:
+        writers = ()
+    return Setup(name, workspace, written, writers, _HISTORIES[writers])
+
+
 def build(home, batch):
-    """Adds one batch of agents to the home's config, and returns their ids in order."""
+    """Adds one batch of agents to the home's config, and returns their set-ups in order."""
     random = Random(f"batch {batch}")
     defaults = _budgets(random) | random.choice(({}, {}, {"workspace": f"~/shared{batch}"}))
     defaults |= random.choices(({}, {"contextInjection": "never"}), (12, 1))[0]
     under = home.folder / f"shared{batch}" if "workspace" in defaults else None
-    entries = {}
+    onboarded = home.config["agents"]["defaults"].pop("workspace", None)
+    if onboarded and not under and batch % 2:
+        defaults["workspace"], under = onboarded, Path(onboarded)
+    entries, setups = {}, []
     for number in range(batch * BATCH, (batch + 1) * BATCH):
         name = f"setup{number}"
         setting, folder = _workspace(random, home, name, under)
         own = _budgets(random) | {"memory": {"search": {"enabled": False}}}
+        own |= generated_runtimes.own_choice(random)
         own |= {"workspace": setting} if setting else {}
         if random.random() < (0.7 if "contextInjection" in defaults else 0.15):
             own["contextInjection"] = random.choice(("always", "always", "continuation-skip", "never"))
-        fill_workspace(random, folder, (defaults | own).get("bootstrapMaxChars", 20_000))
+        fill_workspace(random, folder, (defaults | own).get("bootstrapMaxChars", 20_000), home.templates)
+        setups.append(_with_history(random, name, folder))
         entries[name] = _maybe_included(random, home, name, own)
     shared = _maybe_included(random, home, f"defaults{batch}", defaults)
-    merge(home.config, {"agents": {"defaults": shared, "entries": entries}})
-    home.configure({})
-    return list(entries)
+    # Beside an include, since the list of models that onboarding wrote would overrule one inside it.
+    shared |= {"models": generated_runtimes.shared_models(random)}
+    providers = generated_runtimes.providers(home.config["models"]["providers"]["standin"])
+    merge(
+        home.config, {"agents": {"defaults": shared, "entries": entries}, "models": {"providers": providers}}
+    )
+    home.configure(generated_channels.channels_and_bindings(random, list(entries)))
+    return setups
 
 
 def _units(text, start, end):

@@ -1,15 +1,21 @@
 from msgspec import structs
 
 from memlight.api.report import Detail
-from memlight.engine.check.layers import trust
+from memlight.engine.check.layers import listed, trust
 from memlight.engine.check.layers.file import only_in_icloud
-from memlight.engine.check.layers.startup_causes import DELIVERIES, explain, incomplete_others
-from memlight.engine.check.layers.startup_causes import garbled_others as garbled_others
+from memlight.engine.check.layers.startup_causes import DELIVERIES, explain, garbled_others, incomplete_others
 from memlight.engine.check.observations import Observations
 from memlight.engine.check.survey import Survey
 from memlight.engine.openclaw.agent.agent import Delivery
 from memlight.engine.openclaw.errors import Unlearned
-from memlight.engine.openclaw.memory.startup import Loaded, Startup, Withheld, judging_plugin, predict_startup
+from memlight.engine.openclaw.memory.startup import (
+    Loaded,
+    Startup,
+    Withheld,
+    judging_plugin,
+    predict_startup,
+    stumbling_blocks,
+)
 from memlight.engine.openclaw.memory.trust import MEMORY, USER
 from memlight.engine.openclaw.runtime.answers import PromptReport, Row
 from memlight.model.evidence import BootstrapEvidence, Injection, Trust, Unknown
@@ -131,5 +137,8 @@ def _require_predictable(survey: Survey, startup: Startup) -> None:
     if plugin := judging_plugin(agent):
         message = _("OpenClaw loads MEMORY.md only if the memory plugin “{name}” vouches for it.")
         raise Unlearned(Reason.UNPREDICTABLE, message.format(name=plugin))
+    if names := stumbling_blocks(agent, survey.files, survey.state):
+        message = _("OpenClaw cannot read {names}, which can keep a first session from starting at all.")
+        raise Unlearned(Reason.FILE_UNREADABLE, message.format(names=listed(names)))
     if not startup.exact or (memory.pasted and agent.may_have_smaller_budget(memory.cut.raw)):
         raise Unlearned(Reason.UNPREDICTABLE, DELIVERIES.get(agent.delivery, ""))

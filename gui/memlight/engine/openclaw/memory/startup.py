@@ -181,6 +181,12 @@ def predict_startup(
     return Startup(tuple(loaded), text, _cut_lines(units(text), loaded[-1].cut), total, doubt)
 
 
+def stumbling_blocks(agent: Agent, files: Mapping[str, RootFile], state: WorkspaceState) -> list[str]:
+    """Until set-up is over a session compares these with their templates, and fails if it cannot read one."""
+    compared = ("SOUL.md", "IDENTITY.md", USER) if agent.seeds_workspace and not state.setup_complete else ()
+    return [name for name in compared if files[name].kind is Kind.FOLDER or files[name].error]
+
+
 def with_content(files: Mapping[str, RootFile], name: str, content: bytes) -> dict[str, RootFile]:
     """The startup files as they would be after an edit."""
     return {**files, name: RootFile(Path(files[name].path), Kind.REGULAR, content)}
