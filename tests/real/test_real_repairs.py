@@ -139,7 +139,7 @@ def test_curating_a_file_that_the_agent_wrote_keeps_it_trusted(agent):
 
     agent.agent_writes(agent.memory.read_text() + "- Written after the curation.\n")
     assert "Written after the curation" in agent.prompt()
-    assert procedure.plan_undo(agent.services, agent.target).conflicts[0].path == agent.memory
+    assert procedure.plan_undo(agent.services, agent.target).conflicts == ()
 
 
 @pytest.mark.parametrize(

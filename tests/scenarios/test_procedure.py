@@ -76,15 +76,23 @@ def test_two_memlights_do_not_repair_one_agent_at_once(offline):
     assert not offline.memory.exists()
 
 
-def test_undo_shows_what_was_written_since_and_keeps_it(offline):
+def test_undo_keeps_what_was_written_since_and_refuses_only_a_clash(offline):
     recipes.missing(offline)
     offline.repair(Action.CREATE_MEMORY, FILES)
-    offline.write("MEMORY.md", "# Memory\n- Learned since.\n")
+    offline.write("MEMORY.md", "# The agent’s own title\n")
     undo_plan = procedure.plan_undo(offline.services, offline.target)
-    assert "+- Learned since." in undo_plan.conflicts[0].diff
+    assert "+# The agent’s own title" in undo_plan.conflicts[0].diff
     with pytest.raises(Refused):
         procedure.undo(offline.services, offline.target, undo_plan, Job())
-    assert "Learned since" in offline.memory.read_text()
+
+    offline.write("MEMORY.md", "# Memory\n- Learned since.\n")
+    undo_plan = procedure.plan_undo(offline.services, offline.target)
+    assert "written since the repair stays" in undo_plan.plan.notes[0]
+    offline.write("MEMORY.md", "# Memory\n- Learned since.\n- And after the preview.\n")
+    with pytest.raises(Refused, match="since the preview"):
+        procedure.undo(offline.services, offline.target, undo_plan, Job())
+    offline.undo()
+    assert offline.memory.read_text() == "- Learned since.\n- And after the preview.\n"
 
 
 @pytest.mark.parametrize(

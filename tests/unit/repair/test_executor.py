@@ -113,8 +113,16 @@ def test_undo_leaves_a_made_folder_that_has_other_files_now(bench):
     assert set(tree(bench.folder)) == {"MEMORY.md", "memory", "memory/new.md"}
 
 
+def test_undo_keeps_the_lines_that_were_written_since(bench):
+    bench.apply(change("Reword", bench.memory, TEXT.replace(b"three", b"four")))
+    bench.memory.write_bytes(bench.memory.read_bytes() + b"newer\r\n")
+    bench.undo()
+    assert bench.memory.read_bytes() == TEXT + b"newer\r\n"
+    assert bench.memory.stat().st_mode & 0o777 == 0o640
+
+
 def test_undo_shows_a_conflict_and_changes_nothing(bench):
-    entry = bench.apply(*bench.curation())
+    entry = bench.apply(change("Reword", bench.memory, b"one\r\nours\r\n"))
     bench.memory.write_bytes(b"one\r\nnewer\r\n")
     now = tree(bench.folder)
     (conflict,) = bench.executor.conflicts(entry)

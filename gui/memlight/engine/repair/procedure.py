@@ -17,7 +17,9 @@ from memlight.engine.openclaw.errors import Unlearned
 from memlight.engine.repair import tracing
 from memlight.engine.repair.actions.table import PLANNERS
 from memlight.engine.repair.apply.executor import Executor
+from memlight.engine.repair.apply.later_writes import keeps_later_lines
 from memlight.engine.repair.apply.performing import Performer
+from memlight.engine.repair.apply.rehearsal import require_no_conflict
 from memlight.engine.repair.outcome import bears_on_search, layer_of, outcome_of
 from memlight.engine.repair.plan import indexing, trusting
 from memlight.engine.repair.plan.planner import Planner
@@ -211,12 +213,14 @@ def plan_undo(services: Services, target: Target) -> UndoPlan | None:
     preview = Plan(action=entry.action, summary=summary, steps=steps)
     extra: list[Step] = []
     if conflicts:
-        blocker = _("Something has been written since the repair, and undoing would overwrite it.")
+        blocker = _("What the repair changed has been changed again since, and undoing would overwrite that.")
         preview = structs.replace(preview, blocker=blocker)
     else:
         try:
             planner, extra = _guard_undo(services, target, steps)
             planner.reviews += trusting.unreviewed(entry.steps, steps)
+            if keeps_later_lines(entry.steps, steps):
+                planner.notes.insert(0, _("What was written since the repair stays."))
             guarded = {
                 "notes": tuple(planner.notes),
                 "reviews": tuple(planner.reviews),
@@ -240,6 +244,8 @@ def undo(
         entry = executor.last()
         if entry is None or entry.id != undo_plan.entry:
             raise Refused(_("Another repair was made or undone since this preview."))
+        # Lines written since then may change what the undo owes, such as keeping the file trusted.
+        require_no_conflict(undo_plan.plan.steps, entry.folders)
         return (*executor.undo(entry, job, undo_plan.extra), *performer.notices)
 
 

@@ -13,7 +13,7 @@ def _shared(old: Sequence[str], new: Sequence[str]) -> int:
     return next(unlike, min(len(old), len(new)))
 
 
-def _changes(old: Sequence[str], new: Sequence[str]) -> Iterator[_Change]:
+def changes(old: Sequence[str], new: Sequence[str]) -> Iterator[_Change]:
     from rapidfuzz.distance import Indel
 
     head = _shared(old, new)
@@ -39,7 +39,7 @@ def _range(start: int, stop: int) -> str:
 def unified(old: Sequence[str], new: Sequence[str]) -> list[str]:
     """The hunks of a unified diff, as lines without their ends."""
     hunks: list[list[_Change]] = []
-    for change in _changes(old, new):
+    for change in changes(old, new):
         if not hunks or change[0] - hunks[-1][-1][1] > 2 * _CONTEXT:
             hunks.append([])
         hunks[-1].append(change)

@@ -4,6 +4,7 @@ from collections.abc import Iterable, Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from datetime import datetime
 
+from memlight.engine.repair.apply.later_writes import keeping_later_writes
 from memlight.engine.repair.apply.preferences import rebased
 from memlight.engine.repair.apply.rehearsal import rehearse, require_no_conflict
 from memlight.engine.repair.apply.run import Perform, Run, reverse
@@ -76,7 +77,7 @@ class Executor:
         return self._way_back(entry) + _repeated(entry)
 
     def _way_back(self, entry: Entry) -> tuple[Step, ...]:
-        return tuple(rebased(step, self._preferences) for step in _reversed(entry))
+        return keeping_later_writes([rebased(step, self._preferences) for step in _reversed(entry)])
 
     def conflicts(self, entry: Entry) -> tuple[Conflict, ...]:
         return tuple(rehearse(self._way_back(entry), entry.folders))
