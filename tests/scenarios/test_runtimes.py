@@ -11,9 +11,10 @@ from memlight.engine.check.observations import Observations
 from memlight.engine.check.survey import Survey
 from memlight.engine.openclaw.errors import Unlearned
 from memlight.engine.openclaw.runtime.answers import PromptReport, Row
+from memlight.engine.trace.following import trace
 from memlight.model.catalogue import headline
 from memlight.model.vocabulary import Action, Depth, Layer, Reason, State
-from memlight.model.work import Refused
+from memlight.model.work import Job, Refused
 from tests.support import on_disk, recipes
 from tests.support.homes import MEMORY, write
 from tests.support.live import told
@@ -198,7 +199,7 @@ def test_no_length_matters_where_codex_looks_things_up(on_codex, length):
     finding = report.diagnosis[Layer.BOOTSTRAP]
     assert (finding.light, finding.facts["onDemand"], finding.facts["injectedChars"]) == ("pass", True, 0)
     assert "looks things up" in headline(finding)
-    assert report.details[Layer.BOOTSTRAP].actions == ()
+    assert (report.details[Layer.BOOTSTRAP].actions, report.cut_map) == ((), None)
     for action in (Action.RAISE_BUDGET, Action.CURATE_MEMORY):
         with pytest.raises(Refused):
             on_codex.plan(action, Depth.FILES)
@@ -235,6 +236,13 @@ def test_the_switch_for_startup_files_does_not_reach_other_runtimes(ada, choice)
 def test_a_runtime_that_was_not_examined_is_unknown(ada, own):
     recipes.truncated(ada.configure(**own))
     assert states(look(index(ada))) == {"bootstrap": Reason.OTHER_RUNTIME}
+
+
+def test_on_codex_a_line_of_the_file_reaches_the_agent_by_the_index(on_codex):
+    on_codex.write("MEMORY.md", MEMORY + "- The kiln arrives in spring.\n")
+    found = trace(on_codex.services, on_codex.target, "kiln arrives", None, Depth.FILES, Job())
+    assert found.verdict is State.SEARCH_STALE
+    assert "runs on Codex" in found.details[Layer.BOOTSTRAP]
 
 
 def weigh(agent, listed_runtime):

@@ -10,7 +10,8 @@ import pytest
 from memlight.engine.check.layers import bootstrap
 from memlight.engine.check.observations import Observations
 from memlight.engine.check.survey import Survey
-from memlight.engine.openclaw.runtime.answers import PromptReport
+from memlight.engine.openclaw.errors import Unlearned
+from memlight.engine.openclaw.runtime.answers import PromptReport, Row
 from memlight.model.vocabulary import Action, Depth, Layer, Reason, State
 from memlight.model.work import Refused
 from tests.support import on_disk, recipes
@@ -126,6 +127,15 @@ def test_the_first_run_file_takes_no_room_once_the_next_session_would_remove_it(
 def test_starter_files_that_the_next_session_adds_may_use_up_the_room(ada, total, expected):
     ada.home.configure({"agents": {"defaults": {"skipBootstrap": None, "bootstrapTotalMaxChars": total}}})
     assert startup(look(ada))[0] is expected
+
+
+def test_a_session_that_added_no_starter_files_does_not_prove_that_there_is_room(ada):
+    ada.home.configure({"agents": {"defaults": {"skipBootstrap": None, "bootstrapTotalMaxChars": 5000}}})
+    survey, length = Survey(ada.services, ada.target), len(MEMORY.rstrip())
+    row = Row("MEMORY.md", "MEMORY.md", False, length, length, False)
+    report = PromptReport(str(ada.workspace), 20_000, 5000, (row,))
+    with pytest.raises(Unlearned, match="starter files"):
+        bootstrap.gather(survey, Observations(depth=Depth.RUNTIME, at=survey.at, report=report))
 
 
 def test_a_starter_file_that_can_keep_the_first_session_from_starting_is_named(ada):

@@ -8,6 +8,7 @@ from memlight.engine.check.observations import Observations
 from memlight.engine.check.survey import Survey
 from memlight.engine.openclaw.agent.agent import Delivery
 from memlight.engine.openclaw.errors import Unlearned
+from memlight.engine.openclaw.memory.seeding import would_be_seeded
 from memlight.engine.openclaw.memory.startup import (
     Loaded,
     Startup,
@@ -102,6 +103,9 @@ def gather(survey: Survey, seen: Observations) -> tuple[BootstrapEvidence | Unkn
     unreadable = startup.memory.withheld is Withheld.UNREADABLE
     if only_in_icloud(survey) or (unreadable and not isinstance(survey.memory.error, PermissionError)):
         raise Unlearned(Reason.EARLIER_LAYER)
+    if not startup.memory.withheld and (names := stumbling_blocks(survey.agent, survey.files, survey.state)):
+        message = _("OpenClaw cannot read {names}, which can keep a first session from starting at all.")
+        raise Unlearned(Reason.FILE_UNREADABLE, message.format(names=listed(names)))
     evidence = predicted = _predicted(survey, startup)
     report = seen.report or seen.failure
     if isinstance(report, PromptReport):
@@ -114,6 +118,11 @@ def gather(survey: Survey, seen: Observations) -> tuple[BootstrapEvidence | Unkn
             predicted.status,
             predicted.injected_chars,
         )
+        arrives = evidence.status in (Injection.PRESENT, Injection.TRUNCATED)
+        if arrives and not (agrees and startup.exact) and would_be_seeded(survey.agent):
+            # Our own session leaves the starter files as they are, and so has other room than a real one.
+            message = _("Its next session changes the starter files, which come first. Talk to it once.")
+            raise Unlearned(Reason.NO_SAFE_PROBE, message)
         evidence = structs.replace(evidence, at=seen.at, prediction_disagreed=not agrees)
     elif report and predicted.status is Injection.PRESENT:
         # A fault that the files show stands; a good prediction is not the answer that was asked for.
@@ -137,8 +146,5 @@ def _require_predictable(survey: Survey, startup: Startup) -> None:
     if plugin := judging_plugin(agent):
         message = _("OpenClaw loads MEMORY.md only if the memory plugin “{name}” vouches for it.")
         raise Unlearned(Reason.UNPREDICTABLE, message.format(name=plugin))
-    if names := stumbling_blocks(agent, survey.files, survey.state):
-        message = _("OpenClaw cannot read {names}, which can keep a first session from starting at all.")
-        raise Unlearned(Reason.FILE_UNREADABLE, message.format(names=listed(names)))
     if not startup.exact or (memory.pasted and agent.may_have_smaller_budget(memory.cut.raw)):
         raise Unlearned(Reason.UNPREDICTABLE, DELIVERIES.get(agent.delivery, ""))
