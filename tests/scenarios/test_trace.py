@@ -229,7 +229,7 @@ def test_the_command_line(troubled, words, code, matches):
 
 def test_the_command_line_in_words_and_with_wrong_usage(troubled):
     printed = memlight(troubled, "trace", "Fact", "t07l25").stdout
-    assert printed.startswith("BOOTSTRAP_TRUNCATED") and "Raise the budget" in printed
+    assert printed.startswith("BOOTSTRAP_TRUNCATED") and "Raise the size limit" in printed
     assert (
         memlight(troubled, "trace").returncode
         == memlight(troubled, "trace", "a", "--depth=session").returncode

@@ -38,7 +38,7 @@ def test_the_first_page_is_the_real_one_with_its_verdict(qtbot, files, monkeypat
     try:
         assert window.findChild(object, "verdict").text() == STATES[State.BOOTSTRAP_TRUNCATED].title
         button = window.findChild(object, "mainButton")
-        assert (button.text(), button.isEnabled()) == ("Raise the budget…", True)
+        assert (button.text(), button.isEnabled()) == ("Raise the size limit…", True)
     finally:
         window.quit()
         link.wait(60)

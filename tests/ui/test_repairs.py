@@ -241,7 +241,7 @@ def test_beside_a_leak_the_cut_leads_and_closing_the_leak_is_never_accented(file
         assert app.states()[Layer.SCOPE] is State.SCOPE_LEAK
         assert (app.text("verdict"), app.text("mainButton")) == (
             STATES[State.BOOTSTRAP_TRUNCATED].title,
-            "Raise the budget…",
+            "Raise the size limit…",
         )
         app.start_repair(Layer.SCOPE, Action.CLOSE_LEAK)
         assert app.find("yes").property("kind") == "plain"

@@ -29,7 +29,7 @@ def test_the_first_screen_has_one_verdict_and_one_accented_button(files, launch)
     assert app.lights()[Layer.BOOTSTRAP] is Light.FAIL
     buttons = app.window.findChildren(QAbstractButton)
     assert [b.text() for b in buttons if b.isVisible() and b.property("kind") == "accent"] == [
-        "Raise the budget…"
+        "Raise the size limit…"
     ]
 
 

@@ -14,90 +14,103 @@ class ActionEntry(Struct, frozen=True):
 ACTIONS = {
     Action.POINT_WORKSPACE: ActionEntry(
         _("Use the folder with the memory"),
-        _("Points the agent at the intended folder, and takes along notes that it has written since."),
+        _("Memlight can point the agent at that folder, and take along the notes that it wrote since."),
     ),
     Action.MIGRATE_WORKSPACE: ActionEntry(
         _("Copy the memory over"),
-        _("Copies the files into the folder now in use, after you have reviewed both sides."),
+        _("Memlight can copy the files into the folder now in use, after you have seen both sides."),
     ),
     Action.CONFIRM_WORKSPACE: ActionEntry(
-        _("This folder is right"), _("Tells Memlight that the folder now in use is the intended one.")
+        _("This folder is right"), _("You can tell Memlight that the folder now in use is the right one.")
     ),
-    Action.CREATE_MEMORY: ActionEntry(_("Create MEMORY.md"), _("Starts a new file that holds only a title.")),
+    Action.CREATE_MEMORY: ActionEntry(_("Create MEMORY.md"), _("Memlight can start a new, empty one.")),
     Action.RESTORE_MEMORY: ActionEntry(
-        _("Bring MEMORY.md back"), _("Restores it from a misnamed file or an earlier copy.")
+        _("Bring MEMORY.md back"), _("Memlight can bring it back from a misnamed file or an earlier copy.")
     ),
     Action.DECLARE_NO_MEMORY: ActionEntry(
-        _("This agent has none"), _("Tells Memlight that this agent is meant to work without MEMORY.md.")
+        _("This agent has none"),
+        _("You can tell Memlight that this agent is meant to work without MEMORY.md."),
     ),
     Action.REPLACE_ALIAS: ActionEntry(
         _("Replace it with a real file"),
-        _("Puts a regular copy in its place. What it pointed to stays as it is."),
+        _("Memlight can put a real copy in its place. What it points to stays as it is."),
     ),
     Action.CONVERT_TEXT: ActionEntry(
-        _("Save as plain UTF-8"), _("Keeps the words and changes only the encoding.")
+        _("Save it as plain text"), _("Memlight can save the same words in the form that OpenClaw reads.")
     ),
     Action.RESTORE_RECORD: ActionEntry(
-        _("Write the record again"), _("Puts back the version that you meant to keep.")
+        _("Write it again"), _("Memlight can write it again, as you meant it.")
     ),
     Action.ACCEPT_RECORD: ActionEntry(
-        _("Accept the change"), _("Tracks the record as it now stands on disk.")
+        _("Accept the change"), _("You can accept the change, and track the text as it is now.")
     ),
-    Action.CLOSE_LEAK: ActionEntry(_("Close the leak"), _("Switches off this agent’s group chats.")),
+    Action.CLOSE_LEAK: ActionEntry(
+        _("Switch group chats off"), _("Memlight can switch off this agent’s group chats.")
+    ),
     Action.REVIEW_AND_TRUST: ActionEntry(
         _("Review and trust"),
-        _("Shows you the text. If you say that it is yours, OpenClaw’s own tools clear the mark."),
+        _("Review the text. If all of it is yours, Memlight has OpenClaw trust it again."),
     ),
     Action.STOP_DREAMING: ActionEntry(
         _("Stop the nightly additions"),
-        _("Keeps OpenClaw’s dreaming from adding to MEMORY.md, which is what costs the file its trust."),
+        _("Memlight can stop OpenClaw’s nightly additions to MEMORY.md, which cost the file its trust."),
     ),
     Action.ENABLE_BOOTSTRAP: ActionEntry(
-        _("Let sessions load it"), _("Corrects the permission or setting that blocks the file.")
+        _("Let chats load it"), _("Memlight can correct the permission or setting that blocks the file.")
     ),
     Action.CURATE_MEMORY: ActionEntry(
         _("Move sections to a note"),
-        _("Moves the ticked sections to a searchable note, word for word, and leaves a pointer."),
+        _("Memlight can move sections that you choose to a note, where search finds them."),
     ),
     Action.RAISE_BUDGET: ActionEntry(
-        _("Raise the budget"),
-        _("Lets this agent receive more at startup. Every turn then costs a little more."),
+        _("Raise the size limit"),
+        _("Memlight can raise the limit. Each reply then costs a little more."),
     ),
-    Action.SYNC_INDEX: ActionEntry(_("Update the index"), _("Has OpenClaw index the files that changed.")),
+    Action.SYNC_INDEX: ActionEntry(_("Update the index"), _("Memlight can have OpenClaw update the index.")),
     Action.REBUILD_INDEX: ActionEntry(
-        _("Rebuild the index"), _("Has OpenClaw index every memory file anew.")
+        _("Rebuild the index"), _("Memlight can have OpenClaw rebuild the index from all of the notes.")
     ),
     Action.ADOPT_NOTES: ActionEntry(
-        _("Make them searchable"), _("Copies the notes to names that OpenClaw indexes. The originals stay.")
+        _("Make them searchable"), _("Memlight can make searchable copies of them. The originals stay.")
     ),
-    Action.DISMISS_NOTES: ActionEntry(_("They are not notes"), _("Stops warning about these files.")),
-    Action.ENABLE_SEARCH: ActionEntry(_("Switch search on"), _("Lets this agent search its notes.")),
+    Action.DISMISS_NOTES: ActionEntry(
+        _("They are not notes"), _("You can tell Memlight that these files are not notes.")
+    ),
+    Action.ENABLE_SEARCH: ActionEntry(
+        _("Switch search on"), _("Memlight can switch search on for this agent.")
+    ),
     Action.USE_KEYWORD_SEARCH: ActionEntry(
-        _("Search by keywords"),
-        _("Searches by exact words on purpose. That needs no provider and sends nothing."),
+        _("Use exact words"),
+        _("If exact words are enough for you, Memlight can make that the setting. It is free."),
     ),
     Action.RESTART_GATEWAY: ActionEntry(
-        _("Restart the gateway"), _("Has OpenClaw’s gateway start again with the settings as they are now.")
+        _("Restart OpenClaw"),
+        _("Memlight can restart OpenClaw, so that it uses the settings as they are now."),
     ),
     Action.TUNE_SEARCH: ActionEntry(
         _("Correct the search settings"),
-        _("Changes what is searched, or how words are split, for this agent."),
+        _("Memlight can correct what this agent searches, or how it splits words."),
     ),
     Action.KEEP_PASSAGE: ActionEntry(
-        _("Keep it from fading"), _("Copies the passage to an undated note, which search does not rank down.")
+        _("Keep it from fading"),
+        _("Memlight can copy the passage to a note with no date, which does not fade from search."),
     ),
     Action.MARK_SUPERSEDED: ActionEntry(
-        _("Mark the older note superseded"),
-        _("Labels the older copy, and takes the record’s id off it so that it no longer answers for it."),
+        _("Mark the older note as outdated"),
+        _("Memlight can mark the older copy, so that it no longer passes for the right one."),
     ),
     Action.MOVE_RECORD: ActionEntry(
-        _("Move it to the top of MEMORY.md"), _("Puts the record where every new session receives it.")
+        _("Move it to the top of MEMORY.md"),
+        _("Memlight can move the decision to where every new chat starts with it."),
     ),
     Action.SAVE_RECORD: ActionEntry(
-        _("Write the decision"), _("Saves a new or reworded decision as Markdown.")
+        _("Save the decision"),
+        _("You can write or reword a decision, and Memlight saves it where the agent reads it."),
     ),
-    Action.RENEW_RECORD: ActionEntry(_("Renew the decision"), _("Gives it a new expiry date.")),
+    Action.RENEW_RECORD: ActionEntry(
+        _("Renew the decision"), _("You can renew it with a later end date, or with none.")
+    ),
     Action.RETIRE_RECORD: ActionEntry(
-        _("Retire the record"), _("Marks a decision as no longer in force, and stops tracking it.")
+        _("Retire it"), _("Memlight can mark it as no longer in force, and stop tracking it.")
     ),
 }

@@ -29,6 +29,7 @@ class ReasonEntry(Struct, frozen=True):
     why: str
     next_test: str
     calm: bool = False  # nothing went wrong: it has only not been looked at
+    has_cause: bool = False  # the next step makes sense only after the check's own sentence
 
 
 LIGHTS = {
@@ -42,59 +43,59 @@ LIGHTS = {
 LAYERS = {
     Layer.WORKSPACE: LayerEntry(
         _("Workspace"),
-        _("Does the agent use the folder that holds its memory?"),
-        _("The agent uses the intended folder."),
+        _("Is the agent looking in the folder with its memory?"),
+        _("The agent looks in the right folder."),
     ),
     Layer.FILE: LayerEntry(
         _("File"),
-        _("Is MEMORY.md a regular file there?"),
-        _("MEMORY.md is an ordinary, readable file."),
+        _("Is its memory file, MEMORY.md, there and readable?"),
+        _("Its memory file, MEMORY.md, is there and readable."),
         _("You said that this agent has no MEMORY.md."),
     ),
     Layer.WRITE: LayerEntry(
         _("Write"),
-        _("Did each tracked record reach the disk as intended?"),
-        _("What was written reads back unchanged."),
-        _("No record is tracked, so there is nothing to read back."),
+        _("Does what is saved stay saved?"),
+        _("What is saved stays saved."),
+        _("You are not tracking any decision or passage."),
     ),
     Layer.SCOPE: LayerEntry(
         _("Scope"),
-        _("May this kind of session see private memory?"),
-        _("Private sessions may see MEMORY.md, and no shared one does."),
+        _("Does private memory stay in private chats?"),
+        _("MEMORY.md stays in your private chats."),
         _("You said that this agent has no MEMORY.md."),
     ),
     Layer.BOOTSTRAP: LayerEntry(
         _("Startup"),
-        _("Does a new session receive all of it?"),
-        _("A new session receives all of MEMORY.md."),
-        _("This kind of session starts without MEMORY.md."),
+        _("Does a new chat start with all of MEMORY.md?"),
+        _("A new chat starts with all of MEMORY.md."),
+        _("This kind of chat starts without MEMORY.md."),
     ),
     Layer.INDEX: LayerEntry(
         _("Index"),
-        _("Does the index cover the files as they are now?"),
-        _("The search index matches every memory file."),
-        _("Search is switched off, so no index is kept."),
+        _("Does search know the latest notes?"),
+        _("Search knows all of the latest notes."),
+        _("Search is switched off, so it takes in no notes."),
     ),
     Layer.SEARCH: LayerEntry(
         _("Search"),
-        _("Does a search return the right file and lines?"),
-        _("Search returns the right file and lines."),
+        _("Does a search find the right note?"),
+        _("A search finds the right note."),
     ),
     Layer.DECISION: LayerEntry(
         _("Decision"),
-        _("Does a fresh session act on it correctly?"),
-        _("A fresh session acts on what is recorded."),
-        _("Decisions are tested in private sessions only."),
+        _("Does a new chat act on what it remembers?"),
+        _("A new chat acts on what it remembers."),
+        _("Decisions are tested in private chats only."),
     ),
 }
 
-_CANARY = _("A test search returns the right file and lines.")
-_FRESH = _("The index matches every file, and a test search returns the right lines.")
-_READ_BACK = _("The record reads back exactly as intended.")
-_TRUSTED = _("A fresh session receives the file, and the agent’s next write no longer endangers it.")
-_WHOLE = _("A fresh session receives all of MEMORY.md.")
-_ANCHOR = _("The same search returns the record at its own file and lines.")
-_OBEYED = _("A fresh session gives the expected answer to every question.")
+_CANARY = _("A test search finds the right note.")
+_FRESH = _("Search knows the latest notes, and a test search finds the right one.")
+_READ_BACK = _("The text is in its file, exactly as you meant it.")
+_TRUSTED = _("A new chat starts with the file, and still will after the agent’s next save.")
+_WHOLE = _("A new chat starts with all of MEMORY.md.")
+_ANCHOR = _("The same search now finds the right note.")
+_OBEYED = _("A new chat answers every test question correctly.")
 
 STATES = {
     State.WRONG_WORKSPACE: StateEntry(
@@ -102,7 +103,7 @@ STATES = {
         Light.FAIL,
         _("The agent is looking in the wrong folder"),
         _("Its memory is in one folder and it works in another, so it starts with none of it."),
-        _("A fresh session works in the intended folder."),
+        _("A new chat uses the folder with the memory."),
         (A.POINT_WORKSPACE, A.MIGRATE_WORKSPACE, A.CONFIRM_WORKSPACE),
     ),
     State.STORAGE_NOT_DURABLE: StateEntry(
@@ -110,31 +111,31 @@ STATES = {
         Light.WARN,
         _("The memory is in a temporary place"),
         _("A restart or a clean-up can erase everything that the agent remembers."),
-        _("The workspace is on storage that survives a restart."),
-        advice=_("Move the workspace to a permanent folder, or give the container a volume for it."),
+        _("The agent’s folder is in a place that survives a restart."),
+        advice=_("Move the agent’s folder to a permanent place, then check again."),
     ),
     State.MISSING_ON_DISK: StateEntry(
         Layer.FILE,
         Light.FAIL,
         _("MEMORY.md is missing"),
-        _("Every session starts without long-term memory, and OpenClaw does not say so."),
-        _("A fresh session reports MEMORY.md as present."),
+        _("Every chat starts without long-term memory, and OpenClaw does not say so."),
+        _("A new chat starts with MEMORY.md."),
         (A.RESTORE_MEMORY, A.CREATE_MEMORY, A.DECLARE_NO_MEMORY),
     ),
     State.UNSUPPORTED_FILE_TYPE: StateEntry(
         Layer.FILE,
         Light.FAIL,
         _("MEMORY.md is not an ordinary file"),
-        _("OpenClaw refuses links and folders here, so the agent receives none of the text."),
-        _("It is a regular file with one name, and a fresh session receives it."),
+        _("It is a link, an alias or a folder. OpenClaw skips those, so the agent gets none of it."),
+        _("It is an ordinary file, and a new chat starts with it."),
         (A.REPLACE_ALIAS, A.RESTORE_MEMORY),
     ),
     State.UNREADABLE_TEXT: StateEntry(
         Layer.FILE,
         Light.FAIL,
         _("MEMORY.md is saved in a form that OpenClaw garbles"),
-        _("The agent receives damaged text, although OpenClaw’s own report looks healthy."),
-        _("A fresh session receives the expected number of characters."),
+        _("The agent gets damaged text, although the file may look fine to you."),
+        _("A new chat gets the text undamaged."),
         (A.CONVERT_TEXT, A.RESTORE_MEMORY),
     ),
     State.NOT_STARTED: StateEntry(
@@ -142,13 +143,13 @@ STATES = {
         Light.NOT_APPLICABLE,
         _("This agent is new, and has no long-term memory yet"),
         _("That is normal. It starts MEMORY.md when it first has something to keep."),
-        _("A fresh session reports MEMORY.md as present."),
-        advice=_("Nothing. Talk to the agent, and ask it to remember something."),
+        _("A new chat starts with MEMORY.md."),
+        advice=_("Ask the agent to remember something, then check again."),
     ),
     State.WRITE_MISSING: StateEntry(
         Layer.WRITE,
         Light.FAIL,
-        _("A tracked record has vanished"),
+        _("Something that you track has vanished"),
         _("It is in none of the memory files, so the agent cannot know of it."),
         _READ_BACK,
         (A.RESTORE_RECORD, A.RETIRE_RECORD),
@@ -156,7 +157,7 @@ STATES = {
     State.WRITE_MISMATCH: StateEntry(
         Layer.WRITE,
         Light.FAIL,
-        _("A tracked record has changed"),
+        _("Something that you track has been changed"),
         _("The agent reads something other than what you meant to keep."),
         _READ_BACK,
         (A.RESTORE_RECORD, A.ACCEPT_RECORD),
@@ -167,24 +168,24 @@ STATES = {
         _("The agent cannot save new memories"),
         _("It can read what is there, but what it learns from now on is lost."),
         _("A test note can be written and read back."),
-        advice=_("If that is not intended, give the agent write access to its workspace."),
+        advice=_("If you did not mean that, let the agent write to its folder, then check again."),
     ),
     State.SCOPE_EXCLUDED: StateEntry(
         Layer.SCOPE,
         Light.NOT_APPLICABLE,
-        _("This kind of session goes without private memory, by design"),
-        _("MEMORY.md stays out of shared and background sessions. That protects you."),
-        _("A main session loads MEMORY.md and a shared one does not."),
-        advice=_("Nothing: keep this boundary."),
+        _("This kind of chat goes without private memory, by design"),
+        _("MEMORY.md stays out of group chats and background jobs. That protects you."),
+        _("A private chat starts with MEMORY.md, and a shared one does not."),
+        advice=_("There is nothing to do."),
     ),
     State.SCOPE_LEAK: StateEntry(
         Layer.SCOPE,
         Light.FAIL,
-        _("Private memory reaches a shared session"),
+        _("Private memory reaches a group chat"),
         _("Other people can get the agent to repeat what is in MEMORY.md."),
-        _("A shared session no longer receives MEMORY.md."),
+        _("Group chats no longer get MEMORY.md."),
         (A.CLOSE_LEAK,),
-        _("Update OpenClaw, or let a separate agent with no private memory serve shared chats."),
+        _("Update OpenClaw, or give group chats an agent with no private memory, then check again."),
     ),
     State.OPEN_TO_STRANGERS: StateEntry(
         Layer.SCOPE,
@@ -192,30 +193,30 @@ STATES = {
         _("Anyone can start a chat that gets private memory"),
         _("OpenClaw counts every direct chat as private, so a stranger can ask what is in MEMORY.md."),
         _("Only people whom you have approved can write to the agent directly."),
-        advice=_("If that is not intended, have OpenClaw accept direct chats only from people you approve."),
+        advice=_("If you did not mean that, let only people you approve write to it, then check again."),
     ),
     State.BOOTSTRAP_UNTRUSTED: StateEntry(
         Layer.BOOTSTRAP,
         Light.FAIL,
-        _("OpenClaw has stopped trusting MEMORY.md"),
-        _("The file is intact, but it is silently left out of every session."),
+        _("The agent no longer reads MEMORY.md"),
+        _("The file is intact, but OpenClaw has stopped trusting it and leaves it out of every chat."),
         _TRUSTED,
         (A.REVIEW_AND_TRUST, A.STOP_DREAMING),
     ),
     State.BOOTSTRAP_LOAD_FAILURE: StateEntry(
         Layer.BOOTSTRAP,
         Light.FAIL,
-        _("New sessions do not receive MEMORY.md"),
+        _("New chats start without MEMORY.md"),
         _("The file is there, but something keeps OpenClaw from loading it."),
-        _("A fresh session reports that it received the text."),
+        _("A new chat starts with MEMORY.md."),
         (A.ENABLE_BOOTSTRAP, A.CURATE_MEMORY),
-        _("Look for a hook or plugin of OpenClaw’s that changes the startup files."),
+        _("Open the Startup light to see what blocks it. Correct that, then check again."),
     ),
     State.BOOTSTRAP_TRUNCATED: StateEntry(
         Layer.BOOTSTRAP,
         Light.FAIL,
         _("Part of MEMORY.md never reaches the agent"),
-        _("The file is over its budget, so OpenClaw cuts out the middle."),
+        _("The file is over its size limit, so OpenClaw cuts out the middle."),
         _WHOLE,
         (A.RAISE_BUDGET, A.CURATE_MEMORY),
     ),
@@ -223,23 +224,23 @@ STATES = {
         Layer.BOOTSTRAP,
         Light.WARN,
         _("The agent will stop reading a memory file after its next save"),
-        _("It has changed since the agent last wrote to it. After the next save, OpenClaw leaves it out."),
+        _("Someone other than the agent has changed it, so OpenClaw is about to stop trusting it."),
         _TRUSTED,
         (A.REVIEW_AND_TRUST, A.STOP_DREAMING),
     ),
     State.BOOTSTRAP_PARTIAL: StateEntry(
         Layer.BOOTSTRAP,
         Light.WARN,
-        _("Some startup text is left out"),
-        _("Project notes are filtered out, or another startup file is cut, garbled or withheld."),
-        _("A fresh session receives every startup file whole."),
+        _("New chats miss some of their instructions or notes"),
+        _("Part of a file that every chat should start with is cut, garbled or held back."),
+        _("A new chat starts with each of its files whole."),
         (A.RAISE_BUDGET, A.REVIEW_AND_TRUST, A.ENABLE_BOOTSTRAP),
-        _("Deal with each file as said above, then check again."),
+        _("The Startup light names each file and what to do. Do that, then check again."),
     ),
     State.BOOTSTRAP_NEAR_LIMIT: StateEntry(
         Layer.BOOTSTRAP,
         Light.WARN,
-        _("MEMORY.md has nearly used up its budget"),
+        _("MEMORY.md has nearly reached its size limit"),
         _("Nothing is lost yet. A little more text, and OpenClaw cuts out the middle."),
         _WHOLE,
         (A.RAISE_BUDGET, A.CURATE_MEMORY),
@@ -247,33 +248,33 @@ STATES = {
     State.SEARCH_STALE: StateEntry(
         Layer.INDEX,
         Light.FAIL,
-        _("The search index is out of date"),
-        _("Search misses new notes, or returns text that is no longer there."),
+        _("Search does not know the latest notes"),
+        _("Its index is out of date, so the agent misses new notes or finds text that is gone."),
         _FRESH,
         (A.SYNC_INDEX, A.REBUILD_INDEX),
     ),
     State.INDEX_INVALID: StateEntry(
         Layer.INDEX,
         Light.FAIL,
-        _("The search index cannot be used"),
-        _("It was built with other settings or is damaged, so searches come back empty."),
+        _("Search cannot use its index of the notes"),
+        _("The index was made with other settings or is damaged, so searches come back empty."),
         _FRESH,
         (A.REBUILD_INDEX,),
-        _("The damaged file also holds conversations. Restore it from a backup; do not delete it."),
+        _("Do not delete the damaged file: it also holds chats. Restore a backup, then check again."),
     ),
     State.NOTES_IGNORED: StateEntry(
         Layer.INDEX,
         Light.WARN,
         _("OpenClaw skips some notes"),
-        _("Their name, place or kind keeps them out of the index, so search never finds them."),
-        _("The index covers them."),
+        _("Because of their name, place or kind, search never finds them."),
+        _("Search knows them."),
         (A.ADOPT_NOTES, A.DISMISS_NOTES),
     ),
     State.SEARCH_UNAVAILABLE: StateEntry(
         Layer.SEARCH,
         Light.UNKNOWN,
         _("The agent cannot search its notes now"),
-        _("Whether a search would find the right note could not be learned."),
+        _("Until it can, it remembers only what a chat starts with."),
         _CANARY,
         (A.ENABLE_SEARCH, A.RESTART_GATEWAY, A.USE_KEYWORD_SEARCH),
     ),
@@ -281,48 +282,48 @@ STATES = {
         Layer.SEARCH,
         Light.FAIL,
         _("Search does not find what is there"),
-        _("The index is current, yet a search for the note comes back without it."),
+        _("The note is saved and indexed, yet a search comes back without it."),
         _ANCHOR,
         (A.TUNE_SEARCH, A.KEEP_PASSAGE, A.REBUILD_INDEX),
     ),
     State.WRONG_ANCHOR: StateEntry(
         Layer.SEARCH,
         Light.FAIL,
-        _("Search returns the wrong passage first"),
-        _("An older note or a chat transcript stands in for the record, so the agent may act on that."),
+        _("Search finds the wrong note first"),
+        _("An older note or an old chat comes before the right one, so the agent may act on that."),
         _ANCHOR,
         (A.MARK_SUPERSEDED, A.TUNE_SEARCH, A.KEEP_PASSAGE),
     ),
     State.KEYWORD_ONLY: StateEntry(
         Layer.SEARCH,
         Light.WARN,
-        _("Search matches exact words only"),
-        _("No embedding provider is working, so a question in other words finds nothing."),
+        _("Search finds exact words only"),
+        _("Search by meaning needs a service such as OpenAI, and OpenClaw has none that works."),
         _CANARY,
         (A.USE_KEYWORD_SEARCH,),
-        _("Set up the embedding provider in OpenClaw, then check again."),
+        _("Give OpenClaw a key for such a service, then check again."),
     ),
     State.RESTART_UNVERIFIED: StateEntry(
         Layer.DECISION,
         Light.UNKNOWN,
-        _("No fresh session has confirmed it yet"),
-        _("Whether a new session acts on its memory is not known."),
+        _("No new chat has been tested yet"),
+        _("Whether a new chat acts on what it remembers is not known."),
         _OBEYED,
     ),
     State.CONTINUITY_FAILED: StateEntry(
         Layer.DECISION,
         Light.FAIL,
-        _("A fresh session does not act on a decision"),
-        _("After a restart the agent may do what the record forbids."),
+        _("A new chat does not follow a decision"),
+        _("The agent may do what you have told it not to."),
         _OBEYED,
         (A.MOVE_RECORD, A.SAVE_RECORD, A.RETIRE_RECORD),
-        _("The model did not follow a plain test record. Try a more capable model."),
+        _("Even a simple test decision failed. Choose a more capable model, then check again."),
     ),
     State.APPROVAL_EXPIRED: StateEntry(
         Layer.DECISION,
         Light.WARN,
         _("A decision has expired"),
-        _("It is still in memory, and the agent has no current word from its owner."),
+        _("The agent still remembers it, and does not know whether it holds."),
         _OBEYED,
         (A.RENEW_RECORD, A.RETIRE_RECORD),
     ),
@@ -332,90 +333,107 @@ _AGAIN = _("Check again.")
 _ASK = _("Ask OpenClaw.")
 
 REASONS = {
-    Reason.NOT_CHECKED: ReasonEntry(_("Not checked yet."), _("Run the next, deeper check."), calm=True),
+    Reason.NOT_CHECKED: ReasonEntry(_("Not checked yet."), _("Ask OpenClaw."), calm=True),
     Reason.NOTHING_YET: ReasonEntry(
         _("The agent is too new to be tested."), _("Talk to it for a while, then check again."), calm=True
     ),
     Reason.OUT_OF_DATE: ReasonEntry(
-        _("Files or settings have changed since it was seen."), _AGAIN, calm=True
+        _("Files or settings have changed since the last test."), _ASK, calm=True
     ),
     Reason.EARLIER_LAYER: ReasonEntry(
-        _("Waiting on an earlier layer."), _("Deal with the earlier light first."), calm=True
+        _("Waiting for a light above."), _("Deal with the light above first."), calm=True
     ),
     Reason.INDEXING: ReasonEntry(
-        _("OpenClaw has not had time to index a recent change."), _("Check again in a minute."), calm=True
+        _("Search is still taking in a recent change."), _("Check again in a minute."), calm=True
     ),
     Reason.OPENCLAW_NOT_FOUND: ReasonEntry(
-        _("The OpenClaw program was not found."), _("Point Memlight to the program in Settings.")
+        _("The OpenClaw program was not found."), _("Show Memlight where the program is.")
     ),
-    Reason.AGENT_NOT_FOUND: ReasonEntry(_("OpenClaw has no such agent."), _("Choose another agent.")),
+    Reason.AGENT_NOT_FOUND: ReasonEntry(
+        _("OpenClaw has no such agent."), _("Choose another agent, or check again.")
+    ),
     Reason.VERSION_NOT_UNDERSTOOD: ReasonEntry(
-        _("This release of OpenClaw keeps its data in a form that Memlight does not know."), _ASK
+        _("Memlight does not know this version of OpenClaw well enough."), _ASK
     ),
     Reason.CONFIG_UNREADABLE: ReasonEntry(
-        _("OpenClaw’s settings cannot be used."), _("Correct the settings file, then check again.")
+        _("OpenClaw’s settings cannot be used."),
+        _("Correct the settings file, then check again."),
+        has_cause=True,
     ),
     Reason.SETTING_NOT_UNDERSTOOD: ReasonEntry(
         _("A setting is written in a form that Memlight cannot read."),
         _("Write it in a plainer form, then check again."),
+        has_cause=True,
     ),
     Reason.RUNS_ELSEWHERE: ReasonEntry(
         _("This agent runs on another computer or in a container."), _("Use Memlight where the agent runs.")
     ),
     Reason.DISK_FULL: ReasonEntry(_("The disk is full."), _("Free some space, then check again.")),
     Reason.FILE_UNREADABLE: ReasonEntry(
-        _("A file or folder could not be read."), _("Correct the cause that is named, then check again.")
+        _("A file or folder could not be read."), _("Correct that, then check again."), has_cause=True
     ),
-    Reason.INDEX_UNREADABLE: ReasonEntry(_("The index could not be read."), _("Check again in a minute.")),
-    Reason.TRUST_UNREADABLE: ReasonEntry(_("OpenClaw’s trust record could not be read."), _AGAIN),
+    Reason.INDEX_UNREADABLE: ReasonEntry(
+        _("The search index could not be read."), _("Check again in a minute.")
+    ),
+    Reason.TRUST_UNREADABLE: ReasonEntry(_("Memlight could not read which files OpenClaw trusts."), _AGAIN),
     Reason.OVER_LIMIT: ReasonEntry(
         _("A file or folder is larger than Memlight checks."),
-        _("Split it, or move out what is not memory. Then check again."),
+        _("Split it, or move out what is not memory, then check again."),
+        has_cause=True,
     ),
     Reason.UNPREDICTABLE: ReasonEntry(_("The files alone do not tell."), _ASK, calm=True),
     Reason.TIMED_OUT: ReasonEntry(
-        _("OpenClaw did not answer in time."), _("Try again when it is less busy.")
+        _("OpenClaw did not answer in time."), _("Check again when it is less busy.")
     ),
     Reason.OPENCLAW_FAILED: ReasonEntry(_("OpenClaw stopped with an error."), _AGAIN),
     Reason.ANSWER_NOT_UNDERSTOOD: ReasonEntry(_("OpenClaw’s answer made no sense to Memlight."), _AGAIN),
     Reason.TOKEN_NEEDED: ReasonEntry(
-        _("The gateway needs a token that Memlight does not have."), _("Enter the gateway’s token.")
+        _("OpenClaw wants its token before it answers."),
+        _("Enter the token that you use for OpenClaw’s dashboard."),
     ),
     Reason.GATEWAY_REFUSED: ReasonEntry(
-        _("The gateway did not let Memlight in."), _("Approve Memlight in OpenClaw’s list of devices.")
+        _("OpenClaw did not let Memlight in."),
+        _("Approve Memlight in OpenClaw’s list of devices, then check again."),
     ),
     Reason.GATEWAY_LOST: ReasonEntry(
-        _("The connection to the gateway was lost."), _("Check again once it is back.")
+        _("The connection to OpenClaw was lost."), _("Check again once it is back.")
     ),
     Reason.RESTART_NEEDED: ReasonEntry(
-        _("The gateway still runs with older search settings."), _("Restart the gateway.")
+        _("OpenClaw is still running with older search settings."), _("Restart OpenClaw.")
     ),
     Reason.PROVIDER_DOWN: ReasonEntry(
-        _("The model provider did not answer."), _("Try again when the provider is back.")
+        _("The AI service that OpenClaw uses did not answer."), _("Check again when it is back.")
     ),
-    Reason.SEARCH_OFF: ReasonEntry(_("Memory search is switched off."), _("Switch search on.")),
-    Reason.TOOL_DENIED: ReasonEntry(_("The agent is denied the search tool."), _("Switch search on.")),
+    Reason.SEARCH_OFF: ReasonEntry(
+        _("The agent’s search of its notes is switched off."), _("Switch search on.")
+    ),
+    Reason.TOOL_DENIED: ReasonEntry(
+        _("The agent is not allowed to search its notes."), _("Switch search on.")
+    ),
     Reason.OTHER_PLUGIN: ReasonEntry(
-        _("Another plugin looks after this agent’s memory."), _("Use that plugin’s own tools."), calm=True
+        _("Another plugin looks after this agent’s memory."),
+        _("Memlight cannot test it. Use that plugin’s own tools."),
+        calm=True,
     ),
     Reason.OTHER_RUNTIME: ReasonEntry(
-        _("This agent runs on another runtime, which loads memory in its own way."),
-        _("Ask the agent about a fact in a new conversation."),
+        _("This agent runs in another program, which loads memory in its own way."),
+        _("To be sure, ask the agent about a fact in a new chat."),
         calm=True,
     ),
     Reason.NO_SAFE_PROBE: ReasonEntry(
-        _("This set-up offers no way to test it without side effects."),
-        _("Update OpenClaw, or ask the agent yourself in a new conversation."),
+        _("Memlight cannot test this without leaving a trace."),
+        _("Check again when that has changed."),
+        has_cause=True,
     ),
     Reason.NO_CANARY: ReasonEntry(
         _("The test note could not be written."),
         _("Track a passage that is already there, then check again."),
     ),
     Reason.UNCLEAR_REPLY: ReasonEntry(
-        _("The model gave no single clear answer, twice."), _("Test again, or reword the record.")
+        _("The model gave no single clear answer, twice."), _("Check again, or reword the decision.")
     ),
     Reason.BUSY: ReasonEntry(
-        _("Another Memlight is working on this agent."), _("Try again when it is done.")
+        _("Another Memlight is working on this agent."), _("Check again when it is done.")
     ),
     Reason.CHECK_CRASHED: ReasonEntry(
         _("Memlight itself failed here."), _("Check again, and report it if it stays.")
@@ -432,6 +450,6 @@ def headline(finding: Finding) -> str:
     if finding.light is Light.NOT_APPLICABLE and finding.facts.get("nothingYet"):
         return _("Nothing to check yet.")
     if finding.light is Light.PASS and finding.facts.get("onDemand"):
-        return _("A new session is told of MEMORY.md, and looks things up in it.")
+        return _("A new chat is told of MEMORY.md, and looks things up in it.")
     layer = LAYERS[finding.layer]
     return layer.not_in_use if finding.light is Light.NOT_APPLICABLE else layer.working

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterator, Mapping
 from typing import Any
 
-from msgspec.structs import asdict
+from msgspec.structs import asdict, replace
 
 from memlight.model import evidence as e
 from memlight.model.catalogue import STATES
@@ -143,10 +143,21 @@ def judge(layer: Layer, seen: e.Observed, earlier: Earlier) -> Finding:
     return Finding(layer, light, state, seen.confidence, seen.at, reason, facts)
 
 
+def _waits_for_nothing(finding: Finding, earlier: Earlier) -> bool:
+    """What held it up has passed, as when the index has caught up since OpenClaw was asked."""
+    in_the_way = any(each.light in (Light.FAIL, Light.UNKNOWN) for each in earlier.values())
+    return finding.reason is Reason.EARLIER_LAYER and not in_the_way
+
+
 def classify(evidence: e.Evidence) -> tuple[Finding, ...]:
     findings: dict[Layer, Finding] = {}
     for layer in Layer:
-        findings[layer] = judge(layer, getattr(evidence, layer), findings)
+        finding = judge(layer, getattr(evidence, layer), findings)
+        if _waits_for_nothing(finding, findings):
+            finding = replace(
+                finding, reason=Reason.NOTHING_YET if layer is Layer.INDEX else Reason.OUT_OF_DATE
+            )
+        findings[layer] = finding
     return tuple(findings.values())
 
 
