@@ -4,8 +4,9 @@ from memlight.api.moves import Errand, Repair
 from memlight.cli.checking import exit_code
 from memlight.model.catalogue import REASONS, STATES
 from memlight.model.vocabulary import Action, Depth, Layer, Light, Reason, State
+from memlight.ui.headline import standing_of
 from memlight.ui.looks import Shape
-from memlight.ui.wording import shape_of, verdict_of, word_of
+from memlight.ui.wording import shape_of, word_of
 from tests.ui.values import report
 
 RUNTIME, SESSION = Depth.RUNTIME, Depth.SESSION
@@ -21,8 +22,7 @@ SEARCH_REPAIRS = {Layer.SEARCH: (Action.ENABLE_SEARCH,)}
         (report(), Errand.ASK),
         (report(depth=RUNTIME), Errand.TEST_SESSION),
         (report(depth=SESSION), Errand.CHECK_AGAIN),
-        (report(State.TRUST_AT_RISK), Errand.ASK),
-        (report(State.TRUST_AT_RISK, depth=RUNTIME), Errand.TEST_SESSION),
+        (report(State.TRUST_AT_RISK), Repair(Action.REVIEW_AND_TRUST)),
         (report(State.TRUST_AT_RISK, depth=SESSION), Repair(Action.REVIEW_AND_TRUST)),
         (report(depth=SESSION, unknown={Layer.SEARCH: Reason.OUT_OF_DATE}), Errand.ASK),
         (report(depth=SESSION, unknown={Layer.DECISION: Reason.OUT_OF_DATE}), Errand.TEST_SESSION),
@@ -38,8 +38,8 @@ SEARCH_REPAIRS = {Layer.SEARCH: (Action.ENABLE_SEARCH,)}
             Errand.ASK,
         ),
         (report(State.CONTINUITY_FAILED, depth=SESSION, actions={Layer.DECISION: ()}), Errand.TEST_SESSION),
-        (report(State.SCOPE_LEAK), Errand.ASK),
-        (report(State.SCOPE_LEAK, depth=SESSION), Errand.CHECK_AGAIN),
+        (report(State.SCOPE_LEAK), Errand.CHECK_AGAIN),
+        (report(State.SCOPE_LEAK, depth=SESSION), Errand.ASK),
         (report(State.SCOPE_LEAK, State.BOOTSTRAP_TRUNCATED, actions=RAISE), Repair(Action.RAISE_BUDGET)),
         (report(State.NOT_STARTED), Errand.CHECK_AGAIN),
         (report(depth=RUNTIME, unknown={Layer.SEARCH: Reason.NOTHING_YET}), Errand.CHECK_AGAIN),
@@ -59,14 +59,14 @@ def test_the_main_button(given, move):
 @pytest.mark.parametrize("reason", REASONS)
 def test_the_verdict_is_never_green_beside_an_unknown(reason):
     diagnosis = report(depth=SESSION, unknown={Layer.INDEX: reason}).diagnosis
-    assert verdict_of(diagnosis).shape is (Shape.WAITING if REASONS[reason].calm else Shape.UNKNOWN)
+    assert standing_of(diagnosis).shape is (Shape.WAITING if REASONS[reason].calm else Shape.UNKNOWN)
 
 
 @pytest.mark.parametrize(
     "state", [state for state, entry in STATES.items() if entry.light is not Light.UNKNOWN]
 )
 def test_the_verdict_names_the_state(state):
-    assert verdict_of(report(state, depth=SESSION).diagnosis).sentence == STATES[state].title
+    assert standing_of(report(state, depth=SESSION).diagnosis).sentence == STATES[state].title
 
 
 def test_prediction_observation_unchecked_and_failed_check_all_look_different():
@@ -82,12 +82,12 @@ def test_prediction_observation_unchecked_and_failed_check_all_look_different():
 
 def test_the_failure_after_a_leak_leads():
     diagnosis = report(State.SCOPE_LEAK, State.BOOTSTRAP_TRUNCATED).diagnosis
-    assert verdict_of(diagnosis).sentence == STATES[State.BOOTSTRAP_TRUNCATED].title
+    assert standing_of(diagnosis).sentence == STATES[State.BOOTSTRAP_TRUNCATED].title
 
 
 def test_a_new_agent_is_calm():
     diagnosis = report(State.NOT_STARTED).diagnosis
-    assert verdict_of(diagnosis)[:2] == (Shape.WAITING, "Nothing to check yet")
+    assert standing_of(diagnosis)[:2] == (Shape.WAITING, "Nothing to check yet")
     assert word_of(diagnosis[Layer.FILE]) == "Nothing yet"
 
 
@@ -100,7 +100,7 @@ def test_the_verdict_the_tray_and_the_exit_code_go_by_one_order():
         report().diagnosis,
         report(depth=SESSION).diagnosis,
     ]
-    verdicts = list(map(verdict_of, worst_first))
+    verdicts = list(map(standing_of, worst_first))
     assert [each.shape for each in verdicts] == ["fail", "unknown", "warn", "waiting", "pass"]
     assert [each.rank for each in verdicts] == sorted({each.rank for each in verdicts})
     assert list(map(exit_code, worst_first)) == [2, 3, 1, 0, 0]

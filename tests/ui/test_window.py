@@ -38,7 +38,7 @@ def test_an_opened_light_explains_itself_and_leads_to_the_cut_map_and_help(files
     app = launch()
     app.open_row(Layer.BOOTSTRAP)
     entry = STATES[State.BOOTSTRAP_TRUNCATED]
-    assert entry.verification in app.words() and "Predicted from the files just now" in app.words()
+    assert entry.verification in app.words() and "Worked out from the files just now" in app.words()
     app.click("cutMap")
     assert app.text("cutText") == LONG.removesuffix("\n")
     assert "too long" in app.text("gauge")
@@ -193,7 +193,7 @@ def test_an_opened_receipt_tells_observed_lights_from_predicted_ones(files, laun
     app.window.commands.open_receipt(path)
     app.settle()
     assert app.find("light-file").accessibleName().endswith("From files")
-    assert app.find("light-search").accessibleName().endswith("Observed")
+    assert app.find("light-search").accessibleName().endswith("Confirmed")
 
 
 @pytest.mark.parametrize("name", ["tmp", "absent", ".openclaw/openclaw.json"])

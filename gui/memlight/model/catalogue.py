@@ -422,7 +422,7 @@ REASONS = {
     ),
     Reason.NO_SAFE_PROBE: ReasonEntry(
         _("Memlight cannot test this without leaving a trace."),
-        _("Check again when that has changed."),
+        _("After that, check again."),
         has_cause=True,
     ),
     Reason.NO_CANARY: ReasonEntry(

@@ -6,8 +6,8 @@ from memlight.model.language import _
 from memlight.model.target import Target
 from memlight.model.visible import one_line
 from memlight.model.vocabulary import Light
+from memlight.ui.headline import standing_of, verdict_of
 from memlight.ui.looks import Shape, Verdict
-from memlight.ui.wording import verdict_of
 
 
 class Agent:
@@ -29,7 +29,7 @@ class Agent:
     @property
     def verdict(self) -> Verdict:
         if self.report:
-            return verdict_of(self.report.diagnosis)
+            return verdict_of(self.report)
         if self.problem:
             words = _("Could not check"), _("This agent could not be checked"), self.problem
             return Verdict(Shape.UNKNOWN, *words, rank(Light.UNKNOWN))
@@ -39,4 +39,4 @@ class Agent:
     @property
     def standing(self) -> Verdict:
         """For the sidebar and the tray: that of a private session, whichever kind is in view."""
-        return verdict_of(self.report.private) if self.report and self.report.private else self.verdict
+        return standing_of(self.report.private) if self.report and self.report.private else self.verdict

@@ -8,6 +8,7 @@ from memlight.model.language import _
 from memlight.model.vocabulary import SessionKind
 from memlight.ui import measures as size
 from memlight.ui.agent import Agent
+from memlight.ui.headline import button_of, is_needed
 from memlight.ui.lights import Lights
 from memlight.ui.records import Records
 from memlight.ui.shapes import ShapeView
@@ -62,8 +63,8 @@ class AgentPage(QWidget):
         self._kind = QComboBox()
         self._kind.setObjectName("sessionKind")
         self._kind.setProperty("kind", "quiet")
-        self._kind.setAccessibleName(_("Kind of session to check"))
-        self._kind.setToolTip(_("The kind of session to check. Shared ones go without private memory."))
+        self._kind.setAccessibleName(_("Kind of chat to check"))
+        self._kind.setToolTip(_("The kind of chat to check. Shared ones go without private memory."))
         self._kind.setFocusPolicy(Qt.FocusPolicy.TabFocus)
         for kind, title in SESSION_KINDS.items():
             self._kind.addItem(title, kind.value)
@@ -152,8 +153,9 @@ class AgentPage(QWidget):
         self._sentence.setText(verdict.sentence)
         self._explanation.setText(verdict.explanation)
         self.main_move = report.next_step if report else Errand.CHECK_AGAIN
-        self._main.setText(title_of(self.main_move))
-        self._again.setVisible(self.main_move is not Errand.CHECK_AGAIN)
+        self._main.setText(button_of(report) if report else self._again.text())
+        self._main.set_kind("accent" if not report or is_needed(report) else "plain")
+        self._again.setVisible(self._main.text() != self._again.text())
         self._step.setText(_("{step}…").format(step=(agent.step or "").rstrip("….")))
         self._swap_buttons(busy)
         self.lights.show_report(report, busy=busy, failed=agent.problem is not None)

@@ -11,6 +11,7 @@ from memlight.model.actions import ACTIONS
 from memlight.model.catalogue import LAYERS, REASONS, STATES
 from memlight.model.findings import Finding
 from memlight.model.language import _
+from memlight.model.leading import UNASKED
 from memlight.model.visible import one_line
 from memlight.model.vocabulary import Confidence, Layer, Light, State
 from memlight.ui.text_view import TextView
@@ -36,8 +37,9 @@ def _waits(report: Checkup, finding: Finding) -> bool:
 
 def _what_to_do(report: Checkup, finding: Finding, detail: Detail) -> str:
     if detail.actions and finding.light is not Light.PASS:
-        repair = ACTIONS[detail.actions[0]]
-        return _("{title}. {explanation}").format(title=repair.title, explanation=repair.explanation)
+        return ACTIONS[detail.actions[0]].explanation
+    if finding.layer is Layer.DECISION and finding.reason in UNASKED:
+        return _("This test is optional. It puts a few short questions to the agent, in new chats.")
     if finding.reason:
         return REASONS[finding.reason].next_test
     if _waits(report, finding):
@@ -58,11 +60,11 @@ class LightBody(QWidget):
         self._detail = detail = report.details.get(layer, Detail())
         entry = STATES.get(finding.state)
         facts = table(
-            (_("Question"), "" if entry else LAYERS[layer].question),
+            (_("Question"), LAYERS[layer].question),
             (_("Found"), "\n".join(map(one_line, detail.sentences))),
-            (_("Impact"), entry.impact if entry else ""),
+            (_("What it means"), entry.impact if entry else ""),
             (_("Next step"), _what_to_do(report, finding, detail)),
-            (_("Proved when"), entry.verification if entry else ""),
+            (_("Fixed when"), entry.verification if entry else ""),
             first_column=first_column,
         )
         self._evidence = label()
@@ -101,9 +103,9 @@ class LightBody(QWidget):
         if finding.light is Light.UNKNOWN:
             sentence = _("None yet. Last looked at {when}.")
         elif finding.confidence is Confidence.FILES:
-            sentence = _("Predicted from the files {when}. OpenClaw has not confirmed it.")
+            sentence = _("Worked out from the files {when}.")
         else:
-            sentence = _("Observed in OpenClaw {when}.")
+            sentence = _("Confirmed by OpenClaw {when}.")
         self._evidence.setText(sentence.format(when=age(finding.checked_at)))
         for button in self._buttons:
             button.setEnabled(not busy)

@@ -106,6 +106,12 @@ class Button(QPushButton):
         if on_click:
             self.clicked.connect(lambda: on_click())
 
+    def set_kind(self, kind: Literal["plain", "accent"]) -> None:
+        if kind != self.property("kind"):
+            self.setProperty("kind", kind)
+            self.setFont(font(strong=kind == "accent"))
+            self.setStyleSheet(self.styleSheet())  # Qt does not look at the property again by itself
+
     def keyPressEvent(self, event: QKeyEvent) -> None:
         if event.key() in ENTER_KEYS:
             self.click()

@@ -1,17 +1,18 @@
-"""The shape and the words that stand for a finding or a whole diagnosis. No Qt."""
+"""The shape and the words that stand for a finding. No Qt."""
 
 from datetime import UTC, datetime
 
 from memlight.api.moves import Errand, Move
 from memlight.model.actions import ACTIONS
-from memlight.model.catalogue import LAYERS, LIGHTS, REASONS, STATES, headline
-from memlight.model.findings import Diagnosis, Finding, rank
+from memlight.model.catalogue import LAYERS, LIGHTS, headline
+from memlight.model.findings import Diagnosis, Finding
 from memlight.model.language import _, ngettext
-from memlight.model.vocabulary import Confidence, Depth, Layer, Light, Reason, Route, SessionKind, State
-from memlight.ui.looks import ColumnTexts, LightLook, Shape, Verdict
+from memlight.model.leading import is_calm
+from memlight.model.vocabulary import Confidence, Layer, Light, Reason, SessionKind
+from memlight.ui.looks import ColumnTexts, LightLook, Shape
 
 SESSION_KINDS = {
-    SessionKind.MAIN: _("Private session"),
+    SessionKind.MAIN: _("Private chat"),
     SessionKind.GROUP: _("Group chat"),
     SessionKind.CHANNEL: _("Channel"),
     SessionKind.SUBAGENT: _("Sub-agent"),
@@ -20,10 +21,10 @@ SESSION_KINDS = {
 _ERRANDS = {
     Errand.CHECK_AGAIN: _("Check again"),
     Errand.ASK: _("Ask OpenClaw"),
-    Errand.TEST_SESSION: _("Test a fresh session"),
+    Errand.TEST_SESSION: _("Test a new chat"),
     Errand.ENTER_TOKEN: _("Enter the token…"),
     Errand.FIND_PROGRAM: _("Find the OpenClaw program…"),
-    Errand.SHOW_CUT_MAP: _("Show the cut map"),
+    Errand.SHOW_CUT_MAP: _("Show what is cut"),
     Errand.SAFETY_NET: _("Safety net…"),
 }
 RECEIPT_LIMITS = _(
@@ -33,16 +34,8 @@ RECEIPT_LIMITS = _(
 COLUMN_TEXTS = ColumnTexts(
     tuple(entry.title for entry in LAYERS.values()),
     (*LIGHTS.values(), _("Not checked yet"), _("Could not check")),
-    (_("From files"), _("Observed")),
+    (_("From files"), _("Confirmed")),
 )
-
-
-def is_calm(finding: Finding) -> bool:
-    return finding.reason is not None and REASONS[finding.reason].calm
-
-
-def rank_of(finding: Finding) -> int:
-    return rank(finding.light, calm=is_calm(finding))
 
 
 def title_of(move: Move) -> str:
@@ -75,7 +68,7 @@ def sentence_of(finding: Finding) -> str:
 def source_of(finding: Finding) -> str:
     if finding.light in (Light.UNKNOWN, Light.NOT_APPLICABLE):
         return ""
-    return _("From files") if finding.confidence is Confidence.FILES else _("Observed")
+    return _("From files") if finding.confidence is Confidence.FILES else _("Confirmed")
 
 
 def look_of(layer: Layer, finding: Finding | None, *, failed: bool = False) -> LightLook:
@@ -93,38 +86,6 @@ def spoken(finding: Finding) -> str:
     return ", ".join(filter(None, parts))
 
 
-def verdict_of(diagnosis: Diagnosis) -> Verdict:
-    first = diagnosis.leading_failure or min(diagnosis.findings, key=rank_of)
-    return Verdict(*_words_for(diagnosis, first), rank_of(first))
-
-
-def _words_for(diagnosis: Diagnosis, first: Finding) -> tuple[Shape, str, str, str]:
-    if first.light in (Light.FAIL, Light.WARN):
-        return Shape(first.light), word_of(first), STATES[first.state].title, STATES[first.state].impact
-    if first.light is Light.UNKNOWN and not is_calm(first):
-        reason = REASONS[first.reason or Reason.CHECK_CRASHED]
-        return Shape.UNKNOWN, word_of(first), reason.why.removesuffix("."), reason.next_test
-    if diagnosis.verdict is State.SCOPE_EXCLUDED:
-        entry = STATES[State.SCOPE_EXCLUDED]
-        return Shape.NOT_IN_USE, _("Excluded by design"), entry.title, entry.impact
-    if diagnosis[Layer.FILE].state is State.NOT_STARTED:
-        entry = STATES[State.NOT_STARTED]
-        return Shape.WAITING, _("Nothing to check yet"), entry.title, entry.impact
-    if first.light is not Light.UNKNOWN:
-        proof = _("Its memory is on disk, search finds it, and a fresh session acts on it.")
-        return Shape.PASS, _("Verified"), _("This agent remembers"), proof
-    if first.reason and first.reason is not Reason.NOT_CHECKED:
-        explanation = f"{REASONS[first.reason].why} {REASONS[first.reason].next_test}"
-    elif diagnosis.depth is Depth.FILES:
-        explanation = _("Only OpenClaw can confirm what a new session receives and what a search finds.")
-    else:
-        explanation = _("One question is left: does a fresh session act on what it remembers?")
-    sentence = (
-        _("The files show no problem so far") if diagnosis.depth is Depth.FILES else _("No problem so far")
-    )
-    return Shape.WAITING, _("No problem so far"), sentence, explanation
-
-
 def age(moment: datetime) -> str:
     minutes = int((datetime.now(UTC) - moment.astimezone(UTC)).total_seconds() // 60)
     hours, days = minutes // 60, minutes // (24 * 60)
@@ -138,13 +99,15 @@ def age(moment: datetime) -> str:
 
 
 def provenance(diagnosis: Diagnosis) -> str:
-    """When the check was made, how it asked, and what it cost."""
-    reached = all(finding.reason is not Reason.OPENCLAW_NOT_FOUND for finding in diagnosis.findings)
-    sentence = {
-        None: _("Checked {when}, from the files alone."),
-        Route.GATEWAY: _("Checked {when}, through OpenClaw’s gateway."),
-        Route.CLI: _("Checked {when}, through the OpenClaw program."),
-    }[diagnosis.route if reached else None].format(when=age(diagnosis.checked_at))
+    """When the files were read, when OpenClaw last answered, and what that cost."""
+    answers = [
+        finding.checked_at
+        for finding in diagnosis.findings
+        if finding.confidence is Confidence.RUNTIME and finding.light is not Light.UNKNOWN
+    ]
+    sentence = _("Files checked {when}.").format(when=age(diagnosis.checked_at))
+    if answers:
+        sentence += " " + _("OpenClaw answered {when}.").format(when=age(max(answers)))
     if calls := diagnosis.model_calls:
         cost = ngettext(
             "{calls} model call, {tokens:,} tokens.", "{calls} model calls, {tokens:,} tokens.", calls

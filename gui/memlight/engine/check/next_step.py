@@ -2,9 +2,9 @@
 
 from memlight.api.moves import Errand, Move, Repair
 from memlight.engine.check.report import Report
-from memlight.model.catalogue import REASONS
 from memlight.model.findings import Finding
-from memlight.model.vocabulary import Action, Depth, Layer, Light, Reason, State
+from memlight.model.leading import UNASKED, is_calm, leading, startup_unconfirmed
+from memlight.model.vocabulary import Action, Confidence, Depth, Layer, Light, Reason, State
 
 _MISSING = {Reason.TOKEN_NEEDED: Errand.ENTER_TOKEN, Reason.OPENCLAW_NOT_FOUND: Errand.FIND_PROGRAM}
 _NO_TEST = (Reason.EARLIER_LAYER, Reason.OTHER_PLUGIN, Reason.OTHER_RUNTIME, Reason.RUNS_ELSEWHERE)
@@ -28,21 +28,21 @@ def depth_for(action: Action | None, shown: Report | None = None) -> Depth:
     return Depth.SESSION if for_decision else Depth.RUNTIME
 
 
-def next_test(finding: Finding, depth: Depth) -> Errand | None:
+def next_test(finding: Finding) -> Errand | None:
     """The safe test that could turn this unknown into an answer."""
     if finding.light is not Light.UNKNOWN or finding.reason in _NO_TEST:
         return None
     if finding.reason in _MISSING:
         return _MISSING[finding.reason]
-    # A full disk that OpenClaw met is cleared only by asking it again.
-    full_disk = finding.reason is Reason.DISK_FULL and depth is Depth.FILES
-    if full_disk or finding.reason in (*_OUTSIDE_MEMLIGHT, Reason.INDEXING, Reason.NOTHING_YET):
+    if finding.reason in (*_OUTSIDE_MEMLIGHT, Reason.INDEXING, Reason.NOTHING_YET):
         return Errand.CHECK_AGAIN
-    return Errand.TEST_SESSION if finding.layer is Layer.DECISION else Errand.ASK
+    if finding.layer is not Layer.DECISION and finding.reason in (*UNASKED, Reason.VERSION_NOT_UNDERSTOOD):
+        return Errand.ASK
+    return _again(finding)
 
 
 def moves_for(report: Report, layer: Layer) -> tuple[Move, ...]:
-    test = next_test(report.diagnosis[layer], report.diagnosis.depth)
+    test = next_test(report.diagnosis[layer])
     return (*map(Repair, report.details[layer].actions), *([test] if test else []))
 
 
@@ -50,47 +50,30 @@ def _repair(report: Report, finding: Finding) -> Repair | None:
     return next(map(Repair, filter(may_lead, report.details[finding.layer].actions)), None)
 
 
-def _towards_knowing(report: Report, unknown: list[Finding]) -> Move | None:
-    depth = report.diagnosis.depth
-    if depth is Depth.FILES:
-        return Errand.CHECK_AGAIN if any(each.reason is Reason.DISK_FULL for each in unknown) else Errand.ASK
-    for finding in unknown:
-        # An outage is tried again first: it is no reason to change a setting.
-        if finding.reason is not Reason.PROVIDER_DOWN and (repair := _repair(report, finding)):
-            return repair
-        if finding.reason is Reason.INDEXING:
-            return Errand.ASK
-        is_calm = finding.reason and REASONS[finding.reason].calm
-        if (not is_calm or finding.layer in (Layer.SEARCH, Layer.DECISION)) and (
-            test := next_test(finding, depth)
-        ):
-            return test
-    return None
+def _again(finding: Finding) -> Errand:
+    """What OpenClaw was seen to do can only be cleared by asking it again."""
+    if finding.layer is Layer.DECISION:
+        return Errand.TEST_SESSION
+    return Errand.ASK if finding.confidence is Confidence.RUNTIME else Errand.CHECK_AGAIN
 
 
 def main_move(report: Report) -> Move:
-    """Taken again and again, this leads to VERIFIED wherever Memlight can get there."""
+    """The fix for the leading finding. Taken again and again, it leads to VERIFIED where Memlight can."""
     diagnosis = report.diagnosis
-    unknown = [finding for finding in diagnosis.findings if finding.light is Light.UNKNOWN]
-    if any(finding.reason is Reason.RUNS_ELSEWHERE for finding in unknown):
-        return Errand.CHECK_AGAIN
+    first = leading(diagnosis)
+    if first is None or is_calm(first):
+        # With no memory yet, there is nothing that a test could prove.
+        if diagnosis[Layer.FILE].state is State.NOT_STARTED:
+            return Errand.CHECK_AGAIN
+        if first:
+            return Errand.ASK if first.reason in UNASKED else Errand.CHECK_AGAIN
+        if startup_unconfirmed(diagnosis):
+            return Errand.ASK
+        return Errand.TEST_SESSION if diagnosis[Layer.DECISION].light is Light.UNKNOWN else Errand.CHECK_AGAIN
     missing = next((_MISSING[each.reason] for each in diagnosis.findings if each.reason in _MISSING), None)
-    if (failure := diagnosis.leading_failure) and failure.state is not State.SCOPE_LEAK:
-        if missing and failure.layer is Layer.INDEX:  # only OpenClaw can repair its index
-            return missing
-        if repair := _repair(report, failure):
-            return repair
-        # What OpenClaw was seen to do can only be cleared by asking it again.
-        if failure.layer is Layer.DECISION:
-            return Errand.TEST_SESSION
-        return Errand.CHECK_AGAIN if diagnosis.depth is Depth.FILES else Errand.ASK
-    if missing:
-        return missing
-    if any(finding.reason in _OUTSIDE_MEMLIGHT for finding in unknown):
-        return Errand.CHECK_AGAIN
-    # With no memory yet, there is nothing that a test could prove.
-    is_new = diagnosis[Layer.FILE].state is State.NOT_STARTED
-    if not is_new and (move := _towards_knowing(report, unknown)):
-        return move
-    warnings = (finding for finding in diagnosis.findings if finding.light is Light.WARN)
-    return next(filter(None, (_repair(report, finding) for finding in warnings)), Errand.CHECK_AGAIN)
+    if missing and first.layer is Layer.INDEX and first.light is Light.FAIL:
+        return missing  # only OpenClaw can repair its index
+    # An outage is tried again first: it is no reason to change a setting.
+    if first.reason is not Reason.PROVIDER_DOWN and (repair := _repair(report, first)):
+        return repair
+    return next_test(first) or _again(first)

@@ -25,7 +25,7 @@ def _find(state: EngineState, request: Find, job: Job) -> Matches:
     return Matches(matches, privacy_notice(state.services, request.target))
 
 
-def _moves(found: Trace, depth: Depth) -> tuple[Move, ...]:
+def _moves(found: Trace) -> tuple[Move, ...]:
     traced = [
         Traced(each.path, each.first_line, each.last_line, each.text, each.folder, each.query)
         for each in found.extra
@@ -33,7 +33,7 @@ def _moves(found: Trace, depth: Depth) -> tuple[Move, ...]:
     ]
     repairs = [Repair(action, None, *traced) for action in found.actions if may_lead(action)]
     search = next(finding for finding in found.findings if finding.layer is Layer.SEARCH)
-    test = None if search.reason in (Reason.SEARCH_OFF, Reason.TOOL_DENIED) else next_test(search, depth)
+    test = None if search.reason in (Reason.SEARCH_OFF, Reason.TOOL_DENIED) else next_test(search)
     return (*repairs, test) if test and test is not Errand.CHECK_AGAIN else tuple(repairs)
 
 
@@ -52,7 +52,7 @@ def _follow(state: EngineState, request: Follow, job: Job) -> tuple[Way, ...]:
             findings=each.findings,
             details=each.details,
             obstacle=deciding(each.findings),
-            moves=_moves(each, request.depth),
+            moves=_moves(each),
             can_be_watched=each.match is not None and each.verdict not in _OUT_OF_REACH,
         )
         for each in traces

@@ -5,11 +5,12 @@ from PySide6.QtWidgets import QGridLayout, QWidget
 from memlight.api.tracing import Way
 from memlight.model.catalogue import LAYERS, STATES
 from memlight.model.language import _
+from memlight.model.leading import is_calm
 from memlight.model.vocabulary import Light, State
 from memlight.ui.looks import Shape
 from memlight.ui.shapes import ShapeView
 from memlight.ui.widgets import TOP, label, panel, rule
-from memlight.ui.wording import is_calm, shape_of, word_of
+from memlight.ui.wording import shape_of, word_of
 
 
 def summed_up(trace: Way) -> tuple[Shape, str]:

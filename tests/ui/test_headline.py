@@ -1,0 +1,150 @@
+"""Over the whole catalogue: the headline, its sentence and its button agree, and name the real next step."""
+
+import re
+from datetime import UTC, datetime, timedelta
+
+import pytest
+from msgspec import structs
+
+from memlight.api.moves import Errand, Repair
+from memlight.engine.check.next_step import may_lead
+from memlight.model import evidence as e
+from memlight.model.actions import ACTIONS
+from memlight.model.catalogue import LAYERS, REASONS, STATES
+from memlight.model.classify import classify
+from memlight.model.vocabulary import Action, Confidence, Depth, Layer, Light, Reason, Route, State
+from memlight.ui.headline import button_of, is_needed, verdict_of
+from memlight.ui.looks import Shape
+from memlight.ui.wording import moment, provenance
+from tests.ui.values import report
+
+TROUBLES = [state for state, entry in STATES.items() if entry.light in (Light.FAIL, Light.WARN)]
+# The words with which a sentence asks for each button.
+ASKS_FOR = {
+    "Check again": "check again",
+    "Ask OpenClaw": "ask openclaw",
+    "Enter the token…": "enter the token",
+    "Find the OpenClaw program…": "where the program is",
+}
+# A check offers these repairs together with the reason.
+REPAIRED_BY = {
+    Reason.SEARCH_OFF: Action.ENABLE_SEARCH,
+    Reason.TOOL_DENIED: Action.ENABLE_SEARCH,
+    Reason.RESTART_NEEDED: Action.RESTART_GATEWAY,
+}
+# Nothing in Memlight helps, so no button may be blue.
+BEYOND_MEMLIGHT = (Reason.OTHER_PLUGIN, Reason.OTHER_RUNTIME)
+
+
+def assert_they_agree(given):
+    sentence, button = verdict_of(given).explanation, button_of(given)
+    asked_for = [title for title, words in ASKS_FOR.items() if words in sentence.lower()]
+    if isinstance(given.next_step, Repair):
+        entry = ACTIONS[given.next_step.action]
+        assert (button, asked_for) == (f"{entry.title}…", [])
+        assert sentence.endswith(entry.explanation)
+    else:
+        assert asked_for == [button], sentence
+
+
+@pytest.mark.parametrize("depth", Depth)
+@pytest.mark.parametrize("state", TROUBLES)
+def test_the_blue_button_is_the_fix_for_each_state(state, depth):
+    entry = STATES[state]
+    for offered in (*((action,) for action in entry.actions), ()):
+        given = report(state, depth=depth, actions={entry.layer: offered})
+        assert verdict_of(given).sentence == entry.title
+        assert is_needed(given)
+        assert_they_agree(given)
+        if offered and may_lead(offered[0]):
+            assert given.next_step == Repair(offered[0])
+
+
+@pytest.mark.parametrize("depth", Depth)
+@pytest.mark.parametrize("reason", [each for each in Reason if each is not Reason.EARLIER_LAYER])
+def test_the_button_is_the_step_that_each_reason_names(reason, depth):
+    offered = {Layer.BOOTSTRAP: (REPAIRED_BY[reason],)} if reason in REPAIRED_BY else {}
+    given = report(
+        depth=Depth.SESSION if reason in BEYOND_MEMLIGHT else depth,
+        unknown={Layer.BOOTSTRAP: reason},
+        actions=offered,
+    )
+    if depth is Depth.FILES and reason is Reason.NOTHING_YET:
+        assert given.next_step is Errand.ASK  # for the lights below it
+    elif reason in BEYOND_MEMLIGHT:
+        assert not is_needed(given)
+    elif reason is not Reason.RUNS_ELSEWHERE:
+        assert_they_agree(given)
+    if not REASONS[reason].calm:
+        assert verdict_of(given).sentence + "." == REASONS[reason].why
+
+
+@pytest.mark.parametrize("reason", [each for each in Reason if not REASONS[each].calm])
+@pytest.mark.parametrize("state", TROUBLES)
+def test_they_agree_where_a_state_meets_a_check_that_failed(state, reason):
+    layer = Layer.BOOTSTRAP if STATES[state].layer is Layer.SEARCH else Layer.SEARCH
+    offered = {layer: (REPAIRED_BY[reason],)} if reason in REPAIRED_BY else {}
+    if reason is not Reason.RUNS_ELSEWHERE:
+        assert_they_agree(report(state, depth=Depth.RUNTIME, unknown={layer: reason}, actions=offered))
+
+
+def test_a_trust_warning_leads_to_the_review():
+    assert button_of(report(State.TRUST_AT_RISK)) == "Review and trust…"
+
+
+def test_a_test_that_cannot_be_made_names_its_own_cause():
+    cause = "Talk to the agent once."
+    given = report(depth=Depth.SESSION, unknown={Layer.DECISION: Reason.NO_SAFE_PROBE}, sentences=(cause,))
+    assert verdict_of(given).explanation == f"{cause} After that, check again."
+    assert (given.next_step, button_of(given)) == (Errand.TEST_SESSION, "Check again")
+
+
+@pytest.mark.parametrize("layer", [Layer.BOOTSTRAP, Layer.INDEX, Layer.SEARCH, Layer.DECISION])
+def test_no_light_waits_for_an_earlier_one_that_is_fine(layer):
+    now = datetime.now(UTC)
+    kinds = (e.WorkspaceEvidence, e.FileEvidence, e.WriteEvidence, e.ScopeEvidence, e.BootstrapEvidence)
+    seen = e.Evidence(
+        *(kind(at=now) for kind in (*kinds, e.IndexEvidence)),
+        e.SearchEvidence(at=now, found=1),
+        e.DecisionEvidence(at=now, right=1),
+    )
+    waiting = structs.replace(seen, **{layer.value: e.Unknown(at=now, reason=Reason.EARLIER_LAYER)})
+    assert classify(waiting)[list(Layer).index(layer)].reason in (Reason.OUT_OF_DATE, Reason.NOTHING_YET)
+    broken = structs.replace(waiting, workspace=e.WorkspaceEvidence(at=now, active_workspace_matches=False))
+    assert classify(broken)[list(Layer).index(layer)].reason is Reason.EARLIER_LAYER
+
+
+def changed(given, layers, **fields):
+    findings = tuple(
+        structs.replace(each, **fields) if each.layer in layers else each for each in given.diagnosis.findings
+    )
+    return structs.replace(given, diagnosis=structs.replace(given.diagnosis, findings=findings))
+
+
+def test_the_footer_credits_openclaw_only_with_what_it_answered():
+    earlier = changed(report(depth=Depth.RUNTIME), Layer, checked_at=datetime.now(UTC) - timedelta(hours=3))
+    assert provenance(earlier.diagnosis) == "Files checked just now. OpenClaw answered 3 hours ago."
+    outdated = changed(earlier, Layer, confidence=Confidence.FILES).diagnosis
+    assert (outdated.route, provenance(outdated)) == (Route.GATEWAY, "Files checked just now.")
+
+
+def test_green_says_what_was_proved_and_when_and_needs_no_decision_test():
+    then = datetime.now(UTC) - timedelta(days=3)
+    given = changed(report(depth=Depth.RUNTIME), [Layer.SEARCH], checked_at=then)
+    verdict = verdict_of(given)
+    assert (verdict.shape, verdict.word) == (Shape.PASS, "Working")
+    assert moment(then) in verdict.explanation and "optional" in verdict.explanation
+    assert given.diagnosis.verdict is not State.VERIFIED and not is_needed(given)
+    assert verdict_of(report(depth=Depth.SESSION)).word == "Verified"
+
+
+def test_green_does_not_claim_a_chat_that_was_only_worked_out_from_the_files():
+    verdict = verdict_of(changed(report(depth=Depth.RUNTIME), [Layer.BOOTSTRAP], confidence=Confidence.FILES))
+    assert verdict.shape is Shape.PASS_PREDICTED and "new chat" not in verdict.explanation
+
+
+def test_the_catalogue_has_none_of_our_own_words():
+    entries = (*LAYERS.values(), *STATES.values(), *REASONS.values(), *ACTIONS.values())
+    texts = [value for entry in entries for value in structs.astuple(entry) if type(value) is str]
+    ours = re.compile(r"budget|embedding|session|layer|runtime|provider|canary|probe|bootstrap|inject")
+    assert [text for text in texts if ours.search(text.lower())] == []
