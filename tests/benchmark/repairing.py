@@ -53,7 +53,7 @@ def _tell(title, other, times):
 def repair():
     with year_of_notes() as agent:
         recipes.truncated(agent)
-        home = agent.index().home
+        home = agent.configure(name="main").index().home  # listed, as onboarding leaves it
         ours = _repairing(agent), _repairing(agent, proved=True)
         old = _repairing(agent, proved=True, source=_first_release(home.folder / "first"))
         _tell("raise-budget, no gateway", FIRST_RELEASE, [contender() for contender in (*ours, old)])
