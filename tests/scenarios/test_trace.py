@@ -224,7 +224,7 @@ def memlight(agent, *arguments):
 )
 def test_the_command_line(troubled, words, code, matches):
     done = memlight(troubled, "trace", words, "--json")
-    assert (done.returncode, json.loads(done.stdout)) == (code, {"matches": matches})
+    assert (done.returncode, json.loads(done.stdout)["matches"]) == (code, matches)
 
 
 def test_the_command_line_in_words_and_with_wrong_usage(troubled):

@@ -23,6 +23,7 @@ TROUBLES = [state for state, entry in STATES.items() if entry.light in (Light.FA
 ASKS_FOR = {
     "Check again": "check again",
     "Ask OpenClaw": "ask openclaw",
+    "Show what is unsaved…": "look at each one",
     "Enter the token…": "enter the token",
     "Find the OpenClaw program…": "where the program is",
 }

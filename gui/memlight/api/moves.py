@@ -4,6 +4,7 @@ from enum import StrEnum
 
 from msgspec import Struct
 
+from memlight.model.plan import Choices
 from memlight.model.vocabulary import Action
 
 
@@ -15,6 +16,7 @@ class Errand(StrEnum):
     FIND_PROGRAM = "find_program"
     SHOW_CUT_MAP = "show_cut_map"
     SAFETY_NET = "safety_net"
+    SHOW_UNSAVED = "show_unsaved"
 
 
 class Traced(Struct, frozen=True):
@@ -32,6 +34,7 @@ class Repair(Struct, frozen=True):
     action: Action
     record_id: str | None = None
     passage: Traced | None = None
+    choices: Choices | None = None  # what the preview starts from
 
 
 Move = Errand | Repair

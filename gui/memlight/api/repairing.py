@@ -44,6 +44,7 @@ class BeginRepair(Request[Begun], frozen=True):
     depth: Depth = Depth.RUNTIME
     record_id: str | None = None
     passage: Traced | None = None
+    choices: Choices | None = None
 
     @property
     def takes_long(self) -> bool:

@@ -68,10 +68,16 @@ def parse(argv: Sequence[str]) -> argparse.Namespace:
     trace.add_argument("--depth", choices=_values(Depth.FILES, Depth.RUNTIME), default=Depth.FILES)
     trace.add_argument("--json", action="store_true", help=_("print the matches, each with its verdict"))
 
+    trace.add_argument("--ask", metavar="QUESTION", help=_("also put this to the agent’s model, at its cost"))
+
+    chats = add("chats", _("list what was meant for memory lately and is in no file"))
+    chats.add_argument("--dismiss", metavar="ID", help=_("take one off the list"))
+    chats.add_argument("--reading", choices=("on", "off"), help=_("whether this agent’s chats are read"))
+
     undo = add("undo", _("take the last repair back"))
     for command in (repair, undo):
         command.add_argument("--yes", action="store_true", help=_("without it, only the preview is shown"))
-    for command in (check, repair, trace, undo):
+    for command in (check, repair, trace, chats, undo):
         _add_target(command)
     add("verify", _("check a receipt’s signature")).add_argument("file", metavar="FILE", type=Path)
     return parser.parse_args(argv)

@@ -11,6 +11,7 @@ from memlight.model.plan import (
     Choices,
     Curation,
     EditDecision,
+    EditText,
     FolderReview,
     PickMany,
     PickOne,
@@ -35,6 +36,8 @@ def choices_text(plan: Preview) -> Iterator[str]:
             for file in form.files:
                 ways = f"  --choose {file.path}={'|'.join(Resolution)}" if file.resolution else ""
                 yield f"  {file.relation:<11} {file.path}{ways}"
+        elif isinstance(form, EditText):
+            yield from (form.prompt, f"  --choose text={form.text}")
         elif isinstance(form, EditDecision):
             yield from (f"  --choose {field}={getattr(form.decision, field) or ''}" for field in _FIELDS)
 
@@ -73,6 +76,9 @@ def choose(plan: Preview, choices: Choices, words: Sequence[str]) -> tuple[Choic
             ]
             ways = {pairs[word][0]: Resolution(pairs[word][1]) for word in taken}
             choices = structs.replace(choices, resolutions={**choices.resolutions, **ways})
+        elif isinstance(form, EditText):
+            if taken := [word for word in left if word.startswith("text=")]:
+                choices = structs.replace(choices, text=taken[-1].removeprefix("text="))
         else:
             taken = [word for word in left if word.partition("=")[0] in _FIELDS]
             fields = {

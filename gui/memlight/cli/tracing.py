@@ -4,8 +4,10 @@ import json
 from argparse import Namespace
 from collections.abc import Iterator
 
+from memlight.api.chats import Hear
 from memlight.api.moves import Repair
 from memlight.api.tracing import Find, Follow, Match, Way
+from memlight.cli import chats
 from memlight.cli.checking import EXIT_CODES
 from memlight.cli.printing import say, tell
 from memlight.cli.terminal import Terminal
@@ -57,6 +59,8 @@ def _trace(terminal: Terminal, options: Namespace) -> int:
     if matches.best_first and matches.privacy and depth is not Depth.FILES:
         tell(one_line(matches.privacy))
     traces = terminal.ask(Follow(target, words, matches.best_first, depth))
+    heard = terminal.ask(Hear(target, words, tuple(match.text for match in matches.best_first)))
+    reply = chats.ask(terminal, target, options.ask, matches.best_first) if options.ask else None
     if options.json:
         found = [
             {
@@ -68,9 +72,9 @@ def _trace(terminal: Terminal, options: Namespace) -> int:
             for each in traces
             if (match := each.match)
         ]
-        say(json.dumps({"matches": found}, indent=2))
+        say(json.dumps({"matches": found, **chats.as_json(heard, reply)}, indent=2))
     else:
-        say("\n".join(_lines(traces)))
+        say("\n".join([*_lines(traces), *chats.story_lines(heard, reply)]))
     return _exit_code(traces[0], depth)
 
 

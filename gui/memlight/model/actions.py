@@ -107,6 +107,25 @@ ACTIONS = {
         _("Save the decision"),
         _("You can write or reword a decision, and Memlight saves it where the agent reads it."),
     ),
+    Action.REMEMBER: ActionEntry(
+        _("Remember this"), _("Saves your words in an undated note, and proves that a search finds them.")
+    ),
+    Action.TELL_TO_WRITE: ActionEntry(
+        _("Tell it to take notes"), _("Adds an instruction to write things down to the top of AGENTS.md.")
+    ),
+    Action.STOP_TIMED_RESETS: ActionEntry(
+        _("Let chats go on"), _("Stops OpenClaw from starting chats afresh every day, or after a pause.")
+    ),
+    Action.SAVE_AT_RESET: ActionEntry(
+        _("Save the end of each chat"), _("Has OpenClaw keep a chat’s last messages when it starts afresh.")
+    ),
+    Action.SAVE_BEFORE_SUMMARY: ActionEntry(
+        _("Let it take notes first"), _("Gives the agent a turn to take notes before a chat is shortened.")
+    ),
+    Action.RECALL_ACROSS_CHATS: ActionEntry(
+        _("Let your chats recall each other"),
+        _("Lets one private chat draw on the others. Only where one person has them all."),
+    ),
     Action.RENEW_RECORD: ActionEntry(
         _("Renew the decision"), _("You can renew it with a later end date, or with none.")
     ),

@@ -170,6 +170,14 @@ STATES = {
         _("A test note can be written and read back."),
         advice=_("If you did not mean that, let the agent write to its folder, then check again."),
     ),
+    State.WRITE_FAILING: StateEntry(
+        Layer.WRITE,
+        Light.WARN,
+        _("Something that the agent tried to save is in no file"),
+        _("It may have answered that it would remember, but a new chat will not know."),
+        _("Each of them is in a memory file, or you have dismissed it."),
+        advice=_("Look at each one, and save or dismiss it."),
+    ),
     State.SCOPE_EXCLUDED: StateEntry(
         Layer.SCOPE,
         Light.NOT_APPLICABLE,

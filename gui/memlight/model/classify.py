@@ -39,6 +39,7 @@ def _write(seen: e.WriteEvidence, earlier: Earlier) -> Rules:
     yield seen.missing, State.WRITE_MISSING
     yield seen.changed, State.WRITE_MISMATCH
     yield not seen.writable or seen.disk_full, State.WORKSPACE_READ_ONLY
+    yield seen.failed_saves, State.WRITE_FAILING
     yield not seen.read_back, Light.NOT_APPLICABLE
 
 

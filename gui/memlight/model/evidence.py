@@ -44,6 +44,8 @@ class WriteEvidence(Observed, frozen=True, kw_only=True):
     changed: int = 0
     writable: bool = True
     disk_full: bool = False
+    failed_saves: int = 0
+    chats_skipped: int = 0
 
 
 class ScopeEvidence(Observed, frozen=True, kw_only=True):

@@ -79,7 +79,14 @@ class EditDecision(Struct, frozen=True, tag=True):
     decision: Decision
 
 
-Form = PickOne | PickMany | Curation | FolderReview | EditDecision
+class EditText(Struct, frozen=True, tag=True):
+    """Answered in `Choices.text`."""
+
+    prompt: str
+    text: str
+
+
+Form = PickOne | PickMany | Curation | FolderReview | EditDecision | EditText
 
 
 class Choices(Struct, frozen=True, kw_only=True):
@@ -90,6 +97,8 @@ class Choices(Struct, frozen=True, kw_only=True):
     resolutions: Mapping[str, Resolution] = {}
     record_id: str | None = None
     decision: Decision | None = None
+    text: str | None = None
+    settles: str | None = None  # the id of the unsaved thing that this text stands for
 
 
 class Review(Struct, frozen=True):

@@ -70,6 +70,7 @@ class State(StrEnum):
     WRITE_MISSING = "WRITE_MISSING"
     WRITE_MISMATCH = "WRITE_MISMATCH"
     WORKSPACE_READ_ONLY = "WORKSPACE_READ_ONLY"
+    WRITE_FAILING = "WRITE_FAILING"
     SCOPE_EXCLUDED = "SCOPE_EXCLUDED"
     SCOPE_LEAK = "SCOPE_LEAK"
     OPEN_TO_STRANGERS = "OPEN_TO_STRANGERS"
@@ -122,6 +123,12 @@ class Action(StrEnum):
     SAVE_RECORD = "save-record"
     RENEW_RECORD = "renew-record"
     RETIRE_RECORD = "retire-record"
+    REMEMBER = "remember"
+    TELL_TO_WRITE = "tell-to-write"
+    STOP_TIMED_RESETS = "stop-timed-resets"
+    SAVE_AT_RESET = "save-at-reset"
+    SAVE_BEFORE_SUMMARY = "save-before-summary"
+    RECALL_ACROSS_CHATS = "recall-across-chats"
 
 
 class Reason(StrEnum):

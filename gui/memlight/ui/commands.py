@@ -47,6 +47,8 @@ class Commands:
                 from memlight.ui.dialogs.setup import pick_program
 
                 pick_program(self._window, self._board)
+            case Errand.SHOW_UNSAVED:
+                self.chats()
             case Errand.SAFETY_NET:
                 self.safety_net()
             case Errand.SHOW_CUT_MAP if agent.report and agent.report.cut_map:
@@ -132,6 +134,13 @@ class Commands:
         self._window.come_forward(agent)
         dialog = LossDialog(self._window, self._board, agent, lost)
         dialog.accepted.connect(partial(self.make, Repair(Action.RESTORE_MEMORY)))
+        dialog.open()
+
+    def chats(self) -> None:
+        from memlight.ui.dialogs.chats import ChatsDialog
+
+        dialog = ChatsDialog(self._window, self._board, self._current())
+        dialog.save_wanted.connect(self.make)
         dialog.open()
 
     def practise(self) -> None:

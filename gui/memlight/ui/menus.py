@@ -65,6 +65,7 @@ class Menus:
             _add(agent, "trace", _("Trace a memory"), page.begin_trace, "Ctrl+F"),
             _add(agent, "coverage", _("Coverage"), commands.coverage, "Ctrl+L"),
             _add(agent, "history", _("History"), commands.history, "Ctrl+Y"),
+            _add(agent, "chats", _("Said, never saved…"), commands.chats),
             _add(agent, "safetyNet", _("Safety net…"), commands.safety_net),
         ]
         agent.addSeparator()

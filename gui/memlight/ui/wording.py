@@ -25,6 +25,7 @@ _ERRANDS = {
     Errand.ENTER_TOKEN: _("Enter the token…"),
     Errand.FIND_PROGRAM: _("Find the OpenClaw program…"),
     Errand.SHOW_CUT_MAP: _("Show what is cut"),
+    Errand.SHOW_UNSAVED: _("Show what is unsaved…"),
     Errand.SAFETY_NET: _("Safety net…"),
 }
 RECEIPT_LIMITS = _(

@@ -35,6 +35,7 @@ CASES = {
     State.OPEN_TO_STRANGERS: ("scope", "warn", {"open_to_strangers": True}),
     State.WRITE_MISSING: ("write", "fail", {"missing": 1}),
     State.WRITE_MISMATCH: ("write", "fail", {"changed": 1}),
+    State.WRITE_FAILING: ("write", "warn", {"failed_saves": 1}),
     State.WORKSPACE_READ_ONLY: ("write", "warn", {"writable": False}),
     State.SCOPE_LEAK: ("scope", "fail", {"shared_session_receives": True}),
     State.SCOPE_EXCLUDED: ("scope", "not_applicable", {"private_session": False}),

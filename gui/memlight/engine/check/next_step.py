@@ -43,7 +43,8 @@ def next_test(finding: Finding) -> Errand | None:
 
 def moves_for(report: Report, layer: Layer) -> tuple[Move, ...]:
     test = next_test(report.diagnosis[layer])
-    return (*map(Repair, report.details[layer].actions), *([test] if test else []))
+    unsaved = [Errand.SHOW_UNSAVED] if report.diagnosis[layer].facts.get("failedSaves") else []
+    return (*map(Repair, report.details[layer].actions), *unsaved, *([test] if test else []))
 
 
 def _repair(report: Report, finding: Finding) -> Repair | None:
@@ -73,6 +74,8 @@ def main_move(report: Report) -> Move:
     missing = next((_MISSING[each.reason] for each in diagnosis.findings if each.reason in _MISSING), None)
     if missing and first.layer is Layer.INDEX and first.light is Light.FAIL:
         return missing  # only OpenClaw can repair its index
+    if first.state is State.WRITE_FAILING:
+        return Errand.SHOW_UNSAVED
     # An outage is tried again first: it is no reason to change a setting.
     if first.reason is not Reason.PROVIDER_DOWN and (repair := _repair(report, first)):
         return repair

@@ -64,6 +64,11 @@ class Survey:
             workspace = Path(self.seen.workspace)
         self.workspace = self.agent.workspace = workspace or self.agent.workspace
 
+    @property
+    def reads_chats(self) -> bool:
+        """A switch that cannot be read may have been off."""
+        return self.kept.habits.load().read_chats and not self.kept.habits.doubt()
+
     def require_settings(self) -> None:
         if self.agent.problem:
             raise self.agent.problem

@@ -55,8 +55,9 @@ def _begin(state: EngineState, request: BeginRepair, job: Job) -> Begun:
     if not (action := request.action or procedure.suggested(before)):
         return Begun(checkup)
     job.step(_("Preparing the preview"))
+    choices = request.choices or Choices(record_id=request.record_id)
     try:
-        return Begun(checkup, _plan(state, before, action, Choices(record_id=request.record_id)))
+        return Begun(checkup, _plan(state, before, action, choices))
     except (Refused, OSError) as cause:  # the new evidence is still wanted: it may show another next step
         return Begun(checkup, refusal=str(cause))
 

@@ -17,6 +17,7 @@ from memlight.model.work import Job, Refused
 if TYPE_CHECKING:
     from memlight.engine.repair.procedure import UndoPlan
     from memlight.engine.trace.finder import Finder
+    from memlight.engine.trace.said.hearing import Hearing
     from memlight.engine.watch.watching import Watcher
     from memlight.model.plan import Plan
 
@@ -57,6 +58,7 @@ class EngineState:
         self.settled: set[Target] = set()
         self.watcher: Watcher | None = None
         self.finder: tuple[Target, Finder] | None = None
+        self.hearing: tuple[Target, Hearing] | None = None
         self.plans: Handles[tuple[Report, Plan]] = Handles()
         self.undos: Handles[tuple[Target, UndoPlan]] = Handles()
 

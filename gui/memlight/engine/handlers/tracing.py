@@ -31,7 +31,9 @@ def _moves(found: Trace) -> tuple[Move, ...]:
         for each in found.extra
         if isinstance(each, Passage)
     ]
-    repairs = [Repair(action, None, *traced) for action in found.actions if may_lead(action)]
+    repairs = [
+        Repair(action, None, traced[0] if traced else None) for action in found.actions if may_lead(action)
+    ]
     search = next(finding for finding in found.findings if finding.layer is Layer.SEARCH)
     test = None if search.reason in (Reason.SEARCH_OFF, Reason.TOOL_DENIED) else next_test(search)
     return (*repairs, test) if test and test is not Errand.CHECK_AGAIN else tuple(repairs)
@@ -43,7 +45,9 @@ def _follow(state: EngineState, request: Follow, job: Job) -> tuple[Way, ...]:
     if request.matches:
         traces = trace_each(services, target, words, request.matches, request.depth, job)
     else:
-        traces = (trace(services, target, words, None, Depth.FILES, job),)
+        held = state.finder
+        finder = held[1] if held and held[0] == target and held[1].is_current() else None
+        traces = (trace(services, target, words, None, Depth.FILES, job, finder),)
     return tuple(
         Way(
             match=each.match,

@@ -27,6 +27,7 @@ class Traits(Struct, frozen=True, kw_only=True):
     fixed_workspaces: bool = True  # no OPENCLAW_WORKSPACE_DIR, and no agent under the default folder
     workspace_in_state_folder: bool = False
     wildcard_peers: bool = False  # a binding may name every chat of a kind, with the id "*"
+    resets_daily: bool = True  # unless told otherwise, and no mode switches timed resets off
     # Loading
     reads_lower_case_name: bool = True  # memory.md
     first_run_in_database: bool = False  # that it is over; not in a file of the workspace
@@ -86,6 +87,7 @@ _CHANGES: dict[tuple[int, ...], dict[str, object]] = {
     (2026, 7, 33): {"keeps_pairs_whole": True, "trust_in_database": True, "drops_edited_file": True},
     (2026, 8): {
         "agent_entries": True,
+        "resets_daily": False,
         "workspace_in_state_folder": True,
         "drops_tool_notes": True,
         "explains_unreadable": True,

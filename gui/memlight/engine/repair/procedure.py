@@ -14,7 +14,7 @@ from memlight.engine.check.survey import Survey
 from memlight.engine.openclaw.config.draft import ConfigDraft
 from memlight.engine.openclaw.config.reading import load_config
 from memlight.engine.openclaw.errors import Unlearned
-from memlight.engine.repair import tracing
+from memlight.engine.repair import proving, tracing
 from memlight.engine.repair.actions.table import PLANNERS
 from memlight.engine.repair.apply.executor import Executor
 from memlight.engine.repair.apply.later_writes import keeps_later_lines
@@ -99,8 +99,10 @@ def plan(services: Services, before: Report, action: Action, choices: Choices | 
     choices = choices or Choices()
     after_loss = action is Action.RESTORE_MEMORY and loss(services, before)
     sound = all(before.diagnosis[layer].light is not Light.FAIL for layer in (Layer.WORKSPACE, Layer.FILE))
+    # Neither a note nor a setting needs MEMORY.md.
+    apart = action in proving.ASKED_FOR and before.diagnosis[Layer.WORKSPACE].light is not Light.FAIL
     on_request = action in _ANY_TIME or (choices.record_id and action in _FOR_A_NAMED_RECORD)
-    if not (action in offered(before) or after_loss or (on_request and sound)):
+    if not (action in offered(before) or after_loss or apart or (on_request and sound)):
         failure = before.diagnosis.leading_failure
         cause = headline(failure) if failure else _("The check just made found nothing that it would mend.")
         raise Refused(
@@ -159,7 +161,9 @@ def carry_out(services: Services, before: Report, plan: Plan, job: Job, *, vouch
             after = None
 
     outcome, sentences = Outcome.UNVERIFIED, [_("The change was made, but the check after it was cancelled.")]
-    if after:
+    if after and action in proving.ASKED_FOR:
+        outcome, sentences = proving.proved(plan, after)
+    elif after:
         was, now = tracing.judged(before), tracing.judged(after)
         outcome = outcome_of(action, was.diagnosis, now.diagnosis, has_proofs=bool(extra))
         outcome = trusting.weighed(outcome, plan.steps, after.diagnosis)

@@ -32,6 +32,7 @@ class Preferences(Struct, frozen=True, kw_only=True):
     no_memory: bool = False
     dismissed_notes: tuple[str, ...] = ()
     records: tuple[Tracked, ...] = ()
+    dismissed_saves: tuple[str, ...] = ()  # opaque ids of messages
 
 
 class Habits(Struct, frozen=True, kw_only=True):
@@ -39,6 +40,7 @@ class Habits(Struct, frozen=True, kw_only=True):
 
     canary_announced: bool = False
     keep_canary: bool = False
+    read_chats: bool = True
     keep_versions: bool = False
 
 

@@ -59,7 +59,13 @@ def privacy_notice(services: Services, target: Target) -> str | None:
 
 
 def trace(
-    services: Services, target: Target, words: str, match: Match | None, depth: Depth, job: Job
+    services: Services,
+    target: Target,
+    words: str,
+    match: Match | None,
+    depth: Depth,
+    job: Job,
+    finder: Finder | None = None,
 ) -> Trace:
     """Without a match, it is the best one for the words, if there is any."""
     if match:
@@ -67,7 +73,7 @@ def trace(
     if not words_of(words):
         raise Refused(_("Type a few words of what the agent should remember."))
     job.step(_("Looking for the words"))
-    finder = Finder(services, target)
+    finder = finder or Finder(services, target)
     if best := finder.matches(words, 1):
         return trace_each(services, target, words, best, depth, job)[0]
     return _nowhere(services, check(services, target, Depth.FILES, job), finder, words)
@@ -199,7 +205,8 @@ def _nowhere(services: Services, report: Report, finder: Finder, words: str) -> 
             "It was never written down, or has been deleted: it is in none of {count:,} files.",
             len(finder),
         ).format(count=len(finder))
-        sentence += " " + _("Try other words, or tell the agent again and ask it to save that to memory.")
+        sentence += " " + _("Try other words, or save it now.")
+        actions = (Action.REMEMBER,)
         if finder.passed_over:
             message = _("These were too large, too many or out of reach, and were not searched: {names}.")
             sentence += " " + message.format(names=listed(finder.passed_over))

@@ -6,6 +6,7 @@ from pathlib import Path
 
 from memlight.engine.check.survey import CANARY
 from memlight.engine.openclaw.agent.agent import Agent
+from memlight.engine.openclaw.chats.writes import Writes
 from memlight.engine.openclaw.discovery.profiles import expand
 from memlight.engine.openclaw.errors import Unlearned, attempt
 from memlight.engine.openclaw.memory.index import Index, read_index
@@ -42,6 +43,7 @@ class Watched:
         self._config: set[Path] = set()
         self._database_stamps: list[Stamp] = []
         self._rows: tuple[Index | None, WorkspaceState | None] = (None, None)
+        self._writes = Writes()
         self.files_changed()
         self.databases_written()
         self.rows_changed()
@@ -128,7 +130,7 @@ class Watched:
         return now != before
 
     def rows_changed(self) -> bool:
-        """Only the index's files and the trust records count, not the conversations beside them."""
+        """Of the chats beside the index and the trust records, only a save that went wrong counts."""
         index = attempt(read_index, self._agent)
         state = attempt(read_workspace_state, self._agent, self._workspace)
         if isinstance(index, Index):
@@ -139,4 +141,5 @@ class Watched:
             None if isinstance(index, Unlearned) else index,
             None if isinstance(state, Unlearned) else state,
         )
-        return self._rows != before
+        reads_chats = self._services.store.agent(self._target).habits.load().read_chats
+        return (reads_chats and self._writes.went_wrong(self._agent)) or self._rows != before

@@ -19,6 +19,7 @@ from memlight.ui.looks import Shape
 from memlight.ui.repair.comparison import comparison
 from memlight.ui.repair.decision_form import DecisionView
 from memlight.ui.repair.preview import PlanView
+from memlight.ui.repair.text_form import EditTextView
 from memlight.ui.widgets import Button, label
 from memlight.ui.wording import title_of
 from memlight.ui.work import Task
@@ -52,7 +53,7 @@ class RepairDialog(Sheet):
         )
         self.work(
             self._board.worker,
-            BeginRepair(self._agent.target, action, self._depth, record_id, passage),
+            BeginRepair(self._agent.target, action, self._depth, record_id, passage, self.repair.choices),
             self._preview,
             partial(self._stopped, _("This cannot be done now")),
         )
@@ -68,7 +69,7 @@ class RepairDialog(Sheet):
             self.say_stopped(_("This cannot be done now"), begun.refusal or "")
             self.fit()
             return
-        self._view = PlanView(Choices(record_id=self.repair.record_id))
+        self._view = PlanView(self.repair.choices or Choices(record_id=self.repair.record_id))
         self._view.answered.connect(self._replan)
         self._view.readiness_changed.connect(self._show_readiness)
         # Closing a leak switches group chats off, which nothing should nudge the owner into.
@@ -80,7 +81,7 @@ class RepairDialog(Sheet):
         self._show_plan(plan)
         # A form's answers can lengthen the preview, so it gets all the room from the start.
         self.fit(720 if plan.forms else 0)
-        if fields := self._view.findChild(DecisionView):
+        if fields := self._view.findChild(DecisionView) or self._view.findChild(EditTextView):
             fields.setFocus()
 
     def _show_plan(self, plan: Preview) -> None:

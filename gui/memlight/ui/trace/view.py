@@ -7,17 +7,21 @@ from PySide6.QtCore import Qt, QTimer, Signal
 from PySide6.QtGui import QKeyEvent
 from PySide6.QtWidgets import QWidget
 
-from memlight.api.moves import Errand, Move
+from memlight.api.chats import AskAgent, Hear, Heard, Reply
+from memlight.api.moves import Errand, Move, Repair
 from memlight.api.records import TrackPassage
 from memlight.api.tracing import Find, Follow, Match, Way
 from memlight.api.tracing import Matches as Found
 from memlight.model.language import _, ngettext
-from memlight.model.vocabulary import Depth
+from memlight.model.plan import Choices
+from memlight.model.vocabulary import Action, Depth
 from memlight.ui.agent import Agent
 from memlight.ui.board import Board
 from memlight.ui.dialogs.sheet import ask, tell
 from memlight.ui.looks import Shape
 from memlight.ui.shapes import ShapeView
+from memlight.ui.story import afterword, story
+from memlight.ui.trace.asking import AskDialog
 from memlight.ui.trace.matches import Matches
 from memlight.ui.trace.way import summed_up, way
 from memlight.ui.widgets import STRETCH, Button, Part, Slot, busy_bar, column, label, panel, row
@@ -40,6 +44,8 @@ class TraceView(QWidget):
         self._board, self._agent = board, agent
         self._privacy: str | None = None
         self._words = ""
+        self._heard = Heard()
+        self._replies: dict[object, Reply] = {}  # by how things stood when each was given
         self._picked: Match | None = None
         self._finding: Task | None = None
         self._tracing: Task | None = None
@@ -62,6 +68,8 @@ class TraceView(QWidget):
         return self._pause.isActive()
 
     def look_for(self, words: str, picked: Match | None = None) -> None:
+        if words != self._words:
+            self._replies.clear()
         self._words, self._picked = words, picked
         self._stop_tracing()
         self._answer.setEnabled(False)
@@ -74,6 +82,7 @@ class TraceView(QWidget):
         if self._finding:
             self._finding.abandon()
         self._board.worker.start(Find(self._agent.target, ""), lambda found: None, lambda cause: None)
+        self._board.worker.start(Hear(self._agent.target, ""), lambda heard: None, lambda cause: None)
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         if event.key() == Qt.Key.Key_Escape:
@@ -105,8 +114,13 @@ class TraceView(QWidget):
         asked = self._words, self._picked
 
         def found(result: Found) -> None:
-            self._finding, self._privacy = None, result.privacy
+            self._privacy = result.privacy
             self._show_matches((asked[1],) if asked[1] else result.best_first)
+            hear = Hear(self._agent.target, asked[0], tuple(match.text for match in result.best_first))
+            self._finding = self._board.worker.start(hear, heard, lambda cause: heard(Heard(notice=cause)))
+
+        def heard(result: Heard) -> None:
+            self._finding, self._heard = None, result
             if asked == (self._words, self._picked):
                 self._pause.start()
             else:
@@ -130,7 +144,7 @@ class TraceView(QWidget):
             if self._picked
             else count
             if matches
-            else _("No passage matches.")
+            else _("No file has these words.")
         )
         self._count.setText(count.format(n=len(matches)))
         self.matches.show_matches(matches)
@@ -187,7 +201,14 @@ class TraceView(QWidget):
 
     def _show(self, result: Way) -> None:
         self.result = result
-        buttons = [self._button(move, first=not place) for place, move in enumerate(result.moves)]
+        heard, saving = self._heard, Repair(Action.REMEMBER)
+        # What a stranger said is not filled in, nor are the words that were typed to find it.
+        filled = Repair(
+            Action.REMEMBER, choices=Choices(text=heard.own_words if heard.story else self._words)
+        )
+        moves = [filled if move == saving else move for move in result.moves]
+        buttons = [self._button(move, first=not place) for place, move in enumerate(moves)]
+        buttons.append(Button(_("Ask the agent…"), self._ask_the_agent, name="askAgent"))
         if result.can_be_watched:
             buttons.append(Button(_("Keep watching this…"), self._ask_to_watch, name="keepWatching"))
         # Their titles are sentences, and the window may be narrow.
@@ -196,7 +217,32 @@ class TraceView(QWidget):
         )
         lines = [row(*buttons[at : at + per_line], STRETCH) for at in range(0, len(buttons), per_line)]
         below = [column(*lines)] if lines else []
-        self._put(*summed_up(result), result.sentence, *below, card=way(result) if result.match else None)
+        (shape, title), sentence = summed_up(result), result.sentence
+        if heard.story and saving in result.moves:
+            title, sentence = (
+                heard.title,
+                _("It is in none of the agent’s files, so a new chat does not know it."),
+            )
+        also: list[Part] = []
+        if heard.unsaved and saving not in result.moves:
+            save = Button(title_of(saving), partial(self.moved.emit, filled), name="rememberSaid")
+            also = [4, row(save, STRETCH)]
+        cards = [
+            *story(heard, *also),
+            *([way(result)] if result.match else []),
+            *afterword(heard, self.moved.emit),
+        ]
+        self._put(shape, title, sentence, *below, card=panel(column(*cards, gap=18)) if cards else None)
+
+    def _ask_the_agent(self) -> None:
+        match, now = self.result.match if self.result else None, self._basis_now()[1:3]
+        asked = AskAgent(
+            self._agent.target, self._heard.question, match.path if match and not match.folder else None
+        )
+        before = next((reply for then, reply in reversed(self._replies.items()) if then != now), None)
+        AskDialog(
+            self.window(), self._board, self._agent, asked, before, partial(self._replies.__setitem__, now)
+        ).open()
 
     def _button(self, move: Move, *, first: bool) -> Button:
         act: Callable[[], object]

@@ -4,12 +4,13 @@ import shutil
 from memlight.api.report import Detail
 from memlight.engine.check.layers import listed
 from memlight.engine.check.observations import Observations
+from memlight.engine.check.said.unsaved import failed_saves
 from memlight.engine.check.survey import Survey
 from memlight.engine.openclaw.errors import Unlearned
 from memlight.engine.openclaw.memory.notes import NOTES_FOLDER
 from memlight.files.looking import is_absent, is_folder
 from memlight.model.evidence import WriteEvidence
-from memlight.model.language import _
+from memlight.model.language import _, ngettext
 from memlight.model.vocabulary import Action, Confidence, Reason
 
 
@@ -34,6 +35,14 @@ def _disk_is_full(survey: Survey, seen: Observations) -> bool:
     return usage.total > 0 and (usage.used >= usage.total or (usage.free == 0 and os.geteuid() != 0))
 
 
+def _failed_saves(survey: Survey) -> tuple[int, int]:
+    """How many there are, and how much was skipped. Their words stay out of a check."""
+    if not survey.reads_chats:
+        return 0, 0
+    found = failed_saves(survey)
+    return len(found.items), found.skipped
+
+
 def with_status(survey: Survey, status: str) -> list[str]:
     return [record for record, place in survey.locations.items() if place.status == status]
 
@@ -47,10 +56,18 @@ def gather(survey: Survey, seen: Observations) -> tuple[WriteEvidence, Detail]:
         message = _("A record may be in {names}, which cannot be read.")
         raise Unlearned(Reason.FILE_UNREADABLE, message.format(names=listed(survey.notes.unreadable)))
     read_only = _read_only(survey, seen)
+    failed, skipped = _failed_saves(survey)
     sentences = [
         missing and _("Vanished: {names}.").format(names=listed(missing)),
         changed and _("Changed: {names}.").format(names=listed(changed)),
         read_only,
+        failed
+        and ngettext(
+            "In the last 14 days, {count} thing that the agent tried to save did not reach its memory.",
+            "In the last 14 days, {count} things that the agent tried to save did not reach its memory.",
+            failed,
+        ).format(count=failed),
+        skipped and _("Only a part of the recent chats was looked through for saves that went wrong."),
         seen.canary_read_back and _("A test note was written and read back."),
     ]
     evidence = WriteEvidence(
@@ -60,6 +77,8 @@ def gather(survey: Survey, seen: Observations) -> tuple[WriteEvidence, Detail]:
         missing=len(missing),
         changed=len(changed),
         writable=not read_only,
+        failed_saves=failed,
+        chats_skipped=skipped,
         disk_full=_disk_is_full(survey, seen),
     )
     actions = (Action.RESTORE_RECORD, Action.ACCEPT_RECORD, Action.RETIRE_RECORD)

@@ -16,7 +16,7 @@ from memlight.engine.openclaw.errors import Unlearned
 from memlight.engine.openclaw.limits import MAX_FILES
 from memlight.engine.openclaw.memory.tool_notes import TOOL_NOTES, has_own_words
 from memlight.engine.openclaw.memory.trust import MEMORY, USER
-from memlight.engine.text.encoding import TEXT_ENDINGS, Encoding, inspect
+from memlight.engine.text.encoding import Encoding, inspect
 from memlight.files.looking import (
     is_absent,
     is_file,
@@ -31,6 +31,7 @@ from memlight.model.language import _
 from memlight.model.vocabulary import Reason
 
 NOTES_FOLDER = "memory"
+_TEXT_ENDINGS = (".md", ".markdown", ".mdown", ".txt", ".text", ".rtf")
 # Root names that are meant as memory: other spellings, other endings, sync-conflict copies.
 _MEMORY_LIKE = re.compile(r"(memory|memories)(\W.*)?\.(md|markdown|txt|rtf)|notes\.md", re.I)
 # Node cannot open a file whose name is not UTF-8.
@@ -226,7 +227,7 @@ class Notes(Mapping[str, str]):
                     self._note_skipped(name, entry)
 
     def _note_skipped(self, name: str, entry: os.DirEntry[str]) -> None:
-        looks_like_text = name.lower().endswith(TEXT_ENDINGS)
+        looks_like_text = name.lower().endswith(_TEXT_ENDINGS)
         if entry.is_symlink():
             if is_folder(entry.path) or (looks_like_text and is_file(entry.path)):
                 self.skipped[name] = Skipped.LINK

@@ -55,6 +55,10 @@ class Runtime(ABC):
     def clear_trust(self, name: str, job: Job) -> None:
         """Has OpenClaw's own tools overwrite and delete the file. The caller holds a copy."""
 
+    def ask_with_search(self, question: str, job: Job) -> Answer:
+        """As `ask`, where the route can keep a search from counting as a recall."""
+        raise Unlearned(Reason.NO_SAFE_PROBE)
+
     def other_runtime(self) -> str | None:
         return self.agent.other_runtime
 

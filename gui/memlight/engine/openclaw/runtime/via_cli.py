@@ -84,8 +84,14 @@ class ViaCli(Runtime):
         return read_search(answer)
 
     def ask(self, question: str, job: Job) -> Answer:
+        return self._ask(question, [], job)
+
+    def ask_with_search(self, question: str, job: Job) -> Answer:
+        return self._ask(question, [SEARCH_TOOL], job)
+
+    def _ask(self, question: str, tools: list[str], job: Job) -> Answer:
         self._require_safe_probe()
-        overlay = Overlay(self.agent).for_turn([READ_TOOL] if self.agent.can_read_notes else [])
+        overlay = Overlay(self.agent).for_turn(tools + [READ_TOOL] * self.agent.can_read_notes)
         answer = attempt(self._turn, overlay, question, job)
         if isinstance(answer, Unlearned):
             blames_model = answer.reason is Reason.OPENCLAW_FAILED and "gateway" not in str(answer).lower()

@@ -1,6 +1,17 @@
 from collections.abc import Callable, Mapping
 
-from memlight.engine.repair.actions import file, index, records, scope, search, startup, trust, workspace
+from memlight.engine.repair.actions import (
+    chats,
+    file,
+    index,
+    records,
+    remembering,
+    scope,
+    search,
+    startup,
+    trust,
+    workspace,
+)
 from memlight.engine.repair.plan.planner import Planner
 from memlight.model.vocabulary import Action
 
@@ -19,11 +30,16 @@ PLANNERS: Mapping[Action, Callable[[Planner], str]] = {
     Action.RENEW_RECORD: records.renew_record,
     Action.RETIRE_RECORD: records.retire_record,
     Action.MOVE_RECORD: records.move_record,
+    Action.REMEMBER: remembering.remember,
+    Action.TELL_TO_WRITE: chats.tell_to_write,
+    Action.STOP_TIMED_RESETS: chats.stop_timed_resets,
+    Action.SAVE_AT_RESET: chats.save_at_reset,
+    Action.SAVE_BEFORE_SUMMARY: chats.save_before_summary,
+    Action.RECALL_ACROSS_CHATS: chats.recall_across_chats,
     Action.RAISE_BUDGET: startup.raise_budget,
     Action.CURATE_MEMORY: startup.curate_memory,
     Action.ENABLE_BOOTSTRAP: startup.enable_bootstrap,
     Action.REVIEW_AND_TRUST: trust.review_and_trust,
-    Action.STOP_DREAMING: trust.stop_dreaming,
     Action.CLOSE_LEAK: scope.close_leak,
     Action.SYNC_INDEX: index.sync_index,
     Action.REBUILD_INDEX: index.rebuild_index,

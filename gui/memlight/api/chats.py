@@ -1,0 +1,148 @@
+"""What was said in an agent's chats. It is shown on this computer, and is never stored or sent on."""
+
+from datetime import datetime
+from enum import StrEnum
+
+from msgspec import Struct
+
+from memlight.api.request import Request
+from memlight.model.target import Target
+from memlight.model.vocabulary import Action
+
+
+class Speaker(StrEnum):
+    OWNER = "owner"
+    OTHER = "other"
+    UNKNOWN = "unknown"
+
+
+class Write(StrEnum):
+    """What the answering turn did about writing it down."""
+
+    SAVED = "saved"
+    NONE = "none"
+    FAILED = "failed"
+    DENIED = "denied"
+    ELSEWHERE = "elsewhere"
+    UNKNOWN = "unknown"
+
+
+class Context(StrEnum):
+    """Whether the chat still has the message."""
+
+    LIVE = "live"
+    RESET = "reset"
+    COMPACTED = "compacted"
+    UNKNOWN = "unknown"
+
+
+class Lookup(StrEnum):
+    """Whether the answering turn looked in memory, and what it got."""
+
+    NONE = "none"
+    BROKEN = "broken"
+    MISSED = "missed"
+    FOUND = "found"
+    UNKNOWN = "unknown"
+
+
+class Said(Struct, frozen=True, kw_only=True):
+    chat: str  # the session key, or "unknown"
+    at: datetime
+    speaker: Speaker
+    text: str
+    write: Write
+    context: Context
+    lookup: Lookup
+
+
+class Told(Struct, frozen=True):
+    """A part of a story: who said something, their words, and what followed."""
+
+    lead: str
+    quote: str
+    sequel: str
+
+
+class Setting(Struct, frozen=True):
+    """A setting behind the loss. With no action, changing it is for the owner alone."""
+
+    sentence: str
+    action: Action | None = None
+
+
+class Heard(Struct, frozen=True, kw_only=True):
+    """What the chats hold of some words."""
+
+    said: tuple[Said, ...] = ()  # best first
+    title: str = ""
+    story: tuple[Told, ...] = ()
+    unsaved: bool = False  # the story is of something that the files do not have
+    own_words: str = ""  # to fill in for saving: only ever the owner's
+    question: str = ""  # as the owner put it later
+    settings: tuple[Setting, ...] = ()
+    skipped: int = 0
+    notice: str = ""  # why the answer may not be whole
+
+
+class Unsaved(Struct, frozen=True, kw_only=True):
+    """Something that was meant for memory, and is in no file."""
+
+    id: str  # opaque
+    at: datetime
+    write: Write
+    told: Told
+    own_words: str = ""
+
+
+class UnsavedList(Struct, frozen=True):
+    items: tuple[Unsaved, ...] = ()  # newest first
+    skipped: int = 0
+    notice: str = ""
+
+
+class Hear(Request[Heard], frozen=True):
+    """The engine holds what people said from one `Hear` to the next. One with no words lets go of it."""
+
+    target: Target
+    words: str
+    in_files: tuple[str, ...] = ()  # the passages that the words were found in
+
+
+class Overview(Struct, frozen=True):
+    is_on: bool
+    failed: UnsavedList = UnsavedList()
+    never_saved: UnsavedList = UnsavedList()
+
+
+class UseChats(Request[Overview], frozen=True):
+    """With nothing given, it only tells how things stand."""
+
+    target: Target
+    switch: bool | None = None
+    dismiss: str | None = None  # the id of an `Unsaved`
+
+
+class PriceQuestion(Request[tuple[str, ...]], frozen=True):
+    """What `AskAgent` would send and cost, for the owner's yes."""
+
+    target: Target
+    note: str | None = None
+
+
+class Reply(Struct, frozen=True):
+    question: str
+    text: str
+    how: str  # how the session could get at its notes, and what it cost
+
+
+class AskAgent(Request[Reply], frozen=True):
+    """`note` is named to a session that cannot be left to search."""
+
+    target: Target
+    question: str
+    note: str | None = None
+
+    @property
+    def takes_long(self) -> bool:
+        return True

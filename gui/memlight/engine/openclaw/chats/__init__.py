@@ -1,0 +1,1 @@
+"""Reading an agent's conversations, wherever its release of OpenClaw keeps them."""

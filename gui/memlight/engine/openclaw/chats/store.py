@@ -1,0 +1,138 @@
+"""All chats of one agent. Use it in a `with`, as often as needed: between those it holds nothing open."""
+
+import os
+from collections.abc import Iterator
+from datetime import UTC, datetime
+from pathlib import Path
+from typing import Self
+
+from memlight.engine.openclaw.agent.agent import Agent
+from memlight.engine.openclaw.chats.folder import transcripts_in
+from memlight.engine.openclaw.chats.framing import answer_words, own_words
+from memlight.engine.openclaw.chats.keys import Kind, belongs_to, room_of
+from memlight.engine.openclaw.chats.limits import (
+    MAX_MESSAGE_BYTES,
+    MAX_RECENT_BYTES,
+    MAX_RECENT_TURNS,
+    MAX_RECENT_WORDS_BYTES,
+    MAX_WORDS_BYTES,
+    Gaps,
+)
+from memlight.engine.openclaw.chats.lines import LineTranscript, Shelf
+from memlight.engine.openclaw.chats.tables import Tables
+from memlight.engine.openclaw.chats.tools import may_be_failed_save
+from memlight.engine.openclaw.chats.transcript import Placed, Transcript
+from memlight.engine.openclaw.chats.turns import Turn, turn_around
+from memlight.engine.openclaw.config.reading import as_text
+from memlight.engine.openclaw.discovery.profiles import expand
+from memlight.files.looking import look
+
+Mention = tuple[Transcript, str]  # and the id of a message in it
+_INDEX, _DATABASE = "sessions.json", "openclaw-agent.sqlite"
+
+
+def locations(agent: Agent) -> tuple[Path, Path]:
+    """The list of sessions that older releases keep, and the database of newer ones."""
+    moved = as_text(agent.config.get("session", "store")).replace("{agentId}", agent.id)
+    usual = agent.profile.state_dir / "agents" / agent.id / "sessions" / _INDEX
+    index = expand(moved, agent.profile.home) if moved else usual
+    if index.name != _INDEX:
+        return index.with_suffix(".json"), index.with_suffix(".sqlite")
+    if index.match(f"agents/*/sessions/{_INDEX}"):
+        return index, index.parent.parent / "agent" / _DATABASE
+    return index, index.with_name(_DATABASE)
+
+
+class Chats:
+    def __init__(self, agent: Agent) -> None:
+        self.agent, self.gaps = agent, Gaps()
+        self._index, self._database = locations(agent)
+        self._shelf = Shelf(self.gaps)
+        self._tables = Tables(self._database, self._shelf)
+        archives = self._tables.archives()
+        self._tables.close()
+        known = {*self._tables.sessions, *(each.session for each in archives)}
+        self._lines = archives + transcripts_in(self._index, known, self._shelf)
+        self._lines.sort(key=lambda each: each.changed or datetime.max.replace(tzinfo=UTC), reverse=True)
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_raised: object) -> None:
+        self._tables.close()
+        self._shelf.clear()
+
+    def stamp(self) -> list[object]:
+        """Changes whenever a chat does, but not by the empty log that a look at the database leaves."""
+        going_on = [self._index.parent / each.session for each in self._lines if not each.ending]
+        paths = [self._database, Path(f"{self._database}-wal"), self._index.parent, self._index, *going_on]
+        return [
+            (seen.st_size, seen.st_mtime_ns) if isinstance(seen, os.stat_result) and seen.st_size else None
+            for seen in map(look, paths)
+        ]
+
+    def _lines_since(self, since: datetime | None) -> list[LineTranscript]:
+        return [each for each in self._lines if not since or (each.changed or since) >= since]
+
+    def _is_own(self, transcript: Transcript, *left_out: Kind) -> bool:
+        return belongs_to(transcript.key, self.agent.id) and room_of(transcript.key).kind not in left_out
+
+    def _spoken(self, role: str, since: datetime | None) -> Iterator[tuple[Transcript, str, str]]:
+        yield from self._tables.spoken(role, since)
+        for transcript in self._lines_since(since):
+            if self._is_own(transcript, Kind.AUTOMATIC, Kind.PROBE):
+                yield from ((transcript, *each) for each in transcript.spoken(role, since))
+
+    def words(
+        self, since: datetime | None = None, *, of_agent: bool = False
+    ) -> Iterator[tuple[Mention, bytes]]:
+        """What people said, or what the agent answered them, roughly newest first."""
+        unframed = answer_words if of_agent else own_words
+        with_people: dict[Transcript, bool] = {}
+        room = MAX_RECENT_WORDS_BYTES if since else MAX_WORDS_BYTES
+        for transcript, message, text in self._spoken("assistant" if of_agent else "user", since):
+            if transcript not in with_people:
+                with_people[transcript] = self._is_own(transcript, Kind.AUTOMATIC, Kind.PROBE)
+            if not with_people[transcript]:
+                continue
+            if len(text) > MAX_MESSAGE_BYTES:
+                self.gaps.add(transcript.session, message)
+            elif words := unframed(text).encode("utf-8", "replace"):
+                if (room := room - len(words)) < 0:
+                    self.gaps.add("older messages")
+                    return
+                yield (transcript, message), words
+
+    def turn(self, mention: Mention) -> Turn | None:
+        transcript, message = mention
+        position = transcript.position_of(str(message))
+        if position is None:
+            self.gaps.add(transcript.session, message)
+        return None if position is None else turn_around(transcript, position)
+
+    def write_results(self, since: datetime) -> Iterator[tuple[Transcript, Placed]]:
+        yield from self._tables.write_results(since)
+        room = MAX_RECENT_BYTES
+        for transcript in self._lines_since(since):
+            if room < 0:
+                self.gaps.add(transcript.session)
+                continue
+            room -= len(transcript.content)
+            yield from (
+                (transcript, each) for each in transcript.write_results() if (each[1].at or since) >= since
+            )
+
+    def turns_that_wrote(self, since: datetime) -> Iterator[Turn]:
+        """Those with a write that failed or went to a note, also where no person began them."""
+        read_back_to: dict[Transcript, int] = {}
+        room = MAX_RECENT_TURNS
+        for transcript, (position, event) in self.write_results(since):
+            if position >= read_back_to.get(transcript, position + 1):
+                continue
+            if event.message and may_be_failed_save(event.message) and self._is_own(transcript, Kind.PROBE):
+                if (room := room - 1) < 0:
+                    self.gaps.add("older saves")
+                    return
+                if turn := turn_around(transcript, position):
+                    read_back_to[transcript] = turn.position
+                    yield turn

@@ -1,0 +1,235 @@
+"""The chats in an agent's database, since 2026.8. No query can reach the credentials beside them."""
+
+import sqlite3
+import time
+from collections.abc import Iterator
+from contextlib import ExitStack
+from datetime import datetime
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+from memlight.engine.openclaw.chats.events import moment, unpacked
+from memlight.engine.openclaw.chats.limits import (
+    MAX_EVENT_BYTES,
+    MAX_MESSAGE_BYTES,
+    MAX_RECENT_EVENTS,
+    MAX_TRANSCRIPT_BYTES,
+)
+from memlight.engine.openclaw.chats.lines import LineTranscript, Shelf
+from memlight.engine.openclaw.chats.tools import WRAPPER, WRITERS
+from memlight.engine.openclaw.chats.transcript import Cause, Ending, Placed, Transcript
+from memlight.engine.openclaw.database import reading
+from memlight.files.looking import is_absent
+
+_READABLE = ("session_nodes", "session_windows", "session_transcript_", "transcript_event", "sqlite_master")
+_LONGEST_LOOK = 0.05  # seconds; an open look keeps OpenClaw from emptying its write-ahead log
+_TEXTS_AT_ONCE = 2000
+_LAST = 2**62
+WRITE_RESULT_WORDS = (
+    '"toolResult"',
+    *(f'"toolName":"{name}"' for name in (*WRITERS, WRAPPER)),
+    '"isError":true',
+)
+# What became of a session, by the reason that is noted for the one after it.
+_SUCCEEDED = {None: Cause.RESET, "reset": Cause.RESET, "rollover": Cause.RESET, "compaction": Cause.COMPACTED}
+
+
+def only_chats(action: int, table: str | None, *_more: str | None) -> int:
+    barred = action == sqlite3.SQLITE_READ and not (table or "").startswith(_READABLE)
+    return sqlite3.SQLITE_DENY if barred else sqlite3.SQLITE_OK
+
+
+def is_write_result(outline: str) -> str:
+    """A condition that takes WRITE_RESULT_WORDS. A wrapped call counts only if it failed."""
+    has = f"instr({outline}, ?)"
+    return f"{has} AND ({' OR '.join([has] * len(WRITERS))} OR {has} AND {has})"
+
+
+class Tables:
+    def __init__(self, path: Path, shelf: Shelf) -> None:
+        self._path, self._shelf, self.gaps = path, shelf, shelf.gaps
+        self._open = ExitStack()
+        self._connection: sqlite3.Connection | None = None
+        self._opened = 0.0
+        self._unopened = is_absent(path)
+        self._names = {name for (name,) in self.rows("SELECT name FROM sqlite_master WHERE type = 'table'")}
+        columns = {row[1] for row in self.rows("PRAGMA table_info(transcript_events)")}
+        packed = "event_zstd" in columns
+        bounded = f"CASE WHEN length({{0}}) <= {MAX_EVENT_BYTES} THEN {{0}} END"
+        stored = ("CAST(event_json AS BLOB)", "event_zstd" if packed else "NULL")
+        self.payload = ", ".join(map(bounded.format, stored))
+        # A compressed event has its type, id and tool's name in plain text beside it.
+        self.outline = "coalesce(event_json, navigation_json)" if packed else "event_json"
+        self.sessions = self._sessions() if self._names & {"session_windows", "transcript_events"} else {}
+
+    def rows(self, query: str, *values: object) -> list[Any]:
+        """Empty, and counted as a gap, where the database cannot answer."""
+        if self._unopened:
+            return []
+        if time.monotonic() - self._opened > _LONGEST_LOOK:
+            self.close()
+        try:
+            if not self._connection:
+                self._connection = self._open.enter_context(reading(self._path))
+                self._connection.set_authorizer(only_chats)
+                self._opened = time.monotonic()
+            return self._connection.execute(query, values).fetchall()
+        except sqlite3.Error as error:
+            self.gaps.add(self._path)
+            self.close()
+            # Waiting for a lock once is enough.
+            self._unopened = "locked" in str(error)
+            return []
+
+    def close(self) -> None:
+        self._connection = None
+        self._open.close()
+
+    def _optional(self, table: str, query: str) -> list[Any]:
+        return self.rows(query) if table in self._names else []
+
+    def _sessions(self) -> dict[str, "TableTranscript"]:
+        """Those that were used last come first."""
+        current = {each for (each,) in self.rows("SELECT current_session_id FROM session_nodes")}
+        windows = self.rows(
+            "SELECT session_id, session_key, previous_session_id, reason, created_at,"
+            " (SELECT max(seq) FROM transcript_events e WHERE e.session_id = w.session_id)"
+            " FROM session_windows w ORDER BY updated_at DESC"
+        )
+        endings = {row[2]: Ending(_SUCCEEDED.get(row[3], Cause.UNKNOWN), moment(row[4])) for row in windows}
+        state = "session_transcript_index_state"
+        indexed = dict(
+            self._optional(state, f"SELECT session_id, indexed_seq FROM {state} WHERE NOT needs_rebuild")
+        )
+        cold = "session_transcript_cold_archives"
+        for (session,) in self._optional(cold, f"SELECT session_id FROM {cold}"):
+            self.gaps.add(session)
+        sessions = {}
+        for session, key, *_rest, last in windows:
+            if isinstance(session, str) and isinstance(key, str) and isinstance(last, int):
+                ending = None if session in current else endings.get(session, Ending(Cause.RESET))
+                reached = indexed.get(session)
+                is_indexed = isinstance(reached, int) and reached >= last
+                sessions[session] = TableTranscript(self, session, key, ending, is_indexed)
+        return sessions
+
+    def archives(self) -> list[LineTranscript]:
+        table = "session_transcript_archives"
+        rows = self._optional(
+            table, f"SELECT session_id, generation, session_key, reason, created_at FROM {table}"
+        )
+        return [
+            LineTranscript(
+                str(session),
+                str(key),
+                Ending(Cause.DELETED if reason == "deleted" else Cause.RESET, moment(at)),
+                moment(at),
+                partial(self._archive, session, generation),
+                self._shelf,
+            )
+            for session, generation, key, reason, at in rows
+        ]
+
+    def _archive(self, session: str, generation: str) -> bytes | None:
+        for encoding, content in self.rows(
+            "SELECT encoding, CAST(archive_blob AS BLOB) FROM session_transcript_archives"
+            " WHERE session_id = ? AND generation = ? AND length(archive_blob) <= ?",
+            *(session, generation, MAX_TRANSCRIPT_BYTES),
+        ):
+            return unpacked(content, MAX_TRANSCRIPT_BYTES) if encoding == "zstd" else bytes(content)
+        return None
+
+    def spoken(self, role: str, since: datetime | None) -> Iterator[tuple[Transcript, str, str]]:
+        """Newest first. OpenClaw's search table has the words alone, so no event needs decoding."""
+        indexed = {name: each for name, each in self.sessions.items() if each.is_indexed}
+        before = _LAST
+        while indexed and (
+            rows := self.rows(
+                "SELECT rowid, session_id, message_id, substr(text, 1, ?) FROM session_transcript_fts"
+                " WHERE rowid < ? AND role = ? AND timestamp >= ? ORDER BY rowid DESC LIMIT ?",
+                *(
+                    MAX_MESSAGE_BYTES + 1,
+                    before,
+                    role,
+                    since.timestamp() * 1000 if since else 0,
+                    _TEXTS_AT_ONCE,
+                ),
+            )
+        ):
+            before = rows[-1][0]
+            for _row, session, message, text in rows:
+                if session in indexed and isinstance(text, str):
+                    yield indexed[session], message, text
+        for transcript in self.sessions.values():
+            if not transcript.is_indexed:
+                yield from ((transcript, *each) for each in transcript.spoken(role, since))
+
+    def write_results(self, since: datetime) -> Iterator[tuple[Transcript, Placed]]:
+        """Among the newest events. Those before them count as a gap, if they are recent too."""
+        if not self.sessions:
+            return
+        earliest = since.timestamp() * 1000
+        ((last,),) = self.rows("SELECT coalesce(max(rowid), 0) FROM transcript_events") or [(0,)]
+        first = last - MAX_RECENT_EVENTS
+        rows = self.rows(
+            "SELECT session_id, seq FROM transcript_events WHERE rowid > ? AND created_at >= ?"
+            f" AND {is_write_result(self.outline)} ORDER BY rowid DESC",
+            *(first, earliest, *WRITE_RESULT_WORDS),
+        )
+        older = "SELECT created_at >= ? FROM transcript_events WHERE rowid <= ? ORDER BY rowid DESC LIMIT 1"
+        if self.rows(older, earliest, first) == [(1,)]:
+            self.gaps.add(self._path, "older events")
+        for session, position in rows:
+            if transcript := self.sessions.get(session):
+                yield from ((transcript, each) for each in transcript.at(position))
+
+
+class TableTranscript(Transcript):
+    """A position is an event's `seq`. A session that OpenClaw has yet to index is read event by event."""
+
+    def __init__(
+        self, tables: Tables, session: str, key: str, ending: Ending | None, is_indexed: bool
+    ) -> None:
+        super().__init__(session, key, ending, tables.gaps)
+        self._tables, self.is_indexed = tables, is_indexed
+
+    def _page(self, condition: str, *values: object) -> list[tuple[int, bytes | None]]:
+        query = (
+            f"SELECT seq, {self._tables.payload} FROM transcript_events WHERE session_id = ? AND {condition}"
+        )
+        return [
+            (position, unpacked(packed, MAX_EVENT_BYTES) if isinstance(packed, bytes) else plain)
+            for position, plain, packed in self._tables.rows(query, self.session, *values)
+            if isinstance(position, int)
+        ]
+
+    def at(self, position: int) -> Iterator[Placed]:
+        return self.decoded(self._page("seq = ?", position))
+
+    def stored(self, start: int, backwards: bool = False) -> Iterator[tuple[int, bytes | None]]:
+        condition = "seq <= ? ORDER BY seq DESC LIMIT ?" if backwards else "seq >= ? ORDER BY seq LIMIT ?"
+        size = 4
+        while page := self._page(condition, start, size):
+            yield from page
+            start, size = page[-1][0] + (-1 if backwards else 1), min(size * 2, 32)
+
+    def _positions(self, column: str, field: str, value: str, after: int = -1) -> list[int]:
+        if self.is_indexed:
+            table, condition = "transcript_event_identities", f"{column} = ?"
+        else:
+            table, condition = "transcript_events", f"instr({self._tables.outline}, ?)"
+            value = f'"{field}":"{value}"'
+        query = f"SELECT seq FROM {table} WHERE session_id = ? AND {condition}"
+        rows = self._tables.rows(query, self.session, value)
+        return sorted(position for (position,) in rows if isinstance(position, int) and position > after)
+
+    def position_of(self, event_id: str) -> int | None:
+        return next(iter(self._positions("event_id", "id", event_id)), None)
+
+    def cuts(self, after: int) -> Iterator[Placed]:
+        kinds = ("reset", "compaction")
+        for position in sorted(
+            each for kind in kinds for each in self._positions("event_type", "type", kind, after)
+        ):
+            yield from (each for each in self.at(position) if each[1].type in kinds)

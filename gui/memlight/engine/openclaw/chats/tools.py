@@ -1,0 +1,171 @@
+"""What a turn's tool calls did about memory: what they wrote, and what they looked up."""
+
+import re
+from collections.abc import Iterable, Iterator
+from typing import Any
+
+from msgspec import Struct
+
+from memlight.engine.openclaw.chats.events import Message
+from memlight.engine.openclaw.config.reading import as_dict, as_list, as_text, dig
+
+WRITERS = ("write", "edit", "apply_patch")
+WRAPPER = "tool_call"
+_SEARCHERS = ("memory_search", "memory_get", "sessions_search", "sessions_history")
+# A shell, another agent or another memory plugin can read and write anything, and does not say what.
+_UNSEEING = re.compile(
+    r"exec|bash|shell|process|sessions_(?:spawn|send)|file_write|.*(?:memor|wiki|recall).*"
+)
+_NOT_OFFERED = re.compile(r"Tool \S+ not found|Unknown tool id")
+NOTE_ENDINGS = (".md", ".markdown", ".mdown", ".txt", ".text")
+
+
+class Call(Struct):
+    name: str
+    arguments: dict[str, Any]
+    answered: bool = False
+    failed: bool = False
+    text: str = ""
+    details: Any = None
+
+    def settle(self, failed: object, text: str, details: Any) -> None:
+        # 2026.3 marks a failure in the details alone.
+        self.failed = failed is True or dig(details, "status") == "error"
+        self.answered, self.text, self.details = True, text, details
+
+    @property
+    def error(self) -> str:
+        return (as_text(dig(self.details, "error")) or self.text) if self.failed else ""
+
+
+class Save(Struct, frozen=True):
+    path: str  # as the agent gave it; empty, like the text, where OpenClaw did not keep the call
+    text: str  # what it meant to add
+    error: str | None
+
+    @property
+    def denied(self) -> bool:
+        return bool(self.error and _NOT_OFFERED.match(self.error))
+
+    @property
+    def mismatched(self) -> bool:
+        """It meant to replace text that the file does not have."""
+        return bool(self.error and re.match("Could not find|Failed to find", self.error))
+
+
+class Look(Struct, frozen=True):
+    broken: bool
+    texts: tuple[str, ...]
+
+
+def calls_in(messages: Iterable[Message]) -> list[Call]:
+    calls: dict[str, Call] = {}
+    wrappers = set()
+    for message in messages:
+        if message.role == "assistant" and isinstance(message.content, list):
+            for block in message.content:
+                if block.type == "toolCall":
+                    name, arguments = as_text(block.name), as_dict(block.arguments)
+                    if name == WRAPPER:
+                        name = as_text(arguments.get("id")).rpartition(":")[2]
+                        arguments = as_dict(arguments.get("args"))
+                    if (earlier := calls.pop(str(block.id), None)) is not None:
+                        calls[f"{block.id} {id(earlier)}"] = earlier  # some models use one id again
+                    calls[str(block.id)] = Call(name, arguments)
+        elif message.role == "toolResult":
+            call = calls.setdefault(str(message.tool_call_id), Call(as_text(message.tool_name), {}))
+            call.settle(message.is_error, message.text, message.details)
+        elif message.custom_type == "openclaw.nested-tool.v1":
+            inner = as_dict(message.details)
+            call = Call(as_text(inner.get("toolName")), as_dict(inner.get("input")))
+            text = "\n".join(
+                as_text(dig(block, "text")) for block in as_list(dig(inner, "result", "content"))
+            )
+            call.settle(inner.get("isError"), text, dig(inner, "result", "details"))
+            calls[f"inner {id(call)}"] = call
+            wrappers.add(str(inner.get("parentToolCallId")))
+    return [call for name, call in calls.items() if name not in wrappers]
+
+
+def _added(old: object, new: object) -> str:
+    kept = set(as_text(old).splitlines())
+    return "\n".join(line for line in as_text(new).splitlines() if line not in kept)
+
+
+def _patched(patch: str) -> Iterator[tuple[str, str]]:
+    for path, body in re.findall(
+        r"^\*\*\* (?:Add|Update) File: (.+)\n((?:(?!\*\*\* \w+ File).*\n?)*)", patch, re.M
+    ):
+        yield path.strip(), "\n".join(line[1:] for line in body.splitlines() if line.startswith("+"))
+
+
+def _written(call: Call) -> list[tuple[str, str]]:
+    given = call.arguments
+    path = as_text(given.get("path") or given.get("file_path"))
+    if call.name == "apply_patch":
+        return list(_patched(as_text(given.get("input")))) or [("", "")]
+    if call.name == "write":
+        return [(path, as_text(given.get("content")))]
+    edits = [as_dict(each) for each in as_list(given.get("edits"))] or [given]
+    added = (
+        _added(each.get("oldText", each.get("old_string")), each.get("newText", each.get("new_string")))
+        for each in edits
+    )
+    return [(path, "\n".join(added))]
+
+
+def _is_plain_write(call: Call) -> bool:
+    """Its outcome is known, and so is its file if it succeeded."""
+    return call.answered and (call.failed or all(path for path, _text in _written(call)))
+
+
+def saves_in(calls: Iterable[Call]) -> tuple[Save, ...]:
+    return tuple(
+        Save(path, text, call.error if call.failed else None)
+        for call in calls
+        if call.name in WRITERS and _is_plain_write(call)
+        for path, text in _written(call)
+    )
+
+
+def looks_in(calls: Iterable[Call]) -> tuple[Look, ...]:
+    looks = []
+    for call in calls:
+        if call.name in _SEARCHERS or (
+            call.name == "read" and _names_a_note(as_text(call.arguments.get("path")))
+        ):
+            results = dig(call.details, "results")
+            texts = [as_text(dig(each, "snippet")) for each in results] if isinstance(results, list) else None
+            broken = not call.answered or (call.failed and call.name != "read")
+            broken = broken or any(dig(call.details, flag) is True for flag in ("unavailable", "disabled"))
+            whole = as_text(dig(call.details, "text")) or call.text.replace("\\n", "\n")
+            looks.append(
+                Look(broken, () if broken or call.failed else (*([whole] if texts is None else texts),))
+            )
+    return tuple(looks)
+
+
+def acts_unseen(calls: Iterable[Call]) -> bool:
+    return any(
+        not _is_plain_write(call)
+        if call.name in WRITERS
+        else call.name not in _SEARCHERS
+        and _UNSEEING.fullmatch(call.name)
+        and not _NOT_OFFERED.match(call.error)
+        for call in calls
+    )
+
+
+def _names_a_note(text: str) -> bool:
+    return any(ending in text.lower() for ending in NOTE_ENDINGS)
+
+
+def may_be_failed_save(result: Message) -> bool:
+    """Judged by a tool's result alone, to spare reading the turns of an agent that writes code all day."""
+    call = Call(as_text(result.tool_name), {})
+    call.settle(result.is_error, result.text, result.details)
+    if result.role != "toolResult" or call.name not in (*WRITERS, WRAPPER):
+        return False
+    if call.name == WRAPPER:
+        return any(call.error.startswith(f"Unknown tool id: {name}.") for name in WRITERS)
+    return call.failed or _names_a_note(call.text)

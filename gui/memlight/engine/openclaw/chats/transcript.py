@@ -1,0 +1,78 @@
+"""One session's events, however they are stored. None is loaded whole as objects: one can hold years."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Iterable, Iterator
+from datetime import datetime
+from enum import StrEnum
+
+from msgspec import Struct
+
+from memlight.engine.openclaw.chats.events import Event, read_event
+from memlight.engine.openclaw.chats.limits import Gaps
+
+Placed = tuple[int, Event]
+Spoken = tuple[str, str]  # a message's id and text
+
+
+class Cause(StrEnum):
+    """Why a chat let go of what was said in it."""
+
+    ASKED = "asked"
+    DAILY = "daily"
+    IDLE = "idle"
+    RESET = "reset"  # for a reason that was not noted
+    DELETED = "deleted"
+    COMPACTED = "compacted"
+    UNKNOWN = "unknown"  # nor is it known that it did
+
+
+class Ending(Struct, frozen=True):
+    cause: Cause
+    at: datetime | None = None
+    summary: str = ""
+
+
+class Transcript(ABC):
+    """Positions rise in the order of the events, and hold only until the store is closed."""
+
+    def __init__(self, session: str, key: str | None, ending: Ending | None, gaps: Gaps) -> None:
+        self.session, self.ending, self.gaps = session, ending, gaps
+        self._key = key
+
+    @property
+    def key(self) -> str | None:
+        return self._key
+
+    @abstractmethod
+    def stored(self, start: int, backwards: bool = False) -> Iterator[tuple[int, bytes | None]]:
+        """From that position on."""
+
+    @abstractmethod
+    def position_of(self, event_id: str) -> int | None: ...
+
+    @abstractmethod
+    def cuts(self, after: int) -> Iterator[Placed]:
+        """The resets and compactions."""
+
+    def decoded(self, stored: Iterable[tuple[int, bytes | None]]) -> Iterator[Placed]:
+        for position, raw in stored:
+            if event := read_event(raw):
+                yield position, event
+            else:
+                self.gaps.add(self.session, position)
+
+    def spoken(self, role: str, since: datetime | None) -> list[Spoken]:
+        """Newest first."""
+        found = [
+            (event.id, event.message.text)
+            for _position, event in self.decoded(self.stored(0))
+            if event.message and event.message.role == role and (not since or (event.at or since) >= since)
+        ]
+        return found[::-1]
+
+    @property
+    def folder(self) -> str:
+        """Where the agent worked when the session began."""
+        _position, raw = next(self.stored(0), (0, None))
+        header = read_event(raw)
+        return header.cwd if header and isinstance(header.cwd, str) else ""

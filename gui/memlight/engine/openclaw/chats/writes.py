@@ -1,0 +1,37 @@
+"""Notices, for the watcher, that the agent has made a write which may have gone wrong."""
+
+import sqlite3
+
+from memlight.engine.openclaw.agent.agent import Agent
+from memlight.engine.openclaw.chats.events import read_event
+from memlight.engine.openclaw.chats.limits import MAX_RECENT_EVENTS
+from memlight.engine.openclaw.chats.store import locations
+from memlight.engine.openclaw.chats.tables import WRITE_RESULT_WORDS, is_write_result, only_chats
+from memlight.engine.openclaw.chats.tools import may_be_failed_save
+from memlight.engine.openclaw.database import reading
+
+
+class Writes:
+    """A failed save changes no file, so only the chat shows it. A look reads just the new events."""
+
+    def __init__(self) -> None:
+        self._last: int | None = None
+
+    def went_wrong(self, agent: Agent) -> bool:
+        results = is_write_result("coalesce(event_json, navigation_json)")
+        try:
+            with reading(locations(agent)[1]) as connection:
+                connection.set_authorizer(only_chats)
+                (last,) = connection.execute(
+                    "SELECT coalesce(max(rowid), 0) FROM transcript_events"
+                ).fetchone()
+                seen, self._last = self._last, last
+                rows = connection.execute(
+                    f"SELECT CAST(event_json AS BLOB) FROM transcript_events WHERE rowid > ? AND {results}",
+                    (max(last if seen is None else seen, last - MAX_RECENT_EVENTS), *WRITE_RESULT_WORDS),
+                ).fetchall()
+        except sqlite3.Error:
+            return False
+        events = (read_event(raw) for (raw,) in rows)
+        # One that is compressed is left to the check.
+        return any(not (event and event.message) or may_be_failed_save(event.message) for event in events)

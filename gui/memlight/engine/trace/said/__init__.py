@@ -1,0 +1,1 @@
+"""Following a fact into the chats: who said it, and what became of it."""

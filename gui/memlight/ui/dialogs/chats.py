@@ -1,0 +1,84 @@
+"""What was meant for memory and is in no file, and the switch for reading chats."""
+
+from functools import partial
+
+from PySide6.QtCore import Signal
+from PySide6.QtWidgets import QCheckBox, QLayout, QWidget
+
+from memlight.api.chats import Overview, Unsaved, UnsavedList, UseChats
+from memlight.api.moves import Repair
+from memlight.model.language import _
+from memlight.model.plan import Choices
+from memlight.model.vocabulary import Action
+from memlight.ui.agent import Agent
+from memlight.ui.board import Board
+from memlight.ui.dialogs.sheet import Sheet
+from memlight.ui.story import MARGINS, card, passage
+from memlight.ui.widgets import STRETCH, Button, Part, Slot, busy_bar, column, label, panel, row
+from memlight.ui.wording import title_of
+from memlight.ui.work import Task
+
+
+class ChatsDialog(Sheet):
+    save_wanted = Signal(Repair)
+
+    def __init__(self, parent: QWidget, board: Board, agent: Agent) -> None:
+        intro = _("From the last 14 days of chats: things that were meant for memory, and are in no file.")
+        super().__init__(parent, "chatsDialog", _("Said, never saved"), intro, width=720)
+        self._board, self._agent = board, agent
+        self._switch = QCheckBox(_("Let Memlight read this agent’s chats"))
+        self._switch.setObjectName("readChats")
+        self._switch.setEnabled(False)
+        self._switch.clicked.connect(lambda on: self._use(UseChats(agent.target, switch=on)))
+        self._lists = Slot()
+        self._lists.put(busy_bar())
+        self.set_page(self._lists)
+        self.set_buttons(self.cancel_button(_("Done")), left=self._switch)
+        self._tasks: list[Task] = []
+        self._use(UseChats(agent.target))
+        self.finished.connect(self._stop_listening)
+        self.fit(560)
+
+    def _use(self, request: UseChats) -> None:
+        stopped = partial(self.say_stopped, _("The chats cannot be read"))
+        self._tasks.append(self._board.worker.start(request, self._show, stopped, queued=True))
+
+    def _stop_listening(self) -> None:
+        for task in self._tasks:
+            task.wanted = False  # a switch that was just flipped is still saved
+        self._board.refresh(self._agent, queued=True)
+
+    def _save(self, item: Unsaved) -> None:
+        self.accept()
+        self.save_wanted.emit(Repair(Action.REMEMBER, choices=Choices(text=item.own_words, settles=item.id)))
+
+    def _item(self, item: Unsaved) -> QLayout:
+        save = Button(title_of(Repair(Action.REMEMBER)), partial(self._save, item), name="saveUnsaved")
+        dismiss = partial(self._use, UseChats(self._agent.target, dismiss=item.id))
+        return passage(
+            item.told, 4, row(save, Button(_("Dismiss"), dismiss, kind="link", name="dismiss"), STRETCH)
+        )
+
+    def _section(self, title: str, unsaved: UnsavedList) -> list[Part]:
+        items = [self._item(item) for item in unsaved.items]
+        return [column(label(title, strong=True), card(items))] if items else []
+
+    def _show(self, overview: Overview) -> None:
+        self._switch.setChecked(overview.is_on)
+        self._switch.setEnabled(True)
+        parts = [
+            *self._section(_("The agent tried to save these, and it went wrong"), overview.failed),
+            *self._section(_("The agent wrote nothing down for these"), overview.never_saved),
+        ]
+        if not parts:
+            nothing = _("Memlight found nothing of that kind.")
+            off = _("Memlight does not read this agent’s chats, so it cannot tell what was only ever said.")
+            parts.append(
+                card([row(label(nothing if overview.is_on else off, name="nothing"), margins=MARGINS)])
+            )
+        if notice := overview.never_saved.notice or overview.failed.notice:
+            parts.append(label(notice, scale=0.92, muted=True, name="chatsNotice"))
+        if overview.is_on:
+            privacy = _("Chats are read on the agent’s computer only. Memlight keeps no word of them.")
+            parts.append(label(privacy, scale=0.92, muted=True))
+        self._lists.put(panel(column(*parts, gap=16)))

@@ -1,0 +1,149 @@
+"""Facts that were only ever said, in chats that real OpenClaw held and stored."""
+
+import re
+
+import pytest
+
+from memlight.api.chats import AskAgent
+from memlight.engine.check.said.unsaved import failed_saves, never_saved
+from memlight.model.vocabulary import Action, Outcome
+from tests.support.chats import fates, heard, story, survey
+from tests.support.door import Door
+from tests.support.live import eventually, rpc
+from tests.support.older import EARLY, MIDDLE, STRICT, agent_on
+from tests.support.provider import Call
+from tests.support.talking import ROOFER, compact, say, start_afresh
+
+WRAPPERS = ("tool_call", "tool_search", "tool_describe")
+EDIT = {"oldText": "no such text", "newText": "- Dentist: Friday at 9"}
+
+
+def test_said_and_lost_to_a_reset_a_deletion_or_another_chat(agent):
+    say(agent, ROOFER)
+    start_afresh(agent)
+    say(agent, "Remember: the key is under the heron.", key="gone")
+    rpc(agent.home, "sessions.delete", key=f"agent:{agent.name}:gone")
+    say(agent, "Remember: the van is in bay twelve.", key="telegram:direct:1")
+    say(agent, "Where is the van?", "No idea.", ("memory_search", {"query": "van"}), key="other")
+
+    roofer, key, van = (heard(agent, words) for words in ("rofer", "heron", "van"))
+    assert fates(roofer) == fates(key) == [("none", "reset", "none")]
+    assert (roofer.said[0].speaker, roofer.said[0].text, roofer.skipped) == ("owner", ROOFER, 0)
+    assert "started afresh" in story(roofer) and "was deleted" in story(key)
+    assert {each.chat.split(":", 2)[2]: each.context for each in van.said}["telegram:direct:1"] == "live"
+    assert "in Telegram" in story(van) and "but other chats do not" in story(van)
+
+
+def test_said_and_lost_to_a_compaction(agent):
+    say(agent, ROOFER)
+    compact(agent)
+    assert "Brandt" not in say(agent, "Good night.", "Good night.").question
+    assert fates(heard(agent, "roofer")) == [("none", "compacted", "none")]
+    assert [each.own_words for each in never_saved(survey(agent)).items] == ["the roofer is Ilse Brandt."]
+
+
+def test_saves_that_worked_failed_went_astray_or_were_denied(agent):
+    say(agent, "The dentist moved.", "Saved.", ("edit", {"path": "MEMORY.md", "edits": [EDIT]}))
+    long = "The boiler is serviced in May.\n" + "And so on.\n" * 200
+    say(agent, "Remember the boiler.", "Saved.", ("write", {"path": "memory/boiler.txt", "content": long}))
+    say(agent, "The cat is Miso.", "Saved.", ("write", {"path": "memory/cat.md", "content": "Cat: Miso"}))
+    agent.configure(tools={"deny": ["write", "edit", "apply_patch"]})
+    say(agent, ROOFER, "Saved.", Call("write", path="memory/roofer.md", content="Ilse Brandt"))
+
+    writes = [heard(agent, words).said[0].write for words in ("roofer", "miso", "boiler", "dentist")]
+    assert writes == ["denied", "saved", "elsewhere", "failed"]
+    assert [each.write for each in failed_saves(survey(agent)).items] == ["denied", "elsewhere", "failed"]
+
+
+def test_whether_the_agent_looked_for_what_is_in_a_note(agent):
+    agent.index()
+    say(agent, "Where does the ferry leave from?", "No idea.")
+    say(agent, "Which pier is the ferry at?", "Seven.", ("memory_search", {"query": "ferry pier"}), key="b")
+    assert sorted(each.lookup for each in heard(agent, "ferry").said) == ["found", "none"]
+
+
+@pytest.mark.openclaw
+@pytest.mark.thorough
+@pytest.mark.parametrize("release", [STRICT, MIDDLE])
+def test_a_reset_and_a_failed_save_on_an_older_gateway(release):
+    with agent_on(release) as agent:
+        agent.home.start_gateway()
+        say(agent, ROOFER)
+        assert fates(heard(agent, "roofer")) == [("none", "live", "none")]
+        start_afresh(agent)
+        say(agent, "The dentist moved.", "Saved.", ("edit", {"path": "MEMORY.md", "edits": [EDIT]}))
+        found = heard(agent, "roofer")
+        assert (fates(found), found.said[0].chat) == ([("none", "reset", "none")], "agent:main:main")
+        assert [each.write for each in failed_saves(survey(agent)).items] == ["failed"]
+
+
+@pytest.mark.openclaw
+@pytest.mark.thorough
+def test_an_unsaved_fact_and_a_failed_save_on_the_earliest_release():
+    """Only its gateway resets a chat, and that cannot be kept off the network."""
+    with agent_on(EARLY) as agent:
+        say(agent, ROOFER)
+        say(agent, "The dentist moved.", "Saved.", ("edit", {"path": "MEMORY.md", **EDIT}))
+        found = heard(agent, "roofer")
+        assert (fates(found), found.said[0].speaker) == ([("none", "live", "none")], "unknown")
+        assert "Brandt" in agent.provider.chats[-1].question
+        assert [each.write for each in failed_saves(survey(agent)).items] == ["failed"]
+
+
+def from_memory(chat):
+    """Searches if it can, reads a note that it is told of, and answers only from what it got."""
+    note = re.search(r"memory/\S+\.md", chat.question.rpartition("Question:")[2])
+    if not chat.results and "memory_search" in chat.tools:
+        return chat.call("memory_search", query="roofer")
+    if not chat.results and note:
+        return chat.call("memory_get", path=note[0])
+    return "Ilse Brandt." if "Ilse Brandt" in "".join([chat.prompt, *chat.results]) else "No idea."
+
+
+def remembered_and_asked(agent):
+    """The replies before and after."""
+    agent.provider.model = from_memory
+    door, question = Door(agent.services), "Who is the roofer?"
+    before = door.ask(AskAgent(agent.target, question))
+    result = agent.repair(Action.REMEMBER, text=heard(agent, "roofer").own_words)
+    assert result.outcome is Outcome.REPAIRED, result.sentences
+    after = door.ask(AskAgent(agent.target, question, "memory/remembered.md"))
+    assert (before.text, after.text) == ("No idea.", "Ilse Brandt.")
+    assert agent.provider.chats[-1].tools <= {"memory_search", "memory_get", *WRAPPERS}
+    assert [each.text for each in heard(agent, "roofer").said] == [ROOFER]
+    return before, after
+
+
+def test_remember_this_is_found_by_a_search_and_changes_the_agents_answer(agent):
+    say(agent.index(), ROOFER)
+    _before, after = remembered_and_asked(agent)
+    assert "told to look in memory/remembered.md" in after.how
+    assert agent.search("roofer")[0] == "memory/remembered.md"
+    agent.undo()
+    assert not (agent.workspace / "memory/remembered.md").exists()
+
+
+@pytest.mark.thorough
+def test_with_no_gateway_the_agent_searches_by_itself(alone):
+    say(alone.index(), ROOFER)
+    _before, after = remembered_and_asked(alone)
+    assert "free to search" in after.how
+
+
+@pytest.mark.thorough
+def test_openclaw_takes_each_setting_and_acts_on_it(alone):
+    off = {"hooks": {"internal": {"entries": {"session-memory": {"enabled": False}}}}}
+    flush = {"agents": {"defaults": {"compaction": {"memoryFlush": {"enabled": False}}}}}
+    alone.home.configure({"session": {"reset": {"mode": "daily"}}} | off | flush).start_gateway()
+    alone.index()
+    for action in (
+        Action.STOP_TIMED_RESETS,
+        Action.SAVE_BEFORE_SUMMARY,
+        Action.RECALL_ACROSS_CHATS,
+        Action.SAVE_AT_RESET,
+    ):
+        result = alone.repair(action)
+        assert result.outcome is Outcome.REPAIRED, (action, result.sentences)
+    say(alone, ROOFER)
+    start_afresh(alone)
+    eventually(lambda: any("Brandt" in note.read_text() for note in alone.workspace.glob("memory/*.md")))
