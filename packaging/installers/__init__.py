@@ -7,6 +7,7 @@ from typing import Any
 from tools import ROOT
 
 SOURCES = ROOT / "packaging"
+LICENCE = ROOT / "LICENSE"
 APP_ID = "local.memlight.Memlight"
 
 

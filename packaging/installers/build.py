@@ -7,7 +7,7 @@ import sys
 import tempfile
 from pathlib import Path
 
-from installers import BuildError, freeze, linux, macos, notices
+from installers import LICENCE, BuildError, freeze, linux, macos, notices
 from tools import ROOT
 
 
@@ -19,6 +19,7 @@ def build(output: Path, work: Path, quick: bool) -> list[Path]:
         files = [macos.disk_image(frozen.with_name(macos.APP_NAME), text, work)]
     else:
         shutil.copy(text, frozen)
+        shutil.copy(LICENCE, frozen)
         files = [linux.deb(frozen, work, quick), linux.portable_archive(frozen, work, quick)]
     files.append(text.rename(work / f"{text.stem}-{platform_name()}.txt"))
     files.append(checksums(files, work / f"SHA256SUMS-{platform_name()}.txt"))

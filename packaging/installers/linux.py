@@ -6,7 +6,7 @@ import tarfile
 from datetime import UTC, datetime
 from pathlib import Path
 
-from installers import APP_ID, SOURCES, BuildError, elf, icons, notices, run
+from installers import APP_ID, LICENCE, SOURCES, BuildError, elf, icons, notices, run
 from memlight import __version__
 
 LARGEST_DEB = 40_000_000
@@ -111,7 +111,7 @@ def _add_desktop_files(share: Path) -> None:
     pointer = (
         f"The licences of the software that Memlight includes are in\n/opt/memlight/{notices.FILE_NAME}\n"
     )
-    _write(share / "doc/memlight/copyright", pointer.encode())
+    _write(share / "doc/memlight/copyright", f"{LICENCE.read_text()}\n{pointer}".encode())
 
 
 def _filled(template: str, **fields: object) -> bytes:

@@ -6,7 +6,7 @@ import shutil
 from collections.abc import Mapping
 from pathlib import Path
 
-from installers import APP_ID, SOURCES, BuildError, icons, run
+from installers import APP_ID, LICENCE, SOURCES, BuildError, icons, run
 from memlight import __version__
 
 APP_NAME = "Memlight.app"
@@ -41,6 +41,7 @@ def bundle_options(work: Path) -> dict[str, object]:
         "LSApplicationCategoryType": "public.app-category.utilities",
         "LSMinimumSystemVersion": OLDEST_MACOS,
         "NSHighResolutionCapable": True,
+        "NSHumanReadableCopyright": "The Memlight authors. MIT licence.",
         "NSPrincipalClass": "NSApplication",
         "NSRequiresAquaSystemAppearance": False,
     }
@@ -74,6 +75,7 @@ def lay_out(app: Path, notices: Path, folder: Path) -> Path:
     app.rename(folder / app.name)
     (folder / "Applications").symlink_to("/Applications")
     shutil.copy(notices, folder)
+    shutil.copy(LICENCE, folder)
     return folder
 
 

@@ -3,6 +3,7 @@
   <id>{app_id}</id>
   <!-- AppStream requires this. It covers this file alone, not the app. -->
   <metadata_license>FSFAP</metadata_license>
+  <project_license>MIT</project_license>
   <name>Memlight</name>
   <summary>Find out why an OpenClaw agent forgets</summary>
   <description>

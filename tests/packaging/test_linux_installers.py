@@ -69,6 +69,12 @@ def test_commands_and_the_engine_load_no_qt(app):
             assert b"libpython" in done.stderr and b"libQt6" not in done.stderr
 
 
+def test_each_installer_carries_the_licence(app, unpacked):
+    licence = (app / "LICENSE").read_text()
+    assert licence.startswith("MIT License") and "The Memlight authors" in licence
+    assert licence in (unpacked / "deb/usr/share/doc/memlight/copyright").read_text()
+
+
 def test_qt_is_replaceable_and_the_notices_say_how(app):
     assert (app / "_internal/PySide6/Qt/lib/libQt6Widgets.so.6").is_file()
     assert not list(app.rglob("*Qt6Network*"))

@@ -29,10 +29,15 @@ def test_the_bundle_has_a_version_a_floor_and_an_icon_in_every_size(qapp, tmp_pa
     assert widths == {16, 32, 64, 128, 256, 512, 1024}
 
 
-def test_the_image_holds_the_app_the_notices_and_a_place_to_drop_it(tmp_path):
+def test_the_image_holds_the_app_the_licences_and_a_place_to_drop_it(tmp_path):
     write(tmp_path / "Memlight.app/Contents/MacOS/memlight", "program")
     folder = macos.lay_out(tmp_path / "Memlight.app", write(tmp_path / "NOTICES.txt", ""), tmp_path / "image")
-    assert {path.name for path in folder.iterdir()} == {"Memlight.app", "Applications", "NOTICES.txt"}
+    assert {path.name for path in folder.iterdir()} == {
+        "Memlight.app",
+        "Applications",
+        "LICENSE",
+        "NOTICES.txt",
+    }
     assert (folder / "Applications").readlink() == Path("/Applications")
     assert (folder / "Memlight.app/Contents/MacOS/memlight").read_text() == "program"
 

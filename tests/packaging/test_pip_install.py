@@ -40,7 +40,7 @@ def from_git(folder):
     """A repository of its own, so that uncommitted work is tested too."""
     for name in ("gui", "icons", "resources"):
         shutil.copytree(ROOT / name, folder / name)
-    for name in (".gitignore", "README.md", "pyproject.toml"):
+    for name in (".gitignore", "LICENSE", "README.md", "pyproject.toml"):
         shutil.copy(ROOT / name, folder)
     git = ["git", "-c", "user.name=test", "-c", "user.email=test@localhost", "-c", "commit.gpgsign=false"]
     for command in (["init"], ["add", "."], ["commit", "--message", "Everything"]):
@@ -59,4 +59,7 @@ def test_it_runs_outside_the_checkout(source, place, tmp_path):
     package = Path(run(python, "-c", FIND_PACKAGE, cwd=place))
     assert package.is_relative_to(place)
     assert_has_all_resources(package)
+    (about,) = package.parent.glob("memlight-*.dist-info")
+    assert "License-Expression: MIT" in (about / "METADATA").read_text()
+    assert "The Memlight authors" in (about / "licenses/LICENSE").read_text()
     assert_diagnoses(place / "venv/bin/memlight")
