@@ -1,4 +1,4 @@
-"""Writes docs/lights.md from the catalogue: `python -m tools.lights_page`."""
+"""Writes docs/reference/states.md from the catalogue: `python -m tools.lights_page`."""
 
 from collections.abc import Iterator
 from pathlib import Path
@@ -6,7 +6,7 @@ from pathlib import Path
 from memlight.model.actions import ACTIONS
 from memlight.model.catalogue import LAYERS, LIGHTS, REASONS, STATES
 
-PAGE = Path(__file__).parent.parent / "docs" / "lights.md"
+PAGE = Path(__file__).parent.parent / "docs" / "reference" / "states.md"
 _INTRODUCTION = """# The lights and their repairs
 
 <!-- Made from the catalogue by `python -m tools.lights_page`. -->

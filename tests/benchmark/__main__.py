@@ -1,4 +1,4 @@
-"""Prints each figure of docs/figures.md."""
+"""Prints each figure of docs/reference/figures.md."""
 
 import os
 import platform

@@ -1,4 +1,4 @@
-"""What is computed under the key. Saved receipts depend on every byte of this: see docs/receipts.md."""
+"""What is computed under the key. Saved receipts depend on every byte: see docs/reference/receipts.md."""
 
 import hmac
 import json
