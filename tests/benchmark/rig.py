@@ -53,8 +53,8 @@ def decade_of_notes():
     return home
 
 
-def run(home, *command):
-    """Seconds and peak megabytes of one whole process, which must succeed."""
+def run(home, *command, code=0):
+    """Seconds and peak megabytes of one whole process, which must end with that code."""
     program = str(home.folder / "bin/openclaw") if command[0] == "openclaw" else MEMLIGHT
     start = time.perf_counter()
     with subprocess.Popen(
@@ -63,7 +63,7 @@ def run(home, *command):
         printed = child.stdout.read()
         _pid, status, usage = os.wait4(child.pid, 0)
         child.returncode = os.waitstatus_to_exitcode(status)
-    assert child.returncode == 0, printed.decode()
+    assert child.returncode == code, printed.decode()
     return time.perf_counter() - start, usage.ru_maxrss / (2**20 if sys.platform == "darwin" else 2**10)
 
 

@@ -97,9 +97,13 @@ def stall():
         print(f"longest stall in ms, 20 agents, with a gateway: {beside}", flush=True)
 
 
-def idle():
+def idle_figures(home):
     message = (
         "watching 3,650 notes, both processes: {percent:.1f} % of a core, {resting} MB;"
         " 1,000 changes, {checks} checks: {before} MB before, {after} MB after"
     )
-    print(message.format_map(_from_inside(decade_of_notes(), "idle")), flush=True)
+    return message.format_map(_from_inside(home, "idle"))
+
+
+def idle():
+    print(idle_figures(decade_of_notes()), flush=True)
