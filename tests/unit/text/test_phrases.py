@@ -7,6 +7,7 @@ from hypothesis import strategies as st
 from memlight.bundled import RESOURCES
 from memlight.engine.check.said.messages import Messages, holding
 from memlight.engine.openclaw.chats.framing import own_words
+from memlight.engine.text import matching
 from memlight.engine.text.matching import Corpus
 from memlight.engine.text.phrases import (
     asks_to_remember,
@@ -85,3 +86,13 @@ def test_a_message_is_found_exactly_when_a_file_with_its_words_would_be(texts, w
     messages = [(-1, b"padding " * 5000)] * sheets + [(at, text.encode()) for at, text in enumerate(texts)]
     as_files = {span.text for span in Corpus(text.encode() for text in texts).find(word, 99)}
     assert sorted(Messages(messages).find(word, 99)) == sorted(as_files)
+
+
+def test_the_letters_that_folding_passes_over_would_stay_as_they_are():
+    passed_over = "".join(matching._ALWAYS_PLAIN.findall("".join(map(chr, range(0xD800)))))
+    assert [letter for letter in passed_over if matching._fold_letter(letter) != letter] == []
+
+
+def test_many_parts_that_are_never_closed_are_not_each_read_to_the_end():
+    part = "A (untrusted):\n```json\n\n"
+    assert own_words(part * 9000) == (part * (9000 - 16)).strip()

@@ -22,7 +22,12 @@ _UNSPACED = "\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3040-\u9fff\uac00-\ud7a3"
 _IS_UNSPACED = re.compile(f"[{_UNSPACED}]")
 _SCRIPT_CHANGE = re.compile(f"[A-Za-z0-9](?<=[{_UNSPACED}].)")
 _ASCII = bytes(range(128))
-_ALWAYS_PLAIN = re.compile("[\u4e00-\u9fff\uac00-\ud7a3]+")
+# The commonest letters of Greek, Cyrillic, Hebrew, Arabic, Devanagari, Thai and CJK, which folding keeps.
+_ALWAYS_PLAIN = re.compile(
+    "[\u03b1-\u03c1\u03c3-\u03c9\u0430-\u0438\u043a-\u044f\u05d0-\u05ea\u0627-\u063a\u0641-\u064a"
+    "\u0904-\u0928\u092a-\u0930\u0935-\u094d\u0e01-\u0e32\u3041-\u3096\u30a1-\u30fa"
+    "\u4e00-\u9fff\uac00-\ud7a3]+"
+)
 # Accents, Hebrew and Arabic vowel points, and invisible marks. Indic and Thai vowels are letters, and stay.
 _OPTIONAL_MARKS = re.compile(
     "[\xad\u0300-\u036f\u0591-\u05bd\u05bf-\u05c7\u064b-\u065f\u200c\u200d\ufe00-\ufe0f]"

@@ -20,8 +20,8 @@ _BEFORE = re.compile(
     r"|\[[A-Z][a-z]{2} \d{4}-\d\d-\d\d \d\d:\d\d[^\]\n]{0,40}\]"
     r"|\[Queued messages while agent was busy\]"
     r"|(?:[^\n]{0,80}:\n)?<active_memory_plugin>(?s:.*?)</active_memory_plugin>"
-    rf"|{_LABEL}\n(?:```json\n(?s:.*?)\n```|(?:[^\n]+\n)*)"
-    r"))*"
+    rf"|{_LABEL}\n(?:```json\n(?s:.*?)\n```(?!\w)|(?:[^\n]+\n)*)"
+    r")){0,16}"  # bounded, since each part that is never closed is read to the end
 )
 _AFTER = re.compile(r"\n(?:Untrusted context \(metadata[^\n]*|Context: ⟦openclaw:ctx⟧)\n")
 _COMMAND = re.compile(r"/[a-z_]+(?:@\w+)?")
