@@ -241,9 +241,12 @@ def test_no_plan_writes_a_guarded_file_past_its_record(recipe, editing, release,
                     written[step.path] = step
                     edits.add((plan.action, step.path))
                 elif isinstance(step, ClearTrust):
-                    assert step.file.content.decode("utf-8", "replace") in [
-                        each.text for each in plan.reviews
-                    ]
+                    text = step.file.content.decode("utf-8", "replace")
+                    if text not in [each.text for each in plan.reviews]:
+                        # Only lines that were trusted, or Memlight's pointer, go unread.
+                        assert origin == "agent" and not edited_since
+                        new = set(text.split("\n")) - set(recorded.split("\n"))
+                        assert all("memory search finds them" in line for line in new if line), plan.action
                     assert step.path not in written or written.pop(step.path).after == step.file
             if plan.blocker:
                 continue

@@ -42,6 +42,7 @@ class Curation(Struct, frozen=True, tag=True):
     lines: Mapping[str, tuple[int, int]]  # each section's first and last line in `now`
     now: CutMap
     then: CutMap
+    repeats: frozenset[int] = frozenset()  # the lines of the one option that is no section
 
 
 class Relation(StrEnum):

@@ -194,9 +194,12 @@ def _explain(action: Action, outcome: Outcome, before: Report, after: Report) ->
     return [headline(finding), *after.details[finding.layer].sentences]
 
 
-def _guard_undo(services: Services, target: Target, steps: Sequence[Step]) -> tuple[Planner, list[Step]]:
+def _guard_undo(
+    services: Services, target: Target, done: Sequence[Step], steps: Sequence[Step]
+) -> tuple[Planner, list[Step]]:
     """Going back is an outside edit too, and its sync can drop text that only the index holds."""
     planner = _planner(services, check(services, target, Depth.FILES, Job()), Choices())
+    planner.own_lines = trusting.trusted_lines(done)
     drafts = {}
     for step in steps:
         if isinstance(step, ChangeFile) and isinstance(step.after, Regular):
@@ -221,7 +224,7 @@ def plan_undo(services: Services, target: Target) -> UndoPlan | None:
         preview = structs.replace(preview, blocker=blocker)
     else:
         try:
-            planner, extra = _guard_undo(services, target, steps)
+            planner, extra = _guard_undo(services, target, entry.steps, steps)
             planner.reviews += trusting.unreviewed(entry.steps, steps)
             if keeps_later_lines(entry.steps, steps):
                 planner.notes.insert(0, _("What was written since the repair stays."))

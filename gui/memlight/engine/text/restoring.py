@@ -1,4 +1,4 @@
-"""What an earlier MEMORY.md has that is gone now, and putting chosen parts of it back."""
+"""What an earlier text has that is gone now, and putting chosen parts of it back."""
 
 import re
 from collections.abc import Iterable, Sequence, Set
@@ -7,6 +7,7 @@ from msgspec import Struct
 
 from memlight.engine.text.lines import append_block, replace_lines, scan_fences, split_bom, split_lines
 
+_WORD = re.compile(r"\w")
 _HEADING = re.compile(r"#{1,6}\s")
 
 
@@ -21,9 +22,13 @@ def lines_of(text: str) -> set[str]:
     return {line.strip() for line in split_bom(text)[1].split("\n")}
 
 
+def is_statement(line: str) -> bool:
+    """Whether a stripped line says something: headings, rules and blank lines do not."""
+    return bool(_WORD.search(line)) and not _HEADING.match(line)
+
+
 def statements(text: str) -> set[str]:
-    """The lines that say something: no headings, rules or blank lines."""
-    return {line for line in lines_of(text) if re.search(r"\w", line) and not _HEADING.match(line)}
+    return set(filter(is_statement, lines_of(text)))
 
 
 def _headings(lines: Sequence[str]) -> list[int]:

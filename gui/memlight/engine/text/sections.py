@@ -1,6 +1,7 @@
 """Splits MEMORY.md into sections, and moves chosen ones to a note without losing or rewording a line."""
 
 import re
+import textwrap
 import zlib
 from bisect import bisect_left
 from collections import Counter
@@ -8,7 +9,7 @@ from collections.abc import Callable, Iterator, Sequence
 from functools import lru_cache
 from itertools import pairwise
 
-from msgspec import Struct
+from msgspec import Struct, structs
 
 from memlight.engine.text.lines import (
     front_matter_length,
@@ -25,6 +26,8 @@ _SMALLEST_PART = 1000
 _TITLE_LENGTH = 70
 _MOST_SECOND_THOUGHTS = 60
 
+_MOST_TOPICS, _TOPIC_LENGTH = 12, 40
+REPEATS = "repeats"  # a key beside those of the sections
 _DATE = r"\d{4}-\d\d(?:-\d\d)?"
 _RULE_TITLE = (
     r"(?i)\b(?:rules?|prefer\w*|decisions?|polic\w+|instructions?|important|identity|boundar\w+|safety|"
@@ -47,6 +50,16 @@ class Section(Struct, frozen=True):
 class Curated(Struct, frozen=True):
     kept: str
     moved: str
+
+
+class Clutter(Struct, frozen=True):
+    """The numbers of the lines that are missed least."""
+
+    scraps: frozenset[int] = frozenset()
+    repeats: frozenset[int] = frozenset()
+
+
+_NO_CLUTTER = Clutter()
 
 
 class _Heading(Struct, frozen=True):
@@ -73,45 +86,95 @@ def sections(text: str) -> tuple[Section, ...]:
     return tuple(part.section for part in _parts(text))
 
 
-def curate(text: str, chosen: frozenset[str], note_path: str) -> Curated:
+def curate(text: str, chosen: frozenset[str], note_path: str, clutter: Clutter = _NO_CLUTTER) -> Curated:
     """Keys of fixed or unknown sections are passed over. A byte-order mark stays at the top of `kept`."""
     parts = _parts(text)
-    moving = [part.section.key in chosen and not part.section.fixed for part in parts]
-    if not any(moving):
+    moving = [part for part in parts if part.section.key in chosen and not part.section.fixed]
+    dropped = clutter.repeats if REPEATS in chosen else frozenset()
+    if not moving and not dropped:
         return Curated(text, "")
     newline = newline_of(text)
     kept, moved = _Writer(newline), _Writer(newline)
-    first = moving.index(True)
-    for index, part in enumerate(parts):
-        if index == first:
-            pointer = _("More notes are in `{path}`; memory search finds them.").format(path=note_path)
-            kept.add_pointer(f"- {pointer}")
-        (moved if moving[index] else kept).add(part)
+    for part in parts:
+        if moving and part is moving[0]:
+            kept.add_pointer(_pointer(moving, note_path, clutter))
+        if part.section.key in chosen and not part.section.fixed:
+            moved.add(part)
+        else:
+            kept.add(_without(part, dropped))
     return Curated(split_bom(text)[0] + "".join(kept.pieces), "".join(moved.pieces))
 
 
+def _without(part: _Part, dropped: frozenset[int]) -> _Part:
+    if not dropped:
+        return part
+    lines = enumerate(split_lines(part.text), part.section.first_line)
+    return structs.replace(part, text="".join(line for number, line in lines if number not in dropped))
+
+
+def _is_scraps(part: _Part, clutter: Clutter) -> bool:
+    if not clutter.scraps:
+        return False
+    lines = enumerate(split_lines(part.text), part.section.first_line)
+    return 2 * sum(len(line) for number, line in lines if number in clutter.scraps) > len(part.text)
+
+
+def _pointer(moving: Sequence[_Part], note_path: str, clutter: Clutter) -> str:
+    """It names the topics, so that the agent knows what there is to search for."""
+    titles = (
+        _("excerpts from earlier chats")
+        if _is_scraps(part, clutter)
+        else (part.trail[-1].title if part.trail else part.section.title)
+        for part in moving
+    )
+    # A comment in a title could label the pointer's own line.
+    topics = [
+        textwrap.shorten(title.partition("<!--")[0], _TOPIC_LENGTH, placeholder="…") for title in titles
+    ]
+    topics = list(dict.fromkeys(filter(None, topics)))
+    named = "; ".join(topics[:_MOST_TOPICS] + [_("and more")] * (len(topics) > _MOST_TOPICS))
+    return _("- More notes are in `{path}`; memory search finds them. Topics: {topics}").format(
+        path=note_path, topics=named
+    )
+
+
 def suggest(
-    text: str, *, pinned_lines: frozenset[int], fits: Callable[[str], bool], note_path: str
+    text: str,
+    *,
+    pinned_lines: frozenset[int],
+    fits: Callable[[str], bool],
+    note_path: str,
+    clutter: Clutter = _NO_CLUTTER,
 ) -> frozenset[str]:
-    """Few sections whose move makes the rest fit; all that may move if even that is not enough."""
+    """Clutter first, then as little as makes the rest fit; all that may move if even that is not enough."""
     if fits(text):
         return frozenset()
 
     def enough(keys: Sequence[str]) -> bool:
-        return fits(curate(text, frozenset(keys), note_path).kept)
+        return fits(curate(text, frozenset(keys), note_path, clutter).kept)
 
-    movable = [
-        part
+    movable = {
+        part.section.key: part
         for part in _parts(text)
         if not part.section.fixed
         and pinned_lines.isdisjoint(range(part.section.first_line, part.section.last_line + 1))
-    ]
-    ranked = [part.section.key for part in sorted(movable, key=_rank)]
+    }
+    first = [REPEATS] * bool(clutter.repeats) + [key for key in movable if _is_scraps(movable[key], clutter)]
+    ranks = {key: _rank(part) for key, part in movable.items() if key not in first}
+    ranked = [*first, *sorted(ranks, key=ranks.__getitem__)]
     if not enough(ranked):
         return frozenset(ranked)
     chosen = ranked[: bisect_left(range(len(ranked)), True, key=lambda count: enough(ranked[:count]))]
+    if (last := chosen[-1]) in first:
+        return frozenset(chosen)
+    # The last one only has to make up the rest, which a smaller one of its kind may do.
+    alike = [key for key in ranked[len(chosen) - 1 :] if ranks[key][:2] == ranks[last][:2]]
+    alike.sort(key=lambda key: len(movable[key].text))
+    smallest = bisect_left(alike, True, key=lambda key: enough([*chosen[:-1], key]))
+    if smallest < len(alike) and len(movable[alike[smallest]].text) < len(movable[last].text):
+        chosen[-1] = alike[smallest]
     # A large section late in the list can make earlier ones unnecessary.
-    for key in chosen[-2::-1][:_MOST_SECOND_THOUGHTS]:
+    for key in chosen[len(first) : -1][::-1][:_MOST_SECOND_THOUGHTS]:
         if enough(without := [other for other in chosen if other != key]):
             chosen = without
     return frozenset(chosen)

@@ -16,19 +16,23 @@ class CurationView(FormView):
         super().__init__()
         self._form = form
         self._moving: set[int] = set()
-        self._ticks = TickList(form.sections)
+        self._ticks = TickList(form.sections, one_row=True)
         self._text = shaded_text(form.now)
         self._gauge, self._shares = Gauge(_("Fits now")), Shares()
         self._ticks.itemChanged.connect(self.changed)
         self._ticks.currentItemChanged.connect(self._reveal)
         both = row(gap=12)
-        for part, share in ((self._ticks, 2), (self._text, 3)):
-            part.setFixedHeight(13 * self.fontMetrics().height())
+        for part, share in ((self._ticks, 1), (self._text, 1)):
+            part.setFixedHeight(20 * self.fontMetrics().height())
             both.addWidget(part, share)
         legend = label(_("Red: cut today. Blue: moves to the note."), scale=0.92, muted=True, wrap=False)
         heading = row(label(form.sections.prompt, strong=True), legend, grow=0)
-        self.setLayout(column(heading, both, 4, meters(self._gauge, self._shares)))
+        self.setLayout(column(meters(self._gauge, self._shares), 4, heading, both))
         self.take(form)
+        ticked = (
+            row for row, option in enumerate(form.sections.options) if option.key in form.sections.chosen
+        )
+        self._ticks.setCurrentRow(next(ticked, 0))
 
     def answer(self, choices: Choices) -> Choices:
         return structs.replace(choices, many=self._ticks.ticked())
@@ -42,6 +46,8 @@ class CurationView(FormView):
         self._shares.show_map(form.then)
         spans = (form.lines[key] for key in form.sections.chosen if key in form.lines)
         moving = {line for first, last in spans for line in range(first, last + 1)}
+        if form.sections.chosen - form.lines.keys():
+            moving |= form.repeats
         staying = self._moving - moving
         self._text.shade(staying - form.now.lost_lines, None)
         self._text.shade(staying & form.now.lost_lines, REMOVED)

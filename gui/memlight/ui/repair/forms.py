@@ -58,16 +58,22 @@ class PickOneView(FormView):
 
 
 class TickList(QListWidget):
-    def __init__(self, form: PickMany) -> None:
+    def __init__(self, form: PickMany, *, one_row: bool = False) -> None:
         super().__init__()
         self.setObjectName("ticks")
         self.setAccessibleName(form.prompt)
         self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+        self.setTextElideMode(Qt.TextElideMode.ElideMiddle if one_row else Qt.TextElideMode.ElideRight)
         for option in form.options:
             item = QListWidgetItem(
-                "\n".join(map(one_line, filter(None, (option.label, option.detail)))), self
+                ("  ·  " if one_row else "\n").join(
+                    map(one_line, filter(None, (option.label, option.detail)))
+                ),
+                self,
             )
-            item.setSizeHint(QSize(0, (2 if option.detail else 1) * self.fontMetrics().height() + 12))
+            item.setSizeHint(
+                QSize(0, (2 if option.detail and not one_row else 1) * self.fontMetrics().height() + 12)
+            )
             item.setData(KEY, option.key)
             item.setToolTip(plain_tip(option.label, option.detail))
             item.setCheckState(

@@ -5,13 +5,16 @@ from memlight.engine.check.layers import listed
 from memlight.engine.check.layers.search import known_obstacle
 from memlight.engine.check.layers.startup_causes import incomplete_others, line_end_cause
 from memlight.engine.openclaw.agent.startup_switches import set_budgets, switch_injection_on
+from memlight.engine.openclaw.memory.generated import promoted_lines
 from memlight.engine.openclaw.memory.notes import NOTES_FOLDER
 from memlight.engine.openclaw.memory.startup import Startup, predict_startup, with_content
 from memlight.engine.openclaw.memory.trust import MEMORY, USER, WorkspaceState
 from memlight.engine.repair.plan.files import settled
 from memlight.engine.repair.plan.planner import Planner
 from memlight.engine.text.lines import newline_of, split_lines
-from memlight.engine.text.sections import curate, sections, suggest
+from memlight.engine.text.repeats import repeated_lines
+from memlight.engine.text.restoring import lines_of
+from memlight.engine.text.sections import REPEATS, Clutter, curate, sections, suggest
 from memlight.files.looking import is_link
 from memlight.model.classify import NEAR_LIMIT
 from memlight.model.language import _
@@ -21,6 +24,8 @@ from memlight.model.work import Refused
 
 _HEADROOM = 1.25
 _CHARACTERS_PER_TOKEN = 4
+# Shortening stops a little below the size at which the light would warn again.
+_SHORTENED_TO = NEAR_LIMIT - 0.02
 
 
 def _thousands(number: float) -> int:
@@ -82,10 +87,15 @@ def curate_memory(planner: Planner) -> str:
 
     def fits(kept: str) -> bool:
         memory = startup_with(planner, kept).memory
-        return not memory.withheld and memory.cut.raw * _HEADROOM <= memory.limit
+        return not memory.withheld and memory.cut.raw <= _SHORTENED_TO * memory.limit
 
     lines, parts = split_lines(text), sections(text)
+    scraps = frozenset(promoted_lines(lines))
+    clutter = Clutter(scraps, frozenset(repeated_lines(lines, but_for=scraps)) - pinned)
     options = []
+    if clutter.repeats:
+        size = _("{count:,} characters").format(count=sum(len(lines[line - 1]) for line in clutter.repeats))
+        options.append(Option(REPEATS, _("Lines that only repeat another"), size))
     for part in parts:
         tracked = not pinned.isdisjoint(range(part.first_line, part.last_line + 1))
         size = _("{count:,} characters").format(
@@ -97,21 +107,29 @@ def curate_memory(planner: Planner) -> str:
             )
         )
     wanted = planner.choices.many
-    wanted = suggest(text, pinned_lines=pinned, fits=fits, note_path=note) if wanted is None else wanted
+    if wanted is None:
+        wanted = suggest(text, pinned_lines=pinned, fits=fits, note_path=note, clutter=clutter)
     chosen = frozenset(option.key for option in options if option.key in wanted and not option.locked)
-    curated = curate(text, chosen, note)
+    curated = curate(text, chosen, note, clutter)
     then = startup_with(planner, curated.kept)
     picking = PickMany(_("Which sections should move to a note?"), tuple(options), chosen)
     spans = {part.key: (part.first_line, part.last_line) for part in parts}
-    planner.forms.append(Curation(picking, spans, startup_with(planner, text).cut_map, then.cut_map))
+    planner.forms.append(
+        Curation(picking, spans, startup_with(planner, text).cut_map, then.cut_map, clutter.repeats)
+    )
 
-    if known_obstacle(survey) or not survey.indexes_notes or is_link(planner.workspace / NOTES_FOLDER):
+    unsearched = (
+        known_obstacle(survey) or not survey.indexes_notes or is_link(planner.workspace / NOTES_FOLDER)
+    )
+    if unsearched and chosen != {REPEATS}:
         planner.blocker = _("This agent cannot search its notes, so it could not find the moved text.")
     elif not chosen:
         planner.blocker = _("Tick the sections to move.")
     elif then.memory.withheld or not then.memory.cut.whole:
         planner.blocker = _("MEMORY.md would still be cut. Tick more sections, or raise the budget.")
-    if chosen:
+    if chosen == {REPEATS}:
+        planner.write_text(_("Take the repeats out of MEMORY.md."), MEMORY, curated.kept)
+    elif chosen:
         # The mark lets a search prove the note without sending any of its sentences as a query.
         mark = hashlib.sha256(planner.before.diagnosis.checked_at.isoformat().encode()).hexdigest()[:10]
         heading = f"Moved out of MEMORY.md (mark {mark})." + newline_of(text) * 2
@@ -119,6 +137,7 @@ def curate_memory(planner: Planner) -> str:
             _("Write the sections to {name}.").format(name=note), note, heading + curated.moved
         )
         planner.write_text(_("Take them out of MEMORY.md, and leave a pointer."), MEMORY, curated.kept)
+        planner.own_lines |= lines_of(curated.kept)  # its own lines, and the pointer
         planner.proofs.append(Proof(mark, note, 1, 1, exact=False))
     return _("The ticked sections move word for word to a note that the agent can search.")
 

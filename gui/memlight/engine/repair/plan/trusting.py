@@ -18,11 +18,12 @@ from memlight.engine.repair.plan import settings
 from memlight.engine.repair.plan.files import settled, state_of
 from memlight.engine.store.versions import Versions
 from memlight.engine.text.record_text import diff
+from memlight.engine.text.restoring import lines_of
 from memlight.model.evidence import Injection, Trust
 from memlight.model.findings import Diagnosis
 from memlight.model.language import _
 from memlight.model.plan import Review
-from memlight.model.steps import ChangeFile, ClearTrust, Regular, Step
+from memlight.model.steps import ChangeFile, ClearTrust, FileState, Regular, Step
 from memlight.model.vocabulary import Layer, Light, Outcome
 
 if TYPE_CHECKING:
@@ -98,6 +99,19 @@ def _blind_edits(planner: "Planner") -> list[str]:
     ]
 
 
+def _lines(state: FileState) -> set[str]:
+    content = state.content if isinstance(state, Regular) else b""
+    return lines_of(content.decode("utf-8", "surrogateescape")) | {""}
+
+
+def trusted_lines(done: Sequence[Step]) -> set[str]:
+    """What a repair found in the files whose trust it kept. Its undo may bring that back unread."""
+    kept = {step.path for step in done if isinstance(step, ClearTrust) and step.was_trusted}
+    doubted = {step.path for step in done if isinstance(step, ClearTrust)} - kept
+    changes = (step for step in done if isinstance(step, ChangeFile) and step.path.name in GUARDED)
+    return set().union(*(_lines(step.before) for step in changes if step.path not in doubted))
+
+
 def steps(planner: "Planner") -> list[Step]:
     edited = [
         name for name in GUARDED if planner.planned(planner.workspace / name) or name in planner.retrust
@@ -118,12 +132,17 @@ def steps(planner: "Planner") -> list[Step]:
         edit = planner.planned(path)
         before = edit.before if edit else state_of(path)
         file = edit.after if edit else before
-        if not isinstance(file, Regular) or state.trust(name, file.content) is Trust.FINE:
+        if not isinstance(file, Regular):
             continue
         text = file.content.decode("utf-8", "replace")
+        if state.trust(name, file.content) is Trust.FINE:
+            continue
         trusted_now = isinstance(before, Regular) and state.trust(name, before.content) is Trust.FINE
         known = None if trusted_now else _last_trusted(planner, name, state.records[name])
-        planner.reviews.append(Review(name, text, None if known is None else diff(known, text), trusted_now))
+        if not (trusted_now and _lines(file) <= _lines(before) | planner.own_lines):
+            planner.reviews.append(
+                Review(name, text, None if known is None else diff(known, text), trusted_now)
+            )
         label = _(
             "OpenClaw’s own tool deletes {name} with its trust mark, and Memlight puts the same text back."
         )
@@ -138,6 +157,8 @@ def steps(planner: "Planner") -> list[Step]:
             "OpenClaw drops a startup file that someone else has edited, as a defence against planted text. "
             "Read the text, and go on only if all of it is yours. No chat model is called."
         )
+        if planner.reviews
+        else _("OpenClaw drops a file that is edited by hand. Memlight keeps it trusted, at no cost.")
     )
     if obstacle := _obstacle(planner.agent, through_gateway):
         planner.blocker = _(
