@@ -85,7 +85,7 @@ class Watched:
         if agent.problem:
             state = agent.profile.config_path.parent
             self._config |= {state / name for name in names_in(state) if name.endswith((".json", ".json5"))}
-        for path in (*self._config, agent.profile.state_dir / ".env"):
+        for path in (*self._config, *agent.profile.variable_files):
             self._await(path)
             yield str(path)
         self._await(agent.workspace)

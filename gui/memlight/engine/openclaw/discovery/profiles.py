@@ -61,12 +61,21 @@ class Profile(Struct, frozen=True):
     def resolve(self, written: str) -> Path:
         return expand(written, self.home, self.working_folder)
 
+    @property
+    def variable_files(self) -> tuple[Path, ...]:
+        """Those that OpenClaw reads by itself."""
+        files = (self.state_dir / ".env", self.working_folder / ".env")
+        usual = self.state_dir == self.home / _STATE_NAMES[0]
+        return (*files, self.home / ".config/openclaw/gateway.env") if usual else files
+
     def variables(self) -> dict[str, str]:
-        """With those that OpenClaw reads by itself from further files, and that are never handed to it."""
-        nearby = read_env_file(self.working_folder / ".env")
-        found = {name: value for name, value in nearby.items() if not name.startswith("OPENCLAW_")}
-        if self.state_dir == self.home / _STATE_NAMES[0]:
-            found = read_env_file(self.home / ".config/openclaw/gateway.env") | found
+        """With those from the further files, which are never handed to OpenClaw."""
+        _in_env_already, nearby, *further = self.variable_files
+        found = {
+            name: value for name, value in read_env_file(nearby).items() if not name.startswith("OPENCLAW_")
+        }
+        for file in further:
+            found = read_env_file(file) | found
         return {**found, **self.env}
 
     @property
