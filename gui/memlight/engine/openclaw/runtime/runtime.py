@@ -2,7 +2,7 @@
 
 import os
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -64,6 +64,10 @@ class Runtime(ABC):
 
     def settings_lag(self, job: Job) -> bool:
         """Whether a running gateway has yet to take in the config on disk."""
+        return False
+
+    def surely_accepts(self, config: Mapping[str, Any], job: Job) -> bool:
+        """Whether this config in place of the agent's is known to be valid without a start of OpenClaw."""
         return False
 
     def apply_settings(self, job: Job, *, restart: bool) -> None:  # noqa: B027

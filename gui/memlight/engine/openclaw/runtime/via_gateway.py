@@ -2,7 +2,7 @@
 
 import os
 import time
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any, Protocol
@@ -28,6 +28,7 @@ from memlight.engine.openclaw.runtime.context_command import COMMAND, report_in,
 from memlight.engine.openclaw.runtime.gateway import Connection, Rejected
 from memlight.engine.openclaw.runtime.gateway_link import Link
 from memlight.engine.openclaw.runtime.runtime import MODEL_SECONDS, WIDEST, Runtime
+from memlight.engine.openclaw.runtime.schema import is_surely_accepted
 from memlight.engine.openclaw.runtime.scripted_model import (
     HARMLESS_REQUEST,
     MODEL,
@@ -265,6 +266,12 @@ class ViaGateway(Runtime):
 
     def settings_lag(self, job: Job) -> bool:
         return self._link.settings_lag(job)
+
+    def surely_accepts(self, config: Mapping[str, Any], job: Job) -> bool:
+        def look_up(path: str) -> Any:
+            return self._gateway.call(job, "config.schema.lookup", path=path)
+
+        return is_surely_accepted(self.agent.config.written, config, look_up)
 
     def apply_settings(self, job: Job, *, restart: bool) -> None:
         if self._link.apply_settings(self.agent.profile, job, restart=restart):

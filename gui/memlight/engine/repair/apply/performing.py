@@ -1,8 +1,10 @@
 """The steps that only OpenClaw can carry out."""
 
 import time
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from pathlib import Path
+from typing import Any
 
 from memlight.engine.check.access import command_line, runtime_for
 from memlight.engine.check.survey import Survey
@@ -19,6 +21,15 @@ from memlight.model.vocabulary import Reason
 from memlight.model.work import Job, Refused
 
 _GATEWAY_RETURN_SECONDS = 90
+
+
+def _validate(survey: Survey, config: Mapping[str, Any], job: Job) -> None:
+    if survey.gateway_running:
+        with suppress(Unlearned), runtime_for(survey, job) as runtime:
+            if runtime.surely_accepts(config, job):
+                return
+    with command_line(survey, job) as commands:
+        commands.validate(job, config)
 
 
 class Performer:
@@ -88,8 +99,7 @@ class Performer:
                 try:
                     if (candidate := load_config(survey.agent.profile, drafts).written) not in accepted:
                         job.step(_("Having OpenClaw check the new settings"))
-                        with command_line(survey, job) as commands:
-                            commands.validate(job, candidate)
+                        _validate(survey, candidate, job)
                         accepted.append(candidate)
                 except Unlearned as error:
                     message = _("OpenClaw did not accept the new settings, so nothing was changed. {why}")
