@@ -12,8 +12,8 @@ _INTRODUCTION = """# The lights and their repairs
 <!-- Made from the catalogue by `python -m tools.lights_page`. -->
 
 The layers are judged in this order. The verdict is the state of the first one that fails; if none fails, of
-the first that is unknown; otherwise `VERIFIED`. Only the first failure offers a repair. A *predicted* light
-comes from the files alone, and an *observed* one from OpenClaw; where they disagree, OpenClaw counts."""
+the first that is unknown; otherwise `VERIFIED`. Only the first failure offers a repair. A light is predicted
+from the files or confirmed by OpenClaw ([Checks](checks.md)); where they disagree, OpenClaw counts."""
 
 
 def _lines() -> Iterator[str]:
