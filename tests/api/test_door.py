@@ -12,6 +12,7 @@ from memlight.api.agents import FindAgent, ListAgents, Watch
 from memlight.api.checking import Check, Foresee
 from memlight.api.events import Alarm, Notice
 from memlight.api.keeping import ShowHistory, UseSafetyNet
+from memlight.api.lost import FindLost
 from memlight.api.moves import Repair
 from memlight.api.repairing import Apply, BeginRepair, BeginUndo, Choose, Undo
 from memlight.api.request import Request
@@ -128,15 +129,14 @@ def test_a_loss_comes_with_the_check_and_is_an_alarm_once(offline, door):
     offline.write(
         "MEMORY.md", MEMORY + "".join(f"- The key to room {n} is with the baker.\n" for n in range(20))
     )
-    assert len(door.ask(UseSafetyNet(offline.target, switch=True)).versions) == 1
     door.ask(Check(offline.target))
+    assert door.ask(UseSafetyNet(offline.target)).versions == 2
     offline.write("MEMORY.md", MEMORY)
     for _again in range(2):
-        assert "room 7" in door.ask(Check(offline.target)).loss.lost_text
+        assert door.ask(Check(offline.target)).diagnosis.verdict is State.MEMORY_LOST
     [alarm] = alarms(door)
     assert "room" not in alarm.title + alarm.body
-    door.ask(UseSafetyNet(offline.target, dismiss_loss=True))
-    assert door.ask(Check(offline.target)).loss is None
+    assert "room 7" in door.ask(FindLost(offline.target, "room 7"))[0].text
 
 
 def test_damage_to_our_own_files_is_told_once(offline, door):

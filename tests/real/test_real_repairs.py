@@ -234,8 +234,10 @@ def test_a_faded_fact_is_kept_in_an_undated_note(agent):
 def test_text_that_only_the_index_holds_is_saved_before_a_sync(agent):
     agent.write("memory/long.md", recipes.FILLER * 4)
     agent.index().write("memory/long.md", "Three\nshort\nlines\n")
+    assert agent.check(Depth.FILES).diagnosis.verdict is State.MEMORY_LOST
+    agent.repair(Action.DISMISS_LOSS, Depth.FILES)
     before, plan = agent.plan(Action.SYNC_INDEX)
-    assert "on disk no more" in " ".join(plan.notes)
+    assert "memory/long.md" in " ".join(plan.notes)
     assert procedure.carry_out(agent.services, before, plan, Job()).outcome is Outcome.REPAIRED
     assert plan.steps[0].path.read_text().rstrip() == (recipes.FILLER * 4).rstrip()
     assert not plan.steps[0].path.is_relative_to(agent.workspace)

@@ -114,6 +114,7 @@ def test_text_that_only_the_index_holds_is_saved_before_a_sync(ada, lose):
     note = ada.write("memory/long.md", recipes.FILLER)
     index(ada)
     lose(note)
+    ada.services.store.agent(ada.target).habits.set(keep_versions=False)
     assert "no longer on disk, from memory/long.md" in told(look(ada))
     save, sync = plan(ada, Action.SYNC_INDEX).steps
     assert recipes.FILLER.encode() in save.after.content

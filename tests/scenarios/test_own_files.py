@@ -77,11 +77,13 @@ def is_kept(agent, inode):
 
 
 @damages
-@pytest.mark.parametrize("name", [*(f"{name}.json" for name in DOCUMENTS), "history.sqlite"])
+@pytest.mark.parametrize(
+    "name", [*(f"{name}.json" for name in DOCUMENTS), "history.sqlite", "versions.sqlite"]
+)
 def test_a_damaged_file_is_set_aside_and_told_once(ada, name, damage):
     inode = spoil(place_of(ada, name), damage)
     told = notices_of_a_check(ada)
-    if (name, damage) == ("history.sqlite", "empty"):  # as every history begins
+    if name.endswith(".sqlite") and damage == "empty":  # as every database begins
         assert told == ()
     else:
         assert len(told) == 1 and f"{name} was damaged" in told[0]
@@ -102,13 +104,10 @@ def test_something_else_in_the_place_of_a_helper_file_is_set_aside(ada, name, da
 
 
 @damages
-def test_a_damaged_version_is_set_aside_and_kept_anew(ada, damage):
-    versions, now = Versions(kept(ada)), ada.check(Depth.FILES).diagnosis.checked_at
-    versions.keep(b"text", now)
-    inode = spoil(next(kept(ada).folder.glob("versions/*")), damage)
-    assert versions.read(versions.keep(b"text", now).id) == b"text"
-    assert is_kept(ada, inode)
-    assert "damaged" in ada.services.store.take_notices()[0]
+def test_a_damaged_version_of_the_first_release_is_set_aside(ada, damage):
+    inode = spoil(kept(ada).folder / f"versions/v1-0000000001-1798277053-{'0' * 32}", damage)
+    assert "damaged" in notices_of_a_check(ada)[0] and is_kept(ada, inode)
+    assert len(Versions(kept(ada)).of("MEMORY.md")) == 1
 
 
 @pytest.mark.parametrize("content", [b"{", b'{"format": 2}'])
@@ -150,7 +149,9 @@ def as_an_ordinary_user(work):
         return not killed_at(0, child)
 
 
-@pytest.mark.parametrize("name", [*(f"{name}.json" for name in DOCUMENTS), "history.sqlite", ""])
+@pytest.mark.parametrize(
+    "name", [*(f"{name}.json" for name in DOCUMENTS), "history.sqlite", "versions.sqlite", ""]
+)
 def test_what_cannot_be_read_is_told_and_left_alone(name):
     def work(agent):
         path = place_of(agent, name)

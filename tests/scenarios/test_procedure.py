@@ -173,9 +173,8 @@ def test_the_record_to_retire_is_the_broken_one(offline):
 
 
 def test_naming_a_record_opens_no_other_repair(offline):
-    offline.write("memory.md.bak", "An old copy.\n")
     with pytest.raises(Refused, match="not the next step"):
-        offline.plan(Action.RESTORE_MEMORY, FILES, record_id="anything")
+        offline.plan(Action.REPLACE_ALIAS, FILES, record_id="anything")
 
 
 def test_a_merge_sees_a_conflict_behind_a_linked_folder(offline):

@@ -148,7 +148,7 @@ def test_one_alarm_for_each_new_failure(offline):
     recipes.truncated(offline)
     assert note() is None
     for _again in range(2):
-        offline.write("MEMORY.md", MEMORY)
+        offline.write("MEMORY.md", offline.memory.read_text()[:19_000])
         assert note() is None
         recipes.truncated(offline)
         alarm = note()

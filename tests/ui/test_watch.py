@@ -10,7 +10,7 @@ from PySide6.QtWidgets import QSystemTrayIcon
 from memlight.desk import autostart
 from memlight.engine.store.versions import Versions
 from memlight.model.catalogue import STATES
-from memlight.model.vocabulary import Layer, Light, SessionKind, State
+from memlight.model.vocabulary import Action, Layer, Light, SessionKind, State
 from memlight.ui.looks import Shape
 from tests.support.homes import MEMORY, write
 from tests.ui.values import LONG
@@ -47,7 +47,7 @@ def test_outgrowing_the_budget_turns_the_light_red_with_one_notification(memory,
     [notification] = app.notifications
     assert title in notification
 
-    save(memory, MEMORY)
+    save(memory, LONG[:16_000])
     app.wait_for(lambda: app.lights()[Layer.BOOTSTRAP] is Light.PASS)
     assert app.find_all("alarm") == [] and app.window.watch.tray.shape is not Shape.FAIL
     assert len(app.notifications) == 1
@@ -137,38 +137,45 @@ def test_starting_at_login_is_opt_in(launch):
 
 
 def lose_memory(app, memory):
-    app.menu("safetyNet")
-    app.click("keepVersions")
-    app.close_dialog()
     write(memory, "")
-    app.wait_for(lambda: app.find_all("loss"))
-    app.click("seeLoss")
+    app.wait_for(lambda: app.verdict() is State.MEMORY_LOST)
 
 
-def test_the_safety_net_shows_what_was_lost_and_brings_chosen_parts_back(memory, launch):
+def test_a_loss_is_told_once_and_chosen_parts_come_back(memory, launch):
     write(memory, PRECIOUS)
     app = launch()
     lose_memory(app, memory)
-    assert len(app.notifications) == 1 and "C has the spare key" in app.text("lostText")
-    app.yes()
-    app.answer_forecast()
+    app.press_main()
+    assert len(app.notifications) == 1 and "C has the spare key" in app.text("diff")
     app.tick_only(next(key for key, text in app.options().items() if text.startswith("C\n")))
     app.yes()
     app.close_dialog()
     assert "C has the spare key" in memory.read_text() and "D has" not in memory.read_text()
-    assert app.find_all("loss") == []
+    assert app.states()[Layer.FILE] is State.OK
 
 
 def test_a_loss_on_purpose_is_dismissed_and_the_versions_can_be_erased(files, memory, launch):
     versions = Versions(files.services().store.agent(files.target()))
     write(memory, PRECIOUS)
     app = launch()
-    assert versions.list() == ()
     lose_memory(app, memory)
-    app.click("onPurpose")
-    assert app.find_all("loss") == [] and len(versions.list()) == 1
+    app.start_repair(Layer.FILE, Action.DISMISS_LOSS)
+    app.yes()
+    app.close_dialog()
+    assert app.states()[Layer.FILE] is State.OK and len(versions.of("MEMORY.md")) == 2
     app.open_row(Layer.FILE)
     app.click("safetyNet")
     app.click("erase")
     app.yes()
-    assert versions.list() == () and not app.find("keepVersions").isChecked()
+    assert versions.extent() == (0, 0) and not app.find("keepVersions").isChecked()
+
+
+@pytest.mark.parametrize(("answer", "kept"), [("versionsYes", 1), ("versionsNo", 0)])
+def test_an_off_that_nobody_chose_is_kept_and_asked_about_once(files, memory, launch, answer, kept):
+    store = files.services().store.agent(files.target())
+    write(store.habits.path, '{"format": 1, "canary_announced": true, "keep_versions": false}')
+    app = launch()
+    assert Versions(store).extent() == (0, 0)
+    app.click(answer)
+    assert app.find_all("versions") == [] and Versions(store).extent()[0] == kept
+    assert launch().find_all("versions") == []

@@ -27,7 +27,7 @@ class Alarm(Struct, frozen=True, tag=True):
     title: str
     body: str
     at: datetime
-    failures: frozenset[State] = frozenset()  # those that are new; none where text was lost
+    failures: frozenset[State]  # those that are new
 
 
 Event = Notice | Touched | Alarm

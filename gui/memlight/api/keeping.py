@@ -4,7 +4,7 @@ from datetime import datetime
 
 from msgspec import Struct
 
-from memlight.api.history import Event, Size, Version
+from memlight.api.history import Event, Size
 from memlight.api.request import Request
 from memlight.model.target import Target
 from memlight.model.vocabulary import Layer
@@ -24,7 +24,9 @@ class ShowHistory(Request[Past], frozen=True):
 
 class Net(Struct, frozen=True):
     is_on: bool
-    versions: tuple[Version, ...]  # newest first
+    versions: int = 0
+    size: int = 0  # in bytes, as is `most`
+    most: int = 0
 
 
 class UseSafetyNet(Request[Net], frozen=True):
@@ -33,4 +35,3 @@ class UseSafetyNet(Request[Net], frozen=True):
     target: Target
     switch: bool | None = None
     erase: bool = False
-    dismiss_loss: bool = False

@@ -1,7 +1,6 @@
 """What explains a diagnosis, in words for the owner's own screen. Receipts cannot import this."""
 
 from collections.abc import Mapping
-from enum import StrEnum
 
 from msgspec import Struct
 
@@ -45,19 +44,6 @@ class Forecast(Struct, frozen=True):
     sentences: tuple[str, ...]
 
 
-class LossKind(StrEnum):
-    EMPTIED = "emptied"
-    SHRANK = "shrank"
-    VANISHED = "vanished"
-
-
-class Loss(Struct, frozen=True):
-    kind: LossKind
-    sentence: str
-    lost_text: str
-    version_id: str
-
-
 class Checkup(Struct, frozen=True, kw_only=True):
     """All that one check has to show."""
 
@@ -68,6 +54,6 @@ class Checkup(Struct, frozen=True, kw_only=True):
     moves: Mapping[Layer, tuple[Move, ...]]  # what each light offers, the best first
     records: tuple[RecordRow, ...] = ()
     cut_map: CutMap | None = None
-    loss: Loss | None = None
+    asks_about_versions: bool = False  # none are kept, and the owner has never said so
     caveat: str | None = None  # how far the predictions can be trusted on this release
     private: Diagnosis | None = None  # what the watch goes by, where `target` is another kind of session

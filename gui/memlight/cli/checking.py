@@ -3,12 +3,12 @@
 from argparse import Namespace
 
 from memlight.api.checking import Check
-from memlight.cli.printing import report_text, say, tell
+from memlight.cli.printing import report_text, say
 from memlight.cli.terminal import Terminal
 from memlight.files.looking import read_bytes
 from memlight.model.findings import Diagnosis, worst
 from memlight.model.language import _
-from memlight.model.vocabulary import Action, Depth, Light
+from memlight.model.vocabulary import Action, Depth, Layer, Light, State
 
 # As monitoring plugins exit.
 EXIT_CODES = {Light.PASS: 0, Light.NOT_APPLICABLE: 0, Light.WARN: 1, Light.FAIL: 2, Light.UNKNOWN: 3}
@@ -28,9 +28,8 @@ def _check(terminal: Terminal, options: Namespace) -> int:
         say(receipts.dumps(receipts.issue(report.diagnosis, terminal.vault.signing_key())).rstrip())
     else:
         say(report_text(report))
-    if report.loss:
-        tell(report.loss.sentence)
-        tell(_("To bring it back: memlight repair --action {action}").format(action=Action.RESTORE_MEMORY))
+    if report.diagnosis[Layer.FILE].state is State.MEMORY_LOST and not options.json:
+        say(_("To bring it back: memlight repair --action {action}").format(action=Action.RESTORE_MEMORY))
     return exit_code(report.diagnosis)
 
 

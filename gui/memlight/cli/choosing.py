@@ -17,6 +17,7 @@ from memlight.model.plan import (
     PickOne,
     Resolution,
 )
+from memlight.model.vocabulary import Action
 from memlight.model.work import Refused
 
 _FIELDS = ("owner", "forbidden", "condition", "expires")
@@ -51,6 +52,19 @@ def _field(name: str, value: str) -> object:
         )
     except ValueError:
         raise Refused(_("“{value}” is not a date of the form 2027-03-31.").format(value=value)) from None
+
+
+def first_choices(
+    action: Action | None, record: str | None, words: Sequence[str]
+) -> tuple[Choices, list[str]]:
+    """Those that say what a repair is about, and so come before its forms; and the words that are left."""
+    choices, left = Choices(record_id=record), []
+    for word in words:
+        if action is Action.RESTORE_MEMORY and word.startswith("text="):
+            choices = structs.replace(choices, text=word.removeprefix("text="))
+        else:
+            left.append(word)
+    return choices, left
 
 
 def choose(plan: Preview, choices: Choices, words: Sequence[str]) -> tuple[Choices, list[str]]:

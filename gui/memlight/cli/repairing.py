@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from memlight.api.repairing import Apply, BeginRepair, BeginUndo, Choose, Preview, Undo
 from memlight.api.report import Checkup
 from memlight.cli.checking import exit_code
-from memlight.cli.choosing import choices_text, choose
+from memlight.cli.choosing import choices_text, choose, first_choices
 from memlight.cli.printing import lines, report_text, say, tell
 from memlight.cli.terminal import Terminal
 from memlight.desk import receipts
@@ -15,7 +15,7 @@ from memlight.model.actions import ACTIONS
 from memlight.model.language import _
 from memlight.model.plan import Choices
 from memlight.model.visible import one_line, visible
-from memlight.model.vocabulary import Action, Depth, Outcome
+from memlight.model.vocabulary import Action, Depth, Layer, Outcome, State
 from memlight.model.work import Refused
 
 _OUTCOMES = {
@@ -55,8 +55,7 @@ def _print_json(
     say(json.dumps({"action": action, "outcome": outcome, "before": issued[0], "after": issued[1]}, indent=2))
 
 
-def _with_choices(terminal: Terminal, plan: Preview, options: Namespace) -> Preview:
-    choices, words = Choices(record_id=options.record), options.choose
+def _with_choices(terminal: Terminal, plan: Preview, choices: Choices, words: list[str]) -> Preview:
     while words:
         choices, left = choose(plan, choices, words)
         if left == words:
@@ -76,21 +75,27 @@ def _repair(terminal: Terminal, options: Namespace) -> int:
     target, named = terminal.target(options), Action(options.action) if options.action else None
     show = tell if options.json else say
     depth = terminal.announce(target, Depth(options.depth) if options.depth else None, named)
-    begun = terminal.ask(BeginRepair(target, named, depth, options.record))
+    first, words = first_choices(named, options.record, options.choose)
+    begun = terminal.ask(BeginRepair(target, named, depth, options.record, choices=first))
     before = begun.before
     show(report_text(before))
     if begun.refusal:
         raise Refused(begun.refusal)
-    plan = _with_choices(terminal, begun.preview, options) if begun.preview else None
+    plan = _with_choices(terminal, begun.preview, first, words) if begun.preview else None
     if plan:
         show("\n".join(["", plan_text(plan), *map(one_line, choices_text(plan))]))
 
-    if not plan or not options.yes or (plan.reviews and not _vouches(plan, named)):
+    # Text may have been deleted on purpose, so it comes back only when that is asked for by name.
+    unasked = not named and before.diagnosis[Layer.FILE].state is State.MEMORY_LOST
+    if not plan or not options.yes or unasked or (plan.reviews and not _vouches(plan, named)):
         if options.json:
             _print_json(terminal, plan.action if plan else None, Outcome.PREVIEW, before, None)
         if not plan:
             show(_("There is no repair to make by default."))
             return exit_code(before.diagnosis)
+        if options.yes and unasked:
+            tell(_("To bring the text back, use --action {action} --yes.").format(action=plan.action))
+            return 2
         if options.yes:
             trusted = all(review.trusted_now for review in plan.reviews)
             tell(_NEEDS_REVIEW.format(action=plan.action if trusted else Action.REVIEW_AND_TRUST))

@@ -5,6 +5,7 @@ from argparse import Namespace
 from collections.abc import Iterator
 
 from memlight.api.chats import Hear
+from memlight.api.lost import SOURCES, FindLost, LostText
 from memlight.api.moves import Repair
 from memlight.api.tracing import Find, Follow, Match, Way
 from memlight.cli import chats
@@ -16,9 +17,10 @@ from memlight.model.catalogue import LAYERS, LIGHTS
 from memlight.model.findings import rank
 from memlight.model.language import _
 from memlight.model.visible import one_line, visible
-from memlight.model.vocabulary import Depth, Layer, Light
+from memlight.model.vocabulary import Action, Depth, Layer, Light
 
 _SHOWN_CHARACTERS = 300
+_LOST_SHOWN = 3
 
 
 def _exit_code(best: Way, depth: Depth) -> int:
@@ -53,6 +55,23 @@ def _lines(traces: tuple[Way, ...]) -> Iterator[str]:
             yield _("Also at {place}: {verdict}").format(place=place, verdict=other.verdict)
 
 
+def _as_json(lost: LostText) -> dict[str, object]:
+    at = lost.at and f"{lost.at:%Y-%m-%dT%H:%M:%SZ}"
+    return {"path": lost.path, "at": at, "text": lost.text, "source": lost.source}
+
+
+def _lost_lines(lost: tuple[LostText, ...]) -> Iterator[str]:
+    for each in lost[:_LOST_SHOWN]:
+        yield one_line(
+            _("Lost from {path}, and still in {source}:").format(path=each.path, source=SOURCES[each.source])
+        )
+        yield chats.quoted(each.text[:_SHOWN_CHARACTERS])
+    if lost:
+        yield _("To bring it back: memlight repair --action {action} --choose text=WORDS").format(
+            action=Action.RESTORE_MEMORY
+        )
+
+
 def _trace(terminal: Terminal, options: Namespace) -> int:
     target, depth, words = terminal.target(options), Depth(options.depth), " ".join(options.words)
     matches = terminal.ask(Find(target, words))
@@ -61,6 +80,7 @@ def _trace(terminal: Terminal, options: Namespace) -> int:
     traces = terminal.ask(Follow(target, words, matches.best_first, depth))
     heard = terminal.ask(Hear(target, words, tuple(match.text for match in matches.best_first)))
     reply = chats.ask(terminal, target, options.ask, matches.best_first) if options.ask else None
+    lost = terminal.ask(FindLost(target, words))
     if options.json:
         found = [
             {
@@ -72,9 +92,13 @@ def _trace(terminal: Terminal, options: Namespace) -> int:
             for each in traces
             if (match := each.match)
         ]
-        say(json.dumps({"matches": found, **chats.as_json(heard, reply)}, indent=2))
+        say(
+            json.dumps(
+                {"matches": found, "lost": list(map(_as_json, lost)), **chats.as_json(heard, reply)}, indent=2
+            )
+        )
     else:
-        say("\n".join([*_lines(traces), *chats.story_lines(heard, reply)]))
+        say("\n".join([*_lines(traces), *_lost_lines(lost), *chats.story_lines(heard, reply)]))
     return _exit_code(traces[0], depth)
 
 

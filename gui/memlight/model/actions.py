@@ -25,8 +25,10 @@ ACTIONS = {
     ),
     Action.CREATE_MEMORY: ActionEntry(_("Create MEMORY.md"), _("Memlight can start a new, empty one.")),
     Action.RESTORE_MEMORY: ActionEntry(
-        _("Bring MEMORY.md back"), _("Memlight can bring it back from a misnamed file or an earlier copy.")
+        _("Bring the memory back"),
+        _("Restores it from a misnamed file, Memlight’s copy, the search index, git or a chat."),
     ),
+    Action.DISMISS_LOSS: ActionEntry(_("I meant that"), _("Stops telling of this loss. No file changes.")),
     Action.DECLARE_NO_MEMORY: ActionEntry(
         _("This agent has none"),
         _("You can tell Memlight that this agent is meant to work without MEMORY.md."),

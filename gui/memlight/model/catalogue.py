@@ -138,6 +138,14 @@ STATES = {
         _("A new chat gets the text undamaged."),
         (A.CONVERT_TEXT, A.RESTORE_MEMORY),
     ),
+    State.MEMORY_LOST: StateEntry(
+        Layer.FILE,
+        Light.FAIL,
+        _("Some of the memory has been lost"),
+        _("Text that the agent had saved was overwritten or deleted, so it no longer knows it."),
+        _("The text is back in its file, and a fresh session receives the memory."),
+        (A.RESTORE_MEMORY, A.DISMISS_LOSS),
+    ),
     State.NOT_STARTED: StateEntry(
         Layer.FILE,
         Light.NOT_APPLICABLE,

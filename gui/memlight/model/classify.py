@@ -28,11 +28,13 @@ def _workspace(seen: e.WorkspaceEvidence, earlier: Earlier) -> Rules:
 
 
 def _file(seen: e.FileEvidence, earlier: Earlier) -> Rules:
+    yield not seen.file_exists and seen.optional and seen.lost_chars, State.MEMORY_LOST
     yield not seen.file_exists and seen.optional, Light.NOT_APPLICABLE
     yield not seen.file_exists and seen.new_agent, State.NOT_STARTED
     yield not seen.file_exists, State.MISSING_ON_DISK
     yield not seen.regular_file, State.UNSUPPORTED_FILE_TYPE
     yield not seen.plain_utf8, State.UNREADABLE_TEXT
+    yield seen.lost_chars, State.MEMORY_LOST
 
 
 def _write(seen: e.WriteEvidence, earlier: Earlier) -> Rules:
@@ -52,7 +54,12 @@ def _scope(seen: e.ScopeEvidence, earlier: Earlier) -> Rules:
 
 def _bootstrap(seen: e.BootstrapEvidence, earlier: Earlier) -> Rules:
     absent = seen.status in (e.Injection.NOT_LOADED, e.Injection.MISSING_MARKER)
-    yield _is(earlier, Layer.FILE, Light.FAIL), Reason.EARLIER_LAYER
+    unusable = _is(earlier, Layer.FILE, Light.FAIL) and earlier[Layer.FILE].state is not State.MEMORY_LOST
+    yield unusable, Reason.EARLIER_LAYER
+    yield (
+        _is(earlier, Layer.FILE, Light.FAIL) and not earlier[Layer.FILE].facts["fileExists"],
+        Light.NOT_APPLICABLE,
+    )
     yield absent and seen.trust is e.Trust.UNTRUSTED, State.BOOTSTRAP_UNTRUSTED
     yield absent, State.BOOTSTRAP_LOAD_FAILURE
     yield seen.status is e.Injection.TRUNCATED, State.BOOTSTRAP_TRUNCATED

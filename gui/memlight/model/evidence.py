@@ -34,6 +34,7 @@ class FileEvidence(Observed, frozen=True, kw_only=True):
     plain_utf8: bool = True
     optional: bool = False
     new_agent: bool = False
+    lost_chars: int = 0  # of any memory file
     bytes: int | None = None
     modified_at: datetime | None = None
 

@@ -17,7 +17,6 @@ from memlight.model.vocabulary import Action, Depth
 from memlight.ui.agent import Agent
 
 if TYPE_CHECKING:
-    from memlight.api.report import Loss
     from memlight.api.tracing import Match
     from memlight.ui.trace.view import TraceView
     from memlight.ui.window import Window
@@ -127,14 +126,6 @@ class Commands:
         from memlight.ui.dialogs.safety_net import SafetyNetDialog
 
         SafetyNetDialog(self._window, self._board, self._current()).open()
-
-    def show_loss(self, agent: Agent, lost: "Loss") -> None:
-        from memlight.ui.dialogs.safety_net import LossDialog
-
-        self._window.come_forward(agent)
-        dialog = LossDialog(self._window, self._board, agent, lost)
-        dialog.accepted.connect(partial(self.make, Repair(Action.RESTORE_MEMORY)))
-        dialog.open()
 
     def chats(self) -> None:
         from memlight.ui.dialogs.chats import ChatsDialog

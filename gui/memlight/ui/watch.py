@@ -1,4 +1,4 @@
-"""Shows what the watch finds: the tray's light, and each new failure or loss, once."""
+"""Shows what the watch finds: the tray's light, and each new failure, once."""
 
 from functools import partial
 from typing import TYPE_CHECKING
@@ -6,7 +6,8 @@ from typing import TYPE_CHECKING
 from PySide6.QtCore import QObject, Signal
 
 from memlight.api.events import Alarm
-from memlight.api.report import Checkup, Loss
+from memlight.api.keeping import UseSafetyNet
+from memlight.api.report import Checkup
 from memlight.model.language import _
 from memlight.model.vocabulary import SessionKind
 from memlight.ui.agent import Agent
@@ -26,7 +27,7 @@ class Watch(QObject):
         super().__init__(window)
         self._window, self._board = window, window.board
         self._alarmed: tuple[Agent, Alarm, Checkup | None] | None = None  # with the report from before it
-        self._loss_shown: tuple[Agent, Loss] | None = None
+        self._asked: Agent | None = None
         self._told_of_tray = False
         self.tray = None if window.is_practice else Tray(window)
         if self.tray:
@@ -61,7 +62,7 @@ class Watch(QObject):
         if self._alarmed and self._is_over(*self._alarmed):
             self._alarmed = None
             self._window.banners.remove("alarm")
-        self._show_loss()
+        self._ask_about_versions()
 
     def _is_over(self, agent: Agent, alarm: Alarm, earlier: Checkup | None) -> bool:
         report = agent.report
@@ -74,8 +75,6 @@ class Watch(QObject):
         if self.tray:
             self.tray.notify(alarm.title, alarm.body, agent)
             self.notified.emit(alarm.title, alarm.body)
-        if not alarm.failures:  # a loss has a banner of its own
-            return
         self._alarmed = agent, alarm, agent.report
         banners, is_private = self._window.banners, agent.target.session_kind is SessionKind.MAIN
 
@@ -90,20 +89,23 @@ class Watch(QObject):
         buttons = [] if in_view else [Button(_("Show"), show, kind="link", name="showAlarm")]
         banners.put("alarm", words, *buttons, banners.dismiss_button("alarm"), shape=Shape.FAIL)
 
-    def _show_loss(self) -> None:
-        """One at a time: the next follows when this one is dealt with."""
-        losses = (
-            (agent, agent.report.loss) for agent in self._board.agents if agent.report and agent.report.loss
+    def _ask_about_versions(self) -> None:
+        """One agent at a time: the next follows when this one is answered."""
+        agents = self._board.agents
+        agent = next((each for each in agents if each.report and each.report.asks_about_versions), None)
+        if agent is self._asked:
+            return
+        self._asked, board, banners = agent, self._board, self._window.banners
+        if agent is None:
+            banners.remove("versions")
+            return
+
+        def answer(keep: bool) -> None:
+            request = UseSafetyNet(agent.target, switch=keep)
+            board.worker.start(request, lambda net: board.refresh(agent), banners.notice)
+
+        words = _("Keep versions of {name}’s memory, so that a loss can be undone?").format(name=agent.name)
+        yes = Button(_("Keep versions"), partial(answer, True), name="versionsYes")
+        banners.put(
+            "versions", words, yes, Button(_("No"), partial(answer, False), kind="link", name="versionsNo")
         )
-        found = next(losses, None)
-        if found == self._loss_shown:
-            return
-        self._loss_shown = found
-        if found is None:
-            self._window.banners.remove("loss")
-            return
-        agent, lost = found
-        see = partial(self._window.commands.show_loss, agent, lost)
-        words = _("{agent}: {trouble}").format(agent=agent.name, trouble=lost.sentence)
-        button = Button(_("See what was lost…"), see, name="seeLoss")
-        self._window.banners.put("loss", words, button, shape=Shape.WARN)

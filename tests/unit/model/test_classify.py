@@ -31,6 +31,7 @@ CASES = {
     State.MISSING_ON_DISK: ("file", "fail", {"file_exists": False}),
     State.UNSUPPORTED_FILE_TYPE: ("file", "fail", {"regular_file": False}),
     State.UNREADABLE_TEXT: ("file", "fail", {"plain_utf8": False}),
+    State.MEMORY_LOST: ("file", "fail", {"lost_chars": 900}),
     State.NOT_STARTED: ("file", "not_applicable", {"file_exists": False, "new_agent": True}),
     State.OPEN_TO_STRANGERS: ("scope", "warn", {"open_to_strangers": True}),
     State.WRITE_MISSING: ("write", "fail", {"missing": 1}),

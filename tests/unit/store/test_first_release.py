@@ -107,7 +107,7 @@ def test_the_documents_open_whole(store):
 
 def test_the_versions_and_the_receipt_open_whole(store):
     versions = Versions(store.agent(MAIN))
-    short, long = versions.list()
+    short, long = versions.of("MEMORY.md")
     assert (short.size, long.size, long.time) == (229, 616, datetime(2026, 12, 26, 9, 24, 13, tzinfo=UTC))
     assert versions.read(long.id).endswith(b"Shelf 7 holds assorted paper stock and ribbon.\n")
     reading = receipts.read((FROZEN / "receipt.json").read_bytes(), bytes(range(32)))

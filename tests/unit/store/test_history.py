@@ -126,7 +126,7 @@ def test_a_folder_that_cannot_be_made_does_not_stop_a_check(store, history):
 
 
 def test_threads_can_share_it(store, history, monkeypatch):
-    monkeypatch.setattr(module, "_BUSY_SECONDS", 60)
+    monkeypatch.setattr("memlight.engine.store.database._BUSY_SECONDS", 60)
     with ThreadPoolExecutor(4) as pool:
         list(pool.map(lambda number: history.record_check(ADA, diagnosis(), {"n": str(number)}), range(20)))
     assert len(history.timeline(ADA)) == 20

@@ -31,7 +31,7 @@ def _once_had_memory(survey: Survey) -> bool:
         or attempt(lambda: any(name != USER for name in survey.drift.removed)) is True
         or attempt(lambda: MEMORY in survey.state.records) is True
         or MEMORY in small_text(survey.workspace / ".git" / "index")
-        or Versions(survey.kept).list()
+        or Versions(survey.kept).of(MEMORY)
         or any(
             size.raw_chars
             for size in History(survey.services.store).sizes(

@@ -18,8 +18,8 @@ _OUTSIDE_MEMLIGHT = (
 
 
 def may_lead(action: Action) -> bool:
-    """These switch something off that other agents may need, so they are offered, but never suggested."""
-    return action not in (Action.CLOSE_LEAK, Action.STOP_DREAMING)
+    """These give up something that may be needed, so they are offered, but never suggested."""
+    return action not in (Action.DISMISS_LOSS, Action.CLOSE_LEAK, Action.STOP_DREAMING)
 
 
 def depth_for(action: Action | None, shown: Report | None = None) -> Depth:

@@ -2,8 +2,7 @@ from memlight.api.keeping import Net, Past, ShowHistory, UseSafetyNet
 from memlight.engine.check.runner import check
 from memlight.engine.handlers.state import EngineState, handles
 from memlight.engine.store.history import History
-from memlight.engine.store.versions import Versions
-from memlight.engine.watch.safety_net import dismiss_loss, keep_version
+from memlight.engine.store.versions import MAX_BYTES, Versions
 from memlight.model.vocabulary import Depth
 from memlight.model.work import Job
 
@@ -21,12 +20,13 @@ def _history(state: EngineState, request: ShowHistory, job: Job) -> Past:
 def _safety_net(state: EngineState, request: UseSafetyNet, job: Job) -> Net:
     services, target = state.services, request.target
     kept = services.store.agent(target)
+    versions = Versions(kept)
     if request.switch is not None:
-        kept.habits.set(keep_versions=request.switch)
-    if request.switch:
-        keep_version(services, check(services, target, Depth.FILES, job))
+        if not kept.habits.load().keep_versions:
+            versions.look_anew()
+        kept.habits.set(keep_versions=request.switch, versions_chosen=True)
     if request.erase:
-        Versions(kept).erase()
-    if request.dismiss_loss:
-        dismiss_loss(services, target)
-    return Net(kept.habits.load().keep_versions, Versions(kept).list())
+        versions.erase()
+    if request.switch:
+        check(services, target, Depth.FILES, job)
+    return Net(kept.habits.load().keep_versions, *versions.extent(), MAX_BYTES)

@@ -1,9 +1,8 @@
-"""What follows from every report, whoever asked for it: versions, losses, alarms and the next step."""
+"""What follows from every report, whoever asked for it: alarms and the next step."""
 
 from msgspec import structs
 
-from memlight.api.events import Notice
-from memlight.api.report import Checkup, Loss
+from memlight.api.report import Checkup
 from memlight.engine.check import runner
 from memlight.engine.check.layers.workspace import untested_notice
 from memlight.engine.check.next_step import main_move, moves_for
@@ -11,11 +10,12 @@ from memlight.engine.check.report import Report
 from memlight.engine.handlers.state import EngineState
 from memlight.model.target import Target
 from memlight.model.vocabulary import Depth, Layer, Light, SessionKind
-from memlight.model.work import Job, Refused
+from memlight.model.work import Job
 
 
 def as_checkup(report: Report) -> Checkup:
     survey, diagnosis = report.survey, report.diagnosis
+    habits = survey.kept.habits.load() if survey else None
     return Checkup(
         target=report.target,
         diagnosis=diagnosis,
@@ -24,30 +24,17 @@ def as_checkup(report: Report) -> Checkup:
         moves={layer: moves_for(report, layer) for layer in Layer},
         records=report.records,
         cut_map=report.cut_map,
+        asks_about_versions=bool(habits and not (habits.keep_versions or habits.versions_chosen)),
         caveat=untested_notice(survey) if survey and diagnosis[Layer.WORKSPACE].light is Light.PASS else None,
     )
 
 
-def _guard(state: EngineState, report: Report) -> Loss | None:
-    """The safety net's trouble costs nobody their lights."""
-    lost = None
-    try:
-        if state.services.store.agent(report.target).habits.load().keep_versions:
-            from memlight.engine.watch.safety_net import keep_version, loss
-
-            lost = loss(state.services, report)
-            keep_version(state.services, report)
-    except Refused as cause:
-        state.emit(Notice(str(cause)))
-    return lost
-
-
 def _conclude(state: EngineState, report: Report, *, attended: bool) -> Checkup:
-    checkup, target = structs.replace(as_checkup(report), loss=_guard(state, report)), report.target
+    checkup, target = as_checkup(report), report.target
     if target.session_kind is SessionKind.MAIN:
         with state.lock:
-            failed, lost = state.alarms.note(report), state.alarms.note_loss(report, checkup.loss)
-        if not attended and (alarm := failed or lost):
+            alarm = state.alarms.note(report)
+        if not attended and alarm:
             state.emit(alarm)
     elif state.watcher:
         # Only a private session receives the memory, so the watch goes by that one, whichever is in view.

@@ -5,7 +5,8 @@ from memlight.engine.handlers.state import EngineState, handles
 from memlight.engine.trace.finder import Finder
 from memlight.engine.trace.following import Trace, privacy_notice, trace, trace_each
 from memlight.engine.trace.passage import Passage, deciding
-from memlight.model.vocabulary import Depth, Layer, Reason, State
+from memlight.model.plan import Choices
+from memlight.model.vocabulary import Action, Depth, Layer, Reason, State
 from memlight.model.work import Job
 
 # Not in a memory file of this agent's, so there is nothing to watch until it is repaired.
@@ -25,7 +26,9 @@ def _find(state: EngineState, request: Find, job: Job) -> Matches:
     return Matches(matches, privacy_notice(state.services, request.target))
 
 
-def _moves(found: Trace) -> tuple[Move, ...]:
+def _moves(found: Trace, words: str) -> tuple[Move, ...]:
+    if not found.match and found.actions == (Action.RESTORE_MEMORY,):
+        return (Repair(Action.RESTORE_MEMORY, choices=Choices(text=words)),)
     traced = [
         Traced(each.path, each.first_line, each.last_line, each.text, each.folder, each.query)
         for each in found.extra
@@ -56,7 +59,7 @@ def _follow(state: EngineState, request: Follow, job: Job) -> tuple[Way, ...]:
             findings=each.findings,
             details=each.details,
             obstacle=deciding(each.findings),
-            moves=_moves(each),
+            moves=_moves(each, words),
             can_be_watched=each.match is not None and each.verdict not in _OUT_OF_REACH,
         )
         for each in traces

@@ -15,7 +15,7 @@ _LAYER |= {
     Action.REBUILD_INDEX: Layer.INDEX,
 }
 # These change only what Memlight knows, or are proved by bytes, so no session is needed.
-_WITHOUT_RUNTIME = (Action.DECLARE_NO_MEMORY, Action.DISMISS_NOTES, Action.CLOSE_LEAK)
+_WITHOUT_RUNTIME = (Action.DISMISS_LOSS, Action.DECLARE_NO_MEMORY, Action.DISMISS_NOTES, Action.CLOSE_LEAK)
 
 
 def layer_of(action: Action, before: Diagnosis) -> Layer:
@@ -52,6 +52,10 @@ def _holds(action: Action, before: Diagnosis, after: Diagnosis, has_proofs: bool
     ):
         # A file that is loaded again can turn out to be too long; that is the next step.
         gone = action is not Action.CURATE_MEMORY
+    less_lost = was.facts.get("lostChars") != now.facts.get("lostChars")
+    if now.state is State.MEMORY_LOST and (was.state is not now.state or less_lost):
+        # What is still missing is the next step.
+        gone = True
     if layer is Layer.WRITE and now.light is Light.FAIL:
         # Records are mended one at a time.
         gone = _broken(after) < _broken(before)
@@ -60,7 +64,7 @@ def _holds(action: Action, before: Diagnosis, after: Diagnosis, has_proofs: bool
         return conditions
     if layer in (Layer.WORKSPACE, Layer.BOOTSTRAP):
         conditions.append(True if now.confidence is Confidence.RUNTIME else None)
-    if layer is Layer.FILE:
+    if layer is Layer.FILE and (was.state is not State.MEMORY_LOST or was.facts["fileExists"]):
         startup = after[Layer.BOOTSTRAP]
         loaded = startup.facts.get("status") in (Injection.PRESENT, Injection.TRUNCATED)
         conditions.append(

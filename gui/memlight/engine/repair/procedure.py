@@ -25,18 +25,18 @@ from memlight.engine.repair.plan import indexing, trusting
 from memlight.engine.repair.plan.planner import Planner
 from memlight.engine.services import Services
 from memlight.engine.store.history import History
-from memlight.engine.watch.safety_net import loss
 from memlight.model.actions import ACTIONS
 from memlight.model.catalogue import STATES, headline
 from memlight.model.language import _
 from memlight.model.plan import Choices, Conflict, Plan
 from memlight.model.steps import ChangeFile, Regular, Step, SyncIndex
 from memlight.model.target import Target
-from memlight.model.vocabulary import Action, Depth, Layer, Light, Outcome
+from memlight.model.vocabulary import Action, Depth, Layer, Light, Outcome, State
 from memlight.model.work import Cancelled, Job, Refused
 
 # These are of use without a failing light, once the workspace and the file are in order.
 _ANY_TIME = (
+    Action.RESTORE_MEMORY,
     Action.SAVE_RECORD,
     Action.RENEW_RECORD,
     Action.RETIRE_RECORD,
@@ -97,12 +97,12 @@ def _planner(services: Services, before: Report, choices: Choices) -> Planner:
 
 def plan(services: Services, before: Report, action: Action, choices: Choices | None = None) -> Plan:
     choices = choices or Choices()
-    after_loss = action is Action.RESTORE_MEMORY and loss(services, before)
-    sound = all(before.diagnosis[layer].light is not Light.FAIL for layer in (Layer.WORKSPACE, Layer.FILE))
+    basis = (before.diagnosis[layer] for layer in (Layer.WORKSPACE, Layer.FILE))
+    sound = all(each.light is not Light.FAIL or each.state is State.MEMORY_LOST for each in basis)
     # Neither a note nor a setting needs MEMORY.md.
     apart = action in proving.ASKED_FOR and before.diagnosis[Layer.WORKSPACE].light is not Light.FAIL
     on_request = action in _ANY_TIME or (choices.record_id and action in _FOR_A_NAMED_RECORD)
-    if not (action in offered(before) or after_loss or apart or (on_request and sound)):
+    if not (action in offered(before) or apart or (on_request and sound)):
         failure = before.diagnosis.leading_failure
         cause = headline(failure) if failure else _("The check just made found nothing that it would mend.")
         raise Refused(

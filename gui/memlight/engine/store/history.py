@@ -1,24 +1,17 @@
 """Each agent's checks and repairs over time. Trouble with this file never stops a check."""
 
-import errno
 import json
-import os
-import shutil
 import sqlite3
-from collections.abc import Callable, Mapping
-from contextlib import closing, suppress
+from collections.abc import Mapping
+from contextlib import suppress
 from datetime import UTC, datetime
-from pathlib import Path
-from typing import TypeVar
 
 import msgspec
 
 from memlight.api.history import CheckEvent, Event, RepairEvent, Shown, Size
+from memlight.engine.store.database import Database
 from memlight.engine.store.store import Store
 from memlight.engine.store.timeline import keyed, since, with_changes
-from memlight.files import notices
-from memlight.files.looking import is_absent, is_folder, listing
-from memlight.files.private import is_odd, locked, set_aside, write_private
 from memlight.model.findings import Diagnosis
 from memlight.model.language import _
 from memlight.model.target import Target
@@ -29,13 +22,6 @@ FORMAT = 1
 MAX_ROWS_PER_AGENT = 2_000
 MAX_ROWS = 10_000
 _MAX_CONTEXT_CHARS = 500
-_BUSY_SECONDS = 2.0
-_DAMAGE = (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB, sqlite3.SQLITE_ERROR)
-_CAUSES = {
-    sqlite3.SQLITE_FULL: errno.ENOSPC,
-    sqlite3.SQLITE_READONLY: errno.EACCES,
-    sqlite3.SQLITE_CANTOPEN: errno.EACCES,
-}
 _EVERY_KIND = ""
 _SCHEMA = f"""
     BEGIN IMMEDIATE;
@@ -50,7 +36,6 @@ _SCHEMA = f"""
     PRAGMA user_version = {FORMAT};
     COMMIT;
 """
-T = TypeVar("T")
 _Row = tuple[float, float, str]
 
 
@@ -58,6 +43,7 @@ class History:
     def __init__(self, store: Store) -> None:
         self._store = store
         self.path = store.data_dir / "history.sqlite"
+        self._database = Database(self.path, _SCHEMA, FORMAT, store.notices)
 
     def record_check(self, target: Target, diagnosis: Diagnosis, context: Mapping[str, str]) -> None:
         check = {
@@ -77,12 +63,12 @@ class History:
                 size = {"raw_chars": raw, "limit_chars": limit if isinstance(limit, int) else None}
                 _add(database, "sizes", *where, size, fold=True)
 
-        self._use(record, write=True)
+        self._database.use(record, write=True)
 
     def record_repair(self, target: Target, action: Action, outcome: Outcome) -> None:
         repair = {"type": "repair", "action": action, "outcome": outcome}
         where = self._agent(target), _EVERY_KIND, datetime.now(UTC)
-        self._use(lambda database: _add(database, "events", *where, repair, fold=False), write=True)
+        self._database.use(lambda database: _add(database, "events", *where, repair, fold=False), write=True)
 
     def timeline(self, target: Target) -> tuple[Event, ...]:
         """Newest first."""
@@ -105,10 +91,7 @@ class History:
         """One agent's history, or everyone's. Raises Refused rather than let the operator think it gone."""
         if target is None:
             try:
-                for name in listing(self.path.parent):
-                    if name.startswith("history.") and name != "history.lock":
-                        path = self.path.with_name(name)
-                        shutil.rmtree(path) if is_folder(path) else path.unlink(missing_ok=True)
+                self._database.remove()
             except OSError as error:
                 message = _("The history could not be erased: {cause}.")
                 raise Refused(message.format(cause=error.strerror)) from error
@@ -120,7 +103,7 @@ class History:
             database.execute("DELETE FROM sizes WHERE agent = ?", (agent,))
             return True
 
-        if not self._use(delete, write=True):
+        if not self._database.use(delete, write=True):
             raise Refused(_("The history in {path} could not be erased.").format(path=self.path))
 
     def _agent(self, target: Target) -> str:
@@ -131,7 +114,9 @@ class History:
             f"SELECT first, last, body FROM {table} WHERE agent = ? AND session_kind IN (?, ?) ORDER BY id"
         )
         values = self._agent(target), target.session_kind.value, _EVERY_KIND
-        return self._use(lambda database: database.execute(query, values).fetchall(), write=False) or []
+        return (
+            self._database.use(lambda database: database.execute(query, values).fetchall(), write=False) or []
+        )
 
     def _events(self, target: Target) -> list[Event]:
         events = []
@@ -141,65 +126,6 @@ class History:
                 fields = json.loads(body) | {"time": _time(first), "last_time": _time(last)}
                 events.append(keyed(msgspec.convert(fields, CheckEvent | RepairEvent)))
         return events
-
-    def _use(self, work: Callable[[sqlite3.Connection], T], *, write: bool) -> T | None:
-        if not write and is_absent(self.path):
-            return None
-        try:
-            inode = self._create()
-            try:
-                return self._transact(work, write)
-            except sqlite3.DatabaseError as error:
-                if _code(error) not in _DAMAGE:
-                    raise
-            self._set_aside(self.path, inode)
-            self._create()
-            return self._transact(work, write)
-        except OSError as error:
-            self._store.notices.add(notices.unwritable(self.path, error))
-        except sqlite3.Error as error:
-            if _code(error) != sqlite3.SQLITE_BUSY:
-                number = _CAUSES.get(_code(error), errno.EIO)
-                self._store.notices.add(notices.unwritable(self.path, OSError(number, os.strerror(number))))
-        return None
-
-    def _create(self) -> int:
-        """Never opens the file: closing it would drop the SQLite locks that other threads hold on it."""
-        # SQLite opens all three, and would wait for ever on a pipe.
-        for path in (self.path.with_name(self.path.name + ending) for ending in ("", "-journal", "-wal")):
-            if is_odd(path):
-                self._set_aside(path, path.stat().st_ino)
-        if is_absent(self.path):
-            with locked(self.path.with_suffix(".lock")):
-                if is_absent(self.path):
-                    write_private(self.path, b"")
-        return self.path.stat().st_ino
-
-    def _transact(self, work: Callable[[sqlite3.Connection], T], write: bool) -> T | None:
-        with closing(sqlite3.connect(self.path, timeout=_BUSY_SECONDS, isolation_level=None)) as database:
-            (version,) = database.execute("PRAGMA user_version").fetchone()
-            if version > FORMAT:
-                self._store.notices.add(notices.newer(self.path))
-                return None
-            database.execute("PRAGMA synchronous = NORMAL")
-            database.execute("PRAGMA secure_delete = ON")
-            if version < FORMAT:
-                database.executescript(_SCHEMA)
-            database.execute("BEGIN IMMEDIATE" if write else "BEGIN")
-            result = work(database)
-            database.execute("COMMIT")
-            return result
-
-    def _set_aside(self, path: Path, inode: int) -> None:
-        with locked(self.path.with_suffix(".lock")):
-            # Another Memlight may have replaced it already.
-            if not is_absent(path) and path.stat().st_ino == inode:
-                self._store.notices.add(notices.damaged(path, set_aside(path)))
-
-
-def _code(error: sqlite3.Error) -> int:
-    """An error without a code is text that does not decode."""
-    return getattr(error, "sqlite_errorcode", sqlite3.SQLITE_CORRUPT) & 0xFF
 
 
 def _add(

@@ -41,7 +41,8 @@ class Habits(Struct, frozen=True, kw_only=True):
     canary_announced: bool = False
     keep_canary: bool = False
     read_chats: bool = True
-    keep_versions: bool = False
+    keep_versions: bool = True
+    versions_chosen: bool = False  # the first release stored “off” without anyone having said so
 
 
 class Seen(Struct, frozen=True, kw_only=True):
@@ -61,7 +62,7 @@ class Leftovers(Struct, frozen=True, kw_only=True):
 
 
 class Settled(Struct, frozen=True):
-    """The versions whose loss the operator has dealt with."""
+    """The losses that the operator has dealt with."""
 
     versions: tuple[str, ...] = ()
 

@@ -4,6 +4,7 @@ from collections.abc import Mapping, Sequence
 
 from msgspec import Struct, structs
 
+from memlight.api.lost import SOURCES
 from memlight.api.tracing import Match
 from memlight.engine.check.layers import listed
 from memlight.engine.check.layers.search import needs_trigrams
@@ -17,7 +18,7 @@ from memlight.engine.openclaw.errors import Unlearned, attempt
 from memlight.engine.openclaw.memory.notes import is_dated
 from memlight.engine.openclaw.runtime.answers import Found, Hit
 from memlight.engine.services import Services
-from memlight.engine.text.matching import Corpus, spelled_alike, words_of
+from memlight.engine.text.matching import spelled_alike, words_of
 from memlight.engine.trace.finder import LONGEST_PASSAGE, Finder
 from memlight.engine.trace.passage import (
     TRACED,
@@ -28,7 +29,7 @@ from memlight.engine.trace.passage import (
     narrowed,
     recast,
 )
-from memlight.engine.watch.safety_net import loss
+from memlight.engine.trace.remnants import lost_texts
 from memlight.model.catalogue import headline
 from memlight.model.findings import Finding
 from memlight.model.language import _, ngettext
@@ -76,7 +77,7 @@ def trace(
     finder = finder or Finder(services, target)
     if best := finder.matches(words, 1):
         return trace_each(services, target, words, best, depth, job)[0]
-    return _nowhere(services, check(services, target, Depth.FILES, job), finder, words)
+    return _nowhere(check(services, target, Depth.FILES, job), finder, words)
 
 
 def trace_each(
@@ -185,12 +186,12 @@ def _traced(report: Report, passage: Passage, match: Match, wider: Found | None)
     )
 
 
-def _nowhere(services: Services, report: Report, finder: Finder, words: str) -> Trace:
+def _nowhere(report: Report, finder: Finder, words: str) -> Trace:
     result: State | Reason = State.WRITE_MISSING
     actions: tuple[Action, ...] = ()
-    lost = loss(services, report)
-    if lost and Corpus([lost.lost_text.encode()]).find(words, 1):
-        sentence = _("It was in MEMORY.md, and has been lost from it. Memlight kept a copy.")
+    if report.survey and (lost := lost_texts(report.survey, words, 1)):
+        message = _("It was in {path}, and has been lost from it. It is still in {source}.")
+        sentence = message.format(path=lost[0].path, source=SOURCES[lost[0].source])
         actions = (Action.RESTORE_MEMORY,)
     elif reason := report.diagnosis[Layer.WORKSPACE].reason:
         result, sentence = reason, headline(report.diagnosis[Layer.WORKSPACE])

@@ -3,7 +3,6 @@
 from datetime import datetime, timedelta
 
 from memlight.api.events import Alarm
-from memlight.api.report import Loss
 from memlight.engine.check.report import Report
 from memlight.model.catalogue import STATES
 from memlight.model.language import _
@@ -18,7 +17,6 @@ class Alarms:
     def __init__(self) -> None:
         self._known: dict[Target, dict[Layer, State]] = {}
         self._stale_since: dict[Target, datetime] = {}
-        self._lost_from: dict[Target, str | None] = {}
 
     def note(self, report: Report) -> Alarm | None:
         """Failures that begin together give one alarm, for the first of them."""
@@ -48,13 +46,8 @@ class Alarms:
         entry = STATES[new[0]]
         return _alarm(report, entry.title, entry.impact, frozenset(new))
 
-    def note_loss(self, report: Report, lost: Loss | None) -> Alarm | None:
-        version = lost.version_id if lost else None
-        earlier, self._lost_from[report.target] = self._lost_from.get(report.target, version), version
-        return _alarm(report, _("memory was lost"), lost.sentence) if lost and version != earlier else None
 
-
-def _alarm(report: Report, trouble: str, body: str, failures: frozenset[State] = frozenset()) -> Alarm:
+def _alarm(report: Report, trouble: str, body: str, failures: frozenset[State]) -> Alarm:
     name = report.survey.agent.member.name if report.survey else report.target.agent
     title = _("{agent}: {trouble}").format(agent=name, trouble=trouble)
     return Alarm(report.target, title, body, report.diagnosis.checked_at, failures)

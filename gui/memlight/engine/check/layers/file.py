@@ -1,8 +1,12 @@
 import re
 from datetime import UTC, datetime
 
+from msgspec import structs
+
 from memlight.api.report import Detail
-from memlight.engine.check.layers import listed
+from memlight.engine.check.layers import listed, workspace
+from memlight.engine.check.losses import Lookout
+from memlight.engine.check.missing import Loss
 from memlight.engine.check.newness import is_new
 from memlight.engine.check.observations import Observations
 from memlight.engine.check.survey import Survey
@@ -11,7 +15,7 @@ from memlight.engine.openclaw.errors import Unlearned, attempt
 from memlight.engine.openclaw.memory.trust import MEMORY, USER
 from memlight.engine.store.versions import Versions
 from memlight.engine.text.encoding import Encoding, inspect
-from memlight.files.looking import is_absent, is_file
+from memlight.files.looking import is_absent, is_file, small_text
 from memlight.model.evidence import FileEvidence
 from memlight.model.language import _
 from memlight.model.vocabulary import Action, Reason
@@ -63,12 +67,47 @@ def _absent(survey: Survey) -> Detail:
         sentences.append(message.format(count=len(gone)))
     elif MEMORY in gone:
         sentences.append(_("It has vanished, and the search index still holds its text."))
-    restorable = misnamed or MEMORY in gone or Versions(survey.kept).list()
+    restorable = (
+        misnamed
+        or MEMORY in gone
+        or Versions(survey.kept).of(MEMORY)
+        or MEMORY in small_text(survey.workspace / ".git" / "index")
+    )
     actions = (Action.RESTORE_MEMORY,) * bool(restorable) + (Action.CREATE_MEMORY, Action.DECLARE_NO_MEMORY)
     return Detail(tuple(sentences), ((_("Expected at"), str(survey.memory.path)),), actions)
 
 
+def _losses(survey: Survey, seen: Observations) -> tuple[Loss, ...]:
+    lookout = Lookout(survey)
+    if not lookout.is_on:
+        return ()
+    if not lookout.knows_the_folder:
+        # A wrong folder's files are no versions of this agent's memory, and lack nothing.
+        folder = attempt(workspace.gather, survey, seen)
+        if isinstance(folder, Unlearned) or not getattr(folder[0], "active_workspace_matches", False):
+            return ()
+    losses = lookout.losses
+    lookout.keep()
+    return losses
+
+
+def _told(losses: tuple[Loss, ...]) -> Detail:
+    names = list(dict.fromkeys(part.earlier.path for loss in losses for part in loss.parts))
+    message = _("{count:,} characters from {names} are now in no file. Memlight has a copy.")
+    sentence = message.format(count=sum(loss.characters for loss in losses), names=listed(names))
+    return Detail((sentence,), actions=(Action.RESTORE_MEMORY, Action.DISMISS_LOSS))
+
+
 def gather(survey: Survey, seen: Observations) -> tuple[FileEvidence, Detail]:
+    evidence, detail = _of_the_file(survey)
+    if not (losses := _losses(survey, seen)):
+        return evidence, detail
+    evidence = structs.replace(evidence, lost_chars=sum(loss.characters for loss in losses))
+    is_sound = evidence.regular_file and evidence.plain_utf8
+    return evidence, _told(losses) if is_sound or (not evidence.file_exists and evidence.optional) else detail
+
+
+def _of_the_file(survey: Survey) -> tuple[FileEvidence, Detail]:
     memory = survey.memory
     if memory.status is None:
         optional = survey.preferences.no_memory

@@ -3,12 +3,27 @@
 import re
 from collections.abc import Iterator, Sequence
 
+from memlight.engine.openclaw.agent.agent import Agent
 from memlight.engine.openclaw.memory.dreaming import MARK
+from memlight.engine.openclaw.memory.trust import USER
+from memlight.files.looking import small_text
 
+_REPORTS = ("memory/dreaming/", "memory/.dreams/")
 _PROMOTED_HEADING = "## Promoted From Short-Term Memory ("
 _MARKER = re.compile(rf"\s*<!--\s*(?:{MARK}|openclaw-memory-lineage):")
 _SCORE = re.compile(r"\[score=\d[\d.]* [^\]\n]*source=")
 _GROUP = re.compile(r"### (?:Global\s*$|Project: )")
+_NIGHTLY_BLOCK = re.compile(
+    r"<!-- openclaw:dreaming:(\w+):start -->.*?<!-- openclaw:dreaming:\1:end -->", re.S
+)
+
+
+def is_report(path: str) -> bool:
+    return path.startswith(_REPORTS)
+
+
+def has_promotions(text: str) -> bool:
+    return MARK in text or _PROMOTED_HEADING in text
 
 
 def promoted_lines(lines: Sequence[str]) -> Iterator[int]:
@@ -27,3 +42,19 @@ def promoted_lines(lines: Sequence[str]) -> Iterator[int]:
             yield from sorted(under_heading + (headings if is_heading and under_heading else []))
             headings = [number] if line.startswith(_PROMOTED_HEADING) else []
             under_heading, marked = [], False
+
+
+def generated_lines(agent: Agent, path: str, text: str) -> set[str]:
+    """Stripped. They are dreaming's, or those of the form that a new USER.md is."""
+    found = [line for block in _NIGHTLY_BLOCK.finditer(text) for line in block[0].split("\n")]
+    if has_promotions(text):
+        lines = text.split("\n")
+        found += (lines[number - 1] for number in promoted_lines(lines))
+    if path == USER:
+        program = agent.installation.program
+        template = (
+            program and program.package and small_text(program.package / "docs/reference/templates" / USER)
+        )
+        # With no form to compare with, filling one in could not be told from a loss.
+        found += (template or text).split("\n")
+    return {line.strip() for line in found}

@@ -4,22 +4,24 @@ from contextlib import suppress
 from msgspec import structs
 
 from memlight.engine.check.layers.file import all_vanished, misnamed_copies
+from memlight.engine.check.losses import Lookout
 from memlight.engine.openclaw.disk import Kind
 from memlight.engine.openclaw.errors import Unlearned, attempt
+from memlight.engine.openclaw.memory.git_history import committed
 from memlight.engine.openclaw.memory.index import indexed_text
 from memlight.engine.openclaw.memory.trust import MEMORY
-from memlight.engine.repair.plan.files import NEW_FILE_MODE, settled, state_of, unreadable
+from memlight.engine.repair.actions.restoring import bring_back, restore_lost, settle
+from memlight.engine.repair.plan.files import NEW_FILE_MODE, settled, unreadable
 from memlight.engine.repair.plan.planner import Planner
 from memlight.engine.store.versions import Versions
 from memlight.engine.text.encoding import CODECS, beyond_ascii, decode, is_plain_utf8, likely_codecs
 from memlight.engine.text.lines import line_ranges
-from memlight.engine.text.restoring import lines_of, lost_parts, put_back, statements
-from memlight.engine.watch.safety_net import Loss, LossKind, loss, lost_lines, with_settled
-from memlight.files.looking import is_file, read_bytes, real
+from memlight.files.looking import is_absent, is_file, read_bytes, real
 from memlight.model.language import _
 from memlight.model.plan import Option
 from memlight.model.steps import ChangeFile, MoveAside, Regular
 from memlight.model.visible import one_line
+from memlight.model.vocabulary import Layer, Light, State
 from memlight.model.work import Refused
 
 _EMPTY = b"# Memory\n"
@@ -37,6 +39,8 @@ def create_memory(planner: Planner) -> str:
     if planner.survey.memory.kind is not Kind.ABSENT:
         raise Refused(_("MEMORY.md is there already."))
     planner.write(_("Create MEMORY.md."), planner.workspace / MEMORY, _EMPTY)
+    losses = Lookout(planner.survey).losses
+    settle(planner, [loss for loss in losses if {part.earlier.path for part in loss.parts} == {MEMORY}])
     return _("The agent gets an empty MEMORY.md to write to.")
 
 
@@ -46,48 +50,25 @@ def declare_no_memory(planner: Planner) -> str:
     return _("Nothing of OpenClaw’s changes.")
 
 
-def _with_lost_parts(planner: Planner, lost: Loss) -> bytes:
-    """MEMORY.md as it is now, with the ticked sections of the earlier version added."""
-    survey, now = planner.survey, planner.text(MEMORY)
-    content = Versions(survey.kept).read(lost.version_id)
-    earlier = content.decode("utf-8", "replace")
-    missing = lost_lines(survey, earlier)
-    parts = lost_parts(earlier, missing)
-    options = [
-        Option(part.key, part.title, _("{count:,} characters").format(count=len(part.body))) for part in parts
-    ]
-    chosen = planner.pick_many(_("Which sections should come back?"), options)
-    # Through the journal, so that an undo tells of the loss again.
-    document = survey.kept.losses
-    after = Regular(document.encode(with_settled(survey.kept, document.load(), lost)), NEW_FILE_MODE)
-    label = _("Stop telling of this loss.")
-    planner.steps.append(
-        ChangeFile(label, settled(document.path), state_of(document.path), after, show_diff=False)
-    )
-    if (
-        len(chosen) == len(parts)
-        and missing == statements(earlier)
-        and lines_of(now) <= lines_of(earlier) | {""}
-    ):
-        return content
-    return put_back(now, (part for part in parts if part.key in chosen)).encode("utf-8", "surrogateescape")
-
-
 def restore_memory(planner: Planner) -> str:
-    survey, path = planner.survey, planner.workspace / MEMORY
-    lost = loss(survey.services, planner.before)
-    if lost and lost.kind is not LossKind.VANISHED:
-        planner.write(_("Add the lost sections to MEMORY.md."), path, _with_lost_parts(planner, lost))
-        return _("The ticked sections come back word for word. What was written since stays.")
+    survey, path, finding = planner.survey, planner.workspace / MEMORY, planner.before.diagnosis[Layer.FILE]
+    if finding.light is not Light.FAIL or finding.state is State.MEMORY_LOST:
+        return restore_lost(planner)
     gone = attempt(lambda: survey.drift.removed)
     gone = () if isinstance(gone, Unlearned) else gone
     versions = Versions(survey.kept)
     options = [Option(f"file:{name}", name, _("A file in the workspace")) for name in misnamed_copies(survey)]
-    for version in versions.list():
+    for version in versions.of(MEMORY):
         label = _("The version of {time}").format(time=version.time.astimezone().strftime("%Y-%m-%d %H:%M"))
         options.append(Option(f"version:{version.id}", label, _("{size:,} bytes").format(size=version.size)))
     if MEMORY in gone:
         options.append(Option("index:", _("The copy in the search index"), _("Blank lines may differ.")))
+    if in_git := next(committed(survey.workspace, MEMORY.__eq__), None):
+        options.append(
+            Option(
+                "git:", _("The latest copy in the git history"), f"{in_git[1].astimezone():%Y-%m-%d %H:%M}"
+            )
+        )
     if not options:
         raise Refused(_("Memlight knows of no copy of MEMORY.md."))
 
@@ -95,8 +76,9 @@ def restore_memory(planner: Planner) -> str:
     if source == "file":
         content = decode(_read(planner.workspace / key)).encode()
         planner.write(_("Remove the misnamed {name}.").format(name=key), planner.workspace / key, None)
-    elif lost and key == lost.version_id:
-        content = _with_lost_parts(planner, lost)
+    elif source == "git":
+        content = in_git[2] if in_git else b""
+        planner.needs_review.add(MEMORY)
     else:
         content = versions.read(key) if source == "version" else indexed_text(planner.agent, MEMORY).encode()
     planner.write(_("Write MEMORY.md."), path, content)
@@ -106,8 +88,11 @@ def restore_memory(planner: Planner) -> str:
             ChangeFile(_("Write MEMORY.md."), settled(path), None, Regular(content, NEW_FILE_MODE))
         )
     planner.restores_from_index = True
+    for part in (part for loss in Lookout(survey).losses for part in loss.parts):
+        if part.earlier.path != MEMORY and is_absent(planner.workspace / part.earlier.path):
+            bring_back(planner, part)
     for name in gone if gone and all_vanished(survey) else ():
-        if name != MEMORY and not name.startswith("../"):
+        if name != MEMORY and not name.startswith("../") and not planner.planned(planner.workspace / name):
             label = _("Bring back {name} from the search index.").format(name=name)
             planner.write(label, planner.workspace / name, indexed_text(planner.agent, name).encode())
     return _("MEMORY.md comes back under the one name that OpenClaw loads.")

@@ -3,12 +3,14 @@
 from collections.abc import Iterable, Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from datetime import datetime
+from pathlib import Path
 
 from memlight.engine.repair.apply.later_writes import keeping_later_writes
 from memlight.engine.repair.apply.preferences import rebased
 from memlight.engine.repair.apply.rehearsal import rehearse, require_no_conflict
 from memlight.engine.repair.apply.run import Perform, Run, reverse
 from memlight.engine.repair.apply.writing import naming_the_cause
+from memlight.engine.repair.plan.files import settled
 from memlight.engine.store.journal import Entry, Journal, Status
 from memlight.engine.store.store import AgentStore
 from memlight.files.notices import Unusable
@@ -34,6 +36,7 @@ class Executor:
         self._journal = Journal(agent)
         self._perform = perform
         self._preferences = agent.preferences
+        self._losses = settled(agent.losses.path)
 
     @contextmanager
     def exclusive(self) -> Iterator[None]:
@@ -77,7 +80,10 @@ class Executor:
         return self._way_back(entry) + _repeated(entry)
 
     def _way_back(self, entry: Entry) -> tuple[Step, ...]:
-        return keeping_later_writes([rebased(step, self._preferences) for step in _reversed(entry)])
+        steps = [rebased(step, self._preferences) for step in _reversed(entry)]
+        # A loss that was dismissed since stays so, and is no reason to refuse.
+        steps = [step for step in steps if not (_changes(step, self._losses) and any(rehearse([step])))]
+        return keeping_later_writes(steps)
 
     def conflicts(self, entry: Entry) -> tuple[Conflict, ...]:
         return tuple(rehearse(self._way_back(entry), entry.folders))
@@ -131,6 +137,10 @@ class Executor:
         run = Run(self._journal, entry, self._perform)
         run.carry_out(job)
         return run
+
+
+def _changes(step: Step, path: Path) -> bool:
+    return isinstance(step, ChangeFile) and step.path == path
 
 
 def _reversed(entry: Entry) -> tuple[Step, ...]:

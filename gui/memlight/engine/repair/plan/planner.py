@@ -38,6 +38,7 @@ class Planner:
         self.restores_from_index = False
         self.starts_search = False
         self.retrust: list[str] = []
+        self.needs_review: set[str] = set()  # startup files that get lines of unknown origin
         self.own_lines: set[str] = set()  # stripped: typed by the owner, or once in the trusted file
         self._read: dict[Path, ChangeFile] = {}
         self._edits: dict[Path, ChangeFile] = {}

@@ -38,7 +38,7 @@ def _last_trusted(planner: "Planner", name: str, record: TrustRecord) -> str | N
         indexed = attempt(indexed_text, planner.agent, name)
         return indexed if isinstance(indexed, str) else None
     versions = Versions(planner.survey.kept)
-    copies = (versions.read(version.id) for version in versions.list())
+    copies = (versions.read(version.id) for version in versions.of(name))
     return next(
         (copy.decode("utf-8", "replace") for copy in copies if content_hash(copy) == record.file_hash), None
     )
@@ -136,6 +136,7 @@ def steps(planner: "Planner") -> list[Step]:
             continue
         text = file.content.decode("utf-8", "replace")
         if state.trust(name, file.content) is Trust.FINE:
+            planner.reviews += [Review(name, text, None, trusted_now=True)] * (name in planner.needs_review)
             continue
         trusted_now = isinstance(before, Regular) and state.trust(name, before.content) is Trust.FINE
         known = None if trusted_now else _last_trusted(planner, name, state.records[name])

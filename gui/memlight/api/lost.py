@@ -1,0 +1,39 @@
+"""Text that was in the agent's memory, and is now in no file."""
+
+from datetime import datetime
+from enum import StrEnum
+
+from msgspec import Struct
+
+from memlight.api.request import Request
+from memlight.model.language import _
+from memlight.model.target import Target
+
+
+class Source(StrEnum):
+    VERSIONS = "versions"
+    INDEX = "index"
+    GIT = "git"
+    CHAT = "chat"
+
+
+SOURCES = {
+    Source.VERSIONS: _("Memlight’s copy"),
+    Source.INDEX: _("the search index"),
+    Source.GIT: _("the git history"),
+    Source.CHAT: _("a chat"),
+}
+
+
+class LostText(Struct, frozen=True):
+    path: str
+    at: datetime | None  # when the file is known to have had it
+    text: str
+    source: Source
+
+
+class FindLost(Request[tuple[LostText, ...]], frozen=True):
+    """Best first."""
+
+    target: Target
+    words: str

@@ -1,0 +1,11 @@
+from memlight.api.lost import FindLost, LostText
+from memlight.engine.check.survey import Survey
+from memlight.engine.handlers.state import EngineState, handles
+from memlight.engine.trace.remnants import lost_texts
+from memlight.model.work import Job
+
+
+@handles(FindLost)
+def _find(state: EngineState, request: FindLost, job: Job) -> tuple[LostText, ...]:
+    job.stop_if_cancelled()
+    return lost_texts(Survey(state.services, request.target), request.words)
