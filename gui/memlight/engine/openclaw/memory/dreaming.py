@@ -26,11 +26,15 @@ def switch_off(draft: "ConfigDraft", agent: Agent) -> None:
     draft.set((*_settings(agent), "enabled"), False)
 
 
+def is_on(agent: Agent) -> bool:
+    chosen = agent.config.get(*_settings(agent), "enabled")
+    return agent.release.traits.dreams_by_default if chosen is None else chosen is not False
+
+
 def adds_to_memory(agent: Agent) -> bool:
-    settings = agent.config.get(*_settings(agent))
-    chosen, promoting = dig(settings, "enabled"), dig(settings, "phases", "deep")
+    promoting = agent.config.get(*_settings(agent), "phases", "deep")
     return (
-        (agent.release.traits.dreams_by_default if chosen is None else chosen is not False)
+        is_on(agent)
         and dig(promoting, "enabled") is not False
         and dig(promoting, "limit") != 0
         and agent.config.get("cron", "enabled") is not False

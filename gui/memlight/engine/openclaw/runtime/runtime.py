@@ -8,7 +8,7 @@ from typing import Any
 
 from msgspec import structs
 
-from memlight.engine.openclaw.agent.agent import Agent
+from memlight.engine.openclaw.agent.agent import READ_TOOL, SEARCH_TOOL, Agent
 from memlight.engine.openclaw.agent.scope import session_suffix
 from memlight.engine.openclaw.config.reading import as_list, as_text, dig
 from memlight.engine.openclaw.errors import Unlearned
@@ -48,16 +48,12 @@ class Runtime(ABC):
         """With no lowest score, to see what lies beyond the agent's own results."""
 
     @abstractmethod
-    def ask(self, question: str, job: Job) -> Answer:
+    def ask(self, question: str, job: Job, *, may_search: bool = False) -> Answer:
         """One turn of the agent's own model, in a session that never existed and can only read memory."""
 
     @abstractmethod
     def clear_trust(self, name: str, job: Job) -> None:
         """Has OpenClaw's own tools overwrite and delete the file. The caller holds a copy."""
-
-    def ask_with_search(self, question: str, job: Job) -> Answer:
-        """As `ask`, where the route can keep a search from counting as a recall."""
-        raise Unlearned(Reason.NO_SAFE_PROBE)
 
     def other_runtime(self) -> str | None:
         return self.agent.other_runtime
@@ -124,6 +120,9 @@ class Runtime(ABC):
             if apart:
                 apart(self.agent, Path(env["OPENCLAW_STATE_DIR"]))
             return self.command_line.ask(job, "agent", "--local", *options, env=env)
+
+    def _reading_tools(self, may_search: bool) -> list[str]:
+        return [SEARCH_TOOL] * may_search + [READ_TOOL] * self.agent.can_read_notes
 
     def _private_session(self) -> str:
         """Incognito sessions are never written down or indexed."""

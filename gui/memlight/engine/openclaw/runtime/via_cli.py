@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
-from memlight.engine.openclaw.agent.agent import READ_TOOL, SEARCH_TOOL
+from memlight.engine.openclaw.agent.agent import SEARCH_TOOL
 from memlight.engine.openclaw.config.reading import as_list, as_text, dig
 from memlight.engine.openclaw.errors import Unlearned, attempt
 from memlight.engine.openclaw.runtime.answers import (
@@ -83,15 +83,9 @@ class ViaCli(Runtime):
             raise search_failure(str(answer)) if answer.reason is Reason.OPENCLAW_FAILED else answer
         return read_search(answer)
 
-    def ask(self, question: str, job: Job) -> Answer:
-        return self._ask(question, [], job)
-
-    def ask_with_search(self, question: str, job: Job) -> Answer:
-        return self._ask(question, [SEARCH_TOOL], job)
-
-    def _ask(self, question: str, tools: list[str], job: Job) -> Answer:
+    def ask(self, question: str, job: Job, *, may_search: bool = False) -> Answer:
         self._require_safe_probe()
-        overlay = Overlay(self.agent).for_turn(tools + [READ_TOOL] * self.agent.can_read_notes)
+        overlay = Overlay(self.agent).for_turn(self._reading_tools(may_search))
         answer = attempt(self._turn, overlay, question, job)
         if isinstance(answer, Unlearned):
             blames_model = answer.reason is Reason.OPENCLAW_FAILED and "gateway" not in str(answer).lower()

@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any, Protocol
 from urllib.parse import urlsplit
 
-from memlight.engine.openclaw.agent.agent import BUILT_IN_RUNTIMES, READ_TOOL, SEARCH_TOOL, Agent
+from memlight.engine.openclaw.agent.agent import BUILT_IN_RUNTIMES, SEARCH_TOOL, Agent
 from memlight.engine.openclaw.config.reading import as_list, as_text, dig, load_config
 from memlight.engine.openclaw.errors import Unlearned, attempt
 from memlight.engine.openclaw.memory.seeding import would_be_seeded
@@ -238,15 +238,15 @@ class ViaGateway(Runtime):
             raise turn_failure(as_text(end.get("error")))
         return Answer(as_text(end.get("summary")), shaped(dig(end, "usage", "total_tokens") or 0, int))
 
-    def ask(self, question: str, job: Job) -> Answer:
+    def ask(self, question: str, job: Job, *, may_search: bool = False) -> Answer:
         self._require_safe_probe()
         if would_be_seeded(self.agent):
             message = _(
                 "A first session would add OpenClaw’s starter files to the workspace. Talk to the agent once."
             )
             raise Unlearned(Reason.NO_SAFE_PROBE, message)
-        # The search tool would count as a recall here, and this route cannot switch that off.
-        return self._scheduled_turn(question, [READ_TOOL] if self.agent.can_read_notes else [], job)
+        # While dreaming is on, a search counts as a recall here, and this route cannot switch that off.
+        return self._scheduled_turn(question, self._reading_tools(may_search), job)
 
     def clear_trust(self, name: str, job: Job) -> None:
         settings = load_config(self.agent.profile).get("models", "providers", PROVIDER)

@@ -55,10 +55,11 @@ def ask(survey: Survey, question: str, note: str | None, job: Job) -> Reply:
     with runtime_for(survey, job) as runtime:
         runtime.workspace(job)  # a gateway tells with it which runtime the agent has
         searches = _may_search(survey, via_gateway=runtime.route is Route.GATEWAY)
+        searches = searches and not runtime.settings_lag(job)
         note = None if searches else _readable(survey, note)
         # Behind a label, a question that begins with a slash is no command.
         message = f"Question: {question}" + (f"\n\nYour note {note} may help." if note else "")
-        answer = (runtime.ask_with_search if searches else runtime.ask)(message, job)
+        answer = runtime.ask(message, job, may_search=searches)
     how = _("It could not search, and had only what every new chat is given.")
     if searches:
         how = _("It was free to search its notes.")
