@@ -8,7 +8,7 @@ from tools import ROOT
 analysis = Analysis(
     [str(ROOT / "packaging" / name) for name in ("launch.py", "check_imports.py")],
     pathex=[str(ROOT / "gui")],
-    datas=[(str(ROOT / name), f"memlight/{name}") for name in ("resources", "icons")],
+    datas=[(str(ROOT / name), f"memlight/{name}") for name in ("resources", "icons")] + contents.engine_code(),
     hiddenimports=contents.modules(sys.platform),
     excludes=contents.excluded_modules(),
 )

@@ -22,6 +22,10 @@ class Pin(NamedTuple):
     wanted_by: frozenset[str]
 
     @property
+    def marker(self) -> str:
+        return self.line.partition("\\")[0].partition(";")[2].strip()
+
+    @property
     def hashes(self) -> list[str]:
         return re.findall(r"--hash=sha256:(\w+)", self.line)
 
@@ -40,8 +44,11 @@ def read() -> list[Pin]:
 
 
 def needed_by(groups: set[str]) -> list[Pin]:
+    return with_dependencies({pin.name for pin in read() if pin.groups & groups})
+
+
+def with_dependencies(names: set[str]) -> list[Pin]:
     pins = read()
-    names = {pin.name for pin in pins if pin.groups & groups}
     while more := {pin.name for pin in pins if pin.wanted_by & names} - names:
-        names |= more
+        names = names | more
     return [pin for pin in pins if pin.name in names]

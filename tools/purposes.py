@@ -19,7 +19,8 @@ PURPOSES = {
     "build": Needs({lockfile.APP, "release"}, system.WINDOW | system.BUILD),
     "fast-tests": Needs({lockfile.APP, "dev"}, system.WINDOW | system.TESTS),
     "tests": Needs(
-        {lockfile.APP, "dev", "release"}, system.WINDOW | system.TESTS | system.BUILD | system.INSTALLER_TESTS
+        {lockfile.APP, "dev", "release"},
+        system.WINDOW | system.TESTS | system.BUILD | system.INSTALLER_TESTS | system.MACHINE_TESTS,
     ),
     "bare-root": Needs({lockfile.APP, "dev"}, system.WINDOW | system.BARE_ROOT),
 }

@@ -32,7 +32,17 @@ WINDOW = {
     "libxkbcommon-x11-0": "libxkbcommon-x11.so.0",
 }
 TESTS = {"dbus": "dbus-run-session", "git": "git", "gnome-keyring": "gnome-keyring-daemon", "xvfb": "Xvfb"}
-BUILD = {"binutils": "objdump", "dpkg": "dpkg-deb"}
+ENGINES = {
+    "binutils-aarch64-linux-gnu": "aarch64-linux-gnu-strip",
+    "binutils-x86-64-linux-gnu": "x86_64-linux-gnu-strip",
+}
+BUILD = {"binutils": "objdump", "dpkg": "dpkg-deb", **ENGINES}
+MACHINE_TESTS = {
+    "bubblewrap": "bwrap",
+    "openssh-client": "ssh",
+    "openssh-server": "/usr/sbin/sshd",
+    "sudo": "sudo",
+}
 INSTALLER_TESTS = {
     "appstream": "appstreamcli",
     "desktop-file-utils": "desktop-file-validate",

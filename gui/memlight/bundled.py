@@ -2,8 +2,9 @@
 
 from pathlib import Path
 
-_PACKAGE = Path(__file__).parent
-_ROOT = _PACKAGE if (_PACKAGE / "resources").is_dir() else _PACKAGE.parent.parent
+PACKAGE = Path(__file__).parent
+_ROOT = PACKAGE if (PACKAGE / "resources").is_dir() else PACKAGE.parent.parent
 
 RESOURCES = _ROOT / "resources"
 ICONS = _ROOT / "icons"
+ENGINES = _ROOT / "engines"  # for other machines; only the installers come with them

@@ -9,6 +9,7 @@ from pathlib import Path, PurePosixPath
 from packaging.utils import canonicalize_name
 
 from installers import elf
+from memlight.desk.machines import parts
 from tools import ROOT, lockfile
 
 # PyInstaller's entry for a file: where it goes, where it comes from (or a link's target), and its kind.
@@ -44,10 +45,15 @@ def modules(platform: str, source: Path = ROOT / "gui") -> list[str]:
     for path in source.rglob("*.py"):
         if path.stem != "__main__":
             names.add(".".join(path.relative_to(source).with_suffix("").parts).removesuffix(".__init__"))
-        names |= _imports(ast.parse(path.read_bytes()))
+        names |= imports(ast.parse(path.read_bytes()))
     if platform != "linux":
         names = {name for name in names if name.partition(".")[0] not in ("jeepney", "secretstorage")}
     return sorted(names)
+
+
+def engine_code() -> list[tuple[str, str]]:
+    """As source too, since that is what other machines are sent."""
+    return [(str(path), str(path.parent.relative_to(ROOT / "gui"))) for path in parts.engine_sources()]
 
 
 def excluded_modules() -> list[str]:
@@ -61,7 +67,7 @@ def excluded_modules() -> list[str]:
     return [*_UNUSED_MODULES, *tools]
 
 
-def _imports(node: ast.AST) -> set[str]:
+def imports(node: ast.AST) -> set[str]:
     match node:
         case ast.Import(names):
             return {alias.name for alias in names}
@@ -69,7 +75,7 @@ def _imports(node: ast.AST) -> set[str]:
             return {module}
         case ast.If(test) if ast.unparse(test).endswith("TYPE_CHECKING"):
             return set()
-    return {name for child in ast.iter_child_nodes(node) for name in _imports(child)}
+    return {name for child in ast.iter_child_nodes(node) for name in imports(child)}
 
 
 def prune(binaries: list[Entry], datas: list[Entry], platform: str) -> tuple[list[Entry], list[Entry]]:

@@ -16,6 +16,7 @@ from memlight.model.findings import Anchor, Fact, OpaqueId
 
 MAX_LINE_BYTES = 64 * 2**20
 HEARTBEAT_SECONDS = 5.0
+FAR_HEARTBEAT_SECONDS = 12.0  # keeps an idle connection under 1 KB a minute
 
 
 class _Numbered(Struct, frozen=True, tag=True):
@@ -30,6 +31,10 @@ class Call(_Numbered, frozen=True):
 
 class Cancel(_Numbered, frozen=True):
     """The call stops at its next step, tidies up, and is still answered."""
+
+
+class Heard(_Numbered, frozen=True):
+    """The answer arrived, so no later connection needs to tell of it."""
 
 
 class Secret(_Numbered, frozen=True):
@@ -64,7 +69,7 @@ class Alive(Struct, frozen=True, tag=True):
     pass
 
 
-ToEngine = Call | Cancel | Secret
+ToEngine = Call | Cancel | Heard | Secret
 Answer = Replied | Declined | Stopped | Crashed
 FromEngine = Answer | Stepped | SecretWanted | Alive | Event
 

@@ -4,7 +4,7 @@ import gc
 import os
 import sys
 from collections.abc import Sequence
-from contextlib import suppress
+from contextlib import closing, suppress
 
 # Monitoring takes 0, 1 and 2 for verdicts, so no mishap may end with one of them.
 _COULD_NOT = 3
@@ -26,6 +26,16 @@ def _run(words: list[str]) -> int:
         from memlight.desk.link.here import serve
 
         serve(practice=words != ["--engine"])
+    # These two are for a Memlight on another computer.
+    if words == ["--engine-build"]:
+        from memlight.desk.machines.parts import code
+
+        print(code().name)
+        return 0
+    if len(words) == 3 and words[0] == "--far-engine":
+        from memlight.desk.link.here import serve_from_afar
+
+        serve_from_afar(*words[1:])
 
     from memlight.cli.arguments import parse
 
@@ -43,10 +53,10 @@ def _run(words: list[str]) -> int:
         from memlight.cli.chats import COMMANDS
     else:
         from memlight.cli.checking import COMMANDS
-    terminal = Terminal()
-    gc.freeze()
-    gc.enable()
-    return COMMANDS[options.command](terminal, options)
+    with closing(Terminal(options)) as terminal:
+        gc.freeze()
+        gc.enable()
+        return COMMANDS[options.command](terminal, options)
 
 
 def _explain(error: BaseException) -> int:

@@ -1,7 +1,7 @@
 import argparse
 import os
 import sys
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import NoReturn
 
@@ -27,11 +27,30 @@ def _folder(written: str) -> Path:
         raise argparse.ArgumentTypeError(message) from None
 
 
+def _step(field: str) -> Callable[[str], str]:
+    """For one step of the way to another machine."""
+
+    def checked(written: str) -> str:
+        from memlight.desk.machines.machine import Machine
+
+        if fault := Machine(**{field: written}).fault() if written else _("it is empty"):
+            raise argparse.ArgumentTypeError(fault)
+        return written
+
+    return checked
+
+
 def _add_target(command: argparse.ArgumentParser) -> None:
     command.add_argument("--profile", metavar="NAME", help=_("default: the one that OpenClaw would use"))
     command.add_argument("--agent", metavar="ID", help=_("default: the profile’s default agent"))
     command.add_argument("--session-kind", choices=_values(*SessionKind), default=SessionKind.MAIN)
     command.add_argument("--expect-workspace", metavar="DIR", type=_folder, help=_("the intended folder"))
+    for option, field, metavar, purpose in (
+        ("--host", "host", "SSH_HOST", _("the machine that the agent runs on, as for ssh")),
+        ("--as-user", "account", "USER", _("the user to switch to there, with sudo")),
+        ("--container", "container", "NAME", _("its Docker or Podman container")),
+    ):
+        command.add_argument(option, dest=field, metavar=metavar, type=_step(field), help=purpose)
 
 
 def _values(*members: Action | Depth | SessionKind) -> list[str]:

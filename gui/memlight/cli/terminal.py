@@ -1,14 +1,15 @@
-"""One command's use of the engine, which runs in its own process."""
+"""One command's use of the engine, which runs in its own process unless the agent is elsewhere."""
 
 import signal
 import sys
 from argparse import Namespace
+from collections.abc import Callable
 from typing import TypeVar
 
 from memlight.api.agents import FindAgent
 from memlight.api.checking import Foresee
 from memlight.api.events import Event, Notice
-from memlight.api.request import Request
+from memlight.api.request import Door, Request
 from memlight.cli.printing import tell
 from memlight.desk.link.here import open_door
 from memlight.desk.vault import Vault
@@ -30,10 +31,20 @@ def _hear(event: Event) -> None:
 
 
 class Terminal:
-    def __init__(self) -> None:
+    def __init__(self, options: Namespace) -> None:
         self.vault = Vault()
-        self._door = open_door(self.vault, _hear)
         self._job = Job(_note if sys.stderr and sys.stderr.isatty() else None)
+        self.close: Callable[[], object] = lambda: None
+        self._door: Door
+        way = [getattr(options, step, None) or "" for step in ("host", "account", "container")]
+        if any(way):
+            from memlight.cli.far import FarDoor
+            from memlight.desk.machines.machine import Machine
+
+            self._door = far = FarDoor(Machine(*way), self.vault, _hear, self._job)
+            self.close = far.close
+        else:
+            self._door = open_door(self.vault, _hear)
         for ending in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
             signal.signal(ending, lambda number, frame: self._job.cancel())
 

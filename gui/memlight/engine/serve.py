@@ -34,7 +34,7 @@ def _spawn(work: Callable[..., object], *arguments: object) -> threading.Thread:
 
 
 class Server:
-    def __init__(self, output: BinaryIO, *, practice: bool = False) -> None:
+    def __init__(self, output: BinaryIO, adapt: Callable[[Services], Services] = lambda usual: usual) -> None:
         self._output = output
         self._writing = threading.Lock()
         self._jobs: dict[int, Job] = {}  # until they are answered
@@ -43,12 +43,9 @@ class Server:
         self._numbers = itertools.count()
         self._secrets: dict[int, queue.SimpleQueue[str | None]] = {}
         self._has_desk = True
-        services = Services.for_this_user(self)
-        if practice:
-            from memlight.engine.check.practice import practice_services
-
-            services = practice_services(services)
-        self._engine = Engine(services, self._send)
+        self.heartbeat_seconds = wire.HEARTBEAT_SECONDS
+        self.services = adapt(Services.for_this_user(self))
+        self._engine = Engine(self.services, self._send)
 
     def secret(self, name: str) -> str | None:
         number = next(self._numbers)
@@ -134,7 +131,7 @@ class Server:
 
     def _beat(self) -> None:
         while True:
-            time.sleep(wire.HEARTBEAT_SECONDS)
+            time.sleep(self.heartbeat_seconds)
             self._send(wire.Alive())
 
     def _send(self, message: wire.FromEngine) -> None:
@@ -148,12 +145,20 @@ class Server:
 
 
 def main(*, practice: bool = False) -> NoReturn:
+    if practice:
+        from memlight.engine.check.practice import practice_services
+
+        run(lambda output: Server(output, practice_services))
+    run(Server)
+
+
+def run(make_server: Callable[[BinaryIO], Server]) -> NoReturn:
     # Nothing else may read or print on these, be it a library or a child.
     source, output = os.fdopen(os.dup(0), "rb"), os.fdopen(os.dup(1), "wb")
     nothing = os.open(os.devnull, os.O_RDWR)
     os.dup2(nothing, 0)
     os.dup2(nothing, 1)
-    server = Server(output, practice=practice)
+    server = make_server(output)
     # The first requests are always these, and the window is still loading.
     from memlight.engine.handlers import agents, checking  # noqa: F401
 

@@ -21,8 +21,12 @@ class Job:
         """Safe to call from any thread."""
         self._cancelled.set()
 
+    @property
+    def is_cancelled(self) -> bool:
+        return self._cancelled.is_set()
+
     def stop_if_cancelled(self) -> None:
-        if self._cancelled.is_set():
+        if self.is_cancelled:
             raise Cancelled
 
     def step(self, label: str) -> None:

@@ -9,7 +9,7 @@ from msgspec import structs
 
 from memlight.engine.check.runner import check
 from memlight.engine.openclaw.runtime.answers import json_in
-from memlight.engine.openclaw.runtime.process import child_environment
+from memlight.files.environment import child_environment
 from memlight.model.vocabulary import Depth, Layer, Reason
 from memlight.model.work import Cancelled, Job
 from tests.support.homes import TOKEN, write

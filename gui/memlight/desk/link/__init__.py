@@ -1,1 +1,1 @@
-"""The ways to an engine: one in this process, or a child that speaks lines of JSON."""
+"""The ways to an engine: in this process, in a child that speaks lines of JSON, or on another machine."""

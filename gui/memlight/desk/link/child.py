@@ -32,8 +32,8 @@ class Lost(NamedTuple):
 News = wire.Answer | wire.Stepped | Event | Lost
 
 
-class _Broken(Exception):
-    pass
+class Broken(Exception):
+    """Says why there is no engine."""
 
 
 def _lines(process: Process) -> Iterator[bytearray]:
@@ -46,7 +46,7 @@ def _lines(process: Process) -> Iterator[bytearray]:
                 missed += 1
                 continue
             if not (chunk := os.read(process.stdout.fileno(), 2**20)):
-                raise _Broken(_("It ended unexpectedly."))
+                raise Broken(_("It ended unexpectedly."))
             for number, part in enumerate(chunk.split(b"\n")):
                 if number:
                     yield line
@@ -54,23 +54,22 @@ def _lines(process: Process) -> Iterator[bytearray]:
                 line += part
                 if len(line) > wire.MAX_LINE_BYTES:
                     too_much = _("It sent an answer of more than {size} MB.")
-                    raise _Broken(too_much.format(size=wire.MAX_LINE_BYTES // 2**20))
-    raise _Broken(_("It stopped answering."))
+                    raise Broken(too_much.format(size=wire.MAX_LINE_BYTES // 2**20))
+    raise Broken(_("It stopped answering."))
 
 
-class _Connection:
+class Connection:
     """One life of the engine."""
 
-    def __init__(self, process: Process | OSError, vault: Vault) -> None:
-        self.process, self._vault = process, vault
+    def __init__(self, vault: Vault) -> None:
+        self.process: Process | None = None  # once it has started
+        self._vault = vault
         self.calls: dict[int, Request[Any]] = {}
         self.outbox: queue.SimpleQueue[wire.ToEngine | None] = queue.SimpleQueue()
         self.is_closed = False
 
     def write(self) -> None:
-        if isinstance(self.process, OSError):
-            return
-        assert self.process.stdin
+        assert self.process and self.process.stdin
         with suppress(OSError), self.process.stdin as pipe:
             while message := self.outbox.get():
                 line = memoryview(wire.encode(message))
@@ -79,24 +78,22 @@ class _Connection:
 
     def read(self, hear: Callable[[News], None]) -> str:
         """Returns why it ended."""
-        if isinstance(self.process, OSError):
-            return _("It could not be started: {cause}.").format(cause=self.process.strerror)
+        assert self.process
         try:
             for line in _lines(self.process):
-                if news := self._news(wire.decode(line, wire.FromEngine)):
+                if news := self.news_in(wire.decode(line, wire.FromEngine), len(line)):
                     hear(news)
-        except _Broken as broken:
+        except Broken as broken:
             return str(broken)
         except wire.Garbled:
             pass
         return _("It sent something that makes no sense.")
 
-    def _news(self, message: wire.FromEngine) -> News | None:
+    def news_in(self, message: wire.FromEngine, size: int) -> News | None:
         if isinstance(message, wire.Alive):
             return None
         if isinstance(message, wire.SecretWanted):
-            # A keyring can keep its caller waiting.
-            _spawn(lambda: self.outbox.put(wire.Secret(message.number, self._vault.secret(message.name))))
+            self.want_secret(message)
             return None
         if not isinstance(message, wire.Answer):
             return message
@@ -106,17 +103,24 @@ class _Connection:
         del self.calls[message.number]
         return answer
 
+    def want_secret(self, wanted: wire.SecretWanted) -> None:
+        _spawn(lambda: self.give_secret(wanted))  # a keyring can keep its caller waiting
+
+    def give_secret(self, wanted: wire.SecretWanted) -> None:
+        self.outbox.put(wire.Secret(wanted.number, self._vault.secret(wanted.name)))
+
     def end(self) -> None:
         """It gets a moment to roll back. What a kill cuts short is settled by the next engine."""
         self.outbox.put(None)
-        if isinstance(self.process, OSError):
+        if not self.process:
             return
-        assert self.process.stdout
-        self.process.stdout.close()
-        self.process.terminate()
-        with suppress(subprocess.TimeoutExpired):
-            self.process.wait(_TIDYING_SECONDS)
-        self.process.kill()
+        for pipe in filter(None, (self.process.stdout, self.process.stderr)):
+            pipe.close()
+        with suppress(PermissionError):  # sudo takes no signal from us, and ends with its input
+            self.process.terminate()
+            with suppress(subprocess.TimeoutExpired):
+                self.process.wait(_TIDYING_SECONDS)
+            self.process.kill()
         self.process.wait()
 
 
@@ -140,19 +144,19 @@ class Link:
         self.news: queue.SimpleQueue[News] = queue.SimpleQueue()
         self.wake: Callable[[], object] = lambda: None  # called, on another thread, after each piece of news
         self.vault = vault
-        self._command, self._environ, self._launched = command, environ, launched
+        self._command, self.environ, self._launched = command, environ, launched
         self._numbers = itertools.count(1)
         self._lock = threading.Lock()
-        self._connection: _Connection | None = None
+        self._connection: Connection | None = None
         self._reader: threading.Thread | None = None
 
     def beside(self, command: Sequence[str]) -> "Link":
-        return Link(command, self.vault, self._environ)
+        return Link(command, self.vault, self.environ)
 
     @property
     def pid(self) -> int | None:
         process = self._connection.process if self._connection else None
-        return None if process is None or isinstance(process, OSError) else process.pid
+        return process.pid if process else None
 
     def send(self, request: Request[Any], *, queued: bool = False) -> int:
         with self._lock:
@@ -177,27 +181,42 @@ class Link:
         if self._reader:
             self._reader.join(seconds)
 
-    def _connect(self) -> _Connection:
-        process, self._launched = self._launched or launch(self._command, self._environ), None
-        connection, earlier = _Connection(process, self.vault), self._reader
+    def _new_connection(self) -> Connection:
+        return Connection(self.vault)
 
+    def _start(self) -> Process:
+        process, self._launched = self._launched or launch(self._command, self.environ), None
+        if isinstance(process, OSError):
+            raise Broken(_("It could not be started: {cause}.").format(cause=process.strerror))
+        return process
+
+    def _why_lost(self, cause: str, calls: Mapping[int, Request[Any]]) -> str:
+        return _("The part of Memlight that does the checking stopped working. {cause}").format(cause=cause)
+
+    def _connect(self) -> Connection:
+        connection, earlier = self._new_connection(), self._reader
+        self._reader = _spawn(lambda: self._follow(connection, earlier))
+        return connection
+
+    def _follow(self, connection: Connection, earlier: threading.Thread | None) -> None:
         def write() -> None:
             # The engine before may still hold the lock on a repair that this one is to settle.
             if earlier:
                 earlier.join(2 * _TIDYING_SECONDS)
             connection.write()
 
-        _spawn(write)
-        self._reader = _spawn(lambda: self._follow(connection))
-        return connection
-
-    def _follow(self, connection: _Connection) -> None:
-        cause = connection.read(self._tell)
+        try:
+            connection.process = self._start()
+        except Broken as broken:
+            cause = str(broken)
+        else:
+            _spawn(write)
+            cause = connection.read(self._tell)
         with self._lock:
             self._connection = None
+            sentence = self._why_lost(cause, connection.calls)
             if connection.calls or not connection.is_closed:
-                sentence = _("The part of Memlight that does the checking stopped working. {cause}")
-                self.news.put(Lost(sentence.format(cause=cause), tuple(connection.calls)))
+                self.news.put(Lost(sentence, tuple(connection.calls)))
         self.wake()
         connection.end()
 

@@ -20,3 +20,10 @@ def serve(*, practice: bool) -> NoReturn:
     from memlight.engine.serve import main
 
     main(practice=practice)
+
+
+def serve_from_afar(mark: str, place: str) -> NoReturn:
+    """Makes this process the engine of a Memlight on another computer."""
+    from memlight.engine.far import main
+
+    main(mark, place)

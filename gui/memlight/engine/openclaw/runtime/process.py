@@ -4,7 +4,6 @@ import os
 import selectors
 import signal
 import subprocess
-import sys
 import time
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
@@ -14,6 +13,7 @@ from msgspec import Struct
 
 from memlight.engine.openclaw.errors import Unlearned
 from memlight.engine.openclaw.limits import MAX_OUTPUT_BYTES
+from memlight.files.environment import child_environment
 from memlight.model.language import _
 from memlight.model.vocabulary import Reason
 from memlight.model.work import Job
@@ -23,17 +23,6 @@ class Finished(Struct, frozen=True):
     code: int | None  # None: it gave its answer and then had to be stopped
     stdout: str
     stderr: str
-
-
-def child_environment(environ: Mapping[str, str]) -> dict[str, str]:
-    """Without the library paths of the frozen app, which break Node."""
-    ours = ("_PYI_", "QT_PLUGIN_PATH", "QML2_IMPORT_PATH", "LD_LIBRARY_PATH_ORIG")
-    env = {name: value for name, value in environ.items() if not name.startswith(ours)}
-    if "LD_LIBRARY_PATH_ORIG" in environ or getattr(sys, "frozen", False):
-        env.pop("LD_LIBRARY_PATH", None)
-        if original := environ.get("LD_LIBRARY_PATH_ORIG"):
-            env["LD_LIBRARY_PATH"] = original
-    return env
 
 
 def _end_group(child: subprocess.Popen[bytes]) -> None:

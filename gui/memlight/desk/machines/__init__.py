@@ -1,0 +1,1 @@
+"""Other computers and containers: which the owner added, and how an engine is started there."""

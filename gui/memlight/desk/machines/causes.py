@@ -1,0 +1,107 @@
+"""Why a machine could not be reached, in the owner's words."""
+
+import re
+from enum import Enum, auto
+
+from memlight.desk.machines.machine import Machine
+from memlight.model.language import _
+from memlight.model.visible import one_line
+from memlight.model.work import Refused
+
+
+class Trouble(Enum):
+    PASSING = auto()  # worth another try later
+    LASTING = auto()  # only the owner can mend it, and tries without end could get this computer locked out
+    SIGN_IN = auto()
+    CHANGED_KEY = auto()
+
+
+class Unreachable(Refused):
+    def __init__(self, sentence: str, trouble: Trouble = Trouble.PASSING) -> None:
+        super().__init__(sentence)
+        self.trouble = trouble
+
+
+def _last_words(complaints: str) -> str:
+    lines = [line.strip() for line in complaints.splitlines() if line.strip()]
+    return one_line(lines[-1][:300]).rstrip(".") if lines else ""
+
+
+def with_words(sentence: str, complaints: str) -> str:
+    words = _last_words(complaints)
+    return _("{sentence} It said: “{words}”.").format(sentence=sentence, words=words) if words else sentence
+
+
+def changed_key(machine: Machine, complaints: str) -> Unreachable:
+    message = _(
+        "{host} does not have the key that it had before, so Memlight stopped and sent it nothing. Either "
+        "the machine was set up anew, or another one is posing as it. If you know that it was set up anew, "
+        "remove the old key and connect again."
+    ).format(host=machine.host.rpartition("@")[2])
+    if found := re.search(r"Offending \S+ key in (.+):(\d+)", complaints):
+        place = _("The old key is on line {line} of {path}.").format(line=found[2], path=found[1])
+        message = f"{message} {place}"
+    return Unreachable(message, Trouble.CHANGED_KEY)
+
+
+def of_ssh(machine: Machine, complaints: str, *, could_ask: bool) -> Unreachable:
+    host = machine.host.rpartition("@")[2]
+    if re.search("IDENTIFICATION HAS CHANGED|REVOKED HOST KEY", complaints):
+        return changed_key(machine, complaints)
+    if "Host key verification failed" in complaints:
+        message = _("{host} is new to this computer. Connect, and confirm its fingerprint.")
+        return Unreachable(message.format(host=host), Trouble.SIGN_IN)
+    if re.search("Permission denied [(]|Too many authentication failures", complaints):
+        message = (
+            _("{host} refused the login. Check the user name, and the password or key.")
+            if could_ask
+            else _("{host} needs you to sign in. Memlight never asks for that in the background.")
+        )
+        return Unreachable(message.format(host=host), Trouble.SIGN_IN)
+    for sign, message in (
+        ("Could not resolve", _("No machine named {host} was found. Check the name, and your network.")),
+        ("Connection refused", _("{host} takes no SSH connections. Check the port, and that SSH is on.")),
+        ("timed out|No route|unreachable|is down", _("{host} does not answer. It may be asleep or offline.")),
+    ):
+        if re.search(sign, complaints):
+            return Unreachable(message.format(host=host))
+    return Unreachable(with_words(_("The connection to {host} failed.").format(host=host), complaints))
+
+
+def of_step(machine: Machine, failure: str, complaints: str) -> Unreachable:
+    """`failure` is what steps.sh said, or else the name of the step that ended without a word."""
+    code, _space, owner = failure.partition(" ")
+    names = {"account": machine.account, "container": machine.container, "owner": owner, "name": machine.name}
+    if re.search("No space left|quota exceeded", complaints):
+        message = _("The disk of {name} is full. Memlight needs about 80 MB there.")
+        return Unreachable(message.format_map(names), Trouble.LASTING)
+    if code == "no-container" and "permission denied" in complaints.lower():
+        message = _("This user may not use Docker. Add it to the group “docker”, or switch to the user root.")
+        return Unreachable(message, Trouble.LASTING)
+    plain = {
+        "stopped": _("The container {container} is not running."),
+        "garbled": _("Memlight’s files did not arrive whole on {name}, and were thrown away."),
+    }
+    lasting = {
+        "no-sudo": _("Memlight cannot switch to the user {account}: sudo is not installed."),
+        "no-containers": _("Neither Docker nor Podman was found, so there is no container {container}."),
+        "no-exec": _("The disk of {name} lets no program run from the home folder (it is mounted noexec)."),
+        "owner": _(
+            "OpenClaw there belongs to the user {owner}, who could not change files that root makes. "
+            "Use the machine as that user."
+        ),
+    }
+    if code in plain | lasting:
+        trouble = Trouble.PASSING if code in plain else Trouble.LASTING
+        return Unreachable((plain | lasting)[code].format_map(names), trouble)
+    message, trouble = {
+        "become": (_("sudo would not switch to the user {account} without a password."), Trouble.LASTING),
+        "no-container": (_("The container {container} was not found."), Trouble.PASSING),
+        "enter": (_("Memlight could not get into the container {container}."), Trouble.PASSING),
+        "unwritable": (_("Memlight could not put its files on {name}."), Trouble.LASTING),
+        "start": (
+            _("Memlight could not start on {name}."),
+            Trouble.LASTING if complaints else Trouble.PASSING,
+        ),
+    }.get(code, (_("The connection to {name} was lost."), Trouble.PASSING))
+    return Unreachable(with_words(message.format_map(names), complaints), trouble)

@@ -1,0 +1,86 @@
+"""The way to a place where agents run, and the list of those that the owner added."""
+
+import hashlib
+import re
+
+from msgspec import Struct
+
+from memlight.files.document import Document
+from memlight.files.folders import user_folders
+from memlight.files.notices import Notices
+from memlight.model.language import _
+from memlight.model.work import Refused
+
+# Older releases of ssh hand a host's or a user's name to a shell, where the config has a ProxyCommand.
+_HOST = re.compile(
+    r"(?P<login>\w[\w.@+-]*@)?(?:\[(?P<address>[\w:.%]+)\]|(?P<name>\w[\w.+-]*))(?::(?P<port>[0-9]{1,5}))?"
+    r"|(?P<bare>(\w[\w.@+-]*@)?[0-9a-fA-F]*:[0-9a-fA-F:.]*:[0-9a-fA-F.]+)"
+)
+_NAME = re.compile(r"\w[\w.@$-]{0,254}")
+
+
+class Machine(Struct, frozen=True, omit_defaults=True):
+    """Each step is optional, and they are taken in this order. With none, it is this computer."""
+
+    host: str = ""  # as for ssh, and with a port after a colon
+    account: str = ""  # to switch to with sudo
+    container: str = ""
+    identity: str = ""  # a key file for ssh
+
+    @property
+    def name(self) -> str:
+        host = self.host.rpartition("@")[2] if self.account or self.container else self.host
+        inner = self.container or self.account
+        return _("{name} on {host}").format(name=inner, host=host) if inner and host else inner or host
+
+    @property
+    def key(self) -> str:
+        return hashlib.sha256(repr((self.host, self.account, self.container)).encode()).hexdigest()[:24]
+
+    def fault(self) -> str | None:
+        """Why these cannot be names. None of them may ever pass for an option."""
+        if self.host and not _HOST.fullmatch(self.host):
+            message = _("“{name}” is not the address of a machine. It looks like name@example.org.")
+            return message.format(name=self.host)
+        if self.account and not _NAME.fullmatch(self.account):
+            return _("“{name}” is not the name of a user.").format(name=self.account)
+        if self.container and not _NAME.fullmatch(self.container):
+            return _("“{name}” is not the name of a container.").format(name=self.container)
+        if not self.identity.isprintable():
+            return _("“{name}” is not the name of a key file.").format(name=self.identity)
+        return None
+
+    def shell_command(self, *, may_ask: bool) -> list[str]:
+        """Starts `sh` on the host. The login shell there gets that one word and no other."""
+        if fault := self.fault():
+            raise Refused(fault)
+        if not (found := _HOST.fullmatch(self.host)):
+            return ["/bin/sh"]
+        options = {
+            "BatchMode": "no" if may_ask else "yes",
+            "StrictHostKeyChecking": "ask",
+            "ConnectTimeout": "15",
+            "ServerAliveInterval": "15",
+            "LogLevel": "ERROR",
+            # The owner's config is for working there by hand. The far side gets no way back to here.
+            "RemoteCommand": "none",
+            "ControlMaster": "no",
+            "ClearAllForwardings": "yes",
+            "ForwardAgent": "no",
+            "ForwardX11": "no",
+        }
+        return [
+            *("ssh", "-T", *(f"-o{name}={value}" for name, value in options.items())),
+            *(("-p", found["port"]) if found["port"] else ()),
+            *(("-i", self.identity) if self.identity else ()),
+            *("--", found["bare"] or (found["login"] or "") + (found["address"] or found["name"]), "sh"),
+        ]
+
+
+class Added(Struct, frozen=True):
+    machines: tuple[Machine, ...] = ()
+
+
+def added_machines(told: Notices) -> Document[Added]:
+    loss = _("The machines that you added are not checked.")
+    return Document(user_folders()[0] / "machines.json", Added, told, loss=loss)

@@ -1,0 +1,15 @@
+"""The variables for a program that Memlight starts."""
+
+import sys
+from collections.abc import Mapping
+
+
+def child_environment(environ: Mapping[str, str]) -> dict[str, str]:
+    """Without the library paths of the frozen app, which break Node and ssh."""
+    ours = ("_PYI_", "QT_PLUGIN_PATH", "QML2_IMPORT_PATH", "LD_LIBRARY_PATH_ORIG")
+    env = {name: value for name, value in environ.items() if not name.startswith(ours)}
+    if "LD_LIBRARY_PATH_ORIG" in environ or getattr(sys, "frozen", False):
+        env.pop("LD_LIBRARY_PATH", None)
+        if original := environ.get("LD_LIBRARY_PATH_ORIG"):
+            env["LD_LIBRARY_PATH"] = original
+    return env

@@ -1,0 +1,67 @@
+"""A container here and behind ssh: a stand-in for Docker, over a real root of its own."""
+
+import pytest
+
+from memlight.api.agents import FindAgent, ListAgents
+from memlight.api.machines import Leave
+from memlight.api.repairing import Apply, BeginRepair, BeginUndo, Undo
+from memlight.desk.machines.causes import Trouble
+from memlight.desk.machines.machine import Machine
+from memlight.desk.machines.starting import nearby
+from memlight.model.work import Job
+from tests.machines.test_ssh import failure
+from tests.support.containers import NAME, Container
+from tests.support.far import HOST, script
+from tests.support.homes import MEMORY, write
+from tests.support.live import tree
+
+pytestmark = pytest.mark.slow
+
+
+def test_a_repair_can_be_undone_after_the_container_was_replaced(scratch, server, home):
+    garbled = write(home.workspace / "MEMORY.md", MEMORY.encode("utf-16")).read_bytes()
+    home.configure({"agents": {"entries": None, "ownership": None}, "memory": {"search": {"enabled": False}}})
+    home.configure({"agents": {"defaults": {"workspace": "/home/node/.openclaw/workspace"}}})
+    before = tree(home.state)
+    mounts = {"/home/node/.openclaw": home.state}
+    container = Container(scratch, server.desk / "bin", server.tools, "/home/node", mounts, "podman")
+    with server.door(Machine(container=NAME)) as door:
+        target = door.ask(FindAgent())
+        assert str(target.state_dir) == "/home/node/.openclaw"
+        door.ask(Apply(door.ask(BeginRepair(target)).preview.handle, vouched=True))
+    assert (home.workspace / "MEMORY.md").read_text() == MEMORY
+    container.replace()
+    container.set(read_only=True)  # so the engine, too, goes on the mount
+    with server.door(Machine(container=NAME)) as door:
+        door.ask(Undo(door.ask(BeginUndo(target)).preview.handle, vouched=True))
+        assert (home.workspace / "MEMORY.md").read_bytes() == garbled
+        assert list(home.state.glob("memlight/engines/python-*"))
+        door.ask(Leave(program=True, history=True))
+    assert tree(home.state) == before and not (home.state / "memlight").exists()
+
+
+def test_running_containers_of_openclaw_are_offered_and_nothing_is_sent_for_that(server, container):
+    found = nearby(Machine(HOST), server.environ, Job(), None)
+    assert [machine for machine in found if machine.container] == [Machine(HOST, container=NAME)]
+    assert not server.sent.exists()
+
+
+def test_a_container_that_is_stopped_absent_or_out_of_reach_is_named(server, container):
+    machine = Machine(HOST, container=NAME)
+    container.set(running=False)
+    assert failure(server, machine) == (Trouble.PASSING, f"The container {NAME} is not running.")
+    assert "The container other was not found" in failure(server, Machine(HOST, container="other"))[1]
+    script(server.tools / "docker", "echo 'permission denied while trying to connect' >&2; exit 1")
+    assert "may not use Docker" in failure(server, machine)[1]
+    for tool in ("docker", "podman"):
+        (server.tools / tool).unlink()
+    assert "Neither Docker nor Podman" in failure(server, machine)[1]
+
+
+def test_a_stopped_container_is_reached_once_it_runs_again(server, container):
+    container.set(running=False)
+    with server.door(Machine(HOST, container=NAME)) as door:
+        door.link.send(ListAgents())
+        assert "not running" in door.hear().cause
+        container.set(running=True)
+        assert door.ask(ListAgents()).profiles
