@@ -5,10 +5,12 @@ from pathlib import Path
 from installers import contents, macos
 from tools import ROOT
 
+SHIPPED = ("resources", "icons", "docs/user", "docs/images")
+
 analysis = Analysis(
     [str(ROOT / "packaging" / name) for name in ("launch.py", "check_imports.py")],
     pathex=[str(ROOT / "gui")],
-    datas=[(str(ROOT / name), f"memlight/{name}") for name in ("resources", "icons")] + contents.engine_code(),
+    datas=[(str(ROOT / name), f"memlight/{name}") for name in SHIPPED] + contents.engine_code(),
     hiddenimports=contents.modules(sys.platform),
     excludes=contents.excluded_modules(),
 )

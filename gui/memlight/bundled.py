@@ -7,4 +7,5 @@ _ROOT = PACKAGE if (PACKAGE / "resources").is_dir() else PACKAGE.parent.parent
 
 RESOURCES = _ROOT / "resources"
 ICONS = _ROOT / "icons"
+MANUAL = _ROOT / "docs" / "user"
 ENGINES = _ROOT / "engines"  # for other machines; only the installers come with them

@@ -30,7 +30,7 @@ def assert_diagnoses(program):
 
 
 def assert_has_all_resources(package):
-    for name in ("resources", "icons"):
+    for name in ("resources", "icons", "docs/user", "docs/images"):
         wanted = _files(ROOT / name)
         assert wanted
         assert _files(package / name) == wanted

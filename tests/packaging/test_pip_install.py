@@ -38,7 +38,7 @@ def from_wheel(folder):
 
 def from_git(folder):
     """A repository of its own, so that uncommitted work is tested too."""
-    for name in ("gui", "icons", "resources"):
+    for name in ("docs", "gui", "icons", "resources"):
         shutil.copytree(ROOT / name, folder / name)
     for name in (".gitignore", "LICENSE", "README.md", "pyproject.toml"):
         shutil.copy(ROOT / name, folder)

@@ -1,9 +1,9 @@
-"""Offline help: a page for the basics, each layer and each state, all built from the catalogue."""
+"""Offline help: the user manual, then a page for each light and each state, built from the catalogue."""
 
 from html import escape
 
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QListWidget, QListWidgetItem, QTextBrowser, QWidget
+from PySide6.QtWidgets import QListWidget, QListWidgetItem, QWidget
 
 from memlight.model.actions import ACTIONS
 from memlight.model.catalogue import LAYERS, LIGHTS, REASONS, STATES
@@ -11,9 +11,9 @@ from memlight.model.findings import Finding
 from memlight.model.language import _
 from memlight.model.vocabulary import Layer, State
 from memlight.ui.dialogs.sheet import Sheet
+from memlight.ui.manual import PageView, pages
 from memlight.ui.theme import font
 from memlight.ui.widgets import row
-from memlight.ui.wording import RECEIPT_LIMITS
 
 
 def _page(title: str, *sections: tuple[str, str]) -> str:
@@ -23,51 +23,7 @@ def _page(title: str, *sections: tuple[str, str]) -> str:
         for heading, text in sections
         if text
     )
-    return f'<h3 style="font-weight:600">{escape(title)}</h3>{body}'
-
-
-def _basics() -> str:
-    return _page(
-        _("How Memlight works"),
-        (
-            _("Eight lights, in order"),
-            _(
-                "A memory passes eight layers on its way from the disk to a decision. The first one that "
-                "fails is the cause, and only that one offers a repair. Follow the main button."
-            ),
-        ),
-        (
-            _("Outlined and filled shapes"),
-            _("An outline is a prediction from the files. A filled shape is what OpenClaw was seen to do."),
-        ),
-        (
-            _("Dashed rings"),
-            _("An empty ring has not been checked yet. With a question mark, Memlight tried and could not."),
-        ),
-        (
-            _("Three checks"),
-            _(
-                "“Check again” reads the files, and is free. “Ask OpenClaw” also runs a test search. “Test a "
-                "fresh session” makes a few short model calls, and tells you how many first."
-            ),
-        ),
-        (
-            _("Repairs"),
-            _("You see each change before it is made, and its proof afterwards. The Agent menu can undo it."),
-        ),
-        (
-            _("One thing that it forgot"),
-            _("Type a few words of it in the box at the top. Memlight finds it, and shows where it stops."),
-        ),
-        (
-            _("Watching"),
-            _(
-                "While Memlight runs, the lights follow every change, and a new failure is told once. "
-                "History shows what changed. The Agent menu’s safety net can bring back lost text."
-            ),
-        ),
-        (_("Receipts"), RECEIPT_LIMITS),
-    )
+    return f"<h1>{escape(title)}</h1>{body}"
 
 
 def _layer(layer: Layer) -> str:
@@ -95,22 +51,21 @@ def _state(state: State) -> str:
 
 class Help(Sheet):
     def __init__(self, parent: QWidget, about: Finding | None = None) -> None:
-        super().__init__(parent, "helpDialog", _("Help"), width=860)
+        super().__init__(parent, "helpDialog", _("Help"), width=1000)
         self._topics = QListWidget()
         self._topics.setObjectName("topics")
         self._topics.setAccessibleName(_("Topics"))
         self._topics.setFixedWidth(300)
         self._topics.setWordWrap(True)
         self._topics.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
-        text = QTextBrowser()
-        text.setObjectName("helpText")
-        text.setAccessibleName(_("Help text"))
-        text.document().setDocumentMargin(18)
+        text = PageView()
         self._topics.currentItemChanged.connect(
-            lambda item: text.setHtml(item.data(Qt.ItemDataRole.UserRole))
+            lambda item: text.show_page(item.data(Qt.ItemDataRole.UserRole))
         )
 
-        wanted = self._add(_("How Memlight works"), _basics(), strong=True)
+        manual = {name: self._add(title, page, strong=True) for name, (title, page) in pages().items()}
+        text.anchorClicked.connect(lambda link: self._topics.setCurrentItem(manual[link.path()]))
+        wanted = self._topics.item(0)
         title = _("Why a light is unknown")
         reasons = _page(title, *((reason.why, reason.next_test) for reason in REASONS.values()))
         unknown = self._add(title, reasons, strong=True)
