@@ -10,7 +10,7 @@ SHIPPED = ("resources", "icons", "docs/user", "docs/images")
 analysis = Analysis(
     [str(ROOT / "packaging" / name) for name in ("launch.py", "check_imports.py")],
     pathex=[str(ROOT / "gui")],
-    datas=[(str(ROOT / name), f"memlight/{name}") for name in SHIPPED] + contents.engine_code(),
+    datas=[(str(ROOT / name), f"memlight/{name}") for name in SHIPPED] + contents.for_other_machines(),
     hiddenimports=contents.modules(sys.platform),
     excludes=contents.excluded_modules(),
 )

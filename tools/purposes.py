@@ -22,6 +22,9 @@ PURPOSES = {
         {lockfile.APP, "dev", "release"},
         system.WINDOW | system.TESTS | system.BUILD | system.INSTALLER_TESTS | system.MACHINE_TESTS,
     ),
+    "benchmark": Needs(
+        {lockfile.APP, "dev"}, system.WINDOW | system.TESTS | system.ENGINES | system.MACHINE_TESTS
+    ),
     "bare-root": Needs({lockfile.APP, "dev"}, system.WINDOW | system.BARE_ROOT),
 }
 

@@ -42,6 +42,9 @@ MACHINE_TESTS = {
     "openssh-client": "ssh",
     "openssh-server": "/usr/sbin/sshd",
     "sudo": "sudo",
+    # For the ARM engine.
+    "libstdc++6-arm64-cross": "/usr/aarch64-linux-gnu/lib/libstdc++.so.6",
+    "qemu-user": "qemu-aarch64",
 }
 INSTALLER_TESTS = {
     "appstream": "appstreamcli",
@@ -65,6 +68,8 @@ def is_present(sign: str) -> bool:
     if sign == _ANY_CERTIFICATES:
         paths = ssl.get_default_verify_paths()
         return bool(paths.cafile or (paths.capath and os.listdir(paths.capath)))
+    if sign.startswith("/"):
+        return os.path.exists(sign)
     if ".so" not in sign:
         return shutil.which(sign) is not None
     try:

@@ -14,7 +14,8 @@ jobs:
     runs-on: ubuntu-24.04
     container:
       image: debian:12
-      options: --init
+      # The stand-in for a container makes a root of its own.
+      options: --init --privileged
     timeout-minutes: 45
     steps:
       - run: apt-get update && apt-get install --yes --no-install-recommends ca-certificates git python3

@@ -7,14 +7,16 @@ import sys
 import tempfile
 from pathlib import Path
 
-from installers import LICENCE, BuildError, freeze, linux, macos, notices
+from installers import LICENCE, BuildError, engines, freeze, linux, macos, notices
 from tools import ROOT
 
 
-def build(output: Path, work: Path, quick: bool) -> list[Path]:
-    frozen = freeze.freeze(work)
+def build(output: Path, work: Path, quick: bool, carried: Path | None) -> list[Path]:
+    if carried is None:
+        engines.build(carried := work / "engines", quick=quick)
+    frozen = freeze.freeze(work, carried.absolute())
     text = work / notices.FILE_NAME
-    text.write_text(notices.compose(frozen), encoding="utf-8")
+    text.write_text(notices.compose(frozen, carried / engines.NOTICES), encoding="utf-8")
     if sys.platform == "darwin":
         files = [macos.disk_image(frozen.with_name(macos.APP_NAME), text, work)]
     else:
@@ -40,10 +42,11 @@ def main() -> None:
     parser = argparse.ArgumentParser(prog="packaging/build", description=__doc__)
     parser.add_argument("--quick", action="store_true", help="compress lightly, for tests")
     parser.add_argument("--output", type=Path, default=ROOT / "dist", help="instead of dist/")
+    parser.add_argument("--engines", type=Path, help="carry what packaging/build-engines put there")
     options = parser.parse_args()
     with tempfile.TemporaryDirectory(prefix="memlight-build-") as work:
         try:
-            files = build(options.output, Path(work), options.quick)
+            files = build(options.output, Path(work), options.quick, options.engines)
         except BuildError as error:
             sys.exit(f"The build stopped: {error}")
     for file in files:

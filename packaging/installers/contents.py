@@ -1,6 +1,7 @@
 """Decides what goes into the frozen app."""
 
 import ast
+import os
 import sys
 from fnmatch import fnmatch
 from importlib import metadata
@@ -51,9 +52,12 @@ def modules(platform: str, source: Path = ROOT / "gui") -> list[str]:
     return sorted(names)
 
 
-def engine_code() -> list[tuple[str, str]]:
-    """As source too, since that is what other machines are sent."""
-    return [(str(path), str(path.parent.relative_to(ROOT / "gui"))) for path in parts.engine_sources()]
+def for_other_machines() -> list[tuple[str, str]]:
+    """What other machines are sent: the engine as source, and what it runs on."""
+    sources = [
+        (str(path), str(path.parent.relative_to(parts.PACKAGE.parent))) for path in parts.engine_sources()
+    ]
+    return [*sources, (str(parts.engines_folder(os.environ)), "memlight/engines")]
 
 
 def excluded_modules() -> list[str]:

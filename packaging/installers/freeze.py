@@ -8,13 +8,12 @@ from pathlib import Path
 from installers import SOURCES, contents, run
 
 
-def freeze(work: Path) -> Path:
+def freeze(work: Path, engines: Path) -> Path:
     """Returns the folder that holds the program."""
     places = ["--distpath", str(work / "frozen"), "--workpath", str(work / "steps")]
     command = [sys.executable, "-P", "-m", "PyInstaller", "--log-level", "WARN", *places]
-    run(
-        *command, SOURCES / "memlight.spec", env={**os.environ, "PYINSTALLER_CONFIG_DIR": str(work / "cache")}
-    )
+    variables = {"PYINSTALLER_CONFIG_DIR": str(work / "cache"), "MEMLIGHT_ENGINES": str(engines)}
+    run(*command, SOURCES / "memlight.spec", env={**os.environ, **variables})
     frozen = work / "frozen" / "memlight"
     if sys.platform == "linux":
         _strip(frozen / "_internal")

@@ -9,7 +9,7 @@ from pathlib import Path
 from installers import APP_ID, LICENCE, SOURCES, BuildError, elf, icons, notices, run
 from memlight import __version__
 
-LARGEST_DEB = 40_000_000
+LARGEST_DEB = 95_000_000
 _ICON_SIZES = (16, 24, 32, 48, 64, 128, 256, 512)
 _GLIBC = ("ld-linux", "libc.", "libdl.", "libm.", "libpthread.", "libresolv.", "librt.", "libutil.")
 # Debian's package for each library that is left to the host. Later releases provide the same names.

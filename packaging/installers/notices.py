@@ -17,7 +17,7 @@ _LICENCE_FILE = re.compile(r"\.dist-info/(.*/)?(LICEN[CS]E|COPYING|NOTICE)[^/]*$
 _QT_WHEELS = ("pyside6-essentials", "shiboken6")
 
 
-def compose(frozen: Path) -> str:
+def compose(frozen: Path, of_engines: Path) -> str:
     texts = SOURCES / "licences"
     sections = {
         "Qt, PySide6 and Shiboken6": (texts / "Qt.txt")
@@ -34,6 +34,7 @@ def compose(frozen: Path) -> str:
             sections[library] = Path("/usr/share/doc", package, "copyright").read_text()
     for package_name in _python_packages():
         sections[f"{package_name} {metadata.version(package_name)}"] = _licence_of(package_name)
+    sections["In the engines for other machines"] = of_engines.read_text(encoding="utf-8")
     body = "".join(
         f"\n\n{'=' * 78}\n{title}\n{'=' * 78}\n\n{text.strip()}" for title, text in sections.items()
     )

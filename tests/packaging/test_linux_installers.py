@@ -1,6 +1,8 @@
 import json
+import os
 import re
 import subprocess
+from contextlib import closing
 
 import psutil
 import pytest
@@ -11,6 +13,7 @@ from memlight.api.agents import ListAgents
 from tests.packaging.same_app import assert_diagnoses, assert_has_all_resources, launcher_environment
 from tests.packaging.screens import running, wait_for, xvfb
 from tests.support.door import has_ended
+from tests.support.far import HOST, Server, script
 from tests.support.homes import Home, durable_folder, write
 
 pytestmark = [pytest.mark.slow, pytest.mark.xdist_group("packaging")]
@@ -56,6 +59,21 @@ def test_it_is_whole_and_diagnoses(app):
     assert [path for path in app.rglob("*") if not path.exists()] == []
     assert_has_all_resources(app / "_internal/memlight")
     assert_diagnoses(app / "memlight")
+
+
+def test_it_sends_its_own_engine_to_another_machine_and_serves_as_one(unpacked):
+    program = unpacked / "deb/opt/memlight/memlight"
+    with durable_folder() as folder, closing(Server(folder / "ssh", folder / "home")) as server:
+        write(Home(server.home).workspace / "MEMORY.md", "- A fact.\n".encode("utf-16"))
+        del server.start().environ["MEMLIGHT_ENGINES"]
+        for is_installed in (True, False):
+            script(server.tools / "memlight", f'exec {program} "$@"' if is_installed else "exit 64")
+            command = [program, "check", "--json", "--host", HOST]
+            done = subprocess.run(command, env=server.environ, stdin=subprocess.DEVNULL, capture_output=True)
+            assert done.returncode == 2, done.stderr
+            assert json.loads(done.stdout)["verdict"] == "UNREADABLE_TEXT"
+            assert server.sent.exists() != is_installed
+        assert os.access(program.parent / "_internal/memlight/resources/far/askpass", os.X_OK)
 
 
 def test_commands_and_the_engine_load_no_qt(app):

@@ -51,13 +51,13 @@ class Rejected(Unlearned):
 
 
 def _device(seed: bytes, challenge: Any, token: str) -> dict[str, Any]:
-    from cryptography.hazmat.primitives.asymmetric.ed25519 import Ed25519PrivateKey
+    from nacl.signing import SigningKey
 
     def encoded(raw: bytes) -> str:
         return base64.urlsafe_b64encode(raw).decode().rstrip("=")
 
-    key = Ed25519PrivateKey.from_private_bytes(seed)
-    public = key.public_key().public_bytes_raw()
+    key = SigningKey(seed)
+    public = bytes(key.verify_key)
     name, signed_at, nonce = hashlib.sha256(public).hexdigest(), dig(challenge, "ts"), dig(challenge, "nonce")
     fields = (
         "v3",
@@ -72,7 +72,7 @@ def _device(seed: bytes, challenge: Any, token: str) -> dict[str, Any]:
         sys.platform,
         "",
     )
-    signature = encoded(key.sign("|".join(map(str, fields)).encode()))
+    signature = encoded(key.sign("|".join(map(str, fields)).encode()).signature)
     return {
         "id": name,
         "publicKey": encoded(public),

@@ -1,0 +1,63 @@
+"""The engines that the installers carry."""
+
+import ast
+import io
+import os
+import subprocess
+import sys
+import tarfile
+
+import pytest
+
+from memlight.api.checking import Check
+from memlight.desk.machines import parts
+from memlight.model.vocabulary import State
+from tests.support import recipes
+from tests.support.far import PLATFORM, engines, script
+from tools import ROOT
+
+sys.path.append(str(ROOT / "packaging"))
+pytestmark = pytest.mark.slow
+ARM = ["/usr/bin/qemu-aarch64", "-L", "/usr/aarch64-linux-gnu"]
+
+
+def unpacked(platform, folder):
+    """As on the far side."""
+    carried = parts.carried(engines(platform), platform)
+    for part in carried:
+        with tarfile.open(fileobj=io.BytesIO(part.pack())) as archive:
+            archive.extractall(folder / part.name, filter="data")
+    return [folder / part.name for part in carried]
+
+
+def assert_imports_all(runner, python, libraries, code):
+    from installers import contents
+
+    sources = parts.engine_sources()
+    names = {name for path in sources for name in contents.imports(ast.parse(path.read_bytes()))}
+    for path in sources:
+        names.add(".".join(path.relative_to(parts.PACKAGE.parent).with_suffix("").parts))
+    program = "import sys; sys.path += sys.argv[1:3]; [__import__(name) for name in sys.argv[3:]]"
+    command = [*runner, python / "bin/python", "-I", "-B", "-c", program, libraries, code, *sorted(names)]
+    done = subprocess.run(command, env={}, capture_output=True, text=True)
+    assert (done.returncode, done.stderr) == (0, "")
+
+
+def test_it_has_all_that_the_engine_imports_and_neither_qt_nor_a_keyring(tmp_path):
+    python, libraries, code = unpacked(PLATFORM, tmp_path)
+    assert_imports_all([], python, libraries, code)
+    assert not {"PySide6", "keyring", "secretstorage"} & set(os.listdir(libraries))
+
+
+@pytest.mark.thorough
+def test_the_arm_engine_passes_a_check_under_emulation(offline, server):
+    python, libraries, code = unpacked("linux-arm64", server.sent)
+    assert_imports_all(ARM, python, libraries, code)
+    program = (python / "bin/python").rename(python / "bin/emulated")
+    assert program.read_bytes()[18:20] == (183).to_bytes(2, "little")  # ELF's number for 64-bit ARM
+    script(python / "bin/python", f'exec {" ".join(ARM)} {program} "$@"')
+    script(server.tools / "uname", '[ "$1" = -s ] && echo Linux || echo aarch64')
+    server.environ["MEMLIGHT_ENGINES"] = str(engines("linux-arm64"))
+    recipes.truncated(offline)
+    with server.door() as door:
+        assert door.ask(Check(offline.target)).diagnosis.verdict is State.BOOTSTRAP_TRUNCATED
