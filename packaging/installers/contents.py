@@ -10,6 +10,7 @@ from pathlib import Path, PurePosixPath
 from packaging.utils import canonicalize_name
 
 from installers import elf
+from memlight.bundled import PACKAGE
 from memlight.desk.machines import parts
 from tools import ROOT, lockfile
 
@@ -54,9 +55,7 @@ def modules(platform: str, source: Path = ROOT / "gui") -> list[str]:
 
 def for_other_machines() -> list[tuple[str, str]]:
     """What other machines are sent: the engine as source, and what it runs on."""
-    sources = [
-        (str(path), str(path.parent.relative_to(parts.PACKAGE.parent))) for path in parts.engine_sources()
-    ]
+    sources = [(str(path), str(path.parent.relative_to(PACKAGE.parent))) for path in parts.engine_sources()]
     return [*sources, (str(parts.engines_folder(os.environ)), "memlight/engines")]
 
 
