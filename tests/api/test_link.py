@@ -11,7 +11,7 @@ from memlight.api import wire
 from memlight.api.agents import ChangeSettings, ListAgents, Watch
 from memlight.api.checking import Check
 from memlight.api.events import Touched
-from memlight.api.records import ListMemory, ReadMemory
+from memlight.api.memory import ListMemory, ReadMemory
 from memlight.desk.link import child as link_module
 from memlight.desk.link.launch import engine_command
 from memlight.model.work import Cancelled, Refused
@@ -23,7 +23,7 @@ from tests.support.live import eventually
 def engine_with(change):
     """The real engine, with one fault put in that nothing on disk could cause."""
     imports = "import time; from memlight.api import wire; from memlight.engine import serve"
-    imports += "; from memlight.engine.check import tracking"
+    imports += "; from memlight.engine.handlers import memory"
     return [sys.executable, "-c", f"{imports}\n{change}\nserve.main()"]
 
 
@@ -102,7 +102,7 @@ def test_one_that_hangs_keeps_nobody_waiting_and_is_replaced(offline, monkeypatc
 
 
 def test_a_read_that_hangs_is_given_up_and_the_queue_goes_on(offline):
-    fault = "serve.DISK_SECONDS = 1; tracking.memory_files = lambda *given: time.sleep(600)"
+    fault = "serve.DISK_SECONDS = 1; memory.where_words_go = lambda *given: time.sleep(600)"
     with child(offline.home.env, engine_with(fault)) as door:
         hanging = door.link.send(ListMemory(offline.target), queued=True)
         following = door.link.send(ChangeSettings(), queued=True)
@@ -122,7 +122,7 @@ def test_a_reply_that_is_too_large_costs_only_that_reply(offline):
 
 
 def test_a_crash_is_logged_without_its_message_and_a_print_does_no_harm(offline):
-    fault = "tracking.memory_files = lambda *given: print('noise', flush=True) or {}['private words']"
+    fault = "memory.where_words_go = lambda *given: print('noise', flush=True) or {}['private words']"
     with child(offline.home.env, engine_with(fault)) as door:
         number = door.link.send(ListMemory(offline.target))
         assert door.hear() == wire.Crashed(number)
@@ -143,6 +143,6 @@ def test_a_kept_token_is_asked_of_the_desk(offline):
         def secret(self, name):
             return f"kept for {name}"
 
-    fault = "tracking.memory_files = lambda services, target: [services.vault.secret('gateway:a')]"
+    fault = "memory.where_words_go = lambda survey: survey.services.vault.secret('gateway:a')"
     with child(offline.home.env, engine_with(fault), Keyring()) as door:
-        assert door.ask(ListMemory(offline.target)) == ("kept for gateway:a",)
+        assert door.ask(ListMemory(offline.target)).privacy == "kept for gateway:a"

@@ -8,7 +8,7 @@ from msgspec import structs
 
 from memlight.api import wire
 from memlight.api.checking import Check
-from memlight.api.records import ReadMemory
+from memlight.api.memory import FileText, ReadMemory
 from memlight.desk import receipts
 from memlight.desk.vault import KeyProblem
 from memlight.model.evidence import Injection
@@ -26,7 +26,8 @@ CHECK = Check(Target(Path("/state"), "main"))
 @given(ANY_TEXT, ANY_TEXT)
 def test_any_name_and_any_text_arrive_as_they_were_sent_in_one_line(name, text):
     request = ReadMemory(Target(Path("/", name), name), name)
-    assert over_the_wire(request, text) == text
+    reply = FileText(name, text, (), "", True)
+    assert over_the_wire(request, reply) == reply
     assert wire.encode(wire.Replied(1, text)).count(b"\n") == 1
 
 

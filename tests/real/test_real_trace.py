@@ -7,8 +7,8 @@ import pytest
 
 from memlight.engine.check.access import runtime_for
 from memlight.engine.check.survey import Survey
+from memlight.engine.memory.sampling import sample
 from memlight.engine.repair import procedure
-from memlight.engine.trace.coverage import sample
 from memlight.engine.trace.following import trace
 from memlight.engine.watch.watching import Alarms, Watcher
 from memlight.model.vocabulary import Action, Depth, Layer, Light, Outcome, State

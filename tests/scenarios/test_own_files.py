@@ -31,7 +31,7 @@ DAMAGES = {
     "pipe": os.mkfifo,
     "folder": lambda path: (path.mkdir(), (path / "inside").write_text("kept")),
 }
-DOCUMENTS = ("settings", "ids", "preferences", "habits", "seen", "leftovers", "losses")
+DOCUMENTS = ("settings", "ids", "preferences", "habits", "seen", "leftovers", "losses", "forgotten")
 damages = pytest.mark.parametrize("damage", DAMAGES)
 
 
@@ -69,6 +69,7 @@ def notices_of_a_check(agent):
     assert agent.check(Depth.FILES).diagnosis[Layer.BOOTSTRAP].state is State.BOOTSTRAP_TRUNCATED
     kept(agent).habits.load()
     kept(agent).losses.load()
+    kept(agent).forgotten.load()
     return agent.services.store.take_notices()
 
 

@@ -7,14 +7,14 @@ import sys
 import pytest
 
 from memlight.api.tracing import Match
+from memlight.engine.memory.sampling import sample
 from memlight.engine.repair import procedure
-from memlight.engine.trace.coverage import Status, coverage, sample
 from memlight.engine.trace.following import Finder, keep_watching, privacy_notice, trace
 from memlight.model.steps import ChangeFile
 from memlight.model.vocabulary import Action, Depth, Layer, Light, Reason, SessionKind, State
 from memlight.model.work import Job, Refused
 from tests.support import recipes
-from tests.support.homes import MEMORY, write
+from tests.support.homes import write
 from tests.support.stand_in_index import index_now
 
 
@@ -176,21 +176,6 @@ def test_the_notice_names_the_provider_only_where_words_go_to_one(offline):
     assert "openai-compatible" in privacy_notice(offline.services, offline.target)
     offline.configure(memory={"search": {"provider": "none"}})
     assert privacy_notice(offline.services, offline.target) is None
-
-
-def test_coverage_names_each_file_and_why(troubled):
-    troubled.write("MEMORY.md", MEMORY)
-    troubled.write("memory/.cloud.md.icloud", "")
-    files = {file.path: file for file in coverage(troubled.services, troubled.target)}
-    assert {path: file.status for path, file in files.items()} == {
-        "MEMORY.md": Status.CHANGED,
-        "USER.md": Status.CURRENT,
-        "memory/harbour.md": Status.CURRENT,
-        "memory/lighthouse.md": Status.NEVER_INDEXED,
-        "memory/boat.txt": Status.IGNORED,
-        "memory/cloud.md": Status.UNREADABLE,
-    }
-    assert ".md" in files["memory/boat.txt"].why
 
 
 def test_sampling_says_why_it_cannot_run(offline):

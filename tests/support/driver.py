@@ -64,6 +64,8 @@ class Driver:
             windows = (self.window, self.main_window)
             if self.window.page.trace and self.window.page.trace.is_waiting:
                 return False
+            if self.window.views.memory and self.window.views.memory.reader.is_waiting:
+                return False
             return all(window.watch and not window.board.worker.busy for window in windows)
 
         self.qtbot.waitUntil(idle, timeout=self.patience * 1000)
@@ -221,6 +223,40 @@ class Driver:
     def wait_for(self, condition):
         """For what the watcher brings about, with no click."""
         self.qtbot.waitUntil(lambda: bool(condition()), timeout=self.patience * 1000)
+        self.settle()
+
+    # The Memory view
+
+    def open_file(self, path):
+        self.click("memory")
+        files = self.find("memoryFiles")
+        index = files.model().index([file.path for file in files.files].index(path))
+        files.scrollTo(index)
+        self.qtbot.mouseClick(files.viewport(), LEFT, pos=files.visualRect(index).center())
+        self.settle()
+
+    def point_at(self, words):
+        """Clicks the passage that has the words."""
+        text = self.find("memoryText")
+        self.wait_for(lambda: not text.is_filling)
+        cursor = text.document().find(words)
+        assert not cursor.isNull(), text.toPlainText()
+        text.go_to(cursor.blockNumber() + 1)
+        self.qtbot.mouseClick(text.viewport(), LEFT, pos=text.cursorRect(cursor).center())
+        self.settle()
+
+    def with_passage(self, choice):
+        self.find("passageMenu").menu().findChild(QAction, f"passage-{choice}").trigger()
+        self.settle()
+        self.answer_forecast()
+
+    def begin(self, name):
+        """Presses a button that opens a repair, and goes on to its preview."""
+        self.click(name)
+        self.answer_forecast()
+
+    def type_text(self, text):
+        self.find("text").setPlainText(text)
         self.settle()
 
     # The repair dialog

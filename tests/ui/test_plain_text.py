@@ -80,10 +80,8 @@ def test_a_file_name_can_neither_forge_a_row_nor_turn_a_sentence_round(files, la
     spelled = "memory/a\\nSearch Working\\u202eb.txt"
     app = launch()
     app.open_row(Layer.INDEX)
-    app.click("coverage")
-    model = app.find("files").model()
-    assert spelled in [model.index(row, 1).data() for row in range(model.rowCount())]
-    app.close_dialog()
+    app.click("memory")
+    assert any(name.startswith(spelled) for name in app.find("memoryFiles").model().stringList())
     app.trace("dinghy")
     assert spelled in app.find("matches").currentItem().data(Qt.ItemDataRole.AccessibleDescriptionRole)
     app.repair_traced()

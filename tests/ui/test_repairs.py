@@ -3,7 +3,6 @@
 import itertools
 from datetime import date
 
-from PySide6.QtGui import QTextCursor
 from PySide6.QtWidgets import QRadioButton
 
 from memlight.api.moves import Errand, Repair
@@ -100,13 +99,9 @@ def test_a_passage_is_tracked_without_an_edit_and_missed_when_it_goes(files, lau
     memory = files.workspace / "MEMORY.md"
     app = launch()
     app.click("trackPassage")
-    assert not app.find("yes").isEnabled()
-    text = app.find("passage")
-    cursor = QTextCursor(text.document().findBlockByNumber(2))
-    cursor.movePosition(QTextCursor.MoveOperation.NextBlock, QTextCursor.MoveMode.KeepAnchor)
-    text.setTextCursor(cursor)
-    assert app.text("selection") == "Line 3"
-    app.yes()
+    assert not app.find("passageMenu").isEnabled()
+    app.point_at("The studio")
+    app.with_passage("track")
     [record] = app.report.records
     assert record.tracked.text.strip() == "- The studio opens at nine."
     assert memory.read_text() == MEMORY

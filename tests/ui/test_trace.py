@@ -1,7 +1,6 @@
 """The box at the top of the window, on real files."""
 
 from PySide6.QtCore import Qt
-from PySide6.QtGui import QTextCursor
 from PySide6.QtWidgets import QAbstractButton
 
 from memlight.model.vocabulary import Action, State
@@ -81,12 +80,9 @@ def test_a_search_says_first_where_the_words_go(launch):
 
 def test_a_picked_line_is_traced_and_can_be_watched(files, launch):
     app = launch()
-    app.click("pickLine")
-    text = app.find("passage")
-    cursor = QTextCursor(text.document().findBlockByNumber(3))
-    cursor.movePosition(QTextCursor.MoveOperation.EndOfBlock, QTextCursor.MoveMode.KeepAnchor)
-    text.setTextCursor(cursor)
-    app.yes()
+    app.click("memory")
+    app.point_at("Invoices")
+    app.with_passage("trace")
     assert (app.text("words"), app.traced.match.start_line) == ("Invoices go out on Fridays.", 4)
     app.click("keepWatching")
     assert "The words go to" in app.words()

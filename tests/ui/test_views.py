@@ -1,11 +1,9 @@
-"""History, coverage and practice, through the window."""
+"""History and practice, through the window."""
 
 import shutil
 
-from memlight.api.coverage import Covered, Status
 from memlight.engine.store.history import History
 from memlight.model.vocabulary import Layer, Light, State
-from memlight.ui.dialogs.coverage import coverage_table
 from tests.support.homes import MEMORY, write
 from tests.support.live import tree
 from tests.ui.values import LONG
@@ -45,48 +43,6 @@ def test_a_damaged_history_is_told_of_and_the_lights_still_come(files, launch):
     app = launch()
     assert "history.sqlite was damaged" in app.text("banner")
     assert app.lights()[Layer.FILE] is Light.PASS
-
-
-def test_coverage_names_each_file_and_why(qtbot, files, launch):
-    write(files.workspace / "memory/boat.txt", "The dinghy is moored at the quay.\n")
-    app = launch()
-    app.click("coverage")
-    model = app.find("files").model()
-    assert model.rowCount() == 2 and not app.find("sample").isEnabled()
-    qtbot.keyClicks(app.find("filter"), "BOAT")
-    assert [model.index(0, place).data() for place in range(3)] == [
-        "Ignored",
-        "memory/boat.txt",
-        "Its name does not end in “.md”.",
-    ]
-    assert model.rowCount() == 1
-
-
-def test_coverage_reads_only_the_rows_in_sight(shown):
-    read = set()
-
-    class Files(list):
-        def __getitem__(self, index):
-            read.add(index)
-            return super().__getitem__(index)
-
-    view, _model = coverage_table(Files(Covered(f"memory/{n}.md", Status.CURRENT, "") for n in range(36_500)))
-    shown(view).scrollToBottom()
-    view.grab()
-    assert 36_499 in read and len(read) < 200
-
-
-def test_sampling_says_first_where_the_words_go_and_then_why_it_cannot(launch):
-    app = launch()
-    app.menu("practise")
-    app.choose_agent("Practice: no fault")
-    app.click("coverage")
-    app.click("sample")
-    assert app.dialog_name == "privacy"
-    app.yes()
-    assert app.text("title") == "The search was not tested"
-    app.click("back")
-    assert app.find("files")
 
 
 def test_practice_from_the_not_found_screen_and_back_leaves_nothing(files, launch):

@@ -40,9 +40,9 @@ def test_an_opened_light_explains_itself_and_leads_to_the_cut_map_and_help(files
     entry = STATES[State.BOOTSTRAP_TRUNCATED]
     assert entry.verification in app.words() and "Worked out from the files just now" in app.words()
     app.click("cutMap")
-    assert app.text("cutText") == LONG.removesuffix("\n")
-    assert "too long" in app.text("gauge")
-    app.close_dialog()
+    assert app.text("memoryText") == LONG.removesuffix("\n")
+    assert "too long" in app.text("gauge") and "Cut off" in app.text("chosen")
+    app.click("health")
     app.click("help")
     assert entry.impact in app.text("helpText")
 
@@ -160,7 +160,7 @@ def test_it_fits_a_small_screen(files, launch):
     app.window.resize(1024, 640)
     app.open_row(Layer.BOOTSTRAP)
     assert (app.window.width(), app.window.height()) == (1024, 640)
-    assert not app.find("words").geometry().intersects(app.find("pickLine").geometry())
+    assert not app.find("words").geometry().intersects(app.find("history").parentWidget().geometry())
     for name in ("mainButton", "curate-memory", "saveReceipt"):
         button = app.find(name)
         assert button.mapTo(app.window, button.rect().topRight()).x() < 1024

@@ -1,19 +1,10 @@
-"""Reading memory files, and tracking what is in them. Nothing here edits one."""
+"""Tracking what is in the memory files. Nothing here edits one."""
 
 from memlight.api.report import FoundRecord
 from memlight.api.request import Request
 from memlight.api.tracing import Match
 from memlight.model.records import Decision
 from memlight.model.target import Target
-
-
-class ListMemory(Request[tuple[str, ...]], frozen=True):
-    target: Target
-
-
-class ReadMemory(Request[str], frozen=True):
-    target: Target
-    path: str
 
 
 class TrackDecision(Request[None], frozen=True):

@@ -15,6 +15,8 @@ from memlight.model.plan import (
     FolderReview,
     PickMany,
     PickOne,
+    Place,
+    Pointed,
     Resolution,
 )
 from memlight.model.vocabulary import Action
@@ -37,6 +39,8 @@ def choices_text(plan: Preview) -> Iterator[str]:
             for file in form.files:
                 ways = f"  --choose {file.path}={'|'.join(Resolution)}" if file.resolution else ""
                 yield f"  {file.relation:<11} {file.path}{ways}"
+        elif isinstance(form, Pointed):
+            yield f"  --choose at={f'{form.place.path}:{form.place.line}' if form.place else 'PATH:LINE'}"
         elif isinstance(form, EditText):
             yield from (form.prompt, f"  --choose text={form.text}")
         elif isinstance(form, EditDecision):
@@ -62,6 +66,11 @@ def first_choices(
     for word in words:
         if action is Action.RESTORE_MEMORY and word.startswith("text="):
             choices = structs.replace(choices, text=word.removeprefix("text="))
+        elif action in (Action.CORRECT_PASSAGE, Action.FORGET_PASSAGE) and word.startswith("at="):
+            path, _colon, line = word.removeprefix("at=").rpartition(":")
+            if not (path and line.isascii() and line.isdigit() and len(line) < 10):
+                raise Refused(_("“{word}” is not of the form at=MEMORY.md:12.").format(word=word))
+            choices = structs.replace(choices, at=Place(path, int(line)))
         else:
             left.append(word)
     return choices, left
@@ -93,6 +102,8 @@ def choose(plan: Preview, choices: Choices, words: Sequence[str]) -> tuple[Choic
         elif isinstance(form, EditText):
             if taken := [word for word in left if word.startswith("text=")]:
                 choices = structs.replace(choices, text=taken[-1].removeprefix("text="))
+        elif isinstance(form, Pointed):
+            continue
         else:
             taken = [word for word in left if word.partition("=")[0] in _FIELDS]
             fields = {

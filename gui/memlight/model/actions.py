@@ -26,9 +26,25 @@ ACTIONS = {
     Action.CREATE_MEMORY: ActionEntry(_("Create MEMORY.md"), _("Memlight can start a new, empty one.")),
     Action.RESTORE_MEMORY: ActionEntry(
         _("Bring the memory back"),
-        _("Restores it from a misnamed file, Memlight’s copy, the search index, git or a chat."),
+        _("Memlight can put it back from a copy, beside what was written since."),
     ),
-    Action.DISMISS_LOSS: ActionEntry(_("I meant that"), _("Stops telling of this loss. No file changes.")),
+    Action.CORRECT_PASSAGE: ActionEntry(
+        _("Correct the passage"), _("You can replace one passage with your own words, or take it out.")
+    ),
+    Action.EDIT_FILE: ActionEntry(
+        _("Save your changes"),
+        _("Memlight can save what you changed, beside what the agent wrote meanwhile."),
+    ),
+    Action.TIDY_MEMORY: ActionEntry(
+        _("Tidy up"), _("Memlight can take out repeated lines, and scraps that OpenClaw added overnight.")
+    ),
+    Action.FORGET_PASSAGE: ActionEntry(
+        _("Forget it for good"),
+        _("Memlight can take a key or passage out of the memory and out of its own copies."),
+    ),
+    Action.DISMISS_LOSS: ActionEntry(
+        _("I meant that"), _("You can tell Memlight that this text was meant to go.")
+    ),
     Action.DECLARE_NO_MEMORY: ActionEntry(
         _("This agent has none"),
         _("You can tell Memlight that this agent is meant to work without MEMORY.md."),

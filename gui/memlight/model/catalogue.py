@@ -143,7 +143,7 @@ STATES = {
         Light.FAIL,
         _("Some of the memory has been lost"),
         _("Text that the agent had saved was overwritten or deleted, so it no longer knows it."),
-        _("The text is back in its file, and a fresh session receives the memory."),
+        _("The text is back in its file, and a new chat receives the memory."),
         (A.RESTORE_MEMORY, A.DISMISS_LOSS),
     ),
     State.NOT_STARTED: StateEntry(

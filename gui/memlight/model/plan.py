@@ -87,7 +87,30 @@ class EditText(Struct, frozen=True, tag=True):
     text: str
 
 
-Form = PickOne | PickMany | Curation | FolderReview | EditDecision | EditText
+class Place(Struct, frozen=True):
+    path: str
+    line: int
+    was: str | None = None  # the lines as they were shown; without it, the passage that the line lies in
+
+
+class Pointed(Struct, frozen=True, tag=True):
+    """The passage in `Choices.at`, as it stands now."""
+
+    place: Place | None
+
+
+class Draft(Struct, frozen=True):
+    path: str
+    base: str  # the file when the editor was opened
+    text: str
+
+
+class Forgotten(Struct, frozen=True):
+    keys: frozenset[str]  # wherever they stand
+    lines: frozenset[str]  # whole lines, stripped
+
+
+Form = Pointed | PickOne | PickMany | Curation | FolderReview | EditDecision | EditText
 
 
 class Choices(Struct, frozen=True, kw_only=True):
@@ -99,6 +122,8 @@ class Choices(Struct, frozen=True, kw_only=True):
     record_id: str | None = None
     decision: Decision | None = None
     text: str | None = None
+    at: Place | None = None
+    draft: Draft | None = None
     settles: str | None = None  # the id of the unsaved thing that this text stands for
 
 
@@ -129,6 +154,8 @@ class Plan(Struct, frozen=True, kw_only=True):
     forms: tuple[Form, ...] = ()
     reviews: tuple[Review, ...] = ()
     proofs: tuple[Proof, ...] = ()
+    choices: Choices = Choices()
+    forgets: Forgotten | None = None
     blocker: str | None = None  # why it cannot be applied with these choices
 
 

@@ -12,6 +12,7 @@ from memlight.ui.headline import button_of, is_needed
 from memlight.ui.lights import Lights
 from memlight.ui.records import Records
 from memlight.ui.shapes import ShapeView
+from memlight.ui.tabs import Tab, Tabs
 from memlight.ui.widgets import (
     GUTTER,
     STRETCH,
@@ -21,6 +22,7 @@ from memlight.ui.widgets import (
     busy_bar,
     column,
     label,
+    order_tabs,
     panel,
     row,
     rule,
@@ -32,6 +34,7 @@ from memlight.ui.wording import SESSION_KINDS, provenance, title_of
 class AgentPage(QWidget):
     moved = Signal(object)
     session_kind_chosen = Signal(object)
+    tab_wanted = Signal(object)
 
     def __init__(self) -> None:
         super().__init__()
@@ -53,7 +56,14 @@ class AgentPage(QWidget):
         edge = rule()
         edge.hide()
         self._scroll.verticalScrollBar().valueChanged.connect(lambda top: edge.setVisible(top > 0))
-        self.setLayout(column(self._top_bar(), edge, self._scroll, rule(), self._footer(), gap=0))
+        self.tab = Tab.HEALTH
+        self._view: QWidget | None = None  # that of another tab than Health
+        self._views = row(margins=(size.PAGE_MARGIN, size.ABOVE_VERDICT, 26, 16))
+        self._others = panel(self._views)
+        self._others.hide()
+        top = self._top_bar()
+        self._health = panel(column(edge, self._scroll, rule(), self._footer(), gap=0))
+        self.setLayout(column(top, self._health, self._others, gap=0))
         self._clock = QTimer(self, interval=30_000)
         self._clock.timeout.connect(self._show_age)
         self._clock.start()
@@ -74,8 +84,9 @@ class AgentPage(QWidget):
         self.words = SearchBox(_("What did it forget? Type a few words"))
         self.words.setObjectName("words")
         self.words.setAccessibleName(_("Trace a memory"))
-        self.pick_line = Button(_("Pick a line…"), kind="link", name="pickLine")
-        bar = panel(row(self._name, self._kind, STRETCH, self.words, self.pick_line, gap=6))
+        self._tabs = Tabs()
+        self._tabs.chosen.connect(self.tab_wanted)
+        bar = panel(row(self._name, 10, self._tabs, STRETCH, self.words, gap=6))
         bar.setMaximumWidth(size.WIDEST)
         bar.setFixedHeight(size.measures().control_height)
         return panel(row(bar, margins=size.TOP_BAR_MARGINS))
@@ -104,9 +115,7 @@ class AgentPage(QWidget):
         self._provenance = label(scale=0.92, muted=True, name="provenance")
         self.copy_report = Button(_("Copy report…"), kind="link", name="copyReport")
         self.save_receipt = Button(_("Save receipt…"), kind="link", name="saveReceipt")
-        self.coverage = Button(_("Coverage"), kind="link", name="coverage")
-        self.history = Button(_("History"), kind="link", name="history")
-        links = (self.coverage, self.history, self.copy_report, self.save_receipt)
+        links = (self._kind, self.copy_report, self.save_receipt)
         return panel(row(self._provenance, *links, margins=(size.PAGE_MARGIN, 8, 26, 10), grow=0))
 
     @property
@@ -117,7 +126,28 @@ class AgentPage(QWidget):
         """It takes the place of the diagnosis, so that there is still one verdict."""
         self._diagnosis.setVisible(view is None)
         self._trace.put(view)
+        self._arrange()
         self._scroll.verticalScrollBar().setValue(0)
+
+    def show_tab(self, tab: Tab, view: QWidget | None) -> None:
+        """A view that is left stays alive, hidden, so that a draft in it is not lost."""
+        if self._view and self._view is not view:
+            self._view.hide()
+        if view:
+            view.setMaximumWidth(size.WIDEST)
+            self._views.addWidget(view)
+            view.show()
+        self.tab, self._view = tab, view
+        self._tabs.show_tab(tab)
+        self._arrange()
+        if view:
+            order_tabs(self.window())
+
+    def _arrange(self) -> None:
+        """A trace is shown whichever tab is chosen."""
+        is_health = self.tab is Tab.HEALTH or self.trace is not None
+        self._health.setVisible(is_health)
+        self._others.setVisible(not is_health)
 
     def begin_trace(self) -> None:
         self.words.setFocus()
@@ -128,6 +158,7 @@ class AgentPage(QWidget):
         self.words.clear()
 
     def reveal_records(self) -> None:
+        self.tab_wanted.emit(Tab.HEALTH)
         self.end_trace()
         QTimer.singleShot(200, self, lambda: self._scroll.ensureWidgetVisible(self.records, 0, 8))
 

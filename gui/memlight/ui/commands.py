@@ -15,6 +15,7 @@ from memlight.model.language import _
 from memlight.model.records import Tracked
 from memlight.model.vocabulary import Action, Depth
 from memlight.ui.agent import Agent
+from memlight.ui.tabs import Tab
 
 if TYPE_CHECKING:
     from memlight.api.tracing import Match
@@ -35,7 +36,7 @@ class Commands:
             case Errand.CHECK_AGAIN:
                 self._board.discover(agent)
             case Errand.ASK | Errand.TEST_SESSION:
-                self._window.page.words.clear()  # a trace would hide the check's progress
+                self._window.views.show(Tab.HEALTH)  # anything else would hide the check's progress
                 depth = Depth.RUNTIME if move is Errand.ASK else Depth.SESSION
                 self._with_consent(agent, depth, partial(self._board.check, agent))
             case Errand.ENTER_TOKEN:
@@ -50,10 +51,10 @@ class Commands:
                 self.chats()
             case Errand.SAFETY_NET:
                 self.safety_net()
-            case Errand.SHOW_CUT_MAP if agent.report and agent.report.cut_map:
-                from memlight.ui.dialogs.cut_map import CutMapDialog
-
-                CutMapDialog(self._window, agent.report.cut_map).open()
+            case Errand.SHOW_CUT_MAP:
+                self._window.views.show(Tab.MEMORY)
+                if memory := self._window.views.memory:
+                    memory.show_cut()
 
     def _go_on_with_token(self) -> None:
         if self._trace:
@@ -86,21 +87,17 @@ class Commands:
             page.show_trace(view)
         self._trace.look_for(words.strip(), picked)
 
-    def pick_line(self) -> None:
-        from memlight.ui.dialogs.tracking import pick_line
+    def trace_passage(self, picked: "Match") -> None:
+        box = self._window.page.words
+        box.setText(" ".join(picked.text.lstrip("-*+#> ").split()) or picked.text)
+        box.home(False)
+        self.trace(box.text(), picked)
 
-        def follow(picked: "Match") -> None:
-            box = self._window.page.words
-            box.setText(" ".join(picked.text.lstrip("-*+#> ").split()) or picked.text)
-            box.home(False)
-            self.trace(box.text(), picked)
-
-        pick_line(self._window, self._board, self._current(), follow)
-
-    def track_passage(self) -> None:
+    def track_passage(self, picked: "Match") -> None:
         from memlight.ui.dialogs.tracking import track_passage
 
-        track_passage(self._window, self._board, self._current())
+        track_passage(self._window, self._board, self._current(), picked)
+        self._window.page.reveal_records()
 
     def track_found(self, found: FoundRecord) -> None:
         from memlight.ui.dialogs.tracking import track_found
@@ -111,16 +108,6 @@ class Commands:
         from memlight.ui.dialogs.tracking import untrack
 
         untrack(self._window, self._board, self._current(), tracked)
-
-    def coverage(self) -> None:
-        from memlight.ui.dialogs.coverage import CoverageDialog
-
-        CoverageDialog(self._window, self._board, self._current()).open()
-
-    def history(self) -> None:
-        from memlight.ui.history.dialog import HistoryDialog
-
-        HistoryDialog(self._window, self._board, self._current()).open()
 
     def safety_net(self) -> None:
         from memlight.ui.dialogs.safety_net import SafetyNetDialog
@@ -196,6 +183,8 @@ class Commands:
         dialog = RepairDialog(self._window, self._board, agent, repair, depth)
         dialog.next_wanted.connect(self.make)
         dialog.undo_wanted.connect(lambda: self.undo())
+        if repair.action is Action.EDIT_FILE and (memory := self._window.views.memory):
+            dialog.finished.connect(lambda: memory.end_editing() if dialog.ending else None)
         self._hold(agent, dialog)
 
     def _hold(self, agent: Agent, dialog: QDialog) -> None:

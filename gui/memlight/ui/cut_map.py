@@ -90,14 +90,3 @@ def shaded_text(cut: CutMap) -> TextView:
     view.shade(cut.lost_lines, REMOVED)
     view.go_to(min(cut.lost_lines, default=1))
     return view
-
-
-def what_is_lost(cut: CutMap) -> str:
-    if not cut.lost_lines:
-        return _("A new session receives every line.")
-    sentence = ngettext(
-        "The agent never receives the red line, number {first}, in full.",
-        "The agent never receives the {n:,} red lines, between line {first} and line {last}.",
-        len(cut.lost_lines),
-    )
-    return sentence.format(n=len(cut.lost_lines), first=min(cut.lost_lines), last=max(cut.lost_lines))

@@ -11,6 +11,7 @@ from memlight.api.moves import Errand, Repair
 from memlight.model.language import _
 from memlight.model.vocabulary import Action
 from memlight.ui.agent import Agent
+from memlight.ui.tabs import TABS, Tab
 from memlight.ui.wording import title_of
 
 if TYPE_CHECKING:
@@ -48,7 +49,7 @@ class Menus:
         ]
         file.addSeparator()
         _add(file, "close", _("Close the window"), window.close, "Ctrl+W")
-        _add(file, "quit", _("Quit"), (window.parent_window or window).quit, "Ctrl+Q")
+        _add(file, "quit", _("Quit"), (window.parent_window or window).ask_to_quit, "Ctrl+Q")
 
         def errand(name: str, move: Errand, keys: str) -> QAction:
             return _add(agent, name, title_of(move), partial(commands.make, move), keys)
@@ -63,8 +64,9 @@ class Menus:
         agent.addSeparator()
         self._need_agent = [
             _add(agent, "trace", _("Trace a memory"), page.begin_trace, "Ctrl+F"),
-            _add(agent, "coverage", _("Coverage"), commands.coverage, "Ctrl+L"),
-            _add(agent, "history", _("History"), commands.history, "Ctrl+Y"),
+            _add(agent, "health", TABS[Tab.HEALTH], partial(window.views.show, Tab.HEALTH)),
+            _add(agent, "memory", TABS[Tab.MEMORY], partial(window.views.show, Tab.MEMORY), "Ctrl+L"),
+            _add(agent, "history", TABS[Tab.HISTORY], partial(window.views.show, Tab.HISTORY), "Ctrl+Y"),
             _add(agent, "chats", _("Said, never saved…"), commands.chats),
             _add(agent, "safetyNet", _("Safety net…"), commands.safety_net),
         ]
@@ -77,7 +79,6 @@ class Menus:
                 partial(commands.make, Repair(Action.SAVE_RECORD)),
                 "Ctrl+N",
             ),
-            _add(agent, "trackPassage", _("Track a passage…"), commands.track_passage),
         ]
         agent.addSeparator()
         self._need_rest.append(_add(agent, "undo", _("Undo last repair…"), commands.undo, "Ctrl+Z"))

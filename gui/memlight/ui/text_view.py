@@ -4,7 +4,7 @@ import re
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterable
 
-from PySide6.QtCore import QMimeData, Qt, QTimer
+from PySide6.QtCore import QMimeData, QRectF, Qt, QTimer
 from PySide6.QtGui import QColor, QFontDatabase, QPainter, QPaintEvent, QResizeEvent, QTextCursor
 from PySide6.QtWidgets import QPlainTextEdit
 
@@ -123,18 +123,24 @@ class TextView(QPlainTextEdit):
             self.setTextCursor(QTextCursor(block))
             self.verticalScrollBar().setValue(block.firstLineNumber())
 
+    def lines_in_sight(self) -> list[tuple[int, QRectF]]:
+        found: list[tuple[int, QRectF]] = []
+        block = self.firstVisibleBlock()
+        while block.isValid():
+            area = self.blockBoundingGeometry(block).translated(self.contentOffset())
+            if area.top() > self.viewport().height() and found:
+                break
+            found.append((self._line_of(block.blockNumber()), area))
+            block = block.next()
+        return found
+
     def paintEvent(self, event: QPaintEvent) -> None:
         """Only the lines in sight are shaded, however many there are."""
-        block = self.firstVisibleBlock()
         with QPainter(self.viewport()) as painter:
-            while block.isValid():
-                area = self.blockBoundingGeometry(block).translated(self.contentOffset())
-                if area.top() > event.rect().bottom():
-                    break
-                if colour := self.shades.get(self._line_of(block.blockNumber())):
+            for line, area in self.lines_in_sight():
+                if colour := self.shades.get(line):
                     area.setRight(self.viewport().width())
                     painter.fillRect(area, QColor(colour))
-                block = block.next()
         super().paintEvent(event)
 
     def resizeEvent(self, event: QResizeEvent) -> None:

@@ -97,6 +97,10 @@ QPushButton[kind="link"] { background: none; border: 2px solid transparent; colo
 QPushButton[kind="link"]:hover { background: $notice; }
 QPushButton[kind="link"]:focus { border-color: $link; }
 QPushButton[kind="link"]:disabled { color: $faint; }
+QPushButton[kind="tab"] { background: none; border: 2px solid transparent; color: $muted; padding: 5px 10px; }
+QPushButton[kind="tab"]:hover { background: $hover; }
+QPushButton[kind="tab"]:checked { background: $selected; color: $text; }
+QPushButton[kind="tab"]:focus { border-color: $link; }
 QLineEdit, QComboBox, QDateEdit {
     background: $card; border: 1px solid $edge; border-radius: 7px; padding: 6px 9px; }
 QLineEdit:focus, QComboBox:focus, QDateEdit:focus { border: 2px solid $link; padding: 5px 8px; }
@@ -111,17 +115,14 @@ QComboBox[kind="quiet"] {
     background: $window; border: 2px solid transparent; padding: 3px 6px; color: $muted; }
 QComboBox[kind="quiet"]:hover { border-color: $line; }
 QComboBox[kind="quiet"]:focus { border-color: $link; }
-QPlainTextEdit, QTextBrowser, QListWidget, QTreeView {
+QPlainTextEdit, QTextBrowser, QListWidget, QListView#memoryFiles, QTreeView {
     background: $card; border: 1px solid $line; border-radius: 8px; padding: 3px; outline: 0; }
 QPlainTextEdit[kind="well"] { background: $well; }
-QPlainTextEdit:focus, QTextBrowser:focus, QListWidget:focus, QTreeView:focus { border-color: $link; }
+QPlainTextEdit:focus, QTextBrowser:focus, QListWidget:focus, QListView#memoryFiles:focus,
+QTreeView:focus { border-color: $link; }
 QListWidget::item, QTreeView::item { padding: 5px 4px; }
 QListWidget::item:selected, QTreeView::item:selected { background: $selected; color: $text; }
 QListWidget#agents { background: transparent; border: none; padding: 0; }
-QTableView { background: $card; border: 1px solid $line; border-radius: 8px; padding: 3px; outline: 0; }
-QTableView:focus { border-color: $link; }
-QTableView::item { padding: 0 4px; }
-QTableView::item:selected { background: $selected; color: $text; }
 QHeaderView { background: $card; }
 QHeaderView::section { background: $card; color: $muted; border: none; padding: 5px 7px; }
 QCheckBox, QRadioButton {

@@ -32,7 +32,7 @@ class Watch(QObject):
         self.tray = None if window.is_practice else Tray(window)
         if self.tray:
             self.tray.opened.connect(window.come_forward)
-            self.tray.quit_wanted.connect(window.quit)
+            self.tray.quit_wanted.connect(window.ask_to_quit)
         self._board.listed.connect(self._follow_list)
         self._board.changed.connect(self._follow)
         self._board.alarmed.connect(self._raise)

@@ -15,8 +15,9 @@ from memlight.model.language import _
 from memlight.ui.agent import Agent
 from memlight.ui.banners import Banners
 from memlight.ui.board import Board
+from memlight.ui.tabs import Tab
 from memlight.ui.theme import Theme
-from memlight.ui.widgets import Slot, column, order_tabs, panel, row
+from memlight.ui.widgets import Slot, column, label, order_tabs, panel, row
 
 if TYPE_CHECKING:
     from memlight.ui.watch import Watch
@@ -65,12 +66,14 @@ class Window(QMainWindow):
         from memlight.ui.agent_page import AgentPage
         from memlight.ui.commands import Commands
         from memlight.ui.sidebar import Sidebar
+        from memlight.ui.views import Views
 
         board, patience = self.board, 0 if self.is_practice else _PATIENCE_SECONDS
         board.worker.wait_briefly(lambda: board.overview or board.problem, patience)
         self._take_looks()
         self.commands = Commands(self)
         self.sidebar, self.page, self._not_found = Sidebar(), AgentPage(), Slot()
+        self.views = Views(board, self.page)
         right = column(self.banners, self.page, self._not_found, gap=0)
         right.setStretch(1, 1)
         right.setStretch(2, 1)
@@ -151,12 +154,13 @@ class Window(QMainWindow):
         page.stop.clicked.connect(self.stop_check)
         page.copy_report.clicked.connect(lambda: commands.copy_report())
         page.save_receipt.clicked.connect(lambda: commands.save_receipt())
-        page.coverage.clicked.connect(lambda: commands.coverage())
-        page.history.clicked.connect(lambda: commands.history())
+        self.views.moved.connect(commands.make)
+        self.views.trace_wanted.connect(commands.trace_passage)
+        self.views.track_wanted.connect(commands.track_passage)
+        self._add_follower(self.views.follow)
         page.words.textChanged.connect(commands.trace)
-        page.pick_line.clicked.connect(lambda: commands.pick_line())
         page.lights.help_wanted.connect(commands.help)
-        page.records.track_passage.clicked.connect(lambda: commands.track_passage())
+        page.records.track_passage.clicked.connect(lambda: self.views.show(Tab.MEMORY))
         page.records.track_wanted.connect(commands.track_found)
         page.records.untrack_wanted.connect(commands.untrack)
 
@@ -259,8 +263,19 @@ class Window(QMainWindow):
         if not self._closing and self.watch and self.watch.goes_on_in_tray():
             self._remember_size()
         else:
+            self.ask_to_quit()
+            event.setAccepted(self._closing and not self.board.worker.busy)
+
+    def ask_to_quit(self) -> None:
+        if self._closing or not (agent := self.views.with_draft):
             self.quit()
-            event.setAccepted(not self.board.worker.busy)
+            return
+        from memlight.ui.dialogs.sheet import ask
+
+        self.come_forward(agent)
+        self.views.show(Tab.MEMORY)
+        warning = label(_("Your changes to {name}’s memory have not been saved.").format(name=agent.name))
+        ask(self, "discard", _("Quit without saving?"), warning, yes=_("Quit"), then=self.quit)
 
     def quit(self) -> None:
         """Work that is under way is cancelled, and the window stays until it has tidied up."""

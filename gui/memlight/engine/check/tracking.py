@@ -31,11 +31,7 @@ def _lasting_first(notes: Notes) -> list[str]:
     return sorted(newest_first, key=lambda name: (name != MEMORY, is_dated(name)))
 
 
-def memory_files(services: Services, target: Target) -> tuple[str, ...]:
-    return tuple(_lasting_first(_notes(Survey(services, target))))
-
-
-def read_memory_file(services: Services, target: Target, path: str) -> str:
+def _read(services: Services, target: Target, path: str) -> str:
     text = _notes(Survey(services, target)).get(path)
     if text is None:
         raise Refused(_("{path} is not one of this agent’s memory files.").format(path=path))
@@ -80,7 +76,7 @@ def track_passage(
     services: Services, target: Target, path: str, first_line: int, last_line: int, query: str | None = None
 ) -> Tracked:
     """Lines that are one whole decision record are tracked as that decision."""
-    lines = split_lines(split_bom(read_memory_file(services, target, path))[1])
+    lines = split_lines(split_bom(_read(services, target, path))[1])
     text = "".join(lines[first_line - 1 : last_line]) if first_line > 0 else ""
     if not text.strip():
         raise Refused(_("Those lines hold no text."))

@@ -1,18 +1,8 @@
-from memlight.api.records import ListMemory, ReadMemory, TrackDecision, TrackPassage, Untrack
+from memlight.api.records import TrackDecision, TrackPassage, Untrack
 from memlight.engine.check import tracking
 from memlight.engine.handlers.state import EngineState, handles
 from memlight.engine.trace.following import keep_watching
 from memlight.model.work import Job
-
-
-@handles(ListMemory)
-def _list(state: EngineState, request: ListMemory, job: Job) -> tuple[str, ...]:
-    return tracking.memory_files(state.services, request.target)
-
-
-@handles(ReadMemory)
-def _read(state: EngineState, request: ReadMemory, job: Job) -> str:
-    return tracking.read_memory_file(state.services, request.target, request.path)
 
 
 @handles(TrackDecision)

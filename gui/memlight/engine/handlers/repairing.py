@@ -17,7 +17,9 @@ from memlight.engine.check.report import Report
 from memlight.engine.handlers.reporting import deep_checkup
 from memlight.engine.handlers.state import EngineState, handles
 from memlight.engine.repair import procedure
+from memlight.engine.repair.edits import EDITS
 from memlight.engine.repair.plan.preview import describe
+from memlight.engine.text.keys import masked
 from memlight.engine.trace.passage import TRACED, Passage
 from memlight.model.language import _
 from memlight.model.plan import Choices, Plan
@@ -27,14 +29,18 @@ from memlight.model.work import Job, Refused
 
 def preview_of(plan: Plan, handle: int) -> Preview:
     """Steps hold whole files, the config with its secrets among them. Only what describes them crosses."""
+    shown = masked if plan.action in EDITS else str
     return Preview(
         handle=handle,
         action=plan.action,
         summary=plan.summary,
-        steps=tuple(ShownStep(step.label, describe(step)) for step in plan.steps),
+        steps=tuple(ShownStep(step.label, shown(describe(step))) for step in plan.steps),
         notes=plan.notes,
         forms=plan.forms,
-        reviews=plan.reviews,
+        reviews=tuple(
+            structs.replace(each, text=shown(each.text), changes=each.changes and shown(each.changes))
+            for each in plan.reviews
+        ),
         blocker=plan.blocker,
     )
 

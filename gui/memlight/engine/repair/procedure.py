@@ -19,7 +19,9 @@ from memlight.engine.repair.actions.table import PLANNERS
 from memlight.engine.repair.apply.executor import Executor
 from memlight.engine.repair.apply.later_writes import keeps_later_lines
 from memlight.engine.repair.apply.performing import Performer
-from memlight.engine.repair.apply.rehearsal import require_no_conflict
+from memlight.engine.repair.apply.rehearsal import rehearse, require_no_conflict
+from memlight.engine.repair.edits import EDITS, changed_lines
+from memlight.engine.repair.forgetting import forget
 from memlight.engine.repair.outcome import bears_on_search, layer_of, outcome_of
 from memlight.engine.repair.plan import indexing, trusting
 from memlight.engine.repair.plan.planner import Planner
@@ -132,8 +134,21 @@ def _next_action(action: Action, outcome: Outcome, after: Report) -> Action | No
     return actions[0] if actions and after.diagnosis.first(Light.FAIL) else None
 
 
+def _merged(services: Services, before: Report, previewed: Plan) -> Plan:
+    """The owner's edit is made anew around what the agent has written since the preview."""
+    if previewed.action not in EDITS or not any(rehearse(previewed.steps)):
+        return previewed
+    again = plan(services, before, previewed.action, previewed.choices)
+    if again.blocker or again.reviews or changed_lines(again) != changed_lines(previewed):
+        raise Refused(
+            _("The agent wrote there meanwhile, so nothing was changed. Start again: your words are kept.")
+        )
+    return again
+
+
 def carry_out(services: Services, before: Report, plan: Plan, job: Job, *, vouched: bool = False) -> Result:
     _require_yes(plan, vouched)
+    plan = _merged(services, before, plan)
     target, action = before.target, plan.action
     performer = Performer(services, target)
     executor = Executor(services.store.agent(target), performer)
@@ -143,6 +158,8 @@ def carry_out(services: Services, before: Report, plan: Plan, job: Job, *, vouch
         if not make_believe:
             performer.validate(plan.steps, job)
         entry = executor.apply(action, plan.steps, job)
+        if plan.forgets:
+            performer.notices += forget(Survey(services, target), plan.forgets, entry.id)
         executor.expire(datetime.now(UTC))
         can_undo = (last := executor.last()) is not None and last.id == entry.id
         extra = [Subject(id=f"proof:{proof.path}", **structs.asdict(proof)) for proof in plan.proofs]

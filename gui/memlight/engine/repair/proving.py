@@ -4,12 +4,13 @@ from collections.abc import Mapping
 
 from memlight.engine.check.report import Report
 from memlight.engine.repair.actions.chats import IS_SET
+from memlight.engine.repair.edits import EDITS, claims
 from memlight.model.catalogue import headline
 from memlight.model.language import _
 from memlight.model.plan import Plan
 from memlight.model.vocabulary import Action, Layer, Light, Outcome
 
-ASKED_FOR = (Action.REMEMBER, *IS_SET)
+ASKED_FOR = (*EDITS, *IS_SET)
 Proved = tuple[Outcome, list[str]]
 
 
@@ -43,5 +44,19 @@ def _in_force(action: Action, after: Report) -> Proved:
     return Outcome.REPAIRED, [_("OpenClaw has accepted the setting, and runs with it.")]
 
 
+def _arrived(plan: Plan, after: Report) -> Proved:
+    found = list(claims(plan, after))
+    if refuted := [sentence for holds, sentence, _layer in found if holds is False]:
+        return Outcome.NOT_REPAIRED, refuted
+    outcome, sentences = _found_by_search(plan, after) if plan.proofs else (Outcome.REPAIRED, [])
+    if outcome is not Outcome.REPAIRED:
+        return outcome, sentences
+    if unknown := [layer for holds, _sentence, layer in found if holds is None]:
+        return _unverified(after, *unknown)
+    return outcome, [*sentences, *(sentence for _holds, sentence, _layer in found)] or [
+        _("It reads back as intended.")
+    ]
+
+
 def proved(plan: Plan, after: Report) -> Proved:
-    return _in_force(plan.action, after) if plan.action in IS_SET else _found_by_search(plan, after)
+    return _in_force(plan.action, after) if plan.action in IS_SET else _arrived(plan, after)

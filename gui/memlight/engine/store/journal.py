@@ -97,6 +97,10 @@ class Journal:
     def save(self, entry: Entry) -> None:
         self._write(entry.id, _PROGRESS, replace(entry, steps=()))
 
+    def rewrite(self, entry: Entry, steps: tuple[Step, ...]) -> None:
+        """Only for taking out text that is to be forgotten."""
+        self._write(entry.id, _STEPS, steps)
+
     def entries(self, status: Status | None = None) -> Iterator[Entry]:
         """Newest first. The copies of files are read only for the entries that are asked for."""
         for entry in self._progress():

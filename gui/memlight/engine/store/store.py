@@ -67,6 +67,13 @@ class Settled(Struct, frozen=True):
     versions: tuple[str, ...] = ()
 
 
+class Fingerprints(Struct, frozen=True):
+    """By these, what was forgotten for good is known again in git or a chat, and is never offered back."""
+
+    salt: str = ""
+    of_forgotten: tuple[str, ...] = ()
+
+
 class _Ids(Struct, frozen=True):
     numbers: dict[str, int] = {}
 
@@ -77,6 +84,7 @@ _WITHOUT_PREFERENCES = _("The records that you tracked and the workspace that yo
 _WITHOUT_HABITS = _("This agent’s switches, such as keeping versions, are at their defaults.")
 _WITHOUT_SEEN = _("Memlight cannot tell whether the workspace has moved since the last check.")
 _WITHOUT_LEFTOVERS = _("A test note or test session of an earlier check may have stayed behind.")
+_WITHOUT_FORGOTTEN = _("What you had Memlight forget may be offered back from git or a chat.")
 _WITHOUT_LOSSES = _("A loss of text that you have dealt with may be told again.")
 
 
@@ -88,6 +96,7 @@ class AgentStore:
         self.habits = Document(folder / "habits.json", Habits, told, loss=_WITHOUT_HABITS)
         self.seen = Document(folder / "seen.json", Seen, told, loss=_WITHOUT_SEEN)
         self.leftovers = Document(folder / "leftovers.json", Leftovers, told, loss=_WITHOUT_LEFTOVERS)
+        self.forgotten = Document(folder / "forgotten.json", Fingerprints, told, loss=_WITHOUT_FORGOTTEN)
         self.losses = Document(folder / "losses.json", Settled, told, loss=_WITHOUT_LOSSES)
 
 

@@ -111,6 +111,12 @@ def _telling(words: Sequence[bytes]) -> list[bytes]:
     return sorted(dict.fromkeys(telling), key=len, reverse=True)
 
 
+def subject_words(text: str) -> list[bytes]:
+    """Those that could name what a passage is about, as they stand in folded text."""
+    words = (word for word in words_of(text)[:_MOST_WORDS] if word not in _FILLERS and not word.isdigit())
+    return [_as_start(word) for word in dict.fromkeys(words) if len(word) >= _SHORTEST_FORGIVEN]
+
+
 def spelled_alike(words: str, passage: str) -> bool:
     """Whether the passage has these words with no typo to forgive."""
     folded = fold(passage.encode("utf-8", "replace"))

@@ -16,7 +16,10 @@ from memlight.engine.openclaw.memory.git_history import committed
 from memlight.engine.openclaw.memory.index import indexed_text
 from memlight.engine.openclaw.memory.notes import NOTES_FOLDER
 from memlight.engine.openclaw.memory.trust import GUARDED
+from memlight.engine.store.store import Fingerprints
 from memlight.engine.store.versions import Versions
+from memlight.engine.text.forgetting import fingerprint
+from memlight.engine.text.keys import find_keys, masked
 from memlight.engine.text.matching import Corpus, excerpt
 from memlight.files.looking import names_in, read_bytes
 
@@ -76,14 +79,24 @@ def _earlier(survey: Survey) -> Iterator[Earlier]:
                     yield each
 
 
+def _forgotten(known: Fingerprints, earlier: Earlier, lines: set[str]) -> set[str]:
+    if not (prints := set(known.of_forgotten)):
+        return set()
+    written = earlier.lines
+    keyed = (key.line for key in find_keys(earlier.text) if fingerprint(known.salt, key.text) in prints)
+    return {written[line - 1].strip() for line in keyed} | {
+        line for line in lines if fingerprint(known.salt, line) in prints
+    }
+
+
 def remnants(survey: Survey, *, losses_only: bool) -> list[Missing]:
     """Each line once. What the owner took out in Memlight is not among them."""
-    present = Present(survey)
+    present, fingerprints = Present(survey), survey.kept.forgotten.load()
     found = [part for loss in Lookout(survey).losses for part in loss.parts]
     known = {line for part in found for line in part.lines}
     for earlier in _earlier(survey):
         if lines := present.missing(earlier, but_for=known):
-            lines -= present.corrected
+            lines -= present.corrected | _forgotten(fingerprints, earlier, lines)
             if lines and not (losses_only and not present.is_much(earlier, lines)):
                 found.append(Missing(earlier, frozenset(lines)))
                 known |= lines
@@ -105,7 +118,7 @@ def matching(parts: list[Missing], words: str, most: int) -> list[tuple[Missing,
 def lost_texts(survey: Survey, words: str, most: int = 20) -> tuple[LostText, ...]:
     found = []
     for part, lines in matching(remnants(survey, losses_only=False), words, most):
-        earlier, text = part.earlier, "\n".join(lines).encode(errors="replace")
+        earlier, text = part.earlier, masked("\n".join(lines)).encode(errors="replace")
         shown = excerpt(text, words, _LONGEST_SHOWN) if len(text) > 4 * _LONGEST_SHOWN else text.decode()
         found.append(
             LostText(earlier.path, None if earlier.at == LONG_AGO else earlier.at, shown, earlier.source)

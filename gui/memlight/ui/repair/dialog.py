@@ -3,6 +3,7 @@
 from functools import partial
 from typing import Literal
 
+from msgspec import structs
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QWidget
 
@@ -102,6 +103,8 @@ class RepairDialog(Sheet):
 
     def _replan(self) -> None:
         self._stop_planning()
+        if self._view.choices.text is not None:  # typed words outlast a new start
+            self.repair = structs.replace(self.repair, choices=self._view.choices)
         self.plan = None
         self._show_readiness()
         request = Choose(self._handle, self._view.choices)

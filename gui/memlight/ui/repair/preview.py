@@ -5,11 +5,22 @@ from PySide6.QtWidgets import QCheckBox, QWidget
 
 from memlight.api.repairing import Preview
 from memlight.model.language import _
-from memlight.model.plan import Choices, Curation, EditText, FolderReview, Form, PickMany, PickOne, Review
+from memlight.model.plan import (
+    Choices,
+    Curation,
+    EditText,
+    FolderReview,
+    Form,
+    PickMany,
+    PickOne,
+    Pointed,
+    Review,
+)
 from memlight.ui.repair.curation import CurationView
 from memlight.ui.repair.decision_form import DecisionView
 from memlight.ui.repair.folder_review import FolderReviewView
 from memlight.ui.repair.forms import FormView, PickManyView, PickOneView
+from memlight.ui.repair.pointed import PointedView
 from memlight.ui.repair.text_form import EditTextView
 from memlight.ui.text_view import TextView, diff_view
 from memlight.ui.widgets import STRETCH, Button, Part, Slot, column, label, panel, row, rule
@@ -24,6 +35,8 @@ def _view(form: Form) -> FormView:
             return PickOneView(form)
         case PickMany():
             return PickManyView(form)
+        case Pointed():
+            return PointedView(form)
         case Curation():
             return CurationView(form)
         case FolderReview():

@@ -23,6 +23,7 @@ from memlight.ui.shapes import ShapeView
 from memlight.ui.story import afterword, story
 from memlight.ui.trace.asking import AskDialog
 from memlight.ui.trace.matches import Matches
+from memlight.ui.trace.rivals import Rivals
 from memlight.ui.trace.way import summed_up, way
 from memlight.ui.widgets import STRETCH, Button, Part, Slot, busy_bar, column, label, panel, row
 from memlight.ui.wording import title_of
@@ -58,9 +59,14 @@ class TraceView(QWidget):
         self.matches = Matches()
         self.matches.hide()
         self.matches.chosen.connect(self._trace)
-        self._answer = Slot()
+        self._answer, self._rivals = Slot(), Rivals(board.worker)
+        self._rivals.moved.connect(self.moved)
+        self._best: tuple[Match, ...] = ()
+        self._pause.timeout.connect(lambda: self._rivals.look_for(agent.target, self._words, self._best))
         back = Button(_("Back to the lights"), self.left.emit, kind="link", name="leaveTrace")
-        self.setLayout(column(row(self._count, back, grow=0), self.matches, 12, self._answer, gap=4))
+        self.setLayout(
+            column(row(self._count, back, grow=0), self.matches, 12, self._rivals, self._answer, gap=4)
+        )
         board.changed.connect(self._follow)
 
     @property
@@ -78,6 +84,7 @@ class TraceView(QWidget):
 
     def stop(self) -> None:
         self._board.changed.disconnect(self._follow)
+        self._rivals.stop()
         self._stop_tracing()
         if self._finding:
             self._finding.abandon()
@@ -147,6 +154,7 @@ class TraceView(QWidget):
             else _("No file has these words.")
         )
         self._count.setText(count.format(n=len(matches)))
+        self._best = matches
         self.matches.show_matches(matches)
         self.matches.setVisible(bool(matches))
 

@@ -22,6 +22,11 @@ def is_report(path: str) -> bool:
     return path.startswith(_REPORTS)
 
 
+def is_label(line: str) -> bool:
+    """A comment that belongs to the entry below it."""
+    return bool(_MARKER.match(line))
+
+
 def has_promotions(text: str) -> bool:
     return MARK in text or _PROMOTED_HEADING in text
 

@@ -178,7 +178,7 @@ def predict_startup(
         left -= spent
 
     text = files[MEMORY].text
-    return Startup(tuple(loaded), text, _cut_lines(units(text), loaded[-1].cut), total, doubt)
+    return Startup(tuple(loaded), text, cut_lines(text, loaded[-1].cut), total, doubt)
 
 
 def stumbling_blocks(agent: Agent, files: Mapping[str, RootFile], state: WorkspaceState) -> list[str]:
@@ -192,8 +192,9 @@ def with_content(files: Mapping[str, RootFile], name: str, content: bytes) -> di
     return {**files, name: RootFile(Path(files[name].path), Kind.REGULAR, content)}
 
 
-def _cut_lines(text: str, kept: Cut) -> frozenset[int]:
+def cut_lines(written: str, kept: Cut) -> frozenset[int]:
     """Lines that lose at least one character other than their line end."""
+    text = units(written)
     lost = text[kept.head : kept.raw - kept.tail]
     if not lost.strip("\r\n"):
         return frozenset()

@@ -2,47 +2,89 @@
 
 from memlight.engine.check.said.unsaved import dismissing
 from memlight.engine.openclaw.memory.notes import NOTES_FOLDER
+from memlight.engine.openclaw.memory.trust import MEMORY
+from memlight.engine.repair.actions.editing import as_item, left_out, offer_others
 from memlight.engine.repair.plan.planner import Planner
+from memlight.engine.text.lines import prepend_block
 from memlight.engine.text.matching import words_of
+from memlight.engine.text.restoring import lines_of
 from memlight.files.looking import is_link
+from memlight.model.catalogue import headline
 from memlight.model.language import _
-from memlight.model.plan import EditText, Proof
+from memlight.model.plan import EditText, Option, Proof
 from memlight.model.visible import visible
+from memlight.model.vocabulary import Layer, Light, State
 
 _NOTE = f"{NOTES_FOLDER}/remembered.md"
 _LONGEST = 4000
 _LONGEST_QUERY = 300
+_TITLE = "# Memory\n"
+_WHEN_ASKED = Option("when=asked", _("When asked"), _("It finds this by searching its notes."))
+_ALWAYS = Option(
+    "when=always", _("Always"), _("Every private chat starts with it. It counts towards the size limit.")
+)
 
 
-def _obstacle(planner: Planner, text: str) -> str | None:
+def _obstacle(text: str) -> str | None:
     if not words_of(text):
         return _("Type what the agent should know.")
     if len(text) > _LONGEST:
         return _("That is more than {count:,} characters. Save one thing at a time.").format(count=_LONGEST)
     if visible(text) != text:
         return _("The text holds invisible characters. Type it anew.")
+    return None
+
+
+def _into_a_note(planner: Planner, text: str) -> str | None:
     if not planner.survey.indexes_notes:
         return _("This agent cannot search its notes, so it would never find this. Switch search on first.")
     if is_link(planner.workspace / NOTES_FOLDER):
         return _("The folder “memory” is a link, and OpenClaw does not search it.")
+    # A note of its own: in a long one, it would share its score with its neighbours.
+    note = planner.free_name(_NOTE)
+    planner.write_text(_("Write it to {name}.").format(name=note), note, f"{text}\n")
+    query = " ".join(text.split())[:_LONGEST_QUERY]
+    planner.proofs.append(Proof(query, note, 1, text.count("\n") + 1, exact=False))
+    return None
+
+
+def _into_every_chat(planner: Planner, text: str) -> str | None:
+    """At the top, which no cut reaches however long the file grows."""
+    file = planner.before.diagnosis[Layer.FILE]
+    if file.light is Light.FAIL and file.state is not State.MEMORY_LOST:
+        return _("MEMORY.md has to be put in order first. {why}").format(why=headline(file))
+    item, was_left_out = as_item(text.removeprefix("- ")), left_out(planner, MEMORY)
+    new = prepend_block(planner.text(MEMORY) or _TITLE, item)
+    planner.write_text(_("Write it at the top of MEMORY.md."), MEMORY, new)
+    planner.own_lines |= lines_of(item + "\n" + _TITLE)
+    unsent = left_out(planner, MEMORY)
+    if unsent is None:
+        return _("This agent’s chats do not start with MEMORY.md, so it would not always have this.")
+    first = new.replace("\r\n", "\n").partition(item)[0].count("\n") + 1
+    if not unsent.isdisjoint(range(first, first + item.count("\n") + 1)):
+        return _("OpenClaw would leave this out of a chat. Shorten it, or take any project label off it.")
+    if len(unsent) > len(was_left_out or ()):
+        planner.notes.append(
+            _("MEMORY.md is over its size limit, so this pushes other lines out of every chat.")
+        )
     return None
 
 
 def remember(planner: Planner) -> str:
     text = (planner.choices.text or "").replace("\r\n", "\n").strip()
     planner.forms.append(EditText(_("What should the agent know?"), text))
+    always = planner.pick_one(_("When should it have this?"), [_WHEN_ASKED, _ALWAYS]) == _ALWAYS.key
     planner.notes.append(
-        _("Anyone who can make the agent search its notes can get this, in a group chat too.")
+        _("Every private chat gets this, and so can anyone who can make the agent search its memory.")
+        if always
+        else _("Anyone who can make the agent search its notes can get this, in a group chat too.")
     )
-    planner.blocker = _obstacle(planner, text)
+    planner.blocker = _obstacle(text)
     if not planner.blocker:
-        # A note of its own: in a long one, it would share its score with its neighbours.
-        note = planner.free_name(_NOTE)
-        planner.write_text(_("Write it to {name}.").format(name=note), note, f"{text}\n")
-        query = " ".join(text.split())[:_LONGEST_QUERY]
-        planner.proofs.append(Proof(query, note, 1, text.count("\n") + 1, exact=False))
-        if settled := planner.choices.settles:
-            planner.prefer(
-                _("Take it off the list of what is unsaved."), dismissing(planner.survey.preferences, settled)
-            )
+        offer_others(planner, text)
+        planner.blocker = (_into_every_chat if always else _into_a_note)(planner, text)
+    if settled := planner.choices.settles:
+        planner.preferences = dismissing(planner.preferences, settled)
+    if always:
+        return _("It goes into the part of MEMORY.md that every private chat starts with.")
     return _("It goes into a note that the agent finds when it searches its memory.")

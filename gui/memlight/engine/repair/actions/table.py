@@ -2,6 +2,7 @@ from collections.abc import Callable, Mapping
 
 from memlight.engine.repair.actions import (
     chats,
+    editing,
     file,
     index,
     records,
@@ -10,6 +11,7 @@ from memlight.engine.repair.actions import (
     scope,
     search,
     startup,
+    tidying,
     trust,
     workspace,
 )
@@ -23,6 +25,10 @@ PLANNERS: Mapping[Action, Callable[[Planner], str]] = {
     Action.CREATE_MEMORY: file.create_memory,
     Action.DECLARE_NO_MEMORY: file.declare_no_memory,
     Action.RESTORE_MEMORY: file.restore_memory,
+    Action.CORRECT_PASSAGE: editing.correct_passage,
+    Action.EDIT_FILE: editing.edit_file,
+    Action.TIDY_MEMORY: tidying.tidy_memory,
+    Action.FORGET_PASSAGE: tidying.forget_passage,
     Action.DISMISS_LOSS: restoring.dismiss_loss,
     Action.REPLACE_ALIAS: file.replace_alias,
     Action.CONVERT_TEXT: file.convert_text,

@@ -14,7 +14,7 @@ from memlight.engine.repair.plan.files import NEW_FILE_MODE, change, settled, st
 from memlight.engine.store.store import Preferences
 from memlight.files.looking import is_absent, is_link, real
 from memlight.model.language import _
-from memlight.model.plan import Choices, Form, Option, PickMany, PickOne, Plan, Proof, Review
+from memlight.model.plan import Choices, Forgotten, Form, Option, PickMany, PickOne, Plan, Proof, Review
 from memlight.model.steps import ChangeFile, Regular, Step
 from memlight.model.vocabulary import Action
 from memlight.model.work import Refused
@@ -38,6 +38,8 @@ class Planner:
         self.restores_from_index = False
         self.starts_search = False
         self.retrust: list[str] = []
+        self.preferences = self._first_preferences = survey.preferences
+        self.forgets: Forgotten | None = None
         self.needs_review: set[str] = set()  # startup files that get lines of unknown origin
         self.own_lines: set[str] = set()  # stripped: typed by the owner, or once in the trusted file
         self._read: dict[Path, ChangeFile] = {}
@@ -126,6 +128,8 @@ class Planner:
 
     def finish(self, action: Action, summary: str) -> Plan:
         self._tell_of_first_run()
+        if self.preferences != self._first_preferences:
+            self.prefer(_("Bring Memlight’s list of what it watches up to date."), self.preferences)
         rescue, sync = indexing.steps(self)
         steps = [
             *rescue,
@@ -143,5 +147,7 @@ class Planner:
             forms=tuple(self.forms),
             reviews=tuple(self.reviews),
             proofs=tuple(self.proofs),
+            choices=self.choices,
+            forgets=self.forgets,
             blocker=self.blocker,
         )

@@ -1,16 +1,15 @@
-"""Which memory files the index covers, and how many sampled passages a search really returns."""
+"""How many sampled passages a search really returns."""
 
 import random
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 
-from memlight.api.coverage import Covered, Sampled, Status
+from memlight.api.memory import Reach, Sampled
 from memlight.api.tracing import Match
 from memlight.engine.check.observations import Subject
-from memlight.engine.check.survey import CANARY, Survey
+from memlight.engine.check.survey import Survey
+from memlight.engine.memory.reach import Reaches
 from memlight.engine.openclaw.errors import Unlearned
-from memlight.engine.openclaw.memory.index_fit import mismatch
 from memlight.engine.services import Services
-from memlight.engine.trace.passage import WHY_IGNORED
 from memlight.model.language import _
 from memlight.model.target import Target
 from memlight.model.vocabulary import Depth, Reason
@@ -20,39 +19,10 @@ _SHORTEST_SAMPLE = 12
 _LONGEST_QUERY = 200
 
 
-def _covered(survey: Survey) -> Iterator[Covered]:
-    notes, index = survey.notes, survey.index
-    for name, cause in notes.unreadable.items():
-        yield Covered(name, Status.UNREADABLE, _("It cannot be read: {cause}.").format(cause=cause))
-    for name, why in notes.skipped.items():
-        yield Covered(name, Status.IGNORED, WHY_IGNORED[why])
-    problem = mismatch(survey.agent, index)
-    for name in notes.hashes.keys() - notes.skipped.keys() - {CANARY}:
-        soon = " " + _("OpenClaw may be about to index it.") if name in survey.drift.pending else ""
-        if not survey.indexes_notes:
-            yield Covered(name, Status.IGNORED, _("Search is switched off, or its settings leave notes out."))
-        elif name not in index.hashes:
-            yield Covered(name, Status.NEVER_INDEXED, problem or _("The index has never had it.") + soon)
-        elif problem:
-            yield Covered(name, Status.CHANGED, _("The index cannot be used. {why}").format(why=problem))
-        elif index.hashes[name] != notes.hashes[name]:
-            yield Covered(name, Status.CHANGED, _("It has changed since it was indexed.") + soon)
-        else:
-            yield Covered(name, Status.CURRENT, _("The index has it as it is now."))
-
-
-def coverage(services: Services, target: Target) -> tuple[Covered, ...]:
-    """Those that need attention come first."""
-    try:
-        files = list(_covered(Survey(services, target)))
-    except Unlearned as error:
-        raise Refused(error.explanation) from error
-    return tuple(sorted(files, key=lambda file: (file.status is Status.CURRENT, file.path)))
-
-
 def _pick(survey: Survey, count: int) -> list[Match]:
     """Spread over the files: none gives a second line until each has given one."""
-    names = [file.path for file in _covered(survey) if file.status is Status.CURRENT]
+    reaches = Reaches(survey)
+    names = [name for name in reaches.names() if reaches.by_search(name)[0] is Reach.SEARCH]
     random.shuffle(names)
     piles: list[list[Match]] = []
     for name in names:

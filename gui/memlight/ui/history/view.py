@@ -5,15 +5,17 @@ from functools import partial
 from PySide6.QtWidgets import QWidget
 
 from memlight.api.keeping import Past, ShowHistory
+from memlight.api.report import Checkup
 from memlight.model.language import _
 from memlight.ui.agent import Agent
 from memlight.ui.board import Board
-from memlight.ui.dialogs.sheet import Sheet, ask
+from memlight.ui.dialogs.sheet import ask
 from memlight.ui.history.entries import Entry, entries
 from memlight.ui.history.plot import SizePlot
 from memlight.ui.shapes import ShapeView
-from memlight.ui.widgets import STRETCH, Button, Part, Slot, column, label, panel, row, rule
+from memlight.ui.widgets import STRETCH, Button, Part, Slot, column, label, panel, row, rule, scrolling
 from memlight.ui.wording import moment
+from memlight.ui.work import Task
 
 _AT_A_TIME = 20
 
@@ -28,38 +30,46 @@ def _line(entry: Entry) -> QWidget:
     )
 
 
-class HistoryDialog(Sheet):
-    def __init__(self, parent: QWidget, board: Board, agent: Agent) -> None:
-        self._name = _("History of {name}").format(name=agent.name)
-        super().__init__(parent, "historyDialog", self._name, width=780)
-        self._board, self._agent = board, agent
-        self._load(erase=False)
-        self.fit(480)
-
-    def _load(self, *, erase: bool) -> None:
-        report = self._agent.report
-        failure = report.diagnosis.leading_failure if report else None
-        request = ShowHistory(self._agent.target, failure.layer if failure else None, erase)
-        failed = _("The history was not erased") if erase else _("The history cannot be read")
-        self.work(
-            self._board.worker,
-            request,
-            partial(self._show, self._agent.verdict.sentence),
-            partial(self.say_stopped, failed),
+class HistoryView(QWidget):
+    def __init__(self, board: Board) -> None:
+        super().__init__()
+        self._board = board
+        self._task: Task | None = None
+        self._basis: tuple[Agent, Checkup | None] | None = None
+        self._past: Past | None = None
+        self._intro, self._page = label(muted=True, name="intro"), Slot()
+        self._erase = Button(_("Erase…"), self._ask_to_erase, kind="link", name="erase")
+        self.setLayout(
+            column(row(self._intro, self._erase, grow=0), scrolling(panel(column(self._page, STRETCH))))
         )
 
+    def follow(self, agent: Agent) -> None:
+        if not self._basis or self._basis[0] is not agent or self._basis[1] is not agent.report:
+            self._basis = agent, agent.report
+            self._load(agent, erase=False)
+
+    def _load(self, agent: Agent, *, erase: bool) -> None:
+        failure = agent.report.diagnosis.leading_failure if agent.report else None
+        request = ShowHistory(agent.target, failure.layer if failure else None, erase)
+        if self._task:
+            self._task.wanted = False  # an erasing goes on to its end
+        shown = partial(self._show, agent.verdict.sentence)
+        self._task = self._board.worker.start(request, shown, self._intro.setText, queued=True)
+
     def _show(self, verdict: str, past: Past) -> None:
+        earlier, self._past = self._past, past
         self._entries = tuple(entries(past.events, past.sizes))
+        self._erase.setEnabled(bool(self._entries))
         if not self._entries:
-            self.set_heading(self._name)
-            self.set_page(label(_("Nothing is on record. Each check adds to the history."), name="empty"))
-            self.set_buttons(self.cancel_button(_("Close")))
-            self.fit()
+            self._intro.clear()
+            self._page.put(label(_("Nothing is on record. Each check adds to the history."), name="empty"))
             return
         sentence = _("Each time that a light or the set-up changed.")
         if past.since:
             sentence = _("{verdict}. First seen {when}.").format(verdict=verdict, when=moment(past.since))
-        self.set_heading(self._name, sentence)
+        self._intro.setText(sentence)
+        if past == earlier:
+            return
         parts: list[Part] = []
         if past.sizes:
             now = past.sizes[-1]
@@ -71,10 +81,7 @@ class HistoryDialog(Sheet):
         self._lines = column(gap=0)
         card = panel(column(self._lines, self._more, gap=0), "card")
         self._show_more()
-        self.set_page(*parts, card)
-        erase = Button(_("Erase…"), self._ask_to_erase, name="erase")
-        self.set_buttons(self.cancel_button(_("Close")), left=erase)
-        self.fit()
+        self._page.put(panel(column(*parts, card, gap=12)))
 
     def _show_more(self) -> None:
         for entry in self._entries[self._shown : self._shown + _AT_A_TIME]:
@@ -92,5 +99,14 @@ class HistoryDialog(Sheet):
         warning = _(
             "This cannot be undone. The agent’s files stay as they are, and so does “Undo last repair”."
         )
-        title = _("Erase the history of {name}?").format(name=self._agent.name)
-        ask(self, "eraseDialog", title, label(warning), yes=_("Erase"), then=partial(self._load, erase=True))
+        assert self._basis
+        agent = self._basis[0]
+        title = _("Erase the history of {name}?").format(name=agent.name)
+        ask(
+            self.window(),
+            "eraseDialog",
+            title,
+            label(warning),
+            yes=_("Erase"),
+            then=partial(self._load, agent, erase=True),
+        )

@@ -1,0 +1,99 @@
+"""The agent's memory as the owner reads it. Key-shaped strings are masked, unless it is for editing."""
+
+from datetime import date
+from enum import StrEnum
+
+from msgspec import Struct
+
+from memlight.api.request import Request
+from memlight.api.tracing import Match
+from memlight.model.language import _
+from memlight.model.target import Target
+
+
+class Reach(StrEnum):
+    ALWAYS = "always"
+    SEARCH = "search"
+    CUT = "cut"
+    NEVER = "never"
+    UNKNOWN = "unknown"
+
+
+REACHES = {
+    Reach.ALWAYS: _("Always given"),
+    Reach.SEARCH: _("Only by search"),
+    Reach.CUT: _("Cut off"),
+    Reach.NEVER: _("Never reaches it"),
+    Reach.UNKNOWN: _("Unknown"),
+}
+
+
+class MemoryFile(Struct, frozen=True, array_like=True):
+    path: str
+    reach: Reach  # the worst of its lines'
+
+
+class MemoryFiles(Struct, frozen=True):
+    files: tuple[MemoryFile, ...]  # startup files first, then those that need attention
+    privacy: str | None  # where the words of a search go; None where they stay
+
+
+class ListMemory(Request[MemoryFiles], frozen=True):
+    """With `words`, only the files whose name or text has them."""
+
+    target: Target
+    words: str = ""
+
+
+class FileText(Struct, frozen=True):
+    path: str
+    text: str
+    stretches: tuple[tuple[int, Reach], ...]  # each from its first line to the next one's
+    why: str
+    can_be_edited: bool
+
+
+class ReadMemory(Request[FileText], frozen=True):
+    target: Target
+    path: str
+    for_editing: bool = False
+
+
+class Statement(Struct, frozen=True):
+    """A passage, with what helps to weigh it against another. Memlight cannot know which is true."""
+
+    path: str
+    line: int
+    text: str
+    reach: Reach
+    day: date | None
+    exact: bool  # else it is only known to be no later than `day`
+
+
+class Compare(Request[tuple[Statement, ...]], frozen=True):
+    """Those of the matches that are in the agent's own memory files."""
+
+    target: Target
+    matches: tuple[Match, ...]
+
+
+class Sampled(Struct, frozen=True):
+    tried: int
+    returned: int
+    missed: tuple[Match, ...]
+
+
+class SampleSearch(Request[Sampled], frozen=True):
+    target: Target
+    count: int
+
+    @property
+    def takes_long(self) -> bool:
+        return True
+
+
+def dated(statement: Statement) -> str:
+    if statement.day is None:
+        return _("No date")
+    day = _("{day.day} {day:%B %Y}").format(day=statement.day)
+    return day if statement.exact else _("{day} or earlier").format(day=day)

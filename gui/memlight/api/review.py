@@ -1,0 +1,40 @@
+"""What clutters or endangers the memory. These are suggestions, never lights."""
+
+from enum import StrEnum
+
+from msgspec import Struct
+
+from memlight.api.request import Request
+from memlight.model.language import _
+from memlight.model.target import Target
+
+
+class Kind(StrEnum):
+    SECRET = "secret"
+    PROMOTED = "promoted"
+    DUPLICATE = "duplicate"
+
+
+KINDS = {
+    Kind.SECRET: _("Looks like a key or password"),
+    Kind.PROMOTED: _("Scraps that OpenClaw added overnight"),
+    Kind.DUPLICATE: _("Said twice"),
+}
+
+
+class Suggestion(Struct, frozen=True):
+    kind: Kind
+    key: str  # follows the text, so it never lands on other words after an edit
+    path: str
+    first_line: int
+    last_line: int
+    text: str  # its start, masked
+    gain: str
+    whole: str | None = None  # of a key: all its lines, masked, by which its repair finds them again
+
+
+class ReviewMemory(Request[tuple[Suggestion, ...]], frozen=True):
+    """The most pressing come first."""
+
+    target: Target
+    most: int | None = None

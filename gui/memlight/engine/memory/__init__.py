@@ -1,0 +1,1 @@
+"""The memory as the owner reads and reviews it."""

@@ -1,0 +1,95 @@
+"""Finds repeated passages, scraps that dreaming promoted, and key-shaped strings."""
+
+import zlib
+from collections import Counter
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import suppress
+from functools import cached_property
+
+from memlight.api.memory import Reach
+from memlight.api.review import Kind, Suggestion
+from memlight.engine.check.recipients import recipient
+from memlight.engine.check.survey import Survey
+from memlight.engine.memory.reach import Reaches
+from memlight.engine.openclaw.memory.generated import has_promotions, is_report, promoted_lines
+from memlight.engine.openclaw.memory.trust import GUARDED, MEMORY
+from memlight.engine.text.keys import find_keys, masked
+from memlight.engine.text.repeats import repeated_lines
+from memlight.files.looking import read_text
+from memlight.model.language import _
+
+_SHOWN = 160
+
+
+def _runs(numbers: Iterable[int], lines: Sequence[str]) -> Iterator[tuple[int, int]]:
+    """Blank lines do not end one."""
+    first = last = 0
+    for number in numbers:
+        if first and any(map(str.strip, lines[last : number - 1])):
+            yield first, last
+            first = 0
+        first, last = first or number, number
+    if first:
+        yield first, last
+
+
+class Reviewer:
+    def __init__(self, survey: Survey) -> None:
+        self._survey, self._reaches = survey, Reaches(survey)
+
+    @cached_property
+    def _recipient(self) -> str | None:
+        return recipient(self._survey) if self._survey.indexes_notes else None
+
+    def _gain(self, kind: Kind, path: str, characters: int) -> str:
+        if kind is not Kind.SECRET:
+            if path in GUARDED:
+                return _("Frees {count:,} characters in every chat.").format(count=characters)
+            return _("Takes {count:,} needless characters out of search.").format(count=characters)
+        if (
+            self._recipient
+            and self._reaches.by_search(path)[0] is not Reach.UNKNOWN
+            and path in self._survey.notes
+        ):
+            return _("Indexing sends it to {service}, and the agent can repeat it.").format(
+                service=self._recipient
+            )
+        return _("The agent can repeat it, and send it to its model’s provider.")
+
+    def _in(self, path: str, text: str) -> Iterator[Suggestion]:
+        lines = text.removeprefix("\ufeff").split("\n")
+        scraps = list(promoted_lines(lines)) if path == MEMORY and has_promotions(text) else []
+        keyed = sorted({key.line for key in find_keys(text)})
+        repeats = () if is_report(path) else repeated_lines(lines, but_for=frozenset(scraps))
+        spans = (
+            *((Kind.SECRET, span) for span in _runs(keyed, lines)),
+            *((Kind.PROMOTED, span) for span in _runs(scraps, lines)),
+            *((Kind.DUPLICATE, (number, number)) for number in repeats),
+        )
+        shown = masked(text).removeprefix("\ufeff").split("\n") if keyed else lines
+        seen: Counter[int] = Counter()
+        for kind, (first, last) in spans:
+            passage = "\n".join(shown[first - 1 : last])
+            checksum = zlib.crc32(f"{kind} {path} {passage}".encode(errors="replace"))
+            seen[checksum] += 1
+            words = (line.strip() for line in shown[first - 1 : last])
+            start = next((line for line in words if line and not line.startswith(("#", "<!--"))), passage)
+            gain = self._gain(kind, path, len(passage) + 1)
+            yield Suggestion(
+                kind,
+                f"{checksum:08x}-{seen[checksum]}",
+                path,
+                first,
+                last,
+                start[:_SHOWN],
+                gain,
+                passage if kind is Kind.SECRET else None,
+            )
+
+    def suggestions(self) -> list[Suggestion]:
+        found: list[Suggestion] = []
+        folder = f"{self._survey.workspace}/"
+        for path in self._reaches.names():
+            with suppress(OSError):  # the lights tell of what cannot be read
+                found += self._in(path, read_text(folder + path))
+        return sorted(found, key=lambda each: list(Kind).index(each.kind))

@@ -1,0 +1,72 @@
+"""What sets the owner's own edits apart from other repairs: they merge, and no light speaks for them."""
+
+from collections.abc import Iterator
+
+from memlight.engine.check.report import Report
+from memlight.engine.check.survey import Survey
+from memlight.engine.openclaw.errors import attempt
+from memlight.engine.openclaw.memory.trust import GUARDED
+from memlight.engine.repair.plan.files import state_of
+from memlight.engine.text.restoring import statements
+from memlight.files.looking import real
+from memlight.model.evidence import Injection, Trust
+from memlight.model.language import _
+from memlight.model.plan import Plan
+from memlight.model.steps import ChangeFile, FileState, Regular
+from memlight.model.vocabulary import Action, Confidence, Layer, Light
+
+EDITS = (Action.REMEMBER, Action.CORRECT_PASSAGE, Action.EDIT_FILE, Action.TIDY_MEMORY, Action.FORGET_PASSAGE)
+
+# Whether it holds, None where that is not known; the sentence for either answer; and who knows more.
+Claim = tuple[bool | None, str, Layer]
+
+
+def _lines(state: FileState) -> set[str]:
+    return statements(state.content.decode("utf-8", "replace")) if isinstance(state, Regular) else set()
+
+
+def changed_lines(plan: Plan) -> tuple[set[str], set[str]]:
+    """Those that it adds, and those that it takes out."""
+    files = [(_lines(step.before), _lines(step.after)) for step in _edits(plan)]
+    return set().union(*(new - old for old, new in files)), set().union(*(old - new for old, new in files))
+
+
+def _edits(plan: Plan) -> list[ChangeFile]:
+    return [
+        step for step in plan.steps if isinstance(step, ChangeFile) and step.show_diff and not step.lasting
+    ]
+
+
+def _at_startup(survey: Survey, after: Report, name: str) -> Claim:
+    startup = after.diagnosis[Layer.BOOTSTRAP]
+    if attempt(lambda: survey.state.trust(name, survey.files[name].content)) in (
+        Trust.AT_RISK,
+        Trust.UNTRUSTED,
+    ):
+        return False, _("OpenClaw does not trust {name} as it is now.").format(name=name), Layer.BOOTSTRAP
+    arrives = startup.facts.get("status") in (Injection.PRESENT, Injection.TRUNCATED)
+    seen = startup.confidence is Confidence.RUNTIME and not startup.facts.get("predictionDisagreed")
+    sentence = _("A new chat starts with {name} as it is now, and OpenClaw trusts it.").format(name=name)
+    return (arrives and seen) or None, sentence, Layer.BOOTSTRAP
+
+
+def claims(plan: Plan, after: Report) -> Iterator[Claim]:
+    """All but the searches for new words."""
+    if not (survey := after.survey):
+        yield None, "", Layer.WORKSPACE
+        return
+    removes = False
+    for step in _edits(plan):
+        old, new, now = _lines(step.before), _lines(step.after), _lines(state_of(step.path))
+        removes |= bool(old - new)
+        if not (new - old <= now and now.isdisjoint(old - new)):
+            yield False, _("{name} was changed again straight away.").format(name=step.path.name), Layer.FILE
+        elif step.path.name in GUARDED and step.path.parent == real(survey.workspace):
+            yield _at_startup(survey, after, step.path.name)
+    index = after.diagnosis[Layer.INDEX]
+    if removes and index.light is not Light.NOT_APPLICABLE:
+        yield (
+            index.light in (Light.PASS, Light.WARN) or None,
+            _("Search no longer has the old words."),
+            Layer.INDEX,
+        )

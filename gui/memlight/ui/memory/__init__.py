@@ -1,0 +1,1 @@
+"""The Memory view: reading, correcting and reviewing what the agent remembers."""

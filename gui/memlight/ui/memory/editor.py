@@ -1,0 +1,63 @@
+"""Plain editing of one file. The draft stays here until it is saved or thrown away."""
+
+from PySide6.QtCore import Signal
+from PySide6.QtWidgets import QPlainTextEdit, QWidget
+
+from memlight.api.memory import FileText
+from memlight.api.moves import Repair
+from memlight.model.language import _
+from memlight.model.plan import Choices, Draft
+from memlight.model.visible import visible
+from memlight.model.vocabulary import Action
+from memlight.ui.dialogs.sheet import ask
+from memlight.ui.widgets import Button, column, label, row
+
+
+class Editor(QWidget):
+    moved = Signal(object)
+    left = Signal()
+
+    def __init__(self, file: FileText) -> None:
+        super().__init__()
+        self._file = file
+        self._field = QPlainTextEdit()
+        self._field.setObjectName("draft")
+        self._field.setAccessibleName(file.path)
+        self._field.setPlainText(visible(file.text.removeprefix("\ufeff")))
+        self._field.document().setModified(False)
+        save = Button(_("Save…"), self._save, kind="accent", name="saveDraft")
+        save.setEnabled(False)
+        self._field.modificationChanged.connect(save.setEnabled)
+        title = label(_("Editing {path}").format(path=file.path), strong=True)
+        hint = label(
+            _("You see the changes before they are saved. What the agent writes meanwhile stays."),
+            scale=0.92,
+            muted=True,
+        )
+        cancel = Button(_("Cancel"), self._leave, name="leaveDraft")
+        self.setLayout(column(title, self._field, row(hint, cancel, save, grow=0)))
+        self.setFocusProxy(self._field)
+
+    @property
+    def has_changes(self) -> bool:
+        return self._field.document().isModified()
+
+    def _save(self) -> None:
+        # The plain text would have every no-break space turned into an ordinary one.
+        text = self._field.document().toRawText().replace("\u2029", "\n").replace("\u2028", "\n")
+        choices = Choices(draft=Draft(self._file.path, self._file.text, text))
+        self.moved.emit(Repair(Action.EDIT_FILE, choices=choices))
+
+    def _leave(self) -> None:
+        if self.has_changes:
+            warning = label(_("They have not been saved."))
+            ask(
+                self.window(),
+                "discard",
+                _("Throw away your changes?"),
+                warning,
+                yes=_("Throw away"),
+                then=self.left.emit,
+            )
+        else:
+            self.left.emit()

@@ -1,0 +1,147 @@
+"""The files on the left, the chosen one on the right, and what can be done with a passage."""
+
+from functools import partial
+
+from PySide6.QtCore import QTimer, Signal
+from PySide6.QtWidgets import QMenu, QWidget
+
+from memlight.api.memory import REACHES, FileText, ListMemory, MemoryFiles, ReadMemory
+from memlight.api.moves import Repair
+from memlight.api.tracing import Match
+from memlight.model.language import _
+from memlight.model.plan import Choices
+from memlight.model.vocabulary import Action
+from memlight.ui.agent import Agent
+from memlight.ui.board import Board
+from memlight.ui.memory.files import FileList
+from memlight.ui.memory.text import MarkedText
+from memlight.ui.widgets import Button, SearchBox, column, label, panel, row
+from memlight.ui.work import Task
+
+_PAUSE_MS = 150
+
+
+class Reader(QWidget):
+    moved = Signal(object)
+    edit_wanted = Signal(str)
+    trace_wanted = Signal(object)
+    track_wanted = Signal(object)
+
+    def __init__(self, board: Board, agent: Agent) -> None:
+        super().__init__()
+        self._board, self._agent = board, agent
+        self._tasks: dict[str, Task] = {}
+        self._wanted: tuple[str, int, int] | None = None
+        self.privacy: str | None = None
+        self._pause = QTimer(self, singleShot=True, interval=_PAUSE_MS)
+        self._pause.timeout.connect(self.load)
+        self.filter, self.files, self.text = SearchBox(_("Filter")), FileList(), MarkedText()
+        self.filter.setObjectName("filter")
+        self.filter.setSizePolicy(
+            self.files.sizePolicy().horizontalPolicy(), self.filter.sizePolicy().verticalPolicy()
+        )
+        self.filter.textChanged.connect(lambda: self._pause.start())
+        self.filter.downward.connect(self.files.setFocus)
+        self.files.chosen.connect(self._read)
+        self.text.pointed.connect(self._show_choice)
+        left = panel(column(self.filter, self.files))
+        left.setFixedWidth(11 * self.fontMetrics().height())
+        self._name, self._why = label(strong=True, name="fileName"), label(scale=0.92, muted=True, name="why")
+        self._edit = Button(_("Edit"), lambda: self.edit_wanted.emit(self.files.path), name="edit")
+        heading = row(column(self._name, self._why, gap=0), self._edit, grow=0)
+        self.setLayout(row(left, column(heading, self.text, self._choice_bar()), gap=14, grow=1))
+        self._show_file(None)
+
+    def _choice_bar(self) -> QWidget:
+        self._chosen = label(scale=0.92, muted=True, name="chosen")
+        self._outdated = Button(
+            _("This is outdated…"), partial(self._repair, Action.CORRECT_PASSAGE), name="outdated"
+        )
+        self._more, menu = Button(_("More…"), name="passageMenu"), QMenu(self)
+        for name, title, act in (
+            ("remove", _("Take it out…"), partial(self._repair, Action.CORRECT_PASSAGE, "")),
+            ("forget", _("Forget it for good…"), partial(self._repair, Action.FORGET_PASSAGE)),
+            ("trace", _("Does it reach the agent?"), lambda: self.trace_wanted.emit(self._match())),
+            ("track", _("Keep watching it"), lambda: self.track_wanted.emit(self._match())),
+        ):
+            action = menu.addAction(title)
+            action.setObjectName(f"passage-{name}")
+            action.triggered.connect(lambda _checked=False, act=act: act())
+        self._more.setMenu(menu)
+        return panel(row(self._chosen, self._outdated, self._more, grow=0))
+
+    @property
+    def is_waiting(self) -> bool:
+        return self._pause.isActive()
+
+    def _match(self) -> Match:
+        place = self.text.place
+        assert place and place.was
+        return Match(place.path, place.line, place.line + place.was.count("\n"), place.was.strip())
+
+    def _repair(self, action: Action, text: str | None = None) -> None:
+        self.moved.emit(Repair(action, choices=Choices(at=self.text.place, text=text)))
+
+    def _replace(self, name: str, task: Task) -> None:
+        if earlier := self._tasks.get(name):
+            earlier.abandon()
+        self._tasks[name] = task
+
+    def stop(self) -> None:
+        self._pause.stop()
+        for task in self._tasks.values():
+            task.abandon()
+
+    def load(self) -> None:
+        request = ListMemory(self._agent.target, self.filter.text())
+        self._replace("list", self._board.worker.start(request, self._show_files, self._show_refusal))
+
+    def point_at(self, path: str, first: int, last: int = 0) -> None:
+        self._wanted = path, first, last
+        self.filter.clear()
+        self._pause.stop()
+        self.load()
+
+    def _show_files(self, found: MemoryFiles) -> None:
+        self.privacy = found.privacy
+        self.files.show_files(found.files, self._wanted[0] if self._wanted else self.files.path)
+        self._read()
+
+    def _read(self) -> None:
+        if path := self.files.path:
+            request = ReadMemory(self._agent.target, path)
+            self._replace("read", self._board.worker.start(request, self._show_file, self._show_refusal))
+        elif self.filter.text():
+            self._show_refusal(_("No file has these words."))
+        else:
+            self._show_refusal(_("Nothing has been saved yet. “Remember this” makes a start."))
+
+    def _show_refusal(self, message: str) -> None:
+        self._show_file(None)
+        self._why.setText(message)
+
+    def _show_file(self, file: FileText | None) -> None:
+        self._name.setText(file.path if file else "")
+        self._why.setText(file.why if file else "")
+        self._edit.setEnabled(bool(file and file.can_be_edited))
+        self.text.show_file(file)
+        wanted, self._wanted = self._wanted, None if file else self._wanted
+        if file and wanted and wanted[0] == file.path:
+            self.text.point_at(*wanted[1:])
+        elif (
+            not self.text.place
+            and (words := self.filter.text().strip())
+            and (line := self.text.first_line_with(words))
+        ):
+            self.text.point_at(line)
+
+    def _show_choice(self) -> None:
+        place, file = self.text.place, self.text.file
+        self._outdated.setEnabled(bool(place and file and file.can_be_edited))
+        self._more.setEnabled(place is not None)
+        if place:
+            reach = REACHES[self.text.reach_of(place.line)]
+            self._chosen.setText(_("Line {line}  ·  {reach}").format(line=place.line, reach=reach))
+        else:
+            self._chosen.setText(_("Click a passage to correct it.") if file else "")
+        self.text.setAccessibleDescription(self._chosen.text())

@@ -1,0 +1,88 @@
+"""What clutters or endangers the memory, each with its place, its gain and its repair."""
+
+from PySide6.QtCore import Qt, Signal
+from PySide6.QtWidgets import QWidget
+
+from memlight.api.moves import Repair
+from memlight.api.review import KINDS, Kind, Suggestion
+from memlight.model.language import _, ngettext
+from memlight.model.plan import Choices, Place
+from memlight.model.vocabulary import Action
+from memlight.ui.widgets import STRETCH, Button, Part, Slot, column, label, panel, row, rule, scrolling
+
+MOST_FETCHED = 500
+_AT_A_TIME = 12
+
+
+class ReviewPane(QWidget):
+    moved = Signal(object)
+    shown = Signal(object)
+    left = Signal()
+
+    def __init__(self) -> None:
+        super().__init__()
+        self._found: tuple[Suggestion, ...] | None = None
+        self._title = label(_("Looking through the memory…"), strong=True, name="reviewCount")
+        self._all = Button(
+            _("Tidy up…"), lambda: self.moved.emit(Repair(Action.TIDY_MEMORY)), kind="accent", name="tidy"
+        )
+        self._all.hide()
+        self._list = Slot()
+        back = Button(_("Back to the text"), self.left.emit, kind="link", name="leaveReview")
+        self.setLayout(
+            column(row(self._title, back, self._all, grow=0), scrolling(panel(column(self._list, STRETCH))))
+        )
+
+    def say(self, sentence: str) -> None:
+        self._title.setText(sentence)
+
+    def show_suggestions(self, found: tuple[Suggestion, ...]) -> None:
+        if found == self._found:
+            return
+        self._found = found
+        count = ngettext(
+            "{n} suggestion. It changes no light.", "{n} suggestions. They change no light.", len(found)
+        )
+        if len(found) == MOST_FETCHED:
+            count = _("The first {n} suggestions.")
+        self.say(
+            count.format(n=len(found))
+            if found
+            else _("No repeats, no scraps, and nothing that looks like a key.")
+        )
+        self._all.setVisible(any(each.kind is not Kind.SECRET for each in found))
+        self._show(found, _AT_A_TIME)
+
+    def _show(self, found: tuple[Suggestion, ...], most: int) -> None:
+        parts: list[Part] = [part for each in found[:most] for part in (rule(), self._row(each))]
+        if len(found) > most:
+            text = _("Show more ({n} left)").format(n=len(found) - most)
+            more = Button(text, lambda: self._show(found, most + _AT_A_TIME), kind="link", name="more")
+            parts += [rule(), row(more, STRETCH, margins=(10, 6, 10, 6))]
+        self._list.put(panel(column(*parts[1:], gap=0), "card") if found else None)
+
+    def _row(self, found: Suggestion) -> QWidget:
+        place = _("{path}, line {line}").format(path=found.path, line=found.first_line)
+        heading = row(
+            label(KINDS[found.kind], strong=True, wrap=False), label(place, scale=0.92, muted=True), grow=1
+        )
+        words = column(
+            heading, label(found.text, name="suggestion"), label(found.gain, scale=0.92, muted=True), gap=3
+        )
+        if found.kind is Kind.SECRET:
+            title = _("Forget for good…")
+            repair = Repair(
+                Action.FORGET_PASSAGE, choices=Choices(at=Place(found.path, found.first_line, found.whole))
+            )
+        else:
+            title, repair = (
+                _("Take out…"),
+                Repair(Action.TIDY_MEMORY, choices=Choices(many=frozenset([found.key]))),
+            )
+        line = row(words, grow=0, margins=(16, 11, 12, 11))
+        for button in (
+            Button(_("Show"), lambda: self.shown.emit(found), kind="link", name="showSuggestion"),
+            Button(title, lambda: self.moved.emit(repair), name=f"fix-{found.kind}"),
+        ):
+            line.addWidget(button, 0, Qt.AlignmentFlag.AlignVCenter)
+        return panel(line)

@@ -1,0 +1,124 @@
+"""A memory file as readable text, with a margin that says which lines reach the agent."""
+
+from bisect import bisect_right
+
+from PySide6.QtCore import QRectF, Qt, Signal
+from PySide6.QtGui import (
+    QColor,
+    QFont,
+    QPainter,
+    QPaintEvent,
+    QResizeEvent,
+    QSyntaxHighlighter,
+    QTextCharFormat,
+)
+from PySide6.QtWidgets import QWidget
+
+from memlight.api.memory import REACHES, FileText, Reach
+from memlight.model.language import _
+from memlight.model.passages import passage_around
+from memlight.model.plan import Place
+from memlight.ui.memory.marks import colour_of
+from memlight.ui.text_view import MARKED, TextView
+from memlight.ui.theme import colours, font
+
+_MARGIN_SCALE = 0.85
+
+
+class _Headings(QSyntaxHighlighter):
+    """Only the weight changes: the text is never read as markup, so nothing in it can hide or be fetched."""
+
+    def highlightBlock(self, text: str) -> None:
+        if text.startswith("#"):
+            strong = QTextCharFormat()
+            strong.setFontWeight(QFont.Weight.DemiBold)
+            self.setFormat(0, 2 * len(text), strong)
+
+
+class _Margin(QWidget):
+    def __init__(self, text: "MarkedText") -> None:
+        super().__init__(text)
+        self._text = text
+        self.setFont(font(_MARGIN_SCALE))
+        self.setFixedWidth(max(map(self.fontMetrics().horizontalAdvance, REACHES.values())) + 26)
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        """A stretch that began further up is named again at the top."""
+        above = None
+        with QPainter(self) as painter:
+            painter.setPen(QColor(colours().muted))
+            for line, area in self._text.lines_in_sight():
+                reach = self._text.reach_of(line)
+                painter.fillRect(
+                    QRectF(self.width() - 9, area.top(), 3, area.height()), QColor(colour_of(reach))
+                )
+                height = self._text.fontMetrics().height()
+                if reach is not above and area.bottom() >= height:
+                    words = QRectF(0, max(area.top(), 0), self.width() - 18, height)
+                    painter.drawText(
+                        words, Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter, REACHES[reach]
+                    )
+                    above = reach
+
+
+class MarkedText(TextView):
+    pointed = Signal()
+
+    def __init__(self) -> None:
+        super().__init__(_("The file’s text"), name="memoryText")
+        self.file: FileText | None = None
+        self.place: Place | None = None  # the passage that is chosen
+        self._lines: list[str] = []
+        self.setFont(font())
+        self._headings = _Headings(self.document())
+        self._margin = _Margin(self)
+        self.setViewportMargins(self._margin.width(), 0, 0, 0)
+        self.updateRequest.connect(lambda: self._margin.update())
+        self.cursorPositionChanged.connect(self._follow_cursor)
+
+    def show_file(self, file: FileText | None) -> None:
+        earlier, self.file = self.file, file
+        if not (file and earlier and (file.path, file.text) == (earlier.path, earlier.text)):
+            top = self.lines_in_sight()[0][0] if file and earlier and file.path == earlier.path else 1
+            text = file.text.removeprefix("\ufeff") if file else ""
+            self._lines = []
+            self.show_text(text)
+            if top > 1:
+                self.go_to(top + 2)
+            self._lines = text.replace("\r\n", "\n").split("\n")
+            self._choose(0, -1)
+        self._margin.update()
+
+    def reach_of(self, line: int) -> Reach:
+        stretches = self.file.stretches if self.file else ()
+        index = bisect_right(stretches, line, key=lambda stretch: stretch[0])
+        return stretches[index - 1][1] if index else Reach.UNKNOWN
+
+    def point_at(self, first: int, last: int = 0) -> None:
+        self.go_to(first)
+        if first <= len(self._lines):
+            self._choose(*((first, last) if last else passage_around(self._lines, first)))
+
+    def first_line_with(self, words: str) -> int | None:
+        text = "\n".join(self._lines).casefold()
+        return text.count("\n", 0, at) + 1 if (at := text.find(words.casefold())) >= 0 else None
+
+    def _follow_cursor(self) -> None:
+        first, last = self.selected_lines()
+        if self.hasFocus() and first <= len(self._lines):
+            is_selection = self.textCursor().hasSelection() and last > first
+            self._choose(*((first, last) if is_selection else passage_around(self._lines, first)))
+
+    def _choose(self, first: int, last: int) -> None:
+        words = "\n".join(self._lines[first - 1 : last]) if first else ""
+        self.place = Place(self.file.path, first, words) if self.file and words.strip() else None
+        self.shades.clear()
+        self.shade(range(first, last + 1) if self.place else (), MARKED)
+        self.pointed.emit()
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        super().resizeEvent(event)
+        inside = self.viewport().geometry()
+        self._margin.setGeometry(
+            inside.left() - self._margin.width(), inside.top(), self._margin.width(), inside.height()
+        )

@@ -1,0 +1,147 @@
+"""What one agent remembers: who uses the size limit, the files, the editor and the review."""
+
+from functools import partial
+
+from PySide6.QtCore import Signal
+from PySide6.QtWidgets import QWidget
+
+from memlight.api.memory import FileText, ReadMemory
+from memlight.api.moves import Repair
+from memlight.api.review import ReviewMemory, Suggestion
+from memlight.model.language import _
+from memlight.model.vocabulary import Action
+from memlight.ui.agent import Agent
+from memlight.ui.board import Board
+from memlight.ui.cut_map import Gauge, Shares, meters
+from memlight.ui.dialogs.sheet import tell
+from memlight.ui.memory.editor import Editor
+from memlight.ui.memory.reader import Reader
+from memlight.ui.memory.review import MOST_FETCHED, ReviewPane
+from memlight.ui.memory.sampling import SamplingDialog
+from memlight.ui.widgets import STRETCH, Button, Slot, column, panel, row
+from memlight.ui.wording import title_of
+from memlight.ui.work import Task
+
+
+class MemoryView(QWidget):
+    moved = Signal(object)
+
+    def __init__(self, board: Board, agent: Agent) -> None:
+        super().__init__()
+        self._board, self._agent = board, agent
+        self._basis: object = None
+        self._reviewing: Task | None = None
+        self._opening: Task | None = None
+        self._gauge, self._shares = Gauge(_("MEMORY.md fits")), Shares()
+        self._meters = meters(self._gauge, self._shares)
+        self.reader, self._instead = Reader(board, agent), Slot()
+        self.reader.moved.connect(self.moved)
+        self.reader.edit_wanted.connect(self._edit)
+        self._remedies = panel(row(*map(self._button, (Action.CURATE_MEMORY, Action.RAISE_BUDGET)), STRETCH))
+        self._tools = panel(
+            row(
+                Button(
+                    _("Remember this…"),
+                    partial(self.moved.emit, Repair(Action.REMEMBER)),
+                    kind="accent",
+                    name="remember",
+                ),
+                Button(_("Review"), self._review, name="review"),
+                STRETCH,
+                Button(
+                    _("Look for lost text…"),
+                    partial(self.moved.emit, Repair(Action.RESTORE_MEMORY)),
+                    kind="link",
+                    name="findLost",
+                ),
+                Button(_("Test the search…"), self._sample, kind="link", name="sample"),
+            )
+        )
+        layout = column(self._meters, self._remedies, self.reader, self._instead, self._tools, gap=14)
+        for grown in (2, 3):
+            layout.setStretch(grown, 1)
+        self.setLayout(layout)
+
+    def _button(self, action: Action) -> Button:
+        return Button(
+            f"{title_of(Repair(action))}…", partial(self.moved.emit, Repair(action)), name=action.value
+        )
+
+    @property
+    def has_draft(self) -> bool:
+        return isinstance(self._instead.content, Editor) and self._instead.content.has_changes
+
+    def follow(self) -> None:
+        """Reads again only what a new report says has changed."""
+        report = self._agent.report
+        cut = report.cut_map if report else None
+        self._meters.setVisible(cut is not None)
+        self._remedies.setVisible(bool(cut and cut.raw > cut.limit) and not self._instead.content)
+        if cut:
+            self._gauge.show_map(cut)
+            self._shares.show_map(cut)
+        basis = report and (
+            report.diagnosis.snapshot,
+            [(each.state, each.reason) for each in report.diagnosis.findings],
+        )
+        if (basis, self._agent.repairs) != self._basis and not self._agent.in_repair:
+            self._basis = basis, self._agent.repairs
+            self.reader.load()
+            self._load_review()
+
+    def discard(self) -> None:
+        self.reader.stop()
+        for task in filter(None, (self._reviewing, self._opening)):
+            task.abandon()
+        self.deleteLater()
+
+    def show_cut(self) -> None:
+        report = self._agent.report
+        if report and report.cut_map and not isinstance(self._instead.content, Editor):
+            self._put(None)
+            self.reader.point_at("MEMORY.md", min(report.cut_map.lost_lines, default=1))
+
+    def _put(self, pane: Editor | ReviewPane | None) -> None:
+        if self._reviewing:
+            self._reviewing.abandon()
+        if pane:
+            pane.moved.connect(self.moved)
+            pane.left.connect(partial(self._put, None))
+        self.reader.setVisible(pane is None)
+        self._tools.setVisible(pane is None)
+        self._instead.put(pane)
+        self.follow()
+        (pane or self.reader.files).setFocus()
+
+    def _edit(self, path: str) -> None:
+        def opened(file: FileText) -> None:
+            if not self.has_draft:
+                self._put(Editor(file))
+
+        refused = partial(tell, self.window(), _("This file cannot be edited"))
+        self._opening = self._board.worker.start(
+            ReadMemory(self._agent.target, path, for_editing=True), opened, refused
+        )
+
+    def end_editing(self) -> None:
+        self._put(None)
+
+    def _review(self) -> None:
+        pane = ReviewPane()
+        pane.shown.connect(self._show_suggestion)
+        self._put(pane)
+        self._load_review()
+
+    def _load_review(self) -> None:
+        if isinstance(pane := self._instead.content, ReviewPane):
+            if self._reviewing:
+                self._reviewing.abandon()
+            request = ReviewMemory(self._agent.target, MOST_FETCHED)
+            self._reviewing = self._board.worker.start(request, pane.show_suggestions, pane.say)
+
+    def _show_suggestion(self, found: Suggestion) -> None:
+        self._put(None)
+        self.reader.point_at(found.path, found.first_line, found.last_line)
+
+    def _sample(self) -> None:
+        SamplingDialog(self.window(), self._board, self._agent.target, self.reader.privacy).open()

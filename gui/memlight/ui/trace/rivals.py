@@ -1,0 +1,128 @@
+"""Passages that match the same words, side by side, and matching text that is in no file any more."""
+
+from collections.abc import Sequence
+from functools import partial
+
+from PySide6.QtCore import Signal
+from PySide6.QtWidgets import QGridLayout, QWidget
+
+from memlight.api.lost import SOURCES, FindLost, LostText
+from memlight.api.memory import REACHES, Compare, Reach, Statement, dated
+from memlight.api.moves import Repair
+from memlight.api.tracing import Match
+from memlight.model.language import _
+from memlight.model.plan import Choices, Place
+from memlight.model.target import Target
+from memlight.model.vocabulary import Action
+from memlight.ui.widgets import STRETCH, Button, Slot, column, label, panel, row
+from memlight.ui.wording import moment
+from memlight.ui.work import Task, Worker
+
+_MOST_SHOWN = 4
+_LONGEST = 300
+
+
+def _short(text: str) -> str:
+    words = " ".join(text.split()).removeprefix("- ")
+    return words if len(words) <= _LONGEST else f"{words[:_LONGEST]}…"
+
+
+class Rivals(QWidget):
+    moved = Signal(object)
+
+    def __init__(self, worker: Worker) -> None:
+        super().__init__()
+        self._worker = worker
+        self._tasks: list[Task] = []
+        self._statements, self._lost = Slot(), Slot()
+        self.setLayout(column(self._lost, self._statements, gap=0))
+
+    def stop(self) -> None:
+        for task in self._tasks:
+            task.abandon()
+
+    def look_for(self, target: Target, words: str, matches: Sequence[Match]) -> None:
+        """Whatever keeps these from being answered is told by the trace itself."""
+        self.stop()
+        start, show_lost = self._worker.start, partial(self._show_lost, words, alone=not matches)
+        self._tasks = [
+            start(
+                Compare(target, tuple(matches[:_MOST_SHOWN])),
+                self._show_statements,
+                lambda cause: self._show_statements(()),
+            ),
+            start(FindLost(target, words), show_lost, lambda cause: show_lost(())),
+        ]
+
+    def _outdated(self, statement: Statement) -> Button:
+        choices = Choices(at=Place(statement.path, statement.line, statement.text))
+        repair = Repair(Action.CORRECT_PASSAGE, choices=choices)
+        return Button(_("This is outdated…"), partial(self.moved.emit, repair), kind="link", name="outdated")
+
+    def _card(self, statement: Statement) -> QWidget:
+        place = _("{path}, line {line}").format(path=statement.path, line=statement.line)
+        heading = row(
+            label(REACHES[statement.reach], strong=True, name="rivalReach"),
+            label(dated(statement), scale=0.92, muted=True, wrap=False, name="rivalDate"),
+            grow=0,
+        )
+        foot = row(label(place, scale=0.92, muted=True), self._outdated(statement), grow=0)
+        return panel(
+            column(
+                heading,
+                label(_short(statement.text), name="rivalText"),
+                STRETCH,
+                foot,
+                gap=4,
+                margins=(16, 12, 12, 8),
+            ),
+            "card",
+        )
+
+    def _show_statements(self, statements: tuple[Statement, ...]) -> None:
+        if len(statements) < 2:
+            self._statements.put(
+                panel(row(*map(self._outdated, statements), STRETCH, margins=(0, 0, 0, 8)))
+                if statements
+                else None
+            )
+            return
+        given = sum(each.reach is Reach.ALWAYS for each in statements)
+        if given == len(statements):
+            sentence = _("The agent is given all of these.")
+        elif given:
+            sentence = _("The agent goes by what it is always given, unless it searches.")
+        else:
+            sentence = _("The agent is given none of these unless it searches.")
+        grid = QGridLayout()
+        grid.setSpacing(10)
+        for index, statement in enumerate(statements):
+            grid.addWidget(self._card(statement), index // 2, index % 2)
+            grid.setColumnStretch(index % 2, 1)
+        told = label(f"{sentence} {_('Memlight cannot tell which is true.')}", muted=True, name="rivals")
+        self._statements.put(panel(column(told, grid, margins=(0, 0, 0, 16))))
+
+    def _show_lost(self, words: str, found: tuple[LostText, ...], *, alone: bool) -> None:
+        """Where it is `alone`, the trace below offers to bring it back."""
+        if not found:
+            self._lost.put(None)
+            return
+        best = found[0]
+        where = (
+            _("It was in {path}, {when}. It is still in {source}.")
+            if best.at
+            else _("It was in {path}. It is still in {source}.")
+        )
+        told = where.format(
+            path=best.path, when=moment(best.at) if best.at else "", source=SOURCES[best.source]
+        )
+        repair = Repair(Action.RESTORE_MEMORY, choices=Choices(text=words))
+        lines = column(
+            label(_("This is in no file any more"), strong=True),
+            label(_short(best.text), name="lostText"),
+            label(told, scale=0.92, muted=True),
+            gap=3,
+        )
+        back = Button(_("Bring it back…"), partial(self.moved.emit, repair), name="bringBack")
+        card = panel(row(lines, *([] if alone else [back]), grow=0, margins=(16, 12, 12, 12)), "card")
+        self._lost.put(panel(column(card, margins=(0, 0, 0, 16))))
