@@ -2,6 +2,7 @@
 
 import os
 import re
+import shutil
 import sqlite3
 from contextlib import closing
 from datetime import date
@@ -26,6 +27,9 @@ NO_SEARCH = {"search": {"enabled": False}}
 
 def chat(agent, *calls):
     """The prompt of a new, ordinary session, which every release can have."""
+    if agent.home.release == EARLY:
+        # It would go on with the main conversation, in which the scripted calls look made already.
+        shutil.rmtree(agent.home.state / "agents/main/sessions", ignore_errors=True)
     return agent.turn(model=scripted(*calls), key=f"chat-{os.urandom(4).hex()}").prompt
 
 
