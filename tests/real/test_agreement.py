@@ -77,6 +77,7 @@ class Trial:
             return "Done."
 
         self.turn(setup.name, reply, model="standin/m")
+        assert not path.read_bytes().startswith(b"- Draft"), "the last write did not arrive"
 
     def predict(self, name, **target):
         return check(self.home.services(), self.home.target(name, **target), Depth.FILES, Job())

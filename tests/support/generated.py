@@ -34,6 +34,7 @@ _RULES = (
 _STARTS = ("", "", "", "- ", "- ", "## ", "1. ", "  * ")
 _ENDINGS = ("", "\n", "\n\n \t\n", "\u3000\ufeff\n", "\x1c", "\x85\n")
 _LABELS = (" <!-- project: atlas -->", " <!--PROJECT : a; b-->", " <!-- project: ", " <!-- importance: 9 -->")
+_LONGEST_WRITE = 250_000  # OpenClaw drops a tool call that is much longer
 _HISTORIES = {
     (): "fine",
     ("agent",): "fine",
@@ -164,7 +165,8 @@ def _with_history(random, name, workspace):
     written = random.choice(("MEMORY.md", "MEMORY.md", "MEMORY.md", "USER.md"))
     (writers,) = random.choices(list(_HISTORIES), (10, 1, 0.5, 2, 2, 1))
     path = workspace / written
-    if path.is_symlink() or not path.is_file() or path.stat().st_nlink > 1:
+    plain = not path.is_symlink() and path.is_file() and path.stat().st_nlink == 1
+    if not plain or len(json.dumps(path.read_bytes().decode())) > _LONGEST_WRITE:
         writers = ()
     return Setup(name, workspace, written, writers, _HISTORIES[writers])
 

@@ -54,14 +54,23 @@ _ROUTER = """
 import { createInterface } from "node:readline";
 const dist = process.argv[1];
 const { resolveAgentRoute } = await import(`${dist}/plugin-sdk/routing.js`);
+const gate = await import(`${dist}/plugin-sdk/channel-ingress-runtime.js`);
 const telegram = await import(`${dist}/extensions/telegram/api.js`);
 for await (const line of createInterface({ input: process.stdin })) {
   const cfg = JSON.parse(line), reached = [];
   for (const accountId of telegram.listTelegramAccountIds(cfg)) {
     const account = telegram.resolveTelegramAccount({ cfg, accountId });
-    const { dmPolicy, allowFrom } = account.config;
-    if (!account.enabled || dmPolicy !== "open" || !allowFrom?.includes("*")) continue;
     const peer = { kind: "direct", id: "999" };
+    const { ingress } = await gate.resolveStableChannelMessageIngress({
+      channelId: "telegram",
+      accountId,
+      subject: { stableId: peer.id },
+      conversation: peer,
+      dmPolicy: account.config.dmPolicy ?? "pairing",
+      groupPolicy: "disabled",
+      allowFrom: account.config.allowFrom ?? [],
+    });
+    if (!account.enabled || ingress.decision !== "allow") continue;
     try {
       reached.push(resolveAgentRoute({ cfg, channel: "telegram", accountId, peer }).agentId);
     } catch (error) {
@@ -74,7 +83,7 @@ for await (const line of createInterface({ input: process.stdin })) {
 
 
 class Router:
-    """OpenClaw's code for accounts and routing, in one process, since no message can really arrive."""
+    """OpenClaw's code for accounts, admission and routing, since no message can really arrive."""
 
     def __init__(self, home):
         self._process = subprocess.Popen(
