@@ -1,8 +1,11 @@
 """What the review finds, what its repairs take out, and what is left of something forgotten for good."""
 
 import base64
+import json
 import re
 import sqlite3
+import subprocess
+import sys
 import zlib
 from contextlib import closing
 
@@ -72,6 +75,27 @@ def test_a_key_is_found_whole_and_masked(before, key, after):
 )
 def test_ordinary_text_is_no_key(line):
     assert list(find_keys(line)) == []
+
+
+def test_the_command_line_lists_each_finding_and_never_prints_a_key(ada):
+    def memlight(*words):
+        command = [sys.executable, "-m", "memlight", *words]
+        done = subprocess.run(command, env=ada.home.env, capture_output=True, text=True)
+        assert TAIL not in done.stdout + done.stderr
+        return done
+
+    listed = memlight("review", "--json")
+    assert listed.returncode == 1 and json.loads(listed.stdout)["findings"] == [
+        {"kind": "secret", "path": "memory/keys.md", "startLine": 3, "endLine": 3},
+        {"kind": "promoted", "path": "MEMORY.md", "startLine": 8, "endLine": 13},
+        {"kind": "duplicate", "path": "MEMORY.md", "startLine": 6, "endLine": 6},
+    ]
+    assert f"Frees {len(REPEAT)} characters" in memlight("review").stdout
+    assert ada.check(Depth.FILES).diagnosis[Layer.BOOTSTRAP].state is State.OK
+    memlight("repair", "--action", "tidy-memory", "--yes")
+    memlight("repair", "--action", "forget-passage", "--choose", "at=memory/keys.md:3", "--yes")
+    assert ada.memory.read_text() == MEMORY + REPEAT + "\n## Later\n"
+    assert memlight("review").returncode == 0
 
 
 def test_what_only_looks_repeated_is_left_alone(ada):

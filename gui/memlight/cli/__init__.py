@@ -49,6 +49,8 @@ def _run(words: list[str]) -> int:
         from memlight.cli.repairing import COMMANDS
     elif options.command == "trace":
         from memlight.cli.tracing import COMMANDS
+    elif options.command == "review":
+        from memlight.cli.reviewing import COMMANDS
     elif options.command == "chats":
         from memlight.cli.chats import COMMANDS
     else:

@@ -93,10 +93,13 @@ def parse(argv: Sequence[str]) -> argparse.Namespace:
     chats.add_argument("--dismiss", metavar="ID", help=_("take one off the list"))
     chats.add_argument("--reading", choices=("on", "off"), help=_("whether this agent’s chats are read"))
 
+    review = add("review", _("find what clutters or endangers the memory"))
+    review.add_argument("--json", action="store_true", help=_("print each finding’s kind and place"))
+
     undo = add("undo", _("take the last repair back"))
     for command in (repair, undo):
         command.add_argument("--yes", action="store_true", help=_("without it, only the preview is shown"))
-    for command in (check, repair, trace, chats, undo):
+    for command in (check, repair, trace, chats, review, undo):
         _add_target(command)
     add("verify", _("check a receipt’s signature")).add_argument("file", metavar="FILE", type=Path)
     return parser.parse_args(argv)
