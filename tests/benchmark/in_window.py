@@ -46,8 +46,8 @@ def _at_rest(window):
     return lambda: window.watch and not window.board.worker.busy
 
 
-def stall(window, *phases):
-    """The longest gap of a 5 ms timer, in ms. In each phase, all agents' files are checked again too."""
+def _stopwatch(window):
+    """The longest gap of a 5 ms timer in each phase, in ms, and what ends a phase."""
     from PySide6.QtCore import Qt, QTimer
 
     longest, last, gaps = {}, time.perf_counter(), []
@@ -65,6 +65,12 @@ def stall(window, *phases):
     timer = QTimer(window, interval=5, timerType=Qt.TimerType.PreciseTimer)
     timer.timeout.connect(tick)
     timer.start()
+    return longest, end
+
+
+def stall(window, *phases):
+    """In each phase, all agents' files are checked again too."""
+    longest, end = _stopwatch(window)
     yield from end("launch")
     board = window.board
     for phase in phases:
@@ -77,6 +83,32 @@ def stall(window, *phases):
         assert all(agent.report for agent in board.agents)
         assert phase in ("files", "trace") or diagnosis.depth == phase, diagnosis
         assert all(each.light in ("pass", "warn") for each in diagnosis.covered), diagnosis
+    return longest
+
+
+def memory(window):
+    """Opens the Memory view on its first file, scrolls through that and the list, filters and reviews."""
+    from PySide6.QtWidgets import QPushButton
+
+    longest, end = _stopwatch(window)
+    yield from end("launch")
+    window.findChild(QPushButton, "memory").click()
+    reader = window.views.memory.reader
+    yield lambda: reader.text.file and not reader.text.is_filling
+    yield from end("open")
+    for bar in (reader.text.verticalScrollBar(), reader.files.verticalScrollBar()):
+        for step in range(41):
+            bar.setValue(bar.maximum() * step // 40)
+            yield 0.02
+    yield from end("scroll")
+    everything = len(reader.files.files)
+    for words in ("t300l2", "2020-0", ""):
+        reader.filter.setText(words)
+        yield lambda: not reader.is_waiting and _at_rest(window)() and not reader.text.is_filling
+        assert (0 < len(reader.files.files) < everything) == bool(words)
+    yield from end("filter")
+    window.findChild(QPushButton, "review").click()
+    yield from end("review")
     return longest
 
 
@@ -139,5 +171,5 @@ def idle(window):
 
 
 if __name__ == "__main__":
-    measure = {"stall": stall, "idle": idle}[sys.argv[1]]
+    measure = {"stall": stall, "idle": idle, "memory": memory}[sys.argv[1]]
     print(json.dumps(in_the_app(lambda window: measure(window, *sys.argv[2:]))))

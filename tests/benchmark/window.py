@@ -50,7 +50,7 @@ def _python(home, *arguments):
     return subprocess.run(command, env=home.env | screen, cwd=root, stdout=subprocess.PIPE, check=True).stdout
 
 
-def _from_inside(home, *arguments):
+def from_inside(home, *arguments):
     return json.loads(_python(home, "-m", "tests.benchmark.in_window", *arguments))
 
 
@@ -88,12 +88,12 @@ def stall():
     with year_of_notes() as agent:
         home = recipes.track(agent).index().home
         _nineteen_more(home)
-        alone = _from_inside(home, "stall", "files", "runtime", "trace")
+        alone = from_inside(home, "stall", "files", "runtime", "trace")
         print(f"longest stall in ms, 20 agents, no gateway: {alone}", flush=True)
         home.start_gateway()
         # For a while after it is ready, a gateway takes both cores.
         eventually(lambda: psutil.cpu_percent(interval=3) < 10)
-        beside = _from_inside(home, "stall", "files", "runtime", "session")
+        beside = from_inside(home, "stall", "files", "runtime", "session")
         print(f"longest stall in ms, 20 agents, with a gateway: {beside}", flush=True)
 
 
@@ -102,7 +102,7 @@ def idle_figures(home):
         "watching 3,650 notes, both processes: {percent:.1f} % of a core, {resting} MB;"
         " 1,000 changes, {checks} checks: {before} MB before, {after} MB after"
     )
-    return message.format_map(_from_inside(home, "idle"))
+    return message.format_map(from_inside(home, "idle"))
 
 
 def idle():
