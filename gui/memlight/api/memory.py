@@ -96,4 +96,4 @@ def dated(statement: Statement) -> str:
     if statement.day is None:
         return _("No date")
     day = _("{day.day} {day:%B %Y}").format(day=statement.day)
-    return day if statement.exact else _("{day} or earlier").format(day=day)
+    return day if statement.exact else _("Undated, seen {day}").format(day=day)

@@ -3,9 +3,9 @@
 from PySide6.QtCore import Qt, QTimer, Signal
 from PySide6.QtWidgets import QComboBox, QWidget
 
-from memlight.api.moves import Errand, Move
+from memlight.api.moves import Errand, Move, Repair
 from memlight.model.language import _
-from memlight.model.vocabulary import SessionKind
+from memlight.model.vocabulary import Action, Layer, SessionKind
 from memlight.ui import measures as size
 from memlight.ui.agent import Agent
 from memlight.ui.headline import button_of, is_needed
@@ -29,6 +29,8 @@ from memlight.ui.widgets import (
     scrolling,
 )
 from memlight.ui.wording import SESSION_KINDS, provenance, title_of
+
+_SHORTEN = Repair(Action.CURATE_MEMORY)
 
 
 class AgentPage(QWidget):
@@ -98,8 +100,10 @@ class AgentPage(QWidget):
         self._main = Button("", lambda: self._make(self.main_move), kind="accent", name="mainButton")
         again = Errand.CHECK_AGAIN
         self._again = Button(title_of(again), lambda: self._make(again), name="checkAgain")
+        self._shorten = Button(title_of(_SHORTEN), lambda: self._make(_SHORTEN), name="shorten")
+        self._shorten.hide()
         self._checked = label(muted=True, name="checked")
-        self._buttons = panel(row(self._main, self._again, 4, self._checked, grow=3))
+        self._buttons = panel(row(self._main, self._shorten, self._again, 4, self._checked, grow=4))
         self._buttons.setFixedHeight(size.measures().control_height)
         self._step = label(name="step")
         self.stop = Button(_("Stop"), name="stop")
@@ -187,6 +191,8 @@ class AgentPage(QWidget):
         self._main.setText(button_of(report) if report else self._again.text())
         self._main.set_kind("accent" if not report or is_needed(report) else "plain")
         self._again.setVisible(self._main.text() != self._again.text())
+        raises = self.main_move == Repair(Action.RAISE_BUDGET)
+        self._shorten.setVisible(bool(raises and report and _SHORTEN in report.moves[Layer.BOOTSTRAP]))
         self._step.setText(_("{step}…").format(step=(agent.step or "").rstrip("….")))
         self._swap_buttons(busy)
         self.lights.show_report(report, busy=busy, failed=agent.problem is not None)

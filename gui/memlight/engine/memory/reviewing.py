@@ -11,7 +11,7 @@ from memlight.api.review import Kind, Suggestion
 from memlight.engine.check.recipients import recipient
 from memlight.engine.check.survey import Survey
 from memlight.engine.memory.reach import Reaches
-from memlight.engine.openclaw.memory.generated import has_promotions, is_report, promoted_lines
+from memlight.engine.openclaw.memory.generated import has_promotions, is_report, promoted_lines, without_score
 from memlight.engine.openclaw.memory.trust import GUARDED, MEMORY
 from memlight.engine.text.keys import find_keys, masked
 from memlight.engine.text.repeats import repeated_lines
@@ -51,9 +51,7 @@ class Reviewer:
             and self._reaches.by_search(path)[0] is not Reach.UNKNOWN
             and path in self._survey.notes
         ):
-            return _("Indexing sends it to {service}, and the agent can repeat it.").format(
-                service=self._recipient
-            )
+            return _("The agent can repeat it, and it is sent to {service}.").format(service=self._recipient)
         return _("The agent can repeat it, and send it to its model’s provider.")
 
     def _in(self, path: str, text: str) -> Iterator[Suggestion]:
@@ -74,6 +72,7 @@ class Reviewer:
             seen[checksum] += 1
             words = (line.strip() for line in shown[first - 1 : last])
             start = next((line for line in words if line and not line.startswith(("#", "<!--"))), passage)
+            start = without_score(start).removeprefix("- ")
             gain = self._gain(kind, path, len(passage) + 1)
             yield Suggestion(
                 kind,

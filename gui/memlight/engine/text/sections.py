@@ -249,11 +249,14 @@ def _parts(text: str) -> tuple[_Part, ...]:
         if heading:
             trail = (*(outer for outer in trail if outer.level < heading.level), heading)
         cuts = _cuts(lines, start, stop, outline, every_block=len(bounds) == 2 and not heading)
-        for first, end in pairwise([start, *cuts, stop]):
+        spans = list(pairwise([start, *cuts, stop]))
+        for number, (first, end) in enumerate(spans, 1):
             opening = _label(next((line for line in lines[first:end] if line.strip()), ""))
-            title = (
-                opening if not heading else heading.title if first == start else f"{heading.title}: {opening}"
-            )
+            title = heading.title if heading else opening
+            if heading and len(spans) > 1:
+                title = _("{title}, part {number} of {count}").format(
+                    title=title, number=number, count=len(spans)
+                )
             add(first, end, title or _("Untitled"), trail)
     return tuple(parts)
 

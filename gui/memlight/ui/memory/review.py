@@ -40,11 +40,9 @@ class ReviewPane(QWidget):
         if found == self._found:
             return
         self._found = found
-        count = ngettext(
-            "{n} suggestion. It changes no light.", "{n} suggestions. They change no light.", len(found)
-        )
+        count = ngettext("{n} suggestion", "{n} suggestions", len(found))
         if len(found) == MOST_FETCHED:
-            count = _("The first {n} suggestions.")
+            count = _("The first {n} suggestions")
         self.say(
             count.format(n=len(found))
             if found

@@ -6,6 +6,8 @@ from PySide6.QtCore import QRectF, Qt, Signal
 from PySide6.QtGui import (
     QColor,
     QFont,
+    QKeyEvent,
+    QMouseEvent,
     QPainter,
     QPaintEvent,
     QResizeEvent,
@@ -74,7 +76,6 @@ class MarkedText(TextView):
         self._margin = _Margin(self)
         self.setViewportMargins(self._margin.width(), 0, 0, 0)
         self.updateRequest.connect(lambda: self._margin.update())
-        self.cursorPositionChanged.connect(self._follow_cursor)
 
     def show_file(self, file: FileText | None) -> None:
         earlier, self.file = self.file, file
@@ -103,9 +104,19 @@ class MarkedText(TextView):
         text = "\n".join(self._lines).casefold()
         return text.count("\n", 0, at) + 1 if (at := text.find(words.casefold())) >= 0 else None
 
+    def mouseReleaseEvent(self, event: QMouseEvent) -> None:
+        super().mouseReleaseEvent(event)
+        self._follow_cursor()
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        before = self.textCursor().position()
+        super().keyPressEvent(event)
+        if self.textCursor().position() != before:
+            self._follow_cursor()
+
     def _follow_cursor(self) -> None:
         first, last = self.selected_lines()
-        if self.hasFocus() and first <= len(self._lines):
+        if first <= len(self._lines):
             is_selection = self.textCursor().hasSelection() and last > first
             self._choose(*((first, last) if is_selection else passage_around(self._lines, first)))
 

@@ -63,9 +63,7 @@ class MemoryView(QWidget):
         self.setLayout(layout)
 
     def _button(self, action: Action) -> Button:
-        return Button(
-            f"{title_of(Repair(action))}…", partial(self.moved.emit, Repair(action)), name=action.value
-        )
+        return Button(title_of(Repair(action)), partial(self.moved.emit, Repair(action)), name=action.value)
 
     @property
     def has_draft(self) -> bool:

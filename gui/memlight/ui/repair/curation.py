@@ -16,7 +16,8 @@ class CurationView(FormView):
         super().__init__()
         self._form = form
         self._moving: set[int] = set()
-        self._ticks = TickList(form.sections, one_row=True)
+        proposed_first = sorted(form.sections.options, key=lambda each: each.key not in form.sections.chosen)
+        self._ticks = TickList(structs.replace(form.sections, options=tuple(proposed_first)), one_row=True)
         self._text = shaded_text(form.now)
         self._gauge, self._shares = Gauge(_("Fits now")), Shares()
         self._ticks.itemChanged.connect(self.changed)
@@ -29,10 +30,7 @@ class CurationView(FormView):
         heading = row(label(form.sections.prompt, strong=True), legend, grow=0)
         self.setLayout(column(meters(self._gauge, self._shares), 4, heading, both))
         self.take(form)
-        ticked = (
-            row for row, option in enumerate(form.sections.options) if option.key in form.sections.chosen
-        )
-        self._ticks.setCurrentRow(next(ticked, 0))
+        self._ticks.setCurrentRow(0)
 
     def answer(self, choices: Choices) -> Choices:
         return structs.replace(choices, many=self._ticks.ticked())

@@ -103,11 +103,17 @@ class Rivals(QWidget):
         self._statements.put(panel(column(told, grid, margins=(0, 0, 0, 16))))
 
     def _show_lost(self, words: str, found: tuple[LostText, ...], *, alone: bool) -> None:
-        """Where it is `alone`, the trace below offers to bring it back."""
+        """Where it is `alone`, the trace below tells of it."""
         if not found:
             self._lost.put(None)
             return
         best = found[0]
+        if alone:
+            quote = label(_short(best.text), name="lostText")
+            self._lost.put(
+                panel(column(panel(row(quote, margins=(16, 12, 16, 12)), "card"), margins=(0, 0, 0, 16)))
+            )
+            return
         where = (
             _("It was in {path}, {when}. It is still in {source}.")
             if best.at
@@ -124,5 +130,5 @@ class Rivals(QWidget):
             gap=3,
         )
         back = Button(_("Bring it back…"), partial(self.moved.emit, repair), name="bringBack")
-        card = panel(row(lines, *([] if alone else [back]), grow=0, margins=(16, 12, 12, 12)), "card")
+        card = panel(row(lines, back, grow=0, margins=(16, 12, 12, 12)), "card")
         self._lost.put(panel(column(card, margins=(0, 0, 0, 16))))

@@ -63,7 +63,7 @@ class TraceView(QWidget):
         self._rivals.moved.connect(self.moved)
         self._best: tuple[Match, ...] = ()
         self._pause.timeout.connect(lambda: self._rivals.look_for(agent.target, self._words, self._best))
-        back = Button(_("Back to the lights"), self.left.emit, kind="link", name="leaveTrace")
+        back = Button(_("Back"), self.left.emit, kind="link", name="leaveTrace")
         self.setLayout(
             column(row(self._count, back, grow=0), self.matches, 12, self._rivals, self._answer, gap=4)
         )

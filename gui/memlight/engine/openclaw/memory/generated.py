@@ -27,6 +27,10 @@ def is_label(line: str) -> bool:
     return bool(_MARKER.match(line))
 
 
+def without_score(line: str) -> str:
+    return _SCORE.split(line, 1)[0].rstrip()
+
+
 def has_promotions(text: str) -> bool:
     return MARK in text or _PROMOTED_HEADING in text
 

@@ -154,7 +154,11 @@ def offer_others(planner: Planner, words: str, but_for: Located | None = None) -
     }
     chosen = frozenset(others) & (planner.choices.many or frozenset())
     options = (
-        Option(key, " ".join(each.text.split()), f"{each.path}  ·  {dated(each)}  ·  {REACHES[each.reach]}")
+        Option(
+            key,
+            " ".join(each.text.split()).removeprefix("- "),
+            f"{each.path}  ·  {dated(each)}  ·  {REACHES[each.reach]}",
+        )
         for key, each in others.items()
     )
     if others:

@@ -81,7 +81,7 @@ def settle(planner: Planner, losses: Sequence[Loss]) -> None:
         document = planner.survey.kept.losses
         ids = (*(loss.id for loss in losses), *document.load().versions)
         after = Regular(document.encode(Settled(ids[:_SETTLED_KEPT])), NEW_FILE_MODE)
-        label, path = _("Stop telling of this loss."), settled(document.path)
+        label, path = _("Note that this loss is dealt with."), settled(document.path)
         planner.steps.append(ChangeFile(label, path, state_of(path), after, show_diff=False))
 
 
