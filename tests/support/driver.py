@@ -168,7 +168,9 @@ class Driver:
         self.answer_forecast()
 
     def answer_forecast(self, keep_canary=False):
-        """Says yes to the forecast, if one is showing."""
+        """Says yes to the forecast, if one is showing. It never lets Memlight ask by itself."""
+        if self.dialog_name == "askingDialog":
+            self.click("once")
         if self.dialog_name == "forecast":
             for box in self.find_all("keepCanary"):
                 if box.isChecked() != keep_canary:

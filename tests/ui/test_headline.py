@@ -141,7 +141,7 @@ def test_green_says_what_was_proved_and_when_and_needs_no_decision_test():
 
 def test_green_does_not_claim_a_chat_that_was_only_worked_out_from_the_files():
     verdict = verdict_of(changed(report(depth=Depth.RUNTIME), [Layer.BOOTSTRAP], confidence=Confidence.FILES))
-    assert verdict.shape is Shape.PASS_PREDICTED and "new chat" not in verdict.explanation
+    assert verdict.shape is Shape.PASS_PREDICTED and "gets its memory" not in verdict.explanation
 
 
 def test_the_catalogue_has_none_of_our_own_words():

@@ -16,6 +16,7 @@ class Check(Request[Checkup], frozen=True):
     target: Target
     depth: Depth = Depth.FILES
     attended: bool = False  # the owner waits for it, so what it finds is no alarm
+    lasting: bool = False  # what OpenClaw confirmed in an earlier run counts too, while it holds
 
     @property
     def takes_long(self) -> bool:

@@ -11,6 +11,7 @@ from memlight.model.vocabulary import Action
 class Errand(StrEnum):
     CHECK_AGAIN = "check_again"
     ASK = "ask"
+    KEEP_CHECKED = "keep_checked"
     TEST_SESSION = "test_session"
     ENTER_TOKEN = "enter_token"
     FIND_PROGRAM = "find_program"

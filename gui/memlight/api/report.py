@@ -55,5 +55,6 @@ class Checkup(Struct, frozen=True, kw_only=True):
     records: tuple[RecordRow, ...] = ()
     cut_map: CutMap | None = None
     asks_about_versions: bool = False  # none are kept, and the owner has never said so
+    ask_in: float | None = None  # seconds until `AskByItself` is worth sending; None without consent
     caveat: str | None = None  # how far the predictions can be trusted on this release
     private: Diagnosis | None = None  # what the watch goes by, where `target` is another kind of session

@@ -349,7 +349,11 @@ _AGAIN = _("Check again.")
 _ASK = _("Ask OpenClaw.")
 
 REASONS = {
-    Reason.NOT_CHECKED: ReasonEntry(_("Not checked yet."), _("Ask OpenClaw."), calm=True),
+    Reason.NOT_CHECKED: ReasonEntry(
+        _("Not checked yet."),
+        _("Ask OpenClaw what a new chat really gets, and what a search finds."),
+        calm=True,
+    ),
     Reason.NOTHING_YET: ReasonEntry(
         _("The agent is too new to be tested."), _("Talk to it for a while, then check again."), calm=True
     ),

@@ -7,6 +7,7 @@ from msgspec import structs
 from PySide6.QtCore import QObject, QTimer, Signal
 
 from memlight.api.agents import ListAgents, Overview, Watch
+from memlight.api.asking import AskByItself
 from memlight.api.checking import Check
 from memlight.api.events import Alarm, Event, Notice
 from memlight.api.report import Checkup
@@ -63,7 +64,7 @@ class Board(QObject):
     def refresh(self, agent: Agent, *, queued: bool = False) -> None:
         """The free check. It never interrupts deeper work."""
         if agent.step is None and not agent.in_repair:
-            self._start(agent, Check(agent.target, attended=agent.attended), queued=queued)
+            self._start(agent, Check(agent.target, attended=agent.attended, lasting=True), queued=queued)
 
     def _note_change(self, agent: Agent) -> None:
         """A check under way is left to finish, or a stream of changes would never let one end."""
@@ -75,7 +76,28 @@ class Board(QObject):
     def check(self, agent: Agent, depth: Depth) -> None:
         if agent.step is not None:
             return
-        self._start(agent, Check(agent.target, depth))
+        self._start(agent, Check(agent.target, depth, lasting=True))
+        agent.step = _("Starting")
+        self.changed.emit(agent)
+
+    def ask_now(self, agent: Agent) -> None:
+        """The first of the checks that Memlight makes by itself, which the owner watches."""
+
+        def ended(_nothing: None = None) -> None:
+            agent.step, agent.attended = None, True
+            self.refresh(agent)
+
+        if agent.step is not None:
+            return
+        if task := self._checks.get(agent):
+            task.abandon()
+        self._checks[agent] = self.worker.start(
+            AskByItself(agent.private_target),
+            ended,
+            partial(self.adopt, agent, None),
+            cancelled=ended,
+            step=partial(self._stepped, agent),
+        )
         agent.step = _("Starting")
         self.changed.emit(agent)
 

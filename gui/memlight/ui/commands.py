@@ -39,6 +39,8 @@ class Commands:
                 self._window.views.show(Tab.HEALTH)  # anything else would hide the check's progress
                 depth = Depth.RUNTIME if move is Errand.ASK else Depth.SESSION
                 self._with_consent(agent, depth, partial(self._board.check, agent))
+            case Errand.KEEP_CHECKED:
+                self.automatic_checks(offered=True)
             case Errand.ENTER_TOKEN:
                 from memlight.ui.dialogs.setup import ask_for_token
 
@@ -61,6 +63,11 @@ class Commands:
             self.trace(self._window.page.words.text())
         else:
             self.make(Errand.ASK)
+
+    def automatic_checks(self, *, offered: bool = False) -> None:
+        from memlight.ui.dialogs.asking import AskingDialog
+
+        AskingDialog(self._window, self._board, self._current(), offered=offered).open()
 
     def undo(self) -> None:
         from memlight.ui.repair.undo import UndoDialog

@@ -6,25 +6,35 @@ from memlight.model.actions import ACTIONS
 from memlight.model.catalogue import REASONS, STATES
 from memlight.model.findings import Diagnosis, Finding, rank
 from memlight.model.language import _
-from memlight.model.leading import UNASKED, is_calm, leading, rank_of, startup_unconfirmed
+from memlight.model.leading import is_calm, leading, rank_of, startup_unconfirmed
 from memlight.model.vocabulary import Layer, Light, Reason, State
 from memlight.ui.looks import Shape, Verdict
 from memlight.ui.wording import moment, title_of, word_of
 
 _LACKS = {Errand.ENTER_TOKEN: Reason.TOKEN_NEEDED, Errand.FIND_PROGRAM: Reason.OPENCLAW_NOT_FOUND}
+_WHEN_WELL: dict[Move, str] = {
+    Errand.ASK: _("Ask OpenClaw to be sure."),
+    Errand.TEST_SESSION: _("Testing whether a new chat acts on it is optional."),
+}
 _NO_REPAIR = _("Open its light to see what was found. Correct that, then check again.")
 
 
 def verdict_of(report: Checkup) -> Verdict:
     first = leading(report.diagnosis)
     verdict = standing_of(report.diagnosis)
-    if first is None or is_calm(first):
-        return verdict
+    if first and is_calm(first) and report.diagnosis[Layer.FILE].is_too_early:
+        first = None
     said = (verdict.explanation, _step(report, first, report.next_step))
     return verdict._replace(explanation=" ".join(filter(None, said)))
 
 
-def _step(report: Checkup, first: Finding, move: Move) -> str:
+def _step(report: Checkup, first: Finding | None, move: Move) -> str:
+    if move is Errand.KEEP_CHECKED:
+        if first is None:
+            return _("Memlight can keep it checked by itself.")
+        return _("Memlight can have OpenClaw confirm that all is well, and keep it checked from then on.")
+    if first is None:
+        return _WHEN_WELL.get(move, "")
     if isinstance(move, Repair):
         return ACTIONS[move.action].explanation
     if move in _LACKS and first.reason is not _LACKS[move]:
@@ -81,11 +91,8 @@ def _words_for(diagnosis: Diagnosis, first: Finding | None) -> tuple[Shape, str,
         shape = Shape.PASS_PREDICTED if startup_unconfirmed(diagnosis) else Shape.PASS
         word = _("Verified") if diagnosis.verdict is State.VERIFIED else _("Working")
         return shape, word, _("This agent’s memory works"), " ".join(_proved(diagnosis))
-    reason = REASONS[first.reason or Reason.NOT_CHECKED]
-    if first.reason in UNASKED and first.reason is not Reason.OUT_OF_DATE:
-        explanation = _("The files look right. Ask OpenClaw what a new chat really gets, and what it finds.")
-    else:
-        explanation = f"{reason.why} {reason.next_test}"
+    reason = first.reason or Reason.NOT_CHECKED
+    explanation = _("The files look right.") if reason is Reason.NOT_CHECKED else REASONS[reason].why
     return Shape.WAITING, _("No problem so far"), _("No problem so far"), explanation
 
 
@@ -102,9 +109,7 @@ def _proved(diagnosis: Diagnosis) -> list[str]:
         proof, since = _("OpenClaw confirmed {when} that search finds its notes."), search.checked_at
     said = [proof.format(when=moment(since))]
     if unconfirmed:
-        said.append(_("Its files have changed since, and look right. Ask OpenClaw to be sure."))
+        said.append(_("Its files have changed since, and look right."))
     elif decision.light is Light.PASS:
         said.append(_("A new chat acted on it {when}.").format(when=moment(decision.checked_at)))
-    elif decision.light is Light.UNKNOWN:
-        said.append(_("Testing whether a new chat acts on it is optional."))
     return said

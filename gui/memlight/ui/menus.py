@@ -59,6 +59,7 @@ class Menus:
             errand("checkAgain", Errand.CHECK_AGAIN, "Ctrl+R"),
             errand("ask", Errand.ASK, "Ctrl+Shift+R"),
             errand("testSession", Errand.TEST_SESSION, "Ctrl+T"),
+            _add(agent, "automatic", _("Automatic checks…"), commands.automatic_checks),
         ]
         self._stop = _add(agent, "stop", _("Stop the check"), window.stop_check, "Ctrl+.")
         agent.addSeparator()

@@ -11,6 +11,7 @@ from memlight.api.report import Checkup
 from memlight.model.language import _
 from memlight.model.vocabulary import SessionKind
 from memlight.ui.agent import Agent
+from memlight.ui.asking import Asking
 from memlight.ui.looks import Shape
 from memlight.ui.tray import Tray
 from memlight.ui.widgets import Button
@@ -33,6 +34,7 @@ class Watch(QObject):
         if self.tray:
             self.tray.opened.connect(window.come_forward)
             self.tray.quit_wanted.connect(window.ask_to_quit)
+        self._asking = Asking(self._board)
         self._board.listed.connect(self._follow_list)
         self._board.changed.connect(self._follow)
         self._board.alarmed.connect(self._raise)

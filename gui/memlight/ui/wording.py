@@ -21,6 +21,7 @@ SESSION_KINDS = {
 _ERRANDS = {
     Errand.CHECK_AGAIN: _("Check again"),
     Errand.ASK: _("Ask OpenClaw"),
+    Errand.KEEP_CHECKED: _("Keep it checked…"),
     Errand.TEST_SESSION: _("Test a new chat"),
     Errand.ENTER_TOKEN: _("Enter the token…"),
     Errand.FIND_PROGRAM: _("Find the OpenClaw program…"),

@@ -58,14 +58,19 @@ def _again(finding: Finding) -> Errand:
     return Errand.ASK if finding.confidence is Confidence.RUNTIME else Errand.CHECK_AGAIN
 
 
-def main_move(report: Report) -> Move:
-    """The fix for the leading finding. Taken again and again, it leads to VERIFIED where Memlight can."""
+def main_move(report: Report, *, may_offer: bool = False) -> Move:
+    """The fix for the leading finding. Taken again and again, it leads to VERIFIED where Memlight can.
+
+    With `may_offer`, the consent to ask OpenClaw again and again takes the place of asking it once.
+    """
     diagnosis = report.diagnosis
     first = leading(diagnosis)
     if first is None or is_calm(first):
         # With no memory yet, there is nothing that a test could prove.
         if diagnosis[Layer.FILE].state is State.NOT_STARTED:
             return Errand.CHECK_AGAIN
+        if may_offer and (first is None or first.reason in (*UNASKED, Reason.INDEXING)):
+            return Errand.KEEP_CHECKED
         if first:
             return Errand.ASK if first.reason in UNASKED else Errand.CHECK_AGAIN
         if startup_unconfirmed(diagnosis):

@@ -18,8 +18,9 @@ from memlight.model.work import Job, Refused
 @handles(Check)
 def _check(state: EngineState, request: Check, job: Job) -> Checkup:
     if request.depth is Depth.FILES:
-        return free_check(state, request.target, job, attended=request.attended)
-    return deep_checkup(state, runner.check(state.services, request.target, request.depth, job))
+        return free_check(state, request.target, job, attended=request.attended, lasting=request.lasting)
+    report = runner.check(state.services, request.target, request.depth, job, lasting=request.lasting)
+    return deep_checkup(state, report)
 
 
 @handles(Foresee)

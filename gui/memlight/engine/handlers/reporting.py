@@ -8,6 +8,7 @@ from memlight.engine.check.layers.workspace import untested_notice
 from memlight.engine.check.next_step import main_move, moves_for
 from memlight.engine.check.report import Report
 from memlight.engine.handlers.state import EngineState
+from memlight.engine.watch import asking
 from memlight.model.target import Target
 from memlight.model.vocabulary import Depth, Layer, Light, SessionKind
 from memlight.model.work import Job
@@ -20,7 +21,8 @@ def as_checkup(report: Report) -> Checkup:
         target=report.target,
         diagnosis=diagnosis,
         details=report.details,
-        next_step=main_move(report),
+        next_step=main_move(report, may_offer=asking.may_offer(report)),
+        ask_in=asking.seconds_to_wait(report),
         moves={layer: moves_for(report, layer) for layer in Layer},
         records=report.records,
         cut_map=report.cut_map,
@@ -38,8 +40,10 @@ def _conclude(state: EngineState, report: Report, *, attended: bool) -> Checkup:
             state.emit(alarm)
     elif state.watcher:
         # Only a private session receives the memory, so the watch goes by that one, whichever is in view.
-        private = free_check(state, Target(target.state_dir, target.agent), Job(), attended=attended)
-        return structs.replace(checkup, private=private.diagnosis)
+        private = free_check(
+            state, Target(target.state_dir, target.agent), Job(), attended=attended, lasting=True
+        )
+        return structs.replace(checkup, private=private.diagnosis, ask_in=private.ask_in)
     return checkup
 
 
@@ -53,22 +57,35 @@ def _lean(report: Report) -> Report:
     )
 
 
-def deep_checkup(state: EngineState, report: Report) -> Checkup:
-    """Of a check that the owner asked for. Later free checks build on it."""
+def build_on(state: EngineState, report: Report) -> None:
+    """Later free checks start from what OpenClaw said for this one."""
     with state.lock:
         state.deep[report.target] = _lean(report)
+
+
+def deep_checkup(state: EngineState, report: Report) -> Checkup:
+    """Of a check that the owner asked for."""
+    build_on(state, report)
     return _conclude(state, report, attended=True)
 
 
-def free_check(state: EngineState, target: Target, job: Job, *, attended: bool) -> Checkup:
+def latest(state: EngineState, target: Target, job: Job, *, lasting: bool) -> Report:
     earlier = state.deep.get(target)
     if earlier is None:
-        report = runner.check(state.services, target, Depth.FILES, job)
+        report = runner.check(state.services, target, Depth.FILES, job, lasting=lasting)
     else:
-        report = runner.refresh(state.services, earlier, job)
-        with state.lock:
-            if state.deep.get(target) is earlier:  # a deeper check may have ended meanwhile
-                state.deep[target] = _lean(report)
+        report = runner.refresh(state.services, earlier, job, lasting=lasting)
+    with state.lock:
+        # A deeper check may have ended meanwhile.
+        if state.deep.get(target) is earlier and report.diagnosis.depth is not Depth.FILES:
+            state.deep[target] = _lean(report)
+    return report
+
+
+def free_check(
+    state: EngineState, target: Target, job: Job, *, attended: bool, lasting: bool = False
+) -> Checkup:
+    report = latest(state, target, job, lasting=lasting)
     # An overtaken check must not be taken for the latest state of things.
     job.stop_if_cancelled()
     return _conclude(state, report, attended=attended)

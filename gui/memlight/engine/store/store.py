@@ -43,6 +43,7 @@ class Habits(Struct, frozen=True, kw_only=True):
     read_chats: bool = True
     keep_versions: bool = True
     versions_chosen: bool = False  # the first release stored “off” without anyone having said so
+    asks_by_itself: bool | None = None  # None until the owner has answered
 
 
 class Seen(Struct, frozen=True, kw_only=True):

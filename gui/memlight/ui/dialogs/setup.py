@@ -102,7 +102,7 @@ class SettingsDialog(Sheet):
         self._at_login.setChecked(autostart.is_enabled(os.environ))
         self._at_login.clicked.connect(self._start_at_login)
         watching = _(
-            "While Memlight runs, it checks again whenever memory or settings change. That is free, and "
+            "While Memlight runs, it reads the files again whenever they change. That is free, and "
             "sends nothing. Where the desktop has a tray, it goes on there when you close the window."
         )
         self.set_page(

@@ -1,0 +1,60 @@
+"""One consent keeps a healthy agent green, through the real window and a real gateway."""
+
+from memlight.model.vocabulary import Action, Layer, Light, Outcome, State
+from memlight.ui.looks import Shape
+from tests.support import recipes
+from tests.support.driver import Driver
+from tests.support.live import tree
+
+
+def is_green(app):
+    return app.window.agent.verdict.shape is Shape.PASS
+
+
+def test_green_after_one_consent_a_new_note_a_new_memory_and_a_relaunch(qtbot, agent):
+    original = tree(agent.index().workspace)
+    with Driver(qtbot, agent.services, patience=120) as app:
+        app.choose_agent(agent.name)
+        assert not is_green(app) and app.text("mainButton") == "Keep it checked…"
+        app.click("mainButton")
+        assert "test note" in app.words() and "search index" in app.words()
+        app.yes()
+        assert is_green(app) and "OpenClaw confirmed today" in app.text("explanation"), app.words()
+        assert app.verdict() is not State.VERIFIED
+        assert tree(agent.workspace) == original
+
+        agent.write("memory/2026-12-26.md", "The roses need pruning.\n", age=0)
+        app.wait_for(lambda: app.report.diagnosis[Layer.INDEX].facts.get("files", 0) > len(notes(original)))
+        app.wait_for(lambda: is_green(app))
+        assert "memory/2026-12-26.md" in agent.search("roses pruning")
+
+        first = app.report.diagnosis[Layer.BOOTSTRAP].checked_at
+        agent.write("MEMORY.md", agent.memory.read_text() + "- The atlas is due in May.\n", age=0)
+        app.wait_for(lambda: is_green(app) and app.report.diagnosis[Layer.BOOTSTRAP].checked_at > first)
+    with Driver(qtbot, agent.home.services(), patience=120) as app:
+        app.choose_agent(agent.name)
+        assert is_green(app), app.words()
+        app.menu("automatic")
+        app.click("off")
+        assert is_green(app) and app.report.ask_in is None
+    assert agent.provider.chats == []
+
+
+def notes(files):
+    return [name for name in files if name in ("MEMORY.md", "USER.md") or name.startswith("memory/")]
+
+
+def test_an_owner_with_no_key_for_search_gets_to_green_by_the_blue_button(qtbot, agent):
+    recipes.no_provider(agent)
+    agent.index()
+    with Driver(qtbot, agent.services, patience=120) as app:
+        app.choose_agent(agent.name)
+        app.click("mainButton")
+        app.yes()
+        assert app.lights()[Layer.SEARCH] is Light.WARN, app.words()
+        assert app.report.next_step.action is Action.USE_KEYWORD_SEARCH
+        app.click("mainButton")
+        app.yes()
+        assert app.outcome() is Outcome.REPAIRED, app.words()
+        app.close_dialog()
+        assert is_green(app), app.words()

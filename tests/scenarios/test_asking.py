@@ -1,0 +1,122 @@
+"""When Memlight may ask OpenClaw by itself."""
+
+from datetime import timedelta
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from memlight.api.asking import AllowAsking, AskByItself, ShowTerms
+from memlight.api.checking import Check
+from memlight.api.moves import Errand
+from memlight.engine.check.survey import Survey
+from memlight.engine.watch import asking
+from memlight.model.vocabulary import Layer
+from memlight.model.work import Job, Refused
+from tests.support import on_disk, recipes
+from tests.support.diagnoses import at, diagnosis
+from tests.support.door import Door
+
+DAY = 24 * 60
+
+
+def times_asked(minutes, seen_at):
+    asked, times = asking.Asked(), []
+    for minute in minutes:
+        seen = seen_at(minute)
+        if asking.due_at(seen, asked) <= at(minute):
+            asked = asking.Asked(asked.once_more(at(minute)).times, seen.snapshot)
+            times.append(minute)
+    return times
+
+
+@given(st.integers(1, 90))
+def test_an_agent_that_never_rests_is_asked_a_few_times_a_day(step):
+    def ever_new(minute):
+        return diagnosis(minute=minute, unchecked=[Layer.SEARCH], snapshot=b"%d" % minute)
+
+    times = times_asked(range(0, 3 * DAY, step), ever_new)
+    assert all(sum(start <= time < start + DAY for time in times) <= 14 for start in times)
+    assert times[0] == 0 and times[-1] > 2 * DAY
+
+
+def test_where_asking_does_not_help_and_nothing_changes_it_is_daily():
+    def the_same(minute):
+        seen = diagnosis(unchecked=[Layer.SEARCH], snapshot=b"same")
+        return type(seen)(seen.findings, seen.depth, at(minute), snapshot=seen.snapshot)
+
+    assert times_asked(range(0, 3 * DAY, 10), the_same) == [0, DAY, 2 * DAY]
+
+
+def test_a_change_that_leaves_every_proof_standing_is_no_reason_to_ask():
+    assert asking.due_at(diagnosis(snapshot=b"new"), asking.Asked((), b"old")) == at(DAY)
+
+
+def test_a_clock_that_was_ahead_does_not_put_it_off():
+    ahead = asking.Asked((at(0) + timedelta(days=900),))
+    assert asking.due_at(diagnosis(), ahead) == at(DAY)
+
+
+@pytest.fixture
+def door(offline):
+    on_disk.index(offline)
+    return Door(offline.services)
+
+
+@pytest.fixture
+def gateway(monkeypatch):
+    """It only seems to run. What is asked of a real one has its own tests."""
+    monkeypatch.setattr(asking, "has_gateway", lambda survey: True)
+
+
+def was_asked(agent):
+    return asking.ledger(Survey(agent.services, agent.target)).load().times != ()
+
+
+def test_with_no_gateway_nothing_is_offered_or_asked(offline, door):
+    assert door.ask(Check(offline.target)).next_step is Errand.ASK
+    door.ask(AllowAsking(offline.target, True))
+    door.ask(AskByItself(offline.target))
+    assert door.ask(ShowTerms(offline.target)).is_on and not was_asked(offline)
+
+
+def test_it_is_offered_once_and_nothing_is_asked_without_a_yes(offline, door, gateway):
+    checkup = door.ask(Check(offline.target))
+    assert (checkup.next_step, checkup.ask_in) == (Errand.KEEP_CHECKED, None)
+    door.ask(AskByItself(offline.target))
+    door.ask(AllowAsking(offline.target, False))
+    door.ask(AskByItself(offline.target))
+    checkup = door.ask(Check(offline.target))
+    assert (checkup.next_step, checkup.ask_in, was_asked(offline)) == (Errand.ASK, None, False)
+
+
+@pytest.mark.parametrize("fault", [recipes.wrong_workspace, recipes.utf16])
+def test_no_test_note_goes_to_an_agent_whose_folder_or_file_is_at_fault(offline, door, gateway, fault):
+    door.ask(AllowAsking(offline.target, True))
+    assert door.ask(Check(offline.target)).ask_in
+    fault(offline)
+    door.ask(AskByItself(offline.target))
+    assert door.ask(Check(offline.target)).ask_in is None and not was_asked(offline)
+
+
+def test_nothing_is_asked_where_the_limit_cannot_be_kept(offline, door, gateway):
+    door.ask(AllowAsking(offline.target, True))
+    (offline.services.store.agent(offline.target).folder / "asked.json").write_text('{"format": 99}')
+    with pytest.raises(Refused):
+        door.ask(AskByItself(offline.target))
+
+
+@pytest.mark.parametrize(
+    "change",
+    [
+        lambda agent: (agent.workspace / "memory/harbour.md").unlink(),
+        lambda agent: agent.write("memory/harbour.md", ""),
+        lambda agent: agent.configure(memory={"search": {"provider": "gemini"}}),
+    ],
+)
+def test_an_index_that_would_lose_text_or_be_rebuilt_is_left_for_a_preview(offline, door, change):
+    steps = []
+    offline.write("memory/garden.md", "The roses need pruning.\n")
+    change(offline)
+    asking.catch_up(Survey(offline.services, offline.target), Job(steps.append))
+    assert steps == []
