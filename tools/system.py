@@ -31,7 +31,6 @@ WINDOW = {
     "libxcb-shape0": "libxcb-shape.so.0",
     "libxkbcommon-x11-0": "libxkbcommon-x11.so.0",
 }
-TESTS = {"dbus": "dbus-run-session", "git": "git", "gnome-keyring": "gnome-keyring-daemon", "xvfb": "Xvfb"}
 ENGINES = {
     "binutils-aarch64-linux-gnu": "aarch64-linux-gnu-strip",
     "binutils-x86-64-linux-gnu": "x86_64-linux-gnu-strip",
@@ -45,6 +44,13 @@ MACHINE_TESTS = {
     # For the ARM engine.
     "libstdc++6-arm64-cross": "/usr/aarch64-linux-gnu/lib/libstdc++.so.6",
     "qemu-user": "qemu-aarch64",
+}
+TESTS = {
+    "dbus": "dbus-run-session",
+    "dunst": "dunst",
+    "git": "git",
+    "gnome-keyring": "gnome-keyring-daemon",
+    "xvfb": "Xvfb",
 }
 INSTALLER_TESTS = {
     "appstream": "appstreamcli",

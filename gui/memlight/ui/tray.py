@@ -7,6 +7,7 @@ from functools import partial
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QMenu, QSystemTrayIcon, QWidget
 
+from memlight.desk import notifications
 from memlight.model.language import _
 from memlight.model.visible import one_line
 from memlight.ui.agent import Agent
@@ -63,9 +64,11 @@ class Tray(QSystemTrayIcon):
 
     def notify(self, title: str, text: str, about: Agent | None = None) -> None:
         self._notified_of = about
+        title, text = (one_line(words).translate(_NO_MARKUP) for words in (title, text))
         if self.appear():
-            title, text = (one_line(words).translate(_NO_MARKUP) for words in (title, text))
             self.showMessage(title, text, self.icon())
+        elif sys.platform == "linux":
+            notifications.notify(title, text, _("Open Memlight"), partial(self.opened.emit, about))
 
     def _clicked(self, reason: QSystemTrayIcon.ActivationReason) -> None:
         # On macOS the same click opens the menu.
