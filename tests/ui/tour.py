@@ -1,0 +1,87 @@
+"""Opens every screen and dialog of the real window in turn, on real files with no OpenClaw."""
+
+from PySide6.QtGui import QAction
+
+from memlight.api.moves import Errand
+from memlight.model.vocabulary import Action, Layer
+from tests.support import on_disk, recipes
+from tests.support.homes import write
+
+# These end the window, open another, or are the system's own dialogs.
+NOT_A_DIALOG = ("close", "quit", "practise", "openReceipt", "addFolder", "nextStep", "stop")
+
+
+def furnish(agent):
+    """A cut file and a tracked decision."""
+    recipes.track(agent, path="memory/decisions.md")
+    agent.write("MEMORY.md", recipes.long_memory())
+    on_disk.index(agent)
+
+
+def close(app):
+    while app.dialog:
+        app.dialog.reject()
+        app.settle()
+
+
+def page(app, agent):
+    yield "health"
+    for layer in Layer:
+        app.open_row(layer)
+    app.click("technical")
+    yield "lights-open"
+    app.window.page.lights.close_rows()
+    app.trace("t07l25")
+    yield "trace"
+    app.trace("words that are nowhere")
+    yield "trace-nothing"
+    app.window.page.end_trace()
+    app.settle()
+
+
+def menus(app, agent):
+    for action in app.window.findChildren(QAction):
+        name = action.objectName().removeprefix("menu-")
+        if name != action.objectName() and name not in NOT_A_DIALOG and action.isEnabled():
+            app.menu(name)
+            yield f"menu-{name}"
+            close(app)
+
+
+def errands(app, agent):
+    for errand in (Errand.ENTER_TOKEN, Errand.SHOW_CUT_MAP):
+        app.window.commands.make(errand)
+        app.settle()
+        yield errand.value
+        close(app)
+    app.window.commands.pick_line()
+    app.settle()
+    yield "pick-line"
+    close(app)
+
+
+def repairs(app, agent):
+    for action in (Action.RAISE_BUDGET, Action.CURATE_MEMORY):
+        app.start_repair(Layer.BOOTSTRAP, action)
+        yield action.value
+        close(app)
+    agent.write("MEMORY.md", recipes.long_memory().encode("utf-16"))
+    app.menu("checkAgain")
+    app.press_main()
+    app.find_all("showSteps") and app.click("showSteps")
+    yield "steps"
+    app.yes()
+    yield "result"
+    app.click("undo")
+    yield "undo"
+    close(app)
+    write(agent.workspace.with_name("other") / "memory/harbour.md", "Another harbour.\n")
+    agent.configure(workspace=str(agent.workspace.with_name("other")))
+    app.menu("checkAgain")
+    yield "alarm"
+    app.start_repair(Layer.WORKSPACE, Action.MIGRATE_WORKSPACE)
+    yield "folders"
+    close(app)
+
+
+PARTS = (page, menus, errands, repairs)
