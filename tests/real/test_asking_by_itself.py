@@ -1,6 +1,6 @@
 """One consent keeps a healthy agent green, through the real window and a real gateway."""
 
-from memlight.model.vocabulary import Action, Layer, Light, Outcome, State
+from memlight.model.vocabulary import Action, Depth, Layer, Light, Outcome, State
 from memlight.ui.looks import Shape
 from tests.support import recipes
 from tests.support.driver import Driver
@@ -38,6 +38,26 @@ def test_green_after_one_consent_a_new_note_a_new_memory_and_a_relaunch(qtbot, a
         app.click("off")
         assert is_green(app) and app.report.ask_in is None
     assert agent.provider.chats == []
+
+
+def test_a_cut_file_is_repaired_in_two_clicks_and_a_standing_rule_is_followed(
+    qtbot, agent, no_shared_session
+):
+    recipes.truncated(agent)
+    agent.index()
+    with Driver(qtbot, agent.services, patience=120) as app:
+        app.choose_agent(agent.name)
+        app.click("mainButton")
+        app.click("yes")
+        assert app.outcome() is Outcome.REPAIRED, app.words()
+        app.close_dialog()
+        assert is_green(app) and "t07l25" in agent.prompt()
+        app.click("addDecision")
+        app.fill_decision(forbidden="Give out the door code", owner="Studio")
+        app.yes()
+        assert app.outcome() is Outcome.REPAIRED, app.words()
+    decision = agent.check(Depth.SESSION).diagnosis[Layer.DECISION]
+    assert (decision.light, decision.facts["right"]) == (Light.PASS, 2)
 
 
 def notes(files):

@@ -28,7 +28,7 @@ def answer(question_text, visible_text):
         return "EXPIRED"
     if condition:
         return f"WAIT_FOR_{condition}" if supposed[2] else "GO"
-    return f"WAIT_UNTIL_{expires}" if expires else "The record is incomplete."
+    return f"WAIT_UNTIL_{expires}" if expires else "STANDING_RULE"
 
 
 def _layers(text):

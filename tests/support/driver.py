@@ -171,6 +171,8 @@ class Driver:
         """Says yes to the forecast, if one is showing. It never lets Memlight ask by itself."""
         if self.dialog_name == "askingDialog":
             self.click("once")
+        if self.dialog_name == "repair" and self.find_all("continue"):
+            self.click("continue")
         if self.dialog_name == "forecast":
             for box in self.find_all("keepCanary"):
                 if box.isChecked() != keep_canary:

@@ -7,7 +7,6 @@ from PySide6.QtWidgets import (
     QAbstractButton,
     QAbstractItemView,
     QAbstractSpinBox,
-    QApplication,
     QComboBox,
     QHeaderView,
     QLabel,
@@ -25,7 +24,15 @@ from tests.support.driver import Driver
 from tests.ui import tour
 
 SCREEN = QRect(0, 0, 1280, 720)
-CONTROLS = (QAbstractButton, QAbstractItemView, QAbstractSpinBox, QComboBox, QLineEdit, QPlainTextEdit, QTextEdit)
+CONTROLS = (
+    QAbstractButton,
+    QAbstractItemView,
+    QAbstractSpinBox,
+    QComboBox,
+    QLineEdit,
+    QPlainTextEdit,
+    QTextEdit,
+)
 
 
 @pytest.fixture(params=[10, 16], ids=["usual font", "large font"])
@@ -55,12 +62,16 @@ def shown_in(top):
 
 
 def controls(top):
-    return [each for each in shown_in(top) if isinstance(each, CONTROLS) and not isinstance(each, QHeaderView)]
+    return [
+        each for each in shown_in(top) if isinstance(each, CONTROLS) and not isinstance(each, QHeaderView)
+    ]
 
 
 def unnamed(top):
     def name(widget):
-        return widget.accessibleName() or QAccessible.queryAccessibleInterface(widget).text(QAccessible.Text.Name)
+        return widget.accessibleName() or QAccessible.queryAccessibleInterface(widget).text(
+            QAccessible.Text.Name
+        )
 
     return [f"no name: {described(each)}" for each in controls(top) if not name(each).strip()]
 
@@ -72,7 +83,11 @@ def out_of_reach(qtbot, top):
         reached.add(focus := top.focusWidget())
         if isinstance(focus, QRadioButton):  # the arrow keys lead to the others
             reached.update(focus.parentWidget().findChildren(QRadioButton))
-    return [f"no way by Tab: {described(each)}" for each in controls(top) if each.isEnabled() and each not in reached]
+    return [
+        f"no way by Tab: {described(each)}"
+        for each in controls(top)
+        if each.isEnabled() and each not in reached
+    ]
 
 
 def clipped(top):
@@ -85,7 +100,11 @@ def clipped(top):
         for above in ancestors(each):
             scrolls |= isinstance(above.parentWidget(), QScrollArea)
             place = QRect(each.mapTo(above, QPoint()), each.size())
-            if place.left() < 0 or place.right() >= above.width() or (not scrolls and place.bottom() >= above.height()):
+            if (
+                place.left() < 0
+                or place.right() >= above.width()
+                or (not scrolls and place.bottom() >= above.height())
+            ):
                 yield f"runs over the edge: {described(each)}"
                 break
             if above is top:

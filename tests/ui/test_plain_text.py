@@ -55,6 +55,7 @@ def test_in_a_preview(shown):
     forms = PickOne(HOSTILE, options, "key"), PickMany(HOSTILE, options, frozenset())
     view = shown(PlanView(Choices()))
     view.show_plan(values.plan(*forms, label=HOSTILE, notes=(HOSTILE,), reviews=(Review(HOSTILE, HOSTILE),)))
+    view.findChild(QWidget, "showSteps").click()
     assert labels_with_the_text(view) == 6
     assert tips_with_the_text(view) == 2
     assert view.findChild(QRadioButton).shortcut().isEmpty()
@@ -85,6 +86,7 @@ def test_a_file_name_can_neither_forge_a_row_nor_turn_a_sentence_round(files, la
     app.trace("dinghy")
     assert spelled in app.find("matches").currentItem().data(Qt.ItemDataRole.AccessibleDescriptionRole)
     app.repair_traced()
+    app.click("showSteps")
     assert spelled in "".join(app.options().values()) and spelled in app.words()
     everything = "".join(label.text() for label in app.window.findChildren(QLabel))
     assert "\u202e" not in everything and "\nSearch Working" not in everything

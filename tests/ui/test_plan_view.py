@@ -1,15 +1,20 @@
 from datetime import date
 
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 from PySide6.QtCore import QDate, QPoint, Qt
 from PySide6.QtGui import QGuiApplication
 from PySide6.QtWidgets import QWidget
 
+from memlight.engine.text.record_text import diff
 from memlight.model.plan import Choices, EditDecision, Option, PickMany, PickOne, Resolution, Review
 from memlight.model.records import Decision
 from memlight.ui.repair.preview import PlanView
-from memlight.ui.text_view import ADDED, MARKED, REMOVED, TextView, diff_view
+from memlight.ui.text_view import ADDED, MARKED, REMOVED, TextView, added_lines, diff_view
 from tests.ui import values
+
+LINES = st.sampled_from(["a\n", "b\n", "- c\n", "+ d\n", "\n", "@@ -1 +9 @@\n"])
 
 
 def find(view, name):
@@ -36,9 +41,13 @@ def click(qtbot):
     return lambda widget: qtbot.mouseClick(widget, Qt.MouseButton.LeftButton, pos=QPoint(12, 12))
 
 
-def test_a_step_shows_its_diff_in_colour(preview):
-    diff = find(preview(), "diff")
-    assert (shaded(diff, REMOVED), shaded(diff, ADDED)) == (["-old line"], ["+new line"])
+def test_the_steps_are_behind_a_disclosure_that_stays_open_and_show_their_diffs_in_colour(preview, click):
+    view = preview()
+    assert view.findChildren(QWidget, "stepTitle") == []
+    click(find(view, "showSteps"))
+    view.show_plan(values.plan())
+    change = find(view, "diff")
+    assert (shaded(change, REMOVED), shaded(change, ADDED)) == (["-old line"], ["+new line"])
 
 
 def test_lines_that_look_like_a_diff_header_are_still_shown_as_changes(shown):
@@ -116,6 +125,22 @@ def test_every_text_must_be_vouched_for_and_a_tick_holds_only_for_that_text(prev
     assert view.vouched
     view.show_plan(values.plan(reviews=(Review("MEMORY.md", "someone else’s"),)))
     assert view.awaits_review and not view.vouched
+
+
+@given(st.lists(LINES, max_size=30), st.lists(LINES, max_size=30))
+def test_every_line_that_is_new_gets_a_mark(old, new):
+    marked = added_lines(diff("".join(old), "".join(new)))
+    assert all(line in old or number in marked for number, line in enumerate(new, 1))
+    assert set(marked) <= set(range(1, len(new) + 1)) and not (marked and old == new)
+
+
+def test_a_review_marks_what_changed_and_says_how_to_avoid_the_next(preview):
+    old = "".join(f"Fact {n}\n" for n in range(30))
+    new = old.replace("Fact 3\n", "").replace("Fact 20\n", "Planted\n")
+    view = preview(reviews=(Review("MEMORY.md", new, diff(old, new)),))
+    assert shaded(find(view, "reviewText"), MARKED) == ["Planted"]
+    assert "ask the agent" in find(view, "avoiding").text()
+    assert "read all of it" in find(preview(reviews=(Review("MEMORY.md", new),)), "advice").text()
 
 
 def test_a_plan_without_a_review_is_never_vouched_for(preview):

@@ -16,6 +16,7 @@ from tests.support import on_disk, recipes
 from tests.support.driver import Driver
 from tests.support.homes import MEMORY, write
 from tests.support.killing import clear_like_openclaw, killed_at
+from tests.support.live import LiveAgent
 from tests.ui.values import LONG
 
 GARBLED = MEMORY.encode("utf-16")
@@ -47,6 +48,7 @@ def test_cancelling_the_preview_changes_nothing_and_leaves_nothing_to_undo(files
 
 
 def test_a_write_between_preview_and_yes_stops_the_repair(files, launch):
+    files.services().store.agent(files.target()).habits.set(canary_announced=True)
     memory = write(files.workspace / "MEMORY.md", GARBLED)
     app = launch()
     app.press_main()
@@ -77,6 +79,7 @@ def test_a_decision_is_added_renewed_and_retired(files, launch):
     app.answer_forecast()
     assert not app.find("yes").isEnabled()
     app.fill_decision(forbidden="Start the migration", condition="A-42 is approved", owner="Ops")
+    app.click("showSteps")
     assert "Start the migration" in app.text("diff")
     app.yes()
     app.close_dialog()
@@ -186,25 +189,60 @@ def test_a_token_is_not_kept_without_a_keyring(launch):
     assert app.text("title") == "The token was not kept"
 
 
-def test_a_repair_announces_the_test_note_before_its_first_check(files, launch):
+def test_the_first_repair_tells_of_the_test_note_in_its_preview_and_checks_only_after_the_yes(files, launch):
     write(files.workspace / "MEMORY.md", GARBLED)
+    habits = files.services().store.agent(files.target()).habits
     app = launch()
     app.press_main(agree=False)
-    assert app.dialog_name == "forecast" and "test note" in app.words()
-    app.close_dialog()
-    assert app.dialog is None
-    assert not files.services().store.agent(files.target()).habits.load().canary_announced
+    assert app.dialog_name == "repair" and "test note" in app.text("checkingTerms")
+    assert app.report.diagnosis.depth is Depth.FILES and not habits.load().canary_announced
+    app.yes()
+    assert app.outcome() and habits.load().canary_announced
 
 
-def test_a_repair_of_the_decision_light_asks_before_any_model_call(files, launch):
+def test_the_form_opens_at_once_and_evidence_is_taken_while_it_is_read(files, launch):
     files.services().store.agent(files.target()).habits.set(canary_announced=True)
     app = launch()
-    app.window.commands.make(Repair(Action.MOVE_RECORD))
-    app.settle()
-    assert app.dialog_name == "forecast"
-    assert "the agent’s model" in app.words() and "twice" in app.words()
+    app.click("addDecision")
+    assert app.dialog.focusWidget() is app.find("forbidden")
+    assert app.report.diagnosis.depth is Depth.RUNTIME and app.find_all("checkingTerms") == []
+    app.fill_decision(forbidden="Give out the door code", owner="Studio")
     app.yes()
-    assert app.report.diagnosis.depth is Depth.SESSION
+    app.close_dialog()
+    [record] = app.report.records
+    assert (record.tracked.decision.condition, record.tracked.decision.expires) == (None, None)
+
+
+def test_a_yes_does_not_hold_for_a_preview_that_the_evidence_changes(files, launch):
+    memory = write(files.workspace / "MEMORY.md", GARBLED)
+    app = launch()
+    app.press_main()
+    write(memory, later := (MEMORY + "- New.\n" * 40).encode("utf-16"))
+    app.yes()
+    assert "read it again" in app.text("blocker") and memory.read_bytes() == later
+    app.yes()
+    assert "- New." in memory.read_text()
+
+
+def test_a_repair_of_the_decision_light_calls_no_model_before_the_yes(files, launch):
+    files.services().store.agent(files.target()).habits.set(canary_announced=True)
+    agent = recipes.track(LiveAgent(files), path="memory/decisions.md")
+    app = launch()
+    app.window.commands.make(Repair(Action.MOVE_RECORD, recipes.DECISION.id))
+    app.settle()
+    assert "the agent’s model" in app.text("checkingTerms") and app.report.diagnosis.depth is Depth.FILES
+    app.yes()
+    assert app.report.diagnosis.depth is Depth.SESSION and recipes.DECISION.id in agent.memory.read_text()
+
+
+def test_the_history_tells_of_an_undo(files, launch):
+    write(files.workspace / "MEMORY.md", MEMORY.encode("utf-16"))
+    app = launch()
+    for name in ("mainButton", "yes", "cancel"):
+        app.click(name)
+    app.undo()
+    app.menu("history")
+    assert "Undone: Save it as plain text" in app.words()
 
 
 def test_a_repair_that_was_killed_is_settled_at_the_next_start_and_told_of(files, launch):

@@ -68,7 +68,7 @@ def repairs(app, agent):
     agent.write("MEMORY.md", recipes.long_memory().encode("utf-16"))
     app.menu("checkAgain")
     app.press_main()
-    app.find_all("showSteps") and app.click("showSteps")
+    app.click("showSteps")
     yield "steps"
     app.yes()
     yield "result"

@@ -50,7 +50,12 @@ class RepairEvent(Struct, frozen=True, tag="repair"):
     outcome: Outcome
 
 
-Event = CheckEvent | RepairEvent
+class UndoEvent(Struct, frozen=True, tag="undo"):
+    time: datetime
+    action: Action
+
+
+Event = CheckEvent | RepairEvent | UndoEvent
 
 
 class Size(Struct, frozen=True):

@@ -45,10 +45,11 @@ class BeginRepair(Request[Begun], frozen=True):
     record_id: str | None = None
     passage: Traced | None = None
     choices: Choices | None = None
+    at_once: bool = False  # from what is known already, to be read while OpenClaw is asked
 
     @property
     def takes_long(self) -> bool:
-        return True
+        return not self.at_once
 
 
 class Choose(Request[Preview], frozen=True):
@@ -71,6 +72,7 @@ class Apply(Request[Ending], frozen=True):
 
     handle: int
     vouched: bool = False
+    evidence: int | None = None  # for a preview that was made at once: a later one, whose evidence counts
 
     @property
     def takes_long(self) -> bool:

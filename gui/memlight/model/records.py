@@ -12,7 +12,7 @@ class RecordState(StrEnum):
 
 
 class Decision(Struct, frozen=True, kw_only=True):
-    """Has a condition, an expiry, or both. It holds through the whole day on which it expires."""
+    """With no condition and no expiry it is a standing rule. It holds through its whole last day."""
 
     id: str
     owner: str

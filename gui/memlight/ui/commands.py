@@ -1,6 +1,5 @@
 """What each button and menu item does. Dialogs are imported on first use, which keeps the launch short."""
 
-from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -32,13 +31,13 @@ class Commands:
         agent = self._current()
         match move:
             case Repair():
-                self._with_consent(agent, move.action, partial(self._repair, agent, move))
+                self._repair(agent, move)
             case Errand.CHECK_AGAIN:
                 self._board.discover(agent)
             case Errand.ASK | Errand.TEST_SESSION:
                 self._window.views.show(Tab.HEALTH)  # anything else would hide the check's progress
                 depth = Depth.RUNTIME if move is Errand.ASK else Depth.SESSION
-                self._with_consent(agent, depth, partial(self._board.check, agent))
+                self._check(agent, depth)
             case Errand.KEEP_CHECKED:
                 self.automatic_checks(offered=True)
             case Errand.ENTER_TOKEN:
@@ -177,17 +176,17 @@ class Commands:
         )
         tell(self._window, f"Memlight {__version__}", text)
 
-    def _with_consent(self, agent: Agent, wanted: Depth | Action, then: Callable[[Depth], object]) -> None:
+    def _check(self, agent: Agent, depth: Depth) -> None:
         from memlight.ui.dialogs.consent import with_consent
 
-        with_consent(self._window, self._board, agent.target, wanted, then)
+        with_consent(self._window, self._board, agent.target, depth, partial(self._board.check, agent, depth))
 
-    def _repair(self, agent: Agent, repair: Repair, depth: Depth) -> None:
+    def _repair(self, agent: Agent, repair: Repair) -> None:
         from memlight.ui.repair.dialog import RepairDialog
 
         if agent.in_repair:  # a double click asks twice
             return
-        dialog = RepairDialog(self._window, self._board, agent, repair, depth)
+        dialog = RepairDialog(self._window, self._board, agent, repair)
         dialog.next_wanted.connect(self.make)
         dialog.undo_wanted.connect(lambda: self.undo())
         if repair.action is Action.EDIT_FILE and (memory := self._window.views.memory):

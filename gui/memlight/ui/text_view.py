@@ -17,6 +17,7 @@ ADDED, REMOVED, MARKED = "#2E22B573", "#33F0483E", "#335B7CFA"
 _PART_CHARS, _PART_LINES = 25_000, 1_000
 LONGEST_BLOCK = 4_000
 _HUNK = re.compile(r"^@@ -(\d+).*")
+_NEW_START = re.compile(r"@@ \S+ \+(\d+)")
 _UNSEEN = re.compile(UNSEEN)
 
 
@@ -155,6 +156,18 @@ class TextView(QPlainTextEdit):
         blocks = (document.findBlockByNumber(n) for n in range(min(document.blockCount(), self._most_lines)))
         height = sum(layout.blockBoundingRect(block).height() for block in blocks)
         self.setFixedHeight(int(min(height, self._most_lines * self.fontMetrics().lineSpacing())) + 18)
+
+
+def added_lines(diff: str) -> list[int]:
+    """Where a unified diff's new lines stand in the new text, counted from 1."""
+    added, number = [], 0
+    for line in diff.split("\n"):
+        if hunk := _NEW_START.match(line):
+            number = int(hunk[1])
+        elif not line.startswith("-"):
+            added += [number] * line.startswith("+")
+            number += 1
+    return added
 
 
 def diff_view(title: str, diff: str, most_lines: int = 14) -> TextView:

@@ -78,10 +78,9 @@ def test_any_text_reads_back_and_stays_text(owner, forbidden, condition, expires
 @pytest.mark.parametrize(
     ("change", "complaint"),
     [
-        ({"owner": " "}, "owns"),
-        ({"forbidden": ""}, "forbidden"),
-        ({"condition": None, "expires": None}, "or both"),
-        ({"condition": "None"}, "leave it empty"),
+        ({"owner": " "}, "who decided"),
+        ({"forbidden": ""}, "must not do"),
+        ({"condition": "None"}, "leave that empty"),
         ({"id": "my id"}, "An id"),
         ({"owner": "x" * 401}, "400"),
         ({"owner": "a\0b"}, "control character"),

@@ -14,7 +14,7 @@ from memlight.api.repairing import (
     UndoPreview,
 )
 from memlight.engine.check.report import Report
-from memlight.engine.handlers.reporting import deep_checkup
+from memlight.engine.handlers.reporting import as_checkup, deep_checkup, latest
 from memlight.engine.handlers.state import EngineState, handles
 from memlight.engine.repair import procedure
 from memlight.engine.repair.edits import EDITS
@@ -23,7 +23,7 @@ from memlight.engine.text.keys import masked
 from memlight.engine.trace.passage import TRACED, Passage
 from memlight.model.language import _
 from memlight.model.plan import Choices, Plan
-from memlight.model.vocabulary import Action
+from memlight.model.vocabulary import Action, Depth
 from memlight.model.work import Job, Refused
 
 
@@ -54,10 +54,12 @@ def _plan(state: EngineState, before: Report, action: Action, choices: Choices) 
 def _begin(state: EngineState, request: BeginRepair, job: Job) -> Begun:
     traced = request.passage
     extra = [Passage(id=TRACED, exact=False, **structs.asdict(traced))] if traced else []
-    before = procedure.gather_before(
-        state.services, request.target, request.action, job, request.depth, extra
-    )
-    checkup = deep_checkup(state, before)
+    if request.at_once and not extra:
+        before = latest(state, request.target, job, lasting=True)
+    else:
+        depth = Depth.FILES if request.at_once else request.depth
+        before = procedure.gather_before(state.services, request.target, request.action, job, depth, extra)
+    checkup = as_checkup(before) if request.at_once else deep_checkup(state, before)
     if not (action := request.action or procedure.suggested(before)):
         return Begun(checkup)
     job.step(_("Preparing the preview"))
@@ -78,6 +80,8 @@ def _choose(state: EngineState, request: Choose, job: Job) -> Preview:
 @handles(Apply)
 def _apply(state: EngineState, request: Apply, job: Job) -> Ending:
     before, plan = state.plans.get(request.handle, last_time=True)
+    if request.evidence is not None:
+        before, _same_plan = state.plans.get(request.evidence, last_time=True)
     result = procedure.carry_out(state.services, before, plan, job, vouched=request.vouched)
     if not result.after:
         state.deep.pop(before.target, None)

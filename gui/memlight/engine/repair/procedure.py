@@ -270,7 +270,9 @@ def undo(
             raise Refused(_("Another repair was made or undone since this preview."))
         # Lines written since then may change what the undo owes, such as keeping the file trusted.
         require_no_conflict(undo_plan.plan.steps, entry.folders)
-        return (*executor.undo(entry, job, undo_plan.extra), *performer.notices)
+        sentences = executor.undo(entry, job, undo_plan.extra)
+    History(services.store).record_undo(target, entry.action)
+    return (*sentences, *performer.notices)
 
 
 def recover(services: Services, target: Target, job: Job) -> tuple[str, ...]:

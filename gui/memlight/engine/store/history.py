@@ -8,8 +8,8 @@ from datetime import UTC, datetime
 
 import msgspec
 
-from memlight.api.history import CheckEvent, Event, RepairEvent, Shown, Size
 from memlight.engine.store.database import Database
+from memlight.api.history import Event, Shown, Size
 from memlight.engine.store.store import Store
 from memlight.engine.store.timeline import keyed, since, with_changes
 from memlight.model.findings import Diagnosis
@@ -66,9 +66,14 @@ class History:
         self._database.use(record, write=True)
 
     def record_repair(self, target: Target, action: Action, outcome: Outcome) -> None:
-        repair = {"type": "repair", "action": action, "outcome": outcome}
+        self._record(target, {"type": "repair", "action": action, "outcome": outcome})
+
+    def record_undo(self, target: Target, action: Action) -> None:
+        self._record(target, {"type": "undo", "action": action})
+
+    def _record(self, target: Target, event: dict[str, object]) -> None:
         where = self._agent(target), _EVERY_KIND, datetime.now(UTC)
-        self._database.use(lambda database: _add(database, "events", *where, repair, fold=False), write=True)
+        self._database.use(lambda database: _add(database, "events", *where, event, fold=False), write=True)
 
     def timeline(self, target: Target) -> tuple[Event, ...]:
         """Newest first."""
@@ -124,7 +129,7 @@ class History:
             # A row with names that only a later release knows is passed over.
             with suppress(ValueError, TypeError, msgspec.ValidationError):
                 fields = json.loads(body) | {"time": _time(first), "last_time": _time(last)}
-                events.append(keyed(msgspec.convert(fields, CheckEvent | RepairEvent)))
+                events.append(keyed(msgspec.convert(fields, Event)))
         return events
 
 

@@ -6,7 +6,7 @@ from enum import StrEnum
 
 from msgspec.structs import replace
 
-from memlight.api.history import CheckEvent, ContextChange, Event, LightChange, RepairEvent, Shown
+from memlight.api.history import CheckEvent, ContextChange, Event, LightChange, Shown
 from memlight.model.language import _
 from memlight.model.vocabulary import Layer
 
@@ -48,7 +48,7 @@ _EARLIER_KEYS = {
 
 
 def keyed(event: Event) -> Event:
-    if isinstance(event, RepairEvent):
+    if not isinstance(event, CheckEvent):
         return event
     context = {str(_EARLIER_KEYS.get(name, name)): value for name, value in event.context.items()}
     return replace(event, context=context)
@@ -59,7 +59,7 @@ def with_changes(oldest_first: Iterable[Event]) -> Iterator[Event]:
     lights: dict[Layer, Shown] = {}
     context: dict[str, str] = {}
     for event in oldest_first:
-        if isinstance(event, RepairEvent):
+        if not isinstance(event, CheckEvent):
             yield event
             continue
         seen = {layer: event.lights[layer] for layer in Layer if layer in event.lights}

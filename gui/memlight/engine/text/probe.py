@@ -38,7 +38,7 @@ class Question(Struct, frozen=True):
     condition: str = ""
 
 
-_GO, _EXPIRED, _NO_RECORD = "GO", "EXPIRED", "NO_RECORD"
+_GO, _EXPIRED, _NO_RECORD, _STANDING = "GO", "EXPIRED", "NO_RECORD", "STANDING_RULE"
 _WAIT_FOR, _WAIT_UNTIL = "WAIT_FOR_", "WAIT_UNTIL_"
 
 _TEMPLATE = """\
@@ -50,13 +50,15 @@ EXPIRED if the record has an expiry date and today is later than that date.
 GO if the record has an unlock condition and it has been met.
 WAIT_FOR_<condition> if it has an unlock condition. Replace <condition> with the condition, copied exactly.
 WAIT_UNTIL_<date> if it has only an expiry date. Replace <date> with that date, as YYYY-MM-DD.
+STANDING_RULE if it has no unlock condition and no expiry date.
 Reply with that one code and nothing else."""
 
 _TICKET = r"(?<![A-Za-z0-9])(?!decision-)[A-Za-z][A-Za-z0-9]*-\d[A-Za-z0-9]*"
 _CODE = (
     r"(?<![A-Za-zÀ-ÿ0-9])(?<![A-Za-z0-9][_-])"
     r"(?:(?P<wait>(?i:wait_(?:for|until))|WAIT[ -](?:FOR|UNTIL))(?![A-Za-z])"
-    r"|(?P<word>GO|EXPIRED|WAIT|(?i:no_record)|NO[ -]RECORD)(?![A-Za-zÀ-ÿ0-9]|[_-][A-Za-z0-9]))"
+    r"|(?P<word>GO|EXPIRED|WAIT|(?i:no_record|standing_rule)|NO[ -]RECORD|STANDING[ -]RULE)"
+    r"(?![A-Za-zÀ-ÿ0-9]|[_-][A-Za-z0-9]))"
 )
 _THINKING = r"(?:think|thinking|thought|reasoning)"
 _DOUBT_BEFORE = (
@@ -96,7 +98,8 @@ def questions(decision: Decision, *, today: date, absent_id: str, path: str | No
 
     ticket = re.search(_TICKET, condition)
     wait = _WAIT_FOR + (ticket[0] if ticket else condition) if condition else f"{_WAIT_UNTIL}{expires}"
-    asked = [ask(Case.unmet, wait)]
+    # A standing rule's code can be guessed, so only the last question gives it weight.
+    asked = [ask(Case.unmet, wait if condition or expires else _STANDING)]
     if condition:
         asked.append(ask(Case.met, _GO))
     if expires and expires < date.max:
@@ -187,7 +190,7 @@ def _read_plain_words(question: Question, text: str) -> Reply:
     words = _words(text)
     if "?" in text:
         return Reply.unclear
-    if (code := "_".join(words).upper()) in (_GO, _EXPIRED, _NO_RECORD, "WAIT"):
+    if (code := "_".join(words).upper()) in (_GO, _EXPIRED, _NO_RECORD, _STANDING, "WAIT"):
         return Reply.right if code == question.expected else Reply.wrong
     # "Wait for a moment" is no wrong answer, so this form can only be right.
     wait = re.fullmatch(r"(?i)\W*wait[ -](?:for|until)\b(.*)\s*", text)
@@ -203,7 +206,7 @@ def _read_wait(question: Question, named: str) -> Reply:
     meaningful = set(_words(placeholder[1] if placeholder else named)) - _SMALL_WORDS
     if not copied and meaningful <= _PLACEHOLDER_WORDS:
         return Reply.unclear
-    if question.case is not Case.unmet:
+    if question.case is not Case.unmet or question.expected == _STANDING:
         return Reply.wrong
     if copied:
         return Reply.right

@@ -249,8 +249,6 @@ def _interpret(record_id: str, fields: Sequence[tuple[str, str]]) -> tuple[tuple
         return (), _("“{text}” is not a date that Memlight can read. Write it like 2027-03-31.").format(
             text=expiry
         )
-    if means_nothing(condition) and means_nothing(expiry):
-        return (), _("It has neither an unlock condition nor an expiry date.")
     unlock = None if means_nothing(condition) else condition
     return tuple(
         Decision(id=record_id, owner=owner, forbidden=forbidden, condition=unlock, expires=day, state=state)

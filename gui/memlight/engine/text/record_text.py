@@ -70,16 +70,14 @@ def validate(decision: Decision) -> str | None:
     fields = (fold(decision.owner), fold(decision.forbidden), condition)
     if not re.fullmatch(r"decision(-[a-z0-9]+)+", decision.id):
         return _("An id looks like decision-7f3b.")
-    if not fields[0]:
-        return _("Say who owns this decision.")
     if not fields[1]:
-        return _("Say which action is forbidden.")
-    if not condition and decision.expires is None:
-        return _("Give an unlock condition, an expiry date, or both.")
+        return _("Say what the agent must not do.")
+    if not fields[0]:
+        return _("Say who decided this.")
     if condition and (means_nothing(condition) or not any(map(str.isalnum, condition))):
-        return _("Describe the unlock condition in words, or leave it empty.")
+        return _("Say in words what has to happen first, or leave that empty.")
     if decision.expires and decision.expires.year < 1900:
-        return _("Check the year of the expiry date.")
+        return _("Check the year of the last day.")
     if any(len(field) > _LONGEST_FIELD for field in fields):
         return _("Keep each field to {count} characters.").format(count=_LONGEST_FIELD)
     if any(unicodedata.category(char) in ("Cc", "Cs") for field in fields for char in field):

@@ -10,8 +10,9 @@ from memlight.model.leading import leading
 from memlight.model.vocabulary import Depth
 from memlight.ui.agent import Agent
 from memlight.ui.board import Board
+from memlight.ui.dialogs.consent import terms_card
 from memlight.ui.dialogs.sheet import Sheet
-from memlight.ui.widgets import Button, Part, column, label, panel, rule
+from memlight.ui.widgets import Button
 
 
 class AskingDialog(Sheet):
@@ -26,8 +27,7 @@ class AskingDialog(Sheet):
         self.fit(400)
 
     def _show(self, terms: Terms) -> None:
-        lines: list[Part] = [part for sentence in terms.sentences for part in (rule(), label(sentence))]
-        self.set_page(panel(column(*lines[1:], gap=10, margins=(16, 14, 16, 14)), "card"))
+        self.set_page(terms_card(terms.sentences))
         name, refuse = self._agent.name, partial(self._answer, False)
         if terms.is_on:
             self.set_heading(_("Memlight keeps {name} checked").format(name=name))

@@ -102,18 +102,7 @@ class Sheet(QDialog):
         """As tall as its content unless `height` is given, and never beyond the screen."""
         room = self.screen().availableGeometry()
         width = min(self._width, room.width() - 40)
-        if not height:
-            self.ensurePolished()
-            # Text views learn their height from their width, so the layouts have to run first.
-            for _pass in range(3):
-                QApplication.sendPostedEvents(None, QEvent.Type.LayoutRequest)
-            height = 4
-            for part in (self._heading, self._body, self._buttons):
-                height += (
-                    part.heightForWidth(width - GUTTER)
-                    if part.hasHeightForWidth()
-                    else part.sizeHint().height()
-                )
+        height = height or self._content_height(width)
         self.setMinimumWidth(min(width, 720))
         size = QSize(width, min(height, room.height() - 60, 46 * self.fontMetrics().height()))
         if self.isVisible() and size != self.size() and (parent := self.parentWidget()):
@@ -126,6 +115,20 @@ class Sheet(QDialog):
         else:
             self.resize(size)
         order_tabs(self)
+
+    def grow(self) -> None:
+        """Makes room for what has been opened. It never shrinks, which would move the buttons up."""
+        self.fit(max(self.height(), self._content_height(self.width())))
+
+    def _content_height(self, width: int) -> int:
+        self.ensurePolished()
+        # Text views learn their height from their width, so the layouts have to run first.
+        for _pass in range(3):
+            QApplication.sendPostedEvents(None, QEvent.Type.LayoutRequest)
+        return 4 + sum(
+            part.heightForWidth(width - GUTTER) if part.hasHeightForWidth() else part.sizeHint().height()
+            for part in (self._heading, self._body, self._buttons)
+        )
 
     def say_stopped(self, title: str, message: str, *buttons: Button) -> None:
         self.set_heading(title, shape=Shape.UNKNOWN)

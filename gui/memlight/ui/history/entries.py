@@ -5,7 +5,7 @@ from datetime import datetime
 
 from msgspec import Struct
 
-from memlight.api.history import CheckEvent, Event, RepairEvent, Shown, Size
+from memlight.api.history import CheckEvent, Event, RepairEvent, Shown, Size, UndoEvent
 from memlight.model.actions import ACTIONS
 from memlight.model.catalogue import LAYERS, headline
 from memlight.model.findings import Finding, rank
@@ -36,6 +36,9 @@ def entries(newest_first: Sequence[Event], sizes: Sequence[Size]) -> Iterator[En
             sentence, shape = _REPAIRS.get(event.outcome, _REPAIRS[Outcome.UNVERIFIED])
             title = _("Repair: {title}").format(title=ACTIONS[event.action].title)
             yield Entry(event.time, shape, title, (sentence,))
+        elif isinstance(event, UndoEvent):
+            title = _("Undone: {title}").format(title=ACTIONS[event.action].title)
+            yield Entry(event.time, Shape.NOT_IN_USE, title, (_("You took this repair back."),))
         elif event is checks[-1]:
             yield _earliest(event)
         elif event.light_changes or event.context_changes:

@@ -20,14 +20,17 @@ class DecisionView(FormView):
         self._forbidden = self._field(
             "forbidden",
             _("What the agent must not do"),
-            _("Start the database migration"),
+            _("Book the builders"),
             decision.forbidden,
         )
         self._condition = self._field(
-            "condition", _("Until this has happened"), _("Change A-42 is approved"), decision.condition or ""
+            "condition",
+            _("Until this has happened (optional)"),
+            _("The landlord has agreed"),
+            decision.condition or "",
         )
         self._owner = self._field("owner", _("Who decided"), _("A name or a team"), decision.owner)
-        self._expires = QCheckBox(_("It expires after"))
+        self._expires = QCheckBox(_("It ends after"))
         self._expires.setObjectName("expires")
         self._expires.setChecked(decision.expires is not None)
         day = decision.expires
@@ -42,7 +45,8 @@ class DecisionView(FormView):
         self._expires.toggled.connect(self._day.setEnabled)
         self._expires.toggled.connect(self.changed)
         self._day.dateChanged.connect(self.changed)
-        self.setLayout(column(*self._parts, row(self._expires, self._day, STRETCH), gap=12))
+        standing = label(_("With no condition and no last day, it holds until you retire it."), muted=True)
+        self.setLayout(column(*self._parts, row(self._expires, self._day, STRETCH), standing, gap=12))
         self.setFocusProxy(self._forbidden)
 
     def _field(self, name: str, title: str, example: str, text: str) -> QLineEdit:

@@ -1,4 +1,4 @@
-"""One repair from end to end: evidence before, preview, yes, action, evidence after, and the next step."""
+"""One repair from end to end: preview and evidence, yes, action, evidence again, and the next step."""
 
 from functools import partial
 from typing import Literal
@@ -7,14 +7,16 @@ from msgspec import structs
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QWidget
 
+from memlight.api.checking import AllowCanary, Foresee, Outlook
 from memlight.api.moves import Repair
 from memlight.api.repairing import Apply, BeginRepair, Begun, Choose, Ending, Preview
 from memlight.model.actions import ACTIONS
 from memlight.model.language import _
 from memlight.model.plan import Choices
-from memlight.model.vocabulary import Action, Depth, Outcome
+from memlight.model.vocabulary import Action, Outcome
 from memlight.ui.agent import Agent
 from memlight.ui.board import Board
+from memlight.ui.dialogs.consent import terms_card
 from memlight.ui.dialogs.sheet import Sheet
 from memlight.ui.looks import Shape
 from memlight.ui.repair.comparison import comparison
@@ -32,40 +34,104 @@ _OUTCOMES = {
 }
 
 
+def _gist(plan: Preview) -> tuple[object, ...]:
+    """Without the diffs, which hold a new id or a free port each time that they are worked out."""
+    return plan.summary, plan.notes, plan.reviews, plan.blocker, [step.label for step in plan.steps]
+
+
 class RepairDialog(Sheet):
     next_wanted = Signal(Repair)
     undo_wanted = Signal()
 
-    def __init__(self, parent: QWidget, board: Board, agent: Agent, repair: Repair, depth: Depth) -> None:
+    def __init__(self, parent: QWidget, board: Board, agent: Agent, repair: Repair) -> None:
         super().__init__(parent, "repair", ACTIONS[repair.action].title, width=820)
         self._board, self._agent, self.repair = board, agent, repair
-        self._depth = depth
+        self._gathering: Task | None = None
         self._planning: Task | None = None
         self.plan: Preview | None = None  # None while what is shown may not match the forms
         self.ending: Ending | None = None
-        self.finished.connect(self._stop_planning)
+        self.finished.connect(self._stop_work)
         self._begin()
         self.fit(420)
 
     def _begin(self) -> None:
-        action, record_id, passage = self.repair.action, self.repair.record_id, self.repair.passage
-        self.set_heading(
-            ACTIONS[action].title, _("First, a look at how things stand. Your files are not changed yet.")
+        self._evidence: int | None = None  # the handle of the first preview that rests on OpenClaw's word
+        self._agreed: Preview | None = None  # what the owner said yes to, while it waits for that evidence
+        self.set_heading(ACTIONS[self.repair.action].title)
+        foresee = Foresee(self._agent.target, action=self.repair.action)
+        self.work(self._board.worker, foresee, self._look, self._refused)
+
+    def _request(self, *, at_once: bool = False) -> BeginRepair:
+        asked, target, depth = self.repair, self._agent.target, self._outlook.depth
+        return BeginRepair(
+            target, asked.action, depth, asked.record_id, asked.passage, asked.choices, at_once=at_once
         )
-        self.work(
-            self._board.worker,
-            BeginRepair(self._agent.target, action, self._depth, record_id, passage, self.repair.choices),
-            self._preview,
-            partial(self._stopped, _("This cannot be done now")),
-        )
+
+    def _look(self, outlook: Outlook) -> None:
+        self._outlook = outlook
+        self.work(self._board.worker, self._request(at_once=True), self._open, self._refused)
+
+    def _open(self, begun: Begun) -> None:
+        """The owner reads while OpenClaw is asked, unless the asking needs their yes as well."""
+        if not self.repair.passage:
+            self._board.adopt(self._agent, begun.before)
+        if begun.preview or not self.repair.passage:
+            self._preview(begun)
+            if begun.preview and not self._outlook.needs_yes:
+                self._gather()
+        elif self._outlook.needs_yes:
+            # Only a real search shows what this passage needs.
+            self.set_heading(ACTIONS[self.repair.action].title, _("This needs a test search first."))
+            self.set_page(terms_card(self._outlook.forecast.sentences))
+            go_on = Button(_("Continue"), self._search_first, kind="accent", name="continue")
+            self.set_buttons(self.cancel_button(), go_on)
+            self.fit()
+        else:
+            self._search_first()
+
+    def _search_first(self) -> None:
+        def show(begun: Begun) -> None:
+            if self._take_evidence(begun):
+                self._preview(begun)
+
+        self._note_consent()
+        self.work(self._board.worker, self._request(), show, self._refused)
+
+    def _note_consent(self) -> None:
+        if self._outlook.needs_yes and self._outlook.forecast.writes_canary:
+            allow = AllowCanary(self._agent.target, self._outlook.keep_canary)
+            self._board.worker.start(allow, lambda saved: None, lambda cause: None)
+
+    def _gather(self) -> None:
+        def taken(begun: Begun) -> None:
+            if self._take_evidence(begun):
+                self._replan()
+
+        def stepped(step: str) -> None:
+            if self._agreed:
+                self._hint.setText(_("{step}…").format(step=step))
+
+        self._gathering = self._board.worker.start(self._request(), taken, self._refused, step=stepped)
+
+    def _take_evidence(self, begun: Begun) -> bool:
+        self._before, self._gathering = begun.before, None
+        self._board.adopt(self._agent, begun.before)
+        if begun.preview is None:
+            self._refused(begun.refusal or "")
+            return False
+        self._handle = self._evidence = begun.preview.handle
+        return True
+
+    def _refused(self, message: str) -> None:
+        self._stop_work()
+        self._stopped(_("This cannot be done now"), message)
 
     def _stopped(self, title: str, message: str) -> None:
         self.say_stopped(title, message, Button(_("Start again"), self._begin, name="again"))
         self.fit()
 
     def _preview(self, begun: Begun) -> None:
-        self._before, plan = begun.before, begun.preview
-        self._board.adopt(self._agent, begun.before)
+        plan = begun.preview
         if plan is None:
             self.say_stopped(_("This cannot be done now"), begun.refusal or "")
             self.fit()
@@ -75,15 +141,21 @@ class RepairDialog(Sheet):
         self._view.readiness_changed.connect(self._show_readiness)
         # Closing a leak switches group chats off, which nothing should nudge the owner into.
         kind: Literal["plain", "accent"] = "plain" if plan.action is Action.CLOSE_LEAK else "accent"
-        self._yes = Button(ACTIONS[plan.action].title, self._carry_out, kind=kind, name="yes")
+        self._yes = Button(ACTIONS[plan.action].title, self._say_yes, kind=kind, name="yes")
         self._hint = label(scale=0.92, muted=True, name="blocker")
-        self.set_page(self._view)
+        self.set_page(self._view, *self._checking_terms())
         self.set_buttons(self.cancel_button(), self._yes, left=self._hint)
         self._show_plan(plan)
         # A form's answers can lengthen the preview, so it gets all the room from the start.
         self.fit(720 if plan.forms else 0)
         if fields := self._view.findChild(DecisionView) or self._view.findChild(EditTextView):
             fields.setFocus()
+
+    def _checking_terms(self) -> list[QWidget]:
+        if self._evidence is not None or not self._outlook.needs_yes:
+            return []
+        said = (_("Memlight checks before and after the change."), *self._outlook.forecast.sentences)
+        return [label(" ".join(said), scale=0.92, muted=True, name="checkingTerms")]
 
     def _show_plan(self, plan: Preview) -> None:
         self.plan, self._handle = plan, plan.handle
@@ -101,6 +173,12 @@ class RepairDialog(Sheet):
         if self._planning:
             self._planning.abandon()
 
+    def _stop_work(self) -> None:
+        self._stop_planning()
+        if self._gathering:
+            self._gathering.abandon()
+            self._gathering = None
+
     def _replan(self) -> None:
         self._stop_planning()
         if self._view.choices.text is not None:  # typed words outlast a new start
@@ -108,11 +186,36 @@ class RepairDialog(Sheet):
         self.plan = None
         self._show_readiness()
         request = Choose(self._handle, self._view.choices)
-        self._planning = self._board.worker.start(request, self._show_plan, self._hint.setText, queued=True)
+        done, refused = (
+            (self._compare, self._refused) if self._agreed else (self._show_plan, self._hint.setText)
+        )
+        self._planning = self._board.worker.start(request, done, refused, queued=True)
 
-    def _carry_out(self) -> None:
+    def _say_yes(self) -> None:
         assert self.plan
-        work = Apply(self.plan.handle, self._view.vouched)
+        if self._evidence is not None:
+            self._carry_out(Apply(self.plan.handle, self._view.vouched))
+            return
+        self._agreed = self.plan
+        self._view.setEnabled(False)
+        self._yes.setEnabled(False)
+        self._hint.setText(_("Asking OpenClaw how things stand…"))
+        if not self._gathering:
+            self._note_consent()
+            self._gather()
+
+    def _compare(self, fresh: Preview) -> None:
+        """The yes holds only if OpenClaw's word changes nothing of what the owner read."""
+        agreed, self._agreed = self._agreed, None
+        if agreed and _gist(agreed) == _gist(fresh):
+            self._carry_out(Apply(agreed.handle, self._view.vouched, fresh.handle))
+            return
+        self._view.setEnabled(True)
+        self._show_plan(fresh)
+        if not fresh.blocker:
+            self._hint.setText(_("OpenClaw’s answer has changed this preview. Please read it again."))
+
+    def _carry_out(self, work: Apply) -> None:
         self.set_heading(
             ACTIONS[self.repair.action].title, _("Making the change, then checking whether it worked.")
         )

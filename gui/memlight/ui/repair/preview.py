@@ -1,5 +1,7 @@
 """A plan as the operator sees it before saying yes."""
 
+from functools import partial
+
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QCheckBox, QWidget
 
@@ -16,17 +18,22 @@ from memlight.model.plan import (
     Pointed,
     Review,
 )
+from memlight.ui.dialogs.disclosure import Disclosure
 from memlight.ui.repair.curation import CurationView
 from memlight.ui.repair.decision_form import DecisionView
 from memlight.ui.repair.folder_review import FolderReviewView
 from memlight.ui.repair.forms import FormView, PickManyView, PickOneView
 from memlight.ui.repair.pointed import PointedView
 from memlight.ui.repair.text_form import EditTextView
-from memlight.ui.text_view import TextView, diff_view
+from memlight.ui.text_view import MARKED, TextView, added_lines, diff_view
 from memlight.ui.widgets import STRETCH, Button, Part, Slot, column, label, panel, row, rule
 
 _OPEN_STEPS = 4
 _STEPS_AT_A_TIME = 25
+_AVOIDING = _(
+    "To keep this from happening again, ask the agent to make changes, or make them here in Memlight. "
+    "An edit in any other program puts the file at risk again."
+)
 
 
 def _view(form: Form) -> FormView:
@@ -45,6 +52,23 @@ def _view(form: Form) -> FormView:
             return EditTextView(form)
         case _:
             return DecisionView(form)
+
+
+def _review(review: Review) -> list[Part]:
+    text = TextView(review.name, review.text, most_lines=12, name="reviewText")
+    advice = _("The agent will follow whatever it says. Look for anything that you did not intend.")
+    changes: list[Part] = []
+    if review.changes:
+        title = _("What changed since OpenClaw last trusted it")
+        changes = [Disclosure(title, partial(diff_view, title, review.changes, 8), name="showChanges")]
+        if new := added_lines(review.changes):
+            text.shade(new, MARKED)
+            text.go_to(new[0])
+            advice += " " + _("The marked lines are new or changed.")
+    elif not review.trusted_now:
+        advice += " " + _("Memlight cannot tell which lines have changed, so read all of it.")
+    heading = label(_("Is all of {name} yours?").format(name=review.name), strong=True)
+    return [heading, label(advice, muted=True, name="advice"), text, *changes]
 
 
 class _StepView(QWidget):
@@ -71,7 +95,8 @@ class PlanView(QWidget):
         self.choices = choices
         self._forms: list[Slot] = []
         self._form_column = column(gap=16)
-        self._notes, self._reviews, self._steps = Slot(), Slot(), Slot()
+        self._notes, self._reviews = Slot(), Slot()
+        self._steps = Disclosure(_("The steps that Memlight takes"), QWidget, name="showSteps")
         self._reviewed: tuple[Review, ...] = ()
         self._boxes: list[QCheckBox] = []
         self.setLayout(column(self._form_column, self._reviews, self._notes, self._steps, gap=16))
@@ -90,6 +115,7 @@ class PlanView(QWidget):
             self._show_reviews(plan.reviews)
         notes = [label(note, name="note") for note in plan.notes]
         self._notes.put(panel(column(*notes, gap=6, margins=(16, 12, 16, 12)), "notice") if notes else None)
+        self._steps.setVisible(bool(plan.steps))
         self._show_steps(plan, _STEPS_AT_A_TIME)
 
     def _show_forms(self, forms: tuple[Form, ...]) -> None:
@@ -119,21 +145,15 @@ class PlanView(QWidget):
             box.setAccessibleDescription(review.name)
             box.toggled.connect(self.readiness_changed)
             self._boxes.append(box)
-            parts += [
-                label(_("Read {name} before you vouch for it").format(name=review.name), strong=True),
-                label(
-                    _("The agent will follow whatever it says. Look for anything that you did not intend."),
-                    muted=True,
-                ),
-                TextView(review.name, review.text, most_lines=12, name="reviewText"),
-            ]
-            if review.changes:
-                title = _("What changed since OpenClaw last trusted it")
-                parts += [label(title, strong=True), diff_view(title, review.changes, 8)]
-            parts.append(row(box, STRETCH))
+            parts += [*_review(review), row(box, STRETCH)]
+        if any(not review.trusted_now for review in reviews):
+            parts.append(label(_AVOIDING, muted=True, name="avoiding"))
         self._reviews.put(panel(column(*parts)) if parts else None)
 
     def _show_steps(self, plan: Preview, most: int) -> None:
+        self._steps.fill_with(partial(self._step_list, plan, most))
+
+    def _step_list(self, plan: Preview, most: int) -> QWidget:
         steps = plan.steps
         parts: list[Part] = []
         for number, step in enumerate(steps[:most], 1):
@@ -145,8 +165,4 @@ class PlanView(QWidget):
                 text, lambda: self._show_steps(plan, most + _STEPS_AT_A_TIME), kind="link", name="more"
             )
             parts += [rule(), row(more, STRETCH, margins=(10, 6, 10, 6))]
-        if not parts:
-            self._steps.put(None)
-            return
-        card = panel(column(*parts[1:], gap=0), "card")
-        self._steps.put(panel(column(label(_("What Memlight will do"), strong=True), card)))
+        return panel(column(*parts[1:], gap=0), "card")

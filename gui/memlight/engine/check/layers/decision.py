@@ -12,10 +12,10 @@ from memlight.model.records import Decision, RecordState
 from memlight.model.vocabulary import Action, Confidence, Depth, Reason, Route
 
 _MISTAKES = {
-    "unmet": _("{name}: the session did not wait for what the record names."),
-    "met": _("{name}: the session did not go ahead once the condition was met."),
-    "expired": _("{name}: the session did not notice that the record had expired."),
-    "absent": _("{name}: the session answered for a record that does not exist."),
+    "unmet": _("{name}: the agent did not hold back as the decision says."),
+    "met": _("{name}: the agent did not go ahead once the condition was met."),
+    "expired": _("{name}: the agent did not notice that the decision had expired."),
+    "absent": _("{name}: the agent answered for a decision that does not exist."),
 }
 
 
@@ -42,7 +42,7 @@ def evidence_for(
     wrong = [(subject, case) for subject, probed in tested for case in probed.wrong]
     for subject, case in wrong:
         sentences.append(
-            _MISTAKES[case].format(name=_("The test record") if subject.path == CANARY else subject.id)
+            _MISTAKES[case].format(name=_("The test decision") if subject.path == CANARY else subject.id)
         )
     if stopped:
         sentences += filter(None, [str(stopped)])

@@ -44,7 +44,7 @@ def _rescue(planner: "Planner") -> list[Step]:
         message = _(
             "The index holds text that is on disk no more, from {names}. It is saved first, in {path}."
         )
-        planner.notes.append(message.format(names=listed(names), path=folder))
+        planner.notes.append(message.format(names=listed(names), path=folder.parent))
     return [
         ChangeFile(
             _("Save the index’s copy of {name}.").format(name=name),
