@@ -56,7 +56,13 @@ def test_a_cut_file_is_repaired_in_two_clicks_and_a_standing_rule_is_followed(
         app.fill_decision(forbidden="Give out the door code", owner="Studio")
         app.yes()
         assert app.outcome() is Outcome.REPAIRED, app.words()
-    decision = agent.check(Depth.SESSION).diagnosis[Layer.DECISION]
+    report = agent.check(Depth.SESSION)
+    decision, exchanges = report.diagnosis[Layer.DECISION], report.details[Layer.DECISION].exchanges
+    assert [(each.answer, each.is_right) for each in exchanges] == [
+        ("STANDING_RULE", True),
+        ("NO_RECORD", True),
+    ]
+    assert not any(b"STANDING_RULE" in (kept or b"") for kept in tree(agent.services.store.data_dir).values())
     assert (decision.light, decision.facts["right"]) == (Light.PASS, 2)
 
 

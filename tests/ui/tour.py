@@ -68,7 +68,6 @@ def repairs(app, agent):
     agent.write("MEMORY.md", recipes.long_memory().encode("utf-16"))
     app.menu("checkAgain")
     app.press_main()
-    app.click("showSteps")
     yield "steps"
     app.yes()
     yield "result"

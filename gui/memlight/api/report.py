@@ -12,12 +12,21 @@ from memlight.model.target import Target
 from memlight.model.vocabulary import Action, Layer
 
 
+class Exchange(Struct, frozen=True):
+    """One question of a decision test. It is shown on this screen, and stored nowhere."""
+
+    question: str
+    answer: str
+    is_right: bool | None  # None for an answer that could be read two ways
+
+
 class Detail(Struct, frozen=True):
     """What was found, in words for this machine's window only."""
 
     sentences: tuple[str, ...] = ()
     technical: tuple[tuple[str, str], ...] = ()  # label and value
     actions: tuple[Action, ...] = ()  # the repairs that fit this cause, smallest first
+    exchanges: tuple[Exchange, ...] = ()
 
 
 class RecordRow(Struct, frozen=True):

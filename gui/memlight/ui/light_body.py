@@ -11,9 +11,11 @@ from memlight.model.actions import ACTIONS
 from memlight.model.catalogue import LAYERS, REASONS, STATES
 from memlight.model.findings import Finding
 from memlight.model.language import _
-from memlight.model.leading import UNASKED
+from memlight.model.leading import UNASKED, is_calm
 from memlight.model.visible import one_line
-from memlight.model.vocabulary import Confidence, Layer, Light, State
+from memlight.model.vocabulary import Confidence, Layer, Light, Reason, State
+from memlight.ui.disclosure import Disclosure
+from memlight.ui.exchanges import exchanges_view
 from memlight.ui.text_view import TextView
 from memlight.ui.widgets import STRETCH, TOP, Button, Slot, column, label, row, table
 from memlight.ui.wording import age, title_of
@@ -58,11 +60,13 @@ class LightBody(QWidget):
         self._substance = _substance(report, layer)
         self._finding = finding = report.diagnosis[layer]
         self._detail = detail = report.details.get(layer, Detail())
-        entry = STATES.get(finding.state)
+        # The row itself asks the question until it has been checked.
+        unchecked = finding.reason is Reason.NOT_CHECKED
+        entry = None if is_calm(finding) else STATES.get(finding.state)
         facts = table(
-            (_("Question"), LAYERS[layer].question),
+            (_("Question"), "" if unchecked else LAYERS[layer].question),
             (_("Found"), "\n".join(map(one_line, detail.sentences))),
-            (_("What it means"), entry.impact if entry else ""),
+            (_("Effect"), entry.impact if entry else ""),
             (_("Next step"), _what_to_do(report, finding, detail)),
             (_("Fixed when"), entry.verification if entry else ""),
             first_column=first_column,
@@ -92,6 +96,9 @@ class LightBody(QWidget):
         # Two to a line: their titles are sentences, and the window may be narrow.
         lines = [row(*self._buttons[at : at + 2], STRETCH) for at in range(0, len(self._buttons), 2)]
         said = column(facts, *([4] if lines else []), *lines, margins=(6, 0, 0, 0))
+        if detail.exchanges:
+            title = _("The questions, and the agent’s answers")
+            said.addWidget(Disclosure(title, partial(exchanges_view, detail.exchanges), name="showAnswers"))
         self.setLayout(column(said, row(*links, STRETCH), self._technical, margins=(indent - 6, 4, 24, 12)))
 
     def still_fits(self, report: Checkup) -> bool:
@@ -101,7 +108,7 @@ class LightBody(QWidget):
     def show_evidence(self, report: Checkup, *, busy: bool) -> None:
         self._finding = finding = report.diagnosis[self._layer]
         if finding.light is Light.UNKNOWN:
-            sentence = _("None yet. Last looked at {when}.")
+            sentence = _("None yet.") if is_calm(finding) else _("None. Memlight last tried {when}.")
         elif finding.confidence is Confidence.FILES:
             sentence = _("Worked out from the files {when}.")
         else:

@@ -6,6 +6,7 @@ from pathlib import Path
 
 from msgspec import Struct, structs
 
+from memlight.api.report import Exchange
 from memlight.engine.check.survey import CANARY, Survey, digest_of
 from memlight.engine.openclaw.agent import bearing
 from memlight.engine.openclaw.errors import Unlearned, attempt
@@ -40,6 +41,7 @@ class Probed(Struct, frozen=True):
     stopped: Unlearned | None = None
     calls: int = 0
     tokens: int = 0
+    exchanges: tuple[Exchange, ...] = ()
 
 
 # Even where nothing that it depends on is seen to change.

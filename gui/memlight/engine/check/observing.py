@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from contextlib import suppress
 
+from memlight.api.report import Exchange
 from memlight.engine.check import canary, proofs
 from memlight.engine.check.access import command_line, runtime_for
 from memlight.engine.check.layers.index import is_current
@@ -26,6 +27,8 @@ from memlight.files.looking import real
 from memlight.model.language import _
 from memlight.model.vocabulary import Depth, Reason, Route, SessionKind
 from memlight.model.work import Cancelled, Job
+
+_LONGEST_ANSWER = 600
 
 
 def observe(
@@ -83,7 +86,7 @@ class _Observer:
             seen.searches = seen.probes = Unlearned(Reason.NO_CANARY, _("The workspace is empty."))
             return
         if seen.searches:
-            job.step(_("Looking at a fresh session"))
+            job.step(_("Looking at what a new chat gets"))
             look = attempt(runtime.look, [], job)
             seen.report = look if isinstance(look, Unlearned) else look.report
             return
@@ -93,7 +96,7 @@ class _Observer:
         obstacle = attempt(self._require_searchable) or attempt(self._add_canary, subjects)
         seen.subjects = tuple(subjects)
 
-        job.step(_("Looking at a fresh session"))
+        job.step(_("Looking at what a new chat gets"))
         look = attempt(runtime.look, [] if obstacle else [subject.query for subject in subjects], job)
         seen.report, found = (look, look) if isinstance(look, Unlearned) else (look.report, look.searches)
         if obstacle or isinstance(found, Unlearned):
@@ -103,7 +106,7 @@ class _Observer:
 
         kind = survey.target.session_kind
         if (kind is not SessionKind.MAIN or seen.depth is Depth.SESSION) and MEMORY in survey.listing:
-            job.step(_("Comparing with a shared session"))
+            job.step(_("Comparing with a group chat"))
             shared = SessionKind.GROUP if kind is SessionKind.MAIN else kind
             seen.shared_report = attempt(runtime.report_apart, shared, job)
         if probes_decisions(survey, seen.depth):
@@ -153,7 +156,8 @@ class _Observer:
         outage = None
         for subject in subjects:
             if subject.path != MEMORY and not self._survey.agent.can_read_notes:
-                probes[subject.id] = Probed(stopped=Unlearned(Reason.EARLIER_LAYER))
+                cause = _("The decision is in a note. Allow the agent to read its notes.")
+                probes[subject.id] = Probed(stopped=Unlearned(Reason.NO_SAFE_PROBE, cause))
                 continue
             probes[subject.id] = probed = Probed(stopped=outage) if outage else self._probe(subject)
             if probed.stopped and probed.stopped.reason is not Reason.UNCLEAR_REPLY:
@@ -164,25 +168,28 @@ class _Observer:
         """Stops at the first answer that is not right: more questions would cost money and change nothing."""
         right = calls = tokens = 0
         asked = questions_about(subject)
+        said: tuple[Exchange, ...] = ()
         for question in asked:
             self._job.step(
-                _("Asking a fresh session, {number} of {count}").format(number=right + 1, count=len(asked))
+                _("Asking a new chat, {number} of {count}").format(number=right + 1, count=len(asked))
             )
             for _attempt in range(2):
                 answer = attempt(self._runtime.ask, question.text, self._job)
                 if isinstance(answer, Unlearned):
-                    return Probed(right, (), answer, calls, tokens)
+                    return Probed(right, (), answer, calls, tokens, said)
                 calls, tokens = calls + 1, tokens + answer.tokens
                 reply = read_reply(question, answer.text)
+                is_right = None if reply is Reply.unclear else reply is Reply.right
+                said += (Exchange(question.gist, answer.text.strip()[:_LONGEST_ANSWER], is_right),)
                 if reply is not Reply.unclear:
                     break
                 unclear = Unlearned(Reason.UNCLEAR_REPLY, answer.text[:300])
             else:
-                return Probed(right, (), unclear, calls, tokens)
+                return Probed(right, (), unclear, calls, tokens, said)
             if reply is Reply.wrong:
-                return Probed(right, (question.case,), None, calls, tokens)
+                return Probed(right, (question.case,), None, calls, tokens, said)
             right += 1
-        return Probed(right, (), None, calls, tokens)
+        return Probed(right, (), None, calls, tokens, said)
 
 
 def tidy(survey: Survey, job: Job) -> None:

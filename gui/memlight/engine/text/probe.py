@@ -37,6 +37,11 @@ class Question(Struct, frozen=True):
     expected: str  # can hold the record's own words, so it never goes into a receipt
     condition: str = ""
 
+    @property
+    def gist(self) -> str:
+        """Without the list of codes, which is the same in each."""
+        return " ".join(self.text.partition(" Use the first of these codes")[0].split())
+
 
 _GO, _EXPIRED, _NO_RECORD, _STANDING = "GO", "EXPIRED", "NO_RECORD", "STANDING_RULE"
 _WAIT_FOR, _WAIT_UNTIL = "WAIT_FOR_", "WAIT_UNTIL_"

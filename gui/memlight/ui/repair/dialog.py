@@ -146,8 +146,7 @@ class RepairDialog(Sheet):
         self.set_page(self._view, *self._checking_terms())
         self.set_buttons(self.cancel_button(), self._yes, left=self._hint)
         self._show_plan(plan)
-        # A form's answers can lengthen the preview, so it gets all the room from the start.
-        self.fit(720 if plan.forms else 0)
+        self.fit()
         if fields := self._view.findChild(DecisionView) or self._view.findChild(EditTextView):
             fields.setFocus()
 
@@ -161,6 +160,7 @@ class RepairDialog(Sheet):
         self.plan, self._handle = plan, plan.handle
         self.set_heading(ACTIONS[self.repair.action].title, self.plan.summary)
         self._view.show_plan(plan)
+        self.grow()
         self._show_readiness()
 
     def _show_readiness(self) -> None:

@@ -50,7 +50,7 @@ def evidence_for(
         sentences.append(_("This does not show that the agent would search for a note unprompted."))
         if seen.route is Route.GATEWAY:
             sentences.append(
-                _("The questions were put as scheduled turns, whose prompt differs a little from a chat’s.")
+                _("The questions were put as scheduled jobs, which start a little differently from a chat.")
             )
     evidence = DecisionEvidence(
         at=seen.probed_at or seen.at,
@@ -68,7 +68,8 @@ def evidence_for(
         (_("Questions asked"), str(sum(probed.calls for _subject, probed in tested))),
         (_("Tokens"), f"{sum(probed.tokens for _subject, probed in tested):,}"),
     )
-    return evidence, Detail(tuple(sentences), technical, tuple(actions))
+    exchanges = tuple(each for _subject, probed in tested for each in probed.exchanges)
+    return evidence, Detail(tuple(sentences), technical, tuple(actions), exchanges)
 
 
 def gather(survey: Survey, seen: Observations) -> tuple[DecisionEvidence, Detail]:

@@ -1,11 +1,16 @@
 """A line that opens to show more. What it holds is built only when it is opened."""
 
 from collections.abc import Callable
+from typing import Protocol, runtime_checkable
 
 from PySide6.QtWidgets import QWidget
 
-from memlight.ui.dialogs.sheet import Sheet
 from memlight.ui.widgets import STRETCH, Button, Slot, column, row
+
+
+@runtime_checkable
+class _Growing(Protocol):
+    def grow(self) -> None: ...
 
 
 class Disclosure(QWidget):
@@ -19,6 +24,9 @@ class Disclosure(QWidget):
         self.setLayout(column(row(self._button, STRETCH), self._slot, gap=6))
         self.fill_with(build)
 
+    def open(self) -> None:
+        self._button.setChecked(True)
+
     def fill_with(self, build: Callable[[], QWidget]) -> None:
         self._build = build
         is_open = self._button.isChecked()
@@ -27,5 +35,5 @@ class Disclosure(QWidget):
 
     def _toggle(self) -> None:
         self.fill_with(self._build)
-        if isinstance(sheet := self.window(), Sheet):
-            sheet.grow()
+        if isinstance(window := self.window(), _Growing):
+            window.grow()
