@@ -5,6 +5,7 @@ from datetime import UTC, datetime, timedelta
 
 import pytest
 from msgspec import structs
+from PySide6.QtWidgets import QWidget
 
 from memlight.api.moves import Errand, Repair
 from memlight.engine.check.next_step import may_lead
@@ -13,8 +14,11 @@ from memlight.model.actions import ACTIONS
 from memlight.model.catalogue import LAYERS, REASONS, STATES
 from memlight.model.classify import classify
 from memlight.model.vocabulary import Action, Confidence, Depth, Layer, Light, Reason, Route, State
+from memlight.ui.agent import Agent
+from memlight.ui.agent_page import AgentPage
 from memlight.ui.headline import button_of, is_needed, verdict_of
 from memlight.ui.looks import Shape
+from memlight.ui.theme import Theme
 from memlight.ui.wording import moment, provenance
 from tests.ui.values import report
 
@@ -142,6 +146,17 @@ def test_green_says_what_was_proved_and_when_and_needs_no_decision_test():
 def test_green_does_not_claim_a_chat_that_was_only_worked_out_from_the_files():
     verdict = verdict_of(changed(report(depth=Depth.RUNTIME), [Layer.BOOTSTRAP], confidence=Confidence.FILES))
     assert verdict.shape is Shape.PASS_PREDICTED and "gets its memory" not in verdict.explanation
+
+
+def test_the_button_is_drawn_blue_only_while_it_is_a_step_to_take(shown):
+    Theme.of_application().choose("light")
+    page, agent = shown(AgentPage()), Agent(report().target, "Ada", "default")
+    button = page.findChild(QWidget, "mainButton")
+    for given in (report(State.SEARCH_STALE), report(depth=Depth.RUNTIME), report(State.SEARCH_STALE)):
+        agent.report = given
+        page.show_agent(agent)
+        colour = button.grab().toImage().pixelColor(8, button.height() // 2)
+        assert (colour.blue() > colour.red() + 60) is is_needed(given)
 
 
 def test_the_catalogue_has_none_of_our_own_words():

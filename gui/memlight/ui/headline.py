@@ -42,7 +42,7 @@ def _step(report: Checkup, first: Finding | None, move: Move) -> str:
         return f"{lack.why} {lack.next_test}"
     if first.reason:
         reason = REASONS[first.reason]
-        cause = report.details[first.layer].sentences[:1] if reason.has_cause else ()
+        cause = report.details[first.layer].sentences[:3] if reason.has_cause else ()
         ended = (each if each.endswith((".", "?", "!")) else f"{each}." for each in cause)
         return " ".join((*ended, reason.next_test))
     return STATES[first.state].advice or _NO_REPAIR

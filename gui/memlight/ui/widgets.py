@@ -110,7 +110,7 @@ class Button(QPushButton):
         if kind != self.property("kind"):
             self.setProperty("kind", kind)
             self.setFont(font(strong=kind == "accent"))
-            self.setStyleSheet(self.styleSheet())  # Qt does not look at the property again by itself
+            self.setStyleSheet(f"/* {kind} */")  # only a new sheet makes Qt look at the property again
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         if event.key() in ENTER_KEYS:
