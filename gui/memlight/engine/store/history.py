@@ -8,8 +8,8 @@ from datetime import UTC, datetime
 
 import msgspec
 
-from memlight.engine.store.database import Database
 from memlight.api.history import Event, Shown, Size
+from memlight.engine.store.database import Database
 from memlight.engine.store.store import Store
 from memlight.engine.store.timeline import keyed, since, with_changes
 from memlight.model.findings import Diagnosis
