@@ -77,17 +77,15 @@ def unnamed(top):
 
 
 def out_of_reach(qtbot, top):
-    reached = set()
-    for _press in range(2 * len(controls(top)) + 2):
+    reached, wanted = set(), {each for each in controls(top) if each.isEnabled()}
+    for _press in range(200):  # each link in a text is a stop too
+        if wanted <= reached:
+            break
         qtbot.keyClick(top.focusWidget() or top, Qt.Key.Key_Tab)
         reached.add(focus := top.focusWidget())
         if isinstance(focus, QRadioButton):  # the arrow keys lead to the others
             reached.update(focus.parentWidget().findChildren(QRadioButton))
-    return [
-        f"no way by Tab: {described(each)}"
-        for each in controls(top)
-        if each.isEnabled() and each not in reached
-    ]
+    return [f"no way by Tab: {described(each)}" for each in wanted - reached]
 
 
 def clipped(top):
