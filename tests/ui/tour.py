@@ -46,6 +46,7 @@ def menus(app, agent):
             app.menu(name)
             yield f"menu-{name}"
             close(app)
+            app.click("health")
 
 
 def errands(app, agent):
@@ -54,10 +55,9 @@ def errands(app, agent):
         app.settle()
         yield errand.value
         close(app)
-    app.window.commands.pick_line()
-    app.settle()
-    yield "pick-line"
-    close(app)
+    app.open_file("memory/harbour.md")
+    app.point_at("ferry")
+    yield "passage"
 
 
 def repairs(app, agent):

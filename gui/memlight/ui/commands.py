@@ -12,7 +12,7 @@ from memlight.api.report import FoundRecord
 from memlight.model.findings import Finding
 from memlight.model.language import _
 from memlight.model.records import Tracked
-from memlight.model.vocabulary import Depth
+from memlight.model.vocabulary import Action, Depth
 from memlight.ui.agent import Agent
 from memlight.ui.tabs import Tab
 
