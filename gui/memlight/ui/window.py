@@ -52,8 +52,10 @@ class Window(QMainWindow):
         self.is_complete = self._closing = self._was_away = self._was_active = False
         self._has_looks = self.is_practice
         self.setWindowTitle("Memlight")
-        self.setMinimumSize(900, 520)
-        self.resize(self.screen().availableSize().boundedTo(QSize(1080, 720)))
+        # A larger font needs a wider window.
+        room, scale = self.screen().availableSize(), max(1, self.fontMetrics().height() / 17)
+        self.setMinimumSize(max(900, min(int(900 * scale), room.width())), 520)
+        self.resize(room.boundedTo(QSize(int(1080 * scale), 720)))
         self.board, self.banners = Board(link, self), Banners()
         self.board.noticed.connect(self.banners.notice)
         self.board.worker.crashed.connect(self.report_crash)

@@ -32,7 +32,13 @@ from memlight.ui.widgets import STRETCH, Button, Part, Slot, column, label, pane
 _OPEN_STEPS = 4
 _STEPS_AT_A_TIME = 25
 # Only the text itself shows whether these are right.
-_JUDGED_BY_TEXT = (Action.CONVERT_TEXT, Action.RESTORE_MEMORY, Action.RESTORE_RECORD, Action.EDIT_FILE, Action.TIDY_MEMORY)
+_JUDGED_BY_TEXT = (
+    Action.CONVERT_TEXT,
+    Action.RESTORE_MEMORY,
+    Action.RESTORE_RECORD,
+    Action.EDIT_FILE,
+    Action.TIDY_MEMORY,
+)
 _AVOIDING = _(
     "To keep this from happening again, ask the agent to make changes, or make them here in Memlight. "
     "An edit in any other program puts the file at risk again."
