@@ -23,7 +23,8 @@ class Relay:
     def _accept(self):
         with suppress(OSError):
             while True:
-                self._ends.append(near := self._listener.accept()[0])
+                near = self._listener.accept()[0]
+                self._ends.append(near)
                 self._ends.append(far := socket.create_connection(("127.0.0.1", self._far_port)))
                 for source, sink in ((near, far), (far, near)):
                     sink.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)

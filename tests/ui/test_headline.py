@@ -29,6 +29,7 @@ ASKS_FOR = {
     "Ask OpenClaw": "ask openclaw",
     "Show what is unsaved…": "look at each one",
     "Enter the token…": "enter the token",
+    "Add its machine…": "add its machine",
     "Find the OpenClaw program…": "where the program is",
 }
 # A check offers these repairs together with the reason.
@@ -78,7 +79,7 @@ def test_the_button_is_the_step_that_each_reason_names(reason, depth):
         assert given.next_step is Errand.ASK  # for the lights below it
     elif reason in BEYOND_MEMLIGHT:
         assert not is_needed(given)
-    elif reason is not Reason.RUNS_ELSEWHERE:
+    else:
         assert_they_agree(given)
     if not REASONS[reason].calm:
         assert verdict_of(given).sentence + "." == REASONS[reason].why
@@ -89,8 +90,7 @@ def test_the_button_is_the_step_that_each_reason_names(reason, depth):
 def test_they_agree_where_a_state_meets_a_check_that_failed(state, reason):
     layer = Layer.BOOTSTRAP if STATES[state].layer is Layer.SEARCH else Layer.SEARCH
     offered = {layer: (REPAIRED_BY[reason],)} if reason in REPAIRED_BY else {}
-    if reason is not Reason.RUNS_ELSEWHERE:
-        assert_they_agree(report(state, depth=Depth.RUNTIME, unknown={layer: reason}, actions=offered))
+    assert_they_agree(report(state, depth=Depth.RUNTIME, unknown={layer: reason}, actions=offered))
 
 
 def test_a_trust_warning_leads_to_the_review():

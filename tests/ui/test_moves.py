@@ -45,7 +45,7 @@ SEARCH_REPAIRS = {Layer.SEARCH: (Action.ENABLE_SEARCH,)}
         (report(depth=RUNTIME, unknown={Layer.SEARCH: Reason.NOTHING_YET}), Errand.CHECK_AGAIN),
         (
             report(unknown={Layer.WORKSPACE: Reason.RUNS_ELSEWHERE, Layer.SEARCH: Reason.OPENCLAW_NOT_FOUND}),
-            Errand.CHECK_AGAIN,
+            Errand.ADD_MACHINE,
         ),
         (report(unknown={Layer.WORKSPACE: Reason.SETTING_NOT_UNDERSTOOD}), Errand.CHECK_AGAIN),
         (report(unknown={Layer.INDEX: Reason.DISK_FULL}), Errand.CHECK_AGAIN),

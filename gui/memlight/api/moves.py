@@ -14,6 +14,7 @@ class Errand(StrEnum):
     KEEP_CHECKED = "keep_checked"
     TEST_SESSION = "test_session"
     ENTER_TOKEN = "enter_token"
+    ADD_MACHINE = "add_machine"
     FIND_PROGRAM = "find_program"
     SHOW_CUT_MAP = "show_cut_map"
     SAFETY_NET = "safety_net"

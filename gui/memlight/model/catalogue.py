@@ -386,7 +386,8 @@ REASONS = {
         has_cause=True,
     ),
     Reason.RUNS_ELSEWHERE: ReasonEntry(
-        _("This agent runs on another computer or in a container."), _("Use Memlight where the agent runs.")
+        _("This agent runs on another computer or in a container."),
+        _("Add its machine, and Memlight checks it there."),
     ),
     Reason.DISK_FULL: ReasonEntry(_("The disk is full."), _("Free some space, then check again.")),
     Reason.FILE_UNREADABLE: ReasonEntry(

@@ -1,6 +1,7 @@
 """What the window knows of one agent at this moment."""
 
 from memlight.api.report import Checkup
+from memlight.desk.machines.machine import Machine
 from memlight.model.findings import rank
 from memlight.model.language import _
 from memlight.model.target import Target
@@ -11,7 +12,9 @@ from memlight.ui.looks import Shape, Verdict
 
 
 class Agent:
-    def __init__(self, target: Target, name: str, profile: str) -> None:
+    def __init__(self, target: Target, name: str, profile: str, machine: Machine | None = None) -> None:
+        self.machine = machine  # None for this computer
+        self.absence: Verdict | None = None  # why its machine has nothing to show
         self.target = target  # as the kind of session that is in view
         self.name = one_line(name)
         self.profile = one_line(profile)
@@ -23,11 +26,18 @@ class Agent:
         self.attended = False  # the operator is waiting for the next report
 
     @property
+    def full_name(self) -> str:
+        """For where no heading tells its machine."""
+        return f"{self.name} ({self.machine.name})" if self.machine else self.name
+
+    @property
     def private_target(self) -> Target:
         return Target(self.target.state_dir, self.target.agent)
 
     @property
     def verdict(self) -> Verdict:
+        if self.absence:
+            return self.absence
         if self.report:
             return verdict_of(self.report)
         if self.problem:

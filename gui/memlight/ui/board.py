@@ -12,6 +12,7 @@ from memlight.api.checking import Check
 from memlight.api.events import Alarm, Event, Notice
 from memlight.api.report import Checkup
 from memlight.desk.link.child import Link
+from memlight.desk.machines.machine import Machine
 from memlight.desk.vault import Vault
 from memlight.model.language import _
 from memlight.model.target import Target
@@ -37,6 +38,7 @@ class Board(QObject):
         self.worker.told.connect(self._hear)
         self.worker.lost.connect(self._lose)
         self.vault: Vault = link.vault
+        self.machine: Machine | None = None  # None for this computer
         self.overview: Overview | None = None
         self.problem: str | None = None  # why there is no overview
         self.agents: list[Agent] = []
@@ -153,12 +155,18 @@ class Board(QObject):
                 self._note_change(agent)
 
     def _lose(self, cause: str) -> None:
+        self._put_lights_out(cause)
+        self.noticed.emit(_("{cause} Memlight starts it again.").format(cause=cause))
+        self._try_again_later()
+
+    def _put_lights_out(self, cause: str) -> None:
         """With nothing watching, no light can stand."""
         self._watched = ()
         self._outdated.clear()
         for agent in self.agents:
             self.adopt(agent, None, cause)
-        self.noticed.emit(_("{cause} Memlight starts it again.").format(cause=cause))
+
+    def _try_again_later(self) -> None:
         lately = self._lost_at is not None and time.monotonic() - self._lost_at < _STEADY_SECONDS
         self._lost_at = time.monotonic()
         self._restart.start(
@@ -177,7 +185,7 @@ class Board(QObject):
         self.agents = []
         for profile in found.profiles:
             for entry in profile.agents:
-                agent = known.get(entry.target) or Agent(entry.target, entry.name, profile.name)
+                agent = known.get(entry.target) or Agent(entry.target, entry.name, profile.name, self.machine)
                 agent.name = one_line(entry.name)
                 self.agents.append(agent)
         targets = tuple(agent.private_target for agent in self.agents)

@@ -14,6 +14,7 @@ from memlight.model.language import _
 from memlight.model.records import Tracked
 from memlight.model.vocabulary import Action, Depth
 from memlight.ui.agent import Agent
+from memlight.ui.board import Board
 from memlight.ui.tabs import Tab
 
 if TYPE_CHECKING:
@@ -24,8 +25,13 @@ if TYPE_CHECKING:
 
 class Commands:
     def __init__(self, window: "Window") -> None:
-        self._window, self._board, self._current = window, window.board, window.current
+        self._window, self._boards, self._current = window, window.boards, window.current
         self._trace: TraceView | None = None
+
+    @property
+    def _board(self) -> Board:
+        """That of the agent in view."""
+        return self._window.board
 
     def make(self, move: Move) -> None:
         agent = self._current()
@@ -44,6 +50,8 @@ class Commands:
                 from memlight.ui.dialogs.setup import ask_for_token
 
                 ask_for_token(self._window, self._board, agent.target, self._go_on_with_token)
+            case Errand.ADD_MACHINE:
+                self.add_machine(agent)
             case Errand.FIND_PROGRAM:
                 from memlight.ui.dialogs.setup import pick_program
 
@@ -157,10 +165,21 @@ class Commands:
 
         pick_state_dir(self._window, self._board)
 
+    def add_machine(self, pointer: Agent | None = None) -> None:
+        from memlight.ui.machines.adding import AddMachine
+
+        AddMachine(self._window, self._boards, pointer, self._window.come_forward).open()
+
+    def remove_machine(self) -> None:
+        from memlight.ui.machines.removing import RemoveMachine
+
+        if board := self._boards.far_of(self._window.agent):
+            RemoveMachine(self._window, self._boards, board).open()
+
     def settings(self) -> None:
         from memlight.ui.dialogs.setup import SettingsDialog
 
-        SettingsDialog(self._window, self._board).open()
+        SettingsDialog(self._window, self._boards.here).open()
 
     def help(self, about: Finding | None = None) -> None:
         from memlight.ui.dialogs.help import Help
@@ -186,7 +205,7 @@ class Commands:
 
         if agent.in_repair:  # a double click asks twice
             return
-        dialog = RepairDialog(self._window, self._board, agent, repair)
+        dialog = RepairDialog(self._window, self._boards.of(agent), agent, repair)
         dialog.next_wanted.connect(self.make)
         dialog.undo_wanted.connect(lambda: self.undo())
         if repair.action is Action.EDIT_FILE and (memory := self._window.views.memory):
@@ -199,7 +218,7 @@ class Commands:
         def release() -> None:
             agent.in_repair, agent.attended = False, True
             agent.repairs += 1
-            self._board.refresh(agent)
+            self._boards.of(agent).refresh(agent)
 
         agent.in_repair = True
         dialog.finished.connect(release)

@@ -44,9 +44,12 @@ class Menus:
         ]
         file.addSeparator()
         not_in_practice = [
+            _add(file, "addMachine", _("Add a machine…"), commands.add_machine, "Ctrl+Shift+A"),
             _add(file, "addFolder", _("Add an OpenClaw folder…"), commands.add_folder),
-            _add(file, "settings", _("Settings…"), commands.settings, "Ctrl+,"),
         ]
+        self._window = window
+        self._remove = _add(file, "removeMachine", _("Remove this machine…"), commands.remove_machine)
+        not_in_practice.append(_add(file, "settings", _("Settings…"), commands.settings, "Ctrl+,"))
         file.addSeparator()
         _add(file, "close", _("Close the window"), window.close, "Ctrl+W")
         _add(file, "quit", _("Quit"), (window.parent_window or window).ask_to_quit, "Ctrl+Q")
@@ -91,6 +94,7 @@ class Menus:
             action.setEnabled(not window.is_practice)
 
     def follow(self, agent: Agent | None) -> None:
+        self._remove.setEnabled(self._window.board.machine is not None)
         for action in self._need_agent:
             action.setEnabled(agent is not None)
         for action in self._need_report:

@@ -13,6 +13,7 @@ from memlight.ui.widgets import STRETCH, Button, Slot, column, label, panel, row
 
 class NotFound(QWidget):
     folder_wanted = Signal()
+    machine_wanted = Signal()
     retry_wanted = Signal()
     practice_wanted = Signal()
 
@@ -31,8 +32,8 @@ class NotFound(QWidget):
         else:
             title = _("No OpenClaw agent was found")
             advice = _(
-                "Memlight checks agents that run on this computer. If you have one, choose the folder where "
-                "OpenClaw keeps its data. It is usually named .openclaw, and holds openclaw.json."
+                "If your agent runs on a server or in a container, add that machine. If it runs on this "
+                "computer, choose the folder where OpenClaw keeps its data, usually named .openclaw."
             )
         words = [label(title, scale=1.65, strong=True), label(advice, scale=1.05, muted=True)]
         for line in words:
@@ -46,13 +47,15 @@ class NotFound(QWidget):
         again = Button(
             _("Look again"), self.retry_wanted.emit, kind="accent" if problem else "plain", name="lookAgain"
         )
+        machine = Button(_("Add a machine…"), self.machine_wanted.emit, name="addMachine")
         where = Button(_("Where Memlight looked"), self._unfold, kind="link", name="lookedIn")
         practise = Button(
             _("Practise on sample agents"), self.practice_wanted.emit, kind="link", name="practise"
         )
         self._places = Slot()
         centred = [
-            row(STRETCH, *parts, STRETCH) for parts in ([Logo(112)], [choose, again], [practise, where])
+            row(STRETCH, *parts, STRETCH)
+            for parts in ([Logo(112)], [choose, machine, again], [practise, where])
         ]
         content = panel(
             column(STRETCH, centred[0], 6, *words, 12, *centred[1:], self._places, STRETCH, 40, gap=10)

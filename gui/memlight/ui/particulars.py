@@ -5,12 +5,13 @@ from memlight.api.report import Checkup
 from memlight.model.vocabulary import Light
 from memlight.ui.agent import Agent
 from memlight.ui.agent_page import AgentPage
-from memlight.ui.work import Task, Worker
+from memlight.ui.machines.boards import Boards
+from memlight.ui.work import Task
 
 
 class CloserLook:
-    def __init__(self, worker: Worker, page: AgentPage) -> None:
-        self._worker, self._page = worker, page
+    def __init__(self, boards: Boards, page: AgentPage) -> None:
+        self._boards, self._page = boards, page
         self._report: Checkup | None = None
         self._task: Task | None = None
 
@@ -25,7 +26,9 @@ class CloserLook:
             failing = tuple(each.layer for each in report.diagnosis.findings if each.light is Light.FAIL)
             request = LookCloser(report.target, failing)
             # Whatever keeps this from being answered is on the lights too.
-            self._task = self._worker.start(request, self._show, lambda cause: None, queued=True)
+            self._task = self._boards.of(agent).worker.start(
+                request, self._show, lambda cause: None, queued=True
+            )
 
     def _show(self, found: Particulars) -> None:
         self._page.records.show_found(found.untracked)

@@ -14,9 +14,12 @@ if TYPE_CHECKING:
 
 
 def _practice_window(real: "Window") -> "Window":
-    window = type(real)(real.board.worker.link.beside(engine_command(practice=True)), parent_window=real)
+    window = type(real)(
+        real.boards.here.worker.link.beside(engine_command(practice=True)), parent_window=real
+    )
     window.setWindowTitle(_("Memlight: practice"))
     window.sidebar.settings.hide()
+    window.sidebar.add_machine.hide()
     window.sidebar.setFixedWidth(window.sidebar.minimumWidth() + 40)  # the samples have long names
     window.setMinimumWidth(window.minimumWidth() + 40)
     words = _("Practice. These sample agents live in a scratch folder. Nothing here touches your own.")
@@ -37,7 +40,7 @@ def practise(real: "Window") -> None:
         real.practice = None
         real.come_forward()
         window.deleteLater()
-        real.board.worker.start(Practise(begin=False), lambda nothing: None, real.banners.notice)
+        real.boards.here.worker.start(Practise(begin=False), lambda nothing: None, real.banners.notice)
 
     def refused(message: str) -> None:
         real.setEnabled(True)
@@ -47,4 +50,4 @@ def practise(real: "Window") -> None:
         real.come_forward()
     elif real.isEnabled():
         real.setEnabled(False)  # a double click must not make two
-        real.board.worker.start(Practise(begin=True), begin, refused)
+        real.boards.here.worker.start(Practise(begin=True), begin, refused)

@@ -1,6 +1,7 @@
-"""Profiles and their agents, each with its overall light."""
+"""Machines, profiles and their agents, each with its overall light."""
 
 from collections.abc import Sequence
+from functools import partial
 from itertools import groupby
 
 from PySide6.QtCore import QModelIndex, QPersistentModelIndex, QRect, QRectF, QSize, Qt, Signal
@@ -37,7 +38,7 @@ class _Painter(QStyledItemDelegate):
         def write(text: str, place: QRect, colour: str, scale: float, *, strong: bool) -> None:
             painter.setFont(font(scale, strong=strong))
             painter.setPen(QColor(colour))
-            text = painter.fontMetrics().elidedText(text, Qt.TextElideMode.ElideRight, place.width())
+            text = painter.fontMetrics().elidedText(text, Qt.TextElideMode.ElideMiddle, place.width())
             painter.drawText(place, Qt.AlignmentFlag.AlignVCenter | Qt.TextFlag.TextSingleLine, text)
 
         painter.save()
@@ -58,6 +59,17 @@ class _Painter(QStyledItemDelegate):
         painter.restore()
 
 
+def _group_of(agents: Sequence[Agent], agent: Agent) -> tuple[str, object]:
+    """The title above it, and what tells two groups with the same title apart."""
+    several = len({each.target.state_dir for each in agents if each.machine == agent.machine}) > 1
+    if any(each.machine for each in agents):
+        title = agent.machine.name if agent.machine else _("This computer")
+        title = _("{machine}: {profile}").format(machine=title, profile=agent.profile) if several else title
+    else:
+        title = _("Profile: {name}").format(name=agent.profile) if several else _("Agents")
+    return title, (agent.machine, agent.target.state_dir)
+
+
 class Sidebar(QFrame):
     chosen = Signal(Agent)
 
@@ -73,23 +85,24 @@ class Sidebar(QFrame):
         self._list.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self._list.currentItemChanged.connect(self._announce)
         self.setFocusProxy(self._list)
+        self.add_machine = Button(_("Add a machine…"), kind="link", name="addMachine")
         self.settings = Button(_("Settings"), kind="link", name="openSettings")
         self.help = Button(_("Help"), kind="link", name="openHelp")
         name = row(
             Logo(28), label("Memlight", scale=1.15, strong=True, wrap=False), STRETCH, margins=(7, 0, 0, 0)
         )
-        links = row(self.settings, self.help, STRETCH, margins=(6, 0, 0, 0))
+        rows = row(self.add_machine, STRETCH), row(self.settings, self.help, STRETCH)
+        links = column(*rows, gap=0, margins=(6, 0, 0, 0))
         self.setLayout(column(name, self._list, links, margins=(10, 16, 10, 12)))
 
     def list_agents(self, agents: Sequence[Agent], current: Agent | None) -> None:
         self._items = {}
         self._list.clear()
-        several = len({agent.target.state_dir for agent in agents}) > 1
-        for _folder, group in groupby(agents, lambda agent: agent.target.state_dir):
-            members = list(group)
-            title = _("Profile: {name}").format(name=members[0].profile) if several else _("Agents")
-            QListWidgetItem(title, self._list).setFlags(Qt.ItemFlag.NoItemFlags)
-            for agent in members:
+        for (title, _place), group in groupby(agents, partial(_group_of, agents)):
+            heading = QListWidgetItem(title, self._list)
+            heading.setFlags(Qt.ItemFlag.NoItemFlags)
+            heading.setToolTip(plain_tip(title))
+            for agent in group:
                 self._items[agent] = QListWidgetItem(agent.name, self._list)
                 self.show_light(agent)
         if agents:

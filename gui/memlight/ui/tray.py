@@ -49,7 +49,9 @@ class Tray(QSystemTrayIcon):
             self.shape = shape
             self.setIcon(tray_icon(shape))
         line = _("{name}: {state}")
-        listed = [(a, line.format(name=a.name, state=verdict.word)) for a, verdict in verdicts[:_MOST_LISTED]]
+        listed = [
+            (a, line.format(name=a.full_name, state=verdict.word)) for a, verdict in verdicts[:_MOST_LISTED]
+        ]
         if listed == self._listed:
             return
         self._listed = listed

@@ -6,7 +6,7 @@ from PySide6.QtCore import QObject, Signal
 
 from memlight.ui.agent import Agent
 from memlight.ui.agent_page import AgentPage
-from memlight.ui.board import Board
+from memlight.ui.machines.boards import Boards
 from memlight.ui.tabs import Tab
 
 if TYPE_CHECKING:
@@ -19,9 +19,9 @@ class Views(QObject):
     trace_wanted = Signal(object)
     track_wanted = Signal(object)
 
-    def __init__(self, board: Board, page: AgentPage) -> None:
+    def __init__(self, boards: Boards, page: AgentPage) -> None:
         super().__init__(page)
-        self._board, self._page = board, page
+        self._boards, self._page = boards, page
         self._agent: Agent | None = None
         self._memories: dict[Agent, MemoryView] = {}  # of the agent in view, and of those with a draft
         self._history: HistoryView | None = None
@@ -59,7 +59,7 @@ class Views(QObject):
         elif tab is Tab.HISTORY and agent:
             from memlight.ui.history.view import HistoryView
 
-            self._history = self._history or HistoryView(self._board)
+            self._history = self._history or HistoryView(self._boards)
             self._page.show_tab(tab, self._history)
             self._history.follow(agent)
         else:
@@ -68,7 +68,7 @@ class Views(QObject):
     def _new_memory(self, agent: Agent) -> "MemoryView":
         from memlight.ui.memory.view import MemoryView
 
-        view = self._memories[agent] = MemoryView(self._board, agent)
+        view = self._memories[agent] = MemoryView(self._boards.of(agent), agent)
         view.moved.connect(self.moved)
         view.reader.trace_wanted.connect(self.trace_wanted)
         view.reader.track_wanted.connect(self.track_wanted)

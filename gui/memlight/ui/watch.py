@@ -26,7 +26,7 @@ class Watch(QObject):
 
     def __init__(self, window: "Window") -> None:
         super().__init__(window)
-        self._window, self._board = window, window.board
+        self._window, self._boards = window, window.boards
         self._alarmed: tuple[Agent, Alarm, Checkup | None] | None = None  # with the report from before it
         self._asked: Agent | None = None
         self._told_of_tray = False
@@ -34,10 +34,12 @@ class Watch(QObject):
         if self.tray:
             self.tray.opened.connect(window.come_forward)
             self.tray.quit_wanted.connect(window.ask_to_quit)
-        self._asking = Asking(self._board)
-        self._board.listed.connect(self._follow_list)
-        self._board.changed.connect(self._follow)
-        self._board.alarmed.connect(self._raise)
+        for board in (self._boards.here, *self._boards.far):
+            Asking(board)
+        self._boards.joined.connect(lambda board: Asking(board))
+        self._boards.listed.connect(self._follow_list)
+        self._boards.changed.connect(self._follow)
+        self._boards.alarmed.connect(self._raise)
         self._follow_list()
 
     def close(self) -> None:
@@ -46,7 +48,7 @@ class Watch(QObject):
 
     def goes_on_in_tray(self) -> bool:
         """Asked when the window is closed. With no tray there would be no way back to it."""
-        if not (self.tray and self.tray.appear() and self._board.agents):
+        if not (self.tray and self.tray.appear() and self._boards.agents):
             return False
         if not self._told_of_tray:
             self._told_of_tray = True
@@ -60,7 +62,7 @@ class Watch(QObject):
 
     def _follow(self) -> None:
         if self.tray:
-            self.tray.show_agents(self._board.agents)
+            self.tray.show_agents(self._boards.agents)
         if self._alarmed and self._is_over(*self._alarmed):
             self._alarmed = None
             self._window.banners.remove("alarm")
@@ -69,9 +71,9 @@ class Watch(QObject):
     def _is_over(self, agent: Agent, alarm: Alarm, earlier: Checkup | None) -> bool:
         report = agent.report
         if report is None or report is earlier:
-            return agent not in self._board.agents
+            return agent not in self._boards.agents
         states = {finding.state for finding in (report.private or report.diagnosis).findings}
-        return agent not in self._board.agents or not alarm.failures <= states
+        return agent not in self._boards.agents or not alarm.failures <= states
 
     def _raise(self, agent: Agent, alarm: Alarm) -> None:
         if self.tray:
@@ -84,7 +86,7 @@ class Watch(QObject):
             banners.remove("alarm")
             self._window.come_forward(agent)
             if not is_private and agent.step is None:
-                self._board.choose_session_kind(agent, SessionKind.MAIN)
+                self._boards.of(agent).choose_session_kind(agent, SessionKind.MAIN)
 
         words = _("{trouble}. Noticed {when}.").format(trouble=alarm.title, when=moment(alarm.at))
         in_view = is_private and agent is self._window.agent
@@ -93,11 +95,11 @@ class Watch(QObject):
 
     def _ask_about_versions(self) -> None:
         """One agent at a time: the next follows when this one is answered."""
-        agents = self._board.agents
+        agents = self._boards.agents
         agent = next((each for each in agents if each.report and each.report.asks_about_versions), None)
         if agent is self._asked:
             return
-        self._asked, board, banners = agent, self._board, self._window.banners
+        self._asked, board, banners = agent, self._boards.of(agent), self._window.banners
         if agent is None:
             banners.remove("versions")
             return

@@ -15,6 +15,7 @@ from memlight.model.language import _
 from memlight.ui.agent import Agent
 from memlight.ui.banners import Banners
 from memlight.ui.board import Board
+from memlight.ui.machines.boards import Boards
 from memlight.ui.tabs import Tab
 from memlight.ui.theme import Theme
 from memlight.ui.widgets import Slot, column, label, order_tabs, panel, row
@@ -56,10 +57,12 @@ class Window(QMainWindow):
         room, scale = self.screen().availableSize(), max(1, self.fontMetrics().height() / 17)
         self.setMinimumSize(max(900, min(int(900 * scale), room.width())), 520)
         self.resize(room.boundedTo(QSize(int(1080 * scale), 720)))
-        self.board, self.banners = Board(link, self), Banners()
-        self.board.noticed.connect(self.banners.notice)
+        self.boards, self.banners = Boards(link, self), Banners()
+        self.boards.noticed.connect(self.banners.notice)
         self.board.worker.crashed.connect(self.report_crash)
         self.board.discover()
+        if not self.is_practice:
+            self.boards.load()
         self._furnish()
         QTimer.singleShot(_UNPAINTED_MS, self, self.complete)
 
@@ -74,9 +77,9 @@ class Window(QMainWindow):
         board.worker.wait_briefly(lambda: board.overview or board.problem, patience)
         self._take_looks()
         self.commands = Commands(self)
-        self.sidebar, self.page, self._not_found = Sidebar(), AgentPage(), Slot()
-        self.views = Views(board, self.page)
-        right = column(self.banners, self.page, self._not_found, gap=0)
+        self.sidebar, self.page, self._instead = Sidebar(), AgentPage(), Slot()
+        self.views = Views(self.boards, self.page)
+        right = column(self.banners, self.page, self._instead, gap=0)
         right.setStretch(1, 1)
         right.setStretch(2, 1)
         self.setCentralWidget(panel(row(self.sidebar, right, gap=0, grow=1)))
@@ -93,11 +96,20 @@ class Window(QMainWindow):
     def _take_looks(self) -> None:
         """The theme and the size that were kept, as soon as they are known."""
         if not self._has_looks:
-            found = self.board.overview
+            found = self.boards.here.overview
             Theme.of_application().choose(found.theme if found else "system")
             if found:
                 self._has_looks = True
                 self.restoreGeometry(found.geometry)
+
+    @property
+    def board(self) -> Board:
+        """That of the agent in view, on whichever machine it is."""
+        return self.boards.of(self.agent)
+
+    @property
+    def _present_agent(self) -> Agent | None:
+        return None if self.agent and self.agent.absence else self.agent
 
     @property
     def is_practice(self) -> bool:
@@ -118,7 +130,7 @@ class Window(QMainWindow):
 
     def _add_follower(self, follow: Callable[[Agent | None], object]) -> None:
         self._followers.append(follow)
-        follow(self.agent)
+        follow(self._present_agent)
 
     def _begin_watch(self) -> None:
         from memlight.ui.particulars import CloserLook
@@ -126,8 +138,8 @@ class Window(QMainWindow):
 
         if not self._closing:
             self.watch = Watch(self)
-            self._add_follower(CloserLook(self.board.worker, self.page).follow)
-            self.board.begin_watch(self.agent)
+            self._add_follower(CloserLook(self.boards, self.page).follow)
+            self.boards.begin_watch(self.agent)
             self.completed.emit()
 
     def start_in_tray(self, tries: int = 20) -> None:
@@ -145,14 +157,15 @@ class Window(QMainWindow):
             _next_turn(self, self.complete)
 
     def _connect(self) -> None:
-        board, page, commands = self.board, self.page, self.commands
-        board.listed.connect(self._list)
-        board.changed.connect(self._show)
+        page, commands = self.page, self.commands
+        self.boards.listed.connect(self._list)
+        self.sidebar.add_machine.clicked.connect(lambda: commands.add_machine())
+        self.boards.changed.connect(self._show)
         self.sidebar.chosen.connect(self._choose)
         self.sidebar.settings.clicked.connect(lambda: commands.settings())
         self.sidebar.help.clicked.connect(lambda: commands.help())
         page.moved.connect(commands.make)
-        page.session_kind_chosen.connect(lambda kind: board.choose_session_kind(self.current(), kind))
+        page.session_kind_chosen.connect(lambda kind: self.board.choose_session_kind(self.current(), kind))
         page.stop.clicked.connect(self.stop_check)
         page.copy_report.clicked.connect(lambda: commands.copy_report())
         page.save_receipt.clicked.connect(lambda: commands.save_receipt())
@@ -184,7 +197,7 @@ class Window(QMainWindow):
         if self.practice and not agent:
             self.practice.come_forward()
             return
-        if agent and agent in self.board.agents:
+        if agent and agent in self.boards.agents:
             self.sidebar.choose(agent)
         self.setWindowState(self.windowState() & ~Qt.WindowState.WindowMinimized)
         self.show()
@@ -205,29 +218,35 @@ class Window(QMainWindow):
         self.board.stop(self.current())
 
     def _list(self) -> None:
-        board, found = self.board, self.board.overview
+        board, found, agents = self.boards.here, self.boards.here.overview, self.boards.agents
         self._take_looks()
-        self.sidebar.list_agents(board.agents, self.agent)
-        self.sidebar.setVisible(bool(board.agents))
-        self.page.setVisible(bool(board.agents))
+        self.sidebar.setVisible(bool(agents))
+        self.sidebar.list_agents(agents, self._after_listing(agents))
         for profile in found.profiles if found else ():
             if profile.problem and not profile.agents:  # otherwise their lights tell of it
                 self.banners.notice(
                     _("Profile {name}: {problem}").format(name=profile.name, problem=profile.problem)
                 )
-        if board.agents:
-            self._not_found.put(None)
+        if agents:
             return
         from memlight.ui.not_found import NotFound
 
         self.agent = None
+        self.page.hide()
         self._tell_followers()
         screen = NotFound(found, board.problem)
         screen.folder_wanted.connect(lambda: self.commands.add_folder())
+        screen.machine_wanted.connect(lambda: self.commands.add_machine())
         screen.practice_wanted.connect(lambda: self.commands.practise())
         screen.retry_wanted.connect(lambda: board.discover())
-        self._not_found.put(screen)
+        self._instead.put(screen)
         screen.setFocus()
+
+    def _after_listing(self, agents: list[Agent]) -> Agent | None:
+        """The agent in view, or else another on its machine."""
+        if self.agent is None or self.agent in agents:
+            return self.agent
+        return next((agent for agent in agents if agent.machine == self.agent.machine), None)
 
     def _choose(self, agent: Agent) -> None:
         self.agent = agent
@@ -236,18 +255,31 @@ class Window(QMainWindow):
     def _show(self, agent: Agent) -> None:
         self.sidebar.show_light(agent)
         if agent is self.agent:
+            self._show_absence(agent)
             self.page.show_agent(agent)
             self._tell_followers()
 
+    def _show_absence(self, agent: Agent) -> None:
+        board, shown = self.boards.far_of(agent), self._instead.content
+        self.page.setVisible(not (board and agent.absence))
+        if not (board and agent.absence):
+            if shown:
+                self._instead.put(None)
+        elif getattr(shown, "about", None) != (board, agent.absence):
+            from memlight.ui.machines.page import MachinePage
+
+            commands = self.commands
+            self._instead.put(MachinePage(board, agent.absence, commands.add_folder, commands.remove_machine))
+
     def _tell_followers(self) -> None:
         for follow in self._followers:
-            follow(self.agent)
+            follow(self._present_agent)
 
     def changeEvent(self, event: QEvent) -> None:
         super().changeEvent(event)
         if event.type() is QEvent.Type.ActivationChange and self.is_complete and not self._closing:
             if self.isActiveWindow() and self._was_away:
-                self.board.discover(self.agent)
+                self.boards.discover(self.agent)
             self._was_away = not self.isActiveWindow()
 
     def dragEnterEvent(self, event: QDragEnterEvent) -> None:
@@ -266,7 +298,7 @@ class Window(QMainWindow):
             self._remember_size()
         else:
             self.ask_to_quit()
-            event.setAccepted(self._closing and not self.board.worker.busy)
+            event.setAccepted(self._closing and not self.boards.here.worker.busy)
 
     def ask_to_quit(self) -> None:
         if self._closing or not (agent := self.views.with_draft):
@@ -289,8 +321,8 @@ class Window(QMainWindow):
             return
         self._remember_size()
         self.wind_down()
-        if self.board.worker.busy:
-            self.board.worker.idle.connect(self._end)
+        if self.boards.here.worker.busy:
+            self.boards.here.worker.idle.connect(self._end)
             self.banners.notice(_("Memlight is stopping its work and tidying up. It closes in a moment."))
             self.setEnabled(False)
         else:
@@ -298,7 +330,7 @@ class Window(QMainWindow):
 
     def wind_down(self) -> None:
         self._closing = True
-        self.board.worker.close()
+        self.boards.close()
         if self.watch:
             self.watch.close()
 
@@ -309,4 +341,4 @@ class Window(QMainWindow):
     def _remember_size(self) -> None:
         if self._has_looks and self.isVisible() and not self.is_practice:
             size = ChangeSettings(geometry=bytes(self.saveGeometry().data()))
-            self.board.worker.link.send(size)
+            self.boards.here.worker.link.send(size)

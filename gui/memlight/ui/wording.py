@@ -24,6 +24,7 @@ _ERRANDS = {
     Errand.KEEP_CHECKED: _("Keep it checked…"),
     Errand.TEST_SESSION: _("Test a new chat"),
     Errand.ENTER_TOKEN: _("Enter the token…"),
+    Errand.ADD_MACHINE: _("Add its machine…"),
     Errand.FIND_PROGRAM: _("Find the OpenClaw program…"),
     Errand.SHOW_CUT_MAP: _("Show what is cut"),
     Errand.SHOW_UNSAVED: _("Show what is unsaved…"),

@@ -34,9 +34,9 @@ def with_words(sentence: str, complaints: str) -> str:
 
 def changed_key(machine: Machine, complaints: str) -> Unreachable:
     message = _(
-        "{host} does not have the key that it had before, so Memlight stopped and sent it nothing. Either "
-        "the machine was set up anew, or another one is posing as it. If you know that it was set up anew, "
-        "remove the old key and connect again."
+        "The key of {host} has changed, so Memlight stopped and sent it nothing. Either the machine was "
+        "reinstalled, or another one is posing as it. If you know that it was reinstalled, remove the old "
+        "key and connect again."
     ).format(host=machine.host.rpartition("@")[2])
     if found := re.search(r"Offending \S+ key in (.+):(\d+)", complaints):
         place = _("The old key is on line {line} of {path}.").format(line=found[2], path=found[1])

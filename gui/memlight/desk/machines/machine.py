@@ -26,6 +26,7 @@ class Machine(Struct, frozen=True, omit_defaults=True):
     account: str = ""  # to switch to with sudo
     container: str = ""
     identity: str = ""  # a key file for ssh
+    instead_of: str = ""  # OpenClaw's folder here, where that only points to this machine
 
     @property
     def name(self) -> str:

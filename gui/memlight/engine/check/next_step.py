@@ -7,7 +7,7 @@ from memlight.model.leading import UNASKED, is_calm, leading, startup_unconfirme
 from memlight.model.vocabulary import Action, Confidence, Depth, Layer, Light, Reason, State
 
 _MISSING = {Reason.TOKEN_NEEDED: Errand.ENTER_TOKEN, Reason.OPENCLAW_NOT_FOUND: Errand.FIND_PROGRAM}
-_NO_TEST = (Reason.EARLIER_LAYER, Reason.OTHER_PLUGIN, Reason.OTHER_RUNTIME, Reason.RUNS_ELSEWHERE)
+_NO_TEST = (Reason.EARLIER_LAYER, Reason.OTHER_PLUGIN, Reason.OTHER_RUNTIME)
 _OUTSIDE_MEMLIGHT = (
     Reason.CONFIG_UNREADABLE,
     Reason.SETTING_NOT_UNDERSTOOD,
@@ -32,6 +32,8 @@ def next_test(finding: Finding) -> Errand | None:
     """The safe test that could turn this unknown into an answer."""
     if finding.light is not Light.UNKNOWN or finding.reason in _NO_TEST:
         return None
+    if finding.reason is Reason.RUNS_ELSEWHERE:
+        return Errand.ADD_MACHINE
     if finding.reason in _MISSING:
         return _MISSING[finding.reason]
     if finding.reason in (*_OUTSIDE_MEMLIGHT, Reason.INDEXING, Reason.NOTHING_YET):

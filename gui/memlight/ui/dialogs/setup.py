@@ -10,6 +10,7 @@ from PySide6.QtWidgets import QCheckBox, QFileDialog, QLineEdit, QRadioButton, Q
 
 from memlight.api.agents import ChangeSettings
 from memlight.desk import autostart
+from memlight.desk.machines.machine import Machine
 from memlight.model.language import _
 from memlight.model.target import Target
 from memlight.model.work import Job, Refused
@@ -25,9 +26,31 @@ def _change(parent: QWidget, board: Board, failure: str, change: ChangeSettings)
     board.worker.start(change, lambda changed: board.discover(), partial(tell, window, failure))
 
 
+def _ask_for_path(parent: QWidget, machine: Machine, title: str, then: Callable[[Path], object]) -> None:
+    """This computer's file chooser cannot look there."""
+    why = _("Its full path on {name}").format(name=machine.name)
+    field = QLineEdit()
+    field.setObjectName("path")
+    field.setAccessibleName(why)
+    sheet = ask(
+        parent,
+        "farPath",
+        title,
+        label(why),
+        field,
+        yes=_("Use it"),
+        then=lambda: then(Path(field.text().strip())),
+    )
+    field.returnPressed.connect(sheet.accept)
+    field.setFocus()
+
+
 def _pick_hidden_too(
-    parent: QWidget, title: str, mode: QFileDialog.FileMode, then: Callable[[Path], object]
+    parent: QWidget, board: Board, title: str, mode: QFileDialog.FileMode, then: Callable[[Path], object]
 ) -> None:
+    if board.machine:
+        _ask_for_path(parent, board.machine, title, then)
+        return
     dialog = pick_path(parent, title, mode, then)
     dialog.setFilter(dialog.filter() | QDir.Filter.Hidden)
     dialog.open()
@@ -37,14 +60,14 @@ def pick_state_dir(parent: QWidget, board: Board) -> None:
     def use(folder: Path) -> None:
         _change(parent, board, _("This folder cannot be used"), ChangeSettings(add_folder=folder))
 
-    _pick_hidden_too(parent, _("Choose OpenClaw’s folder"), QFileDialog.FileMode.Directory, use)
+    _pick_hidden_too(parent, board, _("Choose OpenClaw’s folder"), QFileDialog.FileMode.Directory, use)
 
 
 def pick_program(parent: QWidget, board: Board) -> None:
     def use(file: Path) -> None:
         _change(parent, board, _("This program cannot be used"), ChangeSettings(program=file))
 
-    _pick_hidden_too(parent, _("Choose the OpenClaw program"), QFileDialog.FileMode.ExistingFile, use)
+    _pick_hidden_too(parent, board, _("Choose the OpenClaw program"), QFileDialog.FileMode.ExistingFile, use)
 
 
 def ask_for_token(parent: QWidget, board: Board, target: Target, then: Callable[[], object]) -> None:

@@ -8,10 +8,10 @@ from memlight.api.keeping import Past, ShowHistory
 from memlight.api.report import Checkup
 from memlight.model.language import _
 from memlight.ui.agent import Agent
-from memlight.ui.board import Board
 from memlight.ui.dialogs.sheet import ask
 from memlight.ui.history.entries import Entry, entries
 from memlight.ui.history.plot import SizePlot
+from memlight.ui.machines.boards import Boards
 from memlight.ui.shapes import ShapeView
 from memlight.ui.widgets import STRETCH, Button, Part, Slot, column, label, panel, row, rule, scrolling
 from memlight.ui.wording import moment
@@ -31,9 +31,9 @@ def _line(entry: Entry) -> QWidget:
 
 
 class HistoryView(QWidget):
-    def __init__(self, board: Board) -> None:
+    def __init__(self, boards: Boards) -> None:
         super().__init__()
-        self._board = board
+        self._boards = boards
         self._task: Task | None = None
         self._basis: tuple[Agent, Checkup | None] | None = None
         self._past: Past | None = None
@@ -54,7 +54,7 @@ class HistoryView(QWidget):
         if self._task:
             self._task.wanted = False  # an erasing goes on to its end
         shown = partial(self._show, agent.verdict.sentence)
-        self._task = self._board.worker.start(request, shown, self._intro.setText, queued=True)
+        self._task = self._boards.of(agent).worker.start(request, shown, self._intro.setText, queued=True)
 
     def _show(self, verdict: str, past: Past) -> None:
         earlier, self._past = self._past, past

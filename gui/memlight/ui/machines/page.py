@@ -1,0 +1,53 @@
+"""What stands in an agent's place while its machine is not connected, or has no agent."""
+
+from collections.abc import Callable
+
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QWidget
+
+from memlight.desk.machines.causes import Trouble
+from memlight.model.language import _
+from memlight.ui.looks import Shape, Verdict
+from memlight.ui.machines.board import FarBoard
+from memlight.ui.machines.connecting import ConnectDialog
+from memlight.ui.shapes import ShapeView
+from memlight.ui.widgets import STRETCH, Button, Part, column, label, panel, row, scrolling
+
+
+class MachinePage(QWidget):
+    def __init__(
+        self,
+        board: FarBoard,
+        verdict: Verdict,
+        name_folder: Callable[[], object],
+        remove: Callable[[], object],
+    ) -> None:
+        super().__init__()
+        self.setObjectName("machinePage")
+        self.about = board, verdict
+        trouble = board.link.failure.trouble if board.link.failure else Trouble.PASSING
+        words = [
+            label(verdict.sentence, scale=1.65, strong=True, name="verdict"),
+            label(verdict.explanation, scale=1.05, muted=True, name="explanation"),
+        ]
+        if board.problem and trouble is Trouble.PASSING:
+            words.append(label(_("Memlight keeps trying by itself."), scale=1.05, muted=True))
+        for line in words:
+            line.setAlignment(Qt.AlignmentFlag.AlignHCenter)
+        buttons = []
+        if board.is_connected:
+            buttons.append(Button(_("Look again"), board.discover, kind="accent", name="lookAgain"))
+            buttons.append(Button(_("Name its folder…"), name_folder, name="chooseFolder"))
+        elif board.problem:
+            text = _("Sign in…") if trouble is Trouble.SIGN_IN else _("Connect again…")
+            buttons.append(
+                Button(
+                    text, lambda: ConnectDialog(self.window(), board).open(), kind="accent", name="connect"
+                )
+            )
+        buttons.append(Button(_("Remove this machine…"), remove, name="removeMachine"))
+        shape = ShapeView(56, Shape.WARN if trouble is Trouble.CHANGED_KEY else verdict.shape)
+        parts: list[Part] = [row(STRETCH, shape, STRETCH), 6, *words, 12, row(STRETCH, *buttons, STRETCH)]
+        content = panel(column(STRETCH, *parts, STRETCH, 40, gap=10))
+        content.setFixedWidth(34 * self.fontMetrics().height())
+        self.setLayout(column(scrolling(panel(row(content, margins=(24, 24, 24, 24))))))

@@ -1,0 +1,171 @@
+"""Other machines in the real window, behind a real sshd."""
+
+from contextlib import ExitStack, closing
+
+import pytest
+from msgspec import structs
+from PySide6.QtCore import QPoint
+from PySide6.QtWidgets import QListWidget
+
+from memlight.desk.machines.machine import Added, Machine, added_machines
+from memlight.files.notices import Notices
+from memlight.model.vocabulary import Light, State
+from tests.support.containers import NAME, Container
+from tests.support.driver import LEFT, Driver
+from tests.support.far import HOST, PASSPHRASE, Server, make_key, script
+from tests.support.homes import MEMORY, Home, write
+from tests.support.relay import Relay
+
+pytestmark = pytest.mark.slow
+GARBLED = MEMORY.encode("utf-16")
+
+
+class Owner(Driver):
+    """A login waits for its answers, so the window is not idle between these steps."""
+
+    def until(self, condition):
+        self.qtbot.waitUntil(lambda: bool(condition()), timeout=self.patience * 1000)
+
+    def at(self, title):
+        self.until(lambda: self.dialog and title in self.dialog.windowTitle())
+
+    def press(self, name):
+        widget = self.find(name)
+        self.qtbot.mouseClick(widget, LEFT, pos=QPoint(12, widget.height() // 2))
+
+    def answer(self, title, text=None):
+        self.at(title)
+        if text:
+            self.find("secret").setText(text)
+        self.press("yes")
+
+    def rows(self):
+        listed = self.window.findChild(QListWidget, "agents")
+        return [listed.item(row).text() for row in range(listed.count())]
+
+    def show_row(self, row):
+        self.window.findChild(QListWidget, "agents").setCurrentRow(row)
+
+    def explanation(self):
+        return self.text("explanation") if self.find_all("machinePage") else ""
+
+
+@pytest.fixture
+def there(scratch):
+    home = Home(scratch / "there").configure({"memory": {"search": {"enabled": False}}})
+    write(home.workspace / "MEMORY.md", GARBLED)
+    return home
+
+
+@pytest.fixture
+def desk(qtbot, scratch, there, monkeypatch):
+    """Gives the server and this computer's home, and a way to open the window."""
+    with ExitStack() as held:
+
+        def prepare(*added, **options):
+            server = held.enter_context(closing(Server(scratch / "ssh", there.folder, **options))).start()
+            server.install_memlight()
+            monkeypatch.setenv("HOME", str(server.desk))
+            added_machines(Notices()).update(lambda old: Added(added))
+            here = Home(server.desk)
+            write(here.workspace / "MEMORY.md", MEMORY)
+            services = structs.replace(here.services(), environ=server.environ)
+            return server, here, lambda: held.enter_context(Owner(qtbot, services, patience=90))
+
+        yield prepare
+
+
+def stored():
+    return added_machines(Notices()).load().machines
+
+
+def test_from_a_light_that_says_elsewhere_to_a_repair_there_and_removal(desk, there):
+    server, here, launch = desk(passphrase=PASSPHRASE, known=False)
+    here.configure({"gateway": {"mode": "remote", "remote": {"sshTarget": HOST}}})
+    app = launch()
+    assert app.text("mainButton") == "Add its machine…"
+    app.click("mainButton")
+    assert (app.text("host"), server.log.read_text().count("preauth")) == (HOST, 0)
+    app.press("yes")
+    app.at("Is this your machine?")
+    assert "SHA256:" in app.text("fingerprint")
+    app.press("yes")
+    app.answer("Unlock", "a slip")
+    app.until(lambda: "not right" in app.words())
+    app.answer("Unlock", PASSPHRASE)
+    app.until(lambda: not app.dialog and app.window.agent.report)
+    assert app.rows() == [HOST, "main"] and app.verdict() is State.UNREADABLE_TEXT
+    assert [machine.host for machine in stored()] == [HOST]
+    assert not [
+        path for path in server.desk.rglob("*") if path.is_file() and b"low tide" in path.read_bytes()
+    ]
+
+    app.press_main()
+    app.vouch()
+    app.yes()
+    assert (there.workspace / "MEMORY.md").read_text() == MEMORY
+    app.undo()
+    assert (there.workspace / "MEMORY.md").read_bytes() == GARBLED
+
+    app.menu("removeMachine")
+    app.click("history")
+    app.yes()
+    assert (app.rows(), stored()) == (["Agents", "main"], ())
+    assert not list(there.folder.rglob("memlight"))
+
+
+def test_a_container_that_runs_there_is_offered(desk, there, scratch):
+    server, _here, launch = desk()
+    Container(scratch, server.tools, server.tools, "/home/node", {"/home/node/.openclaw": there.state})
+    app = launch()
+    app.click("addMachine")
+    assert f"{HOST}\nFrom your SSH settings" in app.words() and not app.text("host")
+    app.find("host").setText("not an address")
+    app.click("yes")
+    assert "not the address" in app.text("fault")
+    app.find("choices").setCurrentRow(0)
+    app.press("yes")
+    app.answer("Where does your agent run?")
+    app.until(lambda: not app.dialog and app.window.agent.report)
+    assert app.rows() == ["This computer", "main", f"{NAME} on {HOST}", "main"]
+    assert str(app.report.target.state_dir) == "/home/node/.openclaw"
+
+
+def test_at_launch_nothing_is_asked_and_a_silent_machine_holds_up_no_other(desk):
+    server, _here, launch = desk(Machine(container="asleep"), Machine(HOST), passphrase=PASSPHRASE)
+    script(server.desk / "bin/docker", "exec /bin/sleep 50")
+    app = launch()
+    here, asleep, _locked = app.window.boards.agents
+    app.show_row(5)
+    app.until(lambda: "needs you to sign in" in app.explanation())
+    assert here.report and not app.dialog
+    app.press("connect")
+    app.answer("Unlock", PASSPHRASE)
+    app.until(lambda: not app.dialog and app.window.agent.report)
+    assert app.verdict() is State.UNREADABLE_TEXT and asleep.standing.word == "Connecting…"
+
+
+def test_a_lost_machine_is_unknown_until_it_is_back_and_a_changed_key_stops_the_tries(desk, there):
+    server, _here, launch = desk(Machine(HOST))
+    with closing(Relay(server.port)) as line:
+        server.lead_to(line.port)
+        app = launch()
+        app.show_row(3)
+        app.until(lambda: app.window.agent.report)
+        line.cut()
+        app.until(lambda: "was lost" in app.explanation())
+        assert app.window.agent.report is None and app.window.agent.standing.word == "Not connected"
+        write(there.workspace / "MEMORY.md", MEMORY)
+        app.until(lambda: app.window.agent.report)
+        assert app.lights()["file"] is Light.PASS
+        write(there.workspace / "MEMORY.md", GARBLED)
+        app.until(lambda: app.notifications)
+
+        write(server.known_hosts, f"{HOST} {make_key(server.folder / 'earlier_key')}")
+        line.cut()
+        app.until(lambda: "posing as it" in app.explanation())
+        assert not app.window.board._restart.isActive()
+        app.menu("removeMachine")
+        assert "files stay there" in app.words()
+        app.yes()
+        assert stored() == ()
