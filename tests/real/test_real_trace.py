@@ -10,7 +10,8 @@ from memlight.engine.check.survey import Survey
 from memlight.engine.memory.sampling import sample
 from memlight.engine.repair import procedure
 from memlight.engine.trace.following import trace
-from memlight.engine.watch.watching import Alarms, Watcher
+from memlight.engine.watch.alarms import Alarms
+from memlight.engine.watch.watching import Watcher
 from memlight.model.vocabulary import Action, Depth, Layer, Light, Outcome, State
 from memlight.model.work import Job
 from tests.support import recipes

@@ -48,6 +48,7 @@ PLANNERS: Mapping[Action, Callable[[Planner], str]] = {
     Action.CURATE_MEMORY: startup.curate_memory,
     Action.ENABLE_BOOTSTRAP: startup.enable_bootstrap,
     Action.REVIEW_AND_TRUST: trust.review_and_trust,
+    Action.STOP_DREAMING: trust.stop_dreaming,
     Action.CLOSE_LEAK: scope.close_leak,
     Action.SYNC_INDEX: index.sync_index,
     Action.REBUILD_INDEX: index.rebuild_index,
