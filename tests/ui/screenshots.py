@@ -15,12 +15,14 @@ from pytestqt.qt_compat import qt_api
 from pytestqt.qtbot import QtBot
 
 from memlight.engine.store.history import History
-from memlight.model.vocabulary import Depth, Layer, Outcome, State
+from memlight.model.vocabulary import Depth, Layer, Outcome
+from memlight.ui.looks import Shape
 from memlight.ui.theme import Theme
 from tests.support.driver import Driver
 from tests.support.homes import Home, durable_folder
 from tests.support.live import LiveAgent
 from tests.support.provider import Provider
+from tests.support.talking import say, start_afresh
 
 IMAGES = Path(__file__).parents[2] / "docs" / "images"
 NAMES = ("Studio", "Research", "Household")
@@ -74,9 +76,8 @@ def save(app, name, themes=("light",)):
 def tour(app):
     for name in NAMES[1:]:
         app.choose_agent(name)
-        app.menu("testSession")
-        app.answer_forecast()
-        assert app.verdict() is State.VERIFIED, app.words()
+        app.press_main()
+        assert app.window.agent.verdict.shape is Shape.PASS, app.words()
     app.choose_agent("Studio")
     app.click("history")
     save(app, "history")
@@ -84,18 +85,22 @@ def tour(app):
     app.menu("ask")
     app.answer_forecast()
     save(app, "window", ("dark", "light"))
-    app.trace("spare key bindery")
-    app.test_the_search()
-    save(app, "trace")
-    app.click("leaveTrace")
     app.open_row(Layer.BOOTSTRAP)
     app.click("cutMap")
-    save(app, "cut-map")
+    save(app, "memory")
     app.click("health")
     app.press_main()
     app.yes()
     assert app.outcome() is Outcome.REPAIRED, app.words()
     save(app, "repair")
+    app.close_dialog()
+
+    app.choose_agent("Household")
+    app.trace("dentist")
+    save(app, "trace")
+    app.click("traceButton")
+    app.yes()
+    assert app.outcome() is Outcome.REPAIRED, app.words()
 
 
 def main():
@@ -106,7 +111,7 @@ def main():
     application.setFont(QFont("Inter", 10))
     QCursor.setPos(1290, 890)  # off the window, so that no row is hovered
     with durable_folder() as folder, closing(Provider()) as provider:
-        home = Home(folder, provider).with_openclaw()
+        home = Home(folder, provider).onboard().in_use()
         home.configure({"agents": {"defaults": {"heartbeat": {"every": "0m"}}}})
         studio, *others = [LiveAgent(home, name.lower()).configure(identity={"name": name}) for name in NAMES]
         try:
@@ -114,6 +119,8 @@ def main():
             for agent in (studio, *others):
                 agent.index()
             grow_over_weeks(studio)
+            say(others[-1], "Remember, the dentist moved to Friday at 9.", "Noted.")
+            start_afresh(others[-1])
             with Driver(QtBot(None), home.services()) as app:
                 tour(app)
         finally:

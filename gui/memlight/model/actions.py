@@ -126,23 +126,27 @@ ACTIONS = {
         _("You can write or reword a decision, and Memlight saves it where the agent reads it."),
     ),
     Action.REMEMBER: ActionEntry(
-        _("Remember this"), _("Saves your words in an undated note, and proves that a search finds them.")
+        _("Remember this"), _("Memlight can save your words, and prove that the agent gets them.")
     ),
     Action.TELL_TO_WRITE: ActionEntry(
-        _("Tell it to take notes"), _("Adds an instruction to write things down to the top of AGENTS.md.")
+        _("Tell it to take notes"),
+        _("Memlight can tell the agent, at the top of AGENTS.md, to write things down."),
     ),
     Action.STOP_TIMED_RESETS: ActionEntry(
-        _("Let chats go on"), _("Stops OpenClaw from starting chats afresh every day, or after a pause.")
+        _("Let chats go on"),
+        _("Memlight can stop OpenClaw from starting chats afresh every day, or after a pause."),
     ),
     Action.SAVE_AT_RESET: ActionEntry(
-        _("Save the end of each chat"), _("Has OpenClaw keep a chat’s last messages when it starts afresh.")
+        _("Save the end of each chat"),
+        _("Memlight can have OpenClaw keep a chat’s last messages when it starts afresh."),
     ),
     Action.SAVE_BEFORE_SUMMARY: ActionEntry(
-        _("Let it take notes first"), _("Gives the agent a turn to take notes before a chat is shortened.")
+        _("Let it take notes first"),
+        _("Memlight can let the agent take notes before a long chat is shortened."),
     ),
     Action.RECALL_ACROSS_CHATS: ActionEntry(
         _("Let your chats recall each other"),
-        _("Lets one private chat draw on the others. Only where one person has them all."),
+        _("Where all private chats are yours, Memlight can let each draw on the others."),
     ),
     Action.RENEW_RECORD: ActionEntry(
         _("Renew the decision"), _("You can renew it with a later end date, or with none.")

@@ -47,7 +47,7 @@ class Records(QWidget):
         add = Button(_("Add a decision…"), partial(self.moved.emit, Repair(Action.SAVE_RECORD)), kind="link")
         add.setObjectName("addDecision")
         self.track_passage = Button(_("Track a passage…"), kind="link", name="trackPassage")
-        heading = row(label(_("Records"), scale=1.1, strong=True), add, self.track_passage, grow=0)
+        heading = row(label(_("What you track"), scale=1.1, strong=True), add, self.track_passage, grow=0)
         self.setLayout(column(heading, self._hint, self._list, gap=6))
 
     def show_rows(self, rows: tuple[RecordRow, ...]) -> None:

@@ -239,8 +239,8 @@ def forecast(services: Services, target: Target, depth: Depth) -> Forecast:
         sentences.append(searches if service else nothing_sent(survey))
     if calls:
         message = ngettext(
-            "{count} question goes to the agent’s model, {model}, in a fresh, read-only session.",
-            "{count} questions go to the agent’s model, {model}, each in a fresh, read-only session.",
+            "{count} question goes to the agent’s model, {model}, in a new chat that can change nothing.",
+            "{count} questions go to the agent’s model, {model}, each in a new chat that can change nothing.",
             calls,
         )
         sentences.append(message.format(count=calls, model=survey.agent.model or _("its default")))

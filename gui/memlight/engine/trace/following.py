@@ -130,7 +130,7 @@ def _rank(found: Found | None, passage: Passage) -> int | None:
 
 
 def _name(hit: Hit) -> str:
-    return _("a chat transcript") if hit.in_chat else hit.path
+    return _("an old chat") if hit.in_chat else hit.path
 
 
 def _why_missed(survey: Survey, passage: Passage, wider: Found | None) -> str:

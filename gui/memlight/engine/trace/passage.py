@@ -134,10 +134,10 @@ class _Way:
 
     def _scope(self, overall: Finding) -> Step:
         if self._path != MEMORY:
-            return _said(rejudged(overall, e.Inapplicable), _("Only MEMORY.md is kept to private sessions."))
+            return _said(rejudged(overall, e.Inapplicable), _("Only MEMORY.md is kept to private chats."))
         if overall.state is State.SCOPE_EXCLUDED or overall.light is Light.UNKNOWN:
             return _said(overall, headline(overall))
-        return _said(rejudged(overall, e.ScopeEvidence), _("This kind of session may see it."))
+        return _said(rejudged(overall, e.ScopeEvidence), _("This kind of chat may see it."))
 
     def _startup(self, overall: Finding) -> Step:
         survey, passage, path = self._survey, self._passage, self._path
@@ -162,12 +162,12 @@ class _Way:
             return _said(finding, _("OpenClaw does not load {path}.").format(path=path), *remedies)
         if finding.state is State.BOOTSTRAP_PARTIAL:
             garbled = _("{path} is not saved as UTF-8 text, so it arrives garbled.").format(path=path)
-            labelled = _("It is under a project label, so only that project’s sessions receive it.")
+            labelled = _("It is under a project label, so only that project’s chats get it.")
             return _said(finding, garbled if path in garbled_others(survey) else labelled)
         if finding.state is not State.BOOTSTRAP_TRUNCATED:
-            return _said(finding, _("Every new session receives it."))
+            return _said(finding, _("Every new chat starts with it."))
         if path == MEMORY:
-            cut = _("It is in the part of MEMORY.md that OpenClaw cuts out, so no session starts with it.")
+            cut = _("It is in the part of MEMORY.md that OpenClaw cuts out, so no chat starts with it.")
             return _said(finding, cut, *_explained(overall, detail)[1].actions)
         sentence = _("It is in the part of {path} that OpenClaw cuts out.").format(path=path)
         if path == RULES:

@@ -56,7 +56,7 @@ def untrack(parent: QWidget, board: Board, agent: Agent, tracked: Tracked) -> No
     ask(
         parent,
         "untrackDialog",
-        _("Stop tracking this record?"),
+        _("Stop tracking this?"),
         label(_("The agent’s files stay as they are. Memlight forgets its own copy, shown here.")),
         TextView(_("The record"), tracked.text, most_lines=8),
         yes=_("Stop tracking"),

@@ -94,4 +94,4 @@ class SizePlot(QWidget):
             if limits := [place(size, size.limit_chars) for size in sizes if size.limit_chars]:
                 dashed = QPen(QColor(shades.neutral), 1.3, Qt.PenStyle.DashLine)
                 painter.strokePath(_steps(limits, area.right()), dashed)
-                painter.drawText(limits[0] + QPointF(4, -5), _("Budget"))
+                painter.drawText(limits[0] + QPointF(4, -5), _("Size limit"))

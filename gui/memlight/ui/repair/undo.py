@@ -33,7 +33,7 @@ class UndoDialog(Sheet):
         if undo is None:
             self._end(
                 _("There is nothing to undo"),
-                _("Memlight holds no repair of this agent that it could reverse."),
+                _("Memlight has made no change to this agent that it could take back."),
             )
             return
         intro = _("{summary} That was {when}.").format(

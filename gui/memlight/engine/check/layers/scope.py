@@ -23,9 +23,7 @@ def gather(survey: Survey, seen: Observations) -> tuple[ScopeEvidence, Detail]:
         row = seen.shared_report.row(MEMORY)
         receives = bool(row and not row.missing and row.injected_chars)
         if not receives:
-            sentences.append(
-                _("A fresh shared session was started apart from any channel, and did not get it.")
-            )
+            sentences.append(_("A test group chat, which nobody could see, did not get it."))
 
     channels = group_accounts(agent) if receives else []
     if receives:

@@ -87,7 +87,7 @@ def _remedies(survey: Survey, subject: Subject, found: Found) -> list[Action]:
 def _sentence(subject: Subject, found: Found) -> str:
     name = _("The test note") if subject.path == CANARY else f"“{subject.query}”"
     if ahead := impostors(subject, found):
-        other = _("a chat transcript") if ahead[0].in_chat else ahead[0].path
+        other = _("an old chat") if ahead[0].in_chat else ahead[0].path
         return _("{name} leads to {other} first, not to {path}.").format(
             name=name, other=other, path=subject.path
         )
@@ -114,9 +114,7 @@ def evidence_for(
         else ((seen.searched_at or seen.at), Confidence.RUNTIME)
     )
     technical = ((_("Embedding provider"), survey.agent.search_provider),)
-    lag = (
-        _("The gateway runs with older settings than the file has, and needs a restart."),
-    ) * seen.settings_lag
+    lag = (_("OpenClaw is running with older settings, and needs a restart."),) * seen.settings_lag
     if isinstance(answers, Unlearned):
         said = (*filter(None, [str(answers)]), *lag)
         if answers.reason not in _OUTAGES:

@@ -70,7 +70,9 @@ def _require_certainty(survey: Survey, seen: Observations) -> None:
 
 
 def untested_notice(survey: Survey) -> str | None:
-    message = _("Memlight’s predictions are untested for OpenClaw {release}. Ask OpenClaw to be sure.")
+    message = _(
+        "Memlight’s reading of the files is untested for OpenClaw {release}. Ask OpenClaw to be sure."
+    )
     return None if survey.agent.release.tested else message.format(release=survey.agent.release.label)
 
 

@@ -89,7 +89,7 @@ def switch_search_on(draft: ConfigDraft, agent: Agent) -> list[str]:
             _offer_tool(draft, agent, tool)
     notes = []
     if agent.sandbox_lacks(SEARCH_TOOL):
-        notes.append(_("Sessions in the sandbox can then search and read this agent’s memory files."))
+        notes.append(_("Chats in the sandbox can then search and read this agent’s memory files."))
     if agent.memory_plugin_off:
         _start_plugin(draft, agent)
         notes.append(_("OpenClaw’s memory plugin serves all agents, so it starts for all of them."))

@@ -119,7 +119,7 @@ def doubt(agent: Agent, index: Index) -> str | None:
         return None
     provider, built = agent.search_provider, index.identity.get("provider")
     if index.keyword_only and provider != "none" and (provider != "auto" or _has_default_key(agent)):
-        return _("It was built for keywords only. If the embedding provider works now, it must be rebuilt.")
+        return _("It was built for keywords only. If search by meaning works now, it must be rebuilt.")
     if provider == "auto" and built not in ("none", _DEFAULT_PROVIDER, agent.search_setting("fallback")):
         message = _("It was built with the provider “{old}”. With none named, this release uses “{new}”.")
         return message.format(old=built, new=_DEFAULT_PROVIDER)

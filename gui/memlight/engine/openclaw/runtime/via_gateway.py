@@ -242,7 +242,7 @@ class ViaGateway(Runtime):
         self._require_safe_probe()
         if would_be_seeded(self.agent):
             message = _(
-                "A first session would add OpenClaw’s starter files to the workspace. Talk to the agent once."
+                "A first chat would add OpenClaw’s starter files to its folder. Talk to the agent once."
             )
             raise Unlearned(Reason.NO_SAFE_PROBE, message)
         # While dreaming is on, a search counts as a recall here, and this route cannot switch that off.

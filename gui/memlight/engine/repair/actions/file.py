@@ -47,7 +47,7 @@ def create_memory(planner: Planner) -> str:
 def declare_no_memory(planner: Planner) -> str:
     label = _("Remember that this agent has no MEMORY.md.")
     planner.prefer(label, structs.replace(planner.survey.preferences, no_memory=True))
-    return _("Nothing of OpenClaw’s changes.")
+    return _("Nothing changes for the agent. Memlight only takes note.")
 
 
 def restore_memory(planner: Planner) -> str:
@@ -138,7 +138,7 @@ def _chosen_codec(planner: Planner, raw: bytes) -> str | None:
             text = raw.decode(codec)
             if hash(text) not in options or codec == planner.choices.one:
                 options[hash(text)] = Option(codec, CODECS.get(codec, codec), _sample(text))
-    return planner.pick_one(_("Which reads rightly?"), list(options.values())) if options else None
+    return planner.pick_one(_("Which one reads correctly?"), list(options.values())) if options else None
 
 
 def convert_text(planner: Planner) -> str:
@@ -156,4 +156,4 @@ def convert_text(planner: Planner) -> str:
         message = _("It is read as {encoding}. Check that the words look right in the preview.")
         planner.notes.append(message.format(encoding=CODECS.get(codec, codec)))
     planner.write(_("Save MEMORY.md as UTF-8."), path, decode(raw, codec).encode())
-    return _("The same words, in the one encoding that OpenClaw reads.")
+    return _("The agent will get the same words, undamaged.")

@@ -15,12 +15,12 @@ from memlight.model.work import Refused
 
 def sync_index(planner: Planner) -> str:
     planner.sync = True
-    return _("OpenClaw brings its index up to date. No memory file is changed.")
+    return _("Search will know the latest notes. No memory file is changed.")
 
 
 def rebuild_index(planner: Planner) -> str:
     planner.rebuild = True
-    return _("OpenClaw builds its index anew. No memory file is changed.")
+    return _("Search will take in every note anew. No memory file is changed.")
 
 
 def _chosen_notes(planner: Planner, *, leaving_out: Skipped | None = None) -> list[str]:
@@ -73,4 +73,4 @@ def adopt_notes(planner: Planner) -> str:
 
 def dismiss_notes(planner: Planner) -> str:
     _dismiss(planner, _chosen_notes(planner))
-    return _("Nothing of OpenClaw’s changes.")
+    return _("Nothing changes for the agent. Memlight only takes note.")

@@ -41,12 +41,12 @@ def use_keyword_search(planner: Planner) -> str:
     search_switches.use_keywords(planner.config, planner.agent)
     planner.rebuild = True
     planner.notes.append(_("A question in other words than the note’s will no longer find it."))
-    return _("This agent will search by exact words, with no embedding provider.")
+    return _("This agent will search by exact words, with no outside service.")
 
 
 def restart_gateway(planner: Planner) -> str:
     planner.restart = planner.sync = True
-    return _("The gateway starts again, with the settings as they are now.")
+    return _("OpenClaw starts again, with the settings as they are now.")
 
 
 def tune_search(planner: Planner) -> str:
@@ -55,7 +55,7 @@ def tune_search(planner: Planner) -> str:
         search_switches.search_notes_too(planner.config, agent)
     if any(hit.in_chat for pair in failing for hit in impostors(*pair)):
         search_switches.search_notes_only(planner.config, agent)
-        planner.notes.append(_("Memory search will return notes only, and no chat transcripts."))
+        planner.notes.append(_("Search will return notes only, and no old chats."))
     if any(needs_trigrams(planner.survey, subject.query) for subject, _found in failing):
         search_switches.split_words_into_parts(planner.config, agent)
         planner.notes.append(_("Search will match parts of words, which Korean, Chinese and Japanese need."))
@@ -106,4 +106,4 @@ def mark_superseded(planner: Planner) -> str:
                 marked = True
     if not marked:
         raise Refused(_("No other note stands in for a tracked record."))
-    return _("The older copy stays readable, but no longer answers to the record’s id.")
+    return _("The older copy stays readable, but search no longer takes it for the right one.")

@@ -119,4 +119,4 @@ def migrate_workspace(planner: Planner) -> str:
 
 def confirm_workspace(planner: Planner) -> str:
     _confirm(planner)
-    return _("Nothing of OpenClaw’s changes.")
+    return _("Nothing changes for the agent. Memlight only takes note.")

@@ -29,7 +29,7 @@ def file_changes(draft: ConfigDraft, label: str) -> list[ChangeFile]:
 
 def take_effect(planner: "Planner", restart: bool = False) -> ApplySettings:
     if not planner.survey.gateway_running:
-        return ApplySettings(_("OpenClaw uses the new settings from its next session on."))
+        return ApplySettings(_("OpenClaw uses the new settings from the next chat on."))
     if restart or not planner.agent.reloads_settings:
         return ApplySettings(_("Restart the gateway. The agents are away for a few seconds."), restart=True)
     return ApplySettings(
