@@ -143,7 +143,7 @@ STATES = {
         Light.FAIL,
         _("Some of the memory has been lost"),
         _("Text that the agent had saved was overwritten or deleted, so it no longer knows it."),
-        _("The text is back in its file, and a new chat receives the memory."),
+        _("The text is back in its file, and a new chat gets the memory."),
         (A.RESTORE_MEMORY, A.DISMISS_LOSS),
     ),
     State.NOT_STARTED: StateEntry(
@@ -345,8 +345,8 @@ STATES = {
     ),
 }
 
-_AGAIN = _("Check again.")
-_ASK = _("Ask OpenClaw.")
+_AGAIN = _("That is often over in a moment, so check again.")
+_ASK = _("Ask OpenClaw to be sure.")
 
 REASONS = {
     Reason.NOT_CHECKED: ReasonEntry(
@@ -406,7 +406,7 @@ REASONS = {
     Reason.TIMED_OUT: ReasonEntry(
         _("OpenClaw did not answer in time."), _("Check again when it is less busy.")
     ),
-    Reason.OPENCLAW_FAILED: ReasonEntry(_("OpenClaw stopped with an error."), _AGAIN),
+    Reason.OPENCLAW_FAILED: ReasonEntry(_("OpenClaw stopped with an error."), _AGAIN, has_cause=True),
     Reason.ANSWER_NOT_UNDERSTOOD: ReasonEntry(_("OpenClaw’s answer made no sense to Memlight."), _AGAIN),
     Reason.TOKEN_NEEDED: ReasonEntry(
         _("OpenClaw wants its token before it answers."),

@@ -111,7 +111,7 @@ class Records(QWidget):
         if record.diff:
             from memlight.ui.text_view import diff_view
 
-            parts.append(diff_view(_("What changed in the record"), record.diff, 8))
+            parts.append(diff_view(_("What changed in it"), record.diff, 8))
         return panel(column(*parts, margins=(16, 12, 12, 12)))
 
     def _untracked(self, found: FoundRecord) -> QWidget:

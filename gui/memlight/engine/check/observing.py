@@ -83,7 +83,7 @@ class _Observer:
         seen.settings_lag = runtime.settings_lag(job)
         if is_empty(survey.agent):
             # A session would create the folder, and a test note would count as its content.
-            seen.searches = seen.probes = Unlearned(Reason.NO_CANARY, _("The workspace is empty."))
+            seen.searches = seen.probes = Unlearned(Reason.NO_CANARY, _("The agent’s folder is empty."))
             return
         if seen.searches:
             job.step(_("Looking at what a new chat gets"))

@@ -52,7 +52,7 @@ class Reviewer:
             and path in self._survey.notes
         ):
             return _("The agent can repeat it, and it is sent to {service}.").format(service=self._recipient)
-        return _("The agent can repeat it, and send it to its model’s provider.")
+        return _("The agent can repeat it, and send it to the AI service that it runs on.")
 
     def _in(self, path: str, text: str) -> Iterator[Suggestion]:
         lines = text.removeprefix("\ufeff").split("\n")

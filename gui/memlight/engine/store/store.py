@@ -84,7 +84,7 @@ _WITHOUT_IDS = _("New receipts use other ids than earlier ones.")
 _WITHOUT_PREFERENCES = _("The records that you tracked and the workspace that you confirmed are not checked.")
 _WITHOUT_HABITS = _("This agent’s switches, such as keeping versions, are at their defaults.")
 _WITHOUT_SEEN = _("Memlight cannot tell whether the workspace has moved since the last check.")
-_WITHOUT_LEFTOVERS = _("A test note or test session of an earlier check may have stayed behind.")
+_WITHOUT_LEFTOVERS = _("A test note or test chat of an earlier check may have stayed behind.")
 _WITHOUT_FORGOTTEN = _("What you had Memlight forget may be offered back from git or a chat.")
 _WITHOUT_LOSSES = _("A loss of text that you have dealt with may be told again.")
 

@@ -73,7 +73,7 @@ def pick_program(parent: QWidget, board: Board) -> None:
 def ask_for_token(parent: QWidget, board: Board, target: Target, then: Callable[[], object]) -> None:
     field = QLineEdit()
     field.setObjectName("token")
-    field.setAccessibleName(_("Gateway token"))
+    field.setAccessibleName(_("OpenClaw’s token"))
     field.setEchoMode(QLineEdit.EchoMode.Password)
 
     profiles = board.overview.profiles if board.overview else ()
@@ -92,9 +92,9 @@ def ask_for_token(parent: QWidget, board: Board, target: Target, then: Callable[
 
     why = _(
         "This is the token that you use to sign in to OpenClaw’s dashboard. Memlight keeps it in your "
-        "system’s keyring, and sends it only to this agent’s gateway."
+        "system’s keyring, and sends it only to this agent’s OpenClaw."
     )
-    title = _("Enter the gateway’s token")
+    title = _("Enter OpenClaw’s token")
     sheet = ask(parent, "tokenDialog", title, label(why), field, yes=_("Keep the token"), then=keep)
     yes = sheet.findChild(Button, "yes")
     assert yes

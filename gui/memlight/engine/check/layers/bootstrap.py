@@ -104,7 +104,7 @@ def gather(survey: Survey, seen: Observations) -> tuple[BootstrapEvidence | Unkn
     if only_in_icloud(survey) or (unreadable and not isinstance(survey.memory.error, PermissionError)):
         raise Unlearned(Reason.EARLIER_LAYER)
     if not startup.memory.withheld and (names := stumbling_blocks(survey.agent, survey.files, survey.state)):
-        message = _("OpenClaw cannot read {names}, which can keep a first session from starting at all.")
+        message = _("OpenClaw cannot read {names}, which can keep a first chat from starting at all.")
         raise Unlearned(Reason.FILE_UNREADABLE, message.format(names=listed(names)))
     evidence = predicted = _predicted(survey, startup)
     report = seen.report or seen.failure
@@ -121,7 +121,7 @@ def gather(survey: Survey, seen: Observations) -> tuple[BootstrapEvidence | Unkn
         arrives = evidence.status in (Injection.PRESENT, Injection.TRUNCATED)
         if arrives and not (agrees and startup.exact) and would_be_seeded(survey.agent):
             # Our own session leaves the starter files as they are, and so has other room than a real one.
-            message = _("Its next session changes the starter files, which come first. Talk to it once.")
+            message = _("Its next chat changes the starter files, which come first. Talk to it once.")
             raise Unlearned(Reason.NO_SAFE_PROBE, message)
         evidence = structs.replace(evidence, at=seen.at, prediction_disagreed=not agrees)
     elif report and predicted.status is Injection.PRESENT:
@@ -144,7 +144,7 @@ def _require_predictable(survey: Survey, startup: Startup) -> None:
     trust.require_known_rule(survey)
     agent, memory = survey.agent, startup.memory
     if plugin := judging_plugin(agent):
-        message = _("OpenClaw loads MEMORY.md only if the memory plugin “{name}” vouches for it.")
+        message = _("OpenClaw loads MEMORY.md only if the memory plugin “{name}” approves it.")
         raise Unlearned(Reason.UNPREDICTABLE, message.format(name=plugin))
     if not startup.exact or (memory.pasted and agent.may_have_smaller_budget(memory.cut.raw)):
         raise Unlearned(Reason.UNPREDICTABLE, DELIVERIES.get(agent.delivery, ""))

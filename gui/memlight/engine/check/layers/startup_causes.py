@@ -91,7 +91,9 @@ def _of_memory(survey: Survey, startup: Startup, evidence: BootstrapEvidence) ->
     message = _("MEMORY.md has {raw:,} characters, and room for {limit:,}.")
     sentences = [message.format(raw=evidence.raw_chars, limit=evidence.limit_chars)]
     if memory.limit < survey.agent.file_budget:
-        sentences.append(_("The other startup files come first, and have used most of the total budget."))
+        sentences.append(
+            _("The other startup files come first, and have used most of the room for all of them.")
+        )
     one_line = line_end_cause(memory.name, startup.memory_text)
     if startup.cut_lines:
         lost = _("Lost: lines {lines}.").format(lines=line_ranges(startup.cut_lines))
@@ -108,7 +110,7 @@ def _of_labels(survey: Survey, file: Loaded) -> Detail:
     if cause := line_end_cause(file.name, survey.files[file.name].text):
         return Detail((cause, _("Until then, a single project label keeps all of them from the agent.")))
     message = _(
-        "Lines {lines} of {name} are under a project label, and reach only that project’s sessions. "
+        "Lines {lines} of {name} are under a project label, and reach only that project’s chats. "
         "Take the label off notes that always apply."
     )
     return Detail((message.format(lines=line_ranges(file.filtered_lines), name=file.name),))
@@ -148,7 +150,7 @@ def explain(survey: Survey, startup: Startup, evidence: BootstrapEvidence) -> De
     parts.append(_of_runtime(survey, evidence))
     pasted = [file for file in startup.files if file.cut.raw and not file.fetched]
     technical = [(file.name, f"{file.spent:,} / {file.cut.raw:,}") for file in pasted]
-    technical.append((_("Total budget"), f"{startup.total:,}"))
+    technical.append((_("Size limit for all files"), f"{startup.total:,}"))
     technical += [(_("Runtime"), name) for name in filter(None, [survey.agent.other_runtime])]
     return Detail(
         tuple(dict.fromkeys(sentence for part in parts for sentence in part.sentences)),

@@ -29,7 +29,7 @@ def require_weighable(survey: Survey, report: PromptReport) -> None:
 def _why_dropped(survey: Survey, name: str) -> str:
     if survey.state.records[name].untrusted:
         message = _(
-            "The agent wrote to {name} after someone else had, or during a turn that OpenClaw did not trust."
+            "The agent wrote to {name} after someone else had, or in a chat that OpenClaw did not trust."
         )
     else:
         message = _(

@@ -93,7 +93,7 @@ class Runtime(ABC):
         session = f"--session-key=agent:{self.agent.id}:{session_suffix(kind, name)}"
         if self.agent.release.traits.sessions_by_id:
             if kind is not SessionKind.MAIN:
-                raise Unlearned(Reason.NO_SAFE_PROBE)
+                raise Unlearned(Reason.NO_SAFE_PROBE, _("Update OpenClaw to test this kind of chat."))
             session = f"--session-id={name}"
         with ScriptedModel() as model:
             overlay = Overlay(self.agent).for_turn(()).with_model(model.settings).without_search()
@@ -142,7 +142,11 @@ class Runtime(ABC):
     def _require_safe_probe(self) -> None:
         self._require_no_listener()
         if not self.agent.release.traits.incognito:
-            raise Unlearned(Reason.NO_SAFE_PROBE, _("This release writes every session down."))
+            raise Unlearned(
+                Reason.NO_SAFE_PROBE, _("This version of OpenClaw would keep the test as a chat. Update it.")
+            )
         if other := self.other_runtime():
-            message = _("The runtime “{name}” has tools of its own, which Memlight cannot switch off.")
+            message = _(
+                "The agent runs in “{name}”, whose tools Memlight cannot switch off. Ask the agent yourself."
+            )
             raise Unlearned(Reason.NO_SAFE_PROBE, message.format(name=other))

@@ -20,7 +20,7 @@ def finished_subagents(agent: Agent) -> list[str]:
         query = "SELECT CAST(child_session_key AS TEXT), cleanup_completed_at FROM subagent_runs"
         runs = database.execute(query).fetchall() if database and has_table(database, "subagent_runs") else []
     if not all(finished for _session, finished in runs):
-        raise Unlearned(Reason.NO_SAFE_PROBE, _("A sub-agent is still at work. Try again when it is done."))
+        raise Unlearned(Reason.NO_SAFE_PROBE, _("A sub-agent is still at work. Wait until it is done."))
     return [session for session, _finished in runs]
 
 

@@ -57,7 +57,9 @@ def restore_memory(planner: Planner) -> str:
     gone = attempt(lambda: survey.drift.removed)
     gone = () if isinstance(gone, Unlearned) else gone
     versions = Versions(survey.kept)
-    options = [Option(f"file:{name}", name, _("A file in the workspace")) for name in misnamed_copies(survey)]
+    options = [
+        Option(f"file:{name}", name, _("A file in the agent’s folder")) for name in misnamed_copies(survey)
+    ]
     for version in versions.of(MEMORY):
         label = _("The version of {time}").format(time=version.time.astimezone().strftime("%Y-%m-%d %H:%M"))
         options.append(Option(f"version:{version.id}", label, _("{size:,} bytes").format(size=version.size)))

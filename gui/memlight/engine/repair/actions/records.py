@@ -46,9 +46,9 @@ def _record(planner: Planner, wanted: Callable[[RecordRow], bool]) -> Tracked:
         raise Refused(
             _("No tracked record is called {name}.").format(name=named)
             if named
-            else _("No tracked record needs this.")
+            else _("Nothing that you track needs this.")
         )
-    return records[planner.pick_one(_("Which record?"), [Option(name, name) for name in records])]
+    return records[planner.pick_one(_("Which one?"), [Option(name, name) for name in records])]
 
 
 def _track(planner: Planner, label: str, record_id: str, record: Tracked | None) -> None:
@@ -177,7 +177,7 @@ def save_record(planner: Planner) -> str:
         # The same id each time that the preview is worked out again.
         name = make_id(hashlib.sha256(planner.before.diagnosis.checked_at.isoformat().encode()).digest())
         _write_decision(planner, None, Decision(id=name, owner="", forbidden=""))
-    return _("The decision is saved as plain Markdown that you and the agent can read.")
+    return _("The agent can read it from its next chat on, and every check looks for it.")
 
 
 def renew_record(planner: Planner) -> str:
@@ -203,11 +203,11 @@ def move_record(planner: Planner) -> str:
     record = _record(planner, _shows(State.CONTINUITY_FAILED))
     place = planner.survey.locations[record.id]
     if planner.survey.memory.kind is not Kind.REGULAR or place.status is not Status.intact:
-        raise Refused(_("Deal with the earlier light first."))
+        raise Refused(_("Deal with the problem that the lights show first."))
     _put(planner, record, "")
     planner.write_text(
         _("Write it at the top of MEMORY.md."), MEMORY, prepend_block(planner.text(MEMORY), place.text)
     )
     if place.path != MEMORY:
         _track(planner, _("Track it there."), record.id, structs.replace(record, path=MEMORY))
-    return _("{name} moves to where every new session receives it.").format(name=record.id)
+    return _("Every new chat will start with {name}.").format(name=record.id)

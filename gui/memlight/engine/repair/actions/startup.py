@@ -52,15 +52,17 @@ def raise_budget(planner: Planner) -> str:
 
     set_budgets(planner.config, agent, per_file, total)
     if not planner.config.changes:
-        raise Refused(_("The budget is large enough already."))
+        raise Refused(_("The size limit is large enough already."))
     if agent.release.traits.shared_startup_settings:
-        planner.notes.append(_("This release has one budget for all agents."))
+        planner.notes.append(_("This version of OpenClaw has one size limit for all agents."))
     then = predict_startup(agent, survey.files, survey.state, (per_file, total))
     if not now.memory.fetched:
         message = _("MEMORY.md then has room for {new:,} characters instead of {old:,}.")
         planner.notes.append(message.format(new=then.memory.limit, old=now.memory.limit))
     added = max(0, sum(file.spent for file in then.files) - sum(file.spent for file in now.files))
-    message = _("Every turn then sends {characters:,} more characters to the model, about {tokens:,} tokens.")
+    message = _(
+        "Every reply then sends {characters:,} more characters to the model, about {tokens:,} tokens."
+    )
     planner.notes.append(message.format(characters=added, tokens=added // _CHARACTERS_PER_TOKEN))
     if others and (names := [file.name for file in wanting if not file.cut.whole]):
         return _("{names} will fit whole. No file is edited.").format(names=listed(names))
@@ -103,7 +105,10 @@ def curate_memory(planner: Planner) -> str:
         )
         options.append(
             Option(
-                part.key, part.title, _("Holds a tracked record") if tracked else size, part.fixed or tracked
+                part.key,
+                part.title,
+                _("Holds something that you track") if tracked else size,
+                part.fixed or tracked,
             )
         )
     wanted = planner.choices.many
@@ -126,7 +131,7 @@ def curate_memory(planner: Planner) -> str:
     elif not chosen:
         planner.blocker = _("Tick the sections to move.")
     elif then.memory.withheld or not then.memory.cut.whole:
-        planner.blocker = _("MEMORY.md would still be cut. Tick more sections, or raise the budget.")
+        planner.blocker = _("MEMORY.md would still be cut. Tick more sections, or raise the size limit.")
     if chosen == {REPEATS}:
         planner.write_text(_("Take the repeats out of MEMORY.md."), MEMORY, curated.kept)
     elif chosen:
@@ -155,4 +160,4 @@ def enable_bootstrap(planner: Planner) -> str:
             names.append(name)
     if not names:
         raise Refused(_("No permission or setting that Memlight knows of blocks the file."))
-    return _("New sessions will load {names}.").format(names=listed(list(dict.fromkeys(names))))
+    return _("New chats will start with {names}.").format(names=listed(list(dict.fromkeys(names))))

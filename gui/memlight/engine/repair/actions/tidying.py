@@ -51,7 +51,7 @@ def _elsewhere(planner: Planner, is_key: bool) -> str:
     places += [
         _("earlier chats"),
         _("your backups"),
-        _("the provider of the agent’s model"),
+        _("the AI service that the agent runs on"),
         *filter(None, [service]),
     ]
     sentence = _("Copies may remain with: {places}.").format(places=", ".join(places))

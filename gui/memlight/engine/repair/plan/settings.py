@@ -31,10 +31,8 @@ def take_effect(planner: "Planner", restart: bool = False) -> ApplySettings:
     if not planner.survey.gateway_running:
         return ApplySettings(_("OpenClaw uses the new settings from the next chat on."))
     if restart or not planner.agent.reloads_settings:
-        return ApplySettings(_("Restart the gateway. The agents are away for a few seconds."), restart=True)
-    return ApplySettings(
-        _("Wait until the gateway uses the settings, and restart it if it does not by itself.")
-    )
+        return ApplySettings(_("Restart OpenClaw. The agents are away for a few seconds."), restart=True)
+    return ApplySettings(_("Wait until OpenClaw uses the settings, and restart it if it does not by itself."))
 
 
 def steps(planner: "Planner") -> list[Step]:
@@ -50,5 +48,5 @@ def steps(planner: "Planner") -> list[Step]:
         _("OpenClaw checks the new settings before they are saved. Your comments and layout stay.")
     )
     if planner.restart and not planner.agent.release.traits.incognito:
-        planner.notes.append(_("If OpenClaw’s gateway is running, restart it afterwards."))
+        planner.notes.append(_("If OpenClaw is running, restart it afterwards."))
     return [*file_changes(draft, label), take_effect(planner, planner.restart)]

@@ -52,7 +52,7 @@ def _obstacle(agent: Agent, through_gateway: bool) -> str | None:
     ):
         return str(busy)
     if through_gateway and clears_elsewhere(agent):
-        return _("The agent runs in a sandbox or on another runtime. Quit OpenClaw, then try again.")
+        return _("The agent runs in a sandbox or in another program. Quit OpenClaw, then try again.")
     if through_gateway and not may_clear(agent):
         return _("The agent is denied the file tools that clear the mark. Quit OpenClaw, then try again.")
     return None

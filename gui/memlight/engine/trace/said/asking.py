@@ -40,7 +40,7 @@ def price(survey: Survey, note: str | None) -> tuple[str, ...]:
         how = _("Searching would have side effects here, so it is told to look in {note}.").format(note=note)
     else:
         how = _("Searching would have side effects here, so it has only what every new chat is given.")
-    fresh = _("The session is new, cannot read any chat or change anything, and is not kept.")
+    fresh = _("The chat is new, cannot read any other or change anything, and is not kept.")
     if survey.gateway_running:
         fresh += " " + _("Its answer stays in OpenClaw’s list of runs, which the agent’s memory never sees.")
     return cost.format(model=survey.agent.model or _("its default"), tokens=tokens), fresh, how
@@ -51,7 +51,7 @@ def ask(survey: Survey, question: str, note: str | None, job: Job) -> Reply:
     if not words_of(question) or len(question) > _LONGEST:
         raise Refused(_("Type a question of at most {count:,} characters.").format(count=_LONGEST))
     survey.require_settings()
-    job.step(_("Asking a fresh session"))
+    job.step(_("Asking a new chat"))
     with runtime_for(survey, job) as runtime:
         runtime.workspace(job)  # a gateway tells with it which runtime the agent has
         searches = _may_search(survey, via_gateway=runtime.route is Route.GATEWAY)
