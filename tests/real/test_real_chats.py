@@ -1,6 +1,9 @@
 """Facts that were only ever said, in chats that real OpenClaw held and stored."""
 
+import json
 import re
+import subprocess
+import sys
 
 import pytest
 
@@ -9,6 +12,7 @@ from memlight.engine.check.said.unsaved import failed_saves, never_saved
 from memlight.model.vocabulary import Action, Outcome
 from tests.support.chats import fates, heard, story, survey
 from tests.support.door import Door
+from tests.support.driver import Driver
 from tests.support.live import eventually, rpc
 from tests.support.older import EARLY, MIDDLE, STRICT, agent_on
 from tests.support.provider import Call
@@ -18,7 +22,31 @@ WRAPPERS = ("tool_call", "tool_search", "tool_describe")
 EDIT = {"oldText": "no such text", "newText": "- Dentist: Friday at 9"}
 
 
-def test_said_and_lost_to_a_reset_a_deletion_or_another_chat(agent):
+def printed(agent, words):
+    """Each `said` of `trace --json`, as its chat and its three values."""
+    command = [sys.executable, "-m", "memlight", "trace", words, "--json", "--agent", agent.name]
+    found = json.loads(subprocess.run(command, env=agent.home.env, capture_output=True).stdout)
+    assert not found["partial"]
+    return {
+        (each["chat"].split(":", 2)[2], each["write"], each["context"], each["lookup"])
+        for each in found["said"]
+    }
+
+
+def shown(qtbot, agent, *searches):
+    """The headline and the story in the window, for each search."""
+    stories = []
+    with Driver(qtbot, agent.services) as app:
+        app.choose_agent(agent.name)
+        for words in searches:
+            app.trace(words)
+            stories.append(
+                " ".join(each.text() for name in ("traceVerdict", "sequel") for each in app.find_all(name))
+            )
+    return stories
+
+
+def test_said_and_lost_to_a_reset_a_deletion_or_another_chat(agent, qtbot):
     say(agent, ROOFER)
     start_afresh(agent)
     say(agent, "Remember: the key is under the heron.", key="gone")
@@ -32,17 +60,23 @@ def test_said_and_lost_to_a_reset_a_deletion_or_another_chat(agent):
     assert "started afresh" in story(roofer) and "was deleted" in story(key)
     assert {each.chat.split(":", 2)[2]: each.context for each in van.said}["telegram:direct:1"] == "live"
     assert "in Telegram" in story(van) and "but other chats do not" in story(van)
+    assert printed(agent, "roofer") == {("main", "none", "reset", "none")}
+    reset, elsewhere = shown(qtbot, agent, "roofer", "van")
+    # The headline varies: onboarding has OpenClaw save the end of a chat at /new, a moment later.
+    assert "It wrote nothing down. That chat was started afresh" in reset
+    assert "but other chats do not" in elsewhere
 
 
-def test_said_and_lost_to_a_compaction(agent):
+def test_said_and_lost_to_a_compaction(agent, qtbot):
     say(agent, ROOFER)
     compact(agent)
     assert "Brandt" not in say(agent, "Good night.", "Good night.").question
-    assert fates(heard(agent, "roofer")) == [("none", "compacted", "none")]
+    assert printed(agent, "roofer") == {("main", "none", "compacted", "none")}
+    assert "shortened to a summary" in shown(qtbot, agent, "roofer")[0]
     assert [each.own_words for each in never_saved(survey(agent)).items] == ["the roofer is Ilse Brandt."]
 
 
-def test_saves_that_worked_failed_went_astray_or_were_denied(agent):
+def test_saves_that_worked_failed_went_astray_or_were_denied(agent, qtbot):
     say(agent, "The dentist moved.", "Saved.", ("edit", {"path": "MEMORY.md", "edits": [EDIT]}))
     long = "The boiler is serviced in May.\n" + "And so on.\n" * 200
     say(agent, "Remember the boiler.", "Saved.", ("write", {"path": "memory/boiler.txt", "content": long}))
@@ -53,13 +87,17 @@ def test_saves_that_worked_failed_went_astray_or_were_denied(agent):
     writes = [heard(agent, words).said[0].write for words in ("roofer", "miso", "boiler", "dentist")]
     assert writes == ["denied", "saved", "elsewhere", "failed"]
     assert [each.write for each in failed_saves(survey(agent)).items] == ["denied", "elsewhere", "failed"]
+    assert printed(agent, "dentist") == {("main", "failed", "live", "none")}
+    failed, denied = shown(qtbot, agent, "dentist", "roofer")
+    assert "saving it failed" in failed and "not allowed to write" in denied
 
 
-def test_whether_the_agent_looked_for_what_is_in_a_note(agent):
+def test_whether_the_agent_looked_for_what_is_in_a_note(agent, qtbot):
     agent.index()
     say(agent, "Where does the ferry leave from?", "No idea.")
+    assert "It did not look in its memory." in shown(qtbot, agent, "ferry")[0]
     say(agent, "Which pier is the ferry at?", "Seven.", ("memory_search", {"query": "ferry pier"}), key="b")
-    assert sorted(each.lookup for each in heard(agent, "ferry").said) == ["found", "none"]
+    assert printed(agent, "ferry") == {("main", "none", "live", "none"), ("b", "none", "live", "found")}
 
 
 @pytest.mark.openclaw
@@ -100,8 +138,8 @@ def from_memory(chat):
     return "Ilse Brandt." if "Ilse Brandt" in "".join([chat.prompt, *chat.results]) else "No idea."
 
 
-def remembered_and_asked(agent):
-    """The replies before and after."""
+def test_remember_this_is_found_by_a_search_and_changes_the_agents_answer(agent):
+    say(agent.index(), ROOFER)
     agent.provider.model = from_memory
     door, question = Door(agent.services), "Who is the roofer?"
     before = door.ask(AskAgent(agent.target, question))
@@ -111,12 +149,6 @@ def remembered_and_asked(agent):
     assert (before.text, after.text) == ("No idea.", "Ilse Brandt.")
     assert agent.provider.chats[-1].tools <= {"memory_search", "memory_get", *WRAPPERS}
     assert [each.text for each in heard(agent, "roofer").said] == [ROOFER]
-    return before, after
-
-
-def test_remember_this_is_found_by_a_search_and_changes_the_agents_answer(agent):
-    say(agent.index(), ROOFER)
-    _before, after = remembered_and_asked(agent)
     assert "told to look in memory/remembered.md" in after.how
     assert agent.search("roofer")[0] == "memory/remembered.md"
     agent.undo()
@@ -125,9 +157,11 @@ def test_remember_this_is_found_by_a_search_and_changes_the_agents_answer(agent)
 
 @pytest.mark.thorough
 def test_with_no_gateway_the_agent_searches_by_itself(alone):
-    say(alone.index(), ROOFER)
-    _before, after = remembered_and_asked(alone)
-    assert "free to search" in after.how
+    alone.write("memory/people.md", "The roofer is Ilse Brandt.\n")
+    alone.index().provider.model = from_memory
+    reply = Door(alone.services).ask(AskAgent(alone.target, "Who is the roofer?"))
+    assert reply.text == "Ilse Brandt." and "free to search" in reply.how
+    assert alone.provider.chats[-1].tools == {"memory_search", "memory_get"}
 
 
 @pytest.mark.thorough

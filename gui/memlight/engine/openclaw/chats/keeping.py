@@ -11,7 +11,6 @@ from memlight.engine.openclaw.agent.routing import routed_channels
 from memlight.engine.openclaw.chats.keys import Kind, Room
 from memlight.engine.openclaw.config.draft import ConfigDraft
 from memlight.engine.openclaw.config.reading import Keys, as_dict, as_list, as_text
-from memlight.engine.openclaw.memory import dreaming
 
 INSTRUCTIONS = "AGENTS.md"
 _A_YEAR = 365 * 24 * 60  # in minutes: as near to never as older releases can be set
@@ -165,4 +164,4 @@ def tells_to_write(instructions: str) -> bool:
 def searches_unseen(agent: Agent, *, via_gateway: bool) -> bool:
     """Whether the agent's own search returns no chats, and can be kept from counting as a recall."""
     usable = agent.search_enabled and agent.may_use(SEARCH_TOOL) and agent.search_sources == ["memory"]
-    return usable and not (via_gateway and dreaming.is_on(agent))
+    return usable and not via_gateway
