@@ -131,7 +131,8 @@ def test_every_screen_and_dialog(qtbot, offline, small_screen, part):
         for name in part(app, offline):
             found[name] = faults(app)
     assert found
-    assert [f"{name}: {fault}" for name, each in found.items() for fault in each] == []
+    told = [f"{name}: {fault}" for name, each in found.items() for fault in each]
+    assert not told, "\n".join(told)
 
 
 def test_the_screen_with_no_agent(qtbot, home, small_screen):

@@ -5,6 +5,7 @@ from PySide6.QtGui import QAction
 from memlight.api.moves import Errand
 from memlight.model.vocabulary import Action, Layer
 from tests.support import on_disk, recipes
+from tests.support.chats import Chat
 from tests.support.homes import write
 
 # These end the window, open another, or are the system's own dialogs.
@@ -83,4 +84,53 @@ def repairs(app, agent):
     close(app)
 
 
-PARTS = (page, menus, errands, repairs)
+def editing(app, agent):
+    agent.write("memory/shed.md", "- The shed key is under the heron.\n" * 3)
+    app.menu("checkAgain")
+    app.open_file("memory/harbour.md")
+    app.point_at("ferry")
+    for name in ("outdated", "remember", "sample", "findLost"):
+        app.begin(name)
+        yield name
+        close(app)
+    app.click("review")
+    yield "review"
+    app.window.views.memory.end_editing()
+    app.window.commands.make(Errand.SHOW_CUT_MAP)
+    app.settle()
+    app.click("edit")
+    yield "editor"
+
+
+def chats(app, agent):
+    chat = Chat(agent).says("Remember: the roofer is Ilse Brandt.").fails_to_edit("Roofer: Ilse Brandt")
+    chat.answers("Saved.").says("Remember: the van is in bay twelve.").answers().store("reset")
+    app.trace("van bay")
+    yield "story"
+    app.click("askAgent")
+    yield "ask-agent"
+    close(app)
+    app.menu("chats")
+    yield "unsaved"
+    close(app)
+
+
+def trust(app, agent):
+    agent.write("MEMORY.md", recipes.long_memory(1))
+    on_disk.index(agent)
+    on_disk.trust_record(agent, "agent", agent.memory.read_text())
+    agent.write("MEMORY.md", agent.memory.read_text().replace("t00l20", "t00l20, changed by hand,"))
+    app.menu("checkAgain")
+    yield "loss"
+    app.press_main()
+    yield "lost-text"
+    close(app)
+    app.start_repair(Layer.FILE, Action.DISMISS_LOSS)
+    app.yes()
+    close(app)
+    app.start_repair(Layer.BOOTSTRAP, Action.REVIEW_AND_TRUST)
+    yield "trust-review"
+    close(app)
+
+
+PARTS = (page, menus, errands, repairs, editing, chats, trust)
