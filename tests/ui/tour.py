@@ -116,20 +116,18 @@ def chats(app, agent):
 
 
 def trust(app, agent):
-    agent.write("MEMORY.md", recipes.long_memory(1))
-    on_disk.index(agent)
+    agent.configure(bootstrapMaxChars=50_000)
     on_disk.trust_record(agent, "agent", agent.memory.read_text())
-    agent.write("MEMORY.md", agent.memory.read_text().replace("t00l20", "t00l20, changed by hand,"))
+    agent.write("MEMORY.md", agent.memory.read_text().replace("t00l20", "t00l20, changed by hand,"), age=0)
+    agent.configure(memory={"search": {"enabled": False}})
     app.menu("checkAgain")
-    yield "loss"
-    app.press_main()
-    yield "lost-text"
-    close(app)
-    app.start_repair(Layer.FILE, Action.DISMISS_LOSS)
-    app.yes()
-    close(app)
     app.start_repair(Layer.BOOTSTRAP, Action.REVIEW_AND_TRUST)
     yield "trust-review"
+    close(app)
+    agent.write("MEMORY.md", recipes.long_memory(1))
+    app.menu("checkAgain")
+    app.press_main()
+    yield "lost-text"
     close(app)
 
 

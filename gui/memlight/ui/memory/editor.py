@@ -23,6 +23,7 @@ class Editor(QWidget):
         self._field = QPlainTextEdit()
         self._field.setObjectName("draft")
         self._field.setAccessibleName(file.path)
+        self._field.setTabChangesFocus(True)
         self._field.setPlainText(visible(file.text.removeprefix("\ufeff")))
         self._field.document().setModified(False)
         save = Button(_("Save…"), self._save, kind="accent", name="saveDraft")
