@@ -1,6 +1,7 @@
 """Plain editing of one file. The draft stays here until it is saved or thrown away."""
 
 from PySide6.QtCore import Signal
+from PySide6.QtGui import QFocusEvent
 from PySide6.QtWidgets import QPlainTextEdit, QWidget
 
 from memlight.api.memory import FileText
@@ -37,7 +38,10 @@ class Editor(QWidget):
         )
         cancel = Button(_("Cancel"), self._leave, name="leaveDraft")
         self.setLayout(column(title, self._field, row(hint, cancel, save, grow=0)))
-        self.setFocusProxy(self._field)
+
+    def focusInEvent(self, event: QFocusEvent) -> None:
+        """Not a focus proxy, with which Tab would never leave the editor."""
+        self._field.setFocus()
 
     @property
     def has_changes(self) -> bool:

@@ -47,7 +47,9 @@ class DecisionView(FormView):
         self._day.dateChanged.connect(self.changed)
         standing = label(_("With no condition and no last day, it holds until you retire it."), muted=True)
         self.setLayout(column(*self._parts, row(self._expires, self._day, STRETCH), standing, gap=12))
-        self.setFocusProxy(self._forbidden)
+
+    def begin_typing(self) -> None:
+        self._forbidden.setFocus()
 
     def _field(self, name: str, title: str, example: str, text: str) -> QLineEdit:
         field = QLineEdit(text)

@@ -13,7 +13,7 @@ from memlight.api.repairing import Apply, BeginRepair, Begun, Choose, Ending, Pr
 from memlight.model.actions import ACTIONS
 from memlight.model.language import _
 from memlight.model.plan import Choices
-from memlight.model.vocabulary import Action, Outcome
+from memlight.model.vocabulary import Action, Layer, Light, Outcome
 from memlight.ui.agent import Agent
 from memlight.ui.board import Board
 from memlight.ui.dialogs.consent import terms_card
@@ -133,7 +133,11 @@ class RepairDialog(Sheet):
     def _preview(self, begun: Begun) -> None:
         plan = begun.preview
         if plan is None:
-            self.say_stopped(_("This cannot be done now"), begun.refusal or "")
+            only_looked = self.repair.action is Action.RESTORE_MEMORY and not any(
+                begun.before.diagnosis[layer].light is Light.FAIL for layer in (Layer.WORKSPACE, Layer.FILE)
+            )
+            title = _("There is nothing to bring back") if only_looked else _("This cannot be done now")
+            self.say_stopped(title, begun.refusal or "")
             self.fit()
             return
         self._view = PlanView(self.repair.choices or Choices(record_id=self.repair.record_id))
@@ -143,12 +147,12 @@ class RepairDialog(Sheet):
         kind: Literal["plain", "accent"] = "plain" if plan.action is Action.CLOSE_LEAK else "accent"
         self._yes = Button(ACTIONS[plan.action].title, self._say_yes, kind=kind, name="yes")
         self._hint = label(scale=0.92, muted=True, name="blocker")
-        self.set_page(self._view, *self._checking_terms())
+        self.set_page(*self._checking_terms(), self._view)
         self.set_buttons(self.cancel_button(), self._yes, left=self._hint)
         self._show_plan(plan)
         self.fit()
         if fields := self._view.findChild(DecisionView) or self._view.findChild(EditTextView):
-            fields.setFocus()
+            fields.begin_typing()
 
     def _checking_terms(self) -> list[QWidget]:
         if self._evidence is not None or not self._outlook.needs_yes:

@@ -20,7 +20,10 @@ class EditTextView(FormView):
         self._field.moveCursor(QTextCursor.MoveOperation.End)
         self._field.textChanged.connect(self.changed)
         self.setLayout(column(label(form.prompt, strong=True), self._field, gap=4))
-        self.setFocusProxy(self._field)
+
+    def begin_typing(self) -> None:
+        """Not a focus proxy, with which Tab would skip the forms above this one."""
+        self._field.setFocus()
 
     def answer(self, choices: Choices) -> Choices:
         return structs.replace(choices, text=self._field.toPlainText())
