@@ -132,7 +132,9 @@ def test_a_crash_is_logged_without_its_message_and_a_print_does_no_harm(offline)
 
 
 def test_a_call_can_be_cancelled(offline):
-    fault = "from memlight.engine.check import runner; runner.check = lambda *given: given[3].sleep(600)"
+    fault = (
+        "from memlight.engine.check import runner; runner.check = lambda *given, **more: given[3].sleep(600)"
+    )
     with child(offline.home.env, engine_with(fault)) as door, pytest.raises(Cancelled):
         door.link.cancel(number := door.link.send(Check(offline.target)))
         door.answer(number)
