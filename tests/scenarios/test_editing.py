@@ -217,7 +217,7 @@ def test_old_and_new_stand_side_by_side_and_correcting_one_offers_the_other(offl
     assert len(others(REMEMBER, text="The dentist is on Monday now.").options) == 2
     choices = {"at": Place(old.path, old.line, old.text), "text": "Dentist: Monday"}
     form = others(CORRECT, **choices)
-    assert [option.label for option in form.options] == [NEW.strip()] and not form.chosen
+    assert [option.label for option in form.options] == [NEW[2:].strip()] and not form.chosen
     offline.repair(CORRECT, FILES, many=frozenset([form.options[0].key]), **choices)
     assert (offline.memory.read_text(), note.read_text()) == (MEMORY + "- Dentist: Monday\n", "")
 
