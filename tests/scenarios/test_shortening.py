@@ -42,6 +42,13 @@ def test_the_pointer_names_the_topics_that_moved(home):
     assert pointer.endswith("Topics: " + "; ".join(ticked))
 
 
+def test_a_long_section_gives_up_its_parts_in_order(home):
+    _form, ticked = proposed(on_disk.healthy(home.folder), recipes.long_memory(sections=3, lines=150))
+    assert [label.partition(" of ")[0] for label in ticked] == [
+        f"Topic 0, part {n}" for n in range(1, len(ticked) + 1)
+    ]
+
+
 @settings(max_examples=15)
 @given(st.lists(st.integers(5, 55), min_size=16, max_size=24).filter(lambda sizes: sum(sizes) > 420))
 def test_no_section_could_have_stayed_and_there_is_room_to_grow(sizes):

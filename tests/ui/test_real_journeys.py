@@ -78,7 +78,8 @@ def test_sections_are_ticked_and_moved(qtbot, agent):
     with Driver(qtbot, agent.services) as app:
         app.choose_agent(agent.name)
         app.start_repair(Layer.BOOTSTRAP, Action.CURATE_MEMORY)
-        keys = [key for key, label in app.options().items() if "Topic" in label]
+        topics = {int(label.split()[1]): key for key, label in app.options().items() if "Topic" in label}
+        keys = [topics[number] for number in sorted(topics)]
         app.tick_only(keys[0])
         assert not app.find("yes").isEnabled()
         app.tick_only(*keys[:6])

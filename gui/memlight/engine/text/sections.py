@@ -160,7 +160,15 @@ def suggest(
         and pinned_lines.isdisjoint(range(part.section.first_line, part.section.last_line + 1))
     }
     first = [REPEATS] * bool(clutter.repeats) + [key for key in movable if _is_scraps(movable[key], clutter)]
-    ranks = {key: _rank(part) for key, part in movable.items() if key not in first}
+    # The parts of a long section go in their order, so that what stays of it is of one piece.
+    under: dict[tuple[_Heading, ...] | str, list[str]] = {}
+    for key, part in movable.items():
+        under.setdefault(part.trail or key, []).append(key)
+    ranks: dict[str, tuple[int, str, int]] = {}
+    for keys in under.values():
+        size = sum(len(movable[key].text) for key in keys)
+        ranks |= {key: (*_rank(movable[key]), -size) for key in keys if key not in first}
+    whole = {keys[0] for keys in under.values() if len(keys) == 1}
     ranked = [*first, *sorted(ranks, key=ranks.__getitem__)]
     if not enough(ranked):
         return frozenset(ranked)
@@ -168,28 +176,28 @@ def suggest(
     if (last := chosen[-1]) in first:
         return frozenset(chosen)
     # The last one only has to make up the rest, which a smaller one of its kind may do.
-    alike = [key for key in ranked[len(chosen) - 1 :] if ranks[key][:2] == ranks[last][:2]]
+    alike = [key for key in ranked[len(chosen) - 1 :] if key in whole and ranks[key][:2] == ranks[last][:2]]
     alike.sort(key=lambda key: len(movable[key].text))
     smallest = bisect_left(alike, True, key=lambda key: enough([*chosen[:-1], key]))
     if smallest < len(alike) and len(movable[alike[smallest]].text) < len(movable[last].text):
         chosen[-1] = alike[smallest]
     # A large section late in the list can make earlier ones unnecessary.
     for key in chosen[len(first) : -1][::-1][:_MOST_SECOND_THOUGHTS]:
-        if enough(without := [other for other in chosen if other != key]):
+        if key in whole and enough(without := [other for other in chosen if other != key]):
             chosen = without
     return frozenset(chosen)
 
 
-def _rank(part: _Part) -> tuple[int, str, int]:
-    """Logs, oldest first; then ordinary notes, largest first; then rules and preferences."""
+def _rank(part: _Part) -> tuple[int, str]:
+    """Logs, oldest first; then ordinary notes; then rules and preferences."""
     titles = " ".join(heading.title for heading in part.trail)
     lines = part.text.count("\n") + 1
     dates = re.findall(_DATE, titles) or re.findall(rf"(?m)^\W*({_DATE})", part.text)
     if re.search(_RULE_TITLE, titles) or re.search(r"(?i)decision-\w*\d", part.text):
-        return 3, "", -len(part.text)
+        return 3, ""
     if re.search(_LOG_TITLE, titles) or len(dates) * 4 >= lines:
-        return 0, max(dates, default=""), -len(part.text)
-    return (2 if len(re.findall(_RULE_TEXT, part.text)) * 4 >= lines else 1), "", -len(part.text)
+        return 0, max(dates, default="")
+    return (2 if len(re.findall(_RULE_TEXT, part.text)) * 4 >= lines else 1), ""
 
 
 class _Writer:
