@@ -80,6 +80,14 @@ def test_with_no_gateway_nothing_is_offered_or_asked(offline, door):
     assert door.ask(ShowTerms(offline.target)).is_on and not was_asked(offline)
 
 
+@pytest.mark.parametrize("sources", [["memory"], ["memory", "sessions"]])
+def test_the_terms_say_when_past_chats_are_sent_too(offline, door, sources):
+    offline.configure(memory={"search": {"sources": sources, "rememberAcrossConversations": False}})
+    terms = " ".join(door.ask(ShowTerms(offline.target)).sentences)
+    assert ("past chats" in terms) is offline.services.agent(offline.target).indexes_chats
+    assert "test note" in terms and "chat model" in terms
+
+
 def test_it_is_offered_once_and_nothing_is_asked_without_a_yes(offline, door, gateway):
     checkup = door.ask(Check(offline.target))
     assert (checkup.next_step, checkup.ask_in) == (Errand.KEEP_CHECKED, None)

@@ -43,6 +43,8 @@ def ledger(survey: Survey) -> Document[Asked]:
 def terms(survey: Survey) -> tuple[str, ...]:
     service = recipient(survey)
     sent = _("The test search, and the text of new notes, go to {service}.").format(service=service)
+    if survey.agent.indexes_chats:
+        sent += " " + _("So do the past chats that OpenClaw is set to index.")
     return (
         _("While Memlight and OpenClaw both run, it asks once a day, and after a change that matters."),
         _("For that it writes a small test note, {path}, searches for it, and removes it.").format(
