@@ -76,7 +76,8 @@ def save(app, name, themes=("light",)):
 def tour(app):
     for name in NAMES[1:]:
         app.choose_agent(name)
-        app.press_main()
+        app.click("mainButton")
+        app.yes()
         assert app.window.agent.verdict.shape is Shape.PASS, app.words()
     app.choose_agent("Studio")
     app.click("history")
@@ -113,6 +114,8 @@ def main():
     with durable_folder() as folder, closing(Provider()) as provider:
         home = Home(folder, provider).onboard().in_use()
         home.configure({"agents": {"defaults": {"heartbeat": {"every": "0m"}}}})
+        # Or the end of the chat would be saved when it starts afresh.
+        home.configure({"hooks": {"internal": {"entries": {"session-memory": {"enabled": False}}}}})
         studio, *others = [LiveAgent(home, name.lower()).configure(identity={"name": name}) for name in NAMES]
         try:
             home.start_gateway()
