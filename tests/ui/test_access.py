@@ -161,6 +161,8 @@ def test_a_repair_and_its_undo_by_the_keyboard_alone(qtbot, offline):
     with Driver(qtbot, offline.services, patience=60) as app:
         assert app.find("light-file").accessibleName().startswith("File, Problem, MEMORY.md is saved")
         press("mainButton")
+        qtbot.keyClick(app.dialog.focusWidget(), Qt.Key.Key_Backtab, Qt.KeyboardModifier.ShiftModifier)
+        assert app.dialog.focusWidget() is app.find("yes")
         press("yes")
         assert app.states()[Layer.FILE] is State.OK
         press("undo")

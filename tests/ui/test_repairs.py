@@ -196,8 +196,10 @@ def test_the_first_repair_tells_of_the_test_note_in_its_preview_and_checks_only_
     app.press_main(agree=False)
     assert app.dialog_name == "repair" and "test note" in app.text("checkingTerms")
     assert app.report.diagnosis.depth is Depth.FILES and not habits.load().canary_announced
-    app.yes()
-    assert app.outcome() and habits.load().canary_announced
+    app.find("yes").click()
+    assert app.find("waiting") and not app.find("yes").isEnabled()
+    app.settle()
+    assert app.outcome() and habits.load().canary_announced and app.find_all("waiting") == []
 
 
 def test_the_form_opens_at_once_and_evidence_is_taken_while_it_is_read(files, launch):

@@ -72,7 +72,10 @@ class Sheet(QDialog):
         )
         self._body = panel(column(self._page, margins=(SIDE, 2, SIDE - GUTTER, 20)))
         self._scroll = scrolling(self._body)
-        frame = column(self._heading, self._scroll, rule(), self._buttons, gap=0)
+        self._busy = busy_bar()
+        self._busy.setObjectName("waiting")
+        self._busy.hide()
+        frame = column(self._heading, self._scroll, self._busy, rule(), self._buttons, gap=0)
         frame.setStretch(1, 1)
         self.setLayout(frame)
         self.set_heading(title, intro)
@@ -92,6 +95,11 @@ class Sheet(QDialog):
         parts: list[Part] = [left] if isinstance(left, QLabel) else [left, STRETCH] if left else [STRETCH]
         grow = 0 if isinstance(left, QLabel) else None
         self._buttons.put(panel(row(*parts, *right, margins=(SIDE, 14, SIDE, 14), grow=grow)))
+        self.show_waiting(False)
+
+    def show_waiting(self, waiting: bool) -> None:
+        """For work that leaves the page in view."""
+        self._busy.setVisible(waiting)
         # No button starts with the focus, so a key that is still held down cannot say yes.
         self._heading.setFocus()
 

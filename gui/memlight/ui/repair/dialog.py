@@ -201,6 +201,7 @@ class RepairDialog(Sheet):
             self._carry_out(Apply(self.plan.handle, self._view.vouched))
             return
         self._agreed = self.plan
+        self.show_waiting(True)
         self._view.setEnabled(False)
         self._yes.setEnabled(False)
         self._hint.setText(_("Asking OpenClaw how things stand…"))
@@ -214,6 +215,7 @@ class RepairDialog(Sheet):
         if agreed and _gist(agreed) == _gist(fresh):
             self._carry_out(Apply(agreed.handle, self._view.vouched, fresh.handle))
             return
+        self.show_waiting(False)
         self._view.setEnabled(True)
         self._show_plan(fresh)
         if not fresh.blocker:
