@@ -1,7 +1,6 @@
 """The versions that the first release kept: of MEMORY.md alone, each in a plain file."""
 
 import hashlib
-import re
 from contextlib import suppress
 from datetime import UTC, datetime
 from pathlib import Path
@@ -12,9 +11,10 @@ from memlight.engine.store.store import AgentStore
 from memlight.files import notices
 from memlight.files.looking import listing
 from memlight.files.private import Damaged, read_private, set_aside
+from memlight.model.patterns import compile_later
 
 # Format, place in the order, time, digest.
-_NAME = re.compile(r"v1-\d{10}-(\d{1,11})-([0-9a-f]{32})")
+_NAME = compile_later(r"v1-\d{10}-(\d{1,11})-([0-9a-f]{32})")
 _SHRUNK_TO = 0.6
 
 

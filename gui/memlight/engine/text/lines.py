@@ -8,11 +8,12 @@ from collections.abc import Iterable, Sequence
 from itertools import accumulate
 
 from memlight.model.language import _
+from memlight.model.patterns import compile_later
 from memlight.model.work import Refused
 
 BOM = "\ufeff"
 
-_FENCE = re.compile(r"([ \t>]*(?:[-*+] +)?)(`{3,}(?=[^`]*$)|~{3,})(.*)", re.DOTALL)
+_FENCE = compile_later(r"([ \t>]*(?:[-*+] +)?)(`{3,}(?=[^`]*$)|~{3,})(.*)", re.DOTALL)
 
 
 def split_lines(text: str) -> list[str]:

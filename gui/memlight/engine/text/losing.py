@@ -1,15 +1,16 @@
 """Tells a loss of text from tidying."""
 
-import re
 from collections import Counter
 from collections.abc import Iterable, Set
+
+from memlight.model.patterns import compile_later
 
 # Below this many characters, it is an ordinary edit.
 LEAST_LOST = 200
 _CONDENSED_BY = 3
 _SAME_WORDS = 0.5
-_TASK = re.compile(r"[-*+] \[.\]")
-_WORD = re.compile(r"\w{4,}|\d+")
+_TASK = compile_later(r"[-*+] \[.\]")
+_WORD = compile_later(r"\w{4,}|\d+")
 
 
 def size(lines: Iterable[str]) -> int:

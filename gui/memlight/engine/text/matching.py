@@ -9,6 +9,8 @@ from operator import or_
 
 from msgspec import Struct
 
+from memlight.model.patterns import compile_later
+
 _MOST_WORDS = 40
 _PASSAGE_LINES = 3
 _PIECE_BYTES = 2**18
@@ -19,17 +21,17 @@ _WORDS_PER_MISSING_WORD = 4
 
 # Thai, Lao, Burmese, Khmer, kana and ideographs have no spaces, and Korean joins particles to its nouns.
 _UNSPACED = "\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3040-\u9fff\uac00-\ud7a3"
-_IS_UNSPACED = re.compile(f"[{_UNSPACED}]")
-_SCRIPT_CHANGE = re.compile(f"[A-Za-z0-9](?<=[{_UNSPACED}].)")
+_IS_UNSPACED = compile_later(f"[{_UNSPACED}]")
+_SCRIPT_CHANGE = compile_later(f"[A-Za-z0-9](?<=[{_UNSPACED}].)")
 _ASCII = bytes(range(128))
 # The commonest letters of Greek, Cyrillic, Hebrew, Arabic, Devanagari, Thai and CJK, which folding keeps.
-_ALWAYS_PLAIN = re.compile(
+_ALWAYS_PLAIN = compile_later(
     "[\u03b1-\u03c1\u03c3-\u03c9\u0430-\u0438\u043a-\u044f\u05d0-\u05ea\u0627-\u063a\u0641-\u064a"
     "\u0904-\u0928\u092a-\u0930\u0935-\u094d\u0e01-\u0e32\u3041-\u3096\u30a1-\u30fa"
     "\u4e00-\u9fff\uac00-\ud7a3]+"
 )
 # Accents, Hebrew and Arabic vowel points, and invisible marks. Indic and Thai vowels are letters, and stay.
-_OPTIONAL_MARKS = re.compile(
+_OPTIONAL_MARKS = compile_later(
     "[\xad\u0300-\u036f\u0591-\u05bd\u05bf-\u05c7\u064b-\u065f\u200c\u200d\ufe00-\ufe0f]"
 )
 _UNDECOMPOSED = str.maketrans({"ø": "o", "ł": "l", "đ": "d", "ı": "i", "ħ": "h", "æ": "ae", "œ": "oe"})

@@ -9,8 +9,9 @@ from functools import cache
 
 from memlight.bundled import RESOURCES
 from memlight.engine.text.matching import words_of
+from memlight.model.patterns import compile_later
 
-_SENTENCE = re.compile(r"[^.!?。！？؟\n]+[.!?。！？؟]*")
+_SENTENCE = compile_later(r"[^.!?。！？؟\n]+[.!?。！？؟]*")
 _QUESTION_ENDS = ("?", "？", "؟", "吗", "嗎")
 _FIRST_UNSPACED = 0x3040
 _LOOKED_AT = 2000  # characters: further down is pasted text

@@ -1,14 +1,14 @@
 """What an earlier text has that is gone now, and putting chosen parts of it back."""
 
-import re
 from collections.abc import Iterable, Sequence, Set
 
 from msgspec import Struct
 
 from memlight.engine.text.lines import append_block, replace_lines, scan_fences, split_bom, split_lines
+from memlight.model.patterns import compile_later
 
-_WORD = re.compile(r"\w")
-_HEADING = re.compile(r"#{1,6}\s")
+_WORD = compile_later(r"\w")
+_HEADING = compile_later(r"#{1,6}\s")
 
 
 class LostPart(Struct, frozen=True):

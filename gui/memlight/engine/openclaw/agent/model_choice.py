@@ -7,6 +7,7 @@ from typing import Any
 from memlight.engine.openclaw.agent.installation import AgentSettings
 from memlight.engine.openclaw.config.reading import as_dict, as_list, as_text, dig
 from memlight.files.looking import is_absent, names_in
+from memlight.model.patterns import compile_later
 
 CODEX, CLAUDE_CLI = "codex", "claude-cli"
 BUILT_IN_RUNTIMES = ("", "auto", "openclaw", "pi", "default")
@@ -24,9 +25,9 @@ _USUAL_ALIASES = {
     "gemini-flash-lite": "google/gemini-3.1-flash-lite",
 }
 # What follows an @ names a login, unless it is a date or a quantisation.
-_LOGIN_SUFFIX = re.compile(r"@(?!(?:\d{8}|i?q\d+(?:_[a-z0-9]+)*|\d+bit)(?:@|$))[^/]+$", re.I)
-_OPENAI_ADDRESS = re.compile(r"https://(?:api\.openai\.com|chatgpt\.com)\.?(?::443)?(?:/|$)", re.I)
-_CODEX_PARAMETER = re.compile(r"thinking|fast_?(?:mode|(?:auto_?on_?)?seconds)", re.I)
+_LOGIN_SUFFIX = compile_later(r"@(?!(?:\d{8}|i?q\d+(?:_[a-z0-9]+)*|\d+bit)(?:@|$))[^/]+$", re.I)
+_OPENAI_ADDRESS = compile_later(r"https://(?:api\.openai\.com|chatgpt\.com)\.?(?::443)?(?:/|$)", re.I)
+_CODEX_PARAMETER = compile_later(r"thinking|fast_?(?:mode|(?:auto_?on_?)?seconds)", re.I)
 _CODEX_EFFORTS = ("minimal", "low", "medium", "high", "xhigh", "max", "ultra")
 
 

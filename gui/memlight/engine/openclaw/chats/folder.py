@@ -14,8 +14,9 @@ from memlight.engine.openclaw.chats.limits import MAX_TRANSCRIPT_BYTES
 from memlight.engine.openclaw.chats.lines import LineTranscript, Shelf
 from memlight.engine.openclaw.chats.transcript import Cause, Ending
 from memlight.files.looking import is_file, listing, look, read_bytes
+from memlight.model.patterns import compile_later
 
-_NAME = re.compile(
+_NAME = compile_later(
     r"(?P<stem>[^.]+)\.jsonl"
     r"(?:\.(?P<cause>reset|deleted)\.(?P<day>[\d-]{10}T)(?P<time>[\d-]{8}[.\d]*Z)(?:\.\w{32})?)?(?:\.zst)?"
 )

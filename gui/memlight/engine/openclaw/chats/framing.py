@@ -2,6 +2,8 @@
 
 import re
 
+from memlight.model.patterns import compile_later
+
 _AUTOMATIC = (
     "[OpenClaw heartbeat",
     "[cron:",
@@ -14,7 +16,7 @@ _AUTOMATIC = (
     "A scheduled reminder has been triggered",
 )
 _LABEL = r"(?:[^\n]{1,80} \(untrusted[^\n)]{0,80}\):|[^\n]{1,120}⟦openclaw:ctx⟧)"
-_BEFORE = re.compile(
+_BEFORE = compile_later(
     r"(?:\s*(?:"
     r"System(?: \(untrusted\))?: \[[^\n]*(?:\nSystem(?: \(untrusted\))?: [^\n]*)*"
     r"|\[[A-Z][a-z]{2} \d{4}-\d\d-\d\d \d\d:\d\d[^\]\n]{0,40}\]"
@@ -23,8 +25,8 @@ _BEFORE = re.compile(
     rf"|{_LABEL}\n(?:```json\n(?s:.*?)\n```(?!\w)|(?:[^\n]+\n)*)"
     r")){0,16}"  # bounded, since each part that is never closed is read to the end
 )
-_AFTER = re.compile(r"\n(?:Untrusted context \(metadata[^\n]*|Context: ⟦openclaw:ctx⟧)\n")
-_COMMAND = re.compile(r"/[a-z_]+(?:@\w+)?")
+_AFTER = compile_later(r"\n(?:Untrusted context \(metadata[^\n]*|Context: ⟦openclaw:ctx⟧)\n")
+_COMMAND = compile_later(r"/[a-z_]+(?:@\w+)?")
 
 
 def own_words(text: str) -> str:

@@ -5,10 +5,12 @@ from enum import StrEnum
 
 from msgspec import Struct
 
-_AUTOMATIC = re.compile(
+from memlight.model.patterns import compile_later
+
+_AUTOMATIC = compile_later(
     r"(?:^|:)(?:cron|subagent|hook|heartbeat|active-memory|dreaming-narrative[^:]*)(?::|$)"
 )
-_PEER = re.compile(r"(?:([^:]+):(?:[^:]+:)?)??(direct|dm|group|channel):")
+_PEER = compile_later(r"(?:([^:]+):(?:[^:]+:)?)??(direct|dm|group|channel):")
 _SPELLED = {"whatsapp": "WhatsApp", "imessage": "iMessage", "msteams": "Teams", "googlechat": "Google Chat"}
 
 

@@ -7,9 +7,10 @@ from datetime import datetime
 from memlight.engine.openclaw.chats.limits import MAX_EVENT_BYTES, Gaps
 from memlight.engine.openclaw.chats.tools import WRAPPER, WRITERS
 from memlight.engine.openclaw.chats.transcript import Ending, Placed, Transcript
+from memlight.model.patterns import compile_later
 
-_CUT = re.compile(rb'"type": ?"(?:reset|compaction)"')
-_WRITE_RESULT = re.compile(rb'"toolName": ?"(?:%b)"' % "|".join((*WRITERS, WRAPPER)).encode())
+_CUT = compile_later(rb'"type": ?"(?:reset|compaction)"')
+_WRITE_RESULT = compile_later(rb'"toolName": ?"(?:%b)"' % "|".join((*WRITERS, WRAPPER)).encode())
 
 
 class Shelf:

@@ -8,15 +8,16 @@ from msgspec import Struct
 
 from memlight.engine.openclaw.chats.events import Message
 from memlight.engine.openclaw.config.reading import as_dict, as_list, as_text, dig
+from memlight.model.patterns import compile_later
 
 WRITERS = ("write", "edit", "apply_patch")
 WRAPPER = "tool_call"
 _SEARCHERS = ("memory_search", "memory_get", "sessions_search", "sessions_history")
 # A shell, another agent or another memory plugin can read and write anything, and does not say what.
-_UNSEEING = re.compile(
+_UNSEEING = compile_later(
     r"exec|bash|shell|process|sessions_(?:spawn|send)|file_write|.*(?:memor|wiki|recall).*"
 )
-_NOT_OFFERED = re.compile(r"Tool \S+ not found|Unknown tool id")
+_NOT_OFFERED = compile_later(r"Tool \S+ not found|Unknown tool id")
 NOTE_ENDINGS = (".md", ".markdown", ".mdown", ".txt", ".text")
 
 

@@ -4,18 +4,21 @@ import re
 from pathlib import Path
 
 from memlight.files.looking import small_text
+from memlight.model.patterns import compile_later
 
 _GAP = r"[^\S\n]"
 _QUOTED = "|".join(rf"{mark}(?:\\{mark}|[^{mark}])*{mark}" for mark in "'\"`")
 # A quoted value may run over several lines. It counts as one only if nothing but a comment follows it.
-_DOTENV = re.compile(
+_DOTENV = compile_later(
     rf"^(?:{_GAP}|\ufeff)*+(?:export{_GAP}+)?(?P<name>[\w.-]++)(?:\s*+=|:\s)"
     rf"(?:\s*+(?P<quoted>{_QUOTED})(?={_GAP}*+(?:#|$))|(?P<bare>[^#\n]*))",
     re.M | re.A,
 )
 _PIECE = r"""'[^']*'|"(?:\\.|[^"\\])*+"|\\."""
-_SYSTEMD = re.compile(rf"^[ \t]*+(\w+)[ \t]*=[ \t]*((?:{_PIECE})*+)((?:\\.|[^\n\\])*+)", re.M | re.S | re.A)
-_SHELL = re.compile(rf"""^[ \t]*+(?:export[ \t]+)?(\w+)=((?:{_PIECE}|[^\s;'"\\])*+)""", re.M | re.S | re.A)
+_SYSTEMD = compile_later(
+    rf"^[ \t]*+(\w+)[ \t]*=[ \t]*((?:{_PIECE})*+)((?:\\.|[^\n\\])*+)", re.M | re.S | re.A
+)
+_SHELL = compile_later(rf"""^[ \t]*+(?:export[ \t]+)?(\w+)=((?:{_PIECE}|[^\s;'"\\])*+)""", re.M | re.S | re.A)
 
 
 def lines_of(path: Path) -> str:

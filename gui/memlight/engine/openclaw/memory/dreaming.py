@@ -6,13 +6,14 @@ from typing import TYPE_CHECKING
 from memlight.engine.openclaw.agent.agent import BUILT_IN_MEMORY, Agent
 from memlight.engine.openclaw.config.reading import Keys, as_text, dig
 from memlight.engine.openclaw.disk import content_hash
+from memlight.model.patterns import compile_later
 
 if TYPE_CHECKING:
     from memlight.engine.openclaw.config.draft import ConfigDraft
 
 MARK = "openclaw-memory-promotion"
-_MARKER = re.compile(rf"<!--\s*{MARK}:".encode(), re.I)
-_HEADING = re.compile(rb"\n## Promoted From Short-Term Memory \(")
+_MARKER = compile_later(rf"<!--\s*{MARK}:".encode(), re.I)
+_HEADING = compile_later(rb"\n## Promoted From Short-Term Memory \(")
 _NIGHTS_LOOKED_BACK = 60
 
 

@@ -7,13 +7,14 @@ from memlight.engine.openclaw.agent.agent import Agent
 from memlight.engine.openclaw.memory.dreaming import MARK
 from memlight.engine.openclaw.memory.trust import USER
 from memlight.files.looking import small_text
+from memlight.model.patterns import compile_later
 
 _REPORTS = ("memory/dreaming/", "memory/.dreams/")
 _PROMOTED_HEADING = "## Promoted From Short-Term Memory ("
-_MARKER = re.compile(rf"\s*<!--\s*(?:{MARK}|openclaw-memory-lineage):")
-_SCORE = re.compile(r"\[score=\d[\d.]* [^\]\n]*source=")
-_GROUP = re.compile(r"### (?:Global\s*$|Project: )")
-_NIGHTLY_BLOCK = re.compile(
+_MARKER = compile_later(rf"\s*<!--\s*(?:{MARK}|openclaw-memory-lineage):")
+_SCORE = compile_later(r"\[score=\d[\d.]* [^\]\n]*source=")
+_GROUP = compile_later(r"### (?:Global\s*$|Project: )")
+_NIGHTLY_BLOCK = compile_later(
     r"<!-- openclaw:dreaming:(\w+):start -->.*?<!-- openclaw:dreaming:\1:end -->", re.S
 )
 

@@ -28,12 +28,13 @@ from memlight.files.looking import (
     small_text,
 )
 from memlight.model.language import _
+from memlight.model.patterns import compile_later
 from memlight.model.vocabulary import Reason
 
 NOTES_FOLDER = "memory"
 _TEXT_ENDINGS = (".md", ".markdown", ".mdown", ".txt", ".text", ".rtf")
 # Root names that are meant as memory: other spellings, other endings, sync-conflict copies.
-_MEMORY_LIKE = re.compile(r"(memory|memories)(\W.*)?\.(md|markdown|txt|rtf)|notes\.md", re.I)
+_MEMORY_LIKE = compile_later(r"(memory|memories)(\W.*)?\.(md|markdown|txt|rtf)|notes\.md", re.I)
 # Node cannot open a file whose name is not UTF-8.
 _NOT_UTF8 = "[\udc80-\udcff]"
 _DATED = r"(?:^|/)memory/(?:.*/)?(\d{4}-\d\d-\d\d)[^/]*\.md$"

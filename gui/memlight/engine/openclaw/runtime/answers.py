@@ -10,15 +10,16 @@ from msgspec import Struct
 from memlight.engine.openclaw.config.reading import as_text, dig
 from memlight.engine.openclaw.errors import Unlearned
 from memlight.engine.openclaw.plain_json import too_deep
+from memlight.model.patterns import compile_later
 from memlight.model.vocabulary import Reason
 
 T = TypeVar("T")
 
-_DISK_FULL = re.compile(
+_DISK_FULL = compile_later(
     r"ENOSPC(?!.*watchers)|EDQUOT|SQLITE_FULL|disk is full|no space left|disk quota", re.I
 )
-_PROVIDER = re.compile(r"embedding|provider|\bLLM\b|api key|fetch failed|HTTP \d|quota", re.I)
-_TIMED_OUT = re.compile(r"timed out|time-?out", re.I)
+_PROVIDER = compile_later(r"embedding|provider|\bLLM\b|api key|fetch failed|HTTP \d|quota", re.I)
+_TIMED_OUT = compile_later(r"timed out|time-?out", re.I)
 
 
 class Row(Struct, frozen=True, rename="camel"):
