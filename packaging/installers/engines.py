@@ -58,8 +58,12 @@ _UNUSED_IN_PYTHON = (
     *("_bz2*", "_crypt*", "_ctypes_test*", "_curses*", "_dbm*", "_lzma*", "_test*", "_tkinter*", "_uuid*"),
     *("_xx*", "audioop*", "nis*", "ossaudiodev*", "readline*", "xx*"),
 )
-# A second backend of zstandard, and the variants of rapidfuzz for newer processors.
-_UNUSED_IN_WHEELS = ("bin", "*.dist-info", "*.pyi", "_cffi.*", "*_avx2.*")
+_UNUSED_IN_WHEELS = (
+    *("bin", "*.dist-info", "*.pyi"),
+    *("cffi", "pycparser"),  # only their compiled backend is used
+    # Second forms of what zstandard, rapidfuzz, dulwich and PyYAML also have in a plainer one.
+    *("_cffi.*", "*_x86_64_v?.*", "_pack.*.so", "_objects.*.so", "_diff_tree.*.so", "_yaml*"),
+)
 
 
 def libraries() -> list[lockfile.Pin]:

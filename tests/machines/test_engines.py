@@ -2,18 +2,25 @@
 
 import ast
 import io
+import json
 import os
 import subprocess
 import sys
 import tarfile
+from contextlib import closing
 
 import pytest
+from dulwich import porcelain
 
 from memlight.api.checking import Check
 from memlight.desk.machines import parts
 from memlight.model.vocabulary import State
-from tests.support import recipes
-from tests.support.far import PLATFORM, engines, script
+from tests.scenarios.test_losses import in_git
+from tests.scenarios.test_review import KEY
+from tests.support import on_disk, recipes
+from tests.support.chats import Chat
+from tests.support.far import HOST, PLATFORM, Server, engines, script
+from tests.support.homes import MEMORY
 from tools import ROOT
 
 sys.path.append(str(ROOT / "packaging"))
@@ -47,6 +54,28 @@ def test_it_has_all_that_the_engine_imports_and_neither_qt_nor_a_keyring(tmp_pat
     python, libraries, code = unpacked(PLATFORM, tmp_path)
     assert_imports_all([], python, libraries, code)
     assert not {"PySide6", "keyring", "secretstorage"} & set(os.listdir(libraries))
+
+
+def test_it_traces_through_files_chats_and_git_and_reviews_as_the_engine_here_does(scratch, home):
+    agent = on_disk.healthy(home.folder)
+    agent.write("MEMORY.md", f"{MEMORY}- The roofer wants his money by May.\n")
+    in_git(agent)
+    porcelain.repack(str(agent.workspace))
+    agent.write("MEMORY.md", MEMORY)
+    agent.write("memory/keys.md", f"The roofer’s key is {KEY}.\n")
+    Chat(agent).says("Remember: the roofer is Ilse Brandt.").answers().store("reset")
+    with closing(Server(scratch, home.folder)) as server:
+        server.start()
+        for words, parts_of_it in (
+            (["trace", "roofer"], ["matches", "said", "lost"]),
+            (["review"], ["findings"]),
+        ):
+            words += ["--json", "--agent", agent.target.agent]
+            done = server.memlight(*words, "--host", HOST)
+            assert not done.stderr
+            there = json.loads(done.stdout)
+            assert all(there[part] for part in parts_of_it)
+            assert there == json.loads(server.memlight(*words, env=agent.home.env).stdout)
 
 
 @pytest.mark.thorough

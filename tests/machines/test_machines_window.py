@@ -131,6 +131,16 @@ def test_a_container_that_runs_there_is_offered(desk, there, scratch):
     assert str(app.report.target.state_dir) == "/home/node/.openclaw"
 
 
+def test_a_container_here_is_filled_in_until_an_address_is_typed(desk, there, scratch, qtbot):
+    server, _here, launch = desk()
+    Container(scratch, server.desk / "bin", server.tools, "/home/node", {})
+    app = launch()
+    app.menu("addMachine")
+    assert (app.text("host"), app.text("container")) == ("", NAME)
+    qtbot.keyClicks(app.find("host"), HOST)
+    assert (app.text("host"), app.text("container")) == (HOST, "")
+
+
 def test_at_launch_nothing_is_asked_and_a_silent_machine_holds_up_no_other(desk):
     server, _here, launch = desk(Machine(container="asleep"), Machine(HOST), passphrase=PASSPHRASE)
     script(server.desk / "bin/docker", "exec /bin/sleep 50")

@@ -29,7 +29,10 @@ HOST = "harbour"
 PASSPHRASE = "low tide at six"
 PLATFORM = platform_of(platform.system(), platform.machine(), "64", "glibc")
 # All that the far side's PATH has. Python is not among them.
-_TOOLS = "sh uname getconf id ls grep mkdir chmod rm mv touch find head sha256sum shasum tar gzip sudo"
+TOOLS = (
+    *("sh", "uname", "getconf", "id", "ls", "grep", "mkdir", "chmod", "rm", "mv", "touch", "find"),
+    *("head", "sha256sum", "shasum", "tar", "gzip", "sudo"),
+)
 
 
 @functools.cache
@@ -70,7 +73,7 @@ class Server:
         self.folder, self.home, self.port = folder, home, free_port()
         self.tools, self.desk, self.process = folder / "tools", folder / "desk", None
         self.tools.mkdir(parents=True)
-        for tool in _TOOLS.split():
+        for tool in TOOLS:
             if found := shutil.which(tool, path="/usr/bin:/bin"):
                 (self.tools / tool).symlink_to(found)
         self.known_hosts = write(self.desk / ".ssh/known_hosts", "")

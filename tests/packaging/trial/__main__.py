@@ -9,6 +9,7 @@ from pathlib import Path
 from memlight import __version__
 from tests.packaging.trial.checkout import try_checkout
 from tests.packaging.trial.installers import try_installers
+from tests.packaging.trial.machines import try_another_machine
 from tests.packaging.trial.root import Root, output, pristine, say
 from tests.support import install
 from tests.support.cache import FOLDER
@@ -40,6 +41,8 @@ def inside(options):
     root = Root(options.root)
     if options.checkout:
         try_checkout(root, PICTURES, options.all_tests)
+    elif options.machine:
+        try_another_machine(root, DIST, PICTURES)
     else:
         try_installers(root, DIST, PICTURES)
     say(f"All of it worked. Pictures are in {PICTURES}")
@@ -49,6 +52,7 @@ def inside(options):
 parser = argparse.ArgumentParser(prog="packaging/try-bare-root", description=__doc__)
 parser.add_argument("--checkout", action="store_true", help="try ./run and ./test --fast on the last commit")
 parser.add_argument("--all-tests", action="store_true", help="like --checkout, with the whole of ./test")
+parser.add_argument("--machine", action="store_true", help="try the .deb on an agent behind ssh")
 parser.add_argument("--root", type=Path, help=argparse.SUPPRESS)
 arguments = parser.parse_args()
 arguments.checkout |= arguments.all_tests

@@ -12,7 +12,13 @@ from tests.support.provider import Provider
 
 RECEIPT = f"{HOME}/receipt.json"
 # Every dialog's last button is the one that goes on.
-_YES = ("shift+Tab", "space")
+YES = ("shift+Tab", "space")
+
+
+def next_prompt(root, provider, variables, session):
+    turn = ["openclaw", "agent", "--local", "--agent", "main", "--session-id", session, "--message", "Hello"]
+    output(*root.as_user(*turn, PATH=f"{NODE_FOLDER}:/usr/bin:/bin", **variables))
+    return provider.chats[-1].prompt
 
 
 def repair_an_agent(root, screen, session, pictures):
@@ -20,23 +26,8 @@ def repair_an_agent(root, screen, session, pictures):
         provider.model = lambda chat: "Noted."
         variables = session | add_forgetful_agent(root, provider)
 
-        def next_prompt(name):
-            turn = [
-                "openclaw",
-                "agent",
-                "--local",
-                "--agent",
-                "main",
-                "--session-id",
-                name,
-                "--message",
-                "Hello",
-            ]
-            output(*root.as_user(*turn, PATH=f"{NODE_FOLDER}:/usr/bin:/bin", **variables))
-            return provider.chats[-1].prompt
-
         say("Real OpenClaw leaves a line of MEMORY.md out of the prompt")
-        assert LOST_LINE not in next_prompt("before")
+        assert LOST_LINE not in next_prompt(root, provider, variables, "before")
         with running(root.as_user("memlight", DISPLAY=screen.display, **variables)) as app:
             try:
                 window = screen.wait_for_window(app)
@@ -52,7 +43,7 @@ def repair_an_agent(root, screen, session, pictures):
             screen.press(window, "ctrl+q")
             assert app.wait(120) == 0
         say("OpenClaw now sends the line")
-        assert LOST_LINE in next_prompt("after")
+        assert LOST_LINE in next_prompt(root, provider, variables, "after")
 
     say("The receipt is signed through gnome-keyring, and verifies")
     receipt = json.loads(root.outside(RECEIPT).read_text())
@@ -65,12 +56,9 @@ def raise_the_budget(screen, window, pictures):
     screen.wait_until_still(pictures / "1-diagnosis.png")
     screen.press(window, "ctrl+Return")
     dialog = screen.wait_for_dialog(window)
-    if not screen.title(dialog).startswith(ACTIONS[Action.RAISE_BUDGET].title):
-        # The first check that writes a test note asks for consent.
-        screen.press(dialog, *_YES)
-        dialog = screen.wait_for_dialog(window, dialog)
     screen.wait_until_still(pictures / "2-preview.png")
-    screen.press(dialog, *_YES)
+    screen.press(dialog, *YES)
+    wait_for("the result", lambda: screen.title(dialog) != ACTIONS[Action.RAISE_BUDGET].title, 900)
     screen.wait_until_still(pictures / "3-result.png")
     assert screen.title(dialog).startswith("Done, and confirmed"), screen.title(dialog)
     screen.press(dialog, "Escape")
@@ -81,7 +69,7 @@ def save_receipt(screen, window, pictures):
     screen.press(window, "ctrl+s")
     dialog = screen.wait_for_dialog(window)
     screen.wait_until_still(pictures / "5-receipt.png")
-    screen.press(dialog, *_YES)
+    screen.press(dialog, *YES)
     screen.press(screen.wait_for_dialog(window, dialog), "ctrl+a")
     screen.xdotool("type", RECEIPT)
     screen.xdotool("key", "Return")

@@ -90,10 +90,10 @@ class Root:
         trust = {"NODE_EXTRA_CA_CERTS": _CERTIFICATES}
         return self._inside("0:0", command, network | own | trust | variables)
 
-    def as_user(self, *command, **variables):
+    def as_user(self, *command, user=USER, **variables):
         """With no more than a launcher would hand over."""
-        own = {"HOME": HOME, "PATH": "/usr/bin:/bin", "LANG": "C.UTF-8"}
-        return self._inside(f"{USER}:{USER}", command, own | variables)
+        own = {"HOME": f"/home/{user}", "PATH": "/usr/bin:/bin", "LANG": "C.UTF-8"}
+        return self._inside(f"{user}:{user}", command, own | variables)
 
     def _inside(self, identity, command, variables):
         settings = [f"{name}={value}" for name, value in variables.items()]

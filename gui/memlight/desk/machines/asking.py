@@ -29,7 +29,7 @@ class Question(NamedTuple):
     @property
     def host(self) -> str:
         """The one that is new, which may be a jump host."""
-        return self.prompt.partition("'")[2].partition("'")[0]
+        return self.prompt.partition("'")[2].partition("'")[0].partition(" ")[0]
 
     @property
     def fingerprint(self) -> str | None:

@@ -9,8 +9,8 @@ from collections.abc import Callable, Mapping
 from pathlib import Path
 from typing import NamedTuple
 
-from memlight.bundled import ENGINES, PACKAGE
-from memlight.files.looking import names_in, read_bytes
+from memlight.bundled import ENGINES, PACKAGE, RESOURCES
+from memlight.files.looking import is_file, names_in, read_bytes
 
 # All of Memlight that an engine imports.
 ENGINE_CODE = ("__init__.py", "bundled.py", "api", "engine", "files", "model")
@@ -40,6 +40,8 @@ def engine_sources() -> list[Path]:
 def code() -> Part:
     """Taken from this very copy, so that both ends are always the same build."""
     files = {f"memlight/{path.relative_to(PACKAGE)}": read_bytes(path) for path in engine_sources()}
+    for path in filter(is_file, sorted(RESOURCES.rglob("[!.]*"))):
+        files[f"memlight/resources/{path.relative_to(RESOURCES)}"] = read_bytes(path)
 
     def pack() -> bytes:
         packed = io.BytesIO()

@@ -82,6 +82,7 @@ class AddMachine(SigningIn):
         self._host = _field("host", machine.host, _("name@example.org, or empty for this computer"))
         self._container = _field("container", machine.container, _("Optional"))
         self._account = _field("account", machine.account, _("Optional"))
+        self._host.textEdited.connect(self._leave_suggestion)
         self._fault, self._offer = label(name="fault"), Slot()
         go = Button(_("Connect"), self._go, kind="accent", name="yes")
         form = QGridLayout()
@@ -126,6 +127,16 @@ class AddMachine(SigningIn):
         self._host.setText(machine.host)
         self._container.setText(machine.container)
         self._account.setText(machine.account)
+
+    def _leave_suggestion(self) -> None:
+        """A container or a user that was found here says nothing about another machine."""
+        chosen = self._chosen
+        if not chosen.host and (self._container.text(), self._account.text()) == (
+            chosen.container,
+            chosen.account,
+        ):
+            self._container.clear()
+            self._account.clear()
 
     def _typed_in(self) -> Machine:
         host, account, container = (
