@@ -164,6 +164,9 @@ def test_the_command_line_repairs_and_undoes_there(offline, server):
     server.close()
     off = server.memlight("check", *there)
     assert off.returncode == 3 and "takes no SSH connections" in off.stderr
+    off = server.memlight("check", "--json", *there)
+    assert off.returncode == 3 and "takes no SSH connections" in off.stderr
+    assert [layer["reason"] for layer in json.loads(off.stdout)["layers"]] == ["machine_unreachable"] * 8
 
 
 @pytest.mark.parametrize("words", [["--host=-oProxyCommand=id"], ["--as-user=a b"], ["--container=$(id)"]])

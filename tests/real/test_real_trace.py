@@ -106,6 +106,7 @@ def test_the_wider_search_works_without_a_gateway_too(alone):
 
 
 def test_sampling_counts_what_search_returns(agent):
+    agent.write("USER.md", "# User\n")
     sampled = sample(agent.index().services, agent.target, Job())
     assert (sampled.tried, sampled.returned, sampled.missed) == (3, 3, ())
 

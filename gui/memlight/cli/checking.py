@@ -1,6 +1,7 @@
 """`memlight check` and `memlight verify`."""
 
 from argparse import Namespace
+from datetime import UTC, datetime
 
 from memlight.api.checking import Check
 from memlight.cli.printing import report_text, say
@@ -8,7 +9,8 @@ from memlight.cli.terminal import Terminal
 from memlight.files.looking import read_bytes
 from memlight.model.findings import Diagnosis, worst
 from memlight.model.language import _
-from memlight.model.vocabulary import Action, Depth, Layer, Light, State
+from memlight.model.vocabulary import Action, Depth, Layer, Light, Reason, SessionKind, State
+from memlight.model.work import Unreachable
 
 # As monitoring plugins exit.
 EXIT_CODES = {Light.PASS: 0, Light.NOT_APPLICABLE: 0, Light.WARN: 1, Light.FAIL: 2, Light.UNKNOWN: 3}
@@ -19,13 +21,30 @@ def exit_code(diagnosis: Diagnosis) -> int:
     return EXIT_CODES[worst(finding.light for finding in counted)]
 
 
-def _check(terminal: Terminal, options: Namespace) -> int:
-    target = terminal.target(options)
-    report = terminal.ask(Check(target, terminal.announce(target, Depth(options.depth))))
-    if options.json:
-        from memlight.desk import receipts
+def _print_receipt(terminal: Terminal, diagnosis: Diagnosis) -> None:
+    from memlight.desk import receipts
 
-        say(receipts.dumps(receipts.issue(report.diagnosis, terminal.vault.signing_key())).rstrip())
+    say(receipts.dumps(receipts.issue(diagnosis, terminal.vault.signing_key())).rstrip())
+
+
+def _unreached(options: Namespace) -> Diagnosis:
+    from memlight.model.classify import all_unknown
+
+    at = datetime.now(UTC)
+    findings = all_unknown(Reason.UNREACHABLE, at)
+    return Diagnosis(findings, Depth(options.depth), at, session_kind=SessionKind(options.session_kind))
+
+
+def _check(terminal: Terminal, options: Namespace) -> int:
+    try:
+        target = terminal.target(options)
+        report = terminal.ask(Check(target, terminal.announce(target, Depth(options.depth))))
+    except Unreachable:
+        if options.json:  # a scheduled check still gets its receipt; the cause follows on standard error
+            _print_receipt(terminal, _unreached(options))
+        raise
+    if options.json:
+        _print_receipt(terminal, report.diagnosis)
     else:
         say(report_text(report))
     if report.diagnosis[Layer.FILE].state is State.MEMORY_LOST and not options.json:

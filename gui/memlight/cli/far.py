@@ -18,7 +18,7 @@ from memlight.desk.machines.asking import Question, Wanted
 from memlight.desk.machines.machine import Machine
 from memlight.desk.vault import Vault
 from memlight.model.language import _
-from memlight.model.work import Cancelled, Job, Refused
+from memlight.model.work import Cancelled, Job, Refused, Unreachable
 
 R = TypeVar("R")
 _PARTING_SECONDS = 5
@@ -58,7 +58,7 @@ class FarDoor:
                 match news := self._link.news.get(timeout=0.1):
                     case Lost(cause):
                         job.stop_if_cancelled()
-                        raise Refused(cause)
+                        raise Unreachable(cause)
                     case wire.Stepped():
                         job.uncancellable().step(news.label)
                     case wire.Replied():

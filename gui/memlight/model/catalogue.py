@@ -389,6 +389,10 @@ REASONS = {
         _("This agent runs on another computer or in a container."),
         _("Add its machine, and Memlight checks it there."),
     ),
+    Reason.UNREACHABLE: ReasonEntry(
+        _("Memlight could not get to the agent’s machine."),
+        _("Correct the cause that is named, then check again."),
+    ),
     Reason.DISK_FULL: ReasonEntry(_("The disk is full."), _("Free some space, then check again.")),
     Reason.FILE_UNREADABLE: ReasonEntry(
         _("A file or folder could not be read."), _("Correct that, then check again."), has_cause=True

@@ -1,6 +1,7 @@
 """From evidence to findings. Within a layer, the first rule that holds decides."""
 
 from collections.abc import Callable, Iterator, Mapping
+from datetime import datetime
 from typing import Any
 
 from msgspec.structs import asdict, replace
@@ -167,6 +168,10 @@ def classify(evidence: e.Evidence) -> tuple[Finding, ...]:
             )
         findings[layer] = finding
     return tuple(findings.values())
+
+
+def all_unknown(reason: Reason, at: datetime) -> tuple[Finding, ...]:
+    return tuple(judge(layer, e.Unknown(at=at, reason=reason), {}) for layer in Layer)
 
 
 _NOT_FACTS = ("at", "confidence", "reason", "unavailable", "unanswered", "untested_expiry")

@@ -151,6 +151,7 @@ class Reason(StrEnum):
     CONFIG_UNREADABLE = "config_unreadable"
     SETTING_NOT_UNDERSTOOD = "setting_not_understood"
     RUNS_ELSEWHERE = "runs_elsewhere"
+    UNREACHABLE = "machine_unreachable"
     DISK_FULL = "disk_full"
     FILE_UNREADABLE = "file_unreadable"
     INDEX_UNREADABLE = "index_unreadable"

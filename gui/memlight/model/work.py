@@ -12,6 +12,10 @@ class Refused(Exception):
     """Memlight will not go on. The message names the cause in words for the operator."""
 
 
+class Unreachable(Refused):
+    """The engine on another machine could not be reached, or was lost."""
+
+
 class Job:
     def __init__(self, on_step: Callable[[str], None] | None = None) -> None:
         self._on_step = on_step

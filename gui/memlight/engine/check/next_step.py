@@ -14,6 +14,7 @@ _OUTSIDE_MEMLIGHT = (
     Reason.AGENT_NOT_FOUND,
     Reason.FILE_UNREADABLE,
     Reason.OVER_LIMIT,
+    Reason.UNREACHABLE,
 )
 
 

@@ -17,7 +17,7 @@ from memlight.engine.openclaw.errors import Unlearned, attempt, unlearned
 from memlight.engine.services import Services
 from memlight.files.looking import real
 from memlight.model.catalogue import STATES
-from memlight.model.classify import classify
+from memlight.model.classify import all_unknown, classify
 from memlight.model.evidence import Evidence, Observed, Unknown
 from memlight.model.findings import Diagnosis, Finding, RecordFindings
 from memlight.model.language import _, ngettext
@@ -84,7 +84,7 @@ def _guarded(target: Target, depth: Depth, look: Callable[[], Report]) -> Report
     except Exception as error:
         at = datetime.now(UTC)
         evidence, detail = _not_learned(error, at)
-        findings = _classify(dict.fromkeys(Layer, (evidence, detail)))
+        findings = all_unknown(evidence.reason, at)
         diagnosis = Diagnosis(findings, depth, at, session_kind=target.session_kind)
         details = {finding.layer: _finished(detail, finding, diagnosis) for finding in findings}
         return Report(target=target, diagnosis=diagnosis, details=details)
