@@ -228,11 +228,13 @@ def test_an_old_roster_without_a_default_is_unknown(ada):
 
 
 def test_openclaws_own_reason_for_refusing_an_old_roster_is_shown(alone):
+    alone.home.configure({"agents": {"entries": None}})
     before = alone.home.configure(OLD_ROSTER).config_path.read_bytes()
     report = alone.check()
     assert report.diagnosis.verdict is State.UNKNOWN
     assert report.diagnosis[Layer.WORKSPACE].reason is Reason.CONFIG_UNREADABLE
     assert "agents.ownership: " in told(report)
+    assert "\\n" not in told(report)
     assert alone.home.config_path.read_bytes() == before
 
 

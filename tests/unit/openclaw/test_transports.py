@@ -44,6 +44,7 @@ def test_with_no_gateway_a_healthy_agent_is_verified_and_nothing_can_act_or_ling
     assert rows(index, "SELECT session_key FROM session_nodes") == []
     assert rows(index, "SELECT DISTINCT path FROM memory_index_chunks ORDER BY 1") == [
         ("MEMORY.md",),
+        ("USER.md",),
         ("memory/harbour.md",),
     ]
     assert (

@@ -107,7 +107,7 @@ def json_in(text: str) -> Any:
 
 def failure(message: str, otherwise: Reason = Reason.OPENCLAW_FAILED) -> Unlearned:
     """A full disk stops whatever OpenClaw was doing, and is the cause whatever that was."""
-    return Unlearned(Reason.DISK_FULL if _DISK_FULL.search(message) else otherwise, message)
+    return Unlearned(Reason.DISK_FULL if _DISK_FULL.search(message) else otherwise, " ".join(message.split()))
 
 
 def _blamed(message: str, otherwise: Reason) -> Unlearned:
