@@ -1,5 +1,6 @@
 """Repairs of a MEMORY.md that the agent has written, judged by the prompt that reaches the provider."""
 
+import json
 import os
 import re
 import shutil
@@ -54,12 +55,18 @@ def with_gateway(agent):
     return agent
 
 
+def sessions(agent):
+    """The transcripts, and the keys of their list, which a gateway still adds figures to after a turn."""
+    files = tree(agent.home.state / "agents/main/sessions")
+    return files | {"sessions.json": set(json.loads(files["sessions.json"]))}
+
+
 def curate(agent, depth):
     config, chats = agent.home.config_path.read_bytes(), len(agent.provider.chats)
-    sessions = tree(agent.home.state / "agents/main/sessions")
+    before = sessions(agent)
     result = agent.repair(Action.CURATE_MEMORY, depth)
     assert (agent.home.config_path.read_bytes(), len(agent.provider.chats)) == (config, chats)
-    assert tree(agent.home.state / "agents/main/sessions") == sessions
+    assert sessions(agent) == before
     kept = re.findall(r"t\d\dl\d\d", agent.memory.read_text())
     assert len(kept) > 100
     assert_it_arrives_and_stays(agent, "(?s)" + ".*?".join(kept))

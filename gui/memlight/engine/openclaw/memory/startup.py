@@ -128,14 +128,19 @@ def _notice_length(name: str, file: RootFile, why: Withheld, release: Release) -
     return 0 if silent else _PLACEHOLDER_LENGTH
 
 
-def _doubt(agent: Agent, name: str, file: RootFile, why: Withheld, state: WorkspaceState) -> int:
+def _doubt(
+    agent: Agent, name: str, file: RootFile, why: Withheld, state: WorkspaceState, *, set_up: bool
+) -> int:
     """How much more than its notice may be charged for a file that is withheld."""
     if name == MEMORY or not agent.injects:
         return 0
     if why is Withheld.ABSENT and agent.seeds_workspace:
         if name == "AGENTS.md":
             return _LONGEST_STARTER_RULES
-        return 0 if state.setup_complete else _LONGEST_STARTER
+        if name == "BOOTSTRAP.md":
+            return 0 if set_up else _LONGEST_STARTER
+        put_back = not state.setup_complete or agent.release.traits.loads_every_startup_file
+        return _LONGEST_STARTER if put_back else 0
     explained = agent.release.traits.explains_unreadable and _notice_length(name, file, why, agent.release)
     return _LONGEST_PLACEHOLDER if explained and file.kind not in (Kind.ABSENT, Kind.HARD_LINK) else 0
 
@@ -158,7 +163,7 @@ def predict_startup(
         limit = min(per_file, left, USER_CAP if name == USER and release.traits.caps_user_file else per_file)
         if why := _withheld(agent, name, file, state):
             kept, spent = Cut(len(text), 0, 0, 0), min(left, _notice_length(name, file, why, release))
-            doubt += min(limit, _doubt(agent, name, file, why, state))
+            doubt += min(limit, _doubt(agent, name, file, why, state, set_up=set_up))
         elif _is_looked_up(agent, name):
             loaded.append(Loaded(name, None, 0, Cut(len(text), 0, len(text), 0), 0, frozenset(), True))
             continue
