@@ -13,16 +13,18 @@ from memlight.engine.check.subjects import tracked_subjects
 from memlight.engine.openclaw.runtime.answers import Found, Hit
 from memlight.engine.repair.actions.table import PLANNERS
 from memlight.engine.repair.plan.planner import Planner
-from memlight.model.plan import Choices
+from memlight.model.plan import Choices, Draft, Place
 from memlight.model.steps import ClearTrust, FileStep
 from memlight.model.vocabulary import Action, Depth
 from tests.support import recipes
-from tests.support.homes import Home, write
+from tests.support.homes import MEMORY, Home, write
 from tests.support.killing import kill_at_every_step
 from tests.support.live import LiveAgent
 
 pytestmark = pytest.mark.slow
 OLDER = "memory/2026-01-05.md"
+REPEAT = "- The framer in Leith wants every print two weeks early.\n"
+NO_FLUSH = {"agents": {"defaults": {"compaction": {"memoryFlush": {"enabled": False}}}}}
 
 
 def marked_untrusted(agent):
@@ -79,17 +81,42 @@ RECIPES = {
     Action.SAVE_RECORD: in_a_note,
     Action.RENEW_RECORD: in_a_note,
     Action.RETIRE_RECORD: in_a_note,
+    Action.REMEMBER: lambda agent: None,
+    Action.CORRECT_PASSAGE: lambda agent: None,
+    Action.EDIT_FILE: lambda agent: None,
+    Action.FORGET_PASSAGE: lambda agent: None,
+    Action.TIDY_MEMORY: lambda agent: agent.write("MEMORY.md", MEMORY + REPEAT * 2),
+    Action.TELL_TO_WRITE: lambda agent: agent.write("AGENTS.md", "Be brief.\n"),
+    Action.STOP_DREAMING: lambda agent: None,
+    Action.STOP_TIMED_RESETS: lambda agent: agent.home.configure({"session": {"reset": {"mode": "daily"}}}),
+    Action.SAVE_AT_RESET: lambda agent: None,
+    Action.SAVE_BEFORE_SUMMARY: lambda agent: agent.home.configure(NO_FLUSH),
+    Action.RECALL_ACROSS_CHATS: lambda agent: None,
+}
+TYPED = {
+    Action.REMEMBER: Choices(text="The safe is in the cellar."),
+    Action.CORRECT_PASSAGE: Choices(at=Place("MEMORY.md", 3), text="The studio opens at ten."),
+    Action.EDIT_FILE: Choices(draft=Draft("MEMORY.md", MEMORY, MEMORY + "- Typed.\n")),
+    Action.FORGET_PASSAGE: Choices(at=Place("MEMORY.md", 3)),
 }
 CHANGE_NO_FILE_OF_THE_USERS = {
     Action.CONFIRM_WORKSPACE,
     Action.DECLARE_NO_MEMORY,
     Action.ACCEPT_RECORD,
     Action.DISMISS_NOTES,
+    Action.DISMISS_LOSS,
     Action.SYNC_INDEX,
     Action.REBUILD_INDEX,
     Action.RESTART_GATEWAY,
 }
-REWRITE_LINES = {Action.CONVERT_TEXT, Action.MARK_SUPERSEDED, Action.SAVE_RECORD, Action.RETIRE_RECORD}
+REWRITE_LINES = {
+    Action.CONVERT_TEXT,
+    Action.MARK_SUPERSEDED,
+    Action.SAVE_RECORD,
+    Action.RETIRE_RECORD,
+    Action.CORRECT_PASSAGE,
+    Action.FORGET_PASSAGE,
+}
 
 
 def memory_lines(folder):
@@ -113,7 +140,7 @@ def test_a_kill_at_any_step_loses_nothing(action):
         older_first = Found((Hit(OLDER, 1, 1, "memory", "decision-7f3b: go"),), keyword_only=False)
         searches = {subject.id: older_first for subject in subjects}
         seen = Observations(depth=Depth.RUNTIME, at=before.survey.at, subjects=subjects, searches=searches)
-        choices = Choices(record_id=subjects[0].id if subjects else None)
+        choices = TYPED.get(action) or Choices(record_id=subjects[0].id if subjects else None)
         if action is Action.SAVE_RECORD:
             choices = structs.replace(choices, decision=structs.replace(recipes.DECISION, owner="Gallery"))
         planner = Planner(before.survey, structs.replace(before, observations=seen), choices)
