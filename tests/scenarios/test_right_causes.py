@@ -100,6 +100,7 @@ def test_the_index_waits_while_the_workspace_is_missing(ada, indexed):
     [
         ("2026.9.6", "## Examples\r\n\r\n- The porch camera is called Owl.\r\n", True),
         ("2026.9.6", "\ufeff## Examples\r\n\r\n### SSH\r\n", False),
+        ("2026.9.6", "##\u00a0Why\u00a0Separate ?\n", False),
         ("2026.9.6", "", False),
         (MIDDLE, "- The porch camera is called Owl.\n", False),
     ],

@@ -44,9 +44,9 @@ class Finding(Struct, frozen=True):
 
     @property
     def is_too_early(self) -> bool:
-        """Not in use only because the agent is new."""
+        """Not in use only because the agent is new, or nothing is tracked yet."""
         is_new = self.state is State.NOT_STARTED or bool(self.facts.get("nothingYet"))
-        return is_new and self.light is Light.NOT_APPLICABLE
+        return (is_new or self.layer is Layer.WRITE) and self.light is Light.NOT_APPLICABLE
 
 
 class RecordFindings(Struct, frozen=True):

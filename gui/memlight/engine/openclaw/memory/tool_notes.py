@@ -1,18 +1,19 @@
 """TOOLS.md, which OpenClaw once loaded at startup and now passes over."""
 
+import re
 import zlib
 
 TOOL_NOTES = "TOOLS.md"
-# The CRC-32 of each line of the templates that earlier releases wrote.
+# The CRC-32 of the words of each line in the templates that earlier releases wrote.
 _TEMPLATE_LINES = """
-    027e7544 05bcf9e5 0f20dc32 0f521c9e 178d62be 1da0ede7 1e20d8e4 24892310 2842cff4 2b9c2d48
-    2d645956 303a36c0 35a04aef 376c9ae7 3dd50919 416f8168 433926d1 44be7f57 454bf58a 4903d1b0
-    5502eb7b 5facfeaa 64944deb 6bc543c5 6e289cd8 71039274 715a3bdd 796f7e72 7d92ff75 82652321
-    83526f7f 86642225 8b60ccb6 9706839b 9ec614d0 9fd918cd a678a1b3 a67db0ad aa210a3b ab17fd51
-    b02f1b30 b5e67230 c10a0621 c1bf70fb c1f5cdd5 c35021db c4845540 c64ffdf4 c94872fb ec40c995
+    0108d5f9 02730a1e 06c5580b 06c6a106 09e0cfe2 1f43284d 271daab2 2963ff75 32d78d56 3359b1b3
+    35ef7ab2 3b3dca67 3efb373b 4571bc9a 4db675ea 52669a45 5b270987 5c11b21e 63700b25 7213594e
+    73286278 74ed5635 782a8ece 7aed534d 7d1f1b52 7f12b522 82a6cf13 8b653b18 96be88e3 9ed6dd65
+    a1784158 a334f6ef a4e21ef6 a567d048 a61cd225 a79a40b4 adeb030f afea490c b0aa8560 b841c760
+    beb830e9 cbab7c71 db306317 dc83084c ede2bea1 f0a1e128 f1148236 fa7f4c02
 """
 
 
 def has_own_words(text: str) -> bool:
-    lines = filter(None, (line.strip("\ufeff \t") for line in text.splitlines()))
+    lines = filter(None, (" ".join(re.findall(r"\w+", line)) for line in text.splitlines()))
     return any(f"{zlib.crc32(line.encode()):08x}" not in _TEMPLATE_LINES for line in lines)
