@@ -64,7 +64,7 @@ def test_a_provider_that_is_named_after_a_keyword_index_was_built(agent):
 @pytest.mark.thorough
 def test_each_file_of_variables_that_openclaw_reads(alone):
     home = alone.home
-    home.configure({"agents": {"defaults": {"workspace": "~/${NEAR}-${GATEWAY}-${STATE}"}}})
+    home.configure({"agents": {"entries": {"main": {"workspace": "~/${NEAR}-${GATEWAY}-${STATE}"}}}})
     moved = home.config_path.rename(home.state / "moved.json")
     write(home.config_path, "{}")
     write(home.folder / ".env", "NEAR=near\nGATEWAY=nearer\n")
