@@ -1,4 +1,4 @@
-"""The app's icon and the status shapes as Qt icons, for the window's frame, lists and the tray."""
+"""The app's icon, for the window's frame and the tray."""
 
 from PySide6.QtCore import QRectF, Qt
 from PySide6.QtGui import QColor, QIcon, QPainter, QPixmap
@@ -14,16 +14,6 @@ def app_icon() -> QIcon:
     with QPainter(pixmap) as painter:
         renderer("memlight").render(painter)
     return QIcon(pixmap)
-
-
-def shape_icon(shape: Shape) -> QIcon:
-    pixmap = QPixmap(64, 64)
-    pixmap.fill(Qt.GlobalColor.transparent)
-    with QPainter(pixmap) as painter:
-        paint_shape(painter, QRectF(pixmap.rect()), shape)
-    icon = QIcon(pixmap)
-    icon.addPixmap(pixmap, QIcon.Mode.Selected)  # or Qt would tint it
-    return icon
 
 
 def tray_icon(shape: Shape) -> QIcon:
