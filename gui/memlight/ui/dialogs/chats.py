@@ -12,20 +12,18 @@ from memlight.model.plan import Choices
 from memlight.model.vocabulary import Action
 from memlight.ui.agent import Agent
 from memlight.ui.board import Board
-from memlight.ui.dialogs.sheet import Sheet
+from memlight.ui.dialogs.switch_sheet import SwitchSheet
 from memlight.ui.story import MARGINS, card, passage
 from memlight.ui.widgets import STRETCH, Button, Part, Slot, busy_bar, column, label, panel, row
 from memlight.ui.wording import title_of
-from memlight.ui.work import Task
 
 
-class ChatsDialog(Sheet):
+class ChatsDialog(SwitchSheet):
     save_wanted = Signal(Repair)
 
     def __init__(self, parent: QWidget, board: Board, agent: Agent) -> None:
         intro = _("From the last 14 days of chats: things that were meant for memory, and are in no file.")
-        super().__init__(parent, "chatsDialog", _("Said, never saved"), intro, width=720)
-        self._board, self._agent = board, agent
+        super().__init__(parent, board, agent, "chatsDialog", _("Said, never saved"), intro, width=720)
         self._switch = QCheckBox(_("Let Memlight read this agent’s chats"))
         self._switch.setObjectName("readChats")
         self._switch.setEnabled(False)
@@ -34,19 +32,11 @@ class ChatsDialog(Sheet):
         self._lists.put(busy_bar())
         self.set_page(self._lists)
         self.set_buttons(self.cancel_button(_("Done")), left=self._switch)
-        self._tasks: list[Task] = []
         self._use(UseChats(agent.target))
-        self.finished.connect(self._stop_listening)
         self.fit(560)
 
     def _use(self, request: UseChats) -> None:
-        stopped = partial(self.say_stopped, _("The chats cannot be read"))
-        self._tasks.append(self._board.worker.start(request, self._show, stopped, queued=True))
-
-    def _stop_listening(self) -> None:
-        for task in self._tasks:
-            task.wanted = False  # a switch that was just flipped is still saved
-        self._board.refresh(self._agent, queued=True)
+        self.send(request, self._show, _("The chats cannot be read"))
 
     def _save(self, item: Unsaved) -> None:
         self.accept()

@@ -8,19 +8,18 @@ from memlight.api.keeping import Net, UseSafetyNet
 from memlight.model.language import _, ngettext
 from memlight.ui.agent import Agent
 from memlight.ui.board import Board
-from memlight.ui.dialogs.sheet import Sheet, ask
+from memlight.ui.dialogs.sheet import ask
+from memlight.ui.dialogs.switch_sheet import SwitchSheet
 from memlight.ui.widgets import STRETCH, Button, column, label, panel, row
-from memlight.ui.work import Task
 
 
-class SafetyNetDialog(Sheet):
+class SafetyNetDialog(SwitchSheet):
     def __init__(self, parent: QWidget, board: Board, agent: Agent) -> None:
         intro = _(
             "If memory is wiped, overwritten or deleted, Memlight tells you and can bring it back. "
             "It takes a version at each check. Only you can read them, and they stay with the agent."
         )
-        super().__init__(parent, "safetyNetDialog", _("Safety net"), intro, width=580)
-        self._board, self._agent = board, agent
+        super().__init__(parent, board, agent, "safetyNetDialog", _("Safety net"), intro, width=580)
         self._switch = QCheckBox(_("Keep versions of this agent’s memory files"))
         self._switch.setObjectName("keepVersions")
         self._switch.clicked.connect(lambda on: self._use(UseSafetyNet(agent.target, switch=on)))
@@ -32,19 +31,11 @@ class SafetyNetDialog(Sheet):
         self.set_page(panel(words, "card"))
         self.set_buttons(self.cancel_button(_("Done")), left=self._erase)
         self._show(Net(False))
-        self._tasks: list[Task] = []
         self._use(UseSafetyNet(agent.target))
-        self.finished.connect(self._stop_listening)
         self.fit()
 
     def _use(self, request: UseSafetyNet) -> None:
-        stopped = partial(self.say_stopped, _("The safety net cannot be used"))
-        self._tasks.append(self._board.worker.start(request, self._show, stopped, queued=True))
-
-    def _stop_listening(self) -> None:
-        for task in self._tasks:
-            task.wanted = False  # a switch that was just flipped is still saved
-        self._board.refresh(self._agent, queued=True)
+        self.send(request, self._show, _("The safety net cannot be used"))
 
     def _show(self, net: Net) -> None:
         self._switch.setChecked(net.is_on)
