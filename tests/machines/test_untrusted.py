@@ -49,7 +49,7 @@ def test_it_gets_no_secret_but_its_own(server):
         def secret(self, name):
             return kept.get(name)
 
-        def keep_secret(self, name, value):
+        def keep_secret(self, name, value, group):
             kept[name] = value
 
     kept, answers = {"gateway:/home/a": "this computer's token"}, []

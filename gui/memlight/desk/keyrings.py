@@ -40,6 +40,9 @@ class Keyring(Protocol):
 
     def put(self, name: str, value: str) -> None: ...
 
+    def delete(self, name: str) -> None:
+        """Only for an entry that `get` has found."""
+
 
 class _SecretService:
     """Asked directly: `keyring` would raise a password prompt, and takes longer to load than a check runs."""
@@ -84,6 +87,12 @@ class _SecretService:
             f"Memlight: {name}", _attributes(name), value.encode()
         )
 
+    def delete(self, name: str) -> None:
+        import secretstorage
+
+        for item in secretstorage.search_items(self._bus, _attributes(name)):
+            item.delete()
+
     def _require_open(self) -> None:
         import secretstorage
 
@@ -116,6 +125,10 @@ class _Backend:
     def put(self, name: str, value: str) -> None:
         with _telling_locked():
             self._backend.set_password(SERVICE, name, value)
+
+    def delete(self, name: str) -> None:
+        with _telling_locked():
+            self._backend.delete_password(SERVICE, name)
 
 
 @contextmanager

@@ -1,5 +1,6 @@
 """The signing key and other secrets, kept in the OS keyring and nowhere else."""
 
+import json
 import os
 import threading
 from collections.abc import Callable
@@ -29,8 +30,27 @@ class Vault:
         answer = self._ask(lambda keyring: keyring.get(_entry(name)))
         return None if isinstance(answer, KeyProblem) else answer
 
-    def keep_secret(self, name: str, value: str) -> KeyProblem | None:
-        return self._ask(lambda keyring: _write(keyring, _entry(name), value))
+    def keep_secret(self, name: str, value: str, group: str = "") -> KeyProblem | None:
+        """Those of one `group` can be forgotten together."""
+
+        def keep(keyring: Keyring) -> None:
+            # Not every keyring can list its entries, so a group has an entry that does.
+            if group and name not in (names := _names_in(keyring, group)):
+                _write(keyring, _listing(group), json.dumps([*names, name]))
+            _write(keyring, _entry(name), value)
+
+        return self._ask(keep)
+
+    def forget_secrets(self, group: str) -> KeyProblem | None:
+        """With no keyring there is nothing to forget."""
+
+        def forget(keyring: Keyring) -> None:
+            for entry in (*map(_entry, _names_in(keyring, group)), _listing(group)):
+                if keyring.get(entry) is not None:
+                    keyring.delete(entry)
+
+        problem = self._ask(forget)
+        return None if problem in (KeyProblem.ABSENT, KeyProblem.NOT_SET_UP) else problem
 
     def _ask(self, question: Callable[[Keyring], T]) -> T | KeyProblem:
         """A keyring can wait for ever on a prompt, so it is asked on a thread that can be left behind."""
@@ -59,6 +79,14 @@ class Vault:
 def _entry(name: str) -> str:
     """The prefix keeps every secret apart from the signing key."""
     return "secret:" + name.encode(errors="backslashreplace").decode()
+
+
+def _listing(group: str) -> str:
+    return f"secrets-of:{group}"
+
+
+def _names_in(keyring: Keyring, group: str) -> list[str]:
+    return list(json.loads(keyring.get(_listing(group)) or "[]"))
 
 
 def _write(keyring: Keyring, name: str, value: str) -> None:

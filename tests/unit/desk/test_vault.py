@@ -51,6 +51,9 @@ class StandInKeychain:
         if not self.forgets:
             self.entries[service, name] = value
 
+    def delete_password(self, service, name):
+        del self.entries[service, name]
+
 
 @pytest.fixture
 def keychain(use, monkeypatch):
@@ -67,6 +70,18 @@ def test_a_denied_prompt_does_not_replace_the_key(keychain):
     keychain.denies = False
     assert Vault().signing_key() == key
     assert len(key) == 32
+
+
+def test_a_group_of_secrets_is_forgotten_and_no_other(keychain):
+    Vault().keep_secret("c", "3", "other")
+    others = dict(keychain.entries)
+    for name in "aba":
+        Vault().keep_secret(name, "1", "group")
+    keychain.denies = True
+    assert Vault().forget_secrets("group") is KeyProblem.LOCKED
+    keychain.denies = False
+    assert Vault().forget_secrets("group") is Vault().forget_secrets("group") is None
+    assert keychain.entries == others
 
 
 def test_a_key_that_does_not_read_back_is_not_used(keychain):

@@ -29,13 +29,13 @@ class _MachineVault(Vault):
 
     def __init__(self, vault: Vault, machine: Machine) -> None:
         super().__init__()
-        self._vault, self._prefix = vault, f"machine:{machine.key}:"
+        self._vault, self._group = vault, machine.secrets
 
     def secret(self, name: str) -> str | None:
-        return self._vault.secret(self._prefix + name)
+        return self._vault.secret(f"{self._group}:{name}")
 
-    def keep_secret(self, name: str, value: str) -> KeyProblem | None:
-        return self._vault.keep_secret(self._prefix + name, value)
+    def keep_secret(self, name: str, value: str, group: str = "") -> KeyProblem | None:
+        return self._vault.keep_secret(f"{self._group}:{name}", value, self._group)
 
 
 class _FarConnection(Connection):

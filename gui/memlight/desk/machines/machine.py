@@ -38,6 +38,11 @@ class Machine(Struct, frozen=True, omit_defaults=True):
     def key(self) -> str:
         return hashlib.sha256(repr((self.host, self.account, self.container)).encode()).hexdigest()[:24]
 
+    @property
+    def secrets(self) -> str:
+        """Its group in the vault."""
+        return f"machine:{self.key}"
+
     def fault(self) -> str | None:
         """Why these cannot be names. None of them may ever pass for an option."""
         if self.host and not _HOST.fullmatch(self.host):

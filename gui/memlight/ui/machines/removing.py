@@ -1,4 +1,4 @@
-"""“Remove this machine”, and with it what Memlight put there."""
+"""“Remove this machine”, and with it its tokens and what Memlight put there."""
 
 from PySide6.QtWidgets import QCheckBox, QWidget
 
@@ -47,7 +47,26 @@ class RemoveMachine(Sheet):
         except Refused as refusal:
             self._stopped(str(refusal))
         else:
+            here, secrets = self._boards.here, self._board.machine.secrets
+            self.work(
+                here.worker,
+                lambda job: here.vault.forget_secrets(secrets),
+                self._removed,
+                self._removed,
+                changes_things=True,
+            )
+
+    def _removed(self, problem: object) -> None:
+        if not problem:
             self.accept()
+            return
+        message = _(
+            "Your keyring is locked, or did not answer. If you typed OpenClaw’s token for this machine, "
+            "it is still there: delete the entries with “{name}” in their names."
+        )
+        title = _("{name} was removed").format(name=self._board.machine.name)
+        self.say_stopped(title, message.format(name=self._board.machine.secrets))
+        self.fit()
 
     def _stopped(self, message: str) -> None:
         self.say_stopped(_("The machine was not removed"), message)
