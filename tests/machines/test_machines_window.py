@@ -1,20 +1,27 @@
 """Other machines in the real window, behind a real sshd."""
 
-from contextlib import ExitStack, closing
+import sys
+from contextlib import ExitStack, closing, contextmanager
 
 import pytest
 from msgspec import structs
 from PySide6.QtCore import QPoint
 from PySide6.QtWidgets import QListWidget
 
+from memlight.api.moves import Errand
 from memlight.desk.machines.machine import Added, Machine, added_machines
 from memlight.files.notices import Notices
 from memlight.model.vocabulary import Light, State
+from tests.support.chats import Chat
 from tests.support.containers import NAME, Container
 from tests.support.driver import LEFT, Driver
-from tests.support.far import HOST, PASSPHRASE, Server, make_key, script
+from tests.support.far import HOST, JUMP, PASSPHRASE, Server, make_key, script
 from tests.support.homes import MEMORY, Home, write
+from tests.support.keyring import private_keyring
+from tests.support.live import LiveAgent, tree
 from tests.support.relay import Relay
+from tests.support.talking import ROOFER
+from tests.ui.test_memory import KEY
 
 pytestmark = pytest.mark.slow
 GARBLED = MEMORY.encode("utf-16")
@@ -179,3 +186,125 @@ def test_a_lost_machine_is_unknown_until_it_is_back_and_a_changed_key_stops_the_
         assert "files stay there" in app.words()
         app.yes()
         assert stored() == ()
+
+
+def test_behind_a_jump_host_both_are_confirmed_and_one_key_is_unlocked_once(desk):
+    server, _here, launch = desk(passphrase=PASSPHRASE, known=False)
+    with server.behind_a_jump_host(known=False):
+        app = launch()
+        app.menu("addMachine")
+        app.find("host").setText(HOST)
+        app.press("yes")
+        app.until(lambda: f"never connected to {JUMP}" in app.words())
+        app.press("yes")
+        app.answer("Unlock", PASSPHRASE)
+        app.until(lambda: f"never connected to {HOST}" in app.words())
+        app.press("yes")
+        app.until(lambda: not app.dialog or app.find_all("secret"))
+        assert not app.dialog, app.words()
+        app.until(lambda: app.window.agent.report)
+        assert app.verdict() is State.UNREADABLE_TEXT
+
+
+@pytest.fixture
+def carried(desk, there):
+    """The window, showing the far agent through the engine that is sent there."""
+    write(there.workspace / "MEMORY.md", MEMORY)
+    server, _here, launch = desk(Machine(HOST))
+    (server.tools / "memlight").unlink()
+    app = launch()
+    app.show_row(3)
+    app.wait_for(lambda: app.window.agent.report)
+    return app
+
+
+def test_its_memory_is_read_watched_edited_and_reviewed_and_its_history_tells(carried, there, scratch):
+    app, memory = carried, there.workspace / "MEMORY.md"
+    write(scratch / "ssh/desk/.openclaw/workspace/MEMORY.md", "- Another agent of the same name.\n")
+    app.click("memory")
+    assert app.text("memoryText") == MEMORY.rstrip()
+    write(memory, f"{MEMORY}- Key: {KEY}\n")
+    app.wait_for(lambda: "Key:" in app.text("memoryText"))
+    assert KEY not in app.text("memoryText")
+    app.click("review")
+    app.begin("fix-secret")
+    app.yes()
+    app.close_dialog()
+    app.click("leaveReview")
+    reviewed = memory.read_text()
+    assert reviewed == f"{MEMORY}- Key: [removed]\n"
+
+    app.click("edit")
+    app.find("draft").insertPlainText("- Typed from afar.\n")
+    app.begin("saveDraft")
+    app.yes()
+    app.close_dialog()
+    assert memory.read_text() == f"- Typed from afar.\n{reviewed}" == app.text("memoryText") + "\n"
+    app.undo()
+    assert memory.read_text() == reviewed == app.text("memoryText") + "\n"
+
+    app.click("history")
+    kinds = [entry.text().partition(":")[0] for entry in app.find_all("entry")]
+    assert [kind for kind in kinds if kind in ("Undone", "Repair")] == ["Undone", "Repair", "Repair"]
+    app.show_row(1)
+    app.wait_for(lambda: "Repair" not in app.words())
+    assert not [path for path in tree(scratch / "ssh/desk").values() if path and b"studio" in path]
+
+
+def test_what_it_was_told_is_saved_and_what_it_loses_is_noticed_and_brought_back(carried, there):
+    app, memory = carried, there.workspace / "MEMORY.md"
+    Chat(LiveAgent(there, with_memory=False)).says(ROOFER).answers("Noted. " * 200).store("reset")
+    app.menu("chats")
+    assert app.text("quote") == f"“{ROOFER}”"
+    app.close_dialog()
+    app.trace("roofer")
+    assert app.text("traceVerdict") == "It was said, but not written down"
+    app.repair_traced()
+    app.pick("when=always")
+    app.yes()
+    app.close_dialog()
+    assert app.traced.match.path == "MEMORY.md" and "Ilse Brandt" in (whole := memory.read_text())
+
+    app.menu("health")
+    write(memory, "")
+    app.wait_for(lambda: app.notifications and app.verdict() is State.MEMORY_LOST)
+    app.press_main()
+    app.vouch()
+    app.yes()
+    app.close_dialog()
+    assert memory.read_text().strip() == whole.strip() and app.lights()["file"] is Light.PASS
+    assert len(app.notifications) == 1 and HOST in app.notifications[0]
+
+
+class TestWithAKeyring:
+    __test__ = sys.platform == "linux"  # on macOS there is only the user's own
+
+    def test_a_token_goes_with_its_machine_and_a_locked_keyring_is_told_of(self, desk, scratch, monkeypatch):
+        @contextmanager
+        def keyring(**options):
+            with private_keyring(scratch / "keyring", **options) as variables:
+                for name, value in variables.items():
+                    monkeypatch.setenv(name, value)
+                yield
+
+        _server, _here, launch = desk(Machine(HOST), Machine(container=NAME))
+        app = launch()
+        app.show_row(3)
+        app.wait_for(lambda: app.window.agent.report)
+        first, second = (board.vault for board in app.window.boards.far)
+        name = app.window.board.overview.profiles[0].token_name
+        with keyring():
+            second.keep_secret(name, "another’s")
+            app.window.commands.make(Errand.ENTER_TOKEN)
+            app.find("token").setText("typed")
+            app.yes()
+            app.close_dialog()
+            assert first.secret(name) == "typed"
+            app.menu("removeMachine")
+            app.yes()
+            assert (app.dialog, first.secret(name), second.secret(name)) == (None, None, "another’s")
+        with keyring(locked=True):
+            app.show_row(3)
+            app.menu("removeMachine")
+            app.yes()
+            assert stored() == () and "still there" in app.words()

@@ -9,7 +9,7 @@ import shutil
 import socket
 import subprocess
 import sys
-from contextlib import contextmanager, suppress
+from contextlib import closing, contextmanager, suppress
 from pathlib import Path
 
 from memlight.desk.link.far import FarLink
@@ -25,7 +25,7 @@ from tests.support.homes import free_port, write
 from tests.support.live import eventually
 from tools import ROOT, lockfile
 
-HOST = "harbour"
+HOST, JUMP = "harbour", "lighthouse"
 PASSPHRASE = "low tide at six"
 PLATFORM = platform_of(platform.system(), platform.machine(), "64", "glibc")
 # All that the far side's PATH has. Python is not among them.
@@ -102,6 +102,18 @@ class Server:
             *(f"UserKnownHostsFile {self.known_hosts}", "GlobalKnownHostsFile /dev/null"),
         ]
         write(ssh / "config", "\n".join(lines) + "\n")
+
+    @contextmanager
+    def behind_a_jump_host(self, *, known=True):
+        """Yields that second sshd, which takes the same key."""
+        with closing(Server(self.folder / "jump", self.folder / "jump/home")) as jump:
+            shutil.copy(self.folder / "authorized", jump.folder)
+            if known:
+                with self.known_hosts.open("a") as file:
+                    file.write(f"{JUMP} {(jump.folder / 'host_key.pub').read_text()}")
+            own = (f"Host {JUMP}", f"Port {jump.port}", f"HostKeyAlias {JUMP}")
+            self.lead_to(self.port, f"ProxyJump {JUMP}", *own)
+            yield jump.start()
 
     def start(self, *settings, within=()):
         path = f"{self.home}/bin:{self.tools}"

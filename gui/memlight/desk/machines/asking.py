@@ -25,6 +25,7 @@ class Question(NamedTuple):
     wanted: Wanted
     prompt: str  # ssh's own words
     answer: Callable[[str], None]  # "yes" gives trust or consent. To refuse, cancel the connection.
+    asker: str = ""  # each login has its own ssh, and so has a jump host
 
     @property
     def host(self) -> str:
@@ -69,12 +70,12 @@ class Asking:
     def take(self) -> Iterator[Question]:
         """Once `questions` has something to read."""
         self._heard += os.read(self.questions, 2**16)
-        while self._heard.count(b"\0") >= 2:
-            hint, words, self._heard = self._heard.split(b"\0", 2)
+        while self._heard.count(b"\0") >= 3:
+            asker, hint, words, self._heard = self._heard.split(b"\0", 3)
             prompt = words.decode(errors="replace").strip()
             wanted = _wanted(hint.decode(errors="replace"), prompt)
             self.is_waiting = wanted is not Wanted.NOTHING
-            yield Question(wanted, prompt, self._answer)
+            yield Question(wanted, prompt, self._answer, asker.decode(errors="replace"))
 
     def _answer(self, text: str) -> None:
         with self._lock, suppress(OSError):

@@ -32,22 +32,32 @@ def with_words(sentence: str, complaints: str) -> str:
     return _("{sentence} It said: “{words}”.").format(sentence=sentence, words=words) if words else sentence
 
 
-def changed_key(machine: Machine, complaints: str) -> Unreachable:
+def changed_key(host: str, complaints: str) -> Unreachable:
     message = _(
         "The key of {host} has changed, so Memlight stopped and sent it nothing. Either the machine was "
         "reinstalled, or another one is posing as it. If you know that it was reinstalled, remove the old "
         "key and connect again."
-    ).format(host=machine.host.rpartition("@")[2])
+    ).format(host=host)
     if found := re.search(r"Offending \S+ key in (.+):(\d+)", complaints):
         place = _("The old key is on line {line} of {path}.").format(line=found[2], path=found[1])
         message = f"{message} {place}"
     return Unreachable(message, Trouble.CHANGED_KEY)
 
 
+def _is_the_jump_hosts(complaints: str) -> bool:
+    """One ssh gave its reason, and then the one that it was to carry found nobody there."""
+    gave_up = r"(^ssh: |Host key verification failed|Permission denied [(]|Too many authentication failures)"
+    return bool(re.search(gave_up + r".*(_exchange_identification|UNKNOWN port)", complaints, re.M | re.S))
+
+
 def of_ssh(machine: Machine, complaints: str, *, could_ask: bool) -> Unreachable:
-    host = machine.host.rpartition("@")[2]
+    host = named = machine.host.rpartition("@")[2]
+    if _is_the_jump_hosts(complaints):
+        host, named = (
+            each.format(host=host) for each in (_("The jump host of {host}"), _("the jump host of {host}"))
+        )
     if re.search("IDENTIFICATION HAS CHANGED|REVOKED HOST KEY", complaints):
-        return changed_key(machine, complaints)
+        return changed_key(named, complaints)
     if "Host key verification failed" in complaints:
         message = _("{host} is new to this computer. Connect, and confirm its fingerprint.")
         return Unreachable(message.format(host=host), Trouble.SIGN_IN)
@@ -58,14 +68,19 @@ def of_ssh(machine: Machine, complaints: str, *, could_ask: bool) -> Unreachable
             else _("{host} needs you to sign in. Memlight never asks for that in the background.")
         )
         return Unreachable(message.format(host=host), Trouble.SIGN_IN)
+    unknown = (
+        _("No machine named {host} was found. Check the name, and your network.")
+        if host == named
+        else _("{host} was not found. Check its name in your SSH settings, and your network.")
+    )
     for sign, message in (
-        ("Could not resolve", _("No machine named {host} was found. Check the name, and your network.")),
+        ("Could not resolve", unknown),
         ("Connection refused", _("{host} takes no SSH connections. Check the port, and that SSH is on.")),
         ("timed out|No route|unreachable|is down", _("{host} does not answer. It may be asleep or offline.")),
     ):
         if re.search(sign, complaints):
             return Unreachable(message.format(host=host))
-    return Unreachable(with_words(_("The connection to {host} failed.").format(host=host), complaints))
+    return Unreachable(with_words(_("The connection to {host} failed.").format(host=named), complaints))
 
 
 def of_step(machine: Machine, failure: str, complaints: str) -> Unreachable:

@@ -17,6 +17,7 @@ _HOST = re.compile(
     r"|(?P<bare>(\w[\w.@+-]*@)?[0-9a-fA-F]*:[0-9a-fA-F:.]*:[0-9a-fA-F.]+)"
 )
 _NAME = re.compile(r"\w[\w.@$-]{0,254}")
+CONNECT_SECONDS = 15
 
 
 class Machine(Struct, frozen=True, omit_defaults=True):
@@ -65,7 +66,8 @@ class Machine(Struct, frozen=True, omit_defaults=True):
         options = {
             "BatchMode": "no" if may_ask else "yes",
             "StrictHostKeyChecking": "ask",
-            "ConnectTimeout": "15",
+            # It would run on while a jump host's questions are answered. `Shell` has a limit of its own.
+            **({} if may_ask else {"ConnectTimeout": str(CONNECT_SECONDS)}),
             "ServerAliveInterval": "15",
             "LogLevel": "ERROR",
             # The owner's config is for working there by hand. The far side gets no way back to here.

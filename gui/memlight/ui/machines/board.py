@@ -3,10 +3,11 @@
 from datetime import UTC, datetime
 from pathlib import Path
 
+from msgspec import structs
 from PySide6.QtCore import QObject
 
 from memlight.api.agents import Overview
-from memlight.api.events import Event, Notice
+from memlight.api.events import Alarm, Event, Notice
 from memlight.desk.link.child import Link
 from memlight.desk.link.far import FarLink
 from memlight.desk.machines.causes import Trouble
@@ -79,6 +80,9 @@ class FarBoard(Board):
             self.changed.emit(agent)
 
     def _hear(self, event: Event) -> None:
+        if isinstance(event, Alarm):  # agents on two machines often have one name
+            title = _("{name}, {trouble}").format(name=self.machine.name, trouble=event.title)
+            event = structs.replace(event, title=title)
         if not isinstance(event, Notice):
             super()._hear(event)
         elif event.sentence not in self._told and len(self._told) < _MOST_NOTICES:

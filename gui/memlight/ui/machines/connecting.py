@@ -35,16 +35,16 @@ class SigningIn(Sheet):
         self.job = Job()
         self._board: FarBoard | None = None
         self._progress: Steps | None = None
-        self._typed: dict[str, str] = {}  # by prompt, and only for as long as the dialog is open
-        self._unused: dict[str, str] = {}
+        # By prompt, with the ssh that got it last, and only for as long as the dialog is open.
+        self._typed: dict[str, tuple[str, str]] = {}
         self._asked.connect(self._put, Qt.ConnectionType.QueuedConnection)
         self._stepped.connect(self._step, Qt.ConnectionType.QueuedConnection)
         self.finished.connect(lambda: self.job.cancel())
 
     def begin_login(self, machine: Machine) -> None:
-        """What was typed for the login before is tried once, so that nothing is asked twice."""
-        self._unused = self._typed if machine.host == self.machine.host else {}
-        self.machine, self._typed, self.job = machine, {}, Job(_from_any_thread(self._stepped))
+        if machine.host != self.machine.host:
+            self._typed = {}
+        self.machine, self.job = machine, Job(_from_any_thread(self._stepped))
         self._wait()
 
     def connect_board(self, board: FarBoard) -> None:
@@ -95,15 +95,16 @@ class SigningIn(Sheet):
             self._step(question.prompt)
         elif question.wanted in (Wanted.TRUST, Wanted.CONSENT):
             self._confirm(question)
-        elif question.prompt in self._unused:
-            self._answer(question, self._unused.pop(question.prompt))
+        elif (typed := self._typed.get(question.prompt)) and typed[1] != question.asker:
+            # What a jump host or the login before was given is tried once, so that nothing is asked twice.
+            self._answer(question, typed[0])
         else:
             self._ask_for_secret(question)
 
     def _answer(self, question: Question, text: str) -> None:
         # A code that holds only once must not be tried again.
         if question.wanted is Wanted.PASSPHRASE or question.prompt.endswith("assword:"):
-            self._typed[question.prompt] = text
+            self._typed[question.prompt] = text, question.asker
         question.answer(text)
         self._wait()
 
