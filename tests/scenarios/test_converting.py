@@ -8,7 +8,6 @@ import pytest
 from memlight.cli.repairing import plan_text
 from memlight.engine.handlers.repairing import preview_of
 from memlight.model.vocabulary import Action, Depth, Layer
-from memlight.model.work import Refused
 from tests.support.homes import MEMORY
 
 FILES = Depth.FILES
@@ -54,13 +53,24 @@ def test_one_broken_character_does_not_get_the_rest_garbled(offline):
     offline.write("MEMORY.md", good.encode() + b"- \xd0\n" + good.encode())
     assert "Lines: 4." in preview(offline)
     offline.repair(Action.CONVERT_TEXT, FILES)
+    lines = offline.memory.read_text().splitlines(keepends=True)
+    assert "".join(lines[:3]) == "".join(lines[4:]) == good and len(lines[3]) == 4
+    offline.undo()
+    offline.repair(Action.CONVERT_TEXT, FILES, one="utf-8")
     assert offline.memory.read_text() == f"{good}- \ufffd\n{good}"
 
 
-def test_an_old_file_to_which_the_agent_added_utf8_is_refused_with_the_line(offline):
-    offline.write("MEMORY.md", "- Ключ у соседа.\n".encode("cp1251") * 3 + "- Чай в пять.\n".encode())
-    with pytest.raises(Refused, match="first on line 1"):
-        offline.plan(Action.CONVERT_TEXT, FILES)
+@pytest.mark.parametrize(("old", "new"), [(3, 1), (1, 3)])
+def test_lines_in_a_code_page_beside_the_agents_utf8_all_keep_their_words(offline, old, new):
+    typed, written = "- Ключ у соседа.\n" * old, "- Чай в пять. ☕\n" * new
+    raw = written.encode() + typed.encode("cp1251")
+    offline.write("MEMORY.md", raw)
+    (form,) = offline.plan(Action.CONVERT_TEXT, FILES)[1].forms
+    assert form.options[0].detail == "- Ключ у соседа." and f"Lines: {new + 1}" in preview(offline)
+    offline.repair(Action.CONVERT_TEXT, FILES)
+    assert offline.memory.read_text() == written + typed
+    offline.undo()
+    assert offline.memory.read_bytes() == raw
 
 
 def test_a_healthy_check_does_not_load_the_detector(offline):

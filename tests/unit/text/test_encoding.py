@@ -67,9 +67,30 @@ def test_every_codec_is_one_that_python_has():
     assert all(map(codecs.lookup, CODECS))
 
 
-def test_lines_that_are_utf8_already_are_never_garbled():
-    with pytest.raises(Refused, match="first on line 2"):
-        decode("日本語 café\n".encode() + b"it\x92s\n")
+@pytest.mark.parametrize("mark", ["", "\ufeff"])
+@pytest.mark.parametrize("good", [1, 50])
+@pytest.mark.parametrize(("line", "codec"), NOTES)
+def test_one_line_in_a_code_page_among_utf8_gives_all_the_words(line, codec, good, mark):
+    around = "- 日本語, café 😀\r\n" * good
+    raw = (mark + around).encode() + f"{line}\r\n".encode(codec) + around.encode()
+    assert inspect(raw) is Encoding.legacy
+    assert decode(raw) == f"{mark}{around}{line}\r\n{around}"
+
+
+def test_a_stray_byte_does_not_garble_the_utf8_in_its_line():
+    raw = "- Ключ is at the café, it".encode() + b"\x92s under the mat.\n"
+    assert decode(raw) == "- Ключ is at the café, it’s under the mat.\n"
+
+
+def test_an_accent_at_the_very_end_is_no_character_that_was_cut_short():
+    assert decode("- Ключ ☕\n".encode() + b"- The key is at the caf\xe9").endswith("at the café")
+
+
+@given(st.lists(st.text(st.characters(min_codepoint=32, codec="utf-8"))), st.sampled_from(NOTES))
+def test_whichever_code_page_is_picked_the_utf8_lines_stay(lines, note):
+    good = "".join(f"{line}\n" for line in lines)
+    raw = good.encode() + note[0].encode(note[1])
+    assert decode(raw, "koi8-r").startswith(good)
 
 
 def test_rich_text_keeps_accents_emoji_and_what_the_agent_appended():

@@ -43,6 +43,8 @@ CODECS = {
     "big5hkscs": _("Traditional Chinese (Big5)"),
     "cp949": _("Korean (Windows-949)"),
 }
+# Their pairs of bytes can pass for UTF-8 by chance, so a line is never split between the two.
+_DOUBLE_BYTE = ("cp932", "euc_jis_2004", "gb18030", "big5hkscs", "cp949")
 # Leaves out the controls that pasted terminal output holds: bell to carriage return, and escape.
 _CONTROL_BYTES = bytes([*range(7), *range(14, 27), *range(28, 32)])
 
@@ -70,10 +72,38 @@ def _is_rich_text(raw: bytes) -> bool:
     return raw[:64].removeprefix(codecs.BOM_UTF8).lstrip().startswith(b"{\\rtf")
 
 
+def _is_mostly_utf8(line: bytes) -> bool:
+    good = line.decode(errors="ignore")
+    strays = len(line) - len(good.encode())
+    return not good.isascii() and sum(not letter.isascii() for letter in good) >= strays
+
+
+def _is_cut_short(raw: bytes) -> bool:
+    """UTF-8 that ends within a character. After a Latin letter, a single byte is rather an accent."""
+    try:
+        good = codecs.utf_8_decode(raw, "strict", False)[1]
+    except UnicodeDecodeError:
+        return False
+    return len(raw) - good > 1 or not raw[-2:-1].isalpha()
+
+
+def _foreign_part(raw: bytes) -> bytes:
+    """What is UTF-8 already would mislead the detector about the rest."""
+    is_narrow_text = b"\0" not in raw.rstrip(b"\0") and not has_many_controls(raw)
+    if not (is_narrow_text and any(map(_is_mostly_utf8, raw.split(b"\n")))) or _is_cut_short(raw):
+        return raw
+    broken = [line for line in raw.removeprefix(codecs.BOM_UTF8).split(b"\n") if not _is_utf8(line)]
+    if foreign := [line for line in broken if not _is_mostly_utf8(line)]:
+        return b"\n".join([*foreign, b""])
+    text = b"\n".join([*broken, b""]).decode(errors="surrogateescape")
+    return re.sub("[^\0-\x7f\udc80-\udcff]", "", text).encode(errors="surrogateescape")
+
+
 def likely_codecs(raw: bytes) -> list[str]:
     """Likeliest first, and none for what is not text."""
     import chardet
 
+    raw = _foreign_part(raw)
     guesses = chardet.detect_all(
         raw, ignore_threshold=True, max_bytes=len(raw) + 1, compat_names=False, include_encodings=CODECS
     )
@@ -103,18 +133,27 @@ def _converted(raw: bytes, codec: str | None) -> str:
         )
     if codec.startswith("utf-8"):
         return raw.decode(errors="replace")
-    if not codec.startswith(("utf-16", "utf-32")) and (lines := beyond_ascii(raw)).whole:
-        message = _(
-            "Part of this file is UTF-8 and part is not, first on line {line}. Converting it would garble "
-            "the good part. Retype the broken characters in a text editor, and save it as UTF-8."
-        )
-        raise Refused(message.format(line=(lines.broken or lines.whole)[0]))
     try:
-        return raw.decode(codec).removeprefix("\ufeff")
+        if codec.startswith(("utf-16", "utf-32")):
+            return raw.decode(codec).removeprefix("\ufeff")
+        lines = raw.removeprefix(codecs.BOM_UTF8).split(b"\n")
+        return "\ufeff" * raw.startswith(codecs.BOM_UTF8) + "\n".join(_line(each, codec) for each in lines)
     except UnicodeDecodeError:
         raise Refused(
             _("This file is cut short or mixes two encodings. Save it as UTF-8 in a text editor.")
         ) from None
+
+
+def _line(raw: bytes, codec: str) -> str:
+    """The agent writes UTF-8 and an editor its code page, into one file or even one line."""
+    if _is_utf8(raw):
+        return raw.decode()
+    if codec in _DOUBLE_BYTE or not _is_mostly_utf8(raw):
+        return raw.decode(codec)
+    text = raw.decode(errors="surrogateescape")
+    return re.sub(
+        "[\udc80-\udcff]+", lambda stray: stray[0].encode(errors="surrogateescape").decode(codec), text
+    )
 
 
 class Lines(NamedTuple):

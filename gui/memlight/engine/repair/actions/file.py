@@ -124,9 +124,10 @@ def replace_alias(planner: Planner) -> str:
     return _("MEMORY.md becomes a file of its own, with the same text.")
 
 
-def _sample(text: str) -> str:
+def _sample(text: str, raw: bytes) -> str:
     """The first words that another encoding would spell differently."""
-    first = next((at for at, letter in enumerate(text) if not letter.isascii()), 0)
+    pairs = zip(text, raw.decode(errors="replace"), strict=False)
+    first = next((at for at, (new, now) in enumerate(pairs) if new != now and not new.isascii()), 0)
     start = max(text.rfind("\n", 0, first) + 1, first - _SAMPLE_CHARS // 2)
     return one_line(text[start : start + _SAMPLE_CHARS].partition("\n")[0].strip())
 
@@ -134,28 +135,34 @@ def _sample(text: str) -> str:
 def _chosen_codec(planner: Planner, raw: bytes) -> str | None:
     """Encodings that give the same words are offered once, under the likeliest name or the one asked for."""
     likely = [] if is_plain_utf8(raw) else likely_codecs(raw)
+    if likely and not likely[0].startswith("utf") and beyond_ascii(raw).whole:
+        likely.append("utf-8")  # the odd bytes may be damage, and no letters at all
     options: dict[int, Option] = {}
     for codec in likely:
-        with suppress(UnicodeDecodeError):
-            text = raw.decode(codec)
+        with suppress(Refused):
+            text = decode(raw, codec)
             if hash(text) not in options or codec == planner.choices.one:
-                options[hash(text)] = Option(codec, CODECS.get(codec, codec), _sample(text))
+                options[hash(text)] = Option(codec, CODECS.get(codec, codec), _sample(text, raw))
     return planner.pick_one(_("Which one reads correctly?"), list(options.values())) if options else None
 
 
 def convert_text(planner: Planner) -> str:
     path = planner.survey.memory.path
     raw = planner.content(path) or b""
-    whole, broken = beyond_ascii(raw)
-    if len(whole) > len(broken) > 0 and b"\0" not in raw:
-        codec: str | None = "utf-8"
-        message = _(
-            "It is UTF-8, with broken characters that become “\ufffd”. To keep them, retype them in a "
-            "text editor instead. Lines: {lines}."
-        )
-        planner.notes.append(message.format(lines=line_ranges(broken)))
-    elif codec := _chosen_codec(planner, raw):
-        message = _("It is read as {encoding}. Check that the words look right in the preview.")
-        planner.notes.append(message.format(encoding=CODECS.get(codec, codec)))
+    if codec := _chosen_codec(planner, raw):
+        whole, broken = beyond_ascii(raw)
+        if codec.startswith("utf-8"):
+            message = _(
+                "It is UTF-8, with broken characters that become “\ufffd”. To keep them, retype them in a "
+                "text editor instead. Lines: {lines}."
+            )
+        elif whole and not codec.startswith("utf"):
+            message = _(
+                "Part of it is UTF-8, and stays as it is. The rest is read as {encoding}. "
+                "Check that the words look right in the preview. Lines: {lines}."
+            )
+        else:
+            message = _("It is read as {encoding}. Check that the words look right in the preview.")
+        planner.notes.append(message.format(encoding=CODECS.get(codec, codec), lines=line_ranges(broken)))
     planner.write(_("Save MEMORY.md as UTF-8."), path, decode(raw, codec).encode())
     return _("The agent will get the same words, undamaged.")
