@@ -114,6 +114,28 @@ def test_a_correction_leaves_every_other_byte_alone_and_is_undone(ada):
     assert note.read_bytes() == original
 
 
+@pytest.mark.parametrize(
+    "original",
+    [
+        b"# Notes\r\r- Dentist: Thursday\r- Tea at five\n",
+        b"- Dentist: Thursday, by the caf\xe9\n",
+        b"- Dentist: \x1b[1mThursday\x1b[0m, see C:\\records\r\n",
+        MEMORY.encode() + b"- Dentist: Thursday\0\n",
+    ],
+)
+def test_a_draft_keeps_the_bytes_that_the_editor_can_only_spell_out(ada, original):
+    note = ada.write("memory/days.md", original)
+    base = Door(ada.services).ask(ReadMemory(ada.target, "memory/days.md")).text
+    ada.repair(EDIT, FILES, draft=Draft("memory/days.md", base, visible(base).replace("Thursday", "Friday")))
+    assert note.read_bytes() == original.replace(b"Thursday", b"Friday")
+
+
+def test_a_file_in_utf16_is_not_edited(ada):
+    ada.write("MEMORY.md", MEMORY.encode("utf-16"))
+    with pytest.raises(Refused, match="not UTF-8"):
+        ada.plan(CORRECT, FILES, at=Place("MEMORY.md", 3), text="Anything")
+
+
 def test_an_empty_text_takes_a_scrap_out_with_its_label(ada):
     ada.write("MEMORY.md", MEMORY + promotion("2026-11-01", "first scrap", "second scrap"))
     ada.repair(CORRECT, FILES, at=Place("MEMORY.md", 9), text="")

@@ -10,9 +10,9 @@ from memlight.engine.check import tracking
 from memlight.engine.text.lines import replace_passage, split_lines
 from memlight.engine.text.record_text import find_decisions, locate, render
 from memlight.model.records import Tracked
-from memlight.model.vocabulary import Action, Depth, Layer
+from memlight.model.vocabulary import Action, Depth, Layer, State
 from tests.support.homes import MEMORY
-from tests.support.recipes import DECISION
+from tests.support.recipes import DECISION, long_memory
 
 FILES = Depth.FILES
 TEXT = f"{MEMORY}\n{render(DECISION)}\n- The last line stays.\n"
@@ -72,3 +72,18 @@ def test_with_any_mix_of_line_ends_a_record_has_openclaws_line_numbers_and_can_b
     assert replace_passage(text, found.first_line, found.last_line, found.text, "") == text.replace(
         found.text, ""
     )
+
+
+@ends
+def test_a_wipe_is_a_loss_and_comes_back_but_a_small_change_is_none(offline, end):
+    text = long_memory(1).replace("\n", end)
+    offline.write("MEMORY.md", text.replace("t00l07", "t00l77"))
+    offline.check(FILES)
+    offline.write("MEMORY.md", text)
+    assert offline.check(FILES).diagnosis[Layer.FILE].light == "pass"
+    offline.write("MEMORY.md", "- Met the framer.\n")
+    assert offline.check(FILES).diagnosis[Layer.FILE].state is State.MEMORY_LOST
+    (found,) = offline.plan(Action.RESTORE_MEMORY, FILES, text="t00l33")[1].steps[:1]
+    assert b"t00l33" in found.after.content and b"t00l03" not in found.after.content
+    offline.repair(Action.RESTORE_MEMORY, FILES)
+    assert offline.memory.read_bytes().decode() == f"{text.rstrip()}{end * 2}- Met the framer.{end}"

@@ -111,7 +111,7 @@ class Present:
     def _everywhere(self) -> set[str]:
         lines: set[str] = set()
         for raw in self._texts():
-            lines.update(map(str.strip, raw.decode("utf-8-sig", "surrogateescape").split("\n")))
+            lines.update(lines_of(raw.decode("utf-8", "surrogateescape")))
         return lines
 
     def _removed_in_memlight(self, since: datetime, until: datetime, *, undos: bool) -> set[str]:

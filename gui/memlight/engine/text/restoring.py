@@ -1,5 +1,6 @@
 """What an earlier text has that is gone now, and putting chosen parts of it back."""
 
+import re
 from collections.abc import Iterable, Sequence, Set
 
 from msgspec import Struct
@@ -19,7 +20,7 @@ class LostPart(Struct, frozen=True):
 
 
 def lines_of(text: str) -> set[str]:
-    return {line.strip() for line in split_bom(text)[1].split("\n")}
+    return {line.strip() for line in split_bom(text)[1].replace("\r\n", "\n").replace("\r", "\n").split("\n")}
 
 
 def is_statement(line: str) -> bool:
@@ -40,6 +41,7 @@ def lost_parts(earlier: str, lost: Set[str]) -> list[LostPart]:
     """Each section that has some of the `lost` lines, less the lines that have survived."""
     from memlight.engine.text.sections import sections
 
+    earlier = re.sub("\r(?!\n)", "\n", earlier)
     lines = split_lines(split_bom(earlier)[1])
     headings, fenced = _headings(lines), scan_fences(lines)[0]
     survivors = statements(earlier) - lost

@@ -20,7 +20,9 @@ from memlight.engine.store.store import Fingerprints
 from memlight.engine.store.versions import Versions
 from memlight.engine.text.forgetting import fingerprint
 from memlight.engine.text.keys import find_keys, masked
+from memlight.engine.text.lines import BOM, written_lines
 from memlight.engine.text.matching import Corpus, excerpt
+from memlight.engine.text.restoring import lines_of
 from memlight.files.looking import names_in, read_bytes
 
 _VERSIONS_AT_A_TIME = 20
@@ -84,7 +86,7 @@ def _forgotten(known: Fingerprints, earlier: Earlier, lines: set[str]) -> set[st
         return set()
     written = earlier.lines
     keyed = (key.line for key in find_keys(earlier.text) if fingerprint(known.salt, key.text) in prints)
-    return {written[line - 1].strip() for line in keyed} | {
+    return {each for line in keyed for each in lines_of(written[line - 1])} | {
         line for line in lines if fingerprint(known.salt, line) in prints
     }
 
@@ -106,7 +108,11 @@ def remnants(survey: Survey, *, losses_only: bool) -> list[Missing]:
 def matching(parts: list[Missing], words: str, most: int) -> list[tuple[Missing, list[str]]]:
     """Best first: the lines that hold the words."""
     lines = [
-        [line.strip() if line.strip() in part.lines else "" for line in part.earlier.lines] for part in parts
+        [
+            line if line in part.lines else ""
+            for line in map(str.strip, written_lines(part.earlier.text.lstrip(BOM)))
+        ]
+        for part in parts
     ]
     corpus = Corpus("\n".join(each).encode(errors="replace") for each in lines)
     return [

@@ -57,7 +57,9 @@ def locate(planner: Planner, place: Place) -> Located:
     lines = _bare_lines(text)
     if "\r" in text.replace("\r\n", ""):
         raise Refused(
-            _("{path} has unusual line ends, so its passages cannot be told apart.").format(path=place.path)
+            _(
+                "{path} has unusual line ends, so its passages cannot be told apart. Edit the whole file."
+            ).format(path=place.path)
         )
     if place.was is None:
         if not (1 <= place.line <= len(lines) and lines[place.line - 1].strip()):

@@ -12,7 +12,7 @@ from memlight.engine.repair.plan.files import NEW_FILE_MODE, settled, state_of
 from memlight.engine.repair.plan.planner import Planner
 from memlight.engine.store.store import Settled
 from memlight.engine.store.versions import text_id
-from memlight.engine.text.lines import append_block, split_bom, split_lines
+from memlight.engine.text.lines import append_block, split_bom, written_lines
 from memlight.engine.text.losing import size
 from memlight.engine.text.restoring import LostPart, lines_of, lost_parts, put_back, statements
 from memlight.engine.trace.remnants import matching, remnants
@@ -52,7 +52,7 @@ def _whole(missing: Missing, now: str) -> str | None:
     if missing.lines != statements(earlier):
         return None
     known = lines_of(earlier) - {""}
-    since = "".join(line for line in split_lines(split_bom(now)[1]) if line.strip() not in known)
+    since = "".join(line for line in written_lines(split_bom(now)[1]) if line.strip() not in known)
     return append_block(earlier, since.lstrip("\r\n")) if since.strip() else earlier
 
 

@@ -12,6 +12,7 @@ from memlight.engine.openclaw.memory.seeding import ends_first_run
 from memlight.engine.repair.plan import indexing, settings, trusting
 from memlight.engine.repair.plan.files import NEW_FILE_MODE, change, settled, state_of
 from memlight.engine.store.store import Preferences
+from memlight.engine.text.encoding import is_plain_utf8
 from memlight.files.looking import is_absent, is_link, real
 from memlight.model.language import _
 from memlight.model.plan import Choices, Forgotten, Form, Option, PickMany, PickOne, Plan, Proof, Review
@@ -79,7 +80,7 @@ class Planner:
         path = self.workspace / name
         if is_link(path):
             raise Refused(_("{path} is a link, and Memlight does not write through links.").format(path=path))
-        if b"\0" in (self.content(path) or b""):
+        if b"\0" in (raw := self.content(path) or b"") and not is_plain_utf8(raw):
             raise Refused(_("{path} is not UTF-8 text, so Memlight does not edit it.").format(path=path))
         self.write(label, path, text.encode("utf-8", "surrogateescape"))
 
