@@ -189,6 +189,19 @@ def test_a_timed_reset_is_named_and_stopped(stored, session, key, timer):
         stored.plan(Action.STOP_TIMED_RESETS, Depth.FILES)
 
 
+@pytest.mark.parametrize("stored", [MIDDLE], indirect=True)
+@pytest.mark.parametrize("session", [{}, {"idleMinutes": 30}])
+@pytest.mark.parametrize(("lasted", "action"), [(0, Action.SAVE_AT_RESET), (25, Action.STOP_TIMED_RESETS)])
+def test_a_reset_with_no_noted_reason_is_blamed_on_a_timer_only_if_that_was_due(
+    stored, session, lasted, action
+):
+    stored.home.configure({"session": session})
+    chat = Chat(stored, ago=26 * 3600).says(ROOFER).answers()
+    chat.now += lasted * 3600
+    chat.store("reset")
+    assert actions(stored) == [action]
+
+
 def test_the_hook_the_flush_and_the_instruction_are_each_offered_until_they_are_set(stored):
     stored.home.configure({"agents": {"defaults": {"compaction": {"memoryFlush": {"enabled": False}}}}})
     stored.write("AGENTS.md", "Be brief.\n")

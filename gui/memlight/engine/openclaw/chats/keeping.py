@@ -1,6 +1,7 @@
 """The settings that decide how long a chat keeps what was said, and whether it gets into memory."""
 
 from collections.abc import Iterator
+from datetime import datetime, timedelta
 from typing import Any
 
 from msgspec import Struct
@@ -29,6 +30,18 @@ class Timer(Struct, frozen=True):
     @property
     def setting(self) -> str:
         return ".".join(map(str, self.keys))
+
+    def could_end(self, began: datetime | None, ended: datetime | None) -> bool:
+        """Older releases note no reason for a reset, so only the clock can clear a timer."""
+        if not (began and ended):
+            return True
+        if self.idle_minutes and ended - began > timedelta(minutes=self.idle_minutes):
+            return True
+        if self.hour is None:
+            return False
+        shift = timedelta(hours=min(self.hour, 23))
+        first, last = (each.astimezone().replace(tzinfo=None) - shift for each in (began, ended))
+        return first.date() < last.date()
 
 
 def _whole(value: Any) -> int | None:

@@ -71,8 +71,16 @@ class Transcript(ABC):
         return found[::-1]
 
     @property
+    def _header(self) -> Event | None:
+        _position, raw = next(self.stored(0), (0, None))
+        return read_event(raw)
+
+    @property
+    def began(self) -> datetime | None:
+        return header.at if (header := self._header) else None
+
+    @property
     def folder(self) -> str:
         """Where the agent worked when the session began."""
-        _position, raw = next(self.stored(0), (0, None))
-        header = read_event(raw)
+        header = self._header
         return header.cwd if header and isinstance(header.cwd, str) else ""

@@ -68,9 +68,10 @@ def _not_shared(told: Fate, asked: Fate) -> Iterator[Setting]:
 
 def _not_kept(told: Fate, asked: Fate | None) -> Iterator[Setting]:
     agent, cause = told.survey.agent, told.ending.cause if told.ending else None
-    if cause in (None, Cause.DAILY, Cause.IDLE, Cause.RESET) and (
-        timer := keeping.timer_of(agent, told.turn.room)
-    ):
+    timer = keeping.timer_of(agent, told.turn.room)
+    if timer and told.ending and cause is Cause.RESET:
+        timer = timer if timer.could_end(told.turn.transcript.began, told.ending.at) else None
+    if timer and cause in (None, Cause.DAILY, Cause.IDLE, Cause.RESET):
         yield _timed(timer)
     elif cause in (Cause.ASKED, Cause.RESET) and not keeping.saves_at_reset(agent):
         sentence = _("OpenClaw is not set to save the end of a chat when you start it afresh.")
