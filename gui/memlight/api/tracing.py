@@ -5,6 +5,7 @@ from pathlib import Path
 
 from msgspec import Struct
 
+from memlight.api.lost import LostText
 from memlight.api.moves import Move
 from memlight.api.request import Request
 from memlight.model.findings import Finding
@@ -36,6 +37,7 @@ class Way(Struct, frozen=True, kw_only=True):
     obstacle: Finding | None  # what first stands in its way
     moves: tuple[Move, ...]  # the best first; `Errand.ASK` stands for a search with the owner's words
     can_be_watched: bool
+    lost: tuple[LostText, ...] = ()  # where there is no match, what `FindLost` would give
 
 
 class Find(Request[Matches], frozen=True):

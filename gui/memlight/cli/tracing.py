@@ -80,7 +80,7 @@ def _trace(terminal: Terminal, options: Namespace) -> int:
     traces = terminal.ask(Follow(target, words, matches.best_first, depth))
     heard = terminal.ask(Hear(target, words, tuple(match.text for match in matches.best_first)))
     reply = chats.ask(terminal, target, options.ask, matches.best_first) if options.ask else None
-    lost = terminal.ask(FindLost(target, words))
+    lost = terminal.ask(FindLost(target, words)) if traces[0].match else traces[0].lost
     if options.json:
         found = [
             {

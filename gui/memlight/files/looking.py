@@ -67,7 +67,7 @@ def listing(folder: str | Path) -> list[str]:
 _DATALESS = 0x40000000
 
 
-def read_bytes(path: str | Path, limit: int = MAX_FILE_BYTES) -> bytes:
+def read_with_status(path: str | Path, limit: int = MAX_FILE_BYTES) -> tuple[bytes, os.stat_result]:
     """Raises OSError for anything but a regular file within the limit, and never blocks on a pipe."""
     descriptor = os.open(path, os.O_RDONLY | os.O_NONBLOCK | os.O_NOCTTY)
     try:
@@ -82,9 +82,13 @@ def read_bytes(path: str | Path, limit: int = MAX_FILE_BYTES) -> bytes:
         # The files under /proc claim to be empty.
         while len(content) < (status.st_size or limit) and (more := os.read(descriptor, 2**20)):
             content += more
-        return content
+        return content, status
     finally:
         os.close(descriptor)
+
+
+def read_bytes(path: str | Path, limit: int = MAX_FILE_BYTES) -> bytes:
+    return read_with_status(path, limit)[0]
 
 
 def read_text(path: str | Path, limit: int = MAX_FILE_BYTES) -> str:

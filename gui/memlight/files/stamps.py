@@ -3,14 +3,43 @@
 import os
 from pathlib import Path
 
-from memlight.files.looking import look
+from memlight.files.looking import MAX_FILE_BYTES, look, read_with_status
 
 Stamp = tuple[int, int, int, int] | None
 
 
-def stamp(path: str | Path) -> Stamp:
-    """Changes whenever the file does. The time of the last change comes last."""
-    status = look(path)
+def _of(status: os.stat_result | OSError | None) -> Stamp:
     if not isinstance(status, os.stat_result):
         return None
     return status.st_ino, status.st_size, status.st_mtime_ns, status.st_ctime_ns
+
+
+def stamp(path: str | Path) -> Stamp:
+    """Changes whenever the file does. The time of the last change comes last."""
+    return _of(look(path))
+
+
+class Held:
+    """Files that are read once, and the means to tell whether any of them has changed since."""
+
+    def __init__(self) -> None:
+        self._stamps: dict[str, Stamp] = {}
+        self._contents: dict[str, bytes] = {}
+
+    def note(self, path: str) -> None:
+        """For a folder, before it is listed."""
+        if path not in self._stamps:
+            self._stamps[path] = stamp(path)
+
+    def read(self, path: str, limit: int = MAX_FILE_BYTES) -> bytes:
+        if path not in self._contents:
+            try:
+                self._contents[path], status = read_with_status(path, limit)
+            except OSError:
+                self.note(path)
+                raise
+            self._stamps.setdefault(path, _of(status))
+        return self._contents[path]
+
+    def is_current(self) -> bool:
+        return all(_of(look(path)) == seen for path, seen in self._stamps.items())

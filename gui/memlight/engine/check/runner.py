@@ -46,14 +46,16 @@ def check(
     *,
     search_anew: bool = True,
     lasting: bool = False,
+    begun: Survey | None = None,
 ) -> Report:
     """`extra` are further passages that search must return.
 
     With `lasting`, what this depth does not reach is filled in from earlier proofs that still hold.
+    `begun` is a survey of this moment, which has read some of the files already.
     """
 
     def look() -> Report:
-        survey = Survey(services, target)
+        survey = begun or Survey(services, target)
         if depth is Depth.FILES and not lasting:
             return _judge(survey, Observations(depth=depth, at=survey.at))
         from memlight.engine.check import proofs

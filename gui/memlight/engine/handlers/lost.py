@@ -8,4 +8,5 @@ from memlight.model.work import Job
 @handles(FindLost)
 def _find(state: EngineState, request: FindLost, job: Job) -> tuple[LostText, ...]:
     job.stop_if_cancelled()
-    return lost_texts(Survey(state.services, request.target), request.words)
+    finder = state.current_finder(request.target)
+    return lost_texts(finder.survey() if finder else Survey(state.services, request.target), request.words)

@@ -57,10 +57,14 @@ class EngineState:
         self.alarms = Alarms()
         self.settled: set[Target] = set()
         self.watcher: Watcher | None = None
-        self.finder: tuple[Target, Finder] | None = None
+        self.finder: Finder | None = None
         self.hearing: tuple[Target, Hearing] | None = None
         self.plans: Handles[tuple[Report, Plan]] = Handles()
         self.undos: Handles[tuple[Target, UndoPlan]] = Handles()
+
+    def current_finder(self, target: Target) -> "Finder | None":
+        held = self.finder
+        return held if held and held.target == target and held.is_current() else None
 
 
 Handler = Callable[[EngineState, Any, Job], T]

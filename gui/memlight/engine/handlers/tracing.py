@@ -15,14 +15,15 @@ _OUT_OF_REACH = (State.WRONG_WORKSPACE, State.MISSING_ON_DISK, State.NOTES_IGNOR
 
 @handles(Find)
 def _find(state: EngineState, request: Find, job: Job) -> Matches:
-    held, state.finder = state.finder, None
+    finder = state.current_finder(request.target) if request.words else None
+    state.finder = None
     if not request.words:
         return Matches((), None)
-    if not (held and held[0] == request.target and held[1].is_current()):
-        held = request.target, Finder(state.services, request.target)
-    matches = held[1].matches(request.words, request.most)
+    if finder is None:
+        finder = Finder(state.services, request.target)
+    matches = finder.matches(request.words, request.most)
     job.stop_if_cancelled()
-    state.finder = held
+    state.finder = finder
     return Matches(matches, privacy_notice(state.services, request.target))
 
 
@@ -45,11 +46,10 @@ def _moves(found: Trace, words: str) -> tuple[Move, ...]:
 @handles(Follow)
 def _follow(state: EngineState, request: Follow, job: Job) -> tuple[Way, ...]:
     services, target, words = state.services, request.target, request.words
+    finder = state.current_finder(target)
     if request.matches:
-        traces = trace_each(services, target, words, request.matches, request.depth, job)
+        traces = trace_each(services, target, words, request.matches, request.depth, job, finder)
     else:
-        held = state.finder
-        finder = held[1] if held and held[0] == target and held[1].is_current() else None
         traces = (trace(services, target, words, None, Depth.FILES, job, finder),)
     return tuple(
         Way(
@@ -61,6 +61,7 @@ def _follow(state: EngineState, request: Follow, job: Job) -> tuple[Way, ...]:
             obstacle=deciding(each.findings),
             moves=_moves(each, words),
             can_be_watched=each.match is not None and each.verdict not in _OUT_OF_REACH,
+            lost=each.lost,
         )
         for each in traces
     )

@@ -11,15 +11,15 @@ from memlight.engine.check.survey import CANARY, Survey
 from memlight.engine.openclaw.errors import Unlearned
 from memlight.engine.openclaw.limits import MAX_FILES
 from memlight.engine.openclaw.memory.candidates import holds_memory, other_memory_folders, workspaces_in_use
-from memlight.engine.openclaw.memory.notes import NOTES_FOLDER, is_dated
+from memlight.engine.openclaw.memory.notes import NOTES_FOLDER, Notes, is_dated
 from memlight.engine.openclaw.memory.startup import startup_names
 from memlight.engine.openclaw.memory.trust import MEMORY
 from memlight.engine.services import Services
 from memlight.engine.text.encoding import TEXT_ENDINGS, Encoding, decode, inspect
 from memlight.engine.text.lines import split_bom
 from memlight.engine.text.matching import Corpus, Span, excerpt
-from memlight.files.looking import is_file, is_folder, names_in, read_bytes, real
-from memlight.files.stamps import Stamp, stamp
+from memlight.files.looking import is_file, is_folder, names_in, real
+from memlight.files.stamps import Held
 from memlight.model.target import Target
 from memlight.model.work import Refused
 
@@ -102,15 +102,18 @@ def _files_in(folder: Path) -> list[str]:
 
 class Finder:
     def __init__(self, services: Services, target: Target) -> None:
+        self._services, self.target = services, target
         survey = Survey(services, target)
         self.unreadable: list[str] = []
         self.passed_over: list[str] = []  # further files and folders, beyond the limits or out of reach
         self._files: list[tuple[Path | None, str, bytes]] = []
-        self._stamps: dict[str, Stamp] = {}
+        self._held = Held()
+        self._in_vain = ""  # the longest search is one that finds nothing, and a trace then repeats it
         config = (survey.agent.profile.config_path, *survey.agent.config.files)
         for path in (*config, survey.workspace, survey.workspace / NOTES_FOLDER):
-            self._note(str(path))
+            self._held.note(str(path))
         try:
+            self._notes = survey.notes = Notes(survey.agent, survey.workspace, survey.listing, self._held)
             own = _own_files(survey)
         except Unlearned as error:
             raise Refused(error.explanation) from error
@@ -118,7 +121,7 @@ class Finder:
         self.unreadable += sorted(survey.notes.unreadable.keys() - self.unreadable)
         others = other_workspaces(survey)
         for folder in others:
-            self._note(str(folder / NOTES_FOLDER))
+            self._held.note(str(folder / NOTES_FOLDER))
             self._load(folder, _files_in(folder), folder)
         foreign = {
             *workspaces_in_use(survey.agent),
@@ -127,18 +130,13 @@ class Finder:
         self._load_further(survey.workspace, {*own, CANARY}, foreign)
         self._corpus = Corpus(text for _folder, _name, text in self._files)
 
-    def _note(self, path: str) -> None:
-        if path not in self._stamps:
-            self._stamps[path] = stamp(path)
-
     def _load(self, workspace: Path, names: list[str], folder: Path | None) -> None:
         prefix = f"{workspace}/"
         for name in names:
             path = prefix + name
-            self._note(path.rpartition("/")[0])
-            self._note(path)
+            self._held.note(path.rpartition("/")[0])
             try:
-                self._files.append((folder, name, as_utf8(read_bytes(path))))
+                self._files.append((folder, name, as_utf8(self._held.read(path))))
             except OSError:
                 if is_file(path) or ("/" in name and not folder):
                     self.unreadable.append(path if folder else name)
@@ -149,7 +147,7 @@ class Finder:
         names_left, bytes_left = MOST_FURTHER_NAMES, MOST_FURTHER_BYTES
         while folders:
             inner = folders.popleft()
-            self._note(str(workspace / inner))
+            self._held.note(str(workspace / inner))
             try:
                 with os.scandir(workspace / inner) as scan:
                     entries = sorted(islice(scan, MAX_FILES), key=lambda entry: entry.name)
@@ -166,24 +164,34 @@ class Finder:
                     if _is_searched(entry.name) and root / name not in foreign:
                         folders.append(f"{name}/")
                 elif _is_text(entry.name) and entry.is_file(follow_symlinks=False):
-                    self._note(entry.path)
                     try:
-                        raw = read_bytes(entry.path, min(LARGEST_FURTHER_FILE, bytes_left))
+                        raw = self._held.read(entry.path, min(LARGEST_FURTHER_FILE, bytes_left))
                     except OSError:
                         self.passed_over.append(name)
                         continue
                     bytes_left -= len(raw)
                     self._files.append((None, name, as_utf8(raw)))
 
-    def __len__(self) -> int:
+    @property
+    def file_count(self) -> int:
         return len(self._files)
 
     def is_current(self) -> bool:
-        return all(stamp(path) == seen for path, seen in self._stamps.items())
+        return self._held.is_current()
+
+    def survey(self) -> Survey:
+        """A new one that need not read the notes again. Only for as long as this is current."""
+        survey = Survey(self._services, self.target)
+        if survey.workspace == self._notes.workspace:
+            survey.notes = self._notes
+        return survey
 
     def matches(self, words: str, limit: int = 20) -> tuple[Match, ...]:
         """Best first."""
-        return tuple(self._match(span, words) for span in self._corpus.find(words, limit))
+        spans = [] if words == self._in_vain else self._corpus.find(words, limit)
+        if limit and not spans:
+            self._in_vain = words
+        return tuple(self._match(span, words) for span in spans)
 
     def _match(self, span: Span, words: str) -> Match:
         folder, name, text = self._files[span.text]

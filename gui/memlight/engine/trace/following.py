@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 
 from msgspec import Struct, structs
 
-from memlight.api.lost import SOURCES
+from memlight.api.lost import SOURCES, LostText
 from memlight.api.tracing import Match
 from memlight.engine.check.layers import listed
 from memlight.engine.check.layers.search import needs_trigrams
@@ -52,6 +52,7 @@ class Trace(Struct, frozen=True, kw_only=True):
     actions: tuple[Action, ...] = ()
     extra: tuple[Subject, ...] = ()  # for the evidence before a repair
     match: Match | None = None
+    lost: tuple[LostText, ...] = ()  # looked for only where there is no match
 
 
 def privacy_notice(services: Services, target: Target) -> str | None:
@@ -70,18 +71,24 @@ def trace(
 ) -> Trace:
     """Without a match, it is the best one for the words, if there is any."""
     if match:
-        return trace_each(services, target, words, [match], depth, job)[0]
+        return trace_each(services, target, words, [match], depth, job, finder)[0]
     if not words_of(words):
         raise Refused(_("Type a few words of what the agent should remember."))
     job.step(_("Looking for the words"))
     finder = finder or Finder(services, target)
     if best := finder.matches(words, 1):
-        return trace_each(services, target, words, best, depth, job)[0]
-    return _nowhere(check(services, target, Depth.FILES, job), finder, words)
+        return trace_each(services, target, words, best, depth, job, finder)[0]
+    return _nowhere(check(services, target, Depth.FILES, job, begun=finder.survey()), finder, words)
 
 
 def trace_each(
-    services: Services, target: Target, words: str, matches: Sequence[Match], depth: Depth, job: Job
+    services: Services,
+    target: Target,
+    words: str,
+    matches: Sequence[Match],
+    depth: Depth,
+    job: Job,
+    finder: Finder | None = None,
 ) -> tuple[Trace, ...]:
     """One search answers for all. OpenClaw is not asked where no search could return any of them."""
     query = "" if depth is Depth.FILES else _query(words, matches[0])
@@ -98,9 +105,9 @@ def trace_each(
         )
         for match in matches
     ]
-    survey = Survey(services, target)
+    survey = finder.survey() if finder else Survey(services, target)
     asked = [each for each in passages if query and attempt(is_searchable, survey, each) is True][:1]
-    report = check(services, target, Depth.RUNTIME if asked else Depth.FILES, job, asked)
+    report = check(services, target, Depth.RUNTIME if asked else Depth.FILES, job, asked, begun=survey)
     found = found_for(report.observations, passages[0]) if asked else None
     missed = found and any(_rank(found, each) is None for each in passages if not each.folder)
     wider = attempt(_search_widely, report, query, job) if missed else None
@@ -189,7 +196,7 @@ def _traced(report: Report, passage: Passage, match: Match, wider: Found | None)
 def _nowhere(report: Report, finder: Finder, words: str) -> Trace:
     result: State | Reason = State.WRITE_MISSING
     actions: tuple[Action, ...] = ()
-    if report.survey and (lost := lost_texts(report.survey, words, 1)):
+    if lost := lost_texts(report.survey, words) if report.survey else ():
         message = _("It was in {path}, and has been lost from it. It is still in {source}.")
         sentence = message.format(path=lost[0].path, source=SOURCES[lost[0].source])
         actions = (Action.RESTORE_MEMORY,)
@@ -204,8 +211,8 @@ def _nowhere(report: Report, finder: Finder, words: str) -> Trace:
         sentence = ngettext(
             "It was never written down, or has been deleted: it is not in the {count:,} file that there is.",
             "It was never written down, or has been deleted: it is in none of {count:,} files.",
-            len(finder),
-        ).format(count=len(finder))
+            finder.file_count,
+        ).format(count=finder.file_count)
         sentence += " " + _("Try other words, or save it now.")
         actions = (Action.REMEMBER,)
         if finder.passed_over:
@@ -222,7 +229,12 @@ def _nowhere(report: Report, finder: Finder, words: str) -> Trace:
         findings.append(structs.replace(finding, facts={}))
     verdict = result if isinstance(result, State) else State.UNKNOWN
     return Trace(
-        verdict=verdict, sentence=sentence, findings=tuple(findings), details=details, actions=actions
+        verdict=verdict,
+        sentence=sentence,
+        findings=tuple(findings),
+        details=details,
+        actions=actions,
+        lost=lost,
     )
 
 

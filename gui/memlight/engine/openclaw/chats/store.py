@@ -3,6 +3,7 @@
 import os
 from collections.abc import Iterator
 from datetime import UTC, datetime
+from itertools import chain
 from pathlib import Path
 from typing import Self
 
@@ -21,13 +22,13 @@ from memlight.engine.openclaw.chats.limits import (
 from memlight.engine.openclaw.chats.lines import LineTranscript, Shelf
 from memlight.engine.openclaw.chats.tables import Tables
 from memlight.engine.openclaw.chats.tools import may_be_failed_save
-from memlight.engine.openclaw.chats.transcript import Placed, Transcript
+from memlight.engine.openclaw.chats.transcript import Placed, Spoken, Transcript
 from memlight.engine.openclaw.chats.turns import Turn, turn_around
 from memlight.engine.openclaw.config.reading import as_text
 from memlight.engine.openclaw.discovery.profiles import expand
 from memlight.files.looking import look
 
-Mention = tuple[Transcript, str]  # and the id of a message in it
+Mention = tuple[Transcript, bytes]  # and the id of a message in it
 _INDEX, _DATABASE = "sessions.json", "openclaw-agent.sqlite"
 
 
@@ -77,27 +78,24 @@ class Chats:
     def _is_own(self, transcript: Transcript, *left_out: Kind) -> bool:
         return belongs_to(transcript.key, self.agent.id) and room_of(transcript.key).kind not in left_out
 
-    def _spoken(self, role: str, since: datetime | None) -> Iterator[tuple[Transcript, str, str]]:
-        yield from self._tables.spoken(role, since)
-        for transcript in self._lines_since(since):
-            if self._is_own(transcript, Kind.AUTOMATIC, Kind.PROBE):
-                yield from ((transcript, *each) for each in transcript.spoken(role, since))
+    def _spoken(self, role: str, since: datetime | None) -> Iterator[list[Spoken]]:
+        def with_people(transcript: Transcript) -> bool:
+            return self._is_own(transcript, Kind.AUTOMATIC, Kind.PROBE)
+
+        yield from self._tables.spoken(role, since, with_people)
+        yield from (each.spoken(role, since) for each in filter(with_people, self._lines_since(since)))
 
     def words(
         self, since: datetime | None = None, *, of_agent: bool = False
     ) -> Iterator[tuple[Mention, bytes]]:
         """What people said, or what the agent answered them, roughly newest first."""
         unframed = answer_words if of_agent else own_words
-        with_people: dict[Transcript, bool] = {}
         room = MAX_RECENT_WORDS_BYTES if since else MAX_WORDS_BYTES
-        for transcript, message, text in self._spoken("assistant" if of_agent else "user", since):
-            if transcript not in with_people:
-                with_people[transcript] = self._is_own(transcript, Kind.AUTOMATIC, Kind.PROBE)
-            if not with_people[transcript]:
-                continue
+        batches = self._spoken("assistant" if of_agent else "user", since)
+        for transcript, message, text in chain.from_iterable(batches):
             if len(text) > MAX_MESSAGE_BYTES:
                 self.gaps.add(transcript.session, message)
-            elif words := unframed(text).encode("utf-8", "replace"):
+            elif words := unframed(text.decode("utf-8", "replace")).encode():
                 if (room := room - len(words)) < 0:
                     self.gaps.add("older messages")
                     return
@@ -105,7 +103,7 @@ class Chats:
 
     def turn(self, mention: Mention) -> Turn | None:
         transcript, message = mention
-        position = transcript.position_of(str(message))
+        position = transcript.position_of((message or b"").decode("utf-8", "replace"))
         if position is None:
             self.gaps.add(transcript.session, message)
         return None if position is None else turn_around(transcript, position)

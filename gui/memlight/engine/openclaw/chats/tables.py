@@ -2,7 +2,7 @@
 
 import sqlite3
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import ExitStack
 from datetime import datetime
 from functools import partial
@@ -18,7 +18,7 @@ from memlight.engine.openclaw.chats.limits import (
 )
 from memlight.engine.openclaw.chats.lines import LineTranscript, Shelf
 from memlight.engine.openclaw.chats.tools import WRAPPER, WRITERS
-from memlight.engine.openclaw.chats.transcript import Cause, Ending, Placed, Transcript
+from memlight.engine.openclaw.chats.transcript import Cause, Ending, Placed, Spoken, Transcript
 from memlight.engine.openclaw.database import reading
 from memlight.files.looking import is_absent
 
@@ -26,6 +26,13 @@ _READABLE = ("session_nodes", "session_windows", "session_transcript_", "transcr
 _LONGEST_LOOK = 0.05  # seconds; an open look keeps OpenClaw from emptying its write-ahead log
 _TEXTS_AT_ONCE = 2000
 _LAST = 2**62
+_SEARCH = "session_transcript_fts"
+_SEARCH_ROWS = f"{_SEARCH}_content"
+_SPOKEN = (
+    "SELECT rowid, CAST({session_id} AS BLOB), CAST({message_id} AS BLOB), substr(CAST({text} AS BLOB), 1, ?)"
+    f" FROM {_SEARCH_ROWS}"
+    " WHERE rowid < ? AND {role} = ? AND {timestamp} >= ? ORDER BY rowid DESC LIMIT ?"
+)
 WRITE_RESULT_WORDS = (
     '"toolResult"',
     *(f'"toolName":"{name}"' for name in (*WRITERS, WRAPPER)),
@@ -52,6 +59,7 @@ class Tables:
         self._open = ExitStack()
         self._connection: sqlite3.Connection | None = None
         self._opened = 0.0
+        self._write_results: dict[datetime, list[tuple[str, int]]] = {}
         self._unopened = is_absent(path)
         self._names = {name for (name,) in self.rows("SELECT name FROM sqlite_master WHERE type = 'table'")}
         columns = {row[1] for row in self.rows("PRAGMA table_info(transcript_events)")}
@@ -61,6 +69,7 @@ class Tables:
         self.payload = ", ".join(map(bounded.format, stored))
         # A compressed event has its type, id and tool's name in plain text beside it.
         self.outline = "coalesce(event_json, navigation_json)" if packed else "event_json"
+        self._search = self._search_columns()
         self.sessions = self._sessions() if self._names & {"session_windows", "transcript_events"} else {}
 
     def rows(self, query: str, *values: object) -> list[Any]:
@@ -110,7 +119,7 @@ class Tables:
             if isinstance(session, str) and isinstance(key, str) and isinstance(last, int):
                 ending = None if session in current else endings.get(session, Ending(Cause.RESET))
                 reached = indexed.get(session)
-                is_indexed = isinstance(reached, int) and reached >= last
+                is_indexed = bool(self._search) and isinstance(reached, int) and reached >= last
                 sessions[session] = TableTranscript(self, session, key, ending, is_indexed)
         return sessions
 
@@ -140,35 +149,39 @@ class Tables:
             return unpacked(content, MAX_TRANSCRIPT_BYTES) if encoding == "zstd" else bytes(content)
         return None
 
-    def spoken(self, role: str, since: datetime | None) -> Iterator[tuple[Transcript, str, str]]:
-        """Newest first. OpenClaw's search table has the words alone, so no event needs decoding."""
-        indexed = {name: each for name, each in self.sessions.items() if each.is_indexed}
-        before = _LAST
+    def _search_columns(self) -> dict[str, str]:
+        """FTS5 keeps its rows in a plain table, as c0, c1 and so on. That is twice as quick to go through."""
+        described = self._optional(_SEARCH_ROWS, f"PRAGMA table_info({_SEARCH})")
+        columns = {name: f"c{number}" for number, name, *_more in described}
+        return columns if columns.keys() >= {"text", "session_id", "message_id", "role", "timestamp"} else {}
+
+    def spoken(
+        self, role: str, since: datetime | None, wanted: Callable[[Transcript], bool]
+    ) -> Iterator[list[Spoken]]:
+        """In batches, newest first. OpenClaw's search table has the words alone, so no event is decoded."""
+        sessions = list(filter(wanted, self.sessions.values()))
+        indexed = {each.session.encode(): each for each in sessions if each.is_indexed}
+        before, earliest = _LAST, since.timestamp() * 1000 if since else 0
         while indexed and (
             rows := self.rows(
-                "SELECT rowid, session_id, message_id, substr(text, 1, ?) FROM session_transcript_fts"
-                " WHERE rowid < ? AND role = ? AND timestamp >= ? ORDER BY rowid DESC LIMIT ?",
-                *(
-                    MAX_MESSAGE_BYTES + 1,
-                    before,
-                    role,
-                    since.timestamp() * 1000 if since else 0,
-                    _TEXTS_AT_ONCE,
-                ),
+                _SPOKEN.format_map(self._search),
+                MAX_MESSAGE_BYTES + 1,
+                before,
+                role,
+                earliest,
+                _TEXTS_AT_ONCE,
             )
         ):
             before = rows[-1][0]
-            for _row, session, message, text in rows:
-                if session in indexed and isinstance(text, str):
-                    yield indexed[session], message, text
-        for transcript in self.sessions.values():
-            if not transcript.is_indexed:
-                yield from ((transcript, *each) for each in transcript.spoken(role, since))
+            yield [
+                (indexed[session], message, text)
+                for _row, session, message, text in rows
+                if session in indexed and text
+            ]
+        yield from (each.spoken(role, since) for each in sessions if not each.is_indexed)
 
-    def write_results(self, since: datetime) -> Iterator[tuple[Transcript, Placed]]:
+    def _find_write_results(self, since: datetime) -> list[tuple[str, int]]:
         """Among the newest events. Those before them count as a gap, if they are recent too."""
-        if not self.sessions:
-            return
         earliest = since.timestamp() * 1000
         ((last,),) = self.rows("SELECT coalesce(max(rowid), 0) FROM transcript_events") or [(0,)]
         first = last - MAX_RECENT_EVENTS
@@ -180,7 +193,12 @@ class Tables:
         older = "SELECT created_at >= ? FROM transcript_events WHERE rowid <= ? ORDER BY rowid DESC LIMIT 1"
         if self.rows(older, earliest, first) == [(1,)]:
             self.gaps.add(self._path, "older events")
-        for session, position in rows:
+        return rows
+
+    def write_results(self, since: datetime) -> Iterator[tuple[Transcript, Placed]]:
+        if since not in self._write_results:
+            self._write_results[since] = self._find_write_results(since) if self.sessions else []
+        for session, position in self._write_results[since]:
             if transcript := self.sessions.get(session):
                 yield from ((transcript, each) for each in transcript.at(position))
 

@@ -11,7 +11,7 @@ from memlight.engine.openclaw.chats.events import Event, read_event
 from memlight.engine.openclaw.chats.limits import Gaps
 
 Placed = tuple[int, Event]
-Spoken = tuple[str, str]  # a message's id and text
+Spoken = tuple["Transcript", bytes, bytes]  # with a message's id and text
 
 
 class Cause(StrEnum):
@@ -64,7 +64,7 @@ class Transcript(ABC):
     def spoken(self, role: str, since: datetime | None) -> list[Spoken]:
         """Newest first."""
         found = [
-            (event.id, event.message.text)
+            (self, event.id.encode(), event.message.text.encode("utf-8", "replace"))
             for _position, event in self.decoded(self.stored(0))
             if event.message and event.message.role == role and (not since or (event.at or since) >= since)
         ]

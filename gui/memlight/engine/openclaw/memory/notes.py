@@ -27,6 +27,7 @@ from memlight.files.looking import (
     read_text,
     small_text,
 )
+from memlight.files.stamps import Held
 from memlight.model.language import _
 from memlight.model.patterns import compile_later
 from memlight.model.vocabulary import Reason
@@ -72,8 +73,10 @@ def adopted_name(name: str) -> str:
 class Notes(Mapping[str, str]):
     """Maps each indexable file, named as in the index, to its text. Text is read on demand."""
 
-    def __init__(self, agent: Agent, workspace: Path, listing: frozenset[str]) -> None:
-        self.workspace = workspace
+    def __init__(
+        self, agent: Agent, workspace: Path, listing: frozenset[str], held: Held | None = None
+    ) -> None:
+        self.workspace, self._held = workspace, held
         self.hashes: dict[str, str] = {}
         self.unreadable: dict[str, str] = {}
         self.oversized: set[str] = set()  # of the unreadable ones
@@ -171,7 +174,7 @@ class Notes(Mapping[str, str]):
             name = name.replace("\\", "/")
             self._respelled[name] = path
         try:
-            raw = read_bytes(path)
+            raw = self._held.read(path) if self._held else read_bytes(path)
         except FileNotFoundError:
             return
         except OSError as error:
@@ -188,6 +191,8 @@ class Notes(Mapping[str, str]):
 
     def _add_root(self, root: Path, pattern: str = "", extra: bool = False) -> None:
         name = os.path.relpath(root, self.workspace)
+        if self._held:
+            self._held.note(str(root))
         if is_link(root):
             self.skipped[name] = Skipped.LINK
         elif isinstance(found := look(root), OSError):
@@ -201,6 +206,8 @@ class Notes(Mapping[str, str]):
         folders = [""]
         while folders:
             inner = folders.pop()
+            if self._held:
+                self._held.note(os.path.join(root, inner))
             try:
                 entries = list(os.scandir(os.path.join(root, inner)))
             except FileNotFoundError:
