@@ -3,14 +3,12 @@
 import subprocess
 import sys
 import time
-from pathlib import Path
 
 from tests.benchmark.commands import STATUS
-from tests.benchmark.rig import seconds, side_by_side, year_of_notes
+from tests.benchmark.rig import FIRST_RELEASE, first_release, seconds, side_by_side, year_of_notes
 from tests.support import recipes
 from tests.support.live import settle
 
-FIRST_RELEASE = "b73a7b6"
 REPAIR = ("repair", "--action", "raise-budget", "--yes")
 
 
@@ -32,18 +30,6 @@ def _repairing(agent, *, proved=False, source=None):
     return timed
 
 
-def _first_release(folder):
-    archive = subprocess.run(
-        ["git", "archive", FIRST_RELEASE, "gui", "resources", "icons"],
-        cwd=Path(__file__).parents[2],
-        capture_output=True,
-        check=True,
-    )
-    folder.mkdir()
-    subprocess.run(["tar", "-x", "-C", folder], input=archive.stdout, check=True)
-    return folder / "gui"
-
-
 def _tell(title, other, times):
     *ours, theirs = times
     for case, mine in zip(("search not yet tested", "search tested earlier"), ours, strict=True):
@@ -55,7 +41,7 @@ def repair():
         recipes.truncated(agent)
         home = agent.configure(name="main").index().home  # listed, as onboarding leaves it
         ours = _repairing(agent), _repairing(agent, proved=True)
-        old = _repairing(agent, proved=True, source=_first_release(home.folder / "first"))
+        old = _repairing(agent, proved=True, source=first_release(home.folder / "first"))
         _tell("raise-budget, no gateway", FIRST_RELEASE, [contender() for contender in (*ours, old)])
         home.start_gateway()
         _tell("raise-budget, warm gateway", "memory status", side_by_side(*ours, seconds(home, STATUS)))

@@ -307,7 +307,6 @@ def test_a_message_past_the_limit_is_counted(any_release):
     [
         lambda agent: database(agent).write_bytes(b"garbage" * 999),
         lambda agent: sql(agent, "ALTER TABLE session_windows RENAME COLUMN session_key TO name"),
-        lambda agent: sql(agent, "DROP TABLE session_transcript_fts"),
         lambda agent: sql(agent, "DROP TABLE transcript_event_identities"),
     ],
 )
@@ -316,6 +315,33 @@ def test_a_database_of_an_unknown_shape_gives_a_partial_answer(newest, damage):
     damage(newest)
     found = heard(newest, "roofer")
     assert found.said == () and "partial" in found.notice
+
+
+@pytest.mark.parametrize(
+    "columns",
+    [
+        None,
+        "words, session_id, message_id, role, timestamp",
+        "text, session_id, message_id, role, timestamp, content=''",
+    ],
+)
+def test_without_a_search_table_of_the_known_shape_the_events_themselves_are_read(newest, columns):
+    Chat(newest).says(ROOFER).answers().store()
+    sql(newest, "DROP TABLE session_transcript_fts")
+    if columns:
+        sql(newest, f"CREATE VIRTUAL TABLE session_transcript_fts USING fts5 ({columns})")
+    found = heard(newest, "roofer")
+    assert [each.text for each in found.said] == [ROOFER] and not found.notice
+
+
+def test_the_columns_of_the_search_table_may_come_in_any_order(newest):
+    Chat(newest).says(ROOFER).answers().store()
+    columns = "role, timestamp, message_id, text, session_id"
+    sql(newest, f"CREATE VIRTUAL TABLE other USING fts5 ({columns})")
+    sql(newest, f"INSERT INTO other SELECT {columns} FROM session_transcript_fts")
+    sql(newest, "DROP TABLE session_transcript_fts")
+    sql(newest, "ALTER TABLE other RENAME TO session_transcript_fts")
+    assert [each.text for each in heard(newest, "roofer").said] == [ROOFER]
 
 
 def test_odd_files_among_the_sessions(older):

@@ -9,6 +9,7 @@ from contextlib import closing, suppress
 # Monitoring takes 0, 1 and 2 for verdicts, so no mishap may end with one of them.
 _COULD_NOT = 3
 _INTERRUPTED = 130
+_OBJECTS_BETWEEN_COLLECTIONS = 200_000  # a command goes on importing as it works
 
 
 def _open_window(*, background: bool = False) -> int:
@@ -56,9 +57,11 @@ def _run(words: list[str]) -> int:
     else:
         from memlight.cli.checking import COMMANDS
     with closing(Terminal(options)) as terminal:
-        gc.freeze()
+        gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
         gc.enable()
-        return COMMANDS[options.command](terminal, options)
+        exit_code = COMMANDS[options.command](terminal, options)
+    gc.freeze()
+    return exit_code
 
 
 def _explain(error: BaseException) -> int:

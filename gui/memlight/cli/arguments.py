@@ -57,49 +57,74 @@ def _values(*members: Action | Depth | SessionKind) -> list[str]:
     return [member.value for member in members]
 
 
+def _check(command: argparse.ArgumentParser) -> None:
+    command.add_argument("--depth", choices=_values(*Depth), default=Depth.FILES)
+    command.add_argument("--json", action="store_true", help=_("print the receipt"))
+    _add_target(command)
+
+
+def _repair(command: argparse.ArgumentParser) -> None:
+    command.add_argument(
+        "--action", metavar="ID", choices=_values(*Action), help=_("default: the smallest that fits")
+    )
+    command.add_argument("--depth", choices=_values(Depth.RUNTIME, Depth.SESSION))
+    command.add_argument("--record", metavar="ID", help=_("the tracked record that is meant"))
+    command.add_argument(
+        "--choose", metavar="CHOICE", action="append", default=[], help=_("as the preview lists them")
+    )
+    command.add_argument("--json", action="store_true", help=_("print the outcome with both receipts"))
+    _change(command)
+
+
+def _trace(command: argparse.ArgumentParser) -> None:
+    command.add_argument("words", metavar="WORDS", nargs="+", help=_("a few words of what was forgotten"))
+    command.add_argument("--depth", choices=_values(Depth.FILES, Depth.RUNTIME), default=Depth.FILES)
+    command.add_argument("--json", action="store_true", help=_("print the matches, each with its verdict"))
+    command.add_argument(
+        "--ask", metavar="QUESTION", help=_("also put this to the agent’s model, at its cost")
+    )
+    _add_target(command)
+
+
+def _chats(command: argparse.ArgumentParser) -> None:
+    command.add_argument("--dismiss", metavar="ID", help=_("take one off the list"))
+    command.add_argument("--reading", choices=("on", "off"), help=_("whether this agent’s chats are read"))
+    _add_target(command)
+
+
+def _review(command: argparse.ArgumentParser) -> None:
+    command.add_argument("--json", action="store_true", help=_("print each finding’s kind and place"))
+    _add_target(command)
+
+
+def _change(command: argparse.ArgumentParser) -> None:
+    command.add_argument("--yes", action="store_true", help=_("without it, only the preview is shown"))
+    _add_target(command)
+
+
+def _verify(command: argparse.ArgumentParser) -> None:
+    command.add_argument("file", metavar="FILE", type=Path)
+
+
+_COMMANDS = {
+    "check": (_("find the first layer that fails"), _check),
+    "repair": (_("preview the smallest repair, or make it and prove it"), _repair),
+    "trace": (_("follow one memory through the layers"), _trace),
+    "chats": (_("list what was meant for memory lately and is in no file"), _chats),
+    "review": (_("find what clutters or endangers the memory"), _review),
+    "undo": (_("take the last repair back"), _change),
+    "verify": (_("check a receipt’s signature"), _verify),
+}
+
+
 def parse(argv: Sequence[str]) -> argparse.Namespace:
     description = _("Finds out why an OpenClaw agent forgets. With no command, it opens the window.")
     parser = _Parser(prog="memlight", description=description, allow_abbrev=False)
     parser.add_argument("--version", action="version", version=f"memlight {__version__}")
     parser.add_argument("--background", action="store_true", help=_("start in the tray, with no window"))
-    commands = parser.add_subparsers(dest="command")
-
-    def add(name: str, purpose: str) -> argparse.ArgumentParser:
-        return commands.add_parser(name, help=purpose, description=purpose, allow_abbrev=False)
-
-    check = add("check", _("find the first layer that fails"))
-    check.add_argument("--depth", choices=_values(*Depth), default=Depth.FILES)
-    check.add_argument("--json", action="store_true", help=_("print the receipt"))
-
-    repair = add("repair", _("preview the smallest repair, or make it and prove it"))
-    repair.add_argument(
-        "--action", metavar="ID", choices=_values(*Action), help=_("default: the smallest that fits")
-    )
-    repair.add_argument("--depth", choices=_values(Depth.RUNTIME, Depth.SESSION))
-    repair.add_argument("--record", metavar="ID", help=_("the tracked record that is meant"))
-    repair.add_argument(
-        "--choose", metavar="CHOICE", action="append", default=[], help=_("as the preview lists them")
-    )
-    repair.add_argument("--json", action="store_true", help=_("print the outcome with both receipts"))
-
-    trace = add("trace", _("follow one memory through the layers"))
-    trace.add_argument("words", metavar="WORDS", nargs="+", help=_("a few words of what was forgotten"))
-    trace.add_argument("--depth", choices=_values(Depth.FILES, Depth.RUNTIME), default=Depth.FILES)
-    trace.add_argument("--json", action="store_true", help=_("print the matches, each with its verdict"))
-
-    trace.add_argument("--ask", metavar="QUESTION", help=_("also put this to the agent’s model, at its cost"))
-
-    chats = add("chats", _("list what was meant for memory lately and is in no file"))
-    chats.add_argument("--dismiss", metavar="ID", help=_("take one off the list"))
-    chats.add_argument("--reading", choices=("on", "off"), help=_("whether this agent’s chats are read"))
-
-    review = add("review", _("find what clutters or endangers the memory"))
-    review.add_argument("--json", action="store_true", help=_("print each finding’s kind and place"))
-
-    undo = add("undo", _("take the last repair back"))
-    for command in (repair, undo):
-        command.add_argument("--yes", action="store_true", help=_("without it, only the preview is shown"))
-    for command in (check, repair, trace, chats, review, undo):
-        _add_target(command)
-    add("verify", _("check a receipt’s signature")).add_argument("file", metavar="FILE", type=Path)
+    commands = parser.add_subparsers(dest="command", metavar=f"{{{','.join(_COMMANDS)}}}")
+    # Where the command comes first, the others need not be set up.
+    for name in _COMMANDS.keys() & argv[:1] or _COMMANDS:
+        purpose, add_options = _COMMANDS[name]
+        add_options(commands.add_parser(name, help=purpose, description=purpose, allow_abbrev=False))
     return parser.parse_args(argv)

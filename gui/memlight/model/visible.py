@@ -15,7 +15,8 @@ def _spelled_out(found: re.Match[str]) -> str:
 
 def visible(text: str) -> str:
     """For text of several lines."""
-    return re.sub(UNSEEN, _spelled_out, text.replace("\r\n", "\n"))
+    text = text.replace("\r\n", "\n")
+    return text if text.replace("\n", "").isprintable() else re.sub(UNSEEN, _spelled_out, text)
 
 
 def one_line(text: str) -> str:

@@ -1,7 +1,7 @@
 """Machines, profiles and their agents, each with its overall light."""
 
+from collections import Counter
 from collections.abc import Sequence
-from functools import partial
 from itertools import groupby
 
 from PySide6.QtCore import QModelIndex, QPersistentModelIndex, QRect, QRectF, QSize, Qt, Signal
@@ -59,15 +59,21 @@ class _Painter(QStyledItemDelegate):
         painter.restore()
 
 
-def _group_of(agents: Sequence[Agent], agent: Agent) -> tuple[str, object]:
-    """The title above it, and what tells two groups with the same title apart."""
-    several = len({each.target.state_dir for each in agents if each.machine == agent.machine}) > 1
-    if any(each.machine for each in agents):
-        title = agent.machine.name if agent.machine else _("This computer")
-        title = _("{machine}: {profile}").format(machine=title, profile=agent.profile) if several else title
-    else:
-        title = _("Profile: {name}").format(name=agent.profile) if several else _("Agents")
-    return title, (agent.machine, agent.target.state_dir)
+def _titles(agents: Sequence[Agent]) -> dict[Agent, tuple[str, object]]:
+    """The title above each, and what tells two groups with the same title apart."""
+    places = {agent: (agent.machine, agent.target.state_dir) for agent in agents}
+    profiles = Counter(machine for machine, _folder in set(places.values()))
+
+    def title(agent: Agent) -> str:
+        several = profiles[agent.machine] > 1
+        if not any(profiles):
+            return _("Profile: {name}").format(name=agent.profile) if several else _("Agents")
+        machine = agent.machine.name if agent.machine else _("This computer")
+        return (
+            _("{machine}: {profile}").format(machine=machine, profile=agent.profile) if several else machine
+        )
+
+    return {agent: (title(agent), place) for agent, place in places.items()}
 
 
 class Sidebar(QFrame):
@@ -98,7 +104,7 @@ class Sidebar(QFrame):
     def list_agents(self, agents: Sequence[Agent], current: Agent | None) -> None:
         self._items = {}
         self._list.clear()
-        for (title, _place), group in groupby(agents, partial(_group_of, agents)):
+        for (title, _place), group in groupby(agents, _titles(agents).__getitem__):
             heading = QListWidgetItem(title, self._list)
             heading.setFlags(Qt.ItemFlag.NoItemFlags)
             heading.setToolTip(plain_tip(title))

@@ -75,7 +75,6 @@ class Window(QMainWindow):
 
         board, patience = self.board, 0 if self.is_practice else _PATIENCE_SECONDS
         board.worker.wait_briefly(lambda: board.overview or board.problem, patience)
-        self._take_looks()
         self.commands = Commands(self)
         self.sidebar, self.page, self._instead = Sidebar(), AgentPage(), Slot()
         self.views = Views(self.boards, self.page)
@@ -83,6 +82,8 @@ class Window(QMainWindow):
         right.setStretch(1, 1)
         right.setStretch(2, 1)
         self.setCentralWidget(panel(row(self.sidebar, right, gap=0, grow=1)))
+        # Only now: under a style sheet, Qt styles each widget anew whenever it is put into another.
+        self._take_looks()
         self._titles = [self.menuBar().addMenu(title) for title in (_("&File"), _("&Agent"), _("&Help"))]
         self.setAcceptDrops(True)
         board.worker.wait_briefly(lambda: not (board.overview and board.worker.busy), patience)

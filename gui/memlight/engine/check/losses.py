@@ -5,9 +5,8 @@ import os
 from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from functools import cached_property
+from typing import TYPE_CHECKING
 
-from memlight.api.lost import Source
-from memlight.engine.check.missing import LONG_AGO, Earlier, Loss, Present
 from memlight.engine.check.survey import CANARY, Survey
 from memlight.engine.openclaw.disk import Kind, content_hash
 from memlight.engine.openclaw.errors import Unlearned, attempt
@@ -19,6 +18,9 @@ from memlight.engine.text.encoding import Encoding, inspect
 from memlight.files.looking import read_bytes, real
 from memlight.model.evidence import Trust
 from memlight.model.steps import CLEARING_TEXT
+
+if TYPE_CHECKING:
+    from memlight.engine.check.missing import Earlier, Loss, Present
 
 
 def is_memory(path: str) -> bool:
@@ -34,7 +36,12 @@ class Lookout:
         self.is_on = survey.kept.habits.load().keep_versions
         self._last = self._versions.last_look() if self.is_on else LastLook()
         self._workspace = hashlib.sha256(os.fsencode(real(survey.workspace))).hexdigest()
-        self._present = Present(survey)
+
+    @cached_property
+    def _present(self) -> "Present":
+        from memlight.engine.check.missing import Present
+
+        return Present(self._survey)
 
     @property
     def knows_the_folder(self) -> bool:
@@ -43,13 +50,15 @@ class Lookout:
     @cached_property
     def _ids(self) -> Mapping[str, str]:
         notes = attempt(lambda: self._survey.notes.hashes)
-        ids = {} if isinstance(notes, Unlearned) else {path: notes[path][:32] for path in notes}
-        ids |= {
-            name: content_hash(file.content)[:32]
+        hashes = ({} if isinstance(notes, Unlearned) else notes) | {
+            name: content_hash(file.content)
             for name in GUARDED
             if (file := self._survey.files[name]).content is not None
         }
-        return {path: id for path, id in ids.items() if is_memory(path) and not self._is_unseen(path)}
+        unseen = self._out_of_sight
+        return {
+            path: id[:32] for path, id in hashes.items() if is_memory(path) and not path.startswith(unseen)
+        }
 
     @cached_property
     def _out_of_sight(self) -> tuple[str, ...]:
@@ -98,7 +107,9 @@ class Lookout:
     def _gone(self) -> list[str]:
         return [path for path in self._before if path not in self._ids and not self._is_unseen(path)]
 
-    def _earlier(self, copies: list[Copy]) -> list[Earlier]:
+    def _earlier(self, copies: list[Copy]) -> list["Earlier"]:
+        from memlight.engine.check.missing import Earlier
+
         texts = self._versions.texts(copy.id for copy in copies)
         return [
             Earlier.of(copy, texts[copy.id])
@@ -106,8 +117,11 @@ class Lookout:
             if copy.id in texts and not self._is_unseen(copy.path)
         ]
 
-    def _indexed(self) -> Iterator[Earlier]:
+    def _indexed(self) -> Iterator["Earlier"]:
         """At the very first look, the index is all that tells of the time before."""
+        from memlight.api.lost import Source
+        from memlight.engine.check.missing import LONG_AGO, Earlier
+
         with suppress(Unlearned):
             for path in (*self._survey.drift.changed, *self._survey.drift.removed):
                 if is_memory(path) and not self._is_unseen(path):
@@ -116,7 +130,7 @@ class Lookout:
                     )
 
     @cached_property
-    def _new_loss(self) -> Loss | None:
+    def _new_loss(self) -> "Loss | None":
         if not self._has_news:
             return None
         if self._last.workspace is None:
@@ -131,7 +145,7 @@ class Lookout:
         return self._present.loss(name, self._survey.at, earlier, changed)
 
     @cached_property
-    def _judged(self) -> Mapping[str, Loss | None]:
+    def _judged(self) -> Mapping[str, "Loss | None"]:
         """Each loss that was recorded here and is not dealt with. None where its text is back."""
         settled = self._survey.kept.losses.load().versions if self._last.losses else ()
         return {
@@ -143,7 +157,7 @@ class Lookout:
         }
 
     @cached_property
-    def losses(self) -> tuple[Loss, ...]:
+    def losses(self) -> tuple["Loss", ...]:
         """Those that are neither made good nor dismissed, newest first."""
         if not self.is_on:
             return ()

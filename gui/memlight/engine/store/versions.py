@@ -14,7 +14,6 @@ from msgspec import Struct
 from memlight.api.history import Version
 from memlight.engine.openclaw.memory.trust import MEMORY
 from memlight.engine.store.database import Database
-from memlight.engine.store.first_versions import first_versions
 from memlight.engine.store.store import AgentStore
 from memlight.files.looking import is_absent
 from memlight.model.language import _
@@ -193,6 +192,8 @@ class Versions:
         return self._database.use(work, write=write)
 
     def _take_over_first_format(self) -> None:
+        from memlight.engine.store.first_versions import first_versions
+
         if not (found := first_versions(self._agent, self._first_format)):
             return
 

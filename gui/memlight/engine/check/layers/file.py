@@ -1,12 +1,12 @@
 import re
 from datetime import UTC, datetime
+from typing import TYPE_CHECKING
 
 from msgspec import structs
 
 from memlight.api.report import Detail
 from memlight.engine.check.layers import listed, workspace
 from memlight.engine.check.losses import Lookout
-from memlight.engine.check.missing import Loss
 from memlight.engine.check.newness import is_new
 from memlight.engine.check.observations import Observations
 from memlight.engine.check.survey import Survey
@@ -19,6 +19,9 @@ from memlight.files.looking import is_absent, is_file, small_text
 from memlight.model.evidence import FileEvidence
 from memlight.model.language import _
 from memlight.model.vocabulary import Action, Reason
+
+if TYPE_CHECKING:
+    from memlight.engine.check.missing import Loss
 
 _MISNAMED = r"memory(([ ._(-].*)?\.(md|markdown|txt|rtf|bak|old|orig)|\.md.*)?"
 _KINDS = {
@@ -77,7 +80,7 @@ def _absent(survey: Survey) -> Detail:
     return Detail(tuple(sentences), ((_("Expected at"), str(survey.memory.path)),), actions)
 
 
-def _losses(survey: Survey, seen: Observations) -> tuple[Loss, ...]:
+def _losses(survey: Survey, seen: Observations) -> tuple["Loss", ...]:
     lookout = Lookout(survey)
     if not lookout.is_on:
         return ()
@@ -91,7 +94,7 @@ def _losses(survey: Survey, seen: Observations) -> tuple[Loss, ...]:
     return losses
 
 
-def _told(losses: tuple[Loss, ...]) -> Detail:
+def _told(losses: tuple["Loss", ...]) -> Detail:
     names = list(dict.fromkeys(part.earlier.path for loss in losses for part in loss.parts))
     message = _("{count:,} characters from {names} are now in no file. Memlight has a copy.")
     sentence = message.format(count=sum(loss.characters for loss in losses), names=listed(names))

@@ -1,11 +1,13 @@
 import os
 import shutil
+from itertools import chain
 
 from memlight.api.report import Detail
 from memlight.engine.check.layers import listed
 from memlight.engine.check.observations import Observations
-from memlight.engine.check.said.unsaved import failed_saves
+from memlight.engine.check.said import RECENT
 from memlight.engine.check.survey import Survey
+from memlight.engine.openclaw.chats.store import Chats
 from memlight.engine.openclaw.errors import Unlearned
 from memlight.engine.openclaw.memory.notes import NOTES_FOLDER
 from memlight.files.looking import is_absent, is_folder
@@ -39,7 +41,13 @@ def _failed_saves(survey: Survey) -> tuple[int, int]:
     """How many there are, and how much was skipped. Their words stay out of a check."""
     if not survey.reads_chats:
         return 0, 0
-    found = failed_saves(survey)
+    with Chats(survey.agent) as chats:
+        turns = chats.turns_that_wrote(survey.at - RECENT)
+        if (first := next(turns, None)) is None:
+            return 0, len(chats.gaps)
+        from memlight.engine.check.said.unsaved import failed_among
+
+        found = failed_among(survey, chats, chain([first], turns))
     return len(found.items), found.skipped
 
 

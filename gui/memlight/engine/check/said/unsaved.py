@@ -2,14 +2,13 @@
 
 import hashlib
 from collections.abc import Callable, Iterable, Iterator
-from datetime import timedelta
 from functools import cached_property
 from itertools import islice
 
 from msgspec import structs
 
 from memlight.api.chats import Speaker, Told, Unsaved, UnsavedList, Write
-from memlight.engine.check.said import telling
+from memlight.engine.check.said import RECENT, telling
 from memlight.engine.check.said.fate import Fate
 from memlight.engine.check.said.messages import holding
 from memlight.engine.check.survey import Survey
@@ -19,7 +18,6 @@ from memlight.engine.store.store import Preferences
 from memlight.engine.text.matching import Corpus, fold, spelled_alike, words_of
 from memlight.engine.text.phrases import asks_to_remember, claims_to_remember, hints, without_request
 
-RECENT = timedelta(days=14)
 MOST_LISTED = 30
 _MOST_WEIGHED = 300
 _MOST_DISMISSED = 1000
@@ -94,10 +92,14 @@ def _went_wrong(fate: Fate) -> bool:
     return bool(turn.text) and (asks_to_remember(turn.text) or claims_to_remember(turn.answer))
 
 
+def failed_among(survey: Survey, chats: Chats, turns: Iterable[Turn]) -> UnsavedList:
+    fates = (Fate(survey, turn) for turn in turns)
+    return _listed(survey, chats, filter(_went_wrong, fates), telling.failed_save)
+
+
 def failed_saves(survey: Survey) -> UnsavedList:
     with Chats(survey.agent) as chats:
-        fates = (Fate(survey, turn) for turn in chats.turns_that_wrote(survey.at - RECENT))
-        return _listed(survey, chats, filter(_went_wrong, fates), telling.failed_save)
+        return failed_among(survey, chats, chats.turns_that_wrote(survey.at - RECENT))
 
 
 def _promising(survey: Survey, chats: Chats) -> Iterator[Fate]:

@@ -86,7 +86,10 @@ class ModelChoice(AgentSettings):
         written = next(filter(None, (as_text(each) or as_text(dig(each, "primary")) for each in choices)), "")
         if not written:
             return next(iter(self._catalogue), f"{_DEFAULT_PROVIDER}/{_DEFAULT_MODEL}")
-        model, aliases = _reference(_LOGIN_SUFFIX.sub("", written)), self._aliases()
+        model, aliases = (
+            _reference(_LOGIN_SUFFIX.sub("", written) if "@" in written else written),
+            self._aliases(),
+        )
         if model in self._catalogue:
             return model
         provider, slash, name = model.partition("/")

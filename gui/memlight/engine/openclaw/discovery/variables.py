@@ -28,7 +28,7 @@ def lines_of(path: Path) -> str:
 def parse_dotenv(text: str) -> dict[str, str]:
     """Nothing is filled in, and a backslash is itself but in a double-quoted line break."""
     found = {}
-    for entry in _DOTENV.finditer(text):
+    for entry in _DOTENV.finditer(text) if text else ():
         value = (entry["quoted"] or entry["bare"]).strip()
         mark = value[:1]
         if len(value) > 1 and mark in "'\"`" and value.endswith(mark):
