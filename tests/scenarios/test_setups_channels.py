@@ -104,6 +104,19 @@ def test_a_policy_that_cannot_be_read_is_named(home, key):
     assert f"channels.telegram.accounts.work.{key}" in told(report)
 
 
+@pytest.mark.parametrize(
+    ("members", "in_doubt"),
+    [({"telegram": ["*"]}, True), ({"*": [1, "*"]}, True), ({"discord": ["*"]}, False), ({"*": [1]}, False)],
+)
+def test_an_access_group_that_may_hold_everybody_is_never_taken_for_closed(home, members, in_doubt):
+    agent = pair(home, {"telegram": {"allowFrom": ["accessGroup:team"]}})
+    groups = {"team": {"members": members}, "unused": {"members": {"*": ["*"]}}}
+    agent.home.configure({"accessGroups": groups})
+    report = look(agent)
+    assert states(report).get("scope") is (Reason.SETTING_NOT_UNDERSTOOD if in_doubt else None)
+    assert ("accessGroups.team" in told(report)) is in_doubt
+
+
 TWO_ACCOUNTS = {"accounts": {"own": {"groupPolicy": "disabled"}, "club": IN_GROUPS}}
 SERVER = {"guilds": {"1": {"channels": {"5": {}}}}}
 

@@ -88,6 +88,11 @@ class Account(Struct, frozen=True):
             return policy == "open" or not (policy or (allowed and self.channel == "qqbot"))
         if isinstance(written, dict) or (policy == "open" and any("${" in entry for entry in allowed)):
             raise not_understood(keys)
+        # Whether a "*" in an access group lets everybody in is up to each channel's own code.
+        for name, group in as_dict(self.config.get("accessGroups")).items():
+            members = (_entries(dig(group, "members", where)) for where in (ANY, self.channel))
+            if f"accessGroup:{name}" in allowed and any(ANY in each for each in members):
+                raise not_understood(("accessGroups", name))
         return False
 
 
