@@ -47,12 +47,12 @@ def test_the_steps_are_behind_a_disclosure_that_stays_open_and_show_their_diffs_
     click(find(view, "showSteps"))
     view.show_plan(values.plan())
     change = find(view, "diff")
-    assert (shaded(change, REMOVED), shaded(change, ADDED)) == (["-old line"], ["+new line"])
+    assert (shaded(change, REMOVED), shaded(change, ADDED)) == (["-  old line"], ["+  new line"])
 
 
 def test_lines_that_look_like_a_diff_header_are_still_shown_as_changes(shown):
     diff = shown(diff_view("title", "--- a\n+++ a\n@@ -1 +1 @@\n--- rule\n+++ plus\n+@@ -9 +9 @@"))
-    assert (shaded(diff, REMOVED), shaded(diff, ADDED)) == (["--- rule"], ["+++ plus", "+@@ -9 +9 @@"])
+    assert (shaded(diff, REMOVED), shaded(diff, ADDED)) == (["-  -- rule"], ["+  ++ plus", "+  @@ -9 +9 @@"])
 
 
 def test_hidden_characters_are_spelled_out_and_do_not_shift_the_lines(shown):
@@ -82,7 +82,7 @@ def test_curation_shades_the_lost_lines_and_its_gauge_follows_the_ticks(preview)
     ticks.item(1).setCheckState(Qt.CheckState.Checked)
     view.show_plan(values.plan(values.curation(*view.choices.many)))
     assert find(view, "ticks") is ticks
-    assert find(view, "gauge").text() == "Fits now"
+    assert find(view, "gauge").text() == "It will fit"
     assert shaded(text, MARKED) == ["## Suppliers", "Paper: Holm", "Ink: Vey"]
 
     view.show_plan(values.plan(values.curation()))

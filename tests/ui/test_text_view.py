@@ -1,5 +1,8 @@
 """Very long lines are shown in pieces, and still count as one line each."""
 
+import subprocess
+import sys
+
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -50,3 +53,14 @@ def test_a_short_text_that_replaces_a_long_one_gains_nothing(qtbot, shown):
     view.show_text("short")
     qtbot.wait(30)
     assert view.toPlainText() == "short"
+
+
+def test_the_first_view_does_not_have_pyside_load_every_class_of_widget():
+    script = """
+from PySide6 import QtWidgets
+from memlight.ui.text_view import TextView
+app = QtWidgets.QApplication([])
+TextView("Text", "A line").shade([1], "red")
+print("QPlainTextEdit" in vars(QtWidgets), "QMdiArea" in vars(QtWidgets))
+"""
+    assert subprocess.check_output([sys.executable, "-c", script], text=True) == "True False\n"

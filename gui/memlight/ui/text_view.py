@@ -6,7 +6,7 @@ from collections.abc import Iterable
 
 from PySide6.QtCore import QMimeData, QRectF, Qt, QTimer
 from PySide6.QtGui import QColor, QFontDatabase, QPainter, QPaintEvent, QResizeEvent, QTextCursor
-from PySide6.QtWidgets import QPlainTextEdit
+from PySide6.QtWidgets import QPlainTextEdit, QWidget
 
 from memlight.model.language import _
 from memlight.model.visible import UNSEEN
@@ -14,11 +14,14 @@ from memlight.ui.theme import font
 
 # Translucent, so that they suit both themes and outlast a change between them.
 ADDED, REMOVED, MARKED = "#2E22B573", "#33F0483E", "#335B7CFA"
-_PART_CHARS, _PART_LINES = 25_000, 1_000
+_PART_CHARS, _PART_LINES = 15_000, 600
 LONGEST_BLOCK = 4_000
 _HUNK = re.compile(r"^@@ -(\d+).*")
 _NEW_START = re.compile(r"@@ \S+ \+(\d+)")
-_UNSEEN = re.compile(UNSEEN)
+
+
+def _spelled_out(text: str) -> str:
+    return text if text.isprintable() else re.sub(UNSEEN, lambda found: f"‹U+{ord(found[0]):04X}›", text)
 
 
 class TextView(QPlainTextEdit):
@@ -26,6 +29,8 @@ class TextView(QPlainTextEdit):
 
     def __init__(self, title: str, text: str = "", *, most_lines: int = 0, name: str = "") -> None:
         super().__init__()
+        # Met first through `viewport()`, it has PySide load every class of widget to learn its type.
+        self.findChild(QWidget, "qt_scrollarea_viewport")
         self._most_lines = most_lines
         self.setObjectName(name)
         self.setAccessibleName(title)
@@ -57,7 +62,7 @@ class TextView(QPlainTextEdit):
         blocks: list[str] = []
         size = 0
         while self.is_filling and size < _PART_CHARS and len(blocks) < _PART_LINES:
-            blocks.append(_UNSEEN.sub(lambda match: f"‹U+{ord(match[0]):04X}›", self._next_block()))
+            blocks.append(_spelled_out(self._next_block()))
             size += len(blocks[-1])
         if self.is_filling:
             self._filler.start()
@@ -170,6 +175,13 @@ def added_lines(diff: str) -> list[int]:
     return added
 
 
+def _spaced(line: str) -> str:
+    """A sign that touched the text would pass for a part of its list marks."""
+    if hunk := _HUNK.match(line):
+        return _("From line {n}:").format(n=max(1, int(hunk[1])))
+    return f"{line[0]}  {line[1:]}" if line.startswith(("+", "-", " ")) else line
+
+
 def diff_view(title: str, diff: str, most_lines: int = 14) -> TextView:
     """A unified diff, with its headers put into words."""
     lines = diff.split("\n")
@@ -177,9 +189,7 @@ def diff_view(title: str, diff: str, most_lines: int = 14) -> TextView:
     if diff.startswith("--- ") and len(lines) > 1:
         old, new = (line[4:] for line in lines[:2])
         heading, lines = [old if old == new else f"{old} → {new}"], lines[2:]
-    lines = [
-        _HUNK.sub(lambda hunk: _("From line {n}:").format(n=max(1, int(hunk[1]))), line) for line in lines
-    ]
+    lines = [_spaced(line) for line in lines]
     view = TextView(title, "\n".join(heading + lines), most_lines=most_lines, name="diff")
     for sign, colour in (("+", ADDED), ("-", REMOVED)):
         view.shade((n for n, line in enumerate(lines, len(heading) + 1) if line.startswith(sign)), colour)

@@ -35,6 +35,10 @@ class Views(QObject):
     def memory(self) -> "MemoryView | None":
         return self._memories.get(self._agent) if self._agent else None
 
+    def prepare(self) -> None:
+        """For a quiet moment: loading the view and building it in one go would stall the window."""
+        import memlight.ui.memory.view  # noqa: F401
+
     def show(self, tab: Tab) -> None:
         self._page.words.clear()
         self._present(tab)

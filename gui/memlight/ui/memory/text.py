@@ -12,7 +12,6 @@ from PySide6.QtGui import (
     QPaintEvent,
     QResizeEvent,
     QSyntaxHighlighter,
-    QTextCharFormat,
 )
 from PySide6.QtWidgets import QWidget
 
@@ -32,7 +31,7 @@ class _Headings(QSyntaxHighlighter):
 
     def highlightBlock(self, text: str) -> None:
         if text.startswith("#"):
-            strong = QTextCharFormat()
+            strong = self.format(0)
             strong.setFontWeight(QFont.Weight.DemiBold)
             self.setFormat(0, 2 * len(text), strong)
 
