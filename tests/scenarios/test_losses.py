@@ -193,7 +193,7 @@ def test_a_broken_repository_is_passed_over(offline, damaged):
         path.chmod(0o600)
         path.write_bytes(b"\xff junk")
     look(offline, MEMORY)
-    with pytest.raises(Refused, match="no larger loss"):
+    with pytest.raises(Refused, match="no large part is gone"):
         offline.plan(Action.RESTORE_MEMORY, FILES)
 
 

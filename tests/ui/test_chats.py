@@ -83,7 +83,7 @@ def test_failed_saves_are_saved_or_dismissed_and_reading_is_switched_off(files, 
     assert app.report.diagnosis[Layer.WRITE].state is not State.WRITE_FAILING
 
     app.menu("chats")
-    assert "nothing of that kind" in app.text("nothing")
+    assert "found nothing" in app.text("nothing")
     app.click("readChats")
     app.close_dialog()
     app.trace("van")

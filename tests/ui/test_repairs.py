@@ -130,12 +130,12 @@ def test_the_gauge_and_the_yes_follow_the_ticked_sections(files, launch):
     write(files.workspace / "MEMORY.md", LONG)
     app = launch()
     app.start_repair(Layer.BOOTSTRAP, Action.CURATE_MEMORY)
-    assert app.text("gauge") == "Fits now"
+    assert app.text("gauge") == "It will fit"
     app.tick_only()
     assert "too long" in app.text("gauge")
     assert not app.find("yes").isEnabled()
     app.tick_only(*list(app.options())[-9:])
-    assert app.text("gauge") == "Fits now"
+    assert app.text("gauge") == "It will fit"
     assert app.find("yes").isEnabled()
 
 

@@ -17,7 +17,7 @@ def test_the_history_outlasts_a_restart_and_says_what_changed_when_a_light_faile
     app.click("history")
     assert "First seen" in app.text("intro")
     assert app.text("entry") == "Startup: Part of MEMORY.md never reaches the agent"
-    assert "changed from 20000 to 8000" in app.words() and "MEMORY.md grew from" in app.words()
+    assert "changed from 20,000 to 8,000" in app.words() and "MEMORY.md grew from" in app.words()
     assert not app.find("sizePlot").grab().isNull()
 
 
@@ -35,7 +35,9 @@ def test_the_history_lists_repairs_and_is_erased_only_after_a_yes(files, launch)
     assert history.timeline(files.target())
     app.click("erase")
     app.yes()
-    assert app.find("empty") and "Repair" not in str(history.timeline(files.target()))
+    assert "Nothing is on record" in app.text("intro") and "Repair" not in str(
+        history.timeline(files.target())
+    )
 
 
 def test_a_damaged_history_is_told_of_and_the_lights_still_come(files, launch):

@@ -14,7 +14,7 @@ class ActionEntry(Struct, frozen=True):
 ACTIONS = {
     Action.POINT_WORKSPACE: ActionEntry(
         _("Use the folder with the memory"),
-        _("Memlight can point the agent at that folder, and take along the notes that it wrote since."),
+        _("Memlight can send the agent back to its memory, with the notes that it wrote since."),
     ),
     Action.MIGRATE_WORKSPACE: ActionEntry(
         _("Copy the memory over"),
@@ -43,10 +43,10 @@ ACTIONS = {
         _("Memlight can take a key or passage out of the memory and out of its own copies."),
     ),
     Action.DISMISS_LOSS: ActionEntry(
-        _("I meant that"), _("You can tell Memlight that this text was meant to go.")
+        _("I meant to delete it"), _("You can tell Memlight that this text was meant to go.")
     ),
     Action.DECLARE_NO_MEMORY: ActionEntry(
-        _("This agent has none"),
+        _("Go without MEMORY.md"),
         _("You can tell Memlight that this agent is meant to work without MEMORY.md."),
     ),
     Action.REPLACE_ALIAS: ActionEntry(
@@ -71,7 +71,7 @@ ACTIONS = {
     ),
     Action.STOP_DREAMING: ActionEntry(
         _("Stop the nightly additions"),
-        _("Memlight can stop OpenClaw’s nightly additions to MEMORY.md, which cost the file its trust."),
+        _("Memlight can stop the nightly additions that make OpenClaw distrust MEMORY.md."),
     ),
     Action.ENABLE_BOOTSTRAP: ActionEntry(
         _("Let chats load it"), _("Memlight can correct the permission or setting that blocks the file.")
@@ -82,7 +82,7 @@ ACTIONS = {
     ),
     Action.RAISE_BUDGET: ActionEntry(
         _("Raise the size limit"),
-        _("Memlight can raise the limit. Each reply then costs a little more."),
+        _("Memlight can raise the size limit. Each reply then costs a little more."),
     ),
     Action.SYNC_INDEX: ActionEntry(_("Update the index"), _("Memlight can have OpenClaw update the index.")),
     Action.REBUILD_INDEX: ActionEntry(
@@ -98,8 +98,8 @@ ACTIONS = {
         _("Switch search on"), _("Memlight can switch search on for this agent.")
     ),
     Action.USE_KEYWORD_SEARCH: ActionEntry(
-        _("Use exact words"),
-        _("If exact words are enough for you, Memlight can make that the setting. It is free."),
+        _("Settle for exact words"),
+        _("If exact words are enough for you, Memlight can settle for them. That is free."),
     ),
     Action.RESTART_GATEWAY: ActionEntry(
         _("Restart OpenClaw"),
@@ -107,7 +107,7 @@ ACTIONS = {
     ),
     Action.TUNE_SEARCH: ActionEntry(
         _("Correct the search settings"),
-        _("Memlight can correct what this agent searches, or how it splits words."),
+        _("Memlight can correct the search setting that is at fault."),
     ),
     Action.KEEP_PASSAGE: ActionEntry(
         _("Keep it from fading"),
@@ -115,7 +115,7 @@ ACTIONS = {
     ),
     Action.MARK_SUPERSEDED: ActionEntry(
         _("Mark the older note as outdated"),
-        _("Memlight can mark the older copy, so that it no longer passes for the right one."),
+        _("Memlight can mark the older note as outdated."),
     ),
     Action.MOVE_RECORD: ActionEntry(
         _("Move it to the top of MEMORY.md"),

@@ -102,7 +102,7 @@ STATES = {
         Layer.WORKSPACE,
         Light.FAIL,
         _("The agent is looking in the wrong folder"),
-        _("Its memory is in one folder and it works in another, so it starts with none of it."),
+        _("Its memory is in another folder, so every chat starts without it."),
         _("A new chat uses the folder with the memory."),
         (A.POINT_WORKSPACE, A.MIGRATE_WORKSPACE, A.CONFIRM_WORKSPACE),
     ),
@@ -184,7 +184,7 @@ STATES = {
         _("Something that the agent tried to save is in no file"),
         _("It may have answered that it would remember, but a new chat will not know."),
         _("Each of them is in a memory file, or you have dismissed it."),
-        advice=_("Look at each one, and save or dismiss it."),
+        advice=_("Look at what is unsaved, and save or dismiss it."),
     ),
     State.SCOPE_EXCLUDED: StateEntry(
         Layer.SCOPE,
@@ -232,15 +232,15 @@ STATES = {
         Layer.BOOTSTRAP,
         Light.FAIL,
         _("Part of MEMORY.md never reaches the agent"),
-        _("The file is over its size limit, so OpenClaw cuts out the middle."),
+        _("The file is too long, so OpenClaw cuts out the middle."),
         _WHOLE,
         (A.RAISE_BUDGET, A.CURATE_MEMORY),
     ),
     State.TRUST_AT_RISK: StateEntry(
         Layer.BOOTSTRAP,
         Light.WARN,
-        _("The agent will stop reading a memory file after its next save"),
-        _("Someone other than the agent has changed it, so OpenClaw is about to stop trusting it."),
+        _("The agent is about to stop reading a memory file"),
+        _("Someone else has changed it, so OpenClaw stops trusting it after the agent’s next save."),
         _TRUSTED,
         (A.REVIEW_AND_TRUST, A.STOP_DREAMING),
     ),
@@ -290,7 +290,7 @@ STATES = {
         Layer.SEARCH,
         Light.UNKNOWN,
         _("The agent cannot search its notes now"),
-        _("Until it can, it remembers only what a chat starts with."),
+        _("Until search works, the agent remembers only what a chat starts with."),
         _CANARY,
         (A.ENABLE_SEARCH, A.RESTART_GATEWAY, A.USE_KEYWORD_SEARCH),
     ),
@@ -345,7 +345,7 @@ STATES = {
     ),
 }
 
-_AGAIN = _("That is often over in a moment, so check again.")
+_AGAIN = _("That often passes in a moment, so check again.")
 _ASK = _("Ask OpenClaw to be sure.")
 
 REASONS = {
@@ -373,7 +373,7 @@ REASONS = {
         _("OpenClaw has no such agent."), _("Choose another agent, or check again.")
     ),
     Reason.VERSION_NOT_UNDERSTOOD: ReasonEntry(
-        _("Memlight does not know this version of OpenClaw well enough."), _ASK
+        _("Memlight cannot judge this OpenClaw from its files."), _ASK
     ),
     Reason.CONFIG_UNREADABLE: ReasonEntry(
         _("OpenClaw’s settings cannot be used."),
@@ -402,7 +402,7 @@ REASONS = {
     ),
     Reason.TRUST_UNREADABLE: ReasonEntry(_("Memlight could not read which files OpenClaw trusts."), _AGAIN),
     Reason.OVER_LIMIT: ReasonEntry(
-        _("A file or folder is larger than Memlight checks."),
+        _("A file or folder is too large for Memlight to check."),
         _("Split it, or move out what is not memory, then check again."),
         has_cause=True,
     ),
@@ -421,7 +421,7 @@ REASONS = {
         _("Approve Memlight in OpenClaw’s list of devices, then check again."),
     ),
     Reason.GATEWAY_LOST: ReasonEntry(
-        _("The connection to OpenClaw was lost."), _("Check again once it is back.")
+        _("The connection to OpenClaw was lost."), _("Make sure that OpenClaw is running, then check again.")
     ),
     Reason.RESTART_NEEDED: ReasonEntry(
         _("OpenClaw is still running with older search settings."), _("Restart OpenClaw.")
@@ -455,13 +455,13 @@ REASONS = {
         _("Track a passage that is already there, then check again."),
     ),
     Reason.UNCLEAR_REPLY: ReasonEntry(
-        _("The model gave no single clear answer, twice."), _("Check again, or reword the decision.")
+        _("The agent gave no clear answer to a test question."), _("Check again, or reword the decision.")
     ),
     Reason.BUSY: ReasonEntry(
         _("Another Memlight is working on this agent."), _("Check again when it is done.")
     ),
     Reason.CHECK_CRASHED: ReasonEntry(
-        _("Memlight itself failed here."), _("Check again, and report it if it stays.")
+        _("Memlight itself failed here."), _("Check again. If it happens again, please report it.")
     ),
 }
 

@@ -189,7 +189,7 @@ class AgentPage(QWidget):
         self._explanation.setText(verdict.explanation)
         self.main_move = report.next_step if report else Errand.CHECK_AGAIN
         self._main.setText(button_of(report) if report else self._again.text())
-        self._main.set_kind("accent" if not report or is_needed(report) else "plain")
+        self._main.set_kind("accent" if (is_needed(report) if report else agent.problem) else "plain")
         self._again.setVisible(self._main.text() != self._again.text())
         raises = self.main_move == Repair(Action.RAISE_BUDGET)
         self._shorten.setVisible(bool(raises and report and _SHORTEN in report.moves[Layer.BOOTSTRAP]))

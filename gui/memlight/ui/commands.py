@@ -191,7 +191,7 @@ class Commands:
 
         text = _(
             "Finds out why an OpenClaw agent forgets, repairs it, and proves the result.\n\n"
-            "Built with Qt and PySide6, which are used under the GNU LGPL, version 3."
+            "Free software, under the MIT licence. Built with Qt and PySide6, under the GNU LGPL, version 3."
         )
         tell(self._window, f"Memlight {__version__}", text)
 

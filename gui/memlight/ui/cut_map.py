@@ -50,7 +50,7 @@ class Shares(QWidget):
         self.setLayout(column(self._title, self._bar, self._legend, gap=6))
 
     def show_map(self, cut: CutMap) -> None:
-        title = _("All startup files: {spent:,} of {total:,} characters")
+        title = _("All startup files: {spent:,} of {total:,}")
         self._title.setText(title.format(spent=sum(share.spent for share in cut.shares), total=cut.total))
         memory = cut.shares[-1] if cut.raw and cut.shares else None  # it is loaded last
         parts = [(share.spent, "link" if share is memory else "faint") for share in cut.shares]

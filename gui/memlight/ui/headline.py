@@ -75,18 +75,15 @@ def _words_for(diagnosis: Diagnosis, first: Finding | None) -> tuple[Shape, str,
         cause = f" {REASONS[first.reason].why}" if first.reason else ""
         return Shape(first.light), word_of(first), entry.title, entry.impact + cause
     if first and not is_calm(first):
-        return (
-            Shape.UNKNOWN,
-            word_of(first),
-            REASONS[first.reason or Reason.CHECK_CRASHED].why.rstrip("."),
-            "",
-        )
+        why = REASONS[first.reason or Reason.CHECK_CRASHED].why.rstrip(".")
+        effect = STATES[first.state].impact if first.state is State.SEARCH_UNAVAILABLE else ""
+        return Shape.UNKNOWN, word_of(first), why, effect
     if diagnosis.verdict is State.SCOPE_EXCLUDED:
         entry = STATES[State.SCOPE_EXCLUDED]
         return Shape.NOT_IN_USE, _("Excluded by design"), entry.title, entry.impact
     if diagnosis[Layer.FILE].state is State.NOT_STARTED:
         entry = STATES[State.NOT_STARTED]
-        return Shape.WAITING, _("Nothing to check yet"), entry.title, entry.impact
+        return Shape.WAITING, _("Nothing to check yet"), entry.title, f"{entry.impact} {entry.advice}"
     if first is None:
         shape = Shape.PASS_PREDICTED if startup_unconfirmed(diagnosis) else Shape.PASS
         word = _("Verified") if diagnosis.verdict is State.VERIFIED else _("Working")

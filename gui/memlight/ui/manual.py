@@ -3,8 +3,8 @@
 import re
 
 from markdown_it import MarkdownIt
-from PySide6.QtCore import Qt, QUrl
-from PySide6.QtGui import QImage, QResizeEvent, QTextDocument
+from PySide6.QtCore import Qt, QTimer, QUrl
+from PySide6.QtGui import QImage, QPaintEvent, QResizeEvent, QTextDocument
 from PySide6.QtWidgets import QTextBrowser
 
 from memlight.bundled import MANUAL
@@ -18,6 +18,7 @@ h1 {{ font-size: x-large; font-weight: 600; }}
 h2 {{ font-size: large; font-weight: 600; margin: 22px 0 0; }}
 p, ol, ul, table {{ margin-top: 10px; margin-bottom: 0; }}
 li {{ margin-bottom: 4px; }}
+a {{ color: {link}; }}
 strong {{ font-weight: 600; }}
 table {{ border-collapse: collapse; }}
 th {{ color: {muted}; font-weight: 400; text-align: left; }}
@@ -44,14 +45,21 @@ class PageView(QTextBrowser):
         self.setAccessibleName(_("Help text"))
         self.setOpenLinks(False)
         self.document().setDocumentMargin(_MARGIN)
-        self.document().setDefaultStyleSheet(_STYLE.format_map(colours()._asdict()))
+        self._html, self._colours = "", colours()
         self._pictures: dict[str, QImage] = {}
 
     def show_page(self, html: str) -> None:
+        self._html, self._colours = html, colours()
+        self.document().setDefaultStyleSheet(_STYLE.format_map(colours()._asdict()))
         names = re.findall(r'<img src="(.*?)"', html)
         self._pictures = {name: QImage(str(MANUAL / name)) for name in names}
         self.setHtml(html)
         self._fit_pictures()
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        if self._colours is not colours():  # a page keeps the colours that it was made with
+            QTimer.singleShot(0, self, lambda: self.show_page(self._html))
+        super().paintEvent(event)
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         super().resizeEvent(event)

@@ -32,20 +32,24 @@ class NotFound(QWidget):
         else:
             title = _("No OpenClaw agent was found")
             advice = _(
-                "If your agent runs on a server or in a container, add that machine. If it runs on this "
-                "computer, choose the folder where OpenClaw keeps its data, usually named .openclaw."
+                "If your agent runs on this computer, choose the folder where OpenClaw keeps its data, "
+                "usually named .openclaw. If it runs on a server or in a container, add that machine."
             )
         words = [label(title, scale=1.65, strong=True), label(advice, scale=1.05, muted=True)]
         for line in words:
             line.setAlignment(Qt.AlignmentFlag.AlignHCenter)
+        looks_again = bool(problem or (found and found.program))
         choose = Button(
             _("Choose folder…"),
             self.folder_wanted.emit,
-            kind="plain" if problem else "accent",
+            kind="plain" if looks_again else "accent",
             name="chooseFolder",
         )
         again = Button(
-            _("Look again"), self.retry_wanted.emit, kind="accent" if problem else "plain", name="lookAgain"
+            _("Look again"),
+            self.retry_wanted.emit,
+            kind="accent" if looks_again else "plain",
+            name="lookAgain",
         )
         machine = Button(_("Add a machine…"), self.machine_wanted.emit, name="addMachine")
         where = Button(_("Where Memlight looked"), self._unfold, kind="link", name="lookedIn")

@@ -21,7 +21,7 @@ def _practice_window(real: "Window") -> "Window":
     window.sidebar.settings.hide()
     window.sidebar.add_machine.hide()
     window.sidebar.setFixedWidth(window.sidebar.minimumWidth() + 40)  # the samples have long names
-    window.setMinimumWidth(window.minimumWidth() + 40)
+    window.setMinimumWidth(min(window.minimumWidth() + 40, window.screen().availableSize().width()))
     words = _("Practice. These sample agents live in a scratch folder. Nothing here touches your own.")
     window.banners.put("practice", words, Button(_("Leave practice"), window.close, name="leavePractice"))
     window.restoreGeometry(real.saveGeometry())

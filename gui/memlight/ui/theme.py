@@ -89,7 +89,7 @@ QPushButton:pressed { background: $selected; }
 QPushButton:focus { border: 2px solid $link; padding: 6px 14px; }
 QPushButton:disabled { color: $faint; border-color: $line; }
 QPushButton::menu-indicator { width: 0; }
-QPushButton[kind="accent"] { background: $accent; border-color: $accent; color: white; }
+QPushButton[kind="accent"] { background: $accent; border-color: $accent; color: white; font-weight: 600; }
 QPushButton[kind="accent"]:hover { background: $accent_hover; }
 QPushButton[kind="accent"]:focus { border-color: $text; text-decoration: underline; }
 QPushButton[kind="accent"]:disabled { background: $line; border-color: $line; color: $faint; }
@@ -152,7 +152,7 @@ QMenuBar { background: $sidebar; border-bottom: 1px solid $line; padding: 2px 6p
 QMenuBar::item { padding: 4px 9px; border-radius: 5px; }
 QMenuBar::item:selected { background: $selected; }
 QMenu { background: $card; border: 1px solid $edge; padding: 5px; }
-QMenu::item { padding: 5px 14px; border-radius: 5px; }
+QMenu::item { padding: 5px 24px 5px 14px; border-radius: 5px; }
 QMenu::item:selected { background: $selected; color: $text; }
 QMenu::item:disabled { color: $faint; }
 QMenu::separator { height: 1px; background: $line; margin: 4px 8px; }

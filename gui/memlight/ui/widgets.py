@@ -101,15 +101,12 @@ class Button(QPushButton):
         self.setProperty("kind", kind)
         self.setAutoDefault(False)
         self.setFocusPolicy(Qt.FocusPolicy.TabFocus)
-        if kind == "accent":
-            self.setFont(font(strong=True))
         if on_click:
             self.clicked.connect(lambda: on_click())
 
     def set_kind(self, kind: Literal["plain", "accent"]) -> None:
         if kind != self.property("kind"):
             self.setProperty("kind", kind)
-            self.setFont(font(strong=kind == "accent"))
             self.setStyleSheet(f"/* {kind} */")  # only a new sheet makes Qt look at the property again
 
     def keyPressEvent(self, event: QKeyEvent) -> None:

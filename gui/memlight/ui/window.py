@@ -88,11 +88,11 @@ class Window(QMainWindow):
         self.setAcceptDrops(True)
         board.worker.wait_briefly(lambda: not (board.overview and board.worker.busy), patience)
         self._connect()
+        self.sidebar.setFocus()
         if board.overview or board.problem:
             self._list()
         else:
             self.page.hide()  # until there is an agent to show
-        self.sidebar.setFocus()
 
     def _take_looks(self) -> None:
         """The theme and the size that were kept, as soon as they are known."""
@@ -142,6 +142,7 @@ class Window(QMainWindow):
             self._add_follower(CloserLook(self.boards, self.page).follow)
             self.boards.begin_watch(self.agent)
             self.completed.emit()
+            _next_turn(self, self.views.prepare)
 
     def start_in_tray(self, tries: int = 20) -> None:
         """At login the tray may still be starting. Where none comes, the window opens after all."""
@@ -310,7 +311,7 @@ class Window(QMainWindow):
         self.come_forward(agent)
         self.views.show(Tab.MEMORY)
         warning = label(_("Your changes to {name}’s memory have not been saved.").format(name=agent.name))
-        ask(self, "discard", _("Quit without saving?"), warning, yes=_("Quit"), then=self.quit)
+        ask(self, "discard", _("Quit without saving?"), warning, yes=_("Quit"), then=self.quit, loses=True)
 
     def quit(self) -> None:
         """Work that is under way is cancelled, and the window stays until it has tidied up."""

@@ -33,7 +33,7 @@ class ChatsDialog(SwitchSheet):
         self.set_page(self._lists)
         self.set_buttons(self.cancel_button(_("Done")), left=self._switch)
         self._use(UseChats(agent.target))
-        self.fit(560)
+        self.fit()
 
     def _use(self, request: UseChats) -> None:
         self.send(request, self._show, _("The chats cannot be read"))
@@ -61,8 +61,8 @@ class ChatsDialog(SwitchSheet):
             *self._section(_("The agent wrote nothing down for these"), overview.never_saved),
         ]
         if not parts:
-            nothing = _("Memlight found nothing of that kind.")
-            off = _("Memlight does not read this agent’s chats, so it cannot tell what was only ever said.")
+            nothing = _("Memlight found nothing that was left unsaved.")
+            off = _("Memlight does not read this agent’s chats, so it cannot tell what was never saved.")
             parts.append(
                 card([row(label(nothing if overview.is_on else off, name="nothing"), margins=MARGINS)])
             )
@@ -72,3 +72,4 @@ class ChatsDialog(SwitchSheet):
             privacy = _("Chats are read on the agent’s computer only. Memlight keeps no word of them.")
             parts.append(label(privacy, scale=0.92, muted=True))
         self._lists.put(panel(column(*parts, gap=16)))
+        self.grow()

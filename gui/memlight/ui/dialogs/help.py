@@ -55,7 +55,8 @@ class Help(Sheet):
         self._topics = QListWidget()
         self._topics.setObjectName("topics")
         self._topics.setAccessibleName(_("Topics"))
-        self._topics.setFixedWidth(300)
+        self._topics.setFixedWidth(max(300, 15 * self.fontMetrics().height()))
+        self._topics.setTextElideMode(Qt.TextElideMode.ElideNone)
         self._topics.setWordWrap(True)
         self._topics.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         text = PageView()
@@ -63,12 +64,12 @@ class Help(Sheet):
             lambda item: text.show_page(item.data(Qt.ItemDataRole.UserRole))
         )
 
-        manual = {name: self._add(title, page, strong=True) for name, (title, page) in pages().items()}
+        manual = {name: self._add(title, page) for name, (title, page) in pages().items()}
         text.anchorClicked.connect(lambda link: self._topics.setCurrentItem(manual[link.path()]))
         wanted = self._topics.item(0)
         title = _("Why a light is unknown")
         reasons = _page(title, *((reason.why, reason.next_test) for reason in REASONS.values()))
-        unknown = self._add(title, reasons, strong=True)
+        unknown = self._add(title, reasons)
         for layer, entry in LAYERS.items():
             item = self._add(entry.title, _layer(layer), strong=True)
             if about and about.layer is layer and about.state not in STATES:

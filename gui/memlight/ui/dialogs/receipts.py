@@ -19,7 +19,7 @@ from memlight.ui.lights import Lights
 from memlight.ui.looks import Shape
 from memlight.ui.text_view import TextView
 from memlight.ui.widgets import Button, label, table
-from memlight.ui.wording import RECEIPT_LIMITS
+from memlight.ui.wording import RECEIPT_LIMITS, moment
 
 _FILTER = _("Receipts (*.json)")
 _HOLDS = _("States, counts, times and random ids. No note text, no path and no name.")
@@ -132,11 +132,7 @@ def _show_reading(parent: QWidget, reading: Reading) -> None:
     for read in reading.layers:
         finding = Finding(read.layer, read.light, read.state, read.confidence, when, read.reason)
         lights.rows[read.layer].show_finding(finding)
-    made = (
-        _("It records a check made on {time:%Y-%m-%d at %H:%M %Z}. ").format(time=when)
-        if reading.checked_at
-        else ""
-    )
+    made = _("Checked {when}. ").format(when=moment(when)) if reading.checked_at else ""
     sheet.set_page(lights, label(made + RECEIPT_LIMITS, scale=0.92, muted=True))
     sheet.set_buttons(sheet.cancel_button(_("Close")))
     sheet.fit()

@@ -17,7 +17,7 @@ class SafetyNetDialog(SwitchSheet):
     def __init__(self, parent: QWidget, board: Board, agent: Agent) -> None:
         intro = _(
             "If memory is wiped, overwritten or deleted, Memlight tells you and can bring it back. "
-            "It takes a version at each check. Only you can read them, and they stay with the agent."
+            "For that it keeps earlier versions, on the agent’s computer, where only you can read them."
         )
         super().__init__(parent, board, agent, "safetyNetDialog", _("Safety net"), intro, width=580)
         self._switch = QCheckBox(_("Keep versions of this agent’s memory files"))
@@ -42,8 +42,8 @@ class SafetyNetDialog(SwitchSheet):
         self._erase.setEnabled(bool(net.versions))
         if net.versions:
             count = ngettext(
-                "{n:,} version is kept, in {size:.1f} of at most {most:.0f} MB.",
-                "{n:,} versions are kept, in {size:.1f} of at most {most:.0f} MB.",
+                "{n:,} version takes up {size:.1f} MB. The limit is {most:.0f} MB.",
+                "{n:,} versions take up {size:.1f} MB. The limit is {most:.0f} MB.",
                 net.versions,
             )
             self._count.setText(
@@ -58,4 +58,12 @@ class SafetyNetDialog(SwitchSheet):
             "This switches the safety net off, and cannot be undone. The memory itself stays as it is."
         )
         title = _("Erase every kept version?")
-        ask(self, "eraseDialog", title, label(warning), yes=_("Erase"), then=partial(self._use, erase))
+        ask(
+            self,
+            "eraseDialog",
+            title,
+            label(warning),
+            yes=_("Erase"),
+            then=partial(self._use, erase),
+            loses=True,
+        )

@@ -72,6 +72,7 @@ class Sheet(QDialog):
         )
         self._body = panel(column(self._page, margins=(SIDE, 2, SIDE - GUTTER, 20)))
         self._scroll = scrolling(self._body)
+        self._scroll.setMinimumHeight(1)  # or a short page would take its room from the heading
         self._busy = busy_bar()
         self._busy.setObjectName("waiting")
         self._busy.hide()
@@ -197,10 +198,21 @@ def tell(parent: QWidget, title: str, message: str) -> None:
     sheet.open()
 
 
-def ask(parent: QWidget, name: str, title: str, *parts: Part, yes: str, then: Callable[[], object]) -> Sheet:
+def ask(
+    parent: QWidget,
+    name: str,
+    title: str,
+    *parts: Part,
+    yes: str,
+    then: Callable[[], object],
+    loses: bool = False,
+) -> Sheet:
+    """Owners learn to press what is blue, so a yes that `loses` something for good is not."""
     sheet = Sheet(parent, name, title)
     sheet.set_page(*parts)
-    sheet.set_buttons(sheet.cancel_button(), Button(yes, sheet.accept, kind="accent", name="yes"))
+    sheet.set_buttons(
+        sheet.cancel_button(), Button(yes, sheet.accept, kind="plain" if loses else "accent", name="yes")
+    )
     sheet.accepted.connect(lambda: then())
     sheet.fit()
     sheet.open()

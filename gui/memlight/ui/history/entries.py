@@ -66,10 +66,16 @@ def _earliest(event: CheckEvent) -> Entry:
     return Entry(event.time, shape, _("The earliest check on record"), lines)
 
 
+def _spelled(value: str) -> str:
+    return f"{int(value):,}" if value.isdecimal() and len(value) < 10 else value
+
+
 def _change(event: CheckEvent, sizes: Sequence[Size]) -> Entry:
     findings = _findings(event, {change.layer: change.after for change in event.light_changes})
     causes = [
-        _("{name} changed from {before} to {after}.").format(name=c.name, before=c.before, after=c.after)
+        _("{name} changed from {before} to {after}.").format(
+            name=c.name, before=_spelled(c.before), after=_spelled(c.after)
+        )
         for c in event.context_changes
     ]
     if not findings:

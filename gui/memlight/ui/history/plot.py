@@ -94,4 +94,5 @@ class SizePlot(QWidget):
             if limits := [place(size, size.limit_chars) for size in sizes if size.limit_chars]:
                 dashed = QPen(QColor(shades.neutral), 1.3, Qt.PenStyle.DashLine)
                 painter.strokePath(_steps(limits, area.right()), dashed)
+                painter.setPen(QColor(shades.text))
                 painter.drawText(limits[0] + QPointF(4, -5), _("Size limit"))

@@ -61,8 +61,8 @@ class HistoryView(QWidget):
         self._entries = tuple(entries(past.events, past.sizes))
         self._erase.setEnabled(bool(self._entries))
         if not self._entries:
-            self._intro.clear()
-            self._page.put(label(_("Nothing is on record. Each check adds to the history."), name="empty"))
+            self._intro.setText(_("Nothing is on record. Each check adds to the history."))
+            self._page.put(None)
             return
         sentence = _("Each time that a light or the set-up changed.")
         if past.since:
@@ -109,4 +109,5 @@ class HistoryView(QWidget):
             label(warning),
             yes=_("Erase"),
             then=partial(self._load, agent, erase=True),
+            loses=True,
         )

@@ -63,6 +63,7 @@ class Editor(QWidget):
                 warning,
                 yes=_("Throw away"),
                 then=self.left.emit,
+                loses=True,
             )
         else:
             self.left.emit()

@@ -68,13 +68,13 @@ class ReviewPane(QWidget):
             heading, label(found.text, name="suggestion"), label(found.gain, scale=0.92, muted=True), gap=3
         )
         if found.kind is Kind.SECRET:
-            title = _("Forget for good…")
+            title = _("Forget it for good…")
             repair = Repair(
                 Action.FORGET_PASSAGE, choices=Choices(at=Place(found.path, found.first_line, found.whole))
             )
         else:
             title, repair = (
-                _("Take out…"),
+                _("Take it out…"),
                 Repair(Action.TIDY_MEMORY, choices=Choices(many=frozenset([found.key]))),
             )
         line = row(words, grow=0, margins=(16, 11, 12, 11))

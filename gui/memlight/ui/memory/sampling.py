@@ -21,7 +21,7 @@ class SamplingDialog(Sheet):
     def __init__(self, parent: QWidget, board: Board, target: Target, privacy: str | None) -> None:
         super().__init__(parent, "samplingDialog", _("Test the search"), width=620)
         self._board, self._target = board, target
-        what = _("Memlight picks up to {n} lines from the indexed files, and has OpenClaw search for each.")
+        what = _("Memlight picks up to {n} lines from the memory, and has OpenClaw search for each.")
         self.set_page(
             label(" ".join((what.format(n=_SAMPLES), privacy or _("The words stay on this computer."))))
         )
@@ -37,17 +37,17 @@ class SamplingDialog(Sheet):
 
     def _show(self, result: Sampled) -> None:
         title = ngettext(
-            "Search returned {found} of {n} passage", "Search returned {found} of {n} passages", result.tried
+            "Search found {found} of {n} passage", "Search found {found} of {n} passages", result.tried
         ).format(found=result.returned, n=result.tried)
         parts: list[Part] = []
         if result.missed:
             place = _("{path}, line {match.start_line}:\n{match.text}")
             missed = "\n\n".join(place.format(path=one_line(each.path), match=each) for each in result.missed)
-            parts.append(TextView(_("Not returned"), missed, name="missed"))
-            intro = _("These were not returned. To learn why, type their words at the top of the window.")
+            parts.append(TextView(_("Not found"), missed, most_lines=14, name="missed"))
+            intro = _("These were not found. To learn why, type their words at the top of the window.")
         else:
-            intro = _("Each was searched for by its own words, and came back at its own file and lines.")
+            intro = _("A search for its own words found each of them.")
         self.set_heading(title, intro, Shape.WARN if result.missed else Shape.PASS)
-        self.set_page(*parts, fill=bool(parts))
+        self.set_page(*parts)
         self.set_buttons(self.cancel_button(_("Close")))
-        self.fit(480 if parts else 0)
+        self.fit()

@@ -37,7 +37,7 @@ class MemoryView(QWidget):
         self.reader, self._instead = Reader(board, agent), Slot()
         self.reader.moved.connect(self.moved)
         self.reader.edit_wanted.connect(self._edit)
-        self._remedies = panel(row(*map(self._button, (Action.CURATE_MEMORY, Action.RAISE_BUDGET)), STRETCH))
+        self._remedies = panel(row(*map(self._button, (Action.RAISE_BUDGET, Action.CURATE_MEMORY)), STRETCH))
         self._tools = panel(
             row(
                 Button(

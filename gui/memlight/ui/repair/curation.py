@@ -19,7 +19,7 @@ class CurationView(FormView):
         proposed_first = sorted(form.sections.options, key=lambda each: each.key not in form.sections.chosen)
         self._ticks = TickList(structs.replace(form.sections, options=tuple(proposed_first)), one_row=True)
         self._text = shaded_text(form.now)
-        self._gauge, self._shares = Gauge(_("Fits now")), Shares()
+        self._gauge, self._shares = Gauge(_("It will fit")), Shares()
         self._ticks.itemChanged.connect(self.changed)
         self._ticks.currentItemChanged.connect(self._reveal)
         both = row(gap=12)

@@ -32,6 +32,8 @@ _OUTCOMES = {
     Outcome.NOT_REPAIRED: (_("That did not repair it"), Shape.FAIL),
     Outcome.UNVERIFIED: (_("Done, but not confirmed"), Shape.UNKNOWN),
 }
+# One switches group chats off, and the other cannot be undone.
+_NEVER_NUDGED = (Action.CLOSE_LEAK, Action.FORGET_PASSAGE)
 
 
 def _gist(plan: Preview) -> tuple[object, ...]:
@@ -143,8 +145,7 @@ class RepairDialog(Sheet):
         self._view = PlanView(self.repair.choices or Choices(record_id=self.repair.record_id))
         self._view.answered.connect(self._replan)
         self._view.readiness_changed.connect(self._show_readiness)
-        # Closing a leak switches group chats off, which nothing should nudge the owner into.
-        kind: Literal["plain", "accent"] = "plain" if plan.action is Action.CLOSE_LEAK else "accent"
+        kind: Literal["plain", "accent"] = "plain" if plan.action in _NEVER_NUDGED else "accent"
         self._yes = Button(ACTIONS[plan.action].title, self._say_yes, kind=kind, name="yes")
         self._hint = label(scale=0.92, muted=True, name="blocker")
         self.set_page(*self._checking_terms(), self._view)
@@ -239,6 +240,8 @@ class RepairDialog(Sheet):
             text = _("Next: {repair}").format(repair=title_of(following))
             onward = Button(text, partial(self._go_on, following), kind="accent", name="next")
             self.set_buttons(self.cancel_button(_("Close")), onward, left=undo)
+        elif result.outcome is Outcome.NOT_REPAIRED:
+            self.set_buttons(self.cancel_button(_("Close")), left=undo)
         else:
             self.set_buttons(Button(_("Done"), self.reject, kind="accent", name="cancel"), left=undo)
         self.fit()

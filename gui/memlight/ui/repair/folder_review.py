@@ -13,14 +13,14 @@ from memlight.ui.widgets import STRETCH, column, label, panel, row
 
 _RELATIONS = {  # in the order of the list: what needs a choice comes first
     Relation.DIFFERENT: _("Different"),
-    Relation.ONLY_THERE: _("Only in the source"),
-    Relation.ONLY_HERE: _("Only in the destination"),
+    Relation.ONLY_THERE: _("Only in the other folder"),
+    Relation.ONLY_HERE: _("Only in the agent’s folder"),
     Relation.SAME: _("The same in both"),
 }
 _RESOLUTIONS = {
     Resolution.KEEP_BOTH: _("Keep both"),
-    Resolution.TAKE_THERE: _("Take the source’s"),
-    Resolution.KEEP_HERE: _("Keep the destination’s"),
+    Resolution.TAKE_THERE: _("Take the other folder’s"),
+    Resolution.KEEP_HERE: _("Keep the agent’s"),
 }
 
 
@@ -39,7 +39,7 @@ class FolderReviewView(FormView):
         self._list.setRootIsDecorated(False)
         self._list.setUniformRowHeights(True)
         self._list.header().setSectionResizeMode(QHeaderView.ResizeMode.Stretch)
-        self._list.setFixedHeight((min(len(self._files), 4) + 1) * (line + 10) + 12)
+        self._list.setFixedHeight((min(len(self._files), 4) + 1) * (line + 10) + 18)
         self._list.addTopLevelItems(
             [
                 QTreeWidgetItem([one_line(file.path), _RELATIONS[file.relation], self._fate(file)])
@@ -56,12 +56,12 @@ class FolderReviewView(FormView):
         self._conflict = panel(
             row(label(_("For this file:"), wrap=False), *self._options.values(), STRETCH, gap=14)
         )
-        self._there = TextView(_("The file in the source"), name="there")
-        self._here = TextView(_("The file in the destination"), name="here")
+        self._there = TextView(_("The file in the other folder"), name="there")
+        self._here = TextView(_("The file in the agent’s folder"), name="here")
         sides = row(gap=12)
         for title, folder, view in (
-            (_("Source"), form.there, self._there),
-            (_("Destination"), form.here, self._here),
+            (_("The other folder"), form.there, self._there),
+            (_("The agent’s folder from now on"), form.here, self._here),
         ):
             view.setFixedHeight(8 * line)
             where = label(str(folder), scale=0.92, muted=True)

@@ -42,7 +42,7 @@ class UndoDialog(Sheet):
         self.set_heading(_("Undo the last repair"), intro)
         conflicts: list[Part] = []
         for conflict in undo.conflicts:
-            changed = _("Changed since the repair: {path}").format(path=conflict.path)
+            changed = _("Changed since the repair: {name}").format(name=conflict.path.name)
             conflicts += [label(changed, strong=True, name="conflict"), diff_view(changed, conflict.diff)]
         view = PlanView(Choices())
         view.show_plan(undo.preview)
@@ -54,6 +54,7 @@ class UndoDialog(Sheet):
         yes.setEnabled(not blocker and not unread)
         view.readiness_changed.connect(lambda: yes.setEnabled(not blocker and view.vouched))
         self.set_page(*conflicts, view)
+        view.setVisible(not conflicts)  # steps that will not be taken
         hint = label(blocker or unread, scale=0.92, muted=True, name="blocker")
         self.set_buttons(self.cancel_button(), yes, left=hint)
         self.fit()

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from functools import partial
 
-from PySide6.QtCore import Signal
+from PySide6.QtCore import Qt, Signal
 from PySide6.QtWidgets import QGridLayout, QWidget
 
 from memlight.api.lost import SOURCES, FindLost, LostText
@@ -61,10 +61,10 @@ class Rivals(QWidget):
 
     def _card(self, statement: Statement) -> QWidget:
         place = _("{path}, line {line}").format(path=statement.path, line=statement.line)
+        date = label(dated(statement), scale=0.92, muted=True, name="rivalDate")
+        date.setAlignment(Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter)
         heading = row(
-            label(REACHES[statement.reach], strong=True, name="rivalReach"),
-            label(dated(statement), scale=0.92, muted=True, wrap=False, name="rivalDate"),
-            grow=0,
+            label(REACHES[statement.reach], strong=True, wrap=False, name="rivalReach"), date, grow=1
         )
         foot = row(label(place, scale=0.92, muted=True), self._outdated(statement), grow=0)
         return panel(
@@ -82,7 +82,7 @@ class Rivals(QWidget):
     def _show_statements(self, statements: tuple[Statement, ...]) -> None:
         if len(statements) < 2:
             self._statements.put(
-                panel(row(*map(self._outdated, statements), STRETCH, margins=(0, 0, 0, 8)))
+                panel(row(STRETCH, *map(self._outdated, statements), margins=(0, 0, 0, 4)))
                 if statements
                 else None
             )

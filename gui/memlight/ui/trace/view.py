@@ -218,7 +218,7 @@ class TraceView(QWidget):
         buttons = [self._button(move, first=not place) for place, move in enumerate(moves)]
         buttons.append(Button(_("Ask the agent…"), self._ask_the_agent, name="askAgent"))
         if result.can_be_watched:
-            buttons.append(Button(_("Keep watching this…"), self._ask_to_watch, name="keepWatching"))
+            buttons.append(Button(_("Track this…"), self._ask_to_watch, name="keepWatching"))
         # Their titles are sentences, and the window may be narrow.
         per_line = (
             3 if sum(button.sizeHint().width() + 40 for button in buttons[:3]) < self.width() - 50 else 2
@@ -277,7 +277,7 @@ class TraceView(QWidget):
             self.tracked.emit()
 
         def watch() -> None:
-            refused = partial(tell, window, _("This passage cannot be watched"))
+            refused = partial(tell, window, _("This passage cannot be tracked"))
             self._tracing = board.worker.start(request, watched, refused)
 
         what = _(
@@ -285,4 +285,4 @@ class TraceView(QWidget):
             "“Ask OpenClaw” will also search for “{words}”."
         )
         lines = [label(line) for line in (what.format(words=self._words), self._privacy) if line]
-        ask(window, "privacy", _("Keep watching this passage"), *lines, yes=_("Keep watching"), then=watch)
+        ask(window, "privacy", _("Track this passage"), *lines, yes=_("Track it"), then=watch)

@@ -147,7 +147,11 @@ def accept_record(planner: Planner) -> str:
         decision = place.readings[int(planner.pick_one(_("Which date is meant?"), options))]
     accepted = structs.replace(record, path=place.path, text=place.text, decision=decision)
     _track(planner, _("Track the record as it is now."), record.id, accepted)
-    planner.notes += filter(None, (row.diff for row in planner.before.records if row.tracked.id == record.id))
+    for told, text, other in (
+        (_("Before: "), record.text, place.text),
+        (_("Now: "), place.text, record.text),
+    ):
+        planner.notes += [told + x.strip(" -") for x in text.splitlines() if x not in other.splitlines()]
     return _("No memory file is changed.")
 
 

@@ -107,7 +107,7 @@ def restore_lost(planner: Planner) -> str:
     if not found:
         raise Refused(
             _(
-                "Memlight found no larger loss in its versions, the search index, git or the chats. "
+                "Memlight compared the memory with every copy that it could find, and no large part is gone. "
                 "To look for one fact, type it at the top of the window."
             )
         )

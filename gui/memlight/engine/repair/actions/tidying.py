@@ -40,9 +40,7 @@ def tidy_memory(planner: Planner) -> str:
             widens_gap = number - 1 in dropped and not line.strip() and not (kept and kept[-1].strip())
             kept += [line] * (number not in dropped and not widens_gap)
         save(planner, _("Take them out of {name}.").format(name=path), path, bom + "".join(kept))
-    return _(
-        "A repeated line stays where it is first said. Scraps are quotes from notes and chats, which stay."
-    )
+    return _("The ticked lines go. A repeat stays where it is first said, and a scrap where it came from.")
 
 
 def _elsewhere(planner: Planner, is_key: bool) -> str:

@@ -35,7 +35,7 @@ def stop_dreaming(planner: Planner) -> str:
     )
     planner.retrust += [name for name in GUARDED if _doubted(planner, name)]
     if not planner.retrust:
-        return _("Dreaming is switched off.")
-    return _("Dreaming is switched off, and OpenClaw will trust {names} again.").format(
+        return _("OpenClaw’s nightly job, “dreaming”, will be switched off.")
+    return _("The nightly additions will stop, and OpenClaw will trust {names} again.").format(
         names=listed(planner.retrust)
     )

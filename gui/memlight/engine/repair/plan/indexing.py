@@ -41,9 +41,7 @@ def _rescue(planner: "Planner") -> list[Step]:
     stamp = planner.before.diagnosis.checked_at.astimezone().strftime("%Y-%m-%d %H.%M.%S")
     folder = planner.survey.services.store.data_dir / "rescued" / f"{stamp} {planner.agent.id}"
     if names:
-        message = _(
-            "The index holds text that is on disk no more, from {names}. It is saved first, in {path}."
-        )
+        message = _("Search still holds text that is gone from {names}. A copy is saved first, in {path}.")
         planner.notes.append(message.format(names=listed(names), path=folder.parent))
     return [
         ChangeFile(

@@ -45,7 +45,7 @@ def steps(planner: "Planner") -> list[Step]:
         for keys, old, new in draft.changes
     )
     planner.notes.append(
-        _("OpenClaw checks the new settings before they are saved. Your comments and layout stay.")
+        _("OpenClaw checks the new settings before they are saved. The rest stay as they are.")
     )
     if planner.restart and not planner.agent.release.traits.incognito:
         planner.notes.append(_("If OpenClaw is running, restart it afterwards."))

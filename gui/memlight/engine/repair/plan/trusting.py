@@ -163,7 +163,7 @@ def steps(planner: "Planner") -> list[Step]:
     )
     if obstacle := _obstacle(planner.agent, through_gateway):
         planner.blocker = _(
-            "The trust mark cannot be cleared safely here, so nothing is changed. {why}"
+            "Memlight cannot safely have OpenClaw trust the file here, so nothing is changed. {why}"
         ).format(why=obstacle)
     if not through_gateway:
         return clearing
