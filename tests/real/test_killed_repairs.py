@@ -1,104 +1,16 @@
 """The real plan of every file-changing repair, killed at every step: all or nothing, and no line lost."""
 
-import hashlib
-import json
-import sqlite3
-from contextlib import closing
-
 import pytest
-from msgspec import structs
 
-from memlight.engine.check.observations import Observations
-from memlight.engine.check.subjects import tracked_subjects
-from memlight.engine.openclaw.runtime.answers import Found, Hit
 from memlight.engine.repair.actions.table import PLANNERS
-from memlight.engine.repair.plan.planner import Planner
-from memlight.model.plan import Choices, Draft, Place
 from memlight.model.steps import ClearTrust, FileStep
-from memlight.model.vocabulary import Action, Depth
-from tests.support import recipes
-from tests.support.homes import MEMORY, Home, write
+from memlight.model.vocabulary import Action
+from tests.support.homes import Home
 from tests.support.killing import kill_at_every_step
 from tests.support.live import LiveAgent
+from tests.support.repair_recipes import RECIPES, planned
 
 pytestmark = pytest.mark.slow
-OLDER = "memory/2026-01-05.md"
-REPEAT = "- The framer in Leith wants every print two weeks early.\n"
-NO_FLUSH = {"agents": {"defaults": {"compaction": {"memoryFlush": {"enabled": False}}}}}
-
-
-def marked_untrusted(agent):
-    """The record as OpenClaw writes it; the real one takes three turns to make, for each of many kills."""
-    key = ":".join(hashlib.sha256(text.encode()).hexdigest() for text in (str(agent.workspace), "MEMORY.md"))
-    path = write(agent.home.state / "state/openclaw.sqlite", b"")
-    with closing(sqlite3.connect(path)) as database, database:
-        database.execute("CREATE TABLE plugin_state_entries (plugin_id, namespace, entry_key, value_json)")
-        value = json.dumps({"originClass": "untrusted", "fileHash": "0" * 64})
-        row = ("core:memory-artifact-provenance", "workspace-files", key, value)
-        database.execute("INSERT INTO plugin_state_entries VALUES (?, ?, ?, ?)", row)
-
-
-def long_and_untrusted(agent):
-    recipes.truncated(agent)
-    marked_untrusted(agent)
-
-
-def in_a_note(agent):
-    recipes.track(agent, path="memory/decisions.md", before="# Decisions\n").write(
-        OLDER, "decision-7f3b: go\n"
-    )
-
-
-def moved_with_a_new_note(agent):
-    recipes.wrong_workspace(agent)
-    write(agent.workspace.with_name("workspce") / "memory/harbour.md", "A newer harbour note.\n")
-
-
-def serves_groups(agent):
-    agent.home.configure({"channels": {"telegram": {"groupPolicy": "open"}}})
-
-
-RECIPES = {
-    Action.POINT_WORKSPACE: moved_with_a_new_note,
-    Action.MIGRATE_WORKSPACE: moved_with_a_new_note,
-    Action.CREATE_MEMORY: recipes.missing,
-    Action.RESTORE_MEMORY: recipes.misnamed,
-    Action.REPLACE_ALIAS: recipes.symlink,
-    Action.CONVERT_TEXT: recipes.utf16,
-    Action.RESTORE_RECORD: recipes.record_vanished,
-    Action.CLOSE_LEAK: serves_groups,
-    Action.REVIEW_AND_TRUST: marked_untrusted,
-    Action.ENABLE_BOOTSTRAP: recipes.injection_off,
-    Action.CURATE_MEMORY: long_and_untrusted,
-    Action.RAISE_BUDGET: recipes.truncated,
-    Action.ADOPT_NOTES: recipes.ignored_notes,
-    Action.ENABLE_SEARCH: recipes.search_off,
-    Action.USE_KEYWORD_SEARCH: lambda agent: None,
-    Action.TUNE_SEARCH: recipes.notes_not_a_source,
-    Action.KEEP_PASSAGE: in_a_note,
-    Action.MARK_SUPERSEDED: in_a_note,
-    Action.MOVE_RECORD: in_a_note,
-    Action.SAVE_RECORD: in_a_note,
-    Action.RENEW_RECORD: in_a_note,
-    Action.RETIRE_RECORD: in_a_note,
-    Action.REMEMBER: lambda agent: None,
-    Action.CORRECT_PASSAGE: lambda agent: None,
-    Action.EDIT_FILE: lambda agent: None,
-    Action.FORGET_PASSAGE: lambda agent: None,
-    Action.TIDY_MEMORY: lambda agent: agent.write("MEMORY.md", MEMORY + REPEAT * 2),
-    Action.TELL_TO_WRITE: lambda agent: agent.write("AGENTS.md", "Be brief.\n"),
-    Action.STOP_DREAMING: lambda agent: None,
-    Action.STOP_TIMED_RESETS: lambda agent: agent.home.configure({"session": {"reset": {"mode": "daily"}}}),
-    Action.SAVE_AT_RESET: lambda agent: None,
-    Action.SAVE_BEFORE_SUMMARY: lambda agent: agent.home.configure(NO_FLUSH),
-    Action.RECALL_ACROSS_CHATS: lambda agent: None,
-}
-TYPED = {
-    Action.REMEMBER: Choices(text="The safe is in the cellar."),
-    Action.CORRECT_PASSAGE: Choices(at=Place("MEMORY.md", 3), text="The studio opens at ten."),
-    Action.EDIT_FILE: Choices(draft=Draft("MEMORY.md", MEMORY, MEMORY + "- Typed.\n")),
-    Action.FORGET_PASSAGE: Choices(at=Place("MEMORY.md", 3)),
-}
 CHANGE_NO_FILE_OF_THE_USERS = {
     Action.CONFIRM_WORKSPACE,
     Action.DECLARE_NO_MEMORY,
@@ -135,16 +47,7 @@ def test_a_kill_at_any_step_loses_nothing(action):
     def make_steps(folder):
         agent = LiveAgent(Home(folder))
         RECIPES[action](agent)
-        before = agent.check(Depth.FILES)
-        subjects = tuple(tracked_subjects(before.survey))
-        older_first = Found((Hit(OLDER, 1, 1, "memory", "decision-7f3b: go"),), keyword_only=False)
-        searches = {subject.id: older_first for subject in subjects}
-        seen = Observations(depth=Depth.RUNTIME, at=before.survey.at, subjects=subjects, searches=searches)
-        choices = TYPED.get(action) or Choices(record_id=subjects[0].id if subjects else None)
-        if action is Action.SAVE_RECORD:
-            choices = structs.replace(choices, decision=structs.replace(recipes.DECISION, owner="Gallery"))
-        planner = Planner(before.survey, structs.replace(before, observations=seen), choices)
-        plan = planner.finish(action, PLANNERS[action](planner))
+        plan = planned(agent, action)
         original.update(memory_lines(folder))
         return [step for step in plan.steps if isinstance(step, FileStep | ClearTrust)]
 

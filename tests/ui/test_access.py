@@ -1,12 +1,21 @@
-"""Every screen and dialog works without a mouse, names its controls, and fits a small screen."""
+"""Every screen and dialog works without a mouse, names its controls, and fits a small screen.
+
+With MEMLIGHT_PICTURES set to a folder, each is also saved there, light and dark, for a person to look at.
+"""
+
+import os
+import re
+from contextlib import ExitStack, closing
+from pathlib import Path
 
 import pytest
-from PySide6.QtCore import QPoint, QRect, Qt
+from PySide6.QtCore import QEvent, QPoint, QRect, Qt
 from PySide6.QtGui import QAccessible, QFont, QScreen
 from PySide6.QtWidgets import (
     QAbstractButton,
     QAbstractItemView,
     QAbstractSpinBox,
+    QApplication,
     QComboBox,
     QHeaderView,
     QLabel,
@@ -18,12 +27,16 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
+import memlight.ui
 from memlight.model.vocabulary import Layer, State
+from memlight.ui.theme import Theme
 from tests.support import recipes
 from tests.support.driver import Driver
-from tests.ui import tour
+from tests.ui.tour import PARTS
 
+PICTURES = os.environ.get("MEMLIGHT_PICTURES")
 SCREEN = QRect(0, 0, 1280, 720)
+LOSING = ("discard", "eraseDialog")  # their yes loses something for good
 CONTROLS = (
     QAbstractButton,
     QAbstractItemView,
@@ -108,7 +121,9 @@ def clipped(top):
             if above is top:
                 break
         if each.hasHeightForWidth():
-            fits = each.height() >= each.heightForWidth(each.width())
+            words = re.findall(r"[^\W_]+", each.text()) if isinstance(each, QLabel) else []
+            widest = max(map(each.fontMetrics().horizontalAdvance, words), default=0)
+            fits = each.height() >= each.heightForWidth(each.width()) and each.width() >= widest
         elif isinstance(each, QLabel | QAbstractButton | QComboBox):
             fits = each.width() >= each.sizeHint().width() and each.height() >= each.fontMetrics().height()
         else:
@@ -117,29 +132,61 @@ def clipped(top):
             yield f"cut short: {described(each)}"
 
 
-def faults(app):
-    top = app.dialog or app.window
-    app.qtbot.wait(20)  # for the layouts
-    return [*clipped(top), *unnamed(top), *out_of_reach(app.qtbot, top)]
+def unsightly(top):
+    shown = shown_in(top)
+    blue = [described(each) for each in shown if each.property("kind") == "accent"]
+    if len(blue) > 1 or (blue and top.objectName() in LOSING):
+        yield f"wrongly blue: {blue}"
+    for each in shown:
+        if isinstance(each, QLabel) and re.search(r"\\n|@@|\{\w+}", each.text()):
+            yield f"not a sentence: {described(each)}"
 
 
-@pytest.mark.parametrize("part", tour.PARTS)
+def faults(qtbot, top):
+    qtbot.wait(20)
+    for _pass in range(12):  # each layout asks the one around it in turn
+        QApplication.sendPostedEvents(None, QEvent.Type.LayoutRequest)
+    return [*clipped(top), *unsightly(top), *unnamed(top), *out_of_reach(qtbot, top)]
+
+
+def save_pictures(qtbot, top, name):
+    folder = Path(PICTURES, str(top.font().pointSize()))
+    folder.mkdir(parents=True, exist_ok=True)
+    for theme in ("dark", "light"):
+        Theme.of_application().choose(theme)
+        qtbot.wait(20)
+        top.grab().save(str(folder / f"{name}-{theme}.png"))
+
+
+@pytest.mark.parametrize(
+    "part", [pytest.param(part, id=name, marks=part.marks) for name, part in PARTS.items()]
+)
 def test_every_screen_and_dialog(qtbot, offline, small_screen, part):
-    tour.furnish(offline)
-    found = {}
-    with Driver(qtbot, offline.services, patience=60) as app:
-        for name in part(app, offline):
-            found[name] = faults(app)
-    assert found
+    found, opened, apps = {}, set(), []
+    with ExitStack() as held:
+
+        def launch(services=offline.services):
+            apps.append(held.enter_context(Driver(qtbot, services, patience=60)))
+            return apps[-1]
+
+        for name in held.enter_context(closing(part.walk(launch, offline))):
+            top = QApplication.activePopupWidget() or apps[-1].dialog or apps[-1].window
+            if name.startswith(("state-", "reason-")):  # Tab has scrolled the headline away
+                top.page.findChild(QScrollArea).verticalScrollBar().setValue(0)
+            if PICTURES:
+                save_pictures(qtbot, top, name)
+            found[name] = faults(qtbot, top)
+            opened |= {each.objectName() for each in (top, *shown_in(top))}
     told = [f"{name}: {fault}" for name, each in found.items() for fault in each]
-    assert not told, "\n".join(told)
+    assert found and not told, "\n".join(told)
+    assert part.opens <= opened
 
 
-def test_the_screen_with_no_agent(qtbot, home, small_screen):
-    services = home.services()
-    home.state.rename(home.state.with_name("elsewhere"))
-    with Driver(qtbot, services, patience=60) as app:
-        assert app.window.agent is None and faults(app) == []
+def test_the_tour_leaves_out_no_dialog_and_no_banner():
+    source = "".join(path.read_text() for path in Path(memlight.ui.__file__).parent.rglob("*.py"))
+    sheet = r"(?:\bask|\bSheet|__init__)\(\s*(?:parent|self|window|self.window\(\)),(?: board, agent,)?"
+    names = set(re.findall(rf'(?:{sheet}|(?:banners|self).put\()\s*"(\w+)"', source))
+    assert names == {name for part in PARTS.values() for name in part.opens}
 
 
 def tab_to(app, name):

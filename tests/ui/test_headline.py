@@ -5,7 +5,7 @@ from datetime import UTC, datetime, timedelta
 
 import pytest
 from msgspec import structs
-from PySide6.QtWidgets import QWidget
+from PySide6.QtWidgets import QLabel, QWidget
 
 from memlight.api.moves import Errand, Repair
 from memlight.engine.check.next_step import may_lead
@@ -13,30 +13,25 @@ from memlight.model import evidence as e
 from memlight.model.actions import ACTIONS
 from memlight.model.catalogue import LAYERS, REASONS, STATES
 from memlight.model.classify import classify
-from memlight.model.vocabulary import Action, Confidence, Depth, Layer, Light, Reason, Route, State
+from memlight.model.vocabulary import Confidence, Depth, Layer, Light, Reason, Route, State
 from memlight.ui.agent import Agent
 from memlight.ui.agent_page import AgentPage
 from memlight.ui.headline import button_of, is_needed, verdict_of
 from memlight.ui.looks import Shape
+from memlight.ui.repair.comparison import comparison
 from memlight.ui.theme import Theme
 from memlight.ui.wording import moment, provenance
-from tests.ui.values import report
+from tests.ui.values import REPAIRED_BY, report
 
 TROUBLES = [state for state, entry in STATES.items() if entry.light in (Light.FAIL, Light.WARN)]
 # The words with which a sentence asks for each button.
 ASKS_FOR = {
     "Check again": "check again",
     "Ask OpenClaw": "ask openclaw",
-    "Show what is unsaved…": "look at each one",
+    "Show what is unsaved…": "look at what is unsaved",
     "Enter the token…": "enter the token",
     "Add its machine…": "add its machine",
     "Find the OpenClaw program…": "where the program is",
-}
-# A check offers these repairs together with the reason.
-REPAIRED_BY = {
-    Reason.SEARCH_OFF: Action.ENABLE_SEARCH,
-    Reason.TOOL_DENIED: Action.ENABLE_SEARCH,
-    Reason.RESTART_NEEDED: Action.RESTART_GATEWAY,
 }
 # Nothing in Memlight helps, so no button may be blue.
 BEYOND_MEMLIGHT = (Reason.OTHER_PLUGIN, Reason.OTHER_RUNTIME)
@@ -164,3 +159,15 @@ def test_the_catalogue_has_none_of_our_own_words():
     texts = [value for entry in entries for value in structs.astuple(entry) if type(value) is str]
     ours = re.compile(r"budget|embedding|session|layer|runtime|provider|canary|probe|bootstrap|inject")
     assert [text for text in texts if ours.search(text.lower())] == []
+
+
+def test_nothing_is_blue_while_the_files_are_first_read(shown):
+    page = shown(AgentPage())
+    page.show_agent(Agent(report().target, "Ada", "default"))
+    assert page.findChild(QWidget, "mainButton").property("kind") == "plain"
+
+
+def test_after_a_repair_a_light_that_still_fails_says_why(shown):
+    stale = report(State.SEARCH_STALE)
+    said = [each.text() for each in shown(comparison(stale, stale)).findChildren(QLabel)]
+    assert said.count(STATES[State.SEARCH_STALE].title + ".") == 2

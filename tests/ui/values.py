@@ -27,6 +27,12 @@ from memlight.model.vocabulary import Action, Confidence, Depth, Layer, Light, R
 HOSTILE = '<b>bold</b> <img src="x"> <!-- hidden --> &amp; R&D'
 LONG = "# Memory\n" + "".join(f"\n## Topic {n}\n" + f"- A fact about topic {n}.\n" * 60 for n in range(18))
 UNCHECKED = {Depth.FILES: (Layer.SEARCH, Layer.DECISION), Depth.RUNTIME: (Layer.DECISION,), Depth.SESSION: ()}
+# A check offers these repairs together with the reason.
+REPAIRED_BY = {
+    Reason.SEARCH_OFF: Action.ENABLE_SEARCH,
+    Reason.TOOL_DENIED: Action.ENABLE_SEARCH,
+    Reason.RESTART_NEEDED: Action.RESTART_GATEWAY,
+}
 
 
 def report(*states, depth=Depth.FILES, unknown=None, actions=None, sentences=(), **more):
@@ -39,7 +45,8 @@ def report(*states, depth=Depth.FILES, unknown=None, actions=None, sentences=(),
     details = dict.fromkeys(Layer, Detail(sentences))
     for state in states:
         entry = STATES[state]
-        findings[entry.layer] = Finding(entry.layer, entry.light, state, seen, now)
+        reason = findings[entry.layer].reason if entry.light is Light.UNKNOWN else None
+        findings[entry.layer] = Finding(entry.layer, entry.light, state, seen, now, reason)
     if states:
         details[STATES[states[0]].layer] = Detail(sentences, actions=STATES[states[0]].actions)
     details |= {layer: Detail(sentences, actions=offered) for layer, offered in (actions or {}).items()}
