@@ -39,7 +39,7 @@ def locations(agent: Agent) -> tuple[Path, Path]:
     index = expand(moved, agent.profile.home) if moved else usual
     if index.name != _INDEX:
         return index.with_suffix(".json"), index.with_suffix(".sqlite")
-    if index.match(f"agents/*/sessions/{_INDEX}"):
+    if index.parts[-4::2] == ("agents", "sessions"):
         return index, index.parent.parent / "agent" / _DATABASE
     return index, index.with_name(_DATABASE)
 
