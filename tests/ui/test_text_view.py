@@ -64,3 +64,12 @@ TextView("Text", "A line").shade([1], "red")
 print("QPlainTextEdit" in vars(QtWidgets), "QMdiArea" in vars(QtWidgets))
 """
     assert subprocess.check_output([sys.executable, "-c", script], text=True) == "True False\n"
+
+
+def test_a_line_near_the_end_of_one_part_still_comes_to_the_top(qtbot, shown):
+    view = shown(TextView("Text"))
+    view.show_text("A line.\n" * 5000)
+    line = view.blockCount() - 1
+    view.go_to(line)
+    qtbot.waitUntil(lambda: not view.is_filling)
+    assert view.lines_in_sight()[0][0] == line - 2

@@ -232,6 +232,7 @@ def repairs(launch, agent):
     app.click("undo")
     yield "dialog-undo-preview"
     app.dialog.set_page(steps := Steps())
+    app.dialog.set_buttons(app.dialog.cancel_button("Stop"))
     for step in ("Saving a copy", "Making the change", "Asking OpenClaw what a new chat gets"):
         steps.add(step)
     yield "dialog-progress"
@@ -353,9 +354,10 @@ def no_agent(launch, agent):
     app.click("lookedIn")
     app.window.banners.notice("A repair was cut short. Everything is back as it was.")
     yield "view-banner-notice"
-    on_disk.npm_install(agent.home.folder)
+    program = on_disk.npm_install(agent.home.folder)
     app.click("lookAgain")
     yield "view-no-agent-yet"
+    program.unlink()  # it could not index the samples
     app.click("practise")
     yield "view-practice"
 

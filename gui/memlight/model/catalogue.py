@@ -373,7 +373,7 @@ REASONS = {
         _("OpenClaw has no such agent."), _("Choose another agent, or check again.")
     ),
     Reason.VERSION_NOT_UNDERSTOOD: ReasonEntry(
-        _("Memlight cannot judge this OpenClaw from its files."), _ASK
+        _("Memlight knows too little of this OpenClaw version."), _ASK
     ),
     Reason.CONFIG_UNREADABLE: ReasonEntry(
         _("OpenClaw’s settings cannot be used."),

@@ -127,7 +127,10 @@ class TextView(QPlainTextEdit):
         self._wanted_line = None if block.isValid() else line
         if block.isValid():
             self.setTextCursor(QTextCursor(block))
-            self.verticalScrollBar().setValue(block.firstLineNumber())
+            bar = self.verticalScrollBar()
+            bar.setValue(block.firstLineNumber())
+            if self.is_filling and bar.value() < block.firstLineNumber():  # too little below it yet
+                self._wanted_line = line
 
     def lines_in_sight(self) -> list[tuple[int, QRectF]]:
         found: list[tuple[int, QRectF]] = []
