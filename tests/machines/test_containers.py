@@ -1,5 +1,8 @@
 """A container here and behind ssh: a stand-in for Docker, over a real root of its own."""
 
+import shutil
+import subprocess
+
 import pytest
 
 from memlight.api.agents import FindAgent, ListAgents
@@ -8,12 +11,15 @@ from memlight.api.repairing import Apply, BeginRepair, BeginUndo, Undo
 from memlight.desk.machines.causes import Trouble
 from memlight.desk.machines.machine import Machine
 from memlight.desk.machines.starting import nearby
+from memlight.model.vocabulary import Depth, Reason, State
 from memlight.model.work import Job
 from tests.machines.test_ssh import failure
+from tests.support import install
 from tests.support.containers import NAME, Container
 from tests.support.far import HOST, script
-from tests.support.homes import MEMORY, write
-from tests.support.live import tree
+from tests.support.homes import MEMORY, Home, write
+from tests.support.live import LiveAgent, told, tree
+from tests.support.older import EARLY
 
 pytestmark = pytest.mark.slow
 
@@ -38,6 +44,30 @@ def test_a_repair_can_be_undone_after_the_container_was_replaced(scratch, server
         assert list(home.state.glob("memlight/engines/python-*"))
         door.ask(Leave(program=True, history=True))
     assert tree(home.state) == before and not (home.state / "memlight").exists()
+
+
+@pytest.mark.openclaw
+@pytest.mark.parametrize("release", [install.NEWEST, pytest.param(EARLY, marks=pytest.mark.thorough)])
+def test_the_mount_of_a_stopped_container_is_told_from_a_copy_of_it(scratch, release):
+    mounted, state = Home(scratch / "host", release=release), "/data/claw"
+    write(mounted.workspace / "MEMORY.md", MEMORY)
+    mounted.configure({"agents": {"defaults": {"workspace": f"{state}/workspace"}}, "logging": None})
+    mounts = {
+        state: mounted.state,
+        "/node": install.NODE.parents[1],
+        "/app": install.package(release).parents[1],
+    }
+    (scratch / "bin").mkdir()
+    container = Container(scratch, scratch / "bin", "/usr/bin", "/home/claw", mounts)
+    container.set(variables={"OPENCLAW_STATE_DIR": state, "OPENCLAW_NO_AUTO_UPDATE": "1"})
+    openclaw = ["/node/bin/node", "/app/node_modules/openclaw/openclaw.mjs", "agents", "list"]
+    subprocess.run(["sh", scratch / "bin/docker", "exec", "--", NAME, *openclaw], check=True)
+    copied = Home(scratch / "copy", release=release)
+    shutil.copytree(mounted.state, copied.state, dirs_exist_ok=True)
+    here, copy = (LiveAgent(home, with_memory=False).check(Depth.FILES) for home in (mounted, copied))
+    assert [finding.reason for finding in here.diagnosis.findings] == [Reason.RUNS_ELSEWHERE] * 8
+    assert f"{state}/workspace, a folder inside" in told(here)
+    assert copy.diagnosis.verdict is State.WRONG_WORKSPACE
 
 
 def test_running_containers_of_openclaw_are_offered_and_nothing_is_sent_for_that(server, container):

@@ -34,11 +34,22 @@ def offers(report):
     return [action for detail in report.details.values() for action in detail.actions]
 
 
+def read_as(agent, folder, **differing):
+    """As 2026.3.24 notes it. tests/machines has real OpenClaw make the note."""
+    working_in(agent, f"{folder}/workspace")
+    here = agent.home.config_path.stat()
+    seen = {"ctimeMs": here.st_ctime_ns / 10**6, "dev": str(here.st_dev), "ino": str(here.st_ino)}
+    entries = {"odd": [], f"{folder}/openclaw.json": {"lastKnownGood": seen | differing}}
+    write(agent.home.state / "logs/config-health.json", json.dumps({"entries": entries}))
+
+
 ELSEWHERE = {
     "remote": lambda ada: ada.home.configure({"gateway": {"mode": "remote"}}),
     "remote, with no files": lambda ada: (ELSEWHERE["remote"](ada), shutil.rmtree(ada.workspace)),
     "remote, with a stale lock": lambda ada: (ELSEWHERE["remote"](ada), ports.lock(ada.home, startTime=1)),
     "a container that is stopped": lambda ada: working_in(ada, f"{IMAGE}/workspace"),
+    "another image, stopped on a Mac": lambda ada: read_as(ada, "/data/claw", dev="0", ino="0"),
+    "another image, stopped before an edit": lambda ada: read_as(ada, "/data/claw", ctimeMs=1.5),
     "the image’s lock": lambda ada: ports.lock(ada.home, pid=1, stateDir=IMAGE),
     "another image’s lock": lambda ada: ports.lock(
         ada.home, pid=1, stateDir="/data/claw", startTime=ports.own_start_time()
@@ -66,12 +77,17 @@ def test_and_nothing_is_planned_for_it(ada, action):
 
 @pytest.mark.parametrize("with_lock", [False, True])
 def test_settings_from_an_old_computer_name_the_wrong_folder(ada, with_lock):
-    working_in(ada, "/Users/old/.openclaw/workspace")
+    read_as(ada, "/Users/old/.openclaw", ctimeMs=1.5, ino="0")
     if with_lock:
         ports.lock(ada.home, pid=1, stateDir="/Users/old/.openclaw", startTime=2**50)
     report = look(ada)
     assert report.diagnosis[Layer.WORKSPACE].state is State.WRONG_WORKSPACE
     assert Action.POINT_WORKSPACE in offers(report)
+
+
+def test_a_folder_that_was_renamed_at_home_is_in_no_container(ada):
+    read_as(ada, ada.home.folder / ".clawdbot")
+    assert states(look(ada))["workspace"] is State.WRONG_WORKSPACE
 
 
 def test_a_gateway_on_this_computer_settles_it(ada):

@@ -18,8 +18,19 @@ def _only_in_the_image(folder: Path, profile: Profile) -> bool:
     )
 
 
+def _is_foreign(folder: Path, profile: Profile) -> bool:
+    return not folder.is_relative_to(user_home(profile.env)) and not is_folder(folder)
+
+
+def _was_mounted(profile: Profile) -> bool:
+    """This outlasts a container. A folder that was renamed within the home folder is no such case."""
+    from memlight.engine.openclaw.discovery.sightings import names_of_config
+
+    return any(_is_foreign(name.parent, profile) for name in names_of_config(profile))
+
+
 def sign_of_elsewhere(profile: Profile, config: Config, workspaces: Iterable[Path]) -> str | None:
-    """A path from some other home folder is no such sign: settings get copied from old computers."""
+    """A path from some other home folder is not enough: settings get copied from old computers."""
     gateway = profile.gateway()
     if gateway and gateway.state_dir and real(gateway.state_dir) != real(profile.state_dir):
         theirs = Path(gateway.state_dir)
@@ -37,7 +48,7 @@ def sign_of_elsewhere(profile: Profile, config: Config, workspaces: Iterable[Pat
     if container := profile.env.get("OPENCLAW_CONTAINER", "").strip():
         return _("OPENCLAW_CONTAINER names the container “{name}”.").format(name=container)
     for folder in workspaces:
-        if _only_in_the_image(folder, profile):
+        if _only_in_the_image(folder, profile) or (_is_foreign(folder, profile) and _was_mounted(profile)):
             message = _(
                 "The settings name {path}, a folder inside OpenClaw’s container. "
                 "If the agent has moved out of the container, start its gateway on this computer."
