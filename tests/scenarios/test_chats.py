@@ -181,10 +181,11 @@ def test_words_match_as_forgivingly_as_in_files(any_release, said, typed):
 def test_only_people_are_heard(any_release):
     chat = Chat(any_release).says("Hello").answers("Your roofer is Ilse.")
     chat.says("Check on the roofer", owner=False, provenance={"kind": "internal_system"}).answers()
+    chat.says("Continue the OpenClaw runtime event.", owner=None).answers()
     chat.says("Read HEARTBEAT.md if it exists. Mind the roofer.").answers().store()
     for key in ("cron:7", "subagent:1", "dashboard:incognito-memlight-12"):
         Chat(any_release, key).says(ROOFER).answers().store()
-    assert heard(any_release, "roofer").said == ()
+    assert heard(any_release, "roofer").said == heard(any_release, "runtime event").said == ()
     assert never_saved(survey(any_release)).items == ()
 
 

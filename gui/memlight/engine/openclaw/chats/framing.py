@@ -13,6 +13,7 @@ _AUTOMATIC = (
     "Read HEARTBEAT.md if it exists",
     "A new session was started via /new",
     "Pre-compaction memory flush",
+    "Continue the OpenClaw runtime event.",
     "A scheduled reminder has been triggered",
 )
 _LABEL = r"(?:[^\n]{1,80} \(untrusted[^\n)]{0,80}\):|[^\n]{1,120}⟦openclaw:ctx⟧)"
