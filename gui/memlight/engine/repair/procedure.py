@@ -18,7 +18,7 @@ from memlight.engine.repair import proving, tracing
 from memlight.engine.repair.actions.table import PLANNERS
 from memlight.engine.repair.apply.executor import Executor
 from memlight.engine.repair.apply.later_writes import keeps_later_lines
-from memlight.engine.repair.apply.performing import Performer
+from memlight.engine.repair.apply.performing import RESTART_OWED, Performer
 from memlight.engine.repair.apply.rehearsal import rehearse, require_no_conflict
 from memlight.engine.repair.edits import EDITS, changed_lines
 from memlight.engine.repair.forgetting import forget
@@ -192,6 +192,8 @@ def carry_out(services: Services, before: Report, plan: Plan, job: Job, *, vouch
                 Outcome.UNVERIFIED,
                 [_("The change was made, but only OpenClaw can prove it.")],
             )
+    if outcome is Outcome.REPAIRED and RESTART_OWED in performer.notices:
+        outcome, sentences = Outcome.UNVERIFIED, [RESTART_OWED]
     notices = [notice for notice in performer.notices if sentences[0] not in notice]
     History(services.store).record_repair(target, action, outcome)
     following = _next_action(action, outcome, after) if after else None

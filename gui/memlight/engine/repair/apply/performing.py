@@ -21,6 +21,7 @@ from memlight.model.vocabulary import Reason
 from memlight.model.work import Job, Refused
 
 _GATEWAY_RETURN_SECONDS = 90
+RESTART_OWED = _("Restart OpenClaw to finish. Until then it runs with the old settings.")
 
 
 def _validate(survey: Survey, config: Mapping[str, Any], job: Job) -> None:
@@ -67,6 +68,10 @@ class Performer:
     def _apply_settings(self, step: ApplySettings, job: Job) -> None:
         deadline = time.monotonic() + _GATEWAY_RETURN_SECONDS * self._services.patience
         while (survey := Survey(self._services, self._target)).agent.profile.gateway():
+            if not survey.agent.release.traits.incognito:
+                # An older gateway is never spoken to, and its command line reads the settings anew.
+                self.notices += [RESTART_OWED] * step.restart
+                return None
             try:
                 with runtime_for(survey, job) as runtime:
                     return runtime.apply_settings(job, restart=step.restart)

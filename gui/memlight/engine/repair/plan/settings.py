@@ -30,7 +30,15 @@ def file_changes(draft: ConfigDraft, label: str) -> list[ChangeFile]:
 def take_effect(planner: "Planner", restart: bool = False) -> ApplySettings:
     if not planner.survey.gateway_running:
         return ApplySettings(_("OpenClaw uses the new settings from the next chat on."))
-    if restart or not planner.agent.reloads_settings:
+    restart = restart or not planner.agent.reloads_settings
+    if not planner.agent.release.traits.incognito:
+        label = (
+            _("Restart OpenClaw yourself afterwards. Memlight cannot restart this version.")
+            if restart
+            else _("OpenClaw picks the new settings up by itself.")
+        )
+        return ApplySettings(label, restart=restart)
+    if restart:
         return ApplySettings(_("Restart OpenClaw. The agents are away for a few seconds."), restart=True)
     return ApplySettings(_("Wait until OpenClaw uses the settings, and restart it if it does not by itself."))
 
@@ -47,6 +55,6 @@ def steps(planner: "Planner") -> list[Step]:
     planner.notes.append(
         _("OpenClaw checks the new settings before they are saved. The rest stay as they are.")
     )
-    if planner.restart and not planner.agent.release.traits.incognito:
+    if planner.restart and not (planner.agent.release.traits.incognito or planner.survey.gateway_running):
         planner.notes.append(_("If OpenClaw is running, restart it afterwards."))
     return [*file_changes(draft, label), take_effect(planner, planner.restart)]
