@@ -4,6 +4,7 @@ import json
 import re
 import subprocess
 import sys
+from functools import partial
 
 import pytest
 
@@ -13,10 +14,10 @@ from memlight.model.vocabulary import Action, Outcome
 from tests.support.chats import fates, heard, story, survey
 from tests.support.door import Door
 from tests.support.driver import Driver
-from tests.support.live import eventually, rpc
-from tests.support.older import EARLY, MIDDLE, STRICT, agent_on
+from tests.support.live import rpc
+from tests.support.older import EARLY, MIDDLE, NO_SEARCH, STRICT, agent_on, with_gateway
 from tests.support.provider import Call
-from tests.support.talking import ROOFER, compact, say, start_afresh
+from tests.support.talking import ROOFER, compact, overnight, say, send, start_afresh
 
 WRAPPERS = ("tool_call", "tool_search", "tool_describe")
 EDIT = {"oldText": "no such text", "newText": "- Dentist: Friday at 9"}
@@ -28,7 +29,7 @@ def printed(agent, words):
     found = json.loads(subprocess.run(command, env=agent.home.env, capture_output=True).stdout)
     assert not found["partial"]
     return {
-        (each["chat"].split(":", 2)[2], each["write"], each["context"], each["lookup"])
+        (each["chat"].split(":", 2)[-1], each["write"], each["context"], each["lookup"])
         for each in found["said"]
     }
 
@@ -102,30 +103,56 @@ def test_whether_the_agent_looked_for_what_is_in_a_note(agent, qtbot):
 
 @pytest.mark.openclaw
 @pytest.mark.thorough
-@pytest.mark.parametrize("release", [STRICT, MIDDLE])
-def test_a_reset_and_a_failed_save_on_an_older_gateway(release):
+@pytest.mark.parametrize("release", [STRICT, MIDDLE, EARLY])
+def test_each_kind_of_reset_and_a_failed_save_on_an_older_gateway(release):
+    def lost(words, asked):
+        assert words not in asked.question
+        found = heard(agent, words)
+        assert (fates(found), found.skipped) == ([("none", "reset", "none")], 0)
+        assert "It wrote nothing down. That chat " in story(found) and "afresh today" in story(found)
+        return found
+
     with agent_on(release) as agent:
-        agent.home.start_gateway()
-        say(agent, ROOFER)
-        assert fates(heard(agent, "roofer")) == [("none", "live", "none")]
-        start_afresh(agent)
-        say(agent, "The dentist moved.", "Saved.", ("edit", {"path": "MEMORY.md", "edits": [EDIT]}))
-        found = heard(agent, "roofer")
-        assert (fates(found), found.said[0].chat) == ([("none", "reset", "none")], "agent:main:main")
+        no_hook = {"hooks": {"internal": {"entries": {"session-memory": {"enabled": False}}}}}
+        agent.configure(memory=NO_SEARCH).home.configure(no_hook)
+        with_gateway(agent).provider.model = lambda chat: "I will remember that."
+        send(agent, ROOFER)
+        assert "Brandt" in send(agent, "Good night.").question
+        assert fates(heard(agent, "Brandt")) == [("none", "live", "none")]
+        overnight(agent)
+        by_clock = lost("Brandt", send(agent, "Remember: the key is under the heron."))
+        send(agent, "/new")
+        by_command = lost("heron", send(agent, "Remember: the van is in bay twelve."))
+        rpc(agent.home, "sessions.reset", key="agent:main:main")
+        by_button = lost("twelve", send(agent, "Good morning."))
+
+        assert by_clock.said[0].text == ROOFER
+        assert [each.action for each in by_clock.settings] == [Action.STOP_TIMED_RESETS]
+        whose = "unknown" if release == EARLY else "main"  # it keeps no key of a chat that was reset
+        assert printed(agent, "Brandt") == {(whose, "none", "reset", "none")}
+        assert [each.action for each in by_command.settings] == [Action.SAVE_AT_RESET]
+        assert by_button.said[0].chat.endswith(whose)
+        unsaved = {each.told.quote for each in never_saved(survey(agent)).items}
+        assert {each.said[0].text for each in (by_clock, by_command, by_button)} <= unsaved
+
+        edit = EDIT if release == EARLY else {"edits": [EDIT]}
+        say(agent, "The dentist moved.", "Saved.", ("edit", {"path": "MEMORY.md", **edit}))
         assert [each.write for each in failed_saves(survey(agent)).items] == ["failed"]
 
 
 @pytest.mark.openclaw
 @pytest.mark.thorough
-def test_an_unsaved_fact_and_a_failed_save_on_the_earliest_release():
-    """Only its gateway resets a chat, and that cannot be kept off the network."""
-    with agent_on(EARLY) as agent:
-        say(agent, ROOFER)
-        say(agent, "The dentist moved.", "Saved.", ("edit", {"path": "MEMORY.md", **EDIT}))
-        found = heard(agent, "roofer")
-        assert (fates(found), found.said[0].speaker) == ([("none", "live", "none")], "unknown")
-        assert "Brandt" in agent.provider.chats[-1].question
-        assert [each.write for each in failed_saves(survey(agent)).items] == ["failed"]
+@pytest.mark.parametrize("release", [STRICT, MIDDLE, EARLY])
+def test_with_no_gateway_a_chat_is_told_as_reset_only_if_the_night_took_the_fact(release):
+    with agent_on(release) as agent:
+        agent.configure(memory=NO_SEARCH).provider.model = lambda chat: "I will remember that."
+        tell = partial(agent.home.openclaw, "agent", "--local", "--agent", "main", "-m")
+        tell(ROOFER)
+        assert fates(heard(agent, "roofer")) == [("none", "live", "none")]
+        overnight(agent)
+        tell("Good morning.")
+        context = "live" if "Brandt" in agent.provider.chats[-1].question else "reset"
+        assert fates(heard(agent, "roofer")) == [("none", context, "none")]
 
 
 def from_memory(chat):
@@ -162,22 +189,3 @@ def test_with_no_gateway_the_agent_searches_by_itself(alone):
     reply = Door(alone.services).ask(AskAgent(alone.target, "Who is the roofer?"))
     assert reply.text == "Ilse Brandt." and "free to search" in reply.how
     assert alone.provider.chats[-1].tools == {"memory_search", "memory_get"}
-
-
-@pytest.mark.thorough
-def test_openclaw_takes_each_setting_and_acts_on_it(alone):
-    off = {"hooks": {"internal": {"entries": {"session-memory": {"enabled": False}}}}}
-    flush = {"agents": {"defaults": {"compaction": {"memoryFlush": {"enabled": False}}}}}
-    alone.home.configure({"session": {"reset": {"mode": "daily"}}} | off | flush).start_gateway()
-    alone.index()
-    for action in (
-        Action.STOP_TIMED_RESETS,
-        Action.SAVE_BEFORE_SUMMARY,
-        Action.RECALL_ACROSS_CHATS,
-        Action.SAVE_AT_RESET,
-    ):
-        result = alone.repair(action)
-        assert result.outcome is Outcome.REPAIRED, (action, result.sentences)
-    say(alone, ROOFER)
-    start_afresh(alone)
-    eventually(lambda: any("Brandt" in note.read_text() for note in alone.workspace.glob("memory/*.md")))

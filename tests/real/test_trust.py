@@ -3,7 +3,6 @@
 import json
 import os
 import re
-import shutil
 import sqlite3
 from contextlib import closing
 from datetime import date
@@ -17,29 +16,11 @@ from tests.support import recipes
 from tests.support.homes import MEMORY, write
 from tests.support.install import NEWEST, RELEASES
 from tests.support.live import eventually, rpc, told, tree, trouble
-from tests.support.older import EARLY, STRICT, agent_on
-from tests.support.provider import scripted
+from tests.support.older import EARLY, NO_SEARCH, STRICT, agent_on, agent_writes, chat, with_gateway
 
 pytestmark = pytest.mark.openclaw
 thorough = pytest.mark.thorough
 WRITTEN = MEMORY + "- The agent wrote this.\n"
-NO_SEARCH = {"search": {"enabled": False}}
-
-
-def chat(agent, *calls):
-    """The prompt of a new, ordinary session, which every release can have."""
-    if agent.home.release == EARLY:
-        # It would go on with the main conversation, in which the scripted calls look made already.
-        shutil.rmtree(agent.home.state / "agents/main/sessions", ignore_errors=True)
-    return agent.turn(model=scripted(*calls), key=f"chat-{os.urandom(4).hex()}").prompt
-
-
-def agent_writes(agent, content):
-    assert agent.memory.read_text() != content, "OpenClaw keeps no record of a write that changes nothing"
-    prompt = chat(agent, ("write", {"path": "MEMORY.md", "content": content}))
-    assert agent.memory.read_text() == content
-    agent.write("MEMORY.md", content)
-    return prompt
 
 
 def assert_it_arrives_and_stays(agent, pattern):
@@ -48,11 +29,6 @@ def assert_it_arrives_and_stays(agent, pattern):
     later = chat(agent)
     assert re.search(pattern, later)
     assert line in later
-
-
-def with_gateway(agent):
-    agent.home.configure({"agents": {"defaults": {"heartbeat": {"every": "0m"}}}}).start_gateway()
-    return agent
 
 
 def sessions(agent):

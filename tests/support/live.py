@@ -1,11 +1,14 @@
 """An agent on real OpenClaw, and the truth about it, learned without any of Memlight's code."""
 
+import base64
+import hashlib
 import json
 import os
 import time
 from contextlib import ExitStack, closing, suppress
 
 from msgspec import structs
+from nacl.signing import SigningKey
 from websockets.exceptions import WebSocketException
 from websockets.sync.client import connect
 
@@ -37,24 +40,38 @@ def tree(folder):
     }
 
 
+def _device(challenge, scopes):
+    """The earliest gateway gives no scopes for a token alone."""
+    key = SigningKey(bytes(32))
+    name, at, nonce = hashlib.sha256(bytes(key.verify_key)).hexdigest(), challenge["ts"], challenge["nonce"]
+    signed = key.sign(f"v2|{name}|cli|cli|operator|{','.join(scopes)}|{at}|{TOKEN}|{nonce}".encode())
+    public, signature = (
+        base64.urlsafe_b64encode(raw).decode().rstrip("=")
+        for raw in (bytes(key.verify_key), signed.signature)
+    )
+    return {"id": name, "publicKey": public, "signature": signature, "signedAt": at, "nonce": nonce}
+
+
 class Rpc:
     def __init__(self, home):
+        self._frames = []
         self._open = ExitStack()
         self._socket = self._open.enter_context(
             connect(f"ws://127.0.0.1:{home.port}", max_size=None, proxy=None)
         )
         try:
-            self._socket.recv(60)
+            challenge = json.loads(self._socket.recv(60))["payload"]
             client = {"id": "cli", "mode": "cli", "version": "1", "platform": "linux"}
             scopes = ["operator.read", "operator.write", "operator.admin"]
             self(
                 "connect",
-                minProtocol=4,
+                minProtocol=3,
                 maxProtocol=4,
                 role="operator",
                 scopes=scopes,
                 client=client,
                 auth={"token": TOKEN},
+                **({"device": _device(challenge, scopes)} if home.release == "2026.3.24" else {}),
             )
         except BaseException:
             self.close()
@@ -66,11 +83,21 @@ class Rpc:
     def __call__(self, method, /, **params):
         name = os.urandom(8).hex()
         self._socket.send(json.dumps({"type": "req", "id": name, "method": method, "params": params}))
-        while True:
-            frame = json.loads(self._socket.recv(180))
-            if frame.get("id") == name and (frame.get("payload") or {}).get("status") != "accepted":
-                assert frame["ok"], frame
-                return frame["payload"]
+        frame = self._first(lambda frame, body: frame.get("id") == name and body.get("status") != "accepted")
+        assert frame["ok"], frame
+        return frame["payload"]
+
+    def await_answer(self, run):
+        ends = [("chat", run, state) for state in ("final", "error", "aborted")]
+        frame = self._first(
+            lambda frame, body: (frame.get("event"), body.get("runId"), body.get("state")) in ends
+        )
+        assert frame["payload"]["state"] == "final", frame
+
+    def _first(self, wanted):
+        while not (found := [each for each in self._frames if wanted(each, each.get("payload") or {})]):
+            self._frames.append(json.loads(self._socket.recv(180)))
+        return found[0]
 
 
 def rpc(home, method, /, **params):
@@ -90,7 +117,7 @@ def settle(home):
                 and seen["configRevisionHash"] == seen["appliedConfigHash"]
             )
 
-    if home.gateway:
+    if home.gateway and home.release == install.NEWEST:  # older ones do not tell
         eventually(applied)
 
 
@@ -134,7 +161,7 @@ class LiveAgent:
 
     def search(self, query):
         """The paths that OpenClaw's own search returns."""
-        if self.home.gateway:
+        if self.home.gateway and self.home.release == install.NEWEST:
             answer = rpc(self.home, "memory.search", agentId=self.name, query=query)
         else:
             printed = self.home.openclaw(
@@ -191,13 +218,13 @@ class LiveAgent:
         before = procedure.gather_before(self.services, self.target, action, Job(), depth)
         return before, procedure.plan(self.services, before, action, Choices(**choices))
 
-    def repair(self, action, depth=None, **choices):
+    def repair(self, action, depth=None, *, vouched=True, **choices):
         before, plan = self.plan(action, depth, **choices)
-        return procedure.carry_out(self.services, before, plan, Job(), vouched=True)
+        return procedure.carry_out(self.services, before, plan, Job(), vouched=vouched)
 
-    def undo(self):
+    def undo(self, *, vouched=True):
         undo_plan = procedure.plan_undo(self.services, self.target)
-        procedure.undo(self.services, self.target, undo_plan, Job(), vouched=True)
+        procedure.undo(self.services, self.target, undo_plan, Job(), vouched=vouched)
 
 
 def trouble(report):

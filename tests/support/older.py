@@ -1,14 +1,17 @@
-"""Homes on the older releases of OpenClaw, which are asked through the command line only."""
+"""Homes on any tested release of OpenClaw, and chats that work on all of them."""
 
+import os
+import shutil
 from contextlib import closing, contextmanager
 
 from tests.support.homes import Home, durable_folder
 from tests.support.live import LiveAgent
-from tests.support.provider import Provider
+from tests.support.provider import Provider, scripted
 
 STRICT, MIDDLE, EARLY = "2026.7.35", "2026.7.1-2", "2026.3.24"  # the first drops an edited file at once
 # It has no token, so nothing can connect.
 GROUP_CHANNEL = {"channels": {"telegram": {"groupPolicy": "open"}}}
+NO_SEARCH = {"search": {"enabled": False}}
 
 
 @contextmanager
@@ -19,3 +22,24 @@ def agent_on(release):
             yield LiveAgent(home)
         finally:
             home.stop_gateway()
+
+
+def chat(agent, *calls):
+    """The prompt of a new, ordinary session, which every release can have."""
+    if agent.home.release == EARLY and not agent.home.gateway:
+        # It would go on with the main conversation, in which the scripted calls look made already.
+        shutil.rmtree(agent.home.state / "agents/main/sessions", ignore_errors=True)
+    return agent.turn(model=scripted(*calls), key=f"chat-{os.urandom(4).hex()}").prompt
+
+
+def agent_writes(agent, content):
+    assert agent.memory.read_text() != content, "OpenClaw keeps no record of a write that changes nothing"
+    prompt = chat(agent, ("write", {"path": "MEMORY.md", "content": content}))
+    assert agent.memory.read_text() == content
+    agent.write("MEMORY.md", content)
+    return prompt
+
+
+def with_gateway(agent):
+    agent.home.configure({"agents": {"defaults": {"heartbeat": {"every": "0m"}}}}).start_gateway()
+    return agent
