@@ -11,7 +11,7 @@ _GRAB = """
 import sys
 from PySide6.QtGui import QGuiApplication
 app = QGuiApplication([])
-sys.exit(not app.primaryScreen().grabWindow(0).save(sys.argv[1]))
+sys.exit(not app.primaryScreen().grabWindow(int(sys.argv[2])).save(sys.argv[1]))
 """
 
 
@@ -58,15 +58,18 @@ class Screen:
     def title(self, window):
         return self.xdotool("getwindowname", window)
 
-    def wait_until_still(self, picture):
-        """A bar moves for as long as the app works."""
+    def wait_until_alone(self, window):
+        wait_for("the dialog to close", lambda: self.windows() == [window])
+
+    def wait_until_still(self, picture, window="0"):
+        """A bar moves for as long as the app works. A cursor that blinks has only two looks."""
         seen = []
 
         def is_still():
-            time.sleep(1)
-            self.save_picture(picture)
+            time.sleep(0.7)
+            self.save_picture(picture, window)
             seen.append(picture.read_bytes())
-            return seen[-3:] == seen[-1:] * 3
+            return seen[-5:].count(seen[-1]) >= 3
 
         wait_for("the work to end", is_still, 900)
 
@@ -75,8 +78,23 @@ class Screen:
         self.xdotool("windowfocus", "--sync", window)
         self.xdotool("sleep", "0.5", "key", "--delay", "200", *keys)
 
-    def save_picture(self, path):
-        subprocess.run([sys.executable, "-c", _GRAB, path], env=self._env, check=True)
+    def click_last_button(self, dialog):
+        """It is the one that goes on, wherever the focus is."""
+        width, height = map(int, self.xdotool("getwindowgeometry", dialog).split()[-1].split("x"))
+        self.xdotool("windowfocus", "--sync", dialog)
+        self.xdotool("mousemove", "--window", dialog, str(width - 45), str(height - 30), "click", "1")
+        self.xdotool("mousemove", "0", "0")
+
+    def save_picture(self, path, window="0"):
+        subprocess.run([sys.executable, "-c", _GRAB, path, window], env=self._env, check=True)
+
+    @contextmanager
+    def pictured_if_stuck(self, folder):
+        try:
+            yield
+        except AssertionError:
+            self.save_picture(folder / "stuck.png")
+            raise
 
 
 @contextmanager

@@ -6,9 +6,11 @@ import subprocess
 
 from memlight import __version__
 from tests.packaging.screens import running, wait_for, weston, xvfb
-from tests.packaging.trial.desktop import desktop_session
+from tests.packaging.trial.desktop import add_openclaw, desktop_session
+from tests.packaging.trial.everyday import look_after_an_agent
 from tests.packaging.trial.repairing import RECEIPT, repair_an_agent
 from tests.packaging.trial.root import HOME, output, say
+from tools import ROOT
 
 
 def try_installers(root, dist, pictures):
@@ -17,6 +19,10 @@ def try_installers(root, dist, pictures):
     say(f"Installing {package.name}")
     shutil.copy(package, root.outside("/srv"))
     root.install(f"/srv/{package.name}")
+    licence = (ROOT / "LICENSE").read_text()
+    assert licence.startswith("MIT License") and "The Memlight authors" in licence
+    assert licence in root.outside("/usr/share/doc/memlight/copyright").read_text()
+    assert licence == root.outside("/opt/memlight/LICENSE").read_text()
     shutil.copy(archive, root.home)
     output(*root.as_user("tar", "-xf", f"{HOME}/{archive.name}", "-C", HOME))
 
@@ -28,9 +34,11 @@ def try_installers(root, dist, pictures):
             open_on_wayland(root, program)
         shutil.rmtree(root.home / "memlight")
 
-        root.install("dbus-x11", "gnome-keyring")
+        root.install("dbus-x11", "dunst", "gnome-keyring")
         assert not list(root.outside("/usr/bin").glob("python*")), "the root has a Python"
+        add_openclaw(root)
         with desktop_session(root) as session:
+            look_after_an_agent(root, screen, session, pictures)
             repair_an_agent(root, screen, session, pictures)
             say("An upgrade leaves the user's data alone")
             before = users_files(root)

@@ -5,8 +5,8 @@ from contextlib import closing
 
 from memlight import __version__
 from tests.packaging.screens import running, wait_for, xvfb
-from tests.packaging.trial.desktop import LOST_LINE, add_forgetful_agent
-from tests.packaging.trial.repairing import YES, next_prompt, raise_the_budget
+from tests.packaging.trial.desktop import LOST_LINE, add_forgetful_agent, add_openclaw
+from tests.packaging.trial.repairing import YES, next_prompt, raise_the_budget, undo
 from tests.packaging.trial.root import HOME, USER, output, say
 from tests.support.far import PASSPHRASE, TOOLS, make_key
 from tests.support.homes import free_port, write
@@ -53,17 +53,7 @@ def _add_machine(screen, window, address, pictures):
     at("Unlock your SSH key", "far-3-passphrase.png")
     screen.xdotool("type", PASSPHRASE)
     screen.xdotool("key", "Return")
-    wait_for("the connection", lambda: screen.windows() == [window])
-
-
-def _undo(screen, window, pictures):
-    screen.wait_until_still(pictures / "far-4-repaired.png")
-    screen.press(window, "ctrl+z")
-    dialog = screen.wait_for_dialog(window)
-    screen.wait_until_still(pictures / "far-5-undo.png")
-    screen.press(dialog, *YES)
-    wait_for("the undo", lambda: screen.title(dialog) == "Undone")
-    screen.press(dialog, "Escape")
+    screen.wait_until_alone(window)
 
 
 def try_another_machine(root, dist, pictures):
@@ -73,6 +63,7 @@ def try_another_machine(root, dist, pictures):
     root.install(f"/srv/{package.name}", "openssh-server")
     assert not list(root.outside("/usr/bin").glob("python*")), "the root has a Python"
     assert len(list(root.outside("/opt/memlight").rglob("python-*.tar.zst"))) == 4
+    add_openclaw(root)
     with closing(Provider()) as provider, xvfb() as screen:
         provider.model = lambda chat: "Noted."
         variables, port = add_forgetful_agent(root, provider), free_port()
@@ -80,20 +71,18 @@ def try_another_machine(root, dist, pictures):
         before = config.read_bytes()
         server = _server(root, port, variables)
         launch = root.as_user("memlight", user=_VISITOR, DISPLAY=screen.display)
-        with running(server), running(launch) as app:
-            try:
-                window = screen.wait_for_window(app)
-                say("The window adds the machine, with its fingerprint and a passphrase")
-                _add_machine(screen, window, f"{USER}@127.0.0.1:{port}", pictures)
-                assert list(root.home.glob(".cache/memlight/engines/python-*"))
-                say("It repairs the cut file, and OpenClaw there sends the lost line")
-                raise_the_budget(screen, window, pictures)
-                assert LOST_LINE in next_prompt(root, provider, variables, "after")
-                say("It undoes the repair")
-                _undo(screen, window, pictures)
-            except AssertionError:
-                screen.save_picture(pictures / "stuck.png")
-                raise
+        with running(server), running(launch) as app, screen.pictured_if_stuck(pictures):
+            window = screen.wait_for_window(app)
+            say("The window adds the machine, with its fingerprint and a passphrase")
+            _add_machine(screen, window, f"{USER}@127.0.0.1:{port}", pictures)
+            assert list(root.home.glob(".cache/memlight/engines/python-*"))
+            say("It repairs the cut file, and OpenClaw there sends the lost line")
+            raise_the_budget(screen, window, pictures, "far-4")
+            screen.wait_until_still(pictures / "far-4-repaired.png")
+            assert LOST_LINE in next_prompt(root, provider, variables, "after")
+            output(*root.as_user("memlight", "check", **variables))  # it exits with 0: no light is bad
+            say("It undoes the repair")
+            undo(screen, window, pictures, "far-5-undo")
             screen.press(window, "ctrl+q")
             assert app.wait(120) == 0
     assert config.read_bytes() == before

@@ -1,12 +1,10 @@
-"""A repair and a signed receipt, made in the installed window by keyboard alone."""
+"""A repair and a signed receipt, made in the installed window with no gateway running."""
 
 import json
 from contextlib import closing
 
-from memlight.model.actions import ACTIONS
-from memlight.model.vocabulary import Action
 from tests.packaging.screens import running, wait_for
-from tests.packaging.trial.desktop import LOST_LINE, NODE_FOLDER, add_forgetful_agent
+from tests.packaging.trial.desktop import LOST_LINE, OPENCLAW_PATH, add_forgetful_agent
 from tests.packaging.trial.root import HOME, output, say
 from tests.support.provider import Provider
 
@@ -17,7 +15,7 @@ YES = ("shift+Tab", "space")
 
 def next_prompt(root, provider, variables, session):
     turn = ["openclaw", "agent", "--local", "--agent", "main", "--session-id", session, "--message", "Hello"]
-    output(*root.as_user(*turn, PATH=f"{NODE_FOLDER}:/usr/bin:/bin", **variables))
+    output(*root.as_user(*turn, PATH=OPENCLAW_PATH, **variables))
     return provider.chats[-1].prompt
 
 
@@ -28,48 +26,68 @@ def repair_an_agent(root, screen, session, pictures):
 
         say("Real OpenClaw leaves a line of MEMORY.md out of the prompt")
         assert LOST_LINE not in next_prompt(root, provider, variables, "before")
-        with running(root.as_user("memlight", DISPLAY=screen.display, **variables)) as app:
-            try:
-                window = screen.wait_for_window(app)
-                say("The window repairs that")
-                raise_the_budget(screen, window, pictures)
-                say("It saves a receipt")
-                save_receipt(screen, window, pictures)
-                wait_for("the receipt", root.outside(RECEIPT).exists)
-                screen.wait_until_still(pictures / "6-afterwards.png")
-            except AssertionError:
-                screen.save_picture(pictures / "stuck.png")
-                raise
+        launch = root.as_user("memlight", DISPLAY=screen.display, **variables)
+        with running(launch) as app, screen.pictured_if_stuck(pictures):
+            window = screen.wait_for_window(app)
+            say("The window repairs that")
+            raise_the_budget(screen, window, pictures, "cut")
+            say("It saves a receipt")
+            save_receipt(root, screen, window, pictures, "cut-repaired")
             screen.press(window, "ctrl+q")
             assert app.wait(120) == 0
         say("OpenClaw now sends the line")
         assert LOST_LINE in next_prompt(root, provider, variables, "after")
 
     say("The receipt is signed through gnome-keyring, and verifies")
-    receipt = json.loads(root.outside(RECEIPT).read_text())
-    assert receipt["signature"]
-    assert {layer["id"]: layer["light"] for layer in receipt["layers"]}["bootstrap"] in ("pass", "warn")
+    assert json.loads(root.outside(RECEIPT).read_text())["signature"]
+    assert (lights_in(root)["bootstrap"], lights_in(root)["index"]) == ("pass", "pass"), lights_in(root)
     print(output(*root.as_user("memlight", "verify", RECEIPT, **session)), end="")
 
 
-def raise_the_budget(screen, window, pictures):
-    screen.wait_until_still(pictures / "1-diagnosis.png")
+def raise_the_budget(screen, window, pictures, name):
+    screen.wait_until_still(pictures / f"{name}-diagnosis.png")
     screen.press(window, "ctrl+Return")
+    confirm(screen, window, pictures, name)
+
+
+def confirm(screen, window, pictures, name):
+    """Says yes to the repair that has just been opened."""
     dialog = screen.wait_for_dialog(window)
-    screen.wait_until_still(pictures / "2-preview.png")
-    screen.press(dialog, *YES)
-    wait_for("the result", lambda: screen.title(dialog) != ACTIONS[Action.RAISE_BUDGET].title, 900)
-    screen.wait_until_still(pictures / "3-result.png")
-    assert screen.title(dialog).startswith("Done, and confirmed"), screen.title(dialog)
+    screen.wait_until_still(pictures / f"{name}-preview.png")
+    title = screen.title(dialog)
+    screen.click_last_button(dialog)
+    wait_for("the result", lambda: screen.title(dialog) != title, 300)
+    assert screen.title(dialog) == "Done, and confirmed", screen.title(dialog)
+    screen.press(dialog, "shift")
+    screen.save_picture(pictures / f"{name}-result.png")
     screen.press(dialog, "Escape")
+    screen.wait_until_alone(window)
 
 
-def save_receipt(screen, window, pictures):
-    screen.wait_until_still(pictures / "4-repaired.png")
+def undo(screen, window, pictures, name):
+    screen.press(window, "ctrl+z")
+    dialog = screen.wait_for_dialog(window)
+    screen.wait_until_still(pictures / f"{name}.png")
+    screen.press(dialog, *YES)
+    wait_for("the undo", lambda: screen.title(dialog) == "Undone")
+    screen.press(dialog, "Escape")
+    screen.wait_until_alone(window)
+
+
+def save_receipt(root, screen, window, pictures, name):
+    root.outside(RECEIPT).unlink(missing_ok=True)
+    screen.wait_until_still(pictures / f"{name}.png")
     screen.press(window, "ctrl+s")
     dialog = screen.wait_for_dialog(window)
-    screen.wait_until_still(pictures / "5-receipt.png")
+    screen.wait_until_still(pictures / f"{name}-receipt.png")
     screen.press(dialog, *YES)
     screen.press(screen.wait_for_dialog(window, dialog), "ctrl+a")
     screen.xdotool("type", RECEIPT)
     screen.xdotool("key", "Return")
+    wait_for("the receipt", root.outside(RECEIPT).exists)
+    screen.wait_until_alone(window)
+
+
+def lights_in(root):
+    """Those of the receipt."""
+    return {layer["id"]: layer["light"] for layer in json.loads(root.outside(RECEIPT).read_text())["layers"]}
