@@ -165,8 +165,8 @@ def test_every_screen_and_dialog(qtbot, offline, small_screen, part):
     found, opened, apps = {}, set(), []
     with ExitStack() as held:
 
-        def launch(services=offline.services):
-            apps.append(held.enter_context(Driver(qtbot, services, patience=60)))
+        def launch(services=offline.services, **how):
+            apps.append(held.enter_context(Driver(qtbot, services, patience=60, **how)))
             return apps[-1]
 
         for name in held.enter_context(closing(part.walk(launch, offline))):

@@ -16,17 +16,19 @@ from PySide6.QtGui import QAction
 
 from memlight.api.chats import Reply
 from memlight.api.memory import Sampled
-from memlight.api.moves import Errand, Repair
+from memlight.api.moves import Errand, Repair, Traced
 from memlight.api.repairing import Begun, Ending
 from memlight.api.report import Detail, Exchange
 from memlight.api.tracing import Match
 from memlight.desk import receipts
+from memlight.desk.machines.asking import Question, Wanted
 from memlight.engine.handlers.repairing import preview_of
 from memlight.model.catalogue import STATES
 from memlight.model.leading import leading
 from memlight.model.plan import Choices
 from memlight.model.vocabulary import Action, Depth, Layer, Outcome, Reason, SessionKind, State
 from memlight.ui.dialogs.sheet import Steps
+from memlight.ui.lights import Lights
 from tests.support import far, on_disk, recipes, repair_recipes
 from tests.support.chats import Chat
 from tests.support.containers import Container
@@ -97,6 +99,8 @@ def states(launch, agent):
     app.open_row(Layer.DECISION)
     app.click("showAnswers")
     yield "view-answers"
+    show(app, structs.replace(report(), next_step=Errand.KEEP_CHECKED))
+    yield "state-keep-checked"
     shown = app.window.agent
     app.window.board.adopt(shown, None)
     yield "state-reading"
@@ -185,9 +189,14 @@ def errands(launch, agent):
         close(app)
     unsigned = receipts.dumps(receipts.issue(app.report.diagnosis, app.window.board.vault.signing_key()))
     signed = receipts.dumps(receipts.issue(app.report.diagnosis, bytes(32)))
-    for name, text in (("unsigned", unsigned), ("unchecked", signed), ("refused", "{}")):
+    altered = signed.replace('"fail"', '"pass"')
+    texts = {"unsigned": unsigned, "unchecked": signed, "refused": "{}", "intact": signed, "altered": altered}
+    for name, text in texts.items():
+        if name == "intact":
+            app.window.board.vault.signing_key = lambda create: bytes(32)
         app.window.commands.open_receipt(write(agent.home.folder / "receipt.json", text))
         app.settle()
+        assert bool(app.dialog.findChildren(Lights)) is (name not in ("refused", "altered"))
         yield f"dialog-receipt-{name}"
         close(app)
     app.window.report_crash()
@@ -236,6 +245,8 @@ def repairs(launch, agent):
     for step in ("Saving a copy", "Making the change", "Asking OpenClaw what a new chat gets"):
         steps.add(step)
     yield "dialog-progress"
+    app.dialog._undone(())
+    yield "dialog-undone"
     close(app)
     agent.write("MEMORY.md", recipes.long_memory() + "- Written since.\n")
     app.menu("undo")
@@ -293,6 +304,9 @@ def chats(launch, agent):
     yield "dialog-ask-agent"
     app.dialog._show_answer(Reply("Where is the van?", "I do not know.", "It could search its notes."))
     yield "dialog-ask-agent-answer"
+    app.dialog._before = Reply("Where is the van?", "I do not know.", "It could search its notes.")
+    app.dialog._show_answer(Reply("Where is the van?", "In bay twelve.", "It was told where the note is."))
+    yield "dialog-ask-agent-twice"
     close(app)
     app.menu("chats")
     yield "dialog-unsaved"
@@ -319,6 +333,8 @@ def trust(launch, agent):
     close(app)
     app.click("history")
     yield "view-history-of-a-loss"
+    app.trace("t07l25")
+    yield "view-trace-lost"
 
 
 @part()
@@ -344,6 +360,26 @@ def consents(launch, agent):
     app.click("memory")
     app.click("review")
     yield "view-review-empty"
+
+
+@part()
+def search_first(launch, agent):
+    on_disk.npm_install(agent.home.folder)
+    agent.write("memory/2020-01-05.md", "- The ferry leaves from pier two.\n")
+    on_disk.index(agent)
+    app = launch()
+    passage = Traced("memory/2020-01-05.md", 1, 1, "- The ferry leaves from pier two.", None, "ferry")
+    app.window.commands.make(Repair(Action.MARK_SUPERSEDED, None, passage))
+    app.settle()
+    assert app.find("continue")
+    yield "dialog-search-first"
+    close(app)
+
+
+@part()
+def no_engine(launch, agent):
+    launch(command=["/bin/false"])
+    yield "view-no-engine"
 
 
 @part("practice", "banner")
@@ -413,10 +449,20 @@ def machines(launch, agent):
         yield "view-machine-changed-key"
         press("connect", "Could not connect")
         yield "dialog-machine-failed"
+        for wanted, prompt in (
+            (Wanted.SECRET, "ada@harbour's password:"),
+            (Wanted.CONSENT, "Allow use of key id_ed25519?"),
+        ):
+            app.dialog._put(Question(wanted, prompt, lambda answer: None))
+            yield f"dialog-machine-{wanted.name.lower()}"
         close(app)
         app.click("removeMachine")
         yield "dialog-machine-remove-unconnected"
         close(app)
+        line.close()
+        press("connect", "Could not connect")
+        close(app)
+        yield "view-machine-unreachable"
 
 
 def dismissible_loss(agent):

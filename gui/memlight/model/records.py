@@ -5,6 +5,8 @@ from enum import StrEnum
 
 from msgspec import Struct
 
+from memlight.model.language import _
+
 
 class RecordState(StrEnum):
     ACTIVE = "active"
@@ -30,3 +32,11 @@ class Tracked(Struct, frozen=True, kw_only=True):
     text: str
     decision: Decision | None = None
     query: str | None = None  # the operator's own words for a plain passage
+
+    @property
+    def title(self) -> str:
+        """What the owner knows it by."""
+        if self.decision:
+            return _("Do not: {action}").format(action=self.decision.forbidden)
+        first = (self.query or self.text).strip().partition("\n")[0]
+        return first if len(first) <= 90 else first[:89] + "…"

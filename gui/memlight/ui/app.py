@@ -6,7 +6,7 @@ import importlib
 import signal
 import sys
 from collections.abc import Callable
-from contextlib import closing
+from contextlib import ExitStack, closing
 from typing import TYPE_CHECKING
 
 from memlight import __version__
@@ -24,7 +24,7 @@ _PARTING_SECONDS = 2
 
 def run(background: bool = False, observe: Callable[["Window"], object] | None = None) -> int:
     """`background` starts in the tray, where there is one. `observe` lets a benchmark see the window."""
-    with closing(Instance(user_folders()[1])) as instance:
+    with closing(Instance(user_folders()[1])) as instance, ExitStack() as leaving:
         if not instance.is_first:
             return 0
         engine = launch(engine_command())
@@ -34,6 +34,9 @@ def run(background: bool = False, observe: Callable[["Window"], object] | None =
         from memlight.ui.window import Window
 
         link = Link(engine_command(), Vault(), launched=engine)
+        # Also after a failed launch: the link's thread must not wake a window that is being destroyed.
+        leaving.callback(link.wait, _PARTING_SECONDS)
+        leaving.callback(link.close)
         window = Window(link)
         sys.excepthook = lambda kind, error, trace: window.report_crash(error)
         # Qt's loop would swallow Ctrl+C. The engine tidies up by itself.
@@ -50,9 +53,7 @@ def run(background: bool = False, observe: Callable[["Window"], object] | None =
             window.start_in_tray()
         else:
             window.show()
-        code = app.exec()
-        link.wait(_PARTING_SECONDS)
-        return code
+        return app.exec()
 
 
 def _start_qt() -> "QApplication":

@@ -32,7 +32,7 @@ def _step(report: Checkup, first: Finding | None, move: Move) -> str:
     if move is Errand.KEEP_CHECKED:
         if first is None:
             return _("Memlight can keep it checked by itself.")
-        return _("Memlight can have OpenClaw confirm that all is well, and keep it checked from then on.")
+        return _("Memlight can have OpenClaw confirm that all is well, and keep it checked.")
     if first is None:
         return _WHEN_WELL.get(move, "")
     if isinstance(move, Repair):

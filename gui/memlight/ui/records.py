@@ -18,13 +18,6 @@ from memlight.ui.wording import shape_of, spoken
 _AT_A_TIME = 8
 
 
-def _title(tracked: Tracked) -> str:
-    if tracked.decision:
-        return _("Do not: {action}").format(action=tracked.decision.forbidden)
-    first = (tracked.query or tracked.text).strip().partition("\n")[0]
-    return first if len(first) <= 90 else first[:89] + "…"
-
-
 def _looks(record: RecordRow) -> tuple[object, ...]:
     return (record.tracked, record.location, record.diff, *map(spoken, record.findings))
 
@@ -81,7 +74,7 @@ class Records(QWidget):
         self._list.put(panel(column(*parts[1:], gap=0), "card") if records else None)
 
     def _tracked(self, record: RecordRow) -> QWidget:
-        tracked, title = record.tracked, _title(record.tracked)
+        tracked, title = record.tracked, record.tracked.title
         change = Button(_("Change…"), kind="link", name=f"record-{tracked.id}")
         change.setAccessibleName(_("Change {record}").format(record=title))
         menu = QMenu(change)

@@ -119,21 +119,28 @@ def open_receipt(parent: QWidget, board: Board, path: Path) -> None:
     )
 
 
-def _show_reading(parent: QWidget, reading: Reading) -> None:
-    title, shape = {
-        Status.INTACT: (_("This receipt is intact"), Shape.PASS),
-        Status.ALTERED: (_("This receipt was altered"), Shape.FAIL),
-        Status.UNSIGNED: (_("This receipt is unsigned"), Shape.UNKNOWN),
-    }.get(reading.status, (_("This receipt’s signature could not be checked"), Shape.UNKNOWN))
-    sheet = Sheet(parent, "receipt", title, width=880)
-    sheet.set_heading(title, reading.sentence, shape)
+def _claims(reading: Reading) -> tuple[QWidget, QWidget]:
     lights = Lights(opens=False)
     when = reading.checked_at or datetime.now(UTC)
     for read in reading.layers:
         finding = Finding(read.layer, read.light, read.state, read.confidence, when, read.reason)
         lights.rows[read.layer].show_finding(finding)
     made = _("Checked {when}. ").format(when=moment(when)) if reading.checked_at else ""
-    sheet.set_page(lights, label(made + RECEIPT_LIMITS, scale=0.92, muted=True))
+    return lights, label(made + RECEIPT_LIMITS, scale=0.92, muted=True)
+
+
+def _show_reading(parent: QWidget, reading: Reading) -> None:
+    title, shape = {
+        Status.INTACT: (_("This receipt is intact"), Shape.PASS),
+        Status.ALTERED: (_("This receipt was altered"), Shape.FAIL),
+        Status.UNSIGNED: (_("This receipt is unsigned"), Shape.UNKNOWN),
+    }.get(reading.status, (_("This receipt’s signature could not be checked"), Shape.UNKNOWN))
+    # What an altered one claims is no evidence, so it gets no lights.
+    is_altered = reading.status is Status.ALTERED
+    sheet = Sheet(parent, "receipt", title, width=560 if is_altered else 880)
+    sheet.set_heading(title, reading.sentence, shape)
+    if not is_altered:
+        sheet.set_page(*_claims(reading))
     sheet.set_buttons(sheet.cancel_button(_("Close")))
     sheet.fit()
     sheet.open()

@@ -70,7 +70,7 @@ class FarBoard(Board):
         elif not self.agents:
             advice = _(
                 "If OpenClaw runs in a container there, or as another user, add the machine again and name "
-                "that. If its data is in an unusual place, name the folder."
+                "that. If its data is in an unusual place, name the folder. If it is new, look again."
             )
             title = _("No agent was found on {name}").format(name=name)
             verdict = Verdict(Shape.UNKNOWN, _("No agent found"), title, advice, unknown)

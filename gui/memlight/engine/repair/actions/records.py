@@ -134,7 +134,7 @@ def restore_record(planner: Planner) -> str:
     path = _put(planner, record, block)
     if path != record.path:
         _track(planner, _("Track it there."), record.id, structs.replace(record, path=path))
-    return _("{name} is written again as you meant it.").format(name=record.id)
+    return _("“{name}” is written again as you meant it.").format(name=record.title)
 
 
 def accept_record(planner: Planner) -> str:
@@ -168,7 +168,7 @@ def _write_decision(planner: Planner, record: Tracked | None, suggested: Decisio
 
 def _decision_of(record: Tracked) -> Decision:
     if record.decision is None:
-        raise Refused(_("{name} is a plain passage, not a decision.").format(name=record.id))
+        raise Refused(_("“{name}” is a plain passage, not a decision.").format(name=record.title))
     return record.decision
 
 
@@ -187,7 +187,7 @@ def save_record(planner: Planner) -> str:
 def renew_record(planner: Planner) -> str:
     record = _record(planner, lambda row: has_expired(row.tracked.decision))
     _write_decision(planner, record, structs.replace(_decision_of(record), expires=date.today() + _RENEWAL))
-    return _("{name} gets a new expiry date.").format(name=record.id)
+    return _("“{name}” gets a new last day.").format(name=record.title)
 
 
 def retire_record(planner: Planner) -> str:
@@ -200,7 +200,7 @@ def retire_record(planner: Planner) -> str:
             _reworded(planner, record, structs.replace(record.decision, state=RecordState.RETIRED)),
         )
     _track(planner, _("Stop tracking it."), record.id, None)
-    return _("{name} is no longer in force.").format(name=record.id)
+    return _("“{name}” is no longer in force.").format(name=record.title)
 
 
 def move_record(planner: Planner) -> str:
@@ -214,4 +214,4 @@ def move_record(planner: Planner) -> str:
     )
     if place.path != MEMORY:
         _track(planner, _("Track it there."), record.id, structs.replace(record, path=MEMORY))
-    return _("Every new chat will start with {name}.").format(name=record.id)
+    return _("Every new chat will start with “{name}”.").format(name=record.title)
