@@ -26,7 +26,7 @@ STATUS = "openclaw memory status --json"
 
 
 def compare(title, ours, theirs):
-    mine, other = side_by_side(ours, theirs)
+    mine, other = side_by_side(ours, theirs, rounds=7)
     print(f"{title}: {mine:.3f} s against {other:.2f} s, {other / mine:.1f} times faster", flush=True)
 
 

@@ -1,8 +1,9 @@
 import unicodedata
 
 import pytest
-from hypothesis import given
+from hypothesis import assume, given
 from hypothesis import strategies as st
+from rapidfuzz.distance import OSA
 
 from memlight.engine.text.matching import Corpus, Span, fold, words_of
 
@@ -92,3 +93,15 @@ def test_folding_keeps_every_line_at_its_number(raw):
 def test_a_picked_line_is_found(lines):
     spans = Corpus(["\n".join(lines).encode()]).find(lines[-1], 1000)
     assert bool(spans) == bool(words_of(lines[-1]))
+
+
+@given(st.text("abж", min_size=4, max_size=11), st.data())
+def test_no_word_within_the_forgiven_typos_is_missed(typed, data):
+    written = list(typed)
+    for _typo in range(forgiven := 1 + (len(typed) >= 9)):
+        at = data.draw(st.integers(0, len(written)))
+        touched = written[at : at + 2]
+        slips = (["x", *touched], ["x", *touched[1:]], touched[1:], touched[::-1])
+        written[at : at + 2] = data.draw(st.sampled_from(slips))
+    assume(OSA.distance(typed, word := "".join(written)) <= forgiven)
+    assert Corpus([f"other\n{word}".encode()]).find(typed, 1) == [Span(0, 2, 2)]

@@ -3,8 +3,8 @@
 import re
 import unicodedata
 from collections.abc import Iterable, Iterator, Sequence
-from functools import cache, cached_property, reduce
-from itertools import chain, islice
+from functools import cache, reduce
+from itertools import chain, islice, pairwise
 from operator import or_
 
 from msgspec import Struct
@@ -160,6 +160,7 @@ class Corpus:
 
     def __init__(self, texts: Iterable[bytes]) -> None:
         self._texts = [fold(text) for text in texts]
+        self._spelled: dict[bytes, Spellings] = {}  # of the last search: typing adds one word at a time
 
     def find(self, query: str, limit: int) -> list[Span]:
         """Best first. A looser way of matching is tried only when the stricter ones find nothing."""
@@ -181,7 +182,8 @@ class Corpus:
         )
         yield self._passages(holders, exact, _PASSAGE_LINES)
 
-        forgiving = [self._spellings(word) for word in telling]
+        spelled = {word: self._spelled.get(word) or self._spellings(word) for word in telling}
+        self._spelled, forgiving = spelled, list(spelled.values())
         holders = self._holders(forgiving)
         yield self._passages(holders, forgiving, 1)
         yield self._passages(holders, forgiving, _PASSAGE_LINES)
@@ -240,13 +242,25 @@ class Corpus:
                 reached = [bits for lines in places if (bits := lines >> first & (1 << most_lines) - 1)]
                 yield Span(number, first, first + max(bits & -bits for bits in reached).bit_length() - 1)
 
-    @cached_property
-    def _vocabulary(self) -> list[str]:
-        words: set[bytes] = set()
+    def _words_with(self, piece: bytes) -> set[bytes]:
+        words = set()
         for text in self._texts:
-            for piece in _pieces(text):
-                words.update(piece.split())
-        return [word.decode() for word in words if len(word) < 80 and not word.isdigit()]
+            end = 0
+            while (at := text.find(piece, end)) >= 0:
+                end = text.index(b" ", at + 1)
+                words.add(text[text.rindex(b" ", 0, at + 1) + 1 : end])
+        return words
+
+    def _near(self, word: str) -> list[str]:
+        """The words that are a typo or two away, nearest first."""
+        from rapidfuzz import process
+        from rapidfuzz.distance import OSA
+
+        typos = 1 + (len(word) >= _TWO_TYPOS_FROM)
+        found = set().union(*map(self._words_with, _untouched(word, typos)))
+        others = sorted(each.decode() for each in found if len(each) < 80 and not each.isdigit())
+        near = process.extract(word, others, scorer=OSA.distance, score_cutoff=typos, limit=8)
+        return [other for other, _distance, _index in near]
 
     def _spellings(self, word: bytes) -> Spellings:
         """The word as typed comes first."""
@@ -257,13 +271,8 @@ class Corpus:
             return (word, *sorted(near.encode() for near in self._near_unspaced(letters)))
         if len(letters) < _SHORTEST_FORGIVEN:
             return (_as_start(word),)
-        from rapidfuzz import process
-        from rapidfuzz.distance import OSA
-
-        typos = 1 + (len(letters) >= _TWO_TYPOS_FROM)
-        near = process.extract(letters, self._vocabulary, scorer=OSA.distance, score_cutoff=typos, limit=8)
         # With no space before it, the word is also found inside a compound or behind a prefix.
-        return (word, *(f" {other} ".encode() for other, _distance, _index in near if letters not in other))
+        return (word, *(f" {other} ".encode() for other in self._near(letters) if letters not in other))
 
     def _near_unspaced(self, word: str) -> set[str]:
         near = set()
@@ -277,6 +286,13 @@ class Corpus:
             texts = (text.decode() for text in self._texts if _has(text, halves))
             near.update(islice((found for text in texts for found in pattern.findall(text)), 50))
         return near
+
+
+def _untouched(word: str, typos: int) -> list[bytes]:
+    """Pieces of which that many typos leave at least one. A swap touches two letters, so one lies between."""
+    cuts = [(len(word) + 1) * number // (typos + 1) for number in range(typos + 2)]
+    pieces = [word[start : end - 1] for start, end in pairwise(cuts)]
+    return [piece.encode() for piece in (f" {pieces[0]}", *pieces[1:-1], f"{pieces[-1]} ")]
 
 
 def _lines_with(text: bytes, spellings: Spellings) -> int:

@@ -14,8 +14,9 @@ from memlight.model.target import Target
 from memlight.model.work import Refused
 
 _QUIET_MS, _LONGEST_BURST_MS, _TICK_MS = 100, 400, 200
+_COMMIT_SECONDS = 2.0
 # A gateway writes conversations to the same databases all the time.
-_CHATTER_SECONDS = 2.0
+_CHATTER_SECONDS = 5.0
 # For what sends no event: network disks, and on macOS a file that stays open.
 _SWEEP_SECONDS = 30.0
 _WITHOUT_EVENTS_SECONDS = 2.0
@@ -59,7 +60,7 @@ class _Watch:
         if not written and now < self._read_rows_at:
             return False
         # A write is seen before it is committed, so each is followed by one more look.
-        self._read_rows_at = now + _CHATTER_SECONDS if written else math.inf
+        self._read_rows_at = now + _COMMIT_SECONDS if written else math.inf
         changed = self.watched.rows_changed()
         if written and not changed:
             self._fruitless_at = now

@@ -33,6 +33,11 @@ _SPOKEN = (
     f" FROM {_SEARCH_ROWS}"
     " WHERE rowid < ? AND {role} = ? AND {timestamp} >= ? ORDER BY rowid DESC LIMIT ?"
 )
+_OF_SESSION = "FROM transcript_events e WHERE e.session_id = w.session_id ORDER BY seq"
+_FIRST_OF_RECENT_SESSIONS = (
+    f"SELECT min((SELECT e.rowid {_OF_SESSION} LIMIT 1)) FROM session_windows w"
+    f" WHERE (SELECT e.created_at {_OF_SESSION} DESC LIMIT 1) >= ?"
+)
 WRITE_RESULT_WORDS = (
     '"toolResult"',
     *(f'"toolName":"{name}"' for name in (*WRITERS, WRAPPER)),
@@ -185,10 +190,11 @@ class Tables:
         earliest = since.timestamp() * 1000
         ((last,),) = self.rows("SELECT coalesce(max(rowid), 0) FROM transcript_events") or [(0,)]
         first = last - MAX_RECENT_EVENTS
+        ((begun,),) = self.rows(_FIRST_OF_RECENT_SESSIONS, earliest) or [(0,)]
         rows = self.rows(
             "SELECT session_id, seq FROM transcript_events WHERE rowid > ? AND created_at >= ?"
             f" AND {is_write_result(self.outline)} ORDER BY rowid DESC",
-            *(first, earliest, *WRITE_RESULT_WORDS),
+            *(last if begun is None else max(first, begun - 1), earliest, *WRITE_RESULT_WORDS),
         )
         older = "SELECT created_at >= ? FROM transcript_events WHERE rowid <= ? ORDER BY rowid DESC LIMIT 1"
         if self.rows(older, earliest, first) == [(1,)]:
