@@ -8,7 +8,7 @@ from memlight.model.plan import Draft, Place
 from memlight.model.vocabulary import Action, Depth, Outcome, State
 from tests.support.homes import MEMORY
 from tests.support.install import RELEASES
-from tests.support.older import NO_SEARCH, agent_on, agent_writes, chat, with_gateway
+from tests.support.older import NO_SEARCH, WITH_GATEWAY, agent_on, agent_writes, chat, with_gateway
 
 pytestmark = [pytest.mark.openclaw, pytest.mark.thorough]
 OLD, NEW, STALE = "Dentist: Thursday 3 pm", "Dentist: Friday at 9", "The gate code is on the fridge"
@@ -46,8 +46,9 @@ class Owner:
             assert all(each in prompt for each in words) and not any(each in prompt for each in but_not)
 
 
-@pytest.mark.parametrize("gateway", [True, False], ids=["gateway", "no-gateway"])
-@pytest.mark.parametrize("release", RELEASES)
+@pytest.mark.parametrize(
+    ("release", "gateway"), [*((each, True) for each in WITH_GATEWAY), *((each, False) for each in RELEASES)]
+)
 def test_every_edit_and_its_undo_arrive_and_stay(release, gateway, no_shared_session):
     with agent_on(release) as agent:
         agent.configure(memory=NO_SEARCH)  # or each edit would start OpenClaw once more, for the index

@@ -7,9 +7,9 @@ import time
 import pytest
 
 from memlight.model.vocabulary import Action, Depth, Outcome
-from tests.support.install import NEWEST, RELEASES
+from tests.support.install import NEWEST
 from tests.support.live import eventually
-from tests.support.older import NO_SEARCH, agent_on, with_gateway
+from tests.support.older import NO_SEARCH, WITH_GATEWAY, agent_on, with_gateway
 from tests.support.talking import overnight, send
 
 pytestmark = [pytest.mark.openclaw, pytest.mark.thorough, pytest.mark.usefixtures("no_shared_session")]
@@ -23,7 +23,7 @@ FORGETFUL = {
 
 
 @pytest.fixture(
-    scope="module", params=[pytest.param(each, marks=pytest.mark.xdist_group(each)) for each in RELEASES]
+    scope="module", params=[pytest.param(each, marks=pytest.mark.xdist_group(each)) for each in WITH_GATEWAY]
 )
 def running(request):
     with agent_on(request.param) as agent:

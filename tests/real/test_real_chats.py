@@ -103,7 +103,7 @@ def test_whether_the_agent_looked_for_what_is_in_a_note(agent, qtbot):
 
 @pytest.mark.openclaw
 @pytest.mark.thorough
-@pytest.mark.parametrize("release", [STRICT, MIDDLE, EARLY])
+@pytest.mark.parametrize("release", [STRICT, MIDDLE])
 def test_each_kind_of_reset_and_a_failed_save_on_an_older_gateway(release):
     def lost(words, asked):
         assert words not in asked.question
@@ -128,15 +128,13 @@ def test_each_kind_of_reset_and_a_failed_save_on_an_older_gateway(release):
 
         assert by_clock.said[0].text == ROOFER
         assert [each.action for each in by_clock.settings] == [Action.STOP_TIMED_RESETS]
-        whose = "unknown" if release == EARLY else "main"  # it keeps no key of a chat that was reset
-        assert printed(agent, "Brandt") == {(whose, "none", "reset", "none")}
+        assert printed(agent, "Brandt") == {("main", "none", "reset", "none")}
         assert [each.action for each in by_command.settings] == [Action.SAVE_AT_RESET]
-        assert by_button.said[0].chat.endswith(whose)
+        assert by_button.said[0].chat == "agent:main:main"
         unsaved = {each.told.quote for each in never_saved(survey(agent)).items}
         assert {each.said[0].text for each in (by_clock, by_command, by_button)} <= unsaved
 
-        edit = EDIT if release == EARLY else {"edits": [EDIT]}
-        say(agent, "The dentist moved.", "Saved.", ("edit", {"path": "MEMORY.md", **edit}))
+        say(agent, "The dentist moved.", "Saved.", ("edit", {"path": "MEMORY.md", "edits": [EDIT]}))
         assert [each.write for each in failed_saves(survey(agent)).items] == ["failed"]
 
 
@@ -153,6 +151,10 @@ def test_with_no_gateway_a_chat_is_told_as_reset_only_if_the_night_took_the_fact
         tell("Good morning.")
         context = "live" if "Brandt" in agent.provider.chats[-1].question else "reset"
         assert fates(heard(agent, "roofer")) == [("none", context, "none")]
+        print("CONTEXT", release, context, story(heard(agent, "roofer")))
+        edit = EDIT if release == EARLY else {"edits": [EDIT]}
+        say(agent, "The dentist moved.", "Saved.", ("edit", {"path": "MEMORY.md", **edit}))
+        assert [each.write for each in failed_saves(survey(agent)).items] == ["failed"]
 
 
 def from_memory(chat):

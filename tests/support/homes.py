@@ -177,18 +177,12 @@ class Home:
         assert not check or done.returncode == 0, done.stdout + done.stderr
         return done
 
-    def fence(self):
-        """The variables that let Node connect to this home's provider and gateway, and to nothing else."""
-        return {
-            "NODE_OPTIONS": f"--require {json.dumps(str(Path(__file__).with_name('fence.cjs')))}",
-            "FENCE_PORTS": f"{self.port},{self.provider.port}",
-        }
-
     def start_gateway(self):
+        assert self.release != "2026.3.24", "this release's gateway cannot be kept off the network"
         with open(self.folder / "gateway.log", "ab") as log:
             self.gateway = subprocess.Popen(
                 [self.folder / "bin" / "openclaw", "gateway", "run"],
-                env=self.env | (self.fence() if self.release == "2026.3.24" else {}),
+                env=self.env,
                 cwd=self.folder,
                 stdin=subprocess.DEVNULL,
                 stdout=log,

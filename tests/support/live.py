@@ -1,14 +1,11 @@
 """An agent on real OpenClaw, and the truth about it, learned without any of Memlight's code."""
 
-import base64
-import hashlib
 import json
 import os
 import time
 from contextlib import ExitStack, closing, suppress
 
 from msgspec import structs
-from nacl.signing import SigningKey
 from websockets.exceptions import WebSocketException
 from websockets.sync.client import connect
 
@@ -40,18 +37,6 @@ def tree(folder):
     }
 
 
-def _device(challenge, scopes):
-    """The earliest gateway gives no scopes for a token alone."""
-    key = SigningKey(bytes(32))
-    name, at, nonce = hashlib.sha256(bytes(key.verify_key)).hexdigest(), challenge["ts"], challenge["nonce"]
-    signed = key.sign(f"v2|{name}|cli|cli|operator|{','.join(scopes)}|{at}|{TOKEN}|{nonce}".encode())
-    public, signature = (
-        base64.urlsafe_b64encode(raw).decode().rstrip("=")
-        for raw in (bytes(key.verify_key), signed.signature)
-    )
-    return {"id": name, "publicKey": public, "signature": signature, "signedAt": at, "nonce": nonce}
-
-
 class Rpc:
     def __init__(self, home):
         self._frames = []
@@ -60,18 +45,17 @@ class Rpc:
             connect(f"ws://127.0.0.1:{home.port}", max_size=None, proxy=None)
         )
         try:
-            challenge = json.loads(self._socket.recv(60))["payload"]
+            self._socket.recv(60)
             client = {"id": "cli", "mode": "cli", "version": "1", "platform": "linux"}
             scopes = ["operator.read", "operator.write", "operator.admin"]
             self(
                 "connect",
-                minProtocol=3,
+                minProtocol=4,
                 maxProtocol=4,
                 role="operator",
                 scopes=scopes,
                 client=client,
                 auth={"token": TOKEN},
-                **({"device": _device(challenge, scopes)} if home.release == "2026.3.24" else {}),
             )
         except BaseException:
             self.close()

@@ -5,10 +5,12 @@ import shutil
 from contextlib import closing, contextmanager
 
 from tests.support.homes import Home, durable_folder
+from tests.support.install import NEWEST
 from tests.support.live import LiveAgent
 from tests.support.provider import Provider, scripted
 
 STRICT, MIDDLE, EARLY = "2026.7.35", "2026.7.1-2", "2026.3.24"  # the first drops an edited file at once
+WITH_GATEWAY = (NEWEST, STRICT, MIDDLE)  # the earliest one's cannot be kept off the network
 # It has no token, so nothing can connect.
 GROUP_CHANNEL = {"channels": {"telegram": {"groupPolicy": "open"}}}
 NO_SEARCH = {"search": {"enabled": False}}
@@ -26,7 +28,7 @@ def agent_on(release):
 
 def chat(agent, *calls):
     """The prompt of a new, ordinary session, which every release can have."""
-    if agent.home.release == EARLY and not agent.home.gateway:
+    if agent.home.release == EARLY:
         # It would go on with the main conversation, in which the scripted calls look made already.
         shutil.rmtree(agent.home.state / "agents/main/sessions", ignore_errors=True)
     return agent.turn(model=scripted(*calls), key=f"chat-{os.urandom(4).hex()}").prompt
