@@ -203,7 +203,9 @@ def carry_out(services: Services, before: Report, plan: Plan, job: Job, *, vouch
 def _explain(action: Action, outcome: Outcome, before: Report, after: Report) -> list[str]:
     layer = layer_of(action, before.diagnosis)
     if outcome is Outcome.REPAIRED:
-        entry = STATES.get(before.diagnosis[layer].state)
+        # Lost text can be brought back where no light shows its loss.
+        unshown = STATES[State.MEMORY_LOST] if action is Action.RESTORE_MEMORY else None
+        entry = STATES.get(before.diagnosis[layer].state, unshown)
         observed = entry and action in entry.actions and after.diagnosis[layer].light is Light.PASS
         return [entry.verification if entry and observed else headline(after.diagnosis[layer])]
     wanted = Light.UNKNOWN if outcome is Outcome.UNVERIFIED else Light.FAIL

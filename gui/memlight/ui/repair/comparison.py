@@ -21,8 +21,11 @@ def _cell(finding: Finding, side: str, *, stands_out: bool) -> QWidget:
     return panel(row(column(ShapeView(18, shape_of(finding)), STRETCH), words, grow=1))
 
 
-def _gist(finding: Finding) -> tuple[str, str]:
-    return word_of(finding), sentence_of(finding)
+def _is_news(was: Finding, now: Finding) -> bool:
+    if was.light is Light.PASS and now.is_too_early:  # the test note was needed only before
+        return False
+    changed = (word_of(was), sentence_of(was)) != (word_of(now), sentence_of(now))
+    return changed or now.light in (Light.FAIL, Light.WARN)
 
 
 def comparison(before: Checkup, after: Checkup | None) -> QWidget:
@@ -36,7 +39,7 @@ def comparison(before: Checkup, after: Checkup | None) -> QWidget:
         grid.setColumnStretch(place, 1)
     for index, layer in enumerate(Layer, 1):
         was, now = before.diagnosis[layer], after.diagnosis[layer] if after else None
-        stands_out = now is not None and (_gist(was) != _gist(now) or now.light in (Light.FAIL, Light.WARN))
+        stands_out = now is not None and _is_news(was, now)
         grid.addWidget(rule(), 2 * index - 1, 0, 1, 3)
         grid.addWidget(
             label(LAYERS[layer].title, strong=stands_out, muted=not stands_out, wrap=False), 2 * index, 0, TOP
