@@ -151,7 +151,7 @@ def test_with_no_gateway_a_chat_is_told_as_reset_only_if_the_night_took_the_fact
         tell("Good morning.")
         context = "live" if "Brandt" in agent.provider.chats[-1].question else "reset"
         assert fates(heard(agent, "roofer")) == [("none", context, "none")]
-        print("CONTEXT", release, context, story(heard(agent, "roofer")))
+        assert (context == "live") is (release == EARLY)  # there, only a gateway resets a chat
         edit = EDIT if release == EARLY else {"edits": [EDIT]}
         say(agent, "The dentist moved.", "Saved.", ("edit", {"path": "MEMORY.md", **edit}))
         assert [each.write for each in failed_saves(survey(agent)).items] == ["failed"]

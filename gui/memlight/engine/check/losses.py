@@ -85,7 +85,9 @@ class Lookout:
 
     @cached_property
     def _digest(self) -> str:
-        return text_id("".join(sorted(path + id for path, id in self._ids.items())).encode(errors="replace"))
+        """Of all that `_ids` is made from."""
+        guarded = [content_hash(self._survey.files[name].content or b"\0") for name in GUARDED]
+        return text_id(f"{self._survey.notes_listed}{guarded}{self._out_of_sight}".encode(errors="replace"))
 
     @cached_property
     def _has_news(self) -> bool:

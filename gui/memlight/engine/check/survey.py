@@ -194,7 +194,13 @@ class Survey:
         return digest_of(bearing.on_startup(self.agent), self.agent.release, self.workspace, files, trust)
 
     @cached_property
+    def notes_listed(self) -> str | Unlearned:
+        """Every note's name and hash."""
+        return attempt(lambda: "".join(sorted(n + h for n, h in self.notes.hashes.items() if n != CANARY)))
+
+    @cached_property
     def snapshot(self) -> bytes:
         """Of all the settings and files that were seen."""
-        notes = attempt(lambda: "".join(sorted(n + h for n, h in self.notes.hashes.items() if n != CANARY)))
-        return digest_of(self.startup_digest, self.agent.config.values, notes, self.preferences.records)
+        return digest_of(
+            self.startup_digest, self.agent.config.values, self.notes_listed, self.preferences.records
+        )
