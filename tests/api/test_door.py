@@ -157,20 +157,6 @@ def test_a_note_whose_name_is_not_text_is_traced_and_its_text_let_go_of(offline,
     assert door.engine._state.finder is None
 
 
-def test_a_trace_reads_a_note_once(offline, door, monkeypatch):
-    write(offline.workspace / "memory/boats.md", "The dinghy is red.\n")
-    note = write(offline.workspace / "memory/house.md", "The roof is green.\n")
-    door.ask(Check(offline.target))
-    opened, really_open = [], os.open
-    monkeypatch.setattr(
-        os, "open", lambda path, *more, **named: opened.append(str(path)) or really_open(path, *more, **named)
-    )
-    for words in ("dinghy", "zeppelin"):
-        door.ask(Follow(offline.target, words, door.ask(Find(offline.target, words)).best_first))
-        door.ask(FindLost(offline.target, words))
-    assert opened.count(str(note)) == 1
-
-
 @pytest.mark.parametrize("name", ["memory/house.md", "memory/new.md", "memory/.hidden/new.md"])
 def test_what_is_written_after_a_search_in_vain_is_followed(offline, door, name):
     write(offline.workspace / "memory/house.md", "The roof is green.\n")

@@ -5,8 +5,12 @@ import tracemalloc
 
 import pytest
 
+from memlight.api.checking import Check
+from memlight.api.lost import FindLost
+from memlight.api.tracing import Find, Follow
 from memlight.engine.trace import finder as module
 from memlight.engine.trace.finder import Finder
+from tests.support.door import Door
 from tests.support.homes import write
 
 FACT = "The roofer is called on Tuesdays.\n"
@@ -77,3 +81,18 @@ def test_a_hit_in_a_huge_line_gives_its_surroundings_in_modest_memory(offline, f
     assert FACT.strip() in match.text
     assert len(match.text) < 1000 and match.text[0] == match.text[-1] == "…"
     assert peak < 6 * size
+
+
+def test_a_trace_reads_a_note_once(offline, monkeypatch):
+    door = Door(offline.services)
+    write(offline.workspace / "memory/boats.md", "The dinghy is red.\n")
+    note = write(offline.workspace / "memory/house.md", "The roof is green.\n")
+    door.ask(Check(offline.target))
+    opened, really_open = [], os.open
+    monkeypatch.setattr(
+        os, "open", lambda path, *more, **named: opened.append(str(path)) or really_open(path, *more, **named)
+    )
+    for words in ("dinghy", "zeppelin"):
+        door.ask(Follow(offline.target, words, door.ask(Find(offline.target, words)).best_first))
+        door.ask(FindLost(offline.target, words))
+    assert opened.count(str(note)) == 1
