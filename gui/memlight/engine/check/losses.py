@@ -55,10 +55,7 @@ class Lookout:
             for name in GUARDED
             if (file := self._survey.files[name]).content is not None
         }
-        unseen = self._out_of_sight
-        return {
-            path: id[:32] for path, id in hashes.items() if is_memory(path) and not path.startswith(unseen)
-        }
+        return {path: id[:32] for path, id in hashes.items() if is_memory(path) and not self._is_unseen(path)}
 
     @cached_property
     def _out_of_sight(self) -> tuple[str, ...]:

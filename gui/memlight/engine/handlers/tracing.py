@@ -19,8 +19,7 @@ def _find(state: EngineState, request: Find, job: Job) -> Matches:
     state.finder = None
     if not request.words:
         return Matches((), None)
-    if finder is None:
-        finder = Finder(state.services, request.target)
+    finder = finder or Finder(state.services, request.target)
     matches = finder.matches(request.words, request.most)
     job.stop_if_cancelled()
     state.finder = finder

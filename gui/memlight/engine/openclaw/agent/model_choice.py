@@ -86,10 +86,8 @@ class ModelChoice(AgentSettings):
         written = next(filter(None, (as_text(each) or as_text(dig(each, "primary")) for each in choices)), "")
         if not written:
             return next(iter(self._catalogue), f"{_DEFAULT_PROVIDER}/{_DEFAULT_MODEL}")
-        model, aliases = (
-            _reference(_LOGIN_SUFFIX.sub("", written) if "@" in written else written),
-            self._aliases(),
-        )
+        model = _reference(_LOGIN_SUFFIX.sub("", written) if "@" in written else written)
+        aliases = self._aliases()
         if model in self._catalogue:
             return model
         provider, slash, name = model.partition("/")

@@ -23,8 +23,8 @@ from memlight.files.looking import (
     is_folder,
     is_link,
     look,
+    read_bytes,
     read_text,
-    read_with_status,
     small_text,
 )
 from memlight.files.stamps import Held
@@ -174,7 +174,7 @@ class Notes(Mapping[str, str]):
             name = name.replace("\\", "/")
             self._respelled[name] = path
         try:
-            raw = self._held.read(path) if self._held else read_with_status(path)[0]
+            raw = self._held.read(path) if self._held else read_bytes(path)
         except FileNotFoundError:
             return
         except OSError as error:
