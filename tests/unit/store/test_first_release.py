@@ -1,9 +1,6 @@
 """`first_release/` is what Memlight at b73a7b6 stored for a home at /srv/owner. It is never regenerated."""
 
 import json
-import shutil
-import sqlite3
-from contextlib import closing
 from datetime import UTC, date, datetime
 from pathlib import Path
 
@@ -23,21 +20,12 @@ from memlight.model.records import Decision, Tracked
 from memlight.model.target import Target
 from memlight.model.vocabulary import Depth, Layer
 from memlight.model.work import Job
-from tests.support import on_disk
+from tests.support.frozen import HOME, copy, move_into
 from tests.support.killing import clear_like_openclaw
 
 FROZEN = Path(__file__).with_name("first_release")
-HOME, AGENT = "/srv/owner", "23abfe82e06d702059ed8e51"
 WORKSPACE = f"{HOME}/.openclaw/workspace"
 MAIN = Target(Path(HOME, ".openclaw"), "main")
-
-
-def copy(source, destination):
-    """Git keeps no permissions, and every file was private."""
-    shutil.copytree(source, destination, dirs_exist_ok=True)
-    for path in destination.rglob("*"):
-        path.chmod(0o700 if path.is_dir() else 0o600)
-    return destination
 
 
 @pytest.fixture
@@ -51,23 +39,7 @@ def store(tmp_path):
 @pytest.fixture
 def moved(home):
     """With its workspace, as if it had been written in this home."""
-    store = home.services().store
-    on_disk.npm_install(home.folder)
-    copy(FROZEN / "openclaw", home.state)
-    for path in (
-        *copy(FROZEN / "config", store.config_dir).glob("*.json"),
-        *copy(FROZEN / "data", store.data_dir).rglob("*.json"),
-    ):
-        path.write_text(path.read_text().replace(HOME, str(home.folder)))
-    folder = store.agent(home.target()).folder
-    for path in store.data_dir.glob("agents/*/journal/*/*.json"):
-        path.write_text(path.read_text().replace(AGENT, folder.name))
-    folder.with_name(AGENT).rename(folder)
-    with closing(sqlite3.connect(store.data_dir / "history.sqlite")) as database, database:
-        database.execute(
-            "UPDATE events SET agent = ?, body = replace(body, ?, ?)", (folder.name, HOME, str(home.folder))
-        )
-    return home
+    return move_into(home, FROZEN, {"main": "workspace"})
 
 
 def test_the_documents_open_whole(store):
