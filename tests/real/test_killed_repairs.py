@@ -28,6 +28,7 @@ REWRITE_LINES = {
     Action.RETIRE_RECORD,
     Action.CORRECT_PASSAGE,
     Action.FORGET_PASSAGE,
+    Action.FORGET_WORDS,
 }
 
 

@@ -13,10 +13,9 @@ from memlight.api.memory import Compare, ListMemory, Reach, ReadMemory
 from memlight.api.tracing import Find
 from memlight.engine.check import tracking
 from memlight.engine.check.survey import Survey
+from memlight.engine.ledger.lost_text import lost_parts
 from memlight.engine.repair import procedure
 from memlight.engine.text.drafts import with_draft
-from memlight.engine.trace.remnants import remnants
-from memlight.model.passages import passage_around
 from memlight.model.plan import Draft, PickMany, Place
 from memlight.model.steps import ClearTrust
 from memlight.model.visible import visible
@@ -85,24 +84,6 @@ def test_only_memory_files_are_read_or_edited(ada, path):
         Door(ada.services).ask(ReadMemory(ada.target, path))
     with pytest.raises(Refused, match="not one of"):
         ada.plan(CORRECT, FILES, at=Place(path, 1), text="x")
-
-
-@pytest.mark.parametrize(
-    ("text", "line", "span"),
-    [
-        ("- One\n  goes on.\n- Two", 2, (1, 2)),
-        ("- One\n  - Inner\n- Two", 1, (1, 1)),
-        ("Fact one\nFact two", 2, (2, 2)),
-        (
-            "A sentence that somebody has wrapped at the margin, as people do, and\nthat ends here.\nNext.",
-            1,
-            (1, 2),
-        ),
-        ("# Title\n  text", 2, (2, 2)),
-    ],
-)
-def test_a_passage_is_a_line_and_what_carries_it_on(text, line, span):
-    assert passage_around(text.split("\n"), line) == span
 
 
 def test_a_correction_leaves_every_other_byte_alone_and_is_undone(ada):
@@ -216,7 +197,7 @@ def test_correcting_a_watched_passage_is_neither_a_mismatch_nor_a_loss(ada):
     ada.repair(EDIT, FILES, draft=Draft("MEMORY.md", recipes.long_memory(2), MEMORY))
     diagnosis = ada.check(FILES).diagnosis
     assert (diagnosis[Layer.FILE].state, diagnosis[Layer.WRITE].state) == (State.OK, State.OK)
-    assert remnants(Survey(ada.services, ada.target), losses_only=False) == []
+    assert lost_parts(Survey(ada.services, ada.target)) == []
 
 
 def test_old_and_new_stand_side_by_side_and_correcting_one_offers_the_other(offline):
@@ -237,7 +218,7 @@ def test_old_and_new_stand_side_by_side_and_correcting_one_offers_the_other(offl
         return next(form for form in forms if isinstance(form, PickMany))
 
     assert len(others(REMEMBER, text="The dentist is on Monday now.").options) == 2
-    choices = {"at": Place(old.path, old.line, old.text), "text": "Dentist: Monday"}
+    choices = {"at": old.place, "text": "Dentist: Monday"}
     form = others(CORRECT, **choices)
     assert [option.label for option in form.options] == [NEW[2:].strip()] and not form.chosen
     offline.repair(CORRECT, FILES, many=frozenset([form.options[0].key]), **choices)
@@ -354,5 +335,5 @@ def test_no_line_is_lost_that_the_owner_did_not_remove(steps):
             absent = story.wanted - story.lines()
             assert absent <= story.wiped
             if absent:
-                offered = remnants(Survey(agent.services, agent.target), losses_only=False)
-                assert absent <= {line for part in offered for line in part.lines}
+                offered = lost_parts(Survey(agent.services, agent.target))
+                assert absent <= {block.lead + block.text for part in offered for block in part.blocks}

@@ -11,13 +11,13 @@ import pytest
 
 from memlight.engine.check.access import command_line
 from memlight.engine.check.survey import Survey
+from memlight.engine.ledger.ledger import Ledger
 from memlight.engine.openclaw.errors import Unlearned
 from memlight.engine.repair import procedure
 from memlight.engine.repair.apply.executor import Executor
 from memlight.engine.repair.plan.files import change
 from memlight.engine.store.history import History
 from memlight.engine.store.unfinished import has_unfinished_work
-from memlight.engine.store.versions import Versions
 from memlight.model.steps import SyncIndex
 from memlight.model.vocabulary import Action, Depth, Layer, State
 from memlight.model.work import Job, Refused
@@ -78,9 +78,7 @@ def is_kept(agent, inode):
 
 
 @damages
-@pytest.mark.parametrize(
-    "name", [*(f"{name}.json" for name in DOCUMENTS), "history.sqlite", "versions.sqlite"]
-)
+@pytest.mark.parametrize("name", [*(f"{name}.json" for name in DOCUMENTS), "history.sqlite", "ledger.sqlite"])
 def test_a_damaged_file_is_set_aside_and_told_once(ada, name, damage):
     inode = spoil(place_of(ada, name), damage)
     told = notices_of_a_check(ada)
@@ -108,7 +106,7 @@ def test_something_else_in_the_place_of_a_helper_file_is_set_aside(ada, name, da
 def test_a_damaged_version_of_the_first_release_is_set_aside(ada, damage):
     inode = spoil(kept(ada).folder / f"versions/v1-0000000001-1798277053-{'0' * 32}", damage)
     assert "damaged" in notices_of_a_check(ada)[0] and is_kept(ada, inode)
-    assert len(Versions(kept(ada)).of("MEMORY.md")) == 1
+    assert len(Ledger(kept(ada)).whole_copies("MEMORY.md")) == 1
 
 
 @pytest.mark.parametrize("content", [b"{", b'{"format": 2}'])
@@ -151,7 +149,7 @@ def as_an_ordinary_user(work):
 
 
 @pytest.mark.parametrize(
-    "name", [*(f"{name}.json" for name in DOCUMENTS), "history.sqlite", "versions.sqlite", ""]
+    "name", [*(f"{name}.json" for name in DOCUMENTS), "history.sqlite", "ledger.sqlite", ""]
 )
 def test_what_cannot_be_read_is_told_and_left_alone(name):
     def work(agent):

@@ -1,13 +1,8 @@
 """What the review finds, what its repairs take out, and what is left of something forgotten for good."""
 
-import base64
 import json
-import re
-import sqlite3
 import subprocess
 import sys
-import zlib
-from contextlib import closing
 
 import pytest
 from dulwich import porcelain
@@ -25,6 +20,7 @@ from tests.support import on_disk
 from tests.support.door import Door
 from tests.support.dreams import promotion
 from tests.support.homes import MEMORY
+from tests.support.memories import all_that_memlight_keeps
 
 # Put together here, so that no scanner takes this file for a leak.
 TAIL = "Zq7Lm2Xw9Rt4Yb6Nc8Vd1Hs3Jk5Gf0PaEu2Ti"
@@ -106,16 +102,6 @@ def test_what_only_looks_repeated_is_left_alone(ada):
     assert [each.kind for each in Door(ada.services).ask(ReviewMemory(ada.target))] == ["secret"]
 
 
-def all_that_memlight_keeps(agent):
-    """With what is packed or encoded spelled out."""
-    for path in filter(lambda path: path.is_file(), agent.services.store.data_dir.rglob("*")):
-        yield (content := path.read_bytes())
-        yield from map(base64.b64decode, re.findall(rb'"content": "([^"]*)"', content))
-        if path.name == "versions.sqlite":
-            with closing(sqlite3.connect(path)) as database:
-                yield from (zlib.decompress(row[0]) for row in database.execute("SELECT packed FROM texts"))
-
-
 @pytest.mark.parametrize(
     ("line", "gone"), [(f"- Pay with {KEY} only.", TAIL), ("- Ben’s diagnosis is private.", "diagnosis")]
 )
@@ -133,8 +119,8 @@ def test_what_is_forgotten_for_good_is_nowhere_and_is_never_offered_back(ada, li
     choices = Choices(at=Place("MEMORY.md", 5))
     preview = door.ask(BeginRepair(ada.target, Action.FORGET_PASSAGE, Depth.FILES, choices=choices)).preview
     assert TAIL not in repr(preview) + door.ask(ReadMemory(ada.target, "MEMORY.md")).text
-    assert "the git history" in " ".join(preview.notes)
-    assert not door.ask(Apply(preview.handle)).can_undo
+    ending = door.ask(Apply(preview.handle))
+    assert not ending.can_undo and "still stand in: the git history" in " ".join(ending.sentences)
 
     assert procedure.plan_undo(ada.services, ada.target).action is Action.CORRECT_PASSAGE
     ada.undo()

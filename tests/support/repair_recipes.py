@@ -80,6 +80,7 @@ RECIPES = {
     Action.CORRECT_PASSAGE: lambda agent: None,
     Action.EDIT_FILE: lambda agent: None,
     Action.FORGET_PASSAGE: lambda agent: None,
+    Action.FORGET_WORDS: lambda agent: None,
     Action.TIDY_MEMORY: lambda agent: agent.write("MEMORY.md", MEMORY + REPEAT * 2),
     Action.TELL_TO_WRITE: lambda agent: agent.write("AGENTS.md", "Be brief.\n"),
     Action.STOP_DREAMING: lambda agent: None,
@@ -93,6 +94,7 @@ TYPED = {
     Action.CORRECT_PASSAGE: Choices(at=Place("MEMORY.md", 3), text="The studio opens at ten."),
     Action.EDIT_FILE: Choices(draft=Draft("MEMORY.md", MEMORY, MEMORY + "- Typed.\n")),
     Action.FORGET_PASSAGE: Choices(at=Place("MEMORY.md", 3)),
+    Action.FORGET_WORDS: Choices(text="studio"),
 }
 
 

@@ -8,7 +8,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QSystemTrayIcon
 
 from memlight.desk import autostart
-from memlight.engine.store.versions import Versions
+from memlight.engine.ledger.ledger import Ledger
 from memlight.model.catalogue import STATES
 from memlight.model.vocabulary import Action, Layer, Light, SessionKind, State
 from memlight.ui.looks import Shape
@@ -155,19 +155,19 @@ def test_a_loss_is_told_once_and_chosen_parts_come_back(memory, launch):
 
 
 def test_a_loss_on_purpose_is_dismissed_and_the_versions_can_be_erased(files, memory, launch):
-    versions = Versions(files.services().store.agent(files.target()))
+    ledger = Ledger(files.services().store.agent(files.target()))
     write(memory, PRECIOUS)
     app = launch()
     lose_memory(app, memory)
     app.start_repair(Layer.FILE, Action.DISMISS_LOSS)
     app.yes()
     app.close_dialog()
-    assert app.states()[Layer.FILE] is State.OK and len(versions.of("MEMORY.md")) == 2
+    assert app.states()[Layer.FILE] is State.OK and len(ledger.whole_copies("MEMORY.md")) == 2
     app.open_row(Layer.FILE)
     app.click("safetyNet")
     app.click("erase")
     app.yes()
-    assert versions.extent() == (0, 0) and not app.find("keepVersions").isChecked()
+    assert ledger.extent() == (0, 0, 0) and not app.find("keepVersions").isChecked()
 
 
 @pytest.mark.parametrize(("answer", "kept"), [("versionsYes", 1), ("versionsNo", 0)])
@@ -175,7 +175,7 @@ def test_an_off_that_nobody_chose_is_kept_and_asked_about_once(files, memory, la
     store = files.services().store.agent(files.target())
     write(store.habits.path, '{"format": 1, "canary_announced": true, "keep_versions": false}')
     app = launch()
-    assert Versions(store).extent() == (0, 0)
+    assert Ledger(store).extent() == (0, 0, 0)
     app.click(answer)
-    assert app.find_all("versions") == [] and Versions(store).extent()[0] == kept
+    assert app.find_all("versions") == [] and Ledger(store).extent()[0] == kept
     assert launch().find_all("versions") == []

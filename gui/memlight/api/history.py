@@ -1,4 +1,4 @@
-"""The events of an agent's history, and the versions that are kept of its memory."""
+"""The events of an agent's history."""
 
 from datetime import datetime
 
@@ -62,9 +62,3 @@ class Size(Struct, frozen=True):
     time: datetime
     raw_chars: int
     limit_chars: int | None
-
-
-class Version(Struct, frozen=True):
-    id: str
-    time: datetime  # when the file last came to hold this text
-    size: int

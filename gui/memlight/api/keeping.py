@@ -1,4 +1,4 @@
-"""What Memlight keeps of an agent's past: its history, and the versions of its memory."""
+"""What Memlight keeps of an agent's past: its history, and the ledger of its memory."""
 
 from datetime import datetime
 
@@ -24,7 +24,8 @@ class ShowHistory(Request[Past], frozen=True):
 
 class Net(Struct, frozen=True):
     is_on: bool
-    versions: int = 0
+    files: int = 0  # that it has a copy of
+    passages: int = 0  # that it keeps although they have left their file
     size: int = 0  # in bytes, as is `most`
     most: int = 0
 

@@ -8,6 +8,7 @@ from msgspec import Struct
 from memlight.api.request import Request
 from memlight.api.tracing import Match
 from memlight.model.language import _
+from memlight.model.plan import Place
 from memlight.model.target import Target
 
 
@@ -51,6 +52,7 @@ class FileText(Struct, frozen=True):
     stretches: tuple[tuple[int, Reach], ...]  # each from its first line to the next one's
     why: str
     can_be_edited: bool
+    passages: tuple[tuple[int, int, str], ...] = ()  # each one's first line, last line and pin, in order
 
 
 class ReadMemory(Request[FileText], frozen=True):
@@ -62,9 +64,7 @@ class ReadMemory(Request[FileText], frozen=True):
 class Statement(Struct, frozen=True):
     """A passage, with what helps to weigh it against another. Memlight cannot know which is true."""
 
-    path: str
-    line: int
-    text: str
+    place: Place
     reach: Reach
     day: date | None
     exact: bool  # else it is only known to be no later than `day`

@@ -26,6 +26,7 @@ class Preview(Struct, frozen=True, kw_only=True):
     forms: tuple[Form, ...] = ()
     reviews: tuple[Review, ...] = ()
     blocker: str | None = None  # why it cannot be applied with these choices
+    gist: str = ""  # differs between two previews where a yes to one does not hold for the other
 
 
 class Begun(Struct, frozen=True):

@@ -30,7 +30,7 @@ class Suggestion(Struct, frozen=True):
     last_line: int
     text: str  # its start, masked
     gain: str
-    whole: str | None = None  # of a key: all its lines, masked, by which its repair finds them again
+    pins: tuple[str, ...] = ()  # of a key's passages, by which its repair finds them again
 
 
 class ReviewMemory(Request[tuple[Suggestion, ...]], frozen=True):

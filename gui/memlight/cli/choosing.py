@@ -25,6 +25,10 @@ from memlight.model.work import Refused
 _FIELDS = ("owner", "forbidden", "condition", "expires")
 
 
+def _name_of(form: EditText) -> str:
+    return "with" if form.is_replacement else "text"
+
+
 def choices_text(plan: Preview) -> Iterator[str]:
     for form in plan.forms:
         form = form.sections if isinstance(form, Curation) else form
@@ -42,7 +46,7 @@ def choices_text(plan: Preview) -> Iterator[str]:
         elif isinstance(form, Pointed):
             yield f"  --choose at={f'{form.place.path}:{form.place.line}' if form.place else 'PATH:LINE'}"
         elif isinstance(form, EditText):
-            yield from (form.prompt, f"  --choose text={form.text}")
+            yield from (form.prompt, f"  --choose {_name_of(form)}={form.text}")
         elif isinstance(form, EditDecision):
             yield from (f"  --choose {field}={getattr(form.decision, field) or ''}" for field in _FIELDS)
 
@@ -100,8 +104,8 @@ def choose(plan: Preview, choices: Choices, words: Sequence[str]) -> tuple[Choic
             ways = {pairs[word][0]: Resolution(pairs[word][1]) for word in taken}
             choices = structs.replace(choices, resolutions={**choices.resolutions, **ways})
         elif isinstance(form, EditText):
-            if taken := [word for word in left if word.startswith("text=")]:
-                choices = structs.replace(choices, text=taken[-1].removeprefix("text="))
+            if taken := [word for word in left if word.startswith(f"{_name_of(form)}=")]:
+                choices = form.answered(choices, taken[-1].partition("=")[2])
         elif isinstance(form, Pointed):
             continue
         else:

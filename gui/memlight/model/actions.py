@@ -42,6 +42,10 @@ ACTIONS = {
         _("Forget it for good"),
         _("Memlight can take a key or passage out of the memory and out of its own copies."),
     ),
+    Action.FORGET_WORDS: ActionEntry(
+        _("Forget or replace everywhere"),
+        _("Memlight can find every passage with a name or a value, and take it out or replace the words."),
+    ),
     Action.DISMISS_LOSS: ActionEntry(
         _("I meant to delete it"), _("You can tell Memlight that this text was meant to go.")
     ),

@@ -397,6 +397,9 @@ REASONS = {
     Reason.FILE_UNREADABLE: ReasonEntry(
         _("A file or folder could not be read."), _("Correct that, then check again."), has_cause=True
     ),
+    Reason.LEDGER_UNUSABLE: ReasonEntry(
+        _("Memlight cannot tell whether any of the memory has been lost."), _("Check again in a minute.")
+    ),
     Reason.INDEX_UNREADABLE: ReasonEntry(
         _("The search index could not be read."), _("Check again in a minute.")
     ),

@@ -4,11 +4,12 @@ from collections.abc import Mapping
 from enum import StrEnum
 from pathlib import Path
 
-from msgspec import Struct
+from msgspec import Struct, structs
 
 from memlight.model.cutmap import CutMap
 from memlight.model.records import Decision
 from memlight.model.steps import Step
+from memlight.model.target import Target
 from memlight.model.vocabulary import Action
 
 
@@ -81,16 +82,24 @@ class EditDecision(Struct, frozen=True, tag=True):
 
 
 class EditText(Struct, frozen=True, tag=True):
-    """Answered in `Choices.text`."""
+    """Answered in `Choices.text`, or in `Choices.replacement`."""
 
     prompt: str
     text: str
+    one_line: bool = False
+    is_replacement: bool = False
+
+    def answered(self, choices: "Choices", text: str) -> "Choices":
+        return structs.replace(choices, **{"replacement" if self.is_replacement else "text": text})
 
 
 class Place(Struct, frozen=True):
+    """What the owner points at. With no `pins` it is the passage in that line, and is pinned at once."""
+
     path: str
     line: int
-    was: str | None = None  # the lines as they were shown; without it, the passage that the line lies in
+    shown: str = ""  # its lines, with keys masked
+    pins: tuple[str, ...] = ()  # one for each passage, by which it is found again on any line
 
 
 class Pointed(Struct, frozen=True, tag=True):
@@ -105,9 +114,22 @@ class Draft(Struct, frozen=True):
     text: str
 
 
-class Forgotten(Struct, frozen=True):
-    keys: frozenset[str]  # wherever they stand
-    lines: frozenset[str]  # whole lines, stripped
+class ForgottenPassage(Struct, frozen=True):
+    trail: tuple[str, ...]
+    text: str
+
+
+class Forgotten(Struct, frozen=True, kw_only=True):
+    keys: frozenset[str] = frozenset()  # these go from wherever they stand
+    phrases: frozenset[str] = frozenset()  # every passage that has one of these goes
+    passages: tuple[ForgottenPassage, ...] = ()
+
+
+class Outdated(Struct, frozen=True):
+    """Words that an edit takes out of one place, and that may stand in others too."""
+
+    phrases: tuple[str, ...]
+    instead: str | None = None
 
 
 Form = Pointed | PickOne | PickMany | Curation | FolderReview | EditDecision | EditText
@@ -122,6 +144,8 @@ class Choices(Struct, frozen=True, kw_only=True):
     record_id: str | None = None
     decision: Decision | None = None
     text: str | None = None
+    replacement: str | None = None
+    every_agent: bool = False  # of the same installation
     at: Place | None = None
     draft: Draft | None = None
     settles: str | None = None  # the id of the unsaved thing that this text stands for
@@ -156,7 +180,10 @@ class Plan(Struct, frozen=True, kw_only=True):
     proofs: tuple[Proof, ...] = ()
     choices: Choices = Choices()
     forgets: Forgotten | None = None
+    outdated: Outdated | None = None
     blocker: str | None = None  # why it cannot be applied with these choices
+    is_idle: bool = False  # it is blocked only because there is nothing to do for this agent
+    for_others: tuple[tuple[Target, str, "Plan"], ...] = ()  # with each agent's name
 
 
 class Conflict(Struct, frozen=True):

@@ -9,12 +9,12 @@ import pytest
 from memlight.api.history import CheckEvent, ContextChange, RepairEvent
 from memlight.desk import receipts
 from memlight.engine.check.runner import check
+from memlight.engine.ledger.ledger import Ledger
 from memlight.engine.repair.apply.executor import Executor
 from memlight.engine.store.history import History
 from memlight.engine.store.journal import Journal, Traits
 from memlight.engine.store.store import Leftovers, Seen, Settings, Store
 from memlight.engine.store.unfinished import has_unfinished_work
-from memlight.engine.store.versions import Versions
 from memlight.model import steps
 from memlight.model.records import Decision, Tracked
 from memlight.model.target import Target
@@ -78,10 +78,13 @@ def test_the_documents_open_whole(store):
 
 
 def test_the_versions_and_the_receipt_open_whole(store):
-    versions = Versions(store.agent(MAIN))
-    short, long = versions.of("MEMORY.md")
-    assert (short.size, long.size, long.time) == (229, 616, datetime(2026, 12, 26, 9, 24, 13, tzinfo=UTC))
-    assert versions.read(long.id).endswith(b"Shelf 7 holds assorted paper stock and ribbon.\n")
+    short, long = dict.fromkeys(Ledger(store.agent(MAIN)).whole_copies("MEMORY.md"))
+    assert (len(short.content), len(long.content), long.at) == (
+        229,
+        616,
+        datetime(2026, 12, 26, 9, 24, 13, tzinfo=UTC),
+    )
+    assert long.content.endswith(b"Shelf 7 holds assorted paper stock and ribbon.\n")
     reading = receipts.read((FROZEN / "receipt.json").read_bytes(), bytes(range(32)))
     assert (reading.status, reading.verdict) == (receipts.Status.INTACT, "SEARCH_STALE")
 

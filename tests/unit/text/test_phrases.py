@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 from memlight.bundled import RESOURCES
 from memlight.engine.check.said.messages import Messages, holding
 from memlight.engine.openclaw.chats.framing import own_words
-from memlight.engine.text import matching
+from memlight.engine.text import words
 from memlight.engine.text.matching import Corpus
 from memlight.engine.text.phrases import (
     asks_to_remember,
@@ -89,8 +89,8 @@ def test_a_message_is_found_exactly_when_a_file_with_its_words_would_be(texts, w
 
 
 def test_the_letters_that_folding_passes_over_would_stay_as_they_are():
-    passed_over = "".join(matching._ALWAYS_PLAIN.findall("".join(map(chr, range(0xD800)))))
-    assert [letter for letter in passed_over if matching._fold_letter(letter) != letter] == []
+    passed_over = "".join(words._ALWAYS_PLAIN.findall("".join(map(chr, range(0xD800)))))
+    assert [letter for letter in passed_over if words._fold_letter(letter) != letter] == []
 
 
 def test_many_parts_that_are_never_closed_are_not_each_read_to_the_end():

@@ -2,10 +2,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from memlight.engine.text.editing import append_block, prepend_block
 from memlight.engine.text.lines import (
-    append_block,
     line_ranges,
-    prepend_block,
     replace_lines,
     split_lines,
 )

@@ -3,13 +3,13 @@
 from datetime import date, timedelta
 
 from memlight.engine.check.survey import CANARY, Survey
+from memlight.engine.ledger.ledger import Ledger
 from memlight.engine.openclaw.disk import Kind
 from memlight.engine.openclaw.errors import attempt
 from memlight.engine.openclaw.memory.notes import day_of
 from memlight.engine.openclaw.memory.seeding import RULES
 from memlight.engine.openclaw.memory.trust import MEMORY, USER
 from memlight.engine.store.history import History
-from memlight.engine.store.versions import Versions
 from memlight.files.looking import small_text
 from memlight.model.target import Target
 
@@ -31,7 +31,7 @@ def _once_had_memory(survey: Survey) -> bool:
         or attempt(lambda: any(name != USER for name in survey.drift.removed)) is True
         or attempt(lambda: MEMORY in survey.state.records) is True
         or MEMORY in small_text(survey.workspace / ".git" / "index")
-        or Versions(survey.kept).of(MEMORY)
+        or Ledger(survey.kept).knows(MEMORY)
         or any(
             size.raw_chars
             for size in History(survey.services.store).sizes(

@@ -1,7 +1,7 @@
 from memlight.api.chats import AskAgent, Hear, Heard, Overview, PriceQuestion, Reply, UseChats
 from memlight.engine.check.survey import Survey
 from memlight.engine.handlers.state import EngineState, handles
-from memlight.engine.text.matching import words_of
+from memlight.engine.text.words import words_of
 from memlight.engine.trace.said.hearing import Hearing
 from memlight.model.language import _
 from memlight.model.work import Job

@@ -1,8 +1,8 @@
 from memlight.api.keeping import Net, Past, ShowHistory, UseSafetyNet
 from memlight.engine.check.runner import check
 from memlight.engine.handlers.state import EngineState, handles
+from memlight.engine.ledger.ledger import MAX_BYTES, Ledger
 from memlight.engine.store.history import History
-from memlight.engine.store.versions import MAX_BYTES, Versions
 from memlight.model.vocabulary import Depth
 from memlight.model.work import Job
 
@@ -20,13 +20,13 @@ def _history(state: EngineState, request: ShowHistory, job: Job) -> Past:
 def _safety_net(state: EngineState, request: UseSafetyNet, job: Job) -> Net:
     services, target = state.services, request.target
     kept = services.store.agent(target)
-    versions = Versions(kept)
+    ledger = Ledger(kept)
     if request.switch is not None:
         if not kept.habits.load().keep_versions:
-            versions.look_anew()
+            ledger.look_anew()
         kept.habits.set(keep_versions=request.switch, versions_chosen=True)
     if request.erase:
-        versions.erase()
+        ledger.erase()
     if request.switch:
         check(services, target, Depth.FILES, job)
-    return Net(kept.habits.load().keep_versions, *versions.extent(), MAX_BYTES)
+    return Net(kept.habits.load().keep_versions, *ledger.extent(), MAX_BYTES)

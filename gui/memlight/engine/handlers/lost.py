@@ -1,7 +1,7 @@
 from memlight.api.lost import FindLost, LostText
 from memlight.engine.check.survey import Survey
 from memlight.engine.handlers.state import EngineState, handles
-from memlight.engine.trace.remnants import lost_texts
+from memlight.engine.ledger.lost_text import lost_texts
 from memlight.model.work import Job
 
 

@@ -1,6 +1,5 @@
 from msgspec import structs
 
-from memlight.api.moves import Repair
 from memlight.api.repairing import (
     Apply,
     BeginRepair,
@@ -14,17 +13,36 @@ from memlight.api.repairing import (
     UndoPreview,
 )
 from memlight.engine.check.report import Report
+from memlight.engine.check.survey import digest_of
 from memlight.engine.handlers.reporting import as_checkup, deep_checkup, latest
 from memlight.engine.handlers.state import EngineState, handles
 from memlight.engine.repair import procedure
-from memlight.engine.repair.edits import EDITS
+from memlight.engine.repair.edits import EDITS, changed_lines
 from memlight.engine.repair.plan.preview import describe
 from memlight.engine.text.keys import masked
 from memlight.engine.trace.passage import TRACED, Passage
 from memlight.model.language import _
 from memlight.model.plan import Choices, Plan
+from memlight.model.steps import Step
 from memlight.model.vocabulary import Action, Depth
 from memlight.model.work import Job, Refused
+
+
+def _steps(plan: Plan) -> list[tuple[str, Step]]:
+    """With their labels, which name the agent where it is another one."""
+    others = [
+        (f"{name}: {step.label}", step) for _target, name, each in plan.for_others for step in each.steps
+    ]
+    return [*((step.label, step) for step in plan.steps), *others]
+
+
+def _gist(plan: Plan) -> str:
+    """Of what the owner says yes to. Only an edit's diffs count: others hold a new id or port each time."""
+    edits = [
+        changed_lines(each) for each in (plan, *(each[2] for each in plan.for_others)) if plan.action in EDITS
+    ]
+    labels = [label for label, _step in _steps(plan)]
+    return digest_of(plan.summary, plan.notes, plan.reviews, plan.blocker, labels, edits).hex()
 
 
 def preview_of(plan: Plan, handle: int) -> Preview:
@@ -34,7 +52,7 @@ def preview_of(plan: Plan, handle: int) -> Preview:
         handle=handle,
         action=plan.action,
         summary=plan.summary,
-        steps=tuple(ShownStep(step.label, shown(describe(step))) for step in plan.steps),
+        steps=tuple(ShownStep(label, shown(describe(step))) for label, step in _steps(plan)),
         notes=plan.notes,
         forms=plan.forms,
         reviews=tuple(
@@ -42,6 +60,7 @@ def preview_of(plan: Plan, handle: int) -> Preview:
             for each in plan.reviews
         ),
         blocker=plan.blocker,
+        gist=_gist(plan),
     )
 
 
@@ -52,6 +71,8 @@ def _plan(state: EngineState, before: Report, action: Action, choices: Choices) 
 
 @handles(BeginRepair)
 def _begin(state: EngineState, request: BeginRepair, job: Job) -> Begun:
+    choices = request.choices or Choices(record_id=request.record_id)
+    choices = procedure.pinned(state.services, request.target, choices)
     traced = request.passage
     extra = [Passage(id=TRACED, exact=False, **structs.asdict(traced))] if traced else []
     if request.at_once and not extra:
@@ -63,7 +84,6 @@ def _begin(state: EngineState, request: BeginRepair, job: Job) -> Begun:
     if not (action := request.action or procedure.suggested(before)):
         return Begun(checkup)
     job.step(_("Preparing the preview"))
-    choices = request.choices or Choices(record_id=request.record_id)
     try:
         return Begun(checkup, _plan(state, before, action, choices))
     except (Refused, OSError) as cause:  # the new evidence is still wanted: it may show another next step
@@ -74,20 +94,25 @@ def _begin(state: EngineState, request: BeginRepair, job: Job) -> Begun:
 def _choose(state: EngineState, request: Choose, job: Job) -> Preview:
     job.stop_if_cancelled()
     before, plan = state.plans.get(request.handle)
-    return _plan(state, before, plan.action, request.choices)
+    # The passage stays the one that was first pointed at, wherever its line has gone.
+    choices = structs.replace(request.choices, at=plan.choices.at or request.choices.at)
+    return _plan(state, before, plan.action, choices)
 
 
 @handles(Apply)
 def _apply(state: EngineState, request: Apply, job: Job) -> Ending:
     before, plan = state.plans.get(request.handle, last_time=True)
     if request.evidence is not None:
-        before, _same_plan = state.plans.get(request.evidence, last_time=True)
+        before, fresh = state.plans.get(request.evidence, last_time=True)
+        if _gist(fresh) != _gist(plan):
+            raise Refused(
+                _("OpenClaw’s answer has changed the preview, so nothing was changed. Start again.")
+            )
     result = procedure.carry_out(state.services, before, plan, job, vouched=request.vouched)
     if not result.after:
         state.deep.pop(before.target, None)
     after = deep_checkup(state, result.after) if result.after else None
-    following = Repair(result.next_action) if result.next_action else None
-    return Ending(result.outcome, after, result.sentences, result.can_undo, following)
+    return Ending(result.outcome, after, result.sentences, result.can_undo, result.next_step)
 
 
 @handles(BeginUndo)

@@ -16,10 +16,10 @@ from memlight.engine.openclaw.memory.index_fit import mismatch
 from memlight.engine.openclaw.memory.notes import is_dated
 from memlight.engine.openclaw.memory.startup import Loaded, Withheld, cut_lines
 from memlight.engine.openclaw.memory.trust import GUARDED
-from memlight.engine.text.encoding import Encoding, inspect
+from memlight.engine.text.encoding import Encoding, as_utf8, inspect
 from memlight.engine.text.keys import masked
-from memlight.engine.text.restoring import lines_of
-from memlight.engine.trace.finder import as_utf8
+from memlight.engine.text.lines import stripped_lines
+from memlight.engine.text.outline import Outline
 from memlight.engine.trace.passage import WHY_IGNORED
 from memlight.files.looking import is_file, is_link, read_bytes
 from memlight.model.language import _
@@ -138,7 +138,7 @@ class Reaches:
             and not self._of_every_note
         ):
             with suppress(Unlearned):
-                indexed = lines_of(indexed_text(self._survey.agent, path)) - {""}
+                indexed = stripped_lines(indexed_text(self._survey.agent, path)) - {""}
         reach = Reach.SEARCH if indexed else whole
         for line in map(str.strip, lines):
             reach = reach if not line else Reach.SEARCH if line in indexed else whole
@@ -168,4 +168,6 @@ class Reaches:
             stretches.append((line, reach))
             line += sum(1 for _each in run)
         shown = text if for_editing else masked(text)
-        return FileText(path, shown, tuple(stretches), self.of_file(path)[1], editable)
+        outline = Outline("") if for_editing else Outline.of_bytes(raw)
+        passages = tuple((*outline.span(block), pin) for block, pin in outline.pins.items())
+        return FileText(path, shown, tuple(stretches), self.of_file(path)[1], editable, passages)

@@ -13,9 +13,11 @@ from memlight.engine.check.survey import Survey
 from memlight.engine.memory.reach import Reaches
 from memlight.engine.openclaw.memory.generated import has_promotions, is_report, promoted_lines, without_score
 from memlight.engine.openclaw.memory.trust import GUARDED, MEMORY
+from memlight.engine.text.encoding import as_utf8
 from memlight.engine.text.keys import find_keys, masked
-from memlight.engine.text.repeats import repeated_lines
-from memlight.files.looking import read_text
+from memlight.engine.text.outline import Outline
+from memlight.engine.text.repeats import may_have_repeats, repeats
+from memlight.files.looking import read_bytes
 from memlight.model.language import _
 
 _SHOWN = 160
@@ -54,35 +56,38 @@ class Reviewer:
             return _("The agent can repeat it, and it is sent to {service}.").format(service=self._recipient)
         return _("The agent can repeat it, and send it to the AI service that it runs on.")
 
-    def _in(self, path: str, text: str) -> Iterator[Suggestion]:
+    def in_file(self, path: str, text: str) -> Iterator[Suggestion]:
         lines = text.removeprefix("\ufeff").split("\n")
         scraps = list(promoted_lines(lines)) if path == MEMORY and has_promotions(text) else []
         keyed = sorted({key.line for key in find_keys(text)})
-        repeats = () if is_report(path) else repeated_lines(lines, but_for=frozenset(scraps))
+        may_repeat = not is_report(path) and may_have_repeats(text)
+        outline = Outline(text if keyed or may_repeat else "")
+        repeated = {outline.span(block): outline.pins[block] for block in repeats(outline) if may_repeat}
         spans = (
             *((Kind.SECRET, span) for span in _runs(keyed, lines)),
             *((Kind.PROMOTED, span) for span in _runs(scraps, lines)),
-            *((Kind.DUPLICATE, (number, number)) for number in repeats),
+            *((Kind.DUPLICATE, span) for span in repeated if span[0] not in scraps),
         )
         shown = masked(text).removeprefix("\ufeff").split("\n") if keyed else lines
         seen: Counter[int] = Counter()
         for kind, (first, last) in spans:
             passage = "\n".join(shown[first - 1 : last])
-            checksum = zlib.crc32(f"{kind} {path} {passage}".encode(errors="replace"))
-            seen[checksum] += 1
+            named = f"{kind} {path} {repeated.get((first, last), '')} {passage}"
+            seen[checksum := zlib.crc32(named.encode(errors="replace"))] += 1
             words = (line.strip() for line in shown[first - 1 : last])
             start = next((line for line in words if line and not line.startswith(("#", "<!--"))), passage)
-            start = without_score(start).removeprefix("- ")
-            gain = self._gain(kind, path, len(passage) + 1)
+            pins = (
+                tuple(outline.pins[block] for block in outline.at(first, last)) if kind is Kind.SECRET else ()
+            )
             yield Suggestion(
                 kind,
                 f"{checksum:08x}-{seen[checksum]}",
                 path,
                 first,
                 last,
-                start[:_SHOWN],
-                gain,
-                passage if kind is Kind.SECRET else None,
+                without_score(start).removeprefix("- ")[:_SHOWN],
+                self._gain(kind, path, len(passage) + 1),
+                pins,
             )
 
     def suggestions(self) -> list[Suggestion]:
@@ -90,5 +95,5 @@ class Reviewer:
         folder = f"{self._survey.workspace}/"
         for path in self._reaches.names():
             with suppress(OSError):  # the lights tell of what cannot be read
-                found += self._in(path, read_text(folder + path))
+                found += self.in_file(path, as_utf8(read_bytes(folder + path)).decode())
         return sorted(found, key=lambda each: list(Kind).index(each.kind))

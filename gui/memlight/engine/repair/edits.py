@@ -1,13 +1,15 @@
 """What sets the owner's own edits apart from other repairs: they merge, and no light speaks for them."""
 
+from collections import Counter
 from collections.abc import Iterator
+from pathlib import Path
 
 from memlight.engine.check.report import Report
 from memlight.engine.check.survey import Survey
 from memlight.engine.openclaw.errors import attempt
 from memlight.engine.openclaw.memory.trust import GUARDED
 from memlight.engine.repair.plan.files import state_of
-from memlight.engine.text.restoring import statements
+from memlight.engine.text.outline import readable_lines
 from memlight.files.looking import real
 from memlight.model.evidence import Injection, Trust
 from memlight.model.language import _
@@ -15,20 +17,28 @@ from memlight.model.plan import Plan
 from memlight.model.steps import ChangeFile, FileState, Regular
 from memlight.model.vocabulary import Action, Confidence, Layer, Light
 
-EDITS = (Action.REMEMBER, Action.CORRECT_PASSAGE, Action.EDIT_FILE, Action.TIDY_MEMORY, Action.FORGET_PASSAGE)
+EDITS = (
+    Action.REMEMBER,
+    Action.CORRECT_PASSAGE,
+    Action.EDIT_FILE,
+    Action.TIDY_MEMORY,
+    Action.FORGET_PASSAGE,
+    Action.FORGET_WORDS,
+)
 
 # Whether it holds, None where that is not known; the sentence for either answer; and who knows more.
 Claim = tuple[bool | None, str, Layer]
 
 
-def _lines(state: FileState) -> set[str]:
-    return statements(state.content.decode("utf-8", "replace")) if isinstance(state, Regular) else set()
+def _lines(state: FileState) -> Counter[str]:
+    lines = readable_lines(state.content) if isinstance(state, Regular) else ()
+    return Counter(filter(None, map(str.strip, lines)))
 
 
-def changed_lines(plan: Plan) -> tuple[set[str], set[str]]:
-    """Those that it adds, and those that it takes out."""
-    files = [(_lines(step.before), _lines(step.after)) for step in _edits(plan)]
-    return set().union(*(new - old for old, new in files)), set().union(*(old - new for old, new in files))
+def changed_lines(plan: Plan) -> dict[Path, tuple[Counter[str], Counter[str]]]:
+    """For each file, the lines that it gains and those that it loses."""
+    files = {step.path: (_lines(step.before), _lines(step.after)) for step in _edits(plan)}
+    return {path: (new - old, old - new) for path, (old, new) in files.items()}
 
 
 def _edits(plan: Plan) -> list[ChangeFile]:
@@ -59,7 +69,9 @@ def claims(plan: Plan, after: Report) -> Iterator[Claim]:
     for step in _edits(plan):
         old, new, now = _lines(step.before), _lines(step.after), _lines(state_of(step.path))
         removes |= bool(old - new)
-        if not (new - old <= now and now.isdisjoint(old - new)):
+        if any(now[line] < new[line] for line in new - old) or any(
+            now[line] > new[line] for line in old - new
+        ):
             yield False, _("{name} was changed again straight away.").format(name=step.path.name), Layer.FILE
         elif step.path.name in GUARDED and step.path.parent == real(survey.workspace):
             yield _at_startup(survey, after, step.path.name)
@@ -67,6 +79,6 @@ def claims(plan: Plan, after: Report) -> Iterator[Claim]:
     if removes and index.light is not Light.NOT_APPLICABLE:
         yield (
             index.light in (Light.PASS, Light.WARN) or None,
-            _("Search no longer has the old words."),
+            _("The search index has the change."),
             Layer.INDEX,
         )

@@ -5,28 +5,36 @@ from datetime import UTC, datetime
 
 from msgspec import Struct, structs
 
+from memlight.api.moves import Repair
 from memlight.engine.check.next_step import depth_for, may_lead
 from memlight.engine.check.observations import Subject
 from memlight.engine.check.practice import is_practice
 from memlight.engine.check.report import Report
 from memlight.engine.check.runner import check, tidy
 from memlight.engine.check.survey import Survey
+from memlight.engine.ledger.forgetting import forget
+from memlight.engine.memory.passages import locate
+from memlight.engine.memory.reach import Reaches
+from memlight.engine.memory.remains import where_it_remains
 from memlight.engine.openclaw.config.draft import ConfigDraft
 from memlight.engine.openclaw.config.reading import load_config
 from memlight.engine.openclaw.errors import Unlearned
 from memlight.engine.repair import proving, tracing
+from memlight.engine.repair.actions.editing import require_editable
 from memlight.engine.repair.actions.table import PLANNERS
 from memlight.engine.repair.apply.executor import Executor
 from memlight.engine.repair.apply.later_writes import keeps_later_lines
 from memlight.engine.repair.apply.performing import RESTART_OWED, Performer
 from memlight.engine.repair.apply.rehearsal import rehearse, require_no_conflict
 from memlight.engine.repair.edits import EDITS, changed_lines
-from memlight.engine.repair.forgetting import forget
+from memlight.engine.repair.other_agents import agents_beside, combined
 from memlight.engine.repair.outcome import bears_on_search, layer_of, outcome_of
+from memlight.engine.repair.outdated import still_standing
 from memlight.engine.repair.plan import indexing, trusting
 from memlight.engine.repair.plan.planner import Planner
 from memlight.engine.services import Services
 from memlight.engine.store.history import History
+from memlight.engine.text.outline import Outline
 from memlight.model.actions import ACTIONS
 from memlight.model.catalogue import STATES, headline
 from memlight.model.language import _
@@ -58,7 +66,7 @@ class Result(Struct, frozen=True):
     after: Report | None
     sentences: tuple[str, ...]
     can_undo: bool
-    next_action: Action | None
+    next_step: Repair | None
 
 
 class UndoPlan(Struct, frozen=True):
@@ -97,8 +105,38 @@ def _planner(services: Services, before: Report, choices: Choices) -> Planner:
     return Planner(survey, before, choices)
 
 
+def pinned(services: Services, target: Target, choices: Choices) -> Choices:
+    """A line number is resolved before anything slow happens, since the agent may write meanwhile."""
+    if not choices.at or choices.at.pins:
+        return choices
+    reaches = Reaches(Survey(services, target))
+    try:
+        require_editable(reaches, choices.at.path)
+    except Unlearned as error:
+        raise Refused(error.explanation) from error
+    found = locate(Outline.of_bytes(reaches.raw(choices.at.path)), choices.at)
+    return structs.replace(choices, at=found.place())
+
+
 def plan(services: Services, before: Report, action: Action, choices: Choices | None = None) -> Plan:
     choices = choices or Choices()
+    own = _plan_for_one(services, before, action, choices)
+    names = agents_beside(Survey(services, before.target)) if choices.every_agent else {}
+    if len(names) < 2:
+        return own
+    plans, skipped = {before.target: own}, []
+    for target in list(names)[1:]:
+        try:
+            plans[target] = _plan_for_one(
+                services, check(services, target, Depth.FILES, Job()), action, choices
+            )
+        except Refused as cause:
+            skipped.append(_("{agent} is left out. {cause}").format(agent=names[target], cause=cause))
+    together = combined(plans, names)
+    return structs.replace(together, notes=(*together.notes, *skipped))
+
+
+def _plan_for_one(services: Services, before: Report, action: Action, choices: Choices) -> Plan:
     basis = (before.diagnosis[layer] for layer in (Layer.WORKSPACE, Layer.FILE))
     sound = all(each.light is not Light.FAIL or each.state is State.MEMORY_LOST for each in basis)
     # Neither a note nor a setting needs MEMORY.md.
@@ -138,7 +176,7 @@ def _merged(services: Services, before: Report, previewed: Plan) -> Plan:
     """The owner's edit is made anew around what the agent has written since the preview."""
     if previewed.action not in EDITS or not any(rehearse(previewed.steps)):
         return previewed
-    again = plan(services, before, previewed.action, previewed.choices)
+    again = _plan_for_one(services, before, previewed.action, previewed.choices)
     if again.blocker or again.reviews or changed_lines(again) != changed_lines(previewed):
         raise Refused(
             _("The agent wrote there meanwhile, so nothing was changed. Start again: your words are kept.")
@@ -148,7 +186,47 @@ def _merged(services: Services, before: Report, previewed: Plan) -> Plan:
 
 def carry_out(services: Services, before: Report, plan: Plan, job: Job, *, vouched: bool = False) -> Result:
     _require_yes(plan, vouched)
-    plan = _merged(services, before, plan)
+    # Every agent's plan must still hold before the first is carried out.
+    checks = {target: check(services, target, Depth.FILES, job) for target, _name, _plan in plan.for_others}
+    others = {name: (checks[t], _merged(services, checks[t], each)) for t, name, each in plan.for_others}
+    own = _merged(services, before, plan)
+    told = [_carry_out_for_other(services, name, *each, job) for name, each in others.items()]
+    if own.is_idle:
+        result = Result(plan.action, Outcome.REPAIRED, before, before, (), False, None)
+    else:
+        result = _carry_out_for_one(services, before, own, job)
+    outcomes = [result.outcome, *(outcome for outcome, _sentence in told)]
+    worst = next(
+        each for each in (Outcome.NOT_REPAIRED, Outcome.UNVERIFIED, Outcome.REPAIRED) if each in outcomes
+    )
+    sentences = [*result.sentences, *(sentence for _outcome, sentence in told)]
+    survey, following = Survey(services, before.target), result.next_step
+    if forgotten := own.forgets or next((each.forgets for _before, each in others.values()), None):
+        sentences += where_it_remains(survey, forgotten)
+    if own.outdated and (standing := still_standing(survey, own)):
+        sentences += standing[0]
+        following = standing[1] or following
+    return structs.replace(result, outcome=worst, sentences=tuple(sentences), next_step=following)
+
+
+def _carry_out_for_other(
+    services: Services, name: str, before: Report, plan: Plan, job: Job
+) -> tuple[Outcome, str]:
+    """Its owner has not agreed to OpenClaw being asked about this agent, so its files alone are checked."""
+    try:
+        result = _carry_out_for_one(services, before, plan, job)
+    except Refused as cause:
+        return Outcome.NOT_REPAIRED, _("Nothing was changed for {agent}. {cause}").format(
+            agent=name, cause=cause
+        )
+    if result.outcome is Outcome.NOT_REPAIRED:
+        return result.outcome, f"{name}: {' '.join(result.sentences)}"
+    sentence = _("{agent}’s files were changed too.").format(agent=name)
+    undo = _("That is undone on {agent}’s own page.").format(agent=name) if result.can_undo else ""
+    return result.outcome, f"{sentence} {undo}".strip()
+
+
+def _carry_out_for_one(services: Services, before: Report, plan: Plan, job: Job) -> Result:
     target, action = before.target, plan.action
     performer = Performer(services, target)
     executor = Executor(services.store.agent(target), performer)
@@ -158,8 +236,7 @@ def carry_out(services: Services, before: Report, plan: Plan, job: Job, *, vouch
         if not make_believe:
             performer.validate(plan.steps, job)
         entry = executor.apply(action, plan.steps, job)
-        if plan.forgets:
-            performer.notices += forget(Survey(services, target), plan.forgets, entry.id)
+        uncleared = forget(Survey(services, target), plan.forgets, entry.id) if plan.forgets else []
         executor.expire(datetime.now(UTC))
         can_undo = (last := executor.last()) is not None and last.id == entry.id
         extra = [Subject(id=f"proof:{proof.path}", **structs.asdict(proof)) for proof in plan.proofs]
@@ -194,14 +271,26 @@ def carry_out(services: Services, before: Report, plan: Plan, job: Job, *, vouch
             )
     if outcome is Outcome.REPAIRED and RESTART_OWED in performer.notices:
         outcome, sentences = Outcome.UNVERIFIED, [RESTART_OWED]
+    if uncleared:
+        outcome, sentences = Outcome.NOT_REPAIRED, uncleared
     notices = [notice for notice in performer.notices if sentences[0] not in notice]
     History(services.store).record_repair(target, action, outcome)
     following = _next_action(action, outcome, after) if after else None
-    return Result(action, outcome, before, after, (*sentences, *notices), can_undo, following)
+    return Result(
+        action,
+        outcome,
+        before,
+        after,
+        (*sentences, *notices),
+        can_undo,
+        Repair(following) if following else None,
+    )
 
 
 def _explain(action: Action, outcome: Outcome, before: Report, after: Report) -> list[str]:
     layer = layer_of(action, before.diagnosis)
+    if outcome is Outcome.REPAIRED and action is Action.DISMISS_LOSS:
+        return [_("Memlight no longer counts this text as lost.")]
     if outcome is Outcome.REPAIRED:
         # Lost text can be brought back where no light shows its loss.
         unshown = STATES[State.MEMORY_LOST] if action is Action.RESTORE_MEMORY else None

@@ -26,6 +26,7 @@ T = TypeVar("T")
 class Database:
     def __init__(self, path: Path, schema: str, format: int, told: notices.Notices) -> None:
         self.path, self._schema, self._format, self._notices = path, schema, format, told
+        self.was_damaged = False  # set once a use has had to start the file afresh
 
     def use(self, work: Callable[[sqlite3.Connection], T], *, write: bool) -> T | None:
         if not write and is_absent(self.path):
@@ -38,6 +39,7 @@ class Database:
                 if _code(error) not in _DAMAGE:
                     raise
             self._set_aside(self.path, inode)
+            self.was_damaged = True
             self._create()
             return self._transact(work, write)
         except OSError as error:

@@ -10,6 +10,7 @@ from collections.abc import Iterator
 from contextlib import suppress
 from datetime import UTC, datetime, timedelta
 from enum import StrEnum
+from itertools import takewhile
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -66,6 +67,10 @@ class Entry(Struct, frozen=True, kw_only=True):
     folders: tuple[Path, ...] = ()  # made by a repair, so removed again once empty
     traits: tuple[Traits, ...] = ()  # of files that a step takes away
 
+    @property
+    def number(self) -> int:
+        return int(self.id[:8])
+
 
 class Journal:
     def __init__(self, agent: AgentStore) -> None:
@@ -107,6 +112,26 @@ class Journal:
             if status in (None, entry.status):
                 with suppress(Damaged, Unusable):
                     yield self._with_steps(entry)
+
+    def entries_after(self, number: int) -> list[Entry]:
+        """Oldest first. Numbers, unlike times, keep their order when the clock is set back."""
+        found = []
+        for entry in takewhile(lambda entry: entry.number > number, self._progress()):
+            with suppress(Damaged, Unusable):
+                found.append(self._with_steps(entry))
+        return found[::-1]
+
+    def unreadable_steps(self) -> list[Path]:
+        """The files of steps that are damaged, or whose entry is."""
+        found = list(self._kept.glob(f"*{_SET_ASIDE}/{_STEPS}"))
+        for name in filter(_ID.fullmatch, names_in(self.folder)):
+            try:
+                self._with_steps(self._read(name, _PROGRESS, Entry))
+            except Damaged:
+                found.append(self.folder / name / _STEPS)
+            except Unusable as error:
+                self._notices.add(str(error))
+        return found
 
     def undoable(self) -> Iterator[Entry]:
         """Newest first. Raises `Unusable` on coming to an entry that may be one and cannot be read."""

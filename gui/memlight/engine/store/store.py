@@ -73,6 +73,13 @@ class Fingerprints(Struct, frozen=True):
 
     salt: str = ""
     of_forgotten: tuple[str, ...] = ()
+    phrase_lengths: tuple[int, ...] = ()  # in words, of the phrases among them
+
+
+class OpenLosses(Struct, frozen=True):
+    """The characters of each open loss by its id, kept apart so that a damaged ledger drops none."""
+
+    characters: dict[str, int] = {}
 
 
 class _Ids(Struct, frozen=True):
@@ -87,6 +94,7 @@ _WITHOUT_SEEN = _("Memlight cannot tell whether the workspace has moved since th
 _WITHOUT_LEFTOVERS = _("A test note or test chat of an earlier check may have stayed behind.")
 _WITHOUT_FORGOTTEN = _("What you had Memlight forget may be offered back from git or a chat.")
 _WITHOUT_LOSSES = _("A loss of text that you have dealt with may be told again.")
+_WITHOUT_OPEN_LOSSES = _("Memlight writes it anew at the next check.")
 
 
 class AgentStore:
@@ -99,6 +107,7 @@ class AgentStore:
         self.leftovers = Document(folder / "leftovers.json", Leftovers, told, loss=_WITHOUT_LEFTOVERS)
         self.forgotten = Document(folder / "forgotten.json", Fingerprints, told, loss=_WITHOUT_FORGOTTEN)
         self.losses = Document(folder / "losses.json", Settled, told, loss=_WITHOUT_LOSSES)
+        self.open_losses = Document(folder / "open-losses.json", OpenLosses, told, loss=_WITHOUT_OPEN_LOSSES)
 
 
 class Store:

@@ -126,6 +126,19 @@ def decode(raw: bytes, codec: str | None = None) -> str:
     return _without_formatting(text) if _is_rich_text(raw) else text
 
 
+def as_utf8(raw: bytes) -> bytes:
+    """The text that was meant, whatever it was saved as."""
+    if raw.isascii() and b"\0" not in raw and b"{\\rtf" not in raw[:64]:
+        return raw
+    encoding = inspect(raw)
+    if encoding is Encoding.binary:
+        return b""
+    try:
+        return raw if encoding is Encoding.utf8 else decode(raw).encode("utf-8", "replace")
+    except Refused:  # what was meant is not known, so it is searched as OpenClaw reads it
+        return raw.decode("utf-8", "replace").encode()
+
+
 def _converted(raw: bytes, codec: str | None) -> str:
     if not (codec := codec or next(iter(likely_codecs(raw)), None)):
         raise Refused(

@@ -1,48 +1,21 @@
 """Finds the lines that hold some words, whatever their case, accents or script, and forgives a typo."""
 
 import re
-import unicodedata
 from collections.abc import Iterable, Iterator, Sequence
-from functools import cache, reduce
+from functools import reduce
 from itertools import chain, islice, pairwise
 from operator import or_
 
 from msgspec import Struct
 
-from memlight.model.patterns import compile_later
+from memlight.engine.text.words import FILLERS, fold, is_unspaced, words_of
 
 _MOST_WORDS = 40
 _PASSAGE_LINES = 3
-_PIECE_BYTES = 2**18
 _SAMPLED_TEXTS = 20
 _SHORTEST_FORGIVEN = 4
 _TWO_TYPOS_FROM = 9
 _WORDS_PER_MISSING_WORD = 4
-
-# Thai, Lao, Burmese, Khmer, kana and ideographs have no spaces, and Korean joins particles to its nouns.
-_UNSPACED = "\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3040-\u9fff\uac00-\ud7a3"
-_IS_UNSPACED = compile_later(f"[{_UNSPACED}]")
-_SCRIPT_CHANGE = compile_later(f"[A-Za-z0-9](?<=[{_UNSPACED}].)")
-_ASCII = bytes(range(128))
-# The commonest letters of Greek, Cyrillic, Hebrew, Arabic, Devanagari, Thai and CJK, which folding keeps.
-_ALWAYS_PLAIN = compile_later(
-    "[\u03b1-\u03c1\u03c3-\u03c9\u0430-\u0438\u043a-\u044f\u05d0-\u05ea\u0627-\u063a\u0641-\u064a"
-    "\u0904-\u0928\u092a-\u0930\u0935-\u094d\u0e01-\u0e32\u3041-\u3096\u30a1-\u30fa"
-    "\u4e00-\u9fff\uac00-\ud7a3]+"
-)
-# Accents, Hebrew and Arabic vowel points, and invisible marks. Indic and Thai vowels are letters, and stay.
-_OPTIONAL_MARKS = compile_later(
-    "[\xad\u0300-\u036f\u0591-\u05bd\u05bf-\u05c7\u064b-\u065f\u200c\u200d\ufe00-\ufe0f]"
-)
-_UNDECOMPOSED = str.maketrans({"ø": "o", "ł": "l", "đ": "d", "ı": "i", "ħ": "h", "æ": "ae", "œ": "oe"})
-_ASCII_FOLDED = bytes(
-    byte if byte > 127 or byte == 10 else ord(chr(byte).lower()) if chr(byte).isalnum() else 32
-    for byte in range(256)
-)
-_FILLERS = frozenset(
-    b"a about an and are at did do does for how i in is it me my of on or our s that the to was we what when "
-    b"where which who why with you".split()
-)
 
 
 class Span(Struct, frozen=True):
@@ -51,72 +24,14 @@ class Span(Struct, frozen=True):
     last_line: int
 
 
-@cache
-def _fold_letter(letter: str) -> str:
-    bare = _OPTIONAL_MARKS.sub("", unicodedata.normalize("NFKD", letter).casefold()).translate(_UNDECOMPOSED)
-    letters = unicodedata.normalize("NFC", bare)
-    return "".join(each if unicodedata.category(each)[0] in "LMN" else " " for each in letters)
-
-
-def _fold_beyond_ascii(utf8: bytes) -> bytes:
-    """Letter by distinct letter, which is several times quicker than normalising the whole text."""
-    text = utf8.decode("utf-8", "replace")
-    foreign = text.encode().translate(None, _ASCII).decode()
-    for letter in set(_ALWAYS_PLAIN.sub("", foreign)):
-        if (folded := _fold_letter(letter)) != letter:
-            text = text.replace(letter, folded)
-    if not text.isascii():
-        text = unicodedata.normalize("NFC", text)
-        text = _SCRIPT_CHANGE.sub(r" \g<0>", text) if _IS_UNSPACED.search(text) else text
-    return text.encode()
-
-
-def _pieces(utf8: bytes) -> Iterator[bytes]:
-    """Cut between words, or else between letters, so that the work on a huge text needs little memory."""
-    start = 0
-    while len(utf8) - start > _PIECE_BYTES:
-        limit = start + _PIECE_BYTES
-        end = max(utf8.rfind(b" ", start, limit), utf8.rfind(b"\n", start, limit)) + 1
-        end = end or next((at for at in range(limit, limit - 4, -1) if utf8[at] & 0xC0 != 0x80), limit)
-        yield utf8[start:end]
-        start = end
-    yield utf8[start:]
-
-
-def _fold_piece(utf8: bytes) -> bytes:
-    letters = utf8 if utf8.isascii() else _fold_beyond_ascii(utf8)
-    return letters.translate(_ASCII_FOLDED).replace(b"\n", b" \n ")
-
-
-def fold(utf8: bytes) -> bytes:
-    """Bare lower-case words, each with a space on either side. Every line keeps its number."""
-    if len(utf8) <= _PIECE_BYTES:
-        return b" " + _fold_piece(utf8) + b" "
-    return b"".join([b" ", *map(_fold_piece, _pieces(utf8)), b" "])
-
-
-def words_of(text: str) -> list[bytes]:
-    return fold(text.encode("utf-8", "replace")).split()
-
-
-def _unspaced(word: bytes) -> bool:
-    return bool(_IS_UNSPACED.search(word.decode()))
-
-
 def _as_start(word: bytes) -> bytes:
-    return word if _unspaced(word) else b" " + word
+    return word if is_unspaced(word) else b" " + word
 
 
 def _telling(words: Sequence[bytes]) -> list[bytes]:
     """Longest first, since a long word rules out the most text."""
-    telling = [word for word in words if word not in _FILLERS] or words
+    telling = [word for word in words if word not in FILLERS] or words
     return sorted(dict.fromkeys(telling), key=len, reverse=True)
-
-
-def subject_words(text: str) -> list[bytes]:
-    """Those that could name what a passage is about, as they stand in folded text."""
-    words = (word for word in words_of(text)[:_MOST_WORDS] if word not in _FILLERS and not word.isdigit())
-    return [_as_start(word) for word in dict.fromkeys(words) if len(word) >= _SHORTEST_FORGIVEN]
 
 
 def spelled_alike(words: str, passage: str) -> bool:
@@ -267,7 +182,7 @@ class Corpus:
         letters = word.decode()
         if re.search(r"\d", letters):
             return (_as_start(word),)
-        if _unspaced(word):
+        if is_unspaced(word):
             return (word, *sorted(near.encode() for near in self._near_unspaced(letters)))
         if len(letters) < _SHORTEST_FORGIVEN:
             return (_as_start(word),)

@@ -8,7 +8,7 @@ import re
 from functools import cache
 
 from memlight.bundled import RESOURCES
-from memlight.engine.text.matching import words_of
+from memlight.engine.text.words import words_of
 from memlight.model.patterns import compile_later
 
 _SENTENCE = compile_later(r"[^.!?。！？؟\n]+[.!?。！？؟]*")

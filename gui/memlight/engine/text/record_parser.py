@@ -7,7 +7,8 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from memlight.engine.text.dates import read_date
-from memlight.engine.text.lines import BOM, line_numbers, scan_fences, written_lines
+from memlight.engine.text.lines import BOM
+from memlight.engine.text.outline import BlockKind, Outline
 from memlight.model.language import _
 from memlight.model.records import Decision, RecordState
 
@@ -88,8 +89,9 @@ def means_nothing(value: str) -> bool:
 def find_decisions(text: str) -> tuple[Parsed, ...]:
     if "decision" not in text.lower():
         return ()
-    lines = written_lines(text.removeprefix(BOM))
-    fenced = scan_fences(lines)[0]
+    outline = Outline(text)
+    fences = (block for block in outline.blocks if block.kind is BlockKind.FENCE)
+    lines, fenced = outline.lines, {i for fence in fences for i in range(fence.lines.start, fence.stop)}
     found: list[Parsed] = []
     for index, line in enumerate(lines):
         taken = found[-1].last_line if found else 0
@@ -98,7 +100,7 @@ def find_decisions(text: str) -> tuple[Parsed, ...]:
         if record := _record_at(lines, index, fenced, taken):
             found.append(record)
     # So far they are places in `lines`. Whatever is compared with them counts lines as OpenClaw does.
-    numbers = line_numbers(lines)
+    numbers = outline.numbers
     return tuple(
         replace(each, first_line=numbers[each.first_line - 1], last_line=numbers[each.last_line - 1])
         for each in found

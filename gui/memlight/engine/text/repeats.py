@@ -1,33 +1,35 @@
-"""Lines that say again what the same file has said before."""
+"""Passages that say again what the same file has said before, under the same trail."""
 
-from collections.abc import Sequence, Set
+from memlight.engine.text.outline import Block, BlockKind, Outline
 
-from memlight.engine.text.lines import scan_fences
-from memlight.engine.text.restoring import is_statement
-from memlight.model.passages import passage_around
-
-# A shorter line, such as "Status: open", takes its meaning from where it stands.
+# A shorter one, such as "Status: open", may well be meant twice.
 _SHORTEST = 30
 
 
-def repeated_lines(lines: Sequence[str], but_for: Set[int] = frozenset()) -> list[int]:
-    """The numbers of all copies but the first."""
-    said = [line.strip().lstrip("-*+ ").casefold() for line in lines]
-    long = [words for words in said if len(words) >= _SHORTEST]
-    if len(set(long)) == len(long):
+def may_have_repeats(text: str) -> bool:
+    """A quick test that spares most files their outline."""
+    lines = (" ".join(line.lstrip(" \t>-*+•").split()).casefold() for line in text.splitlines())
+    long = [line for line in lines if len(line) >= _SHORTEST]
+    return len(set(long)) < len(long)
+
+
+def repeats(outline: Outline) -> list[Block]:
+    """All copies but the first. None where lone carriage returns leave passages without a line number."""
+    if outline.numbers[-1] < len(outline.lines):
         return []
-    fenced, seen, repeats = scan_fences(lines)[0], set(), []
-    for index, words in enumerate(said):
-        number, line = index + 1, lines[index].strip()
-        if len(words) < _SHORTEST or index in fenced or number in but_for or line.startswith(("|", "<!--")):
+    seen, found = set(), []
+    for block in outline.blocks:
+        if (
+            block.kind not in (BlockKind.ITEM, BlockKind.TEXT)
+            or len(block.text) < _SHORTEST
+            or block.children
+        ):
             continue
-        if words in seen and is_statement(line) and _stands_alone(lines, number):
-            repeats.append(number)
-        seen.add(words)
-    return repeats
-
-
-def _stands_alone(lines: Sequence[str], number: int) -> bool:
-    around = lines[max(0, number - 2) : number + 1]
-    first, last = passage_around(around, min(number, 2))
-    return first == last
+        # Before a sum, the bullet may be its sign.
+        sign = "" if block.text[0].isalpha() else block.lead.strip()
+        # Two sections with one heading, such as "Today", may be about different things.
+        said = (block.parent, sign, block.identity[1].casefold())
+        if said in seen:
+            found.append(block)
+        seen.add(said)
+    return found

@@ -11,14 +11,8 @@ from itertools import pairwise
 
 from msgspec import Struct, structs
 
-from memlight.engine.text.lines import (
-    front_matter_length,
-    head_length,
-    newline_of,
-    split_bom,
-    split_lines,
-    with_gap,
-)
+from memlight.engine.text.lines import newline_of, split_bom, split_lines, with_gap
+from memlight.engine.text.outline import BlockKind, Outline
 from memlight.model.language import _
 
 _LARGE = 3000  # characters; a larger section is offered in parts
@@ -75,7 +69,7 @@ class _Part(Struct, frozen=True):
     trail: tuple[_Heading, ...]  # the headings that it stands under, outermost first, its own included
 
 
-class _Outline(Struct, frozen=True):
+class _Seams(Struct, frozen=True):
     headings: list[_Heading]
     block_starts: set[int]  # of top-level bullets, paragraphs and the like
     unbreakable: set[int]  # lines that must stay with the line before
@@ -233,9 +227,10 @@ class _Writer:
 @lru_cache(maxsize=2)
 def _parts(text: str) -> tuple[_Part, ...]:
     lines = split_lines(split_bom(text)[1])
-    outline = _outline(lines)
-    head = head_length(lines)
-    headings = {heading.start: heading for heading in outline.headings}
+    # A section is made of lines as OpenClaw counts them, which a lone carriage return does not end.
+    outline = Outline(re.sub("\r(?!\n)", " ", text))
+    seams, head = _seams(outline), outline.head_length
+    headings = {heading.start: heading for heading in seams.headings}
     parts: list[_Part] = []
     seen: Counter[int] = Counter()
 
@@ -246,9 +241,9 @@ def _parts(text: str) -> tuple[_Part, ...]:
         section = Section(f"{checksum:08x}-{seen[checksum]}", title, start + 1, stop, fixed=start < head)
         parts.append(_Part(section, body, trail))
 
-    top = tuple(heading for heading in outline.headings if heading.start < head)
+    top = tuple(heading for heading in seams.headings if heading.start < head)
     # A lone top title names the file. One among several names a subject.
-    trail = top if sum(heading.level == 1 for heading in outline.headings) > 1 else ()
+    trail = top if sum(heading.level == 1 for heading in seams.headings) > 1 else ()
     if head:
         add(0, head, top[0].title if top else _("Front matter"), trail)
     bounds = sorted({head, len(lines), *(start for start in headings if start > head)})
@@ -256,7 +251,7 @@ def _parts(text: str) -> tuple[_Part, ...]:
         heading = headings.get(start)
         if heading:
             trail = (*(outer for outer in trail if outer.level < heading.level), heading)
-        cuts = _cuts(lines, start, stop, outline, every_block=len(bounds) == 2 and not heading)
+        cuts = _cuts(lines, start, stop, seams, every_block=len(bounds) == 2 and not heading)
         spans = list(pairwise([start, *cuts, stop]))
         for number, (first, end) in enumerate(spans, 1):
             opening = _label(next((line for line in lines[first:end] if line.strip()), ""))
@@ -269,44 +264,36 @@ def _parts(text: str) -> tuple[_Part, ...]:
     return tuple(parts)
 
 
-def _outline(lines: Sequence[str]) -> _Outline:
-    from markdown_it import MarkdownIt
-
-    front = front_matter_length(lines)
-    # The parser would count a lone carriage return as a line end.
-    source = "\n" * front + "".join(lines[front:]).replace("\r\n", "\n").replace("\r", " ")
-    tokens = MarkdownIt("commonmark").disable(["inline", "text_join", "reference"]).parse(source)
-    outline = _Outline([], set(), set())
-    for index, token in enumerate(tokens):
-        if token.map is None:
-            continue
-        start, stop = token.map
-        if token.level == 0 or (token.level == 1 and token.type == "list_item_open"):
-            outline.block_starts.add(start)
-        if token.type == "heading_open" and token.level == 0:
-            title, written = _label(tokens[index + 1].content), "".join(lines[start:stop])
-            outline.headings.append(_Heading(start, int(token.tag[1]), title, written))
-            outline.unbreakable.update(range(start + 1, stop + 1))
-        elif token.type == "fence" or (token.type == "html_block" and token.content.startswith("<!--")):
-            outline.unbreakable.update(range(start + 1, stop))
-    return outline
+def _seams(outline: Outline) -> _Seams:
+    seams, paragraph_end = _Seams([], set(), set()), None
+    for block in outline.blocks:
+        start, own_stop = block.lines.start, block.own_lines[-1] + 1
+        in_paragraph = block.kind is BlockKind.TEXT and start == paragraph_end
+        paragraph_end = own_stop if block.kind in (BlockKind.TEXT, BlockKind.ITEM) else None
+        if (not block.parent or block.parent.level) and not in_paragraph:
+            seams.block_starts.add(start)
+        if block.level:
+            written = "".join(outline.lines[start:own_stop])
+            seams.headings.append(_Heading(start, block.level, _label(block.text.rstrip("# ")), written))
+            seams.unbreakable.update(range(start + 1, own_stop + 1))
+        elif block.kind in (BlockKind.FENCE, BlockKind.METADATA):
+            seams.unbreakable.update(range(start + 1, block.stop))
+    return seams
 
 
-def _cuts(
-    lines: Sequence[str], start: int, stop: int, outline: _Outline, *, every_block: bool
-) -> Iterator[int]:
+def _cuts(lines: Sequence[str], start: int, stop: int, seams: _Seams, *, every_block: bool) -> Iterator[int]:
     """Where to split a section: between blocks, or between the lines of a block that is itself large."""
     size = sum(map(len, lines[start:stop]))
     if size <= _LARGE and not every_block:
         return
     target = 1 if size <= _LARGE else min(max(_SMALLEST_PART, size // 100), _LARGE)
-    blocks = [start, *(index for index in range(start + 1, stop) if index in outline.block_starts), stop]
+    blocks = [start, *(index for index in range(start + 1, stop) if index in seams.block_starts), stop]
     filled = 0
     for first, end in pairwise(blocks):
         whole = sum(map(len, lines[first:end])) <= _LARGE
         for piece, piece_end in pairwise([first, end] if whole else range(first, end + 1)):
             text = "".join(lines[piece:piece_end])
-            may_cut = filled and text.strip() and piece not in outline.unbreakable
+            may_cut = filled and text.strip() and piece not in seams.unbreakable
             if may_cut and filled + len(text) > target:
                 yield piece
                 filled = 0

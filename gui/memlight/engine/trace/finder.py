@@ -15,7 +15,7 @@ from memlight.engine.openclaw.memory.notes import NOTES_FOLDER, Notes, is_dated
 from memlight.engine.openclaw.memory.startup import startup_names
 from memlight.engine.openclaw.memory.trust import MEMORY
 from memlight.engine.services import Services
-from memlight.engine.text.encoding import TEXT_ENDINGS, Encoding, decode, inspect
+from memlight.engine.text.encoding import TEXT_ENDINGS, as_utf8
 from memlight.engine.text.lines import split_bom
 from memlight.engine.text.matching import Corpus, Span, excerpt
 from memlight.files.looking import is_file, is_folder, names_in, real
@@ -30,19 +30,6 @@ LARGEST_FURTHER_FILE = 2 * 2**20
 # Of a longer passage, a match holds the part around the words.
 LONGEST_PASSAGE = 10_000
 _EXCERPT_BYTES = 600
-
-
-def as_utf8(raw: bytes) -> bytes:
-    """The text that was meant, whatever it was saved as."""
-    if raw.isascii() and b"\0" not in raw and b"{\\rtf" not in raw[:64]:
-        return raw
-    encoding = inspect(raw)
-    if encoding is Encoding.binary:
-        return b""
-    try:
-        return raw if encoding is Encoding.utf8 else decode(raw).encode("utf-8", "replace")
-    except Refused:  # what was meant is not known, so it is searched as OpenClaw reads it
-        return raw.decode("utf-8", "replace").encode()
 
 
 def other_workspaces(survey: Survey) -> list[Path]:

@@ -14,11 +14,13 @@ from memlight.engine.check.report import Report
 from memlight.engine.check.runner import check
 from memlight.engine.check.survey import Survey
 from memlight.engine.check.tracking import track_passage
+from memlight.engine.ledger.lost_text import lost_texts
 from memlight.engine.openclaw.errors import Unlearned, attempt
 from memlight.engine.openclaw.memory.notes import is_dated
 from memlight.engine.openclaw.runtime.answers import Found, Hit
 from memlight.engine.services import Services
-from memlight.engine.text.matching import spelled_alike, words_of
+from memlight.engine.text.matching import spelled_alike
+from memlight.engine.text.words import words_of
 from memlight.engine.trace.finder import LONGEST_PASSAGE, Finder
 from memlight.engine.trace.passage import (
     TRACED,
@@ -29,7 +31,6 @@ from memlight.engine.trace.passage import (
     narrowed,
     recast,
 )
-from memlight.engine.trace.remnants import lost_texts
 from memlight.model.catalogue import headline
 from memlight.model.findings import Finding
 from memlight.model.language import _, ngettext

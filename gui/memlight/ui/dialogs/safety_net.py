@@ -1,4 +1,4 @@
-"""Switching the safety net on and off, and erasing its versions."""
+"""Switching the safety net on and off, and erasing its copies."""
 
 from functools import partial
 
@@ -17,14 +17,14 @@ class SafetyNetDialog(SwitchSheet):
     def __init__(self, parent: QWidget, board: Board, agent: Agent) -> None:
         intro = _(
             "If memory is wiped, overwritten or deleted, Memlight tells you and can bring it back. "
-            "For that it keeps earlier versions, on the agent’s computer, where only you can read them."
+            "For that it keeps a copy of every passage, on the agent’s computer, where only you can read it."
         )
         super().__init__(parent, board, agent, "safetyNetDialog", _("Safety net"), intro, width=580)
-        self._switch = QCheckBox(_("Keep versions of this agent’s memory files"))
+        self._switch = QCheckBox(_("Keep copies of this agent’s memory"))
         self._switch.setObjectName("keepVersions")
         self._switch.clicked.connect(lambda on: self._use(UseSafetyNet(agent.target, switch=on)))
         self._count = label(muted=True, name="versions")
-        self._erase = Button(_("Erase the versions…"), self._ask_to_erase, name="erase")
+        self._erase = Button(_("Erase the copies…"), self._ask_to_erase, name="erase")
         words = column(
             row(self._switch, STRETCH), row(31, self._count, gap=0), gap=2, margins=(12, 12, 16, 14)
         )
@@ -39,25 +39,22 @@ class SafetyNetDialog(SwitchSheet):
 
     def _show(self, net: Net) -> None:
         self._switch.setChecked(net.is_on)
-        self._erase.setEnabled(bool(net.versions))
-        if net.versions:
-            count = ngettext(
-                "{n:,} version takes up {size:.1f} MB. The limit is {most:.0f} MB.",
-                "{n:,} versions take up {size:.1f} MB. The limit is {most:.0f} MB.",
-                net.versions,
-            )
-            self._count.setText(
-                count.format(n=net.versions, size=max(0.1, net.size / 2**20), most=net.most / 2**20)
-            )
-        else:
-            self._count.setText(_("No version is kept."))
+        self._erase.setEnabled(bool(net.files or net.passages))
+        files = ngettext("{n:,} file", "{n:,} files", net.files).format(n=net.files)
+        passages = ngettext("{n:,} earlier passage", "{n:,} earlier passages", net.passages).format(
+            n=net.passages
+        )
+        kept = _("{files} and {passages} take up {size:.1f} MB. The limit is {most:.0f} MB.").format(
+            files=files, passages=passages, size=max(0.1, net.size / 2**20), most=net.most / 2**20
+        )
+        self._count.setText(kept if net.files or net.passages else _("No copy is kept."))
 
     def _ask_to_erase(self) -> None:
         erase = UseSafetyNet(self._agent.target, switch=False, erase=True)
         warning = _(
             "This switches the safety net off, and cannot be undone. The memory itself stays as it is."
         )
-        title = _("Erase every kept version?")
+        title = _("Erase every copy?")
         ask(
             self,
             "eraseDialog",

@@ -76,8 +76,8 @@ class Reader(QWidget):
 
     def _match(self) -> Match:
         place = self.text.place
-        assert place and place.was
-        return Match(place.path, place.line, place.line + place.was.count("\n"), place.was.strip())
+        assert place
+        return Match(place.path, place.line, place.line + place.shown.count("\n"), place.shown.strip())
 
     def _repair(self, action: Action, text: str | None = None) -> None:
         self.moved.emit(Repair(action, choices=Choices(at=self.text.place, text=text)))

@@ -70,7 +70,8 @@ class ReviewPane(QWidget):
         if found.kind is Kind.SECRET:
             title = _("Forget it for good…")
             repair = Repair(
-                Action.FORGET_PASSAGE, choices=Choices(at=Place(found.path, found.first_line, found.whole))
+                Action.FORGET_PASSAGE,
+                choices=Choices(at=Place(found.path, found.first_line, pins=found.pins)),
             )
         else:
             title, repair = (

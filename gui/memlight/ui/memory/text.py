@@ -17,7 +17,6 @@ from PySide6.QtWidgets import QWidget
 
 from memlight.api.memory import REACHES, FileText, Reach
 from memlight.model.language import _
-from memlight.model.passages import passage_around
 from memlight.model.plan import Place
 from memlight.ui.memory.marks import colour_of
 from memlight.ui.text_view import MARKED, TextView
@@ -97,7 +96,7 @@ class MarkedText(TextView):
     def point_at(self, first: int, last: int = 0) -> None:
         self.go_to(first)
         if first <= len(self._lines):
-            self._choose(*((first, last) if last else passage_around(self._lines, first)))
+            self._choose(first, last or first)
 
     def first_line_with(self, words: str) -> int | None:
         text = "\n".join(self._lines).casefold()
@@ -117,12 +116,19 @@ class MarkedText(TextView):
         first, last = self.selected_lines()
         if first <= len(self._lines):
             is_selection = self.textCursor().hasSelection() and last > first
-            self._choose(*((first, last) if is_selection else passage_around(self._lines, first)))
+            self._choose(first, last if is_selection else first)
 
     def _choose(self, first: int, last: int) -> None:
-        words = "\n".join(self._lines[first - 1 : last]) if first else ""
-        self.place = Place(self.file.path, first, words) if self.file and words.strip() else None
+        """Chooses every passage that has text in these lines."""
+        chosen = [
+            each for each in (self.file.passages if self.file else ()) if each[0] <= last and first <= each[1]
+        ]
+        self.place = None
         self.shades.clear()
+        if self.file and chosen:
+            first, last = chosen[0][0], chosen[-1][1]
+            shown = "\n".join(self._lines[first - 1 : last])
+            self.place = Place(self.file.path, first, shown, tuple(pin for _first, _last, pin in chosen))
         self.shade(range(first, last + 1) if self.place else (), MARKED)
         self.pointed.emit()
 

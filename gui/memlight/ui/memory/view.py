@@ -9,6 +9,7 @@ from memlight.api.memory import FileText, ReadMemory
 from memlight.api.moves import Repair
 from memlight.api.review import ReviewMemory, Suggestion
 from memlight.model.language import _
+from memlight.model.plan import Choices
 from memlight.model.vocabulary import Action
 from memlight.ui.agent import Agent
 from memlight.ui.board import Board
@@ -38,6 +39,7 @@ class MemoryView(QWidget):
         self.reader.moved.connect(self.moved)
         self.reader.edit_wanted.connect(self._edit)
         self._remedies = panel(row(*map(self._button, (Action.RAISE_BUDGET, Action.CURATE_MEMORY)), STRETCH))
+        forget = Repair(Action.FORGET_WORDS, choices=Choices(every_agent=True))
         self._tools = panel(
             row(
                 Button(
@@ -46,6 +48,7 @@ class MemoryView(QWidget):
                     kind="accent",
                     name="remember",
                 ),
+                Button(_("Forget or replace…"), partial(self.moved.emit, forget), name="forgetWords"),
                 Button(_("Review"), self._review, name="review"),
                 STRETCH,
                 Button(

@@ -32,13 +32,8 @@ _OUTCOMES = {
     Outcome.NOT_REPAIRED: (_("That did not repair it"), Shape.FAIL),
     Outcome.UNVERIFIED: (_("Done, but not confirmed"), Shape.UNKNOWN),
 }
-# One switches group chats off, and the other cannot be undone.
-_NEVER_NUDGED = (Action.CLOSE_LEAK, Action.FORGET_PASSAGE)
-
-
-def _gist(plan: Preview) -> tuple[object, ...]:
-    """Without the diffs, which hold a new id or a free port each time that they are worked out."""
-    return plan.summary, plan.notes, plan.reviews, plan.blocker, [step.label for step in plan.steps]
+# One switches group chats off, and the others cannot be undone.
+_NEVER_NUDGED = (Action.CLOSE_LEAK, Action.FORGET_PASSAGE, Action.FORGET_WORDS)
 
 
 class RepairDialog(Sheet):
@@ -213,7 +208,7 @@ class RepairDialog(Sheet):
     def _compare(self, fresh: Preview) -> None:
         """The yes holds only if OpenClaw's word changes nothing of what the owner read."""
         agreed, self._agreed = self._agreed, None
-        if agreed and _gist(agreed) == _gist(fresh):
+        if agreed and agreed.gist == fresh.gist:
             self._carry_out(Apply(agreed.handle, self._view.vouched, fresh.handle))
             return
         self.show_waiting(False)

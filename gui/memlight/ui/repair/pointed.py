@@ -13,7 +13,7 @@ class PointedView(FormView):
         self._form = form
         if place := form.place:
             title = _("In {path}, line {line}").format(path=place.path, line=place.line)
-            quote = TextView(title, place.was or "", most_lines=6, name="pointed")
+            quote = TextView(title, place.shown, most_lines=6, name="pointed")
             self.setLayout(column(label(title, strong=True), quote, gap=4))
 
     def answer(self, choices: Choices) -> Choices:

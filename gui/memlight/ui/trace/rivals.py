@@ -11,7 +11,7 @@ from memlight.api.memory import REACHES, Compare, Reach, Statement, dated
 from memlight.api.moves import Repair
 from memlight.api.tracing import Match
 from memlight.model.language import _
-from memlight.model.plan import Choices, Place
+from memlight.model.plan import Choices
 from memlight.model.target import Target
 from memlight.model.vocabulary import Action
 from memlight.ui.widgets import STRETCH, Button, Slot, column, label, panel, row
@@ -55,12 +55,12 @@ class Rivals(QWidget):
         ]
 
     def _outdated(self, statement: Statement) -> Button:
-        choices = Choices(at=Place(statement.path, statement.line, statement.text))
+        choices = Choices(at=statement.place)
         repair = Repair(Action.CORRECT_PASSAGE, choices=choices)
         return Button(_("This is outdated…"), partial(self.moved.emit, repair), kind="link", name="outdated")
 
     def _card(self, statement: Statement) -> QWidget:
-        place = _("{path}, line {line}").format(path=statement.path, line=statement.line)
+        place = _("{path}, line {line}").format(path=statement.place.path, line=statement.place.line)
         date = label(dated(statement), scale=0.92, muted=True, name="rivalDate")
         date.setAlignment(Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter)
         heading = row(
@@ -70,7 +70,7 @@ class Rivals(QWidget):
         return panel(
             column(
                 heading,
-                label(_short(statement.text), name="rivalText"),
+                label(_short(statement.place.shown), name="rivalText"),
                 STRETCH,
                 foot,
                 gap=4,

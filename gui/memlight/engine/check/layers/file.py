@@ -1,27 +1,23 @@
 import re
 from datetime import UTC, datetime
-from typing import TYPE_CHECKING
 
 from msgspec import structs
 
 from memlight.api.report import Detail
 from memlight.engine.check.layers import listed, workspace
-from memlight.engine.check.losses import Lookout
 from memlight.engine.check.newness import is_new
 from memlight.engine.check.observations import Observations
 from memlight.engine.check.survey import Survey
+from memlight.engine.ledger.ledger import Ledger, LedgerUnavailable
+from memlight.engine.ledger.losses import Loss, LossDetector
 from memlight.engine.openclaw.disk import Kind
 from memlight.engine.openclaw.errors import Unlearned, attempt
 from memlight.engine.openclaw.memory.trust import MEMORY, USER
-from memlight.engine.store.versions import Versions
 from memlight.engine.text.encoding import Encoding, inspect
 from memlight.files.looking import is_absent, is_file, small_text
 from memlight.model.evidence import FileEvidence
 from memlight.model.language import _
 from memlight.model.vocabulary import Action, Reason
-
-if TYPE_CHECKING:
-    from memlight.engine.check.missing import Loss
 
 _MISNAMED = r"memory(([ ._(-].*)?\.(md|markdown|txt|rtf|bak|old|orig)|\.md.*)?"
 _KINDS = {
@@ -73,41 +69,60 @@ def _absent(survey: Survey) -> Detail:
     restorable = (
         misnamed
         or MEMORY in gone
-        or Versions(survey.kept).of(MEMORY)
+        or Ledger(survey.kept).knows(MEMORY)
         or MEMORY in small_text(survey.workspace / ".git" / "index")
     )
     actions = (Action.RESTORE_MEMORY,) * bool(restorable) + (Action.CREATE_MEMORY, Action.DECLARE_NO_MEMORY)
     return Detail(tuple(sentences), ((_("Expected at"), str(survey.memory.path)),), actions)
 
 
-def _losses(survey: Survey, seen: Observations) -> tuple["Loss", ...]:
-    lookout = Lookout(survey)
-    if not lookout.is_on:
-        return ()
-    if not lookout.knows_the_folder:
-        # A wrong folder's files are no versions of this agent's memory, and lack nothing.
-        folder = attempt(workspace.gather, survey, seen)
-        if isinstance(folder, Unlearned) or not getattr(folder[0], "active_workspace_matches", False):
-            return ()
-    losses = lookout.losses
-    lookout.keep()
-    return losses
+def _losses(survey: Survey, seen: Observations) -> list[Loss]:
+    detector = LossDetector(survey)
+    if detector.is_on and (detector.knows_the_folder() or _is_right_folder(survey, seen)):
+        detector.record()
+    return detector.losses()
 
 
-def _told(losses: tuple["Loss", ...]) -> Detail:
-    names = list(dict.fromkeys(part.earlier.path for loss in losses for part in loss.parts))
-    message = _("{count:,} characters from {names} are now in no file. Memlight has a copy.")
-    sentence = message.format(count=sum(loss.characters for loss in losses), names=listed(names))
-    return Detail((sentence,), actions=(Action.RESTORE_MEMORY, Action.DISMISS_LOSS))
+def _is_right_folder(survey: Survey, seen: Observations) -> bool:
+    """A wrong folder's files are not this agent's memory, and lack nothing."""
+    folder = attempt(workspace.gather, survey, seen)
+    return not isinstance(folder, Unlearned) and getattr(folder[0], "active_workspace_matches", False)
+
+
+def _told(losses: list[Loss]) -> Detail:
+    sentences = []
+    if kept := [loss for loss in losses if loss.paths]:
+        names = dict.fromkeys(path for loss in kept for path in loss.paths)
+        message = _(
+            "{count:,} characters from {names} are now out of the agent’s reach. Memlight has a copy."
+        )
+        sentences.append(message.format(count=sum(loss.characters for loss in kept), names=listed(names)))
+    if any(loss.by_dreaming for loss in losses):
+        sentences.append(
+            _(
+                "OpenClaw’s nightly dreaming deleted an old “Promoted” section to make room, and with it the "
+                "lines that had been written below its heading."
+            )
+        )
+    if len(kept) < len(losses):
+        sentences.append(_("Memlight’s copy of the lost text was damaged. Git or a chat may still have it."))
+    return Detail(tuple(sentences), actions=(Action.RESTORE_MEMORY, Action.DISMISS_LOSS))
 
 
 def gather(survey: Survey, seen: Observations) -> tuple[FileEvidence, Detail]:
     evidence, detail = _of_the_file(survey)
-    if not (losses := _losses(survey, seen)):
+    is_sound = evidence.regular_file and evidence.plain_utf8
+    is_sound = is_sound or (not evidence.file_exists and evidence.optional)
+    try:
+        losses = _losses(survey, seen)
+    except LedgerUnavailable as error:
+        if is_sound:
+            raise Unlearned(Reason.LEDGER_UNUSABLE, str(error)) from error
+        losses = []
+    if not losses:
         return evidence, detail
     evidence = structs.replace(evidence, lost_chars=sum(loss.characters for loss in losses))
-    is_sound = evidence.regular_file and evidence.plain_utf8
-    return evidence, _told(losses) if is_sound or (not evidence.file_exists and evidence.optional) else detail
+    return evidence, _told(losses) if is_sound else detail
 
 
 def _of_the_file(survey: Survey) -> tuple[FileEvidence, Detail]:

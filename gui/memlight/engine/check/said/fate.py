@@ -9,8 +9,9 @@ from memlight.engine.openclaw.chats.tools import Save
 from memlight.engine.openclaw.chats.transcript import Cause, Ending
 from memlight.engine.openclaw.chats.turns import Turn, ending_of
 from memlight.engine.openclaw.errors import Unlearned, attempt
-from memlight.engine.text.matching import Corpus, fold, words_of
+from memlight.engine.text.matching import Corpus
 from memlight.engine.text.phrases import asks_to_remember, without_request
+from memlight.engine.text.words import fold, words_of
 
 _SHOWN_CHARACTERS = 600
 _CONTEXTS = {Cause.COMPACTED: Context.COMPACTED, Cause.UNKNOWN: Context.UNKNOWN}

@@ -3,7 +3,8 @@
 from collections.abc import Collection, Iterable, Iterator
 
 from memlight.engine.openclaw.chats.store import Mention
-from memlight.engine.text.matching import Corpus, fold
+from memlight.engine.text.matching import Corpus
+from memlight.engine.text.words import fold
 
 # Folding costs much for each text and little for each letter, so messages go in by the sheet, a line each.
 _SHEET_BYTES = 2**15

@@ -15,8 +15,9 @@ from memlight.engine.check.survey import Survey
 from memlight.engine.openclaw.chats.store import Chats
 from memlight.engine.openclaw.chats.turns import Turn
 from memlight.engine.store.store import Preferences
-from memlight.engine.text.matching import Corpus, fold, spelled_alike, words_of
+from memlight.engine.text.matching import Corpus, spelled_alike
 from memlight.engine.text.phrases import asks_to_remember, claims_to_remember, hints, without_request
+from memlight.engine.text.words import fold, words_of
 
 MOST_LISTED = 30
 _MOST_WEIGHED = 300

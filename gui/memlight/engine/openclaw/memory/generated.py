@@ -41,30 +41,45 @@ def promoted_lines(lines: Sequence[str]) -> Iterator[int]:
     headings: list[int] = []
     under_heading: list[int] = []
     marked = False
-    for number, line in enumerate([*lines, "#"], 1):
+    for number, line in enumerate([*lines, "## "], 1):
         if _MARKER.match(line) or (line.startswith("- ") and (marked or _SCORE.search(line))):
             marked = not line.startswith("- ")
             under_heading.append(number)
         elif headings and _GROUP.match(line):
             headings.append(number)
         elif line.strip():
-            is_heading = line.startswith("#")
+            # Without dreaming's heading, what else stands under it would join the section above.
+            is_heading = line.startswith(("# ", "## "))
             yield from sorted(under_heading + (headings if is_heading and under_heading else []))
             headings = [number] if line.startswith(_PROMOTED_HEADING) else []
             under_heading, marked = [], False
 
 
-def generated_lines(agent: Agent, path: str, text: str) -> set[str]:
-    """Stripped. They are dreaming's, or those of the form that a new USER.md is."""
-    found = [line for block in _NIGHTLY_BLOCK.finditer(text) for line in block[0].split("\n")]
-    if has_promotions(text):
-        lines = text.split("\n")
-        found += (lines[number - 1] for number in promoted_lines(lines))
-    if path == USER:
-        program = agent.installation.program
-        template = (
-            program and program.package and small_text(program.package / "docs/reference/templates" / USER)
-        )
-        # With no form to compare with, filling one in could not be told from a loss.
-        found += (template or text).split("\n")
-    return {line.strip() for line in found}
+def is_dreamings_heading(title: str) -> bool:
+    """Dreaming deletes such a section whole when it needs room, with whatever else stands in it."""
+    return f"## {title}".startswith(_PROMOTED_HEADING)
+
+
+def is_dreamings_group(title: str) -> bool:
+    return bool(_GROUP.match(f"### {title}"))
+
+
+def dreamt_lines(lines: Sequence[str]) -> set[int]:
+    """The indexes of the lines that dreaming wrote."""
+    text = "\n".join(bare := [line.rstrip("\r\n") for line in lines])
+    found = {number - 1 for number in promoted_lines(bare)} if has_promotions(text) else set()
+    for block in _NIGHTLY_BLOCK.finditer(text):
+        first = text.count("\n", 0, block.start())
+        found.update(range(first, first + block[0].count("\n") + 1))
+    return found
+
+
+def form_lines(agent: Agent, path: str, lines: Sequence[str]) -> set[int]:
+    """The indexes of the lines that belong to the form that a new USER.md is."""
+    if path != USER:
+        return set()
+    program = agent.installation.program
+    form = program and program.package and small_text(program.package / "docs/reference/templates" / USER)
+    # With no form to compare with, filling one in could not be told from a loss.
+    printed = {line.strip() for line in (form.split("\n") if form else lines)}
+    return {index for index, line in enumerate(lines) if line.strip() in printed}

@@ -7,7 +7,7 @@ from memlight.engine.check.survey import Survey
 from memlight.engine.openclaw.chats import keeping
 from memlight.engine.openclaw.memory.notes import NOTES_FOLDER
 from memlight.engine.repair.plan.planner import Planner
-from memlight.engine.text.lines import prepend_block
+from memlight.engine.text.editing import prepend_block
 from memlight.engine.trace.said.settings import lacks_instruction
 from memlight.model.language import _
 from memlight.model.vocabulary import Action

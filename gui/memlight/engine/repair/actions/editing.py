@@ -1,86 +1,37 @@
 """The owner's own corrections: one passage, or a whole file."""
 
-import re
-
-from msgspec import Struct, structs
+from collections.abc import Iterable, Mapping, Sequence
 
 from memlight.api.memory import REACHES, dated
 from memlight.engine.check.tracking import with_record
-from memlight.engine.memory.comparing import alike
+from memlight.engine.memory.comparing import alike, statement
+from memlight.engine.memory.passages import Located, locate
 from memlight.engine.memory.reach import Reaches
 from memlight.engine.openclaw.memory.generated import is_label
 from memlight.engine.openclaw.memory.startup import cut_lines, predict_startup, with_content
 from memlight.engine.openclaw.memory.trust import GUARDED, WorkspaceState
 from memlight.engine.repair.plan.planner import Planner
-from memlight.engine.store.versions import text_id
 from memlight.engine.text.drafts import with_draft
+from memlight.engine.text.editing import edited, in_place_of
 from memlight.engine.text.keys import masked
-from memlight.engine.text.lines import replace_lines, split_bom, split_lines
+from memlight.engine.text.likeness import changed_words
+from memlight.engine.text.lines import stripped_lines
 from memlight.engine.text.merging import merge
-from memlight.engine.text.restoring import is_statement, lines_of
-from memlight.model.language import _
-from memlight.model.passages import passage_around
-from memlight.model.plan import EditText, Option, PickMany, Place, Pointed, Proof
+from memlight.engine.text.outline import Block, BlockKind, Outline
+from memlight.engine.text.words import words_of
+from memlight.model.language import _, ngettext
+from memlight.model.plan import EditText, Option, Outdated, PickMany, Place, Pointed, Proof
 from memlight.model.visible import visible
 from memlight.model.work import Refused
 
-_LEAD = re.compile(r"\s*(?:[-*+•]|\d+[.)])[ \t]+")
 _LONGEST_QUERY = 300
 
 
-class Located(Struct, frozen=True):
-    path: str
-    first: int
-    last: int
-    lines: list[str]  # without their ends
-
-
-def text_of(planner: Planner, path: str) -> str:
-    reaches = Reaches(planner.survey)
+def require_editable(reaches: Reaches, path: str) -> None:
     reaches.require(path)
     if not reaches.can_be_edited(path):
-        raise Refused(
-            _("{path} is not a plain file in the agent’s folder, so Memlight does not edit it.").format(
-                path=path
-            )
-        )
-    return planner.text(path)
-
-
-def _bare_lines(text: str) -> list[str]:
-    return [line.removesuffix("\n").removesuffix("\r") for line in split_lines(split_bom(text)[1])]
-
-
-def locate(planner: Planner, place: Place) -> Located:
-    """Where the words are now, if lines were added above them since the owner pointed at them."""
-    text = text_of(planner, place.path)
-    lines = _bare_lines(text)
-    if "\r" in text.replace("\r\n", ""):
-        raise Refused(
-            _(
-                "{path} has unusual line ends, so its passages cannot be told apart. Edit the whole file."
-            ).format(path=place.path)
-        )
-    if place.was is None:
-        if not (1 <= place.line <= len(lines) and lines[place.line - 1].strip()):
-            raise Refused(_("{path} has no text in line {line}.").format(path=place.path, line=place.line))
-        first, last = passage_around(lines, place.line)
-    else:
-        shown, wanted = (
-            [line.strip() for line in _bare_lines(each)] for each in (masked(text), masked(place.was))
-        )
-        starts = [
-            at
-            for at, line in enumerate(shown)
-            if [line] == wanted[:1] and shown[at : at + len(wanted)] == wanted
-        ]
-        if not starts:
-            raise Refused(
-                _("That passage is no longer in {path}. Nothing was changed.").format(path=place.path)
-            )
-        first = 1 + min(starts, key=lambda at: abs(at + 1 - place.line))
-        last = first + len(wanted) - 1
-    return Located(place.path, first, last, lines[first - 1 : last])
+        message = _("{path} is not a plain file in the agent’s folder, so Memlight does not edit it.")
+        raise Refused(message.format(path=path))
 
 
 def pointed_at(planner: Planner) -> Located | None:
@@ -88,26 +39,69 @@ def pointed_at(planner: Planner) -> Located | None:
         planner.forms.append(Pointed(None))
         planner.blocker = _("Say which passage is meant.")
         return None
-    found = locate(planner, place)
-    shown = _bare_lines(masked(planner.text(found.path)))[found.first - 1 : found.last]
-    pinned = Place(found.path, found.first, "\n".join(shown))
-    planner.choices = structs.replace(planner.choices, at=pinned)
-    planner.forms.append(Pointed(pinned))
+    require_editable(Reaches(planner.survey), place.path)
+    found = locate(planner.outline(place.path), place)
+    planner.choose(at=found.place())
+    planner.forms.append(Pointed(planner.choices.at))
     return found
 
 
-def without(text: str, first: int, last: int) -> str:
-    """Takes along the labels that OpenClaw keeps above the lines, and leaves no double gap."""
-    lines = _bare_lines(text)
-    while first > 1 and is_label(lines[first - 2]):
-        first -= 1
-    between_gaps = first > 1 and last < len(lines) and not (lines[first - 2].strip() or lines[last].strip())
-    return replace_lines(text, first, last + between_gaps, "")
+class Edits:
+    """Collects changes to passages, and writes each file once. Blocks come from `Planner.outline`."""
+
+    def __init__(self, planner: Planner) -> None:
+        self._planner = planner
+        self._removed: dict[str, list[Block]] = {}
+        self._rewritten: dict[str, dict[Block, str]] = {}
+
+    def own(self, found: Located) -> Located:
+        """The same passages in the text that the planner has read, which may be newer."""
+        outline = self._planner.outline(found.path)
+        return locate(outline, Place(found.path, found.line, pins=found.pins))
+
+    def remove(self, found: Located) -> None:
+        self._removed.setdefault(found.path, []).extend(found.blocks)
+
+    def rewrite(self, path: str, block: Block, lines: str) -> None:
+        self._rewritten.setdefault(path, {})[block] = lines
+        self._planner.own_lines |= stripped_lines(lines)
+
+    def save(self, label: str) -> None:
+        """`label` has a place for the file's name."""
+        for path in dict.fromkeys((*self._rewritten, *self._removed)):
+            outline = self._planner.outline(path)
+            removed = _with_labels(outline, self._removed.get(path, ()))
+            text = edited(outline, removed, self._rewritten.get(path))
+            save(self._planner, label.format(name=path), path, text)
 
 
-def as_item(text: str, lead: str = "- ") -> str:
-    """Within a list item, no line of it can pass for a heading, or open a block that swallows the rest."""
-    return lead + text.replace("\n", "\n" + " " * len(lead))
+def _with_labels(outline: Outline, blocks: Iterable[Block]) -> list[Block]:
+    """With the comments that OpenClaw keeps straight above them."""
+    labels = {each.lines.stop: each for each in outline.blocks if each.kind is BlockKind.METADATA}
+    found = list(blocks)
+    for block in found:
+        if (above := labels.pop(block.lines.start, None)) and is_label(above.text):
+            found.append(above)
+    return found
+
+
+def nested_in(blocks: Sequence[Block]) -> list[Block]:
+    """The passages that go with these."""
+    return [each for block in blocks for each in block.family() if each.is_passage and each not in blocks]
+
+
+def require_removable(planner: Planner, found: Located) -> None:
+    """Says what goes with the passage. Without its heading, a section's text would be about someone else."""
+    if any(
+        block.level and nested_in([block]) and block.children[-1] not in found.blocks
+        for block in found.blocks
+    ):
+        raise Refused(_("That is a heading with text under it. Reword it, or choose the text too."))
+    if count := len(nested_in(found.blocks)):
+        message = ngettext(
+            "{n} passage that is nested in it goes too.", "{n} passages that are nested in it go too.", count
+        )
+        planner.notes.append(message.format(n=count))
 
 
 def left_out(planner: Planner, path: str) -> frozenset[int] | None:
@@ -124,15 +118,16 @@ def left_out(planner: Planner, path: str) -> frozenset[int] | None:
 
 
 def prove(planner: Planner, path: str, added: set[str]) -> None:
-    """What no chat starts with must be found by a search."""
-    unsent = left_out(planner, path)
-    for number, line in enumerate(_bare_lines(masked(planner.text(path))), 1):
-        if line.strip() in added and is_statement(line.strip()) and (unsent is None or number in unsent):
+    """What no chat starts with must be found by a search. `added` are stripped lines."""
+    unsent, outline = left_out(planner, path), Outline(masked(planner.text(path)))
+    for block in outline.passages:
+        number, is_new = outline.span(block)[0], outline.lines[block.lines.start].strip() in added
+        if is_new and words_of(block.text) and (unsent is None or number in unsent):
             if path in GUARDED:
                 planner.notes.append(
                     _("No chat starts with this part of the file, so only a search finds it.")
                 )
-            query = " ".join(_LEAD.sub("", visible(line), count=1).split())[:_LONGEST_QUERY]
+            query = " ".join(visible(block.text).split())[:_LONGEST_QUERY]
             planner.proofs.append(Proof(query, path, number, number, exact=False))
             return
 
@@ -141,71 +136,108 @@ def save(planner: Planner, label: str, path: str, text: str) -> None:
     """A tracked record that the owner rewrites is no longer looked for."""
     before, preferences = planner.text(path), planner.preferences
     planner.write_text(label, path, text)
-    gone = lines_of(before) - lines_of(text) - {""}
+    gone = stripped_lines(before) - stripped_lines(text) - {""}
     for record in preferences.records:
-        if planner.survey.locations[record.id].path == path and not gone.isdisjoint(lines_of(record.text)):
+        if planner.survey.locations[record.id].path == path and not gone.isdisjoint(
+            stripped_lines(record.text)
+        ):
             planner.preferences = with_record(planner.preferences, record.id, None)
 
 
-def offer_others(planner: Planner, words: str, but_for: Located | None = None) -> None:
-    """Only what the owner ticks is taken out: Memlight cannot know which is true."""
-    own = (but_for.path, range(but_for.first, but_for.last + 1)) if but_for else None
-    others = {
-        f"{each.path}:{text_id(each.text.encode(errors='replace'))[:8]}": each
-        for each in alike(planner.survey, words, own)
-    }
-    chosen = frozenset(others) & (planner.choices.many or frozenset())
-    options = (
-        Option(
-            key,
-            " ".join(each.text.split()).removeprefix("- "),
-            f"{each.path}  ·  {dated(each)}  ·  {REACHES[each.reach]}",
+def option_label(found: Located) -> str:
+    """A passage in one line, after what it stands under."""
+    block = found.blocks[0]
+    return masked(" › ".join([*block.trail[-2:], " ".join(found.shown().removeprefix(block.lead).split())]))
+
+
+def outdated_ones(
+    planner: Planner, edits: Edits, words: str, but_for: Located | None = None
+) -> list[Located]:
+    """Offers the passages on the same matter, and gives those that the owner has ticked as outdated."""
+    reaches = Reaches(planner.survey)
+    others = {each.key: each for each in alike(reaches, words, but_for)}
+    options = []
+    for key, found in others.items():
+        told = statement(planner.survey, reaches, found)
+        options.append(
+            Option(key, option_label(found), f"{found.path}  ·  {dated(told)}  ·  {REACHES[told.reach]}")
         )
-        for key, each in others.items()
-    )
+    chosen = frozenset(others) & (planner.choices.many or frozenset())
     if others:
         prompt = _("These may be about the same thing. Tick those that are outdated.")
         planner.forms.append(PickMany(prompt, tuple(options), chosen))
-    for other in (others[key] for key in sorted(chosen)):
-        found = locate(planner, Place(other.path, other.line, other.text))
-        label = _("Take what is outdated out of {name}.").format(name=other.path)
-        save(planner, label, other.path, without(planner.text(other.path), found.first, found.last))
+    return [edits.own(found) for key, found in others.items() if key in chosen]
+
+
+def replace_outdated(
+    planner: Planner, edits: Edits, outdated: Sequence[Located], new: str
+) -> Mapping[str, str]:
+    """Takes them out. `new` takes the place of the first in a startup file, so that it is always given too.
+
+    Returns that file's name, with the lines that it got.
+    """
+    heir = next((found for found in outdated if found.path in GUARDED and new), None)
+    for found in outdated:
+        if found is not heir:
+            require_removable(planner, found)
+            edits.remove(found)
+    if not heir:
+        return {}
+    edits.rewrite(heir.path, heir.blocks[0], lines := in_place_of(heir.blocks[0], new))
+    return {heir.path: lines}
+
+
+def _editable_text(found: Located) -> str:
+    return found.blocks[0].text if len(found.blocks) == 1 else found.written
+
+
+def _correct(edits: Edits, found: Located, new: str) -> str:
+    """Returns the lines that are written. An item's children stay."""
+    first, *others = found.blocks
+    lines = new if others else in_place_of(first, new)
+    edits.rewrite(found.path, first, lines)
+    for block in others:
+        edits.rewrite(found.path, block, "")
+    return lines
 
 
 def correct_passage(planner: Planner) -> str:
-    found = pointed_at(planner)
-    lead = _LEAD.match(found.lines[0]) if found else None
-    old = "\n".join(found.lines) if found else ""
-    prefilled = old[lead.end() :].replace("\n" + " " * lead.end(), "\n") if lead else old
-    typed = planner.choices.text
+    found, typed = pointed_at(planner), planner.choices.text
+    old = _editable_text(found) if found else ""
     # A key is not shown, and what cannot be seen would not survive the typing.
-    offered = typed if typed is not None else prefilled if visible(masked(old)) == old else ""
+    is_plain = found and visible(found.shown()) == found.written
+    offered = typed if typed is not None else old if is_plain else ""
     planner.forms.append(EditText(_("What is right? Leave this empty to take the passage out."), offered))
     if not found:
         return _("Replaces one passage, or takes it out.")
-    new = (prefilled if typed is None else typed).replace("\r\n", "\n").strip()
-    if new == prefilled.strip():
+    new = (old if typed is None else typed).replace("\r\n", "\n").lstrip("\n").rstrip()
+    edits, written = Edits(planner), dict[str, str]()
+    if new == old:
         planner.blocker = _("Change the words, or delete them.")
     elif visible(new) != new:
         planner.blocker = _("The text holds invisible characters. Type it anew.")
-    elif not new:
-        label = _("Take the passage out of {name}.").format(name=found.path)
-        save(planner, label, found.path, without(planner.text(found.path), found.first, found.last))
+    elif new:
+        written[found.path] = _correct(edits, found, new)
+        was, now = changed_words(old, new)
+        planner.outdated = Outdated((was,), now) if now else None
     else:
-        new = as_item(_LEAD.sub("", new, count=1) if _LEAD.match(new) else new, lead[0]) if lead else new
-        text = replace_lines(planner.text(found.path), found.first, found.last, new)
-        save(planner, _("Change the passage in {name}.").format(name=found.path), found.path, text)
-        planner.own_lines |= lines_of(new)
-    offer_others(planner, old, found)
-    if new and not planner.blocker:
-        prove(planner, found.path, lines_of(new))
+        require_removable(planner, found)
+        edits.remove(found)
+    outdated = outdated_ones(planner, edits, old, found)
+    written |= replace_outdated(
+        planner, edits, outdated, "" if found.path in GUARDED or planner.blocker else new
+    )
+    edits.save(_("Change the passage in {name}.") if new else _("Take the passage out of {name}."))
+    for path, lines in written.items():
+        prove(planner, path, stripped_lines(lines))
     return _("Only this passage changes. The rest of the file stays exactly as it is.")
 
 
 def edit_file(planner: Planner) -> str:
     if not (draft := planner.choices.draft):
         raise Refused(_("A file is edited in the window’s Memory view. Here, use correct-passage."))
-    now, ours = text_of(planner, draft.path), with_draft(draft.base, draft.text)
+    require_editable(Reaches(planner.survey), draft.path)
+    now, ours = planner.text(draft.path), with_draft(draft.base, draft.text)
     merged = merge(draft.base, ours, now)
     if merged.text == now:
         planner.blocker = _("There is no change to save.")
@@ -214,7 +246,7 @@ def edit_file(planner: Planner) -> str:
         planner.notes.append(_("Lines that you changed were also changed meanwhile. Both wordings are kept."))
     elif now != draft.base:
         planner.notes.append(_("The file was written to meanwhile. Those changes stay."))
-    typed = lines_of(ours) - lines_of(draft.base)
+    typed = stripped_lines(ours) - stripped_lines(draft.base)
     save(planner, _("Save your changes to {name}.").format(name=draft.path), draft.path, merged.text)
     planner.own_lines |= typed
     prove(planner, draft.path, typed)

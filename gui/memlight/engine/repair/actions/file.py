@@ -4,8 +4,9 @@ from contextlib import suppress
 from msgspec import structs
 
 from memlight.engine.check.layers.file import all_vanished, misnamed_copies
-from memlight.engine.check.losses import Lookout
-from memlight.engine.openclaw.disk import Kind
+from memlight.engine.ledger.ledger import Ledger, LedgerUnavailable
+from memlight.engine.ledger.losses import LossDetector
+from memlight.engine.openclaw.disk import Kind, content_hash
 from memlight.engine.openclaw.errors import Unlearned, attempt
 from memlight.engine.openclaw.memory.git_history import committed
 from memlight.engine.openclaw.memory.index import indexed_text
@@ -13,7 +14,6 @@ from memlight.engine.openclaw.memory.trust import MEMORY
 from memlight.engine.repair.actions.restoring import bring_back, restore_lost, settle
 from memlight.engine.repair.plan.files import NEW_FILE_MODE, settled, unreadable
 from memlight.engine.repair.plan.planner import Planner
-from memlight.engine.store.versions import Versions
 from memlight.engine.text.encoding import CODECS, beyond_ascii, decode, is_plain_utf8, likely_codecs
 from memlight.engine.text.lines import line_ranges
 from memlight.files.looking import is_absent, is_file, read_bytes, real
@@ -35,18 +35,23 @@ def _read(path: os.PathLike[str]) -> bytes:
         raise unreadable(path, error) from error
 
 
+def _settle_its_loss(planner: Planner) -> None:
+    with suppress(LedgerUnavailable):
+        settle(planner, [loss for loss in LossDetector(planner.survey).losses() if loss.paths == (MEMORY,)])
+
+
 def create_memory(planner: Planner) -> str:
     if planner.survey.memory.kind is not Kind.ABSENT:
         raise Refused(_("MEMORY.md is there already."))
     planner.write(_("Create MEMORY.md."), planner.workspace / MEMORY, _EMPTY)
-    losses = Lookout(planner.survey).losses
-    settle(planner, [loss for loss in losses if {part.earlier.path for part in loss.parts} == {MEMORY}])
+    _settle_its_loss(planner)
     return _("The agent gets an empty MEMORY.md to write to.")
 
 
 def declare_no_memory(planner: Planner) -> str:
     label = _("Remember that this agent has no MEMORY.md.")
     planner.prefer(label, structs.replace(planner.survey.preferences, no_memory=True))
+    _settle_its_loss(planner)
     return _("Nothing changes for the agent. Memlight only takes note.")
 
 
@@ -56,13 +61,17 @@ def restore_memory(planner: Planner) -> str:
         return restore_lost(planner)
     gone = attempt(lambda: survey.drift.removed)
     gone = () if isinstance(gone, Unlearned) else gone
-    versions = Versions(survey.kept)
+    copies = {
+        content_hash(copy.content)[:32]: copy
+        for copy in Ledger(survey.kept).whole_copies(MEMORY)
+        if copy.at and copy.content != survey.memory.content
+    }
     options = [
         Option(f"file:{name}", name, _("A file in the agent’s folder")) for name in misnamed_copies(survey)
     ]
-    for version in versions.of(MEMORY):
-        label = _("The version of {time}").format(time=version.time.astimezone().strftime("%Y-%m-%d %H:%M"))
-        options.append(Option(f"version:{version.id}", label, _("{size:,} bytes").format(size=version.size)))
+    for key, copy in copies.items():
+        label = _("The version of {time:%Y-%m-%d %H:%M}").format(time=copy.at and copy.at.astimezone())
+        options.append(Option(f"version:{key}", label, _("{size:,} bytes").format(size=len(copy.content))))
     if MEMORY in gone:
         options.append(Option("index:", _("The copy in the search index"), _("Blank lines may differ.")))
     if in_git := next(committed(survey.workspace, MEMORY.__eq__), None):
@@ -82,7 +91,7 @@ def restore_memory(planner: Planner) -> str:
         content = in_git[2] if in_git else b""
         planner.needs_review.add(MEMORY)
     else:
-        content = versions.read(key) if source == "version" else indexed_text(planner.agent, MEMORY).encode()
+        content = copies[key].content if source == "version" else indexed_text(planner.agent, MEMORY).encode()
     planner.write(_("Write MEMORY.md."), path, content)
     if survey.memory.kind is Kind.ABSENT:
         # Where the disk ignores case, the misnamed file would otherwise pass for it.
@@ -90,9 +99,10 @@ def restore_memory(planner: Planner) -> str:
             ChangeFile(_("Write MEMORY.md."), settled(path), None, Regular(content, NEW_FILE_MODE))
         )
     planner.restores_from_index = True
-    for part in (part for loss in Lookout(survey).losses for part in loss.parts):
-        if part.earlier.path != MEMORY and is_absent(planner.workspace / part.earlier.path):
-            bring_back(planner, part)
+    detector = LossDetector(survey)
+    parts = [part for part in detector.parts(detector.losses()) if part.path != MEMORY]
+    for part in [part for part in parts if is_absent(planner.workspace / part.path)]:
+        bring_back(planner, part)
     for name in gone if gone and all_vanished(survey) else ():
         if name != MEMORY and not name.startswith("../") and not planner.planned(planner.workspace / name):
             label = _("Bring back {name} from the search index.").format(name=name)

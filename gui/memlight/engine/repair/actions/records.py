@@ -13,10 +13,9 @@ from memlight.engine.openclaw.memory.notes import NOTES_FOLDER
 from memlight.engine.openclaw.memory.trust import MEMORY
 from memlight.engine.repair.actions.startup import startup_with
 from memlight.engine.repair.plan.planner import Planner
+from memlight.engine.text.editing import append_block, prepend_block
 from memlight.engine.text.encoding import Encoding, inspect
 from memlight.engine.text.lines import (
-    append_block,
-    prepend_block,
     replace_passage,
     split_lines,
     written_lines,

@@ -1,17 +1,19 @@
 """Saves words that the owner has confirmed."""
 
 from memlight.engine.check.said.unsaved import dismissing
+from memlight.engine.memory.passages import Located
 from memlight.engine.openclaw.memory.notes import NOTES_FOLDER
 from memlight.engine.openclaw.memory.trust import MEMORY
-from memlight.engine.repair.actions.editing import as_item, left_out, offer_others
+from memlight.engine.repair.actions.editing import Edits, left_out, outdated_ones, prove, replace_outdated
 from memlight.engine.repair.plan.planner import Planner
-from memlight.engine.text.lines import prepend_block
-from memlight.engine.text.matching import words_of
-from memlight.engine.text.restoring import lines_of
+from memlight.engine.text.editing import as_item, prepend_block
+from memlight.engine.text.likeness import changed_words
+from memlight.engine.text.lines import stripped_lines
+from memlight.engine.text.words import words_of
 from memlight.files.looking import is_link
 from memlight.model.catalogue import headline
 from memlight.model.language import _
-from memlight.model.plan import EditText, Option, Proof
+from memlight.model.plan import EditText, Option, Outdated, Proof
 from memlight.model.visible import visible
 from memlight.model.vocabulary import Layer, Light, State
 
@@ -56,7 +58,7 @@ def _into_every_chat(planner: Planner, text: str) -> str | None:
     item, was_left_out = as_item(text.removeprefix("- ")), left_out(planner, MEMORY)
     new = prepend_block(planner.text(MEMORY) or _TITLE, item)
     planner.write_text(_("Write it at the top of MEMORY.md."), MEMORY, new)
-    planner.own_lines |= lines_of(item + "\n" + _TITLE)
+    planner.own_lines |= stripped_lines(item + "\n" + _TITLE)
     unsent = left_out(planner, MEMORY)
     if unsent is None:
         return _("This agent’s chats do not start with MEMORY.md, so it would not always have this.")
@@ -70,21 +72,40 @@ def _into_every_chat(planner: Planner, text: str) -> str | None:
     return None
 
 
+def _in_place_of(planner: Planner, edits: Edits, outdated: list[Located], text: str) -> bool:
+    """True where the text has taken an outdated passage's place in a startup file."""
+    written = replace_outdated(planner, edits, outdated, text)
+    edits.save(
+        _("Replace what is outdated in {name}.") if written else _("Take what is outdated out of {name}.")
+    )
+    for path, lines in written.items():
+        prove(planner, path, stripped_lines(lines))
+    if outdated:
+        was, now = changed_words(outdated[0].blocks[0].text, text)
+        planner.outdated = Outdated((was,), now)
+    return bool(written)
+
+
 def remember(planner: Planner) -> str:
     text = (planner.choices.text or "").replace("\r\n", "\n").strip()
     planner.forms.append(EditText(_("What should the agent know?"), text))
     always = planner.pick_one(_("When should it have this?"), [_WHEN_ASKED, _ALWAYS]) == _ALWAYS.key
-    planner.notes.append(
-        _("Every private chat gets this, and so can anyone who can make the agent search its memory.")
-        if always
-        else _("Anyone who can make the agent search its notes can get this, in a group chat too.")
+    planner.blocker, edits = _obstacle(text), Edits(planner)
+    is_placed = not planner.blocker and _in_place_of(
+        planner, edits, outdated_ones(planner, edits, text), text
     )
-    planner.blocker = _obstacle(text)
-    if not planner.blocker:
-        offer_others(planner, text)
+    planner.notes.insert(
+        0,
+        _("Every private chat gets this, and so can anyone who can make the agent search its memory.")
+        if always or is_placed
+        else _("Anyone who can make the agent search its notes can get this, in a group chat too."),
+    )
+    if not (planner.blocker or is_placed):
         planner.blocker = (_into_every_chat if always else _into_a_note)(planner, text)
     if settled := planner.choices.settles:
         planner.preferences = dismissing(planner.preferences, settled)
+    if is_placed:
+        return _("It takes the place of the outdated passage, so every private chat starts with it.")
     if always:
         return _("It goes into the part of MEMORY.md that every private chat starts with.")
     return _("It goes into a note that the agent finds when it searches its memory.")

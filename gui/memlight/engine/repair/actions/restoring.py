@@ -1,78 +1,116 @@
 """Puts lost text back, beside whatever was written since."""
 
-from collections.abc import Iterator, Sequence
+import hashlib
+from collections.abc import Sequence
 
-from msgspec import Struct, structs
+from msgspec import structs
 
 from memlight.api.lost import SOURCES
-from memlight.engine.check.losses import Lookout
-from memlight.engine.check.missing import Loss, Missing
+from memlight.engine.ledger.losses import Loss, LossDetector, LostPart
+from memlight.engine.ledger.lost_text import lost_parts, matching
+from memlight.engine.ledger.removals import own_passages
+from memlight.engine.openclaw.memory.generated import is_dreamings_group, is_dreamings_heading
 from memlight.engine.openclaw.memory.trust import GUARDED, MEMORY
 from memlight.engine.repair.plan.files import NEW_FILE_MODE, settled, state_of
 from memlight.engine.repair.plan.planner import Planner
 from memlight.engine.store.store import Settled
-from memlight.engine.store.versions import text_id
-from memlight.engine.text.lines import append_block, split_bom, written_lines
-from memlight.engine.text.losing import size
-from memlight.engine.text.restoring import LostPart, lines_of, lost_parts, put_back, statements
-from memlight.engine.trace.remnants import matching, remnants
-from memlight.files.looking import real
+from memlight.engine.text.editing import edited_lines
+from memlight.engine.text.keys import masked
+from memlight.engine.text.lines import stripped_lines
+from memlight.engine.text.outline import Block, BlockKind, Outline
+from memlight.engine.text.restoring import excerpt_lines, put_back
+from memlight.files.looking import is_link, real
 from memlight.model.language import _
 from memlight.model.plan import Option
 from memlight.model.steps import ChangeFile, Regular
 from memlight.model.work import Refused
 
-_SETTLED_KEPT = 100
 _MOST_MATCHES = 20
+# Under the heading above dreaming's sections, the text would be about whoever that names.
+_OWN_HEADING = "## Restored notes"
 
 
-class _Offer(Struct, frozen=True):
-    option: Option
-    section: LostPart | None  # None: all that the file is missing
+def _section(part: LostPart, block: Block) -> tuple[str, ...]:
+    """What one tick stands for: a note, or a section of a startup file."""
+    headings = [each.text for each in block.ancestors() if each.level] if part.path in GUARDED else []
+    return part.path, *reversed(headings)
 
 
-def _offers(missing: Missing) -> Iterator[_Offer]:
-    earlier = missing.earlier
-    name = text_id(earlier.path.encode(errors="replace") + earlier.content)[:8]
-
-    def detail(count: int) -> str:
-        return _("{count:,} characters, from {source}").format(count=count, source=SOURCES[earlier.source])
-
-    if earlier.path not in GUARDED:
-        yield _Offer(Option(name, earlier.path, detail(size(missing.lines))), None)
-        return
-    for part in lost_parts(earlier.text, missing.lines):
-        title = part.title if earlier.path == MEMORY else f"{earlier.path}: {part.title}"
-        yield _Offer(Option(f"{name}-{part.key}", title, detail(len(part.body))), part)
+def _key(section: tuple[str, ...]) -> str:
+    return hashlib.sha256(ascii(section).encode()).hexdigest()[:8]
 
 
-def _whole(missing: Missing, now: str) -> str | None:
-    """The earlier file byte for byte, then what was written since. None where some of it is still there."""
-    earlier = missing.earlier.text
-    if missing.lines != statements(earlier):
-        return None
-    known = lines_of(earlier) - {""}
-    since = "".join(line for line in written_lines(split_bom(now)[1]) if line.strip() not in known)
-    return append_block(earlier, since.lstrip("\r\n")) if since.strip() else earlier
-
-
-def bring_back(planner: Planner, missing: Missing, sections: Sequence[LostPart] | None = None) -> None:
-    """With no `sections`, all that is missing."""
-    earlier, now = missing.earlier, planner.text(missing.earlier.path)
-    if not real((planner.workspace / earlier.path).parent).is_relative_to(real(planner.workspace)):
-        raise Refused(
-            _("{path} now lies behind a link, and Memlight does not write through links.").format(
-                path=earlier.path
-            )
+def _options(parts: Sequence[LostPart]) -> list[Option]:
+    sizes: dict[tuple[str, ...], int] = {}
+    sources: dict[tuple[str, ...], str] = {}
+    for part in parts:
+        for block in part.blocks:
+            section = _section(part, block)
+            sizes[section] = sizes.get(section, 0) + len(block.lead + block.text)
+            sources.setdefault(section, SOURCES[part.source])
+    detail = _("{count:,} characters, from {source}")
+    return [
+        Option(
+            _key(section),
+            masked(" › ".join(section[1:] if section[0] == MEMORY and section[1:] else section)),
+            detail.format(count=size, source=sources[section]),
         )
-    text = (None if sections else _whole(missing, now)) or put_back(
-        now, sections or lost_parts(earlier.text, missing.lines)
+        for section, size in sizes.items()
+    ]
+
+
+def _is_dreamings(block: Block) -> bool:
+    return any(map(is_dreamings_heading, block.trail))
+
+
+def _out_of_dreamings_reach(outline: Outline, blocks: Sequence[Block]) -> tuple[Outline, list[Block]]:
+    """The same passages in a text where they stand under a heading that dreaming leaves alone."""
+    renamed = {
+        each: _OWN_HEADING if is_dreamings_heading(each.text) else ""
+        for block in blocks
+        for each in block.ancestors()
+        if each.kind is BlockKind.HEADING
+        and (is_dreamings_heading(each.text) or is_dreamings_group(each.text))
+    }
+    lines, starts = edited_lines(outline, rewritten=renamed), {block.lines.start for block in blocks}
+    kept = [index for index in excerpt_lines(outline, blocks) if lines[index]]
+    moved = Outline("".join(lines[index] for index in kept))
+    return moved, [block for block in moved.passages if kept[block.lines.start] in starts]
+
+
+def _with_part(text: str, part: LostPart) -> str:
+    if safe := [block for block in part.blocks if not _is_dreamings(block)]:
+        text = put_back(text, part.outline, safe, is_dreamings_heading)
+    if exposed := [block for block in part.blocks if _is_dreamings(block)]:
+        text = put_back(text, *_out_of_dreamings_reach(part.outline, exposed), is_dreamings_heading)
+    return text
+
+
+def bring_back(planner: Planner, part: LostPart) -> None:
+    """A file that lost all of its text, and has none now, comes back byte for byte."""
+    path, label = (
+        planner.workspace / part.path,
+        _("Put the lost text back into {name}.").format(name=part.path),
     )
-    planner.write_text(_("Put the lost text back into {name}.").format(name=earlier.path), earlier.path, text)
-    if earlier.trusted:
-        planner.own_lines |= lines_of(earlier.text)
-    elif earlier.path in GUARDED:
-        planner.needs_review.add(earlier.path)
+    if is_link(path) or not real(path.parent).is_relative_to(real(planner.workspace)):
+        message = _("{path} now lies behind a link, and Memlight does not write through links.")
+        raise Refused(message.format(path=part.path))
+    now = Outline.of_bytes(planner.content(path) or b"")
+    headings = {block.identity for block in part.outline.blocks if block.level}
+    is_empty = all(each.kind is BlockKind.TITLE or each.identity in headings for each in now.blocks)
+    is_all = len(part.blocks) == len(own_passages(part.outline)) and not any(map(_is_dreamings, part.blocks))
+    if part.whole is not None and is_empty and is_all:
+        planner.write(label, path, part.whole)
+    else:
+        present = {block.identity for block in now.passages}
+        missing = structs.replace(
+            part, blocks=tuple(each for each in part.blocks if each.identity not in present)
+        )
+        planner.write_text(label, part.path, _with_part(planner.text(part.path), missing))
+    if part.trusted:
+        planner.own_lines |= stripped_lines(part.outline.text) | {_OWN_HEADING}
+    elif part.path in GUARDED:
+        planner.needs_review.add(part.path)
 
 
 def settle(planner: Planner, losses: Sequence[Loss]) -> None:
@@ -80,50 +118,38 @@ def settle(planner: Planner, losses: Sequence[Loss]) -> None:
     if losses:
         document = planner.survey.kept.losses
         ids = (*(loss.id for loss in losses), *document.load().versions)
-        after = Regular(document.encode(Settled(ids[:_SETTLED_KEPT])), NEW_FILE_MODE)
+        after = Regular(document.encode(Settled(ids)), NEW_FILE_MODE)
         label, path = _("Note that this loss is dealt with."), settled(document.path)
         planner.steps.append(ChangeFile(label, path, state_of(path), after, show_diff=False))
 
 
-def _asked_for(planner: Planner, words: str) -> list[Missing]:
-    lines: dict[Missing, set[str]] = {}
-    for part, found in matching(remnants(planner.survey, losses_only=False), words, _MOST_MATCHES):
-        lines.setdefault(part, set()).update(found)
-    return [structs.replace(part, lines=frozenset(found)) for part, found in lines.items()]
-
-
 def restore_lost(planner: Planner) -> str:
     """The text with the words in `Choices.text`; else the losses that File tells of; else any large loss."""
-    losses = () if planner.choices.text else Lookout(planner.survey).losses
-    if losses:
-        found, known = [], set[str]()
-        for part in (part for loss in losses for part in loss.parts):
-            found += [structs.replace(part, lines=part.lines - known)] * bool(part.lines - known)
-            known = known | part.lines if part.earlier.path in GUARDED else known
-    elif planner.choices.text:
-        found = _asked_for(planner, planner.choices.text)
+    survey, detector = planner.survey, LossDetector(planner.survey)
+    if words := planner.choices.text:
+        losses, parts = [], matching(lost_parts(survey), words, _MOST_MATCHES)
     else:
-        found = remnants(planner.survey, losses_only=True)
-    if not found:
+        losses = detector.losses()
+        parts = detector.parts(losses) or lost_parts(survey, large_only=True)
+    if not parts:
         raise Refused(
-            _(
+            _("Memlight found no other copy of the text.")
+            if losses
+            else _(
                 "Memlight compared the memory with every copy that it could find, and no large part is gone. "
                 "To look for one fact, type it at the top of the window."
             )
         )
-    offers = [(missing, list(_offers(missing))) for missing in found]
-    options = [offer.option for _missing, each in offers for offer in each]
-    chosen = planner.pick_many(_("What should come back?"), options)
-    for missing, each in offers:
-        ticked = [offer.section for offer in each if offer.option.key in chosen]
-        if ticked:
-            bring_back(planner, missing, None if len(ticked) == len(each) else list(filter(None, ticked)))
+    chosen = planner.pick_many(_("What should come back?"), _options(parts))
+    for part in parts:
+        if ticked := tuple(block for block in part.blocks if _key(_section(part, block)) in chosen):
+            bring_back(planner, structs.replace(part, blocks=ticked))
     settle(planner, losses)
-    return _("The ticked text comes back word for word. What was written since stays.")
+    return _(
+        "The ticked text comes back word for word, under its own headings. What was written since stays."
+    )
 
 
 def dismiss_loss(planner: Planner) -> str:
-    settle(planner, Lookout(planner.survey).losses)
-    return _(
-        "No file changes. Memlight keeps its copy for a while, and a search can still find the text there."
-    )
+    settle(planner, LossDetector(planner.survey).losses())
+    return _("No file changes. Memlight keeps its copy, and a search can still find the text there.")

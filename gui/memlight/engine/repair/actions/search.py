@@ -11,7 +11,8 @@ from memlight.engine.openclaw.memory.notes import NOTES_FOLDER
 from memlight.engine.openclaw.runtime.answers import Found
 from memlight.engine.repair.plan.planner import Planner
 from memlight.engine.text import record_text
-from memlight.engine.text.lines import append_block, split_bom, split_lines
+from memlight.engine.text.editing import append_block
+from memlight.engine.text.lines import split_bom, split_lines
 from memlight.model.language import _
 from memlight.model.plan import Proof
 from memlight.model.vocabulary import State

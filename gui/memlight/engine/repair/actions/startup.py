@@ -11,9 +11,9 @@ from memlight.engine.openclaw.memory.startup import Startup, predict_startup, wi
 from memlight.engine.openclaw.memory.trust import MEMORY, USER, WorkspaceState
 from memlight.engine.repair.plan.files import settled
 from memlight.engine.repair.plan.planner import Planner
-from memlight.engine.text.lines import newline_of, split_lines
-from memlight.engine.text.repeats import repeated_lines
-from memlight.engine.text.restoring import lines_of
+from memlight.engine.text.lines import newline_of, split_lines, stripped_lines
+from memlight.engine.text.outline import Outline
+from memlight.engine.text.repeats import repeats
 from memlight.engine.text.sections import REPEATS, Clutter, curate, sections, suggest
 from memlight.files.looking import is_link
 from memlight.model.classify import NEAR_LIMIT
@@ -93,7 +93,11 @@ def curate_memory(planner: Planner) -> str:
 
     lines, parts = split_lines(text), sections(text)
     scraps = frozenset(promoted_lines(lines))
-    clutter = Clutter(scraps, frozenset(repeated_lines(lines, but_for=scraps)) - pinned)
+    outline = Outline(text)
+    repeated = (range(first, last + 1) for first, last in map(outline.span, repeats(outline)))
+    clutter = Clutter(
+        scraps, frozenset(n for each in repeated if (scraps | pinned).isdisjoint(each) for n in each)
+    )
     options = []
     if clutter.repeats:
         size = _("{count:,} characters").format(count=sum(len(lines[line - 1]) for line in clutter.repeats))
@@ -142,7 +146,7 @@ def curate_memory(planner: Planner) -> str:
             _("Write the sections to {name}.").format(name=note), note, heading + curated.moved
         )
         planner.write_text(_("Take them out of MEMORY.md, and leave a pointer."), MEMORY, curated.kept)
-        planner.own_lines |= lines_of(curated.kept)  # its own lines, and the pointer
+        planner.own_lines |= stripped_lines(curated.kept)  # its own lines, and the pointer
         planner.proofs.append(Proof(mark, note, 1, 1, exact=False))
     return _("The ticked sections move word for word to a note that the agent can search.")
 

@@ -13,9 +13,21 @@ from memlight.engine.repair.plan import indexing, settings, trusting
 from memlight.engine.repair.plan.files import NEW_FILE_MODE, change, settled, state_of
 from memlight.engine.store.store import Preferences
 from memlight.engine.text.encoding import is_plain_utf8
+from memlight.engine.text.outline import Outline
 from memlight.files.looking import is_absent, is_link, real
 from memlight.model.language import _
-from memlight.model.plan import Choices, Forgotten, Form, Option, PickMany, PickOne, Plan, Proof, Review
+from memlight.model.plan import (
+    Choices,
+    Forgotten,
+    Form,
+    Option,
+    Outdated,
+    PickMany,
+    PickOne,
+    Plan,
+    Proof,
+    Review,
+)
 from memlight.model.steps import ChangeFile, Regular, Step
 from memlight.model.vocabulary import Action
 from memlight.model.work import Refused
@@ -41,9 +53,12 @@ class Planner:
         self.retrust: list[str] = []
         self.preferences = self._first_preferences = survey.preferences
         self.forgets: Forgotten | None = None
+        self.outdated: Outdated | None = None
+        self.is_idle = False
         self.needs_review: set[str] = set()  # startup files that get lines of unknown origin
         self.own_lines: set[str] = set()  # stripped: typed by the owner, or once in the trusted file
         self._read: dict[Path, ChangeFile] = {}
+        self._outlines: dict[str, Outline] = {}
         self._edits: dict[Path, ChangeFile] = {}
 
     def _as_it_is(self, path: Path) -> ChangeFile:
@@ -64,6 +79,13 @@ class Planner:
     def text(self, name: str) -> str:
         """Bytes that are not UTF-8 survive the way back through `write_text`."""
         return (self.content(self.workspace / name) or b"").decode("utf-8", "surrogateescape")
+
+    def outline(self, name: str) -> Outline:
+        """Of the file before any edit."""
+        if name not in self._outlines:
+            state = self._as_it_is(self.workspace / name).before
+            self._outlines[name] = Outline.of_bytes(state.content if isinstance(state, Regular) else b"")
+        return self._outlines[name]
 
     def write(self, label: str, path: Path, content: bytes | None, *, mode: int | None = None) -> None:
         step = self._as_it_is(path)
@@ -100,6 +122,9 @@ class Planner:
             ChangeFile(label, settled(document.path), state_of(document.path), after, show_diff=False)
         )
 
+    def choose(self, **choices: object) -> None:
+        self.choices = structs.replace(self.choices, **choices)
+
     def pick_one(self, prompt: str, options: list[Option]) -> str:
         keys = [option.key for option in options]
         chosen = self.choices.one if self.choices.one in keys else keys[0]
@@ -107,11 +132,12 @@ class Planner:
             self.forms.append(PickOne(prompt, tuple(options), chosen))
         return chosen
 
-    def pick_many(self, prompt: str, options: list[Option]) -> frozenset[str]:
+    def pick_many(self, prompt: str, options: list[Option], *, may_be_empty: bool = False) -> frozenset[str]:
         keys = frozenset(option.key for option in options)
         chosen = keys if self.choices.many is None else keys & self.choices.many
-        self.forms.append(PickMany(prompt, tuple(options), chosen))
-        if not chosen:
+        if options:
+            self.forms.append(PickMany(prompt, tuple(options), chosen))
+        if not (chosen or may_be_empty):
             self.blocker = _("Tick at least one.")
         return chosen
 
@@ -150,5 +176,7 @@ class Planner:
             proofs=tuple(self.proofs),
             choices=self.choices,
             forgets=self.forgets,
+            outdated=self.outdated,
             blocker=self.blocker,
+            is_idle=self.is_idle,
         )

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING
 from msgspec import structs
 
 from memlight.engine.check.layers import listed
+from memlight.engine.ledger.ledger import Ledger
 from memlight.engine.openclaw.agent.agent import Agent
 from memlight.engine.openclaw.config.draft import ConfigDraft
 from memlight.engine.openclaw.disk import content_hash
@@ -16,9 +17,8 @@ from memlight.engine.openclaw.runtime.scripted_model import add_to_config, clear
 from memlight.engine.openclaw.runtime.shared_state import finished_subagents
 from memlight.engine.repair.plan import settings
 from memlight.engine.repair.plan.files import settled, state_of
-from memlight.engine.store.versions import Versions
+from memlight.engine.text.lines import stripped_lines
 from memlight.engine.text.record_text import diff
-from memlight.engine.text.restoring import lines_of
 from memlight.model.evidence import Injection, Trust
 from memlight.model.findings import Diagnosis
 from memlight.model.language import _
@@ -31,17 +31,14 @@ if TYPE_CHECKING:
 
 
 def _last_trusted(planner: "Planner", name: str, record: TrustRecord) -> str | None:
-    """The text that the agent itself last wrote, if the index or a kept version still has it."""
+    """The text that the agent itself last wrote, if the index or the ledger still has it."""
     if record.untrusted:
         return None
     if attempt(lambda: planner.survey.index.hashes.get(name)) == record.file_hash:
         indexed = attempt(indexed_text, planner.agent, name)
         return indexed if isinstance(indexed, str) else None
-    versions = Versions(planner.survey.kept)
-    copies = (versions.read(version.id) for version in versions.of(name))
-    return next(
-        (copy.decode("utf-8", "replace") for copy in copies if content_hash(copy) == record.file_hash), None
-    )
+    copy = Ledger(planner.survey.kept).last_trusted(name)
+    return copy.decode("utf-8", "replace") if copy and content_hash(copy) == record.file_hash else None
 
 
 def _obstacle(agent: Agent, through_gateway: bool) -> str | None:
@@ -101,7 +98,7 @@ def _blind_edits(planner: "Planner") -> list[str]:
 
 def _lines(state: FileState) -> set[str]:
     content = state.content if isinstance(state, Regular) else b""
-    return lines_of(content.decode("utf-8", "surrogateescape")) | {""}
+    return stripped_lines(content.decode("utf-8", "surrogateescape")) | {""}
 
 
 def trusted_lines(done: Sequence[Step]) -> set[str]:

@@ -7,7 +7,7 @@ from memlight.engine.check.recipients import where_words_go
 from memlight.engine.check.survey import Survey
 from memlight.engine.openclaw.chats.keeping import searches_unseen
 from memlight.engine.openclaw.errors import attempt
-from memlight.engine.text.matching import words_of
+from memlight.engine.text.words import words_of
 from memlight.model.language import _
 from memlight.model.visible import visible
 from memlight.model.vocabulary import Route

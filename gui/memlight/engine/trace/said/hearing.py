@@ -9,8 +9,9 @@ from memlight.engine.check.said.messages import Messages
 from memlight.engine.check.survey import Survey
 from memlight.engine.openclaw.agent.agent import Agent
 from memlight.engine.openclaw.chats.store import Chats, Mention
-from memlight.engine.text.matching import spelled_alike, words_of
+from memlight.engine.text.matching import spelled_alike
 from memlight.engine.text.phrases import is_question, without_request
+from memlight.engine.text.words import words_of
 from memlight.engine.trace.said.settings import settings_behind
 
 MOST_SAID = 20

@@ -1,0 +1,47 @@
+"""The memory that the agent can still reach, searched for passages that have left their file."""
+
+from collections.abc import Iterable, Iterator
+from contextlib import suppress
+
+from memlight.engine.check.survey import CANARY, Survey
+from memlight.engine.openclaw.errors import Unlearned, attempt
+from memlight.engine.openclaw.memory.generated import is_report
+from memlight.engine.openclaw.memory.notes import NOTES_FOLDER
+from memlight.engine.openclaw.memory.trust import GUARDED
+from memlight.engine.text.encoding import as_utf8
+from memlight.engine.text.likeness import MissingPassages, may_have_copies
+from memlight.engine.text.outline import Block, Outline
+from memlight.files.looking import read_bytes
+
+# So much of the latest text is searched for new wordings. In the rest, only a copy word for word counts.
+_REWORDED_WITHIN_BYTES = 2**20
+
+
+def is_memory(path: str) -> bool:
+    """Folders that the settings add hold the owner's own documents, and reports are OpenClaw's."""
+    return path in GUARDED or (path.startswith(f"{NOTES_FOLDER}/") and path != CANARY and not is_report(path))
+
+
+def reachable_files(survey: Survey, first: Iterable[str] = ()) -> Iterator[tuple[str, bytes]]:
+    """Each file that a chat starts with or that search covers. The notes named in `first` lead the others."""
+    for name, file in survey.files.items():
+        yield name, file.content or b""
+    notes = attempt(lambda: survey.notes)
+    if isinstance(notes, Unlearned):
+        return
+    for name in dict.fromkeys((*first, *notes)):
+        if name in notes and name not in survey.files and name != CANARY and not is_report(name):
+            with suppress(OSError):
+                yield name, read_bytes(f"{survey.workspace}/{name}")
+
+
+def find_elsewhere(survey: Survey, missing: MissingPassages, latest: Iterable[str]) -> Iterator[Block]:
+    """The missing passages that one reachable passage says too. `latest` names the notes, newest first."""
+    room, first_lines = _REWORDED_WITHIN_BYTES, missing.first_lines()
+    for _name, raw in reachable_files(survey, latest) if missing.left else ():
+        room -= len(raw)
+        if room >= 0 or may_have_copies(as_utf8(raw), first_lines):
+            for block in Outline.of_bytes(raw).passages:
+                yield from missing.take(block)
+        if not missing.left:
+            return

@@ -1,0 +1,22 @@
+"""The plain copies of memory files that repairs saved in Memlight's own folders."""
+
+from collections.abc import Iterator
+from pathlib import Path
+
+from memlight.api.lost import Source
+from memlight.engine.check.survey import Survey
+from memlight.engine.openclaw.memory.notes import NOTES_FOLDER
+from memlight.engine.openclaw.memory.trust import GUARDED
+from memlight.files.looking import names_in
+
+
+def set_aside_copies(survey: Survey) -> Iterator[tuple[str, Path, Source]]:
+    """A memory file's name, where its copy is, and where that came from. Newest first."""
+    rescued = survey.services.store.data_dir / "rescued"
+    for name in reversed(names_in(rescued)):
+        if name.endswith(f" {survey.agent.id}"):
+            for file in sorted((rescued / name).rglob("*.md")):
+                yield str(file.relative_to(rescued / name)), file, Source.INDEX
+    for file in sorted(survey.kept.folder.glob("kept/*/*.md"), reverse=True):
+        name = file.name.partition("-")[2]
+        yield name if name in GUARDED else f"{NOTES_FOLDER}/{name}", file, Source.VERSIONS

@@ -1,0 +1,79 @@
+"""The earlier wordings of a passage, which only Memlight's own copies still have."""
+
+from collections.abc import Iterator, Sequence
+
+from memlight.engine.check.survey import Survey
+from memlight.engine.ledger.forgetting import own_copies
+from memlight.engine.ledger.reachable import reachable_files
+from memlight.engine.store.journal import Journal
+from memlight.engine.text.differences import changes
+from memlight.engine.text.encoding import as_utf8
+from memlight.engine.text.likeness import (
+    MissingPassages,
+    may_have_copies,
+    on_the_same_matter,
+    same_subject,
+    values_in,
+)
+from memlight.engine.text.outline import Block, Identity, Outline
+from memlight.engine.text.words import find_phrase, spelling
+from memlight.model.steps import ChangeFile, Regular
+from memlight.model.vocabulary import Action
+
+
+def _past_passages(survey: Survey) -> list[Block]:
+    """Those in Memlight's copies that no reachable file has word for word."""
+    past: dict[Identity, Block] = {}
+    for content in dict.fromkeys(own_copies(survey)):
+        past |= {block.identity: block for block in Outline.of_bytes(content).passages}
+    first_lines = {spelling(block.text.partition("\n")[0]) for block in past.values()}
+    present = {b""}
+    for _path, raw in reachable_files(survey) if past else ():
+        if may_have_copies(as_utf8(raw), first_lines):
+            present.update(spelling(block.text) for block in Outline.of_bytes(raw).passages)
+    return [block for block in past.values() if spelling(block.text) not in present]
+
+
+def _corrections(survey: Survey) -> Iterator[tuple[bytes, bytes]]:
+    """The spellings of a passage before and after the owner rewrote it, however much."""
+    rewrites = (Action.CORRECT_PASSAGE, Action.EDIT_FILE, Action.FORGET_WORDS, Action.REMEMBER)
+    for entry in Journal(survey.kept).entries():
+        for step in entry.steps if entry.action in rewrites else ():
+            if (
+                isinstance(step, ChangeFile)
+                and isinstance(step.before, Regular)
+                and isinstance(step.after, Regular)
+            ):
+                old, new = (
+                    [block.text for block in Outline.of_bytes(state.content).passages]
+                    for state in (step.before, step.after)
+                )
+                for start, stop, first, end in changes(old, new):
+                    if stop - start == end - first:
+                        yield from zip(
+                            map(spelling, old[start:stop]), map(spelling, new[first:end]), strict=True
+                        )
+
+
+def earlier_wordings(survey: Survey, blocks: Sequence[Block]) -> list[Block]:
+    """Passages that said the same, held the same number or code, or were corrected into one of these."""
+    past = _past_passages(survey)
+    missing, corrections = MissingPassages(), list(_corrections(survey)) if past else []
+    missing.add(past, among=past)
+    found: dict[Block, None] = {}
+    for block in blocks:
+        on_its_subject = [each for each in past if same_subject(each.trail, block.trail)]
+        found |= dict.fromkeys(on_the_same_matter(block.text, on_its_subject))
+        values = values_in(block.text)
+        found |= {each: None for each in past if any(find_phrase(each.text, value) for value in values)}
+    queue = [*blocks, *found]
+    while queue:
+        block = queue.pop()
+        before = {old for old, new in corrections if new == spelling(block.text)}
+        corrected = [each for each in past if spelling(each.text) in before] if before else []
+        new = [
+            each for each in (*missing.take(block, replaces=missing.left), *corrected) if each not in found
+        ]
+        found |= dict.fromkeys(new)
+        queue += new
+    return list(found)

@@ -1,0 +1,107 @@
+"""Where words still stand after they were taken out of the memory."""
+
+import os
+from collections.abc import Iterator
+from contextlib import suppress
+from itertools import chain, islice
+from pathlib import Path
+
+from memlight.engine.check.layers import listed
+from memlight.engine.check.recipients import recipient
+from memlight.engine.check.said.messages import holding
+from memlight.engine.check.survey import Survey
+from memlight.engine.openclaw.chats.store import Chats
+from memlight.engine.openclaw.errors import Unlearned, attempt
+from memlight.engine.openclaw.limits import MAX_FILES
+from memlight.engine.openclaw.memory.git_history import committed
+from memlight.engine.text.forgetting import is_in
+from memlight.engine.text.words import words_of
+from memlight.files.looking import is_absent, read_bytes, real
+from memlight.model.language import _
+from memlight.model.plan import Forgotten
+
+# A workspace may hold whole projects.
+_LARGEST_FILE, _MOST_BYTES = 4 * 2**20, 256 * 2**20
+_MOST_NAMED = 20
+
+
+def _names_under(folder: Path) -> Iterator[str]:
+    """Hidden files and copies such as MEMORY.md.bak too. The notes come first."""
+    for parent, folders, files in os.walk(folder):
+        inner = (name for name in folders if name not in (".git", "node_modules"))
+        folders[:] = sorted(inner, key=lambda name: not name.startswith("memor"))
+        yield from (os.path.relpath(f"{parent}/{name}", folder) for name in sorted(files))
+
+
+def _in_folder(folder: Path, forgotten: Forgotten, further: list[str]) -> tuple[list[str], bool]:
+    """The files that have the words in their text or name, and whether every file was searched."""
+    found, room = [], _MOST_BYTES
+    names = list(dict.fromkeys(chain(further, islice(_names_under(folder), MAX_FILES + 1))))
+    is_complete = len(names) <= MAX_FILES
+    for name in names:
+        try:
+            raw = read_bytes(folder / name, min(room, _LARGEST_FILE))
+        except OSError:
+            is_complete &= not name.lower().endswith(".md")
+            continue
+        room -= len(raw)
+        # Pictures and programs hold no words, and detecting their encoding is slow.
+        is_binary = b"\0" in raw[:4096] and not name.lower().endswith((".md", ".txt", ".bak"))
+        if is_in(forgotten, os.fsencode(name)) or (not is_binary and is_in(forgotten, raw)):
+            found.append(name)
+    return found, is_complete and room > _LARGEST_FILE
+
+
+def _in_chats(survey: Survey, forgotten: Forgotten) -> bool | None:
+    """None where not all of them were read."""
+    wordings = (*forgotten.keys, *forgotten.phrases, *(each.text for each in forgotten.passages))
+    hints = {max(words, key=len) for words in map(words_of, wordings) if words}
+    with suppress(Unlearned, OSError):
+        if survey.reads_chats:
+            with Chats(survey.agent) as chats:
+                said = holding(chain(chats.words(), chats.words(of_agent=True)), hints)
+                return any(is_in(forgotten, text.encode()) for _mention, text in said) or (
+                    None if chats.gaps else False
+                )
+    return None
+
+
+def _other_agents(survey: Survey) -> dict[Path, str]:
+    roster = survey.agent.installation.roster
+    folders = {real(roster.workspace(member)): member.name for member in roster.members}
+    folders.pop(real(survey.workspace), None)
+    return folders
+
+
+def where_it_remains(survey: Survey, forgotten: Forgotten) -> list[str]:
+    """Searches again, and gives sentences that name each place with the words, and each one not searched."""
+    notes = attempt(lambda: list(survey.notes))
+    files, is_complete = _in_folder(
+        survey.workspace, forgotten, [] if isinstance(notes, Unlearned) else notes
+    )
+    found = [listed(files, _MOST_NAMED)] if files else []
+    unsearched = [] if is_complete else [_("some files in the agent’s folder")]
+    for folder, name in _other_agents(survey).items():
+        if theirs := _in_folder(folder, forgotten, [])[0]:
+            found.append(_("{agent}’s {names}").format(agent=name, names=listed(theirs)))
+    if any(is_in(forgotten, content) for _path, _at, content in committed(survey.workspace, bool)):
+        found.append(_("the git history"))
+    elif not is_absent(survey.workspace / ".git"):
+        unsearched.append(_("the older git history"))
+    if in_chats := _in_chats(survey, forgotten):
+        found.append(_("earlier chats"))
+    elif in_chats is None:
+        unsearched.append(_("earlier chats"))
+    if plugin := survey.agent.other_memory_plugin:
+        unsearched.append(_("the store of the plugin {name}").format(name=plugin))
+    unsearched += [
+        _("your backups"),
+        _("the AI service that the agent runs on"),
+        *filter(None, [recipient(survey)]),
+    ]
+    return [
+        _("The words still stand in: {places}.").format(places="; ".join(found))
+        if found
+        else _("Memlight searched again, and found the words in none of the agent’s files."),
+        _("It cannot look in: {places}.").format(places=", ".join(unsearched)),
+    ]

@@ -1,0 +1,66 @@
+"""One repair made for several agents, under one preview and one yes."""
+
+from collections.abc import Mapping
+
+from msgspec import structs
+
+from memlight.engine.check.survey import Survey
+from memlight.files.looking import real
+from memlight.model.plan import Form, PickMany, Plan
+from memlight.model.target import Target
+
+
+def agents_beside(survey: Survey) -> dict[Target, str]:
+    """Every agent of the installation by its name, this one first, and one for each workspace."""
+    roster = survey.agent.installation.roster
+    members = sorted(roster.members, key=lambda member: member.id != survey.agent.id)
+    by_folder = {real(roster.workspace(member)): member for member in reversed(members)}
+    chosen = [member for member in members if member in by_folder.values()]
+    return {
+        survey.target
+        if member.id == survey.agent.id
+        else Target(survey.target.state_dir, member.id): member.name
+        for member in chosen
+    }
+
+
+def combined(plans: Mapping[Target, Plan], names: Mapping[Target, str]) -> Plan:
+    """The first agent's plan, with the others' in it, and one list of all their ticks."""
+    (_target, first), *others = plans.items()
+    lists = {
+        names[target]: form
+        for target, plan in plans.items()
+        for form in plan.forms
+        if isinstance(form, PickMany)
+    }
+    forms: list[Form] = [form for form in first.forms if not isinstance(form, PickMany)]
+    if lists:
+        options = (
+            structs.replace(option, detail=f"{name}  ·  {option.detail}")
+            for name, form in lists.items()
+            for option in form.options
+        )
+        chosen = frozenset(key for form in lists.values() for key in form.chosen)
+        forms.append(PickMany(next(iter(lists.values())).prompt, tuple(options), chosen))
+    busy = {target: plan for target, plan in plans.items() if not plan.is_idle}
+    if not busy:
+        return structs.replace(
+            first,
+            forms=tuple(forms),
+            blocker=next(
+                (plan.blocker for plan in plans.values() if any(isinstance(f, PickMany) for f in plan.forms)),
+                first.blocker,
+            ),
+        )
+    return structs.replace(
+        first,
+        forms=tuple(forms),
+        notes=tuple(dict.fromkeys(note for plan in busy.values() for note in plan.notes)),
+        reviews=tuple(
+            structs.replace(review, name=f"{names[target]}: {review.name}")
+            for target, plan in busy.items()
+            for review in plan.reviews
+        ),
+        blocker=next(filter(None, (plan.blocker for plan in busy.values())), None),
+        for_others=tuple((target, names[target], plan) for target, plan in others if not plan.is_idle),
+    )

@@ -1,0 +1,55 @@
+"""After an edit: the other passages in which the words that it took out still stand."""
+
+from itertools import islice
+
+from memlight.api.moves import Repair
+from memlight.engine.check.layers import listed
+from memlight.engine.check.survey import Survey
+from memlight.engine.memory.passages import with_phrase
+from memlight.engine.memory.reach import Reaches
+from memlight.engine.openclaw.errors import Unlearned, attempt
+from memlight.engine.text.keys import find_keys
+from memlight.engine.text.likeness import names_in, values_in
+from memlight.engine.text.words import find_phrase, terms
+from memlight.model.language import ngettext
+from memlight.model.plan import Choices, Plan
+from memlight.model.vocabulary import Action
+
+_MOST_PHRASES, _MOST_COUNTED, _MOST_NAMED = 3, 2000, 20
+
+
+def _is_telling(phrase: str) -> bool:
+    """A plain word, such as "nine", stands for something else in each place."""
+    return len(terms(phrase)) > 1 or bool(values_in(phrase) or names_in(phrase, anywhere=True))
+
+
+def still_standing(survey: Survey, plan: Plan) -> tuple[list[str], Repair | None] | None:
+    """Sentences that name the places, and the repair that would clear the first phrase from them."""
+    reaches, outdated = Reaches(survey), plan.outdated
+    if not outdated or isinstance(attempt(reaches.names), Unlearned):
+        return None
+    sentences: list[str] = []
+    following = None
+    was_everywhere = plan.action is Action.FORGET_WORDS
+    for phrase in outdated.phrases:
+        # New words that contain the old ones would be found themselves.
+        if not (was_everywhere or _is_telling(phrase)) or find_phrase(outdated.instead or "", phrase):
+            continue
+        found = list(islice(with_phrase(reaches, phrase), _MOST_COUNTED))
+        is_secret = any(
+            phrase in key.text or key.text in phrase for each in found for key in find_keys(each.written)
+        )
+        if not found or len(sentences) == _MOST_PHRASES:
+            continue
+        message = ngettext(
+            "“{words}” still stands in {n} passage, in {names}.",
+            "“{words}” still stands in {n} passages, in {names}.",
+            len(found),
+        )
+        names = listed(dict.fromkeys(each.path for each in found), _MOST_NAMED)
+        sentences.append(message.format(words="•" * 8 if is_secret else phrase, n=len(found), names=names))
+        if not (following or was_everywhere or is_secret):
+            following = Repair(
+                Action.FORGET_WORDS, choices=Choices(text=phrase, replacement=outdated.instead)
+            )
+    return sentences, following

@@ -1,0 +1,156 @@
+"""Whether two passages say the same, or are about the same thing."""
+
+import re
+from collections import Counter, defaultdict
+from collections.abc import Container, Iterable, Sequence, Set
+
+from memlight.engine.text.encoding import as_utf8
+from memlight.engine.text.outline import Block
+from memlight.engine.text.words import fold, spelling, terms, words_of
+
+# Of a passage's terms, this share must be in one other passage for that to be a new wording of it.
+# Less will do for one that was written in its place, in the same save.
+_SAME_SHARE, _SHARE_IN_PLACE = 0.75, 0.6
+# A passage this many times longer has the terms by chance.
+_LONGER_BY = 5
+_LONGEST_LABEL = 30
+_MANY_WORDS = 200
+_NO_TOPIC = frozenset(terms("new now user owner her his their has have likes loves prefers uses wants"))
+
+
+def same_subject(one: Sequence[str], other: Sequence[str]) -> bool:
+    """Whether one trail holds all of the other. Under Anna and under Ben, it does not."""
+    first, second = ({spelling(step) for step in trail} for trail in (one, other))
+    return first <= second or second <= first
+
+
+class MissingPassages:
+    """Passages that have left a file, each until one passage is found that says the same."""
+
+    def __init__(self) -> None:
+        self.left: set[Block] = set()
+        self._by_spelling: dict[bytes, list[Block]] = defaultdict(list)
+        self._by_term: dict[str, list[Block]] = defaultdict(list)
+        self._weights: dict[Block, dict[str, float]] = {}
+
+    def add(self, blocks: Iterable[Block], among: Iterable[Block]) -> None:
+        """A term counts the less, the more of the passages that they stood `among` have it."""
+        counts = Counter(term for block in among for term in set(terms(block.text)))
+        for block in blocks:
+            weights = {term: 1 / max(counts[term], 1) for term in terms(block.text)}
+            total = sum(weights.values())
+            self._weights[block] = {term: weight / total for term, weight in weights.items()}
+            self._by_spelling[spelling(block.text)].append(block)
+            self.left.add(block)
+            # The share cannot be reached without one of the weightiest terms.
+            rest = 1.0
+            for term in sorted(weights, key=lambda term: -weights[term]):
+                if rest >= _SHARE_IN_PLACE - 1e-9:
+                    self._by_term[term].append(block)
+                    rest -= weights[term] / total
+
+    def take(self, block: Block, *, is_new: bool = False, replaces: Container[Block] = ()) -> list[Block]:
+        """Takes out those that the block says again, word for word or reworded.
+
+        A block that `is_new` was written just as they went, and may stand under any heading.
+        It may have been written in the place of those in `replaces`, with other figures too.
+        """
+        own = set(terms(block.text))
+        said = own.union(*map(terms, block.trail))
+        close = {each for term in said for each in self._by_term.get(term, ()) if each in self.left}
+        same = [each for each in close if self._is_said_by(each, own, said, in_place=each in replaces)]
+        same += (each for each in self._by_spelling.get(spelling(block.text), ()) if each in self.left)
+        taken = [
+            each
+            for each in dict.fromkeys(same)
+            if is_new or same_subject(each.trail, block.trail) or set(terms(each.trail[0])) <= own
+        ]
+        self.left.difference_update(taken)
+        return taken
+
+    def _is_said_by(self, missing: Block, own: Set[str], said: Set[str], *, in_place: bool) -> bool:
+        """`said` has the terms of the other passage's trail too."""
+        weights = self._weights[missing]
+        shared = said & weights.keys()
+        if len(shared) < 2 or len(own) > _LONGER_BY * (len(weights) + 1):
+            return False
+        share = sum(weights[term] for term in shared)
+        if in_place:
+            return share >= _SHARE_IN_PLACE
+        other_figures = _has_figure(weights.keys() - said) and _has_figure(own - weights.keys())
+        return share >= _SAME_SHARE and not other_figures
+
+    def first_lines(self) -> set[bytes]:
+        """For `may_have_copies`."""
+        return {spelling(block.text.partition("\n")[0]) for block in self.left}
+
+
+def _has_figure(some_terms: Iterable[str]) -> bool:
+    return not all(map(str.isalpha, some_terms))
+
+
+def may_have_copies(utf8: bytes, first_lines: Set[bytes]) -> bool:
+    """Whether a text has one of these lines, which is far quicker to learn than its outline."""
+    lines = fold(utf8.replace(b"\r", b"\n")).replace(b" ", b"").split(b"\n")
+    return not first_lines.isdisjoint(lines)
+
+
+def _label(text: str) -> str:
+    found = re.match(rf"([^:：\n]{{1,{_LONGEST_LABEL}}})(?:：|:(?!\d|//))", text)
+    return found[1] if found else ""
+
+
+def _content(text: str) -> list[str]:
+    return [term for term in terms(text) if term not in _NO_TOPIC]
+
+
+def names_in(text: str, *, anywhere: bool = False) -> list[str]:
+    """The words that are capitalised within a sentence, or with `anywhere` at its start too."""
+    after_a_word = "" if anywhere else r"(?<=[^\W_][,:;] |[^\W_]{2} )"
+    words = re.findall(rf"{after_a_word}\b[^\W\d_]{{3,}}", text)
+    return [word for word in dict.fromkeys(words) if word[0].isupper() and not word.isupper() and terms(word)]
+
+
+def values_in(text: str) -> list[str]:
+    """The long numbers and codes that are no date, as written."""
+    undated = re.sub(r"\b(?:19|20)\d\d(?:[-./]\d\d?){0,2}\b", " ", text)
+    codes = re.findall(r"[A-Za-z0-9]{4,}", undated)
+    return [code for code in dict.fromkeys(codes) if sum(map(str.isdigit, code)) >= 3]
+
+
+def may_be_on_the_same_matter(text: str, content: bytes) -> bool:
+    """A quick test of a file. False only where `on_the_same_matter` would find nothing in it."""
+    folded = fold(as_utf8(content))
+    return any(term.encode() in folded for term in _content(text))
+
+
+def on_the_same_matter(text: str, blocks: Sequence[Block]) -> list[Block]:
+    """Those that the text could replace, closest first: it names what they begin with."""
+    said = set(_content(text))
+    names = {term for each in (text, *(b.text for b in blocks)) for n in names_in(each) for term in terms(n)}
+    scores = {}
+    for block in blocks:
+        own, label = _content(block.text), _content(_label(block.text))
+        topic, shared = set(label or own[:1]), said.intersection(own)
+        if not topic or not topic <= said:
+            continue
+        nouns = " ".join(word for word in f"{text} {block.text}".split() if word.islower())
+        # A person's name begins facts of every kind, and so is not enough.
+        is_named = not topic <= names and (label or topic <= {*terms(nouns), *terms(_label(text))})
+        if is_named or (len(shared) > 1 and 2 * len(shared) > min(len(said), len(set(own)))):
+            scores[block] = len(shared) / len(said.union(own))
+    return sorted(scores, key=lambda block: -scores[block])
+
+
+def changed_words(old: str, new: str) -> tuple[str, str]:
+    """The stretch of each text between what they have in common at either end, as written."""
+    pieces = r"[\u3040-\u9fff]|[^\s\u3040-\u9fff]+"
+    before, after = (list(re.finditer(pieces, text))[:_MANY_WORDS] for text in (old, new))
+    for end in (0, -1):
+        while before and after and words_of(before[end][0]) == words_of(after[end][0]):
+            del before[end], after[end]
+    was, now = (
+        text[found[0].start() : found[-1].end()].strip(".,;。，") if found else ""
+        for text, found in ((old, before), (new, after))
+    )
+    return was, now

@@ -1,0 +1,153 @@
+"""The one tokenizer: what a word is in any script, whatever its case and accents."""
+
+import re
+import unicodedata
+from collections.abc import Iterator
+from functools import cache
+
+from memlight.model.patterns import compile_later
+
+_PIECE_BYTES = 2**18
+_STEM_LETTERS = 5
+
+# Thai, Lao, Burmese, Khmer, kana and ideographs have no spaces, and Korean joins particles to its nouns.
+_UNSPACED = "\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3040-\u9fff\uac00-\ud7a3"
+_IS_UNSPACED = compile_later(f"[{_UNSPACED}]")
+_SCRIPT_CHANGE = compile_later(f"[A-Za-z0-9](?<=[{_UNSPACED}].)")
+_ASCII = bytes(range(128))
+# The commonest letters of Greek, Cyrillic, Hebrew, Arabic, Devanagari, Thai and CJK, which folding keeps.
+_ALWAYS_PLAIN = compile_later(
+    "[\u03b1-\u03c1\u03c3-\u03c9\u0430-\u0438\u043a-\u044f\u05d0-\u05ea\u0627-\u063a\u0641-\u064a"
+    "\u0904-\u0928\u092a-\u0930\u0935-\u094d\u0e01-\u0e32\u3041-\u3096\u30a1-\u30fa"
+    "\u4e00-\u9fff\uac00-\ud7a3]+"
+)
+# Accents, Hebrew and Arabic vowel points, and invisible marks. Indic and Thai vowels are letters, and stay.
+_OPTIONAL_MARKS = compile_later(
+    "[\xad\u0300-\u036f\u0591-\u05bd\u05bf-\u05c7\u064b-\u065f\u200c\u200d\ufe00-\ufe0f]"
+)
+_UNDECOMPOSED = str.maketrans({"ø": "o", "ł": "l", "đ": "d", "ı": "i", "ħ": "h", "æ": "ae", "œ": "oe"})
+_ASCII_FOLDED = bytes(
+    byte if byte > 127 or byte == 10 else ord(chr(byte).lower()) if chr(byte).isalnum() else 32
+    for byte in range(256)
+)
+FILLERS = frozenset(
+    b"a about an and are at did do does for how i in is it me my of on or our s that the to was we what when "
+    b"where which who why with you".split()
+)
+# An ideograph, a Korean word, a run of another script without spaces, or any other word.
+_TERM = compile_later(
+    f"([\u3400-\u9fff])|([\uac00-\ud7a3]+)|((?:(?![\u3400-\ud7a3])[{_UNSPACED}])+)|([^{_UNSPACED}]+)"
+)
+# A final consonant or a voicing mark makes the letter before it another one.
+_CHANGES_THE_LETTER = "[\u11a8-\u11ff\u3099\u309a]"
+
+
+@cache
+def _fold_letter(letter: str) -> str:
+    bare = _OPTIONAL_MARKS.sub("", unicodedata.normalize("NFKD", letter).casefold()).translate(_UNDECOMPOSED)
+    letters = unicodedata.normalize("NFC", bare)
+    return "".join(each if unicodedata.category(each)[0] in "LMN" else " " for each in letters)
+
+
+def _fold_beyond_ascii(utf8: bytes) -> bytes:
+    """Letter by distinct letter, which is several times quicker than normalising the whole text."""
+    text = utf8.decode("utf-8", "replace")
+    foreign = text.encode().translate(None, _ASCII).decode()
+    for letter in set(_ALWAYS_PLAIN.sub("", foreign)):
+        if (folded := _fold_letter(letter)) != letter:
+            text = text.replace(letter, folded)
+    if not text.isascii():
+        text = unicodedata.normalize("NFC", text)
+        text = _SCRIPT_CHANGE.sub(r" \g<0>", text) if _IS_UNSPACED.search(text) else text
+    return text.encode()
+
+
+def _pieces(utf8: bytes) -> Iterator[bytes]:
+    """Cut between words, or else between letters, so that the work on a huge text needs little memory."""
+    start = 0
+    while len(utf8) - start > _PIECE_BYTES:
+        limit = start + _PIECE_BYTES
+        end = max(utf8.rfind(b" ", start, limit), utf8.rfind(b"\n", start, limit)) + 1
+        end = end or next((at for at in range(limit, limit - 4, -1) if utf8[at] & 0xC0 != 0x80), limit)
+        yield utf8[start:end]
+        start = end
+    yield utf8[start:]
+
+
+def _fold_piece(utf8: bytes) -> bytes:
+    letters = utf8 if utf8.isascii() else _fold_beyond_ascii(utf8)
+    return letters.translate(_ASCII_FOLDED).replace(b"\n", b" \n ")
+
+
+def fold(utf8: bytes) -> bytes:
+    """Bare lower-case words, each with a space on either side. Every line keeps its number."""
+    if len(utf8) <= _PIECE_BYTES:
+        return b" " + _fold_piece(utf8) + b" "
+    return b"".join([b" ", *map(_fold_piece, _pieces(utf8)), b" "])
+
+
+def words_of(text: str) -> list[bytes]:
+    """The folded words, in their order."""
+    return fold(text.encode("utf-8", "replace")).split()
+
+
+def is_unspaced(word: bytes) -> bool:
+    """Whether it is of a script in which a word can stand inside a longer run of letters."""
+    return bool(_IS_UNSPACED.search(word.decode()))
+
+
+def spelling(text: str) -> bytes:
+    """Equal for two texts that differ only in case, accents, spaces and punctuation."""
+    return b"".join(words_of(text))
+
+
+def units(text: str) -> list[str]:
+    """The folded words, with each letter of a script without spaces as one."""
+    return re.findall(f"[{_UNSPACED}]|[^\\s{_UNSPACED}]+", fold(text.encode("utf-8", "replace")).decode())
+
+
+def terms(text: str) -> list[str]:
+    """The units by which two wordings are compared: stems, numbers and ideographs, without filler words."""
+    found: list[str] = []
+    for word in words_of(text):
+        for ideograph, korean, unspaced, other in () if word in FILLERS else _TERM.findall(word.decode()):
+            if unspaced:
+                found += (unspaced[at : at + 2] for at in range(max(len(unspaced) - 1, 1)))
+            else:
+                # Korean particles and endings follow the stem, which seldom has more than two syllables.
+                found.append(ideograph or korean[:2] or (other[:_STEM_LETTERS] if other.isalpha() else other))
+    return found
+
+
+def may_hold(folded: bytes, phrase: str) -> bool:
+    """A quick test on folded text. False only where `find_phrase` would find nothing."""
+    return all(word in folded for word in words_of(phrase))
+
+
+def find_phrase(text: str, phrase: str) -> list[tuple[int, int]]:
+    """The start and end of each place where the text has the phrase's words, whole and in a row."""
+    words = words_of(phrase)
+    if not words or not may_hold(fold(text.encode("utf-8", "replace")), phrase):
+        return []
+    letters: list[str] = []
+    offsets: list[int] = []
+    for offset, letter in enumerate(text):
+        folded = unicodedata.normalize("NFD", _fold_letter(letter))
+        letters += folded
+        offsets += [offset] * len(folded)
+    offsets.append(len(text))
+    spaced = f"[^ {_UNSPACED}\u1100-\u11ff]"
+    before = "" if _IS_UNSPACED.match(words[0].decode()) else f"(?<!{spaced})"
+    after = _CHANGES_THE_LETTER if _IS_UNSPACED.match(words[-1].decode()[-1]) else spaced
+    pattern = " *".join(re.escape(unicodedata.normalize("NFD", word.decode())) for word in words)
+    found = re.finditer(f"{before}{pattern}(?!{after})", "".join(letters))
+    return [(offsets[each.start()], offsets[each.end()]) for each in found]
+
+
+def replace_phrase(text: str, phrase: str, instead: str) -> str:
+    """Signs that were typed at either end of the phrase, as in a password, go with it."""
+    first, last = (re.match(r"[\W_]*", each) for each in (phrase.strip(), phrase.strip()[::-1]))
+    opening, closing = first[0] if first else "", last[0][::-1] if last else ""
+    for start, end in reversed(find_phrase(text, phrase)):
+        text = text[:start].removesuffix(opening) + instead + text[end:].removeprefix(closing)
+    return text
