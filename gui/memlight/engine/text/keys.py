@@ -1,29 +1,14 @@
-"""Strings that are shaped like keys and passwords. Nothing is ever sent anywhere to try one."""
+"""Keys, passwords and PINs in text. Nothing is ever sent anywhere to try one."""
 
 import re
-import string
-from collections.abc import Iterator
-from functools import cache
+from collections.abc import Callable, Iterable, Iterator
 
 from msgspec import Struct
 
-_KEY_LETTERS = string.ascii_letters + string.digits + "_-+/="
-_SHAPE = bytes(ord("x") if chr(byte) in _KEY_LETTERS else byte for byte in range(256))
-# A line with none of these is not looked at, which is what makes years of notes quick.
-_SIGNS = (b"x" * 20, b":xx")
-_REST = re.compile(r"[\w+/=-]*(?:\.[\w+/=-]+)*", re.ASCII)
-_PRIVATE_KEY = re.compile(
-    r"-----BEGIN [A-Z0-9 ]*PRIVATE KEY[A-Z ]*-----(.{20,8000}?)(?:-----END|\n\s*\n\s*\n|\Z)", re.S
-)
-# The scanner knows none of the model providers but OpenAI, and no labelled key in prose.
-_OWN_RULES = (
-    r"\b(?:sk|xai|pplx|tvly)-(?=[\w-]{0,200}\d)[\w-]{20}",
-    r"\b(?:gsk|hf|github_pat)_(?=\w{0,200}[\dA-Z])\w{20}",
-    r"\bAIza[\w-]{35}",
-    r"(?i:api[ _-]?key|token|secret|password|bearer)[*`'\"]*(?: is)?[ :=*`'\"]{1,6}"
-    r"((?=[\w+=-]{0,200}\d)(?=[\w+=-]{0,200}[A-Za-z])[\w+=-]{20})",
-)
-_MASK = "•" * 8
+from memlight.engine.text.secrets import labelled, shapes
+from memlight.engine.text.secrets.values import MASK, Span, is_mixed
+
+_NO_WORD_IS_SO_LONG = 20
 
 
 class Key(Struct, frozen=True):
@@ -31,72 +16,68 @@ class Key(Struct, frozen=True):
     text: str
 
 
-@cache
-def _rules() -> list[tuple[re.Pattern[str], int]]:
-    """Each with the group that is the secret."""
-    from detect_secrets.plugins.aws import AWSKeyDetector
-    from detect_secrets.plugins.azure_storage_key import AzureStorageKeyDetector
-    from detect_secrets.plugins.basic_auth import BasicAuthDetector
-    from detect_secrets.plugins.discord import DiscordBotTokenDetector
-    from detect_secrets.plugins.github_token import GitHubTokenDetector
-    from detect_secrets.plugins.gitlab_token import GitLabTokenDetector
-    from detect_secrets.plugins.jwt import JwtTokenDetector
-    from detect_secrets.plugins.mailchimp import MailchimpDetector
-    from detect_secrets.plugins.openai import OpenAIDetector
-    from detect_secrets.plugins.pypi_token import PypiTokenDetector
-    from detect_secrets.plugins.sendgrid import SendGridDetector
-    from detect_secrets.plugins.slack import SlackDetector
-    from detect_secrets.plugins.square_oauth import SquareOAuthDetector
-    from detect_secrets.plugins.stripe import StripeDetector
-    from detect_secrets.plugins.telegram_token import TelegramBotTokenDetector
-    from detect_secrets.plugins.twilio import TwilioKeyDetector
-
-    labelled = (AWSKeyDetector, BasicAuthDetector)
-    bare = (
-        *(AzureStorageKeyDetector, DiscordBotTokenDetector, GitHubTokenDetector, GitLabTokenDetector),
-        *(JwtTokenDetector, MailchimpDetector, OpenAIDetector, PypiTokenDetector, SendGridDetector),
-        *(SlackDetector, SquareOAuthDetector, StripeDetector, TelegramBotTokenDetector, TwilioKeyDetector),
-    )
-    with_label = [*(rule for kind in labelled for rule in kind.denylist), *map(re.compile, _OWN_RULES)]
-    return [(rule, rule.groups) for rule in with_label] + [
-        (rule, 0) for kind in bare for rule in kind.denylist
-    ]
+def _spans(text: str) -> list[Span]:
+    """In order. Those that overlap are one, so that no tail of a secret is left."""
+    spans: list[Span] = []
+    for start, end in sorted((*shapes.keys_in(text), *shapes.others_in(text), *labelled.secrets_in(text))):
+        if spans and start < spans[-1][1]:
+            spans[-1] = spans[-1][0], max(end, spans[-1][1])
+        else:
+            spans.append((start, end))
+    return spans
 
 
-def _in_line(line: str) -> set[str]:
-    found = set()
-    for rule, group in _rules():
-        for match in rule.finditer(line):
-            rest = _REST.match(line, match.end(group))
-            found.add(match[group] + (rest[0] if rest else ""))
-    return {key for key in found if not any(key != other and key in other for other in found)}
+def _rewritten(text: str, instead: Callable[[str], str]) -> str:
+    parts: list[str] = []
+    done = 0
+    for start, end in _spans(text):
+        parts += text[done:start], instead(text[start:end])
+        done = end
+    return "".join(parts) + text[done:]
+
+
+def _mask(key: str) -> str:
+    """The prefix of a provider's key names its maker, and gives nothing away."""
+    has_prefix = not key[:4].isdigit() and any(start == 0 for start, _end in shapes.keys_in(key))
+    return key[: 4 * has_prefix] + MASK
+
+
+def _replace_word(text: str, word: str, instead: str) -> str:
+    return re.sub(rf"(?<![A-Za-z0-9]){re.escape(word)}(?![A-Za-z0-9])", lambda _found: instead, text)
 
 
 def find_keys(text: str) -> Iterator[Key]:
-    shape = text.encode("ascii", "replace").translate(_SHAPE)
-    if not any(sign in shape for sign in _SIGNS):
-        return
-    for number, (line, its_shape) in enumerate(zip(text.split("\n"), shape.split(b"\n"), strict=True), 1):
-        if _SIGNS[0] in its_shape or ("://" in line and "@" in line):
-            yield from (Key(number, key) for key in _in_line(line))
-    for block in _PRIVATE_KEY.finditer(text):
-        first = text.count("\n", 0, block.start(1)) + 1
-        for number, line in enumerate(block[1].split("\n"), first):
-            yield from (Key(number, part) for part in re.findall(r"[A-Za-z0-9+/=]{16,}", line))
+    line, done, seen = 1, 0, set()
+    for start, end in _spans(text):
+        line, done = line + text.count("\n", done, start), start
+        if (key := Key(line, text[start:end])) not in seen:
+            seen.add(key)
+            yield key
 
 
 def masked(text: str) -> str:
     """Every line keeps its number."""
-    if not (keys := sorted(find_keys(text), key=lambda key: -len(key.text))):
-        return text
-    lines = text.split("\n")
-    for key in keys:
-        # The start of a long key names its maker, and gives nothing away.
-        hidden = key.text[: 4 * (len(key.text) >= 20)] + _MASK
-        lines[key.line - 1] = replaced(lines[key.line - 1], key.text, hidden)
-    return "\n".join(lines)
+    return _rewritten(text, _mask)
+
+
+def masked_with(text: str, keys: Iterable[Key]) -> str:
+    """Also hides secrets whose label is elsewhere: in a table's heading, or the message that this answers."""
+    text = masked(text)
+    for key in sorted({key.text for key in keys if key.text in text}, key=len, reverse=True):
+        text = _replace_word(text, key, _mask(key))
+    return text
+
+
+def has_mask(text: str) -> bool:
+    """Or most of one. People write four dots themselves, for a card's number."""
+    return MASK[:5] in text
 
 
 def replaced(text: str, key: str, instead: str) -> str:
-    """A short password may also be a word, so it counts only where an address holds it."""
-    return text.replace(key, instead) if len(key) >= 12 else text.replace(f":{key}@", f":{instead}@")
+    """A password that may also be an ordinary word or number is replaced only where it stands as one."""
+    if key not in text:
+        return text
+    if len(key) >= _NO_WORD_IS_SO_LONG:
+        return text.replace(key, instead)
+    text = _rewritten(text, lambda found: instead if found == key else found)
+    return _replace_word(text, key, instead) if is_mixed(key) and key not in instead else text
