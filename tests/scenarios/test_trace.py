@@ -6,14 +6,15 @@ import sys
 
 import pytest
 
-from memlight.api.tracing import Match
+from memlight.api.tracing import Find, Match
 from memlight.engine.memory.sampling import sample
 from memlight.engine.repair import procedure
-from memlight.engine.trace.following import Finder, keep_watching, privacy_notice, trace
+from memlight.engine.trace.following import Finder, keep_watching, trace
 from memlight.model.steps import ChangeFile
 from memlight.model.vocabulary import Action, Depth, Layer, Light, Reason, SessionKind, State
 from memlight.model.work import Job, Refused
 from tests.support import recipes
+from tests.support.door import Door
 from tests.support.homes import write
 from tests.support.stand_in_index import index_now
 
@@ -173,9 +174,9 @@ def test_keep_watching_tracks_the_passage_once(troubled):
 
 
 def test_the_notice_names_the_provider_only_where_words_go_to_one(offline):
-    assert "openai-compatible" in privacy_notice(offline.services, offline.target)
+    assert "openai-compatible" in Door(offline.services).ask(Find(offline.target, "studio")).privacy
     offline.configure(memory={"search": {"provider": "none"}})
-    assert privacy_notice(offline.services, offline.target) is None
+    assert Door(offline.services).ask(Find(offline.target, "studio")).privacy is None
 
 
 def test_sampling_says_why_it_cannot_run(offline):

@@ -1,4 +1,4 @@
-"""The agent's memory as the owner reads it. Key-shaped strings are masked, unless it is for editing."""
+"""The agent's memory as the owner reads it. Secrets are masked, unless it is for editing."""
 
 from datetime import date
 from enum import StrEnum
@@ -57,6 +57,10 @@ class ReadMemory(Request[FileText], frozen=True):
     target: Target
     path: str
     for_editing: bool = False
+
+    @property
+    def shows_secrets(self) -> bool:
+        return self.for_editing
 
 
 class Statement(Struct, frozen=True):

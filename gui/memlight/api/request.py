@@ -17,6 +17,11 @@ class Request(Struct, Generic[R], frozen=True):
         """It may wait for OpenClaw, under deadlines of its own. Any other request only uses the disk."""
         return False
 
+    @property
+    def shows_secrets(self) -> bool:
+        """In the reply to any other request, keys and passwords are masked."""
+        return False
+
 
 class Door(Protocol):
     def call(self, request: Request[R], job: Job) -> R: ...

@@ -7,6 +7,7 @@ from typing import TypeVar
 from memlight.api.events import Event, Notice
 from memlight.api.request import Request
 from memlight.engine.handlers.state import HANDLERS, EngineState
+from memlight.engine.masking import masked_reply
 from memlight.engine.openclaw.errors import Unlearned
 from memlight.engine.services import Services
 from memlight.model.work import Job, Refused
@@ -25,6 +26,9 @@ class Engine:
         importlib.import_module(type(request).__module__.replace(".api.", ".engine.handlers."))
         try:
             reply: R = HANDLERS[type(request)](self._state, request, job)
+        except Refused as refusal:
+            refusal.args = masked_reply(refusal.args)
+            raise
         except Unlearned as error:
             raise Refused(error.explanation) from error
         except OSError as error:
@@ -32,4 +36,4 @@ class Engine:
         finally:
             for sentence in self._state.services.store.take_notices():
                 self._state.emit(Notice(sentence))
-        return reply
+        return reply if request.shows_secrets else masked_reply(reply)

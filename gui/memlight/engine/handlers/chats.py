@@ -1,7 +1,9 @@
 from memlight.api.chats import AskAgent, Hear, Heard, Overview, PriceQuestion, Reply, UseChats
 from memlight.engine.check.survey import Survey
 from memlight.engine.handlers.state import EngineState, handles
+from memlight.engine.text.keys import has_mask
 from memlight.engine.text.matching import words_of
+from memlight.engine.trace.finder import Finder
 from memlight.engine.trace.said.hearing import Hearing
 from memlight.model.language import _
 from memlight.model.work import Job
@@ -17,7 +19,11 @@ def _hear(state: EngineState, request: Hear, job: Job) -> Heard:
         return Heard(notice=_("The chats were not searched, since reading them is switched off."))
     if not (held and held[0] == request.target and held[1].is_current()):
         held = request.target, Hearing(survey.agent)
-    heard = held[1].heard(survey, request.words, request.in_files)
+    in_files = request.in_files
+    if any(map(has_mask, in_files)):  # masked, an old password would pass for the new one
+        finder = state.current_finder(request.target) or Finder(state.services, request.target)
+        in_files = tuple(match.text for match in finder.matches(request.words))
+    heard = held[1].heard(survey, request.words, in_files)
     job.stop_if_cancelled()
     state.hearing = held
     return heard

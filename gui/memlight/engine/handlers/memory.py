@@ -1,3 +1,5 @@
+from msgspec import structs
+
 from memlight.api.memory import (
     Compare,
     FileText,
@@ -8,12 +10,14 @@ from memlight.api.memory import (
     SampleSearch,
     Statement,
 )
+from memlight.api.tracing import Match
 from memlight.engine.check.recipients import where_words_go
 from memlight.engine.check.survey import Survey
 from memlight.engine.handlers.state import EngineState, handles
 from memlight.engine.memory.comparing import statements_at
 from memlight.engine.memory.reach import Reaches
 from memlight.engine.memory.sampling import sample
+from memlight.engine.trace.secrets import as_shown
 from memlight.model.work import Job
 
 
@@ -33,9 +37,16 @@ def _read(state: EngineState, request: ReadMemory, job: Job) -> FileText:
 @handles(Compare)
 def _compare(state: EngineState, request: Compare, job: Job) -> tuple[Statement, ...]:
     places = [(match.path, match.start_line) for match in request.matches if not match.folder]
-    return statements_at(Survey(state.services, request.target), places)
+    survey = Survey(state.services, request.target)
+    found = statements_at(survey, places)
+    passages = (Match(each.path, each.line, each.line + each.text.count("\n"), each.text) for each in found)
+    return tuple(
+        structs.replace(each, text=shown.text)
+        for each, shown in zip(found, as_shown(survey, passages), strict=True)
+    )
 
 
 @handles(SampleSearch)
 def _sample(state: EngineState, request: SampleSearch, job: Job) -> Sampled:
-    return sample(state.services, request.target, job, request.count)
+    sampled = sample(state.services, request.target, job, request.count)
+    return structs.replace(sampled, missed=as_shown(Survey(state.services, request.target), sampled.missed))

@@ -1,13 +1,22 @@
 from memlight.api.records import TrackDecision, TrackPassage, Untrack
 from memlight.engine.check import tracking
 from memlight.engine.handlers.state import EngineState, handles
+from memlight.engine.masking import masked_reply
 from memlight.engine.trace.following import keep_watching
-from memlight.model.work import Job
+from memlight.model.language import _
+from memlight.model.work import Job, Refused
 
 
 @handles(TrackDecision)
 def _track_decision(state: EngineState, request: TrackDecision, job: Job) -> None:
-    tracking.track_found(state.services, request.target, request.found, request.reading)
+    """What comes back is masked. A tracked record may be written again, so it is taken from its file."""
+    for found in tracking.found_records(state.services, request.target):
+        if found.id == request.found.id and masked_reply(found.text) == request.found.text:
+            for reading in found.readings:
+                if masked_reply(reading) == request.reading:
+                    tracking.track_found(state.services, request.target, found, reading)
+                    return
+    raise Refused(_("{path} has just changed. Check again.").format(path=request.found.path))
 
 
 @handles(TrackPassage)

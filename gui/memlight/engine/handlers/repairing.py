@@ -1,6 +1,8 @@
+from pathlib import Path
+
 from msgspec import structs
 
-from memlight.api.moves import Repair
+from memlight.api.moves import Repair, Traced
 from memlight.api.repairing import (
     Apply,
     BeginRepair,
@@ -13,47 +15,71 @@ from memlight.api.repairing import (
     Undo,
     UndoPreview,
 )
+from memlight.api.tracing import Match
 from memlight.engine.check.report import Report
+from memlight.engine.check.survey import Survey
 from memlight.engine.handlers.reporting import as_checkup, deep_checkup, latest
 from memlight.engine.handlers.state import EngineState, handles
 from memlight.engine.repair import procedure
-from memlight.engine.repair.edits import EDITS
 from memlight.engine.repair.plan.preview import describe
-from memlight.engine.text.keys import masked
+from memlight.engine.text.keys import find_keys, has_mask, masked_with
 from memlight.engine.trace.passage import TRACED, Passage
+from memlight.engine.trace.secrets import as_written
 from memlight.model.language import _
 from memlight.model.plan import Choices, Plan
+from memlight.model.steps import ChangeFile, Regular, Step
+from memlight.model.target import Target
 from memlight.model.vocabulary import Action, Depth
 from memlight.model.work import Job, Refused
 
 
+def _diff(step: Step) -> str:
+    """The label of a secret may be outside the lines that are shown."""
+    if not (isinstance(step, ChangeFile) and (diff := describe(step))):
+        return ""
+    files = (each.content for each in (step.before, step.after) if isinstance(each, Regular))
+    return masked_with(diff, (key for file in files for key in find_keys(file.decode("utf-8", "replace"))))
+
+
 def preview_of(plan: Plan, handle: int) -> Preview:
     """Steps hold whole files, the config with its secrets among them. Only what describes them crosses."""
-    shown = masked if plan.action in EDITS else str
     return Preview(
         handle=handle,
         action=plan.action,
         summary=plan.summary,
-        steps=tuple(ShownStep(step.label, shown(describe(step))) for step in plan.steps),
+        steps=tuple(ShownStep(step.label, _diff(step)) for step in plan.steps),
         notes=plan.notes,
         forms=plan.forms,
-        reviews=tuple(
-            structs.replace(each, text=shown(each.text), changes=each.changes and shown(each.changes))
-            for each in plan.reviews
-        ),
+        reviews=plan.reviews,
         blocker=plan.blocker,
     )
 
 
+def _writes_mask(action: Action, choices: Choices) -> bool:
+    """A form that was filled in with masked text comes back with it."""
+    typed = [choices.text] * (action is not Action.RESTORE_MEMORY)  # there, the words only find the text
+    typed += structs.astuple(choices.decision) if choices.decision else ()
+    return any(isinstance(text, str) and has_mask(text) for text in typed)
+
+
+def _passage(state: EngineState, target: Target, traced: Traced) -> Passage:
+    folder = Path(traced.folder) if traced.folder else None
+    match = Match(traced.path, traced.first_line, traced.last_line, traced.text, folder)
+    text = as_written(Survey(state.services, target), match).text
+    return Passage(id=TRACED, exact=False, **structs.asdict(structs.replace(traced, text=text)))
+
+
 def _plan(state: EngineState, before: Report, action: Action, choices: Choices) -> Preview:
     plan = procedure.plan(state.services, before, action, choices)
+    if _writes_mask(action, choices):
+        blocker = _("The dots hide a key or password. Type it in their place, or take them out.")
+        plan = structs.replace(plan, blocker=blocker)
     return preview_of(plan, state.plans.put((before, plan)))
 
 
 @handles(BeginRepair)
 def _begin(state: EngineState, request: BeginRepair, job: Job) -> Begun:
-    traced = request.passage
-    extra = [Passage(id=TRACED, exact=False, **structs.asdict(traced))] if traced else []
+    extra = [_passage(state, request.target, request.passage)] if request.passage else []
     if request.at_once and not extra:
         before = latest(state, request.target, job, lasting=True)
     else:

@@ -1,17 +1,31 @@
 """What follows from every report, whoever asked for it: alarms and the next step."""
 
+from contextlib import suppress
+
 from msgspec import structs
 
-from memlight.api.report import Checkup
+from memlight.api.report import Checkup, RecordRow
 from memlight.engine.check import runner
 from memlight.engine.check.layers.workspace import untested_notice
 from memlight.engine.check.next_step import main_move, moves_for
 from memlight.engine.check.report import Report
+from memlight.engine.check.survey import Survey
 from memlight.engine.handlers.state import EngineState
+from memlight.engine.text.keys import find_keys, masked_with
 from memlight.engine.watch import asking
+from memlight.files.looking import read_text
 from memlight.model.target import Target
 from memlight.model.vocabulary import Depth, Layer, Light, SessionKind
 from memlight.model.work import Job
+
+
+def _as_shown(survey: Survey, row: RecordRow) -> RecordRow:
+    """The label of a secret may be outside the lines that are tracked."""
+    keys = []
+    with suppress(OSError):
+        keys = list(find_keys(read_text(survey.workspace / row.tracked.path)))
+    tracked = structs.replace(row.tracked, text=masked_with(row.tracked.text, keys))
+    return structs.replace(row, tracked=tracked, diff=row.diff and masked_with(row.diff, keys))
 
 
 def as_checkup(report: Report) -> Checkup:
@@ -24,7 +38,7 @@ def as_checkup(report: Report) -> Checkup:
         next_step=main_move(report, may_offer=asking.may_offer(report)),
         ask_in=asking.seconds_to_wait(report),
         moves={layer: moves_for(report, layer) for layer in Layer},
-        records=report.records,
+        records=tuple(_as_shown(survey, row) for row in report.records) if survey else report.records,
         cut_map=report.cut_map,
         asks_about_versions=bool(habits and not (habits.keep_versions or habits.versions_chosen)),
         caveat=untested_notice(survey) if survey and diagnosis[Layer.WORKSPACE].light is Light.PASS else None,

@@ -9,7 +9,6 @@ from memlight.api.tracing import Match
 from memlight.engine.check.layers import listed
 from memlight.engine.check.layers.search import needs_trigrams
 from memlight.engine.check.observations import Subject
-from memlight.engine.check.recipients import where_words_go
 from memlight.engine.check.report import Report
 from memlight.engine.check.runner import check
 from memlight.engine.check.survey import Survey
@@ -18,6 +17,7 @@ from memlight.engine.openclaw.errors import Unlearned, attempt
 from memlight.engine.openclaw.memory.notes import is_dated
 from memlight.engine.openclaw.runtime.answers import Found, Hit
 from memlight.engine.services import Services
+from memlight.engine.text.keys import masked
 from memlight.engine.text.matching import spelled_alike, words_of
 from memlight.engine.trace.finder import LONGEST_PASSAGE, Finder
 from memlight.engine.trace.passage import (
@@ -30,6 +30,7 @@ from memlight.engine.trace.passage import (
     recast,
 )
 from memlight.engine.trace.remnants import lost_texts
+from memlight.engine.trace.secrets import as_written
 from memlight.model.catalogue import headline
 from memlight.model.findings import Finding
 from memlight.model.language import _, ngettext
@@ -38,7 +39,7 @@ from memlight.model.target import Target
 from memlight.model.vocabulary import Action, Depth, Layer, Light, Reason, State
 from memlight.model.work import Job, Refused
 
-__all__ = ["Finder", "Match", "Trace", "keep_watching", "privacy_notice", "trace", "trace_each"]
+__all__ = ["Finder", "Match", "Trace", "keep_watching", "trace", "trace_each"]
 
 _LONGEST_QUERY = 1000
 
@@ -53,11 +54,6 @@ class Trace(Struct, frozen=True, kw_only=True):
     extra: tuple[Subject, ...] = ()  # for the evidence before a repair
     match: Match | None = None
     lost: tuple[LostText, ...] = ()  # looked for only where there is no match
-
-
-def privacy_notice(services: Services, target: Target) -> str | None:
-    """None when a search sends nothing anywhere."""
-    return where_words_go(Survey(services, target))
 
 
 def trace(
@@ -118,7 +114,7 @@ def trace_each(
 
 
 def _query(words: str, match: Match) -> str:
-    typed = (words.strip() or match.text).replace("\0", " ").encode("utf-8", "replace").decode()
+    typed = (words.strip() or masked(match.text)).replace("\0", " ").encode("utf-8", "replace").decode()
     return " ".join(typed.split())[:_LONGEST_QUERY]
 
 
@@ -251,7 +247,7 @@ def keep_watching(services: Services, target: Target, match: Match, words: str) 
     lines = survey.notes[match.path].split("\n")[match.start_line - 1 : match.end_line]
     if sum(map(len, lines)) > LONGEST_PASSAGE:
         raise Refused(_("That passage is too long to watch. Put the fact on a line of its own."))
-    if words_of("\n".join(lines)) != words_of(match.text):
+    if words_of("\n".join(lines)) != words_of(as_written(survey, match).text):
         raise Refused(_("{path} has changed since. Look for the passage again.").format(path=match.path))
     new = track_passage(services, target, match.path, match.start_line, match.end_line, words.strip() or None)
 

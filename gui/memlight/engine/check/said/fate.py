@@ -9,6 +9,7 @@ from memlight.engine.openclaw.chats.tools import Save
 from memlight.engine.openclaw.chats.transcript import Cause, Ending
 from memlight.engine.openclaw.chats.turns import Turn, ending_of
 from memlight.engine.openclaw.errors import Unlearned, attempt
+from memlight.engine.text.keys import Key, find_keys, masked_with
 from memlight.engine.text.matching import Corpus, fold, words_of
 from memlight.engine.text.phrases import asks_to_remember, without_request
 
@@ -56,10 +57,23 @@ class Fate:
     def quote(self) -> str:
         return excerpt(self.turn.text, self.words)
 
+    @cached_property
+    def _keys(self) -> list[Key]:
+        texts = (self.turn.text, self.turn.answer, *(save.text for save in self.turn.saves))
+        return [key for text in texts for key in find_keys(text)]
+
+    def masked(self, text: str) -> str:
+        """An answer may repeat a secret without its label. Mask before shortening, which may cut one off."""
+        return masked_with(text, self._keys)
+
+    @cached_property
+    def shown(self) -> str:
+        return excerpt(self.masked(self.turn.text), self.words)
+
     @property
     def own_words(self) -> str:
         """Nobody else's words are ever offered for saving."""
-        return without_request(self.quote.strip("…")) if self.speaker is Speaker.OWNER else ""
+        return without_request(self.shown.strip("…")) if self.speaker is Speaker.OWNER else ""
 
     @cached_property
     def _attempts(self) -> list[Attempt]:
@@ -138,7 +152,7 @@ class Fate:
             chat=self.turn.transcript.key or "unknown",
             at=self.turn.at,
             speaker=self.speaker,
-            text=self.quote,
+            text=self.shown,
             write=self.write,
             context=self.context,
             lookup=self.lookup,

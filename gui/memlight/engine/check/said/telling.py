@@ -57,7 +57,7 @@ def _lead(fate: Fate, by_owner: str, by_someone: str) -> str:
 def _answered(fate: Fate) -> str:
     if not fate.turn.answer:
         return _sentence(_("{agent} gave no answer."), fate)
-    answer = _short(fate.turn.answer, 120)
+    answer = _short(fate.masked(fate.turn.answer), 120)
     sentence = _sentence(_("{agent} answered “{answer}”"), fate, answer=answer)
     return sentence if answer.endswith(tuple(".!?…。！？")) else f"{sentence}."
 
@@ -84,7 +84,7 @@ def _written(fate: Fate) -> str:
         sentence = _("It tried to change {file}, but the text that it meant to replace was not there.")
     else:
         sentence = _("It tried to write to {file}, and got this error: “{error}”.")
-    error = _short((attempt.save.error or "").partition("\n")[0], 100)
+    error = _short(fate.masked(attempt.save.error or "").partition("\n")[0], 100)
     return sentence.format(file=_short(attempt.place.name, 200), error=error)
 
 
@@ -109,7 +109,7 @@ def _kept(fate: Fate, asked: Fate | None) -> str:
 
 def statement(fate: Fate, asked: Fate | None = None) -> Told:
     lead = _lead(fate, _("You told {agent} {when}, {where}:"), _("{who} told {agent} {when}, {where}:"))
-    return Told(lead, visible(fate.quote), f"{_answered(fate)} {_written(fate)} {_kept(fate, asked)}")
+    return Told(lead, visible(fate.shown), f"{_answered(fate)} {_written(fate)} {_kept(fate, asked)}")
 
 
 def failed_save(fate: Fate) -> Told:
@@ -117,9 +117,9 @@ def failed_save(fate: Fate) -> Told:
     meant = fate.attempt.save.text if fate.attempt else ""
     if not meant:
         lead = _lead(fate, _("You told {agent} {when}, {where}:"), _("{who} told {agent} {when}, {where}:"))
-        return Told(lead, visible(fate.quote), f"{_answered(fate)} {_written(fate)}")
+        return Told(lead, visible(fate.shown), f"{_answered(fate)} {_written(fate)}")
     lead = _sentence(_("{agent} meant to save this {when}:"), fate, when=_when(fate.turn.at))
-    return Told(lead, visible(excerpt(meant)), _written(fate))
+    return Told(lead, visible(excerpt(fate.masked(meant))), _written(fate))
 
 
 def question(fate: Fate) -> Told:
@@ -131,7 +131,7 @@ def question(fate: Fate) -> Told:
         Lookup.FOUND: _("It looked in its memory, and was given these words."),
         Lookup.UNKNOWN: _("Whether it looked in its memory cannot be seen from the chat."),
     }[fate.lookup]
-    return Told(lead, visible(fate.quote), f"{_answered(fate)} {looked}")
+    return Told(lead, visible(fate.shown), f"{_answered(fate)} {looked}")
 
 
 def title(told: Fate | None, asked: Fate | None) -> str:

@@ -1,5 +1,7 @@
 """Puts the owner's own question to a fresh session that can read memory, and no chats."""
 
+from itertools import chain
+
 from memlight.api.chats import Reply
 from memlight.engine.check.access import runtime_for
 from memlight.engine.check.layers.index import is_current
@@ -7,6 +9,7 @@ from memlight.engine.check.recipients import where_words_go
 from memlight.engine.check.survey import Survey
 from memlight.engine.openclaw.chats.keeping import searches_unseen
 from memlight.engine.openclaw.errors import attempt
+from memlight.engine.text.keys import find_keys, masked_with
 from memlight.engine.text.matching import words_of
 from memlight.model.language import _
 from memlight.model.visible import visible
@@ -69,4 +72,7 @@ def ask(survey: Survey, question: str, note: str | None, job: Job) -> Reply:
         )
     if answer.tokens:
         how += " " + _("That took {tokens:,} tokens.").format(tokens=answer.tokens)
-    return Reply(question, visible(answer.text[:_LONGEST]), how)
+    # Asked for a password, an agent may answer with nothing else.
+    texts = chain(survey.notes.values(), (file.text for file in survey.files.values()))
+    shown = masked_with(answer.text, (key for text in texts for key in find_keys(text)))
+    return Reply(question, visible(shown[:_LONGEST]), how)
