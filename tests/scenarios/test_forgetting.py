@@ -82,6 +82,19 @@ def test_a_forgotten_passage_is_gone_with_its_earlier_wordings_and_no_undo_bring
         assert number not in everything(ada) and not is_kept(ada, number)
 
 
+def test_a_pin_goes_with_the_one_before_it_and_where_it_has_no_label_the_place_is_named(ada):
+    reworded(ada)
+    ada.write("memory/cash.md", "* Bank PIN is 4471\n")
+    ada.write("memory/riddle.md", "- Type 4471 and wait.\n")
+    ada.write("MEMORY.md", FAMILY + "- Bank PIN is 9902\n")
+    ada.repair(CORRECT, FILES, at=Place("MEMORY.md", LAST_LINE), text="Bank PIN is 4471")
+    said = ada.repair(FORGET, FILES, at=Place("MEMORY.md", LAST_LINE)).sentences
+    assert "The words still stand in: memory/riddle.md." in said
+    undo_all(ada)
+    assert everything(ada).count("4471") == 1 and "9902" not in everything(ada)
+    assert not any(is_kept(ada, words) for words in ("9902", "4471 opens", "is 4471"))
+
+
 def test_every_other_place_that_has_a_key_is_named_and_damaged_copies_are_emptied(ada):
     others = ["AGENTS.md", "DREAMS.md", "MEMORY.md.bak", "memory/.dreams/short-term-recall.json"]
     for name in others:

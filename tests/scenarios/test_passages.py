@@ -38,7 +38,7 @@ def ticks(plan):
 
 @pytest.mark.parametrize("action", [FORGET, CORRECT])
 def test_a_line_number_is_resolved_before_the_check_during_which_the_agent_writes(ada, monkeypatch, action):
-    ada.write("MEMORY.md", "# Memory\n\n- The van is blue.\n- Bank PIN is 4471.\n")
+    ada.write("MEMORY.md", "# Memory\n\n- The van is blue.\n- Tom is moving out.\n")
     slow_check = procedure.gather_before
 
     def while_the_agent_writes(*arguments):

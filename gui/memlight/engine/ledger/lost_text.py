@@ -24,7 +24,7 @@ from memlight.engine.openclaw.memory.index import indexed_text
 from memlight.engine.store.journal import Journal
 from memlight.engine.text.encoding import as_utf8
 from memlight.engine.text.forgetting import was_forgotten
-from memlight.engine.text.keys import masked
+from memlight.engine.text.keys import find_keys, masked_with
 from memlight.engine.text.likeness import may_have_copies, same_subject
 from memlight.engine.text.matching import Corpus, excerpt
 from memlight.engine.text.outline import Block, Outline, readable_lines
@@ -182,7 +182,7 @@ def lost_texts(survey: Survey, words: str, most: int = 20) -> tuple[LostText, ..
     found = []
     for part in matching(lost_parts(survey), words, most):
         written = "\n".join((block.lead + block.text).strip() for block in part.blocks)
-        text = masked(written).encode(errors="replace")
+        text = masked_with(written, find_keys(part.outline.text)).encode(errors="replace")
         shown = excerpt(text, words, _LONGEST_SHOWN) if len(text) > 4 * _LONGEST_SHOWN else text.decode()
         found.append(LostText(part.path, part.at, shown, part.source))
     return tuple(found)

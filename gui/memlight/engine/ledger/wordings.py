@@ -1,6 +1,6 @@
 """The earlier wordings of a passage, which only Memlight's own copies still have."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 
 from memlight.engine.check.survey import Survey
 from memlight.engine.ledger.forgetting import own_copies
@@ -55,7 +55,7 @@ def _corrections(survey: Survey) -> Iterator[tuple[bytes, bytes]]:
                         )
 
 
-def earlier_wordings(survey: Survey, blocks: Sequence[Block]) -> list[Block]:
+def earlier_wordings(survey: Survey, blocks: Sequence[Block], keys: Collection[str] = ()) -> list[Block]:
     """Passages that said the same, held the same number or code, or were corrected into one of these."""
     past = _past_passages(survey)
     missing, corrections = MissingPassages(), list(_corrections(survey)) if past else []
@@ -64,7 +64,7 @@ def earlier_wordings(survey: Survey, blocks: Sequence[Block]) -> list[Block]:
     for block in blocks:
         on_its_subject = [each for each in past if same_subject(each.trail, block.trail)]
         found |= dict.fromkeys(on_the_same_matter(block.text, on_its_subject))
-        values = values_in(block.text)
+        values = (*values_in(block.text), *keys)
         found |= {each: None for each in past if any(find_phrase(each.text, value) for value in values)}
     queue = [*blocks, *found]
     while queue:

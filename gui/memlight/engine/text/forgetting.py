@@ -55,7 +55,7 @@ def is_in(forgotten: Forgotten, content: bytes) -> bool:
     # In JSON, a line end would pass for the first letter of the next word.
     text = utf8.decode().replace("\\n", " ")
     return without_keys(forgotten, text) != text or any(
-        find_phrase(text, each) for each in _wordings(forgotten)
+        find_phrase(text, each) for each in (*forgotten.keys, *_wordings(forgotten))
     )
 
 
@@ -89,13 +89,12 @@ def scrub(forgotten: Forgotten, content: bytes) -> Scrubbed | None:
             removed.append(block)
         elif phrase:
             rewritten[block] = with_phrase_replaced(outline, block, phrase, REMOVED)
-    edited = edited_lines(outline, lines_to_remove(outline, removed), rewritten)
-    lines = [without_keys(forgotten, line) for line in edited]
-    if lines == outline.lines:
+    lines = edited_lines(outline, lines_to_remove(outline, removed), rewritten)
+    if (text := without_keys(forgotten, outline.bom + "".join(lines))) == outline.text:
         return None
     starts = accumulate((len(written_lines(line)) for line in lines), initial=0)
     places = [start if line else None for line, start in zip(lines, starts, strict=False)]
-    return Scrubbed(_raw(outline.bom + "".join(lines)), places)
+    return Scrubbed(_raw(text), places)
 
 
 def scrubbed(forgotten: Forgotten, content: bytes) -> bytes:

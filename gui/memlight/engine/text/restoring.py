@@ -86,14 +86,14 @@ class _Insertion:
 
     def _survivors(self, wanted: set[Block]) -> dict[Block, Block]:
         """For each earlier block that is still there, the present one."""
-        present: dict[tuple[Identity, int], list[Block]] = defaultdict(list)
+        present: dict[tuple[Identity, int, BlockKind], list[Block]] = defaultdict(list)
         for block in self._now.blocks:
-            present[block.identity, block.level].append(block)
+            present[block.identity, block.level, block.kind].append(block)
         same: dict[Block, Block] = {}
         for block in self._earlier.blocks:
             if block in wanted or (block.parent and block.parent not in same):
                 continue
-            candidates = present[block.identity, block.level]
+            candidates = present[block.identity, block.level, block.kind]
             texts = {child.text for child in block.children}
             if texts:
                 # Of two headings or fences that read alike, it is the one with the same things in it.
@@ -104,7 +104,7 @@ class _Insertion:
                 candidates.sort(key=lambda each: -shared[each])
             if candidates:
                 same[block] = candidates[0]
-                present[block.identity, block.level].remove(candidates[0])
+                present[block.identity, block.level, block.kind].remove(candidates[0])
         return same
 
     def text(self) -> str:

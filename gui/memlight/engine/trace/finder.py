@@ -16,6 +16,7 @@ from memlight.engine.openclaw.memory.startup import startup_names
 from memlight.engine.openclaw.memory.trust import MEMORY
 from memlight.engine.services import Services
 from memlight.engine.text.encoding import TEXT_ENDINGS, as_utf8
+from memlight.engine.text.keys import masked
 from memlight.engine.text.lines import split_bom
 from memlight.engine.text.matching import Corpus, Span, excerpt
 from memlight.files.looking import is_file, is_folder, names_in, real
@@ -85,6 +86,11 @@ def _files_in(folder: Path) -> list[str]:
         *islice(_texts_under(folder, NOTES_FOLDER), MAX_FILES),
     ]
     return [name for name in names if name != CANARY]
+
+
+def _masked(utf8: bytes) -> bytes:
+    """Before a cut, which could split a secret."""
+    return masked(utf8.decode("utf-8", "replace")).encode()
 
 
 class Finder:
@@ -184,6 +190,6 @@ class Finder:
         folder, name, text = self._files[span.text]
         lines = b"\n".join(text.split(b"\n", span.last_line)[span.first_line - 1 : span.last_line])
         long = len(lines) > LONGEST_PASSAGE
-        shown = excerpt(lines, words, _EXCERPT_BYTES) if long else lines.decode("utf-8", "replace")
+        shown = excerpt(_masked(lines), words, _EXCERPT_BYTES) if long else lines.decode("utf-8", "replace")
         passage = split_bom(shown)[1].replace("\r\n", "\n").strip()
         return Match(name, span.first_line, span.last_line, passage, folder)

@@ -1,7 +1,7 @@
 """Forgetting for good: one passage or key, or some words wherever they stand."""
 
 import hashlib
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import islice
 
 from msgspec import structs
@@ -22,7 +22,7 @@ from memlight.engine.repair.actions.editing import (
 )
 from memlight.engine.repair.plan.planner import Planner
 from memlight.engine.text.forgetting import REMOVED, is_in, with_phrase_replaced, without_keys
-from memlight.engine.text.keys import find_keys, masked
+from memlight.engine.text.keys import Key, find_keys, masked_with
 from memlight.engine.text.likeness import names_in, same_subject, values_in
 from memlight.engine.text.lines import stripped_lines
 from memlight.engine.text.outline import Block
@@ -64,16 +64,15 @@ def _forget(planner: Planner, forgotten: Forgotten) -> None:
     )
 
 
-def _forget_keys(planner: Planner, forgotten: Forgotten) -> None:
+def _take_keys_out(planner: Planner, forgotten: Forgotten) -> None:
     reaches = Reaches(planner.survey)
     for path in reaches.names():
         if is_in(forgotten, raw := reaches.raw(path)) and reaches.can_be_edited(path) and b"\0" not in raw:
             before = planner.text(path)
-            after = without_keys(forgotten, before)
-            planner.own_lines |= stripped_lines(after) - stripped_lines(before)
-            save(planner, _TAKE_OUT.format(name=path), path, after)
-    planner.notes.append(_("Have the key revoked, and get a new one."))
-    _forget(planner, forgotten)
+            if (after := without_keys(forgotten, before)) != before:
+                planner.own_lines |= stripped_lines(after) - stripped_lines(before)
+                save(planner, _TAKE_OUT.format(name=path), path, after)
+    planner.notes.append(_("Only the secret itself is taken out. Change it too, or have it revoked."))
 
 
 def _family(block: Block) -> list[bytes]:
@@ -96,13 +95,41 @@ def _copies(reaches: Reaches, found: Located) -> Iterator[Located]:
                 yield other
 
 
+def _tick_related(
+    planner: Planner, copies: Iterable[Located], wordings: Iterable[Block]
+) -> tuple[list[Located], list[Block]]:
+    """Offers the copies in the files and the earlier wordings, and gives those of each that stay ticked."""
+    in_files = {each.key: each for each in copies}
+    earlier = {f"earlier:{_digest(each.identity)}": each for each in wordings}
+    detail = _("An earlier wording, in Memlight’s copies")
+    options = [
+        *(_option(key, each) for key, each in in_files.items()),
+        *(Option(key, _without_values(each.text), detail) for key, each in earlier.items()),
+    ]
+    chosen = planner.pick_many(_("These go with it. Untick what should stay."), options, may_be_empty=True)
+    return [in_files[key] for key in in_files if key in chosen], [
+        earlier[key] for key in earlier if key in chosen
+    ]
+
+
+def _without_values(text: str) -> str:
+    """An earlier wording may hold the secret with no label to tell it by."""
+    return masked_with(text, (Key(1, value) for value in values_in(text)))
+
+
+def _as_forgotten(blocks: Iterable[Block]) -> tuple[ForgottenPassage, ...]:
+    return tuple(ForgottenPassage(each.trail, each.text) for each in blocks)
+
+
 def forget_passage(planner: Planner) -> str:
     summary = _("Takes it out of the memory, and out of all that Memlight keeps. This cannot be undone.")
     if not (found := pointed_at(planner)):
         return summary
     last = found.outline.span(found.blocks[-1])[1]
     if keys := frozenset(key.text for key in find_keys(found.outline.text) if found.line <= key.line <= last):
-        _forget_keys(planner, Forgotten(keys=keys))
+        wordings = _tick_related(planner, (), earlier_wordings(planner.survey, found.blocks, keys))[1]
+        _take_keys_out(planner, Forgotten(keys=keys))
+        _forget(planner, Forgotten(keys=keys, passages=_as_forgotten(wordings)))
         return summary
     require_removable(planner, found)
     blocks = [
@@ -110,24 +137,14 @@ def forget_passage(planner: Planner) -> str:
     ]
     if not blocks:
         raise Refused(_("That is only a heading. Choose the text under it."))
-    copies = {each.key: each for each in _copies(Reaches(planner.survey), found)}
-    wordings = {
-        f"earlier:{_digest(each.identity)}": each for each in earlier_wordings(planner.survey, blocks)
-    }
-    options = [_option(key, each) for key, each in copies.items()]
-    options += (
-        Option(key, masked(each.text), _("An earlier wording, in Memlight’s copies"))
-        for key, each in wordings.items()
-    )
-    chosen = planner.pick_many(_("These go with it. Untick what should stay."), options, may_be_empty=True)
+    copies = _copies(Reaches(planner.survey), found)
+    ticked, wordings = _tick_related(planner, copies, earlier_wordings(planner.survey, blocks))
     edits = Edits(planner)
-    for each in (found, *(edits.own(each) for key, each in copies.items() if key in chosen)):
+    for each in (found, *map(edits.own, ticked)):
         edits.remove(each)
     edits.save(_TAKE_OUT)
-    blocks += (each for key, each in wordings.items() if key in chosen)
-    _forget(planner, Forgotten(passages=tuple(ForgottenPassage(each.trail, each.text) for each in blocks)))
-    text = found.blocks[0].text
-    planner.outdated = Outdated(tuple(values_in(text) + names_in(text, anywhere=True)))
+    _forget(planner, Forgotten(passages=_as_forgotten((*blocks, *wordings))))
+    planner.outdated = Outdated((*values_in(blocks[0].text), *names_in(blocks[0].text, anywhere=True)))
     return summary
 
 
