@@ -130,7 +130,7 @@ def test_a_loss_comes_with_the_check_and_is_an_alarm_once(offline, door):
         "MEMORY.md", MEMORY + "".join(f"- The key to room {n} is with the baker.\n" for n in range(20))
     )
     door.ask(Check(offline.target))
-    assert door.ask(UseSafetyNet(offline.target)).versions == 2
+    assert door.ask(UseSafetyNet(offline.target)).files == 2
     offline.write("MEMORY.md", MEMORY)
     for _again in range(2):
         assert door.ask(Check(offline.target)).diagnosis.verdict is State.MEMORY_LOST

@@ -167,7 +167,7 @@ def test_a_masked_decision_is_tracked_as_it_is_written(ada):
 def test_a_masked_passage_is_still_pointed_at(ada):
     door = Door(ada.services)
     (statement,) = door.ask(Compare(ada.target, door.ask(Find(ada.target, "wifi")).best_first))
-    place = Place(statement.path, statement.line, statement.text)
+    place = statement.place
     door.ask(Apply(begin(door, ada, Action.CORRECT_PASSAGE, at=place, text="").handle, vouched=True))
     assert ada.memory.read_text() == MEMORY
 

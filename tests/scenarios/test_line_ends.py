@@ -86,4 +86,7 @@ def test_a_wipe_is_a_loss_and_comes_back_but_a_small_change_is_none(offline, end
     (found,) = offline.plan(Action.RESTORE_MEMORY, FILES, text="t00l33")[1].steps[:1]
     assert b"t00l33" in found.after.content and b"t00l03" not in found.after.content
     offline.repair(Action.RESTORE_MEMORY, FILES)
-    assert offline.memory.read_bytes().decode() == f"{text.rstrip()}{end * 2}- Met the framer.{end}"
+    assert (
+        offline.memory.read_bytes().decode()
+        == long_memory(1).replace("\n\n", "\n\n- Met the framer.\n\n", 1)[:-1]
+    )

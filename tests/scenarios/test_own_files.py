@@ -106,7 +106,7 @@ def test_something_else_in_the_place_of_a_helper_file_is_set_aside(ada, name, da
 def test_a_damaged_version_of_the_first_release_is_set_aside(ada, damage):
     inode = spoil(kept(ada).folder / f"versions/v1-0000000001-1798277053-{'0' * 32}", damage)
     assert "damaged" in notices_of_a_check(ada)[0] and is_kept(ada, inode)
-    assert len(Ledger(kept(ada)).whole_copies("MEMORY.md")) == 1
+    assert Ledger(kept(ada)).whole_copies("MEMORY.md")[0].content == ada.memory.read_bytes()
 
 
 @pytest.mark.parametrize("content", [b"{", b'{"format": 2}'])

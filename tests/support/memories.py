@@ -50,14 +50,12 @@ FAMILY = """\
 # People, things, what is said of a thing, and three wordings of a fact: as noted, reworded, and shortened.
 LANGUAGES = {
     "English": (
-        "Anna Ben Priya Tomasz Grandpa Mireille Okafor Lucia Henrik Yusuf Rosalind Kenji".split(),
-        "passport bicycle piano lease allotment camera kayak thesis greenhouse van laptop tent violin visa "
-        "boiler scooter wardrobe telescope aquarium caravan".split(),
-        [
-            *("needs renewing", "is being repaired", "was insured", "goes into storage", "has been promised"),
-            *("must be collected", "is due for inspection", "will be sold", "was paid for", "gets delivered"),
-        ],
-        "Leith Porto Utrecht Galway Bremen Turin Malmö Gdańsk Lyon Graz Bilbao Ghent".split(),
+        "Anna,Ben,Priya,Tomasz,Grandpa,Mireille,Okafor,Lucia,Henrik,Yusuf,Rosalind,Kenji",
+        "passport,bicycle,piano,lease,allotment,camera,kayak,thesis,greenhouse,van,laptop,tent,violin,visa,"
+        "boiler,scooter,wardrobe,telescope,aquarium,caravan",
+        "needs renewing,is being repaired,was insured,goes into storage,has been promised,must be collected,"
+        "is due for inspection,will be sold,was paid for,gets delivered",
+        "Leith,Porto,Utrecht,Galway,Bremen,Turin,Malmö,Gdańsk,Lyon,Graz,Bilbao,Ghent",
         (
             "{who} said that the {thing} {state} in {place}, reference {number}.",
             "{who}’s {thing}: {state} in {place} (ref. {number})",
@@ -65,10 +63,11 @@ LANGUAGES = {
         ),
     ),
     "Chinese": (
-        "安娜 小明 王芳 爷爷 李老师 陈医生 张伟 刘洋 外婆 赵磊 孙悦 周杰".split(),
-        "护照 自行车 钢琴 租约 菜园 相机 皮划艇 论文 温室 货车 电脑 帐篷 小提琴 签证 锅炉 滑板 衣柜 望远镜 鱼缸 房车".split(),
-        "需要续期 正在修理 已经投保 要放进仓库 答应借出 必须取回 快要年检 打算卖掉 已付清款 等待送达".split(),
-        "杭州 成都 苏州 青岛 厦门 昆明 西安 大连 武汉 长沙 宁波 桂林".split(),
+        "安娜,小明,王芳,爷爷,李老师,陈医生,张伟,刘洋,外婆,赵磊,孙悦,周杰",
+        "护照,自行车,钢琴,租约,菜园,相机,皮划艇,论文,温室,货车,"
+        "电脑,帐篷,小提琴,签证,锅炉,滑板,衣柜,望远镜,鱼缸,房车",
+        "需要续期,正在修理,已经投保,要放进仓库,答应借出,必须取回,快要年检,打算卖掉,已付清款,等待送达",
+        "杭州,成都,苏州,青岛,厦门,昆明,西安,大连,武汉,长沙,宁波,桂林",
         (
             "{who}说{thing}{state}地点在{place}编号{number}",
             "{who}的{thing}，在{place}{state}（编号 {number}）。",
@@ -76,13 +75,12 @@ LANGUAGES = {
         ),
     ),
     "Korean": (
-        "민수 지영 서준 할머니 하은 도윤 수빈 예준 지호 채원 삼촌 유진".split(),
-        "여권 자전거 피아노 계약서 텃밭 카메라 카약 논문 온실 트럭 노트북 텐트 바이올린 비자 보일러 스쿠터 옷장 망원경 어항 캠핑카".split(),
-        [
-            *("갱신해야 한다", "수리 중이다", "보험에 들었다", "창고에 보관한다", "빌려주기로 했다"),
-            *("찾아와야 한다", "검사를 받는다", "판매할 예정이다", "결제를 마쳤다", "배송을 기다린다"),
-        ],
-        "부산 대구 인천 광주 전주 강릉 제주 수원 여수 춘천 포항 경주".split(),
+        "민수,지영,서준,할머니,하은,도윤,수빈,예준,지호,채원,삼촌,유진",
+        "여권,자전거,피아노,계약서,텃밭,카메라,카약,논문,온실,트럭,"
+        "노트북,텐트,바이올린,비자,보일러,스쿠터,옷장,망원경,어항,캠핑카",
+        "갱신해야 한다,수리 중이다,보험에 들었다,창고에 보관한다,빌려주기로 했다,"
+        "찾아와야 한다,검사를 받는다,판매할 예정이다,결제를 마쳤다,배송을 기다린다",
+        "부산,대구,인천,광주,전주,강릉,제주,수원,여수,춘천,포항,경주",
         (
             "{who}가 말하기를 {thing}은 {place}에서 {state}, 번호 {number}.",
             "{who}의 {thing}: {place}에 {state} (번호 {number})",
@@ -95,7 +93,7 @@ LANGUAGES = {
 class Fact:
     def __init__(self, language, chance):
         *lists, self._wordings = LANGUAGES[language]
-        self.parts = dict(zip(("who", "thing", "state", "place"), map(chance.choice, lists), strict=True))
+        self.parts = dict(zip(("who", "thing", "state", "place"), (chance.choice(each.split(",")) for each in lists), strict=True))
         self.parts["number"], self.wording = chance.randint(10000, 99999), 0
 
     def __str__(self):

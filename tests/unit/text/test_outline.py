@@ -12,32 +12,8 @@ PROSE = (
     "dries, since the varnish needs three weeks in winter and nobody wants\n"
     "to carry prints across it."
 )
-anything = st.lists(
-    st.sampled_from(
-        [
-            *(
-                "a",
-                "字",
-                "# ",
-                "- ",
-                "1. ",
-                "> ",
-                "  ",
-                "\t",
-                "|",
-                "|-|",
-                "---",
-                "===",
-                "```",
-                "<!--",
-                "-->",
-                "\0",
-            )
-        ]
-        + ["\n", "\n", "\n", "\r\n", "\r", "k: v", "<div>"]
-    ),
-    max_size=40,
-).map("".join)
+SIGNS = ("# ", "- ", "1. ", "> ", "  ", "\t", "|", "|-|", "---", "===", "```", "<!--", "-->", "<div>", "\0")
+anything = st.lists(st.sampled_from([*SIGNS, "a", "字", "k: v", *"\n\n\n\r", "\r\n"]), max_size=40).map("".join)
 
 
 @pytest.mark.parametrize(

@@ -10,7 +10,6 @@ from memlight.api.memory import (
     SampleSearch,
     Statement,
 )
-from memlight.api.tracing import Match
 from memlight.engine.check.recipients import where_words_go
 from memlight.engine.check.survey import Survey
 from memlight.engine.handlers.state import EngineState, handles
@@ -37,13 +36,7 @@ def _read(state: EngineState, request: ReadMemory, job: Job) -> FileText:
 @handles(Compare)
 def _compare(state: EngineState, request: Compare, job: Job) -> tuple[Statement, ...]:
     places = [(match.path, match.start_line) for match in request.matches if not match.folder]
-    survey = Survey(state.services, request.target)
-    found = statements_at(survey, places)
-    passages = (Match(each.path, each.line, each.line + each.text.count("\n"), each.text) for each in found)
-    return tuple(
-        structs.replace(each, text=shown.text)
-        for each, shown in zip(found, as_shown(survey, passages), strict=True)
-    )
+    return statements_at(Survey(state.services, request.target), places)
 
 
 @handles(SampleSearch)

@@ -77,6 +77,7 @@ def preview_of(plan: Plan, handle: int) -> Preview:
 def _writes_mask(action: Action, choices: Choices) -> bool:
     """A form that was filled in with masked text comes back with it."""
     typed = [choices.text] * (action is not Action.RESTORE_MEMORY)  # there, the words only find the text
+    typed.append(choices.replacement)
     typed += structs.astuple(choices.decision) if choices.decision else ()
     return any(isinstance(text, str) and has_mask(text) for text in typed)
 

@@ -10,7 +10,9 @@ from memlight.engine.check.survey import Survey
 from memlight.engine.ledger.ledger import Ledger, time_of
 from memlight.engine.ledger.recording import Recorder, files_digest, workspace_id
 from memlight.engine.ledger.removals import MarkedText
+from memlight.engine.ledger.rules import LEAST_LOST
 from memlight.engine.ledger.tables import LOST, Fate, LedgerState, Removal, Tables
+from memlight.engine.openclaw.memory.trust import MEMORY
 from memlight.engine.store.store import OpenLosses
 from memlight.engine.text.outline import Block, Identity, Outline
 from memlight.files.looking import read_bytes
@@ -68,14 +70,21 @@ class LossDetector:
                 self._present[path] = {block.identity for block in outline.passages}
         return self._present[path]
 
+    def _is_wanted(self, removal: Removal) -> bool:
+        survey = self._survey
+        return not (removal.path == MEMORY and survey.preferences.no_memory and survey.memory.status is None)
+
     def _still_lost(self, removal: Removal, loss: str) -> LostPart:
         """A loss that an undo has opened again may have been made good meanwhile."""
         text, present = MarkedText(removal), self._identities_in(removal.path)
         return LostPart.of(text, [block for block in text.lost(loss) if block.identity not in present])
 
     def _summary(self, tables: Tables, loss: str) -> Loss:
-        characters, paths, by_dreaming = 0, {}, False
+        characters, paths, by_dreaming, least = 0, {}, False, 0
         for removal in tables.removals_of(loss):
+            if not self._is_wanted(removal):
+                least = LEAST_LOST  # the rest has to be a loss by itself
+                continue
             marks = [mark for mark in removal.marks if mark.loss == loss and mark.fate in LOST]
             if self._identities_in(removal.path):
                 starts = {block.lines.start for block in self._still_lost(removal, loss).blocks}
@@ -84,7 +93,7 @@ class LossDetector:
                 paths[removal.path] = True
             characters += sum(mark.characters for mark in marks)
             by_dreaming |= any(mark.fate is Fate.DREAMING for mark in marks)
-        return Loss(loss, characters, tuple(paths), by_dreaming)
+        return Loss(loss, characters if characters >= least else 0, tuple(paths), by_dreaming)
 
     def losses(self) -> list[Loss]:
         """Newest first. Raises `LedgerUnavailable`."""
@@ -109,6 +118,7 @@ class LossDetector:
 
         def read(tables: Tables) -> list[LostPart]:
             removals = [(removal, loss.id) for loss in losses for removal in tables.removals_of(loss.id)]
+            removals = [each for each in removals if self._is_wanted(each[0])]
             return [self._still_lost(*each) for each in sorted(removals, key=lambda each: -each[0].id)]
 
         return [part for part in self._ledger.read(read, list[LostPart]()) if part.blocks]

@@ -4,7 +4,7 @@ import hashlib
 import re
 import sqlite3
 import zlib
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Collection, Iterator
 from contextlib import suppress
 from functools import partial
 
@@ -118,7 +118,7 @@ class OlderFormats:
         if second is None:
             return False
         versions, state = [*self._first_format(), *second[1]], tables.state()
-        look = _copy_versions(tables, versions, state.look, replace_present=state.workspace is None)
+        look = _copy_versions(tables, versions, state, self._agent.losses.load().versions)
         if state.workspace is None and versions:
             workspace = ANY_WORKSPACE if second[0] is None else second[0]
             state = LedgerState(workspace, last_repair=_last_repair_before(self._agent, versions))
@@ -139,12 +139,14 @@ def _last_repair_before(agent: AgentStore, versions: list[_Version]) -> int:
     return next((entry.number for entry in Journal(agent).entries() if entry.time.timestamp() < last_look), 0)
 
 
-def _copy_versions(tables: Tables, versions: list[_Version], look: int, *, replace_present: bool) -> int:
+def _copy_versions(
+    tables: Tables, versions: list[_Version], state: LedgerState, settled: Collection[str]
+) -> int:
     """Every earlier version is kept whole. Returns the number of the last look."""
     by_path: dict[str, list[_Version]] = {}
     for version in versions:
         by_path.setdefault(version.path, []).append(version)
-    last_look = look
+    last_look = look = state.look
     for path, own in by_path.items():
         file: StoredFile | None = None
         history = [version for version in own if not version.loss]
@@ -153,19 +155,15 @@ def _copy_versions(tables: Tables, versions: list[_Version], look: int, *, repla
             if file:
                 _keep_whole(tables, file, content, now)
             file, last_look = stored_file(path, content, file, now, version.trusted), max(last_look, number)
-        if file and history[-1].is_present and replace_present:
+        if file and history[-1].is_present and state.workspace is None:
             tables.put_file(file, content_hash(file.content))
         elif file:
             _keep_whole(tables, file, b"", file.seen)
+        present = file.content if file and history[-1].is_present else b""
         for version in (version for version in own if version.loss):
             lost = stored_file(path, version.read(), None, Stamp(look, version.at), version.trusted)
-            _keep_whole(
-                tables,
-                lost,
-                file.content if file and history[-1].is_present else b"",
-                lost.seen,
-                version.loss,
-            )
+            # An undo may take a restored text away again, and open its loss.
+            _keep_whole(tables, lost, b"" if version.loss in settled else present, lost.seen, version.loss)
     return last_look
 
 

@@ -33,10 +33,11 @@ def taken_out(entries: Iterable[Entry], workspace: Path) -> dict[str, dict[str, 
     removed: dict[str, dict[str, Fate]] = defaultdict(dict)
     for entry in entries:
         took_effect = entry.status not in (Status.RUNNING, Status.ROLLED_BACK)
+        is_meant = entry.status is Status.APPLIED and not entry.undoes
         for path, step in _in_workspace(entry, workspace) if took_effect else ():
             if isinstance(step, ChangeFile):
                 before, after = _lines(step.before), _lines(step.after)
                 for line in after - before:
                     removed[path].pop(line, None)
-                removed[path] |= dict.fromkeys(before - after, Fate.EXCUSED if entry.undoes else Fate.OWNER)
+                removed[path] |= dict.fromkeys(before - after, Fate.OWNER if is_meant else Fate.EXCUSED)
     return removed

@@ -25,6 +25,8 @@ def repeats(outline: Outline) -> list[Block]:
             or block.children
         ):
             continue
+        if block.text.startswith("|"):  # of a table that lacks its rule
+            continue
         # Before a sum, the bullet may be its sign.
         sign = "" if block.text[0].isalpha() else block.lead.strip()
         # Two sections with one heading, such as "Today", may be about different things.

@@ -88,9 +88,10 @@ def _files_in(folder: Path) -> list[str]:
     return [name for name in names if name != CANARY]
 
 
-def _masked(utf8: bytes) -> bytes:
-    """Before a cut, which could split a secret."""
-    return masked(utf8.decode("utf-8", "replace")).encode()
+def _excerpt(utf8: bytes, words: str) -> str:
+    """Masked before the last cut, which could split a secret."""
+    around = masked(excerpt(utf8, words, LONGEST_PASSAGE))
+    return excerpt(around.encode(), words, _EXCERPT_BYTES)
 
 
 class Finder:
@@ -190,6 +191,6 @@ class Finder:
         folder, name, text = self._files[span.text]
         lines = b"\n".join(text.split(b"\n", span.last_line)[span.first_line - 1 : span.last_line])
         long = len(lines) > LONGEST_PASSAGE
-        shown = excerpt(_masked(lines), words, _EXCERPT_BYTES) if long else lines.decode("utf-8", "replace")
+        shown = _excerpt(lines, words) if long else lines.decode("utf-8", "replace")
         passage = split_bom(shown)[1].replace("\r\n", "\n").strip()
         return Match(name, span.first_line, span.last_line, passage, folder)

@@ -54,7 +54,7 @@ class Edits:
         self._removed: dict[str, list[Block]] = {}
         self._rewritten: dict[str, dict[Block, str]] = {}
 
-    def own(self, found: Located) -> Located:
+    def reread(self, found: Located) -> Located:
         """The same passages in the text that the planner has read, which may be newer."""
         outline = self._planner.outline(found.path)
         return locate(outline, Place(found.path, found.line, pins=found.pins))
@@ -166,7 +166,7 @@ def outdated_ones(
     if others:
         prompt = _("These may be about the same thing. Tick those that are outdated.")
         planner.forms.append(PickMany(prompt, tuple(options), chosen))
-    return [edits.own(found) for key, found in others.items() if key in chosen]
+    return [edits.reread(found) for key, found in others.items() if key in chosen]
 
 
 def replace_outdated(

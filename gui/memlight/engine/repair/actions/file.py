@@ -35,23 +35,18 @@ def _read(path: os.PathLike[str]) -> bytes:
         raise unreadable(path, error) from error
 
 
-def _settle_its_loss(planner: Planner) -> None:
-    with suppress(LedgerUnavailable):
-        settle(planner, [loss for loss in LossDetector(planner.survey).losses() if loss.paths == (MEMORY,)])
-
-
 def create_memory(planner: Planner) -> str:
     if planner.survey.memory.kind is not Kind.ABSENT:
         raise Refused(_("MEMORY.md is there already."))
     planner.write(_("Create MEMORY.md."), planner.workspace / MEMORY, _EMPTY)
-    _settle_its_loss(planner)
+    with suppress(LedgerUnavailable):
+        settle(planner, [loss for loss in LossDetector(planner.survey).losses() if loss.paths == (MEMORY,)])
     return _("The agent gets an empty MEMORY.md to write to.")
 
 
 def declare_no_memory(planner: Planner) -> str:
     label = _("Remember that this agent has no MEMORY.md.")
     planner.prefer(label, structs.replace(planner.survey.preferences, no_memory=True))
-    _settle_its_loss(planner)
     return _("Nothing changes for the agent. Memlight only takes note.")
 
 

@@ -140,7 +140,7 @@ def forget_passage(planner: Planner) -> str:
     copies = _copies(Reaches(planner.survey), found)
     ticked, wordings = _tick_related(planner, copies, earlier_wordings(planner.survey, blocks))
     edits = Edits(planner)
-    for each in (found, *map(edits.own, ticked)):
+    for each in (found, *map(edits.reread, ticked)):
         edits.remove(each)
     edits.save(_TAKE_OUT)
     _forget(planner, Forgotten(passages=_as_forgotten((*blocks, *wordings))))
@@ -193,7 +193,7 @@ def _ticked(planner: Planner, phrase: str, instead: str) -> Sequence[Located] | 
 def _change(planner: Planner, ticked: Sequence[Located], phrase: str, instead: str) -> None:
     """A heading keeps its section, and loses only the words."""
     edits, written = Edits(planner), {}
-    for found in map(edits.own, ticked):
+    for found in map(edits.reread, ticked):
         block = found.blocks[0]
         if instead or not block.is_passage:
             written[found.path] = with_phrase_replaced(found.outline, block, phrase, instead or REMOVED)
