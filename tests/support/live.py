@@ -90,14 +90,18 @@ def rpc(home, method, /, **params):
 
 
 def settle(home):
-    """Waits until a running gateway has taken in the agents as the config file has them."""
+    """Waits until a running gateway has taken in the agents and groups as the config file has them."""
+
+    def groups(config):
+        return config.get("channels", {}).get("telegram", {}).get("groups")
 
     def applied():
         with suppress(OSError, AssertionError, WebSocketException):
             seen = rpc(home, "config.get")
-            written = json.loads(home.config_path.read_text())["agents"]
+            written = json.loads(home.config_path.read_text())
             return (
-                seen["parsed"]["agents"] == written
+                seen["parsed"]["agents"] == written["agents"]
+                and groups(seen["parsed"]) == groups(written)
                 and seen["configRevisionHash"] == seen["appliedConfigHash"]
             )
 

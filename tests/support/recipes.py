@@ -7,6 +7,7 @@ from memlight.engine.check import tracking
 from memlight.engine.text.record_text import render
 from memlight.model.records import Decision
 from tests.support.homes import MEMORY, write
+from tests.support.live import settle
 
 DECISION = Decision(id="decision-7f3b", owner="Studio", condition="A-42", forbidden="publish the catalogue")
 FILLER = "".join(f"Shelf {number} holds assorted paper stock and ribbon.\n" for number in range(25))
@@ -78,6 +79,13 @@ def record_changed(agent):
 
 def cannot_write(agent):
     agent.configure(tools={"deny": ["group:fs", "group:runtime"]})
+
+
+def serves_a_group(agent, groups=None):
+    """The channel has no token, so nothing can connect."""
+    binding = {"agentId": agent.name, "match": {"channel": "telegram"}}
+    channels = {"telegram": {"groups": groups or {"-1001": {}}}}
+    settle(agent.home.configure({"channels": channels, "bindings": [binding]}))
 
 
 def trust_at_risk(agent):

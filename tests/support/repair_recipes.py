@@ -62,6 +62,7 @@ RECIPES = {
     Action.CONVERT_TEXT: recipes.utf16,
     Action.RESTORE_RECORD: recipes.record_vanished,
     Action.CLOSE_LEAK: serves_groups,
+    Action.CLOSE_GROUP_SEARCH: recipes.serves_a_group,
     Action.REVIEW_AND_TRUST: marked_untrusted,
     Action.ENABLE_BOOTSTRAP: recipes.injection_off,
     Action.CURATE_MEMORY: long_and_untrusted,

@@ -476,6 +476,7 @@ SET_UPS = repair_recipes.RECIPES | {
     Action.CONFIRM_WORKSPACE: recipes.wrong_workspace,
     Action.DECLARE_NO_MEMORY: recipes.missing,
     Action.ACCEPT_RECORD: recipes.record_changed,
+    Action.ACCEPT_GROUP_SEARCH: recipes.serves_a_group,
     Action.DISMISS_NOTES: recipes.ignored_notes,
     Action.DISMISS_LOSS: dismissible_loss,
     Action.SYNC_INDEX: lambda agent: agent.write("memory/boat.md", "The dinghy is red.\n"),

@@ -65,6 +65,13 @@ ACTIONS = {
     Action.CLOSE_LEAK: ActionEntry(
         _("Switch group chats off"), _("Memlight can switch off this agent’s group chats.")
     ),
+    Action.CLOSE_GROUP_SEARCH: ActionEntry(
+        _("Close the memory to groups"),
+        _("Memlight can take the tools that reach the memory away from those groups."),
+    ),
+    Action.ACCEPT_GROUP_SEARCH: ActionEntry(
+        _("I trust these groups"), _("You can tell Memlight that everyone in a group may know the memory.")
+    ),
     Action.REVIEW_AND_TRUST: ActionEntry(
         _("Review and trust"),
         _("Review the text. If all of it is yours, Memlight has OpenClaw trust it again."),

@@ -211,6 +211,15 @@ STATES = {
         _("Only people whom you have approved can write to the agent directly."),
         advice=_("If you did not mean that, let only people you approve write to it, then check again."),
     ),
+    State.SEARCHABLE_IN_GROUPS: StateEntry(
+        Layer.SCOPE,
+        Light.WARN,
+        _("A group chat can look up private memory"),
+        _("It starts without MEMORY.md, but people there can have the agent search or read it."),
+        _("OpenClaw gives those groups no tool that reaches the memory."),
+        (A.CLOSE_GROUP_SEARCH, A.ACCEPT_GROUP_SEARCH),
+        _("Open the Scope light to close the memory to those groups, or to say that you trust them."),
+    ),
     State.BOOTSTRAP_UNTRUSTED: StateEntry(
         Layer.BOOTSTRAP,
         Light.FAIL,
@@ -476,5 +485,7 @@ def headline(finding: Finding) -> str:
         return _("Nothing to check yet.")
     if finding.light is Light.PASS and finding.facts.get("onDemand"):
         return _("A new chat is told of MEMORY.md, and looks things up in it.")
+    if finding.light is Light.PASS and finding.facts.get("trustedGroups"):
+        return _("MEMORY.md stays in your private chats and the groups that you trust.")
     layer = LAYERS[finding.layer]
     return layer.not_in_use if finding.light is Light.NOT_APPLICABLE else layer.working

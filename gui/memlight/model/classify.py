@@ -49,8 +49,9 @@ def _write(seen: e.WriteEvidence, earlier: Earlier) -> Rules:
 def _scope(seen: e.ScopeEvidence, earlier: Earlier) -> Rules:
     yield not seen.has_private_memory, Light.NOT_APPLICABLE
     yield seen.shared_session_receives, State.SCOPE_LEAK
+    yield seen.private_session and seen.open_to_strangers, State.OPEN_TO_STRANGERS
+    yield seen.searching_groups, State.SEARCHABLE_IN_GROUPS
     yield not seen.private_session, State.SCOPE_EXCLUDED
-    yield seen.open_to_strangers, State.OPEN_TO_STRANGERS
 
 
 def _bootstrap(seen: e.BootstrapEvidence, earlier: Earlier) -> Rules:
@@ -106,15 +107,10 @@ _RULES: Mapping[Layer, Callable[[Any, Earlier], Rules]] = dict(
 
 
 def _goes_without(layer: Layer, earlier: Earlier) -> bool:
+    excluded = Layer.SCOPE in earlier and earlier[Layer.SCOPE].starts_without_memory
     if layer is Layer.BOOTSTRAP:
-        return _is(earlier, Layer.FILE, Light.NOT_APPLICABLE) or _is(
-            earlier, Layer.SCOPE, Light.NOT_APPLICABLE
-        )
-    return (
-        layer is Layer.DECISION
-        and Layer.SCOPE in earlier
-        and earlier[Layer.SCOPE].state is State.SCOPE_EXCLUDED
-    )
+        return excluded or any(_is(earlier, each, Light.NOT_APPLICABLE) for each in (Layer.FILE, Layer.SCOPE))
+    return layer is Layer.DECISION and excluded
 
 
 def _cause(state: State, seen: e.Observed) -> Reason | None:

@@ -54,6 +54,8 @@ class ScopeEvidence(Observed, frozen=True, kw_only=True):
     shared_session_receives: bool = False
     has_private_memory: bool = True
     open_to_strangers: bool = False
+    searching_groups: int = 0  # that can reach private memory through a tool or a plugin
+    trusted_groups: int = 0  # that can too, as the owner wants
 
 
 class Injection(StrEnum):

@@ -43,6 +43,12 @@ class Finding(Struct, frozen=True):
     facts: Facts = {}
 
     @property
+    def starts_without_memory(self) -> bool:
+        """Whether it says that the kind of session being checked rightly gets no MEMORY.md."""
+        searches = self.state is State.SEARCHABLE_IN_GROUPS and not self.facts.get("privateSession", True)
+        return searches or self.state is State.SCOPE_EXCLUDED
+
+    @property
     def is_too_early(self) -> bool:
         """Not in use only because the agent is new, or nothing is tracked yet."""
         is_new = self.state is State.NOT_STARTED or bool(self.facts.get("nothingYet"))
@@ -102,7 +108,7 @@ class Diagnosis(Struct, frozen=True):
     def verdict(self) -> State:
         if failure := self.first(Light.FAIL):
             return failure.state
-        if self[Layer.SCOPE].state is State.SCOPE_EXCLUDED:
+        if self[Layer.SCOPE].starts_without_memory:
             return State.SCOPE_EXCLUDED
         unknown = self.first(Light.UNKNOWN)
         return unknown.state if unknown else State.VERIFIED

@@ -34,6 +34,7 @@ CASES = {
     State.MEMORY_LOST: ("file", "fail", {"lost_chars": 900}),
     State.NOT_STARTED: ("file", "not_applicable", {"file_exists": False, "new_agent": True}),
     State.OPEN_TO_STRANGERS: ("scope", "warn", {"open_to_strangers": True}),
+    State.SEARCHABLE_IN_GROUPS: ("scope", "warn", {"searching_groups": 1}),
     State.WRITE_MISSING: ("write", "fail", {"missing": 1}),
     State.WRITE_MISMATCH: ("write", "fail", {"changed": 1}),
     State.WRITE_FAILING: ("write", "warn", {"failed_saves": 1}),

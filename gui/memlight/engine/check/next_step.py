@@ -20,7 +20,13 @@ _OUTSIDE_MEMLIGHT = (
 
 def may_lead(action: Action) -> bool:
     """These give up something that may be needed, so they are offered, but never suggested."""
-    return action not in (Action.DISMISS_LOSS, Action.CLOSE_LEAK, Action.STOP_DREAMING)
+    return action not in (
+        Action.DISMISS_LOSS,
+        Action.CLOSE_LEAK,
+        Action.CLOSE_GROUP_SEARCH,
+        Action.ACCEPT_GROUP_SEARCH,
+        Action.STOP_DREAMING,
+    )
 
 
 def depth_for(action: Action | None, shown: Report | None = None) -> Depth:

@@ -89,6 +89,7 @@ class Observations(Struct, kw_only=True):
     settings_lag: bool = False
     report: PromptReport | Unlearned | None = None
     shared_report: PromptReport | Unlearned | None = None
+    group_tools: Mapping[str, tuple[str, ...]] = {}  # by the name of each group that OpenClaw told of
     index_problem: str | None = None
     canary_read_back: bool | None = None
     disk_full: bool = False
@@ -110,6 +111,7 @@ class Observations(Struct, kw_only=True):
         )
         if not startup_holds:
             valid.workspace = valid.report = valid.shared_report = valid.failure = valid.other_runtime = None
+            valid.group_tools = {}
         if not search_holds:
             valid.index_problem = valid.canary_read_back = None
             valid.disk_full = False

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from contextlib import suppress
 
 from memlight.api.report import Exchange
-from memlight.engine.check import canary, proofs
+from memlight.engine.check import canary, group_tools, proofs
 from memlight.engine.check.access import command_line, runtime_for
 from memlight.engine.check.layers.index import is_current
 from memlight.engine.check.layers.search import known_obstacle
@@ -85,6 +85,7 @@ class _Observer:
             # A session would create the folder, and a test note would count as its content.
             seen.searches = seen.probes = Unlearned(Reason.NO_CANARY, _("The agent’s folder is empty."))
             return
+        seen.group_tools = group_tools.observe(survey, runtime, job)
         if seen.searches:
             job.step(_("Looking at what a new chat gets"))
             look = attempt(runtime.look, [], job)

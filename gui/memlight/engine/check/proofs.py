@@ -32,6 +32,7 @@ class _Startup(_Proof, frozen=True, kw_only=True):
     startup_digest: bytes
     report: PromptReport | None = None
     other_runtime: str | None = None
+    group_tools: dict[str, tuple[str, ...]] = {}
 
 
 class _Search(_Proof, frozen=True, kw_only=True):
@@ -57,10 +58,16 @@ class _Decision(_Proof, frozen=True, kw_only=True):
     answers: dict[str, _Answers]
 
 
+class _GroupTrial(Struct, frozen=True):
+    at: datetime
+    tools: tuple[str, ...]
+
+
 class _Proofs(Struct, frozen=True):
     startup: _Startup | None = None
     search: _Search | None = None
     decision: _Decision | None = None
+    group_trials: dict[str, _GroupTrial] = {}  # by a digest of the settings that were tried
 
 
 def _document(survey: Survey) -> Document[_Proofs]:
@@ -90,6 +97,7 @@ def _updated(old: _Proofs, survey: Survey, seen: Observations, route: Route) -> 
             startup_digest=seen.startup_digest,
             report=seen.report,
             other_runtime=seen.other_runtime,
+            group_tools=dict(seen.group_tools),
         )
     if isinstance(found := seen.searches, Mapping):
         passed = all(each.id in found and retrieval(each, found[each.id]) is State.OK for each in subjects)
@@ -120,7 +128,7 @@ def _updated(old: _Proofs, survey: Survey, seen: Observations, route: Route) -> 
                 for name, each in probes.items()
             },
         )
-    return _Proofs(startup, search, decision)
+    return _Proofs(startup, search, decision, old.group_trials)
 
 
 def keep(survey: Survey, seen: Observations) -> None:
@@ -131,6 +139,19 @@ def keep(survey: Survey, seen: Observations) -> None:
         _document(survey).update_if_possible(
             lambda old: _updated(old, survey, seen, route) if foreseen else _Proofs()
         )
+
+
+def tried_group_tools(survey: Survey, settings: str) -> tuple[str, ...] | None:
+    trial = _document(survey).load().group_trials.get(settings)
+    return trial.tools if trial and survey.at - trial.at < LASTS else None
+
+
+def keep_group_tools(survey: Survey, settings: str, tools: tuple[str, ...]) -> None:
+    def added(old: _Proofs) -> _Proofs:
+        fresh = {key: trial for key, trial in old.group_trials.items() if survey.at - trial.at < LASTS}
+        return structs.replace(old, group_trials=fresh | {settings: _GroupTrial(survey.at, tools)})
+
+    _document(survey).update_if_possible(added)
 
 
 def _holds(proof: _Search | _Decision, survey: Survey) -> bool:
@@ -182,6 +203,7 @@ def resumed(survey: Survey) -> Observations:
     if startup and startup.startup_digest == survey.startup_digest and survey.at - startup.at < LASTS:
         seen.at, seen.route, seen.workspace = startup.at, startup.route, survey.workspace
         seen.report, seen.other_runtime = startup.report, startup.other_runtime
+        seen.group_tools = startup.group_tools
     if not add_search(seen, survey) and proofs.search:
         seen.searches = Unlearned(Reason.OUT_OF_DATE)
     seen.depth = Depth.RUNTIME if seen.route else Depth.FILES

@@ -65,6 +65,9 @@ class Traits(Struct, frozen=True, kw_only=True):
     loads_all_plugin_tools: bool = True
     wildcards_load_tools: bool = False
     tool_search: bool = False
+    # Sharing
+    sees_all_sessions: bool = False  # by default, the tools of one chat reach every other
+    recall_needs_grant: bool = False  # a plugin adds to a prompt only with `allowConversationAccess`
 
 
 # Each row holds from that release on, until a later row changes it.
@@ -105,6 +108,8 @@ _CHANGES: dict[tuple[int, ...], dict[str, object]] = {
         "incognito": True,
         "wildcards_load_tools": True,
         "tool_search": True,
+        "sees_all_sessions": True,
+        "recall_needs_grant": True,
     },
     (2026, 9, 4): {"careful_cut": True},
 }

@@ -59,6 +59,8 @@ def _holds(action: Action, before: Diagnosis, after: Diagnosis, has_proofs: bool
     if layer is Layer.WRITE and now.light is Light.FAIL:
         # Records are mended one at a time.
         gone = _broken(after) < _broken(before)
+    if action in (Action.CLOSE_GROUP_SEARCH, Action.ACCEPT_GROUP_SEARCH) and gone is not None:
+        return _groups_hold(action, was, now)
     conditions = [gone]
     if action in _WITHOUT_RUNTIME or layer is Layer.WRITE:
         return conditions
@@ -77,6 +79,14 @@ def _holds(action: Action, before: Diagnosis, after: Diagnosis, has_proofs: bool
     if after.depth is Depth.SESSION and layer is Layer.DECISION:
         conditions.append(_observed(now))
     return conditions
+
+
+def _groups_hold(action: Action, was: Finding, now: Finding) -> list[bool | None]:
+    """By the count, since another warning may hide the state. Groups are trusted one at a time."""
+    left = now.facts["searchingGroups"]
+    if action is Action.ACCEPT_GROUP_SEARCH:
+        return [left != was.facts["searchingGroups"]]
+    return [not left, True if now.confidence is Confidence.RUNTIME else None]
 
 
 def _broken(diagnosis: Diagnosis) -> int:

@@ -33,6 +33,7 @@ class Preferences(Struct, frozen=True, kw_only=True):
     dismissed_notes: tuple[str, ...] = ()
     records: tuple[Tracked, ...] = ()
     dismissed_saves: tuple[str, ...] = ()  # opaque ids of messages
+    trusted_groups: tuple[str, ...] = ()
 
 
 class Habits(Struct, frozen=True, kw_only=True):

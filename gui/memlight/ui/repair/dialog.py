@@ -32,8 +32,13 @@ _OUTCOMES = {
     Outcome.NOT_REPAIRED: (_("That did not repair it"), Shape.FAIL),
     Outcome.UNVERIFIED: (_("Done, but not confirmed"), Shape.UNKNOWN),
 }
-# One switches group chats off, and the other cannot be undone.
-_NEVER_NUDGED = (Action.CLOSE_LEAK, Action.FORGET_PASSAGE)
+# Each has a price in group chats, or cannot be undone.
+_NEVER_NUDGED = (
+    Action.CLOSE_LEAK,
+    Action.CLOSE_GROUP_SEARCH,
+    Action.ACCEPT_GROUP_SEARCH,
+    Action.FORGET_PASSAGE,
+)
 
 
 def _gist(plan: Preview) -> tuple[object, ...]:

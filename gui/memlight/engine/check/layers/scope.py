@@ -1,15 +1,98 @@
+from collections.abc import Iterator
+
+from msgspec import Struct
+
 from memlight.api.report import Detail
 from memlight.engine.check.layers import listed
 from memlight.engine.check.observations import Observations
 from memlight.engine.check.survey import Survey
-from memlight.engine.openclaw.agent.scope import group_accounts, open_accounts, receives_memory
+from memlight.engine.openclaw.agent.channels import ANY
+from memlight.engine.openclaw.agent.group_policies import can_be_limited
+from memlight.engine.openclaw.agent.group_reach import Reach, reach
+from memlight.engine.openclaw.agent.groups import Group
+from memlight.engine.openclaw.agent.plugin_recall import plugin_tools
+from memlight.engine.openclaw.agent.scope import (
+    SHARED,
+    group_accounts,
+    open_accounts,
+    receives_memory,
+    served_groups,
+)
 from memlight.engine.openclaw.disk import Kind
 from memlight.engine.openclaw.errors import Unlearned, attempt
-from memlight.engine.openclaw.memory.trust import MEMORY
+from memlight.engine.openclaw.memory.trust import MEMORY, USER
 from memlight.engine.openclaw.runtime.answers import PromptReport
 from memlight.model.evidence import ScopeEvidence
 from memlight.model.language import _
-from memlight.model.vocabulary import Action, Confidence, SessionKind
+from memlight.model.vocabulary import Action, Confidence, Reason, SessionKind
+
+_MOST_EXPLAINED = 5
+
+
+def group_label(group: Group) -> str:
+    if group.listed_as != ANY:
+        return _("{group} on {account}").format(group=group.listed_as, account=group.account.name)
+    return _("any unlisted group on {account}").format(account=group.account.name)
+
+
+def _has_nothing_to_reach(survey: Survey) -> bool:
+    if survey.memory.kind is not Kind.ABSENT or plugin_tools(survey.agent):
+        return False
+    # Groups start with USER.md anyway.
+    return not survey.notes.unreadable and set(survey.notes) <= {USER}
+
+
+def searching_groups(survey: Survey, seen: Observations | None) -> list[tuple[Group, Reach]]:
+    """Those that can reach private memory through a tool or a plugin, trusted or not."""
+    groups = served_groups(survey.agent)
+    if not groups or _has_nothing_to_reach(survey):
+        return []
+    offered = seen.group_tools if seen else {}
+    return [
+        (group, ways) for group in groups if (ways := reach(survey.agent, group, offered.get(group.name)))
+    ]
+
+
+def _ways_told(group: Group, ways: Reach) -> Iterator[str]:
+    name = group_label(group)
+    if ways.tools:
+        message = _("In {group}, the agent can reach its memory with {tools}.")
+        yield message.format(group=name, tools=", ".join(ways.tools))
+    if ways.plugins:
+        message = _("In {group}, {plugins} may add memories to any message.")
+        yield message.format(group=name, plugins=listed(ways.plugins))
+    if group.shares_main_session:
+        yield _("It shares your own chat, since groupScope is “main”, so its tools cannot be limited.")
+    elif ways.tools and not can_be_limited(group):
+        yield _("Its tools cannot be limited there. Let an agent with no private memory serve it.")
+
+
+class _Groups(Struct, frozen=True):
+    searching: int = 0
+    trusted: int = 0
+    observed: bool | None = None  # None with no group to ask about
+    sentences: tuple[str, ...] = ()
+
+
+def _judge_groups(survey: Survey, seen: Observations) -> _Groups:
+    trusted = survey.preferences.trusted_groups
+    found = searching_groups(survey, seen)
+    untrusted = [(group, ways) for group, ways in found if group.name not in trusted]
+    others = [group for group in served_groups(survey.agent) if group.name not in trusted]
+    runtime = seen.other_runtime or survey.agent.other_runtime
+    if runtime and others and not untrusted and not _has_nothing_to_reach(survey):
+        message = _("“{name}” has tools of its own, with which a group may read the memory.")
+        raise Unlearned(Reason.OTHER_RUNTIME, message.format(name=runtime))
+    sentences = [each for pair in untrusted[:_MOST_EXPLAINED] for each in _ways_told(*pair)]
+    if more := [group_label(group) for group, _ways in untrusted[_MOST_EXPLAINED:]]:
+        sentences.append(_("It can also be reached in {names}.").format(names=listed(more)))
+    if accepted := [group_label(group) for group, _ways in found if group.name in trusted]:
+        sentences.append(_("You trust {names} with the memory.").format(names=listed(accepted)))
+    unseen = [group_label(group) for group in others if group.name not in seen.group_tools]
+    if unseen and not untrusted:
+        message = _("By the settings, no tool reaches the memory in {names}. OpenClaw has not confirmed it.")
+        sentences.append(message.format(names=listed(unseen)))
+    return _Groups(len(untrusted), len(accepted), not unseen if others else None, tuple(sentences))
 
 
 def gather(survey: Survey, seen: Observations) -> tuple[ScopeEvidence, Detail]:
@@ -42,12 +125,26 @@ def gather(survey: Survey, seen: Observations) -> tuple[ScopeEvidence, Detail]:
     if strangers:
         message = _("Anyone may write to it directly on {names}, and OpenClaw counts those chats as private.")
         sentences.append(message.format(names=listed(strangers)))
+    has_memory = not (survey.preferences.no_memory and survey.memory.kind is Kind.ABSENT)
+    groups = _Groups()
+    if has_memory and not leaks and (private or kind in SHARED):
+        judged = attempt(_judge_groups, survey, seen)
+        if not isinstance(judged, Unlearned):
+            groups = judged
+        elif not (private and strangers):
+            raise judged
+    observed = observed if groups.observed is None else groups.observed
     evidence = ScopeEvidence(
         at=seen.at if observed else survey.at,
         confidence=Confidence.RUNTIME if observed else Confidence.FILES,
         private_session=private,
         shared_session_receives=leaks,
         open_to_strangers=bool(strangers),
-        has_private_memory=not (survey.preferences.no_memory and survey.memory.kind is Kind.ABSENT),
+        has_private_memory=has_memory,
+        searching_groups=groups.searching,
+        trusted_groups=groups.trusted,
     )
-    return evidence, Detail(tuple(sentences), actions=(Action.CLOSE_LEAK,) * bool(channels))
+    actions = [Action.CLOSE_LEAK] if channels else []
+    if groups.searching:
+        actions += [Action.CLOSE_GROUP_SEARCH, Action.ACCEPT_GROUP_SEARCH]
+    return evidence, Detail((*sentences, *groups.sentences), actions=tuple(actions))

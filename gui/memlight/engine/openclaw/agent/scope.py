@@ -2,7 +2,7 @@
 
 from memlight.engine.openclaw.agent.agent import Agent
 from memlight.engine.openclaw.agent.channels import accounts
-from memlight.engine.openclaw.agent.groups import groups
+from memlight.engine.openclaw.agent.groups import Group, groups
 from memlight.engine.openclaw.agent.routing import UNNAMED, router_of
 from memlight.engine.openclaw.release import Release
 from memlight.model.vocabulary import SessionKind
@@ -24,9 +24,13 @@ def session_suffix(kind: SessionKind, name: str) -> str:
     return prefixes.get(kind, f"{kind}:") + name
 
 
+def served_groups(agent: Agent) -> list[Group]:
+    """Those that this agent is set up for, or has been in."""
+    return [group for group in groups(agent) if agent.id in group.agents]
+
+
 def group_accounts(agent: Agent) -> list[str]:
-    """Where this agent is set up for group chats, or has been in one."""
-    return list(dict.fromkeys(group.account.name for group in groups(agent) if agent.id in group.agents))
+    return list(dict.fromkeys(group.account.name for group in served_groups(agent)))
 
 
 def open_accounts(agent: Agent) -> list[str]:

@@ -7,25 +7,39 @@ from typing import Any
 from memlight.engine.openclaw.agent.model_choice import ModelChoice
 from memlight.engine.openclaw.agent.routing import routed_channels
 from memlight.engine.openclaw.agent.search_settings import BUILT_IN_MEMORY
-from memlight.engine.openclaw.config.reading import Keys, as_dict, as_list, as_text
+from memlight.engine.openclaw.config.reading import Keys, as_dict, as_list, as_text, dig
 
 SEARCH_TOOL, READ_TOOL = "memory_search", "memory_get"
+_SESSION_TOOLS = ("sessions_send", "sessions_history", "sessions_search", "sessions_list", "session_status")
+# The other names by which a list can mean a tool.
 _GROUPS = {
-    SEARCH_TOOL: ("group:memory", "group:openclaw", "group:plugins", BUILT_IN_MEMORY),
-    READ_TOOL: ("group:memory", "group:openclaw", "group:plugins", BUILT_IN_MEMORY),
-    "write": ("group:fs",),
-    "edit": ("group:fs",),
-    "apply_patch": ("group:fs",),
+    **dict.fromkeys((SEARCH_TOOL, READ_TOOL), ("group:memory", "group:openclaw", "group:plugins")),
+    **dict.fromkeys(("read", "write", "edit", "apply_patch"), ("group:fs",)),
+    **dict.fromkeys(_SESSION_TOOLS, ("group:sessions", "group:openclaw")),
+    "exec": ("group:runtime", "bash"),
+    "process": ("group:runtime",),
 }
+_IN_SANDBOX = ["group:fs", "group:runtime", "group:sessions"]  # by default, of the tools that matter here
 
 
-def names_tool(entry: object, tool: str) -> bool:
+def names_tool(entry: object, tool: str, plugin: str = "") -> bool:
+    """`plugin` is the one that provides the tool, where that is not OpenClaw's own."""
     name = as_text(entry).lower()
-    return name in _GROUPS[tool] or fnmatchcase(tool, name)
+    plugin = plugin or (BUILT_IN_MEMORY if tool in (SEARCH_TOOL, READ_TOOL) else "")
+    by_plugin = bool(plugin) and name in (plugin, "group:plugins")
+    return by_plugin or name in _GROUPS.get(tool, ()) or fnmatchcase(tool, name)
 
 
-def lists_tool(entries: object, tool: str) -> bool:
-    return any(names_tool(entry, tool) for entry in as_list(entries))
+def lists_tool(entries: object, tool: str, plugin: str = "") -> bool:
+    return any(names_tool(entry, tool, plugin) for entry in as_list(entries))
+
+
+def permits(policy: object, tool: str, plugin: str = "") -> bool:
+    """Whether one section's `allow`, `alsoAllow` and `deny` let the tool through."""
+    allowed = as_list(dig(policy, "allow"))
+    if lists_tool(dig(policy, "deny"), tool, plugin):
+        return False
+    return not allowed or lists_tool([*allowed, *as_list(dig(policy, "alsoAllow"))], tool, plugin)
 
 
 class ToolPolicy(ModelChoice):
@@ -54,9 +68,10 @@ class ToolPolicy(ModelChoice):
         values = (self.config.get(*keys, key) for keys in reversed(places))
         return next((value for value in values if value is not None), None)
 
-    def profile_lacks(self, tool: str, places: Sequence[Keys]) -> bool:
-        narrow = self.nearest(places, "profile") in ("minimal", "messaging")
-        return narrow and not lists_tool(self.nearest(places, "alsoAllow"), tool)
+    def profile_lacks(self, tool: str, places: Sequence[Keys], plugin: str = "") -> bool:
+        profile = self.nearest(places, "profile")
+        narrow = profile == "minimal" or (profile == "messaging" and tool not in _SESSION_TOOLS)
+        return narrow and not lists_tool(self.nearest(places, "alsoAllow"), tool, plugin)
 
     @property
     def sandboxed(self) -> bool:
@@ -66,15 +81,14 @@ class ToolPolicy(ModelChoice):
         return mode == "all" or (mode == "non-main" and chats_apart and bool(routed_channels(self)))
 
     def sandbox_lacks(self, tool: str) -> bool:
-        if not self.sandboxed:
-            return False
+        return self.sandboxed and not self._sandbox_permits(tool)
+
+    def _sandbox_permits(self, tool: str, plugin: str = "") -> bool:
         allowed, added, denied = (
             self.nearest(self.sandbox_policies, key) for key in ("allow", "alsoAllow", "deny")
         )
-        allowed = ["group:fs"] if allowed is None else allowed  # of the tools that matter here
-        return lists_tool(denied, tool) or not (
-            allowed == [] or lists_tool(allowed, tool) or lists_tool(added, tool)
-        )
+        policy = {"allow": _IN_SANDBOX if allowed is None else allowed, "alsoAllow": added, "deny": denied}
+        return permits(policy, tool, plugin)
 
     @property
     def policy_places(self) -> list[Keys]:
@@ -102,13 +116,24 @@ class ToolPolicy(ModelChoice):
             naming = [entry for entry in naming if entry == "*" or "*" not in entry]
         return bool(allowed) and not lists_tool(naming, tool)
 
-    def may_use(self, tool: str) -> bool:
-        for keys in self.policy_places:
-            allowed = as_list(self.config.get(*keys, "allow"))
-            if lists_tool(self.config.get(*keys, "deny"), tool) or (
-                allowed and not lists_tool(allowed, tool)
-            ):
-                return False
-        profiles = (self.tool_policies, self.provider_policies)
-        lacks = any(self.profile_lacks(tool, each) for each in profiles)
-        return not (lacks or self.sandbox_lacks(tool) or self.only_group_allows(tool))
+    def may_use(self, tool: str, plugin: str = "", *, sandboxed: bool | None = None) -> bool:
+        """In a private chat, unless `sandboxed` says how another kind of chat runs."""
+        if not all(permits(self.config.get(*keys), tool, plugin) for keys in self.policy_places):
+            return False
+        if any(
+            self.profile_lacks(tool, each, plugin) for each in (self.tool_policies, self.provider_policies)
+        ):
+            return False
+        if self.sandboxed if sandboxed is None else sandboxed:
+            return self._sandbox_permits(tool, plugin)
+        return not self.only_group_allows(tool)
+
+    @property
+    def has_sender_policies(self) -> bool:
+        return any(self.config.get(*keys, "toolsBySender") for keys in self.tool_policies)
+
+    def unnamed_sender_may_use(self, tool: str, plugin: str = "") -> bool:
+        """By `tools.toolsBySender`. A sender who is named there counts as the owner's own choice."""
+        return permits(
+            self.nearest([(*keys, "toolsBySender") for keys in self.tool_policies], "*"), tool, plugin
+        )

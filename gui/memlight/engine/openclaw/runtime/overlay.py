@@ -48,6 +48,18 @@ class Overlay:
             self._set((*self._own, "model"), {"primary": agent.model, "fallbacks": []})
         return self
 
+    def for_group(self, limits: dict[str, Any]) -> "Overlay":
+        """Every tool, less what a `groups` list denies. Only for a model that calls none.
+
+        The channel is OpenClaw's bundled one, and has no token.
+        """
+        self.for_turn(["*"])
+        self._drop("tools", "allow")
+        self.values["tools"]["profile"] = "full"
+        self.values["channels"] = {"telegram": {"groups": limits}}
+        self._set((*self._agent.search_keys, "provider"), "none")  # so that no note is sent anywhere
+        return self
+
     def with_model(self, provider: dict[str, Any]) -> "Overlay":
         self._set(("models", "providers", PROVIDER), provider)
         if self._agent.injects and self._agent.setting("contextInjection") == "never":

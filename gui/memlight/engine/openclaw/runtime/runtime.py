@@ -9,6 +9,8 @@ from typing import Any
 from msgspec import structs
 
 from memlight.engine.openclaw.agent.agent import READ_TOOL, SEARCH_TOOL, Agent
+from memlight.engine.openclaw.agent.group_policies import limits_only
+from memlight.engine.openclaw.agent.groups import Group
 from memlight.engine.openclaw.agent.scope import session_suffix
 from memlight.engine.openclaw.config.reading import as_list, as_text, dig
 from memlight.engine.openclaw.errors import Unlearned
@@ -101,6 +103,24 @@ class Runtime(ABC):
         report = shaped(dig(answer, "meta", "systemPromptReport"), PromptReport)
         # Only where the rule is known are the copied records known to be all of them.
         return structs.replace(report, apart=not self.agent.release.trust_known)
+
+    def tools_of_groups(self, job: Job) -> dict[str, tuple[str, ...]]:
+        """By each group's name, for those that have a session. Only a gateway tells."""
+        return {}
+
+    def can_try_group(self, group: Group) -> bool:
+        return not (self.agent.release.traits.sessions_by_id or limits_only(group) is None)
+
+    def try_group(self, group: Group, job: Job) -> tuple[str, ...]:
+        """The tools that the group's own limits leave to our model, in a throw-away state folder."""
+        suffix = session_suffix(SessionKind.GROUP, group.chat_id or os.urandom(8).hex())
+        with ScriptedModel() as model:
+            overlay = Overlay(self.agent).for_group(limits_only(group) or {}).with_model(model.settings)
+            session = f"--session-key=agent:{self.agent.id}:{suffix}"
+            self._local_turn(overlay, session, HARMLESS_REQUEST, job, apart=copy_records)
+        if model.offered is None:
+            raise Unlearned(Reason.ANSWER_NOT_UNDERSTOOD)
+        return tuple(sorted(map(str, model.offered)))
 
     def _local_turn(
         self,

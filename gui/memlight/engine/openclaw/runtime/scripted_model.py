@@ -76,6 +76,7 @@ class ScriptedModel(HTTPServer):
         self.key = key or secrets.token_hex(16)
         self.settings = provider_settings(self.server_address[1], self.key)
         self.results: list[str] = []
+        self.offered: set[str] | None = None
         self.lacks_tool = False
         self._calls = calls
 
@@ -95,7 +96,7 @@ class ScriptedModel(HTTPServer):
         """The turn fails and says why; a traceback here could print memory text."""
 
     def reply(self, request: Any) -> dict[str, Any]:
-        offered = {dig(tool, "function", "name") for tool in as_list(dig(request, "tools"))}
+        self.offered = offered = {dig(tool, "function", "name") for tool in as_list(dig(request, "tools"))}
         results = [_text(message) for message in request["messages"] if message["role"] == "tool"]
         self.results = max(results, self.results, key=len)
         self.lacks_tool |= not self.results and any(name not in offered for name, _arguments in self._calls)

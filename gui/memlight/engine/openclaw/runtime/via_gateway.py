@@ -4,11 +4,13 @@ import os
 import time
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
+from functools import partial
 from pathlib import Path
 from typing import Any, Protocol
 from urllib.parse import urlsplit
 
 from memlight.engine.openclaw.agent.agent import BUILT_IN_RUNTIMES, SEARCH_TOOL, Agent
+from memlight.engine.openclaw.agent.groups import groups
 from memlight.engine.openclaw.config.reading import as_list, as_text, dig, load_config
 from memlight.engine.openclaw.errors import Unlearned, attempt
 from memlight.engine.openclaw.memory.seeding import would_be_seeded
@@ -27,6 +29,7 @@ from memlight.engine.openclaw.runtime.command_line import CommandLine
 from memlight.engine.openclaw.runtime.context_command import COMMAND, report_in, would_reset
 from memlight.engine.openclaw.runtime.gateway import Connection, Rejected
 from memlight.engine.openclaw.runtime.gateway_link import Link
+from memlight.engine.openclaw.runtime.group_tools import tools_of_sessions
 from memlight.engine.openclaw.runtime.runtime import MODEL_SECONDS, WIDEST, Runtime
 from memlight.engine.openclaw.runtime.schema import is_surely_accepted
 from memlight.engine.openclaw.runtime.scripted_model import (
@@ -82,6 +85,9 @@ class ViaGateway(Runtime):
     def other_runtime(self) -> str | None:
         name = as_text(dig(self._entry, "agentRuntime", "id"))
         return super().other_runtime() if name in BUILT_IN_RUNTIMES else name
+
+    def tools_of_groups(self, job: Job) -> dict[str, tuple[str, ...]]:
+        return tools_of_sessions(partial(self._gateway.call, job), self.agent.id, groups(self.agent))
 
     def search_widely(self, query: str, job: Job) -> Found:
         return read_search(self._search(query, job, minScore=0, maxResults=WIDEST))

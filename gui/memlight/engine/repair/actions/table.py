@@ -50,6 +50,8 @@ PLANNERS: Mapping[Action, Callable[[Planner], str]] = {
     Action.REVIEW_AND_TRUST: trust.review_and_trust,
     Action.STOP_DREAMING: trust.stop_dreaming,
     Action.CLOSE_LEAK: scope.close_leak,
+    Action.CLOSE_GROUP_SEARCH: scope.close_group_search,
+    Action.ACCEPT_GROUP_SEARCH: scope.accept_group_search,
     Action.SYNC_INDEX: index.sync_index,
     Action.REBUILD_INDEX: index.rebuild_index,
     Action.ADOPT_NOTES: index.adopt_notes,
