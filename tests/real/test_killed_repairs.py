@@ -17,6 +17,7 @@ CHANGE_NO_FILE_OF_THE_USERS = {
     Action.ACCEPT_RECORD,
     Action.ACCEPT_GROUP_SEARCH,
     Action.DISMISS_NOTES,
+    Action.DROP_FOLDER,
     Action.DISMISS_LOSS,
     Action.SYNC_INDEX,
     Action.REBUILD_INDEX,

@@ -141,6 +141,19 @@ def ignored_notes(agent):
     agent.write("memory/boat.txt", "The dinghy is moored at the quay.\n")
 
 
+def searches_a_vault(agent):
+    vault = write(agent.workspace.parent / "vault/family/宛名.md", "Oma Lotte’s kiln is in Delft.\n").parents[
+        1
+    ]
+    write(vault / "recipes.md", "Theo’s quince jam takes two days.\n")
+    agent.configure(memory={"search": {"extraPaths": [str(vault)]}})
+    return vault
+
+
+def drops_extra_paths(agent):
+    agent.configure(memory={"search": {"extraPaths": None}})
+
+
 def search_off(agent):
     agent.configure(memory={"search": {"enabled": False}})
 

@@ -49,6 +49,12 @@ def moved_with_a_new_note(agent):
     write(agent.workspace.with_name("workspce") / "memory/harbour.md", "A newer harbour note.\n")
 
 
+def unlisted_folder(agent):
+    recipes.searches_a_vault(agent)
+    agent.check(Depth.FILES)
+    recipes.drops_extra_paths(agent)
+
+
 def serves_groups(agent):
     agent.home.configure({"channels": {"telegram": {"groupPolicy": "open"}}})
 
@@ -68,6 +74,7 @@ RECIPES = {
     Action.CURATE_MEMORY: long_and_untrusted,
     Action.RAISE_BUDGET: recipes.truncated,
     Action.ADOPT_NOTES: recipes.ignored_notes,
+    Action.RELIST_FOLDER: unlisted_folder,
     Action.ENABLE_SEARCH: recipes.search_off,
     Action.USE_KEYWORD_SEARCH: lambda agent: None,
     Action.TUNE_SEARCH: recipes.notes_not_a_source,

@@ -478,6 +478,7 @@ SET_UPS = repair_recipes.RECIPES | {
     Action.ACCEPT_RECORD: recipes.record_changed,
     Action.ACCEPT_GROUP_SEARCH: recipes.serves_a_group,
     Action.DISMISS_NOTES: recipes.ignored_notes,
+    Action.DROP_FOLDER: repair_recipes.unlisted_folder,
     Action.DISMISS_LOSS: dismissible_loss,
     Action.SYNC_INDEX: lambda agent: agent.write("memory/boat.md", "The dinghy is red.\n"),
     Action.REBUILD_INDEX: lambda agent: agent.configure(memory={"search": {"model": "other"}}),

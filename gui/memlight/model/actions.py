@@ -101,6 +101,12 @@ ACTIONS = {
     Action.DISMISS_NOTES: ActionEntry(
         _("They are not notes"), _("You can tell Memlight that these files are not notes.")
     ),
+    Action.RELIST_FOLDER: ActionEntry(
+        _("Search the folder again"), _("Memlight can list a dropped folder for search again.")
+    ),
+    Action.DROP_FOLDER: ActionEntry(
+        _("I meant to drop it"), _("You can tell Memlight that search is meant to go without a folder.")
+    ),
     Action.ENABLE_SEARCH: ActionEntry(
         _("Switch search on"), _("Memlight can switch search on for this agent.")
     ),

@@ -276,7 +276,7 @@ STATES = {
         _("Search does not know the latest notes"),
         _("Its index is out of date, so the agent misses new notes or finds text that is gone."),
         _FRESH,
-        (A.SYNC_INDEX, A.REBUILD_INDEX),
+        (A.SYNC_INDEX, A.REBUILD_INDEX, A.RELIST_FOLDER, A.DROP_FOLDER),
     ),
     State.INDEX_INVALID: StateEntry(
         Layer.INDEX,
@@ -284,7 +284,7 @@ STATES = {
         _("Search cannot use its index of the notes"),
         _("The index was made with other settings or is damaged, so searches come back empty."),
         _FRESH,
-        (A.REBUILD_INDEX,),
+        (A.REBUILD_INDEX, A.RELIST_FOLDER, A.DROP_FOLDER),
         _("Do not delete the damaged file: it also holds chats. Restore a backup, then check again."),
     ),
     State.NOTES_IGNORED: StateEntry(
@@ -293,7 +293,7 @@ STATES = {
         _("OpenClaw skips some notes"),
         _("Because of their name, place or kind, search never finds them."),
         _("Search knows them."),
-        (A.ADOPT_NOTES, A.DISMISS_NOTES),
+        (A.ADOPT_NOTES, A.DISMISS_NOTES, A.RELIST_FOLDER, A.DROP_FOLDER),
     ),
     State.SEARCH_UNAVAILABLE: StateEntry(
         Layer.SEARCH,
@@ -408,6 +408,10 @@ REASONS = {
     ),
     Reason.INDEX_UNREADABLE: ReasonEntry(
         _("The search index could not be read."), _("Check again in a minute.")
+    ),
+    Reason.FOLDER_UNLISTED: ReasonEntry(
+        _("A folder of notes is no longer listed for search."),
+        _("Open the Index light, and say whether you meant that."),
     ),
     Reason.TRUST_UNREADABLE: ReasonEntry(_("Memlight could not read which files OpenClaw trusts."), _AGAIN),
     Reason.OVER_LIMIT: ReasonEntry(

@@ -80,7 +80,7 @@ def _index(seen: e.IndexEvidence, earlier: Earlier) -> Rules:
     yield seen.unreadable_files > seen.oversized_files, Reason.FILE_UNREADABLE
     yield seen.oversized_files, Reason.OVER_LIMIT
     yield seen.pending_files, Reason.INDEXING
-    yield seen.ignored_files, State.NOTES_IGNORED
+    yield seen.ignored_files or seen.unlisted_paths, State.NOTES_IGNORED
 
 
 def _search(seen: e.SearchEvidence, earlier: Earlier) -> Rules:
@@ -117,6 +117,8 @@ def _cause(state: State, seen: e.Observed) -> Reason | None:
     """For a state whose usual advice would not fit."""
     if state is State.WORKSPACE_READ_ONLY and isinstance(seen, e.WriteEvidence) and seen.disk_full:
         return Reason.DISK_FULL
+    if isinstance(seen, e.IndexEvidence) and seen.unlisted_paths:
+        return Reason.FOLDER_UNLISTED
     return seen.unavailable if isinstance(seen, e.SearchEvidence) else None
 
 

@@ -96,6 +96,7 @@ class IndexEvidence(Observed, frozen=True, kw_only=True):
     unreadable_files: int = 0
     oversized_files: int = 0  # of the unreadable ones
     ignored_files: int = 0
+    unlisted_paths: int = 0  # dropped from `extraPaths`, and still on disk
 
 
 class SearchEvidence(Observed, frozen=True, kw_only=True):

@@ -19,13 +19,15 @@ _OUTSIDE_MEMLIGHT = (
 
 
 def may_lead(action: Action) -> bool:
-    """These give up something that may be needed, so they are offered, but never suggested."""
+    """These have a price or are the owner's choice, so they are offered, but never suggested."""
     return action not in (
         Action.DISMISS_LOSS,
         Action.CLOSE_LEAK,
         Action.CLOSE_GROUP_SEARCH,
         Action.ACCEPT_GROUP_SEARCH,
         Action.STOP_DREAMING,
+        Action.RELIST_FOLDER,
+        Action.DROP_FOLDER,
     )
 
 

@@ -3,6 +3,8 @@
 from msgspec import structs
 
 from memlight.engine.check.survey import Survey
+from memlight.engine.check.unlisted import searched_paths
+from memlight.engine.openclaw.errors import Unlearned, attempt
 from memlight.engine.store.history import History
 from memlight.engine.store.store import Seen
 from memlight.engine.store.timeline import Context
@@ -29,6 +31,10 @@ def _next(survey: Survey, diagnosis: Diagnosis, seen: Seen) -> Seen:
     seen = structs.replace(seen, release=_release(survey, diagnosis, seen))
     if diagnosis[Layer.WORKSPACE].light not in (Light.PASS, Light.WARN):
         return seen
+    if survey.indexes_notes and not isinstance(
+        paths := attempt(searched_paths, survey, seen.searched_paths), Unlearned
+    ):
+        seen = structs.replace(seen, searched_paths=paths)
     active = str(survey.workspace)
     former = [
         path for path in dict.fromkeys((seen.workspace, *seen.former_workspaces)) if path and path != active

@@ -6,7 +6,7 @@ from memlight.model.catalogue import STATES
 from memlight.model.evidence import Injection
 from memlight.model.findings import Diagnosis, Finding
 from memlight.model.steps import ApplySettings, Step, SyncIndex
-from memlight.model.vocabulary import Action, Confidence, Depth, Layer, Light, Outcome, State
+from memlight.model.vocabulary import Action, Confidence, Depth, Layer, Light, Outcome, Reason, State
 
 _LAYER = {action: entry.layer for entry in reversed(STATES.values()) for action in entry.actions}
 _LAYER |= {
@@ -61,6 +61,11 @@ def _holds(action: Action, before: Diagnosis, after: Diagnosis, has_proofs: bool
         gone = _broken(after) < _broken(before)
     if action in (Action.CLOSE_GROUP_SEARCH, Action.ACCEPT_GROUP_SEARCH) and gone is not None:
         return _groups_hold(action, was, now)
+    if action in (Action.RELIST_FOLDER, Action.DROP_FOLDER) and now.reason is Reason.FOLDER_UNLISTED:
+        # Folders are settled one at a time, and the index waits for the last.
+        return [None if was.facts["unlistedPaths"] != now.facts["unlistedPaths"] else False]
+    if action in (Action.RELIST_FOLDER, Action.DROP_FOLDER) and now.light is Light.WARN:
+        gone = True  # other notes are skipped, which is the next step
     conditions = [gone]
     if action in _WITHOUT_RUNTIME or layer is Layer.WRITE:
         return conditions

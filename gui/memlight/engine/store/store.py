@@ -34,6 +34,7 @@ class Preferences(Struct, frozen=True, kw_only=True):
     records: tuple[Tracked, ...] = ()
     dismissed_saves: tuple[str, ...] = ()  # opaque ids of messages
     trusted_groups: tuple[str, ...] = ()
+    dropped_paths: tuple[str, ...] = ()  # keys of the searched paths that were meant to go
 
 
 class Habits(Struct, frozen=True, kw_only=True):
@@ -47,12 +48,27 @@ class Habits(Struct, frozen=True, kw_only=True):
     asks_by_itself: bool | None = None  # None until the owner has answered
 
 
+class SearchedPath(Struct, frozen=True):
+    """A folder or file that is, or was, in the agent's `extraPaths`."""
+
+    path: str
+    pattern: str = ""
+    listed: bool = False
+    returns: int = 0  # how often it was listed again
+
+    @property
+    def key(self) -> str:
+        """Another one after each return, so that the owner's answer holds for one drop only."""
+        return f"{self.returns} {self.path}"
+
+
 class Seen(Struct, frozen=True, kw_only=True):
     """What earlier checks saw of one agent."""
 
     workspace: str | None = None
     former_workspaces: tuple[str, ...] = ()
     release: str | None = None  # the last one seen in order, unless a fault has begun under it
+    searched_paths: tuple[SearchedPath, ...] = ()
 
 
 class Leftovers(Struct, frozen=True, kw_only=True):

@@ -7,6 +7,7 @@ from memlight.engine.check.layers.workspace import upgrade_notice
 from memlight.engine.check.newness import is_new
 from memlight.engine.check.observations import Observations
 from memlight.engine.check.survey import Survey
+from memlight.engine.check.unlisted import unlisted_files, unlisted_paths
 from memlight.engine.openclaw.errors import Unlearned
 from memlight.engine.openclaw.memory.index_fit import doubt, mismatch
 from memlight.engine.openclaw.memory.notes import Skipped, adopted_name
@@ -26,7 +27,7 @@ def is_current(survey: Survey) -> bool:
 def has_had_nothing_to_hold(survey: Survey) -> bool:
     """OpenClaw builds the index at the agent's first search. Every session gets USER.md without one."""
     notes = survey.notes
-    if survey.index.built or notes.unreadable or ignored_notes(survey):
+    if survey.index.built or notes.unreadable or ignored_notes(survey) or unlisted_paths(survey):
         return False
     return set(notes) <= {USER} or is_new(survey)
 
@@ -75,11 +76,17 @@ def gather(survey: Survey, seen: Observations) -> tuple[IndexEvidence, Detail]:
     ignored = ignored_notes(survey)
     absent = [name for name in ignored if notes.skipped[name] is Skipped.ABSENT]
     retired = [name for name in ignored if notes.skipped[name] is Skipped.RETIRED]
+    unlisted, left_out = [each.path for each in unlisted_paths(survey)], unlisted_files(survey)
     sentences = [problem] if problem else []
     for names, message in (
+        (unlisted, _("No longer listed in extraPaths, but still on the disk: {names}. Did you mean that?")),
         (drift.changed, _("Changed since they were indexed: {names}.")),
         (() if index.damaged else drift.added, _("Never indexed: {names}.")),
-        (drift.removed, _("Gone from the disk, but still in the index: {names}.")),
+        (list(left_out), _("No longer to be searched, but still in the index: {names}.")),
+        (
+            [name for name in drift.removed if name not in left_out],
+            _("Gone from the disk, but still in the index: {names}."),
+        ),
         (shrunken(survey), _("The index holds text that is no longer on disk, from {names}.")),
         ([f"{name} ({why})" for name, why in notes.unreadable.items()], _("Could not be read: {names}.")),
         (retired, _("This release of OpenClaw no longer loads {names}, and does not search it.")),
@@ -121,10 +128,13 @@ def gather(survey: Survey, seen: Observations) -> tuple[IndexEvidence, Detail]:
         unreadable_files=len(notes.unreadable),
         oversized_files=len(notes.oversized),
         ignored_files=len(ignored),
+        unlisted_paths=0 if index.damaged else len(unlisted),
     )
     technical = (
         (_("Database"), str(agent.index_path)),
         (_("Provider"), index.provider or "–"),
     )
+    if evidence.unlisted_paths:
+        return evidence, Detail(tuple(sentences), technical, (Action.RELIST_FOLDER, Action.DROP_FOLDER))
     adopting = () if ignored and ignored == absent else (Action.ADOPT_NOTES,)
     return evidence, Detail(tuple(sentences), technical, (*syncing, *adopting, Action.DISMISS_NOTES))

@@ -116,5 +116,6 @@ def split_words_into_parts(draft: ConfigDraft, agent: Agent) -> None:
     draft.set((*agent.search_keys, "store", "fts", "tokenizer"), "trigram")
 
 
-def search_folder_too(draft: ConfigDraft, agent: Agent, folder: Path) -> None:
-    draft.append((*agent.search_keys, "extraPaths"), str(folder))
+def search_folder_too(draft: ConfigDraft, agent: Agent, folder: Path, pattern: str = "") -> None:
+    entry = {"path": str(folder), "pattern": pattern} if pattern else str(folder)
+    draft.append((*agent.search_keys, "extraPaths"), entry)

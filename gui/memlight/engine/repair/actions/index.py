@@ -1,10 +1,15 @@
+from pathlib import Path
+
 from msgspec import structs
 
-from memlight.engine.check.layers.index import ignored_notes
+from memlight.engine.check.layers import listed
+from memlight.engine.check.layers.index import ignored_notes, is_current
+from memlight.engine.check.unlisted import unlisted_paths
 from memlight.engine.openclaw.agent.search_switches import search_folder_too
 from memlight.engine.openclaw.memory.notes import NOTES_FOLDER, Skipped, adopted_name
 from memlight.engine.repair.plan.files import unreadable
 from memlight.engine.repair.plan.planner import Planner
+from memlight.engine.store.store import SearchedPath
 from memlight.engine.text.encoding import decode
 from memlight.engine.trace.passage import WHY_IGNORED
 from memlight.files.looking import is_folder, is_link, read_bytes, real
@@ -74,3 +79,32 @@ def adopt_notes(planner: Planner) -> str:
 def dismiss_notes(planner: Planner) -> str:
     _dismiss(planner, _chosen_notes(planner))
     return _("Nothing changes for the agent. Memlight only takes note.")
+
+
+def _chosen_paths(planner: Planner) -> list[SearchedPath]:
+    if not (unlisted := unlisted_paths(planner.survey)):
+        raise Refused(_("No folder has been dropped from search."))
+    options = [Option(each.path, each.path, each.pattern) for each in unlisted]
+    chosen = planner.pick_many(_("Which folders?"), options)
+    planner.settled_paths = chosen
+    return [each for each in unlisted if each.path in chosen]
+
+
+def relist_folder(planner: Planner) -> str:
+    chosen = _chosen_paths(planner)
+    for each in chosen:
+        search_folder_too(planner.config, planner.agent, Path(each.path), each.pattern)
+    planner.sync = True
+    return _("Search will cover the notes in {names} again.").format(
+        names=listed(each.path for each in chosen)
+    )
+
+
+def drop_folder(planner: Planner) -> str:
+    chosen, preferences = _chosen_paths(planner), planner.preferences
+    dropped = (*preferences.dropped_paths, *(each.key for each in chosen))
+    planner.prefer(_("Stop asking about them."), structs.replace(preferences, dropped_paths=dropped))
+    planner.sync = not is_current(planner.survey)
+    return _("Search will go without {names}. The files stay as they are.").format(
+        names=listed(each.path for each in chosen)
+    )

@@ -56,6 +56,8 @@ PLANNERS: Mapping[Action, Callable[[Planner], str]] = {
     Action.REBUILD_INDEX: index.rebuild_index,
     Action.ADOPT_NOTES: index.adopt_notes,
     Action.DISMISS_NOTES: index.dismiss_notes,
+    Action.RELIST_FOLDER: index.relist_folder,
+    Action.DROP_FOLDER: index.drop_folder,
     Action.ENABLE_SEARCH: search.enable_search,
     Action.USE_KEYWORD_SEARCH: search.use_keyword_search,
     Action.RESTART_GATEWAY: search.restart_gateway,

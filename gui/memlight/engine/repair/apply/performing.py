@@ -8,6 +8,7 @@ from typing import Any
 
 from memlight.engine.check.access import command_line, runtime_for
 from memlight.engine.check.survey import Survey
+from memlight.engine.check.unlisted import why_index_must_wait
 from memlight.engine.openclaw.config.reading import load_config
 from memlight.engine.openclaw.errors import Unlearned
 from memlight.engine.openclaw.memory.index_fit import mismatch
@@ -58,6 +59,10 @@ class Performer:
 
         survey = Survey(self._services, self._target)
         if not survey.agent.search_enabled:
+            return
+        # Also for an undo, a recovery, and a folder that was dropped after the preview.
+        if survey.indexes_notes and (wait := why_index_must_wait(survey)):
+            self.notices.append(wait)
             return
         with runtime_for(survey, job) as runtime:
             if step.rebuild or not survey.indexes_notes or mismatch(survey.agent, survey.index):

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING
 from memlight.engine.check.layers import listed
 from memlight.engine.check.recipients import nothing_sent, recipient
 from memlight.engine.check.survey import CANARY
+from memlight.engine.check.unlisted import why_index_must_wait
 from memlight.engine.openclaw.agent.search_switches import will_use_keywords
 from memlight.engine.openclaw.errors import Unlearned, attempt
 from memlight.engine.openclaw.memory.index import indexed_text
@@ -82,6 +83,9 @@ def steps(planner: "Planner") -> tuple[list[Step], list[Step]]:
     index = attempt(lambda: planner.survey.index)
     wanted = planner.rebuild or (planner.sync and (planner.survey.indexes_notes or planner.starts_search))
     if not wanted or isinstance(index, Unlearned) or index.damaged:
+        return [], []
+    if wait := why_index_must_wait(planner.survey, planner.settled_paths):
+        planner.notes.append(wait)
         return [], []
     seen = planner.before.observations
     invalid = mismatch(planner.agent, index) or (seen and seen.index_problem)

@@ -38,6 +38,7 @@ class Planner:
         self.rebuild = False
         self.restores_from_index = False
         self.starts_search = False
+        self.settled_paths: frozenset[str] = frozenset()  # unlisted ones that the owner is choosing about
         self.retrust: list[str] = []
         self.preferences = self._first_preferences = survey.preferences
         self.forgets: Forgotten | None = None
