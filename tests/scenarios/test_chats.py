@@ -360,7 +360,7 @@ def test_odd_files_among_the_sessions(older):
 def test_only_the_tables_of_chats_can_be_read_and_no_look_stays_open(newest):
     Chat(newest).says(ROOFER).answers().store()
     sql(newest, "INSERT INTO auth_profile_store VALUES ('a key')")
-    tables = Tables(database(newest), Shelf(limits.Gaps()))
+    tables = Tables(database(newest), survey(newest).agent.installation, Shelf(limits.Gaps()))
     assert (tables.rows("SELECT * FROM auth_profile_store"), len(tables.gaps)) == ([], 1)
 
     before = database(newest).read_bytes(), tree(newest.workspace)

@@ -1,21 +1,37 @@
 """Where the agent runs, where its memory is, and files of OpenClaw's that cannot be used."""
 
 import json
+import os
 import shutil
+import sqlite3
 import sys
 import tempfile
+from contextlib import closing, suppress
+from datetime import UTC, datetime
 from pathlib import Path
 
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from memlight.api.agents import ListAgents
+from memlight.api.chats import Hear
+from memlight.api.checking import Check, Foresee, LookCloser
+from memlight.api.lost import FindLost
+from memlight.api.memory import ListMemory, ReadMemory
+from memlight.api.repairing import BeginRepair, BeginUndo
+from memlight.api.review import ReviewMemory
+from memlight.api.tracing import Find, Follow
+from memlight.engine.openclaw.database_copy import copy_in_memory
 from memlight.engine.openclaw.memory.candidates import other_memory_folders
+from memlight.engine.watch.watched import Watched
 from memlight.model.vocabulary import Action, Depth, Layer, Reason, State
 from memlight.model.work import Refused
 from tests.support import on_disk, ports, unprivileged
+from tests.support.chats import Chat
+from tests.support.door import Door
 from tests.support.homes import MEMORY, write
-from tests.support.live import told
+from tests.support.live import told, tree
 from tests.support.on_disk import look, states
 
 IMAGE = "/home/node/.openclaw"
@@ -54,6 +70,9 @@ ELSEWHERE = {
     "another image’s lock": lambda ada: ports.lock(
         ada.home, pid=1, stateDir="/data/claw", startTime=ports.own_start_time()
     ),
+    "a lock from a virtual machine": lambda ada: ports.lock(
+        ada.home, pid=1, stateDir="/data/claw", startTime=2**50, createdAt=datetime.now(UTC).isoformat()
+    ),
     "the variable": lambda ada: ada.home.env.update(OPENCLAW_CONTAINER="openclaw"),
 }
 
@@ -68,6 +87,89 @@ def test_an_agent_that_runs_elsewhere_is_unknown_throughout(ada, way, depth):
     assert offers(report) == []
 
 
+def record_opened(ada, monkeypatch):
+    """Gives the agent both databases, and returns the list that takes each one opened from now on."""
+    Chat(ada).says("Remember: the roofer is Ilse Brandt.").fails_to_edit("- Roofer").answers().store()
+    on_disk.trust_record(ada, "agent", MEMORY)
+    opened, connect = [], sqlite3.connect
+
+    def recording(name, *more, **options):
+        if str(ada.home.state) in str(name):
+            opened.append(name)
+        return connect(name, *more, **options)
+
+    monkeypatch.setattr(sqlite3, "connect", recording)
+    return opened
+
+
+def use_in_every_way(ada):
+    door, target = Door(ada.services), ada.target
+    for request in (
+        ListAgents(),
+        *(kind(target, "roofer") for kind in (Hear, Find, FindLost, ListMemory)),
+        Follow(target, "roofer", ()),
+        *(Check(target, depth) for depth in Depth),
+        Foresee(target, Depth.RUNTIME),
+        LookCloser(target, ()),
+        ReadMemory(target, "MEMORY.md"),
+        ReviewMemory(target),
+        BeginRepair(target, Action.REBUILD_INDEX),
+        BeginUndo(target),
+    ):
+        with suppress(Refused):
+            door.ask(request)
+    Watched(ada.services, target).rows_changed()
+
+
+@pytest.mark.parametrize("way", ELSEWHERE)
+def test_and_none_of_its_databases_is_opened(ada, way, monkeypatch):
+    opened = record_opened(ada, monkeypatch)
+    look(ada)
+    assert opened
+    opened.clear()
+    ELSEWHERE[way](ada)
+    use_in_every_way(ada)
+    assert opened == []
+
+
+def test_with_no_proc_a_lock_that_names_a_foreign_folder_is_enough(ada, monkeypatch):
+    opened = record_opened(ada, monkeypatch)
+    monkeypatch.setattr("memlight.engine.openclaw.discovery.lock._start_of", lambda pid: None)
+    ports.lock(ada.home, pid=1, stateDir="/data/claw", startTime=4711)
+    use_in_every_way(ada)
+    assert (states(look(ada))["index"], opened) == (Reason.RUNS_ELSEWHERE, [])
+    own = {"pid": os.getpid(), "port": ada.home.port, "stateDir": str(ada.home.state)}
+    write(ada.home.state / "tmp/openclaw-501/gateway.state.lock", json.dumps(own))
+    assert "index" not in states(look(ada))
+
+
+def test_a_container_that_starts_while_its_folder_is_watched(ada, monkeypatch):
+    opened = record_opened(ada, monkeypatch)
+    watched = Watched(ada.services, ada.target)
+    opened.clear()
+    ports.lock(ada.home, pid=1, stateDir=IMAGE)
+    assert (watched.rows_changed(), opened) == (True, [])
+
+
+@given(st.lists(st.tuples(st.integers(0, 20_000), st.sampled_from(["", "checkpoint", "undone"])), max_size=8))
+def test_a_copy_in_memory_has_what_was_committed_and_touches_no_file(writes):
+    with tempfile.TemporaryDirectory() as folder:
+        path = Path(folder, "openclaw.sqlite")
+        with closing(sqlite3.connect(path)) as writer:
+            writer.executescript("PRAGMA journal_mode = WAL; PRAGMA synchronous = OFF; PRAGMA cache_size = 1")
+            writer.execute("CREATE TABLE t (x)")
+            for size, then in writes:
+                writer.execute("INSERT INTO t VALUES (?)", ("宛" * size,))
+                writer.rollback() if then == "undone" else writer.commit()
+                if then == "checkpoint":
+                    writer.execute("PRAGMA wal_checkpoint")
+            before = tree(path.parent)
+            with copy_in_memory(path) as copy:
+                copied = copy.execute("SELECT x FROM t").fetchall()
+            assert tree(path.parent) == before
+            assert copied == writer.execute("SELECT x FROM t").fetchall()
+
+
 @pytest.mark.parametrize("action", [Action.POINT_WORKSPACE, Action.CREATE_MEMORY, Action.SYNC_INDEX])
 def test_and_nothing_is_planned_for_it(ada, action):
     working_in(ada, f"{IMAGE}/workspace")
@@ -79,7 +181,13 @@ def test_and_nothing_is_planned_for_it(ada, action):
 def test_settings_from_an_old_computer_name_the_wrong_folder(ada, with_lock):
     read_as(ada, "/Users/old/.openclaw", ctimeMs=1.5, ino="0")
     if with_lock:
-        ports.lock(ada.home, pid=1, stateDir="/Users/old/.openclaw", startTime=2**50)
+        ports.lock(
+            ada.home,
+            pid=1,
+            stateDir="/Users/old/.openclaw",
+            startTime=2**50,
+            createdAt="2026-01-05T09:00:00.000Z",
+        )
     report = look(ada)
     assert report.diagnosis[Layer.WORKSPACE].state is State.WRONG_WORKSPACE
     assert Action.POINT_WORKSPACE in offers(report)

@@ -4,7 +4,6 @@ import os
 from collections.abc import Collection, Iterable
 from pathlib import Path
 
-from memlight.engine.check.layers import listed
 from memlight.engine.check.survey import Survey
 from memlight.engine.openclaw.discovery.profiles import expand
 from memlight.engine.openclaw.memory.notes import NOTES_FOLDER, Skipped
@@ -75,7 +74,7 @@ def why_index_must_wait(survey: Survey, settled: Collection[str] = ()) -> str | 
         if each.path not in settled and any(file.is_relative_to(each.path) for file in files)
     ]
     message = _("The index is left as it is until you say whether search is meant to go without {names}.")
-    return message.format(names=listed(waiting)) if waiting else None
+    return message.format(names=", ".join(waiting)) if waiting else None
 
 
 def searched_paths(survey: Survey, earlier: Iterable[SearchedPath]) -> tuple[SearchedPath, ...]:

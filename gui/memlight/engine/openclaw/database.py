@@ -4,13 +4,23 @@ import sqlite3
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
 from pathlib import Path
+from typing import Protocol
 
 from memlight.files.looking import is_file, is_pipe, look
 
 
+class DatabaseOwner(Protocol):
+    def why_elsewhere(self) -> str | None:
+        """The sign that its OpenClaw runs on another computer or in a container, if there is one."""
+
+
 @contextmanager
-def reading(path: Path) -> Iterator[sqlite3.Connection]:
+def reading(path: Path, owner: DatabaseOwner) -> Iterator[sqlite3.Connection]:
     """One consistent view. Raises sqlite3.Error."""
+    # Even a reader resets the log's shared index when it sees no other lock, as across Docker Desktop's
+    # mounts. The writer then loses rows or crashes.
+    if sign := owner.why_elsewhere():
+        raise sqlite3.OperationalError(sign)
     if isinstance(found := look(path), OSError):
         raise sqlite3.OperationalError(found.strerror)
     # SQLite would wait for ever on a pipe.

@@ -4,6 +4,7 @@ from collections.abc import Iterable
 from pathlib import Path
 
 from memlight.engine.openclaw.config.reading import Config
+from memlight.engine.openclaw.discovery.lock import RunningGateway, can_list_processes
 from memlight.engine.openclaw.discovery.profiles import Profile, user_home
 from memlight.files.looking import is_folder, real
 from memlight.model.language import _
@@ -29,17 +30,35 @@ def _was_mounted(profile: Profile) -> bool:
     return any(_is_foreign(name.parent, profile) for name in names_of_config(profile))
 
 
+def _names_another_folder(gateway: RunningGateway, profile: Profile) -> bool:
+    return bool(gateway.state_dir) and real(gateway.state_dir) != real(profile.state_dir)
+
+
+def sign_in_lock(profile: Profile) -> str | None:
+    """The one sign that can appear with no change of the settings."""
+    gateway = profile.gateway()
+    if not gateway or not _names_another_folder(gateway, profile):
+        return None
+    theirs = Path(gateway.state_dir)
+    # A folder that is here too makes this one a copy, with a copy of the lock in it.
+    if _only_in_the_image(theirs, profile) or (not is_folder(theirs) and gateway.runs_under_another_number()):
+        return _("Its gateway knows {here} as {there}.").format(here=profile.state_dir, there=theirs)
+    # The processes of a virtual machine do not show here, and with no /proc none do.
+    if _is_foreign(theirs, profile) and (gateway.written_here or not can_list_processes()):
+        message = _(
+            "Its gateway knows {here} as {there}. "
+            "If the agent has moved to this computer, start its gateway here."
+        )
+        return message.format(here=profile.state_dir, there=theirs)
+    return None
+
+
 def sign_of_elsewhere(profile: Profile, config: Config, workspaces: Iterable[Path]) -> str | None:
     """A path from some other home folder is not enough: settings get copied from old computers."""
+    if sign := sign_in_lock(profile):
+        return sign
     gateway = profile.gateway()
-    if gateway and gateway.state_dir and real(gateway.state_dir) != real(profile.state_dir):
-        theirs = Path(gateway.state_dir)
-        # A folder that is here too makes this one a copy, with a copy of the lock in it.
-        if _only_in_the_image(theirs, profile) or (
-            not is_folder(theirs) and gateway.runs_under_another_number()
-        ):
-            return _("Its gateway knows {here} as {there}.").format(here=profile.state_dir, there=theirs)
-    elif gateway and gateway.alive:
+    if gateway and gateway.alive and not _names_another_folder(gateway, profile):
         return None
     if config.get("gateway", "mode") == "remote":
         return _("The settings here only lead to a gateway elsewhere: gateway.mode is “remote”.")

@@ -3,7 +3,6 @@
 import re
 import sqlite3
 from collections.abc import Iterator, Sequence
-from pathlib import Path
 from typing import Any
 
 from msgspec import Struct, structs
@@ -57,13 +56,14 @@ class Group(Struct, frozen=True):
         return "main" in (config.get("session", "groupScope"), *scopes)
 
 
-def _has_group_session(path: Path, agent_id: str, channel: str) -> bool:
+def _has_group_session(agent: AgentSettings, channel: str) -> bool:
+    path = agent.profile.state_dir / "agents" / agent.id / "agent/openclaw-agent.sqlite"
     if is_absent(path):
         return False
-    keys = [f"agent:{agent_id}:{channel}:{kind}:*" for kind in ("group", "channel")]
+    keys = [f"agent:{agent.id}:{channel}:{kind}:*" for kind in ("group", "channel")]
     query = "SELECT 1 FROM session_nodes WHERE session_key GLOB ? OR session_key GLOB ?"
     try:
-        with reading(path) as database:
+        with reading(path, agent.installation) as database:
             return has_table(database, "session_nodes") and bool(database.execute(query, keys).fetchone())
     except sqlite3.Error as error:
         raise Unlearned(Reason.FILE_UNREADABLE, f"{path}: {error}") from error
@@ -77,8 +77,7 @@ def _visitors(agent: AgentSettings, channel: str) -> Iterator[str]:
         if not is_absent(path) and re.search(session, read_text(path)):
             yield member.id
     # Another agent's database is not needed to judge this one.
-    database = agent.profile.state_dir / "agents" / agent.id / "agent/openclaw-agent.sqlite"
-    if agent.release.traits.indexes_chats and _has_group_session(database, agent.id, channel):
+    if agent.release.traits.indexes_chats and _has_group_session(agent, channel):
         yield agent.id
 
 

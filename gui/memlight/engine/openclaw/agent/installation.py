@@ -7,7 +7,7 @@ from typing import Any
 
 from msgspec import structs
 
-from memlight.engine.openclaw.agent.elsewhere import sign_of_elsewhere
+from memlight.engine.openclaw.agent.elsewhere import sign_in_lock, sign_of_elsewhere
 from memlight.engine.openclaw.agent.roster import Member, Roster
 from memlight.engine.openclaw.config.reading import Config, Key, as_text, dig, load_config
 from memlight.engine.openclaw.discovery.profiles import Profile
@@ -58,6 +58,12 @@ class Installation:
             if profile.without_own_home():
                 message += " " + misplaced_home(profile)
             self.problem = Unlearned(Reason.OPENCLAW_NOT_FOUND, message)
+
+    def why_elsewhere(self) -> str | None:
+        """The lock is read anew, since a watcher keeps this object while a container may start."""
+        if self.problem and self.problem.reason is Reason.RUNS_ELSEWHERE:
+            return str(self.problem)
+        return sign_in_lock(self.profile)
 
 
 class AgentSettings:

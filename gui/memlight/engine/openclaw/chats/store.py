@@ -49,7 +49,7 @@ class Chats:
         self.agent, self.gaps = agent, Gaps()
         self._index, self._database = locations(agent)
         self._shelf = Shelf(self.gaps)
-        self._tables = Tables(self._database, self._shelf)
+        self._tables = Tables(self._database, agent.installation, self._shelf)
         archives = self._tables.archives()
         self._tables.close()
         known = {*self._tables.sessions, *(each.session for each in archives)}

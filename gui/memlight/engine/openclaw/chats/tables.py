@@ -19,7 +19,7 @@ from memlight.engine.openclaw.chats.limits import (
 from memlight.engine.openclaw.chats.lines import LineTranscript, Shelf
 from memlight.engine.openclaw.chats.tools import WRAPPER, WRITERS
 from memlight.engine.openclaw.chats.transcript import Cause, Ending, Placed, Spoken, Transcript
-from memlight.engine.openclaw.database import reading
+from memlight.engine.openclaw.database import DatabaseOwner, reading
 from memlight.files.looking import is_absent
 
 _READABLE = ("session_nodes", "session_windows", "session_transcript_", "transcript_event", "sqlite_master")
@@ -59,8 +59,8 @@ def is_write_result(outline: str) -> str:
 
 
 class Tables:
-    def __init__(self, path: Path, shelf: Shelf) -> None:
-        self._path, self._shelf, self.gaps = path, shelf, shelf.gaps
+    def __init__(self, path: Path, owner: DatabaseOwner, shelf: Shelf) -> None:
+        self._path, self._owner, self._shelf, self.gaps = path, owner, shelf, shelf.gaps
         self._open = ExitStack()
         self._connection: sqlite3.Connection | None = None
         self._opened = 0.0
@@ -85,7 +85,7 @@ class Tables:
             self.close()
         try:
             if not self._connection:
-                self._connection = self._open.enter_context(reading(self._path))
+                self._connection = self._open.enter_context(reading(self._path, self._owner))
                 self._connection.set_authorizer(only_chats)
                 self._opened = time.monotonic()
             return self._connection.execute(query, values).fetchall()

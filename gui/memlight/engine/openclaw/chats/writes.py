@@ -20,7 +20,7 @@ class Writes:
     def went_wrong(self, agent: Agent) -> bool:
         results = is_write_result("coalesce(event_json, navigation_json)")
         try:
-            with reading(locations(agent)[1]) as connection:
+            with reading(locations(agent)[1], agent.installation) as connection:
                 connection.set_authorizer(only_chats)
                 (last,) = connection.execute(
                     "SELECT coalesce(max(rowid), 0) FROM transcript_events"

@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from memlight.engine.openclaw.config.reading import Config, Keys, as_text, dig, not_understood
-from memlight.engine.openclaw.database import reading
+from memlight.engine.openclaw.database import DatabaseOwner, reading
 from memlight.engine.openclaw.discovery.profiles import Profile
 from memlight.engine.openclaw.errors import Unlearned
 from memlight.engine.openclaw.plain_json import read_json
@@ -29,19 +29,19 @@ def _from_file(path: Path, mode: Any, pointer: str) -> Any:
     return value
 
 
-def _from_store(profile: Profile, name: str) -> Any:
+def _from_store(profile: Profile, owner: DatabaseOwner, name: str) -> Any:
     query = (
         "SELECT value FROM secret_store_entries"
         " WHERE scope_kind = 'team' AND name = ? AND deleted_at_ms IS NULL"
     )
     try:
-        with reading(profile.state_dir / "state/openclaw.sqlite") as database:
+        with reading(profile.state_dir / "state/openclaw.sqlite", owner) as database:
             return next((value for (value,) in database.execute(query, (name,))), None)
     except (sqlite3.Error, OSError, ValueError):
         return None
 
 
-def read_secret(profile: Profile, config: Config, keys: Keys) -> str:
+def read_secret(profile: Profile, config: Config, owner: DatabaseOwner, keys: Keys) -> str:
     """Empty where none is set. Raises `Unlearned`, which names the setting and never a value."""
     value, setting = config.get(*keys), ".".join(map(str, keys))
     if variable := _VARIABLE.fullmatch(as_text(value)):
@@ -58,7 +58,7 @@ def read_secret(profile: Profile, config: Config, keys: Keys) -> str:
     if name and source == "env":
         secret, place = config.env.get(name), name
     elif name and source == "store":
-        secret, place = _from_store(profile, name), _("OpenClaw’s store of secrets")
+        secret, place = _from_store(profile, owner, name), _("OpenClaw’s store of secrets")
     elif name and source == "file" and (written := as_text(dig(provider, "path"))):
         path = profile.resolve(written)
         secret, place = _from_file(path, dig(provider, "mode"), name), str(path)

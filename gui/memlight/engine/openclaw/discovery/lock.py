@@ -2,6 +2,7 @@
 
 import hashlib
 import os
+from datetime import datetime
 from pathlib import Path
 from typing import Any
 
@@ -10,17 +11,25 @@ from msgspec import Struct
 from memlight.engine.openclaw.plain_json import read_json
 from memlight.files.looking import names_in, small_text
 
+_CLOCKS_APART = 60  # seconds, between this computer and a container's virtual machine
+
 
 class RunningGateway(Struct, frozen=True):
     port: int  # 0 where the lock names none
     alive: bool  # False also for one in a container, whose process has another number here
     state_dir: str = ""  # as the gateway sees it
     started: int | None = None
+    written_here: bool = False  # the lock is as old as it says, so it was not copied here
 
     def runs_under_another_number(self) -> bool:
         """Linux shows a container's processes too, and their start times are the same on both sides."""
         numbers = filter(str.isdecimal, names_in(Path("/proc"))) if self.started else ()
         return any(_start_of(int(number)) == self.started for number in numbers)
+
+
+def can_list_processes() -> bool:
+    """Not on macOS, which has no /proc."""
+    return _start_of(os.getpid()) is not None
 
 
 def _start_of(pid: int) -> int | None:
@@ -48,6 +57,13 @@ def _number(value: Any, limit: int) -> int | None:
     return value if type(value) is int and 0 < value < limit else None
 
 
+def _is_as_old_as_it_says(path: Path, created: Any) -> bool:
+    try:
+        return abs(path.stat().st_ctime - datetime.fromisoformat(created).timestamp()) < _CLOCKS_APART
+    except (OSError, ValueError, TypeError, OverflowError):
+        return False
+
+
 def _read(path: Path) -> RunningGateway | None:
     lock = read_json(small_text(path))
     if not isinstance(lock, dict) or lock.get("role", "gateway") != "gateway":
@@ -61,6 +77,7 @@ def _read(path: Path) -> RunningGateway | None:
         _is_running(pid, started),
         folder if isinstance(folder, str) and folder.isprintable() else "",
         started,
+        _is_as_old_as_it_says(path, lock.get("createdAt")),
     )
 
 
@@ -72,4 +89,5 @@ def find_gateway(state_dir: Path, config_path: Path, temporary: Path) -> Running
     name = f"gateway.{hashlib.sha256(os.fsencode(config_path)).hexdigest()[:8]}.lock"
     if (older := _read(temporary / f"openclaw-{os.getuid()}" / name)) and older.alive:
         locks.append(older)
-    return max(locks, key=lambda lock: lock.alive, default=None)
+    # With no /proc, a container's old lock looks alive too.
+    return max(locks, key=lambda lock: (lock.alive, lock.state_dir == str(state_dir)), default=None)

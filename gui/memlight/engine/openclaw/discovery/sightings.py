@@ -4,7 +4,7 @@ import sqlite3
 from pathlib import Path
 from typing import Any
 
-from memlight.engine.openclaw.database import reading
+from memlight.engine.openclaw.database_copy import copy_in_memory
 from memlight.engine.openclaw.discovery.profiles import Profile
 from memlight.engine.openclaw.plain_json import read_json
 from memlight.files.looking import look, small_text
@@ -12,10 +12,11 @@ from memlight.files.looking import look, small_text
 
 def _sightings(state_dir: Path) -> list[tuple[Any, Any]]:
     try:
-        with reading(state_dir / "state/openclaw.sqlite") as database:
+        # These tell whether the database is a container's, so it must not be opened for them.
+        with copy_in_memory(state_dir / "state/openclaw.sqlite") as database:
             query = "SELECT config_path, CAST(last_known_good_json AS TEXT) FROM config_health_entries"
             return [(name, read_json(seen or "")) for name, seen in database.execute(query)]
-    except sqlite3.Error:
+    except (sqlite3.Error, OSError):
         match read_json(small_text(state_dir / "logs/config-health.json")):  # older releases
             case {"entries": dict(entries)}:
                 usable = {name: entry for name, entry in entries.items() if isinstance(entry, dict)}

@@ -39,7 +39,7 @@ class Index(Struct, frozen=True):
 def _tables(agent: Agent) -> Iterator[tuple[sqlite3.Connection, str, str]]:
     """The connection, the name of the table of files, and the prefix of the others."""
     prefix = "" if agent.release.traits.separate_index else "memory_index_"
-    with reading(agent.index_path) as database:
+    with reading(agent.index_path, agent.installation) as database:
         yield database, f"{prefix}sources" if prefix else "files", prefix
 
 

@@ -92,7 +92,7 @@ def trust_database(agent: Agent) -> Iterator[sqlite3.Connection | None]:
         return
     try:
         require_reachable(path)
-        with reading(path) as database:
+        with reading(path, agent.installation) as database:
             yield database
     except (sqlite3.Error, OSError, ValueError, KeyError, TypeError, RecursionError) as error:
         raise Unlearned(Reason.TRUST_UNREADABLE, f"{path}: {error}") from error

@@ -44,9 +44,9 @@ def secret_field(agent: AgentSettings) -> str | None:
 def configured_secret(agent: AgentSettings, field: str) -> str:
     return (
         _from_command(agent, field)
-        or read_secret(agent.profile, agent.config, ("gateway", "auth", field))
+        or read_secret(agent.profile, agent.config, agent.installation, ("gateway", "auth", field))
         or _variable(agent, field)
-        or read_secret(agent.profile, agent.config, ("gateway", "remote", field))
+        or read_secret(agent.profile, agent.config, agent.installation, ("gateway", "remote", field))
     )
 
 
