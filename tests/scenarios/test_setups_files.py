@@ -276,4 +276,4 @@ def test_a_note_that_was_just_moved_gets_time_to_be_indexed(ada, old, new):
 
 def test_a_pipe_beside_the_index_does_not_hang_the_check(ada):
     os.mkfifo(f"{on_disk.index_path(ada.home)}-journal")
-    assert states(look(ada)) == {"index": Reason.INDEX_UNREADABLE}
+    assert states(look(ada)) == {"write": Reason.CHATS_UNREAD, "index": Reason.INDEX_UNREADABLE}

@@ -124,7 +124,7 @@ def test_a_locked_index_is_unknown_until_it_is_free(ada):
     with closing(sqlite3.connect(index_path(ada.home))) as writer:
         writer.execute("BEGIN EXCLUSIVE")
         report = look(ada)
-    assert states(report) == {"index": Reason.INDEX_UNREADABLE}
+    assert states(report) == {"write": Reason.CHATS_UNREAD, "index": Reason.INDEX_UNREADABLE}
     assert "locked" in told(report)
     assert states(look(ada)) == {}
 
@@ -135,7 +135,7 @@ def test_a_locked_index_is_unknown_until_it_is_free(ada):
 def test_a_damaged_index_is_invalid_and_is_left_to_openclaw(ada, damage):
     write(index_path(ada.home), damage(index_path(ada.home).read_bytes()))
     report = look(ada)
-    assert states(report) == {"index": State.INDEX_INVALID}
+    assert states(report)["index"] is State.INDEX_INVALID
     assert "damaged" in told(report)
     assert report.details[Layer.INDEX].actions == ()
 

@@ -218,7 +218,7 @@ STATES = {
         _("It starts without MEMORY.md, but people there can have the agent search or read it."),
         _("OpenClaw gives those groups no tool that reaches the memory."),
         (A.CLOSE_GROUP_SEARCH, A.ACCEPT_GROUP_SEARCH),
-        _("Open the Scope light to close the memory to those groups, or to say that you trust them."),
+        _("Close it to those groups in the Scope light, or say that you trust them. Then check again."),
     ),
     State.BOOTSTRAP_UNTRUSTED: StateEntry(
         Layer.BOOTSTRAP,
@@ -411,9 +411,13 @@ REASONS = {
     ),
     Reason.FOLDER_UNLISTED: ReasonEntry(
         _("A folder of notes is no longer listed for search."),
-        _("Open the Index light, and say whether you meant that."),
+        _("Say in the Index light whether you meant that, or list it again and check again."),
     ),
     Reason.TRUST_UNREADABLE: ReasonEntry(_("Memlight could not read which files OpenClaw trusts."), _AGAIN),
+    Reason.CHATS_UNREAD: ReasonEntry(
+        _("Not all recent chats could be read, so a save may have failed unseen."),
+        _("Check again in a minute. If that goes on, you can switch the reading of chats off."),
+    ),
     Reason.OVER_LIMIT: ReasonEntry(
         _("A file or folder is too large for Memlight to check."),
         _("Split it, or move out what is not memory, then check again."),

@@ -43,6 +43,7 @@ def _write(seen: e.WriteEvidence, earlier: Earlier) -> Rules:
     yield seen.changed, State.WRITE_MISMATCH
     yield not seen.writable or seen.disk_full, State.WORKSPACE_READ_ONLY
     yield seen.failed_saves, State.WRITE_FAILING
+    yield seen.chats_skipped, Reason.CHATS_UNREAD
     yield not seen.read_back, Light.NOT_APPLICABLE
 
 

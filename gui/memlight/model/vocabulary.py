@@ -162,6 +162,7 @@ class Reason(StrEnum):
     INDEX_UNREADABLE = "index_unreadable"
     FOLDER_UNLISTED = "folder_no_longer_listed"
     TRUST_UNREADABLE = "trust_record_unreadable"
+    CHATS_UNREAD = "chats_not_read"
     OVER_LIMIT = "over_limit"
     UNPREDICTABLE = "cannot_be_predicted"
     TIMED_OUT = "timed_out"

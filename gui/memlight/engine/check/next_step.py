@@ -45,7 +45,7 @@ def next_test(finding: Finding) -> Errand | None:
         return Errand.ADD_MACHINE
     if finding.reason in _MISSING:
         return _MISSING[finding.reason]
-    if finding.reason in (*_OUTSIDE_MEMLIGHT, Reason.INDEXING, Reason.NOTHING_YET):
+    if finding.reason in (*_OUTSIDE_MEMLIGHT, Reason.INDEXING, Reason.NOTHING_YET, Reason.CHATS_UNREAD):
         return Errand.CHECK_AGAIN
     if finding.layer is not Layer.DECISION and finding.reason in (*UNASKED, Reason.VERSION_NOT_UNDERSTOOD):
         return Errand.ASK

@@ -42,7 +42,8 @@ def _holds(action: Action, before: Diagnosis, after: Diagnosis, has_proofs: bool
     addressed = was.state in STATES and action in STATES[was.state].actions
     gone = (
         None
-        if now.light is Light.UNKNOWN
+        # A record is proved by its bytes, whatever the chats hold.
+        if now.light is Light.UNKNOWN and now.reason is not Reason.CHATS_UNREAD
         else now.light is not Light.FAIL and not (addressed and now.state is was.state)
     )
     if (

@@ -33,7 +33,7 @@ from memlight.model.language import _
 from memlight.model.plan import Choices, Conflict, Plan
 from memlight.model.steps import ChangeFile, Regular, Step, SyncIndex
 from memlight.model.target import Target
-from memlight.model.vocabulary import Action, Depth, Layer, Light, Outcome, State
+from memlight.model.vocabulary import Action, Depth, Layer, Light, Outcome, Reason, State
 from memlight.model.work import Cancelled, Job, Refused
 
 # These are of use without a failing light, once the workspace and the file are in order.
@@ -209,6 +209,7 @@ def _explain(action: Action, outcome: Outcome, before: Report, after: Report) ->
         unshown = STATES[State.MEMORY_LOST] if action is Action.RESTORE_MEMORY else None
         entry = STATES.get(before.diagnosis[layer].state, unshown)
         observed = entry and action in entry.actions and after.diagnosis[layer].light is Light.PASS
+        observed = observed or after.diagnosis[layer].reason is Reason.CHATS_UNREAD
         return [entry.verification if entry and observed else headline(after.diagnosis[layer])]
     wanted = Light.UNKNOWN if outcome is Outcome.UNVERIFIED else Light.FAIL
     later = after.diagnosis.findings[list(Layer).index(layer) :]

@@ -40,15 +40,17 @@ def _disk_is_full(survey: Survey, seen: Observations) -> bool:
 def _failed_saves(survey: Survey) -> tuple[int, int]:
     """How many there are, and how much was skipped. Their words stay out of a check."""
     if not survey.reads_chats:
-        return 0, 0
+        # A switch that cannot be read is not the owner's choice to go without.
+        return 0, int(bool(survey.kept.habits.doubt()))
+    since = survey.at - RECENT
     with Chats(survey.agent) as chats:
-        turns = chats.turns_that_wrote(survey.at - RECENT)
+        turns = chats.turns_that_wrote(since)
         if (first := next(turns, None)) is None:
-            return 0, len(chats.gaps)
+            return 0, chats.gaps.count_since(since)
         from memlight.engine.check.said.unsaved import failed_among
 
         found = failed_among(survey, chats, chain([first], turns))
-    return len(found.items), found.skipped
+    return len(found.items), chats.gaps.count_since(since)
 
 
 def with_status(survey: Survey, status: str) -> list[str]:
@@ -76,6 +78,7 @@ def gather(survey: Survey, seen: Observations) -> tuple[WriteEvidence, Detail]:
             failed,
         ).format(count=failed),
         skipped and _("Only a part of the recent chats was looked through for saves that went wrong."),
+        skipped and survey.kept.habits.doubt(),
         seen.canary_read_back and _("A test note was written and read back."),
     ]
     evidence = WriteEvidence(

@@ -117,8 +117,9 @@ class Tables:
             self._optional(state, f"SELECT session_id, indexed_seq FROM {state} WHERE NOT needs_rebuild")
         )
         cold = "session_transcript_cold_archives"
-        for (session,) in self._optional(cold, f"SELECT session_id FROM {cold}"):
-            self.gaps.add(session)
+        query = f"SELECT session_id, w.updated_at FROM {cold} LEFT JOIN session_windows w USING (session_id)"
+        for session, updated in self._optional(cold, query):
+            self.gaps.add(session, until=moment(updated))
         sessions = {}
         for session, key, *_rest, last in windows:
             if isinstance(session, str) and isinstance(key, str) and isinstance(last, int):

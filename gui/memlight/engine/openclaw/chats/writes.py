@@ -32,6 +32,8 @@ class Writes:
                 ).fetchall()
         except sqlite3.Error:
             return False
+        if seen is not None and last - seen > MAX_RECENT_EVENTS:
+            return True  # more than was read
         events = (read_event(raw) for (raw,) in rows)
         # One that is compressed is left to the check.
         return any(not (event and event.message) or may_be_failed_save(event.message) for event in events)
