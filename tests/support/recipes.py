@@ -7,6 +7,7 @@ from memlight.engine.check import tracking
 from memlight.engine.text.record_text import render
 from memlight.model.records import Decision
 from tests.support.homes import MEMORY, write
+from tests.support.live import settle
 
 DECISION = Decision(id="decision-7f3b", owner="Studio", condition="A-42", forbidden="publish the catalogue")
 FILLER = "".join(f"Shelf {number} holds assorted paper stock and ribbon.\n" for number in range(25))
@@ -80,6 +81,13 @@ def cannot_write(agent):
     agent.configure(tools={"deny": ["group:fs", "group:runtime"]})
 
 
+def serves_a_group(agent, groups=None):
+    """The channel has no token, so nothing can connect."""
+    binding = {"agentId": agent.name, "match": {"channel": "telegram"}}
+    channels = {"telegram": {"groups": groups or {"-1001": {}}}}
+    settle(agent.home.configure({"channels": channels, "bindings": [binding]}))
+
+
 def trust_at_risk(agent):
     agent.agent_writes(MEMORY + "- The agent wrote this.\n")
     agent.write("MEMORY.md", agent.memory.read_text() + "- A person added this.\n")
@@ -131,6 +139,19 @@ def other_embedding_model(agent):
 
 def ignored_notes(agent):
     agent.write("memory/boat.txt", "The dinghy is moored at the quay.\n")
+
+
+def searches_a_vault(agent):
+    vault = write(agent.workspace.parent / "vault/family/宛名.md", "Oma Lotte’s kiln is in Delft.\n").parents[
+        1
+    ]
+    write(vault / "recipes.md", "Theo’s quince jam takes two days.\n")
+    agent.configure(memory={"search": {"extraPaths": [str(vault)]}})
+    return vault
+
+
+def drops_extra_paths(agent):
+    agent.configure(memory={"search": {"extraPaths": None}})
 
 
 def search_off(agent):

@@ -69,6 +69,13 @@ ACTIONS = {
     Action.CLOSE_LEAK: ActionEntry(
         _("Switch group chats off"), _("Memlight can switch off this agent’s group chats.")
     ),
+    Action.CLOSE_GROUP_SEARCH: ActionEntry(
+        _("Close the memory to groups"),
+        _("Memlight can take the tools that reach the memory away from those groups."),
+    ),
+    Action.ACCEPT_GROUP_SEARCH: ActionEntry(
+        _("I trust these groups"), _("You can tell Memlight that everyone in a group may know the memory.")
+    ),
     Action.REVIEW_AND_TRUST: ActionEntry(
         _("Review and trust"),
         _("Review the text. If all of it is yours, Memlight has OpenClaw trust it again."),
@@ -97,6 +104,12 @@ ACTIONS = {
     ),
     Action.DISMISS_NOTES: ActionEntry(
         _("They are not notes"), _("You can tell Memlight that these files are not notes.")
+    ),
+    Action.RELIST_FOLDER: ActionEntry(
+        _("Search the folder again"), _("Memlight can list a dropped folder for search again.")
+    ),
+    Action.DROP_FOLDER: ActionEntry(
+        _("I meant to drop it"), _("You can tell Memlight that search is meant to go without a folder.")
     ),
     Action.ENABLE_SEARCH: ActionEntry(
         _("Switch search on"), _("Memlight can switch search on for this agent.")

@@ -211,6 +211,15 @@ STATES = {
         _("Only people whom you have approved can write to the agent directly."),
         advice=_("If you did not mean that, let only people you approve write to it, then check again."),
     ),
+    State.SEARCHABLE_IN_GROUPS: StateEntry(
+        Layer.SCOPE,
+        Light.WARN,
+        _("A group chat can look up private memory"),
+        _("It starts without MEMORY.md, but people there can have the agent search or read it."),
+        _("OpenClaw gives those groups no tool that reaches the memory."),
+        (A.CLOSE_GROUP_SEARCH, A.ACCEPT_GROUP_SEARCH),
+        _("Close it to those groups in the Scope light, or say that you trust them. Then check again."),
+    ),
     State.BOOTSTRAP_UNTRUSTED: StateEntry(
         Layer.BOOTSTRAP,
         Light.FAIL,
@@ -267,7 +276,7 @@ STATES = {
         _("Search does not know the latest notes"),
         _("Its index is out of date, so the agent misses new notes or finds text that is gone."),
         _FRESH,
-        (A.SYNC_INDEX, A.REBUILD_INDEX),
+        (A.SYNC_INDEX, A.REBUILD_INDEX, A.RELIST_FOLDER, A.DROP_FOLDER),
     ),
     State.INDEX_INVALID: StateEntry(
         Layer.INDEX,
@@ -275,7 +284,7 @@ STATES = {
         _("Search cannot use its index of the notes"),
         _("The index was made with other settings or is damaged, so searches come back empty."),
         _FRESH,
-        (A.REBUILD_INDEX,),
+        (A.REBUILD_INDEX, A.RELIST_FOLDER, A.DROP_FOLDER),
         _("Do not delete the damaged file: it also holds chats. Restore a backup, then check again."),
     ),
     State.NOTES_IGNORED: StateEntry(
@@ -284,7 +293,7 @@ STATES = {
         _("OpenClaw skips some notes"),
         _("Because of their name, place or kind, search never finds them."),
         _("Search knows them."),
-        (A.ADOPT_NOTES, A.DISMISS_NOTES),
+        (A.ADOPT_NOTES, A.DISMISS_NOTES, A.RELIST_FOLDER, A.DROP_FOLDER),
     ),
     State.SEARCH_UNAVAILABLE: StateEntry(
         Layer.SEARCH,
@@ -403,7 +412,15 @@ REASONS = {
     Reason.INDEX_UNREADABLE: ReasonEntry(
         _("The search index could not be read."), _("Check again in a minute.")
     ),
+    Reason.FOLDER_UNLISTED: ReasonEntry(
+        _("A folder of notes is no longer listed for search."),
+        _("Say in the Index light whether you meant that, or list it again and check again."),
+    ),
     Reason.TRUST_UNREADABLE: ReasonEntry(_("Memlight could not read which files OpenClaw trusts."), _AGAIN),
+    Reason.CHATS_UNREAD: ReasonEntry(
+        _("Not all recent chats could be read, so a save may have failed unseen."),
+        _("Check again in a minute. If that goes on, you can switch the reading of chats off."),
+    ),
     Reason.OVER_LIMIT: ReasonEntry(
         _("A file or folder is too large for Memlight to check."),
         _("Split it, or move out what is not memory, then check again."),
@@ -479,5 +496,7 @@ def headline(finding: Finding) -> str:
         return _("Nothing to check yet.")
     if finding.light is Light.PASS and finding.facts.get("onDemand"):
         return _("A new chat is told of MEMORY.md, and looks things up in it.")
+    if finding.light is Light.PASS and finding.facts.get("trustedGroups"):
+        return _("MEMORY.md stays in your private chats and the groups that you trust.")
     layer = LAYERS[finding.layer]
     return layer.not_in_use if finding.light is Light.NOT_APPLICABLE else layer.working

@@ -43,14 +43,16 @@ def _write(seen: e.WriteEvidence, earlier: Earlier) -> Rules:
     yield seen.changed, State.WRITE_MISMATCH
     yield not seen.writable or seen.disk_full, State.WORKSPACE_READ_ONLY
     yield seen.failed_saves, State.WRITE_FAILING
+    yield seen.chats_skipped, Reason.CHATS_UNREAD
     yield not seen.read_back, Light.NOT_APPLICABLE
 
 
 def _scope(seen: e.ScopeEvidence, earlier: Earlier) -> Rules:
     yield not seen.has_private_memory, Light.NOT_APPLICABLE
     yield seen.shared_session_receives, State.SCOPE_LEAK
+    yield seen.private_session and seen.open_to_strangers, State.OPEN_TO_STRANGERS
+    yield seen.searching_groups, State.SEARCHABLE_IN_GROUPS
     yield not seen.private_session, State.SCOPE_EXCLUDED
-    yield seen.open_to_strangers, State.OPEN_TO_STRANGERS
 
 
 def _bootstrap(seen: e.BootstrapEvidence, earlier: Earlier) -> Rules:
@@ -79,7 +81,7 @@ def _index(seen: e.IndexEvidence, earlier: Earlier) -> Rules:
     yield seen.unreadable_files > seen.oversized_files, Reason.FILE_UNREADABLE
     yield seen.oversized_files, Reason.OVER_LIMIT
     yield seen.pending_files, Reason.INDEXING
-    yield seen.ignored_files, State.NOTES_IGNORED
+    yield seen.ignored_files or seen.unlisted_paths, State.NOTES_IGNORED
 
 
 def _search(seen: e.SearchEvidence, earlier: Earlier) -> Rules:
@@ -106,21 +108,18 @@ _RULES: Mapping[Layer, Callable[[Any, Earlier], Rules]] = dict(
 
 
 def _goes_without(layer: Layer, earlier: Earlier) -> bool:
+    excluded = Layer.SCOPE in earlier and earlier[Layer.SCOPE].starts_without_memory
     if layer is Layer.BOOTSTRAP:
-        return _is(earlier, Layer.FILE, Light.NOT_APPLICABLE) or _is(
-            earlier, Layer.SCOPE, Light.NOT_APPLICABLE
-        )
-    return (
-        layer is Layer.DECISION
-        and Layer.SCOPE in earlier
-        and earlier[Layer.SCOPE].state is State.SCOPE_EXCLUDED
-    )
+        return excluded or any(_is(earlier, each, Light.NOT_APPLICABLE) for each in (Layer.FILE, Layer.SCOPE))
+    return layer is Layer.DECISION and excluded
 
 
 def _cause(state: State, seen: e.Observed) -> Reason | None:
     """For a state whose usual advice would not fit."""
     if state is State.WORKSPACE_READ_ONLY and isinstance(seen, e.WriteEvidence) and seen.disk_full:
         return Reason.DISK_FULL
+    if isinstance(seen, e.IndexEvidence) and seen.unlisted_paths:
+        return Reason.FOLDER_UNLISTED
     return seen.unavailable if isinstance(seen, e.SearchEvidence) else None
 
 

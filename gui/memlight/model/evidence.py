@@ -54,6 +54,8 @@ class ScopeEvidence(Observed, frozen=True, kw_only=True):
     shared_session_receives: bool = False
     has_private_memory: bool = True
     open_to_strangers: bool = False
+    searching_groups: int = 0  # that can reach private memory through a tool or a plugin
+    trusted_groups: int = 0  # that can too, as the owner wants
 
 
 class Injection(StrEnum):
@@ -94,6 +96,7 @@ class IndexEvidence(Observed, frozen=True, kw_only=True):
     unreadable_files: int = 0
     oversized_files: int = 0  # of the unreadable ones
     ignored_files: int = 0
+    unlisted_paths: int = 0  # dropped from `extraPaths`, and still on disk
 
 
 class SearchEvidence(Observed, frozen=True, kw_only=True):

@@ -20,8 +20,16 @@ _OUTSIDE_MEMLIGHT = (
 
 
 def may_lead(action: Action) -> bool:
-    """These give up something that may be needed, so they are offered, but never suggested."""
-    return action not in (Action.DISMISS_LOSS, Action.CLOSE_LEAK, Action.STOP_DREAMING)
+    """These have a price or are the owner's choice, so they are offered, but never suggested."""
+    return action not in (
+        Action.DISMISS_LOSS,
+        Action.CLOSE_LEAK,
+        Action.CLOSE_GROUP_SEARCH,
+        Action.ACCEPT_GROUP_SEARCH,
+        Action.STOP_DREAMING,
+        Action.RELIST_FOLDER,
+        Action.DROP_FOLDER,
+    )
 
 
 def depth_for(action: Action | None, shown: Report | None = None) -> Depth:
@@ -38,7 +46,7 @@ def next_test(finding: Finding) -> Errand | None:
         return Errand.ADD_MACHINE
     if finding.reason in _MISSING:
         return _MISSING[finding.reason]
-    if finding.reason in (*_OUTSIDE_MEMLIGHT, Reason.INDEXING, Reason.NOTHING_YET):
+    if finding.reason in (*_OUTSIDE_MEMLIGHT, Reason.INDEXING, Reason.NOTHING_YET, Reason.CHATS_UNREAD):
         return Errand.CHECK_AGAIN
     if finding.layer is not Layer.DECISION and finding.reason in (*UNASKED, Reason.VERSION_NOT_UNDERSTOOD):
         return Errand.ASK

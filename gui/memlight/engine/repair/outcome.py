@@ -6,7 +6,7 @@ from memlight.model.catalogue import STATES
 from memlight.model.evidence import Injection
 from memlight.model.findings import Diagnosis, Finding
 from memlight.model.steps import ApplySettings, Step, SyncIndex
-from memlight.model.vocabulary import Action, Confidence, Depth, Layer, Light, Outcome, State
+from memlight.model.vocabulary import Action, Confidence, Depth, Layer, Light, Outcome, Reason, State
 
 _LAYER = {action: entry.layer for entry in reversed(STATES.values()) for action in entry.actions}
 _LAYER |= {
@@ -42,7 +42,8 @@ def _holds(action: Action, before: Diagnosis, after: Diagnosis, has_proofs: bool
     addressed = was.state in STATES and action in STATES[was.state].actions
     gone = (
         None
-        if now.light is Light.UNKNOWN
+        # A record is proved by its bytes, whatever the chats hold.
+        if now.light is Light.UNKNOWN and now.reason is not Reason.CHATS_UNREAD
         else now.light is not Light.FAIL and not (addressed and now.state is was.state)
     )
     if (
@@ -59,6 +60,13 @@ def _holds(action: Action, before: Diagnosis, after: Diagnosis, has_proofs: bool
     if layer is Layer.WRITE and now.light is Light.FAIL:
         # Records are mended one at a time.
         gone = _broken(after) < _broken(before)
+    if action in (Action.CLOSE_GROUP_SEARCH, Action.ACCEPT_GROUP_SEARCH) and gone is not None:
+        return _groups_hold(action, was, now)
+    if action in (Action.RELIST_FOLDER, Action.DROP_FOLDER) and now.reason is Reason.FOLDER_UNLISTED:
+        # Folders are settled one at a time, and the index waits for the last.
+        return [None if was.facts["unlistedPaths"] != now.facts["unlistedPaths"] else False]
+    if action in (Action.RELIST_FOLDER, Action.DROP_FOLDER) and now.light is Light.WARN:
+        gone = True  # other notes are skipped, which is the next step
     conditions = [gone]
     if action in _WITHOUT_RUNTIME or layer is Layer.WRITE:
         return conditions
@@ -77,6 +85,14 @@ def _holds(action: Action, before: Diagnosis, after: Diagnosis, has_proofs: bool
     if after.depth is Depth.SESSION and layer is Layer.DECISION:
         conditions.append(_observed(now))
     return conditions
+
+
+def _groups_hold(action: Action, was: Finding, now: Finding) -> list[bool | None]:
+    """By the count, since another warning may hide the state. Groups are trusted one at a time."""
+    left = now.facts["searchingGroups"]
+    if action is Action.ACCEPT_GROUP_SEARCH:
+        return [left != was.facts["searchingGroups"]]
+    return [not left, True if now.confidence is Confidence.RUNTIME else None]
 
 
 def _broken(diagnosis: Diagnosis) -> int:

@@ -20,7 +20,7 @@ class Writes:
     def went_wrong(self, agent: Agent) -> bool:
         results = is_write_result("coalesce(event_json, navigation_json)")
         try:
-            with reading(locations(agent)[1]) as connection:
+            with reading(locations(agent)[1], agent.installation) as connection:
                 connection.set_authorizer(only_chats)
                 (last,) = connection.execute(
                     "SELECT coalesce(max(rowid), 0) FROM transcript_events"
@@ -32,6 +32,8 @@ class Writes:
                 ).fetchall()
         except sqlite3.Error:
             return False
+        if seen is not None and last - seen > MAX_RECENT_EVENTS:
+            return True  # more than was read
         events = (read_event(raw) for (raw,) in rows)
         # One that is compressed is left to the check.
         return any(not (event and event.message) or may_be_failed_save(event.message) for event in events)
