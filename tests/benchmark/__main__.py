@@ -8,13 +8,27 @@ from tests.benchmark.chats import chats
 from tests.benchmark.commands import check, growth, runtime, trace
 from tests.benchmark.contention import contention
 from tests.benchmark.machines import far
-from tests.benchmark.memory import memory
+from tests.benchmark.memory import ledger, memory
 from tests.benchmark.repairing import repair
 from tests.benchmark.window import idle, launch, stall
 
 PARTS = {
     part.__name__: part
-    for part in (check, growth, runtime, repair, trace, chats, memory, launch, stall, idle, contention, far)
+    for part in (
+        check,
+        growth,
+        runtime,
+        repair,
+        trace,
+        chats,
+        memory,
+        ledger,
+        launch,
+        stall,
+        idle,
+        contention,
+        far,
+    )
 }
 
 if __name__ == "__main__":

@@ -1,11 +1,13 @@
-"""The Memory view and the review on years of notes, and what keeping versions costs a check."""
+"""The Memory view and the review on years of notes, and what the ledger costs."""
 
+from memlight.model.vocabulary import Depth, State
 from tests.benchmark.rig import run, side_by_side, write_notes
 from tests.benchmark.window import from_inside
 from tests.support import on_disk, recipes
 from tests.support.dreams import promotion
 from tests.support.homes import Home, durable_folder
 from tests.support.live import LiveAgent
+from tests.support.memories import facts
 
 
 def memory(notes=3650, rounds=5):
@@ -38,9 +40,43 @@ def memory(notes=3650, rounds=5):
         )
         size = agent.memory.stat().st_size / 1e6
         print(
-            f"{notes:,} notes and a file of {size:.1f} MB: check {on:.3f} s with versions"
+            f"{notes:,} notes and a file of {size:.1f} MB: check {on:.3f} s with the ledger"
             f" ({first:.2f} s the first time), {off:.3f} s without;"
             f" review {review:.2f} s, {review / on:.1f} checks",
             flush=True,
         )
         print(f"longest stall in ms, Memory view: {from_inside(home, 'memory')}", flush=True)
+
+
+def ledger():
+    """A one-line edit of a 1 MB note, and then a wipe of MEMORY.md beside 90 MB of notes."""
+    with durable_folder() as folder:
+        agent = LiveAgent(home := Home(folder))
+        lines = facts(13_500)
+        size = agent.write("memory/log.md", "".join(lines)).stat().st_size
+        agent.write("MEMORY.md", "".join(facts(40, seed=1)))
+
+        def check(code):
+            seconds, peak = run(home, "memlight", "check", code=code)
+            files = agent.services.store.data_dir.rglob("*")
+            return seconds, peak, sum(path.stat().st_size for path in files if path.is_file())
+
+        before = check(2)[2]
+        agent.write("memory/log.md", "".join([*lines[:900], "- The van is sold.\n", *lines[901:]]))
+        seconds, _peak, after = check(2)
+        print(
+            f"one line of {size / 1e6:.1f} MB: {(after - before) / 1000:.0f} KB more, {seconds:.1f} s",
+            flush=True,
+        )
+        memory = agent.memory.read_text()
+        write_notes(agent.workspace, 30_000)
+        agent.write("MEMORY.md", memory)
+        first, peak, stored = check(2)
+        agent.write("MEMORY.md", "")
+        wipe, wipe_peak, _stored = check(2)
+        assert agent.check(Depth.FILES).diagnosis.verdict is State.MEMORY_LOST
+        print(
+            f"30,000 new notes: {first:.1f} s, {peak:.0f} MB, {stored / 1e6:.0f} MB stored;"
+            f" a wipe beside them: {wipe:.1f} s, {wipe_peak:.0f} MB",
+            flush=True,
+        )

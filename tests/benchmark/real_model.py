@@ -8,9 +8,9 @@ from contextlib import closing
 
 from msgspec import structs
 
+from memlight.engine.agent.survey import Survey
 from memlight.engine.check import subjects
 from memlight.engine.check.access import runtime_for
-from memlight.engine.check.survey import Survey
 from memlight.engine.openclaw.errors import attempt
 from memlight.engine.openclaw.runtime.answers import Answer
 from memlight.engine.text.probe import read_reply

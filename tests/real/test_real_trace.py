@@ -5,8 +5,8 @@ from datetime import date, timedelta
 
 import pytest
 
+from memlight.engine.agent.survey import Survey
 from memlight.engine.check.access import runtime_for
-from memlight.engine.check.survey import Survey
 from memlight.engine.memory.sampling import sample
 from memlight.engine.repair import procedure
 from memlight.engine.trace.following import trace

@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 from memlight.api.asking import AllowAsking, AskByItself, ShowTerms
 from memlight.api.checking import Check
 from memlight.api.moves import Errand
-from memlight.engine.check.survey import Survey
+from memlight.engine.agent.survey import Survey
 from memlight.engine.watch import asking
 from memlight.model.vocabulary import Layer
 from memlight.model.work import Job, Refused

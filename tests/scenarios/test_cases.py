@@ -5,9 +5,9 @@ import shutil
 import pytest
 from msgspec import structs
 
+from memlight.engine.agent.survey import Survey
 from memlight.engine.check.layers import bootstrap
 from memlight.engine.check.observations import Observations
-from memlight.engine.check.survey import Survey
 from memlight.engine.openclaw.errors import Unlearned
 from memlight.engine.openclaw.runtime.answers import PromptReport, Row
 from memlight.engine.repair import procedure

@@ -11,8 +11,8 @@ from hypothesis import strategies as st
 
 from memlight.api.memory import Compare, ListMemory, Reach, ReadMemory
 from memlight.api.tracing import Find
+from memlight.engine.agent.survey import Survey
 from memlight.engine.check import tracking
-from memlight.engine.check.survey import Survey
 from memlight.engine.ledger.lost_text import lost_parts
 from memlight.engine.repair import procedure
 from memlight.engine.text.drafts import with_draft

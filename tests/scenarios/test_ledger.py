@@ -9,7 +9,7 @@ import pytest
 
 from memlight.api.keeping import UseSafetyNet
 from memlight.api.lost import FindLost
-from memlight.engine.check import survey
+from memlight.engine.agent import survey
 from memlight.engine.ledger import ledger
 from memlight.engine.store import database, journal
 from memlight.model.plan import Draft

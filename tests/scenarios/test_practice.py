@@ -1,11 +1,11 @@
 import pytest
 from msgspec import structs
 
+from memlight.engine.agent.survey import Survey
 from memlight.engine.check.access import command_line
 from memlight.engine.check.overview import overview
 from memlight.engine.check.practice import end_practice, start_practice
 from memlight.engine.check.runner import check
-from memlight.engine.check.survey import Survey
 from memlight.engine.repair import procedure
 from memlight.model.vocabulary import Action, Depth, Layer, Light, Outcome, State
 from memlight.model.work import Job, Refused

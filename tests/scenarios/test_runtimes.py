@@ -6,9 +6,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from memlight.engine.agent.survey import Survey
 from memlight.engine.check.layers import bootstrap
 from memlight.engine.check.observations import Observations
-from memlight.engine.check.survey import Survey
 from memlight.engine.openclaw.errors import Unlearned
 from memlight.engine.openclaw.runtime.answers import PromptReport, Row
 from memlight.engine.trace.following import trace

@@ -7,9 +7,9 @@ from pathlib import Path
 
 import pytest
 
+from memlight.engine.agent.survey import Survey
 from memlight.engine.check.layers import bootstrap
 from memlight.engine.check.observations import Observations
-from memlight.engine.check.survey import Survey
 from memlight.engine.openclaw.errors import Unlearned
 from memlight.engine.openclaw.runtime.answers import PromptReport, Row
 from memlight.model.vocabulary import Action, Depth, Layer, Reason, State

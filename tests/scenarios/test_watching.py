@@ -10,8 +10,8 @@ from contextlib import closing
 import pytest
 from msgspec import structs
 
-from memlight.engine.check import survey
-from memlight.engine.check.survey import CANARY
+from memlight.engine.agent import survey
+from memlight.engine.agent.survey import CANARY
 from memlight.engine.watch import watching
 from memlight.engine.watch.alarms import STALE_FOR, Alarms
 from memlight.engine.watch.watched import Watched

@@ -9,7 +9,7 @@ from datetime import UTC, datetime
 
 import zstandard
 
-from memlight.engine.check.survey import Survey
+from memlight.engine.agent.survey import Survey
 from memlight.engine.trace.said.hearing import Hearing
 from tests.support.homes import write
 from tests.support.install import NEWEST

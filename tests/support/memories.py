@@ -93,7 +93,13 @@ LANGUAGES = {
 class Fact:
     def __init__(self, language, chance):
         *lists, self._wordings = LANGUAGES[language]
-        self.parts = dict(zip(("who", "thing", "state", "place"), (chance.choice(each.split(",")) for each in lists), strict=True))
+        self.parts = dict(
+            zip(
+                ("who", "thing", "state", "place"),
+                (chance.choice(each.split(",")) for each in lists),
+                strict=True,
+            )
+        )
         self.parts["number"], self.wording = chance.randint(10000, 99999), 0
 
     def __str__(self):

@@ -21,9 +21,9 @@ from memlight.api.lost import FindLost
 from memlight.api.repairing import Apply, BeginRepair, BeginUndo, Undo
 from memlight.desk import receipts
 from memlight.desk.machines import machine
+from memlight.engine.agent.survey import Survey
 from memlight.engine.check.observations import index_digest, search_digest
 from memlight.engine.check.subjects import tracked_subjects
-from memlight.engine.check.survey import Survey
 from memlight.files.notices import Notices
 from memlight.model.plan import Choices
 from memlight.model.records import Decision

@@ -13,7 +13,9 @@ PROSE = (
     "to carry prints across it."
 )
 SIGNS = ("# ", "- ", "1. ", "> ", "  ", "\t", "|", "|-|", "---", "===", "```", "<!--", "-->", "<div>", "\0")
-anything = st.lists(st.sampled_from([*SIGNS, "a", "字", "k: v", *"\n\n\n\r", "\r\n"]), max_size=40).map("".join)
+anything = st.lists(st.sampled_from([*SIGNS, "a", "字", "k: v", *"\n\n\n\r", "\r\n"]), max_size=40).map(
+    "".join
+)
 
 
 @pytest.mark.parametrize(

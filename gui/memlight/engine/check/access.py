@@ -10,9 +10,9 @@ from pathlib import Path
 
 from msgspec import structs
 
+from memlight.engine.agent.survey import Survey
 from memlight.engine.check import canary
 from memlight.engine.check.overview import token_name
-from memlight.engine.check.survey import Survey
 from memlight.engine.openclaw.errors import Unlearned
 from memlight.engine.openclaw.runtime.command_line import CommandLine
 from memlight.engine.openclaw.runtime.reach import reach

@@ -5,8 +5,8 @@ from contextlib import suppress
 from datetime import date
 from pathlib import Path
 
+from memlight.engine.agent.survey import CANARY, Survey
 from memlight.engine.check.observations import Subject
-from memlight.engine.check.survey import CANARY, Survey
 from memlight.engine.openclaw.disk import content_hash
 from memlight.engine.openclaw.errors import Unlearned
 from memlight.engine.openclaw.memory.index import read_index

@@ -2,8 +2,8 @@
 
 from collections.abc import Mapping
 
+from memlight.engine.agent.survey import Survey, digest_of
 from memlight.engine.check import proofs
-from memlight.engine.check.survey import Survey, digest_of
 from memlight.engine.openclaw.agent.group_policies import policies
 from memlight.engine.openclaw.agent.group_reach import memory_tools
 from memlight.engine.openclaw.agent.groups import Group

@@ -2,7 +2,7 @@
 
 from datetime import date, timedelta
 
-from memlight.engine.check.survey import CANARY, Survey
+from memlight.engine.agent.survey import CANARY, Survey
 from memlight.engine.ledger.ledger import Ledger
 from memlight.engine.openclaw.disk import Kind
 from memlight.engine.openclaw.errors import attempt

@@ -7,7 +7,7 @@ from pathlib import Path
 from msgspec import Struct, structs
 
 from memlight.api.report import Exchange
-from memlight.engine.check.survey import CANARY, Survey, digest_of
+from memlight.engine.agent.survey import CANARY, Survey, digest_of
 from memlight.engine.openclaw.agent import bearing
 from memlight.engine.openclaw.errors import Unlearned, attempt
 from memlight.engine.openclaw.runtime.answers import Found, Hit, PromptReport

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from contextlib import suppress
 
 from memlight.api.report import Exchange
+from memlight.engine.agent.survey import CANARY, Survey
 from memlight.engine.check import canary, group_tools, proofs
 from memlight.engine.check.access import command_line, runtime_for
 from memlight.engine.check.layers.index import is_current
@@ -16,7 +17,6 @@ from memlight.engine.check.subjects import (
     questions_about,
     tracked_subjects,
 )
-from memlight.engine.check.survey import CANARY, Survey
 from memlight.engine.openclaw.errors import Unlearned, attempt, unlearned
 from memlight.engine.openclaw.memory.index_fit import from_other_release, mismatch
 from memlight.engine.openclaw.memory.seeding import is_empty

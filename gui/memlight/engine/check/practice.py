@@ -9,7 +9,7 @@ from typing import Any
 import msgspec
 
 from memlight.bundled import RESOURCES
-from memlight.engine.check.survey import Survey
+from memlight.engine.agent.survey import Survey
 from memlight.engine.openclaw import sample_setup
 from memlight.engine.openclaw.agent.agent import Installation
 from memlight.engine.openclaw.discovery.profiles import find_profiles

@@ -5,6 +5,7 @@ from datetime import datetime
 
 from msgspec import Struct, structs
 
+from memlight.engine.agent.survey import CANARY, Survey
 from memlight.engine.check.layers.search import retrieval
 from memlight.engine.check.observations import (
     LASTS,
@@ -15,7 +16,6 @@ from memlight.engine.check.observations import (
     search_digest,
 )
 from memlight.engine.check.subjects import tracked_subjects
-from memlight.engine.check.survey import CANARY, Survey
 from memlight.engine.openclaw.errors import Unlearned
 from memlight.engine.openclaw.runtime.answers import Found, PromptReport
 from memlight.files.document import Document

@@ -1,6 +1,6 @@
 """Who gets the owner's words when OpenClaw indexes or searches them."""
 
-from memlight.engine.check.survey import Survey
+from memlight.engine.agent.survey import Survey
 from memlight.engine.openclaw.errors import Unlearned, attempt
 from memlight.engine.openclaw.memory.index import Index
 from memlight.engine.openclaw.memory.index_fit import provider_in_use

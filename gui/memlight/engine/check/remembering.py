@@ -2,7 +2,7 @@
 
 from msgspec import structs
 
-from memlight.engine.check.survey import Survey
+from memlight.engine.agent.survey import Survey
 from memlight.engine.check.unlisted import searched_paths
 from memlight.engine.openclaw.errors import Unlearned, attempt
 from memlight.engine.store.history import History

@@ -12,8 +12,8 @@ from memlight.model.target import Target
 from memlight.model.vocabulary import Layer
 
 if TYPE_CHECKING:
+    from memlight.engine.agent.survey import Survey
     from memlight.engine.check.observations import Observations
-    from memlight.engine.check.survey import Survey
 
 
 class Report(Struct, frozen=True, kw_only=True):

@@ -7,12 +7,12 @@ from datetime import UTC, date, datetime
 from msgspec import structs
 
 from memlight.api.report import Detail, Forecast, RecordRow
+from memlight.engine.agent.survey import CANARY, Survey
 from memlight.engine.check.layers import bootstrap, decision, file, index, scope, search, workspace, write
 from memlight.engine.check.observations import Observations, Subject
 from memlight.engine.check.recipients import nothing_sent, recipient
 from memlight.engine.check.remembering import remember
 from memlight.engine.check.report import Report
-from memlight.engine.check.survey import CANARY, Survey
 from memlight.engine.openclaw.errors import Unlearned, attempt, unlearned
 from memlight.engine.services import Services
 from memlight.files.looking import real

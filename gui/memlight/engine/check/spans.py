@@ -2,10 +2,10 @@
 
 from msgspec import Struct
 
+from memlight.engine.agent.survey import Survey
 from memlight.engine.check.layers.bootstrap import require_known_runtime
 from memlight.engine.check.layers.startup_causes import garbled_others
 from memlight.engine.check.observations import Observations
-from memlight.engine.check.survey import Survey
 from memlight.engine.openclaw.memory.budget import units
 from memlight.engine.openclaw.memory.startup import Loaded, Withheld
 from memlight.engine.openclaw.memory.trust import MEMORY

@@ -4,9 +4,9 @@ import os
 from collections.abc import Sequence
 from datetime import date
 
+from memlight.engine.agent.survey import CANARY, Survey
 from memlight.engine.check.newness import is_new
 from memlight.engine.check.observations import Subject
-from memlight.engine.check.survey import CANARY, Survey
 from memlight.engine.openclaw.errors import Unlearned, attempt
 from memlight.engine.openclaw.memory.seeding import ends_first_run
 from memlight.engine.openclaw.memory.trust import MEMORY

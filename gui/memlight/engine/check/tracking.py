@@ -5,7 +5,7 @@ import os
 from msgspec import structs
 
 from memlight.api.report import FoundRecord
-from memlight.engine.check.survey import CANARY, Survey
+from memlight.engine.agent.survey import CANARY, Survey
 from memlight.engine.openclaw.errors import Unlearned
 from memlight.engine.openclaw.memory.notes import Notes, is_dated
 from memlight.engine.openclaw.memory.trust import MEMORY

@@ -4,7 +4,7 @@ import os
 from collections.abc import Collection, Iterable
 from pathlib import Path
 
-from memlight.engine.check.survey import Survey
+from memlight.engine.agent.survey import Survey
 from memlight.engine.openclaw.discovery.profiles import expand
 from memlight.engine.openclaw.memory.notes import NOTES_FOLDER, Skipped
 from memlight.engine.openclaw.memory.trust import MEMORY, USER

@@ -1,8 +1,8 @@
 from msgspec import structs
 
 from memlight.api.asking import AllowAsking, AskByItself, ShowTerms, Terms
+from memlight.engine.agent.survey import Survey
 from memlight.engine.check import runner
-from memlight.engine.check.survey import Survey
 from memlight.engine.handlers.reporting import build_on, latest
 from memlight.engine.handlers.state import EngineState, handles
 from memlight.engine.openclaw.errors import attempt

@@ -1,5 +1,5 @@
 from memlight.api.chats import AskAgent, Hear, Heard, Overview, PriceQuestion, Reply, UseChats
-from memlight.engine.check.survey import Survey
+from memlight.engine.agent.survey import Survey
 from memlight.engine.handlers.state import EngineState, handles
 from memlight.engine.text.keys import has_mask
 from memlight.engine.text.words import words_of

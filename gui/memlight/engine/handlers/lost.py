@@ -1,5 +1,5 @@
 from memlight.api.lost import FindLost, LostText
-from memlight.engine.check.survey import Survey
+from memlight.engine.agent.survey import Survey
 from memlight.engine.handlers.state import EngineState, handles
 from memlight.engine.ledger.lost_text import lost_texts
 from memlight.model.work import Job

@@ -10,8 +10,8 @@ from memlight.api.memory import (
     SampleSearch,
     Statement,
 )
+from memlight.engine.agent.survey import Survey
 from memlight.engine.check.recipients import where_words_go
-from memlight.engine.check.survey import Survey
 from memlight.engine.handlers.state import EngineState, handles
 from memlight.engine.memory.comparing import statements_at
 from memlight.engine.memory.reach import Reaches

@@ -16,8 +16,8 @@ from memlight.api.repairing import (
     UndoPreview,
 )
 from memlight.api.tracing import Match
+from memlight.engine.agent.survey import Survey, digest_of
 from memlight.engine.check.report import Report
-from memlight.engine.check.survey import Survey, digest_of
 from memlight.engine.handlers.reporting import as_checkup, deep_checkup, latest
 from memlight.engine.handlers.state import EngineState, handles
 from memlight.engine.repair import procedure

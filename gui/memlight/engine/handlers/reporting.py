@@ -5,11 +5,11 @@ from contextlib import suppress
 from msgspec import structs
 
 from memlight.api.report import Checkup, RecordRow
+from memlight.engine.agent.survey import Survey
 from memlight.engine.check import runner
 from memlight.engine.check.layers.workspace import untested_notice
 from memlight.engine.check.next_step import main_move, moves_for
 from memlight.engine.check.report import Report
-from memlight.engine.check.survey import Survey
 from memlight.engine.handlers.state import EngineState
 from memlight.engine.text.keys import find_keys, masked_with
 from memlight.engine.watch import asking

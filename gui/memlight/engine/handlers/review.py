@@ -1,5 +1,5 @@
 from memlight.api.review import ReviewMemory, Suggestion
-from memlight.engine.check.survey import Survey
+from memlight.engine.agent.survey import Survey
 from memlight.engine.handlers.state import EngineState, handles
 from memlight.engine.memory.reviewing import Reviewer
 from memlight.model.work import Job

@@ -2,9 +2,9 @@ from itertools import zip_longest
 
 from memlight.api.moves import Errand, Move, Repair, Traced
 from memlight.api.tracing import Find, Follow, Match, Matches, Way
+from memlight.engine.agent.survey import Survey
 from memlight.engine.check.next_step import may_lead, next_test
 from memlight.engine.check.recipients import where_words_go
-from memlight.engine.check.survey import Survey
 from memlight.engine.handlers.state import EngineState, handles
 from memlight.engine.trace.finder import Finder
 from memlight.engine.trace.following import Trace, trace, trace_each

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from msgspec import structs
 
-from memlight.engine.check.survey import Survey
+from memlight.engine.agent.survey import Survey
 from memlight.engine.ledger.ledger import Ledger
 from memlight.engine.ledger.set_aside import set_aside_copies
 from memlight.engine.ledger.tables import Tables

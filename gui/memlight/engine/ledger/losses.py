@@ -6,7 +6,7 @@ from datetime import datetime
 from msgspec import Struct
 
 from memlight.api.lost import Source
-from memlight.engine.check.survey import Survey
+from memlight.engine.agent.survey import Survey
 from memlight.engine.ledger.ledger import Ledger, time_of
 from memlight.engine.ledger.recording import Recorder, files_digest, workspace_id
 from memlight.engine.ledger.removals import MarkedText

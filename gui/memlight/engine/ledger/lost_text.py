@@ -7,7 +7,7 @@ from datetime import UTC, datetime
 from msgspec import structs
 
 from memlight.api.lost import LostText, Source
-from memlight.engine.check.survey import Survey
+from memlight.engine.agent.survey import Survey
 from memlight.engine.ledger import rules
 from memlight.engine.ledger.ledger import Ledger, time_of
 from memlight.engine.ledger.losses import LostPart

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
 
-from memlight.engine.check.survey import CANARY, Survey
+from memlight.engine.agent.survey import CANARY, Survey
 from memlight.engine.openclaw.errors import Unlearned, attempt
 from memlight.engine.openclaw.memory.generated import is_report
 from memlight.engine.openclaw.memory.notes import NOTES_FOLDER

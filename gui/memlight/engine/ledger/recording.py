@@ -5,7 +5,7 @@ import os
 from collections.abc import Iterator, Mapping, Set
 from contextlib import suppress
 
-from memlight.engine.check.survey import Survey, digest_of
+from memlight.engine.agent.survey import Survey, digest_of
 from memlight.engine.ledger import ledger, rules
 from memlight.engine.ledger.migration import ANY_WORKSPACE
 from memlight.engine.ledger.reachable import find_elsewhere, is_memory

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from memlight.api.lost import Source
-from memlight.engine.check.survey import Survey
+from memlight.engine.agent.survey import Survey
 from memlight.engine.openclaw.memory.notes import NOTES_FOLDER
 from memlight.engine.openclaw.memory.trust import GUARDED
 from memlight.files.looking import names_in

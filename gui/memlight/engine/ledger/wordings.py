@@ -2,7 +2,7 @@
 
 from collections.abc import Collection, Iterator, Sequence
 
-from memlight.engine.check.survey import Survey
+from memlight.engine.agent.survey import Survey
 from memlight.engine.ledger.forgetting import own_copies
 from memlight.engine.ledger.reachable import reachable_files
 from memlight.engine.store.journal import Journal

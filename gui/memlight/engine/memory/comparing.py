@@ -6,7 +6,7 @@ from contextlib import suppress
 from datetime import date
 
 from memlight.api.memory import Statement
-from memlight.engine.check.survey import Survey
+from memlight.engine.agent.survey import Survey
 from memlight.engine.ledger.ledger import Ledger
 from memlight.engine.memory.passages import Located
 from memlight.engine.memory.reach import Reaches

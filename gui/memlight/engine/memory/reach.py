@@ -6,10 +6,10 @@ from functools import cached_property
 from itertools import groupby
 
 from memlight.api.memory import FileText, MemoryFile, Reach
+from memlight.engine.agent.survey import CANARY, Survey
 from memlight.engine.check.layers.bootstrap import require_known_runtime
 from memlight.engine.check.layers.search import known_obstacle
 from memlight.engine.check.observations import Observations
-from memlight.engine.check.survey import CANARY, Survey
 from memlight.engine.openclaw.errors import Unlearned, attempt
 from memlight.engine.openclaw.memory.index import indexed_text
 from memlight.engine.openclaw.memory.index_fit import mismatch

@@ -6,10 +6,10 @@ from contextlib import suppress
 from itertools import chain, islice
 from pathlib import Path
 
+from memlight.engine.agent.survey import Survey
 from memlight.engine.check.layers import listed
 from memlight.engine.check.recipients import recipient
 from memlight.engine.check.said.messages import holding
-from memlight.engine.check.survey import Survey
 from memlight.engine.openclaw.chats.store import Chats
 from memlight.engine.openclaw.errors import Unlearned, attempt
 from memlight.engine.openclaw.limits import MAX_FILES

@@ -8,8 +8,8 @@ from functools import cached_property
 
 from memlight.api.memory import Reach
 from memlight.api.review import Kind, Suggestion
+from memlight.engine.agent.survey import Survey
 from memlight.engine.check.recipients import recipient
-from memlight.engine.check.survey import Survey
 from memlight.engine.memory.reach import Reaches
 from memlight.engine.openclaw.memory.generated import has_promotions, is_report, promoted_lines, without_score
 from memlight.engine.openclaw.memory.trust import GUARDED, MEMORY

@@ -5,8 +5,8 @@ from collections.abc import Mapping
 
 from memlight.api.memory import Reach, Sampled
 from memlight.api.tracing import Match
+from memlight.engine.agent.survey import Survey
 from memlight.engine.check.observations import Subject
-from memlight.engine.check.survey import Survey
 from memlight.engine.memory.reach import Reaches
 from memlight.engine.openclaw.errors import Unlearned
 from memlight.engine.services import Services

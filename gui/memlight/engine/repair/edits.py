@@ -4,8 +4,8 @@ from collections import Counter
 from collections.abc import Iterator
 from pathlib import Path
 
+from memlight.engine.agent.survey import Survey
 from memlight.engine.check.report import Report
-from memlight.engine.check.survey import Survey
 from memlight.engine.openclaw.errors import attempt
 from memlight.engine.openclaw.memory.trust import GUARDED
 from memlight.engine.repair.plan.files import state_of

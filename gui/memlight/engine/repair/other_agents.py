@@ -4,7 +4,7 @@ from collections.abc import Mapping
 
 from msgspec import structs
 
-from memlight.engine.check.survey import Survey
+from memlight.engine.agent.survey import Survey
 from memlight.files.looking import real
 from memlight.model.plan import Form, PickMany, Plan
 from memlight.model.target import Target

@@ -3,8 +3,8 @@
 from itertools import islice
 
 from memlight.api.moves import Repair
+from memlight.engine.agent.survey import Survey
 from memlight.engine.check.layers import listed
-from memlight.engine.check.survey import Survey
 from memlight.engine.memory.passages import with_phrase
 from memlight.engine.memory.reach import Reaches
 from memlight.engine.openclaw.errors import Unlearned, attempt

@@ -6,12 +6,12 @@ from datetime import UTC, datetime
 from msgspec import Struct, structs
 
 from memlight.api.moves import Repair
+from memlight.engine.agent.survey import Survey
 from memlight.engine.check.next_step import depth_for, may_lead
 from memlight.engine.check.observations import Subject
 from memlight.engine.check.practice import is_practice
 from memlight.engine.check.report import Report
 from memlight.engine.check.runner import check, tidy
-from memlight.engine.check.survey import Survey
 from memlight.engine.ledger.forgetting import forget
 from memlight.engine.memory.passages import locate
 from memlight.engine.memory.reach import Reaches

@@ -4,10 +4,10 @@ from collections.abc import Sequence
 
 from msgspec import structs
 
+from memlight.engine.agent.survey import Survey
 from memlight.engine.check.observations import Subject
 from memlight.engine.check.report import Report
 from memlight.engine.check.runner import check
-from memlight.engine.check.survey import Survey
 from memlight.engine.openclaw.errors import attempt
 from memlight.engine.openclaw.memory.notes import Skipped
 from memlight.engine.services import Services

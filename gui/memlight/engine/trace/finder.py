@@ -7,7 +7,7 @@ from itertools import islice
 from pathlib import Path
 
 from memlight.api.tracing import Match
-from memlight.engine.check.survey import CANARY, Survey
+from memlight.engine.agent.survey import CANARY, Survey
 from memlight.engine.openclaw.errors import Unlearned
 from memlight.engine.openclaw.limits import MAX_FILES
 from memlight.engine.openclaw.memory.candidates import holds_memory, other_memory_folders, workspaces_in_use

@@ -6,12 +6,12 @@ from msgspec import Struct, structs
 
 from memlight.api.lost import SOURCES, LostText
 from memlight.api.tracing import Match
+from memlight.engine.agent.survey import Survey
 from memlight.engine.check.layers import listed
 from memlight.engine.check.layers.search import needs_trigrams
 from memlight.engine.check.observations import Subject
 from memlight.engine.check.report import Report
 from memlight.engine.check.runner import check
-from memlight.engine.check.survey import Survey
 from memlight.engine.check.tracking import track_passage
 from memlight.engine.ledger.lost_text import lost_texts
 from memlight.engine.openclaw.errors import Unlearned, attempt

@@ -5,6 +5,7 @@ from collections.abc import Callable, Mapping
 from msgspec import structs
 
 from memlight.api.report import Detail
+from memlight.engine.agent.survey import Survey
 from memlight.engine.check import spans
 from memlight.engine.check.layers.file import misnamed_copies
 from memlight.engine.check.layers.search import evidence_for
@@ -13,7 +14,6 @@ from memlight.engine.check.layers.workspace import intended_folders
 from memlight.engine.check.observations import Observations, Subject
 from memlight.engine.check.report import Report
 from memlight.engine.check.runner import gather
-from memlight.engine.check.survey import Survey
 from memlight.engine.openclaw.errors import Unlearned
 from memlight.engine.openclaw.memory.index import indexed_text
 from memlight.engine.openclaw.memory.notes import Skipped

@@ -4,10 +4,10 @@ from datetime import datetime, timedelta
 
 from msgspec import Struct
 
+from memlight.engine.agent.survey import CANARY, Survey
 from memlight.engine.check.layers.index import shrunken
 from memlight.engine.check.recipients import nothing_sent, recipient
 from memlight.engine.check.report import Report
-from memlight.engine.check.survey import CANARY, Survey
 from memlight.engine.openclaw.errors import attempt
 from memlight.engine.openclaw.memory.index_fit import from_other_release, mismatch
 from memlight.files.document import Document

@@ -4,7 +4,7 @@ import os
 from collections.abc import Iterator
 from pathlib import Path
 
-from memlight.engine.check.survey import CANARY
+from memlight.engine.agent.survey import CANARY
 from memlight.engine.openclaw.agent.agent import Agent
 from memlight.engine.openclaw.chats.writes import Writes
 from memlight.engine.openclaw.discovery.profiles import expand

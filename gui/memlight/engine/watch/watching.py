@@ -6,7 +6,7 @@ import time
 from collections.abc import Callable, Iterable
 from contextlib import closing, suppress
 
-from memlight.engine.check import survey
+from memlight.engine.agent import survey
 from memlight.engine.openclaw.errors import Unlearned
 from memlight.engine.services import Services
 from memlight.engine.watch.watched import Watched

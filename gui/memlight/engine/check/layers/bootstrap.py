@@ -1,11 +1,11 @@
 from msgspec import structs
 
 from memlight.api.report import Detail
+from memlight.engine.agent.survey import Survey
 from memlight.engine.check.layers import listed, trust
 from memlight.engine.check.layers.file import only_in_icloud
 from memlight.engine.check.layers.startup_causes import DELIVERIES, explain, garbled_others, incomplete_others
 from memlight.engine.check.observations import Observations
-from memlight.engine.check.survey import Survey
 from memlight.engine.openclaw.agent.agent import Delivery
 from memlight.engine.openclaw.errors import Unlearned
 from memlight.engine.openclaw.memory.seeding import would_be_seeded

@@ -2,9 +2,9 @@ from collections.abc import Mapping, Sequence
 from datetime import date
 
 from memlight.api.report import Detail
+from memlight.engine.agent.survey import CANARY, Survey
 from memlight.engine.check.layers import listed
 from memlight.engine.check.observations import Observations, Subject
-from memlight.engine.check.survey import CANARY, Survey
 from memlight.engine.openclaw.errors import Unlearned
 from memlight.model.evidence import DecisionEvidence
 from memlight.model.language import _

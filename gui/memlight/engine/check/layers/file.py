@@ -4,10 +4,10 @@ from datetime import UTC, datetime
 from msgspec import structs
 
 from memlight.api.report import Detail
+from memlight.engine.agent.survey import Survey
 from memlight.engine.check.layers import listed, workspace
 from memlight.engine.check.newness import is_new
 from memlight.engine.check.observations import Observations
-from memlight.engine.check.survey import Survey
 from memlight.engine.ledger.ledger import Ledger, LedgerUnavailable
 from memlight.engine.ledger.losses import Loss, LossDetector
 from memlight.engine.openclaw.disk import Kind

@@ -1,12 +1,12 @@
 import os
 
 from memlight.api.report import Detail
+from memlight.engine.agent.survey import Survey
 from memlight.engine.check.layers import listed
 from memlight.engine.check.layers.file import all_vanished
 from memlight.engine.check.layers.workspace import upgrade_notice
 from memlight.engine.check.newness import is_new
 from memlight.engine.check.observations import Observations
-from memlight.engine.check.survey import Survey
 from memlight.engine.check.unlisted import unlisted_files, unlisted_paths
 from memlight.engine.openclaw.errors import Unlearned
 from memlight.engine.openclaw.memory.index_fit import doubt, mismatch

@@ -3,9 +3,9 @@ from collections.abc import Iterator
 from msgspec import Struct
 
 from memlight.api.report import Detail
+from memlight.engine.agent.survey import Survey
 from memlight.engine.check.layers import listed
 from memlight.engine.check.observations import Observations
-from memlight.engine.check.survey import Survey
 from memlight.engine.openclaw.agent.channels import ANY
 from memlight.engine.openclaw.agent.group_policies import can_be_limited
 from memlight.engine.openclaw.agent.group_reach import Reach, reach

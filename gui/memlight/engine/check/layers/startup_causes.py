@@ -1,8 +1,8 @@
 """The words and repairs for what the Startup light found: each cause with the advice that fits it."""
 
 from memlight.api.report import Detail
+from memlight.engine.agent.survey import Survey
 from memlight.engine.check.layers import listed, trust
-from memlight.engine.check.survey import Survey
 from memlight.engine.openclaw.agent.agent import Delivery
 from memlight.engine.openclaw.memory.startup import USER_CAP, Loaded, Startup, Withheld, judging_plugin
 from memlight.engine.openclaw.memory.trust import USER

@@ -1,8 +1,8 @@
 """The part of the Startup light that OpenClaw's trust records decide."""
 
 from memlight.api.report import Detail
+from memlight.engine.agent.survey import Survey
 from memlight.engine.check.layers import listed
-from memlight.engine.check.survey import Survey
 from memlight.engine.openclaw.errors import Unlearned
 from memlight.engine.openclaw.memory import dreaming
 from memlight.engine.openclaw.memory.startup import Startup, Withheld

@@ -2,9 +2,9 @@ import re
 from pathlib import Path
 
 from memlight.api.report import Detail
+from memlight.engine.agent.survey import Survey
 from memlight.engine.check.layers import listed
 from memlight.engine.check.observations import Observations
-from memlight.engine.check.survey import Survey
 from memlight.engine.openclaw.discovery.profiles import user_home
 from memlight.engine.openclaw.disk import Kind
 from memlight.engine.openclaw.errors import Unlearned

@@ -3,10 +3,10 @@ import shutil
 from itertools import chain
 
 from memlight.api.report import Detail
+from memlight.engine.agent.survey import Survey
 from memlight.engine.check.layers import listed
 from memlight.engine.check.observations import Observations
 from memlight.engine.check.said import RECENT
-from memlight.engine.check.survey import Survey
 from memlight.engine.openclaw.chats.store import Chats
 from memlight.engine.openclaw.errors import Unlearned
 from memlight.engine.openclaw.memory.notes import NOTES_FOLDER

@@ -3,7 +3,7 @@
 from functools import cached_property
 
 from memlight.api.chats import Context, Lookup, Said, Speaker, Write
-from memlight.engine.check.survey import Survey
+from memlight.engine.agent.survey import Survey
 from memlight.engine.openclaw.chats.places import Place, place_of
 from memlight.engine.openclaw.chats.tools import Save
 from memlight.engine.openclaw.chats.transcript import Cause, Ending

@@ -8,10 +8,10 @@ from itertools import islice
 from msgspec import structs
 
 from memlight.api.chats import Speaker, Told, Unsaved, UnsavedList, Write
+from memlight.engine.agent.survey import Survey
 from memlight.engine.check.said import RECENT, telling
 from memlight.engine.check.said.fate import Fate
 from memlight.engine.check.said.messages import holding
-from memlight.engine.check.survey import Survey
 from memlight.engine.openclaw.chats.store import Chats
 from memlight.engine.openclaw.chats.turns import Turn
 from memlight.engine.store.store import Preferences

@@ -2,8 +2,8 @@
 
 from collections.abc import Callable, Mapping
 
+from memlight.engine.agent.survey import Survey
 from memlight.engine.check.recipients import recipient
-from memlight.engine.check.survey import Survey
 from memlight.engine.openclaw.chats import keeping
 from memlight.engine.openclaw.memory.notes import NOTES_FOLDER
 from memlight.engine.repair.plan.planner import Planner

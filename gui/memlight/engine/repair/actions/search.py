@@ -2,9 +2,9 @@ from collections.abc import Mapping
 
 from msgspec import structs
 
+from memlight.engine.agent.survey import CANARY
 from memlight.engine.check.layers.search import impostors, needs_trigrams, retrieval
 from memlight.engine.check.observations import Subject
-from memlight.engine.check.survey import CANARY
 from memlight.engine.check.tracking import with_record
 from memlight.engine.openclaw.agent import search_switches
 from memlight.engine.openclaw.memory.notes import NOTES_FOLDER

@@ -3,8 +3,8 @@ from pathlib import Path
 
 from msgspec import structs
 
+from memlight.engine.agent.survey import CANARY
 from memlight.engine.check.layers.workspace import intended_folders
-from memlight.engine.check.survey import CANARY
 from memlight.engine.openclaw.memory.notes import NOTES_FOLDER
 from memlight.engine.openclaw.memory.seeding import FIRST_RUN
 from memlight.engine.openclaw.memory.trust import GUARDED, MEMORY, read_workspace_state

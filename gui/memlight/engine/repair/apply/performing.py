@@ -6,8 +6,8 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
+from memlight.engine.agent.survey import Survey
 from memlight.engine.check.access import command_line, runtime_for
-from memlight.engine.check.survey import Survey
 from memlight.engine.check.unlisted import why_index_must_wait
 from memlight.engine.openclaw.config.reading import load_config
 from memlight.engine.openclaw.errors import Unlearned

@@ -3,9 +3,9 @@
 import os
 from typing import TYPE_CHECKING
 
+from memlight.engine.agent.survey import CANARY
 from memlight.engine.check.layers import listed
 from memlight.engine.check.recipients import nothing_sent, recipient
-from memlight.engine.check.survey import CANARY
 from memlight.engine.check.unlisted import why_index_must_wait
 from memlight.engine.openclaw.agent.search_switches import will_use_keywords
 from memlight.engine.openclaw.errors import Unlearned, attempt

@@ -5,8 +5,8 @@ from pathlib import Path
 
 from msgspec import structs
 
+from memlight.engine.agent.survey import Survey
 from memlight.engine.check.report import Report
-from memlight.engine.check.survey import Survey
 from memlight.engine.openclaw.config.draft import ConfigDraft
 from memlight.engine.openclaw.memory.seeding import ends_first_run
 from memlight.engine.repair.plan import indexing, settings, trusting

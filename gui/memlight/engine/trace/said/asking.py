@@ -3,10 +3,10 @@
 from itertools import chain
 
 from memlight.api.chats import Reply
+from memlight.engine.agent.survey import Survey
 from memlight.engine.check.access import runtime_for
 from memlight.engine.check.layers.index import is_current
 from memlight.engine.check.recipients import where_words_go
-from memlight.engine.check.survey import Survey
 from memlight.engine.openclaw.chats.keeping import searches_unseen
 from memlight.engine.openclaw.errors import attempt
 from memlight.engine.text.keys import find_keys, masked_with

@@ -3,10 +3,10 @@
 from collections.abc import Iterable, Sequence
 
 from memlight.api.chats import Heard, Write
+from memlight.engine.agent.survey import Survey
 from memlight.engine.check.said import telling
 from memlight.engine.check.said.fate import Fate
 from memlight.engine.check.said.messages import Messages
-from memlight.engine.check.survey import Survey
 from memlight.engine.openclaw.agent.agent import Agent
 from memlight.engine.openclaw.chats.store import Chats, Mention
 from memlight.engine.text.matching import spelled_alike

@@ -3,8 +3,8 @@
 from collections.abc import Iterator
 
 from memlight.api.chats import Setting, Write
+from memlight.engine.agent.survey import Survey
 from memlight.engine.check.said.fate import Fate
-from memlight.engine.check.survey import Survey
 from memlight.engine.openclaw.chats import keeping
 from memlight.engine.openclaw.chats.keys import Kind
 from memlight.engine.openclaw.chats.transcript import Cause

@@ -180,7 +180,7 @@ class Survey:
         """Where each tracked record stands now, by its id."""
         if not self.preferences.records:
             return {}
-        from memlight.engine.check.locating import find
+        from memlight.engine.agent.locating import find
 
         return {record.id: find(record, self.notes) for record in self.preferences.records}
 

@@ -1,0 +1,1 @@
+"""One agent as it is on disk now."""
