@@ -168,7 +168,8 @@ def test_neither_answer_is_ever_the_default(set_up):
 
 def test_trust_holds_for_that_group_alone_and_can_be_undone(set_up):
     agent = set_up(FAMILY)
-    assert agent.repair(Action.ACCEPT_GROUP_SEARCH, Depth.FILES).outcome is Outcome.REPAIRED
+    result = agent.repair(Action.ACCEPT_GROUP_SEARCH, Depth.FILES)
+    assert (result.outcome, "the groups that you trust" in result.sentences[0]) == (Outcome.REPAIRED, True)
     assert "the groups that you trust" in headline(look(agent).diagnosis[Layer.SCOPE])
     agent.home.configure(telegram({"-1002": {}}))
     assert "In -1002 on telegram" in told(look(agent))

@@ -204,6 +204,9 @@ def carry_out(services: Services, before: Report, plan: Plan, job: Job, *, vouch
 
 def _explain(action: Action, outcome: Outcome, before: Report, after: Report) -> list[str]:
     layer = layer_of(action, before.diagnosis)
+    if outcome is Outcome.REPAIRED and action in (Action.ACCEPT_GROUP_SEARCH, Action.DROP_FOLDER):
+        # The owner accepted it, so the state's own proof would be untrue.
+        return [headline(after.diagnosis[layer])]
     if outcome is Outcome.REPAIRED:
         # Lost text can be brought back where no light shows its loss.
         unshown = STATES[State.MEMORY_LOST] if action is Action.RESTORE_MEMORY else None
