@@ -6,9 +6,10 @@ import sys
 
 import pytest
 
-from memlight.api.chats import AskAgent, Hear, PriceQuestion, UseChats
+from memlight.api.chats import AskAgent, DismissUnsaved, ListUnsaved, PriceQuestion, SwitchChatReading
 from memlight.api.moves import Errand
 from memlight.api.repairing import BeginRepair
+from memlight.api.tracing import Follow
 from memlight.engine.check.next_step import moves_for
 from memlight.engine.openclaw.chats import keeping
 from memlight.engine.openclaw.chats.keys import room_of
@@ -66,13 +67,13 @@ def test_the_switch_keeps_every_request_out_of_the_chats(stored):
     assert "Roofer: Ilse Brandt" in memlight(stored, "chats").stdout
     assert "does not read" in memlight(stored, "chats", "--reading", "off").stdout
     door = Door(stored.services)
-    found = door.ask(Hear(stored.target, "roofer"))
+    found = door.ask(Follow(stored.target, "roofer")).heard
     assert found.said == () and "switched off" in found.notice
     assert look(stored).diagnosis[Layer.WRITE].light is not Light.WARN
-    assert door.ask(UseChats(stored.target, switch=True)).failed.items
+    assert door.ask(SwitchChatReading(stored.target, on=True)).failed.items
 
     stored.services.store.agent(stored.target).habits.path.write_text("{")
-    assert not door.ask(UseChats(stored.target)).is_on
+    assert not door.ask(ListUnsaved(stored.target)).is_on
 
 
 def test_a_failed_save_shows_on_the_write_light_until_it_is_dismissed(stored):
@@ -88,8 +89,8 @@ def test_a_failed_save_shows_on_the_write_light_until_it_is_dismissed(stored):
     assert (write.light, write.state, write.facts["failedSaves"]) == (Light.WARN, State.WRITE_FAILING, 1)
     assert moves_for(report, Layer.WRITE) == (Errand.SHOW_UNSAVED,)
     door = Door(stored.services)
-    (item,) = door.ask(UseChats(stored.target)).failed.items
-    assert door.ask(UseChats(stored.target, dismiss=item.id)).failed.items == ()
+    (item,) = door.ask(ListUnsaved(stored.target)).failed.items
+    assert door.ask(DismissUnsaved(stored.target, item.id)).failed.items == ()
     assert look(stored).diagnosis[Layer.WRITE].light is not Light.WARN
 
 
@@ -98,12 +99,12 @@ def test_no_word_of_a_chat_reaches_a_receipt_a_report_or_anything_that_is_kept(s
     chat.writes("memory/quokka.md", "quokka", error="EIO: quokka").answers("Quokka saved.")
     chat.says("Remember the other quokka.").answers().add("message").store()
     door = Door(stored.services)
-    assert door.ask(Hear(stored.target, "quokka")).story
+    assert door.ask(Follow(stored.target, "quokka")).heard.story
     assert memlight(stored, "trace", "quokka").returncode == 2
 
     receipt, report = (memlight(stored, "check", *options) for options in (["--json"], []))
     assert "WRITE_FAILING" in receipt.stdout
-    door.ask(UseChats(stored.target, dismiss=door.ask(UseChats(stored.target)).failed.items[0].id))
+    door.ask(DismissUnsaved(stored.target, door.ask(ListUnsaved(stored.target)).failed.items[0].id))
     kept = {name: held for name, held in tree(stored.home.folder).items() if "/memlight/" in name}
     assert any(name.endswith("history.sqlite") for name in kept)
     everything = [receipt.stdout, receipt.stderr, report.stdout, report.stderr, kept, door.events]

@@ -11,8 +11,7 @@ from memlight.api import wire
 from memlight.api.agents import FindAgent, ListAgents, Watch
 from memlight.api.checking import Check, Foresee
 from memlight.api.events import Alarm, Notice
-from memlight.api.keeping import ShowHistory, UseSafetyNet
-from memlight.api.lost import FindLost
+from memlight.api.keeping import ShowHistory, ShowSafetyNet
 from memlight.api.moves import Repair
 from memlight.api.repairing import Apply, BeginRepair, BeginUndo, Choose, Undo
 from memlight.api.request import Request
@@ -130,13 +129,13 @@ def test_a_loss_comes_with_the_check_and_is_an_alarm_once(offline, door):
         "MEMORY.md", MEMORY + "".join(f"- The key to room {n} is with the baker.\n" for n in range(20))
     )
     door.ask(Check(offline.target))
-    assert door.ask(UseSafetyNet(offline.target)).files == 2
+    assert door.ask(ShowSafetyNet(offline.target)).files == 2
     offline.write("MEMORY.md", MEMORY)
     for _again in range(2):
         assert door.ask(Check(offline.target)).diagnosis.verdict is State.MEMORY_LOST
     [alarm] = alarms(door)
     assert "room" not in alarm.title + alarm.body
-    assert "room 7" in door.ask(FindLost(offline.target, "room 7"))[0].text
+    assert "room 7" in door.ask(Follow(offline.target, "room 7")).lost[0].text
 
 
 def test_damage_to_our_own_files_is_told_once(offline, door):
@@ -151,7 +150,7 @@ def test_a_note_whose_name_is_not_text_is_traced_and_its_text_let_go_of(offline,
     name = os.fsdecode(b"memory/caf\xe9.txt")
     write(offline.workspace / name, "The dinghy is red.\n")
     matches = door.ask(Find(offline.target, "dinghy")).best_first
-    [way] = door.ask(Follow(offline.target, "dinghy", matches))
+    [way] = door.ask(Follow(offline.target, "dinghy")).ways
     assert (way.match.path, way.can_be_watched) == (name, False)
     door.ask(Find(offline.target, ""))
     assert door.engine._state.finder is None
@@ -163,5 +162,5 @@ def test_what_is_written_after_a_search_in_vain_is_followed(offline, door, name)
     (offline.workspace / "memory/.hidden").mkdir()
     assert not door.ask(Find(offline.target, "dinghy")).best_first
     write(offline.workspace / name, "The dinghy is red.\n")
-    [way] = door.ask(Follow(offline.target, "dinghy", ()))
+    [way] = door.ask(Follow(offline.target, "dinghy")).ways
     assert way.match.path == name

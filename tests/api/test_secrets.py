@@ -9,7 +9,7 @@ import pytest
 from msgspec import structs
 
 from memlight import api
-from memlight.api.chats import Hear, UseChats
+from memlight.api.chats import Hear, ListUnsaved
 from memlight.api.checking import Check, LookCloser
 from memlight.api.lost import FindLost
 from memlight.api.memory import Compare, ListMemory, ReadMemory
@@ -90,8 +90,8 @@ def test_no_reply_shows_a_secret(ada):
     ask(FindLost(target, "router admin"))
     ask(Follow(target, "router admin", ()))
     ask(Hear(target, "bank"))
-    assert not leaks(repr(door.ask(Hear(target, "kayak club well"))))
-    ask(UseChats(target))
+    assert not leaks(repr(door.ask(Follow(target, "kayak club well")).heard))
+    ask(ListUnsaved(target))
     ask(ReviewMemory(target))
     ask(LookCloser(target, ()))
     for file in door.ask(ListMemory(target)).files:
@@ -140,7 +140,7 @@ def test_the_command_line_prints_no_secret(ada, words):
 
 def test_masked_words_are_not_saved_until_the_secret_is_typed(ada):
     door = Door(ada.services)
-    words = door.ask(Hear(ada.target, "bank")).own_words
+    words = door.ask(Follow(ada.target, "bank")).heard.own_words
     assert words == "the bank password is ••••••••"
     preview = begin(door, ada, Action.REMEMBER, text=words, one="when=always")
     with pytest.raises(Refused, match="The dots hide"):
@@ -166,7 +166,7 @@ def test_a_masked_decision_is_tracked_as_it_is_written(ada):
 
 def test_a_masked_passage_is_still_pointed_at(ada):
     door = Door(ada.services)
-    (statement,) = door.ask(Compare(ada.target, door.ask(Find(ada.target, "wifi")).best_first))
+    (statement,) = door.ask(Follow(ada.target, "wifi")).rivals
     place = statement.place
     door.ask(Apply(begin(door, ada, Action.CORRECT_PASSAGE, at=place, text="").handle, vouched=True))
     assert ada.memory.read_text() == MEMORY
@@ -176,7 +176,7 @@ def test_a_masked_match_is_followed_as_it_is_written(ada):
     on_disk.index(ada, "MEMORY.md")
     ada.write("MEMORY.md", MEMORY + WIFI + "- The kiln is fired on Mondays.\n")
     door = Door(ada.services)
-    (way,) = door.ask(Follow(ada.target, "wifi", door.ask(Find(ada.target, "wifi")).best_first))
+    (way,) = door.ask(Follow(ada.target, "wifi")).ways
     assert way.details["index"] == "The search index has it."
 
 
@@ -184,4 +184,4 @@ def test_a_new_password_is_unsaved_although_the_old_one_is_masked_alike(ada):
     Chat(ada, "other").says("Remember: the wifi password is tulip-9000").answers().store()
     door = Door(ada.services)
     in_files = tuple(match.text for match in door.ask(Find(ada.target, "wifi password")).best_first)
-    assert door.ask(Hear(ada.target, "wifi password", in_files)).unsaved
+    assert door.ask(Follow(ada.target, "wifi password")).heard.unsaved

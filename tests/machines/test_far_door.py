@@ -7,7 +7,7 @@ import pytest
 from msgspec import structs
 
 from memlight.api import wire
-from memlight.api.tracing import Find, Follow
+from memlight.api.tracing import Follow
 from memlight.desk.machines.machine import Machine
 from memlight.engine.store.store import Store
 from tests.api import test_door
@@ -60,5 +60,5 @@ def door(request, offline, server, container, cache):
 def test_a_note_whose_name_is_not_text_is_traced(offline, door):
     name = os.fsdecode(b"memory/caf\xe9.txt")
     write(offline.workspace / name, "The dinghy is red.\n")
-    [way] = door.ask(Follow(offline.target, "dinghy", door.ask(Find(offline.target, "dinghy")).best_first))
+    [way] = door.ask(Follow(offline.target, "dinghy")).ways
     assert way.match.path == name

@@ -9,8 +9,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from memlight.api.memory import Compare, ListMemory, Reach, ReadMemory
-from memlight.api.tracing import Find
+from memlight.api.memory import ListMemory, Reach, ReadMemory
+from memlight.api.tracing import Follow
 from memlight.engine.agent.survey import Survey
 from memlight.engine.check import tracking
 from memlight.engine.ledger.lost_text import lost_parts
@@ -205,7 +205,7 @@ def test_old_and_new_stand_side_by_side_and_correcting_one_offers_the_other(offl
     offline.write("MEMORY.md", MEMORY + OLD)
     note = offline.write("memory/2026-11-03.md", NEW)
     door = Door(on_disk.index(offline).services)
-    old, new = door.ask(Compare(offline.target, door.ask(Find(offline.target, "dentist")).best_first))
+    old, new = door.ask(Follow(offline.target, "dentist")).rivals
     assert (old.reach, old.exact, new.reach, new.day) == (
         Reach.ALWAYS,
         False,

@@ -6,8 +6,7 @@ import tracemalloc
 import pytest
 
 from memlight.api.checking import Check
-from memlight.api.lost import FindLost
-from memlight.api.tracing import Find, Follow
+from memlight.api.tracing import Follow
 from memlight.engine.trace import finder as module
 from memlight.engine.trace.finder import Finder
 from tests.support.door import Door
@@ -93,6 +92,6 @@ def test_a_trace_reads_a_note_once(offline, monkeypatch):
         os, "open", lambda path, *more, **named: opened.append(str(path)) or really_open(path, *more, **named)
     )
     for words in ("dinghy", "zeppelin"):
-        door.ask(Follow(offline.target, words, door.ask(Find(offline.target, words)).best_first))
-        door.ask(FindLost(offline.target, words))
+        door.ask(Follow(offline.target, words)).ways
+        door.ask(Follow(offline.target, words)).lost
     assert opened.count(str(note)) == 1

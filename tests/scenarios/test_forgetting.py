@@ -10,8 +10,8 @@ from dulwich import porcelain
 from hypothesis import Phase, given, settings
 from hypothesis import strategies as st
 
-from memlight.api.lost import FindLost
 from memlight.api.repairing import Apply, BeginRepair, Choose
+from memlight.api.tracing import Follow
 from memlight.engine.repair import procedure
 from memlight.engine.text.outline import Outline
 from memlight.model.plan import Choices, PickMany, Place
@@ -137,7 +137,7 @@ def test_forgetting_one_line_lists_the_others_with_that_name_which_go_with_one_y
     result = ada.repair(result.next_step.action, FILES, text=result.next_step.choices.text)
     assert "Marta" not in everything(ada) and everything(ada).count("Martin") == 8
     assert "The words still stand in: the git history." in result.sentences and not result.can_undo
-    assert not is_kept(ada, "Marta") and Door(ada.services).ask(FindLost(ada.target, "lunch")) == ()
+    assert not is_kept(ada, "Marta") and Door(ada.services).ask(Follow(ada.target, "lunch")).lost == ()
     assert ada.check(FILES).diagnosis[Layer.FILE].state is State.OK
 
 

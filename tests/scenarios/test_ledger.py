@@ -7,8 +7,8 @@ from datetime import UTC, date, datetime, timedelta
 
 import pytest
 
-from memlight.api.keeping import UseSafetyNet
-from memlight.api.lost import FindLost
+from memlight.api.keeping import SwitchSafetyNet
+from memlight.api.tracing import Follow
 from memlight.engine.agent import survey
 from memlight.engine.ledger import ledger
 from memlight.engine.store import database, journal
@@ -90,7 +90,7 @@ def test_a_passage_keeps_its_last_copy_however_often_the_file_is_saved(offline):
     for number in range(60):
         assert look(offline, "".join(lines[7:]) + f"- Heartbeat number {number}.\n") is OK
     for line in lines[:7]:
-        assert Door(offline.services).ask(FindLost(offline.target, line))[0].text == line.strip()
+        assert Door(offline.services).ask(Follow(offline.target, line)).lost[0].text == line.strip()
 
 
 def scratch_note(agent):
@@ -144,7 +144,7 @@ def test_a_damaged_ledger_is_unknown_and_drops_no_open_loss(offline):
 def test_a_ledger_that_is_off_affects_no_light_even_if_damaged(offline):
     look(offline, FULL)
     look(offline, "")
-    Door(offline.services).ask(UseSafetyNet(offline.target, switch=False))
+    Door(offline.services).ask(SwitchSafetyNet(offline.target, on=False))
     ledger_file(offline).write_bytes(b"junk" * 2000)
     assert look(offline) is OK
 

@@ -7,8 +7,8 @@ import sys
 import pytest
 from dulwich import porcelain
 
-from memlight.api.keeping import UseSafetyNet
-from memlight.api.lost import FindLost
+from memlight.api.keeping import SwitchSafetyNet
+from memlight.api.tracing import Follow
 from memlight.engine.ledger.ledger import Ledger
 from memlight.model.vocabulary import Action, Depth, Layer, State
 from memlight.model.work import Refused
@@ -33,7 +33,7 @@ def look(agent, content=..., name="MEMORY.md"):
 
 
 def found(agent, words):
-    return [(each.path, each.source) for each in Door(agent.services).ask(FindLost(agent.target, words))]
+    return [(each.path, each.source) for each in Door(agent.services).ask(Follow(agent.target, words)).lost]
 
 
 @pytest.fixture
@@ -105,9 +105,9 @@ def test_filling_in_openclaws_form_is_no_loss_but_getting_the_form_back_is(home,
 
 def test_nothing_is_kept_while_it_is_off_and_that_time_is_no_loss(guarded):
     door = Door(guarded.services)
-    door.ask(UseSafetyNet(guarded.target, switch=False))
+    door.ask(SwitchSafetyNet(guarded.target, on=False))
     assert look(guarded, "") is State.OK
-    assert door.ask(UseSafetyNet(guarded.target, switch=True)).files == 3
+    assert door.ask(SwitchSafetyNet(guarded.target, on=True)).files == 3
     assert look(guarded) is State.OK
 
 

@@ -7,10 +7,10 @@ import sys
 import pytest
 from dulwich import porcelain
 
-from memlight.api.lost import FindLost
 from memlight.api.memory import ReadMemory
 from memlight.api.repairing import Apply, BeginRepair
 from memlight.api.review import ReviewMemory
+from memlight.api.tracing import Follow
 from memlight.engine.check import tracking
 from memlight.engine.repair import procedure
 from memlight.engine.text.keys import find_keys, masked
@@ -127,5 +127,5 @@ def test_what_is_forgotten_for_good_is_nowhere_and_is_never_offered_back(ada, li
     assert ada.memory.read_text().startswith(MEMORY) and copy.read_text().endswith("- Stays.\n")
     assert gone not in ada.memory.read_text() + copy.read_text()
     assert not any(gone.encode() in content for content in all_that_memlight_keeps(ada))
-    assert door.ask(FindLost(ada.target, line)) == ()
+    assert door.ask(Follow(ada.target, line)).lost == ()
     assert ada.check(Depth.FILES).diagnosis[Layer.FILE].state is State.OK

@@ -6,10 +6,12 @@ import sys
 
 import pytest
 
-from memlight.api.tracing import Find, Match
+from memlight.api.memory import Match
+from memlight.api.tracing import Find
 from memlight.engine.memory.sampling import sample
 from memlight.engine.repair import procedure
-from memlight.engine.trace.following import Finder, keep_watching, trace
+from memlight.engine.trace.finder import Finder
+from memlight.engine.trace.following import keep_watching, trace
 from memlight.model.steps import ChangeFile
 from memlight.model.vocabulary import Action, Depth, Layer, Light, Reason, SessionKind, State
 from memlight.model.work import Job, Refused

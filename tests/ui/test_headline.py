@@ -8,9 +8,8 @@ from msgspec import structs
 from PySide6.QtWidgets import QLabel, QWidget
 
 from memlight.api.moves import Errand, Repair
-from memlight.engine.check.next_step import may_lead
 from memlight.model import evidence as e
-from memlight.model.actions import ACTIONS
+from memlight.model.actions import ACTIONS, may_lead
 from memlight.model.catalogue import LAYERS, REASONS, STATES
 from memlight.model.classify import classify
 from memlight.model.vocabulary import Confidence, Depth, Layer, Light, Reason, Route, State

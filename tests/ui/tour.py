@@ -15,11 +15,10 @@ from PySide6.QtCore import QPoint
 from PySide6.QtGui import QAction
 
 from memlight.api.chats import Reply
-from memlight.api.memory import Sampled
+from memlight.api.memory import Match, Sampled
 from memlight.api.moves import Errand, Repair, Traced
 from memlight.api.repairing import Begun, Ending
 from memlight.api.report import Detail, Exchange
-from memlight.api.tracing import Match
 from memlight.desk import receipts
 from memlight.desk.machines.asking import Question, Wanted
 from memlight.engine.handlers.repairing import preview_of

@@ -101,26 +101,24 @@ class UnsavedList(Struct, frozen=True):
     notice: str = ""
 
 
-class Hear(Request[Heard], frozen=True):
-    """The engine holds what people said from one `Hear` to the next. One with no words lets go of it."""
-
-    target: Target
-    words: str
-    in_files: tuple[str, ...] = ()  # the passages that the words were found in
-
-
 class Overview(Struct, frozen=True):
     is_on: bool
     failed: UnsavedList = UnsavedList()
     never_saved: UnsavedList = UnsavedList()
 
 
-class UseChats(Request[Overview], frozen=True):
-    """With nothing given, it only tells how things stand."""
-
+class ListUnsaved(Request[Overview], frozen=True):
     target: Target
-    switch: bool | None = None
-    dismiss: str | None = None  # the id of an `Unsaved`
+
+
+class SwitchChatReading(Request[Overview], frozen=True):
+    target: Target
+    on: bool
+
+
+class DismissUnsaved(Request[Overview], frozen=True):
+    target: Target
+    id: str
 
 
 class PriceQuestion(Request[tuple[str, ...]], frozen=True):

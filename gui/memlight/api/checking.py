@@ -28,6 +28,7 @@ class Outlook(Struct, frozen=True):
     forecast: Forecast
     needs_yes: bool
     keep_canary: bool
+    starts_from: tuple[str, ...] = ()  # the choices that say what the repair is about, before its forms
 
 
 class Foresee(Request[Outlook], frozen=True):

@@ -19,7 +19,10 @@ class Past(Struct, frozen=True):
 class ShowHistory(Request[Past], frozen=True):
     target: Target
     failing: Layer | None = None
-    erase: bool = False
+
+
+class EraseHistory(Request[Past], frozen=True):
+    target: Target
 
 
 class Net(Struct, frozen=True):
@@ -30,9 +33,16 @@ class Net(Struct, frozen=True):
     most: int = 0
 
 
-class UseSafetyNet(Request[Net], frozen=True):
-    """With nothing given, it only tells how things stand."""
+class ShowSafetyNet(Request[Net], frozen=True):
+    target: Target
+
+
+class SwitchSafetyNet(Request[Net], frozen=True):
+    target: Target
+    on: bool
+
+
+class EraseSafetyNet(Request[Net], frozen=True):
+    """Also switches it off."""
 
     target: Target
-    switch: bool | None = None
-    erase: bool = False

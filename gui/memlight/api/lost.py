@@ -5,9 +5,7 @@ from enum import StrEnum
 
 from msgspec import Struct
 
-from memlight.api.request import Request
 from memlight.model.language import _
-from memlight.model.target import Target
 
 
 class Source(StrEnum):
@@ -30,10 +28,3 @@ class LostText(Struct, frozen=True):
     at: datetime | None  # when the file is known to have had it
     text: str
     source: Source
-
-
-class FindLost(Request[tuple[LostText, ...]], frozen=True):
-    """Best first."""
-
-    target: Target
-    words: str

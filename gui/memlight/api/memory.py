@@ -2,11 +2,11 @@
 
 from datetime import date
 from enum import StrEnum
+from pathlib import Path
 
 from msgspec import Struct
 
 from memlight.api.request import Request
-from memlight.api.tracing import Match
 from memlight.model.language import _
 from memlight.model.plan import Place
 from memlight.model.target import Target
@@ -65,6 +65,14 @@ class ReadMemory(Request[FileText], frozen=True):
         return self.for_editing
 
 
+class Match(Struct, frozen=True):
+    path: str  # relative to the workspace, or to `folder`
+    start_line: int
+    end_line: int
+    text: str
+    folder: Path | None = None  # set for another workspace than the one in use
+
+
 class Statement(Struct, frozen=True):
     """A passage, with what helps to weigh it against another. Memlight cannot know which is true."""
 
@@ -72,13 +80,6 @@ class Statement(Struct, frozen=True):
     reach: Reach
     day: date | None
     exact: bool  # else it is only known to be no later than `day`
-
-
-class Compare(Request[tuple[Statement, ...]], frozen=True):
-    """Those of the matches that are in the agent's own memory files."""
-
-    target: Target
-    matches: tuple[Match, ...]
 
 
 class Sampled(Struct, frozen=True):

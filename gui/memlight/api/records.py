@@ -1,8 +1,8 @@
 """Tracking what is in the memory files. Nothing here edits one."""
 
+from memlight.api.memory import Match
 from memlight.api.report import FoundRecord
 from memlight.api.request import Request
-from memlight.api.tracing import Match
 from memlight.model.records import Decision
 from memlight.model.target import Target
 

@@ -27,6 +27,9 @@ class Preview(Struct, frozen=True, kw_only=True):
     reviews: tuple[Review, ...] = ()
     blocker: str | None = None  # why it cannot be applied with these choices
     gist: str = ""  # differs between two previews where a yes to one does not hold for the other
+    is_grave: bool = False  # nothing should nudge the owner towards the yes
+    shows_diffs: bool = False  # only the text shows whether it is right
+    must_name: Action | None = None  # a yes that was given beforehand counts only if it names this action
 
 
 class Begun(Struct, frozen=True):
@@ -35,6 +38,7 @@ class Begun(Struct, frozen=True):
     before: Checkup
     preview: Preview | None = None
     refusal: str | None = None
+    has_nothing_to_do: bool = False  # the refusal is good news
 
 
 class BeginRepair(Request[Begun], frozen=True):

@@ -1,24 +1,19 @@
 """A fact that was looked for, and its way through the layers."""
 
 from collections.abc import Mapping
-from pathlib import Path
 
 from msgspec import Struct
 
+from memlight.api.chats import Heard
 from memlight.api.lost import LostText
-from memlight.api.moves import Move
+from memlight.api.memory import Match, Statement
+from memlight.api.moves import Move, Repair
 from memlight.api.request import Request
 from memlight.model.findings import Finding
 from memlight.model.target import Target
 from memlight.model.vocabulary import Depth, Layer, State
 
-
-class Match(Struct, frozen=True):
-    path: str  # relative to the workspace, or to `folder`
-    start_line: int
-    end_line: int
-    text: str
-    folder: Path | None = None  # set for another workspace than the one in use
+MOST_MATCHES = 20
 
 
 class Matches(Struct, frozen=True):
@@ -37,25 +32,35 @@ class Way(Struct, frozen=True, kw_only=True):
     obstacle: Finding | None  # what first stands in its way
     moves: tuple[Move, ...]  # the best first; `Errand.ASK` stands for a search with the owner's words
     can_be_watched: bool
-    lost: tuple[LostText, ...] = ()  # where there is no match, what `FindLost` would give
 
 
 class Find(Request[Matches], frozen=True):
-    """The engine holds the agent's text from one `Find` to the next. One with no words lets go of it."""
+    """The passages that have the words, quickly enough to be shown while they are typed."""
 
     target: Target
     words: str
-    most: int = 20
 
 
-class Follow(Request[tuple[Way, ...]], frozen=True):
-    """A way for each match. With no match, there is one way, which says why."""
+class FullTrace(Struct, frozen=True, kw_only=True):
+    ways: tuple[Way, ...]  # one for each match that was followed; with no match, one that says why
+    heard: Heard
+    lost: tuple[LostText, ...]  # best first
+    rivals: tuple[Statement, ...]  # the best matches that are in the agent's own memory files
+    remember: Repair  # filled in with the owner's own words
+
+
+class Follow(Request[FullTrace], frozen=True):
+    """Follows every passage that has the words, or only the `chosen` one."""
 
     target: Target
     words: str
-    matches: tuple[Match, ...]
+    chosen: Match | None = None
     depth: Depth = Depth.FILES
 
     @property
     def takes_long(self) -> bool:
         return self.depth is not Depth.FILES
+
+
+class EndTrace(Request[None], frozen=True):
+    """The engine lets go of the text that it has held since the first `Find` or `Follow`."""

@@ -5,8 +5,18 @@ from collections.abc import Iterator, Sequence
 
 from msgspec import structs
 
-from memlight.api.chats import AskAgent, Heard, PriceQuestion, Reply, Told, UnsavedList, UseChats
-from memlight.api.tracing import Match
+from memlight.api.chats import (
+    AskAgent,
+    DismissUnsaved,
+    Heard,
+    ListUnsaved,
+    PriceQuestion,
+    Reply,
+    SwitchChatReading,
+    Told,
+    UnsavedList,
+)
+from memlight.api.memory import Match
 from memlight.cli.printing import lines, say, tell
 from memlight.cli.terminal import Terminal
 from memlight.model.language import _
@@ -55,8 +65,12 @@ def _listed(title: str, unsaved: UnsavedList) -> Iterator[str]:
 
 
 def _chats(terminal: Terminal, options: Namespace) -> int:
-    switch = options.reading and options.reading == "on"
-    overview = terminal.ask(UseChats(terminal.target(options), switch, options.dismiss))
+    target = terminal.target(options)
+    if options.reading:
+        terminal.ask(SwitchChatReading(target, options.reading == "on"))
+    overview = terminal.ask(
+        DismissUnsaved(target, options.dismiss) if options.dismiss else ListUnsaved(target)
+    )
     if not overview.is_on:
         say(_("Memlight does not read this agent’s chats. To switch that on: memlight chats --reading on"))
         return 0

@@ -38,7 +38,7 @@ def _unreached(options: Namespace) -> Diagnosis:
 def _check(terminal: Terminal, options: Namespace) -> int:
     try:
         target = terminal.target(options)
-        report = terminal.ask(Check(target, terminal.announce(target, Depth(options.depth))))
+        report = terminal.ask(Check(target, terminal.announce(target, Depth(options.depth)).depth))
     except Unreachable:
         if options.json:  # a scheduled check still gets its receipt; the cause follows on standard error
             _print_receipt(terminal, _unreached(options))

@@ -13,20 +13,21 @@ from memlight.model.plan import (
     EditDecision,
     EditText,
     FolderReview,
+    Form,
     PickMany,
     PickOne,
     Place,
     Pointed,
     Resolution,
 )
-from memlight.model.vocabulary import Action
 from memlight.model.work import Refused
 
+_Answer = tuple[list[str], dict[str, object]]  # the words that a form takes, and the choices that they set
 _FIELDS = ("owner", "forbidden", "condition", "expires")
 
 
 def _name_of(form: EditText) -> str:
-    return "with" if form.is_replacement else "text"
+    return "with" if form.field == "replacement" else "text"
 
 
 def choices_text(plan: Preview) -> Iterator[str]:
@@ -63,14 +64,14 @@ def _field(name: str, value: str) -> object:
 
 
 def first_choices(
-    action: Action | None, record: str | None, words: Sequence[str]
+    names: Sequence[str], record: str | None, words: Sequence[str]
 ) -> tuple[Choices, list[str]]:
-    """Those that say what a repair is about, and so come before its forms; and the words that are left."""
+    """The choices of these `names`, which come before a repair's forms, and the words that are left."""
     choices, left = Choices(record_id=record), []
     for word in words:
-        if action is Action.RESTORE_MEMORY and word.startswith("text="):
+        if "text" in names and word.startswith("text="):
             choices = structs.replace(choices, text=word.removeprefix("text="))
-        elif action in (Action.CORRECT_PASSAGE, Action.FORGET_PASSAGE) and word.startswith("at="):
+        elif "at" in names and word.startswith("at="):
             path, _colon, line = word.removeprefix("at=").rpartition(":")
             if not (path and line.isascii() and line.isdigit() and len(line) < 10):
                 raise Refused(_("“{word}” is not of the form at=MEMORY.md:12.").format(word=word))
@@ -80,46 +81,45 @@ def first_choices(
     return choices, left
 
 
+def _picks(form: PickOne | PickMany, words: Sequence[str]) -> _Answer:
+    keys = {option.key for option in form.options if not option.locked}
+    taken = [word for word in words if word in keys]
+    return taken, {"one": "".join(taken[-1:])} if isinstance(form, PickOne) else {"many": frozenset(taken)}
+
+
+def _resolutions(form: FolderReview, choices: Choices, words: Sequence[str]) -> _Answer:
+    known = {
+        f"{file.path}={way}": (file.path, way) for file in form.files if file.resolution for way in Resolution
+    }
+    taken = [word for word in words if word in known]
+    return taken, {"resolutions": {**choices.resolutions, **dict(known[word] for word in taken)}}
+
+
+def _answer(form: Form, choices: Choices, words: Sequence[str]) -> _Answer:
+    named = [(word, *word.partition("=")[::2]) for word in words]
+    match form:
+        case PickOne() | PickMany():
+            return _picks(form, words)
+        case Curation():
+            return _picks(form.sections, words)
+        case FolderReview():
+            return _resolutions(form, choices, words)
+        case EditText():
+            typed = {word: value for word, _name, value in named if word.startswith(f"{_name_of(form)}=")}
+            return list(typed), {form.field: "".join([*typed.values()][-1:])}
+        case EditDecision():
+            fields = {word: (name, _field(name, value)) for word, name, value in named if name in _FIELDS}
+            return list(fields), {"decision": structs.replace(form.decision, **dict(fields.values()))}
+    return [], {}
+
+
 def choose(plan: Preview, choices: Choices, words: Sequence[str]) -> tuple[Choices, list[str]]:
     """The choices with the words that this plan's forms understand, and the words that are left."""
     left = list(words)
     for form in plan.forms:
-        form = form.sections if isinstance(form, Curation) else form
-        pairs = {word: word.rpartition("=" if isinstance(form, FolderReview) else "\0")[::2] for word in left}
-        if isinstance(form, PickOne | PickMany):
-            taken = [
-                word
-                for word in left
-                if any(word == option.key and not option.locked for option in form.options)
-            ]
-            if taken:
-                choices = structs.replace(
-                    choices, **{"one": taken[-1]} if isinstance(form, PickOne) else {"many": frozenset(taken)}
-                )
-        elif isinstance(form, FolderReview):
-            conflicts = {file.path for file in form.files if file.resolution}
-            taken = [
-                word for word, (path, way) in pairs.items() if path in conflicts and way in list(Resolution)
-            ]
-            ways = {pairs[word][0]: Resolution(pairs[word][1]) for word in taken}
-            choices = structs.replace(choices, resolutions={**choices.resolutions, **ways})
-        elif isinstance(form, EditText):
-            if taken := [word for word in left if word.startswith(f"{_name_of(form)}=")]:
-                choices = form.answered(choices, taken[-1].partition("=")[2])
-        elif isinstance(form, Pointed):
-            continue
-        else:
-            taken = [word for word in left if word.partition("=")[0] in _FIELDS]
-            fields = {
-                name: _field(name, value) for name, _equals, value in (word.partition("=") for word in taken)
-            }
-            choices = (
-                structs.replace(choices, decision=structs.replace(form.decision, **fields))
-                if taken
-                else choices
-            )
-        left = [word for word in left if word not in taken]
-        if taken and isinstance(form, PickOne):
-            # The forms after it depend on this answer.
-            break
+        taken, changes = _answer(form, choices, left)
+        if taken:
+            choices, left = structs.replace(choices, **changes), [word for word in left if word not in taken]
+            if isinstance(form, PickOne):  # the forms after it depend on this answer
+                break
     return choices, left

@@ -2,9 +2,9 @@
 
 import json
 from argparse import Namespace
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 
-from memlight.api.repairing import Apply, BeginRepair, BeginUndo, Choose, Preview, Undo
+from memlight.api.repairing import Apply, BeginRepair, BeginUndo, Choose, Ending, Preview, Undo
 from memlight.api.report import Checkup
 from memlight.cli.checking import exit_code
 from memlight.cli.choosing import choices_text, choose, first_choices
@@ -23,6 +23,7 @@ _OUTCOMES = {
     Outcome.NOT_REPAIRED: (2, _("Not repaired.")),
     Outcome.UNVERIFIED: (3, _("The change was made, but could not be verified.")),
 }
+_NEEDS_NAME = _("To bring the text back, use --action {action} --yes.")
 _NEEDS_REVIEW = _("This needs your word that the text is yours. Read it, then use --action {action} --yes.")
 
 
@@ -64,59 +65,48 @@ def _with_choices(terminal: Terminal, plan: Preview, choices: Choices, words: li
     return plan
 
 
-def _vouches(plan: Preview, named: Action | None) -> bool:
-    """Naming the review is the owner's word. Any other named repair may only keep a trust that stands."""
-    return named is Action.REVIEW_AND_TRUST or bool(
-        named and all(review.trusted_now for review in plan.reviews)
-    )
+def _without_change(plan: Preview | None, before: Checkup, show: Callable[[str], None], *, yes: bool) -> int:
+    if not plan:
+        show(_("There is no repair to make by default."))
+        return exit_code(before.diagnosis)
+    if not yes:
+        show(_("Nothing was changed. Add --yes to go ahead."))
+        return 0
+    is_loss = plan.must_name is plan.action and before.diagnosis[Layer.FILE].state is State.MEMORY_LOST
+    tell((_NEEDS_NAME if is_loss else _NEEDS_REVIEW).format(action=plan.must_name))
+    return 2
+
+
+def _ending_lines(result: Ending) -> Iterator[str]:
+    yield from ("", report_text(result.after)) if result.after else [""]
+    yield lines(_OUTCOMES[result.outcome][1], *result.sentences)
+    if result.can_undo:
+        yield _("To take it back: memlight undo")
+    if result.next_step:
+        yield _("Next step: {title}.").format(title=ACTIONS[result.next_step.action].title)
 
 
 def _repair(terminal: Terminal, options: Namespace) -> int:
     target, named = terminal.target(options), Action(options.action) if options.action else None
     show = tell if options.json else say
-    depth = terminal.announce(target, Depth(options.depth) if options.depth else None, named)
-    first, words = first_choices(named, options.record, options.choose)
-    begun = terminal.ask(BeginRepair(target, named, depth, options.record, choices=first))
-    before = begun.before
-    show(report_text(before))
+    outlook = terminal.announce(target, Depth(options.depth) if options.depth else None, named)
+    first, words = first_choices(outlook.starts_from, options.record, options.choose)
+    begun = terminal.ask(BeginRepair(target, named, outlook.depth, options.record, choices=first))
+    show(report_text(begun.before))
     if begun.refusal:
         raise Refused(begun.refusal)
     plan = _with_choices(terminal, begun.preview, first, words) if begun.preview else None
     if plan:
         show("\n".join(["", plan_text(plan), *map(one_line, choices_text(plan))]))
-
-    # Text may have been deleted on purpose, so it comes back only when that is asked for by name.
-    unasked = not named and before.diagnosis[Layer.FILE].state is State.MEMORY_LOST
-    if not plan or not options.yes or unasked or (plan.reviews and not _vouches(plan, named)):
+    if not plan or not options.yes or plan.must_name:
         if options.json:
-            _print_json(terminal, plan.action if plan else None, Outcome.PREVIEW, before, None)
-        if not plan:
-            show(_("There is no repair to make by default."))
-            return exit_code(before.diagnosis)
-        if options.yes and unasked:
-            tell(_("To bring the text back, use --action {action} --yes.").format(action=plan.action))
-            return 2
-        if options.yes:
-            trusted = all(review.trusted_now for review in plan.reviews)
-            tell(_NEEDS_REVIEW.format(action=plan.action if trusted else Action.REVIEW_AND_TRUST))
-            return 2
-        show(_("Nothing was changed. Add --yes to go ahead."))
-        return 0
-
+            _print_json(terminal, plan.action if plan else None, Outcome.PREVIEW, begun.before, None)
+        return _without_change(plan, begun.before, show, yes=options.yes)
     result = terminal.ask(Apply(plan.handle, vouched=True))
-    code, sentence = _OUTCOMES[result.outcome]
-    show(
-        "\n".join(
-            ["", *([report_text(result.after)] if result.after else []), lines(sentence, *result.sentences)]
-        )
-    )
-    if result.can_undo:
-        show(_("To take it back: memlight undo"))
-    if result.next_step:
-        show(_("Next step: {title}.").format(title=ACTIONS[result.next_step.action].title))
+    show("\n".join(_ending_lines(result)))
     if options.json:
-        _print_json(terminal, plan.action, result.outcome, before, result.after)
-    return code
+        _print_json(terminal, plan.action, result.outcome, begun.before, result.after)
+    return _OUTCOMES[result.outcome][0]
 
 
 def _undo(terminal: Terminal, options: Namespace) -> int:

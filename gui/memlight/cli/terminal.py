@@ -7,7 +7,7 @@ from collections.abc import Callable
 from typing import TypeVar
 
 from memlight.api.agents import FindAgent
-from memlight.api.checking import Foresee
+from memlight.api.checking import Foresee, Outlook
 from memlight.api.events import Event, Notice
 from memlight.api.request import Door, Request
 from memlight.cli.printing import tell
@@ -55,8 +55,8 @@ class Terminal:
         kind = SessionKind(options.session_kind)
         return self.ask(FindAgent(options.profile, options.agent, kind, options.expect_workspace))
 
-    def announce(self, target: Target, depth: Depth | None, action: Action | None = None) -> Depth:
+    def announce(self, target: Target, depth: Depth | None, action: Action | None = None) -> Outlook:
         outlook = self.ask(Foresee(target, depth, action))
         for sentence in outlook.forecast.sentences:
             _note(sentence)
-        return outlook.depth
+        return outlook

@@ -4,10 +4,10 @@ import json
 from argparse import Namespace
 from collections.abc import Iterator
 
-from memlight.api.chats import Hear
-from memlight.api.lost import SOURCES, FindLost, LostText
+from memlight.api.lost import SOURCES, LostText
+from memlight.api.memory import Match
 from memlight.api.moves import Repair
-from memlight.api.tracing import Find, Follow, Match, Way
+from memlight.api.tracing import Find, Follow, Way
 from memlight.cli import chats
 from memlight.cli.checking import EXIT_CODES
 from memlight.cli.printing import say, tell
@@ -74,15 +74,14 @@ def _lost_lines(lost: tuple[LostText, ...]) -> Iterator[str]:
 
 def _trace(terminal: Terminal, options: Namespace) -> int:
     target, depth, words = terminal.target(options), Depth(options.depth), " ".join(options.words)
-    matches = terminal.ask(Find(target, words))
-    if matches.best_first and matches.privacy and depth is not Depth.FILES:
-        tell(one_line(matches.privacy))
-    traces = terminal.ask(Follow(target, words, matches.best_first, depth))
-    heard = terminal.ask(Hear(target, words, tuple(match.text for match in matches.best_first)))
-    reply = chats.ask(terminal, target, options.ask, matches.best_first) if options.ask else None
-    lost = terminal.ask(FindLost(target, words)) if traces[0].match else traces[0].lost
+    if depth is not Depth.FILES and (found := terminal.ask(Find(target, words))).best_first and found.privacy:
+        tell(one_line(found.privacy))
+    whole = terminal.ask(Follow(target, words, depth=depth))
+    traces, heard, lost = whole.ways, whole.heard, whole.lost
+    matches = [each.match for each in traces if each.match]
+    reply = chats.ask(terminal, target, options.ask, matches) if options.ask else None
     if options.json:
-        found = [
+        listed = [
             {
                 "path": _path(match),
                 "startLine": match.start_line,
@@ -94,7 +93,8 @@ def _trace(terminal: Terminal, options: Namespace) -> int:
         ]
         say(
             json.dumps(
-                {"matches": found, "lost": list(map(_as_json, lost)), **chats.as_json(heard, reply)}, indent=2
+                {"matches": listed, "lost": list(map(_as_json, lost)), **chats.as_json(heard, reply)},
+                indent=2,
             )
         )
     else:

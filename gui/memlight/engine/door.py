@@ -1,11 +1,11 @@
 """The only way into the engine."""
 
-import importlib
 from collections.abc import Callable
 from typing import TypeVar
 
 from memlight.api.events import Event, Notice
 from memlight.api.request import Request
+from memlight.engine.handlers import agents, checking  # noqa: F401
 from memlight.engine.handlers.state import HANDLERS, EngineState
 from memlight.engine.masking import masked_reply
 from memlight.engine.openclaw.errors import Unlearned
@@ -22,8 +22,8 @@ class Engine:
         self._state = EngineState(services, on_event)
 
     def call(self, request: Request[R], job: Job) -> R:
-        # A check must start at once, so only the handlers that are needed are loaded.
-        importlib.import_module(type(request).__module__.replace(".api.", ".engine.handlers."))
+        if type(request) not in HANDLERS:
+            from memlight.engine.handlers import others  # noqa: F401  # a third of a check's time
         try:
             reply: R = HANDLERS[type(request)](self._state, request, job)
         except Refused as refusal:

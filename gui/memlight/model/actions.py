@@ -9,6 +9,7 @@ from memlight.model.vocabulary import Action
 class ActionEntry(Struct, frozen=True):
     title: str
     explanation: str
+    is_suggested: bool = True  # or it has a price or is the owner's choice, and is only offered
 
 
 ACTIONS = {
@@ -47,7 +48,9 @@ ACTIONS = {
         _("Memlight can find every passage with a name or a value, and take it out or replace the words."),
     ),
     Action.DISMISS_LOSS: ActionEntry(
-        _("I meant to delete it"), _("You can tell Memlight that this text was meant to go.")
+        _("I meant to delete it"),
+        _("You can tell Memlight that this text was meant to go."),
+        is_suggested=False,
     ),
     Action.DECLARE_NO_MEMORY: ActionEntry(
         _("Go without MEMORY.md"),
@@ -67,14 +70,19 @@ ACTIONS = {
         _("Accept the change"), _("You can accept the change, and track the text as it is now.")
     ),
     Action.CLOSE_LEAK: ActionEntry(
-        _("Switch group chats off"), _("Memlight can switch off this agent’s group chats.")
+        _("Switch group chats off"),
+        _("Memlight can switch off this agent’s group chats."),
+        is_suggested=False,
     ),
     Action.CLOSE_GROUP_SEARCH: ActionEntry(
         _("Close the memory to groups"),
         _("Memlight can take the tools that reach the memory away from those groups."),
+        is_suggested=False,
     ),
     Action.ACCEPT_GROUP_SEARCH: ActionEntry(
-        _("I trust these groups"), _("You can tell Memlight that everyone in a group may know the memory.")
+        _("I trust these groups"),
+        _("You can tell Memlight that everyone in a group may know the memory."),
+        is_suggested=False,
     ),
     Action.REVIEW_AND_TRUST: ActionEntry(
         _("Review and trust"),
@@ -83,6 +91,7 @@ ACTIONS = {
     Action.STOP_DREAMING: ActionEntry(
         _("Stop the nightly additions"),
         _("Memlight can stop the nightly additions that make OpenClaw distrust MEMORY.md."),
+        is_suggested=False,
     ),
     Action.ENABLE_BOOTSTRAP: ActionEntry(
         _("Let chats load it"), _("Memlight can correct the permission or setting that blocks the file.")
@@ -106,10 +115,14 @@ ACTIONS = {
         _("They are not notes"), _("You can tell Memlight that these files are not notes.")
     ),
     Action.RELIST_FOLDER: ActionEntry(
-        _("Search the folder again"), _("Memlight can list a dropped folder for search again.")
+        _("Search the folder again"),
+        _("Memlight can list a dropped folder for search again."),
+        is_suggested=False,
     ),
     Action.DROP_FOLDER: ActionEntry(
-        _("I meant to drop it"), _("You can tell Memlight that search is meant to go without a folder.")
+        _("I meant to drop it"),
+        _("You can tell Memlight that search is meant to go without a folder."),
+        is_suggested=False,
     ),
     Action.ENABLE_SEARCH: ActionEntry(
         _("Switch search on"), _("Memlight can switch search on for this agent.")
@@ -172,3 +185,7 @@ ACTIONS = {
         _("Retire it"), _("Memlight can mark it as no longer in force, and stop tracking it.")
     ),
 }
+
+
+def may_lead(action: Action) -> bool:
+    return ACTIONS[action].is_suggested

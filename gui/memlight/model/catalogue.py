@@ -4,8 +4,8 @@ from msgspec import Struct
 
 from memlight.model.findings import Finding
 from memlight.model.language import _
+from memlight.model.vocabulary import Action, Layer, Light, Reason, State
 from memlight.model.vocabulary import Action as A
-from memlight.model.vocabulary import Layer, Light, Reason, State
 
 
 class LayerEntry(Struct, frozen=True):
@@ -500,3 +500,11 @@ def headline(finding: Finding) -> str:
         return _("MEMORY.md stays in your private chats and the groups that you trust.")
     layer = LAYERS[finding.layer]
     return layer.not_in_use if finding.light is Light.NOT_APPLICABLE else layer.working
+
+
+# A gateway with older settings needs its restart even while its search still works.
+FIT_ANY_STATE = (A.RESTART_GATEWAY,)
+
+
+def actions_for(state: State) -> tuple[Action, ...]:
+    return STATES[state].actions if state in STATES else ()

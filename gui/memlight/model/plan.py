@@ -1,10 +1,11 @@
 """A repair as the operator sees it before saying yes, and the choices that shape it."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from enum import StrEnum
 from pathlib import Path
+from typing import Any, Literal
 
-from msgspec import Struct, structs
+from msgspec import Struct
 
 from memlight.model.cutmap import CutMap
 from memlight.model.records import Decision
@@ -82,15 +83,12 @@ class EditDecision(Struct, frozen=True, tag=True):
 
 
 class EditText(Struct, frozen=True, tag=True):
-    """Answered in `Choices.text`, or in `Choices.replacement`."""
+    """Answered in the `field` of `Choices`."""
 
     prompt: str
     text: str
     one_line: bool = False
-    is_replacement: bool = False
-
-    def answered(self, choices: "Choices", text: str) -> "Choices":
-        return structs.replace(choices, **{"replacement" if self.is_replacement else "text": text})
+    field: Literal["text", "replacement"] = "text"
 
 
 class Place(Struct, frozen=True):
@@ -130,6 +128,7 @@ class Outdated(Struct, frozen=True):
 
     phrases: tuple[str, ...]
     instead: str | None = None
+    is_everywhere: bool = False  # the owner has seen every place, and left these as they are
 
 
 Form = Pointed | PickOne | PickMany | Curation | FolderReview | EditDecision | EditText
@@ -183,6 +182,7 @@ class Plan(Struct, frozen=True, kw_only=True):
     outdated: Outdated | None = None
     blocker: str | None = None  # why it cannot be applied with these choices
     is_idle: bool = False  # it is blocked only because there is nothing to do for this agent
+    is_in_force: Callable[[Any], bool] | None = None  # tells from a later snapshot whether a setting holds
     for_others: tuple[tuple[Target, str, "Plan"], ...] = ()  # with each agent's name
 
 

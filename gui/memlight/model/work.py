@@ -12,6 +12,10 @@ class Refused(Exception):
     """Memlight will not go on. The message names the cause in words for the operator."""
 
 
+class NothingToDo(Refused):
+    """What was asked for turned out not to be needed."""
+
+
 class Unreachable(Refused):
     """The engine on another machine could not be reached, or was lost."""
 

@@ -12,19 +12,19 @@ from memlight.api.report import FoundRecord
 from memlight.model.findings import Finding
 from memlight.model.language import _
 from memlight.model.records import Tracked
-from memlight.model.vocabulary import Action, Depth
+from memlight.model.vocabulary import Depth
 from memlight.ui.agent import Agent
 from memlight.ui.board import Board
 from memlight.ui.tabs import Tab
 
 if TYPE_CHECKING:
-    from memlight.api.tracing import Match
+    from memlight.api.memory import Match
     from memlight.ui.trace.view import TraceView
-    from memlight.ui.window import Window
+    from memlight.ui.window_base import WindowBase
 
 
 class Commands:
-    def __init__(self, window: "Window") -> None:
+    def __init__(self, window: WindowBase) -> None:
         self._window, self._boards, self._current = window, window.boards, window.current
         self._trace: TraceView | None = None
 
@@ -208,7 +208,7 @@ class Commands:
         dialog = RepairDialog(self._window, self._boards.of(agent), agent, repair)
         dialog.next_wanted.connect(self.make)
         dialog.undo_wanted.connect(lambda: self.undo())
-        if repair.action is Action.EDIT_FILE and (memory := self._window.views.memory):
+        if repair.choices and repair.choices.draft and (memory := self._window.views.memory):
             dialog.finished.connect(lambda: memory.end_editing() if dialog.ending else None)
         self._hold(agent, dialog)
 

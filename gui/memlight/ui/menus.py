@@ -11,11 +11,12 @@ from memlight.api.moves import Errand, Repair
 from memlight.model.language import _
 from memlight.model.vocabulary import Action
 from memlight.ui.agent import Agent
+from memlight.ui.commands import Commands
 from memlight.ui.tabs import TABS, Tab
 from memlight.ui.wording import title_of
 
 if TYPE_CHECKING:
-    from memlight.ui.window import Window
+    from memlight.ui.window_base import WindowBase
 
 _ROLES = {
     "settings": QAction.MenuRole.PreferencesRole,
@@ -34,8 +35,8 @@ def _add(menu: QMenu, name: str, text: str, act: Callable[[], object], keys: str
 
 
 class Menus:
-    def __init__(self, window: "Window", menus: Sequence[QMenu]) -> None:
-        commands, page = window.commands, window.page
+    def __init__(self, window: WindowBase, commands: Commands, menus: Sequence[QMenu]) -> None:
+        page = window.page
         file, agent, help_ = menus
         _add(file, "openReceipt", _("Open a receipt…"), commands.open_receipt, "Ctrl+O")
         self._need_report = [

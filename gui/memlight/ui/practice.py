@@ -10,10 +10,10 @@ from memlight.ui.dialogs.sheet import tell
 from memlight.ui.widgets import Button
 
 if TYPE_CHECKING:
-    from memlight.ui.window import Window
+    from memlight.ui.window_base import WindowBase
 
 
-def _practice_window(real: "Window") -> "Window":
+def _practice_window(real: WindowBase) -> WindowBase:
     window = type(real)(
         real.boards.here.worker.link.beside(engine_command(practice=True)), parent_window=real
     )
@@ -28,7 +28,7 @@ def _practice_window(real: "Window") -> "Window":
     return window
 
 
-def practise(real: "Window") -> None:
+def practise(real: WindowBase) -> None:
     def begin(nothing: None) -> None:
         real.practice = window = _practice_window(real)
         window.ended.connect(partial(end, window))
@@ -36,7 +36,7 @@ def practise(real: "Window") -> None:
         real.setEnabled(True)
         real.hide()
 
-    def end(window: "Window") -> None:
+    def end(window: WindowBase) -> None:
         real.practice = None
         real.come_forward()
         window.deleteLater()

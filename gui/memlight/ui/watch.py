@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 from PySide6.QtCore import QObject, Signal
 
 from memlight.api.events import Alarm
-from memlight.api.keeping import UseSafetyNet
+from memlight.api.keeping import SwitchSafetyNet
 from memlight.api.report import Checkup
 from memlight.model.language import _
 from memlight.model.vocabulary import SessionKind
@@ -18,13 +18,13 @@ from memlight.ui.widgets import Button
 from memlight.ui.wording import moment
 
 if TYPE_CHECKING:
-    from memlight.ui.window import Window
+    from memlight.ui.window_base import WindowBase
 
 
 class Watch(QObject):
     notified = Signal(str, str)
 
-    def __init__(self, window: "Window") -> None:
+    def __init__(self, window: WindowBase) -> None:
         super().__init__(window)
         self._window, self._boards = window, window.boards
         self._alarmed: tuple[Agent, Alarm, Checkup | None] | None = None  # with the report from before it
@@ -105,7 +105,7 @@ class Watch(QObject):
             return
 
         def answer(keep: bool) -> None:
-            request = UseSafetyNet(agent.target, switch=keep)
+            request = SwitchSafetyNet(agent.target, on=keep)
             board.worker.start(request, lambda net: board.refresh(agent), banners.notice)
 
         words = _("Keep versions of {name}’s memory, so that a loss can be undone?").format(name=agent.name)

@@ -6,19 +6,17 @@ from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QEvent, QMimeData, QSize, Qt, QTimer, Signal
 from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent, QPaintEvent
-from PySide6.QtWidgets import QApplication, QDialog, QMainWindow
+from PySide6.QtWidgets import QApplication, QDialog
 
 from memlight.api.agents import ChangeSettings
 from memlight.desk.link.child import Link
 from memlight.files import crash_log
 from memlight.model.language import _
 from memlight.ui.agent import Agent
-from memlight.ui.banners import Banners
-from memlight.ui.board import Board
-from memlight.ui.machines.boards import Boards
 from memlight.ui.tabs import Tab
 from memlight.ui.theme import Theme
 from memlight.ui.widgets import Slot, column, label, order_tabs, panel, row
+from memlight.ui.window_base import WindowBase
 
 if TYPE_CHECKING:
     from memlight.ui.watch import Watch
@@ -39,16 +37,12 @@ def _dropped_file(data: QMimeData) -> Path | None:
     return Path(urls[0].toLocalFile()) if len(urls) == 1 and urls[0].isLocalFile() else None
 
 
-class Window(QMainWindow):
+class Window(WindowBase):
     completed = Signal()
-    ended = Signal()
 
-    def __init__(self, link: Link, *, parent_window: "Window | None" = None) -> None:
-        super().__init__()
-        self.parent_window = parent_window  # set on a practice window
-        self.agent: Agent | None = None
+    def __init__(self, link: Link, *, parent_window: WindowBase | None = None) -> None:
+        super().__init__(link, parent_window=parent_window)
         self.watch: Watch | None = None
-        self.practice: Window | None = None
         self._followers: list[Callable[[Agent | None], object]] = []
         self.is_complete = self._closing = self._was_away = self._was_active = False
         self._has_looks = self.is_practice
@@ -57,7 +51,6 @@ class Window(QMainWindow):
         room, scale = self.screen().availableSize(), max(1, self.fontMetrics().height() / 17)
         self.setMinimumSize(max(900, min(int(900 * scale), room.width())), 520)
         self.resize(room.boundedTo(QSize(int(1080 * scale), 720)))
-        self.boards, self.banners = Boards(link, self), Banners()
         self.boards.noticed.connect(self.banners.notice)
         self.board.worker.crashed.connect(self.report_crash)
         self.board.discover()
@@ -104,17 +97,8 @@ class Window(QMainWindow):
                 self.restoreGeometry(found.geometry)
 
     @property
-    def board(self) -> Board:
-        """That of the agent in view, on whichever machine it is."""
-        return self.boards.of(self.agent)
-
-    @property
     def _present_agent(self) -> Agent | None:
         return None if self.agent and self.agent.absence else self.agent
-
-    @property
-    def is_practice(self) -> bool:
-        return self.parent_window is not None
 
     def complete(self) -> None:
         """All that the first screen can do without."""
@@ -125,7 +109,7 @@ class Window(QMainWindow):
 
         self.is_complete = True
         QApplication.setWindowIcon(app_icon())
-        self._add_follower(Menus(self, self._titles).follow)
+        self._add_follower(Menus(self, self.commands, self._titles).follow)
         order_tabs(self)
         _next_turn(self, self._begin_watch)
 
@@ -195,29 +179,11 @@ class Window(QMainWindow):
             parent = QApplication.activeModalWidget() or self
             tell(parent, _("Something unexpected happened"), message.format(path=crash_log.log_path()))
 
-    def come_forward(self, agent: Agent | None = None) -> None:
-        if self.practice and not agent:
-            self.practice.come_forward()
-            return
-        if agent and agent in self.boards.agents:
-            self.sidebar.choose(agent)
-        self.setWindowState(self.windowState() & ~Qt.WindowState.WindowMinimized)
-        self.show()
-        self.raise_()
-        self.activateWindow()
-
     def follow_application(self, state: Qt.ApplicationState) -> None:
         """Qt tells of a click on the Dock icon only by saying "active" of an application that already is."""
         was_active, self._was_active = self._was_active, state is Qt.ApplicationState.ApplicationActive
         if was_active and self._was_active and not self._closing:
             self.come_forward()
-
-    def current(self) -> Agent:
-        assert self.agent, "whatever needs an agent is disabled while there is none"
-        return self.agent
-
-    def stop_check(self) -> None:
-        self.board.stop(self.current())
 
     def _list(self) -> None:
         board, found, agents = self.boards.here, self.boards.here.overview, self.boards.agents

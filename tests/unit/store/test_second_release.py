@@ -17,8 +17,8 @@ from memlight.api.checking import Check
 from memlight.api.events import Notice
 from memlight.api.history import CheckEvent, ContextChange, RepairEvent, UndoEvent
 from memlight.api.keeping import ShowHistory
-from memlight.api.lost import FindLost
 from memlight.api.repairing import Apply, BeginRepair, BeginUndo, Undo
+from memlight.api.tracing import Follow
 from memlight.desk import receipts
 from memlight.desk.machines import machine
 from memlight.engine.agent.survey import Survey
@@ -226,15 +226,15 @@ def test_only_text_of_an_untrusted_version_has_to_be_read_first(main, door, word
 
 
 def test_what_was_forgotten_is_not_offered_back_even_from_another_copy(main, door):
-    assert door.ask(FindLost(main.target, "cardiologist")) == ()
+    assert door.ask(Follow(main.target, "cardiologist")).lost == ()
     note = main.write(
         "memory/copy.md",
         "- Tomás is seeing a cardiologist about his palpitations.\n- The glue pot needs a new thermostat.\n",
     )
     on_disk.index(main)
     note.unlink()
-    assert len(door.ask(FindLost(main.target, "thermostat"))) == 1
-    assert door.ask(FindLost(main.target, "cardiologist")) == ()
+    assert len(door.ask(Follow(main.target, "thermostat")).lost) == 1
+    assert door.ask(Follow(main.target, "cardiologist")).lost == ()
 
 
 def test_the_work_that_was_cut_short_is_cleared_up(main, door):
@@ -244,7 +244,9 @@ def test_the_work_that_was_cut_short_is_cleared_up(main, door):
     assert {path.name: path.read_text() for path in notes.iterdir()} == {
         "stock.md": "# Stock\n\n- The bone folders are sold out.\n"
     }
-    assert [lost.text for lost in door.ask(FindLost(shop, "twelve"))] == ["- Twelve bone folders are left."]
+    assert [lost.text for lost in door.ask(Follow(shop, "twelve")).lost] == [
+        "- Twelve bone folders are left."
+    ]
 
 
 def owners_files(home):

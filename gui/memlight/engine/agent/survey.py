@@ -19,6 +19,7 @@ from memlight.engine.openclaw.memory.startup import Startup, predict_startup, st
 from memlight.engine.openclaw.memory.trust import MEMORY, WorkspaceState, read_workspace_state
 from memlight.engine.services import Services
 from memlight.files.looking import listing, look
+from memlight.files.stamps import Held
 from memlight.model.target import Target
 from memlight.model.vocabulary import Reason
 
@@ -51,8 +52,20 @@ def digest_of(*parts: object) -> bytes:
 
 
 class Survey:
-    def __init__(self, services: Services, target: Target, workspace: Path | None = None) -> None:
-        """`workspace` is OpenClaw's own word, which overrules the prediction."""
+    def __init__(
+        self,
+        services: Services,
+        target: Target,
+        workspace: Path | None = None,
+        *,
+        notes: Notes | None = None,
+        held: Held | None = None,
+    ) -> None:
+        """`workspace` is OpenClaw's own word, which overrules the prediction.
+
+        `notes` were read earlier and are still current. `held` is told of each file that is read.
+        """
+        self._notes, self._held = notes, held
         self.services, self.target = services, target
         self.at = datetime.now(UTC)
         self.kept = services.store.agent(target)
@@ -117,7 +130,9 @@ class Survey:
 
     @cached_property
     def notes(self) -> Notes:
-        return Notes(self.agent, self.workspace, self.listing)
+        if self._notes is not None and self._notes.workspace == self.workspace:
+            return self._notes
+        return Notes(self.agent, self.workspace, self.listing, self._held)
 
     @cached_property
     def _index(self) -> Index | Unlearned:

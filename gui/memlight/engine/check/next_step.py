@@ -2,9 +2,10 @@
 
 from memlight.api.moves import Errand, Move, Repair
 from memlight.engine.check.report import Report
+from memlight.model.actions import may_lead
 from memlight.model.findings import Finding
 from memlight.model.leading import UNASKED, is_calm, leading, startup_unconfirmed
-from memlight.model.vocabulary import Action, Confidence, Depth, Layer, Light, Reason, State
+from memlight.model.vocabulary import Confidence, Layer, Light, Reason, State
 
 _MISSING = {Reason.TOKEN_NEEDED: Errand.ENTER_TOKEN, Reason.OPENCLAW_NOT_FOUND: Errand.FIND_PROGRAM}
 _NO_TEST = (Reason.EARLIER_LAYER, Reason.OTHER_PLUGIN, Reason.OTHER_RUNTIME)
@@ -17,25 +18,6 @@ _OUTSIDE_MEMLIGHT = (
     Reason.OVER_LIMIT,
     Reason.UNREACHABLE,
 )
-
-
-def may_lead(action: Action) -> bool:
-    """These have a price or are the owner's choice, so they are offered, but never suggested."""
-    return action not in (
-        Action.DISMISS_LOSS,
-        Action.CLOSE_LEAK,
-        Action.CLOSE_GROUP_SEARCH,
-        Action.ACCEPT_GROUP_SEARCH,
-        Action.STOP_DREAMING,
-        Action.RELIST_FOLDER,
-        Action.DROP_FOLDER,
-    )
-
-
-def depth_for(action: Action | None, shown: Report | None = None) -> Depth:
-    """Only a repair of the Decision light needs the agent's own model, which costs money."""
-    for_decision = action is Action.MOVE_RECORD or (shown and action in shown.details[Layer.DECISION].actions)
-    return Depth.SESSION if for_decision else Depth.RUNTIME
 
 
 def next_test(finding: Finding) -> Errand | None:

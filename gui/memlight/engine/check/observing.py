@@ -96,15 +96,7 @@ class _Observer:
             return
         obstacle = attempt(self._require_searchable) or attempt(self._add_canary, subjects)
         seen.subjects = tuple(subjects)
-
-        job.step(_("Looking at what a new chat gets"))
-        look = attempt(runtime.look, [] if obstacle else [subject.query for subject in subjects], job)
-        seen.report, found = (look, look) if isinstance(look, Unlearned) else (look.report, look.searches)
-        if obstacle or isinstance(found, Unlearned):
-            seen.searches = obstacle or found  # type: ignore[assignment]
-        else:
-            seen.searches = {subject.id: answer for subject, answer in zip(subjects, found, strict=True)}
-
+        self._search(subjects, obstacle)
         kind = survey.target.session_kind
         if (kind is not SessionKind.MAIN or seen.depth is Depth.SESSION) and MEMORY in survey.listing:
             job.step(_("Comparing with a group chat"))
@@ -112,6 +104,17 @@ class _Observer:
             seen.shared_report = attempt(runtime.report_apart, shared, job)
         if probes_decisions(survey, seen.depth):
             self._probe_all([subject for subject in subjects if subject.decision], obstacle)
+
+    def _search(self, subjects: list[Subject], obstacle: Unlearned | None) -> None:
+        self._job.step(_("Looking at what a new chat gets"))
+        look = attempt(self._runtime.look, [] if obstacle else [each.query for each in subjects], self._job)
+        self._seen.report, found = (
+            (look, look) if isinstance(look, Unlearned) else (look.report, look.searches)
+        )
+        if isinstance(found := obstacle or found, Unlearned):
+            self._seen.searches = found
+        else:
+            self._seen.searches = {each.id: answer for each, answer in zip(subjects, found, strict=True)}
 
     def _require_searchable(self) -> None:
         survey, seen = self._survey, self._seen

@@ -84,6 +84,10 @@ def _at_its_place(subject: Subject, found: Found) -> Found:
     return Found(hits, found.keyword_only)
 
 
+def _all_passed(subjects: list[Subject], found: Mapping[str, Found]) -> bool:
+    return all(each.id in found and retrieval(each, found[each.id]) is State.OK for each in subjects)
+
+
 def _updated(old: _Proofs, survey: Survey, seen: Observations, route: Route) -> _Proofs:
     """A part that was not asked, or could not be, stays. One that went wrong goes."""
     startup, search, decision = old.startup, old.search, old.decision
@@ -100,8 +104,7 @@ def _updated(old: _Proofs, survey: Survey, seen: Observations, route: Route) -> 
             group_tools=dict(seen.group_tools),
         )
     if isinstance(found := seen.searches, Mapping):
-        passed = all(each.id in found and retrieval(each, found[each.id]) is State.OK for each in subjects)
-        if not passed or seen.settings_lag:
+        if not _all_passed(subjects, found) or seen.settings_lag:
             search = None
         elif subjects:
             search = _Search(

@@ -16,14 +16,14 @@ from memlight.engine.check.report import Report
 from memlight.engine.openclaw.errors import Unlearned, attempt, unlearned
 from memlight.engine.services import Services
 from memlight.files.looking import real
-from memlight.model.catalogue import STATES
+from memlight.model.catalogue import FIT_ANY_STATE, actions_for
 from memlight.model.classify import all_unknown, classify
 from memlight.model.evidence import Evidence, Observed, Unknown
 from memlight.model.findings import Diagnosis, Finding, RecordFindings
 from memlight.model.language import _, ngettext
 from memlight.model.target import Target
 from memlight.model.visible import one_line
-from memlight.model.vocabulary import Action, Depth, Layer, Light, Reason, State
+from memlight.model.vocabulary import Depth, Layer, Light, Reason, State
 from memlight.model.work import Cancelled, Job, Refused
 
 Gather = Callable[[Survey, Observations], tuple[Observed, Detail]]
@@ -148,9 +148,7 @@ def _classify(gathered: Gathered) -> tuple[Finding, ...]:
 
 def _finished(detail: Detail, finding: Finding, diagnosis: Diagnosis) -> Detail:
     """Only the first failure offers a repair, and only one that fits both its state and its cause."""
-    known = STATES[finding.state].actions if finding.state in STATES else ()
-    # A gateway with older settings needs its restart even while its search still works.
-    known = (*known, Action.RESTART_GATEWAY)
+    known = (*actions_for(finding.state), *FIT_ANY_STATE)
     # A leak makes nothing forgotten, so it keeps no later layer waiting.
     failures = [each for each in diagnosis.findings if each.light is Light.FAIL]
     first = next((each for each in failures if each.state is not State.SCOPE_LEAK), None)

@@ -6,8 +6,7 @@ from memlight.engine.agent.survey import Survey
 from memlight.engine.check.layers.bootstrap import require_known_runtime
 from memlight.engine.check.layers.startup_causes import garbled_others
 from memlight.engine.check.observations import Observations
-from memlight.engine.openclaw.memory.budget import units
-from memlight.engine.openclaw.memory.startup import Loaded, Withheld
+from memlight.engine.openclaw.memory.startup import Loaded, Withheld, cut_lines
 from memlight.engine.openclaw.memory.trust import MEMORY
 from memlight.model import evidence as e
 
@@ -27,12 +26,7 @@ def startup_file(survey: Survey, path: str) -> Loaded | None:
 
 
 def _is_cut(survey: Survey, file: Loaded, span: Span) -> bool:
-    if file.name == MEMORY:
-        return span.meets(survey.startup.cut_lines)
-    lines = units(survey.files[file.name].text).split("\n")
-    start = sum(len(line) + 1 for line in lines[: span.first_line - 1])
-    end = sum(len(line) + 1 for line in lines[: span.last_line]) - 1
-    return not file.cut.whole and end > file.cut.head and start < file.cut.raw - file.cut.tail
+    return span.meets(cut_lines(survey.files[file.name].text, file.cut))
 
 
 def at_startup(survey: Survey, seen: Observations, whole: e.Observed, span: Span) -> e.Observed:

@@ -1,1 +1,1 @@
-"""What is done for each request. Each module serves the module of `api` that has its name."""
+"""What is done for each request. A handler is marked `@handles(TheRequest)`."""

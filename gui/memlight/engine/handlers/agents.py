@@ -27,7 +27,7 @@ def _settle(state: EngineState, target: Target, job: Job) -> bool:
         state.settled.add(target)
     if not has_unfinished_work(state.services.store.agent(target)):
         return False
-    from memlight.engine.repair.procedure import recover
+    from memlight.engine.repair.undo import recover
 
     for sentence in recover(state.services, target, job):
         state.emit(Notice(sentence))

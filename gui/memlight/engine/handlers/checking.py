@@ -3,10 +3,9 @@ from datetime import UTC, datetime, timedelta
 
 from msgspec import structs
 
-from memlight.api.checking import AllowCanary, Check, Foresee, LookCloser, Outlook, Particulars
+from memlight.api.checking import AllowCanary, Check, LookCloser, Particulars
 from memlight.api.report import Checkup
 from memlight.engine.check import runner
-from memlight.engine.check.next_step import depth_for
 from memlight.engine.handlers.reporting import deep_checkup, free_check
 from memlight.engine.handlers.state import EngineState, handles
 from memlight.engine.store import timeline
@@ -21,15 +20,6 @@ def _check(state: EngineState, request: Check, job: Job) -> Checkup:
         return free_check(state, request.target, job, attended=request.attended, lasting=request.lasting)
     report = runner.check(state.services, request.target, request.depth, job, lasting=request.lasting)
     return deep_checkup(state, report)
-
-
-@handles(Foresee)
-def _foresee(state: EngineState, request: Foresee, job: Job) -> Outlook:
-    depth = request.depth or depth_for(request.action, state.deep.get(request.target))
-    forecast = runner.forecast(state.services, request.target, depth)
-    habits = state.services.store.agent(request.target).habits.load()
-    needs_yes = depth is Depth.SESSION or (forecast.writes_canary and not habits.canary_announced)
-    return Outlook(depth, forecast, needs_yes, habits.keep_canary)
 
 
 @handles(AllowCanary)

@@ -1,4 +1,12 @@
-from memlight.api.keeping import Net, Past, ShowHistory, UseSafetyNet
+from memlight.api.keeping import (
+    EraseHistory,
+    EraseSafetyNet,
+    Net,
+    Past,
+    ShowHistory,
+    ShowSafetyNet,
+    SwitchSafetyNet,
+)
 from memlight.engine.check.runner import check
 from memlight.engine.handlers.state import EngineState, handles
 from memlight.engine.ledger.ledger import MAX_BYTES, Ledger
@@ -10,23 +18,36 @@ from memlight.model.work import Job
 @handles(ShowHistory)
 def _history(state: EngineState, request: ShowHistory, job: Job) -> Past:
     history, target = History(state.services.store), request.target
-    if request.erase:
-        history.erase(target)
     since = history.since(target, request.failing) if request.failing else None
     return Past(history.timeline(target), history.sizes(target), since)
 
 
-@handles(UseSafetyNet)
-def _safety_net(state: EngineState, request: UseSafetyNet, job: Job) -> Net:
-    services, target = state.services, request.target
-    kept = services.store.agent(target)
-    ledger = Ledger(kept)
-    if request.switch is not None:
-        if not kept.habits.load().keep_versions:
-            ledger.look_anew()
-        kept.habits.set(keep_versions=request.switch, versions_chosen=True)
-    if request.erase:
-        ledger.erase()
-    if request.switch:
-        check(services, target, Depth.FILES, job)
-    return Net(kept.habits.load().keep_versions, *ledger.extent(), MAX_BYTES)
+@handles(EraseHistory)
+def _erase_history(state: EngineState, request: EraseHistory, job: Job) -> Past:
+    History(state.services.store).erase(request.target)
+    return Past((), (), None)
+
+
+@handles(ShowSafetyNet)
+def _net(state: EngineState, request: ShowSafetyNet | SwitchSafetyNet | EraseSafetyNet, job: Job) -> Net:
+    kept = state.services.store.agent(request.target)
+    return Net(kept.habits.load().keep_versions, *Ledger(kept).extent(), MAX_BYTES)
+
+
+@handles(SwitchSafetyNet)
+def _switch(state: EngineState, request: SwitchSafetyNet, job: Job) -> Net:
+    kept = state.services.store.agent(request.target)
+    if not kept.habits.load().keep_versions:
+        Ledger(kept).look_anew()
+    kept.habits.set(keep_versions=request.on, versions_chosen=True)
+    if request.on:
+        check(state.services, request.target, Depth.FILES, job)
+    return _net(state, request, job)
+
+
+@handles(EraseSafetyNet)
+def _erase(state: EngineState, request: EraseSafetyNet, job: Job) -> Net:
+    kept = state.services.store.agent(request.target)
+    kept.habits.set(keep_versions=False, versions_chosen=True)
+    Ledger(kept).erase()
+    return _net(state, request, job)

@@ -15,7 +15,7 @@ from memlight.model.target import Target
 from memlight.model.work import Job, Refused
 
 if TYPE_CHECKING:
-    from memlight.engine.repair.procedure import UndoPlan
+    from memlight.engine.repair.undo import UndoPlan
     from memlight.engine.trace.finder import Finder
     from memlight.engine.trace.said.hearing import Hearing
     from memlight.engine.watch.watching import Watcher
@@ -59,7 +59,7 @@ class EngineState:
         self.watcher: Watcher | None = None
         self.finder: Finder | None = None
         self.hearing: tuple[Target, Hearing] | None = None
-        self.plans: Handles[tuple[Report, Plan]] = Handles()
+        self.plans: Handles[tuple[Report, Plan, bool]] = Handles()  # with whether the action was named
         self.undos: Handles[tuple[Target, UndoPlan]] = Handles()
 
     def current_finder(self, target: Target) -> "Finder | None":

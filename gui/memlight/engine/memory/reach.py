@@ -6,13 +6,14 @@ from functools import cached_property
 from itertools import groupby
 
 from memlight.api.memory import FileText, MemoryFile, Reach
+from memlight.api.report import Detail
 from memlight.engine.agent.survey import CANARY, Survey
-from memlight.engine.check.layers.bootstrap import require_known_runtime
+from memlight.engine.check import spans
 from memlight.engine.check.layers.search import known_obstacle
 from memlight.engine.check.observations import Observations
+from memlight.engine.check.runner import gather
 from memlight.engine.openclaw.errors import Unlearned, attempt
 from memlight.engine.openclaw.memory.index import indexed_text
-from memlight.engine.openclaw.memory.index_fit import mismatch
 from memlight.engine.openclaw.memory.notes import is_dated
 from memlight.engine.openclaw.memory.startup import Loaded, Withheld, cut_lines
 from memlight.engine.openclaw.memory.trust import GUARDED
@@ -22,8 +23,12 @@ from memlight.engine.text.lines import stripped_lines
 from memlight.engine.text.outline import Outline
 from memlight.engine.trace.passage import WHY_IGNORED
 from memlight.files.looking import is_file, is_link, read_bytes
+from memlight.model.catalogue import headline
+from memlight.model.classify import judge
+from memlight.model.evidence import Observed
+from memlight.model.findings import Finding
 from memlight.model.language import _
-from memlight.model.vocabulary import Depth, Reason
+from memlight.model.vocabulary import Depth, Layer, Light, Reason, State
 from memlight.model.work import Refused
 
 _Why = tuple[Reach, str]
@@ -31,6 +36,12 @@ _WITHHELD = {
     Withheld.UNTRUSTED: _("OpenClaw has stopped trusting it, so no chat starts with it."),
     Withheld.TOO_BIG: _("It is too large for OpenClaw, so no chat starts with it."),
 }
+_NOT_COVERED = _("Search does not cover it.")
+_JUST_CHANGED = _("It has just changed, and OpenClaw may be about to index it.")
+
+
+def _why(finding: Finding, detail: Detail) -> str:
+    return " ".join([headline(finding), *detail.sentences[:1]])
 
 
 class Reaches:
@@ -54,92 +65,90 @@ class Reaches:
         return is_sound and not path.startswith("../") and is_file(file) and not is_link(file)
 
     @cached_property
-    def _of_every_note(self) -> _Why | None:
-        survey = self._survey
-        try:
-            if (obstacle := known_obstacle(survey)) and obstacle.reason is Reason.OTHER_PLUGIN:
-                raise obstacle
-            if obstacle or not survey.indexes_notes:
-                return Reach.NEVER, _("The agent cannot search its notes.")
-            if survey.index.hashes and (problem := mismatch(survey.agent, survey.index)):
-                return Reach.NEVER, _("The search index cannot be used. {why}").format(why=problem)
-        except Unlearned as error:
-            return Reach.UNKNOWN, error.explanation
-        return None
+    def _seen(self) -> Observations:
+        return Observations(depth=Depth.FILES, at=self._survey.at)
+
+    @cached_property
+    def _startup(self) -> tuple[Observed, Detail]:
+        return gather(Layer.BOOTSTRAP, self._survey, self._seen)
+
+    @cached_property
+    def _index(self) -> tuple[Observed, Detail]:
+        return gather(Layer.INDEX, self._survey, self._seen)
+
+    @cached_property
+    def _can_search(self) -> bool:
+        return self._survey.indexes_notes and not known_obstacle(self._survey)
 
     def by_search(self, path: str) -> _Why:
-        notes = self._survey.notes
+        survey, notes, (whole, detail) = self._survey, self._survey.notes, self._index
         if path in notes.unreadable:
             return Reach.UNKNOWN, _("It cannot be read: {cause}.").format(cause=notes.unreadable[path])
-        if path in notes.skipped:
-            return Reach.NEVER, WHY_IGNORED[notes.skipped[path]]
-        if path not in notes:
-            return Reach.NEVER, _("Search does not cover it.")
-        if self._of_every_note:
-            return self._of_every_note
-        indexed = self._survey.index.hashes.get(path)
-        if indexed == notes.hashes[path]:
+        if path not in notes or path in notes.skipped:
+            return Reach.NEVER, WHY_IGNORED[notes.skipped[path]] if path in notes.skipped else _NOT_COVERED
+        finding = judge(Layer.INDEX, spans.in_index(survey, whole, path), {})
+        if finding.light is Light.UNKNOWN:
+            return Reach.UNKNOWN, _JUST_CHANGED if finding.reason is Reason.INDEXING else _why(
+                finding, detail
+            )
+        if not self._can_search:
+            return Reach.NEVER, _("The agent cannot search its notes.")
+        if finding.light is Light.PASS:
             return Reach.SEARCH, _("The agent finds this only when it searches its memory.")
-        if path in self._survey.drift.pending:
-            return Reach.UNKNOWN, _("It has just changed, and OpenClaw may be about to index it.")
-        return Reach.NEVER, _("Search does not have its latest changes.") if indexed else _(
+        if finding.state is State.INDEX_INVALID:
+            return Reach.NEVER, _why(finding, detail)
+        known = path in survey.index.hashes
+        return Reach.NEVER, _("Search does not have its latest changes.") if known else _(
             "Search does not have it yet."
         )
 
-    @cached_property
-    def _startup(self) -> dict[str, Loaded] | Unlearned:
-        def learn() -> dict[str, Loaded]:
-            require_known_runtime(self._survey, Observations(depth=Depth.FILES, at=self._survey.at))
-            return {file.name: file for file in self._survey.startup.files}
-
-        return attempt(learn)
-
-    def _pasted(self, path: str) -> Loaded | None:
-        file = None if isinstance(self._startup, Unlearned) else self._startup.get(path)
-        return file if file and path in GUARDED and file.pasted else None
-
-    def of_file(self, path: str) -> _Why:
-        if path not in GUARDED:
-            return self.by_search(path)
-        if isinstance(self._startup, Unlearned):
-            return Reach.UNKNOWN, self._startup.explanation
-        file = self._startup[path]
+    def _at_startup(self, path: str, first: int, last: int) -> _Why:
+        """Of these lines of a startup file, by the same rules as the Startup light and a trace."""
+        whole, detail = self._startup
+        own = attempt(spans.at_startup, self._survey, self._seen, whole, spans.Span(path, first, last))
+        if isinstance(own, Unlearned):
+            return Reach.UNKNOWN, own.explanation
+        finding, file = judge(Layer.BOOTSTRAP, own, {}), self._loaded(path)
+        if finding.light is Light.UNKNOWN or not file:
+            return Reach.UNKNOWN, _why(finding, detail)
         if file.fetched:
             return Reach.SEARCH, _("This agent is not given the file. It looks things up in it.")
         if file.withheld:
             return self.by_search(path)[0], _WITHHELD.get(file.withheld, _("No chat starts with it."))
         if inspect(self._survey.files[path].content or b"") is not Encoding.utf8:
             return Reach.NEVER, _("It is saved in a form that OpenClaw garbles.")
-        if not file.cut.whole:
+        if finding.state is State.BOOTSTRAP_TRUNCATED:
             return Reach.CUT, _("It is over the size limit, so a part of it is left out of every chat.")
-        if file.filtered_lines:
-            return Reach.ALWAYS, _(
-                "Every private chat starts with it, but for lines that belong to a project."
-            )
+        if finding.state is State.BOOTSTRAP_PARTIAL:
+            reach = self.by_search(path)[0] if first == last else Reach.ALWAYS
+            return reach, _("Every private chat starts with it, but for lines that belong to a project.")
         return Reach.ALWAYS, _("Every private chat starts with all of it.")
 
+    def _loaded(self, path: str) -> Loaded | None:
+        file = attempt(spans.startup_file, self._survey, path) if path in GUARDED else None
+        return None if isinstance(file, Unlearned) else file
+
+    def of_file(self, path: str) -> _Why:
+        if path not in GUARDED:
+            return self.by_search(path)
+        return self._at_startup(path, 1, self._survey.files[path].text.count("\n") + 2)
+
     def of_lines(self, path: str, lines: list[str]) -> Iterator[Reach]:
-        whole = self.of_file(path)[0]
-        if (file := self._pasted(path)) and whole is not Reach.NEVER:
-            cut, otherwise = cut_lines(self._survey.files[path].text, file.cut), self.by_search(path)[0]
-            for number in range(1, len(lines) + 1):
-                yield (
-                    otherwise
-                    if number in file.filtered_lines
-                    else Reach.CUT
-                    if number in cut
-                    else Reach.ALWAYS
-                )
+        if (file := self._loaded(path)) and file.pasted:
+            cut = cut_lines(self._survey.files[path].text, file.cut)
+            for _alike, run in groupby(
+                range(1, len(lines) + 1), lambda n: (n in cut, n in file.filtered_lines)
+            ):
+                numbers = list(run)
+                yield from [self._at_startup(path, numbers[0], numbers[0])[0]] * len(numbers)
             return
+        reach = whole = self.of_file(path)[0]
         indexed: set[str] = set()
-        if (
-            whole in (Reach.NEVER, Reach.UNKNOWN)
-            and path not in self._survey.notes.skipped
-            and not self._of_every_note
-        ):
+        is_usable = getattr(self._index[0], "valid", False) and path not in self._survey.notes.skipped
+        if whole is not Reach.SEARCH and is_usable and self._can_search:
+            # A later change elsewhere in its file does not take a line out of the index.
             with suppress(Unlearned):
                 indexed = stripped_lines(indexed_text(self._survey.agent, path)) - {""}
-        reach = Reach.SEARCH if indexed else whole
         for line in map(str.strip, lines):
             reach = reach if not line else Reach.SEARCH if line in indexed else whole
             yield reach

@@ -1,7 +1,6 @@
 """Where words still stand after they were taken out of the memory."""
 
 import os
-from collections.abc import Iterator
 from contextlib import suppress
 from itertools import chain, islice
 from pathlib import Path
@@ -17,6 +16,7 @@ from memlight.engine.openclaw.memory.git_history import committed
 from memlight.engine.text.forgetting import is_in
 from memlight.engine.text.words import words_of
 from memlight.files.looking import is_absent, read_bytes, real
+from memlight.files.walk import files_under
 from memlight.model.language import _
 from memlight.model.plan import Forgotten
 
@@ -25,18 +25,12 @@ _LARGEST_FILE, _MOST_BYTES = 4 * 2**20, 256 * 2**20
 _MOST_NAMED = 20
 
 
-def _names_under(folder: Path) -> Iterator[str]:
-    """Hidden files and copies such as MEMORY.md.bak too. The notes come first."""
-    for parent, folders, files in os.walk(folder):
-        inner = (name for name in folders if name not in (".git", "node_modules"))
-        folders[:] = sorted(inner, key=lambda name: not name.startswith("memor"))
-        yield from (os.path.relpath(f"{parent}/{name}", folder) for name in sorted(files))
-
-
 def _in_folder(folder: Path, forgotten: Forgotten, further: list[str]) -> tuple[list[str], bool]:
     """The files that have the words in their text or name, and whether every file was searched."""
     found, room = [], _MOST_BYTES
-    names = list(dict.fromkeys(chain(further, islice(_names_under(folder), MAX_FILES + 1))))
+    # Hidden files and copies such as MEMORY.md.bak too.
+    inside = files_under(folder, lambda inner: Path(inner).name not in (".git", "node_modules"))
+    names = list(dict.fromkeys(chain(further, (name for name, _entry in islice(inside, MAX_FILES + 1)))))
     is_complete = len(names) <= MAX_FILES
     for name in names:
         try:

@@ -3,8 +3,7 @@
 import random
 from collections.abc import Mapping
 
-from memlight.api.memory import Reach, Sampled
-from memlight.api.tracing import Match
+from memlight.api.memory import Match, Reach, Sampled
 from memlight.engine.agent.survey import Survey
 from memlight.engine.check.observations import Subject
 from memlight.engine.memory.reach import Reaches

@@ -6,7 +6,8 @@ from msgspec import structs
 
 from memlight.engine.agent.survey import Survey
 from memlight.files.looking import real
-from memlight.model.plan import Form, PickMany, Plan
+from memlight.model.language import _
+from memlight.model.plan import PickMany, Plan
 from memlight.model.target import Target
 
 
@@ -24,43 +25,34 @@ def agents_beside(survey: Survey) -> dict[Target, str]:
     }
 
 
+def _all_ticks(plans: Mapping[Target, Plan], names: Mapping[Target, str]) -> list[PickMany]:
+    """One list of every agent's options, or none."""
+    lists = {names[t]: form for t, plan in plans.items() for form in plan.forms if isinstance(form, PickMany)}
+    options = tuple(
+        structs.replace(option, detail=f"{name}  ·  {option.detail}")
+        for name, form in lists.items()
+        for option in form.options
+    )
+    chosen = frozenset(key for form in lists.values() for key in form.chosen)
+    return [PickMany(form.prompt, options, chosen) for form in list(lists.values())[:1]]
+
+
 def combined(plans: Mapping[Target, Plan], names: Mapping[Target, str]) -> Plan:
-    """The first agent's plan, with the others' in it, and one list of all their ticks."""
-    (_target, first), *others = plans.items()
-    lists = {
-        names[target]: form
-        for target, plan in plans.items()
-        for form in plan.forms
-        if isinstance(form, PickMany)
-    }
-    forms: list[Form] = [form for form in first.forms if not isinstance(form, PickMany)]
-    if lists:
-        options = (
-            structs.replace(option, detail=f"{name}  ·  {option.detail}")
-            for name, form in lists.items()
-            for option in form.options
-        )
-        chosen = frozenset(key for form in lists.values() for key in form.chosen)
-        forms.append(PickMany(next(iter(lists.values())).prompt, tuple(options), chosen))
+    """The first agent's plan, with the others' in it."""
+    (own, first), ticks = next(iter(plans.items())), _all_ticks(plans, names)
     busy = {target: plan for target, plan in plans.items() if not plan.is_idle}
-    if not busy:
-        return structs.replace(
-            first,
-            forms=tuple(forms),
-            blocker=next(
-                (plan.blocker for plan in plans.values() if any(isinstance(f, PickMany) for f in plan.forms)),
-                first.blocker,
-            ),
-        )
+    blockers = [plan.blocker for plan in busy.values()] or [
+        _("Tick at least one.") if ticks else first.blocker
+    ]
     return structs.replace(
         first,
-        forms=tuple(forms),
+        forms=(*(form for form in first.forms if not isinstance(form, PickMany)), *ticks),
         notes=tuple(dict.fromkeys(note for plan in busy.values() for note in plan.notes)),
         reviews=tuple(
             structs.replace(review, name=f"{names[target]}: {review.name}")
             for target, plan in busy.items()
             for review in plan.reviews
         ),
-        blocker=next(filter(None, (plan.blocker for plan in busy.values())), None),
-        for_others=tuple((target, names[target], plan) for target, plan in others if not plan.is_idle),
+        blocker=next(filter(None, blockers), None),
+        for_others=tuple((target, names[target], plan) for target, plan in busy.items() if target != own),
     )

@@ -12,7 +12,7 @@ from memlight.engine.text.keys import find_keys
 from memlight.engine.text.likeness import names_in, values_in
 from memlight.engine.text.words import find_phrase, terms
 from memlight.model.language import ngettext
-from memlight.model.plan import Choices, Plan
+from memlight.model.plan import Choices, Outdated
 from memlight.model.vocabulary import Action
 
 _MOST_PHRASES, _MOST_COUNTED, _MOST_NAMED = 3, 2000, 20
@@ -23,17 +23,16 @@ def _is_telling(phrase: str) -> bool:
     return len(terms(phrase)) > 1 or bool(values_in(phrase) or names_in(phrase, anywhere=True))
 
 
-def still_standing(survey: Survey, plan: Plan) -> tuple[list[str], Repair | None] | None:
+def still_standing(survey: Survey, outdated: Outdated | None) -> tuple[list[str], Repair | None]:
     """Sentences that name the places, and the repair that would clear the first phrase from them."""
-    reaches, outdated = Reaches(survey), plan.outdated
+    reaches = Reaches(survey)
     if not outdated or isinstance(attempt(reaches.names), Unlearned):
-        return None
+        return [], None
     sentences: list[str] = []
     following = None
-    was_everywhere = plan.action is Action.FORGET_WORDS
     for phrase in outdated.phrases:
         # New words that contain the old ones would be found themselves.
-        if not (was_everywhere or _is_telling(phrase)) or find_phrase(outdated.instead or "", phrase):
+        if not (outdated.is_everywhere or _is_telling(phrase)) or find_phrase(outdated.instead or "", phrase):
             continue
         found = list(islice(with_phrase(reaches, phrase), _MOST_COUNTED))
         is_secret = any(
@@ -48,7 +47,7 @@ def still_standing(survey: Survey, plan: Plan) -> tuple[list[str], Repair | None
         )
         names = listed(dict.fromkeys(each.path for each in found), _MOST_NAMED)
         sentences.append(message.format(words="•" * 8 if is_secret else phrase, n=len(found), names=names))
-        if not (following or was_everywhere or is_secret):
+        if not (following or outdated.is_everywhere or is_secret):
             following = Repair(
                 Action.FORGET_WORDS, choices=Choices(text=phrase, replacement=outdated.instead)
             )

@@ -9,16 +9,13 @@ from memlight.engine.check.observations import Subject
 from memlight.engine.check.report import Report
 from memlight.engine.check.runner import check
 from memlight.engine.openclaw.errors import attempt
-from memlight.engine.openclaw.memory.notes import Skipped
 from memlight.engine.services import Services
 from memlight.engine.trace.finder import Finder
-from memlight.engine.trace.passage import Passage, is_searchable, narrowed, skipped_entry
-from memlight.model.plan import Choices
+from memlight.engine.trace.passage import Passage, is_searchable, narrowed
 from memlight.model.target import Target
 from memlight.model.vocabulary import Action, Depth, Layer
 from memlight.model.work import Job, Refused
 
-_COPYING = (Action.KEEP_PASSAGE, Action.ADOPT_NOTES, Action.MIGRATE_WORKSPACE)
 _MOST_COPIES = 200
 
 
@@ -28,7 +25,7 @@ class TracedReport(Report, frozen=True, kw_only=True):
     passage: Passage
 
 
-def _where_now(services: Services, target: Target, passage: Passage, after: Action | None) -> Passage:
+def _where_now(services: Services, target: Target, passage: Passage, was_copied: bool) -> Passage:
     """Its lines may have shifted, and a repair may have moved it or made a copy that is better placed."""
     try:
         found = Finder(services, target).matches(passage.text, _MOST_COPIES)
@@ -50,7 +47,7 @@ def _where_now(services: Services, target: Target, passage: Passage, after: Acti
     same = [each for each in copies if (each.path, each.folder) == (passage.path, passage.folder)]
     same.sort(key=lambda each: abs(each.first_line - passage.first_line))
     others = [each for each in copies if each not in same]
-    return next(iter(others + same if after in _COPYING else same + others), passage)
+    return next(iter(others + same if was_copied else same + others), passage)
 
 
 def check_with(
@@ -59,16 +56,16 @@ def check_with(
     depth: Depth,
     job: Job,
     extra: Sequence[Subject],
-    after: Action | None = None,
     *,
+    was_copied: bool = False,
     search_anew: bool = True,
 ) -> Report:
-    """An ordinary check, unless a traced passage is among `extra`. `after` is the repair just made."""
+    """An ordinary check, unless a traced passage is among `extra`."""
     others = [each for each in extra if not isinstance(each, Passage)]
     passage = next((each for each in extra if isinstance(each, Passage)), None)
     if passage is None:
         return check(services, target, depth, job, extra, search_anew=search_anew)
-    passage = _where_now(services, target, passage, after)
+    passage = _where_now(services, target, passage, was_copied)
     if passage.query and attempt(is_searchable, Survey(services, target), passage) is True:
         others.append(passage)
     return TracedReport(**structs.asdict(check(services, target, depth, job, others)), passage=passage)
@@ -96,20 +93,3 @@ def judged(report: Report) -> Report:
     )
     details = {**own.details, Layer.SEARCH: report.details[Layer.SEARCH]}
     return structs.replace(own, diagnosis=structs.replace(own.diagnosis, findings=findings), details=details)
-
-
-def aim(survey: Survey, before: Report, action: Action, choices: Choices) -> Choices:
-    """Has the planner's survey count the passage's folder or file among those that need repair."""
-    for passage in passages(before):
-        preferences = survey.preferences
-        if passage.folder and action in (Action.POINT_WORKSPACE, Action.MIGRATE_WORKSPACE):
-            survey.seen = structs.replace(survey.seen, workspace=passage.folder)
-            survey.preferences = structs.replace(preferences, confirmed_workspace=None)
-        elif action is Action.ADOPT_NOTES and not passage.folder and not is_searchable(survey, passage):
-            name = skipped_entry(survey, passage.path)
-            survey.notes.skipped.setdefault(name, Skipped.FOLDER)
-            dismissed = tuple(other for other in preferences.dismissed_notes if other != name)
-            survey.preferences = structs.replace(preferences, dismissed_notes=dismissed)
-            if choices.many is None:
-                return structs.replace(choices, many=frozenset([name]))
-    return choices

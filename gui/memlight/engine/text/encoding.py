@@ -2,9 +2,11 @@
 
 import codecs
 import re
+from contextlib import suppress
 from enum import StrEnum
 from typing import NamedTuple
 
+from memlight.engine.text.lines import line_ranges
 from memlight.model.language import _
 from memlight.model.work import Refused
 
@@ -43,8 +45,6 @@ CODECS = {
     "big5hkscs": _("Traditional Chinese (Big5)"),
     "cp949": _("Korean (Windows-949)"),
 }
-# Their pairs of bytes can pass for UTF-8 by chance, so a line is never split between the two.
-_DOUBLE_BYTE = ("cp932", "euc_jis_2004", "gb18030", "big5hkscs", "cp949")
 # Leaves out the controls that pasted terminal output holds: bell to carriage return, and escape.
 _CONTROL_BYTES = bytes([*range(7), *range(14, 27), *range(28, 32)])
 
@@ -72,38 +72,12 @@ def _is_rich_text(raw: bytes) -> bool:
     return raw[:64].removeprefix(codecs.BOM_UTF8).lstrip().startswith(b"{\\rtf")
 
 
-def _is_mostly_utf8(line: bytes) -> bool:
-    good = line.decode(errors="ignore")
-    strays = len(line) - len(good.encode())
-    return not good.isascii() and sum(not letter.isascii() for letter in good) >= strays
-
-
-def _is_cut_short(raw: bytes) -> bool:
-    """UTF-8 that ends within a character. After a Latin letter, a single byte is rather an accent."""
-    try:
-        good = codecs.utf_8_decode(raw, "strict", False)[1]
-    except UnicodeDecodeError:
-        return False
-    return len(raw) - good > 1 or not raw[-2:-1].isalpha()
-
-
-def _foreign_part(raw: bytes) -> bytes:
-    """What is UTF-8 already would mislead the detector about the rest."""
-    is_narrow_text = b"\0" not in raw.rstrip(b"\0") and not has_many_controls(raw)
-    if not (is_narrow_text and any(map(_is_mostly_utf8, raw.split(b"\n")))) or _is_cut_short(raw):
-        return raw
-    broken = [line for line in raw.removeprefix(codecs.BOM_UTF8).split(b"\n") if not _is_utf8(line)]
-    if foreign := [line for line in broken if not _is_mostly_utf8(line)]:
-        return b"\n".join([*foreign, b""])
-    text = b"\n".join([*broken, b""]).decode(errors="surrogateescape")
-    return re.sub("[^\0-\x7f\udc80-\udcff]", "", text).encode(errors="surrogateescape")
-
-
 def likely_codecs(raw: bytes) -> list[str]:
-    """Likeliest first, and none for what is not text."""
+    """For the lines that are not UTF-8. Likeliest first, and none for what is not text."""
     import chardet
 
-    raw = _foreign_part(raw)
+    if b"\0" not in raw and not has_many_controls(raw):  # otherwise it has no lines to tell apart
+        raw = b"".join(line + b"\n" for line in raw.split(b"\n") if not _is_utf8(line))
     guesses = chardet.detect_all(
         raw, ignore_threshold=True, max_bytes=len(raw) + 1, compat_names=False, include_encodings=CODECS
     )
@@ -146,27 +120,26 @@ def _converted(raw: bytes, codec: str | None) -> str:
         )
     if codec.startswith("utf-8"):
         return raw.decode(errors="replace")
-    try:
-        if codec.startswith(("utf-16", "utf-32")):
+    if codec.startswith(("utf-16", "utf-32")):
+        with suppress(UnicodeDecodeError):
             return raw.decode(codec).removeprefix("\ufeff")
-        lines = raw.removeprefix(codecs.BOM_UTF8).split(b"\n")
-        return "\ufeff" * raw.startswith(codecs.BOM_UTF8) + "\n".join(_line(each, codec) for each in lines)
-    except UnicodeDecodeError:
-        raise Refused(
-            _("This file is cut short or mixes two encodings. Save it as UTF-8 in a text editor.")
-        ) from None
+        raise Refused(_("This file is cut short or mixes two encodings. Save it as UTF-8 in a text editor."))
+    lines = [_line(each, codec) for each in raw.removeprefix(codecs.BOM_UTF8).split(b"\n")]
+    if mixed := [number for number, line in enumerate(lines, 1) if line is None]:
+        message = _(
+            "Some lines are cut short or mix two encodings. Retype them in a text editor. Lines: {lines}."
+        )
+        raise Refused(message.format(lines=line_ranges(mixed)))
+    return "\ufeff" * raw.startswith(codecs.BOM_UTF8) + "\n".join(line or "" for line in lines)
 
 
-def _line(raw: bytes, codec: str) -> str:
-    """The agent writes UTF-8 and an editor its code page, into one file or even one line."""
-    if _is_utf8(raw):
-        return raw.decode()
-    if codec in _DOUBLE_BYTE or not _is_mostly_utf8(raw):
-        return raw.decode(codec)
-    text = raw.decode(errors="surrogateescape")
-    return re.sub(
-        "[\udc80-\udcff]+", lambda stray: stray[0].encode(errors="surrogateescape").decode(codec), text
-    )
+def _line(raw: bytes, codec: str) -> str | None:
+    """None where it cannot be decoded, or where a code page would garble the UTF-8 letters in it."""
+    with suppress(UnicodeDecodeError):
+        text = raw.decode("utf-8" if _is_utf8(raw) else codec)
+        is_code_page = len(text) == len(raw) and not raw.isascii()
+        return None if is_code_page and not raw.decode(errors="ignore").isascii() else text
+    return None
 
 
 class Lines(NamedTuple):

@@ -5,7 +5,7 @@ import textwrap
 import zlib
 from bisect import bisect_left
 from collections import Counter
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from functools import lru_cache
 from itertools import pairwise
 
@@ -153,16 +153,9 @@ def suggest(
         if not part.section.fixed
         and pinned_lines.isdisjoint(range(part.section.first_line, part.section.last_line + 1))
     }
-    first = [REPEATS] * bool(clutter.repeats) + [key for key in movable if _is_scraps(movable[key], clutter)]
-    # The parts of a long section go in their order, so that what stays of it is of one piece.
-    under: dict[tuple[_Heading, ...] | str, list[str]] = {}
-    for key, part in movable.items():
-        under.setdefault(part.trail or key, []).append(key)
-    ranks: dict[str, tuple[int, str, int]] = {}
-    for keys in under.values():
-        size = sum(len(movable[key].text) for key in keys)
-        ranks |= {key: (*_rank(movable[key]), -size) for key in keys if key not in first}
-    whole = {keys[0] for keys in under.values() if len(keys) == 1}
+    first = [REPEATS] if clutter.repeats else []
+    first += (key for key in movable if _is_scraps(movable[key], clutter))
+    ranks, whole = _ranks(movable, first)
     ranked = [*first, *sorted(ranks, key=ranks.__getitem__)]
     if not enough(ranked):
         return frozenset(ranked)
@@ -175,11 +168,32 @@ def suggest(
     smallest = bisect_left(alike, True, key=lambda key: enough([*chosen[:-1], key]))
     if smallest < len(alike) and len(movable[alike[smallest]].text) < len(movable[last].text):
         chosen[-1] = alike[smallest]
-    # A large section late in the list can make earlier ones unnecessary.
-    for key in chosen[len(first) : -1][::-1][:_MOST_SECOND_THOUGHTS]:
-        if key in whole and enough(without := [other for other in chosen if other != key]):
+    return _without_needless(chosen, [key for key in chosen[len(first) : -1] if key in whole], enough)
+
+
+def _without_needless(
+    chosen: list[str], optional: list[str], enough: Callable[[Sequence[str]], bool]
+) -> frozenset[str]:
+    """A large section late in the list can make earlier ones unnecessary."""
+    for key in optional[::-1][:_MOST_SECOND_THOUGHTS]:
+        if enough(without := [other for other in chosen if other != key]):
             chosen = without
     return frozenset(chosen)
+
+
+def _ranks(
+    movable: Mapping[str, _Part], first: Sequence[str]
+) -> tuple[dict[str, tuple[int, str, int]], set[str]]:
+    """The rank of each part that is not among the `first`, and the parts that are whole sections."""
+    # The parts of a long section go in their order, so that what stays of it is of one piece.
+    under: dict[tuple[_Heading, ...] | str, list[str]] = {}
+    for key, part in movable.items():
+        under.setdefault(part.trail or key, []).append(key)
+    ranks: dict[str, tuple[int, str, int]] = {}
+    for keys in under.values():
+        size = sum(len(movable[key].text) for key in keys)
+        ranks |= {key: (*_rank(movable[key]), -size) for key in keys if key not in first}
+    return ranks, {keys[0] for keys in under.values() if len(keys) == 1}
 
 
 def _rank(part: _Part) -> tuple[int, str]:
@@ -254,14 +268,14 @@ def _parts(text: str) -> tuple[_Part, ...]:
         cuts = _cuts(lines, start, stop, seams, every_block=len(bounds) == 2 and not heading)
         spans = list(pairwise([start, *cuts, stop]))
         for number, (first, end) in enumerate(spans, 1):
-            opening = _label(next((line for line in lines[first:end] if line.strip()), ""))
-            title = heading.title if heading else opening
-            if heading and len(spans) > 1:
-                title = _("{title}, part {number} of {count}").format(
-                    title=title, number=number, count=len(spans)
-                )
-            add(first, end, title or _("Untitled"), trail)
+            add(first, end, _title(heading, lines[first:end], number, len(spans)), trail)
     return tuple(parts)
+
+
+def _title(heading: _Heading | None, lines: Sequence[str], number: int, count: int) -> str:
+    if heading and count > 1:
+        return _("{title}, part {number} of {count}").format(title=heading.title, number=number, count=count)
+    return (heading.title if heading else _label(next(filter(str.strip, lines), ""))) or _("Untitled")
 
 
 def _seams(outline: Outline) -> _Seams:

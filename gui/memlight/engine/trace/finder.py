@@ -1,17 +1,15 @@
 """Holds the text of every file in which a memory of this agent's could be, and finds words in it."""
 
-import os
-from collections import deque
 from collections.abc import Iterator
 from itertools import islice
 from pathlib import Path
 
-from memlight.api.tracing import Match
+from memlight.api.memory import Match
 from memlight.engine.agent.survey import CANARY, Survey
 from memlight.engine.openclaw.errors import Unlearned
 from memlight.engine.openclaw.limits import MAX_FILES
 from memlight.engine.openclaw.memory.candidates import holds_memory, other_memory_folders, workspaces_in_use
-from memlight.engine.openclaw.memory.notes import NOTES_FOLDER, Notes, is_dated
+from memlight.engine.openclaw.memory.notes import NOTES_FOLDER, is_dated
 from memlight.engine.openclaw.memory.startup import startup_names
 from memlight.engine.openclaw.memory.trust import MEMORY
 from memlight.engine.services import Services
@@ -21,6 +19,7 @@ from memlight.engine.text.lines import split_bom
 from memlight.engine.text.matching import Corpus, Span, excerpt
 from memlight.files.looking import is_file, is_folder, names_in, real
 from memlight.files.stamps import Held
+from memlight.files.walk import files_under, is_visible
 from memlight.model.target import Target
 from memlight.model.work import Refused
 
@@ -50,14 +49,7 @@ def other_workspaces(survey: Survey) -> list[Path]:
 
 
 def _texts_under(workspace: Path, name: str) -> Iterator[str]:
-    for parent, folders, files in os.walk(workspace / name):
-        folders[:] = sorted(each for each in folders if _is_searched(each))
-        prefix = os.path.relpath(parent, workspace)
-        yield from (f"{prefix}/{file}" for file in sorted(files) if _is_text(file))
-
-
-def _is_searched(folder: str) -> bool:
-    return not folder.startswith(".") and folder != "node_modules"
+    return (f"{name}/{inner}" for inner, entry in files_under(workspace / name) if _is_text(entry.name))
 
 
 def _is_text(name: str) -> bool:
@@ -97,17 +89,17 @@ def _excerpt(utf8: bytes, words: str) -> str:
 class Finder:
     def __init__(self, services: Services, target: Target) -> None:
         self._services, self.target = services, target
-        survey = Survey(services, target)
+        self._held = Held()
+        survey = Survey(services, target, held=self._held)
         self.unreadable: list[str] = []
         self.passed_over: list[str] = []  # further files and folders, beyond the limits or out of reach
         self._files: list[tuple[Path | None, str, bytes]] = []
-        self._held = Held()
         self._in_vain = ""  # the longest search is one that finds nothing, and a trace then repeats it
         config = (survey.agent.profile.config_path, *survey.agent.config.files)
         for path in (*config, survey.workspace, survey.workspace / NOTES_FOLDER):
             self._held.note(str(path))
         try:
-            self._notes = survey.notes = Notes(survey.agent, survey.workspace, survey.listing, self._held)
+            self._notes = survey.notes
             own = _own_files(survey)
         except Unlearned as error:
             raise Refused(error.explanation) from error
@@ -136,35 +128,32 @@ class Finder:
                     self.unreadable.append(path if folder else name)
 
     def _load_further(self, workspace: Path, known: set[str], foreign: set[Path]) -> None:
-        """Nearest the top first, and never through a link."""
-        folders, root = deque([""]), real(workspace)
-        names_left, bytes_left = MOST_FURTHER_NAMES, MOST_FURTHER_BYTES
-        while folders:
-            inner = folders.popleft()
-            self._held.note(str(workspace / inner))
-            try:
-                with os.scandir(workspace / inner) as scan:
-                    entries = sorted(islice(scan, MAX_FILES), key=lambda entry: entry.name)
-            except OSError:
-                self.passed_over += [inner] * bool(inner)
-                continue
-            for entry in entries:
-                if (name := inner + entry.name) in known:
-                    continue
-                if (names_left := names_left - 1) < 0:
-                    self.passed_over += [inner or "./", *folders]
-                    return
-                if entry.is_dir(follow_symlinks=False):
-                    if _is_searched(entry.name) and root / name not in foreign:
-                        folders.append(f"{name}/")
-                elif _is_text(entry.name) and entry.is_file(follow_symlinks=False):
-                    try:
-                        raw = self._held.read(entry.path, min(LARGEST_FURTHER_FILE, bytes_left))
-                    except OSError:
-                        self.passed_over.append(name)
-                        continue
+        root, bytes_left = real(workspace), MOST_FURTHER_BYTES
+        unfinished = {""}
+
+        def enters(folder: str) -> bool:
+            if is_entered := is_visible(folder) and root / folder not in foreign:
+                self._held.note(str(workspace / folder))
+                unfinished.add(f"{folder}/")
+            return is_entered
+
+        def visited(folder: str, error: OSError | None) -> None:
+            unfinished.discard(folder)
+            if error and folder:
+                self.passed_over.append(folder)
+
+        further = (each for each in files_under(workspace, enters, visited) if each[0] not in known)
+        for count, (name, entry) in enumerate(further):
+            if count == MOST_FURTHER_NAMES:
+                self.passed_over += [name.removesuffix(entry.name) or "./", *sorted(unfinished)]
+                return
+            if _is_text(entry.name) and entry.is_file(follow_symlinks=False):
+                try:
+                    raw = self._held.read(entry.path, min(LARGEST_FURTHER_FILE, bytes_left))
                     bytes_left -= len(raw)
                     self._files.append((None, name, as_utf8(raw)))
+                except OSError:
+                    self.passed_over.append(name)
 
     @property
     def file_count(self) -> int:
@@ -175,10 +164,7 @@ class Finder:
 
     def survey(self) -> Survey:
         """A new one that need not read the notes again. Only for as long as this is current."""
-        survey = Survey(self._services, self.target)
-        if survey.workspace == self._notes.workspace:
-            survey.notes = self._notes
-        return survey
+        return Survey(self._services, self.target, notes=self._notes)
 
     def matches(self, words: str, limit: int = 20) -> tuple[Match, ...]:
         """Best first."""

@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 from msgspec import Struct, structs
 
 from memlight.api.lost import SOURCES, LostText
-from memlight.api.tracing import Match
+from memlight.api.memory import Match
 from memlight.engine.agent.survey import Survey
 from memlight.engine.check.layers import listed
 from memlight.engine.check.layers.search import needs_trigrams
@@ -13,7 +13,6 @@ from memlight.engine.check.observations import Subject
 from memlight.engine.check.report import Report
 from memlight.engine.check.runner import check
 from memlight.engine.check.tracking import track_passage
-from memlight.engine.ledger.lost_text import lost_texts
 from memlight.engine.openclaw.errors import Unlearned, attempt
 from memlight.engine.openclaw.memory.notes import is_dated
 from memlight.engine.openclaw.runtime.answers import Found, Hit
@@ -40,8 +39,6 @@ from memlight.model.target import Target
 from memlight.model.vocabulary import Action, Depth, Layer, Light, Reason, State
 from memlight.model.work import Job, Refused
 
-__all__ = ["Finder", "Match", "Trace", "keep_watching", "trace", "trace_each"]
-
 _LONGEST_QUERY = 1000
 
 
@@ -54,28 +51,6 @@ class Trace(Struct, frozen=True, kw_only=True):
     actions: tuple[Action, ...] = ()
     extra: tuple[Subject, ...] = ()  # for the evidence before a repair
     match: Match | None = None
-    lost: tuple[LostText, ...] = ()  # looked for only where there is no match
-
-
-def trace(
-    services: Services,
-    target: Target,
-    words: str,
-    match: Match | None,
-    depth: Depth,
-    job: Job,
-    finder: Finder | None = None,
-) -> Trace:
-    """Without a match, it is the best one for the words, if there is any."""
-    if match:
-        return trace_each(services, target, words, [match], depth, job, finder)[0]
-    if not words_of(words):
-        raise Refused(_("Type a few words of what the agent should remember."))
-    job.step(_("Looking for the words"))
-    finder = finder or Finder(services, target)
-    if best := finder.matches(words, 1):
-        return trace_each(services, target, words, best, depth, job, finder)[0]
-    return _nowhere(check(services, target, Depth.FILES, job, begun=finder.survey()), finder, words)
 
 
 def trace_each(
@@ -174,7 +149,7 @@ def _traced(report: Report, passage: Passage, match: Match, wider: Found | None)
 
     first = deciding(findings)
     at_startup = own.diagnosis[Layer.BOOTSTRAP].light is Light.PASS
-    told = [Layer.BOOTSTRAP] * at_startup
+    told = [Layer.BOOTSTRAP] if at_startup else []
     if not at_startup and first and first.reason is Reason.NOT_CHECKED:
         told.append(Layer.INDEX)
     told.append(first.layer if first else Layer.SEARCH)
@@ -190,13 +165,12 @@ def _traced(report: Report, passage: Passage, match: Match, wider: Found | None)
     )
 
 
-def _nowhere(report: Report, finder: Finder, words: str) -> Trace:
+def nowhere(report: Report, finder: Finder, lost: Sequence[LostText]) -> Trace:
+    """The trace of words that are in no file."""
     result: State | Reason = State.WRITE_MISSING
-    actions: tuple[Action, ...] = ()
-    if lost := lost_texts(report.survey, words) if report.survey else ():
+    if lost:
         message = _("It was in {path}, and has been lost from it. It is still in {source}.")
         sentence = message.format(path=lost[0].path, source=SOURCES[lost[0].source])
-        actions = (Action.RESTORE_MEMORY,)
     elif reason := report.diagnosis[Layer.WORKSPACE].reason:
         result, sentence = reason, headline(report.diagnosis[Layer.WORKSPACE])
     elif finder.unreadable:
@@ -211,7 +185,6 @@ def _nowhere(report: Report, finder: Finder, words: str) -> Trace:
             finder.file_count,
         ).format(count=finder.file_count)
         sentence += " " + _("Try other words, or save it now.")
-        actions = (Action.REMEMBER,)
         if finder.passed_over:
             message = _("These were too large, too many or out of reach, and were not searched: {names}.")
             sentence += " " + message.format(names=listed(finder.passed_over))
@@ -225,14 +198,7 @@ def _nowhere(report: Report, finder: Finder, words: str) -> Trace:
             details[overall.layer] = _("There is no passage to follow.")
         findings.append(structs.replace(finding, facts={}))
     verdict = result if isinstance(result, State) else State.UNKNOWN
-    return Trace(
-        verdict=verdict,
-        sentence=sentence,
-        findings=tuple(findings),
-        details=details,
-        actions=actions,
-        lost=lost,
-    )
+    return Trace(verdict=verdict, sentence=sentence, findings=tuple(findings), details=details)
 
 
 def keep_watching(services: Services, target: Target, match: Match, words: str) -> Tracked:

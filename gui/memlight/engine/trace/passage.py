@@ -23,7 +23,7 @@ from memlight.engine.openclaw.memory.trust import MEMORY, USER
 from memlight.engine.openclaw.runtime.answers import Found
 from memlight.engine.text.matching import holds_passage
 from memlight.model import evidence as e
-from memlight.model.catalogue import STATES, headline
+from memlight.model.catalogue import actions_for, headline
 from memlight.model.classify import judge
 from memlight.model.findings import Finding
 from memlight.model.language import _
@@ -252,7 +252,7 @@ def _waiting(overall: Finding) -> Step:
 
 
 def _explained(finding: Finding, detail: Detail) -> Step:
-    known = STATES[finding.state].actions if finding.state in STATES else ()
+    known = actions_for(finding.state)
     actions = tuple(dict.fromkeys(action for action in detail.actions if action in known))
     return finding, Detail((headline(finding), *map(one_line, detail.sentences)), actions=actions)
 

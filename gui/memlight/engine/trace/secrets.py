@@ -7,7 +7,7 @@ from pathlib import Path
 
 from msgspec import structs
 
-from memlight.api.tracing import Match
+from memlight.api.memory import Match
 from memlight.engine.agent.survey import Survey
 from memlight.engine.text.encoding import as_utf8
 from memlight.engine.text.keys import Key, find_keys, has_mask, masked, masked_with

@@ -1,6 +1,5 @@
 """What the free check of one agent depends on, and whether any of it has changed."""
 
-import os
 from collections.abc import Iterator
 from pathlib import Path
 
@@ -17,6 +16,7 @@ from memlight.engine.services import Services
 from memlight.engine.text.encoding import TEXT_ENDINGS
 from memlight.files.looking import is_file, is_folder, is_link, names_in, real
 from memlight.files.stamps import Stamp, stamp
+from memlight.files.walk import files_under, is_visible
 from memlight.model.target import Target
 
 _MOST_FOLDERS = 2000
@@ -59,19 +59,14 @@ class Watched:
         return name in self._startup or name.lower().lstrip(".").startswith(("memor", "notes."))
 
     def _walk(self, root: Path) -> Iterator[str]:
-        folders = [str(root)]
-        while folders and len(self._note_folders) < _MOST_FOLDERS:
-            folder = folders.pop()
-            try:
-                entries = list(os.scandir(folder))
-            except OSError:
-                continue
-            self._note_folders.add(folder)
-            for entry in entries:
-                if not entry.is_dir(follow_symlinks=False):
-                    yield from [entry.path] * (_is_note(entry.name) or entry.is_symlink())
-                elif not entry.name.startswith(".") and entry.name != "node_modules":
-                    folders.append(entry.path)
+        def visited(folder: str, error: OSError | None) -> None:
+            if not error:
+                self._note_folders.add(str(root / folder))
+
+        found = files_under(
+            root, lambda each: is_visible(each) and len(self._note_folders) < _MOST_FOLDERS, visited
+        )
+        return (entry.path for _name, entry in found if _is_note(entry.name) or entry.is_symlink())
 
     def _survey(self, agent: Agent) -> Iterator[str]:
         self._workspace = workspace = real(agent.workspace)

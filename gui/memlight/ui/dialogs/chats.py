@@ -5,8 +5,9 @@ from functools import partial
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QCheckBox, QLayout, QWidget
 
-from memlight.api.chats import Overview, Unsaved, UnsavedList, UseChats
+from memlight.api.chats import DismissUnsaved, ListUnsaved, Overview, SwitchChatReading, Unsaved, UnsavedList
 from memlight.api.moves import Repair
+from memlight.api.request import Request
 from memlight.model.language import _
 from memlight.model.plan import Choices
 from memlight.model.vocabulary import Action
@@ -27,15 +28,15 @@ class ChatsDialog(SwitchSheet):
         self._switch = QCheckBox(_("Let Memlight read this agent’s chats"))
         self._switch.setObjectName("readChats")
         self._switch.setEnabled(False)
-        self._switch.clicked.connect(lambda on: self._use(UseChats(agent.target, switch=on)))
+        self._switch.clicked.connect(lambda on: self._use(SwitchChatReading(agent.target, on=on)))
         self._lists = Slot()
         self._lists.put(busy_bar())
         self.set_page(self._lists)
         self.set_buttons(self.cancel_button(_("Done")), left=self._switch)
-        self._use(UseChats(agent.target))
+        self._use(ListUnsaved(agent.target))
         self.fit()
 
-    def _use(self, request: UseChats) -> None:
+    def _use(self, request: Request[Overview]) -> None:
         self.send(request, self._show, _("The chats cannot be read"))
 
     def _save(self, item: Unsaved) -> None:
@@ -44,7 +45,7 @@ class ChatsDialog(SwitchSheet):
 
     def _item(self, item: Unsaved) -> QLayout:
         save = Button(title_of(Repair(Action.REMEMBER)), partial(self._save, item), name="saveUnsaved")
-        dismiss = partial(self._use, UseChats(self._agent.target, dismiss=item.id))
+        dismiss = partial(self._use, DismissUnsaved(self._agent.target, item.id))
         return passage(
             item.told, 4, row(save, Button(_("Dismiss"), dismiss, kind="link", name="dismiss"), STRETCH)
         )

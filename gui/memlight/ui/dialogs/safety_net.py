@@ -4,7 +4,8 @@ from functools import partial
 
 from PySide6.QtWidgets import QCheckBox, QWidget
 
-from memlight.api.keeping import Net, UseSafetyNet
+from memlight.api.keeping import EraseSafetyNet, Net, ShowSafetyNet, SwitchSafetyNet
+from memlight.api.request import Request
 from memlight.model.language import _, ngettext
 from memlight.ui.agent import Agent
 from memlight.ui.board import Board
@@ -22,7 +23,7 @@ class SafetyNetDialog(SwitchSheet):
         super().__init__(parent, board, agent, "safetyNetDialog", _("Safety net"), intro, width=580)
         self._switch = QCheckBox(_("Keep copies of this agent’s memory"))
         self._switch.setObjectName("keepVersions")
-        self._switch.clicked.connect(lambda on: self._use(UseSafetyNet(agent.target, switch=on)))
+        self._switch.clicked.connect(lambda on: self._use(SwitchSafetyNet(agent.target, on=on)))
         self._count = label(muted=True, name="versions")
         self._erase = Button(_("Erase the copies…"), self._ask_to_erase, name="erase")
         words = column(
@@ -31,10 +32,10 @@ class SafetyNetDialog(SwitchSheet):
         self.set_page(panel(words, "card"))
         self.set_buttons(self.cancel_button(_("Done")), left=self._erase)
         self._show(Net(False))
-        self._use(UseSafetyNet(agent.target))
+        self._use(ShowSafetyNet(agent.target))
         self.fit()
 
-    def _use(self, request: UseSafetyNet) -> None:
+    def _use(self, request: Request[Net]) -> None:
         self.send(request, self._show, _("The safety net cannot be used"))
 
     def _show(self, net: Net) -> None:
@@ -50,7 +51,7 @@ class SafetyNetDialog(SwitchSheet):
         self._count.setText(kept if net.files or net.passages else _("No copy is kept."))
 
     def _ask_to_erase(self) -> None:
-        erase = UseSafetyNet(self._agent.target, switch=False, erase=True)
+        erase = EraseSafetyNet(self._agent.target)
         warning = _(
             "This switches the safety net off, and cannot be undone. The memory itself stays as it is."
         )

@@ -5,10 +5,10 @@ from functools import partial
 from PySide6.QtCore import QDate, QLocale
 from PySide6.QtWidgets import QRadioButton, QWidget
 
+from memlight.api.memory import Match
 from memlight.api.records import TrackDecision, TrackPassage, Untrack
 from memlight.api.report import FoundRecord
 from memlight.api.request import Request
-from memlight.api.tracing import Match
 from memlight.model.language import _
 from memlight.model.records import Decision, Tracked
 from memlight.ui.agent import Agent

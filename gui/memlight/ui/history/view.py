@@ -4,8 +4,9 @@ from functools import partial
 
 from PySide6.QtWidgets import QWidget
 
-from memlight.api.keeping import Past, ShowHistory
+from memlight.api.keeping import EraseHistory, Past, ShowHistory
 from memlight.api.report import Checkup
+from memlight.api.request import Request
 from memlight.model.language import _
 from memlight.ui.agent import Agent
 from memlight.ui.dialogs.sheet import ask
@@ -46,11 +47,10 @@ class HistoryView(QWidget):
     def follow(self, agent: Agent) -> None:
         if not self._basis or self._basis[0] is not agent or self._basis[1] is not agent.report:
             self._basis = agent, agent.report
-            self._load(agent, erase=False)
+            failure = agent.report.diagnosis.leading_failure if agent.report else None
+            self._load(agent, ShowHistory(agent.target, failure.layer if failure else None))
 
-    def _load(self, agent: Agent, *, erase: bool) -> None:
-        failure = agent.report.diagnosis.leading_failure if agent.report else None
-        request = ShowHistory(agent.target, failure.layer if failure else None, erase)
+    def _load(self, agent: Agent, request: Request[Past]) -> None:
         if self._task:
             self._task.wanted = False  # an erasing goes on to its end
         shown = partial(self._show, agent.verdict.sentence)
@@ -108,6 +108,6 @@ class HistoryView(QWidget):
             title,
             label(warning),
             yes=_("Erase"),
-            then=partial(self._load, agent, erase=True),
+            then=partial(self._load, agent, EraseHistory(agent.target)),
             loses=True,
         )

@@ -5,9 +5,8 @@ from functools import partial
 from PySide6.QtCore import QTimer, Signal
 from PySide6.QtWidgets import QMenu, QWidget
 
-from memlight.api.memory import REACHES, FileText, ListMemory, MemoryFiles, ReadMemory
+from memlight.api.memory import REACHES, FileText, ListMemory, Match, MemoryFiles, ReadMemory
 from memlight.api.moves import Repair
-from memlight.api.tracing import Match
 from memlight.model.language import _
 from memlight.model.plan import Choices
 from memlight.model.vocabulary import Action

@@ -13,7 +13,7 @@ from memlight.api.repairing import Apply, BeginRepair, Begun, Choose, Ending, Pr
 from memlight.model.actions import ACTIONS
 from memlight.model.language import _
 from memlight.model.plan import Choices
-from memlight.model.vocabulary import Action, Layer, Light, Outcome
+from memlight.model.vocabulary import Outcome
 from memlight.ui.agent import Agent
 from memlight.ui.board import Board
 from memlight.ui.dialogs.consent import terms_card
@@ -32,14 +32,6 @@ _OUTCOMES = {
     Outcome.NOT_REPAIRED: (_("That did not repair it"), Shape.FAIL),
     Outcome.UNVERIFIED: (_("Done, but not confirmed"), Shape.UNKNOWN),
 }
-# Each has a price in group chats, or cannot be undone.
-_NEVER_NUDGED = (
-    Action.CLOSE_LEAK,
-    Action.CLOSE_GROUP_SEARCH,
-    Action.ACCEPT_GROUP_SEARCH,
-    Action.FORGET_PASSAGE,
-    Action.FORGET_WORDS,
-)
 
 
 class RepairDialog(Sheet):
@@ -136,17 +128,18 @@ class RepairDialog(Sheet):
     def _preview(self, begun: Begun) -> None:
         plan = begun.preview
         if plan is None:
-            only_looked = self.repair.action is Action.RESTORE_MEMORY and not any(
-                begun.before.diagnosis[layer].light is Light.FAIL for layer in (Layer.WORKSPACE, Layer.FILE)
+            title = (
+                _("There is nothing to bring back")
+                if begun.has_nothing_to_do
+                else _("This cannot be done now")
             )
-            title = _("There is nothing to bring back") if only_looked else _("This cannot be done now")
             self.say_stopped(title, begun.refusal or "")
             self.fit()
             return
         self._view = PlanView(self.repair.choices or Choices(record_id=self.repair.record_id))
         self._view.answered.connect(self._replan)
         self._view.readiness_changed.connect(self._show_readiness)
-        kind: Literal["plain", "accent"] = "plain" if plan.action in _NEVER_NUDGED else "accent"
+        kind: Literal["plain", "accent"] = "plain" if plan.is_grave else "accent"
         self._yes = Button(ACTIONS[plan.action].title, self._say_yes, kind=kind, name="yes")
         self._hint = label(scale=0.92, muted=True, name="blocker")
         self.set_page(*self._checking_terms(), self._view)

@@ -18,7 +18,6 @@ from memlight.model.plan import (
     Pointed,
     Review,
 )
-from memlight.model.vocabulary import Action
 from memlight.ui.disclosure import Disclosure
 from memlight.ui.repair.curation import CurationView
 from memlight.ui.repair.decision_form import DecisionView
@@ -31,14 +30,6 @@ from memlight.ui.widgets import STRETCH, Button, Part, Slot, column, label, pane
 
 _OPEN_STEPS = 4
 _STEPS_AT_A_TIME = 25
-# Only the text itself shows whether these are right.
-_JUDGED_BY_TEXT = (
-    Action.CONVERT_TEXT,
-    Action.RESTORE_MEMORY,
-    Action.RESTORE_RECORD,
-    Action.EDIT_FILE,
-    Action.TIDY_MEMORY,
-)
 _AVOIDING = _(
     "To keep this from happening again, ask the agent to make changes, or make them here in Memlight. "
     "An edit in any other program puts the file at risk again."
@@ -126,7 +117,7 @@ class PlanView(QWidget):
         self._notes.put(panel(column(*notes, gap=6, margins=(16, 12, 16, 12)), "notice") if notes else None)
         self._steps.setVisible(bool(plan.steps))
         self._show_steps(plan, _STEPS_AT_A_TIME)
-        if plan.action in _JUDGED_BY_TEXT:
+        if plan.shows_diffs:
             self._steps.open()
 
     def _show_forms(self, forms: tuple[Form, ...]) -> None:

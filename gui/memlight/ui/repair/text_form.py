@@ -1,5 +1,6 @@
 """Words or a few sentences that the owner types or confirms."""
 
+from msgspec import structs
 from PySide6.QtGui import QTextCursor
 from PySide6.QtWidgets import QLineEdit, QPlainTextEdit
 
@@ -13,7 +14,7 @@ class EditTextView(FormView):
         super().__init__()
         self._form = form
         self._field = QLineEdit(form.text) if form.one_line else self._box(form.text)
-        self._field.setObjectName("replacement" if form.is_replacement else "text")
+        self._field.setObjectName(form.field)
         self._field.setAccessibleName(form.prompt)
         self._field.textChanged.connect(self.changed)
         self.setLayout(column(label(form.prompt, strong=True), self._field, gap=4))
@@ -30,10 +31,8 @@ class EditTextView(FormView):
         self._field.setFocus()
 
     def answer(self, choices: Choices) -> Choices:
-        field = self._field
-        return self._form.answered(
-            choices, field.text() if isinstance(field, QLineEdit) else field.toPlainText()
-        )
+        typed = self._field.text() if isinstance(self._field, QLineEdit) else self._field.toPlainText()
+        return structs.replace(choices, **{self._form.field: typed})
 
     def take(self, form: Form) -> bool:
-        return isinstance(form, EditText) and form.is_replacement == self._form.is_replacement
+        return isinstance(form, EditText) and form.field == self._form.field

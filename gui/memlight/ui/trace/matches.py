@@ -6,7 +6,7 @@ from PySide6.QtCore import QModelIndex, QPersistentModelIndex, QRectF, QSize, Qt
 from PySide6.QtGui import QColor, QPainter
 from PySide6.QtWidgets import QListWidget, QListWidgetItem, QStyledItemDelegate, QStyleOptionViewItem
 
-from memlight.api.tracing import Match
+from memlight.api.memory import Match
 from memlight.model.language import _
 from memlight.model.visible import one_line
 from memlight.ui.theme import colours, font

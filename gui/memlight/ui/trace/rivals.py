@@ -1,24 +1,20 @@
 """Passages that match the same words, side by side, and matching text that is in no file any more."""
 
-from collections.abc import Sequence
 from functools import partial
 
 from PySide6.QtCore import Qt, Signal
 from PySide6.QtWidgets import QGridLayout, QWidget
 
-from memlight.api.lost import SOURCES, FindLost, LostText
-from memlight.api.memory import REACHES, Compare, Reach, Statement, dated
+from memlight.api.lost import SOURCES, LostText
+from memlight.api.memory import REACHES, Reach, Statement, dated
 from memlight.api.moves import Repair
-from memlight.api.tracing import Match
+from memlight.api.tracing import FullTrace
 from memlight.model.language import _
 from memlight.model.plan import Choices
-from memlight.model.target import Target
 from memlight.model.vocabulary import Action
 from memlight.ui.widgets import STRETCH, Button, Slot, column, label, panel, row
 from memlight.ui.wording import moment
-from memlight.ui.work import Task, Worker
 
-_MOST_SHOWN = 4
 _LONGEST = 300
 
 
@@ -30,29 +26,14 @@ def _short(text: str) -> str:
 class Rivals(QWidget):
     moved = Signal(object)
 
-    def __init__(self, worker: Worker) -> None:
+    def __init__(self) -> None:
         super().__init__()
-        self._worker = worker
-        self._tasks: list[Task] = []
         self._statements, self._lost = Slot(), Slot()
         self.setLayout(column(self._lost, self._statements, gap=0))
 
-    def stop(self) -> None:
-        for task in self._tasks:
-            task.abandon()
-
-    def look_for(self, target: Target, words: str, matches: Sequence[Match]) -> None:
-        """Whatever keeps these from being answered is told by the trace itself."""
-        self.stop()
-        start, show_lost = self._worker.start, partial(self._show_lost, words, alone=not matches)
-        self._tasks = [
-            start(
-                Compare(target, tuple(matches[:_MOST_SHOWN])),
-                self._show_statements,
-                lambda cause: self._show_statements(()),
-            ),
-            start(FindLost(target, words), show_lost, lambda cause: show_lost(())),
-        ]
+    def show_trace(self, whole: FullTrace, words: str) -> None:
+        self._show_statements(whole.rivals)
+        self._show_lost(words, whole.lost, alone=whole.ways[0].match is None)
 
     def _outdated(self, statement: Statement) -> Button:
         choices = Choices(at=statement.place)

@@ -7,14 +7,14 @@ from PySide6.QtCore import Qt, QTimer, Signal
 from PySide6.QtGui import QKeyEvent
 from PySide6.QtWidgets import QWidget
 
-from memlight.api.chats import AskAgent, Hear, Heard, Reply
-from memlight.api.moves import Errand, Move, Repair
+from memlight.api.chats import AskAgent, Reply
+from memlight.api.memory import Match
+from memlight.api.moves import Errand, Move
 from memlight.api.records import TrackPassage
-from memlight.api.tracing import Find, Follow, Match, Way
+from memlight.api.tracing import MOST_MATCHES, EndTrace, Find, Follow, FullTrace, Way
 from memlight.api.tracing import Matches as Found
 from memlight.model.language import _, ngettext
-from memlight.model.plan import Choices
-from memlight.model.vocabulary import Action, Depth
+from memlight.model.vocabulary import Depth
 from memlight.ui.agent import Agent
 from memlight.ui.board import Board
 from memlight.ui.dialogs.sheet import ask, tell
@@ -29,7 +29,6 @@ from memlight.ui.widgets import STRETCH, Button, Part, Slot, busy_bar, column, l
 from memlight.ui.wording import title_of
 from memlight.ui.work import Task
 
-_MOST_MATCHES = 20
 _PAUSE_MS = 150
 
 
@@ -45,7 +44,7 @@ class TraceView(QWidget):
         self._board, self._agent = board, agent
         self._privacy: str | None = None
         self._words = ""
-        self._heard = Heard()
+        self._question = ""  # as the owner put it in a chat
         self._replies: dict[object, Reply] = {}  # by how things stood when each was given
         self._picked: Match | None = None
         self._finding: Task | None = None
@@ -59,10 +58,8 @@ class TraceView(QWidget):
         self.matches = Matches()
         self.matches.hide()
         self.matches.chosen.connect(self._trace)
-        self._answer, self._rivals = Slot(), Rivals(board.worker)
+        self._answer, self._rivals = Slot(), Rivals()
         self._rivals.moved.connect(self.moved)
-        self._best: tuple[Match, ...] = ()
-        self._pause.timeout.connect(lambda: self._rivals.look_for(agent.target, self._words, self._best))
         back = Button(_("Back"), self.left.emit, kind="link", name="leaveTrace")
         self.setLayout(
             column(row(self._count, back, grow=0), self.matches, 12, self._rivals, self._answer, gap=4)
@@ -84,12 +81,10 @@ class TraceView(QWidget):
 
     def stop(self) -> None:
         self._board.changed.disconnect(self._follow)
-        self._rivals.stop()
         self._stop_tracing()
         if self._finding:
             self._finding.abandon()
-        self._board.worker.start(Find(self._agent.target, ""), lambda found: None, lambda cause: None)
-        self._board.worker.start(Hear(self._agent.target, ""), lambda heard: None, lambda cause: None)
+        self._board.worker.start(EndTrace(), lambda nothing: None, lambda cause: None)
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         if event.key() == Qt.Key.Key_Escape:
@@ -121,13 +116,8 @@ class TraceView(QWidget):
         asked = self._words, self._picked
 
         def found(result: Found) -> None:
-            self._privacy = result.privacy
+            self._finding, self._privacy = None, result.privacy
             self._show_matches((asked[1],) if asked[1] else result.best_first)
-            hear = Hear(self._agent.target, asked[0], tuple(match.text for match in result.best_first))
-            self._finding = self._board.worker.start(hear, heard, lambda cause: heard(Heard(notice=cause)))
-
-        def heard(result: Heard) -> None:
-            self._finding, self._heard = None, result
             if asked == (self._words, self._picked):
                 self._pause.start()
             else:
@@ -138,13 +128,11 @@ class TraceView(QWidget):
             self._show_matches(())
             self._show_refusal(message)
 
-        self._finding = self._board.worker.start(
-            Find(self._agent.target, self._words, _MOST_MATCHES), found, refused
-        )
+        self._finding = self._board.worker.start(Find(self._agent.target, self._words), found, refused)
 
     def _show_matches(self, matches: tuple[Match, ...]) -> None:
         count = ngettext("{n} passage matches.", "{n} passages match.", len(matches))
-        if len(matches) == _MOST_MATCHES:
+        if len(matches) == MOST_MATCHES:
             count = _("The {n} best matches.")
         count = (
             _("The lines that you picked.")
@@ -154,18 +142,16 @@ class TraceView(QWidget):
             else _("No file has these words.")
         )
         self._count.setText(count.format(n=len(matches)))
-        self._best = matches
         self.matches.show_matches(matches)
         self.matches.setVisible(bool(matches))
 
     def _trace(self, depth: Depth = Depth.FILES) -> None:
         self._stop_tracing()
         self._searched = depth is not Depth.FILES
-        match = self.matches.match
-        work = Follow(self._agent.target, self._words, (match,) if match else (), depth)
+        work = Follow(self._agent.target, self._words, self.matches.match, depth)
         step = self._show_progress() if self._searched else lambda words: None
         self._tracing = self._board.worker.start(
-            work, lambda ways: self._show(ways[0]), self._show_refusal, cancelled=self._trace, step=step
+            work, self._show, self._show_refusal, cancelled=self._trace, step=step
         )
 
     def _put(
@@ -207,15 +193,11 @@ class TraceView(QWidget):
         if self._tracing:
             self._tracing.cancel()
 
-    def _show(self, result: Way) -> None:
-        self.result = result
-        heard, saving = self._heard, Repair(Action.REMEMBER)
-        # What a stranger said is not filled in, nor are the words that were typed to find it.
-        filled = Repair(
-            Action.REMEMBER, choices=Choices(text=heard.own_words if heard.story else self._words)
-        )
-        moves = [filled if move == saving else move for move in result.moves]
-        buttons = [self._button(move, first=not place) for place, move in enumerate(moves)]
+    def _show(self, whole: FullTrace) -> None:
+        self.result = result = whole.ways[0]
+        heard, saving, self._question = whole.heard, whole.remember, whole.heard.question
+        self._rivals.show_trace(whole, self._words)
+        buttons = [self._button(move, first=not place) for place, move in enumerate(result.moves)]
         buttons.append(Button(_("Ask the agent…"), self._ask_the_agent, name="askAgent"))
         if result.can_be_watched:
             buttons.append(Button(_("Track this…"), self._ask_to_watch, name="keepWatching"))
@@ -233,7 +215,7 @@ class TraceView(QWidget):
             )
         also: list[Part] = []
         if heard.unsaved and saving not in result.moves:
-            save = Button(title_of(saving), partial(self.moved.emit, filled), name="rememberSaid")
+            save = Button(title_of(saving), partial(self.moved.emit, saving), name="rememberSaid")
             also = [4, row(save, STRETCH)]
         cards = [
             *story(heard, *also),
@@ -245,7 +227,7 @@ class TraceView(QWidget):
     def _ask_the_agent(self) -> None:
         match, now = self.result.match if self.result else None, self._basis_now()[1:3]
         asked = AskAgent(
-            self._agent.target, self._heard.question, match.path if match and not match.folder else None
+            self._agent.target, self._question, match.path if match and not match.folder else None
         )
         before = next((reply for then, reply in reversed(self._replies.items()) if then != now), None)
         AskDialog(

@@ -52,29 +52,30 @@ def _left_out_on_purpose(row: Row, memory: Loaded, report: PromptReport) -> bool
     return row.injected_chars == 0 < row.raw_chars and (room_to_spare or not row.truncated)
 
 
+def _injection(row: Row | None, memory: Loaded, report: PromptReport) -> tuple[Injection, int]:
+    """What arrived of MEMORY.md, and how many characters."""
+    unseen = memory.withheld is Withheld.SWITCHED_OFF or (
+        memory.withheld is Withheld.UNTRUSTED and report.apart
+    )
+    if row and (row.missing or memory.fetched):
+        return Injection.MISSING_MARKER if row.missing else Injection.PRESENT, 0
+    if row is None or unseen or row.raw_chars != memory.cut.raw or memory.withheld is Withheld.UNREADABLE:
+        return Injection.NOT_LOADED, 0
+    if row.injected_chars is None or _left_out_on_purpose(row, memory, report):
+        raise Unlearned(Reason.OTHER_RUNTIME)
+    # An early release's cut can be longer than a short file, and is then not reported as one.
+    cut = row.truncated or row.injected_chars != row.raw_chars
+    return Injection.TRUNCATED if cut else Injection.PRESENT, row.injected_chars
+
+
 def _weighed(predicted: BootstrapEvidence, startup: Startup, report: PromptReport) -> BootstrapEvidence:
     """The report also counts an error notice as the file, and knows nothing of some switches.
 
     It comes from the built-in runtime, whose loader the others share. What they fetch themselves is not cut.
     """
-    memory = startup.memory
     # An early release loads the lower-case name too.
     row = report.row(MEMORY) or report.row(MEMORY.lower())
-    unseen = memory.withheld is Withheld.SWITCHED_OFF or (
-        memory.withheld is Withheld.UNTRUSTED and report.apart
-    )
-    if row and row.missing:
-        status, injected = Injection.MISSING_MARKER, 0
-    elif row and memory.fetched:
-        status, injected = Injection.PRESENT, 0
-    elif row is None or unseen or row.raw_chars != memory.cut.raw or memory.withheld is Withheld.UNREADABLE:
-        status, injected = Injection.NOT_LOADED, 0
-    elif row.injected_chars is None or _left_out_on_purpose(row, memory, report):
-        raise Unlearned(Reason.OTHER_RUNTIME)
-    else:
-        # An early release's cut can be longer than a short file, and is then not reported as one.
-        cut = row.truncated or row.injected_chars != row.raw_chars
-        status, injected = Injection.TRUNCATED if cut else Injection.PRESENT, row.injected_chars
+    status, injected = _injection(row, startup.memory, report)
     fetched = {file.name for file in startup.files if file.fetched}
     cut_rows = (other for other in report.injected_workspace_files if other.truncated and other is not row)
     others = [other for other in cut_rows if other.name not in fetched]

@@ -1,10 +1,12 @@
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from datetime import date
+
+from msgspec import structs
 
 from memlight.api.report import Detail
 from memlight.engine.agent.survey import CANARY, Survey
 from memlight.engine.check.layers import listed
-from memlight.engine.check.observations import Observations, Subject
+from memlight.engine.check.observations import Observations, Probed, Subject
 from memlight.engine.openclaw.errors import Unlearned
 from memlight.model.evidence import DecisionEvidence
 from memlight.model.language import _
@@ -24,52 +26,59 @@ def has_expired(decision: Decision | None) -> bool:
     return bool(decision and active and decision.expires and decision.expires < date.today())
 
 
+def _told(
+    wrong: Sequence[tuple[Subject, str]], stopped: Unlearned | None, route: Route | None
+) -> Iterator[str]:
+    for subject, case in wrong:
+        yield _MISTAKES[case].format(name=_("The test decision") if subject.path == CANARY else subject.id)
+    if stopped:
+        yield from filter(None, [str(stopped)])
+    elif not wrong:
+        yield _("This does not show that the agent would search for a note unprompted.")
+        if route is Route.GATEWAY:
+            yield _("The questions were put as scheduled jobs, which start a little differently from a chat.")
+
+
+def _of_answers(
+    seen: Observations, tested: Sequence[tuple[Subject, Probed]], expired: list[str]
+) -> tuple[DecisionEvidence, Detail]:
+    probes = [probed for _subject, probed in tested]
+    stopped = next(filter(None, (probed.stopped for probed in probes)), None)
+    wrong = [(subject, case) for subject, probed in tested for case in probed.wrong]
+    evidence = DecisionEvidence(
+        at=seen.probed_at or seen.at,
+        confidence=Confidence.RUNTIME,
+        unanswered=stopped.reason if stopped else None,
+        right=sum(probed.right for probed in probes),
+        wrong=len(wrong),
+        expired_records=len(expired),
+    )
+    actions = [Action.RENEW_RECORD, Action.RETIRE_RECORD] if expired and not wrong else []
+    if any(subject.path != CANARY for subject, _case in wrong):
+        actions = [Action.MOVE_RECORD, Action.SAVE_RECORD, Action.RETIRE_RECORD]
+    technical = (
+        (_("Questions asked"), str(sum(probed.calls for probed in probes))),
+        (_("Tokens"), f"{sum(probed.tokens for probed in probes):,}"),
+    )
+    exchanges = tuple(each for probed in probes for each in probed.exchanges)
+    return evidence, Detail(tuple(_told(wrong, stopped, seen.route)), technical, tuple(actions), exchanges)
+
+
 def evidence_for(
     survey: Survey, seen: Observations, subjects: Sequence[Subject]
 ) -> tuple[DecisionEvidence, Detail]:
     answers = seen.probes or (seen.failure if seen.depth is Depth.SESSION else None)
     expired = [subject.id for subject in subjects if has_expired(subject.decision)]
-    sentences = [_("Expired: {names}.").format(names=listed(expired))] if expired else []
-    if not isinstance(answers, Mapping):
-        sentences += filter(None, [str(answers or "")])
-        reason = answers.reason if isinstance(answers, Unlearned) else Reason.NOT_CHECKED
-        return DecisionEvidence(at=survey.at, unanswered=reason, expired_records=len(expired)), Detail(
-            tuple(sentences)
+    if isinstance(answers, Mapping):
+        evidence, detail = _of_answers(
+            seen, [(s, answers[s.id]) for s in subjects if s.id in answers], expired
         )
-
-    tested = [(subject, answers[subject.id]) for subject in subjects if subject.id in answers]
-    stopped = next((probed.stopped for _subject, probed in tested if probed.stopped), None)
-    wrong = [(subject, case) for subject, probed in tested for case in probed.wrong]
-    for subject, case in wrong:
-        sentences.append(
-            _MISTAKES[case].format(name=_("The test decision") if subject.path == CANARY else subject.id)
-        )
-    if stopped:
-        sentences += filter(None, [str(stopped)])
-    elif not wrong:
-        sentences.append(_("This does not show that the agent would search for a note unprompted."))
-        if seen.route is Route.GATEWAY:
-            sentences.append(
-                _("The questions were put as scheduled jobs, which start a little differently from a chat.")
-            )
-    evidence = DecisionEvidence(
-        at=seen.probed_at or seen.at,
-        confidence=Confidence.RUNTIME,
-        unanswered=stopped.reason if stopped else None,
-        right=sum(probed.right for _subject, probed in tested),
-        wrong=len(wrong),
-        expired_records=len(expired),
-    )
-    actions = [Action.RENEW_RECORD, Action.RETIRE_RECORD] if expired else []
-    if wrong:
-        ours = any(subject.path != CANARY for subject, _case in wrong)
-        actions = [Action.MOVE_RECORD, Action.SAVE_RECORD, Action.RETIRE_RECORD] if ours else []
-    technical = (
-        (_("Questions asked"), str(sum(probed.calls for _subject, probed in tested))),
-        (_("Tokens"), f"{sum(probed.tokens for _subject, probed in tested):,}"),
-    )
-    exchanges = tuple(each for _subject, probed in tested for each in probed.exchanges)
-    return evidence, Detail(tuple(sentences), technical, tuple(actions), exchanges)
+    else:
+        reason = answers.reason if answers else Reason.NOT_CHECKED
+        evidence = DecisionEvidence(at=survey.at, unanswered=reason, expired_records=len(expired))
+        detail = Detail(tuple(filter(None, [str(answers or "")])))
+    first = [_("Expired: {names}.").format(names=listed(expired))] if expired else []
+    return evidence, structs.replace(detail, sentences=(*first, *detail.sentences))
 
 
 def gather(survey: Survey, seen: Observations) -> tuple[DecisionEvidence, Detail]:

@@ -1,4 +1,5 @@
 import os
+from collections.abc import Iterator
 
 from memlight.api.report import Detail
 from memlight.engine.agent.survey import Survey
@@ -61,23 +62,11 @@ def shrunken(survey: Survey) -> list[str]:
     return [name for name in (*survey.drift.changed, *survey.drift.removed) if lost_much(name)]
 
 
-def gather(survey: Survey, seen: Observations) -> tuple[IndexEvidence, Detail]:
-    survey.require_settings()
-    agent = survey.agent
-    if not survey.indexes_notes and not agent.other_memory_plugin:
-        return IndexEvidence(at=survey.at, in_use=False), Detail()
-    if look(survey.workspace) is None:
-        return IndexEvidence(at=survey.at, workspace_exists=False), Detail()
-    if has_had_nothing_to_hold(survey):
-        waiting = _("OpenClaw builds the index when the agent first searches its notes.")
-        return IndexEvidence(at=survey.at, nothing_yet=True, files=len(survey.notes)), Detail((waiting,))
-    index, notes, drift = survey.index, survey.notes, survey.drift
-    problem = mismatch(agent, index) if seen.index_problem is None else seen.index_problem
-    ignored = ignored_notes(survey)
-    absent = [name for name in ignored if notes.skipped[name] is Skipped.ABSENT]
-    retired = [name for name in ignored if notes.skipped[name] is Skipped.RETIRED]
-    unlisted, left_out = [each.path for each in unlisted_paths(survey)], unlisted_files(survey)
-    sentences = [problem] if problem else []
+def _files_told(survey: Survey, ignored: list[str], unlisted: list[str]) -> Iterator[str]:
+    index, notes, drift, left_out = survey.index, survey.notes, survey.drift, unlisted_files(survey)
+    absent, retired = (
+        [name for name in ignored if notes.skipped[name] is why] for why in (Skipped.ABSENT, Skipped.RETIRED)
+    )
     for names, message in (
         (unlisted, _("No longer listed in extraPaths, but still on the disk: {names}. Did you mean that?")),
         (drift.changed, _("Changed since they were indexed: {names}.")),
@@ -97,17 +86,46 @@ def gather(survey: Survey, seen: Observations) -> tuple[IndexEvidence, Detail]:
         ),
     ):
         if names:
-            sentences.append(message.format(names=listed(names)))
+            yield message.format(names=listed(names))
+
+
+def _upgrade_told(survey: Survey) -> Iterator[str]:
+    agent = survey.agent
+    yield from filter(None, [upgrade_notice(survey)])
+    if not (
+        survey.index.identity or agent.release.traits.separate_index or is_absent(agent.early_index_path)
+    ):
+        yield _("An upgrade of OpenClaw moved the index, and the new one has not been built yet.")
+
+
+def _actions(survey: Survey, evidence: IndexEvidence, ignored: list[str]) -> tuple[Action, ...]:
+    if evidence.unlisted_paths:
+        return Action.RELIST_FOLDER, Action.DROP_FOLDER
+    # With every file gone, the index may hold the last copy, and a sync would erase it.
+    syncing = (
+        () if survey.index.damaged or all_vanished(survey) else (Action.SYNC_INDEX, Action.REBUILD_INDEX)
+    )
+    only_absent = {survey.notes.skipped[name] for name in ignored} == {Skipped.ABSENT}
+    return (*syncing, *(() if only_absent else (Action.ADOPT_NOTES,)), Action.DISMISS_NOTES)
+
+
+def gather(survey: Survey, seen: Observations) -> tuple[IndexEvidence, Detail]:
+    survey.require_settings()
+    agent = survey.agent
+    if not survey.indexes_notes and not agent.other_memory_plugin:
+        return IndexEvidence(at=survey.at, in_use=False), Detail()
+    if look(survey.workspace) is None:
+        return IndexEvidence(at=survey.at, workspace_exists=False), Detail()
+    if has_had_nothing_to_hold(survey):
+        waiting = _("OpenClaw builds the index when the agent first searches its notes.")
+        return IndexEvidence(at=survey.at, nothing_yet=True, files=len(survey.notes)), Detail((waiting,))
+    index, notes, drift = survey.index, survey.notes, survey.drift
+    problem = mismatch(agent, index) if seen.index_problem is None else seen.index_problem
+    ignored = ignored_notes(survey)
+    unlisted = [each.path for each in unlisted_paths(survey)]
+    sentences = [*filter(None, [problem]), *_files_told(survey, ignored, unlisted)]
     if problem or drift.all:
-        sentences += filter(None, [upgrade_notice(survey)])
-        if (
-            not index.identity
-            and not agent.release.traits.separate_index
-            and not is_absent(agent.early_index_path)
-        ):
-            sentences.append(
-                _("An upgrade of OpenClaw moved the index, and the new one has not been built yet.")
-            )
+        sentences += _upgrade_told(survey)
     elif (seen.depth is Depth.FILES or seen.failure) and (unsure := doubt(agent, index)):
         if not sentences:
             raise Unlearned(Reason.UNPREDICTABLE, unsure)
@@ -115,8 +133,6 @@ def gather(survey: Survey, seen: Observations) -> tuple[IndexEvidence, Detail]:
     if not sentences:
         sentences.append(_("Files compared with the index: {count:,}.").format(count=len(notes)))
 
-    # With every file gone, the index may hold the last copy, and a sync would erase it.
-    syncing = () if index.damaged or all_vanished(survey) else (Action.SYNC_INDEX, Action.REBUILD_INDEX)
     asked = seen.index_problem is not None
     evidence = IndexEvidence(
         at=(seen.searched_at or seen.at) if asked else survey.at,
@@ -134,7 +150,4 @@ def gather(survey: Survey, seen: Observations) -> tuple[IndexEvidence, Detail]:
         (_("Database"), str(agent.index_path)),
         (_("Provider"), index.provider or "–"),
     )
-    if evidence.unlisted_paths:
-        return evidence, Detail(tuple(sentences), technical, (Action.RELIST_FOLDER, Action.DROP_FOLDER))
-    adopting = () if ignored and ignored == absent else (Action.ADOPT_NOTES,)
-    return evidence, Detail(tuple(sentences), technical, (*syncing, *adopting, Action.DISMISS_NOTES))
+    return evidence, Detail(tuple(sentences), technical, _actions(survey, evidence, ignored))

@@ -83,45 +83,59 @@ def _judge_groups(survey: Survey, seen: Observations) -> _Groups:
     if runtime and others and not untrusted and not _has_nothing_to_reach(survey):
         message = _("“{name}” has tools of its own, with which a group may read the memory.")
         raise Unlearned(Reason.OTHER_RUNTIME, message.format(name=runtime))
-    sentences = [each for pair in untrusted[:_MOST_EXPLAINED] for each in _ways_told(*pair)]
-    if more := [group_label(group) for group, _ways in untrusted[_MOST_EXPLAINED:]]:
-        sentences.append(_("It can also be reached in {names}.").format(names=listed(more)))
-    if accepted := [group_label(group) for group, _ways in found if group.name in trusted]:
-        sentences.append(_("You trust {names} with the memory.").format(names=listed(accepted)))
+    accepted = [group_label(group) for group, _ways in found if group.name in trusted]
     unseen = [group_label(group) for group in others if group.name not in seen.group_tools]
+    sentences = tuple(_groups_told(untrusted, accepted, unseen))
+    return _Groups(len(untrusted), len(accepted), not unseen if others else None, sentences)
+
+
+def _groups_told(
+    untrusted: list[tuple[Group, Reach]], accepted: list[str], unseen: list[str]
+) -> Iterator[str]:
+    for pair in untrusted[:_MOST_EXPLAINED]:
+        yield from _ways_told(*pair)
+    if more := [group_label(group) for group, _ways in untrusted[_MOST_EXPLAINED:]]:
+        yield _("It can also be reached in {names}.").format(names=listed(more))
+    if accepted:
+        yield _("You trust {names} with the memory.").format(names=listed(accepted))
     if unseen and not untrusted:
         message = _("By the settings, no tool reaches the memory in {names}. OpenClaw has not confirmed it.")
-        sentences.append(message.format(names=listed(unseen)))
-    return _Groups(len(untrusted), len(accepted), not unseen if others else None, tuple(sentences))
+        yield message.format(names=listed(unseen))
+
+
+def _in_group_prompts(survey: Survey, seen: Observations) -> tuple[bool, list[str], list[str]]:
+    """Whether a shared chat starts with MEMORY.md, the accounts on which that matters, and the sentences."""
+    agent, kind = survey.agent, survey.target.session_kind
+    receives = agent.injects and receives_memory(
+        SessionKind.GROUP if kind is SessionKind.MAIN else kind, agent.release
+    )
+    if isinstance(seen.shared_report, PromptReport):
+        row = seen.shared_report.row(MEMORY)
+        if not (receives := bool(row and not row.missing and row.injected_chars)):
+            return False, [], [_("A test group chat, which nobody could see, did not get it.")]
+    if not receives:
+        return False, [], []
+    channels = group_accounts(agent)
+    given = _("OpenClaw {release} gives MEMORY.md to group chats.").format(release=agent.release.label)
+    served = _("This agent serves groups on {names}.").format(names=listed(channels))
+    return True, channels, [given, served if channels else _("This agent is not set up for any.")]
+
+
+def _open_accounts(survey: Survey, *, is_needed: bool) -> list[str]:
+    """A leak that is known outranks a setting that cannot be read."""
+    found = attempt(open_accounts, survey.agent) if survey.agent.injects else []
+    if isinstance(found, Unlearned) and is_needed:
+        raise found
+    return [] if isinstance(found, Unlearned) else found
 
 
 def gather(survey: Survey, seen: Observations) -> tuple[ScopeEvidence, Detail]:
     survey.require_settings()
     agent, kind = survey.agent, survey.target.session_kind
     private = kind is SessionKind.MAIN
-    receives = agent.injects and receives_memory(SessionKind.GROUP if private else kind, agent.release)
-    sentences = []
-    observed = isinstance(seen.shared_report, PromptReport)
-    if isinstance(seen.shared_report, PromptReport):
-        row = seen.shared_report.row(MEMORY)
-        receives = bool(row and not row.missing and row.injected_chars)
-        if not receives:
-            sentences.append(_("A test group chat, which nobody could see, did not get it."))
-
-    channels = group_accounts(agent) if receives else []
-    if receives:
-        sentences.append(
-            _("OpenClaw {release} gives MEMORY.md to group chats.").format(release=agent.release.label)
-        )
-        served = _("This agent serves groups on {names}.").format(names=listed(channels))
-        sentences.append(served if channels else _("This agent is not set up for any."))
+    receives, channels, sentences = _in_group_prompts(survey, seen)
     leaks = receives and (bool(channels) or not private)
-    # A leak that is known outranks a setting that cannot be read.
-    strangers = attempt(open_accounts, agent) if agent.injects else []
-    if isinstance(strangers, Unlearned):
-        if private and not leaks:
-            raise strangers
-        strangers = []
+    strangers = _open_accounts(survey, is_needed=private and not leaks)
     if strangers:
         message = _("Anyone may write to it directly on {names}, and OpenClaw counts those chats as private.")
         sentences.append(message.format(names=listed(strangers)))
@@ -133,7 +147,7 @@ def gather(survey: Survey, seen: Observations) -> tuple[ScopeEvidence, Detail]:
             groups = judged
         elif not (private and strangers):
             raise judged
-    observed = observed if groups.observed is None else groups.observed
+    observed = isinstance(seen.shared_report, PromptReport) if groups.observed is None else groups.observed
     evidence = ScopeEvidence(
         at=seen.at if observed else survey.at,
         confidence=Confidence.RUNTIME if observed else Confidence.FILES,

@@ -1,5 +1,6 @@
 import re
 from collections.abc import Mapping, Sequence
+from typing import Any
 
 from memlight.api.report import Detail
 from memlight.engine.agent.survey import CANARY, Survey
@@ -102,41 +103,26 @@ def _who_is_down(survey: Survey) -> str | None:
     return service and _("No answer came from {service}.").format(service=service)
 
 
-def evidence_for(
-    survey: Survey, seen: Observations, subjects: Sequence[Subject]
+def _of_outage(
+    survey: Survey, cause: Unlearned, observed: Mapping[str, Any]
 ) -> tuple[SearchEvidence | Unknown, Detail]:
-    survey.require_settings()
-    obstacle = known_obstacle(survey)
-    answers = obstacle or seen.searches or seen.failure
-    at, confidence = (
-        (survey.at, Confidence.FILES)
-        if obstacle or not answers
-        else ((seen.searched_at or seen.at), Confidence.RUNTIME)
+    said = tuple(
+        filter(None, [_who_is_down(survey) if cause.reason is Reason.PROVIDER_DOWN else "", str(cause)])
     )
-    technical = ((_("Embedding provider"), survey.agent.search_provider),)
-    lag = (_("OpenClaw is running with older settings, and needs a restart."),) * seen.settings_lag
-    if isinstance(answers, Unlearned):
-        said = (*filter(None, [str(answers)]), *lag)
-        if answers.reason not in _OUTAGES:
-            return Unknown(at=at, confidence=confidence, reason=answers.reason), Detail(said)
-        if answers.reason is Reason.PROVIDER_DOWN:
-            said = (*filter(None, [_who_is_down(survey)]), *said)
-        evidence = SearchEvidence(at=at, confidence=confidence, unavailable=answers.reason)
-        return evidence, Detail(said, technical, _OUTAGES[answers.reason])
+    if cause.reason not in _OUTAGES:
+        return Unknown(**observed, reason=cause.reason), Detail(said)
+    return SearchEvidence(**observed, unavailable=cause.reason), Detail(said, actions=_OUTAGES[cause.reason])
 
-    unsourced = (_("The search settings leave the notes out."),) * (not survey.indexes_notes)
-    if not isinstance(answers, Mapping):
-        return SearchEvidence(at=at, missed=len(unsourced)), Detail(
-            unsourced, technical, (Action.TUNE_SEARCH,)
-        )
-    tested = [(subject, answers[subject.id]) for subject in subjects if subject.id in answers]
+
+def _of_results(
+    survey: Survey, tested: Sequence[tuple[Subject, Found]], observed: Mapping[str, Any]
+) -> tuple[SearchEvidence, Detail]:
     states = [retrieval(*pair) for pair in tested]
     hits = [hit for subject, found in tested for hit in found.hits if subject.is_at(hit)]
     file_id = hits and survey.services.store.opaque_id(f"file:{survey.workspace / hits[0].path}")
     keyword_only = any(found.keyword_only for _subject, found in tested) or survey.index.keyword_only
     evidence = SearchEvidence(
-        at=at,
-        confidence=confidence,
+        **observed,
         found=states.count(State.OK),
         missed=states.count(State.RETRIEVAL_MISS),
         misplaced=states.count(State.WRONG_ANCHOR),
@@ -144,12 +130,36 @@ def evidence_for(
         anchor=Anchor(file_id, hits[0].start_line, hits[0].end_line) if file_id else None,
     )
     failing = [pair for pair, state in zip(tested, states, strict=True) if state is not State.OK]
-    actions = [action for pair in failing for action in _remedies(survey, *pair)] or [
-        Action.USE_KEYWORD_SEARCH
-    ]
-    actions += [Action.RESTART_GATEWAY] * seen.settings_lag
-    sentences = (*(_sentence(*pair) for pair in (failing or tested)[:5]), *unsourced, *lag)
-    return evidence, Detail(sentences, technical, tuple(actions))
+    actions = tuple(action for pair in failing for action in _remedies(survey, *pair))
+    sentences = tuple(_sentence(*pair) for pair in (failing or tested)[:5])
+    return evidence, Detail(sentences, actions=actions or (Action.USE_KEYWORD_SEARCH,))
+
+
+def evidence_for(
+    survey: Survey, seen: Observations, subjects: Sequence[Subject]
+) -> tuple[SearchEvidence | Unknown, Detail]:
+    survey.require_settings()
+    obstacle = known_obstacle(survey)
+    answers = obstacle or seen.searches or seen.failure
+    asked = {"at": seen.searched_at or seen.at, "confidence": Confidence.RUNTIME}
+    technical = ((_("Embedding provider"), survey.agent.search_provider),)
+    unsourced = () if survey.indexes_notes else (_("The search settings leave the notes out."),)
+    if not answers:
+        return SearchEvidence(at=survey.at, missed=len(unsourced)), Detail(
+            unsourced, technical, (Action.TUNE_SEARCH,)
+        )
+    if isinstance(answers, Unlearned):
+        evidence, detail = _of_outage(survey, answers, {"at": survey.at} if obstacle else asked)
+        sentences, actions = detail.sentences, detail.actions
+    else:
+        evidence, detail = _of_results(
+            survey, [(s, answers[s.id]) for s in subjects if s.id in answers], asked
+        )
+        sentences = (*detail.sentences, *unsourced)
+        actions = (*detail.actions, Action.RESTART_GATEWAY) if seen.settings_lag else detail.actions
+    if seen.settings_lag:
+        sentences += (_("OpenClaw is running with older settings, and needs a restart."),)
+    return evidence, Detail(sentences, () if isinstance(evidence, Unknown) else technical, actions)
 
 
 def gather(survey: Survey, seen: Observations) -> tuple[SearchEvidence | Unknown, Detail]:

@@ -16,12 +16,15 @@ from memlight.model.vocabulary import Action, Confidence, Reason, Route
 _TEMPORARY = ("/tmp", "/var/tmp", "/var/folders", "/dev/shm")
 
 
-def intended_folders(survey: Survey) -> list[Path]:
-    """Where the memory should be, if that is not the folder in use. Likeliest first."""
-    named = survey.target.expected_workspace or survey.preferences.confirmed_workspace
+def intended_folders(survey: Survey, traced: str | None = None) -> list[Path]:
+    """Where the memory should be, if that is not the folder in use. Likeliest first.
+
+    `traced` is a folder in which the owner has found something missing, which outranks what was confirmed.
+    """
+    named = survey.target.expected_workspace or (None if traced else survey.preferences.confirmed_workspace)
     if named:
         return [] if real(named) == real(survey.workspace) else [Path(named)]
-    last = survey.seen.workspace
+    last = traced or survey.seen.workspace
     folders = [Path(last)] if last and real(last) != real(survey.workspace) else []
     if survey.memory.kind is Kind.ABSENT and not survey.preferences.no_memory:
         from memlight.engine.openclaw.memory.candidates import other_memory_folders

@@ -68,6 +68,15 @@ class Account(Struct, frozen=True):
             ("channels", "defaults", "groupPolicy"), _GROUP_POLICIES
         )
 
+    def _allowed(self, keys: Keys) -> set[str]:
+        written = self.config.get(*keys)
+        allowed = _entries(written.split(",") if isinstance(written, str) else written)
+        if self.channel == "telegram" and keys[:-1] != self.places[-1] and ANY in allowed:
+            # An account cannot widen what the channel has narrowed.
+            channels = _entries(self.config.get(*self.places[-1], "allowFrom"))
+            return (allowed - {ANY} or channels) if channels - {ANY} else allowed
+        return allowed
+
     @property
     def open_to_anyone(self) -> bool:
         """A "*" lets everybody in under any policy, and "open" without one lets in only those listed."""
@@ -75,13 +84,7 @@ class Account(Struct, frozen=True):
         if policy == "disabled" or self.get("dm", "enabled") is False:
             return False
         keys = self.where(("allowFrom",), ("dm", "allowFrom"), ("allowedUserIds",))
-        written = self.config.get(*keys)
-        allowed = _entries(written.split(",") if isinstance(written, str) else written)
-        if self.channel == "telegram" and keys[:-1] != self.places[-1]:
-            # An account cannot widen what the channel has narrowed.
-            narrowed = _entries(self.config.get(*self.places[-1], "allowFrom")) - {ANY}
-            if narrowed and ANY in allowed:
-                allowed = allowed - {ANY} or _entries(self.config.get(*self.places[-1], "allowFrom"))
+        written, allowed = self.config.get(*keys), self._allowed(keys)
         if ANY in allowed:
             return True
         if self.channel in _OPEN_BY_POLICY:

@@ -37,16 +37,19 @@ def _leaving(agent: AgentSettings) -> dict[Keys, Any]:
         else:
             changes |= _leaving_account(account, own)
             left.append(account.places)
-    for account in accounts(agent.config):
-        # An account that only inherited the policy keeps it, as its own.
-        inherits = any((*place, "groupPolicy") in changes for place in account.places[1:])
-        if (
-            inherits
-            and account.places not in left
-            and agent.config.get(*account.places[0], "groupPolicy") is None
-        ):
-            changes[(*account.places[0], "groupPolicy")] = account.group_policy or "allowlist"
-    return changes
+    return changes | _kept_policies(
+        [each for each in accounts(agent.config) if each.places not in left], changes
+    )
+
+
+def _kept_policies(staying: list[Account], changes: dict[Keys, Any]) -> dict[Keys, Any]:
+    """An account that only inherited a policy which now changes keeps it, as its own."""
+    return {
+        own: account.group_policy or "allowlist"
+        for account in staying
+        if any((*place, "groupPolicy") in changes for place in account.places[1:])
+        and account.config.get(*(own := (*account.places[0], "groupPolicy"))) is None
+    }
 
 
 def _seats(found: list[Group]) -> set[tuple[str, str, Keys | None]]:

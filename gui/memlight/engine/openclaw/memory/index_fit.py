@@ -19,7 +19,7 @@ _CHUNK_TOKENS, _CHUNK_OVERLAP = 400, 80
 _NO_MEDIA = {"enabled": False, "modalities": [], "maxFileBytes": 10 * 2**20}
 
 
-def _comparisons(agent: Agent, index: Index) -> Iterator[tuple[str, object, object]]:
+def _provider_comparisons(agent: Agent, index: Index) -> Iterator[tuple[str, object, object]]:
     built = index.identity
     provider, model = agent.search_provider, as_text(agent.search_setting("model"))
     if (
@@ -35,7 +35,12 @@ def _comparisons(agent: Agent, index: Index) -> Iterator[tuple[str, object, obje
         model = model or (_DEFAULT_MODEL if provider == _DEFAULT_PROVIDER else "")
         if model and provider != "local" and not model.endswith(f"/{built.get('model')}"):
             yield _("model"), built.get("model"), model
-    if "ftsTokenizer" in built:
+
+
+def _comparisons(agent: Agent, index: Index) -> Iterator[tuple[str, object, object]]:
+    """Each setting's name, its value when the index was built, and its value now."""
+    yield from _provider_comparisons(agent, index)
+    if "ftsTokenizer" in (built := index.identity):
         yield _("tokenizer"), built["ftsTokenizer"], agent.tokenizer
     if "chunkTokens" in built:
         tokens, overlap = (agent.search_setting("chunking", key) for key in ("tokens", "overlap"))

@@ -3,7 +3,7 @@
 import errno
 import os
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from datetime import date
 from enum import StrEnum
 from functools import cache
@@ -16,7 +16,7 @@ from memlight.engine.openclaw.errors import Unlearned
 from memlight.engine.openclaw.limits import MAX_FILES
 from memlight.engine.openclaw.memory.tool_notes import TOOL_NOTES, has_own_words
 from memlight.engine.openclaw.memory.trust import MEMORY, USER
-from memlight.engine.text.encoding import Encoding, inspect
+from memlight.engine.text.encoding import TEXT_ENDINGS, Encoding, inspect
 from memlight.files.looking import (
     is_absent,
     is_file,
@@ -28,12 +28,12 @@ from memlight.files.looking import (
     small_text,
 )
 from memlight.files.stamps import Held
+from memlight.files.walk import files_under
 from memlight.model.language import _
 from memlight.model.patterns import compile_later
 from memlight.model.vocabulary import Reason
 
 NOTES_FOLDER = "memory"
-_TEXT_ENDINGS = (".md", ".markdown", ".mdown", ".txt", ".text", ".rtf")
 # Root names that are meant as memory: other spellings, other endings, sync-conflict copies.
 _MEMORY_LIKE = compile_later(r"(memory|memories)(\W.*)?\.(md|markdown|txt|rtf)|notes\.md", re.I)
 # Node cannot open a file whose name is not UTF-8.
@@ -85,37 +85,8 @@ class Notes(Mapping[str, str]):
         self._entries = 0
         self._paths: dict[str, str] = {}
         self._respelled: dict[str, str] = {}
-        roots = (
-            (MEMORY, "memory.md")
-            if agent.release.traits.reads_lower_case_name
-            else (MEMORY, USER)
-            if agent.release.traits.indexes_user_file
-            else (MEMORY,)
-        )
         for name in sorted(listing):
-            path = workspace / name
-            if name in roots:
-                if isinstance(found := look(path, follow=False), OSError):
-                    self.unreadable[name] = found.strerror or ""
-                elif is_file(path) and not is_link(path):
-                    self._paths[name] = str(path)
-            elif (
-                name.startswith(".")
-                and name[1:].removesuffix(".icloud") in roots
-                and name.endswith(".icloud")
-            ):
-                self.unreadable[name[1:].removesuffix(".icloud")] = _("it is only in the cloud")
-            elif name == NOTES_FOLDER:
-                self._add_root(path)
-            elif name.lower() == NOTES_FOLDER and is_absent(workspace / NOTES_FOLDER):
-                self.skipped[name] = Skipped.FOLDER
-            elif name.lower() == NOTES_FOLDER and NOTES_FOLDER not in listing:
-                self._add_root(workspace / NOTES_FOLDER)
-            elif name == TOOL_NOTES and agent.release.traits.drops_tool_notes:
-                if has_own_words(small_text(path)):
-                    self.skipped[name] = Skipped.RETIRED
-            elif _MEMORY_LIKE.fullmatch(name):
-                self.skipped[name] = Skipped.FOLDER
+            self._add_from_top(name, listing)
         if agent.extra_paths:
             self._add_extras(agent)
         # Only now, so that too many files are refused before any is read.
@@ -125,6 +96,29 @@ class Notes(Mapping[str, str]):
         for name in self.skipped.keys() & self.hashes.keys():
             if self.skipped[name] is not Skipped.ENCODING:
                 del self.skipped[name]
+
+    def _add_from_top(self, name: str, listing: frozenset[str]) -> None:
+        path, traits = self.workspace / name, self._release.traits
+        roots = (
+            MEMORY,
+            "memory.md" if traits.reads_lower_case_name else USER if traits.indexes_user_file else MEMORY,
+        )
+        if name in roots:
+            if isinstance(found := look(path, follow=False), OSError):
+                self.unreadable[name] = found.strerror or ""
+            elif is_file(path) and not is_link(path):
+                self._paths[name] = str(path)
+        elif name in (f".{root}.icloud" for root in roots):
+            self.unreadable[name[1:].removesuffix(".icloud")] = _("it is only in the cloud")
+        elif name.lower() == NOTES_FOLDER and is_absent(self.workspace / NOTES_FOLDER):
+            self.skipped[name] = Skipped.FOLDER
+        elif name == NOTES_FOLDER or (name.lower() == NOTES_FOLDER and NOTES_FOLDER not in listing):
+            self._add_root(self.workspace / NOTES_FOLDER)
+        elif name == TOOL_NOTES and traits.drops_tool_notes:
+            if has_own_words(small_text(path)):
+                self.skipped[name] = Skipped.RETIRED
+        elif _MEMORY_LIKE.fullmatch(name):
+            self.skipped[name] = Skipped.FOLDER
 
     def __getitem__(self, name: str) -> str:
         if name not in self.hashes:
@@ -198,44 +192,44 @@ class Notes(Mapping[str, str]):
         elif isinstance(found := look(root), OSError):
             self.unreadable[name] = found.strerror or ""
         elif is_folder(root):
-            self._walk(str(root), "" if name == "." else f"{name}/", _matcher(pattern), extra)
+            self._walk(str(root), "" if name == "." else f"{name}/", pattern, extra)
         elif root.suffix == ".md" and is_file(root):
             self._paths[name] = str(root)
 
-    def _walk(self, root: str, prefix: str, wanted: re.Pattern[str] | None, extra: bool) -> None:
-        folders = [""]
-        while folders:
-            inner = folders.pop()
+    def _walk(self, root: str, prefix: str, pattern: str, extra: bool) -> None:
+        def enters(folder: str) -> bool:
+            self._count(root)
             if self._held:
-                self._held.note(os.path.join(root, inner))
-            try:
-                entries = list(os.scandir(os.path.join(root, inner)))
-            except FileNotFoundError:
-                continue
-            except OSError as error:
-                self.unreadable[prefix + inner] = error.strerror or ""
-                continue
-            self._entries += len(entries)
-            if self._entries > MAX_FILES:
-                message = _("{path} holds more than {count:,} files.").format(path=root, count=MAX_FILES)
-                raise Unlearned(Reason.OVER_LIMIT, message)
-            for entry in entries:
-                name = prefix + inner + entry.name
-                if entry.is_dir(follow_symlinks=False):
-                    if entry.name != ".openclaw-repair" or self._release.traits.simple_search:
-                        folders.append(f"{inner}{entry.name}/")
-                elif entry.name.endswith(".md") and entry.is_file(follow_symlinks=False):
-                    if not name.isascii() and re.search(_NOT_UTF8, name):
-                        self.skipped[name] = Skipped.ENDING
-                    elif not wanted or wanted.fullmatch(inner + entry.name):
-                        self._paths[name] = entry.path
-                elif entry.name.startswith(".") and entry.name.endswith(".md.icloud"):
-                    self.unreadable[prefix + inner + entry.name[1:-7]] = _("it is only in the cloud")
-                elif not extra and "/." not in name:
-                    self._note_skipped(name, entry)
+                self._held.note(os.path.join(root, folder))
+            return os.path.basename(folder) != ".openclaw-repair" or self._release.traits.simple_search
+
+        def visited(folder: str, error: OSError | None) -> None:
+            if error and not isinstance(error, FileNotFoundError):
+                self.unreadable[prefix + folder] = error.strerror or ""
+
+        for inner, entry in files_under(root, enters, visited):
+            self._count(root)
+            name = prefix + inner
+            if entry.name.endswith(".md") and entry.is_file(follow_symlinks=False):
+                if not name.isascii() and re.search(_NOT_UTF8, name):
+                    self.skipped[name] = Skipped.ENDING
+                elif not pattern or _matcher(pattern)(inner):
+                    self._paths[name] = entry.path
+            elif entry.name.startswith(".") and entry.name.endswith(".md.icloud"):
+                self.unreadable[name.removesuffix(entry.name) + entry.name[1:-7]] = _(
+                    "it is only in the cloud"
+                )
+            elif not extra and "/." not in name:
+                self._note_skipped(name, entry)
+
+    def _count(self, root: str) -> None:
+        self._entries += 1
+        if self._entries > MAX_FILES:
+            message = _("{path} holds more than {count:,} files.").format(path=root, count=MAX_FILES)
+            raise Unlearned(Reason.OVER_LIMIT, message)
 
     def _note_skipped(self, name: str, entry: os.DirEntry[str]) -> None:
-        looks_like_text = name.lower().endswith(_TEXT_ENDINGS)
+        looks_like_text = name.lower().endswith(TEXT_ENDINGS)
         if entry.is_symlink():
             if is_folder(entry.path) or (looks_like_text and is_file(entry.path)):
                 self.skipped[name] = Skipped.LINK
@@ -243,31 +237,9 @@ class Notes(Mapping[str, str]):
             self.skipped[name] = Skipped.ENDING
 
 
-def _matcher(pattern: str) -> re.Pattern[str] | None:
-    if not pattern:
-        return None
-    if re.search(r"[?*+@!]\(|\{[^}]*\{", pattern):
-        raise Unlearned(Reason.UNPREDICTABLE, pattern)
-    return re.compile(_translated(pattern.removeprefix("./")))
+@cache
+def _matcher(pattern: str) -> Callable[[str], bool]:
+    from wcmatch import glob
 
-
-def _translated(pattern: str) -> str:
-    """As in a shell, a wildcard does not match the dot that starts a name."""
-    undotted = r"(?!(?<![^/])\.)"
-    wild = {
-        "**/": f"(?:{undotted}[^/]+/)*",
-        "**": f"(?:{undotted}.)*",
-        "*": f"{undotted}[^/]*",
-        "?": f"{undotted}[^/]",
-    }
-
-    def translate(part: str) -> str:
-        if part in wild or len(part) == 1:
-            return wild.get(part) or re.escape(part)
-        if part[0] == "{":
-            return f"(?:{'|'.join(map(_translated, part[1:-1].split(',')))})"
-        spans = re.findall(r"(.)(?:-(.))?", part[1:-1].lstrip("!^"))
-        letters = "".join(f"{re.escape(a)}-{re.escape(max(a, z))}" for a, z in spans)
-        return f"[{'^' * (part[1] in '!^')}{letters}]"
-
-    return "".join(map(translate, re.findall(r"\*\*/?|\[[!^]*[^]!^][^]]*\]|\{[^}]*,[^}]*\}|.", pattern)))
+    flags = glob.GLOBSTAR | glob.BRACE | glob.EXTGLOB | glob.FORCEUNIX
+    return glob.compile(pattern.removeprefix("./"), flags=flags).match

@@ -145,6 +145,14 @@ def _doubt(
     return _LONGEST_PLACEHOLDER if explained and file.kind not in (Kind.ABSENT, Kind.HARD_LINK) else 0
 
 
+def _loaded_names(agent: Agent, *, set_up: bool) -> list[str]:
+    left_out = {
+        "BOOTSTRAP.md": set_up and not agent.release.traits.loads_every_startup_file,
+        "HEARTBEAT.md": "HEARTBEAT.md" in startup_names(agent.release) and not agent.loads_heartbeat_file,
+    }
+    return [name for name in startup_names(agent.release) if not left_out.get(name)]
+
+
 def predict_startup(
     agent: Agent, files: Mapping[str, RootFile], state: WorkspaceState, budgets: tuple[int, int] | None = None
 ) -> Startup:
@@ -154,11 +162,7 @@ def predict_startup(
     loaded = []
     # A session that finds a MEMORY.md ends the first-run set-up before it loads anything.
     set_up = state.setup_complete or (agent.seeds_workspace and files[MEMORY].kind is not Kind.ABSENT)
-    for name in startup_names(release):
-        if name == "BOOTSTRAP.md" and set_up and not release.traits.loads_every_startup_file:
-            continue
-        if name == "HEARTBEAT.md" and not agent.loads_heartbeat_file:
-            continue
+    for name in _loaded_names(agent, set_up=set_up):
         file, text = files[name], units(files[name].text)
         limit = min(per_file, left, USER_CAP if name == USER and release.traits.caps_user_file else per_file)
         if why := _withheld(agent, name, file, state):

@@ -1,6 +1,6 @@
 """Changes to the settings that lose what is said in chats. Each says its price."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable
 
 from memlight.engine.agent.survey import Survey
 from memlight.engine.check.recipients import recipient
@@ -10,21 +10,13 @@ from memlight.engine.repair.plan.planner import Planner
 from memlight.engine.text.editing import prepend_block
 from memlight.engine.trace.said.settings import lacks_instruction
 from memlight.model.language import _
-from memlight.model.vocabulary import Action
 from memlight.model.work import Refused
 
-IS_SET: Mapping[Action, Callable[[Survey], bool]] = {
-    Action.STOP_TIMED_RESETS: lambda survey: not keeping.timers(survey.agent),
-    Action.SAVE_AT_RESET: lambda survey: keeping.saves_at_reset(survey.agent),
-    Action.SAVE_BEFORE_SUMMARY: lambda survey: keeping.saves_before_compaction(survey.agent),
-    Action.RECALL_ACROSS_CHATS: lambda survey: keeping.recalls_across_chats(survey.agent),
-    Action.TELL_TO_WRITE: lambda survey: not lacks_instruction(survey),
-}
 
-
-def _begin(planner: Planner, action: Action, *price: str, for_all: bool = True) -> None:
-    if IS_SET[action](planner.survey):
+def _begin(planner: Planner, is_set: Callable[[Survey], bool], *price: str, for_all: bool = True) -> None:
+    if is_set(planner.survey):
         raise Refused(_("That is so already."))
+    planner.is_in_force = is_set
     planner.notes += price
     if for_all and len(planner.agent.installation.roster.members) > 1:
         planner.notes.append(_("OpenClaw has one such setting for all of its agents."))
@@ -36,7 +28,7 @@ def stop_timed_resets(planner: Planner) -> str:
         "The price: chats grow longer, so each message costs more tokens, until OpenClaw shortens the chat "
         "to a summary. You can still start one afresh with /new."
     )
-    _begin(planner, Action.STOP_TIMED_RESETS, price)
+    _begin(planner, lambda survey: not keeping.timers(survey.agent), price)
     keeping.stop_timers(planner.config, planner.agent)
     return _("Chats will no longer start afresh by the clock.")
 
@@ -46,7 +38,7 @@ def save_at_reset(planner: Planner) -> str:
         "The price: the last 15 messages become a note, whoever wrote them, "
         "and anyone who can make the agent search its notes can get them."
     )
-    _begin(planner, Action.SAVE_AT_RESET, price)
+    _begin(planner, lambda survey: keeping.saves_at_reset(survey.agent), price)
     if keeping.other_hooks_wait(planner.agent):
         planner.notes.append(
             _("OpenClaw’s hooks are all switched off. Any others that you set up start too.")
@@ -58,7 +50,7 @@ def save_at_reset(planner: Planner) -> str:
 
 def save_before_summary(planner: Planner) -> str:
     price = _("The price: one more call to the model each time, which reads the whole chat.")
-    _begin(planner, Action.SAVE_BEFORE_SUMMARY, price)
+    _begin(planner, lambda survey: keeping.saves_before_compaction(survey.agent), price)
     keeping.save_before_compaction(planner.config)
     return _("Before OpenClaw shortens a long chat by itself, the agent will get a turn to take notes.")
 
@@ -75,7 +67,7 @@ def recall_across_chats(planner: Planner) -> str:
     if service := recipient(planner.survey):
         price.append(_("The text of this agent’s chats goes to {service}.").format(service=service))
     price.append(_("Whoever is given a private chat with this agent later can get what was said in yours."))
-    _begin(planner, Action.RECALL_ACROSS_CHATS, *price, for_all=False)
+    _begin(planner, lambda survey: keeping.recalls_across_chats(survey.agent), *price, for_all=False)
     keeping.recall_across_chats(planner.config, agent)
     planner.rebuild = not agent.remembers_conversations
     return _("The agent’s private chats will be able to recall each other. Groups stay apart.")
@@ -83,7 +75,7 @@ def recall_across_chats(planner: Planner) -> str:
 
 def tell_to_write(planner: Planner) -> str:
     price = _("The price: about 50 more tokens with every message.")
-    _begin(planner, Action.TELL_TO_WRITE, price, for_all=False)
+    _begin(planner, lambda survey: not lacks_instruction(survey), price, for_all=False)
     rule = _(
         "## Saving what you are told\n\n"
         "When someone asks you to remember something, or tells you a fact that will matter later, "

@@ -1,8 +1,12 @@
 import os
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
+from functools import partial
+from itertools import islice
 
 from msgspec import structs
 
+from memlight.engine.agent.survey import Survey
 from memlight.engine.check.layers.file import all_vanished, misnamed_copies
 from memlight.engine.ledger.ledger import Ledger, LedgerUnavailable
 from memlight.engine.ledger.losses import LossDetector
@@ -50,43 +54,55 @@ def declare_no_memory(planner: Planner) -> str:
     return _("Nothing changes for the agent. Memlight only takes note.")
 
 
+def _copies(survey: Survey, gone: Sequence[str]) -> Iterator[tuple[Option, Callable[[], bytes]]]:
+    """Each copy of MEMORY.md, with the way to read it."""
+    for name in misnamed_copies(survey):
+        option = Option(f"file:{name}", name, _("A file in the agent’s folder"))
+        yield option, partial(lambda name: decode(_read(survey.workspace / name)).encode(), name)
+    for copy in Ledger(survey.kept).whole_copies(MEMORY):
+        if copy.at and copy.content != survey.memory.content:
+            label = _("The version of {time:%Y-%m-%d %H:%M}").format(time=copy.at.astimezone())
+            size = _("{size:,} bytes").format(size=len(copy.content))
+            yield (
+                Option(f"version:{content_hash(copy.content)[:32]}", label, size),
+                partial(bytes, copy.content),
+            )
+    if MEMORY in gone:
+        option = Option("index:", _("The copy in the search index"), _("Blank lines may differ."))
+        yield option, lambda: indexed_text(survey.agent, MEMORY).encode()
+    for _path, at, content in islice(committed(survey.workspace, MEMORY.__eq__), 1):
+        yield (
+            Option("git:", _("The latest copy in the git history"), f"{at.astimezone():%Y-%m-%d %H:%M}"),
+            partial(bytes, content),
+        )
+
+
+def _restore_notes(planner: Planner, gone: Sequence[str]) -> None:
+    """Those that vanished together with MEMORY.md."""
+    detector = LossDetector(planner.survey)
+    for part in detector.parts(detector.losses()):
+        if part.path != MEMORY and is_absent(planner.workspace / part.path):
+            bring_back(planner, part)
+    for name in gone if gone and all_vanished(planner.survey) else ():
+        if name != MEMORY and not name.startswith("../") and not planner.planned(planner.workspace / name):
+            label = _("Bring back {name} from the search index.").format(name=name)
+            planner.write(label, planner.workspace / name, indexed_text(planner.agent, name).encode())
+
+
 def restore_memory(planner: Planner) -> str:
     survey, path, finding = planner.survey, planner.workspace / MEMORY, planner.before.diagnosis[Layer.FILE]
     if finding.light is not Light.FAIL or finding.state is State.MEMORY_LOST:
         return restore_lost(planner)
     gone = attempt(lambda: survey.drift.removed)
     gone = () if isinstance(gone, Unlearned) else gone
-    copies = {
-        content_hash(copy.content)[:32]: copy
-        for copy in Ledger(survey.kept).whole_copies(MEMORY)
-        if copy.at and copy.content != survey.memory.content
-    }
-    options = [
-        Option(f"file:{name}", name, _("A file in the agent’s folder")) for name in misnamed_copies(survey)
-    ]
-    for key, copy in copies.items():
-        label = _("The version of {time:%Y-%m-%d %H:%M}").format(time=copy.at and copy.at.astimezone())
-        options.append(Option(f"version:{key}", label, _("{size:,} bytes").format(size=len(copy.content))))
-    if MEMORY in gone:
-        options.append(Option("index:", _("The copy in the search index"), _("Blank lines may differ.")))
-    if in_git := next(committed(survey.workspace, MEMORY.__eq__), None):
-        options.append(
-            Option(
-                "git:", _("The latest copy in the git history"), f"{in_git[1].astimezone():%Y-%m-%d %H:%M}"
-            )
-        )
-    if not options:
+    if not (copies := {option.key: (option, read) for option, read in _copies(survey, gone)}):
         raise Refused(_("Memlight knows of no copy of MEMORY.md."))
-
-    source, _colon, key = planner.pick_one(_("Which copy?"), options).partition(":")
+    chosen = planner.pick_one(_("Which copy?"), [option for option, _read in copies.values()])
+    (source, _colon, name), content = chosen.partition(":"), copies[chosen][1]()
     if source == "file":
-        content = decode(_read(planner.workspace / key)).encode()
-        planner.write(_("Remove the misnamed {name}.").format(name=key), planner.workspace / key, None)
+        planner.write(_("Remove the misnamed {name}.").format(name=name), planner.workspace / name, None)
     elif source == "git":
-        content = in_git[2] if in_git else b""
         planner.needs_review.add(MEMORY)
-    else:
-        content = copies[key].content if source == "version" else indexed_text(planner.agent, MEMORY).encode()
     planner.write(_("Write MEMORY.md."), path, content)
     if survey.memory.kind is Kind.ABSENT:
         # Where the disk ignores case, the misnamed file would otherwise pass for it.
@@ -94,14 +110,7 @@ def restore_memory(planner: Planner) -> str:
             ChangeFile(_("Write MEMORY.md."), settled(path), None, Regular(content, NEW_FILE_MODE))
         )
     planner.restores_from_index = True
-    detector = LossDetector(survey)
-    parts = [part for part in detector.parts(detector.losses()) if part.path != MEMORY]
-    for part in [part for part in parts if is_absent(planner.workspace / part.path)]:
-        bring_back(planner, part)
-    for name in gone if gone and all_vanished(survey) else ():
-        if name != MEMORY and not name.startswith("../") and not planner.planned(planner.workspace / name):
-            label = _("Bring back {name} from the search index.").format(name=name)
-            planner.write(label, planner.workspace / name, indexed_text(planner.agent, name).encode())
+    _restore_notes(planner, gone)
     return _("MEMORY.md comes back under the one name that OpenClaw loads.")
 
 

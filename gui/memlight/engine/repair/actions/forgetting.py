@@ -209,14 +209,14 @@ def forget_words(planner: Planner) -> str:
     phrase, instead = (planner.choices.text or "").strip(), (planner.choices.replacement or "").strip()
     planner.forms.append(EditText(_("Which name, number or words?"), phrase, one_line=True))
     prompt = _("What should stand there instead? Leave this empty to forget them for good.")
-    planner.forms.append(EditText(prompt, instead, one_line=True, is_replacement=True))
+    planner.forms.append(EditText(prompt, instead, one_line=True, field="replacement"))
     planner.blocker = _obstacle(phrase, instead)
     ticked = [] if planner.blocker else _ticked(planner, phrase, instead)
     forgotten = Forgotten(phrases=frozenset([phrase]))
     if ticked:
         _change(planner, ticked, phrase, instead)
     if instead:
-        planner.outdated = Outdated((phrase,), instead)
+        planner.outdated = Outdated((phrase,), instead, is_everywhere=True)
     elif ticked or (ticked is None and _is_kept(planner, forgotten)):
         _forget(planner, forgotten)
     if not (planner.blocker or ticked or planner.forgets):

@@ -11,7 +11,7 @@ from memlight.engine.repair.plan.files import unreadable
 from memlight.engine.repair.plan.planner import Planner
 from memlight.engine.store.store import SearchedPath
 from memlight.engine.text.encoding import decode
-from memlight.engine.trace.passage import WHY_IGNORED
+from memlight.engine.trace.passage import WHY_IGNORED, is_searchable, skipped_entry
 from memlight.files.looking import is_folder, is_link, read_bytes, real
 from memlight.model.language import _
 from memlight.model.plan import Option
@@ -29,11 +29,18 @@ def rebuild_index(planner: Planner) -> str:
 
 
 def _chosen_notes(planner: Planner, *, leaving_out: Skipped | None = None) -> list[str]:
-    skipped = planner.survey.notes.skipped
+    """The file of a traced passage is offered even if it was dismissed, and is the only one ticked."""
+    survey, traced = planner.survey, planner.traced
+    skipped = {name: survey.notes.skipped[name] for name in ignored_notes(survey)}
+    if leaving_out and traced and not traced.folder and not is_searchable(survey, traced):
+        name = skipped_entry(survey, traced.path)
+        skipped[name] = survey.notes.skipped.get(name, Skipped.FOLDER)
+        if planner.choices.many is None:
+            planner.choose(many=frozenset([name]))
     options = [
-        Option(name, name, WHY_IGNORED[skipped[name]])
-        for name in ignored_notes(planner.survey)
-        if skipped[name] is not leaving_out
+        Option(name, name, WHY_IGNORED[why])
+        for name, why in sorted(skipped.items())
+        if why is not leaving_out
     ]
     if not options:
         raise Refused(_("OpenClaw skips no notes."))
@@ -42,7 +49,7 @@ def _chosen_notes(planner: Planner, *, leaving_out: Skipped | None = None) -> li
 
 def _dismiss(planner: Planner, names: list[str]) -> None:
     preferences = planner.survey.preferences
-    dismissed = (*preferences.dismissed_notes, *names)
+    dismissed = tuple(dict.fromkeys((*preferences.dismissed_notes, *names)))
     planner.prefer(_("Stop warning about them."), structs.replace(preferences, dismissed_notes=dismissed))
 
 

@@ -23,7 +23,7 @@ from memlight.files.looking import is_link, real
 from memlight.model.language import _
 from memlight.model.plan import Option
 from memlight.model.steps import ChangeFile, Regular
-from memlight.model.work import Refused
+from memlight.model.work import NothingToDo, Refused
 
 _MOST_MATCHES = 20
 # Under the heading above dreaming's sections, the text would be about whoever that names.
@@ -131,11 +131,11 @@ def restore_lost(planner: Planner) -> str:
     else:
         losses = detector.losses()
         parts = detector.parts(losses) or lost_parts(survey, large_only=True)
+    if losses and not parts:
+        raise Refused(_("Memlight found no other copy of the text."))
     if not parts:
-        raise Refused(
-            _("Memlight found no other copy of the text.")
-            if losses
-            else _(
+        raise NothingToDo(
+            _(
                 "Memlight compared the memory with every copy that it could find, and no large part is gone. "
                 "To look for one fact, type it at the top of the window."
             )

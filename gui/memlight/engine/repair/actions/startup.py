@@ -1,6 +1,8 @@
 import hashlib
 import math
+from collections.abc import Iterable, Iterator
 
+from memlight.engine.agent.survey import Survey
 from memlight.engine.check.layers import listed
 from memlight.engine.check.layers.search import known_obstacle
 from memlight.engine.check.layers.startup_causes import incomplete_others, line_end_cause
@@ -32,6 +34,22 @@ def _thousands(number: float) -> int:
     return math.ceil(number / 1000) * 1000
 
 
+def _roomy_budgets(survey: Survey, largest: int) -> tuple[int, int]:
+    """The limits for one file and for all, with room for a file of the `largest` size to grow."""
+    agent, memory = survey.agent, survey.startup.memory
+    per_file = (
+        _thousands(largest * _HEADROOM) if largest >= NEAR_LIMIT * agent.file_budget else agent.file_budget
+    )
+    unbounded = predict_startup(agent, survey.files, survey.state, (per_file, 2**53))
+    earlier, needed = (
+        sum(file.spent for file in unbounded.files[:-1]),
+        0 if memory.fetched else memory.cut.raw,
+    )
+    if needed + 64 >= NEAR_LIMIT * (agent.total_budget - earlier):
+        return per_file, _thousands(earlier + 100 + needed * _HEADROOM)
+    return per_file, agent.total_budget
+
+
 def raise_budget(planner: Planner) -> str:
     survey, agent = planner.survey, planner.agent
     now = survey.startup
@@ -39,17 +57,7 @@ def raise_budget(planner: Planner) -> str:
     others = [file for file in incomplete_others(now) if now.memory.cut.whole and not file.withheld]
     capped = USER if agent.release.traits.caps_user_file else None
     wanting = [file for file in (now.memory, *others) if file.name != capped and not file.fetched]
-    largest = max((file.cut.raw for file in wanting), default=0)
-    per_file = agent.file_budget
-    if largest >= NEAR_LIMIT * per_file:
-        per_file = _thousands(largest * _HEADROOM)
-    unbounded = predict_startup(agent, survey.files, survey.state, (per_file, 2**53))
-    earlier = sum(file.spent for file in unbounded.files[:-1])
-    total = agent.total_budget
-    needed = 0 if now.memory.fetched else now.memory.cut.raw
-    if needed + 64 >= NEAR_LIMIT * (total - earlier):
-        total = _thousands(earlier + 100 + needed * _HEADROOM)
-
+    per_file, total = _roomy_budgets(survey, max((file.cut.raw for file in wanting), default=0))
     set_budgets(planner.config, agent, per_file, total)
     if not planner.config.changes:
         raise Refused(_("The size limit is large enough already."))
@@ -77,6 +85,42 @@ def startup_with(planner: Planner, text: str) -> Startup:
     return predict_startup(planner.agent, files, WorkspaceState(records, survey.state.setup_complete))
 
 
+def _clutter(text: str, pinned: frozenset[int]) -> Clutter:
+    scraps, outline = frozenset(promoted_lines(split_lines(text))), Outline(text)
+    repeated = (range(first, last + 1) for first, last in map(outline.span, repeats(outline)))
+    return Clutter(
+        scraps, frozenset(n for each in repeated if (scraps | pinned).isdisjoint(each) for n in each)
+    )
+
+
+def _section_options(text: str, clutter: Clutter, pinned: frozenset[int]) -> Iterator[Option]:
+    lines = split_lines(text)
+
+    def size(numbers: Iterable[int]) -> str:
+        return _("{count:,} characters").format(count=sum(len(lines[number - 1]) for number in numbers))
+
+    if clutter.repeats:
+        yield Option(REPEATS, _("Lines that only repeat another"), size(clutter.repeats))
+    for part in sections(text):
+        numbers = range(part.first_line, part.last_line + 1)
+        tracked = not pinned.isdisjoint(numbers)
+        detail = _("Holds something that you track") if tracked else size(numbers)
+        yield Option(part.key, part.title, detail, part.fixed or tracked)
+
+
+def _curation_obstacle(survey: Survey, chosen: frozenset[str], then: Startup) -> str | None:
+    unsearched = (
+        known_obstacle(survey) or not survey.indexes_notes or is_link(survey.workspace / NOTES_FOLDER)
+    )
+    if unsearched and chosen != {REPEATS}:
+        return _("This agent cannot search its notes, so it could not find the moved text.")
+    if not chosen:
+        return _("Tick the sections to move.")
+    if then.memory.withheld or not then.memory.cut.whole:
+        return _("MEMORY.md would still be cut. Tick more sections, or raise the size limit.")
+    return None
+
+
 def curate_memory(planner: Planner) -> str:
     survey = planner.survey
     text, note = planner.text(MEMORY), planner.free_name(f"{NOTES_FOLDER}/moved-from-memory.md")
@@ -91,30 +135,8 @@ def curate_memory(planner: Planner) -> str:
         memory = startup_with(planner, kept).memory
         return not memory.withheld and memory.cut.raw <= _SHORTENED_TO * memory.limit
 
-    lines, parts = split_lines(text), sections(text)
-    scraps = frozenset(promoted_lines(lines))
-    outline = Outline(text)
-    repeated = (range(first, last + 1) for first, last in map(outline.span, repeats(outline)))
-    clutter = Clutter(
-        scraps, frozenset(n for each in repeated if (scraps | pinned).isdisjoint(each) for n in each)
-    )
-    options = []
-    if clutter.repeats:
-        size = _("{count:,} characters").format(count=sum(len(lines[line - 1]) for line in clutter.repeats))
-        options.append(Option(REPEATS, _("Lines that only repeat another"), size))
-    for part in parts:
-        tracked = not pinned.isdisjoint(range(part.first_line, part.last_line + 1))
-        size = _("{count:,} characters").format(
-            count=sum(map(len, lines[part.first_line - 1 : part.last_line]))
-        )
-        options.append(
-            Option(
-                part.key,
-                part.title,
-                _("Holds something that you track") if tracked else size,
-                part.fixed or tracked,
-            )
-        )
+    clutter = _clutter(text, pinned)
+    options = list(_section_options(text, clutter, pinned))
     wanted = planner.choices.many
     if wanted is None:
         wanted = suggest(text, pinned_lines=pinned, fits=fits, note_path=note, clutter=clutter)
@@ -122,20 +144,11 @@ def curate_memory(planner: Planner) -> str:
     curated = curate(text, chosen, note, clutter)
     then = startup_with(planner, curated.kept)
     picking = PickMany(_("Which sections should move to a note?"), tuple(options), chosen)
-    spans = {part.key: (part.first_line, part.last_line) for part in parts}
+    spans = {part.key: (part.first_line, part.last_line) for part in sections(text)}
     planner.forms.append(
         Curation(picking, spans, startup_with(planner, text).cut_map, then.cut_map, clutter.repeats)
     )
-
-    unsearched = (
-        known_obstacle(survey) or not survey.indexes_notes or is_link(planner.workspace / NOTES_FOLDER)
-    )
-    if unsearched and chosen != {REPEATS}:
-        planner.blocker = _("This agent cannot search its notes, so it could not find the moved text.")
-    elif not chosen:
-        planner.blocker = _("Tick the sections to move.")
-    elif then.memory.withheld or not then.memory.cut.whole:
-        planner.blocker = _("MEMORY.md would still be cut. Tick more sections, or raise the size limit.")
+    planner.blocker = _curation_obstacle(survey, chosen, then)
     if chosen == {REPEATS}:
         planner.write_text(_("Take the repeats out of MEMORY.md."), MEMORY, curated.kept)
     elif chosen:

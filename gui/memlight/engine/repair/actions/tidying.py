@@ -6,11 +6,20 @@ from memlight.engine.memory.reviewing import Reviewer
 from memlight.engine.repair.actions.editing import save
 from memlight.engine.repair.plan.planner import Planner
 from memlight.engine.text.editing import edited_lines
+from memlight.engine.text.outline import Outline
 from memlight.model.language import _
 from memlight.model.plan import Option
 from memlight.model.work import Refused
 
 _MOST_AT_A_TIME = 200
+
+
+def _without(reviewer: Reviewer, path: str, outline: Outline, chosen: frozenset[str]) -> str:
+    """They are found again in the very text that is edited, which the agent may just have written to."""
+    ticked = (each for each in reviewer.in_file(path, outline.text) if each.key in chosen)
+    numbers = {number for each in ticked for number in range(each.first_line, each.last_line + 1)}
+    removed = {index for index in range(len(outline.lines)) if outline.numbers[index] in numbers}
+    return outline.bom + "".join(edited_lines(outline, removed))
 
 
 def tidy_memory(planner: Planner) -> str:
@@ -28,11 +37,6 @@ def tidy_memory(planner: Planner) -> str:
     ]
     chosen = planner.pick_many(_("What should be taken out?"), options)
     for path in sorted({each.path for each in found if each.key in chosen}):
-        # Found again in the very text that is edited, which the agent may just have written to.
-        outline = planner.outline(path)
-        ticked = (each for each in reviewer.in_file(path, outline.text) if each.key in chosen)
-        numbers = {number for each in ticked for number in range(each.first_line, each.last_line + 1)}
-        removed = {index for index in range(len(outline.lines)) if outline.numbers[index] in numbers}
-        text = outline.bom + "".join(edited_lines(outline, removed))
+        text = _without(reviewer, path, planner.outline(path), chosen)
         save(planner, _("Take them out of {name}.").format(name=path), path, text)
     return _("The ticked lines go. A repeat stays where it is first said, and a scrap where it came from.")

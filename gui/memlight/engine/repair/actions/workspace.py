@@ -11,6 +11,7 @@ from memlight.engine.openclaw.memory.trust import GUARDED, MEMORY, read_workspac
 from memlight.engine.repair.plan.files import unreadable
 from memlight.engine.repair.plan.planner import Planner
 from memlight.files.looking import is_file, is_folder, names_in, read_bytes, real
+from memlight.files.walk import files_under
 from memlight.model.evidence import Trust
 from memlight.model.language import _
 from memlight.model.plan import ComparedFile, FolderReview, Option, Relation, Resolution, Review
@@ -20,7 +21,8 @@ _SHOWN_CHARACTERS = 200_000
 
 
 def _intended(planner: Planner) -> Path:
-    folders = [str(folder) for folder in intended_folders(planner.survey) if is_folder(folder)]
+    traced = planner.traced.folder if planner.traced else None
+    folders = [str(folder) for folder in intended_folders(planner.survey, traced) if is_folder(folder)]
     if not folders:
         raise Refused(_("Memlight knows of no other folder with this agent’s memory."))
     return Path(
@@ -30,9 +32,8 @@ def _intended(planner: Planner) -> Path:
 
 def _memory_files(folder: Path) -> dict[str, bytes]:
     paths = [folder / name for name in names_in(folder) if name.lower().endswith(".md")]
-    for parent, inner, names in os.walk(folder / NOTES_FOLDER):
-        inner[:] = [name for name in inner if not name.startswith(".")]
-        paths += [Path(parent, name) for name in names if not name.startswith(".")]
+    notes = files_under(folder / NOTES_FOLDER, lambda inner: "/." not in f"/{inner}")
+    paths += [Path(entry.path) for _name, entry in notes if not entry.name.startswith(".")]
     try:
         return {str(path.relative_to(folder)): read_bytes(path) for path in paths if is_file(path)}
     except OSError as error:

@@ -1,7 +1,6 @@
 """The sync that ends a repair: what it sends where, and the rescue of text that only the index holds."""
 
 import os
-from typing import TYPE_CHECKING
 
 from memlight.engine.agent.survey import CANARY
 from memlight.engine.check.layers import listed
@@ -12,15 +11,13 @@ from memlight.engine.openclaw.errors import Unlearned, attempt
 from memlight.engine.openclaw.memory.index import indexed_text
 from memlight.engine.openclaw.memory.index_fit import mismatch
 from memlight.engine.repair.plan.files import NEW_FILE_MODE, settled
+from memlight.engine.repair.plan.planner import Planner
 from memlight.files.looking import is_absent, is_file
 from memlight.model.language import _, ngettext
 from memlight.model.steps import ChangeFile, Regular, Step, SyncIndex
 
-if TYPE_CHECKING:
-    from memlight.engine.repair.plan.planner import Planner
 
-
-def _only_in_the_index(planner: "Planner") -> list[str]:
+def _only_in_the_index(planner: Planner) -> list[str]:
     survey = planner.survey
     moving = planner.workspace != survey.workspace
     names = []
@@ -36,7 +33,7 @@ def _only_in_the_index(planner: "Planner") -> list[str]:
     return names
 
 
-def _rescue(planner: "Planner") -> list[Step]:
+def _rescue(planner: Planner) -> list[Step]:
     """Outside the workspace: text that was deleted on purpose must not come back into the agent's memory."""
     names = _only_in_the_index(planner)
     stamp = planner.before.diagnosis.checked_at.astimezone().strftime("%Y-%m-%d %H.%M.%S")
@@ -57,7 +54,7 @@ def _rescue(planner: "Planner") -> list[Step]:
     ]
 
 
-def _cost(planner: "Planner", everything: bool) -> str:
+def _cost(planner: Planner, everything: bool) -> str:
     survey = planner.survey
     if will_use_keywords(planner.config, planner.agent):
         return _("Indexing for keyword search sends nothing anywhere.")
@@ -78,7 +75,7 @@ def _cost(planner: "Planner", everything: bool) -> str:
     return message.format(count=len(paths), tokens=size // 4, service=service) + transcripts
 
 
-def steps(planner: "Planner") -> tuple[list[Step], list[Step]]:
+def steps(planner: Planner) -> tuple[list[Step], list[Step]]:
     """Those that go first, and those that go last."""
     index = attempt(lambda: planner.survey.index)
     wanted = planner.rebuild or (planner.sync and (planner.survey.indexes_notes or planner.starts_search))

@@ -1,6 +1,7 @@
-"""Collects what a repair wants, and adds what each owes: settings applied, trust kept, index synced."""
+"""Collects the edits, settings, notes and questions that one repair wants."""
 
 import os
+from collections.abc import Callable
 from pathlib import Path
 
 from msgspec import structs
@@ -8,13 +9,12 @@ from msgspec import structs
 from memlight.engine.agent.survey import Survey
 from memlight.engine.check.report import Report
 from memlight.engine.openclaw.config.draft import ConfigDraft
-from memlight.engine.openclaw.memory.seeding import ends_first_run
-from memlight.engine.repair.plan import indexing, settings, trusting
 from memlight.engine.repair.plan.files import NEW_FILE_MODE, change, settled, state_of
 from memlight.engine.store.store import Preferences
 from memlight.engine.text.encoding import is_plain_utf8
 from memlight.engine.text.outline import Outline
-from memlight.files.looking import is_absent, is_link, real
+from memlight.engine.trace.passage import Passage
+from memlight.files.looking import is_absent, is_link
 from memlight.model.language import _
 from memlight.model.plan import (
     Choices,
@@ -24,19 +24,19 @@ from memlight.model.plan import (
     Outdated,
     PickMany,
     PickOne,
-    Plan,
     Proof,
     Review,
 )
 from memlight.model.steps import ChangeFile, Regular, Step
-from memlight.model.vocabulary import Action
 from memlight.model.work import Refused
 
 
 class Planner:
-    def __init__(self, survey: Survey, before: Report, choices: Choices) -> None:
+    def __init__(
+        self, survey: Survey, before: Report, choices: Choices, traced: Passage | None = None
+    ) -> None:
         self.survey, self.before, self.choices = survey, before, choices
-        self.agent = survey.agent
+        self.agent, self.traced = survey.agent, traced
         self.workspace = survey.workspace  # as it will be afterwards
         self.config = ConfigDraft(self.agent.profile, self.agent.config)
         self.steps: list[Step] = []
@@ -52,15 +52,16 @@ class Planner:
         self.starts_search = False
         self.settled_paths: frozenset[str] = frozenset()  # unlisted ones that the owner is choosing about
         self.retrust: list[str] = []
-        self.preferences = self._first_preferences = survey.preferences
+        self.preferences = survey.preferences
         self.forgets: Forgotten | None = None
         self.outdated: Outdated | None = None
         self.is_idle = False
+        self.is_in_force: Callable[[Survey], bool] | None = None
         self.needs_review: set[str] = set()  # startup files that get lines of unknown origin
         self.own_lines: set[str] = set()  # stripped: typed by the owner, or once in the trusted file
         self._read: dict[Path, ChangeFile] = {}
         self._outlines: dict[str, Outline] = {}
-        self._edits: dict[Path, ChangeFile] = {}
+        self.edits: dict[Path, ChangeFile] = {}
 
     def _as_it_is(self, path: Path) -> ChangeFile:
         """Each file is read once, so that an edit is checked against the very bytes that it was made from."""
@@ -69,7 +70,7 @@ class Planner:
         return self._read[settled(path)]
 
     def planned(self, path: Path) -> ChangeFile | None:
-        return self._edits.get(settled(path))
+        return self.edits.get(settled(path))
 
     def content(self, path: Path) -> bytes | None:
         """As it will be after the edits so far."""
@@ -92,12 +93,12 @@ class Planner:
         step = self._as_it_is(path)
         kept_mode = step.before.mode if isinstance(step.before, Regular) else mode or NEW_FILE_MODE
         after = None if content is None else Regular(content, kept_mode)
-        self._edits[step.path] = structs.replace(step, label=label, after=after)
+        self.edits[step.path] = structs.replace(step, label=label, after=after)
         self.sync = True
 
     def expect(self, step: ChangeFile) -> None:
         """Takes note of a change that was planned elsewhere."""
-        self._edits[step.path] = step
+        self.edits[step.path] = step
 
     def write_text(self, label: str, name: str, text: str) -> None:
         path = self.workspace / name
@@ -141,43 +142,3 @@ class Planner:
         if not (chosen or may_be_empty):
             self.blocker = _("Tick at least one.")
         return chosen
-
-    def _tell_of_first_run(self) -> None:
-        inside = f"{real(self.agent.workspace)}/"
-        written = [str(path).removeprefix(inside) for path, edit in self._edits.items() if edit.after]
-        if ends_first_run(self.agent, written):
-            self.notes.append(
-                _(
-                    "This ends the agent’s first-run set-up: at its next chat OpenClaw deletes BOOTSTRAP.md, "
-                    "and the agent no longer asks who it is. Undo cannot bring that back afterwards. "
-                    "To keep the set-up, finish your first conversation with the agent before you go on."
-                )
-            )
-
-    def finish(self, action: Action, summary: str) -> Plan:
-        self._tell_of_first_run()
-        if self.preferences != self._first_preferences:
-            self.prefer(_("Bring Memlight’s list of what it watches up to date."), self.preferences)
-        rescue, sync = indexing.steps(self)
-        steps = [
-            *rescue,
-            *self.steps,
-            *self._edits.values(),
-            *settings.steps(self),
-            *trusting.steps(self),
-            *sync,
-        ]
-        return Plan(
-            action=action,
-            summary=summary,
-            steps=tuple(steps),
-            notes=tuple(self.notes),
-            forms=tuple(self.forms),
-            reviews=tuple(self.reviews),
-            proofs=tuple(self.proofs),
-            choices=self.choices,
-            forgets=self.forgets,
-            outdated=self.outdated,
-            blocker=self.blocker,
-            is_idle=self.is_idle,
-        )

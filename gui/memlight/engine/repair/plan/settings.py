@@ -1,15 +1,13 @@
 """The steps that put a config draft on disk and into a running gateway."""
 
 import json
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from memlight.engine.openclaw.config.draft import ConfigDraft
 from memlight.engine.repair.plan.files import NEW_FILE_MODE, state_of
+from memlight.engine.repair.plan.planner import Planner
 from memlight.model.language import _
 from memlight.model.steps import ApplySettings, ChangeFile, Regular, Step
-
-if TYPE_CHECKING:
-    from memlight.engine.repair.plan.planner import Planner
 
 
 def _shown(value: Any) -> str:
@@ -27,7 +25,7 @@ def file_changes(draft: ConfigDraft, label: str) -> list[ChangeFile]:
     return steps
 
 
-def take_effect(planner: "Planner", restart: bool = False) -> ApplySettings:
+def take_effect(planner: Planner, restart: bool = False) -> ApplySettings:
     if not planner.survey.gateway_running:
         return ApplySettings(_("OpenClaw uses the new settings from the next chat on."))
     restart = restart or not planner.agent.reloads_settings
@@ -43,7 +41,7 @@ def take_effect(planner: "Planner", restart: bool = False) -> ApplySettings:
     return ApplySettings(_("Wait until OpenClaw uses the settings, and restart it if it does not by itself."))
 
 
-def steps(planner: "Planner") -> list[Step]:
+def steps(planner: Planner) -> list[Step]:
     draft = planner.config
     if not draft.changes:
         return [take_effect(planner, restart=True)] if planner.restart else []

@@ -1,7 +1,6 @@
 """No edit of ours may cost the agent a startup file: where one would, the plan includes a review."""
 
 from collections.abc import Sequence
-from typing import TYPE_CHECKING
 
 from msgspec import structs
 
@@ -12,11 +11,18 @@ from memlight.engine.openclaw.config.draft import ConfigDraft
 from memlight.engine.openclaw.disk import content_hash
 from memlight.engine.openclaw.errors import Unlearned, attempt
 from memlight.engine.openclaw.memory.index import indexed_text
-from memlight.engine.openclaw.memory.trust import GUARDED, MEMORY, TrustRecord, read_workspace_state
+from memlight.engine.openclaw.memory.trust import (
+    GUARDED,
+    MEMORY,
+    TrustRecord,
+    WorkspaceState,
+    read_workspace_state,
+)
 from memlight.engine.openclaw.runtime.scripted_model import add_to_config, clears_elsewhere, may_clear
 from memlight.engine.openclaw.runtime.shared_state import finished_subagents
 from memlight.engine.repair.plan import settings
 from memlight.engine.repair.plan.files import settled, state_of
+from memlight.engine.repair.plan.planner import Planner
 from memlight.engine.text.lines import stripped_lines
 from memlight.engine.text.record_text import diff
 from memlight.model.evidence import Injection, Trust
@@ -24,13 +30,10 @@ from memlight.model.findings import Diagnosis
 from memlight.model.language import _
 from memlight.model.plan import Review
 from memlight.model.steps import ChangeFile, ClearTrust, FileState, Regular, Step
-from memlight.model.vocabulary import Layer, Light, Outcome
-
-if TYPE_CHECKING:
-    from memlight.engine.repair.plan.planner import Planner
+from memlight.model.vocabulary import Layer, Light
 
 
-def _last_trusted(planner: "Planner", name: str, record: TrustRecord) -> str | None:
+def _last_trusted(planner: Planner, name: str, record: TrustRecord) -> str | None:
     """The text that the agent itself last wrote, if the index or the ledger still has it."""
     if record.untrusted:
         return None
@@ -65,23 +68,21 @@ def unreviewed(done: Sequence[Step], undoing: Sequence[Step]) -> list[Review]:
     ]
 
 
-def weighed(outcome: Outcome, steps: Sequence[Step], after: Diagnosis) -> Outcome:
-    """Whatever a repair was for: if it wrote MEMORY.md, sessions must receive the file, now and later."""
+def still_arrives(steps: Sequence[Step], after: Diagnosis) -> bool | None:
+    """Whether sessions receive a MEMORY.md that the steps wrote, now and later. None if unknown."""
     wrote = any(
         step.path.name == MEMORY
         for step in steps
         if isinstance(step, ClearTrust) or (isinstance(step, ChangeFile) and step.after and not step.lasting)
     )
-    if outcome is not Outcome.REPAIRED or not wrote:
-        return outcome
     startup = after[Layer.BOOTSTRAP]
-    if startup.light is Light.UNKNOWN:
-        return Outcome.UNVERIFIED
+    if not wrote or startup.light is Light.UNKNOWN:
+        return None if wrote else True
     absent = startup.facts.get("status") in (Injection.NOT_LOADED, Injection.MISSING_MARKER)
-    return Outcome.NOT_REPAIRED if absent or startup.facts.get("trust", Trust.FINE) != Trust.FINE else outcome
+    return not absent and startup.facts.get("trust", Trust.FINE) == Trust.FINE
 
 
-def _blind_edits(planner: "Planner") -> list[str]:
+def _blind_edits(planner: Planner) -> list[str]:
     """Under a rule that is not known, any change to text that sessions receive could cost them the file."""
     if planner.agent.release.trust_known:
         return []
@@ -109,9 +110,42 @@ def trusted_lines(done: Sequence[Step]) -> set[str]:
     return set().union(*(_lines(step.before) for step in changes if step.path not in doubted))
 
 
-def steps(planner: "Planner") -> list[Step]:
+def _clearing(planner: Planner, state: WorkspaceState, name: str) -> ClearTrust | None:
+    """The step that keeps one startup file trusted, if it needs one. Adds the review that this takes."""
+    path = settled(planner.workspace / name)
+    edit = planner.planned(path)
+    before = edit.before if edit else state_of(path)
+    file = edit.after if edit else before
+    if not isinstance(file, Regular):
+        return None
+    text = file.content.decode("utf-8", "replace")
+    if state.trust(name, file.content) is Trust.FINE:
+        if name in planner.needs_review:
+            planner.reviews.append(Review(name, text, None, trusted_now=True))
+        return None
+    trusted_now = isinstance(before, Regular) and state.trust(name, before.content) is Trust.FINE
+    known = None if trusted_now else _last_trusted(planner, name, state.records[name])
+    if not (trusted_now and _lines(file) <= _lines(before) | planner.own_lines):
+        planner.reviews.append(Review(name, text, None if known is None else diff(known, text), trusted_now))
+    label = _("OpenClaw’s own tool deletes {name} with its trust mark, and Memlight puts the same text back.")
+    return ClearTrust(label.format(name=name), path, file, trusted_now)
+
+
+def _with_helper(planner: Planner, clearing: list[Step]) -> list[Step]:
+    """A running gateway needs Memlight's scripted model in its settings meanwhile."""
+    draft = ConfigDraft(planner.agent.profile, planner.config.config)
+    add_to_config(draft, planner.agent)
+    label = _("For a few seconds, add a helper on this computer to OpenClaw’s models.")
+    added = [structs.replace(step, passing=True) for step in settings.file_changes(draft, label)]
+    label = _("Take the helper out of the settings again.")
+    removed = [structs.replace(step, label=label, before=step.after, after=step.before) for step in added]
+    return [*added, settings.take_effect(planner), *clearing, *removed, settings.take_effect(planner)]
+
+
+def steps(planner: Planner) -> list[Step]:
+    """Those that keep the edited startup files trusted."""
     edited = [
-        name for name in GUARDED if planner.planned(planner.workspace / name) or name in planner.retrust
+        each for each in GUARDED if planner.planned(planner.workspace / each) or each in planner.retrust
     ]
     if not edited:
         return []
@@ -123,31 +157,9 @@ def steps(planner: "Planner") -> list[Step]:
         planner.blocker = message.format(release=planner.agent.release.label, names=listed(blind))
         return []
     state = read_workspace_state(planner.agent, planner.workspace)
-    clearing: list[Step] = []
-    for name in edited:
-        path = settled(planner.workspace / name)
-        edit = planner.planned(path)
-        before = edit.before if edit else state_of(path)
-        file = edit.after if edit else before
-        if not isinstance(file, Regular):
-            continue
-        text = file.content.decode("utf-8", "replace")
-        if state.trust(name, file.content) is Trust.FINE:
-            planner.reviews += [Review(name, text, None, trusted_now=True)] * (name in planner.needs_review)
-            continue
-        trusted_now = isinstance(before, Regular) and state.trust(name, before.content) is Trust.FINE
-        known = None if trusted_now else _last_trusted(planner, name, state.records[name])
-        if not (trusted_now and _lines(file) <= _lines(before) | planner.own_lines):
-            planner.reviews.append(
-                Review(name, text, None if known is None else diff(known, text), trusted_now)
-            )
-        label = _(
-            "OpenClaw’s own tool deletes {name} with its trust mark, and Memlight puts the same text back."
-        )
-        clearing.append(ClearTrust(label.format(name=name), path, file, trusted_now))
+    clearing: list[Step] = [step for name in edited if (step := _clearing(planner, state, name))]
     if not clearing:
         return []
-
     # An older gateway lets the command line run beside it.
     through_gateway = planner.survey.gateway_running and planner.agent.release.traits.incognito
     planner.notes.append(
@@ -159,21 +171,6 @@ def steps(planner: "Planner") -> list[Step]:
         else _("OpenClaw drops a file that is edited by hand. Memlight keeps it trusted, at no cost.")
     )
     if obstacle := _obstacle(planner.agent, through_gateway):
-        planner.blocker = _(
-            "Memlight cannot safely have OpenClaw trust the file here, so nothing is changed. {why}"
-        ).format(why=obstacle)
-    if not through_gateway:
-        return clearing
-    draft = ConfigDraft(planner.agent.profile, planner.config.config)
-    add_to_config(draft, planner.agent)
-    added = settings.file_changes(
-        draft, _("For a few seconds, add a helper on this computer to OpenClaw’s models.")
-    )
-    added = [structs.replace(step, passing=True) for step in added]
-    removed = [
-        structs.replace(
-            step, label=_("Take the helper out of the settings again."), before=step.after, after=step.before
-        )
-        for step in added
-    ]
-    return [*added, settings.take_effect(planner), *clearing, *removed, settings.take_effect(planner)]
+        message = _("Memlight cannot safely have OpenClaw trust the file here, so nothing is changed. {why}")
+        planner.blocker = message.format(why=obstacle)
+    return _with_helper(planner, clearing) if through_gateway else clearing

@@ -102,31 +102,31 @@ def _is_secret(kind: Kind, link: _Link, value: str, after: str, *, quoted: bool 
     if values.is_placeholder(value) or values.names_something_else(value.rstrip("!?")) or _is_code(value):
         return False
     if kind is Kind.KEY:
-        if (
-            link is _Link.ASSIGNMENT
-            and len(value) >= 8
-            and re.search(r"\d", value)
-            and values.is_mixed(value)
-        ):
-            return True
-        return (
-            " " not in value
-            and len(value) >= 12
-            and values.is_random(value.replace("-", "", 4 * (len(value) == 36)))
-        )
+        return _is_key(link, value)
     if values.is_number(value.rstrip("!?")):
-        is_year = link is _Link.LOOSE and kind is not Kind.PIN and re.fullmatch(r"(?:19|20)\d\d", value)
-        return len(value) >= 4 - (kind is Kind.PIN and link is not _Link.LOOSE) and not (
-            is_year or _UNIT.match(after)
-        )
+        return _is_secret_number(kind, link, value, after)
     if kind is Kind.PIN:
         return link is not _Link.LOOSE and bool(re.fullmatch(r"(?=(?:\D*\d){3})[A-Za-z\d#*-]{4,40}", value))
     if " " in value:
         is_remark = kind is not Kind.PHRASE and value.count(" ") < 3 and values.is_remark(value.split()[0])
         return link is not _Link.LOOSE and not is_remark
-    if values.is_mixed(value):
+    return values.is_mixed(value) or _is_secret_word(link, value.rstrip("!?"), after, quoted=quoted)
+
+
+def _is_key(link: _Link, value: str) -> bool:
+    if link is _Link.ASSIGNMENT and len(value) >= 8 and re.search(r"\d", value) and values.is_mixed(value):
         return True
-    word = value.rstrip("!?")
+    undashed = value.replace("-", "", 4) if len(value) == 36 else value
+    return " " not in value and len(value) >= 12 and values.is_random(undashed)
+
+
+def _is_secret_number(kind: Kind, link: _Link, value: str, after: str) -> bool:
+    is_year = link is _Link.LOOSE and kind is not Kind.PIN and re.fullmatch(r"(?:19|20)\d\d", value)
+    shortest = 3 if kind is Kind.PIN and link is not _Link.LOOSE else 4
+    return len(value) >= shortest and not (is_year or _UNIT.match(after))
+
+
+def _is_secret_word(link: _Link, word: str, after: str, *, quoted: bool) -> bool:
     if len(word) < 4 or values.is_remark(word, in_sentence=link is _Link.VERB and not quoted):
         return False
     if link is _Link.LOOSE:

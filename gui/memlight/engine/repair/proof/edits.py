@@ -1,7 +1,7 @@
-"""What sets the owner's own edits apart from other repairs: they merge, and no light speaks for them."""
+"""Proves the owner's own edits, for which no light speaks: the words arrive, or a search returns them."""
 
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from pathlib import Path
 
 from memlight.engine.agent.survey import Survey
@@ -9,22 +9,14 @@ from memlight.engine.check.report import Report
 from memlight.engine.openclaw.errors import attempt
 from memlight.engine.openclaw.memory.trust import GUARDED
 from memlight.engine.repair.plan.files import state_of
+from memlight.engine.repair.proof.evidence import Judgement, RepairEvidence, unconfirmed
 from memlight.engine.text.outline import readable_lines
 from memlight.files.looking import real
 from memlight.model.evidence import Injection, Trust
 from memlight.model.language import _
 from memlight.model.plan import Plan
 from memlight.model.steps import ChangeFile, FileState, Regular
-from memlight.model.vocabulary import Action, Confidence, Layer, Light
-
-EDITS = (
-    Action.REMEMBER,
-    Action.CORRECT_PASSAGE,
-    Action.EDIT_FILE,
-    Action.TIDY_MEMORY,
-    Action.FORGET_PASSAGE,
-    Action.FORGET_WORDS,
-)
+from memlight.model.vocabulary import Confidence, Layer, Light, Outcome
 
 # Whether it holds, None where that is not known; the sentence for either answer; and who knows more.
 Claim = tuple[bool | None, str, Layer]
@@ -60,7 +52,7 @@ def _at_startup(survey: Survey, after: Report, name: str) -> Claim:
     return (arrives and seen) or None, sentence, Layer.BOOTSTRAP
 
 
-def claims(plan: Plan, after: Report) -> Iterator[Claim]:
+def _claims(plan: Plan, after: Report) -> Iterator[Claim]:
     """All but the searches for new words."""
     if not (survey := after.survey):
         yield None, "", Layer.WORKSPACE
@@ -82,3 +74,28 @@ def claims(plan: Plan, after: Report) -> Iterator[Claim]:
             _("The search index has the change."),
             Layer.INDEX,
         )
+
+
+def _found_by_search(plan: Plan, after: Report) -> Judgement:
+    seen, path = after.observations, plan.proofs[0].path
+    subject = next((each for each in seen.subjects if each.id == f"proof:{path}"), None) if seen else None
+    if not (seen and subject and isinstance(seen.searches, Mapping) and subject.id in seen.searches):
+        return unconfirmed(after, Layer.INDEX, Layer.SEARCH)
+    if any(map(subject.is_at, seen.searches[subject.id].hits)):
+        return Outcome.REPAIRED, [_("A search for these words now finds them, in {path}.").format(path=path)]
+    return Outcome.NOT_REPAIRED, [_("It is in {path}, but a search does not find it.").format(path=path)]
+
+
+def edit_arrived(evidence: RepairEvidence) -> Judgement:
+    plan, after = evidence.plan, evidence.after
+    found = list(_claims(plan, after))
+    if refuted := [sentence for holds, sentence, _layer in found if holds is False]:
+        return Outcome.NOT_REPAIRED, refuted
+    outcome, sentences = _found_by_search(plan, after) if plan.proofs else (Outcome.REPAIRED, [])
+    if outcome is not Outcome.REPAIRED:
+        return outcome, sentences
+    if unknown := [layer for holds, _sentence, layer in found if holds is None]:
+        return unconfirmed(after, *unknown)
+    return outcome, [*sentences, *(sentence for _holds, sentence, _layer in found)] or [
+        _("It reads back as intended.")
+    ]

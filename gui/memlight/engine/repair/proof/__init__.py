@@ -1,0 +1,1 @@
+"""Whether a repair worked, read from the evidence after it and never from its commands."""
