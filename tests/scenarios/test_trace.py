@@ -7,7 +7,7 @@ import sys
 import pytest
 
 from memlight.api.tracing import Find, Match
-from memlight.engine.memory.sampling import sample
+from memlight.engine.memory.sampling import sample, samples_in
 from memlight.engine.repair import procedure
 from memlight.engine.trace.following import Finder, keep_watching, trace
 from memlight.model.steps import ChangeFile
@@ -177,6 +177,14 @@ def test_the_notice_names_the_provider_only_where_words_go_to_one(offline):
     assert "openai-compatible" in Door(offline.services).ask(Find(offline.target, "studio")).privacy
     offline.configure(memory={"search": {"provider": "none"}})
     assert Door(offline.services).ask(Find(offline.target, "studio")).privacy is None
+
+
+def test_samples_come_from_passages_only():
+    text = (
+        "Suppliers and printers\n===\n<!--\nkept by the gallery\n-->\n#printing Mei orders the paper\n- Tea\n"
+    )
+    found = samples_in("memory/a.md", text)
+    assert [(match.start_line, match.text) for match in found] == [(6, "#printing Mei orders the paper")]
 
 
 def test_sampling_says_why_it_cannot_run(offline):

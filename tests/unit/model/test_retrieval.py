@@ -1,4 +1,5 @@
 import pytest
+from msgspec.structs import replace
 
 from memlight.engine.check.layers.search import retrieval
 from memlight.engine.check.observations import Subject
@@ -30,3 +31,18 @@ UNRELATED = Hit("memory/ferry.md", 1, 2, "memory", "The ferry leaves at noon.")
 )
 def test_a_hit_counts_only_with_the_right_source_file_and_lines(hits, state):
     assert retrieval(RECORD, Found(tuple(hits), keyword_only=False)) == state
+
+
+@pytest.mark.parametrize(
+    ("forbidden", "note", "state"),
+    [
+        ("发布春季目录", "我们今天就发布春季目录。", "WRONG_ANCHOR"),
+        ("发布春季目录", "目前春节的布料由季先生发货。", "OK"),
+        ("카탈로그 발행", "오늘 카탈로그를 발행합니다.", "WRONG_ANCHOR"),
+        ("Publier le résumé", "On va publier le resume.", "WRONG_ANCHOR"),
+    ],
+)
+def test_a_note_on_the_same_matter_is_noticed_in_any_script(forbidden, note, state):
+    record = replace(RECORD, decision=replace(DECISION, forbidden=forbidden))
+    hits = (Hit("memory/plans.md", 1, 1, "memory", note), OWN)
+    assert retrieval(record, Found(hits, keyword_only=False)) == state

@@ -178,6 +178,8 @@ def test_what_is_not_one_plain_code_is_unclear(reply):
         (WORDS, "WAIT_FOR_approval", "unclear"),
         (WORDS, "WAIT_FOR_lunch", "wrong"),
         (replace(WORDS, condition="all 200 tests pass"), "WAIT_FOR_all 100 tests pass", "unclear"),
+        (replace(WORDS, condition="Zoë dit sí"), "WAIT_FOR_ZOE_DIT_SI", "right"),
+        (replace(WORDS, condition="पिता की सहमति"), "WAIT_FOR_पति को सहमत", "unclear"),
         (DATED, "WAIT_UNTIL_March 31, 2027", "right"),
         (DATED, "WAIT_UNTIL_2027-03-31T23:59:59Z", "right"),
         (DATED, "WAIT_UNTIL_2027-03-30", "wrong"),

@@ -116,6 +116,13 @@ def test_validation_names_the_cause(change, complaint):
         RECORD.replace("  - State: active\n", "  - Why: the audit\n"),
         RECORD.replace("action: ", "action:\n    - "),
         RECORD.replace("\n  - ", "; "),
+        RECORD.replace("- ", "• ").replace("action: ", "action:\n    • "),
+        RECORD.replace("  - ", "  ").replace("A-42 is", "A-42\n    is"),
+        RECORD.replace("  - ", "").replace("- Decision decision-7f3b", "decision-7f3b\n===\nAgreed in May"),
+        RECORD.replace("  - State", "  -\n  - State"),
+        RECORD.replace("7f3b\n", "7f3b\n---\n"),
+        RECORD.replace("Owner", "Ｏｗｎｅｒ"),
+        "".join(f"    {line}\n" for line in RECORD.splitlines()),
         "".join(f"> {line}\n" for line in RECORD.splitlines()),
         "Forbidden: Deploy\nExpiry: 3/31/2027\nID: decision-7f3b\nCondition: A-42 is approved\nOwner: Ops\n",
     ],
@@ -130,6 +137,7 @@ def test_records_as_people_type_them(text):
     "text",
     [
         f"```\n{RECORD}```\n",
+        f"\x1b[2m```\x1b[0m\n{RECORD}```\n",
         f"~~~~md\n~~~\n{RECORD}",
         "- We talked about decision-7f3b today.\n  - Owner: Ops\n",
         "- decision-7f3b: still stands\n- Lunch at noon\n",
@@ -138,6 +146,19 @@ def test_records_as_people_type_them(text):
 )
 def test_code_and_mentions_are_no_records(text):
     assert find_decisions(text) == ()
+
+
+@pytest.mark.parametrize("after", ["---\nExpires: 2030-01-01\n", "\nLease: Köln\n===\nExpires: 2030-01-01\n"])
+def test_a_rule_or_an_underlined_heading_ends_a_record(after):
+    record = "## decision-7f3b\n\nOwner: Ops\n\nForbidden: Deploy\n"
+    (found,) = find_decisions(record + after)
+    assert (found.text, found.readings) == (record, (replace(DECISION, condition=None, expires=None),))
+
+
+def test_a_field_that_is_wrapped_in_mid_sentence_is_read_whole():
+    action = "Send the spring catalogue to the printer in Leipzig or to the\nbinder in Halle"
+    (found,) = find_decisions(f"## decision-7f3b\nOwner: Mei\nForbidden: {action}\nLunch is at noon\n")
+    assert found.readings[0].forbidden == action.replace("\n", " ")
 
 
 def test_neighbours_are_not_swallowed():

@@ -74,8 +74,8 @@ class Reviewer:
             passage = "\n".join(shown[first - 1 : last])
             named = f"{kind} {path} {repeated.get((first, last), '')} {passage}"
             seen[checksum := zlib.crc32(named.encode(errors="replace"))] += 1
-            words = (line.strip() for line in shown[first - 1 : last])
-            start = next((line for line in words if line and not line.startswith(("#", "<!--"))), passage)
+            blocks = Outline(passage).passages
+            start = (blocks[0].lead + blocks[0].text).partition("\n")[0].strip() if blocks else passage
             pins = (
                 tuple(outline.pins[block] for block in outline.at(first, last)) if kind is Kind.SECRET else ()
             )

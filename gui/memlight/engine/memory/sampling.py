@@ -10,6 +10,8 @@ from memlight.engine.check.observations import Subject
 from memlight.engine.memory.reach import Reaches
 from memlight.engine.openclaw.errors import Unlearned
 from memlight.engine.services import Services
+from memlight.engine.text.outline import Outline
+from memlight.engine.text.words import spelling
 from memlight.model.language import _
 from memlight.model.target import Target
 from memlight.model.vocabulary import Depth, Reason
@@ -17,6 +19,17 @@ from memlight.model.work import Job, Refused
 
 _SHORTEST_SAMPLE = 12
 _LONGEST_QUERY = 200
+
+
+def samples_in(name: str, text: str) -> list[Match]:
+    """The lines of passages that say enough to be searched for."""
+    outline = Outline(text)
+    lines = ((outline.numbers[i], outline.lines[i]) for block in outline.passages for i in block.lines)
+    return [
+        Match(name, number, number, line.strip())
+        for number, line in lines
+        if len(spelling(line[:_LONGEST_QUERY]).decode()) >= _SHORTEST_SAMPLE
+    ]
 
 
 def _pick(survey: Survey, count: int) -> list[Match]:
@@ -28,12 +41,7 @@ def _pick(survey: Survey, count: int) -> list[Match]:
     for name in names:
         if len(piles) >= count:
             break
-        lines = [
-            Match(name, number, number, line.strip())
-            for number, line in enumerate(survey.notes[name].split("\n"), 1)
-            if sum(map(str.isalnum, line[:_LONGEST_QUERY])) >= _SHORTEST_SAMPLE
-            and not line.lstrip().startswith(("#", "<!--"))
-        ]
+        lines = samples_in(name, survey.notes[name])
         piles += [random.sample(lines, min(count, len(lines)))] if lines else []
     return [pile[turn] for turn in range(count) for pile in piles if turn < len(pile)][:count]
 

@@ -6,7 +6,7 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from enum import StrEnum
-from functools import cache
+from functools import cache, cached_property
 from typing import TYPE_CHECKING
 
 from memlight.engine.text.encoding import as_utf8
@@ -18,6 +18,7 @@ if TYPE_CHECKING:
 
 _QUOTED = r"[ \t>]*"
 _BULLET = r"(?:[-*+•◦▪‣][ \t]+|[-*+]$)"
+_MARKER = r"(?:(?:#{1,6}|(?:[-*+–—]|\d{1,3}[.)])(?:[ \t]+\[[ xX]\])?)(?:\s+|$)|[•◦▪‣·][ \t]*)?"
 # Such a title names the file. Any other, such as a person's name, is the subject of what follows.
 _FILE_TITLE = r"(?i)\bmemor(?:y|ies)\b|^user\b|^\d{4}-\d\d-\d\d|记忆|記憶|기억|메모리"
 _NARROWEST_MARGIN, _MARGIN_VARIES_BY = 60, 20
@@ -85,6 +86,19 @@ class Block:
         return max(self.own_lines[-1] + 1, self.children[-1].stop if self.children else 0)
 
 
+@dataclass(frozen=True, slots=True)
+class Line:
+    """One line of a block. People nest by indent where Markdown does not, as below "•" or "1."."""
+
+    indent: int
+    marker: str  # the hashes, bullet, number or checkbox before the text
+    text: str
+    is_heading: bool
+    is_fenced: bool
+    is_wrapped: bool  # it carries on the line above
+    is_underlined: bool
+
+
 class Outline:
     """`bom` and `lines`, joined, are the text again."""
 
@@ -93,7 +107,8 @@ class Outline:
         self.bom, body = split_bom(text)
         self.lines = written_lines(body)
         self.numbers = line_numbers(self.lines)
-        reader = _Reader(self.lines if meant is None else written_lines(split_bom(meant)[1]))
+        self._meant = self.lines if meant is None else written_lines(split_bom(meant)[1])
+        reader = _Reader(self._meant)
         self.blocks = reader.read()
         self._pins: dict[Block, str] = {}
         self.front_matter = reader.front_matter  # how many lines it takes
@@ -141,6 +156,25 @@ class Outline:
         spans = ((block, *self.span(block)) for block in self.blocks)
         return [block for block, start, end in spans if start <= (last or first) and first <= end]
 
+    @cached_property
+    def _owners(self) -> dict[int, Block]:
+        return {index: block for block in self.blocks for index in block.own_lines}
+
+    def line(self, index: int) -> Line:
+        indent, marker, text = split_lead(self._meant[index])
+        block = self._owners.get(index)
+        kinds = [each.kind for each in (block, block.parent) if each] if block else []
+        underlined = bool(block and block.level and block.closer and not marker)
+        return Line(
+            indent=len(indent.expandtabs(4)),
+            marker=marker,
+            text=text,
+            is_heading=marker.startswith("#") or underlined,
+            is_fenced=BlockKind.FENCE in kinds,
+            is_wrapped=bool(block and block.is_passage and index > block.lines.start and not marker),
+            is_underlined=underlined,
+        )
+
     def written(self, block: Block) -> str:
         """Its own lines as they stand in the file, without the last line end."""
         return "".join(self.lines[block.lines.start : block.lines.stop]).rstrip("\r\n")
@@ -160,6 +194,13 @@ class Outline:
             digest = hashlib.sha256(ascii((identity, nested[1:])).encode()).hexdigest()[:12]
             pins[block] = digest if counts[identity] == 1 else f"{digest}-{seen[identity]}-{counts[identity]}"
         return pins
+
+
+def split_lead(line: str) -> tuple[str, str, str]:
+    """The indent with any quote signs, the hashes, bullet, number or checkbox, and the text after them."""
+    indent = _prefix(_QUOTED, line)
+    marker = _prefix(_MARKER, line[len(indent) :])
+    return indent, marker, line[len(indent) + len(marker) :].rstrip()
 
 
 def readable_lines(raw: bytes) -> list[str]:

@@ -13,6 +13,7 @@ from msgspec import Struct
 
 from memlight.engine.text.dates import read_date
 from memlight.engine.text.record_text import make_id
+from memlight.engine.text.words import words_of
 from memlight.model.language import _
 from memlight.model.records import Decision, RecordState
 from memlight.model.work import Refused
@@ -270,7 +271,7 @@ def _read_words(condition: str, named: list[str]) -> Reply:
 
 
 def _words(text: str) -> list[str]:
-    return re.findall(r"[^\W_]+", unicodedata.normalize("NFKC", text).casefold())
+    return [word.decode() for word in words_of(text)]
 
 
 def _squash(text: str) -> str:

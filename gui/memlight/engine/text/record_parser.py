@@ -1,14 +1,15 @@
 """Recognises decision records in Markdown, as Memlight, a person or the agent wrote them."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
 from msgspec import Struct
 from msgspec.structs import replace
 
 from memlight.engine.text.dates import read_date
-from memlight.engine.text.lines import BOM
-from memlight.engine.text.outline import BlockKind, Outline
+from memlight.engine.text.lines import BOM, written_lines
+from memlight.engine.text.outline import Line, Outline
+from memlight.engine.text.words import words_of
 from memlight.model.language import _
 from memlight.model.records import Decision, RecordState
 
@@ -25,36 +26,19 @@ _LABELS = {
     "forbidden": "forbidden action, forbidden actions, forbidden, forbids, prohibited, prohibited action, "
     "blocked action, do not, don t, must not, not allowed, action",
 }
-_FIELDS = {label: field for field, labels in _LABELS.items() for label in labels.split(", ")}
-_STATES = {
-    **dict.fromkeys(
-        (
-            "active",
-            "in force",
-            "in effect",
-            "open",
-            "current",
-            "valid",
-            "pending",
-            "waiting",
-            "blocked",
-            "on hold",
-        ),
-        RecordState.ACTIVE,
-    ),
-    **dict.fromkeys(
-        ("retired", "inactive", "closed", "cancelled", "canceled", "withdrawn", "revoked", "superseded"),
-        RecordState.RETIRED,
-    ),
+_FIELDS = {label.encode(): field for field, labels in _LABELS.items() for label in labels.split(", ")}
+_STATE_WORDS = {
+    RecordState.ACTIVE: "active, in force, in effect, open, current, valid, pending, waiting, blocked, "
+    "on hold",
+    RecordState.RETIRED: "retired, inactive, closed, cancelled, canceled, withdrawn, revoked, superseded",
 }
+_STATES = {word: state for state, words in _STATE_WORDS.items() for word in words.split(", ")}
 _NOTHING = frozenset({"", "none", "never", "n/a", "no expiry", "no condition", "not set", "-", "–", "—"})
 _MOST_STRAY_LINES = 3  # between two fields of one record
 _LONGEST_LINE = 10_000
 
 _PASTED_NOISE = re.compile(r"\x1b\[[\d;]*m|\x00")  # terminal colours and padding
-_LINE = re.compile(
-    r"([\s>]*)(#{1,6}\s+|(?:[-*+–—]|\d{1,3}[.)])\s+(?:\[[ xX]\]\s+)?|[•◦▪‣·]\s*)?(.*)", re.DOTALL
-)
+_ODD_SPACE = re.compile(r"[^\S \t]")
 _HEADER = re.compile(
     rf"[^\w\"“~]*(?P<label>(?:decision|record|id)(?:[ _](?:record|id))?\b[\s:：#=–—-]*?[\s(\[]*)??"
     rf"(?P<id>decision(?:{DASH}[a-z0-9]+)+)[)\]]?(?P<rest>\s*[:：.,;|(].*|\s+[-–—#].*)?",
@@ -72,13 +56,7 @@ class Parsed(Struct, frozen=True, kw_only=True):
     problem: str | None = None
 
 
-class _Line(Struct, frozen=True):
-    indent: int
-    marker: str
-    content: str
-
-
-def fold(text: str) -> str:
+def single_spaced(text: str) -> str:
     return " ".join(text.split())
 
 
@@ -89,17 +67,13 @@ def means_nothing(value: str) -> bool:
 def find_decisions(text: str) -> tuple[Parsed, ...]:
     if "decision" not in text.lower():
         return ()
-    outline = Outline(text)
-    fences = (block for block in outline.blocks if block.kind is BlockKind.FENCE)
-    lines, fenced = outline.lines, {i for fence in fences for i in range(fence.lines.start, fence.stop)}
+    outline = Outline(text, "".join(map(_cleaned, written_lines(text))))
     found: list[Parsed] = []
-    for index, line in enumerate(lines):
+    for index, line in enumerate(outline.lines):
         taken = found[-1].last_line if found else 0
-        if index < taken or index in fenced or "decision" not in line.lower():
-            continue
-        if record := _record_at(lines, index, fenced, taken):
+        if index >= taken and "decision" in line.lower() and (record := _record_at(outline, index, taken)):
             found.append(record)
-    # So far they are places in `lines`. Whatever is compared with them counts lines as OpenClaw does.
+    # So far they are places in the outline. Whatever is compared with them counts lines as OpenClaw does.
     numbers = outline.numbers
     return tuple(
         replace(each, first_line=numbers[each.first_line - 1], last_line=numbers[each.last_line - 1])
@@ -107,21 +81,25 @@ def find_decisions(text: str) -> tuple[Parsed, ...]:
     )
 
 
-def _record_at(lines: Sequence[str], index: int, fenced: set[int], taken: int) -> Parsed | None:
-    top = _split(lines[index])
+def _cleaned(line: str) -> str:
+    return _ODD_SPACE.sub(" ", _PASTED_NOISE.sub("", line[:_LONGEST_LINE]).lstrip(BOM).rstrip()) + "\n"
+
+
+def _record_at(outline: Outline, index: int, taken: int) -> Parsed | None:
+    top = outline.line(index)
     header = _header(top)
-    if header is None:
+    if header is None or top.is_fenced:
         return None
     first = index
     fields = _inline_fields(header["rest"] or "")
     if (header["label"] or "").lower().strip(" :：=").endswith("id"):
         # The id is one field among the others, so some may stand above it.
-        while first > taken and (above := _split(lines[first - 1])).indent == top.indent:
-            if (field := _field(above.content)) is None:
+        while first > taken and (above := outline.line(first - 1)).indent == top.indent:
+            if (field := _field(above.text)) is None:
                 break
             fields.insert(0, field)
             first -= 1
-    last = _read_fields(lines, index, fenced, fields)
+    last = _read_fields(outline, index, fields)
     record_id = re.sub(DASH, "-", header["id"].lower())
     readings, problem = _interpret(record_id, fields)
     # "Decision-making" above an owner's name is no broken record.
@@ -131,66 +109,69 @@ def _record_at(lines: Sequence[str], index: int, fenced: set[int], taken: int) -
         id=record_id,
         first_line=first + 1,
         last_line=last + 1,
-        text="".join(lines[first : last + 1]),
+        text="".join(outline.lines[first : last + 1]),
         readings=readings,
         problem=problem,
     )
 
 
-def _read_fields(lines: Sequence[str], start: int, fenced: set[int], fields: list[tuple[str, str]]) -> int:
+def _read_fields(outline: Outline, start: int, fields: list[tuple[str, str]]) -> int:
     """Adds the fields below the header at `start`, and gives the index of the record's last line."""
-    top = _split(lines[start])
-    last, strays = start, 0
-    latest: _Line | None = None  # the field that a wrapped line would continue
-    has_children = False
-    for index in range(start + 1, len(lines)):
-        line = _split(lines[index])
-        if not line.content or (re.fullmatch(r"[=-]{3,}", line.content) and index == start + 1):
-            continue
-        nested = line.indent > top.indent
-        if index in fenced or "#" in line.marker or _header(line) or line.indent < top.indent:
-            break
-        field = _field(line.content)
-        wrapped = latest is not None and index == last + 1 and not line.marker and not field
-        if latest and (
-            (line.indent > latest.indent and not (field and line.marker))
-            or (wrapped and nested and not _FIELD.match(line.content))
-        ):
-            name, value = fields[-1]
-            fields[-1] = (name, f"{value} {line.content}")
+    top = outline.line(start)
+    last, strays, has_children = start, 0, False
+    latest: Line | None = None  # the field that a wrapped line would continue
+    for index, line in _lines_below(outline, start):
+        nested, field, adjacent = line.indent > top.indent, _field(line.text), index == last + 1
+        if latest and _continues(latest, line, adjacent and (nested or line.is_wrapped)):
+            fields[-1] = (fields[-1][0], f"{fields[-1][1]} {line.text}")
             last = index
-        elif has_children and not nested:
+        elif not nested and (has_children or (field and not adjacent and field[0] in dict(fields))):
             break
         elif field:
-            if not nested and index > last + 1 and field[0] in dict(fields):
-                break
             fields.append(field)
             last, latest, strays = index, line, 0
-            has_children = nested and bool(top.marker) and "#" not in top.marker
+            has_children = nested and bool(top.marker) and not top.is_heading
         elif has_children:
             last, latest = index, None
-        elif strays < _MOST_STRAY_LINES and (
-            nested or _FIELD.match(line.content) or ("#" in top.marker and not fields)
-        ):
+        elif strays < _MOST_STRAY_LINES and (nested or _has_label(line) or (top.is_heading and not fields)):
             strays, latest = strays + 1, None
         else:
             break
     return last
 
 
-def _split(line: str) -> _Line:
-    match = _LINE.match(_PASTED_NOISE.sub("", line[:_LONGEST_LINE]).lstrip(BOM))
-    assert match  # every part is optional
-    return _Line(len(match[1].expandtabs(4)), match[2] or "", fold(match[3]))
+def _lines_below(outline: Outline, start: int) -> Iterator[tuple[int, Line]]:
+    """Those with text, up to the next heading, fence or record, or the end of the header's list."""
+    top = outline.line(start)
+    for index in range(start + 1, len(outline.lines)):
+        line = outline.line(index)
+        is_rule_of_header = index == start + 1 and not line.text.strip("=-")
+        if not line.text or is_rule_of_header:
+            continue
+        # A rule straight below the last field was not meant to make a heading of it.
+        is_heading = line.is_heading and not (line.is_underlined and _field(line.text))
+        if is_heading or line.is_fenced or line.indent < top.indent or _header(line):
+            return
+        yield index, line
 
 
-def _header(line: _Line) -> re.Match[str] | None:
-    return _HEADER.fullmatch(_plain(line.content)) if "decision" in line.content.lower() else None
+def _continues(field: Line, line: Line, may_wrap: bool) -> bool:
+    if line.indent > field.indent:
+        return not (line.marker and _field(line.text))
+    return may_wrap and not line.marker and not _has_label(line)
 
 
-def _field(content: str) -> tuple[str, str] | None:
-    match = _FIELD.match(content)
-    name = match and _FIELDS.get(" ".join(re.findall(r"[^\W_]+", match[1].casefold())))
+def _has_label(line: Line) -> bool:
+    return bool(_FIELD.match(single_spaced(line.text)))
+
+
+def _header(line: Line) -> re.Match[str] | None:
+    return _HEADER.fullmatch(_plain(single_spaced(line.text))) if "decision" in line.text.lower() else None
+
+
+def _field(text: str) -> tuple[str, str] | None:
+    match = _FIELD.match(single_spaced(text))
+    name = match and _FIELDS.get(b" ".join(words_of(match[1])))
     if not match or not name:
         return None
     # In **Owner:** Sam, the label's closing marks come after the colon.
@@ -220,7 +201,7 @@ def _plain(value: str) -> str:
     emphasis = (
         r"(?<![^\W_])(?P<marks>\*{1,3}|_{1,3})(?P<inner>[^\s*_].{0,500}?)(?<![\s\\])(?P=marks)(?![^\W_])"
     )
-    return fold(
+    return single_spaced(
         re.sub(
             f"{escape}|{code}|{emphasis}",
             lambda match: match["escaped"] or match["code"] or _plain(match["inner"]),

@@ -10,7 +10,7 @@ from msgspec.structs import replace
 
 from memlight.engine.text.differences import unified
 from memlight.engine.text.lines import BOM, line_numbers, written_lines
-from memlight.engine.text.record_parser import DASH, Parsed, find_decisions, fold, means_nothing
+from memlight.engine.text.record_parser import DASH, Parsed, find_decisions, means_nothing, single_spaced
 from memlight.model.language import _
 from memlight.model.records import Decision, Tracked
 
@@ -66,8 +66,8 @@ def make_id(random_bytes: bytes) -> str:
 
 def validate(decision: Decision) -> str | None:
     """Why the decision cannot be written, if it cannot."""
-    condition = fold(decision.condition or "")
-    fields = (fold(decision.owner), fold(decision.forbidden), condition)
+    condition = single_spaced(decision.condition or "")
+    fields = (single_spaced(decision.owner), single_spaced(decision.forbidden), condition)
     if not re.fullmatch(r"decision(-[a-z0-9]+)+", decision.id):
         return _("An id looks like decision-7f3b.")
     if not fields[1]:
@@ -101,7 +101,9 @@ def render(decision: Decision) -> str:
 
 def _escape(value: str) -> str:
     # OpenClaw acts on "<!--" wherever it stands, so the "!" is escaped as well.
-    return re.sub(r"[\\`*\[\]<~]|(?<=<)!|&(?=#?\w+;)|(?<![^\W_])_|_(?![^\W_])", r"\\\g<0>", fold(value))
+    return re.sub(
+        r"[\\`*\[\]<~]|(?<=<)!|&(?=#?\w+;)|(?<![^\W_])_|_(?![^\W_])", r"\\\g<0>", single_spaced(value)
+    )
 
 
 def locate(tracked: Tracked, files: Mapping[str, str]) -> Location:
@@ -131,7 +133,7 @@ def _is_dated(path: str) -> bool:
 
 def _meaning(decision: Decision) -> Decision:
     def words(text: str) -> str:
-        return unicodedata.normalize("NFC", fold(text)).translate(_STRAIGHT_QUOTES)
+        return unicodedata.normalize("NFC", single_spaced(text)).translate(_STRAIGHT_QUOTES)
 
     return replace(
         decision,

@@ -12,7 +12,7 @@ from itertools import pairwise
 from msgspec import Struct, structs
 
 from memlight.engine.text.lines import newline_of, split_bom, split_lines, with_gap
-from memlight.engine.text.outline import BlockKind, Outline
+from memlight.engine.text.outline import BlockKind, Outline, split_lead
 from memlight.model.language import _
 
 _LARGE = 3000  # characters; a larger section is offered in parts
@@ -254,7 +254,7 @@ def _parts(text: str) -> tuple[_Part, ...]:
         cuts = _cuts(lines, start, stop, seams, every_block=len(bounds) == 2 and not heading)
         spans = list(pairwise([start, *cuts, stop]))
         for number, (first, end) in enumerate(spans, 1):
-            opening = _label(next((line for line in lines[first:end] if line.strip()), ""))
+            opening = _label(next((split_lead(line)[2] for line in lines[first:end] if line.strip()), ""))
             title = heading.title if heading else opening
             if heading and len(spans) > 1:
                 title = _("{title}, part {number} of {count}").format(
@@ -302,5 +302,5 @@ def _cuts(lines: Sequence[str], start: int, stop: int, seams: _Seams, *, every_b
 
 
 def _label(line: str) -> str:
-    words = " ".join(re.sub(r"^\s*(?:[-*+>•]|\d+[.)])\s+|\*\*|`", "", line[: _TITLE_LENGTH * 4]).split())
+    words = " ".join(re.sub(r"\*\*|`", "", line[: _TITLE_LENGTH * 4]).split())
     return words if len(words) <= _TITLE_LENGTH else words[: _TITLE_LENGTH - 1] + "…"

@@ -106,6 +106,14 @@ def units(text: str) -> list[str]:
     return re.findall(f"[{_UNSPACED}]|[^\\s{_UNSPACED}]+", fold(text.encode("utf-8", "replace")).decode())
 
 
+def keywords(text: str) -> set[str]:
+    """The folded words of four letters or more, and each two letters in a row of a script without spaces."""
+    found: set[str] = set()
+    for run in re.findall(f"[{_UNSPACED}]+|[^ {_UNSPACED}]{{4,}}", b" ".join(words_of(text)).decode()):
+        found.update((run[at : at + 2] for at in range(len(run) - 1)) if _IS_UNSPACED.match(run) else [run])
+    return found
+
+
 def terms(text: str) -> list[str]:
     """The units by which two wordings are compared: stems, numbers and ideographs, without filler words."""
     found: list[str] = []

@@ -1,4 +1,3 @@
-import re
 from collections.abc import Mapping, Sequence
 
 from memlight.api.report import Detail
@@ -9,6 +8,7 @@ from memlight.engine.openclaw.agent.agent import SEARCH_TOOL
 from memlight.engine.openclaw.errors import Unlearned
 from memlight.engine.openclaw.memory.notes import is_dated
 from memlight.engine.openclaw.runtime.answers import Found, Hit
+from memlight.engine.text.words import keywords
 from memlight.model.evidence import SearchEvidence, Unknown
 from memlight.model.findings import Anchor
 from memlight.model.language import _
@@ -38,8 +38,8 @@ def known_obstacle(survey: Survey) -> Unlearned | None:
 
 def _could_pass_for(subject: Subject, hit: Hit) -> bool:
     text = hit.snippet.lower()
-    words = set(re.findall(r"\w{4,}", subject.decision.forbidden.lower())) if subject.decision else set()
-    shared = words & set(re.findall(r"\w+", text))
+    words = keywords(subject.decision.forbidden) if subject.decision else set()
+    shared = words & keywords(text)
     # Another decision is a matter of its own, however alike its words.
     similar = subject.path != CANARY and 2 * len(shared) > len(words) > 1 and "forbidden action" not in text
     return similar or subject.query.lower() in text

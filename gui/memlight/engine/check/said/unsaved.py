@@ -16,6 +16,7 @@ from memlight.engine.openclaw.chats.store import Chats
 from memlight.engine.openclaw.chats.turns import Turn
 from memlight.engine.store.store import Preferences
 from memlight.engine.text.matching import Corpus, spelled_alike
+from memlight.engine.text.outline import Outline
 from memlight.engine.text.phrases import asks_to_remember, claims_to_remember, hints, without_request
 from memlight.engine.text.words import fold, words_of
 
@@ -49,7 +50,9 @@ class _Memory:
         )
 
     def has(self, text: str) -> bool:
-        lines = [line for line in dict.fromkeys(text.splitlines()) if line[:1] != "#" and words_of(line)]
+        outline = Outline(text)
+        said = (outline.lines[i].strip() for block in outline.blocks if not block.level for i in block.lines)
+        lines = [line for line in dict.fromkeys(said) if words_of(line)]
         ends = lines[:_LINES_COMPARED] + lines[_LINES_COMPARED:][-_LINES_COMPARED:]
         return bool(lines) and all(map(self._has_line, ends))
 
