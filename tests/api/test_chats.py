@@ -20,6 +20,7 @@ from memlight.model.work import Refused
 from tests.support.chats import Chat, database, heard, survey
 from tests.support.door import Door
 from tests.support.homes import durable_folder
+from tests.support.inside import plan_of
 from tests.support.install import NEWEST
 from tests.support.live import tree
 from tests.support.older import MIDDLE
@@ -141,7 +142,7 @@ def actions(agent):
 
 def applied(agent, action):
     """The settings as the repair would leave them."""
-    _before, plan = agent.plan(action, Depth.FILES)
+    _before, plan = plan_of(agent, action, Depth.FILES)
     assert any(note.startswith("The price:") for note in plan.notes)
     for step in plan.steps:
         if hasattr(step, "path"):
@@ -187,7 +188,7 @@ def test_a_timed_reset_is_named_and_stopped(stored, session, key, timer):
     if timer:
         assert keeping.timers(applied(stored, Action.STOP_TIMED_RESETS)) == []
     with pytest.raises(Refused, match="so already"):
-        stored.plan(Action.STOP_TIMED_RESETS, Depth.FILES)
+        stored.preview(Action.STOP_TIMED_RESETS, Depth.FILES)
 
 
 @pytest.mark.parametrize("stored", [MIDDLE], indirect=True)
@@ -248,7 +249,7 @@ def test_recall_across_chats_is_offered_only_for_one_person(stored, settings, of
         assert keeping.recalls_across_chats(applied(stored, Action.RECALL_ACROSS_CHATS))
     else:
         with pytest.raises(Refused, match="More than one person"):
-            stored.plan(Action.RECALL_ACROSS_CHATS, Depth.FILES)
+            stored.preview(Action.RECALL_ACROSS_CHATS, Depth.FILES)
 
 
 def test_denied_tools_are_explained_and_never_widened(stored):

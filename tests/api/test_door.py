@@ -15,7 +15,7 @@ from memlight.api.keeping import ShowHistory, ShowSafetyNet
 from memlight.api.moves import Repair
 from memlight.api.repairing import Apply, BeginRepair, BeginUndo, Choose, Undo
 from memlight.api.request import Request
-from memlight.api.tracing import Find, Follow
+from memlight.api.tracing import EndTrace, Find, Follow
 from memlight.engine.handlers.state import HANDLERS, MOST_HANDLES
 from memlight.model.plan import Choices
 from memlight.model.vocabulary import Action, Depth, Layer, Light, Outcome, Reason, SessionKind, State
@@ -41,8 +41,7 @@ def alarms(door):
 def test_every_request_has_a_handler_and_can_be_sent():
     for module in pkgutil.iter_modules(memlight.api.__path__, "memlight.api."):
         importlib.import_module(module.name)
-    for kind in Request.__subclasses__():
-        importlib.import_module(kind.__module__.replace(".api.", ".engine.handlers."))
+    importlib.import_module("memlight.engine.handlers.others")
     assert set(HANDLERS) == set(Request.__subclasses__())
 
 
@@ -149,10 +148,9 @@ def test_damage_to_our_own_files_is_told_once(offline, door):
 def test_a_note_whose_name_is_not_text_is_traced_and_its_text_let_go_of(offline, door):
     name = os.fsdecode(b"memory/caf\xe9.txt")
     write(offline.workspace / name, "The dinghy is red.\n")
-    matches = door.ask(Find(offline.target, "dinghy")).best_first
     [way] = door.ask(Follow(offline.target, "dinghy")).ways
     assert (way.match.path, way.can_be_watched) == (name, False)
-    door.ask(Find(offline.target, ""))
+    door.ask(EndTrace())
     assert door.engine._state.finder is None
 
 

@@ -9,10 +9,9 @@ import pytest
 from msgspec import structs
 
 from memlight import api
-from memlight.api.chats import Hear, ListUnsaved
+from memlight.api.chats import ListUnsaved
 from memlight.api.checking import Check, LookCloser
-from memlight.api.lost import FindLost
-from memlight.api.memory import Compare, ListMemory, ReadMemory
+from memlight.api.memory import ListMemory, ReadMemory
 from memlight.api.records import TrackDecision, TrackPassage
 from memlight.api.repairing import Apply, BeginRepair, BeginUndo, Choose
 from memlight.api.request import Request
@@ -83,13 +82,11 @@ def test_no_reply_shows_a_secret(ada):
 
     for words in ("wifi password", "printer"):
         matches = ask(Find(target, words)).best_first
-        ask(Follow(target, words, matches))
-        ask(Follow(target, words, ()))
-        ask(Compare(target, matches))
+        ask(Follow(target, words))
+        ask(Follow(target, words, matches[0]))
         door.ask(TrackPassage(target, matches[0], words if words == "printer" else None))
-    ask(FindLost(target, "router admin"))
-    ask(Follow(target, "router admin", ()))
-    ask(Hear(target, "bank"))
+    ask(Follow(target, "router admin"))
+    ask(Follow(target, "bank"))
     assert not leaks(repr(door.ask(Follow(target, "kayak club well")).heard))
     ask(ListUnsaved(target))
     ask(ReviewMemory(target))
@@ -183,5 +180,4 @@ def test_a_masked_match_is_followed_as_it_is_written(ada):
 def test_a_new_password_is_unsaved_although_the_old_one_is_masked_alike(ada):
     Chat(ada, "other").says("Remember: the wifi password is tulip-9000").answers().store()
     door = Door(ada.services)
-    in_files = tuple(match.text for match in door.ask(Find(ada.target, "wifi password")).best_first)
     assert door.ask(Follow(ada.target, "wifi password")).heard.unsaved

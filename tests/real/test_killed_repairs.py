@@ -2,7 +2,7 @@
 
 import pytest
 
-from memlight.engine.repair.actions.table import PLANNERS
+from memlight.engine.repair.specs import SPECS
 from memlight.model.steps import ClearTrust, FileStep
 from memlight.model.vocabulary import Action
 from tests.support.homes import Home
@@ -40,7 +40,7 @@ def memory_lines(folder):
 
 
 def test_every_action_is_accounted_for():
-    assert RECIPES.keys() | CHANGE_NO_FILE_OF_THE_USERS == set(Action) == PLANNERS.keys()
+    assert RECIPES.keys() | CHANGE_NO_FILE_OF_THE_USERS == set(Action) == SPECS.keys()
 
 
 @pytest.mark.parametrize("action", RECIPES)

@@ -10,6 +10,7 @@ from memlight.engine.repair import procedure
 from memlight.model.vocabulary import Action, Depth, Layer, Outcome, Reason, State
 from memlight.model.work import Job
 from tests.support import on_disk, recipes
+from tests.support.inside import plan_of
 from tests.support.live import eventually, settle
 
 
@@ -69,7 +70,7 @@ def test_an_outage_ends_the_proof_of_search(agent):
 
 def test_raising_the_limit_tests_search_once(agent):
     recipes.truncated(agent)
-    before, plan = agent.index().plan(Action.RAISE_BUDGET)
+    before, plan = plan_of(agent.index(), Action.RAISE_BUDGET)
     agent.provider.embedded.clear()
     result = procedure.carry_out(agent.services, before, plan, Job())
     assert result.outcome is Outcome.REPAIRED

@@ -7,6 +7,7 @@ import pytest
 from memlight.model.vocabulary import Action, Depth, Layer, Outcome, Reason, SessionKind, State
 from tests.support import generated, recipes
 from tests.support.homes import MEMORY, Home, write
+from tests.support.inside import snapshot_of
 from tests.support.live import LiveAgent, told, tree, trouble
 from tests.support.older import EARLY, GROUP_CHANNEL, MIDDLE, STRICT, agent_on
 from tests.support.tool_policies import TOOLS, predicted_tools
@@ -39,7 +40,7 @@ def test_a_stale_index_is_repaired_to_health_and_no_trace_is_left(older):
     assert older.provider.chats == []
     assert tree(older.workspace) == before
     assert not list(older.home.state.glob("agents/*/sessions/*"))
-    assert set(older.check(Depth.FILES).survey.index.hashes) == {
+    assert set(snapshot_of(older).index.hashes) == {
         "MEMORY.md",
         "memory/harbour.md",
         "memory/lighthouse.md",

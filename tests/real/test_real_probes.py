@@ -15,6 +15,7 @@ from memlight.engine.check.runner import check, forecast, refresh
 from memlight.model.vocabulary import Depth, Layer, Reason, State
 from memlight.model.work import Cancelled, Job
 from tests.support import recipes
+from tests.support.inside import report_of
 from tests.support.live import eventually, rpc, told, tree, trouble
 from tests.support.provider import Call, careful
 
@@ -186,7 +187,7 @@ def test_killing_mid_probe_leaves_nothing_after_the_next_start(agent):
 
 
 def test_evidence_goes_back_to_unknown_when_a_file_changes(agent, no_shared_session):
-    verified = recipes.track(agent).index().check(Depth.SESSION)
+    verified = report_of(recipes.track(agent).index(), Depth.SESSION)
     assert [finding.light for finding in verified.records[0].findings] == ["pass"] * 5
     assert refresh(agent.services, verified, Job()).diagnosis.verdict is State.VERIFIED
     agent.write("SOUL.md", "Be brief.\n")

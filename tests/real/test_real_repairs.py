@@ -5,13 +5,14 @@ from datetime import date, timedelta
 import pytest
 
 from memlight.engine.check import tracking
-from memlight.engine.repair import procedure
+from memlight.engine.repair import procedure, undo
 from memlight.model.steps import ClearTrust
 from memlight.model.vocabulary import Action, Depth, Layer, Outcome, State
 from memlight.model.work import Job, Refused
 from tests.support import recipes
 from tests.support.homes import MEMORY, write
-from tests.support.live import rpc, told, tree, trouble
+from tests.support.inside import plan_of
+from tests.support.live import offered, rpc, told, tree, trouble
 
 FACT = "The studio opens at nine"
 
@@ -83,8 +84,8 @@ def test_vanished_files_come_back_from_the_index(agent):
     (agent.workspace / "memory/harbour.md").unlink()
     report = agent.check()
     assert "vanished" in told(report)
-    assert procedure.offered(report)[0] is Action.RESTORE_MEMORY
-    assert Action.SYNC_INDEX not in procedure.offered(report)
+    assert offered(report)[0] is Action.RESTORE_MEMORY
+    assert Action.SYNC_INDEX not in offered(report)
     assert agent.repair(Action.RESTORE_MEMORY).outcome is Outcome.REPAIRED
     restored = tree(agent.workspace)
     assert {name: text and text.rstrip() for name, text in restored.items()} == {
@@ -107,7 +108,7 @@ def test_an_untrusted_file_comes_back_after_the_review_and_not_without_it(agent)
     recipes.untrusted(agent)
     agent.configure(memory={"search": {"enabled": False}})
     original = everything(agent)
-    before, plan = agent.plan(Action.REVIEW_AND_TRUST)
+    before, plan = plan_of(agent, Action.REVIEW_AND_TRUST)
     assert plan.reviews[0].text == agent.memory.read_text()
     with pytest.raises(Refused, match="say that it is yours"):
         procedure.carry_out(agent.services, before, plan, Job())
@@ -124,7 +125,7 @@ def test_an_untrusted_file_comes_back_after_the_review_and_not_without_it(agent)
 def test_curating_a_file_that_the_agent_wrote_keeps_it_trusted(agent):
     agent.agent_writes(recipes.long_memory())
     agent.index()
-    before, plan = agent.plan(Action.CURATE_MEMORY)
+    before, plan = plan_of(agent, Action.CURATE_MEMORY)
     assert any(isinstance(step, ClearTrust) for step in plan.steps)
     result = procedure.carry_out(agent.services, before, plan, Job(), vouched=True)
     assert (result.outcome, trouble(result.after)) == (Outcome.REPAIRED, [])
@@ -139,7 +140,7 @@ def test_curating_a_file_that_the_agent_wrote_keeps_it_trusted(agent):
 
     agent.agent_writes(agent.memory.read_text() + "- Written after the curation.\n")
     assert "Written after the curation" in agent.prompt()
-    assert procedure.plan_undo(agent.services, agent.target).conflicts == ()
+    assert undo.plan_undo(agent.services, agent.target).conflicts == ()
 
 
 @pytest.mark.parametrize(
@@ -236,7 +237,7 @@ def test_text_that_only_the_index_holds_is_saved_before_a_sync(agent):
     agent.index().write("memory/long.md", "Three\nshort\nlines\n")
     assert agent.check(Depth.FILES).diagnosis.verdict is State.MEMORY_LOST
     agent.repair(Action.DISMISS_LOSS, Depth.FILES)
-    before, plan = agent.plan(Action.SYNC_INDEX)
+    before, plan = plan_of(agent, Action.SYNC_INDEX)
     assert "memory/long.md" in " ".join(plan.notes)
     assert procedure.carry_out(agent.services, before, plan, Job()).outcome is Outcome.REPAIRED
     assert plan.steps[0].path.read_text().rstrip() == (recipes.FILLER * 4).rstrip()

@@ -6,6 +6,7 @@ import pytest
 
 from memlight.model.vocabulary import Action, Depth, Layer, Outcome, Reason, State
 from tests.support.homes import write
+from tests.support.inside import report_of
 from tests.support.live import trouble
 from tests.support.tool_policies import TOOLS, predicted_tools
 
@@ -33,7 +34,7 @@ def test_notes_under_two_names_and_a_change_of_extra_paths(agent):
     agent.write("memory.md", "An old file.\n")
     paths = [str(vault), ".", "..", {"path": "../archive", "pattern": "*.md"}]
     agent.configure(memory={"search": {"extraPaths": paths}}).index()
-    report = agent.check(Depth.FILES)
+    report = report_of(agent, Depth.FILES)
     assert report.survey.drift.all == ()
     assert set(report.survey.notes.skipped) == {"memory.md"}
     assert "../Vault é/projects/alpha.md" in report.survey.index.hashes

@@ -9,28 +9,25 @@ from memlight.engine.agent.survey import Survey
 from memlight.engine.check.access import runtime_for
 from memlight.engine.memory.sampling import sample
 from memlight.engine.repair import procedure
-from memlight.engine.trace.following import trace
 from memlight.engine.watch.alarms import Alarms
 from memlight.engine.watch.watching import Watcher
 from memlight.model.vocabulary import Action, Depth, Layer, Light, Outcome, State
 from memlight.model.work import Job
 from tests.support import recipes
 from tests.support.homes import write
+from tests.support.inside import plan_for_trace, trace_of
 from tests.support.live import rpc
 
 FADED = f"memory/{date.today() - timedelta(days=730)}.md"
 
 
 def traced(agent, words):
-    return trace(agent.services, agent.target, words, None, Depth.RUNTIME, Job())
+    return trace_of(agent, words, Depth.RUNTIME)
 
 
 def repaired(agent, found, action):
     assert found.actions[0] is action
-    before = procedure.gather_before(agent.services, agent.target, action, Job(), extra=found.extra)
-    result = procedure.carry_out(
-        agent.services, before, procedure.plan(agent.services, before, action), Job()
-    )
+    result = procedure.carry_out(agent.services, *plan_for_trace(agent, found), Job())
     assert result.outcome is Outcome.REPAIRED, result.sentences
     return True
 

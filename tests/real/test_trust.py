@@ -14,6 +14,7 @@ from memlight.engine.text.record_text import render
 from memlight.model.vocabulary import Action, Depth, Layer, Outcome, State
 from tests.support import recipes
 from tests.support.homes import MEMORY, write
+from tests.support.inside import report_of
 from tests.support.install import NEWEST, RELEASES
 from tests.support.live import eventually, rpc, told, tree, trouble
 from tests.support.older import EARLY, NO_SEARCH, STRICT, agent_on, agent_writes, chat, with_gateway
@@ -140,10 +141,10 @@ def test_a_line_by_hand_drops_the_file_at_once_and_the_review_brings_it_back():
         agent.write("MEMORY.md", WRITTEN + "- A person added this.\n")
         assert "The studio opens at nine" not in chat(agent)
 
+        assert report_of(agent).observations.report.row("MEMORY.md") is None
         result = agent.repair(Action.REVIEW_AND_TRUST)
         startup = result.before.diagnosis[Layer.BOOTSTRAP]
         assert (startup.state, startup.confidence) == (State.BOOTSTRAP_UNTRUSTED, "runtime")
-        assert result.before.observations.report.row("MEMORY.md") is None
         assert result.outcome is Outcome.REPAIRED, result.sentences
         assert _subagent_runs(agent) == runs
         assert_it_arrives_and_stays(agent, "A person added this")

@@ -10,14 +10,13 @@ from memlight.engine.check.layers import bootstrap
 from memlight.engine.check.observations import Observations
 from memlight.engine.openclaw.errors import Unlearned
 from memlight.engine.openclaw.runtime.answers import PromptReport, Row
-from memlight.engine.repair import procedure
-from memlight.model.plan import Choices
 from memlight.model.steps import ChangeFile, SyncIndex
 from memlight.model.vocabulary import Action, Depth, Layer, Reason, SessionKind, State
 from tests.support import on_disk, recipes
 from tests.support.homes import MEMORY, Home, write
+from tests.support.inside import plan_of, snapshot_of
 from tests.support.install import NEWEST
-from tests.support.live import LiveAgent, told
+from tests.support.live import LiveAgent, offered, told
 from tests.support.older import EARLY, MIDDLE
 from tests.support.on_disk import index, look, states
 
@@ -30,7 +29,7 @@ def ada(home):
 
 
 def plan(agent, action):
-    return procedure.plan(agent.services, look(agent), action, Choices())
+    return plan_of(agent, action, Depth.FILES)[1]
 
 
 def written(plan):
@@ -46,7 +45,7 @@ def test_a_second_agent_moves_the_first_away_from_its_memory(ada, defaults, now,
         assert states(look(ada)) == {}
     ada.home.configure({"agents": SECOND_AGENT | {"defaults": defaults}})
     report = look(ada)
-    assert (report.diagnosis.verdict, report.survey.workspace) == (
+    assert (report.diagnosis.verdict, snapshot_of(ada).workspace) == (
         State.WRONG_WORKSPACE,
         ada.home.state / now,
     )
@@ -98,7 +97,7 @@ def test_an_emptied_workspace_is_not_synced_away(ada, seeded):
     assert report.details[Layer.FILE].actions[0] is Action.RESTORE_MEMORY
     assert report.details[Layer.INDEX].actions == ()
     ada.services.store.agent(ada.target).preferences.set(no_memory=True)
-    assert procedure.offered(look(ada)) == []
+    assert offered(look(ada)) == []
 
 
 @pytest.mark.parametrize("recipe", [recipes.symlink, recipes.hard_link])
@@ -128,7 +127,7 @@ def test_one_unreadable_note_is_named_and_the_others_are_still_checked(ada):
     assert "memory/harbour.md (it is only in the cloud)" in told(report)
     ada.write("memory/new.md", "New.\n")
     assert states(look(ada)) == {"index": State.SEARCH_STALE}
-    assert look(ada).survey.drift.all == ("memory/new.md",)
+    assert snapshot_of(ada).drift.all == ("memory/new.md",)
 
 
 @pytest.mark.parametrize("release", [EARLY, MIDDLE, NEWEST])
@@ -155,7 +154,7 @@ def test_no_setting_raises_the_cap_on_the_user_file(home, release, state):
     report = look(index(agent))
     assert states(report).get("bootstrap") is state
     assert ("No setting raises that cap" in told(report)) == bool(state)
-    assert procedure.offered(report) == []
+    assert offered(report) == []
 
 
 @pytest.mark.parametrize("seen_before", [False, True])

@@ -9,12 +9,13 @@ from memlight.cli.repairing import plan_text
 from memlight.engine.handlers.repairing import preview_of
 from memlight.model.vocabulary import Action, Depth, Layer
 from tests.support.homes import MEMORY
+from tests.support.inside import plan_of
 
 FILES = Depth.FILES
 
 
 def preview(agent):
-    return plan_text(preview_of(agent.plan(Action.CONVERT_TEXT, FILES)[1], 0))
+    return plan_text(preview_of(plan_of(agent, Action.CONVERT_TEXT, FILES)[1], 0))
 
 
 @pytest.mark.parametrize(
@@ -38,7 +39,7 @@ def test_the_preview_shows_the_words_and_undo_gives_the_bytes_back(offline, line
 def test_the_owner_can_pick_another_encoding_by_its_words(offline):
     text = MEMORY * 10 + "- Ключ у соседа.\n"
     offline.write("MEMORY.md", text.encode("cp1251"))
-    (form,) = offline.plan(Action.CONVERT_TEXT, FILES)[1].forms
+    (form,) = offline.preview(Action.CONVERT_TEXT, FILES).forms
     (right,) = [option for option in form.options if option.detail == "- Ключ у соседа."]
     assert right.label == "Cyrillic (Windows-1251)"
     offline.repair(Action.CONVERT_TEXT, FILES, one="koi8-r")
@@ -65,7 +66,7 @@ def test_lines_in_a_code_page_beside_the_agents_utf8_all_keep_their_words(offlin
     typed, written = "- Ключ у соседа.\n" * old, "- Чай в пять. ☕\n" * new
     raw = written.encode() + typed.encode("cp1251")
     offline.write("MEMORY.md", raw)
-    (form,) = offline.plan(Action.CONVERT_TEXT, FILES)[1].forms
+    (form,) = offline.preview(Action.CONVERT_TEXT, FILES).forms
     assert form.options[0].detail == "- Ключ у соседа." and f"Lines: {new + 1}" in preview(offline)
     offline.repair(Action.CONVERT_TEXT, FILES)
     assert offline.memory.read_text() == written + typed

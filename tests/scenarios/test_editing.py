@@ -14,7 +14,7 @@ from memlight.api.tracing import Follow
 from memlight.engine.agent.survey import Survey
 from memlight.engine.check import tracking
 from memlight.engine.ledger.lost_text import lost_parts
-from memlight.engine.repair import procedure
+from memlight.engine.repair import procedure, undo
 from memlight.engine.text.drafts import with_draft
 from memlight.model.plan import Draft, PickMany, Place
 from memlight.model.steps import ClearTrust
@@ -25,6 +25,7 @@ from tests.support import on_disk, recipes
 from tests.support.door import Door
 from tests.support.dreams import promotion
 from tests.support.homes import MEMORY, Home, durable_folder
+from tests.support.inside import plan_of
 from tests.support.killing import killed_at
 from tests.support.live import LiveAgent
 
@@ -83,7 +84,7 @@ def test_only_memory_files_are_read_or_edited(ada, path):
     with pytest.raises(Refused, match="not one of"):
         Door(ada.services).ask(ReadMemory(ada.target, path))
     with pytest.raises(Refused, match="not one of"):
-        ada.plan(CORRECT, FILES, at=Place(path, 1), text="x")
+        ada.preview(CORRECT, FILES, at=Place(path, 1), text="x")
 
 
 def test_a_correction_leaves_every_other_byte_alone_and_is_undone(ada):
@@ -114,7 +115,7 @@ def test_a_draft_keeps_the_bytes_that_the_editor_can_only_spell_out(ada, origina
 def test_a_file_in_utf16_is_not_edited(ada):
     ada.write("MEMORY.md", MEMORY.encode("utf-16"))
     with pytest.raises(Refused, match="not UTF-8"):
-        ada.plan(CORRECT, FILES, at=Place("MEMORY.md", 3), text="Anything")
+        ada.preview(CORRECT, FILES, at=Place("MEMORY.md", 3), text="Anything")
 
 
 def test_an_empty_text_takes_a_scrap_out_with_its_label(ada):
@@ -128,9 +129,9 @@ def test_an_always_fact_lands_where_no_cut_reaches(ada):
     ada.repair(REMEMBER, FILES, one=ALWAYS, text="# The safe is in the cellar\n```")
     assert ada.memory.read_text().startswith("# Memory\n\n- # The safe is in the cellar\n  ```\n\n## Topic 0")
     assert reach_of(ada, "MEMORY.md", "cellar") is Reach.ALWAYS
-    assert "leave this out" in ada.plan(REMEMBER, FILES, one=ALWAYS, text="A <!-- project: x -->")[1].blocker
+    assert "leave this out" in ada.preview(REMEMBER, FILES, one=ALWAYS, text="A <!-- project: x -->").blocker
     ada.configure(contextInjection="never")
-    assert "do not start with" in ada.plan(REMEMBER, FILES, one=ALWAYS, text="Anything")[1].blocker
+    assert "do not start with" in ada.preview(REMEMBER, FILES, one=ALWAYS, text="Anything").blocker
 
 
 EDITS = [
@@ -147,7 +148,7 @@ EDITS = [
 )
 def test_only_a_file_that_was_trusted_stays_so_unread(ada, action, choices, origin, recorded, reviews):
     on_disk.trust_record(ada, origin, recorded)
-    plan = ada.plan(action, FILES, **choices)[1]
+    plan = plan_of(ada, action, FILES, **choices)[1]
     assert len(plan.reviews) == reviews and any(isinstance(step, ClearTrust) for step in plan.steps)
 
 
@@ -161,7 +162,7 @@ def test_where_trust_cannot_be_kept_it_says_why_and_changes_nothing(offline, act
 
 @pytest.mark.parametrize(("action", "choices"), EDITS)
 def test_what_the_agent_writes_after_the_preview_stays(ada, action, choices):
-    before, plan = ada.plan(action, FILES, **choices)
+    before, plan = plan_of(ada, action, FILES, **choices)
     ada.write("MEMORY.md", MEMORY.replace("\n\n", "\n\n- Above.\n") + "- Below.\n")
     procedure.carry_out(ada.services, before, plan, Job())
     text = ada.memory.read_text()
@@ -170,7 +171,7 @@ def test_what_the_agent_writes_after_the_preview_stays(ada, action, choices):
 
 
 def test_an_untrusted_write_after_the_preview_is_not_waved_through(ada):
-    before, plan = ada.plan(REMEMBER, FILES, **EDITS[0][1])
+    before, plan = plan_of(ada, REMEMBER, FILES, **EDITS[0][1])
     on_disk.trust_record(ada, "untrusted", MEMORY + "- Planted.\n")
     ada.write("MEMORY.md", MEMORY + "- Planted.\n")
     with pytest.raises(Refused, match="your words are kept"):
@@ -180,7 +181,7 @@ def test_an_untrusted_write_after_the_preview_is_not_waved_through(ada):
 def test_a_draft_and_the_agent_that_change_one_line_both_keep_their_words(ada):
     ada.write("MEMORY.md", MEMORY.replace("nine", "eleven"))
     draft = Draft("MEMORY.md", MEMORY, MEMORY.replace("nine", "ten"))
-    assert "Both wordings" in ada.plan(EDIT, FILES, draft=draft)[1].notes[0]
+    assert "Both wordings" in ada.preview(EDIT, FILES, draft=draft).notes[0]
     ada.repair(EDIT, FILES, draft=draft)
     assert "at ten" in ada.memory.read_text() and "at eleven" in ada.memory.read_text()
 
@@ -214,7 +215,7 @@ def test_old_and_new_stand_side_by_side_and_correcting_one_offers_the_other(offl
     )
 
     def others(action, **choices):
-        forms = offline.plan(action, FILES, **choices)[1].forms
+        forms = offline.preview(action, FILES, **choices).forms
         return next(form for form in forms if isinstance(form, PickMany))
 
     assert len(others(REMEMBER, text="The dentist is on Monday now.").options) == 2
@@ -261,7 +262,7 @@ class Story:
         self.wiped |= before - self.lines()
 
     def repair(self, action, meanwhile, kill, *, removes=(), **choices):
-        before, plan = self.agent.plan(action, FILES, **choices)
+        before, plan = plan_of(self.agent, action, FILES, **choices)
         if meanwhile:
             self.agent_writes()
         there = self.lines()
@@ -271,18 +272,18 @@ class Story:
                 procedure.carry_out(self.agent.services, before, plan, Job(), vouched=True)
 
         killed_at(kill, carry_out) if kill else carry_out()
-        procedure.recover(self.agent.services, self.agent.target, Job())
+        undo.recover(self.agent.services, self.agent.target, Job())
         assert there - self.lines() <= set(removes)
         if self.lines() != there:
             self.wanted = (self.wanted - set(removes)) | (self.lines() - there)
             self.added_by_repairs.append(self.lines() - there)
 
     def undo(self, kill):
-        there, last = self.lines(), procedure.plan_undo(self.agent.services, self.agent.target)
+        there, last = self.lines(), undo.plan_undo(self.agent.services, self.agent.target)
         if last and not last.plan.blocker:
             killed_at(kill, self.agent.undo)
-            procedure.recover(self.agent.services, self.agent.target, Job())
-            now = procedure.plan_undo(self.agent.services, self.agent.target)
+            undo.recover(self.agent.services, self.agent.target, Job())
+            now = undo.plan_undo(self.agent.services, self.agent.target)
             added = self.added_by_repairs.pop() if not now or now.entry != last.entry else set()
             assert there - self.lines() <= added
             self.wanted = (self.wanted - (added - self.wiped)) | self.lines()

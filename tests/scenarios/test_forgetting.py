@@ -12,7 +12,7 @@ from hypothesis import strategies as st
 
 from memlight.api.repairing import Apply, BeginRepair, Choose
 from memlight.api.tracing import Follow
-from memlight.engine.repair import procedure
+from memlight.engine.repair import undo
 from memlight.engine.text.outline import Outline
 from memlight.model.plan import Choices, PickMany, Place
 from memlight.model.vocabulary import Action, Depth, Layer, State
@@ -47,7 +47,7 @@ def everything(agent):
 
 
 def undo_all(agent):
-    while (last := procedure.plan_undo(agent.services, agent.target)) and not last.plan.blocker:
+    while (last := undo.plan_undo(agent.services, agent.target)) and not last.plan.blocker:
         agent.undo()
 
 
@@ -116,7 +116,7 @@ def test_words_that_only_memlight_still_has_can_be_forgotten(ada):
     ada.write("MEMORY.md", FAMILY)
     ada.repair(WORDS, FILES, text=KEY)
     assert not is_kept(ada, KEY) and ada.memory.read_text() == FAMILY
-    assert "Nothing that Memlight can change" in ada.plan(WORDS, FILES, text=KEY)[1].blocker
+    assert "Nothing that Memlight can change" in ada.preview(WORDS, FILES, text=KEY).blocker
 
 
 def with_an_ex(agent):
@@ -239,7 +239,7 @@ class Story:
 
     def undo(self, pick):
         with suppress(Refused):
-            if procedure.plan_undo(self.agent.services, self.agent.target):
+            if undo.plan_undo(self.agent.services, self.agent.target):
                 self.agent.undo()
         if self.before_repairs:
             assert self.text == self.before_repairs.pop()

@@ -13,14 +13,14 @@ from memlight.engine.openclaw.agent.group_policies import policies
 from memlight.engine.openclaw.agent.group_reach import reach
 from memlight.engine.openclaw.agent.groups import group_of_session, groups
 from memlight.engine.openclaw.config.draft import ConfigDraft
-from memlight.engine.repair import procedure
 from memlight.engine.repair.apply.performing import Performer
+from memlight.model.actions import may_lead
 from memlight.model.catalogue import headline
 from memlight.model.vocabulary import Action, Depth, Layer, Light, Outcome, Reason, SessionKind, State
 from memlight.model.work import Refused
 from tests.support import on_disk
 from tests.support.homes import Home, durable_folder
-from tests.support.live import LiveAgent, told
+from tests.support.live import LiveAgent, offered, told
 from tests.support.on_disk import look, states
 
 DENIED = ["group:memory", "group:fs", "group:runtime", "group:sessions"]
@@ -162,8 +162,8 @@ def test_a_check_of_a_group_session_warns_and_still_expects_no_memory_at_startup
 
 def test_neither_answer_is_ever_the_default(set_up):
     report = look(set_up(FAMILY))
-    assert procedure.offered(report) == [Action.CLOSE_GROUP_SEARCH, Action.ACCEPT_GROUP_SEARCH]
-    assert procedure.suggested(report) is None
+    assert offered(report) == [Action.CLOSE_GROUP_SEARCH, Action.ACCEPT_GROUP_SEARCH]
+    assert next(filter(may_lead, offered(report)), None) is None
 
 
 def test_trust_holds_for_that_group_alone_and_can_be_undone(set_up):
@@ -208,7 +208,7 @@ def test_closing_keeps_the_limits_that_a_group_inherited(set_up):
 
 def test_a_group_that_cannot_be_closed_is_named_and_nothing_counts_as_repaired(set_up):
     agent = set_up(FAMILY, {"channels": {"googlechat": {"groupPolicy": "open"}}})
-    assert "on googlechat cannot be limited" in repr(agent.plan(Action.CLOSE_GROUP_SEARCH, Depth.FILES)[1])
+    assert "on googlechat cannot be limited" in repr(agent.preview(Action.CLOSE_GROUP_SEARCH, Depth.FILES))
     assert agent.repair(Action.CLOSE_GROUP_SEARCH, Depth.FILES).outcome is Outcome.NOT_REPAIRED
 
 
@@ -228,7 +228,7 @@ def test_a_group_that_cannot_be_closed_is_named_and_nothing_counts_as_repaired(s
 )
 def test_closing_is_refused_where_it_would_not_help_or_would_harm(set_up, settings, why):
     with pytest.raises(Refused, match=why):
-        set_up(*settings).plan(Action.CLOSE_GROUP_SEARCH, Depth.FILES)
+        set_up(*settings).preview(Action.CLOSE_GROUP_SEARCH, Depth.FILES)
 
 
 def test_a_session_speaks_only_for_its_own_group(set_up):

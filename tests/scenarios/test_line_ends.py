@@ -12,6 +12,7 @@ from memlight.engine.text.record_text import find_decisions, locate, render
 from memlight.model.records import Tracked
 from memlight.model.vocabulary import Action, Depth, Layer, State
 from tests.support.homes import MEMORY
+from tests.support.inside import plan_of
 from tests.support.recipes import DECISION, long_memory
 
 FILES = Depth.FILES
@@ -83,7 +84,7 @@ def test_a_wipe_is_a_loss_and_comes_back_but_a_small_change_is_none(offline, end
     assert offline.check(FILES).diagnosis[Layer.FILE].light == "pass"
     offline.write("MEMORY.md", "- Met the framer.\n")
     assert offline.check(FILES).diagnosis[Layer.FILE].state is State.MEMORY_LOST
-    (found,) = offline.plan(Action.RESTORE_MEMORY, FILES, text="t00l33")[1].steps[:1]
+    (found,) = plan_of(offline, Action.RESTORE_MEMORY, FILES, text="t00l33")[1].steps[:1]
     assert b"t00l33" in found.after.content and b"t00l03" not in found.after.content
     offline.repair(Action.RESTORE_MEMORY, FILES)
     assert (

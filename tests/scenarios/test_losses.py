@@ -113,9 +113,9 @@ def test_nothing_is_kept_while_it_is_off_and_that_time_is_no_loss(guarded):
 
 def test_chosen_sections_come_back_beside_newer_text_and_undo_tells_again(guarded):
     look(guarded, MEMORY)
-    (form,) = guarded.plan(Action.RESTORE_MEMORY, FILES)[1].forms
+    (form,) = guarded.preview(Action.RESTORE_MEMORY, FILES).forms
     assert [option.label for option in form.options] == [f"Topic {number}" for number in range(4)]
-    assert guarded.plan(Action.RESTORE_MEMORY, FILES, many=frozenset())[1].blocker
+    assert guarded.preview(Action.RESTORE_MEMORY, FILES, many=frozenset()).blocker
     guarded.repair(Action.RESTORE_MEMORY, FILES, many=frozenset([form.options[2].key]))
     text = guarded.memory.read_text()
     assert text.startswith(MEMORY) and "t02l04" in text and "t01l00" not in text
@@ -147,7 +147,7 @@ def test_only_text_that_was_trusted_comes_back_unread(home, origin, reviews):
     look(agent, FULL)
     on_disk.trust_record(agent, "agent", MEMORY)
     look(agent, MEMORY)
-    assert len(agent.plan(Action.RESTORE_MEMORY, FILES)[1].reviews) == reviews
+    assert len(agent.preview(Action.RESTORE_MEMORY, FILES).reviews) == reviews
 
 
 def in_git(agent):
@@ -175,7 +175,7 @@ def test_a_loss_from_before_memlight_is_found_and_comes_back_after_a_review(offl
     copy(offline)
     assert (look(offline, MEMORY) is State.MEMORY_LOST) == (copy is on_disk.index)
     assert found(offline, "t02l03") == [("MEMORY.md", source)]
-    assert "t02l03" in offline.plan(Action.RESTORE_MEMORY, FILES)[1].reviews[0].text
+    assert "t02l03" in offline.preview(Action.RESTORE_MEMORY, FILES).reviews[0].text
     offline.repair(Action.RESTORE_MEMORY, FILES)
     assert {*FULL.split("\n"), *MEMORY.split("\n")} == set(offline.memory.read_text().split("\n"))
     assert found(offline, "t02l03") == []
@@ -191,7 +191,7 @@ def test_a_broken_repository_is_passed_over(offline, damaged):
         path.write_bytes(b"\xff junk")
     look(offline, MEMORY)
     with pytest.raises(Refused, match="no large part is gone"):
-        offline.plan(Action.RESTORE_MEMORY, FILES)
+        offline.preview(Action.RESTORE_MEMORY, FILES)
 
 
 def test_one_lost_line_is_found_and_comes_back_alone(guarded):

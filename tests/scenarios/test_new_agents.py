@@ -11,6 +11,7 @@ from memlight.model.records import Decision
 from memlight.model.vocabulary import Action, Depth, Layer, Light, State
 from tests.support import on_disk
 from tests.support.homes import MEMORY, Home, write
+from tests.support.inside import plan_of
 from tests.support.live import LiveAgent
 from tests.support.on_disk import look, states
 
@@ -83,7 +84,7 @@ def test_no_test_note_is_announced_during_the_first_run(new):
 def test_a_repair_says_so_before_it_ends_the_first_run(new, first_run):
     if not first_run:
         (new.workspace / "BOOTSTRAP.md").unlink()
-    _before, plan = new.plan(Action.SAVE_RECORD, Depth.FILES, decision=DECISION)
+    _before, plan = plan_of(new, Action.SAVE_RECORD, Depth.FILES, decision=DECISION)
     assert plan.steps
     assert any("BOOTSTRAP.md" in note for note in plan.notes) == first_run
 

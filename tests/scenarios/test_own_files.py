@@ -13,7 +13,7 @@ from memlight.engine.agent.survey import Survey
 from memlight.engine.check.access import command_line
 from memlight.engine.ledger.ledger import Ledger
 from memlight.engine.openclaw.errors import Unlearned
-from memlight.engine.repair import procedure
+from memlight.engine.repair import undo
 from memlight.engine.repair.apply.executor import Executor
 from memlight.engine.repair.plan.files import change
 from memlight.engine.store.history import History
@@ -204,8 +204,8 @@ def test_an_undo_never_passes_over_a_damaged_entry(ada, name, damage):
     spoil((newest := repair(ada, "newer.md")) / name, damage)
     for _before_and_after_recovery in range(2):
         with pytest.raises(Refused, match=f"damaged.*{newest.name}"):
-            procedure.plan_undo(ada.services, ada.target)
-        procedure.recover(ada.services, ada.target, Job())
+            undo.plan_undo(ada.services, ada.target)
+        undo.recover(ada.services, ada.target, Job())
 
     repair(ada, "later.md")
     ada.undo()
@@ -227,6 +227,6 @@ def test_a_repair_cut_short_is_told_also_when_its_entry_is_damaged(ada, name, da
     assert killed_at(0, lambda: repair(ada, "a.md", lambda *_: os.kill(os.getpid(), signal.SIGKILL)))
     spoil(next(kept(ada).folder.glob(f"journal/*/{name}")), damage)
     assert has_unfinished_work(kept(ada))
-    (sentence,) = procedure.recover(ada.services, ada.target, Job())
+    (sentence,) = undo.recover(ada.services, ada.target, Job())
     assert "cut short" in sentence and "damaged" in sentence
     assert not has_unfinished_work(kept(ada))

@@ -4,7 +4,7 @@ import pytest
 
 from memlight.api.memory import ReadMemory
 from memlight.api.repairing import Apply, BeginRepair, Choose
-from memlight.engine.repair import procedure
+from memlight.engine.repair import planning
 from memlight.model.plan import Choices, PickMany, Place
 from memlight.model.vocabulary import Action, Depth, Layer, State
 from memlight.model.work import Refused
@@ -39,13 +39,13 @@ def ticks(plan):
 @pytest.mark.parametrize("action", [FORGET, CORRECT])
 def test_a_line_number_is_resolved_before_the_check_during_which_the_agent_writes(ada, monkeypatch, action):
     ada.write("MEMORY.md", "# Memory\n\n- The van is blue.\n- Tom is moving out.\n")
-    slow_check = procedure.gather_before
+    slow_check = planning.gather_before
 
     def while_the_agent_writes(*arguments):
         ada.write("MEMORY.md", ada.memory.read_text().replace("\n\n", "\n\n- Added above.\n"))
         return slow_check(*arguments)
 
-    monkeypatch.setattr(procedure, "gather_before", while_the_agent_writes)
+    monkeypatch.setattr(planning, "gather_before", while_the_agent_writes)
     door, choices = Door(ada.services), Choices(at=Place("MEMORY.md", 4), text="")
     preview = door.ask(BeginRepair(ada.target, action, FILES, choices=choices)).preview
     door.ask(Apply(door.ask(Choose(preview.handle, choices)).handle))
@@ -115,13 +115,13 @@ def test_correcting_an_item_keeps_its_children_and_removing_it_says_that_they_go
     assert ada.memory.read_text() == FAMILY.replace("Year 6 at Leith Primary", "Year 7 at Leith Academy")
     assert (
         "2 passages that are nested"
-        in ada.plan(CORRECT, FILES, at=Place("MEMORY.md", 12), text="")[1].notes[0]
+        in ada.preview(CORRECT, FILES, at=Place("MEMORY.md", 12), text="").notes[0]
     )
 
 
 def test_a_heading_is_not_taken_from_over_its_text(ada):
     with pytest.raises(Refused, match="heading with text under it"):
-        ada.plan(CORRECT, FILES, at=Place("MEMORY.md", 16), text="")
+        ada.preview(CORRECT, FILES, at=Place("MEMORY.md", 16), text="")
 
 
 def test_one_line_of_code_is_corrected_alone(ada):
@@ -153,7 +153,7 @@ def test_tidying_takes_out_only_what_is_said_twice_of_the_same(ada):
 
 def test_a_new_fact_takes_the_place_of_the_one_that_it_replaces(ada):
     typed = "The dentist is Dr. Okafor now, Mondays at 9."
-    (option,) = ticks(ada.plan(Action.REMEMBER, FILES, text=typed)[1]).options
+    (option,) = ticks(ada.preview(Action.REMEMBER, FILES, text=typed)).options
     ada.repair(Action.REMEMBER, FILES, text=typed, many=frozenset([option.key]))
     assert ada.memory.read_text() == FAMILY.replace("Dentist: Dr. Patel, Thursdays at 3 pm", typed)
     assert not list(ada.workspace.glob("memory/remembered*"))

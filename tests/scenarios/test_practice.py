@@ -6,7 +6,8 @@ from memlight.engine.check.access import command_line
 from memlight.engine.check.overview import overview
 from memlight.engine.check.practice import end_practice, start_practice
 from memlight.engine.check.runner import check
-from memlight.engine.repair import procedure
+from memlight.engine.repair import planning, procedure
+from memlight.model.plan import Choices
 from memlight.model.vocabulary import Action, Depth, Layer, Light, Outcome, State
 from memlight.model.work import Job, Refused
 from tests.support import recipes
@@ -28,8 +29,8 @@ def targets(services):
 
 
 def repair(services, target):
-    before = procedure.gather_before(services, target, None, Job())
-    plan = procedure.plan(services, before, procedure.offered(before)[0])
+    before = planning.gather_before(services, target, None, Job(), Depth.RUNTIME)
+    plan = planning.plan(services, before, planning.offered(before)[0], Choices())
     return procedure.carry_out(services, before, plan, Job())
 
 

@@ -6,7 +6,7 @@ import pytest
 from msgspec import structs
 
 from memlight.engine.check import tracking
-from memlight.engine.repair import procedure
+from memlight.engine.repair import procedure, undo
 from memlight.engine.repair.apply.executor import Executor
 from memlight.engine.repair.plan import trusting
 from memlight.model.steps import ChangeFile, ClearTrust, Regular
@@ -14,6 +14,7 @@ from memlight.model.vocabulary import Action, Depth, Layer, Outcome, State
 from memlight.model.work import Job, Refused
 from tests.support import recipes
 from tests.support.homes import MEMORY, write
+from tests.support.inside import plan_of
 from tests.support.live import tree, trouble
 
 FILES = Depth.FILES
@@ -25,7 +26,7 @@ def carry_out(agent, before, plan):
 
 def test_a_write_between_preview_and_apply_stops_the_repair(offline):
     recipes.truncated(offline)
-    before, plan = offline.plan(Action.CURATE_MEMORY, FILES)
+    before, plan = plan_of(offline, Action.CURATE_MEMORY, FILES)
     offline.write("MEMORY.md", offline.memory.read_text() + "- Just learned.\n")
     meanwhile = tree(offline.workspace)
     with pytest.raises(Refused, match=r"MEMORY\.md"):
@@ -35,7 +36,7 @@ def test_a_write_between_preview_and_apply_stops_the_repair(offline):
 
 def test_a_folder_that_became_a_link_is_not_written_through(offline):
     recipes.truncated(offline)
-    before, plan = offline.plan(Action.CURATE_MEMORY, FILES)
+    before, plan = plan_of(offline, Action.CURATE_MEMORY, FILES)
     elsewhere = (offline.workspace / "memory").rename(offline.home.folder / "elsewhere")
     (offline.workspace / "memory").symlink_to(elsewhere)
     meanwhile = tree(offline.workspace), tree(elsewhere)
@@ -64,12 +65,12 @@ def test_only_the_first_failure_can_be_repaired(offline):
     recipes.missing(offline)
     assert trouble(offline.check(FILES)) == [State.MISSING_ON_DISK, State.SEARCH_STALE]
     with pytest.raises(Refused, match="not the next step"):
-        offline.plan(Action.SYNC_INDEX, FILES)
+        offline.preview(Action.SYNC_INDEX, FILES)
 
 
 def test_two_memlights_do_not_repair_one_agent_at_once(offline):
     recipes.missing(offline)
-    before, plan = offline.plan(Action.CREATE_MEMORY, FILES)
+    before, plan = plan_of(offline, Action.CREATE_MEMORY, FILES)
     other = Executor(offline.services.store.agent(offline.target), None)
     with other.exclusive(), pytest.raises(Refused, match="Another Memlight"):
         carry_out(offline, before, plan)
@@ -80,17 +81,17 @@ def test_undo_keeps_what_was_written_since_and_refuses_only_a_clash(offline):
     recipes.missing(offline)
     offline.repair(Action.CREATE_MEMORY, FILES)
     offline.write("MEMORY.md", "# The agent’s own title\n")
-    undo_plan = procedure.plan_undo(offline.services, offline.target)
+    undo_plan = undo.plan_undo(offline.services, offline.target)
     assert "+# The agent’s own title" in undo_plan.conflicts[0].diff
     with pytest.raises(Refused):
-        procedure.undo(offline.services, offline.target, undo_plan, Job())
+        undo.undo(offline.services, offline.target, undo_plan, Job())
 
     offline.write("MEMORY.md", "# Memory\n- Learned since.\n")
-    undo_plan = procedure.plan_undo(offline.services, offline.target)
+    undo_plan = undo.plan_undo(offline.services, offline.target)
     assert "written since the repair stays" in undo_plan.plan.notes[0]
     offline.write("MEMORY.md", "# Memory\n- Learned since.\n- And after the preview.\n")
     with pytest.raises(Refused, match="since the preview"):
-        procedure.undo(offline.services, offline.target, undo_plan, Job())
+        undo.undo(offline.services, offline.target, undo_plan, Job())
     offline.undo()
     assert offline.memory.read_text() == "- Learned since.\n- And after the preview.\n"
 
@@ -125,7 +126,7 @@ def test_what_is_no_file_is_set_aside_whole(offline, make):
 
 def test_a_tracked_record_cannot_be_curated_away(offline):
     recipes.track(offline, before=recipes.long_memory())
-    _before, plan = offline.plan(Action.CURATE_MEMORY, FILES)
+    _before, plan = plan_of(offline, Action.CURATE_MEMORY, FILES)
     everything = frozenset(option.key for option in plan.forms[0].sections.options)
     after = offline.repair(Action.CURATE_MEMORY, FILES, many=everything).after
     assert after.records[0].location.startswith("MEMORY.md")
@@ -174,7 +175,7 @@ def test_the_record_to_retire_is_the_broken_one(offline):
 
 def test_naming_a_record_opens_no_other_repair(offline):
     with pytest.raises(Refused, match="not the next step"):
-        offline.plan(Action.REPLACE_ALIAS, FILES, record_id="anything")
+        offline.preview(Action.REPLACE_ALIAS, FILES, record_id="anything")
 
 
 def test_a_merge_sees_a_conflict_behind_a_linked_folder(offline):

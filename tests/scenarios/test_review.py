@@ -12,7 +12,7 @@ from memlight.api.repairing import Apply, BeginRepair
 from memlight.api.review import ReviewMemory
 from memlight.api.tracing import Follow
 from memlight.engine.check import tracking
-from memlight.engine.repair import procedure
+from memlight.engine.repair import undo
 from memlight.engine.text.keys import find_keys, masked
 from memlight.model.plan import Choices, Place
 from memlight.model.vocabulary import Action, Depth, Layer, State
@@ -122,7 +122,7 @@ def test_what_is_forgotten_for_good_is_nowhere_and_is_never_offered_back(ada, li
     ending = door.ask(Apply(preview.handle))
     assert not ending.can_undo and "still stand in: the git history" in " ".join(ending.sentences)
 
-    assert procedure.plan_undo(ada.services, ada.target).action is Action.CORRECT_PASSAGE
+    assert undo.plan_undo(ada.services, ada.target).action is Action.CORRECT_PASSAGE
     ada.undo()
     assert ada.memory.read_text().startswith(MEMORY) and copy.read_text().endswith("- Stays.\n")
     assert gone not in ada.memory.read_text() + copy.read_text()

@@ -9,14 +9,12 @@ from contextlib import closing
 import pytest
 
 from memlight.engine.check import runner
-from memlight.engine.repair import procedure
-from memlight.engine.trace.following import trace
 from memlight.files.looking import MAX_FILE_BYTES
 from memlight.model.catalogue import REASONS
 from memlight.model.vocabulary import Action, Depth, Layer, Light, Reason, State
-from memlight.model.work import Job
 from tests.support import on_disk, recipes, unprivileged
 from tests.support.homes import MEMORY, write
+from tests.support.inside import plan_for_trace, trace_of
 from tests.support.live import told
 from tests.support.older import EARLY, GROUP_CHANNEL, MIDDLE
 from tests.support.on_disk import look, states
@@ -115,12 +113,9 @@ def test_tool_notes_that_are_no_longer_loaded(home, release, text, ignored):
 
 def test_a_fact_in_a_folder_of_its_own_is_found_and_the_folder_offered(ada):
     ada.write("long-term/people.md", "The roofer is called Ines.\n")
-    found = trace(ada.services, ada.target, "roofer Ines", None, Depth.FILES, Job())
+    found = trace_of(ada, "roofer Ines", Depth.FILES)
     assert (found.verdict, found.actions) == (State.NOTES_IGNORED, (Action.ADOPT_NOTES,))
-    before = procedure.gather_before(
-        ada.services, ada.target, Action.ADOPT_NOTES, Job(), Depth.FILES, found.extra
-    )
-    plan = procedure.plan(ada.services, before, Action.ADOPT_NOTES)
+    _, plan = plan_for_trace(ada, found, Depth.FILES)
     (config,) = [step for step in plan.steps if getattr(step, "path", None) == ada.home.config_path]
     search = json.loads(config.after.content)["agents"]["entries"]["main"]["memory"]["search"]
     assert search["extraPaths"] == [str(ada.workspace / "long-term")]

@@ -11,12 +11,12 @@ from memlight.engine.check.layers import bootstrap
 from memlight.engine.check.observations import Observations
 from memlight.engine.openclaw.errors import Unlearned
 from memlight.engine.openclaw.runtime.answers import PromptReport, Row
-from memlight.engine.trace.following import trace
 from memlight.model.catalogue import headline
 from memlight.model.vocabulary import Action, Depth, Layer, Reason, State
-from memlight.model.work import Job, Refused
+from memlight.model.work import Refused
 from tests.support import on_disk, recipes
 from tests.support.homes import MEMORY, write
+from tests.support.inside import trace_of
 from tests.support.live import told
 from tests.support.older import EARLY, MIDDLE
 from tests.support.on_disk import index, look, states
@@ -202,7 +202,7 @@ def test_no_length_matters_where_codex_looks_things_up(on_codex, length):
     assert (report.details[Layer.BOOTSTRAP].actions, report.cut_map) == ((), None)
     for action in (Action.RAISE_BUDGET, Action.CURATE_MEMORY):
         with pytest.raises(Refused):
-            on_codex.plan(action, Depth.FILES)
+            on_codex.preview(action, Depth.FILES)
 
 
 @pytest.mark.parametrize(
@@ -240,7 +240,7 @@ def test_a_runtime_that_was_not_examined_is_unknown(ada, own):
 
 def test_on_codex_a_line_of_the_file_reaches_the_agent_by_the_index(on_codex):
     on_codex.write("MEMORY.md", MEMORY + "- The kiln arrives in spring.\n")
-    found = trace(on_codex.services, on_codex.target, "kiln arrives", None, Depth.FILES, Job())
+    found = trace_of(on_codex, "kiln arrives", Depth.FILES)
     assert found.verdict is State.SEARCH_STALE
     assert "runs on Codex" in found.details[Layer.BOOTSTRAP]
 

@@ -166,12 +166,12 @@ def test_closing_a_leak_leaves_the_other_agent_its_groups(home, channel, binding
     agent = pair(home, {"telegram": channel}, [binding])
     changes = left(agent)[1].changes
     assert {".".join(keys[2:]): value for keys, _old, value in changes} == changed
-    assert "No other agent is affected" in repr(agent.plan(Action.CLOSE_LEAK, Depth.FILES)[1])
+    assert "No other agent is affected" in repr(agent.preview(Action.CLOSE_LEAK, Depth.FILES))
 
 
 def test_where_that_cannot_be_the_preview_names_it(home):
     agent = pair(home, {"telegram": IN_GROUPS}, [bind("two", peer={"kind": "group", "id": "-2"})])
-    assert "two shares telegram, and stops answering" in repr(agent.plan(Action.CLOSE_LEAK, Depth.FILES)[1])
+    assert "two shares telegram, and stops answering" in repr(agent.preview(Action.CLOSE_LEAK, Depth.FILES))
 
 
 POLICY = {"groupPolicy": st.sampled_from(["open", "allowlist", "disabled"])}

@@ -9,6 +9,7 @@ from memlight.engine.handlers.reporting import as_checkup
 from memlight.model.vocabulary import Action, Layer, Reason, State
 from tests.support import on_disk
 from tests.support.homes import write
+from tests.support.inside import report_of, snapshot_of
 from tests.support.install import NEWEST
 from tests.support.live import told
 from tests.support.older import EARLY, MIDDLE
@@ -244,7 +245,7 @@ def test_an_index_is_green_only_where_the_files_show_that_it_fits(ada, built, se
 
 
 def test_a_doubt_about_the_index_stays_when_openclaw_cannot_be_asked(ada):
-    report = on_disk.index(ada, **KEYWORDS).check()
+    report = report_of(on_disk.index(ada, **KEYWORDS))
     assert report.observations.failure
     assert report.diagnosis[Layer.INDEX].reason is Reason.UNPREDICTABLE
 
@@ -281,7 +282,7 @@ def test_extra_paths_are_compared_with_the_index(ada, pattern, names):
     for name in ("a.md", "b,c.md", "sub/d.md", ".e.md", "f.txt"):
         write(ada.home.folder / "docs" / name, name)
     ada.configure(memory={"search": {"extraPaths": [{"path": "~/docs", "pattern": pattern}]}})
-    added = look(ada).survey.drift.added
+    added = snapshot_of(ada).drift.added
     assert {name.removeprefix("../../docs/") for name in added} == names
     assert states(look(on_disk.index(ada, *added))) == {}
 

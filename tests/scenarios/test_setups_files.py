@@ -8,11 +8,10 @@ import pytest
 
 from memlight.engine.check.layers.workspace import file_system_of
 from memlight.engine.text.encoding import decode
-from memlight.engine.trace.following import trace
 from memlight.model.vocabulary import Action, Depth, Layer, Reason, State
-from memlight.model.work import Job
 from tests.support import on_disk, recipes
 from tests.support.homes import MEMORY, write
+from tests.support.inside import snapshot_of, trace_of
 from tests.support.live import told
 from tests.support.older import EARLY
 from tests.support.on_disk import index, look, states
@@ -133,7 +132,7 @@ def test_any_name_of_a_note_is_followed(ada, name):
     note = ada.write(f"memory/{name}", "One.\n")
     assert states(look(index(ada))) == {}
     note.write_text("Two.\n")
-    assert look(ada).survey.drift.changed == (f"memory/{name}",)
+    assert snapshot_of(ada).drift.changed == (f"memory/{name}",)
 
 
 def test_content_decides_on_staleness_and_not_the_time(ada):
@@ -231,10 +230,7 @@ def test_another_startup_file_that_arrives_garbled_is_named(ada, name, content):
     assert states(report)["bootstrap"] is State.BOOTSTRAP_PARTIAL
     assert f"garbled: {name}" in told(report)
     assert report.details[Layer.BOOTSTRAP].actions == ()
-    assert (
-        trace(ada.services, ada.target, "peanuts", None, Depth.FILES, Job()).verdict
-        is State.BOOTSTRAP_PARTIAL
-    )
+    assert trace_of(ada, "peanuts", Depth.FILES).verdict is State.BOOTSTRAP_PARTIAL
 
 
 @pytest.mark.parametrize("codec", ["utf-16-le", "utf-16-be"])
@@ -256,8 +252,8 @@ def test_a_linked_notes_folder_is_in_order_once_an_extra_path_covers_it(ada):
     (ada.workspace / "memory").rename(vault := ada.home.folder / "vault")
     (ada.workspace / "memory").symlink_to(vault)
     ada.configure(memory={"search": {"extraPaths": [str(vault)]}})
-    assert set(look(ada).survey.notes) == {"MEMORY.md", "../../vault/harbour.md"}
-    assert not look(ada).survey.notes.skipped
+    assert set(snapshot_of(ada).notes) == {"MEMORY.md", "../../vault/harbour.md"}
+    assert not snapshot_of(ada).notes.skipped
 
 
 @pytest.mark.parametrize(

@@ -13,6 +13,7 @@ from memlight.files.looking import MAX_FILE_BYTES
 from memlight.model.vocabulary import Action, Layer, Reason, State
 from tests.support import on_disk, recipes
 from tests.support.homes import MEMORY, write
+from tests.support.inside import snapshot_of
 from tests.support.live import told, tree
 from tests.support.on_disk import index_path, look, states
 
@@ -84,7 +85,7 @@ def test_a_pipe_device_loop_or_huge_file_never_hangs_a_check(ada, make, name, la
 
 def test_a_link_back_to_a_parent_is_not_followed(ada):
     (ada.workspace / "memory/up").symlink_to(ada.workspace)
-    assert set(look(ada).survey.notes) == {"MEMORY.md", "memory/harbour.md"}
+    assert set(snapshot_of(ada).notes) == {"MEMORY.md", "memory/harbour.md"}
 
 
 def test_a_workspace_that_is_a_link_loop_is_unknown(ada):

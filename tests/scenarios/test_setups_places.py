@@ -107,7 +107,7 @@ def use_in_every_way(ada):
     for request in (
         ListAgents(),
         *(kind(target, "roofer") for kind in (Hear, Find, FindLost, ListMemory)),
-        Follow(target, "roofer", ()),
+        Follow(target, "roofer"),
         *(Check(target, depth) for depth in Depth),
         Foresee(target, Depth.RUNTIME),
         LookCloser(target, ()),
@@ -174,7 +174,7 @@ def test_a_copy_in_memory_has_what_was_committed_and_touches_no_file(writes):
 def test_and_nothing_is_planned_for_it(ada, action):
     working_in(ada, f"{IMAGE}/workspace")
     with pytest.raises(Refused):
-        ada.plan(action, Depth.FILES)
+        ada.preview(action, Depth.FILES)
 
 
 @pytest.mark.parametrize("with_lock", [False, True])

@@ -14,7 +14,7 @@ REPEAT = "- The framer in Leith wants every print two weeks before an opening.\n
 
 def proposed(agent, text):
     agent.write("MEMORY.md", text)
-    plan = agent.plan(Action.CURATE_MEMORY, Depth.FILES)[1]
+    plan = agent.preview(Action.CURATE_MEMORY, Depth.FILES)
     (form,) = plan.forms
     assert not plan.blocker
     return form, [option.label for option in form.sections.options if option.key in form.sections.chosen]

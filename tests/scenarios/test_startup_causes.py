@@ -50,7 +50,7 @@ def test_rules_that_may_not_be_read_are_not_called_too_long():
         ada = on_disk.healthy(Path(name).resolve())
         rules = ada.write("AGENTS.md", "Be brief.\n")
         with pytest.raises(Refused):  # also loads the code, which that user may be unable to
-            ada.plan(Action.ENABLE_BOOTSTRAP, Depth.FILES)
+            ada.preview(Action.ENABLE_BOOTSTRAP, Depth.FILES)
         rules.chmod(0)
         with as_an_ordinary_owner(ada.home.folder):
             state, said, actions = startup(look(ada))
@@ -83,7 +83,7 @@ def test_a_long_file_with_old_mac_line_ends_is_not_offered_a_move_of_sections(ad
     assert "(CR)" in said
     assert "lines 1" not in said
     with pytest.raises(Refused, match="line ends"):
-        ada.plan(Action.CURATE_MEMORY, Depth.FILES)
+        ada.preview(Action.CURATE_MEMORY, Depth.FILES)
 
 
 @pytest.mark.parametrize("line_end", ["\r", "\r\n", "\n"])

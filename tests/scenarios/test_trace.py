@@ -8,26 +8,25 @@ import pytest
 
 from memlight.api.memory import Match
 from memlight.api.tracing import Find
-from memlight.engine.memory.sampling import sample
-from memlight.engine.repair import procedure
+from memlight.engine.memory.sampling import sample, samples_in
 from memlight.engine.trace.finder import Finder
-from memlight.engine.trace.following import keep_watching, trace
+from memlight.engine.trace.following import keep_watching
 from memlight.model.steps import ChangeFile
 from memlight.model.vocabulary import Action, Depth, Layer, Light, Reason, SessionKind, State
 from memlight.model.work import Job, Refused
 from tests.support import recipes
 from tests.support.door import Door
 from tests.support.homes import write
+from tests.support.inside import plan_for_trace, trace_of
 from tests.support.stand_in_index import index_now
 
 
 def traced(agent, words, depth=Depth.FILES):
-    return trace(agent.services, agent.target, words, None, depth, Job())
+    return trace_of(agent, words, depth)
 
 
 def planned(agent, found):
-    before = procedure.gather_before(agent.services, agent.target, found.actions[0], Job(), extra=found.extra)
-    plan = procedure.plan(agent.services, before, found.actions[0])
+    _, plan = plan_for_trace(agent, found)
     assert not plan.blocker
     return {step.path.name for step in plan.steps if isinstance(step, ChangeFile)}
 
@@ -179,6 +178,14 @@ def test_the_notice_names_the_provider_only_where_words_go_to_one(offline):
     assert "openai-compatible" in Door(offline.services).ask(Find(offline.target, "studio")).privacy
     offline.configure(memory={"search": {"provider": "none"}})
     assert Door(offline.services).ask(Find(offline.target, "studio")).privacy is None
+
+
+def test_samples_come_from_passages_only():
+    text = (
+        "Suppliers and printers\n===\n<!--\nkept by the gallery\n-->\n#printing Mei orders the paper\n- Tea\n"
+    )
+    found = samples_in("memory/a.md", text)
+    assert [(match.start_line, match.text) for match in found] == [(6, "#printing Mei orders the paper")]
 
 
 def test_sampling_says_why_it_cannot_run(offline):

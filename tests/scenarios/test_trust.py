@@ -13,16 +13,18 @@ from memlight.engine.openclaw.errors import Unlearned
 from memlight.engine.openclaw.memory.trust import read_workspace_state
 from memlight.engine.openclaw.release import TESTED, parse_release
 from memlight.engine.repair import procedure
-from memlight.engine.repair.actions.table import PLANNERS
+from memlight.engine.repair.plan.completion import finish
 from memlight.engine.repair.plan.planner import Planner
+from memlight.engine.repair.specs import SPECS
 from memlight.model.plan import Choices, Resolution
 from memlight.model.steps import ChangeFile, ClearTrust, Regular
 from memlight.model.vocabulary import Action, Depth, Outcome, Reason, State
 from memlight.model.work import Job, Refused
 from tests.support import on_disk, recipes
 from tests.support.homes import MEMORY, durable_folder, write
+from tests.support.inside import plan_of
 from tests.support.install import NEWEST, RELEASES
-from tests.support.live import told, tree
+from tests.support.live import offered, told, tree
 from tests.support.older import MIDDLE, STRICT
 from tests.support.on_disk import look, states
 
@@ -87,11 +89,11 @@ def test_an_unknown_rule_bars_the_edit_and_leaves_the_larger_limit(home):
     agent = on(home.folder, UNREAD)
     recipes.truncated(agent)
     files = tree(agent.workspace)
-    before, plan = agent.plan(Action.CURATE_MEMORY, Depth.FILES)
+    before, plan = plan_of(agent, Action.CURATE_MEMORY, Depth.FILES)
     with pytest.raises(Refused, match=f"does not know when OpenClaw {UNREAD}"):
         procedure.carry_out(agent.services, before, plan, Job(), vouched=True)
     assert tree(agent.workspace) == files
-    assert agent.plan(Action.RAISE_BUDGET, Depth.FILES)[1].blocker is None
+    assert agent.preview(Action.RAISE_BUDGET, Depth.FILES).blocker is None
 
 
 @pytest.mark.parametrize(("finished", "barred"), [(None, True), (1, False)])
@@ -101,7 +103,7 @@ def test_the_mark_is_not_cleared_beside_a_subagent_at_work(home, finished, barre
     with closing(sqlite3.connect(agent.home.state / "state/openclaw.sqlite")) as database, database:
         database.execute("CREATE TABLE subagent_runs (child_session_key, cleanup_completed_at)")
         database.execute("INSERT INTO subagent_runs VALUES ('agent:main:subagent:1', ?)", (finished,))
-    assert ("sub-agent" in (agent.plan(Action.REVIEW_AND_TRUST, Depth.FILES)[1].blocker or "")) is barred
+    assert ("sub-agent" in (agent.preview(Action.REVIEW_AND_TRUST, Depth.FILES).blocker or "")) is barred
 
 
 def test_a_record_restored_into_a_file_that_no_session_gets_is_not_repaired(home):
@@ -129,7 +131,7 @@ def test_dreaming_is_blamed_as_far_as_its_mark_shows(home, recorded, now, said):
     assert states(report) == {"bootstrap": State.TRUST_AT_RISK}
     assert (said or "Edited since") in told(report)
     assert ("will happen again" in told(report)) == bool(said)
-    assert (Action.STOP_DREAMING in procedure.offered(report)) == bool(said)
+    assert (Action.STOP_DREAMING in offered(report)) == bool(said)
 
 
 @pytest.mark.parametrize(
@@ -149,14 +151,14 @@ def test_only_dreaming_that_is_on_is_offered_to_be_stopped(home, release, chosen
     on_disk.trust_record(on_disk.index(agent), "agent", MEMORY)
     report = look(agent)
     assert "It was dreaming" in told(report)
-    assert (Action.STOP_DREAMING in procedure.offered(report)) is recurs
+    assert (Action.STOP_DREAMING in offered(report)) is recurs
 
 
 def test_stopping_dreaming_says_whom_it_affects_and_has_the_additions_read(home):
     agent = on(home.folder, NEWEST)
     agent.write("MEMORY.md", MEMORY + PROMOTED)
     on_disk.trust_record(on_disk.index(agent), "agent", MEMORY)
-    _before, plan = agent.plan(Action.STOP_DREAMING, Depth.FILES)
+    _before, plan = plan_of(agent, Action.STOP_DREAMING, Depth.FILES)
     assert "dreaming.enabled from OpenClaw’s default to false" in plan.steps[0].label
     assert "every agent" in " ".join(plan.notes)
     assert [(review.text, review.trusted_now) for review in plan.reviews] == [(MEMORY + PROMOTED, False)]
@@ -211,10 +213,10 @@ def _plans(agent):
         record_id=before.records[0].tracked.id if before.records else None,
         resolutions={"USER.md": Resolution.TAKE_THERE},
     )
-    for action, plan_it in PLANNERS.items():
+    for action, spec in SPECS.items():
         with suppress(Refused, Unlearned):
             planner = Planner(Survey(agent.services, agent.target), before, choices)
-            yield planner.finish(action, plan_it(planner))
+            yield finish(planner, action, spec.planner(planner))
 
 
 @pytest.mark.parametrize(("recipe", "editing"), EDITING)

@@ -5,15 +5,15 @@ import shutil
 
 import pytest
 
-from memlight.engine.repair import procedure
 from memlight.engine.repair.apply.performing import Performer
+from memlight.model.actions import may_lead
 from memlight.model.steps import SyncIndex
 from memlight.model.vocabulary import Action, Depth, Layer, Reason, State
 from memlight.model.work import Job, Refused
 from tests.support import on_disk, recipes
 from tests.support.homes import write
 from tests.support.install import NEWEST
-from tests.support.live import told
+from tests.support.live import offered, told
 from tests.support.older import EARLY, MIDDLE
 from tests.support.on_disk import look, states
 
@@ -48,7 +48,7 @@ def test_the_folder_is_named_and_the_owner_is_asked(home, release, seen_before):
     assert states(report) == {"index": Reason.FOLDER_UNLISTED}
     assert f"still on the disk: {agent.vault}. Did you mean that?" in told(report)
     assert "Gone from the disk" not in told(report)
-    assert (procedure.offered(report), procedure.suggested(report)) == (CHOICES, None)
+    assert (offered(report), next(filter(may_lead, offered(report)), None)) == (CHOICES, None)
 
 
 def test_a_folder_that_is_gone_too_is_no_question(ada):
@@ -68,20 +68,20 @@ def test_no_repair_syncs_until_the_owner_has_chosen(ada):
     recipes.drops_extra_paths(ada)
     for action in (Action.SYNC_INDEX, Action.REBUILD_INDEX):
         with pytest.raises(Refused):
-            ada.plan(action, Depth.FILES)
-    plan = ada.plan(Action.REMEMBER, Depth.FILES, text="The safe is in the cellar.")[1]
+            ada.preview(action, Depth.FILES)
+    plan = ada.preview(Action.REMEMBER, Depth.FILES, text="The safe is in the cellar.")
     assert not syncs(plan)
     assert any("until you say" in note for note in plan.notes)
     performer = Performer(ada.services, ada.target)
     performer(SyncIndex("As planned before the folder was dropped", True), Job())
     assert ["until you say" in notice for notice in performer.notices] == [True]
-    assert all(syncs(ada.plan(action, Depth.FILES)[1]) for action in CHOICES)
+    assert all(syncs(ada.preview(action, Depth.FILES)) for action in CHOICES)
 
 
 def test_each_folder_needs_its_own_answer(ada):
     letters = write(ada.vault.with_name("letters") / "ines.md", "Inês moved to Porto.\n").parent
     recipes.drops_extra_paths(on_disk.index(ada, *INDEXED, "../letters/ines.md"))
-    assert not syncs(ada.plan(Action.DROP_FOLDER, Depth.FILES, many=frozenset({str(letters)}))[1])
+    assert not syncs(ada.preview(Action.DROP_FOLDER, Depth.FILES, many=frozenset({str(letters)})))
     result = ada.repair(Action.DROP_FOLDER, Depth.FILES, many=frozenset({str(letters)}))
     assert f"still on the disk: {ada.vault}." in told(result.after)
 
@@ -111,7 +111,7 @@ def test_an_answer_holds_for_one_drop(ada):
     look(ada)
     recipes.drops_extra_paths(ada)
     ada.repair(Action.DROP_FOLDER, Depth.FILES)
-    assert procedure.suggested(look(ada)) is Action.SYNC_INDEX
+    assert next(filter(may_lead, offered(look(ada))), None) is Action.SYNC_INDEX
     assert states(look(on_disk.index(ada))) == {}
     recipes.searches_a_vault(ada)
     look(ada)

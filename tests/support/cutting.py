@@ -11,7 +11,7 @@ import time
 from pathlib import Path
 
 from memlight.cli import main
-from memlight.engine.repair import procedure
+from memlight.engine.repair import procedure, undo
 from tests.support.killing import _CHANGING
 
 
@@ -37,5 +37,5 @@ def cut_during(work):
 
 if __name__ == "__main__":
     os.fsync = lambda _descriptor: None  # A cut cannot tell the difference, and it is slow.
-    procedure.carry_out, procedure.undo = cut_during(procedure.carry_out), cut_during(procedure.undo)
+    procedure.carry_out, undo.undo = cut_during(procedure.carry_out), cut_during(undo.undo)
     sys.exit(main())

@@ -4,17 +4,19 @@ import json
 import os
 import time
 from contextlib import ExitStack, closing, suppress
+from types import SimpleNamespace
 
 from msgspec import structs
 from websockets.exceptions import WebSocketException
 from websockets.sync.client import connect
 
-from memlight.engine.check.runner import check
-from memlight.engine.repair import procedure
+from memlight.api.checking import Check, Foresee
+from memlight.api.repairing import Apply, BeginRepair, BeginUndo, Undo
 from memlight.model.plan import Choices
 from memlight.model.vocabulary import Depth
-from memlight.model.work import Job
+from memlight.model.work import Refused
 from tests.support import install
+from tests.support.door import Door
 from tests.support.homes import MEMORY, TOKEN, write
 from tests.support.provider import scripted
 
@@ -199,20 +201,39 @@ class LiveAgent:
         assert (self.workspace / name).read_text() == content
         self.write(name, content)
 
-    def check(self, depth=Depth.RUNTIME, **target):
-        return check(self.services, structs.replace(self.target, **target), depth, Job())
+    def ask(self, request):
+        """Of an engine of its own, as each command has."""
+        return Door(self.services).ask(request)
 
-    def plan(self, action, depth=None, **choices):
-        before = procedure.gather_before(self.services, self.target, action, Job(), depth)
-        return before, procedure.plan(self.services, before, action, Choices(**choices))
+    def check(self, depth=Depth.RUNTIME, **target):
+        return self.ask(Check(structs.replace(self.target, **target), depth))
+
+    def _begin(self, door, action, depth, choices):
+        depth = door.ask(Foresee(self.target, depth, action)).depth
+        begun = door.ask(BeginRepair(self.target, action, depth, choices=Choices(**choices)))
+        if begun.refusal:
+            raise Refused(begun.refusal)
+        return begun
+
+    def preview(self, action, depth=None, **choices):
+        return self._begin(Door(self.services), action, depth, choices).preview
+
+    def begin(self, action, depth=None, **choices):
+        """Takes the preview now, and returns the function that says yes to it."""
+        begun = self._begin(door := Door(self.services), action, depth, choices)
+
+        def say_yes(*, vouched=True):
+            ending = door.ask(Apply(begun.preview.handle, vouched))
+            return SimpleNamespace(before=begun.before, **structs.asdict(ending))
+
+        return say_yes
 
     def repair(self, action, depth=None, *, vouched=True, **choices):
-        before, plan = self.plan(action, depth, **choices)
-        return procedure.carry_out(self.services, before, plan, Job(), vouched=vouched)
+        return self.begin(action, depth, **choices)(vouched=vouched)
 
     def undo(self, *, vouched=True):
-        undo_plan = procedure.plan_undo(self.services, self.target)
-        procedure.undo(self.services, self.target, undo_plan, Job(), vouched=vouched)
+        door = Door(self.services)
+        door.ask(Undo(door.ask(BeginUndo(self.target)).preview.handle, vouched))
 
 
 def trouble(report):
@@ -222,3 +243,7 @@ def trouble(report):
 
 def told(report):
     return " ".join(sentence for detail in report.details.values() for sentence in detail.sentences)
+
+
+def offered(report):
+    return [action for detail in report.details.values() for action in detail.actions]

@@ -10,12 +10,14 @@ from msgspec import structs
 from memlight.engine.check.observations import Observations
 from memlight.engine.check.subjects import tracked_subjects
 from memlight.engine.openclaw.runtime.answers import Found, Hit
-from memlight.engine.repair.actions.table import PLANNERS
+from memlight.engine.repair.plan.completion import finish
 from memlight.engine.repair.plan.planner import Planner
+from memlight.engine.repair.specs import SPECS
 from memlight.model.plan import Choices, Draft, Place
 from memlight.model.vocabulary import Action, Depth
 from tests.support import recipes
 from tests.support.homes import MEMORY, write
+from tests.support.inside import report_of
 
 OLDER = "memory/2026-01-05.md"
 REPEAT = "- The framer in Leith wants every print two weeks early.\n"
@@ -108,7 +110,7 @@ TYPED = {
 
 def planned(agent, action):
     """Whether or not a check would offer it, and as if a search had returned the older note first."""
-    before = agent.check(Depth.FILES)
+    before = report_of(agent, Depth.FILES)
     subjects = tuple(tracked_subjects(before.survey))
     older_first = Found((Hit(OLDER, 1, 1, "memory", "decision-7f3b: go"),), keyword_only=False)
     searches = {subject.id: older_first for subject in subjects}
@@ -117,4 +119,4 @@ def planned(agent, action):
     if action is Action.SAVE_RECORD:
         choices = structs.replace(choices, decision=structs.replace(recipes.DECISION, owner="Gallery"))
     planner = Planner(before.survey, structs.replace(before, observations=seen), choices)
-    return planner.finish(action, PLANNERS[action](planner))
+    return finish(planner, action, SPECS[action].planner(planner))

@@ -45,9 +45,7 @@ class FindAgent(Request[Target], frozen=True):
     session_kind: SessionKind = SessionKind.MAIN
     expected_workspace: Path | None = None
 
-    @property
-    def takes_long(self) -> bool:
-        return True
+    takes_long = True
 
 
 class Watch(Request[None], frozen=True):
@@ -55,9 +53,7 @@ class Watch(Request[None], frozen=True):
 
     targets: tuple[Target, ...]
 
-    @property
-    def takes_long(self) -> bool:
-        return True
+    takes_long = True
 
 
 class ChangeSettings(Request[None], frozen=True, kw_only=True):

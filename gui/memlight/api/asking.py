@@ -27,6 +27,4 @@ class AskByItself(Request[None], frozen=True):
 
     target: Target
 
-    @property
-    def takes_long(self) -> bool:
-        return True
+    takes_long = True

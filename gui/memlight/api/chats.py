@@ -141,6 +141,4 @@ class AskAgent(Request[Reply], frozen=True):
     question: str
     note: str | None = None
 
-    @property
-    def takes_long(self) -> bool:
-        return True
+    takes_long = True

@@ -92,9 +92,7 @@ class SampleSearch(Request[Sampled], frozen=True):
     target: Target
     count: int
 
-    @property
-    def takes_long(self) -> bool:
-        return True
+    takes_long = True
 
 
 def dated(statement: Statement) -> str:

@@ -79,9 +79,7 @@ class Apply(Request[Ending], frozen=True):
     vouched: bool = False
     evidence: int | None = None  # for a preview that was made at once: a later one, whose evidence counts
 
-    @property
-    def takes_long(self) -> bool:
-        return True
+    takes_long = True
 
 
 class UndoPreview(Struct, frozen=True):
@@ -100,6 +98,4 @@ class Undo(Request[tuple[str, ...]], frozen=True):
     handle: int
     vouched: bool = False
 
-    @property
-    def takes_long(self) -> bool:
-        return True
+    takes_long = True

@@ -12,6 +12,7 @@ from msgspec import Struct
 
 from memlight.api.events import Event
 from memlight.api.request import Request
+from memlight.model import evidence
 from memlight.model.findings import Anchor, Fact, OpaqueId
 
 MAX_LINE_BYTES = 64 * 2**20
@@ -140,8 +141,6 @@ def _fact(plain: object) -> Fact:
         return msgspec.convert(plain, Anchor) if "file" in plain else msgspec.convert(plain, OpaqueId)
     if not isinstance(plain, str):
         return plain if plain is None or isinstance(plain, bool) else msgspec.convert(plain, int)
-    from memlight.model import evidence
-
     kinds = (kind for kind in vars(evidence).values() if isinstance(kind, type) and issubclass(kind, StrEnum))
     return next((code for kind in kinds for code in kind if code == plain), None) or datetime.fromisoformat(
         plain

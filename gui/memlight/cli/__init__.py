@@ -1,15 +1,19 @@
-"""The command line. Each command imports only what it needs, since a check must start at once."""
+"""The command line. A process is the window, an engine or a command, and loads only that."""
 
-import gc
 import os
 import sys
 from collections.abc import Sequence
 from contextlib import closing, suppress
 
+from memlight.cli.printing import tell
+from memlight.files import crash_log
+from memlight.model.language import _
+from memlight.model.visible import one_line
+from memlight.model.work import Cancelled, Refused
+
 # Monitoring takes 0, 1 and 2 for verdicts, so no mishap may end with one of them.
 _COULD_NOT = 3
 _INTERRUPTED = 130
-_OBJECTS_BETWEEN_COLLECTIONS = 200_000  # a command goes on importing as it works
 
 
 def _open_window(*, background: bool = False) -> int:
@@ -19,8 +23,6 @@ def _open_window(*, background: bool = False) -> int:
 
 
 def _run(words: list[str]) -> int:
-    # Importing makes many objects and no garbage, so collecting meanwhile, or again at exit, is wasted time.
-    gc.disable()
     if not words:
         return _open_window()
     if words in (["--engine"], ["--practice-engine"]):  # the window's own, and no part of the command line
@@ -44,33 +46,14 @@ def _run(words: list[str]) -> int:
     if options.command is None:
         return _open_window(background=options.background)
 
+    from memlight.cli.commands import COMMANDS
     from memlight.cli.terminal import Terminal
 
-    if options.command in ("repair", "undo"):
-        from memlight.cli.repairing import COMMANDS
-    elif options.command == "trace":
-        from memlight.cli.tracing import COMMANDS
-    elif options.command == "review":
-        from memlight.cli.reviewing import COMMANDS
-    elif options.command == "chats":
-        from memlight.cli.chats import COMMANDS
-    else:
-        from memlight.cli.checking import COMMANDS
     with closing(Terminal(options)) as terminal:
-        gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
-        gc.enable()
-        exit_code = COMMANDS[options.command](terminal, options)
-    gc.freeze()
-    return exit_code
+        return COMMANDS[options.command](terminal, options)
 
 
 def _explain(error: BaseException) -> int:
-    from memlight.cli.printing import tell
-    from memlight.files import crash_log
-    from memlight.model.language import _
-    from memlight.model.visible import one_line
-    from memlight.model.work import Cancelled, Refused
-
     if isinstance(error, Cancelled | KeyboardInterrupt):
         tell(_("memlight: cancelled."))
         return _INTERRUPTED

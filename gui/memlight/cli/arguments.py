@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import NoReturn
 
 from memlight import __version__
+from memlight.desk.machines.machine import Machine
 from memlight.model.language import _
 from memlight.model.visible import one_line
 from memlight.model.vocabulary import Action, Depth, SessionKind
@@ -31,8 +32,6 @@ def _step(field: str) -> Callable[[str], str]:
     """For one step of the way to another machine."""
 
     def checked(written: str) -> str:
-        from memlight.desk.machines.machine import Machine
-
         if fault := Machine(**{field: written}).fault() if written else _("it is empty"):
             raise argparse.ArgumentTypeError(fault)
         return written
@@ -123,8 +122,6 @@ def parse(argv: Sequence[str]) -> argparse.Namespace:
     parser.add_argument("--version", action="version", version=f"memlight {__version__}")
     parser.add_argument("--background", action="store_true", help=_("start in the tray, with no window"))
     commands = parser.add_subparsers(dest="command", metavar=f"{{{','.join(_COMMANDS)}}}")
-    # Where the command comes first, the others need not be set up.
-    for name in _COMMANDS.keys() & argv[:1] or _COMMANDS:
-        purpose, add_options = _COMMANDS[name]
+    for name, (purpose, add_options) in _COMMANDS.items():
         add_options(commands.add_parser(name, help=purpose, description=purpose, allow_abbrev=False))
     return parser.parse_args(argv)

@@ -64,7 +64,7 @@ def _listed(title: str, unsaved: UnsavedList) -> Iterator[str]:
     yield from filter(None, [unsaved.notice])
 
 
-def _chats(terminal: Terminal, options: Namespace) -> int:
+def run_chats(terminal: Terminal, options: Namespace) -> int:
     target = terminal.target(options)
     if options.reading:
         terminal.ask(SwitchChatReading(target, options.reading == "on"))
@@ -86,6 +86,3 @@ def _chats(terminal: Terminal, options: Namespace) -> int:
         )
     say("\n".join(shown))
     return 0
-
-
-COMMANDS = {"chats": _chats}

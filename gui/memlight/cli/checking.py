@@ -6,7 +6,9 @@ from datetime import UTC, datetime
 from memlight.api.checking import Check
 from memlight.cli.printing import report_text, say
 from memlight.cli.terminal import Terminal
+from memlight.desk import receipts
 from memlight.files.looking import read_bytes
+from memlight.model.classify import all_unknown
 from memlight.model.findings import Diagnosis, worst
 from memlight.model.language import _
 from memlight.model.vocabulary import Action, Depth, Layer, Light, Reason, SessionKind, State
@@ -22,20 +24,16 @@ def exit_code(diagnosis: Diagnosis) -> int:
 
 
 def _print_receipt(terminal: Terminal, diagnosis: Diagnosis) -> None:
-    from memlight.desk import receipts
-
     say(receipts.dumps(receipts.issue(diagnosis, terminal.vault.signing_key())).rstrip())
 
 
 def _unreached(options: Namespace) -> Diagnosis:
-    from memlight.model.classify import all_unknown
-
     at = datetime.now(UTC)
     findings = all_unknown(Reason.UNREACHABLE, at)
     return Diagnosis(findings, Depth(options.depth), at, session_kind=SessionKind(options.session_kind))
 
 
-def _check(terminal: Terminal, options: Namespace) -> int:
+def run_check(terminal: Terminal, options: Namespace) -> int:
     try:
         target = terminal.target(options)
         report = terminal.ask(Check(target, terminal.announce(target, Depth(options.depth)).depth))
@@ -52,9 +50,7 @@ def _check(terminal: Terminal, options: Namespace) -> int:
     return exit_code(report.diagnosis)
 
 
-def _verify(terminal: Terminal, options: Namespace) -> int:
-    from memlight.desk import receipts
-
+def run_verify(terminal: Terminal, options: Namespace) -> int:
     try:
         content = read_bytes(options.file)
     except OSError as error:
@@ -62,6 +58,3 @@ def _verify(terminal: Terminal, options: Namespace) -> int:
     reading = receipts.read(content, terminal.vault.signing_key(create=False))
     say(reading.sentence)
     return 0 if reading.status is receipts.Status.INTACT else 2
-
-
-COMMANDS = {"check": _check, "verify": _verify}

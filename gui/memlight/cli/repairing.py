@@ -86,7 +86,7 @@ def _ending_lines(result: Ending) -> Iterator[str]:
         yield _("Next step: {title}.").format(title=ACTIONS[result.next_step.action].title)
 
 
-def _repair(terminal: Terminal, options: Namespace) -> int:
+def run_repair(terminal: Terminal, options: Namespace) -> int:
     target, named = terminal.target(options), Action(options.action) if options.action else None
     show = tell if options.json else say
     outlook = terminal.announce(target, Depth(options.depth) if options.depth else None, named)
@@ -109,7 +109,7 @@ def _repair(terminal: Terminal, options: Namespace) -> int:
     return _OUTCOMES[result.outcome][0]
 
 
-def _undo(terminal: Terminal, options: Namespace) -> int:
+def run_undo(terminal: Terminal, options: Namespace) -> int:
     undo = terminal.ask(BeginUndo(terminal.target(options)))
     if undo is None:
         raise Refused(_("There is no repair to undo."))
@@ -122,6 +122,3 @@ def _undo(terminal: Terminal, options: Namespace) -> int:
     vouched = all(review.trusted_now for review in undo.preview.reviews)
     say(lines(*terminal.ask(Undo(undo.preview.handle, vouched)), _("Undone.")))
     return 0
-
-
-COMMANDS = {"repair": _repair, "undo": _undo}

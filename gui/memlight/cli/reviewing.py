@@ -29,7 +29,7 @@ def _lines(found: Sequence[Suggestion]) -> Iterator[str]:
         yield _("No repeats, no scraps, and nothing that looks like a key.")
 
 
-def _review(terminal: Terminal, options: Namespace) -> int:
+def run_review(terminal: Terminal, options: Namespace) -> int:
     found = terminal.ask(ReviewMemory(terminal.target(options)))
     if options.json:
         findings = [
@@ -40,6 +40,3 @@ def _review(terminal: Terminal, options: Namespace) -> int:
     else:
         say("\n".join(_lines(found)))
     return int(bool(found))
-
-
-COMMANDS = {"review": _review}

@@ -12,6 +12,7 @@ from memlight.api.events import Event, Notice
 from memlight.api.request import Door, Request
 from memlight.cli.printing import tell
 from memlight.desk.link.here import open_door
+from memlight.desk.machines.machine import Machine
 from memlight.desk.vault import Vault
 from memlight.model.target import Target
 from memlight.model.visible import one_line
@@ -39,7 +40,6 @@ class Terminal:
         way = [getattr(options, step, None) or "" for step in ("host", "account", "container")]
         if any(way):
             from memlight.cli.far import FarDoor
-            from memlight.desk.machines.machine import Machine
 
             self._door = far = FarDoor(Machine(*way), self.vault, _hear, self._job)
             self.close = far.close

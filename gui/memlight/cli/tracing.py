@@ -72,7 +72,7 @@ def _lost_lines(lost: tuple[LostText, ...]) -> Iterator[str]:
         )
 
 
-def _trace(terminal: Terminal, options: Namespace) -> int:
+def run_trace(terminal: Terminal, options: Namespace) -> int:
     target, depth, words = terminal.target(options), Depth(options.depth), " ".join(options.words)
     if depth is not Depth.FILES and (found := terminal.ask(Find(target, words))).best_first and found.privacy:
         tell(one_line(found.privacy))
@@ -100,6 +100,3 @@ def _trace(terminal: Terminal, options: Namespace) -> int:
     else:
         say("\n".join([*_lines(traces), *_lost_lines(lost), *chats.story_lines(heard, reply)]))
     return _exit_code(traces[0], depth)
-
-
-COMMANDS = {"trace": _trace}

@@ -5,6 +5,7 @@ import sys
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
 from enum import StrEnum
+from importlib.util import find_spec
 from typing import TYPE_CHECKING, Protocol
 
 if TYPE_CHECKING:
@@ -153,8 +154,6 @@ def open_keyring() -> Iterator[Keyring]:
     try:
         service = _SecretService()
     except KeyringError:
-        from importlib.util import find_spec
-
         # Older KWallets have no Secret Service; `keyring` reaches them only through dbus-python.
         if named or not find_spec("dbus"):
             raise

@@ -1,6 +1,5 @@
 """The door on standard input and output. When the input ends, all work is stopped, tidied up and left."""
 
-import gc
 import itertools
 import os
 import queue
@@ -14,6 +13,7 @@ from typing import Any, BinaryIO, NoReturn
 
 from memlight.api import wire
 from memlight.api.request import Request
+from memlight.engine.check.practice import practice_services
 from memlight.engine.door import Engine
 from memlight.engine.services import Services
 from memlight.files import crash_log
@@ -146,8 +146,6 @@ class Server:
 
 def main(*, practice: bool = False) -> NoReturn:
     if practice:
-        from memlight.engine.check.practice import practice_services
-
         run(lambda output: Server(output, practice_services))
     run(Server)
 
@@ -159,11 +157,6 @@ def run(make_server: Callable[[BinaryIO], Server]) -> NoReturn:
     os.dup2(nothing, 0)
     os.dup2(nothing, 1)
     server = make_server(output)
-    # The first requests are always these, and the window is still loading.
-    from memlight.engine.handlers import agents, checking  # noqa: F401
-
-    gc.freeze()
-    gc.enable()
     ends: queue.SimpleQueue[object] = queue.SimpleQueue()
 
     def listen() -> None:

@@ -2,9 +2,9 @@
 
 from pathlib import Path
 
+import platformdirs
+
 
 def user_folders() -> tuple[Path, Path]:
     """For settings, and for data."""
-    import platformdirs
-
     return platformdirs.user_config_path("memlight"), platformdirs.user_data_path("memlight")

@@ -1,7 +1,5 @@
 """Starts the engine's process and then the window, so that the two load side by side."""
 
-import builtins
-import gc
 import importlib
 import signal
 import sys
@@ -42,7 +40,6 @@ def run(background: bool = False, observe: Callable[["Window"], object] | None =
         # Qt's loop would swallow Ctrl+C. The engine tidies up by itself.
         signal.signal(signal.SIGINT, signal.SIG_DFL)
         window.completed.connect(lambda: instance.on_second_launch(window.come_forward))
-        window.completed.connect(_collect_again)
         if observe:
             observe(window)
         window.ended.connect(lambda: app.exit(0))
@@ -57,22 +54,13 @@ def run(background: bool = False, observe: Callable[["Window"], object] | None =
 
 
 def _start_qt() -> "QApplication":
-    plain_import = builtins.__import__
     if getattr(sys, "frozen", False):
         importlib.import_module("pyi_rth_pyside6")  # tells Qt where the bundle keeps its plugins
     from PySide6.QtWidgets import QApplication
 
-    # PySide would read the source of every later module, in search of `__feature__`, which we never use.
-    builtins.__import__ = plain_import
     app = QApplication(["memlight", "-style", "Fusion"])
     app.setApplicationName("Memlight")
     app.setApplicationVersion(__version__)
     app.setDesktopFileName("memlight")
     app.setQuitOnLastWindowClosed(False)
     return app
-
-
-def _collect_again() -> None:
-    """Nearly all that a launch makes stays, so nothing is collected until it is over."""
-    gc.freeze()
-    gc.enable()

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 from PySide6.QtWidgets import QDialog
 
 from memlight import __version__
+from memlight.api.memory import Match
 from memlight.api.moves import Errand, Move, Repair
 from memlight.api.report import FoundRecord
 from memlight.model.findings import Finding
@@ -16,11 +17,10 @@ from memlight.model.vocabulary import Depth
 from memlight.ui.agent import Agent
 from memlight.ui.board import Board
 from memlight.ui.tabs import Tab
+from memlight.ui.window_base import WindowBase
 
 if TYPE_CHECKING:
-    from memlight.api.memory import Match
     from memlight.ui.trace.view import TraceView
-    from memlight.ui.window_base import WindowBase
 
 
 class Commands:

@@ -10,6 +10,7 @@ from memlight.api.report import Checkup
 from memlight.model.findings import Finding
 from memlight.model.language import _
 from memlight.model.vocabulary import Layer
+from memlight.ui.light_body import LightBody
 from memlight.ui.light_painter import TEXT_LEFT, LightPainter, least_height, title_width
 from memlight.ui.shapes import paint_chevron
 from memlight.ui.theme import colours
@@ -126,8 +127,6 @@ class Lights(QFrame):
             self.opened.emit(body)
 
     def _fill(self, layer: Layer) -> None:
-        from memlight.ui.light_body import LightBody
-
         slot = self._bodies[layer]
         if not (self._report and self.rows[layer].isChecked()):
             slot.put(None)

@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Sequence
 from functools import partial
-from typing import TYPE_CHECKING
 
 from PySide6.QtGui import QAction, QKeySequence
 from PySide6.QtWidgets import QMenu
@@ -13,10 +12,8 @@ from memlight.model.vocabulary import Action
 from memlight.ui.agent import Agent
 from memlight.ui.commands import Commands
 from memlight.ui.tabs import TABS, Tab
+from memlight.ui.window_base import WindowBase
 from memlight.ui.wording import title_of
-
-if TYPE_CHECKING:
-    from memlight.ui.window_base import WindowBase
 
 _ROLES = {
     "settings": QAction.MenuRole.PreferencesRole,

@@ -1,16 +1,13 @@
 """Sample agents in a window of their own, with an engine of their own. The real ones stay watched."""
 
 from functools import partial
-from typing import TYPE_CHECKING
 
 from memlight.api.agents import Practise
 from memlight.desk.link.launch import engine_command
 from memlight.model.language import _
 from memlight.ui.dialogs.sheet import tell
 from memlight.ui.widgets import Button
-
-if TYPE_CHECKING:
-    from memlight.ui.window_base import WindowBase
+from memlight.ui.window_base import WindowBase
 
 
 def _practice_window(real: WindowBase) -> WindowBase:

@@ -12,6 +12,7 @@ from memlight.model.language import _
 from memlight.model.records import Tracked
 from memlight.model.vocabulary import Action
 from memlight.ui.shapes import ShapeView
+from memlight.ui.text_view import diff_view
 from memlight.ui.widgets import STRETCH, Button, Part, Slot, column, label, panel, plain_tip, row, rule
 from memlight.ui.wording import shape_of, spoken
 
@@ -102,8 +103,6 @@ class Records(QWidget):
         words = column(label(title, strong=True), where, 4, row(*lights, STRETCH, gap=16), gap=3)
         parts: list[Part] = [row(words, change, grow=0)]
         if record.diff:
-            from memlight.ui.text_view import diff_view
-
             parts.append(diff_view(_("What changed in it"), record.diff, 8))
         return panel(column(*parts, margins=(16, 12, 12, 12)))
 

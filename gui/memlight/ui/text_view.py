@@ -112,7 +112,7 @@ class TextView(QPlainTextEdit):
         start, *rest = cursor.selectedText().split("\u2029")
         joined = set(self._continuations)
         data.setText(
-            start + "".join("\n" * (n not in joined) + text for n, text in enumerate(rest, first + 1))
+            start + "".join((text if n in joined else f"\n{text}") for n, text in enumerate(rest, first + 1))
         )
         return data
 
@@ -173,7 +173,7 @@ def added_lines(diff: str) -> list[int]:
         if hunk := _NEW_START.match(line):
             number = int(hunk[1])
         elif not line.startswith("-"):
-            added += [number] * line.startswith("+")
+            added += [number] if line.startswith("+") else []
             number += 1
     return added
 

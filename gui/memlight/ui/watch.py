@@ -1,7 +1,6 @@
 """Shows what the watch finds: the tray's light, and each new failure, once."""
 
 from functools import partial
-from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QObject, Signal
 
@@ -15,10 +14,8 @@ from memlight.ui.asking import Asking
 from memlight.ui.looks import Shape
 from memlight.ui.tray import Tray
 from memlight.ui.widgets import Button
+from memlight.ui.window_base import WindowBase
 from memlight.ui.wording import moment
-
-if TYPE_CHECKING:
-    from memlight.ui.window_base import WindowBase
 
 
 class Watch(QObject):

@@ -2,7 +2,6 @@
 
 from collections.abc import Callable
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QEvent, QMimeData, QSize, Qt, QTimer, Signal
 from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent, QPaintEvent
@@ -13,13 +12,19 @@ from memlight.desk.link.child import Link
 from memlight.files import crash_log
 from memlight.model.language import _
 from memlight.ui.agent import Agent
+from memlight.ui.agent_page import AgentPage
+from memlight.ui.commands import Commands
+from memlight.ui.icons import app_icon
+from memlight.ui.menus import Menus
+from memlight.ui.not_found import NotFound
+from memlight.ui.particulars import CloserLook
+from memlight.ui.sidebar import Sidebar
 from memlight.ui.tabs import Tab
 from memlight.ui.theme import Theme
+from memlight.ui.views import Views
+from memlight.ui.watch import Watch
 from memlight.ui.widgets import Slot, column, label, order_tabs, panel, row
 from memlight.ui.window_base import WindowBase
-
-if TYPE_CHECKING:
-    from memlight.ui.watch import Watch
 
 # Past this, the window opens without its lights rather than keep the operator waiting.
 _PATIENCE_SECONDS = 0.25
@@ -60,12 +65,7 @@ class Window(WindowBase):
         QTimer.singleShot(_UNPAINTED_MS, self, self.complete)
 
     def _furnish(self) -> None:
-        """The engine lists the agents while these are imported, and checks the first while they are built."""
-        from memlight.ui.agent_page import AgentPage
-        from memlight.ui.commands import Commands
-        from memlight.ui.sidebar import Sidebar
-        from memlight.ui.views import Views
-
+        """The engine checks the first agent while these are built."""
         board, patience = self.board, 0 if self.is_practice else _PATIENCE_SECONDS
         board.worker.wait_briefly(lambda: board.overview or board.problem, patience)
         self.commands = Commands(self)
@@ -104,9 +104,6 @@ class Window(WindowBase):
         """All that the first screen can do without."""
         if self.is_complete or self._closing:
             return
-        from memlight.ui.icons import app_icon
-        from memlight.ui.menus import Menus
-
         self.is_complete = True
         QApplication.setWindowIcon(app_icon())
         self._add_follower(Menus(self, self.commands, self._titles).follow)
@@ -118,9 +115,6 @@ class Window(WindowBase):
         follow(self._present_agent)
 
     def _begin_watch(self) -> None:
-        from memlight.ui.particulars import CloserLook
-        from memlight.ui.watch import Watch
-
         if not self._closing:
             self.watch = Watch(self)
             self._add_follower(CloserLook(self.boards, self.page).follow)
@@ -197,8 +191,6 @@ class Window(WindowBase):
                 )
         if agents:
             return
-        from memlight.ui.not_found import NotFound
-
         self.agent = None
         self.page.hide()
         self._tell_followers()

@@ -1,6 +1,7 @@
 """The parts of the main window that its commands, menus and watch may use."""
 
 from PySide6.QtCore import Qt, Signal
+from PySide6.QtWidgets import QMainWindow
 
 from memlight.desk.link.child import Link
 from memlight.ui.agent import Agent

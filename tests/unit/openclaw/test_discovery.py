@@ -14,6 +14,7 @@ from memlight.engine.openclaw.discovery import program
 from memlight.model.vocabulary import Depth, Layer
 from memlight.model.work import Job, Refused
 from tests.support.homes import write
+from tests.support.inside import report_of
 from tests.support.live import LiveAgent, told
 from tests.support.older import EARLY, MIDDLE
 from tests.support.on_disk import npm_install, package
@@ -286,6 +287,6 @@ def test_an_older_gateway_is_known_by_its_lock_among_the_temporary_files(home):
 def test_a_gateway_from_before_an_upgrade_is_named_and_not_asked(home):
     name = f"gateway.{hashlib.sha256(bytes(home.config_path)).hexdigest()[:8]}.lock"
     write(home.folder / f"tmp/openclaw-{os.getuid()}" / name, json.dumps({"pid": os.getpid()}))
-    report = LiveAgent(home).check()
+    report = report_of(LiveAgent(home))
     assert report.diagnosis[Layer.SEARCH].light == "unknown"
     assert "since before the upgrade" in str(report.observations.failure)

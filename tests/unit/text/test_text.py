@@ -5,7 +5,6 @@ from hypothesis import strategies as st
 from memlight.engine.text.editing import append_block, prepend_block
 from memlight.engine.text.lines import (
     line_ranges,
-    replace_lines,
     split_lines,
 )
 
@@ -58,13 +57,6 @@ def test_adding_a_block_keeps_every_byte(text):
     assert append_block(text, "- x").startswith(text)
     before, after = prepend_block(text, "- x").split("- x")
     assert any(before.startswith(text[:cut]) and after.endswith(text[cut:]) for cut in range(len(text) + 1))
-
-
-def test_replace_lines_keeps_the_mark_and_line_ends():
-    assert replace_lines("\ufeffa\r\nb\r\nc", 1, 2, "x\ny") == "\ufeffx\r\ny\r\nc"
-    assert replace_lines("a\nb\nc", 2, 2, "") == "a\nc"
-    with pytest.raises(ValueError, match="not among"):
-        replace_lines("a\n", 1, 2, "x")
 
 
 def test_line_ranges():

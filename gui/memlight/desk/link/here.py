@@ -1,11 +1,10 @@
 """An engine in this very process. No other module outside the engine names it."""
 
 from collections.abc import Callable
-from typing import TYPE_CHECKING, NoReturn
+from typing import NoReturn
 
-if TYPE_CHECKING:
-    from memlight.api.events import Event
-    from memlight.api.request import Door, Secrets
+from memlight.api.events import Event
+from memlight.api.request import Door, Secrets
 
 
 def open_door(vault: "Secrets", on_event: Callable[["Event"], object]) -> "Door":

@@ -4,12 +4,11 @@ import hashlib
 import time
 from contextlib import suppress
 from datetime import UTC, datetime
-from functools import cached_property
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from msgspec import Struct
 
+from memlight.engine.agent.locating import find
 from memlight.engine.openclaw.agent import bearing
 from memlight.engine.openclaw.disk import Kind, RootFile, content_hash, root_file
 from memlight.engine.openclaw.errors import Unlearned, attempt
@@ -18,13 +17,12 @@ from memlight.engine.openclaw.memory.notes import NOTES_FOLDER, Notes
 from memlight.engine.openclaw.memory.startup import Startup, predict_startup, startup_names
 from memlight.engine.openclaw.memory.trust import MEMORY, WorkspaceState, read_workspace_state
 from memlight.engine.services import Services
+from memlight.engine.text.record_text import Location
 from memlight.files.looking import listing, look
 from memlight.files.stamps import Held
+from memlight.model.lazy import lazy
 from memlight.model.target import Target
 from memlight.model.vocabulary import Reason
-
-if TYPE_CHECKING:
-    from memlight.engine.text.record_text import Location
 
 CANARY = f"{NOTES_FOLDER}/memlight-check.md"
 # How long a running gateway may take to index a change before the index counts as stale.
@@ -86,7 +84,7 @@ class Survey:
         if self.agent.problem:
             raise self.agent.problem
 
-    @cached_property
+    @lazy
     def listing(self) -> frozenset[str]:
         self.agent.require_workspace()
         try:
@@ -98,7 +96,7 @@ class Survey:
             self.require_settings()
         return names
 
-    @cached_property
+    @lazy
     def files(self) -> dict[str, RootFile]:
         try:
             files = {
@@ -119,22 +117,22 @@ class Survey:
     def memory(self) -> RootFile:
         return self.files[MEMORY]
 
-    @cached_property
+    @lazy
     def state(self) -> WorkspaceState:
         return read_workspace_state(self.agent, self.workspace)
 
-    @cached_property
+    @lazy
     def startup(self) -> Startup:
         self.require_settings()
         return predict_startup(self.agent, self.files, self.state)
 
-    @cached_property
+    @lazy
     def notes(self) -> Notes:
         if self._notes is not None and self._notes.workspace == self.workspace:
             return self._notes
         return Notes(self.agent, self.workspace, self.listing, self._held)
 
-    @cached_property
+    @lazy
     def _index(self) -> Index | Unlearned:
         return attempt(read_index, self.agent)
 
@@ -151,12 +149,12 @@ class Survey:
     def indexes_notes(self) -> bool:
         return self.agent.indexes_notes
 
-    @cached_property
+    @lazy
     def gateway_running(self) -> bool:
         gateway = self.agent.profile.gateway()
         return bool(gateway and gateway.alive)
 
-    @cached_property
+    @lazy
     def drift(self) -> Drift:
         indexed, disk = self.index.hashes, self.notes.hashes
         unreadable = tuple(self.notes.unreadable)
@@ -190,16 +188,14 @@ class Survey:
                     return True
         return False
 
-    @cached_property
+    @lazy
     def locations(self) -> dict[str, "Location"]:
         """Where each tracked record stands now, by its id."""
         if not self.preferences.records:
             return {}
-        from memlight.engine.agent.locating import find
-
         return {record.id: find(record, self.notes) for record in self.preferences.records}
 
-    @cached_property
+    @lazy
     def startup_digest(self) -> bytes:
         """Of everything that a fresh session's prompt depends on."""
         files = attempt(
@@ -208,12 +204,12 @@ class Survey:
         trust = attempt(lambda: self.state.records)
         return digest_of(bearing.on_startup(self.agent), self.agent.release, self.workspace, files, trust)
 
-    @cached_property
+    @lazy
     def notes_listed(self) -> str | Unlearned:
         """Every note's name and hash."""
         return attempt(lambda: "".join(sorted(n + h for n, h in self.notes.hashes.items() if n != CANARY)))
 
-    @cached_property
+    @lazy
     def snapshot(self) -> bytes:
         """Of all the settings and files that were seen."""
         return digest_of(

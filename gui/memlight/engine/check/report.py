@@ -1,19 +1,16 @@
 """A diagnosis together with the text and paths that explain it. Receipts cannot import this."""
 
 from collections.abc import Mapping
-from typing import TYPE_CHECKING
 
 from msgspec import Struct
 
 from memlight.api.report import Detail, RecordRow
+from memlight.engine.agent.survey import Survey
+from memlight.engine.check.observations import Observations
 from memlight.model.cutmap import CutMap
 from memlight.model.findings import Diagnosis
 from memlight.model.target import Target
 from memlight.model.vocabulary import Layer
-
-if TYPE_CHECKING:
-    from memlight.engine.agent.survey import Survey
-    from memlight.engine.check.observations import Observations
 
 
 class Report(Struct, frozen=True, kw_only=True):

@@ -8,13 +8,16 @@ from msgspec import structs
 
 from memlight.api.report import Detail, Forecast, RecordRow
 from memlight.engine.agent.survey import CANARY, Survey
+from memlight.engine.check import canary, proofs, subjects
 from memlight.engine.check.layers import bootstrap, decision, file, index, scope, search, workspace, write
 from memlight.engine.check.observations import Observations, Subject
 from memlight.engine.check.recipients import nothing_sent, recipient
+from memlight.engine.check.record_rows import RecordRows
 from memlight.engine.check.remembering import remember
 from memlight.engine.check.report import Report
 from memlight.engine.openclaw.errors import Unlearned, attempt, unlearned
 from memlight.engine.services import Services
+from memlight.engine.text.probe import canary_decision
 from memlight.files.looking import real
 from memlight.model.catalogue import FIT_ANY_STATE, actions_for
 from memlight.model.classify import all_unknown, classify
@@ -58,7 +61,6 @@ def check(
         survey = begun or Survey(services, target)
         if depth is Depth.FILES and not lasting:
             return _judge(survey, Observations(depth=depth, at=survey.at))
-        from memlight.engine.check import proofs
 
         if depth is Depth.FILES:
             return _judge(survey, proofs.resumed(survey))
@@ -166,8 +168,6 @@ def _rows(
 ) -> tuple[RecordRow, ...]:
     if not survey.preferences.records:
         return ()
-    from memlight.engine.check.record_rows import RecordRows
-
     whole = {layer: evidence for layer, (evidence, _detail) in gathered.items()}
     rows = RecordRows(survey, seen, whole, {finding.layer: finding for finding in findings})
     return tuple(map(rows.row, survey.preferences.records))
@@ -212,9 +212,6 @@ def forecast(services: Services, target: Target, depth: Depth) -> Forecast:
     """What a check will write, send and cost, for the operator's yes."""
     if depth is Depth.FILES:
         return Forecast(0, False, ())
-    from memlight.engine.check import canary, subjects
-    from memlight.engine.text.probe import canary_decision
-
     survey = Survey(services, target)
     tested = subjects.tracked_subjects(survey)
     uses_canary = subjects.needs_canary(survey, tested, depth)

@@ -3,8 +3,10 @@ from msgspec import structs
 from memlight.api.agents import ChangeSettings, FindAgent, ListAgents, Overview, Practise, Watch
 from memlight.api.events import Notice, Touched
 from memlight.engine.check.overview import add_state_dir, choose_program, choose_target, overview
+from memlight.engine.check.practice import end_practice, start_practice
 from memlight.engine.handlers.state import EngineState, handles
 from memlight.engine.store.unfinished import has_unfinished_work
+from memlight.engine.watch.watching import Watcher
 from memlight.model.target import Target
 from memlight.model.work import Job, Refused
 
@@ -44,8 +46,6 @@ def _find(state: EngineState, request: FindAgent, job: Job) -> Target:
 
 @handles(Watch)
 def _watch(state: EngineState, request: Watch, job: Job) -> None:
-    from memlight.engine.watch.watching import Watcher
-
     with state.lock:
         watcher = state.watcher or Watcher(state.services, (), lambda target: state.emit(Touched(target)))
         state.watcher = watcher
@@ -82,6 +82,4 @@ def _change(state: EngineState, request: ChangeSettings, job: Job) -> None:
 
 @handles(Practise)
 def _practise(state: EngineState, request: Practise, job: Job) -> None:
-    from memlight.engine.check.practice import end_practice, start_practice
-
     (start_practice if request.begin else end_practice)(state.services)

@@ -10,6 +10,7 @@ from memlight.api.chats import (
 from memlight.engine.agent.survey import Survey
 from memlight.engine.check.said.unsaved import dismissing, failed_saves, never_saved
 from memlight.engine.handlers.state import EngineState, handles
+from memlight.engine.trace.said.asking import ask, price
 from memlight.model.work import Job
 
 
@@ -38,13 +39,9 @@ def _dismiss(state: EngineState, request: DismissUnsaved, job: Job) -> Overview:
 
 @handles(PriceQuestion)
 def _price(state: EngineState, request: PriceQuestion, job: Job) -> tuple[str, ...]:
-    from memlight.engine.trace.said.asking import price
-
     return price(Survey(state.services, request.target), request.note)
 
 
 @handles(AskAgent)
 def _ask(state: EngineState, request: AskAgent, job: Job) -> Reply:
-    from memlight.engine.trace.said.asking import ask
-
     return ask(Survey(state.services, request.target), request.question, request.note, job)

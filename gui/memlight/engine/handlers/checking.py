@@ -6,6 +6,7 @@ from msgspec import structs
 from memlight.api.checking import AllowCanary, Check, LookCloser, Particulars
 from memlight.api.report import Checkup
 from memlight.engine.check import runner
+from memlight.engine.check.tracking import found_records
 from memlight.engine.handlers.reporting import deep_checkup, free_check
 from memlight.engine.handlers.state import EngineState, handles
 from memlight.engine.store import timeline
@@ -32,8 +33,6 @@ def _allow(state: EngineState, request: AllowCanary, job: Job) -> None:
 
 @handles(LookCloser)
 def _look_closer(state: EngineState, request: LookCloser, job: Job) -> Particulars:
-    from memlight.engine.check.tracking import found_records
-
     job.stop_if_cancelled()
     events = History(state.services.store).timeline(request.target) if request.failing else ()
     since = {}

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator
 from contextlib import suppress
-from functools import cached_property
 from itertools import groupby
 
 from memlight.api.memory import FileText, MemoryFile, Reach
@@ -28,6 +27,7 @@ from memlight.model.classify import judge
 from memlight.model.evidence import Observed
 from memlight.model.findings import Finding
 from memlight.model.language import _
+from memlight.model.lazy import lazy
 from memlight.model.vocabulary import Depth, Layer, Light, Reason, State
 from memlight.model.work import Refused
 
@@ -64,19 +64,19 @@ class Reaches:
         is_sound = path in GUARDED or (path in notes and path not in notes.skipped)
         return is_sound and not path.startswith("../") and is_file(file) and not is_link(file)
 
-    @cached_property
+    @lazy
     def _seen(self) -> Observations:
         return Observations(depth=Depth.FILES, at=self._survey.at)
 
-    @cached_property
+    @lazy
     def _startup(self) -> tuple[Observed, Detail]:
         return gather(Layer.BOOTSTRAP, self._survey, self._seen)
 
-    @cached_property
+    @lazy
     def _index(self) -> tuple[Observed, Detail]:
         return gather(Layer.INDEX, self._survey, self._seen)
 
-    @cached_property
+    @lazy
     def _can_search(self) -> bool:
         return self._survey.indexes_notes and not known_obstacle(self._survey)
 

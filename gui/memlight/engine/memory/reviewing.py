@@ -4,7 +4,6 @@ import zlib
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
-from functools import cached_property
 
 from memlight.api.memory import Reach
 from memlight.api.review import Kind, Suggestion
@@ -19,6 +18,7 @@ from memlight.engine.text.outline import Outline
 from memlight.engine.text.repeats import may_have_repeats, repeats
 from memlight.files.looking import read_bytes
 from memlight.model.language import _
+from memlight.model.lazy import lazy
 
 _SHOWN = 160
 
@@ -39,7 +39,7 @@ class Reviewer:
     def __init__(self, survey: Survey) -> None:
         self._survey, self._reaches = survey, Reaches(survey)
 
-    @cached_property
+    @lazy
     def _recipient(self) -> str | None:
         return recipient(self._survey) if self._survey.indexes_notes else None
 
@@ -74,8 +74,8 @@ class Reviewer:
             passage = "\n".join(shown[first - 1 : last])
             named = f"{kind} {path} {repeated.get((first, last), '')} {passage}"
             seen[checksum := zlib.crc32(named.encode(errors="replace"))] += 1
-            words = (line.strip() for line in shown[first - 1 : last])
-            start = next((line for line in words if line and not line.startswith(("#", "<!--"))), passage)
+            blocks = Outline(passage).passages
+            start = (blocks[0].lead + blocks[0].text).partition("\n")[0].strip() if blocks else passage
             pins = (
                 tuple(outline.pins[block] for block in outline.at(first, last)) if kind is Kind.SECRET else ()
             )

@@ -1,5 +1,6 @@
 """Whether a Memlight that was killed left anything to clear up. Every start asks, so it loads little."""
 
+from memlight.engine.store.journal import Journal
 from memlight.engine.store.store import AgentStore
 from memlight.files.looking import is_absent
 
@@ -10,6 +11,4 @@ def has_unfinished_work(kept: AgentStore) -> bool:
         return True
     if is_absent(kept.folder / "journal"):
         return False
-    from memlight.engine.store.journal import Journal
-
     return Journal(kept).needs_recovery()

@@ -130,7 +130,7 @@ def _converted(raw: bytes, codec: str | None) -> str:
             "Some lines are cut short or mix two encodings. Retype them in a text editor. Lines: {lines}."
         )
         raise Refused(message.format(lines=line_ranges(mixed)))
-    return "\ufeff" * raw.startswith(codecs.BOM_UTF8) + "\n".join(line or "" for line in lines)
+    return ("\ufeff" if raw.startswith(codecs.BOM_UTF8) else "") + "\n".join(line or "" for line in lines)
 
 
 def _line(raw: bytes, codec: str) -> str | None:

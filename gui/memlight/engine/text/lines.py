@@ -46,15 +46,6 @@ def split_bom(text: str) -> tuple[str, str]:
     return (BOM, text[1:]) if text.startswith(BOM) else ("", text)
 
 
-def replace_lines(text: str, first: int, last: int, block: str) -> str:
-    """Both ends are included. An empty block removes the lines."""
-    bom, body = split_bom(text)
-    lines = split_lines(body)
-    if not 1 <= first <= last <= len(lines):
-        raise ValueError(f"lines {first} to {last} are not among {len(lines)}")
-    return bom + "".join(lines[: first - 1]) + as_lines(block, newline_of(text)) + "".join(lines[last:])
-
-
 def replace_passage(text: str, first: int, last: int, old: str, block: str) -> str:
     """Replaces `old`, some `written_lines` within these lines, and keeps whatever shares a line with it."""
     bom, body = split_bom(text)

@@ -61,7 +61,7 @@ def merge(base: str, ours: str, theirs: str) -> Merged:
         lines += added
         in_theirs += len(added)
         if index < len(old) and index not in they_drop:
-            lines += [now[in_theirs]] * (index not in we_drop)
+            lines += [] if index in we_drop else [now[in_theirs]]
             in_theirs += 1
     newline = newline_of(body or ours)
     ended = (line if line.endswith("\n") else line + newline for line in lines[:-1])

@@ -12,7 +12,7 @@ from itertools import pairwise
 from msgspec import Struct, structs
 
 from memlight.engine.text.lines import newline_of, split_bom, split_lines, with_gap
-from memlight.engine.text.outline import BlockKind, Outline
+from memlight.engine.text.outline import BlockKind, Outline, split_lead
 from memlight.model.language import _
 
 _LARGE = 3000  # characters; a larger section is offered in parts
@@ -126,7 +126,7 @@ def _pointer(moving: Sequence[_Part], note_path: str, clutter: Clutter) -> str:
         textwrap.shorten(title.partition("<!--")[0], _TOPIC_LENGTH, placeholder="…") for title in titles
     ]
     topics = list(dict.fromkeys(filter(None, topics)))
-    named = "; ".join(topics[:_MOST_TOPICS] + [_("and more")] * (len(topics) > _MOST_TOPICS))
+    named = "; ".join([*topics[:_MOST_TOPICS], _("and more")] if len(topics) > _MOST_TOPICS else topics)
     return _("- More notes are in `{path}`; memory search finds them. Topics: {topics}").format(
         path=note_path, topics=named
     )
@@ -275,7 +275,9 @@ def _parts(text: str) -> tuple[_Part, ...]:
 def _title(heading: _Heading | None, lines: Sequence[str], number: int, count: int) -> str:
     if heading and count > 1:
         return _("{title}, part {number} of {count}").format(title=heading.title, number=number, count=count)
-    return (heading.title if heading else _label(next(filter(str.strip, lines), ""))) or _("Untitled")
+    return (heading.title if heading else _label(split_lead(next(filter(str.strip, lines), ""))[2])) or _(
+        "Untitled"
+    )
 
 
 def _seams(outline: Outline) -> _Seams:
@@ -316,5 +318,5 @@ def _cuts(lines: Sequence[str], start: int, stop: int, seams: _Seams, *, every_b
 
 
 def _label(line: str) -> str:
-    words = " ".join(re.sub(r"^\s*(?:[-*+>•]|\d+[.)])\s+|\*\*|`", "", line[: _TITLE_LENGTH * 4]).split())
+    words = " ".join(re.sub(r"\*\*|`", "", line[: _TITLE_LENGTH * 4]).split())
     return words if len(words) <= _TITLE_LENGTH else words[: _TITLE_LENGTH - 1] + "…"

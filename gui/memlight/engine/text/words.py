@@ -5,24 +5,22 @@ import unicodedata
 from collections.abc import Iterator
 from functools import cache
 
-from memlight.model.patterns import compile_later
-
 _PIECE_BYTES = 2**18
 _STEM_LETTERS = 5
 
 # Thai, Lao, Burmese, Khmer, kana and ideographs have no spaces, and Korean joins particles to its nouns.
 _UNSPACED = "\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3040-\u9fff\uac00-\ud7a3"
-_IS_UNSPACED = compile_later(f"[{_UNSPACED}]")
-_SCRIPT_CHANGE = compile_later(f"[A-Za-z0-9](?<=[{_UNSPACED}].)")
+_IS_UNSPACED = re.compile(f"[{_UNSPACED}]")
+_SCRIPT_CHANGE = re.compile(f"[A-Za-z0-9](?<=[{_UNSPACED}].)")
 _ASCII = bytes(range(128))
 # The commonest letters of Greek, Cyrillic, Hebrew, Arabic, Devanagari, Thai and CJK, which folding keeps.
-_ALWAYS_PLAIN = compile_later(
+_ALWAYS_PLAIN = re.compile(
     "[\u03b1-\u03c1\u03c3-\u03c9\u0430-\u0438\u043a-\u044f\u05d0-\u05ea\u0627-\u063a\u0641-\u064a"
     "\u0904-\u0928\u092a-\u0930\u0935-\u094d\u0e01-\u0e32\u3041-\u3096\u30a1-\u30fa"
     "\u4e00-\u9fff\uac00-\ud7a3]+"
 )
 # Accents, Hebrew and Arabic vowel points, and invisible marks. Indic and Thai vowels are letters, and stay.
-_OPTIONAL_MARKS = compile_later(
+_OPTIONAL_MARKS = re.compile(
     "[\xad\u0300-\u036f\u0591-\u05bd\u05bf-\u05c7\u064b-\u065f\u200c\u200d\ufe00-\ufe0f]"
 )
 _UNDECOMPOSED = str.maketrans({"ø": "o", "ł": "l", "đ": "d", "ı": "i", "ħ": "h", "æ": "ae", "œ": "oe"})
@@ -35,7 +33,7 @@ FILLERS = frozenset(
     b"where which who why with you".split()
 )
 # An ideograph, a Korean word, a run of another script without spaces, or any other word.
-_TERM = compile_later(
+_TERM = re.compile(
     f"([\u3400-\u9fff])|([\uac00-\ud7a3]+)|((?:(?![\u3400-\ud7a3])[{_UNSPACED}])+)|([^{_UNSPACED}]+)"
 )
 # A final consonant or a voicing mark makes the letter before it another one.
@@ -104,6 +102,14 @@ def spelling(text: str) -> bytes:
 def units(text: str) -> list[str]:
     """The folded words, with each letter of a script without spaces as one."""
     return re.findall(f"[{_UNSPACED}]|[^\\s{_UNSPACED}]+", fold(text.encode("utf-8", "replace")).decode())
+
+
+def keywords(text: str) -> set[str]:
+    """The folded words of four letters or more, and each two letters in a row of a script without spaces."""
+    found: set[str] = set()
+    for run in re.findall(f"[{_UNSPACED}]+|[^ {_UNSPACED}]{{4,}}", b" ".join(words_of(text)).decode()):
+        found.update((run[at : at + 2] for at in range(len(run) - 1)) if _IS_UNSPACED.match(run) else [run])
+    return found
 
 
 def terms(text: str) -> list[str]:

@@ -7,6 +7,7 @@ from msgspec import Struct, structs
 from memlight.api.lost import SOURCES, LostText
 from memlight.api.memory import Match
 from memlight.engine.agent.survey import Survey
+from memlight.engine.check.access import runtime_for
 from memlight.engine.check.layers import listed
 from memlight.engine.check.layers.search import needs_trigrams
 from memlight.engine.check.observations import Subject
@@ -95,8 +96,6 @@ def _query(words: str, match: Match) -> str:
 
 
 def _search_widely(report: Report, query: str, job: Job) -> Found:
-    from memlight.engine.check.access import runtime_for
-
     assert report.survey
     job.step(_("Looking further down the results"))
     with runtime_for(report.survey, job) as runtime:

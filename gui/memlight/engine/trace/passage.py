@@ -116,8 +116,8 @@ class _Way:
         if not folder:
             return _said(finding, _("It is in the folder that the agent uses."))
         message = _("It is in {there}, but the agent works in {here}.")
-        actions = [Action.POINT_WORKSPACE] * (folder in map(str, intended_folders(survey)))
-        actions += [Action.MIGRATE_WORKSPACE] * (not survey.target.expected_workspace)
+        actions = [Action.POINT_WORKSPACE] if folder in map(str, intended_folders(survey)) else []
+        actions += [] if survey.target.expected_workspace else [Action.MIGRATE_WORKSPACE]
         return _said(finding, message.format(there=folder, here=survey.workspace), *actions)
 
     def _file(self, overall: Finding) -> Step:
@@ -158,7 +158,7 @@ class _Way:
             sentence = _("OpenClaw has stopped trusting {path}.").format(path=path)
             return _said(finding, sentence, Action.REVIEW_AND_TRUST)
         if finding.state is State.BOOTSTRAP_LOAD_FAILURE:
-            remedies = [Action.ENABLE_BOOTSTRAP] * (file.withheld is Withheld.SWITCHED_OFF)
+            remedies = [Action.ENABLE_BOOTSTRAP] if file.withheld is Withheld.SWITCHED_OFF else []
             return _said(finding, _("OpenClaw does not load {path}.").format(path=path), *remedies)
         if finding.state is State.BOOTSTRAP_PARTIAL:
             garbled = _("{path} is not saved as UTF-8 text, so it arrives garbled.").format(path=path)
@@ -172,9 +172,8 @@ class _Way:
         sentence = _("It is in the part of {path} that OpenClaw cuts out.").format(path=path)
         if path == RULES:
             sentence += " " + _("OpenClaw keeps some lines from there that look like rules.")
-        return _said(
-            finding, sentence, *[Action.RAISE_BUDGET] * (not (path == USER and file.limit == USER_CAP))
-        )
+        is_capped = path == USER and file.limit == USER_CAP
+        return _said(finding, sentence) if is_capped else _said(finding, sentence, Action.RAISE_BUDGET)
 
     def _index(self, overall: Finding) -> Step:
         survey, path = self._survey, self._path

@@ -54,7 +54,7 @@ def all_vanished(survey: Survey) -> bool:
 def _absent(survey: Survey) -> Detail:
     if only_in_icloud(survey):
         raise Unlearned(Reason.FILE_UNREADABLE, _("MEMORY.md is only in iCloud. Download it in the Finder."))
-    sentences = [_("The agent’s folder does not exist.")] * is_absent(survey.workspace)
+    sentences = [_("The agent’s folder does not exist.")] if is_absent(survey.workspace) else []
     if misnamed := misnamed_copies(survey):
         sentences.append(_("OpenClaw loads only the exact name, not {names}.").format(names=listed(misnamed)))
     gone = attempt(lambda: survey.drift.removed)
@@ -72,7 +72,11 @@ def _absent(survey: Survey) -> Detail:
         or Ledger(survey.kept).knows(MEMORY)
         or MEMORY in small_text(survey.workspace / ".git" / "index")
     )
-    actions = (Action.RESTORE_MEMORY,) * bool(restorable) + (Action.CREATE_MEMORY, Action.DECLARE_NO_MEMORY)
+    actions = (
+        *([Action.RESTORE_MEMORY] if restorable else []),
+        Action.CREATE_MEMORY,
+        Action.DECLARE_NO_MEMORY,
+    )
     return Detail(tuple(sentences), ((_("Expected at"), str(survey.memory.path)),), actions)
 
 

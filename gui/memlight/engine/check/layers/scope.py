@@ -131,7 +131,7 @@ def _open_accounts(survey: Survey, *, is_needed: bool) -> list[str]:
 
 def gather(survey: Survey, seen: Observations) -> tuple[ScopeEvidence, Detail]:
     survey.require_settings()
-    agent, kind = survey.agent, survey.target.session_kind
+    kind = survey.target.session_kind
     private = kind is SessionKind.MAIN
     receives, channels, sentences = _in_group_prompts(survey, seen)
     leaks = receives and (bool(channels) or not private)

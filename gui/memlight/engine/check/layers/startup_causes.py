@@ -134,7 +134,8 @@ def _of_runtime(survey: Survey, evidence: BootstrapEvidence) -> Detail:
     if survey.agent.delivery not in DELIVERIES:
         return Detail()
     asked = _("OpenClaw was asked what it loads. That program itself was not started.")
-    return Detail((DELIVERIES[survey.agent.delivery], *[asked] * (evidence.confidence is Confidence.RUNTIME)))
+    delivery = DELIVERIES[survey.agent.delivery]
+    return Detail((delivery, asked) if evidence.confidence is Confidence.RUNTIME else (delivery,))
 
 
 def explain(survey: Survey, startup: Startup, evidence: BootstrapEvidence) -> Detail:

@@ -61,7 +61,8 @@ def _of_dreaming(survey: Survey) -> Detail:
 
 def explain(survey: Survey, startup: Startup, evidence: BootstrapEvidence) -> Detail:
     dropped = [file.name for file in startup.files if file.withheld is Withheld.UNTRUSTED]
-    at_risk = [MEMORY] * (evidence.trust is Trust.AT_RISK) + [USER] * evidence.user_file_at_risk
+    at_risk = [MEMORY] if evidence.trust is Trust.AT_RISK else []
+    at_risk += [USER] if evidence.user_file_at_risk else []
     if not dropped and not at_risk:
         return Detail()
     sentences = [_why_dropped(survey, name) for name in dropped]

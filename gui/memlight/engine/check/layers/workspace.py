@@ -8,6 +8,7 @@ from memlight.engine.check.observations import Observations
 from memlight.engine.openclaw.discovery.profiles import user_home
 from memlight.engine.openclaw.disk import Kind
 from memlight.engine.openclaw.errors import Unlearned
+from memlight.engine.openclaw.memory.candidates import likely_cause, other_memory_folders
 from memlight.files.looking import is_file, is_folder, real, small_text
 from memlight.model.evidence import WorkspaceEvidence
 from memlight.model.language import _
@@ -27,8 +28,6 @@ def intended_folders(survey: Survey, traced: str | None = None) -> list[Path]:
     last = traced or survey.seen.workspace
     folders = [Path(last)] if last and real(last) != real(survey.workspace) else []
     if survey.memory.kind is Kind.ABSENT and not survey.preferences.no_memory:
-        from memlight.engine.openclaw.memory.candidates import other_memory_folders
-
         folders += other_memory_folders(survey.agent, survey.seen.former_workspaces)
     return list(dict.fromkeys(folders))
 
@@ -87,8 +86,6 @@ def gather(survey: Survey, seen: Observations) -> tuple[WorkspaceEvidence, Detai
     sentences = [_("The agent works in {path}.").format(path=survey.workspace)]
     actions = []
     if intended:
-        from memlight.engine.openclaw.memory.candidates import likely_cause
-
         sentences.append(_("Its memory should be in {path}.").format(path=intended[0]))
         sentences += filter(None, [likely_cause(agent, intended[0]), upgrade_notice(survey)])
         if any(map(is_folder, intended)):

@@ -7,6 +7,7 @@ from memlight.engine.agent.survey import Survey
 from memlight.engine.check.layers import listed
 from memlight.engine.check.observations import Observations
 from memlight.engine.check.said import RECENT
+from memlight.engine.check.said.unsaved import failed_among
 from memlight.engine.openclaw.chats.store import Chats
 from memlight.engine.openclaw.errors import Unlearned
 from memlight.engine.openclaw.memory.notes import NOTES_FOLDER
@@ -47,8 +48,6 @@ def _failed_saves(survey: Survey) -> tuple[int, int]:
         turns = chats.turns_that_wrote(since)
         if (first := next(turns, None)) is None:
             return 0, chats.gaps.count_since(since)
-        from memlight.engine.check.said.unsaved import failed_among
-
         found = failed_among(survey, chats, chain([first], turns))
     return len(found.items), chats.gaps.count_since(since)
 

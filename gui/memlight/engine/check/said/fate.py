@@ -1,7 +1,5 @@
 """Judges one turn: whether the words were written down, are still in the chat, or were looked up."""
 
-from functools import cached_property
-
 from memlight.api.chats import Context, Lookup, Said, Speaker, Write
 from memlight.engine.agent.survey import Survey
 from memlight.engine.openclaw.chats.places import Place, place_of
@@ -13,6 +11,7 @@ from memlight.engine.text.keys import Key, find_keys, masked_with
 from memlight.engine.text.matching import Corpus
 from memlight.engine.text.phrases import asks_to_remember, without_request
 from memlight.engine.text.words import fold, words_of
+from memlight.model.lazy import lazy
 
 _SHOWN_CHARACTERS = 600
 _CONTEXTS = {Cause.COMPACTED: Context.COMPACTED, Cause.UNKNOWN: Context.UNKNOWN}
@@ -31,7 +30,8 @@ def excerpt(text: str, words: str = "") -> str:
     parts = [text[at : at + _SHOWN_CHARACTERS] for at in range(0, len(text), step)]
     found = Corpus(part.replace("\n", " ").encode("utf-8", "replace") for part in parts).find(words, 1)
     best = found[0].text if found else 0
-    return "…" * (best > 0) + parts[best].strip() + "…" * (best * step + _SHOWN_CHARACTERS < len(text))
+    is_cut = best * step + _SHOWN_CHARACTERS < len(text)
+    return ("…" if best else "") + parts[best].strip() + ("…" if is_cut else "")
 
 
 class Attempt:
@@ -54,11 +54,11 @@ class Fate:
     def speaker(self) -> Speaker:
         return {True: Speaker.OWNER, False: Speaker.OTHER, None: Speaker.UNKNOWN}[self.turn.by_owner]
 
-    @cached_property
+    @lazy
     def quote(self) -> str:
         return excerpt(self.turn.text, self.words)
 
-    @cached_property
+    @lazy
     def _keys(self) -> list[Key]:
         texts = (self.turn.text, self.turn.answer, *(save.text for save in self.turn.saves))
         return [key for text in texts for key in find_keys(text)]
@@ -67,7 +67,7 @@ class Fate:
         """An answer may repeat a secret without its label. Mask before shortening, which may cut one off."""
         return masked_with(text, self._keys)
 
-    @cached_property
+    @lazy
     def shown(self) -> str:
         return excerpt(self.masked(self.turn.text), self.words)
 
@@ -76,7 +76,7 @@ class Fate:
         """Nobody else's words are ever offered for saving."""
         return without_request(self.shown.strip("…")) if self.speaker is Speaker.OWNER else ""
 
-    @cached_property
+    @lazy
     def _attempts(self) -> list[Attempt]:
         if not self.turn.saves:
             return []
@@ -94,7 +94,7 @@ class Fate:
         said = (word for word in words_of(without_request(self.quote)) if len(word) > 3)
         return any(word in text for word in said) or has_words(written.save.text, self.words)
 
-    @cached_property
+    @lazy
     def attempt(self) -> Attempt | None:
         """The write that went best, among those that have to do with the words."""
         asked = bool(self._attempts) and asks_to_remember(self.turn.text)
@@ -125,7 +125,7 @@ class Fate:
             return Write.UNKNOWN
         return self.attempt.outcome if self.attempt else Write.NONE
 
-    @cached_property
+    @lazy
     def ending(self) -> Ending | None:
         whole = b" ".join(words_of(without_request(self.turn.text)))
         return ending_of(self.turn, lambda summary: whole in b" ".join(words_of(summary)))
@@ -134,7 +134,7 @@ class Fate:
     def context(self) -> Context:
         return _CONTEXTS.get(self.ending.cause, Context.RESET) if self.ending else Context.LIVE
 
-    @cached_property
+    @lazy
     def lookup(self) -> Lookup:
         looks = self.turn.looks
         # A search of the chats also returns the very message that is being answered.

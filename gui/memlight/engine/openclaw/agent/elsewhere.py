@@ -6,6 +6,7 @@ from pathlib import Path
 from memlight.engine.openclaw.config.reading import Config
 from memlight.engine.openclaw.discovery.lock import RunningGateway, can_list_processes
 from memlight.engine.openclaw.discovery.profiles import Profile, user_home
+from memlight.engine.openclaw.discovery.sightings import names_of_config
 from memlight.files.looking import is_folder, real
 from memlight.model.language import _
 
@@ -25,8 +26,6 @@ def _is_foreign(folder: Path, profile: Profile) -> bool:
 
 def _was_mounted(profile: Profile) -> bool:
     """This outlasts a container. A folder that was renamed within the home folder is no such case."""
-    from memlight.engine.openclaw.discovery.sightings import names_of_config
-
     return any(_is_foreign(name.parent, profile) for name in names_of_config(profile))
 
 

@@ -1,13 +1,12 @@
 """Which model an agent talks to, and which runtime OpenClaw picks to run it."""
 
 import re
-from functools import cached_property
 from typing import Any
 
 from memlight.engine.openclaw.agent.installation import AgentSettings
 from memlight.engine.openclaw.config.reading import as_dict, as_list, as_text, dig
 from memlight.files.looking import is_absent, names_in
-from memlight.model.patterns import compile_later
+from memlight.model.lazy import lazy
 
 CODEX, CLAUDE_CLI = "codex", "claude-cli"
 BUILT_IN_RUNTIMES = ("", "auto", "openclaw", "pi", "default")
@@ -25,9 +24,9 @@ _USUAL_ALIASES = {
     "gemini-flash-lite": "google/gemini-3.1-flash-lite",
 }
 # What follows an @ names a login, unless it is a date or a quantisation.
-_LOGIN_SUFFIX = compile_later(r"@(?!(?:\d{8}|i?q\d+(?:_[a-z0-9]+)*|\d+bit)(?:@|$))[^/]+$", re.I)
-_OPENAI_ADDRESS = compile_later(r"https://(?:api\.openai\.com|chatgpt\.com)\.?(?::443)?(?:/|$)", re.I)
-_CODEX_PARAMETER = compile_later(r"thinking|fast_?(?:mode|(?:auto_?on_?)?seconds)", re.I)
+_LOGIN_SUFFIX = re.compile(r"@(?!(?:\d{8}|i?q\d+(?:_[a-z0-9]+)*|\d+bit)(?:@|$))[^/]+$", re.I)
+_OPENAI_ADDRESS = re.compile(r"https://(?:api\.openai\.com|chatgpt\.com)\.?(?::443)?(?:/|$)", re.I)
+_CODEX_PARAMETER = re.compile(r"thinking|fast_?(?:mode|(?:auto_?on_?)?seconds)", re.I)
 _CODEX_EFFORTS = ("minimal", "low", "medium", "high", "xhigh", "max", "ultra")
 
 
@@ -50,18 +49,18 @@ def _alters_requests(compat: dict[str, Any]) -> bool:
 
 
 class ModelChoice(AgentSettings):
-    @cached_property
+    @lazy
     def _model_lists(self) -> list[dict[str, Any]]:
         """The settings by model: the agent's own, then the shared ones."""
         lists = (self.own("models"), self.config.get("agents", "defaults", "models"))
         return [{_reference(key): value for key, value in as_dict(each).items()} for each in lists]
 
-    @cached_property
+    @lazy
     def _providers(self) -> dict[str, dict[str, Any]]:
         written = as_dict(self.config.get("models", "providers"))
         return {name.strip().lower(): as_dict(settings) for name, settings in written.items()}
 
-    @cached_property
+    @lazy
     def _catalogue(self) -> dict[str, dict[str, Any]]:
         """The models that the config describes under their providers."""
         return {
@@ -79,7 +78,7 @@ class ModelChoice(AgentSettings):
                 by_model[model] = as_text(settings["alias"]).lower()
         return {alias: model for model, alias in by_model.items() if alias}
 
-    @cached_property
+    @lazy
     def chosen_model(self) -> str:
         """As `provider/model`, whether the config has that, an alias, a bare name or nothing."""
         choices = (self.own("model"), self.config.get("agents", "defaults", "model"))
@@ -174,7 +173,7 @@ class ModelChoice(AgentSettings):
             or _alters_requests(as_dict(model.get("compat")))
         )
 
-    @cached_property
+    @lazy
     def wanted_runtime(self) -> str:
         """The one that the settings ask for. The gateway lists it even where it has to fall back."""
         if self.own("runtime", "type") == "acp":
@@ -182,7 +181,7 @@ class ModelChoice(AgentSettings):
         named = self._named_runtime()
         return self._implied_runtime() if named in _UNDECIDED else named
 
-    @cached_property
+    @lazy
     def other_runtime(self) -> str | None:
         """The runtime of a new session, unless that is the built-in one."""
         if self.wanted_runtime == CODEX:

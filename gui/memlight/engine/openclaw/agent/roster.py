@@ -2,17 +2,15 @@
 
 import re
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from msgspec import Struct
 
+from memlight.engine.openclaw.config.draft import ConfigDraft
 from memlight.engine.openclaw.config.reading import Config, Keys, as_dict, as_list, as_text, dig
 from memlight.engine.openclaw.discovery.profiles import DEFAULT, Profile
 from memlight.engine.openclaw.release import Release
 from memlight.model.language import _
-
-if TYPE_CHECKING:
-    from memlight.engine.openclaw.config.draft import ConfigDraft
 
 MAIN = "main"
 

@@ -1,12 +1,12 @@
 """An agent's settings for its search index, whose place in the config depends on the release."""
 
 import os
-from functools import cached_property
 from pathlib import Path
 from typing import Any
 
 from memlight.engine.openclaw.agent.installation import AgentSettings
 from memlight.engine.openclaw.config.reading import Key, Keys, as_list, as_text, dig
+from memlight.model.lazy import lazy
 
 BUILT_IN_MEMORY = "memory-core"
 
@@ -29,7 +29,7 @@ class SearchSettings(AgentSettings):
             or BUILT_IN_MEMORY in as_list(dig(plugins, "deny"))
         )
 
-    @cached_property
+    @lazy
     def index_path(self) -> Path:
         if self.release.traits.separate_index:
             return self.early_index_path

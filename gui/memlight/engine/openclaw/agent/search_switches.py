@@ -60,7 +60,7 @@ def _offer_tool(draft: ConfigDraft, agent: Agent, tool: str) -> None:
 def _extend(draft: ConfigDraft, agent: Agent, places: Sequence[Keys], keys: Keys, tool: str) -> None:
     """The agent's own list replaces the shared one, so that is carried over."""
     kept = draft.config.get(*keys) or agent.nearest(places, str(keys[-1]))
-    draft.set(keys, [*as_list(kept), *[tool] * (tool not in as_list(kept))])
+    draft.set(keys, as_list(kept) if tool in as_list(kept) else [*as_list(kept), tool])
 
 
 def _also_allow(draft: ConfigDraft, agent: Agent, places: Sequence[Keys], own: Keys, tool: str) -> None:

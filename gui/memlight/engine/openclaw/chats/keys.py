@@ -5,12 +5,10 @@ from enum import StrEnum
 
 from msgspec import Struct
 
-from memlight.model.patterns import compile_later
-
-_AUTOMATIC = compile_later(
+_AUTOMATIC = re.compile(
     r"(?:^|:)(?:cron|subagent|hook|heartbeat|active-memory|dreaming-narrative[^:]*)(?::|$)"
 )
-_PEER = compile_later(r"(?:([^:]+):(?:[^:]+:)?)??(direct|dm|group|channel):")
+_PEER = re.compile(r"(?:([^:]+):(?:[^:]+:)?)??(direct|dm|group|channel):")
 _SPELLED = {"whatsapp": "WhatsApp", "imessage": "iMessage", "msteams": "Teams", "googlechat": "Google Chat"}
 
 

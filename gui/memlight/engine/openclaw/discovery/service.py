@@ -1,6 +1,7 @@
 """The gateway's service files. A desktop app does not inherit the variables that are set only there."""
 
 import os
+import plistlib
 import re
 import shlex
 from collections.abc import Iterator, Mapping, Sequence
@@ -67,8 +68,6 @@ def _systemd(unit: Path, home: Path) -> Service:
 
 
 def _launchd(path: Path) -> Service:
-    import plistlib
-
     try:
         job = plistlib.loads(read_bytes(path, 2**20))
         env = {str(name): str(value) for name, value in job.get("EnvironmentVariables", {}).items()}

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable
+from difflib import SequenceMatcher
 from pathlib import Path
 
 from memlight.engine.openclaw.agent.agent import Agent
@@ -45,7 +46,6 @@ def _hidden_by_home(agent: Agent) -> list[Path]:
 
 def _siblings(workspace: Path) -> list[Path]:
     """Only those with a like name: an unrelated project next door is not this agent's memory."""
-    from difflib import SequenceMatcher
 
     def alike(name: str) -> bool:
         own = workspace.name.lower()

@@ -92,7 +92,7 @@ class CommandLine:
 
     def index(self, job: Job, agent: str, *, rebuild: bool) -> None:
         done = self._run(
-            job, ("memory", "index", f"--agent={agent}", *["--force"] * rebuild), {}, INDEX_SECONDS
+            job, ("memory", "index", f"--agent={agent}", *(["--force"] if rebuild else [])), {}, INDEX_SECONDS
         )
         if done.code:
             raise _failure(done, None)

@@ -142,7 +142,7 @@ class Runtime(ABC):
             return self.command_line.ask(job, "agent", "--local", *options, env=env)
 
     def _reading_tools(self, may_search: bool) -> list[str]:
-        return [SEARCH_TOOL] * may_search + [READ_TOOL] * self.agent.can_read_notes
+        return ([SEARCH_TOOL] if may_search else []) + ([READ_TOOL] if self.agent.can_read_notes else [])
 
     def _private_session(self) -> str:
         """Incognito sessions are never written down or indexed."""

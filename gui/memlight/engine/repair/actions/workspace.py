@@ -43,7 +43,7 @@ def _memory_files(folder: Path) -> dict[str, bytes]:
 def _second_name(name: str, there: Path) -> str:
     stem, ending = os.path.splitext(name)
     # A second MEMORY.md is of use only where search finds it.
-    return f"{NOTES_FOLDER}/" * (name == MEMORY) + f"{stem} (from {there.name}){ending}"
+    return (f"{NOTES_FOLDER}/" if name == MEMORY else "") + f"{stem} (from {there.name}){ending}"
 
 
 def _shown(content: bytes | None) -> str | None:

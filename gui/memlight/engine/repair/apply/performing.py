@@ -75,7 +75,7 @@ class Performer:
         while (survey := Survey(self._services, self._target)).agent.profile.gateway():
             if not survey.agent.release.traits.incognito:
                 # An older gateway is never spoken to, and its command line reads the settings anew.
-                self.notices += [RESTART_OWED] * step.restart
+                self.notices += [RESTART_OWED] if step.restart else []
                 return None
             try:
                 with runtime_for(survey, job) as runtime:

@@ -82,7 +82,7 @@ def _trimmed(value: str, link: _Link) -> str:
         value = value[: setting.start()]
     closing = "".join(last for last, first in _BRACKETS.items() if not (first and first in value))
     has_stop = link is not _Link.ASSIGNMENT and not value.endswith("...")
-    value = value.rstrip(closing + ",;:" + "." * has_stop)
+    value = value.rstrip(closing + (",;:." if has_stop else ",;:"))
     return value.removesuffix("**") if value.count("*") == 2 else value
 
 
