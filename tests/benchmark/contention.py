@@ -11,6 +11,7 @@ from contextlib import closing
 from memlight.model.vocabulary import Depth, Reason
 from tests.benchmark.rig import year_of_notes
 from tests.support import recipes
+from tests.support.inside import report_of
 from tests.support.live import told
 from tests.support.provider import scripted
 
@@ -61,7 +62,7 @@ def contention():
         reports = []
         try:
             for number in range(1, CHECKS + 1):
-                reports.append(agent.check(Depth.FILES if number % DEEPER_EVERY else Depth.RUNTIME))
+                reports.append(report_of(agent, Depth.FILES if number % DEEPER_EVERY else Depth.RUNTIME))
                 time.sleep(PAUSE_SECONDS)
         finally:
             done.set()

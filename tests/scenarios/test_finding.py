@@ -51,7 +51,7 @@ def test_a_new_file_far_down_makes_it_out_of_date(offline):
 @pytest.mark.parametrize(
     ("limit", "value", "passed_over"),
     [
-        ("MOST_FURTHER_NAMES", 4, "far/down/"),
+        ("MOST_FURTHER_NAMES", 1, "far/down/"),
         ("MOST_FURTHER_BYTES", 50, "far/down/b.md"),
         ("LARGEST_FURTHER_FILE", 50, "far/down/b.md"),
     ],

@@ -157,7 +157,7 @@ def test_a_full_ledger_says_so_and_keeps_open_losses_and_the_startup_files(offli
     for seed in range(40):
         offline.write(f"memory/2026-01-{seed:02}.md", "".join(facts(200, seed=seed + 100)))
     look(offline)
-    assert "safety net is full" in offline.services.store.take_notices()[0]
+    assert "safety net is full" in offline.take_notices()[0]
     assert ledger_file(offline).stat().st_size < 110_000 and look(offline, "") is LOST
     offline.repair(Action.RESTORE_MEMORY, FILES)
     assert offline.memory.read_text() == FULL

@@ -70,7 +70,7 @@ def notices_of_a_check(agent):
     kept(agent).habits.load()
     kept(agent).losses.load()
     kept(agent).forgotten.load()
-    return agent.services.store.take_notices()
+    return agent.take_notices()
 
 
 def is_kept(agent, inode):
@@ -116,7 +116,7 @@ def test_lost_preferences_leave_write_unknown_until_the_owner_acts(ada, content)
     path.write_bytes(content)
     for _ in range(2):
         assert ada.check(Depth.FILES).diagnosis[Layer.WRITE].light == "unknown"
-    assert "records that you tracked" in ada.services.store.take_notices()[0]
+    assert "records that you tracked" in ada.take_notices()[0]
     (path if path.exists() else path.with_suffix(".damaged")).unlink()
     assert ada.check(Depth.FILES).diagnosis[Layer.WRITE].light == "not_applicable"
 

@@ -31,15 +31,15 @@ def targets(services):
 def repair(services, target):
     before = planning.gather_before(services, target, None, Job(), Depth.RUNTIME)
     plan = planning.plan(services, before, planning.offered(before)[0], Choices())
-    return procedure.carry_out(services, before, plan, Job())
+    return before, procedure.carry_out(services, before, plan, Job())
 
 
 @pytest.mark.parametrize("name", FAULTS)
 def test_without_openclaw_each_fault_shows_and_its_repair_is_unverified(offline, name):
     real = tree(offline.home.state)
     services = start_practice(offline.services)
-    result = repair(services, targets(services)[name])
-    assert trouble(result.before)[0] is FAULTS[name]
+    before, result = repair(services, targets(services)[name])
+    assert trouble(before)[0] is FAULTS[name]
     assert FAULTS[name] not in trouble(result.after)
     assert result.outcome is Outcome.UNVERIFIED
     assert result.after.diagnosis[Layer.SEARCH].light is Light.UNKNOWN

@@ -5,7 +5,6 @@ import json
 import pytest
 
 from memlight.cli.printing import report_text
-from memlight.engine.handlers.reporting import as_checkup
 from memlight.model.vocabulary import Action, Layer, Reason, State
 from tests.support import on_disk
 from tests.support.homes import write
@@ -166,7 +165,7 @@ def test_a_newer_release_is_marked_as_untested_and_its_config_is_not_second_gues
     report = look(ada)
     assert states(report) == {}
     assert "untested for OpenClaw 2026.9.5" in told(report)
-    assert "untested for OpenClaw 2026.9.5" in report_text(as_checkup(report))
+    assert "untested for OpenClaw 2026.9.5" in report_text(report)
     assert report.diagnosis[Layer.BOOTSTRAP].facts["predictionTestedForRelease"] is False
 
 

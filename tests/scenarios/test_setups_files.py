@@ -245,7 +245,8 @@ def test_a_character_that_was_cut_short_can_be_mended(ada):
     report = look(index(ada))
     assert states(report)["file"] is State.UNREADABLE_TEXT
     assert "broken" in told(report)
-    assert decode(ada.memory.read_bytes()) == text + "\ufffd"
+    assert decode(ada.memory.read_bytes(), "utf-8") == text + "\ufffd"
+    assert decode(ada.memory.read_bytes()).startswith(text)
 
 
 def test_a_linked_notes_folder_is_in_order_once_an_extra_path_covers_it(ada):

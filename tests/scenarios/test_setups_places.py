@@ -15,9 +15,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from memlight.api.agents import ListAgents
-from memlight.api.chats import Hear
 from memlight.api.checking import Check, Foresee, LookCloser
-from memlight.api.lost import FindLost
 from memlight.api.memory import ListMemory, ReadMemory
 from memlight.api.repairing import BeginRepair, BeginUndo
 from memlight.api.review import ReviewMemory
@@ -106,7 +104,7 @@ def use_in_every_way(ada):
     door, target = Door(ada.services), ada.target
     for request in (
         ListAgents(),
-        *(kind(target, "roofer") for kind in (Hear, Find, FindLost, ListMemory)),
+        *(kind(target, "roofer") for kind in (Find, ListMemory)),
         Follow(target, "roofer"),
         *(Check(target, depth) for depth in Depth),
         Foresee(target, Depth.RUNTIME),

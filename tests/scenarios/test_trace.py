@@ -7,7 +7,7 @@ import sys
 import pytest
 
 from memlight.api.memory import Match
-from memlight.api.tracing import Find
+from memlight.api.tracing import Find, Follow
 from memlight.engine.memory.sampling import sample, samples_in
 from memlight.engine.trace.finder import Finder
 from memlight.engine.trace.following import keep_watching
@@ -126,7 +126,7 @@ def test_words_that_are_nowhere(offline):
     offline.write("memory/.2026-01-01.md.icloud", "")
     assert traced(offline, "purple elephant").verdict is State.UNKNOWN
     with pytest.raises(Refused, match="few words"):
-        traced(offline, " ?! ")
+        offline.ask(Follow(offline.target, " ?! "))
 
 
 def test_without_openclaw_search_stays_unknown(offline):

@@ -22,7 +22,7 @@ from memlight.model.vocabulary import Action, Depth, Outcome, Reason, State
 from memlight.model.work import Job, Refused
 from tests.support import on_disk, recipes
 from tests.support.homes import MEMORY, durable_folder, write
-from tests.support.inside import plan_of
+from tests.support.inside import plan_of, report_of
 from tests.support.install import NEWEST, RELEASES
 from tests.support.live import offered, told, tree
 from tests.support.older import MIDDLE, STRICT
@@ -208,7 +208,7 @@ EDITING = [
 
 def _plans(agent):
     """Of every planner, whether or not the lights would offer it."""
-    before = look(agent)
+    before = report_of(agent, Depth.FILES)
     choices = Choices(
         record_id=before.records[0].tracked.id if before.records else None,
         resolutions={"USER.md": Resolution.TAKE_THERE},

@@ -12,6 +12,7 @@ from memlight.model.vocabulary import Action, Depth, Layer, Reason, State
 from memlight.model.work import Job, Refused
 from tests.support import on_disk, recipes
 from tests.support.homes import write
+from tests.support.inside import plan_of
 from tests.support.install import NEWEST
 from tests.support.live import offered, told
 from tests.support.older import EARLY, MIDDLE
@@ -69,13 +70,13 @@ def test_no_repair_syncs_until_the_owner_has_chosen(ada):
     for action in (Action.SYNC_INDEX, Action.REBUILD_INDEX):
         with pytest.raises(Refused):
             ada.preview(action, Depth.FILES)
-    plan = ada.preview(Action.REMEMBER, Depth.FILES, text="The safe is in the cellar.")
+    _, plan = plan_of(ada, Action.REMEMBER, Depth.FILES, text="The safe is in the cellar.")
     assert not syncs(plan)
     assert any("until you say" in note for note in plan.notes)
     performer = Performer(ada.services, ada.target)
     performer(SyncIndex("As planned before the folder was dropped", True), Job())
     assert ["until you say" in notice for notice in performer.notices] == [True]
-    assert all(syncs(ada.preview(action, Depth.FILES)) for action in CHOICES)
+    assert all(syncs(plan_of(ada, action, Depth.FILES)[1]) for action in CHOICES)
 
 
 def test_each_folder_needs_its_own_answer(ada):

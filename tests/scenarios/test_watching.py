@@ -19,6 +19,7 @@ from memlight.engine.watch.watching import Watcher
 from memlight.model.vocabulary import Depth, State
 from tests.support import recipes
 from tests.support.homes import MEMORY, Home, write
+from tests.support.inside import report_of
 from tests.support.live import LiveAgent
 from tests.support.stand_in_index import index_now
 
@@ -103,7 +104,7 @@ def test_checks_chatter_the_canary_and_other_files_do_not(watch, offline):
                 database.execute(
                     "INSERT INTO memory_index_sources VALUES (?, 'memory', ?, 1)", (CANARY, number)
                 )
-            offline.check(Depth.FILES)
+            report_of(offline, Depth.FILES)
             for name in (CANARY, "node_modules/a/README.md", "build.log", "memory/.dreams/recall.json"):
                 write(offline.workspace / name, str(number))
             assert watch.calls() == 0
@@ -143,7 +144,7 @@ def test_one_alarm_for_each_new_failure(offline):
     alarms = Alarms()
 
     def note():
-        return alarms.note(offline.check(Depth.FILES))
+        return alarms.note(report_of(offline, Depth.FILES))
 
     recipes.truncated(offline)
     assert note() is None
@@ -165,7 +166,7 @@ def test_a_stale_index_alarms_only_once_it_has_stayed_so(offline):
     alarms = Alarms()
     assert alarms.note(index_now(offline).check(Depth.FILES)) is None
     offline.write("memory/new.md", "New.")
-    stale = offline.check(Depth.FILES)
+    stale = report_of(offline, Depth.FILES)
     assert stale.diagnosis.verdict is State.SEARCH_STALE
     assert alarms.note(stale) is None
     assert alarms.note(index_now(offline).check(Depth.FILES)) is None

@@ -11,6 +11,7 @@ from websockets.exceptions import WebSocketException
 from websockets.sync.client import connect
 
 from memlight.api.checking import Check, Foresee
+from memlight.api.events import Notice
 from memlight.api.repairing import Apply, BeginRepair, BeginUndo, Undo
 from memlight.model.plan import Choices
 from memlight.model.vocabulary import Depth
@@ -115,7 +116,7 @@ class LiveAgent:
     def __init__(self, home, name="main", *, with_memory=True):
         self.home, self.name, self.provider = home, name, home.provider
         self.workspace = home.workspace if name == "main" else home.add_agent(name)
-        self.memory = self.workspace / "MEMORY.md"
+        self.memory, self._notices = self.workspace / "MEMORY.md", []
         if with_memory:
             self.write("MEMORY.md", MEMORY)
             self.write("memory/harbour.md", "# Harbour\n\nThe ferry leaves from pier seven.\n")
@@ -203,7 +204,15 @@ class LiveAgent:
 
     def ask(self, request):
         """Of an engine of its own, as each command has."""
-        return Door(self.services).ask(request)
+        door = Door(self.services)
+        reply = door.ask(request)
+        self._notices += [event.sentence for event in door.events if isinstance(event, Notice)]
+        return reply
+
+    def take_notices(self):
+        """What Memlight has told about its own files since this was last called."""
+        told, self._notices = self._notices, []
+        return (*told, *self.services.store.take_notices())
 
     def check(self, depth=Depth.RUNTIME, **target):
         return self.ask(Check(structs.replace(self.target, **target), depth))

@@ -37,7 +37,7 @@ def test_a_name_goes_from_both_agents_except_where_it_is_unticked(files, launch)
 
 
 def test_a_correction_leads_on_to_the_other_places(files, launch):
-    home = two_agents(files)[0]
+    home, work = two_agents(files)
     note = write(files.workspace / "memory/2026-11-02.md", "- The sofa goes to 18 Rue Pasteur.\n")
     app = launch()
     app.choose_agent("main")
@@ -51,3 +51,4 @@ def test_a_correction_leads_on_to_the_other_places(files, launch):
     app.yes()
     assert home.read_text() == AT_HOME.replace("18 Rue Pasteur", "7 Quai Perrache")
     assert note.read_text() == "- The sofa goes to 7 Quai Perrache.\n"
+    assert work.read_text() == AT_WORK.replace("18 rue Pasteur", "7 Quai Perrache")

@@ -16,7 +16,6 @@ from memlight.ui.agent_page import AgentPage
 from memlight.ui.repair.preview import PlanView
 from memlight.ui.sidebar import Sidebar
 from tests.support.homes import write
-from tests.support.inside import plan_of
 from tests.ui import values
 from tests.ui.values import HOSTILE
 
@@ -55,9 +54,7 @@ def test_in_a_preview(shown):
     options = (Option("key", HOSTILE, HOSTILE),)
     forms = PickOne(HOSTILE, options, "key"), PickMany(HOSTILE, options, frozenset())
     view = shown(PlanView(Choices()))
-    view.show_plan(
-        plan_of(values, *forms, label=HOSTILE, notes=(HOSTILE,), reviews=(Review(HOSTILE, HOSTILE),))
-    )
+    view.show_plan(values.plan(*forms, label=HOSTILE, notes=(HOSTILE,), reviews=(Review(HOSTILE, HOSTILE),)))
     view.findChild(QWidget, "showSteps").click()
     assert labels_with_the_text(view) == 6
     assert tips_with_the_text(view) == 2

@@ -31,7 +31,7 @@ def shaded(view, colour):
 def preview(shown):
     def show(*forms, **more):
         view = shown(PlanView(Choices(record_id="kept")))
-        view.show_plan(plan_of(values, *forms, **more))
+        view.show_plan(values.plan(*forms, **more))
         return view
 
     return show
@@ -85,12 +85,12 @@ def test_curation_shades_the_lost_lines_and_its_gauge_follows_the_ticks(preview)
     assert (shaded(text, REMOVED), find(view, "gauge").text()) == (lost, "6,000 characters too long")
 
     ticks.item(1).setCheckState(Qt.CheckState.Checked)
-    view.show_plan(plan_of(values, values.curation(*view.choices.many)))
+    view.show_plan(values.plan(values.curation(*view.choices.many)))
     assert find(view, "ticks") is ticks
     assert find(view, "gauge").text() == "It will fit"
     assert shaded(text, MARKED) == ["## Suppliers", "Paper: Holm", "Ink: Vey"]
 
-    view.show_plan(plan_of(values, values.curation()))
+    view.show_plan(values.plan(values.curation()))
     assert (shaded(text, REMOVED), shaded(text, MARKED)) == (lost, [])
 
 
@@ -110,7 +110,7 @@ def test_typing_a_decision_outlasts_a_plan_for_earlier_keystrokes(qtbot, preview
     blank = EditDecision(Decision(id="decision-7f3b", owner="", forbidden=""))
     view = preview(blank)
     qtbot.keyClicks(find(view, "forbidden"), "Deploy ")
-    view.show_plan(plan_of(values, blank))
+    view.show_plan(values.plan(blank))
     qtbot.keyClicks(find(view, "owner"), "Ops")
     find(view, "expires").setChecked(True)
     find(view, "expiry").setDate(QDate(2031, 3, 4))
@@ -126,9 +126,9 @@ def test_every_text_must_be_vouched_for_and_a_tick_holds_only_for_that_text(prev
     for box in view.findChildren(QWidget, "vouch"):
         assert view.awaits_review and not view.vouched
         click(box)
-    view.show_plan(plan_of(values, reviews=reviews))
+    view.show_plan(values.plan(reviews=reviews))
     assert view.vouched
-    view.show_plan(plan_of(values, reviews=(Review("MEMORY.md", "someone else’s"),)))
+    view.show_plan(values.plan(reviews=(Review("MEMORY.md", "someone else’s"),)))
     assert view.awaits_review and not view.vouched
 
 

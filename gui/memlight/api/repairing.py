@@ -21,6 +21,7 @@ class Preview(Struct, frozen=True, kw_only=True):
     handle: int
     action: Action
     summary: str
+    yes_label: str
     steps: tuple[ShownStep, ...]
     notes: tuple[str, ...] = ()  # costs, and what is sent where
     forms: tuple[Form, ...] = ()

@@ -121,6 +121,7 @@ class Forgotten(Struct, frozen=True, kw_only=True):
     keys: frozenset[str] = frozenset()  # these go from wherever they stand
     phrases: frozenset[str] = frozenset()  # every passage that has one of these goes
     passages: tuple[ForgottenPassage, ...] = ()
+    spared: frozenset[str] = frozenset()  # the texts of the passages that the owner has unticked
 
 
 class Outdated(Struct, frozen=True):
@@ -172,6 +173,7 @@ class Proof(Struct, frozen=True):
 class Plan(Struct, frozen=True, kw_only=True):
     action: Action
     summary: str
+    yes_label: str = ""  # where the action's title does not say enough
     steps: tuple[Step, ...]
     notes: tuple[str, ...] = ()  # costs, and what is sent where
     forms: tuple[Form, ...] = ()

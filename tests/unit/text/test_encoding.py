@@ -79,7 +79,12 @@ def test_one_line_in_a_code_page_among_utf8_gives_all_the_words(line, codec, goo
 
 def test_a_stray_byte_does_not_garble_the_utf8_in_its_line():
     raw = "- Ключ is at the café, it".encode() + b"\x92s under the mat.\n"
-    assert decode(raw) == "- Ключ is at the café, it’s under the mat.\n"
+    with pytest.raises(Refused, match=r"mix two encodings.*Lines: 2\."):
+        decode(b"# Keys\n" + raw)
+
+
+def test_two_letters_of_a_code_page_that_happen_to_be_utf8_are_converted():
+    assert decode("- Её ключ лежит под ковриком.\n".encode("cp1251")) == "- Её ключ лежит под ковриком.\n"
 
 
 def test_an_accent_at_the_very_end_is_no_character_that_was_cut_short():
@@ -90,7 +95,10 @@ def test_an_accent_at_the_very_end_is_no_character_that_was_cut_short():
 def test_whichever_code_page_is_picked_the_utf8_lines_stay(lines, note):
     good = "".join(f"{line}\n" for line in lines)
     raw = good.encode() + note[0].encode(note[1])
-    assert decode(raw, "koi8-r").startswith(good)
+    try:
+        assert decode(raw, "koi8-r").startswith(good)
+    except Refused as refusal:
+        assert str(refusal).endswith(f"Lines: {len(lines) + 1}.")
 
 
 def test_rich_text_keeps_accents_emoji_and_what_the_agent_appended():

@@ -14,7 +14,8 @@ from tests.support.memories import FAMILY
     ("text", "phrase", "replaced"),
     [
         ("Ann, Anna and ANN’s planning", "ann", "X, Anna and X’s planning"),
-        ("José und Jose", "jose", "X und X"),
+        ("José und JOSÉ", "jose", "X und X"),
+        ("Mi papá come papa", "papá", "Mi X come papa"),
         (unicodedata.normalize("NFD", "Ask Zoé."), "Zoé", "Ask X."),
         (
             "12 Elm Road, not 112 Elm Road or 12 Elm Roadside",

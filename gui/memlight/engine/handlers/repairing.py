@@ -30,6 +30,7 @@ from memlight.engine.repair.specs import RepairFlag, has_flag
 from memlight.engine.text.keys import find_keys, has_mask, masked_with
 from memlight.engine.trace.passage import TRACED, Passage
 from memlight.engine.trace.secrets import as_written
+from memlight.model.actions import ACTIONS
 from memlight.model.language import _
 from memlight.model.plan import Choices, Plan
 from memlight.model.steps import ChangeFile, Regular, Step
@@ -71,6 +72,7 @@ def preview_of(plan: Plan, handle: int, must_name: Action | None = None) -> Prev
         handle=handle,
         action=plan.action,
         summary=plan.summary,
+        yes_label=plan.yes_label or ACTIONS[plan.action].title,
         steps=tuple(ShownStep(label, _diff(step)) for label, step in _steps(plan)),
         notes=plan.notes,
         forms=plan.forms,

@@ -49,7 +49,7 @@ def own_copies(survey: Survey) -> Iterator[bytes]:
         trusted = filter(None, map(tables.last_trusted, GUARDED))
         return [*(removal.content for removal in tables.removals()), *trusted]
 
-    yield from Ledger(kept).read_if_possible(in_ledger, list[bytes]())
+    yield from Ledger(kept).read(in_ledger, list[bytes]())
     for step in (step for entry in Journal(kept).entries() for step in entry.steps):
         if isinstance(step, ChangeFile) and step.show_diff:
             yield from (state.content for state in (step.before, step.after) if isinstance(state, Regular))

@@ -16,13 +16,13 @@ from memlight.engine.text.likeness import (
     values_in,
 )
 from memlight.engine.text.outline import Block, Identity, Outline
-from memlight.engine.text.words import find_phrase, spelling
+from memlight.engine.text.words import find_inflected, find_phrase, spelling
 from memlight.model.steps import ChangeFile, Regular
 from memlight.model.vocabulary import Action
 
 
-def _past_passages(survey: Survey) -> list[Block]:
-    """Those in Memlight's copies that no reachable file has word for word."""
+def _past_passages(survey: Survey) -> tuple[list[Block], list[Block]]:
+    """All that are in Memlight's copies, and those of them that no reachable file has word for word."""
     past: dict[Identity, Block] = {}
     for content in dict.fromkeys(own_copies(survey)):
         past |= {block.identity: block for block in Outline.of_bytes(content).passages}
@@ -31,7 +31,7 @@ def _past_passages(survey: Survey) -> list[Block]:
     for _path, raw in reachable_files(survey) if past else ():
         if may_have_copies(as_utf8(raw), first_lines):
             present.update(spelling(block.text) for block in Outline.of_bytes(raw).passages)
-    return [block for block in past.values() if spelling(block.text) not in present]
+    return list(past.values()), [block for block in past.values() if spelling(block.text) not in present]
 
 
 def _corrections(survey: Survey) -> Iterator[tuple[bytes, bytes]]:
@@ -55,25 +55,43 @@ def _corrections(survey: Survey) -> Iterator[tuple[bytes, bytes]]:
                         )
 
 
-def earlier_wordings(survey: Survey, blocks: Sequence[Block], keys: Collection[str] = ()) -> list[Block]:
-    """Passages that said the same, held the same number or code, or were corrected into one of these."""
-    past = _past_passages(survey)
-    missing, corrections = MissingPassages(), list(_corrections(survey)) if past else []
-    missing.add(past, among=past)
-    found: dict[Block, None] = {}
-    for block in blocks:
-        on_its_subject = [each for each in past if same_subject(each.trail, block.trail)]
-        found |= dict.fromkeys(on_the_same_matter(block.text, on_its_subject))
-        values = (*values_in(block.text), *keys)
-        found |= {each: None for each in past if any(find_phrase(each.text, value) for value in values)}
+def _with_predecessors(
+    survey: Survey,
+    blocks: Sequence[Block],
+    past: Sequence[Block],
+    found: list[Block],
+    missing: MissingPassages,
+) -> list[Block]:
+    """Adds to `found` what was corrected or reworded into these passages, however many steps back."""
+    corrections, known = list(_corrections(survey)) if past else [], dict.fromkeys(found)
     queue = [*blocks, *found]
     while queue:
         block = queue.pop()
-        before = {old for old, new in corrections if new == spelling(block.text)}
+        before = {old for old, new in corrections if new == spelling(block.text) != old}
         corrected = [each for each in past if spelling(each.text) in before] if before else []
         new = [
-            each for each in (*missing.take(block, replaces=missing.left), *corrected) if each not in found
+            each for each in (*missing.take(block, replaces=missing.left), *corrected) if each not in known
         ]
-        found |= dict.fromkeys(new)
+        known |= dict.fromkeys(new)
         queue += new
-    return list(found)
+    own = {block.identity for block in blocks}
+    return [block for block in known if block.identity not in own]
+
+
+def earlier_wordings(survey: Survey, blocks: Sequence[Block], keys: Collection[str] = ()) -> list[Block]:
+    """Passages that said the same, held the same number or code, or were corrected into one of these."""
+    (past, gone), missing = _past_passages(survey), MissingPassages()
+    missing.add(gone, among=gone)
+    found = []
+    for block in blocks:
+        found += on_the_same_matter(block.text, [x for x in gone if same_subject(x.trail, block.trail)])
+        values = (*values_in(block.text), *keys)
+        found += (each for each in gone if any(find_phrase(each.text, value) for value in values))
+    return _with_predecessors(survey, blocks, past, found, missing)
+
+
+def kept_with_phrase(survey: Survey, phrase: str, blocks: Sequence[Block]) -> list[Block]:
+    """Passages that are gone from the files and have the words, or were corrected into one of `blocks`."""
+    past, gone = _past_passages(survey)
+    found = [each for each in gone if find_inflected(each.text, phrase)]
+    return _with_predecessors(survey, blocks, past, found, MissingPassages())

@@ -9,7 +9,7 @@ from memlight.engine.memory.reach import Reaches
 from memlight.engine.text.encoding import as_utf8
 from memlight.engine.text.keys import masked
 from memlight.engine.text.outline import Block, Outline
-from memlight.engine.text.words import find_phrase, fold, may_hold
+from memlight.engine.text.words import find_inflected, find_phrase, fold, may_hold
 from memlight.model.language import _
 from memlight.model.plan import Place
 from memlight.model.work import Refused
@@ -17,7 +17,7 @@ from memlight.model.work import Refused
 
 @lru_cache(maxsize=1)
 def _masked_lines(outline: Outline) -> list[str]:
-    return masked("".join(outline.lines)).split("\n")
+    return masked("".join(outline.meant)).split("\n")
 
 
 @lru_cache(maxsize=1)
@@ -86,11 +86,10 @@ def locate(outline: Outline, place: Place) -> Located:
     )
 
 
-def with_phrase(reaches: Reaches, phrase: str) -> Iterator[Located]:
-    """Each block of the memory files that has these whole words."""
+def with_phrase(reaches: Reaches, phrase: str, *, inflected: bool = False) -> Iterator[Located]:
+    """Each block of the memory files that has these whole words, or with `inflected` any form of them."""
+    find = find_inflected if inflected else find_phrase
     for path in reaches.names():
-        if may_hold(fold(as_utf8(raw := reaches.raw(path))), phrase):
+        if may_hold(fold(as_utf8(raw := reaches.raw(path))), phrase[:-1] if inflected else phrase):
             outline = Outline.of_bytes(raw)
-            yield from (
-                Located(path, outline, [each]) for each in outline.blocks if find_phrase(each.text, phrase)
-            )
+            yield from (Located(path, outline, [each]) for each in outline.blocks if find(each.text, phrase))

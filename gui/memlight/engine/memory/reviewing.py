@@ -64,7 +64,7 @@ class Reviewer:
         outline = Outline(text if keyed or may_repeat else "")
         repeated = {outline.span(block): outline.pins[block] for block in repeats(outline) if may_repeat}
         spans = (
-            *((Kind.SECRET, span) for span in _runs(keyed, lines)),
+            *((Kind.SECRET, (line, line)) for line in keyed),
             *((Kind.PROMOTED, span) for span in _runs(scraps, lines)),
             *((Kind.DUPLICATE, span) for span in repeated if span[0] not in scraps),
         )

@@ -1,11 +1,14 @@
 """After an edit: the other passages in which the words that it took out still stand."""
 
+import calendar
+import re
+from collections.abc import Sequence
 from itertools import islice
 
 from memlight.api.moves import Repair
 from memlight.engine.agent.survey import Survey
 from memlight.engine.check.layers import listed
-from memlight.engine.memory.passages import with_phrase
+from memlight.engine.memory.passages import Located, with_phrase
 from memlight.engine.memory.reach import Reaches
 from memlight.engine.openclaw.errors import Unlearned, attempt
 from memlight.engine.text.keys import find_keys
@@ -16,11 +19,16 @@ from memlight.model.plan import Choices, Outdated
 from memlight.model.vocabulary import Action
 
 _MOST_PHRASES, _MOST_COUNTED, _MOST_NAMED = 3, 2000, 20
+_CALENDAR = {*calendar.day_name, *calendar.month_name}
 
 
-def _is_telling(phrase: str) -> bool:
-    """A plain word, such as "nine", stands for something else in each place."""
-    return len(terms(phrase)) > 1 or bool(values_in(phrase) or names_in(phrase, anywhere=True))
+def _is_telling(phrase: str, found: Sequence[Located]) -> bool:
+    """A plain word, such as "nine", "Status" or "Tuesday", stands for something else in each place."""
+    if len(terms(phrase)) > 1 or values_in(phrase):
+        return True
+    as_plain_word = rf"\b(?:{re.escape(phrase.lower())}\b|{re.escape(phrase)}\W*:)"
+    is_plain = phrase in _CALENDAR or any(re.search(as_plain_word, each.written) for each in found)
+    return bool(names_in(phrase, anywhere=True)) and not is_plain
 
 
 def still_standing(survey: Survey, outdated: Outdated | None) -> tuple[list[str], Repair | None]:
@@ -32,13 +40,16 @@ def still_standing(survey: Survey, outdated: Outdated | None) -> tuple[list[str]
     following = None
     for phrase in outdated.phrases:
         # New words that contain the old ones would be found themselves.
-        if not (outdated.is_everywhere or _is_telling(phrase)) or find_phrase(outdated.instead or "", phrase):
+        if find_phrase(outdated.instead or "", phrase):
             continue
         found = list(islice(with_phrase(reaches, phrase), _MOST_COUNTED))
         is_secret = any(
             phrase in key.text or key.text in phrase for each in found for key in find_keys(each.written)
         )
-        if not found or len(sentences) == _MOST_PHRASES:
+        if (
+            not (found and (outdated.is_everywhere or _is_telling(phrase, found)))
+            or len(sentences) == _MOST_PHRASES
+        ):
             continue
         message = ngettext(
             "“{words}” still stands in {n} passage, in {names}.",
@@ -49,6 +60,7 @@ def still_standing(survey: Survey, outdated: Outdated | None) -> tuple[list[str]
         sentences.append(message.format(words="•" * 8 if is_secret else phrase, n=len(found), names=names))
         if not (following or outdated.is_everywhere or is_secret):
             following = Repair(
-                Action.FORGET_WORDS, choices=Choices(text=phrase, replacement=outdated.instead)
+                Action.FORGET_WORDS,
+                choices=Choices(text=phrase, replacement=outdated.instead, every_agent=True),
             )
     return sentences, following

@@ -128,7 +128,9 @@ def _with_remains(survey: Survey, result: Result, plans: Sequence[Plan]) -> Resu
     forgotten = next(filter(None, (plan.forgets for plan in plans)), None)
     standing, following = still_standing(survey, plans[0].outdated)
     sentences = (*result.sentences, *(where_it_remains(survey, forgotten) if forgotten else ()), *standing)
-    return structs.replace(result, sentences=sentences, next_step=following or result.next_step)
+    return structs.replace(
+        result, sentences=tuple(dict.fromkeys(sentences)), next_step=following or result.next_step
+    )
 
 
 def carry_out(services: Services, before: Report, plan: Plan, job: Job, *, vouched: bool = False) -> Result:

@@ -9,6 +9,7 @@ from memlight.engine.repair.actions import (
     chats,
     editing,
     file,
+    forget_words,
     forgetting,
     index,
     records,
@@ -47,6 +48,7 @@ class RepairFlag(Flag):
     COPIES = auto()  # a traced passage is afterwards looked for in its copy
     ASKS_MODEL = auto()  # its proof needs the agent's own model
     IS_REVIEW = auto()  # naming it is the owner's word that the text is theirs
+    EVERY_AGENT = auto()  # one yes can serve several agents
     BY_PLACE = auto()  # it starts from `Choices.at`
     BY_WORDS = auto()  # `Choices.text` says what to look for, and is not written
 
@@ -89,7 +91,7 @@ SPECS: Mapping[Action, RepairSpec] = {
     A.EDIT_FILE: _edit(editing.edit_file, F.SHOWS_DIFFS),
     A.TIDY_MEMORY: _edit(tidying.tidy_memory, F.SHOWS_DIFFS),
     A.FORGET_PASSAGE: _edit(forgetting.forget_passage, F.GRAVE | F.BY_PLACE),
-    A.FORGET_WORDS: _edit(forgetting.forget_words, F.GRAVE),
+    A.FORGET_WORDS: _edit(forget_words.forget_words, F.GRAVE | F.SHOWS_DIFFS | F.EVERY_AGENT),
     A.DISMISS_LOSS: RepairSpec(restoring.dismiss_loss, Layer.FILE, proof=lights.loss_is_dismissed),
     A.REPLACE_ALIAS: RepairSpec(file.replace_alias, Layer.FILE),
     A.CONVERT_TEXT: RepairSpec(file.convert_text, Layer.FILE, flags=F.SHOWS_DIFFS),

@@ -13,9 +13,11 @@ from memlight.engine.repair.apply.executor import Executor
 from memlight.engine.repair.apply.later_writes import keeps_later_lines
 from memlight.engine.repair.apply.performing import Performer
 from memlight.engine.repair.apply.rehearsal import require_no_conflict
+from memlight.engine.repair.other_agents import agents_beside
 from memlight.engine.repair.plan import indexing, trusting
 from memlight.engine.repair.plan.planner import Planner
 from memlight.engine.repair.planning import new_planner, require_yes
+from memlight.engine.repair.specs import RepairFlag, has_flag
 from memlight.engine.services import Services
 from memlight.engine.store.history import History
 from memlight.model.actions import ACTIONS
@@ -70,6 +72,8 @@ def plan_undo(services: Services, target: Target) -> UndoPlan | None:
             planner.reviews += trusting.unreviewed(entry.steps, steps)
             if keeps_later_lines(entry.steps, steps):
                 planner.notes.insert(0, _("What was written since the repair stays."))
+            if has_flag(entry.action, RepairFlag.EVERY_AGENT) and len(agents_beside(planner.survey)) > 1:
+                planner.notes.append(_("For any other agent, this is undone on that agent’s own page."))
             guarded = {
                 "notes": tuple(planner.notes),
                 "reviews": tuple(planner.reviews),

@@ -44,7 +44,7 @@ def in_place_of(block: Block, typed: str) -> str:
     if marker and typed.startswith(f"{marker} "):
         return as_item(typed[len(marker) + 1 :], f"{indent}{marker} ")
     if block.kind is BlockKind.ITEM and not marker and (old := re.match(_NUMBER, block.text)):
-        own = re.match(_NUMBER, typed)
+        own = re.match(r"\d{1,3}[.)][ \t]+(?!\d+\.)", typed)  # and not a date, such as "5. 1. 2027"
         return as_item(typed[own.end() :], lead + own[0]) if own else as_item(typed, lead + old[0])
     return as_item(typed, lead)
 

@@ -77,7 +77,9 @@ def likely_codecs(raw: bytes) -> list[str]:
     import chardet
 
     if b"\0" not in raw and not has_many_controls(raw):  # otherwise it has no lines to tell apart
-        raw = b"".join(line + b"\n" for line in raw.split(b"\n") if not _is_utf8(line))
+        first, *others = (line + b"\n" for line in raw.split(b"\n"))
+        # chardet knows a PDF or a picture by how it starts.
+        raw = (first if first.isascii() else b"") + b"".join(x for x in (first, *others) if not _is_utf8(x))
     guesses = chardet.detect_all(
         raw, ignore_threshold=True, max_bytes=len(raw) + 1, compat_names=False, include_encodings=CODECS
     )
@@ -134,11 +136,12 @@ def _converted(raw: bytes, codec: str | None) -> str:
 
 
 def _line(raw: bytes, codec: str) -> str | None:
-    """None where it cannot be decoded, or where a code page would garble the UTF-8 letters in it."""
+    """None where it cannot be decoded, or where it is mostly UTF-8, which a code page would garble."""
     with suppress(UnicodeDecodeError):
         text = raw.decode("utf-8" if _is_utf8(raw) else codec)
         is_code_page = len(text) == len(raw) and not raw.isascii()
-        return None if is_code_page and not raw.decode(errors="ignore").isascii() else text
+        broken = raw.decode(errors="replace").count("\ufffd")
+        return None if is_code_page and sum(byte > 127 for byte in raw) > 2 * broken else text
     return None
 
 

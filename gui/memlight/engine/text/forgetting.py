@@ -12,7 +12,7 @@ from memlight.engine.text.encoding import as_utf8
 from memlight.engine.text.keys import find_keys, replaced
 from memlight.engine.text.likeness import same_subject
 from memlight.engine.text.lines import written_lines
-from memlight.engine.text.outline import Block, Outline
+from memlight.engine.text.outline import Block, BlockKind, Outline
 from memlight.engine.text.words import find_phrase, fold, may_hold, replace_phrase, spelling, units
 from memlight.model.plan import Forgotten
 
@@ -68,6 +68,8 @@ def without_keys(forgotten: Forgotten, text: str) -> str:
 def with_phrase_replaced(outline: Outline, block: Block, phrase: str, instead: str) -> str:
     """The block's lines, changed in nothing but those words."""
     written = outline.written(block)
+    if block.kind in (BlockKind.ROW, BlockKind.TABLE):
+        instead = instead.replace("|", "\\|")
     # In a line of another encoding, only the decoded text has the words.
     return replace_phrase(
         written if find_phrase(written, phrase) else block.lead + block.text, phrase, instead
@@ -85,6 +87,8 @@ def scrub(forgotten: Forgotten, content: bytes) -> Scrubbed | None:
     for block in outline.blocks:
         phrase = next((each for each in forgotten.phrases if find_phrase(block.text, each)), None)
         is_copy = any(same_subject(trail, block.trail) for trail in trails.get(spelling(block.text), ()))
+        if block.text in forgotten.spared:
+            continue
         if block.is_passage and (phrase or is_copy):
             removed.append(block)
         elif phrase:

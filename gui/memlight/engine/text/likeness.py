@@ -1,5 +1,6 @@
 """Whether two passages say the same, or are about the same thing."""
 
+import dataclasses
 import re
 from collections import Counter, defaultdict
 from collections.abc import Container, Iterable, Sequence, Set
@@ -32,22 +33,32 @@ class MissingPassages:
         self._by_spelling: dict[bytes, list[Block]] = defaultdict(list)
         self._by_term: dict[str, list[Block]] = defaultdict(list)
         self._weights: dict[Block, dict[str, float]] = {}
+        self._sought: set[Block] = set()  # the passages that are left, and the sentences of the longer ones
+        self._whole: dict[Block, Block] = {}  # the passage of each such sentence
+        self._sentences: dict[Block, list[Block]] = {}
 
     def add(self, blocks: Iterable[Block], among: Iterable[Block]) -> None:
         """A term counts the less, the more of the passages that they stood `among` have it."""
         counts = Counter(term for block in among for term in set(terms(block.text)))
         for block in blocks:
-            weights = {term: 1 / max(counts[term], 1) for term in terms(block.text)}
-            total = sum(weights.values())
-            self._weights[block] = {term: weight / total for term, weight in weights.items()}
-            self._by_spelling[spelling(block.text)].append(block)
             self.left.add(block)
-            # The share cannot be reached without one of the weightiest terms.
-            rest = 1.0
-            for term in sorted(weights, key=lambda term: -weights[term]):
-                if rest >= _SHARE_IN_PLACE - 1e-9:
-                    self._by_term[term].append(block)
-                    rest -= weights[term] / total
+            self._sentences[block] = _sentences(block)
+            self._whole |= dict.fromkeys(self._sentences[block], block)
+            for each in (block, *self._sentences[block]):
+                self._seek(each, counts)
+
+    def _seek(self, block: Block, counts: Counter[str]) -> None:
+        weights = {term: 1 / max(counts[term], 1) for term in terms(block.text)}
+        total = sum(weights.values())
+        self._weights[block] = {term: weight / total for term, weight in weights.items()}
+        self._by_spelling[spelling(block.text)].append(block)
+        self._sought.add(block)
+        # The share cannot be reached without one of the weightiest terms.
+        rest = 1.0
+        for term in sorted(weights, key=lambda term: -weights[term]):
+            if rest >= _SHARE_IN_PLACE - 1e-9:
+                self._by_term[term].append(block)
+                rest -= weights[term] / total
 
     def take(self, block: Block, *, is_new: bool = False, replaces: Container[Block] = ()) -> list[Block]:
         """Takes out those that the block says again, word for word or reworded.
@@ -55,17 +66,29 @@ class MissingPassages:
         A block that `is_new` was written just as they went, and may stand under any heading.
         It may have been written in the place of those in `replaces`, with other figures too.
         """
+        found = [x for part in (block, *_sentences(block)) for x in self._said_by(part, is_new, replaces)]
+        wholes = dict.fromkeys(self._whole.get(each, each) for each in found)
+        # A paragraph that was split into a list is said again once each of its sentences is.
+        taken = [
+            each
+            for each in wholes
+            if each in self.left and (each in found or self._sought.isdisjoint(self._sentences[each]))
+        ]
+        self.left.difference_update(taken)
+        return taken
+
+    def _said_by(self, block: Block, is_new: bool, replaces: Container[Block]) -> list[Block]:
         own = set(terms(block.text))
         said = own.union(*map(terms, block.trail))
-        close = {each for term in said for each in self._by_term.get(term, ()) if each in self.left}
+        close = {each for term in said for each in self._by_term.get(term, ()) if each in self._sought}
         same = [each for each in close if self._is_said_by(each, own, said, in_place=each in replaces)]
-        same += (each for each in self._by_spelling.get(spelling(block.text), ()) if each in self.left)
+        same += (each for each in self._by_spelling.get(spelling(block.text), ()) if each in self._sought)
         taken = [
             each
             for each in dict.fromkeys(same)
             if is_new or same_subject(each.trail, block.trail) or set(terms(each.trail[0])) <= own
         ]
-        self.left.difference_update(taken)
+        self._sought.difference_update(taken)
         return taken
 
     def _is_said_by(self, missing: Block, own: Set[str], said: Set[str], *, in_place: bool) -> bool:
@@ -83,6 +106,12 @@ class MissingPassages:
     def first_lines(self) -> set[bytes]:
         """For `may_have_copies`."""
         return {spelling(block.text.partition("\n")[0]) for block in self.left}
+
+
+def _sentences(block: Block) -> list[Block]:
+    """None for a passage of one sentence."""
+    texts = [each for each in re.split(r"[.;!?]\s+|[。；！？]", block.text) if len(terms(each)) > 1]
+    return [dataclasses.replace(block, text=text) for text in texts] if len(texts) > 1 else []
 
 
 def _has_figure(some_terms: Iterable[str]) -> bool:

@@ -22,6 +22,8 @@ _BULLET = r"(?:[-*+•◦▪‣][ \t]+|[-*+]$)"
 _MARKER = r"(?:(?:#{1,6}|(?:[-*+–—]|\d{1,3}[.)])(?:[ \t]+\[[ xX]\])?)(?:\s+|$)|[•◦▪‣·][ \t]*)?"
 # Such a title names the file. Any other, such as a person's name, is the subject of what follows.
 _FILE_TITLE = r"(?i)\bmemor(?:y|ies)\b|^user\b|^\d{4}-\d\d-\d\d|记忆|記憶|기억|메모리"
+# Above a list, a line in bold or one that ends in a colon says whom or what the list is about.
+_LIST_LABEL = r"(\*\*|__).+\1|.+[:：][*_]*"
 _NARROWEST_MARGIN, _MARGIN_VARIES_BY = 60, 20
 _LEAVES_SENTENCE_OPEN = r"(?:,|\b(?:an?|and|but|of|or|the))$"
 
@@ -50,7 +52,7 @@ class Block:
     lines: range  # those that hold its own text
     lead: str  # the indent, bullet or hashes before the text
     text: str
-    trail: tuple[str, ...]  # the headings and parent items above it, outermost first
+    trail: tuple[str, ...]  # the headings, list labels and parent items above it, outermost first
     parent: "Block | None" = field(repr=False)
     level: int = 0  # of a heading
     closer: int | None = None  # the line that underlines a heading or a table's header, or closes a fence
@@ -108,8 +110,8 @@ class Outline:
         self.bom, body = split_bom(text)
         self.lines = written_lines(body)
         self.numbers = line_numbers(self.lines)
-        self._meant = self.lines if meant is None else written_lines(split_bom(meant)[1])
-        reader = _Reader(self._meant)
+        self.meant = self.lines if meant is None else written_lines(split_bom(meant)[1])
+        reader = _Reader(self.meant)
         self.blocks = reader.read()
         self._pins: dict[Block, str] = {}
         self.front_matter = reader.front_matter  # how many lines it takes
@@ -162,7 +164,7 @@ class Outline:
         return {index: block for block in self.blocks for index in block.own_lines}
 
     def line(self, index: int) -> Line:
-        indent, marker, text = split_lead(self._meant[index])
+        indent, marker, text = split_lead(self.meant[index])
         block = self._owners.get(index)
         kinds = [each.kind for each in (block, block.parent) if each] if block else []
         underlined = bool(block and block.level and block.closer and not marker)
@@ -191,7 +193,7 @@ class Outline:
         counts, seen = Counter(block.identity for block in self.blocks), Counter[Identity]()
         for block in self.blocks:
             seen[identity := block.identity] += 1
-            nested = [each.text for each in block.family()] if block.kind is BlockKind.ITEM else []
+            nested = [each.text for each in block.family()] if block.is_passage else []
             digest = hashlib.sha256(ascii((identity, nested[1:])).encode()).hexdigest()[:12]
             pins[block] = digest if counts[identity] == 1 else f"{digest}-{seen[identity]}-{counts[identity]}"
         return pins
@@ -273,7 +275,7 @@ class _Reader:
     def _take(self, token: "Token", lines: range) -> None:
         match token.type:
             case "list_item_open":
-                self._items.append(self._add(BlockKind.ITEM, lines[:1]))
+                self._items.append(self._add(BlockKind.ITEM, lines[:1], self._list_label()))
             case "heading_open":
                 self._heading(token, lines)
             case "paragraph_open":
@@ -291,13 +293,23 @@ class _Reader:
             case "code_block":
                 self._each_line(BlockKind.CODE, lines)
 
+    def _list_label(self) -> Block | None:
+        """The label that an outermost item, added now, would stand under."""
+        if self._items or not self._blocks:
+            return None
+        outermost = [each for each in (self._blocks[-1], *self._blocks[-1].ancestors()) if not each.level][
+            -1:
+        ]
+        labels = (each for each in outermost if each.kind is BlockKind.TEXT)
+        return next((each for each in labels if re.fullmatch(_LIST_LABEL, each.text)), None)
+
     def _add(self, kind: BlockKind, lines: range, parent: Block | None = None) -> Block:
         """What begins on an item's own line, as in "- 24. Dezember", is that item's text."""
         if self._blocks and (block := self._blocks[-1]).lines.start == lines.start:
             block.lines = lines
         else:
             parent = parent or next(reversed(self._items or self._headings), None)
-            named = parent and parent.kind in (BlockKind.HEADING, BlockKind.ITEM)
+            named = parent and parent.kind in (BlockKind.HEADING, BlockKind.ITEM, BlockKind.TEXT)
             trail = () if not parent else (*parent.trail, parent.identity[1]) if named else parent.trail
             block = Block(kind, lines, "", "", trail, parent)
             self._blocks.append(block)

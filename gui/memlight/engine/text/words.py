@@ -38,6 +38,9 @@ _TERM = re.compile(
 )
 # A final consonant or a voicing mark makes the letter before it another one.
 _CHANGES_THE_LETTER = "[\u11a8-\u11ff\u3099\u309a]"
+# The signs by which a word is part of something longer: 1,200, C++, sven@example.org or notes/sven.md.
+_JOINED_BEFORE = r"(?a)(?:\d[,:-]|\w[._=]|[/@\\])$"
+_JOINED_AFTER = r"(?a)[,:-]\d|[._/@\\]\w|[+#]"
 
 
 @cache
@@ -130,8 +133,11 @@ def may_hold(folded: bytes, phrase: str) -> bool:
     return all(word in folded for word in words_of(phrase))
 
 
-def find_phrase(text: str, phrase: str) -> list[tuple[int, int]]:
-    """The start and end of each place where the text has the phrase's words, whole and in a row."""
+def find_phrase(text: str, phrase: str, prefix: str = "", ending: str = "") -> list[tuple[int, int]]:
+    """The start and end of each place where the text has the phrase's words, whole and in a row.
+
+    `prefix` and `ending` are patterns for further letters of its first and last word.
+    """
     words = words_of(phrase)
     if not words or not may_hold(fold(text.encode("utf-8", "replace")), phrase):
         return []
@@ -146,14 +152,43 @@ def find_phrase(text: str, phrase: str) -> list[tuple[int, int]]:
     before = "" if _IS_UNSPACED.match(words[0].decode()) else f"(?<!{spaced})"
     after = _CHANGES_THE_LETTER if _IS_UNSPACED.match(words[-1].decode()[-1]) else spaced
     pattern = " *".join(re.escape(unicodedata.normalize("NFD", word.decode())) for word in words)
-    found = re.finditer(f"{before}{pattern}(?!{after})", "".join(letters))
+    found = re.finditer(f"{before}{prefix}{pattern}{ending}(?!{after})", "".join(letters))
     return [(offsets[each.start()], offsets[each.end()]) for each in found]
 
 
+def find_inflected(text: str, phrase: str) -> list[tuple[int, int]]:
+    """As `find_phrase`, also with a case ending, or with a preposition that Hebrew and Arabic join on."""
+    if len(phrase) < 3 or not phrase[-1].isalpha():
+        return find_phrase(text, phrase)
+    return find_phrase(text, re.sub("[аяйь]$", "", phrase), "[\u05d0-\u064a]{0,2}", r"[^\W\d]{0,3}")
+
+
+def _with_signs(text: str, phrase: str) -> list[tuple[int, int]]:
+    """As `find_phrase`, with the signs that were typed at either end, as in a password."""
+    opening, *_words, closing = re.split(r"[^\W_]+", phrase.strip())
+    return [
+        (len(text[:start].removesuffix(opening)), len(text) - len(text[end:].removeprefix(closing)))
+        for start, end in find_phrase(text, phrase)
+    ]
+
+
+def find_exact(text: str, phrase: str) -> list[tuple[int, int]]:
+    """Only the places that differ in nothing but case, and are no part of a number, an address or a path."""
+
+    def plain(words: str) -> list[str]:
+        return unicodedata.normalize("NFC", words).casefold().split()
+
+    return [
+        (start, end)
+        for start, end in (_with_signs(text, phrase) if words_of(phrase) else ())
+        if plain(text[start:end]) == plain(phrase)
+        and not re.search(_JOINED_BEFORE, text[max(start - 2, 0) : start])
+        and not re.match(_JOINED_AFTER, text[end : end + 2])
+    ]
+
+
 def replace_phrase(text: str, phrase: str, instead: str) -> str:
-    """Signs that were typed at either end of the phrase, as in a password, go with it."""
-    first, last = (re.match(r"[\W_]*", each) for each in (phrase.strip(), phrase.strip()[::-1]))
-    opening, closing = first[0] if first else "", last[0][::-1] if last else ""
-    for start, end in reversed(find_phrase(text, phrase)):
-        text = text[:start].removesuffix(opening) + instead + text[end:].removeprefix(closing)
+    """Replaces the exact matches, or where there are none, the others."""
+    for start, end in reversed(find_exact(text, phrase) or _with_signs(text, phrase)):
+        text = text[:start] + instead + text[end:]
     return text

@@ -41,23 +41,29 @@ class MemoryView(QWidget):
         self._remedies = panel(row(*map(self._button, (Action.RAISE_BUDGET, Action.CURATE_MEMORY)), STRETCH))
         forget = Repair(Action.FORGET_WORDS, choices=Choices(every_agent=True))
         self._tools = panel(
-            row(
-                Button(
-                    _("Remember this…"),
-                    partial(self.moved.emit, Repair(Action.REMEMBER)),
-                    kind="accent",
-                    name="remember",
+            column(
+                row(
+                    Button(
+                        _("Remember this…"),
+                        partial(self.moved.emit, Repair(Action.REMEMBER)),
+                        kind="accent",
+                        name="remember",
+                    ),
+                    Button(_("Forget or replace…"), partial(self.moved.emit, forget), name="forgetWords"),
+                    Button(_("Review"), self._review, name="review"),
+                    STRETCH,
                 ),
-                Button(_("Forget or replace…"), partial(self.moved.emit, forget), name="forgetWords"),
-                Button(_("Review"), self._review, name="review"),
-                STRETCH,
-                Button(
-                    _("Look for lost text…"),
-                    partial(self.moved.emit, Repair(Action.RESTORE_MEMORY)),
-                    kind="link",
-                    name="findLost",
+                row(
+                    Button(
+                        _("Look for lost text…"),
+                        partial(self.moved.emit, Repair(Action.RESTORE_MEMORY)),
+                        kind="link",
+                        name="findLost",
+                    ),
+                    Button(_("Test the search…"), self._sample, kind="link", name="sample"),
+                    STRETCH,
                 ),
-                Button(_("Test the search…"), self._sample, kind="link", name="sample"),
+                gap=4,
             )
         )
         layout = column(self._meters, self._remedies, self.reader, self._instead, self._tools, gap=14)

@@ -140,7 +140,7 @@ class RepairDialog(Sheet):
         self._view.answered.connect(self._replan)
         self._view.readiness_changed.connect(self._show_readiness)
         kind: Literal["plain", "accent"] = "plain" if plan.is_grave else "accent"
-        self._yes = Button(ACTIONS[plan.action].title, self._say_yes, kind=kind, name="yes")
+        self._yes = Button(plan.yes_label, self._say_yes, kind=kind, name="yes")
         self._hint = label(scale=0.92, muted=True, name="blocker")
         self.set_page(*self._checking_terms(), self._view)
         self.set_buttons(self.cancel_button(), self._yes, left=self._hint)
@@ -159,6 +159,7 @@ class RepairDialog(Sheet):
         self.plan, self._handle = plan, plan.handle
         self.set_heading(ACTIONS[self.repair.action].title, self.plan.summary)
         self._view.show_plan(plan)
+        self._yes.setText(plan.yes_label)
         self.grow()
         self._show_readiness()
 
@@ -227,7 +228,7 @@ class RepairDialog(Sheet):
         self.ending = result
         self._board.adopt(self._agent, result.after)
         title, shape = _OUTCOMES[result.outcome]
-        self.set_heading(title, " ".join(result.sentences), shape)
+        self.set_heading(title, ("\n" if len(result.sentences) > 2 else " ").join(result.sentences), shape)
         self.set_page(comparison(self._before, result.after))
         undo = Button(_("Undo…"), self._undo, name="undo") if result.can_undo else None
         if following := result.next_step:

@@ -1,12 +1,15 @@
 """What all of a repair's forms share, and the two simple ones."""
 
+from functools import partial
+
 from msgspec import structs
-from PySide6.QtCore import QSize, Qt, Signal
+from PySide6.QtCore import QSignalBlocker, QSize, Qt, Signal
 from PySide6.QtWidgets import QListWidget, QListWidgetItem, QRadioButton, QWidget
 
+from memlight.model.language import _
 from memlight.model.plan import Choices, Form, PickMany, PickOne
 from memlight.model.visible import one_line
-from memlight.ui.widgets import Part, column, label, no_mnemonic, plain_tip
+from memlight.ui.widgets import Button, Part, column, label, no_mnemonic, panel, plain_tip, row
 
 KEY = Qt.ItemDataRole.UserRole
 
@@ -95,7 +98,29 @@ class PickManyView(FormView):
         lines = sum(2 if option.detail else 1 for option in form.options[:5])
         self._ticks.setFixedHeight(lines * self.fontMetrics().height() + 12 * len(form.options[:5]) + 12)
         self._ticks.itemChanged.connect(self.changed)
-        self.setLayout(column(label(form.prompt, strong=True), self._ticks))
+        self._count = label(scale=0.92, muted=True, name="tickCount")
+        self._ticks.itemChanged.connect(self._show_count)
+        self._show_count()
+        every = Button(_("Tick all"), partial(self._tick_all, Qt.CheckState.Checked), kind="link", name="all")
+        none = Button(
+            _("Tick none"), partial(self._tick_all, Qt.CheckState.Unchecked), kind="link", name="none"
+        )
+        below = panel(row(self._count, every, none, grow=0))
+        self.setLayout(column(label(form.prompt, strong=True), self._ticks, below))
+        below.setVisible(len(form.options) > 2)
+
+    def _show_count(self) -> None:
+        self._count.setText(
+            _("{n:,} of {all:,} ticked").format(n=len(self._ticks.ticked()), all=self._ticks.count())
+        )
+
+    def _tick_all(self, state: Qt.CheckState) -> None:
+        with QSignalBlocker(self._ticks):
+            for index, option in enumerate(self._form.options):
+                if not option.locked:
+                    self._ticks.item(index).setCheckState(state)
+        self._show_count()
+        self.changed.emit()
 
     def answer(self, choices: Choices) -> Choices:
         return structs.replace(choices, many=self._ticks.ticked())

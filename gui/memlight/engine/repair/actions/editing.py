@@ -93,7 +93,9 @@ def nested_in(blocks: Sequence[Block]) -> list[Block]:
 def require_removable(planner: Planner, found: Located) -> None:
     """Says what goes with the passage. Without its heading, a section's text would be about someone else."""
     if any(
-        block.level and nested_in([block]) and block.children[-1] not in found.blocks
+        (block.level or block.kind is BlockKind.TABLE)
+        and nested_in([block])
+        and block.children[-1] not in found.blocks
         for block in found.blocks
     ):
         raise Refused(_("That is a heading with text under it. Reword it, or choose the text too."))
@@ -201,6 +203,14 @@ def _correct(edits: Edits, found: Located, new: str) -> str:
     return lines
 
 
+def _changes_other_passages(found: Located, text: str) -> bool:
+    """Whether code would become prose, or the reverse, as after three backticks."""
+    old = (each for each in found.outline.blocks if each not in found.blocks)
+    new = Outline.of_bytes(text.encode("utf-8", "surrogateescape")).blocks
+    before, after = ({(each.kind is BlockKind.CODE, each.text) for each in blocks} for blocks in (old, new))
+    return any((not is_code, words) in after for is_code, words in before - after)
+
+
 def correct_passage(planner: Planner) -> str:
     found, typed = pointed_at(planner), planner.choices.text
     old = _editable_text(found) if found else ""
@@ -228,6 +238,8 @@ def correct_passage(planner: Planner) -> str:
         planner, edits, outdated, "" if found.path in GUARDED or planner.blocker else new
     )
     edits.save(_("Change the passage in {name}.") if new else _("Take the passage out of {name}."))
+    if found.path in written and not outdated and _changes_other_passages(found, planner.text(found.path)):
+        planner.blocker = _("In Markdown, these words would change how the text after them is read.")
     for path, lines in written.items():
         prove(planner, path, stripped_lines(lines))
     return _("Only this passage changes. The rest of the file stays exactly as it is.")

@@ -38,6 +38,7 @@ def finish(planner: Planner, action: Action, summary: str) -> Plan:
     return Plan(
         action=action,
         summary=summary,
+        yes_label=planner.yes_label,
         steps=tuple(steps),
         notes=tuple(planner.notes),
         forms=tuple(planner.forms),

@@ -1,7 +1,7 @@
 """Collects the edits, settings, notes and questions that one repair wants."""
 
 import os
-from collections.abc import Callable
+from collections.abc import Callable, Set
 from pathlib import Path
 
 from msgspec import structs
@@ -45,6 +45,7 @@ class Planner:
         self.reviews: list[Review] = []
         self.proofs: list[Proof] = []
         self.blocker: str | None = None
+        self.yes_label = ""
         self.restart = False
         self.sync = False
         self.rebuild = False
@@ -134,9 +135,16 @@ class Planner:
             self.forms.append(PickOne(prompt, tuple(options), chosen))
         return chosen
 
-    def pick_many(self, prompt: str, options: list[Option], *, may_be_empty: bool = False) -> frozenset[str]:
+    def pick_many(
+        self,
+        prompt: str,
+        options: list[Option],
+        *,
+        may_be_empty: bool = False,
+        unticked: Set[str] = frozenset(),
+    ) -> frozenset[str]:
         keys = frozenset(option.key for option in options)
-        chosen = keys if self.choices.many is None else keys & self.choices.many
+        chosen = keys - unticked if self.choices.many is None else keys & self.choices.many
         if options:
             self.forms.append(PickMany(prompt, tuple(options), chosen))
         if not (chosen or may_be_empty):
