@@ -7,13 +7,13 @@ import sys
 import pytest
 
 from memlight.api.chats import AskAgent, DismissUnsaved, ListUnsaved, PriceQuestion, SwitchChatReading
-from memlight.api.moves import Errand
-from memlight.api.repairing import BeginRepair
-from memlight.api.tracing import Follow
+from memlight.api.next_steps import Errand
+from memlight.api.repairs import BeginRepair
+from memlight.api.traces import Follow
 from memlight.engine.check.next_step import moves_for
-from memlight.engine.openclaw.chats import keeping
+from memlight.engine.openclaw.chats import retention
 from memlight.engine.openclaw.chats.keys import room_of
-from memlight.engine.watch.watched import Watched
+from memlight.engine.watch.agent_watch import Watched
 from memlight.model.plan import Choices
 from memlight.model.vocabulary import Action, Depth, Layer, Light, State
 from memlight.model.work import Refused
@@ -182,11 +182,11 @@ def applied(agent, action):
 def test_a_timed_reset_is_named_and_stopped(stored, session, key, timer):
     stored.home.configure({"session": session})
     Chat(stored, key).says(ROOFER).answers().store()
-    found = keeping.timer_of(survey(stored).agent, room_of(key))
+    found = retention.timer_of(survey(stored).agent, room_of(key))
     assert (found and (found.hour, found.idle_minutes)) == timer
     assert actions(stored) == [Action.STOP_TIMED_RESETS] * bool(timer)
     if timer:
-        assert keeping.timers(applied(stored, Action.STOP_TIMED_RESETS)) == []
+        assert retention.timers(applied(stored, Action.STOP_TIMED_RESETS)) == []
     with pytest.raises(Refused, match="so already"):
         stored.preview(Action.STOP_TIMED_RESETS, Depth.FILES)
 
@@ -246,7 +246,7 @@ def test_recall_across_chats_is_offered_only_for_one_person(stored, settings, of
     Chat(stored, ago=60).says("Who is the roofer?").answers("No idea.").store()
     assert actions(stored) == [Action.RECALL_ACROSS_CHATS if offered else None]
     if offered:
-        assert keeping.recalls_across_chats(applied(stored, Action.RECALL_ACROSS_CHATS))
+        assert retention.recalls_across_chats(applied(stored, Action.RECALL_ACROSS_CHATS))
     else:
         with pytest.raises(Refused, match="More than one person"):
             stored.preview(Action.RECALL_ACROSS_CHATS, Depth.FILES)

@@ -9,13 +9,13 @@ import pytest
 import memlight.api
 from memlight.api import wire
 from memlight.api.agents import FindAgent, ListAgents, Watch
-from memlight.api.checking import Check, Foresee
+from memlight.api.checks import Check, Foresee
 from memlight.api.events import Alarm, Notice
-from memlight.api.keeping import ShowHistory, ShowSafetyNet
-from memlight.api.moves import Repair
-from memlight.api.repairing import Apply, BeginRepair, BeginUndo, Choose, Undo
+from memlight.api.next_steps import Repair
+from memlight.api.repairs import Apply, BeginRepair, BeginUndo, Choose, Undo
 from memlight.api.request import Request
-from memlight.api.tracing import EndTrace, Find, Follow
+from memlight.api.stored_data import ShowHistory, ShowSafetyNet
+from memlight.api.traces import EndTrace, Find, Follow
 from memlight.engine.handlers.state import HANDLERS, MOST_HANDLES
 from memlight.model.plan import Choices
 from memlight.model.vocabulary import Action, Depth, Layer, Light, Outcome, Reason, SessionKind, State

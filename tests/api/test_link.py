@@ -9,7 +9,7 @@ import pytest
 
 from memlight.api import wire
 from memlight.api.agents import ChangeSettings, ListAgents, Watch
-from memlight.api.checking import Check
+from memlight.api.checks import Check
 from memlight.api.events import Touched
 from memlight.api.memory import ListMemory, ReadMemory
 from memlight.desk.link import child as link_module
@@ -102,7 +102,7 @@ def test_one_that_hangs_keeps_nobody_waiting_and_is_replaced(offline, monkeypatc
 
 
 def test_a_read_that_hangs_is_given_up_and_the_queue_goes_on(offline):
-    fault = "serve.DISK_SECONDS = 1; memory.where_words_go = lambda *given: time.sleep(600)"
+    fault = "server.DISK_SECONDS = 1; memory.where_words_go = lambda *given: time.sleep(600)"
     with child(offline.home.env, engine_with(fault)) as door:
         hanging = door.link.send(ListMemory(offline.target), queued=True)
         following = door.link.send(ChangeSettings(), queued=True)

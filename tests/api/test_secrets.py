@@ -10,14 +10,14 @@ from msgspec import structs
 
 from memlight import api
 from memlight.api.chats import ListUnsaved
-from memlight.api.checking import Check, LookCloser
+from memlight.api.checks import Check, LookCloser
 from memlight.api.memory import ListMemory, ReadMemory
 from memlight.api.records import TrackDecision, TrackPassage
-from memlight.api.repairing import Apply, BeginRepair, BeginUndo, Choose
+from memlight.api.repairs import Apply, BeginRepair, BeginUndo, Choose
 from memlight.api.request import Request
 from memlight.api.review import ReviewMemory
-from memlight.api.tracing import Find, Follow
-from memlight.engine.text.record_text import make_id, render
+from memlight.api.traces import Find, Follow
+from memlight.engine.records.markdown import make_id, render
 from memlight.model.plan import Choices, Place
 from memlight.model.records import Decision
 from memlight.model.vocabulary import Action, Depth

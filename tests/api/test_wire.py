@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 from msgspec import structs
 
 from memlight.api import wire
-from memlight.api.checking import Check
+from memlight.api.checks import Check
 from memlight.api.memory import FileText, ReadMemory
 from memlight.desk import receipts
 from memlight.desk.vault import KeyProblem

@@ -4,7 +4,7 @@ import time
 from contextlib import closing
 
 from memlight.api.agents import FindAgent, Watch
-from memlight.api.checking import Check
+from memlight.api.checks import Check
 from tests.benchmark.rig import side_by_side, write_notes
 from tests.support.door import child
 from tests.support.far import Server

@@ -8,12 +8,12 @@ from contextlib import closing
 
 from msgspec import structs
 
-from memlight.engine.agent.survey import Survey
+from memlight.engine.agent.connection import runtime_for
+from memlight.engine.agent.snapshot import Survey
 from memlight.engine.check import subjects
-from memlight.engine.check.access import runtime_for
 from memlight.engine.openclaw.errors import attempt
 from memlight.engine.openclaw.runtime.answers import Answer
-from memlight.engine.text.probe import read_reply
+from memlight.engine.records.questions import read_reply
 from memlight.model.vocabulary import Depth, Layer
 from memlight.model.work import Job
 from tests.support import recipes

@@ -7,10 +7,10 @@ import pytest
 
 from memlight.api.agents import FindAgent, ListAgents
 from memlight.api.machines import Leave
-from memlight.api.repairing import Apply, BeginRepair, BeginUndo, Undo
+from memlight.api.repairs import Apply, BeginRepair, BeginUndo, Undo
 from memlight.desk.machines.causes import Trouble
+from memlight.desk.machines.engine_start import nearby
 from memlight.desk.machines.machine import Machine
-from memlight.desk.machines.starting import nearby
 from memlight.model.vocabulary import Depth, Reason, State
 from memlight.model.work import Job
 from tests.machines.test_ssh import failure

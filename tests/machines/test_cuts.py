@@ -6,7 +6,7 @@ import pytest
 
 from memlight.api.agents import FindAgent
 from memlight.api.events import Notice
-from memlight.api.repairing import Apply, BeginRepair, BeginUndo, Undo
+from memlight.api.repairs import Apply, BeginRepair, BeginUndo, Undo
 from memlight.model.vocabulary import Action
 from memlight.model.work import Job
 from tests.support.door import EngineLost

@@ -12,7 +12,7 @@ from contextlib import closing
 import pytest
 from dulwich import porcelain
 
-from memlight.api.checking import Check
+from memlight.api.checks import Check
 from memlight.desk.machines import parts
 from memlight.model.vocabulary import State
 from tests.scenarios.test_losses import in_git

@@ -7,7 +7,7 @@ import pytest
 from msgspec import structs
 
 from memlight.api import wire
-from memlight.api.tracing import Follow
+from memlight.api.traces import Follow
 from memlight.desk.machines.machine import Machine
 from memlight.engine.store.store import Store
 from tests.api import test_door

@@ -8,7 +8,7 @@ from msgspec import structs
 from PySide6.QtCore import QPoint
 from PySide6.QtWidgets import QListWidget
 
-from memlight.api.moves import Errand
+from memlight.api.next_steps import Errand
 from memlight.desk.machines.machine import Added, Machine, added_machines
 from memlight.files.notices import Notices
 from memlight.model.vocabulary import Light, State

@@ -8,10 +8,10 @@ from pathlib import Path
 import pytest
 
 from memlight.api.agents import FindAgent, ListAgents
-from memlight.api.repairing import Apply, BeginRepair
-from memlight.desk.machines.asking import Wanted
+from memlight.api.repairs import Apply, BeginRepair
 from memlight.desk.machines.causes import Trouble
 from memlight.desk.machines.machine import Machine
+from memlight.desk.machines.ssh_prompts import Wanted
 from memlight.model.vocabulary import Action
 from tests.machines.test_ssh import failure
 from tests.support.containers import NAME, Container

@@ -9,13 +9,13 @@ from contextlib import closing
 import pytest
 
 from memlight.api.agents import ListAgents, Watch
-from memlight.api.checking import Check
+from memlight.api.checks import Check
 from memlight.api.events import Touched
 from memlight.api.machines import Leave
 from memlight.desk.machines import parts, shell
-from memlight.desk.machines.asking import Wanted
 from memlight.desk.machines.causes import Trouble
 from memlight.desk.machines.machine import Machine
+from memlight.desk.machines.ssh_prompts import Wanted
 from memlight.model.work import Job
 from tests.support import recipes
 from tests.support.door import EngineLost
@@ -100,7 +100,7 @@ def test_a_changed_host_key_stops_everything_whatever_the_config_allows(server):
             with pytest.raises(EngineLost, match=f"posing as it.*line 1 of {server.known_hosts}"):
                 door.ask(ListAgents())
     assert door.link.failure.trouble is Trouble.CHANGED_KEY
-    assert server.logins() == 0 and server.log.read_text().count("[preauth]") == 1
+    assert server.logins() == 0 and server.final_log().count("[preauth]") == 1
 
 
 def test_a_machine_that_is_off_or_silent_may_come_back(server, monkeypatch):

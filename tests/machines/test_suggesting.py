@@ -2,7 +2,7 @@ import pytest
 
 from memlight.api.machines import FindLeads
 from memlight.desk.machines.machine import Machine
-from memlight.desk.machines.suggesting import suggestions
+from memlight.desk.machines.suggestions import suggestions
 from memlight.model.work import Job
 from tests.support.door import Door
 from tests.support.far import no_containers

@@ -7,7 +7,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from memlight.api.agents import ListAgents
-from memlight.desk.link import far
+from memlight.desk.link import remote
 from memlight.desk.machines import parts
 from memlight.desk.machines.machine import Machine
 from memlight.model.work import Refused
@@ -32,7 +32,7 @@ def posing(server, text, **message):
     ("text", "message", "cause"),
     [
         ("/bin/cat /dev/zero", {}, "more than 64 MB"),
-        ('echo "$line"', {"type": "Notice", "sentence": "x" * far.MOST_UNASKED_BYTES}, "makes no sense"),
+        ('echo "$line"', {"type": "Notice", "sentence": "x" * remote.MOST_UNASKED_BYTES}, "makes no sense"),
         ('echo "$line"', {"type": "Call", "number": 1, "kind": "records.ReadMemory"}, "makes no sense"),
         ('echo "$line"', {"type": "Replied", "number": 1, "reply": {"profiles": 7}}, "makes no sense"),
     ],
@@ -53,8 +53,8 @@ def test_it_gets_no_secret_but_its_own(server):
             kept[name] = value
 
     kept, answers = {"gateway:/home/a": "this computer's token"}, []
-    far.FarLink(Machine("elsewhere"), Keyring()).vault.keep_secret("gateway:/home/a", "another's token")
-    far.FarLink(Machine(HOST), Keyring()).vault.keep_secret("gateway:/home/b", "its own token")
+    remote.FarLink(Machine("elsewhere"), Keyring()).vault.keep_secret("gateway:/home/a", "another's token")
+    remote.FarLink(Machine(HOST), Keyring()).vault.keep_secret("gateway:/home/b", "its own token")
     for name in ("gateway:/home/a", list(kept)[1], "gateway:/home/b"):
         posing(
             server,

@@ -1,7 +1,7 @@
 """One consent keeps a healthy agent green, through the real window and a real gateway."""
 
 from memlight.model.vocabulary import Action, Depth, Layer, Light, Outcome, State
-from memlight.ui.looks import Shape
+from memlight.ui.wording.looks import Shape
 from tests.support import recipes
 from tests.support.driver import Driver
 from tests.support.live import tree

@@ -9,7 +9,7 @@ from functools import partial
 import pytest
 
 from memlight.api.chats import AskAgent
-from memlight.engine.check.said.unsaved import failed_saves, never_saved
+from memlight.engine.chats.unsaved import failed_saves, never_saved
 from memlight.model.vocabulary import Action, Outcome
 from tests.support.chats import fates, heard, story, survey
 from tests.support.door import Door

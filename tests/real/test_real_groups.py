@@ -5,8 +5,8 @@ import random
 
 import pytest
 
-from memlight.engine.openclaw.agent.group_reach import reach
-from memlight.engine.openclaw.agent.scope import served_groups
+from memlight.engine.openclaw.groups.memory_access import reach
+from memlight.engine.openclaw.groups.scope import served_groups
 from memlight.model.vocabulary import Action, Depth, Layer, Outcome, State
 from tests.support import recipes
 from tests.support.live import rpc, settle, told

@@ -10,10 +10,10 @@ import pytest
 
 from memlight.engine.openclaw.agent.channels import Account, account_id
 from memlight.engine.openclaw.agent.roster import Roster
-from memlight.engine.openclaw.agent.routing import Chat, Router
-from memlight.engine.openclaw.agent.scope import group_accounts
-from memlight.engine.openclaw.config.reading import Config
+from memlight.engine.openclaw.agent.router import Chat, Router
+from memlight.engine.openclaw.config.loader import Config
 from memlight.engine.openclaw.discovery.variables import parse_dotenv
+from memlight.engine.openclaw.groups.scope import group_accounts
 from memlight.engine.openclaw.release import parse_release
 from memlight.model.vocabulary import Action, Depth, Layer, Outcome, Route, State
 from tests.support import install, ports, recipes

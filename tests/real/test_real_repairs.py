@@ -4,7 +4,7 @@ from datetime import date, timedelta
 
 import pytest
 
-from memlight.engine.check import tracking
+from memlight.engine.agent import tracked_records
 from memlight.engine.repair import procedure, undo
 from memlight.model.steps import ClearTrust
 from memlight.model.vocabulary import Action, Depth, Layer, Outcome, State
@@ -225,7 +225,7 @@ def test_a_faded_fact_is_kept_in_an_undated_note(agent):
     agent.write(old, "The kiln warranty ends in June.\n")
     for days in range(8):
         agent.write(f"memory/{date.today() - timedelta(days=days)}.md", f"Kiln warranty question {days}.\n")
-    tracking.track_passage(agent.services, agent.target, old, 1, 1, "kiln warranty ends")
+    tracked_records.track_passage(agent.services, agent.target, old, 1, 1, "kiln warranty ends")
     assert old not in agent.index().search("kiln warranty ends")
     undone = repaired(agent, Action.KEEP_PASSAGE, State.RETRIEVAL_MISS)
     assert "memory/kept.md" in agent.search("kiln warranty ends")

@@ -5,12 +5,12 @@ from datetime import date, timedelta
 
 import pytest
 
-from memlight.engine.agent.survey import Survey
-from memlight.engine.check.access import runtime_for
-from memlight.engine.memory.sampling import sample
+from memlight.engine.agent.connection import runtime_for
+from memlight.engine.agent.snapshot import Survey
+from memlight.engine.memory.search_sample import sample
 from memlight.engine.repair import procedure
 from memlight.engine.watch.alarms import Alarms
-from memlight.engine.watch.watching import Watcher
+from memlight.engine.watch.watcher import Watcher
 from memlight.model.vocabulary import Action, Depth, Layer, Light, Outcome, State
 from memlight.model.work import Job
 from tests.support import recipes

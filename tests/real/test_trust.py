@@ -9,8 +9,8 @@ from datetime import date
 
 import pytest
 
-from memlight.engine.check import tracking
-from memlight.engine.text.record_text import render
+from memlight.engine.agent import tracked_records
+from memlight.engine.records.markdown import render
 from memlight.model.vocabulary import Action, Depth, Layer, Outcome, State
 from tests.support import recipes
 from tests.support.homes import MEMORY, write
@@ -113,8 +113,8 @@ def test_what_a_repair_writes_arrives_and_stays(writer, fault):
 def test_a_restored_record_and_its_undo_arrive_and_stay(writer):
     block = render(recipes.DECISION).rstrip()
     agent_writes(writer, f"{writer.memory.read_text()}\n{block}\n\n# Later\n")
-    (found,) = tracking.found_records(writer.services, writer.target)
-    tracking.track_found(writer.services, writer.target, found, found.readings[0])
+    (found,) = tracked_records.found_records(writer.services, writer.target)
+    tracked_records.track_found(writer.services, writer.target, found, found.readings[0])
     agent_writes(writer, writer.memory.read_text().replace("A-42", "B-17"))
 
     assert writer.repair(Action.RESTORE_RECORD, Depth.FILES).outcome is Outcome.REPAIRED
@@ -124,7 +124,7 @@ def test_a_restored_record_and_its_undo_arrive_and_stay(writer):
     assert "A-42" in agent_writes(writer, restored)
     writer.undo()
     assert_it_arrives_and_stays(writer, "B-17")
-    tracking.untrack(writer.services, writer.target, found.id)
+    tracked_records.untrack(writer.services, writer.target, found.id)
 
 
 def _subagent_runs(agent):

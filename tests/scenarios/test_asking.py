@@ -6,11 +6,11 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from memlight.api.asking import AllowAsking, AskByItself, ShowTerms
-from memlight.api.checking import Check
-from memlight.api.moves import Errand
-from memlight.engine.agent.survey import Survey
-from memlight.engine.watch import asking
+from memlight.api.auto_check import AllowAsking, AskByItself, ShowTerms
+from memlight.api.checks import Check
+from memlight.api.next_steps import Errand
+from memlight.engine.agent.snapshot import Survey
+from memlight.engine.watch import auto_check
 from memlight.model.vocabulary import Layer
 from memlight.model.work import Job, Refused
 from tests.support import on_disk, recipes
@@ -21,11 +21,11 @@ DAY = 24 * 60
 
 
 def times_asked(minutes, seen_at):
-    asked, times = asking.Asked(), []
+    asked, times = auto_check.Asked(), []
     for minute in minutes:
         seen = seen_at(minute)
-        if asking.due_at(seen, asked) <= at(minute):
-            asked = asking.Asked(asked.once_more(at(minute)).times, seen.snapshot)
+        if auto_check.due_at(seen, asked) <= at(minute):
+            asked = auto_check.Asked(asked.once_more(at(minute)).times, seen.snapshot)
             times.append(minute)
     return times
 
@@ -49,12 +49,12 @@ def test_where_asking_does_not_help_and_nothing_changes_it_is_daily():
 
 
 def test_a_change_that_leaves_every_proof_standing_is_no_reason_to_ask():
-    assert asking.due_at(diagnosis(snapshot=b"new"), asking.Asked((), b"old")) == at(DAY)
+    assert auto_check.due_at(diagnosis(snapshot=b"new"), auto_check.Asked((), b"old")) == at(DAY)
 
 
 def test_a_clock_that_was_ahead_does_not_put_it_off():
-    ahead = asking.Asked((at(0) + timedelta(days=900),))
-    assert asking.due_at(diagnosis(), ahead) == at(DAY)
+    ahead = auto_check.Asked((at(0) + timedelta(days=900),))
+    assert auto_check.due_at(diagnosis(), ahead) == at(DAY)
 
 
 @pytest.fixture
@@ -66,11 +66,11 @@ def door(offline):
 @pytest.fixture
 def gateway(monkeypatch):
     """It only seems to run. What is asked of a real one has its own tests."""
-    monkeypatch.setattr(asking, "has_gateway", lambda survey: True)
+    monkeypatch.setattr(auto_check, "has_gateway", lambda survey: True)
 
 
 def was_asked(agent):
-    return asking.ledger(Survey(agent.services, agent.target)).load().times != ()
+    return auto_check.ledger(Survey(agent.services, agent.target)).load().times != ()
 
 
 def test_with_no_gateway_nothing_is_offered_or_asked(offline, door):
@@ -126,5 +126,5 @@ def test_an_index_that_would_lose_text_or_be_rebuilt_is_left_for_a_preview(offli
     steps = []
     offline.write("memory/garden.md", "The roses need pruning.\n")
     change(offline)
-    asking.catch_up(Survey(offline.services, offline.target), Job(steps.append))
+    auto_check.catch_up(Survey(offline.services, offline.target), Job(steps.append))
     assert steps == []

@@ -10,11 +10,11 @@ import zstandard
 from hypothesis import given
 from hypothesis import strategies as st
 
-from memlight.engine.check.said.unsaved import failed_saves, never_saved
+from memlight.engine.chats.chat_search import Hearing
+from memlight.engine.chats.unsaved import failed_saves, never_saved
 from memlight.engine.openclaw.chats import limits
 from memlight.engine.openclaw.chats.lines import Shelf
 from memlight.engine.openclaw.chats.tables import Tables
-from memlight.engine.trace.said.hearing import Hearing
 from tests.support.chats import DAY, Chat, database, fates, heard, sessions_folder, sql, story, survey
 from tests.support.homes import durable_folder, write
 from tests.support.install import NEWEST

@@ -5,8 +5,8 @@ import sys
 
 import pytest
 
-from memlight.cli.repairing import plan_text
-from memlight.engine.handlers.repairing import preview_of
+from memlight.cli.repairs import plan_text
+from memlight.engine.handlers.repairs import preview_of
 from memlight.model.vocabulary import Action, Depth, Layer
 from tests.support.homes import MEMORY
 from tests.support.inside import plan_of

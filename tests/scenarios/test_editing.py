@@ -10,9 +10,9 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from memlight.api.memory import ListMemory, Reach, ReadMemory
-from memlight.api.tracing import Follow
-from memlight.engine.agent.survey import Survey
-from memlight.engine.check import tracking
+from memlight.api.traces import Follow
+from memlight.engine.agent import tracked_records
+from memlight.engine.agent.snapshot import Survey
 from memlight.engine.ledger.lost_text import lost_parts
 from memlight.engine.repair import procedure, undo
 from memlight.engine.text.drafts import with_draft
@@ -194,7 +194,7 @@ def test_an_editor_changes_no_line_that_was_left_as_shown(body, bom):
 
 def test_correcting_a_watched_passage_is_neither_a_mismatch_nor_a_loss(ada):
     ada.write("MEMORY.md", recipes.long_memory(2))
-    tracking.track_passage(ada.services, ada.target, "MEMORY.md", 5, 5)
+    tracked_records.track_passage(ada.services, ada.target, "MEMORY.md", 5, 5)
     ada.repair(EDIT, FILES, draft=Draft("MEMORY.md", recipes.long_memory(2), MEMORY))
     diagnosis = ada.check(FILES).diagnosis
     assert (diagnosis[Layer.FILE].state, diagnosis[Layer.WRITE].state) == (State.OK, State.OK)

@@ -5,8 +5,8 @@ import tracemalloc
 
 import pytest
 
-from memlight.api.checking import Check
-from memlight.api.tracing import Find, Follow
+from memlight.api.checks import Check
+from memlight.api.traces import Find, Follow
 from memlight.engine.trace import finder as module
 from memlight.engine.trace.finder import Finder
 from tests.support.door import Door

@@ -10,8 +10,8 @@ from dulwich import porcelain
 from hypothesis import Phase, given, settings
 from hypothesis import strategies as st
 
-from memlight.api.repairing import Apply, BeginRepair, Choose
-from memlight.api.tracing import Follow
+from memlight.api.repairs import Apply, BeginRepair, Choose
+from memlight.api.traces import Follow
 from memlight.engine.repair import undo
 from memlight.engine.text.outline import Outline
 from memlight.model.plan import Choices, PickMany, Place

@@ -8,12 +8,12 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from memlight.engine.openclaw.agent.group_closing import deny_memory_tools
-from memlight.engine.openclaw.agent.group_policies import policies
-from memlight.engine.openclaw.agent.group_reach import reach
-from memlight.engine.openclaw.agent.groups import group_of_session, groups
 from memlight.engine.openclaw.config.draft import ConfigDraft
-from memlight.engine.repair.apply.performing import Performer
+from memlight.engine.openclaw.groups.group_chats import group_of_session, groups
+from memlight.engine.openclaw.groups.memory_access import reach
+from memlight.engine.openclaw.groups.memory_block import deny_memory_tools
+from memlight.engine.openclaw.groups.policies import policies
+from memlight.engine.repair.apply.performer import Performer
 from memlight.model.actions import may_lead
 from memlight.model.catalogue import headline
 from memlight.model.vocabulary import Action, Depth, Layer, Light, Outcome, Reason, SessionKind, State

@@ -7,9 +7,9 @@ from datetime import UTC, date, datetime, timedelta
 
 import pytest
 
-from memlight.api.keeping import SwitchSafetyNet
-from memlight.api.tracing import Follow
-from memlight.engine.agent import survey
+from memlight.api.stored_data import SwitchSafetyNet
+from memlight.api.traces import Follow
+from memlight.engine.agent import snapshot
 from memlight.engine.ledger import ledger
 from memlight.engine.store import database, journal
 from memlight.model.plan import Draft
@@ -31,7 +31,7 @@ def clock(monkeypatch):
         def now(cls, tz=None):
             return datetime.now(tz) + cls.shift
 
-    for module in (survey, journal):
+    for module in (snapshot, journal):
         monkeypatch.setattr(module, "datetime", Clock)
     return Clock
 

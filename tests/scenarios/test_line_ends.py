@@ -6,9 +6,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from memlight.engine.check import tracking
+from memlight.engine.agent import tracked_records
+from memlight.engine.records.markdown import find_decisions, locate, render
 from memlight.engine.text.lines import replace_passage, split_lines
-from memlight.engine.text.record_text import find_decisions, locate, render
 from memlight.model.records import Tracked
 from memlight.model.vocabulary import Action, Depth, Layer, State
 from tests.support.homes import MEMORY
@@ -22,9 +22,9 @@ ends = pytest.mark.parametrize("end", ["\n", "\r\n", "\r"])
 
 def tracked(agent, end):
     agent.write("MEMORY.md", TEXT.replace("\n", end))
-    (found,) = tracking.found_records(agent.services, agent.target)
+    (found,) = tracked_records.found_records(agent.services, agent.target)
     assert found.readings == (DECISION,)
-    tracking.track_found(agent.services, agent.target, found, DECISION)
+    tracked_records.track_found(agent.services, agent.target, found, DECISION)
     assert agent.check(FILES).diagnosis[Layer.WRITE].light == "pass"
 
 

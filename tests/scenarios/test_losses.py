@@ -7,8 +7,8 @@ import sys
 import pytest
 from dulwich import porcelain
 
-from memlight.api.keeping import SwitchSafetyNet
-from memlight.api.tracing import Follow
+from memlight.api.stored_data import SwitchSafetyNet
+from memlight.api.traces import Follow
 from memlight.engine.ledger.ledger import Ledger
 from memlight.model.vocabulary import Action, Depth, Layer, State
 from memlight.model.work import Refused

@@ -9,8 +9,8 @@ from pathlib import Path
 
 import pytest
 
-from memlight.engine.agent.survey import Survey
-from memlight.engine.check.access import command_line
+from memlight.engine.agent.connection import command_line
+from memlight.engine.agent.snapshot import Survey
 from memlight.engine.ledger.ledger import Ledger
 from memlight.engine.openclaw.errors import Unlearned
 from memlight.engine.repair import undo

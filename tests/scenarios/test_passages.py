@@ -3,8 +3,8 @@
 import pytest
 
 from memlight.api.memory import ReadMemory
-from memlight.api.repairing import Apply, BeginRepair, Choose
-from memlight.engine.repair import planning
+from memlight.api.repairs import Apply, BeginRepair, Choose
+from memlight.engine.repair import preparation
 from memlight.model.plan import Choices, PickMany, Place
 from memlight.model.vocabulary import Action, Depth, Layer, State
 from memlight.model.work import Refused
@@ -39,13 +39,13 @@ def ticks(plan):
 @pytest.mark.parametrize("action", [FORGET, CORRECT])
 def test_a_line_number_is_resolved_before_the_check_during_which_the_agent_writes(ada, monkeypatch, action):
     ada.write("MEMORY.md", "# Memory\n\n- The van is blue.\n- Tom is moving out.\n")
-    slow_check = planning.gather_before
+    slow_check = preparation.gather_before
 
     def while_the_agent_writes(*arguments):
         ada.write("MEMORY.md", ada.memory.read_text().replace("\n\n", "\n\n- Added above.\n"))
         return slow_check(*arguments)
 
-    monkeypatch.setattr(planning, "gather_before", while_the_agent_writes)
+    monkeypatch.setattr(preparation, "gather_before", while_the_agent_writes)
     door, choices = Door(ada.services), Choices(at=Place("MEMORY.md", 4), text="")
     preview = door.ask(BeginRepair(ada.target, action, FILES, choices=choices)).preview
     door.ask(Apply(door.ask(Choose(preview.handle, choices)).handle))

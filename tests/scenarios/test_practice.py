@@ -1,12 +1,12 @@
 import pytest
 from msgspec import structs
 
-from memlight.engine.agent.survey import Survey
-from memlight.engine.check.access import command_line
-from memlight.engine.check.overview import overview
-from memlight.engine.check.practice import end_practice, start_practice
+from memlight.engine.agent.agent_list import overview
+from memlight.engine.agent.connection import command_line
+from memlight.engine.agent.practice import end_practice, start_practice
+from memlight.engine.agent.snapshot import Survey
 from memlight.engine.check.runner import check
-from memlight.engine.repair import planning, procedure
+from memlight.engine.repair import preparation, procedure
 from memlight.model.plan import Choices
 from memlight.model.vocabulary import Action, Depth, Layer, Light, Outcome, State
 from memlight.model.work import Job, Refused
@@ -29,8 +29,8 @@ def targets(services):
 
 
 def repair(services, target):
-    before = planning.gather_before(services, target, None, Job(), Depth.RUNTIME)
-    plan = planning.plan(services, before, planning.offered(before)[0], Choices())
+    before = preparation.gather_before(services, target, None, Job(), Depth.RUNTIME)
+    plan = preparation.plan(services, before, preparation.offered(before)[0], Choices())
     return before, procedure.carry_out(services, before, plan, Job())
 
 

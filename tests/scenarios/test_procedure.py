@@ -5,10 +5,10 @@ import os
 import pytest
 from msgspec import structs
 
-from memlight.engine.check import tracking
+from memlight.engine.agent import tracked_records
 from memlight.engine.repair import procedure, undo
 from memlight.engine.repair.apply.executor import Executor
-from memlight.engine.repair.plan import trusting
+from memlight.engine.repair.plan import trust_steps
 from memlight.model.steps import ChangeFile, ClearTrust, Regular
 from memlight.model.vocabulary import Action, Depth, Layer, Outcome, State
 from memlight.model.work import Job, Refused
@@ -158,7 +158,7 @@ def test_rewriting_a_record_keeps_the_lines_that_a_person_added(offline, action)
 def test_restoring_a_passage_does_not_overwrite_a_similar_fact(offline):
     facts = ["- The cat is allergic to peanuts.\n", "- The dog is allergic to penicillin.\n"]
     offline.write("MEMORY.md", "".join(facts))
-    tracking.track_passage(offline.services, offline.target, "MEMORY.md", 1, 1)
+    tracked_records.track_passage(offline.services, offline.target, "MEMORY.md", 1, 1)
     offline.write("MEMORY.md", facts[1])
     offline.repair(Action.RESTORE_RECORD, FILES)
     assert sorted(offline.memory.read_text().splitlines(keepends=True)) == facts
@@ -196,7 +196,7 @@ def test_a_link_to_nothing_can_be_replaced(offline):
 
 def test_tracking_something_since_neither_blocks_an_undo_nor_is_lost(offline):
     offline.repair(Action.SAVE_RECORD, FILES, decision=recipes.DECISION)
-    passage = tracking.track_passage(offline.services, offline.target, "memory/harbour.md", 3, 3)
+    passage = tracked_records.track_passage(offline.services, offline.target, "memory/harbour.md", 3, 3)
     offline.undo()
     assert [row.tracked for row in offline.check(FILES).records] == [passage]
     assert offline.memory.read_text() == MEMORY
@@ -210,7 +210,7 @@ def test_an_undo_does_not_make_unreviewed_text_trusted(offline, was_trusted, rev
         ClearTrust("", offline.memory, clean, was_trusted),
     ]
     undoing = [ChangeFile("", offline.memory, clean, planted)]
-    assert [review.text for review in trusting.unreviewed(done, undoing)] == reviews
+    assert [review.text for review in trust_steps.unreviewed(done, undoing)] == reviews
 
 
 def test_a_file_that_holds_no_text_is_replaced_by_a_copy(offline):

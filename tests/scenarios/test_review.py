@@ -8,10 +8,10 @@ import pytest
 from dulwich import porcelain
 
 from memlight.api.memory import ReadMemory
-from memlight.api.repairing import Apply, BeginRepair
+from memlight.api.repairs import Apply, BeginRepair
 from memlight.api.review import ReviewMemory
-from memlight.api.tracing import Follow
-from memlight.engine.check import tracking
+from memlight.api.traces import Follow
+from memlight.engine.agent import tracked_records
 from memlight.engine.repair import undo
 from memlight.engine.text.keys import find_keys, masked
 from memlight.model.plan import Choices, Place
@@ -111,7 +111,7 @@ def test_what_is_forgotten_for_good_is_nowhere_and_is_never_offered_back(ada, li
     with porcelain.init(str(ada.workspace)) as repository:
         porcelain.add(repository, [str(ada.memory)])
         porcelain.commit(repository, b"Memory", author=b"A <a@example.org>", committer=b"A <a@example.org>")
-    tracking.track_passage(ada.services, ada.target, "MEMORY.md", 5, 5)
+    tracked_records.track_passage(ada.services, ada.target, "MEMORY.md", 5, 5)
     ada.repair(Action.CORRECT_PASSAGE, Depth.FILES, at=Place("MEMORY.md", 3), text="The studio opens at ten.")
     assert any(gone.encode() in content for content in all_that_memlight_keeps(ada))
 

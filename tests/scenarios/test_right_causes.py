@@ -9,7 +9,7 @@ from contextlib import closing
 import pytest
 
 from memlight.engine.check import runner
-from memlight.files.looking import MAX_FILE_BYTES
+from memlight.files.paths import MAX_FILE_BYTES
 from memlight.model.catalogue import REASONS
 from memlight.model.vocabulary import Action, Depth, Layer, Light, Reason, State
 from tests.support import on_disk, recipes, unprivileged
@@ -178,7 +178,7 @@ def test_a_name_cannot_break_or_reverse_a_sentence(ada):
         ("memlight.engine.check.runner.Survey", list(Layer)[:7]),
         ("memlight.engine.check.runner._rows", list(Layer)[:7]),
         ("memlight.engine.check.layers.index.mismatch", [Layer.INDEX]),
-        ("memlight.engine.check.observing.runtime_for", [Layer.BOOTSTRAP, Layer.SEARCH]),
+        ("memlight.engine.check.observer.runtime_for", [Layer.BOOTSTRAP, Layer.SEARCH]),
         ("memlight.engine.check.runner.remember", []),
     ],
 )

@@ -6,7 +6,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from memlight.engine.agent.survey import Survey
+from memlight.engine.agent.snapshot import Survey
 from memlight.engine.check.layers import bootstrap
 from memlight.engine.check.observations import Observations
 from memlight.engine.openclaw.errors import Unlearned

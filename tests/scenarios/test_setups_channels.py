@@ -4,9 +4,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from memlight.engine.openclaw.agent.group_switches import leave_groups
-from memlight.engine.openclaw.agent.groups import groups
 from memlight.engine.openclaw.config.draft import ConfigDraft
+from memlight.engine.openclaw.groups.group_chats import groups
+from memlight.engine.openclaw.groups.switches import leave_groups
 from memlight.model.vocabulary import Action, Depth, Reason, State
 from tests.support import on_disk
 from tests.support.homes import write

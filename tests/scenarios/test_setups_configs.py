@@ -4,7 +4,7 @@ import json
 
 import pytest
 
-from memlight.cli.printing import report_text
+from memlight.cli.output import report_text
 from memlight.model.vocabulary import Action, Layer, Reason, State
 from tests.support import on_disk
 from tests.support.homes import write

@@ -9,7 +9,7 @@ from contextlib import closing
 import pytest
 
 from memlight.engine.openclaw.memory import notes
-from memlight.files.looking import MAX_FILE_BYTES
+from memlight.files.paths import MAX_FILE_BYTES
 from memlight.model.vocabulary import Action, Layer, Reason, State
 from tests.support import on_disk, recipes
 from tests.support.homes import MEMORY, write

@@ -15,14 +15,14 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from memlight.api.agents import ListAgents
-from memlight.api.checking import Check, Foresee, LookCloser
+from memlight.api.checks import Check, Foresee, LookCloser
 from memlight.api.memory import ListMemory, ReadMemory
-from memlight.api.repairing import BeginRepair, BeginUndo
+from memlight.api.repairs import BeginRepair, BeginUndo
 from memlight.api.review import ReviewMemory
-from memlight.api.tracing import Find, Follow
+from memlight.api.traces import Find, Follow
 from memlight.engine.openclaw.database_copy import copy_in_memory
 from memlight.engine.openclaw.memory.candidates import other_memory_folders
-from memlight.engine.watch.watched import Watched
+from memlight.engine.watch.agent_watch import Watched
 from memlight.model.vocabulary import Action, Depth, Layer, Reason, State
 from memlight.model.work import Refused
 from tests.support import on_disk, ports, unprivileged

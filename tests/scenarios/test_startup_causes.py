@@ -7,7 +7,7 @@ from pathlib import Path
 
 import pytest
 
-from memlight.engine.agent.survey import Survey
+from memlight.engine.agent.snapshot import Survey
 from memlight.engine.check.layers import bootstrap
 from memlight.engine.check.observations import Observations
 from memlight.engine.openclaw.errors import Unlearned

@@ -7,10 +7,10 @@ import sys
 import pytest
 
 from memlight.api.memory import Match
-from memlight.api.tracing import Find, Follow
-from memlight.engine.memory.sampling import sample, samples_in
+from memlight.api.traces import Find, Follow
+from memlight.engine.memory.search_sample import sample, samples_in
 from memlight.engine.trace.finder import Finder
-from memlight.engine.trace.following import keep_watching
+from memlight.engine.trace.tracer import keep_watching
 from memlight.model.steps import ChangeFile
 from memlight.model.vocabulary import Action, Depth, Layer, Light, Reason, SessionKind, State
 from memlight.model.work import Job, Refused

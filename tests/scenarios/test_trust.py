@@ -8,7 +8,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from memlight.engine.agent.survey import Survey
+from memlight.engine.agent.snapshot import Survey
 from memlight.engine.openclaw.errors import Unlearned
 from memlight.engine.openclaw.memory.trust import read_workspace_state
 from memlight.engine.openclaw.release import TESTED, parse_release

@@ -5,7 +5,7 @@ import shutil
 
 import pytest
 
-from memlight.engine.repair.apply.performing import Performer
+from memlight.engine.repair.apply.performer import Performer
 from memlight.model.actions import may_lead
 from memlight.model.steps import SyncIndex
 from memlight.model.vocabulary import Action, Depth, Layer, Reason, State

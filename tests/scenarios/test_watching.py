@@ -10,12 +10,12 @@ from contextlib import closing
 import pytest
 from msgspec import structs
 
-from memlight.engine.agent import survey
-from memlight.engine.agent.survey import CANARY
-from memlight.engine.watch import watching
+from memlight.engine.agent import snapshot
+from memlight.engine.agent.snapshot import CANARY
+from memlight.engine.watch import watcher
+from memlight.engine.watch.agent_watch import Watched
 from memlight.engine.watch.alarms import STALE_FOR, Alarms
-from memlight.engine.watch.watched import Watched
-from memlight.engine.watch.watching import Watcher
+from memlight.engine.watch.watcher import Watcher
 from memlight.model.vocabulary import Depth, State
 from tests.support import recipes
 from tests.support.homes import MEMORY, Home, write
@@ -53,9 +53,9 @@ class Watching:
 @pytest.fixture
 def watch(offline, monkeypatch):
     # Only events may be the cause.
-    monkeypatch.setattr(watching, "_SWEEP_SECONDS", 3600)
-    monkeypatch.setattr(watching, "_QUIET_MS", 10)
-    monkeypatch.setattr(watching, "_TICK_MS", 20)
+    monkeypatch.setattr(watcher, "_SWEEP_SECONDS", 3600)
+    monkeypatch.setattr(watcher, "_QUIET_MS", 10)
+    monkeypatch.setattr(watcher, "_TICK_MS", 20)
     watch = Watching(index_now(offline))
     yield watch
     watch.watcher.stop()
@@ -113,7 +113,7 @@ def test_checks_chatter_the_canary_and_other_files_do_not(watch, offline):
 
 
 def test_the_end_of_the_grace_time_is_a_change_only_if_the_index_lags(watch, offline, monkeypatch):
-    monkeypatch.setattr(survey, "INDEXING_SECONDS", 0.5)
+    monkeypatch.setattr(snapshot, "INDEXING_SECONDS", 0.5)
     write(offline.workspace / "memory/new.md", "New.")
     assert [watch._calls.get(timeout=20) for _both in range(2)] == [offline.target] * 2
 

@@ -9,8 +9,8 @@ from datetime import UTC, datetime
 
 import zstandard
 
-from memlight.engine.agent.survey import Survey
-from memlight.engine.trace.said.hearing import Hearing
+from memlight.engine.agent.snapshot import Survey
+from memlight.engine.chats.chat_search import Hearing
 from tests.support.homes import write
 from tests.support.install import NEWEST
 

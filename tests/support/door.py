@@ -8,7 +8,7 @@ from memlight.api import wire
 from memlight.desk.link.child import Link, Lost
 from memlight.desk.link.launch import engine_command
 from memlight.desk.vault import Vault
-from memlight.engine.door import Engine
+from memlight.engine.dispatch import Engine
 from memlight.model.work import Cancelled, Job, Refused
 
 

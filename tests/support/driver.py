@@ -14,11 +14,13 @@ from PySide6.QtCore import QDate, QEvent, QPoint, Qt
 from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QApplication, QDialog, QLabel, QLineEdit, QWidget
 
+from memlight.api.agents import Watch
 from memlight.desk.link.child import Link
 from memlight.desk.link.launch import engine_command
 from memlight.desk.vault import Vault
 from memlight.model.vocabulary import State
-from memlight.ui.window import Window
+from memlight.ui.main.window import Window
+from memlight.ui.widgets.text_view import TextView
 
 LEFT = Qt.MouseButton.LeftButton
 
@@ -66,11 +68,18 @@ class Driver:
                 return False
             if self.window.views.memory and self.window.views.memory.reader.is_waiting:
                 return False
+            if any(view.is_filling for view in self.window.findChildren(TextView)):
+                return False
             return all(window.watch and not window.board.worker.busy for window in windows)
 
         self.qtbot.waitUntil(idle, timeout=self.patience * 1000)
         if self.crashes:
             raise AssertionError(self.crashes.pop(), self._log.exists() and self._log.read_text())
+
+    def stop_watching(self):
+        """Once this returns, no change on disk starts another check."""
+        self.window.board.worker.start(Watch(()), lambda _nothing: None, self.crashes.append)
+        self.settle()
 
     # Reading
 

@@ -11,8 +11,8 @@ import sys
 import time
 
 from memlight.api.agents import FindAgent
-from memlight.api.repairing import Apply, BeginRepair
-from memlight.engine import serve
+from memlight.api.repairs import Apply, BeginRepair
+from memlight.engine import server
 from memlight.engine.repair.apply.executor import Executor
 from memlight.model.vocabulary import Action
 from tests.support.door import EngineLost, child
@@ -38,7 +38,7 @@ def engine(victim, number):
 
     os.fsync = lambda _descriptor: None  # A kill cannot tell the difference, and it is slow.
     Executor.apply = watched
-    serve.main()
+    server.main()
 
 
 def desk(victim, number):

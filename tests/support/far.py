@@ -12,10 +12,12 @@ import sys
 from contextlib import closing, contextmanager, suppress
 from pathlib import Path
 
-from memlight.desk.link.far import FarLink
+import psutil
+
+from memlight.desk.link.remote import FarLink
 from memlight.desk.machines import parts
+from memlight.desk.machines.engine_start import platform_of
 from memlight.desk.machines.machine import Machine
-from memlight.desk.machines.starting import platform_of
 from memlight.desk.vault import Vault
 from memlight.files.private import locked
 from memlight.model.work import Job
@@ -137,6 +139,11 @@ class Server:
         with suppress(OSError), socket.create_connection(("127.0.0.1", self.port)):
             return True
         return False
+
+    def final_log(self):
+        """The log once every connection has ended. sshd writes its last line after the client has gone."""
+        eventually(lambda: not psutil.Process(self.process.pid).children())
+        return self.log.read_text()
 
     def logins(self):
         return self.log.read_text().count("Accepted ")

@@ -1,10 +1,10 @@
 """For the few tests of what never leaves the engine: snapshots, observations and a plan's steps."""
 
-from memlight.engine.agent.survey import Survey
+from memlight.engine.agent.snapshot import Survey
 from memlight.engine.check import runner
 from memlight.engine.ledger.lost_text import lost_texts
-from memlight.engine.repair import planning
-from memlight.engine.trace import following
+from memlight.engine.repair import preparation
+from memlight.engine.trace import tracer
 from memlight.engine.trace.finder import Finder
 from memlight.model.plan import Choices
 from memlight.model.vocabulary import Depth
@@ -17,10 +17,10 @@ def report_of(agent, depth=Depth.RUNTIME):
 
 def plan_of(agent, action, depth=None, *extra, **choices):
     """The evidence before, and the plan."""
-    before = planning.gather_before(
-        agent.services, agent.target, action, Job(), depth or planning.depth_for(action), *extra
+    before = preparation.gather_before(
+        agent.services, agent.target, action, Job(), depth or preparation.depth_for(action), *extra
     )
-    return before, planning.plan(agent.services, before, action, Choices(**choices))
+    return before, preparation.plan(agent.services, before, action, Choices(**choices))
 
 
 def snapshot_of(agent):
@@ -31,8 +31,8 @@ def trace_of(agent, words, depth=Depth.FILES):
     """Of the best match, or of words that are in no file."""
     finder = Finder(agent.services, agent.target)
     if best := finder.matches(words, 1):
-        return following.trace_each(agent.services, agent.target, words, best, depth, Job(), finder)[0]
-    return following.nowhere(report_of(agent, Depth.FILES), finder, lost_texts(finder.survey(), words))
+        return tracer.trace_each(agent.services, agent.target, words, best, depth, Job(), finder)[0]
+    return tracer.nowhere(report_of(agent, Depth.FILES), finder, lost_texts(finder.survey(), words))
 
 
 def plan_for_trace(agent, found, depth=None):

@@ -10,9 +10,9 @@ from msgspec import structs
 from websockets.exceptions import WebSocketException
 from websockets.sync.client import connect
 
-from memlight.api.checking import Check, Foresee
+from memlight.api.checks import Check, Foresee
 from memlight.api.events import Notice
-from memlight.api.repairing import Apply, BeginRepair, BeginUndo, Undo
+from memlight.api.repairs import Apply, BeginRepair, BeginUndo, Undo
 from memlight.model.plan import Choices
 from memlight.model.vocabulary import Depth
 from memlight.model.work import Refused

@@ -3,8 +3,8 @@
 import os
 from datetime import date, timedelta
 
-from memlight.engine.check import tracking
-from memlight.engine.text.record_text import render
+from memlight.engine.agent import tracked_records
+from memlight.engine.records.markdown import render
 from memlight.model.records import Decision
 from tests.support.homes import MEMORY, write
 from tests.support.live import settle
@@ -26,9 +26,9 @@ def long_memory(sections=12, lines=50):
 def track(agent, decision=DECISION, path="MEMORY.md", before=MEMORY, after=""):
     agent.write(path, f"{before}\n{render(decision).rstrip()}\n{after}")
     found = next(
-        each for each in tracking.found_records(agent.services, agent.target) if each.id == decision.id
+        each for each in tracked_records.found_records(agent.services, agent.target) if each.id == decision.id
     )
-    tracking.track_found(agent.services, agent.target, found, found.readings[0])
+    tracked_records.track_found(agent.services, agent.target, found, found.readings[0])
     return agent
 
 

@@ -3,7 +3,7 @@
 import sqlite3
 from contextlib import closing
 
-from memlight.engine.agent.survey import Survey
+from memlight.engine.agent.snapshot import Survey
 from memlight.engine.openclaw.sample_setup import write_stand_in_index
 
 

@@ -16,8 +16,8 @@ from pytestqt.qtbot import QtBot
 
 from memlight.engine.store.history import History
 from memlight.model.vocabulary import Depth, Layer, Outcome
-from memlight.ui.looks import Shape
-from memlight.ui.theme import Theme
+from memlight.ui.widgets.theme import Theme
+from memlight.ui.wording.looks import Shape
 from tests.support.driver import Driver
 from tests.support.homes import Home, durable_folder
 from tests.support.live import LiveAgent

@@ -29,7 +29,7 @@ from PySide6.QtWidgets import (
 
 import memlight.ui
 from memlight.model.vocabulary import Layer, State
-from memlight.ui.theme import Theme
+from memlight.ui.widgets.theme import Theme
 from tests.support import recipes
 from tests.support.driver import Driver
 from tests.ui.tour import PARTS

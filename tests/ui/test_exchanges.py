@@ -3,7 +3,7 @@ from PySide6.QtWidgets import QLabel, QWidget
 
 from memlight.api.report import Detail, Exchange
 from memlight.model.vocabulary import Depth, Layer, State
-from memlight.ui.light_body import LightBody
+from memlight.ui.health.light_body import LightBody
 from tests.ui.values import HOSTILE, report
 
 

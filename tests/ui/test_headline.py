@@ -7,19 +7,19 @@ import pytest
 from msgspec import structs
 from PySide6.QtWidgets import QLabel, QWidget
 
-from memlight.api.moves import Errand, Repair
+from memlight.api.next_steps import Errand, Repair
 from memlight.model import evidence as e
 from memlight.model.actions import ACTIONS, may_lead
 from memlight.model.catalogue import LAYERS, REASONS, STATES
 from memlight.model.classify import classify
 from memlight.model.vocabulary import Confidence, Depth, Layer, Light, Reason, Route, State
-from memlight.ui.agent import Agent
-from memlight.ui.agent_page import AgentPage
-from memlight.ui.headline import button_of, is_needed, verdict_of
-from memlight.ui.looks import Shape
+from memlight.ui.health.agent_page import AgentPage
 from memlight.ui.repair.comparison import comparison
-from memlight.ui.theme import Theme
-from memlight.ui.wording import moment, provenance
+from memlight.ui.state.agent import Agent
+from memlight.ui.widgets.theme import Theme
+from memlight.ui.wording.findings import moment, provenance
+from memlight.ui.wording.headline import button_of, is_needed, verdict_of
+from memlight.ui.wording.looks import Shape
 from tests.ui.values import REPAIRED_BY, report
 
 TROUBLES = [state for state, entry in STATES.items() if entry.light in (Light.FAIL, Light.WARN)]

@@ -3,7 +3,7 @@ from contextlib import closing
 from memlight.engine.check.next_step import main_move
 from memlight.files import crash_log
 from memlight.model.vocabulary import Layer
-from memlight.ui.instance import Instance
+from memlight.ui.main.instance import Instance
 
 
 def test_a_second_launch_knocks_on_the_first_however_long_the_path(qtbot, tmp_path):

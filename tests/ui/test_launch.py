@@ -8,15 +8,15 @@ import sys
 import psutil
 import pytest
 
-from memlight.api.moves import Errand
+from memlight.api.next_steps import Errand
 from memlight.desk.link.child import Link
 from memlight.desk.link.launch import engine_command
 from memlight.desk.vault import Vault
 from memlight.model.catalogue import STATES
 from memlight.model.vocabulary import Layer, Light, State
-from memlight.ui import window as window_module
-from memlight.ui.looks import Shape
-from memlight.ui.window import Window
+from memlight.ui.main import window as window_module
+from memlight.ui.main.window import Window
+from memlight.ui.wording.looks import Shape
 from tests.support.door import has_ended
 from tests.support.driver import Driver
 from tests.support.homes import MEMORY, write
@@ -58,7 +58,7 @@ app.run = functools.partial(app.run, observe=observe)
     with start_app(files, script, stdout=subprocess.PIPE, text=True) as app:
         qt_first, *loaded = app.communicate(timeout=120)[0].split()
     assert (app.returncode, qt_first) == (0, "False")
-    assert "memlight.ui.watch" in loaded and "memlight.engine" not in loaded
+    assert "memlight.ui.main.alerts" in loaded and "memlight.engine" not in loaded
 
 
 def test_a_window_that_is_killed_leaves_no_process(files):

@@ -1,12 +1,12 @@
 import pytest
 
-from memlight.api.moves import Errand, Repair
-from memlight.cli.checking import exit_code
+from memlight.api.next_steps import Errand, Repair
+from memlight.cli.checks import exit_code
 from memlight.model.catalogue import REASONS, STATES
 from memlight.model.vocabulary import Action, Depth, Layer, Light, Reason, State
-from memlight.ui.headline import standing_of
-from memlight.ui.looks import Shape
-from memlight.ui.wording import shape_of, word_of
+from memlight.ui.wording.findings import shape_of, word_of
+from memlight.ui.wording.headline import standing_of
+from memlight.ui.wording.looks import Shape
 from tests.ui.values import report
 
 RUNTIME, SESSION = Depth.RUNTIME, Depth.SESSION

@@ -11,10 +11,10 @@ from memlight.api.report import FoundRecord, RecordRow
 from memlight.model.plan import Choices, Option, PickMany, PickOne, Review
 from memlight.model.records import Tracked
 from memlight.model.vocabulary import Layer, State
-from memlight.ui.agent import Agent
-from memlight.ui.agent_page import AgentPage
+from memlight.ui.health.agent_page import AgentPage
+from memlight.ui.main.sidebar import Sidebar
 from memlight.ui.repair.preview import PlanView
-from memlight.ui.sidebar import Sidebar
+from memlight.ui.state.agent import Agent
 from tests.support.homes import write
 from tests.ui import values
 from tests.ui.values import HOSTILE

@@ -7,12 +7,11 @@ from PySide6.QtCore import QDate, QPoint, Qt
 from PySide6.QtGui import QGuiApplication
 from PySide6.QtWidgets import QWidget
 
-from memlight.engine.text.record_text import diff
+from memlight.engine.records.markdown import diff
 from memlight.model.plan import Choices, EditDecision, Option, PickMany, PickOne, Resolution, Review
 from memlight.model.records import Decision
 from memlight.ui.repair.preview import PlanView
-from memlight.ui.text_view import ADDED, MARKED, REMOVED, TextView, added_lines, diff_view
-from tests.support.inside import plan_of
+from memlight.ui.widgets.text_view import ADDED, MARKED, REMOVED, TextView, added_lines, diff_view
 from tests.ui import values
 
 LINES = st.sampled_from(["a\n", "b\n", "- c\n", "+ d\n", "\n", "@@ -1 +9 @@\n"])
@@ -46,11 +45,7 @@ def test_the_steps_are_behind_a_disclosure_that_stays_open_and_show_their_diffs_
     view = preview()
     assert view.findChildren(QWidget, "stepTitle") == []
     click(find(view, "showSteps"))
-    view.show_plan(
-        plan_of(
-            values,
-        )
-    )
+    view.show_plan(values.plan())
     change = find(view, "diff")
     assert (shaded(change, REMOVED), shaded(change, ADDED)) == (["-  old line"], ["+  new line"])
 

@@ -5,7 +5,7 @@ from datetime import date
 
 from PySide6.QtWidgets import QRadioButton
 
-from memlight.api.moves import Errand, Repair
+from memlight.api.next_steps import Errand, Repair
 from memlight.engine.repair.apply.executor import Executor
 from memlight.model.catalogue import STATES
 from memlight.model.plan import Resolution

@@ -1,6 +1,6 @@
 from PySide6.QtWidgets import QApplication
 
-from memlight.ui.widgets import label, scrolling
+from memlight.ui.widgets.basic import label, scrolling
 
 
 def test_the_text_keeps_its_width_whether_or_not_it_needs_the_bar(qtbot):

@@ -8,7 +8,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from PySide6.QtGui import QColor, QTextCursor
 
-from memlight.ui.text_view import LONGEST_BLOCK, TextView
+from memlight.ui.widgets.text_view import LONGEST_BLOCK, TextView
 
 LENGTHS = st.sampled_from([0, 1, 70, LONGEST_BLOCK - 1, LONGEST_BLOCK, LONGEST_BLOCK + 1, 3 * LONGEST_BLOCK])
 LINES = st.builds(

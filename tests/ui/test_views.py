@@ -33,6 +33,7 @@ def test_the_history_lists_repairs_and_is_erased_only_after_a_yes(files, launch)
     app.click("erase")
     app.close_dialog()
     assert history.timeline(files.target())
+    app.stop_watching()
     app.click("erase")
     app.yes()
     assert "Nothing is on record" in app.text("intro") and "Repair" not in str(

@@ -11,7 +11,7 @@ from memlight.desk import autostart
 from memlight.engine.ledger.ledger import Ledger
 from memlight.model.catalogue import STATES
 from memlight.model.vocabulary import Action, Layer, Light, SessionKind, State
-from memlight.ui.looks import Shape
+from memlight.ui.wording.looks import Shape
 from tests.support.homes import MEMORY, write
 from tests.ui.values import LONG
 

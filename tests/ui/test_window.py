@@ -15,7 +15,7 @@ from memlight.desk.keyrings import KeyProblem
 from memlight.files import crash_log
 from memlight.model.catalogue import STATES
 from memlight.model.vocabulary import Depth, Layer, Light, SessionKind, State
-from memlight.ui.theme import DARK, LIGHT, colours
+from memlight.ui.widgets.theme import DARK, LIGHT, colours
 from tests.support.homes import MEMORY, write
 from tests.ui import values
 from tests.ui.values import LONG

@@ -7,7 +7,7 @@ from memlight.desk.link.child import Link
 from memlight.desk.vault import Vault
 from memlight.model.work import Refused
 from memlight.ui.dialogs.sheet import Sheet
-from memlight.ui.work import Worker
+from memlight.ui.state.worker import Worker
 
 
 @pytest.fixture

@@ -16,18 +16,18 @@ from PySide6.QtGui import QAction
 
 from memlight.api.chats import Reply
 from memlight.api.memory import Match, Sampled
-from memlight.api.moves import Errand, Repair, Traced
-from memlight.api.repairing import Begun, Ending
+from memlight.api.next_steps import Errand, Repair, Traced
+from memlight.api.repairs import Begun, Ending
 from memlight.api.report import Detail, Exchange
 from memlight.desk import receipts
-from memlight.desk.machines.asking import Question, Wanted
-from memlight.engine.handlers.repairing import preview_of
+from memlight.desk.machines.ssh_prompts import Question, Wanted
+from memlight.engine.handlers.repairs import preview_of
 from memlight.model.catalogue import STATES
-from memlight.model.leading import leading
+from memlight.model.lead_finding import leading
 from memlight.model.plan import Choices
 from memlight.model.vocabulary import Action, Depth, Layer, Outcome, Reason, SessionKind, State
 from memlight.ui.dialogs.sheet import Steps
-from memlight.ui.lights import Lights
+from memlight.ui.health.lights import Lights
 from tests.support import far, on_disk, recipes, repair_recipes
 from tests.support.chats import Chat
 from tests.support.containers import Container

@@ -5,8 +5,8 @@ from pathlib import Path
 
 from memlight.api.report import Detail
 from memlight.engine.check.report import Report
-from memlight.engine.handlers.repairing import preview_of
-from memlight.engine.handlers.reporting import as_checkup
+from memlight.engine.handlers.repairs import preview_of
+from memlight.engine.handlers.reports import as_checkup
 from memlight.model.catalogue import STATES
 from memlight.model.cutmap import CutMap, Share
 from memlight.model.findings import Diagnosis, Finding

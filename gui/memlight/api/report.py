@@ -4,7 +4,7 @@ from collections.abc import Mapping
 
 from msgspec import Struct
 
-from memlight.api.moves import Move
+from memlight.api.next_steps import Move
 from memlight.model.cutmap import CutMap
 from memlight.model.findings import Diagnosis, Finding
 from memlight.model.records import Decision, Tracked

@@ -5,7 +5,7 @@ import sys
 from collections.abc import Sequence
 from contextlib import closing, suppress
 
-from memlight.cli.printing import tell
+from memlight.cli.output import tell
 from memlight.files import crash_log
 from memlight.model.language import _
 from memlight.model.visible import one_line
@@ -26,7 +26,7 @@ def _run(words: list[str]) -> int:
     if not words:
         return _open_window()
     if words in (["--engine"], ["--practice-engine"]):  # the window's own, and no part of the command line
-        from memlight.desk.link.here import serve
+        from memlight.desk.link.in_process import serve
 
         serve(practice=words != ["--engine"])
     # These two are for a Memlight on another computer.
@@ -36,7 +36,7 @@ def _run(words: list[str]) -> int:
         print(code().name)
         return 0
     if len(words) == 3 and words[0] == "--far-engine":
-        from memlight.desk.link.here import serve_from_afar
+        from memlight.desk.link.in_process import serve_from_afar
 
         serve_from_afar(*words[1:])
 

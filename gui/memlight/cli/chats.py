@@ -17,7 +17,7 @@ from memlight.api.chats import (
     UnsavedList,
 )
 from memlight.api.memory import Match
-from memlight.cli.printing import lines, say, tell
+from memlight.cli.output import lines, say, tell
 from memlight.cli.terminal import Terminal
 from memlight.model.language import _
 from memlight.model.target import Target

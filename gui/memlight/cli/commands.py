@@ -1,13 +1,13 @@
 """The function of each command."""
 
-from memlight.cli import chats, checking, repairing, reviewing, tracing
+from memlight.cli import chats, checks, repairs, review, traces
 
 COMMANDS = {
-    "check": checking.run_check,
-    "verify": checking.run_verify,
-    "repair": repairing.run_repair,
-    "undo": repairing.run_undo,
-    "trace": tracing.run_trace,
-    "review": reviewing.run_review,
+    "check": checks.run_check,
+    "verify": checks.run_verify,
+    "repair": repairs.run_repair,
+    "undo": repairs.run_undo,
+    "trace": traces.run_trace,
+    "review": review.run_review,
     "chats": chats.run_chats,
 }

@@ -7,11 +7,11 @@ from collections.abc import Callable
 from typing import TypeVar
 
 from memlight.api.agents import FindAgent
-from memlight.api.checking import Foresee, Outlook
+from memlight.api.checks import Foresee, Outlook
 from memlight.api.events import Event, Notice
 from memlight.api.request import Door, Request
-from memlight.cli.printing import tell
-from memlight.desk.link.here import open_door
+from memlight.cli.output import tell
+from memlight.desk.link.in_process import open_door
 from memlight.desk.machines.machine import Machine
 from memlight.desk.vault import Vault
 from memlight.model.target import Target
@@ -39,7 +39,7 @@ class Terminal:
         self._door: Door
         way = [getattr(options, step, None) or "" for step in ("host", "account", "container")]
         if any(way):
-            from memlight.cli.far import FarDoor
+            from memlight.cli.remote import FarDoor
 
             self._door = far = FarDoor(Machine(*way), self.vault, _hear, self._job)
             self.close = far.close

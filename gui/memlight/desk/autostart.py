@@ -7,7 +7,7 @@ import sys
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 
-from memlight.files.looking import read_bytes
+from memlight.files.paths import read_bytes
 from memlight.files.private import write_private
 from memlight.model.language import _
 from memlight.model.work import Refused

@@ -6,7 +6,7 @@ from typing import Any, TypeVar
 
 from msgspec import Struct, structs
 
-from memlight.api.moves import Traced
+from memlight.api.next_steps import Traced
 from memlight.engine.text.keys import masked
 from memlight.model.findings import Diagnosis, Finding
 from memlight.model.plan import Choices

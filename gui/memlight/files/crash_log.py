@@ -7,7 +7,7 @@ from pathlib import Path
 
 from memlight import __version__
 from memlight.files.folders import user_folders
-from memlight.files.looking import read_bytes
+from memlight.files.paths import read_bytes
 from memlight.files.private import write_private
 
 _MOST_BYTES = 64_000

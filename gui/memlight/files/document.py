@@ -8,8 +8,8 @@ import msgspec
 
 from memlight.files import notices
 from memlight.files.formats import GARBLED, Format, Newer
-from memlight.files.looking import is_absent
 from memlight.files.notices import Notices, Unusable
+from memlight.files.paths import is_absent
 from memlight.files.private import Damaged, aside_name, locked, read_private, set_aside, write_private
 from memlight.model.language import _
 

@@ -8,7 +8,7 @@ from contextlib import contextmanager
 from itertools import count
 from pathlib import Path
 
-from memlight.files.looking import is_absent, is_folder, look, read_bytes
+from memlight.files.paths import is_absent, is_folder, look, read_bytes
 
 # A journal entry holds files of up to 64 MB twice over.
 _MOST_BYTES = 2**30

@@ -3,7 +3,7 @@
 import os
 from pathlib import Path
 
-from memlight.files.looking import MAX_FILE_BYTES, look, read_with_status
+from memlight.files.paths import MAX_FILE_BYTES, look, read_with_status
 
 Stamp = tuple[int, int, int, int] | None
 

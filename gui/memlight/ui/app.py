@@ -10,12 +10,12 @@ from typing import TYPE_CHECKING
 from memlight import __version__
 from memlight.desk.link.launch import engine_command, launch
 from memlight.files.folders import user_folders
-from memlight.ui.instance import Instance
+from memlight.ui.main.instance import Instance
 
 if TYPE_CHECKING:
     from PySide6.QtWidgets import QApplication
 
-    from memlight.ui.window import Window
+    from memlight.ui.main.window import Window
 
 _PARTING_SECONDS = 2
 
@@ -29,7 +29,7 @@ def run(background: bool = False, observe: Callable[["Window"], object] | None =
         app = _start_qt()
         from memlight.desk.link.child import Link
         from memlight.desk.vault import Vault
-        from memlight.ui.window import Window
+        from memlight.ui.main.window import Window
 
         link = Link(engine_command(), Vault(), launched=engine)
         # Also after a failed launch: the link's thread must not wake a window that is being destroyed.

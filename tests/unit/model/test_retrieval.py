@@ -1,8 +1,8 @@
 import pytest
 from msgspec.structs import replace
 
+from memlight.engine.agent.search_subject import Subject
 from memlight.engine.check.layers.search import retrieval
-from memlight.engine.check.observations import Subject
 from memlight.engine.openclaw.runtime.answers import Found, Hit
 from tests.support.recipes import DECISION
 

@@ -5,7 +5,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from memlight.engine.openclaw.config.draft import ConfigDraft
-from memlight.engine.openclaw.config.reading import load_config
+from memlight.engine.openclaw.config.loader import load_config
 from memlight.engine.openclaw.discovery.profiles import find_profiles
 from memlight.model.work import Refused
 from tests.support.homes import write

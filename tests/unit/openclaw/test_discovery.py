@@ -8,7 +8,7 @@ import shutil
 
 import pytest
 
-from memlight.engine.check.overview import add_state_dir, choose_program, choose_target, overview
+from memlight.engine.agent.agent_list import add_state_dir, choose_program, choose_target, overview
 from memlight.engine.check.runner import check
 from memlight.engine.openclaw.discovery import program
 from memlight.model.vocabulary import Depth, Layer

@@ -74,7 +74,7 @@ def test_a_wrong_token_is_asked_for_and_the_files_still_speak(agent, monkeypatch
     recipes.truncated(agent)
     agent.index()
     monkeypatch.setattr(
-        "memlight.engine.openclaw.runtime.reach.configured_secret", lambda *given: "a-wrong-token"
+        "memlight.engine.openclaw.runtime.transport.configured_secret", lambda *given: "a-wrong-token"
     )
     report = agent.check()
     assert report.diagnosis[Layer.SEARCH].reason is Reason.TOKEN_NEEDED

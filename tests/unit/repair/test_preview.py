@@ -5,8 +5,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from memlight.cli.repairing import plan_text
-from memlight.engine.handlers.repairing import preview_of
+from memlight.cli.repairs import plan_text
+from memlight.engine.handlers.repairs import preview_of
 from memlight.engine.repair.plan.preview import describe
 from memlight.model.plan import Plan, Review
 from memlight.model.steps import ChangeFile, Link, Regular, SyncIndex

@@ -12,16 +12,16 @@ from pathlib import Path
 import pytest
 
 from memlight.api.agents import FindAgent, ListAgents
-from memlight.api.asking import ShowTerms
-from memlight.api.checking import Check
+from memlight.api.auto_check import ShowTerms
+from memlight.api.checks import Check
 from memlight.api.events import Notice
 from memlight.api.history import CheckEvent, ContextChange, RepairEvent, UndoEvent
-from memlight.api.keeping import ShowHistory
-from memlight.api.repairing import Apply, BeginRepair, BeginUndo, Undo
-from memlight.api.tracing import Follow
+from memlight.api.repairs import Apply, BeginRepair, BeginUndo, Undo
+from memlight.api.stored_data import ShowHistory
+from memlight.api.traces import Follow
 from memlight.desk import receipts
 from memlight.desk.machines import machine
-from memlight.engine.agent.survey import Survey
+from memlight.engine.agent.snapshot import Survey
 from memlight.engine.check.observations import index_digest, search_digest
 from memlight.engine.check.subjects import tracked_subjects
 from memlight.files.notices import Notices

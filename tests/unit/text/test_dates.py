@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from memlight.engine.text.dates import read_date
+from memlight.engine.records.dates import read_date
 
 
 @pytest.mark.parametrize(

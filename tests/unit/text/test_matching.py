@@ -5,7 +5,7 @@ from hypothesis import assume, given
 from hypothesis import strategies as st
 from rapidfuzz.distance import OSA
 
-from memlight.engine.text.matching import Corpus, Span
+from memlight.engine.text.word_search import Corpus, Span
 from memlight.engine.text.words import fold, words_of
 
 LINES = [

@@ -2,7 +2,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from memlight.engine.text.merging import Merged, merge
+from memlight.engine.text.merge import Merged, merge
 
 
 @pytest.mark.parametrize(

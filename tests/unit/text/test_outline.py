@@ -2,7 +2,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from memlight.engine.text.editing import edited, in_place_of
+from memlight.engine.text.edits import edited, in_place_of
 from memlight.engine.text.outline import Outline
 from tests.support.memories import FAMILY, markdown, trails
 

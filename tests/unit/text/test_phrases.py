@@ -5,10 +5,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from memlight.bundled import RESOURCES
-from memlight.engine.check.said.messages import Messages, holding
-from memlight.engine.openclaw.chats.framing import own_words
+from memlight.engine.chats.messages import Messages, holding
+from memlight.engine.openclaw.chats.message_frames import own_words
 from memlight.engine.text import words
-from memlight.engine.text.matching import Corpus
 from memlight.engine.text.phrases import (
     asks_to_remember,
     claims_to_remember,
@@ -16,6 +15,7 @@ from memlight.engine.text.phrases import (
     is_question,
     without_request,
 )
+from memlight.engine.text.word_search import Corpus
 
 LANGUAGES = json.loads((RESOURCES / "phrases.json").read_bytes())
 

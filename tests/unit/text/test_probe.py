@@ -7,8 +7,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 from msgspec.structs import replace
 
-from memlight.engine.text.probe import Case, Reply, canary_decision, questions, read_reply
-from memlight.engine.text.record_text import render, validate
+from memlight.engine.records.markdown import render, validate
+from memlight.engine.records.questions import Case, Reply, canary_decision, questions, read_reply
 from memlight.model.records import Decision, RecordState
 from memlight.model.work import Refused
 from tests.support import careful_model

@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 from markdown_it import MarkdownIt
 from msgspec.structs import replace
 
-from memlight.engine.text.record_text import (
+from memlight.engine.records.markdown import (
     Status,
     diff,
     find_decisions,

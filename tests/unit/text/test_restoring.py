@@ -4,9 +4,9 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from memlight.engine.text.editing import edited
+from memlight.engine.text.edits import edited
+from memlight.engine.text.insertion import put_back
 from memlight.engine.text.outline import Outline
-from memlight.engine.text.restoring import put_back
 from tests.support.memories import FAMILY, markdown, trails
 
 EARLIER = "# Memory\n\n## Shop\n\n- Opens at nine.\n- Shut on Mondays.\n\n## Code\n\n```\n# note\nrun\n```\n"

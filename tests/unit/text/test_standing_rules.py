@@ -4,8 +4,8 @@ from datetime import date
 
 import pytest
 
-from memlight.engine.text.probe import Case, Reply, questions, read_reply
-from memlight.engine.text.record_text import find_decisions, render, validate
+from memlight.engine.records.markdown import find_decisions, render, validate
+from memlight.engine.records.questions import Case, Reply, questions, read_reply
 from memlight.model.records import Decision
 from tests.support import careful_model
 

@@ -2,7 +2,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from memlight.engine.text.editing import append_block, prepend_block
+from memlight.engine.text.edits import append_block, prepend_block
 from memlight.engine.text.lines import (
     line_ranges,
     split_lines,

@@ -4,8 +4,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from memlight.engine.text.likeness import MissingPassages, on_the_same_matter
 from memlight.engine.text.outline import Outline
+from memlight.engine.text.similarity import MissingPassages, on_the_same_matter
 from memlight.engine.text.words import find_phrase, replace_phrase
 from tests.support.memories import FAMILY
 

@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from memlight.bundled import ENGINES, PACKAGE, RESOURCES
-from memlight.files.looking import is_file, names_in, read_bytes
+from memlight.files.paths import is_file, names_in, read_bytes
 
 # All of Memlight that an engine imports.
 ENGINE_CODE = ("__init__.py", "bundled.py", "api", "engine", "files", "model")

@@ -11,11 +11,11 @@ from contextlib import suppress
 
 from memlight.bundled import RESOURCES
 from memlight.desk.machines import causes
-from memlight.desk.machines.asking import Asking, Question
 from memlight.desk.machines.causes import Trouble, Unreachable
 from memlight.desk.machines.machine import Machine
+from memlight.desk.machines.ssh_prompts import Asking, Question
 from memlight.files.environment import child_environment
-from memlight.files.looking import read_bytes
+from memlight.files.paths import read_bytes
 from memlight.model.language import _
 from memlight.model.work import Job
 

@@ -2,14 +2,14 @@
 
 from collections.abc import Mapping
 
-from memlight.engine.agent.survey import Survey, digest_of
+from memlight.engine.agent.snapshot import Survey, digest_of
 from memlight.engine.check import proofs
-from memlight.engine.openclaw.agent.group_policies import policies
-from memlight.engine.openclaw.agent.group_reach import memory_tools
-from memlight.engine.openclaw.agent.groups import Group
-from memlight.engine.openclaw.agent.scope import served_groups
 from memlight.engine.openclaw.agent.tool_policy import permits
 from memlight.engine.openclaw.errors import Unlearned, attempt
+from memlight.engine.openclaw.groups.group_chats import Group
+from memlight.engine.openclaw.groups.memory_access import memory_tools
+from memlight.engine.openclaw.groups.policies import policies
+from memlight.engine.openclaw.groups.scope import served_groups
 from memlight.engine.openclaw.runtime.runtime import Runtime
 from memlight.model.language import _
 from memlight.model.work import Job

@@ -2,15 +2,15 @@
 
 from datetime import date, timedelta
 
-from memlight.engine.agent.survey import CANARY, Survey
+from memlight.engine.agent.snapshot import CANARY, Survey
 from memlight.engine.ledger.ledger import Ledger
 from memlight.engine.openclaw.disk import Kind
 from memlight.engine.openclaw.errors import attempt
+from memlight.engine.openclaw.memory.first_run import RULES
 from memlight.engine.openclaw.memory.notes import day_of
-from memlight.engine.openclaw.memory.seeding import RULES
 from memlight.engine.openclaw.memory.trust import MEMORY, USER
 from memlight.engine.store.history import History
-from memlight.files.looking import small_text
+from memlight.files.paths import small_text
 from memlight.model.target import Target
 
 # Daily notes come first. An agent that has kept them for longer should have a MEMORY.md too.

@@ -1,10 +1,10 @@
 """What the owner can do about a report, and which of those things comes first."""
 
-from memlight.api.moves import Errand, Move, Repair
+from memlight.api.next_steps import Errand, Move, Repair
 from memlight.engine.check.report import Report
 from memlight.model.actions import may_lead
 from memlight.model.findings import Finding
-from memlight.model.leading import UNASKED, is_calm, leading, startup_unconfirmed
+from memlight.model.lead_finding import UNASKED, is_calm, leading, startup_unconfirmed
 from memlight.model.vocabulary import Confidence, Layer, Light, Reason, State
 
 _MISSING = {Reason.TOKEN_NEEDED: Errand.ENTER_TOKEN, Reason.OPENCLAW_NOT_FOUND: Errand.FIND_PROGRAM}

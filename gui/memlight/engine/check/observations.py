@@ -7,30 +7,13 @@ from pathlib import Path
 from msgspec import Struct, structs
 
 from memlight.api.report import Exchange
-from memlight.engine.agent.survey import CANARY, Survey, digest_of
-from memlight.engine.openclaw.agent import bearing
+from memlight.engine.agent.search_subject import Subject
+from memlight.engine.agent.snapshot import CANARY, Survey, digest_of
+from memlight.engine.openclaw.agent import relevant_settings
 from memlight.engine.openclaw.errors import Unlearned, attempt
-from memlight.engine.openclaw.runtime.answers import Found, Hit, PromptReport
+from memlight.engine.openclaw.runtime.answers import Found, PromptReport
 from memlight.model.evidence import Unknown
-from memlight.model.records import Decision
 from memlight.model.vocabulary import Confidence, Depth, Reason, Route
-
-
-class Subject(Struct, frozen=True, kw_only=True):
-    """A passage that search must return: a tracked record, the canary, or text that a repair moved."""
-
-    id: str
-    query: str
-    path: str
-    first_line: int
-    last_line: int
-    decision: Decision | None = None
-    # An id must come first. A question in words is answered if the passage is among the results.
-    exact: bool = True
-
-    def is_at(self, hit: Hit) -> bool:
-        overlaps = hit.start_line <= self.last_line and hit.end_line >= self.first_line
-        return hit.in_notes and hit.path == self.path and overlaps
 
 
 class Probed(Struct, frozen=True):
@@ -65,7 +48,9 @@ def search_digest(survey: Survey, subjects: Iterable[Subject]) -> bytes:
         )
 
     agent, records = survey.agent, survey.preferences.records
-    return digest_of(bearing.on_search(agent), agent.release, survey.workspace, records, attempt(related))
+    return digest_of(
+        relevant_settings.on_search(agent), agent.release, survey.workspace, records, attempt(related)
+    )
 
 
 def index_digest(survey: Survey) -> bytes:

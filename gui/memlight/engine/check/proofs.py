@@ -5,16 +5,10 @@ from datetime import datetime
 
 from msgspec import Struct, structs
 
-from memlight.engine.agent.survey import CANARY, Survey
+from memlight.engine.agent.search_subject import Subject
+from memlight.engine.agent.snapshot import CANARY, Survey
 from memlight.engine.check.layers.search import retrieval
-from memlight.engine.check.observations import (
-    LASTS,
-    Observations,
-    Probed,
-    Subject,
-    index_digest,
-    search_digest,
-)
+from memlight.engine.check.observations import LASTS, Observations, Probed, index_digest, search_digest
 from memlight.engine.check.subjects import tracked_subjects
 from memlight.engine.openclaw.errors import Unlearned
 from memlight.engine.openclaw.runtime.answers import Found, PromptReport

@@ -5,13 +5,13 @@ from collections.abc import Mapping
 from msgspec import structs
 
 from memlight.api.report import RecordRow
-from memlight.engine.agent.survey import Survey
+from memlight.engine.agent.snapshot import Survey
 from memlight.engine.check import spans
 from memlight.engine.check.layers import decision, search
 from memlight.engine.check.observations import Observations
 from memlight.engine.openclaw.errors import Unlearned, attempt
 from memlight.engine.openclaw.memory.trust import MEMORY
-from memlight.engine.text.record_text import Location, Status, diff
+from memlight.engine.records.markdown import Location, Status, diff
 from memlight.model import evidence as e
 from memlight.model.classify import judge
 from memlight.model.findings import Finding

@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from msgspec import Struct
 
 from memlight.api.report import Detail, RecordRow
-from memlight.engine.agent.survey import Survey
+from memlight.engine.agent.snapshot import Survey
 from memlight.engine.check.observations import Observations
 from memlight.model.cutmap import CutMap
 from memlight.model.findings import Diagnosis

@@ -7,18 +7,20 @@ from datetime import UTC, date, datetime
 from msgspec import structs
 
 from memlight.api.report import Detail, Forecast, RecordRow
-from memlight.engine.agent.survey import CANARY, Survey
-from memlight.engine.check import canary, proofs, subjects
+from memlight.engine.agent import canary
+from memlight.engine.agent.recipients import nothing_sent, recipient
+from memlight.engine.agent.search_subject import Subject
+from memlight.engine.agent.snapshot import CANARY, Survey
+from memlight.engine.check import proofs, subjects
+from memlight.engine.check.bookkeeping import remember
 from memlight.engine.check.layers import bootstrap, decision, file, index, scope, search, workspace, write
-from memlight.engine.check.observations import Observations, Subject
-from memlight.engine.check.recipients import nothing_sent, recipient
+from memlight.engine.check.observations import Observations
 from memlight.engine.check.record_rows import RecordRows
-from memlight.engine.check.remembering import remember
 from memlight.engine.check.report import Report
 from memlight.engine.openclaw.errors import Unlearned, attempt, unlearned
+from memlight.engine.records.questions import canary_decision
 from memlight.engine.services import Services
-from memlight.engine.text.probe import canary_decision
-from memlight.files.looking import real
+from memlight.files.paths import real
 from memlight.model.catalogue import FIT_ANY_STATE, actions_for
 from memlight.model.classify import all_unknown, classify
 from memlight.model.evidence import Evidence, Observed, Unknown
@@ -64,7 +66,7 @@ def check(
 
         if depth is Depth.FILES:
             return _judge(survey, proofs.resumed(survey))
-        from memlight.engine.check.observing import observe
+        from memlight.engine.check.observer import observe
 
         # A second look, so that nothing counts which changed while OpenClaw was being asked.
         survey, seen = _look_again(
@@ -115,9 +117,9 @@ def tidy(services: Services, target: Target, job: Job) -> None:
     """Removes what a killed check left in the workspace, index or gateway. Free when there is nothing."""
     left = services.store.agent(target).leftovers.load()
     if left.canary or left.sessions:
-        from memlight.engine.check import observing
+        from memlight.engine.check import observer
 
-        observing.tidy(Survey(services, target), job)
+        observer.tidy(Survey(services, target), job)
 
 
 def gather(layer: Layer, survey: Survey, seen: Observations) -> tuple[Observed, Detail]:

@@ -2,7 +2,7 @@
 
 from msgspec import Struct
 
-from memlight.engine.agent.survey import Survey
+from memlight.engine.agent.snapshot import Survey
 from memlight.engine.check.layers.bootstrap import require_known_runtime
 from memlight.engine.check.layers.startup_causes import garbled_others
 from memlight.engine.check.observations import Observations

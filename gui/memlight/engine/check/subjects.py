@@ -4,14 +4,14 @@ import os
 from collections.abc import Sequence
 from datetime import date
 
-from memlight.engine.agent.survey import CANARY, Survey
+from memlight.engine.agent.search_subject import Subject
+from memlight.engine.agent.snapshot import CANARY, Survey
 from memlight.engine.check.newness import is_new
-from memlight.engine.check.observations import Subject
 from memlight.engine.openclaw.errors import Unlearned, attempt
-from memlight.engine.openclaw.memory.seeding import ends_first_run
+from memlight.engine.openclaw.memory.first_run import ends_first_run
 from memlight.engine.openclaw.memory.trust import MEMORY
-from memlight.engine.text.probe import Question, questions
-from memlight.engine.text.record_text import Status, make_id
+from memlight.engine.records.markdown import Status, make_id
+from memlight.engine.records.questions import Question, questions
 from memlight.model.records import RecordState
 from memlight.model.vocabulary import Depth, SessionKind
 

@@ -2,11 +2,11 @@ from msgspec import structs
 
 from memlight.api.agents import ChangeSettings, FindAgent, ListAgents, Overview, Practise, Watch
 from memlight.api.events import Notice, Touched
-from memlight.engine.check.overview import add_state_dir, choose_program, choose_target, overview
-from memlight.engine.check.practice import end_practice, start_practice
+from memlight.engine.agent.agent_list import add_state_dir, choose_program, choose_target, overview
+from memlight.engine.agent.practice import end_practice, start_practice
 from memlight.engine.handlers.state import EngineState, handles
 from memlight.engine.store.unfinished import has_unfinished_work
-from memlight.engine.watch.watching import Watcher
+from memlight.engine.watch.watcher import Watcher
 from memlight.model.target import Target
 from memlight.model.work import Job, Refused
 

@@ -7,10 +7,10 @@ from memlight.api.chats import (
     Reply,
     SwitchChatReading,
 )
-from memlight.engine.agent.survey import Survey
-from memlight.engine.check.said.unsaved import dismissing, failed_saves, never_saved
+from memlight.engine.agent.snapshot import Survey
+from memlight.engine.chats.agent_question import ask, price
+from memlight.engine.chats.unsaved import dismissing, failed_saves, never_saved
 from memlight.engine.handlers.state import EngineState, handles
-from memlight.engine.trace.said.asking import ask, price
 from memlight.model.work import Job
 
 

@@ -6,9 +6,9 @@ from memlight.api.machines import FindLeads, Lead, Leave
 from memlight.bundled import PACKAGE
 from memlight.engine.handlers.state import EngineState, handles
 from memlight.engine.openclaw.agent.installation import Installation
-from memlight.engine.openclaw.agent.leads import leads_in
+from memlight.engine.openclaw.agent.remote_hints import leads_in
 from memlight.engine.openclaw.discovery.profiles import find_profiles
-from memlight.files.looking import is_folder
+from memlight.files.paths import is_folder
 from memlight.model.work import Job
 
 

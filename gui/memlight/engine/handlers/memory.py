@@ -9,12 +9,12 @@ from memlight.api.memory import (
     SampleSearch,
 )
 from memlight.api.review import ReviewMemory, Suggestion
-from memlight.engine.agent.survey import Survey
-from memlight.engine.check.recipients import where_words_go
+from memlight.engine.agent.recipients import where_words_go
+from memlight.engine.agent.snapshot import Survey
 from memlight.engine.handlers.state import EngineState, handles
 from memlight.engine.memory.reach import Reaches
-from memlight.engine.memory.reviewing import Reviewer
-from memlight.engine.memory.sampling import sample
+from memlight.engine.memory.review import Reviewer
+from memlight.engine.memory.search_sample import sample
 from memlight.engine.trace.secrets import as_shown
 from memlight.model.work import Job
 

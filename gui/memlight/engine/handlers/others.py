@@ -1,3 +1,12 @@
 """Registers every handler that a plain check can do without."""
 
-from memlight.engine.handlers import asking, chats, keeping, machines, memory, records, repairing, tracing  # noqa: F401
+from memlight.engine.handlers import (
+    auto_check,  # noqa: F401
+    chats,  # noqa: F401
+    machines,  # noqa: F401
+    memory,  # noqa: F401
+    records,  # noqa: F401
+    repairs,  # noqa: F401
+    stored_data,  # noqa: F401
+    traces,  # noqa: F401
+)

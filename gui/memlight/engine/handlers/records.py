@@ -1,8 +1,8 @@
 from memlight.api.records import TrackDecision, TrackPassage, Untrack
-from memlight.engine.check import tracking
+from memlight.engine.agent import tracked_records
 from memlight.engine.handlers.state import EngineState, handles
 from memlight.engine.masking import masked_reply
-from memlight.engine.trace.following import keep_watching
+from memlight.engine.trace.tracer import keep_watching
 from memlight.model.language import _
 from memlight.model.work import Job, Refused
 
@@ -10,11 +10,11 @@ from memlight.model.work import Job, Refused
 @handles(TrackDecision)
 def _track_decision(state: EngineState, request: TrackDecision, job: Job) -> None:
     """What comes back is masked. A tracked record may be written again, so it is taken from its file."""
-    for found in tracking.found_records(state.services, request.target):
+    for found in tracked_records.found_records(state.services, request.target):
         if found.id == request.found.id and masked_reply(found.text) == request.found.text:
             for reading in found.readings:
                 if masked_reply(reading) == request.reading:
-                    tracking.track_found(state.services, request.target, found, reading)
+                    tracked_records.track_found(state.services, request.target, found, reading)
                     return
     raise Refused(_("{path} has just changed. Check again.").format(path=request.found.path))
 
@@ -23,11 +23,13 @@ def _track_decision(state: EngineState, request: TrackDecision, job: Job) -> Non
 def _track_passage(state: EngineState, request: TrackPassage, job: Job) -> None:
     match = request.match
     if request.words is None:
-        tracking.track_passage(state.services, request.target, match.path, match.start_line, match.end_line)
+        tracked_records.track_passage(
+            state.services, request.target, match.path, match.start_line, match.end_line
+        )
     else:
         keep_watching(state.services, request.target, match, request.words)
 
 
 @handles(Untrack)
 def _untrack(state: EngineState, request: Untrack, job: Job) -> None:
-    tracking.untrack(state.services, request.target, request.record_id)
+    tracked_records.untrack(state.services, request.target, request.record_id)

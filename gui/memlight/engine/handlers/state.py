@@ -10,16 +10,16 @@ from memlight.api.request import Request
 from memlight.engine.check.report import Report
 from memlight.engine.services import Services
 from memlight.engine.watch.alarms import Alarms
-from memlight.engine.watch.watching import Watcher
+from memlight.engine.watch.watcher import Watcher
 from memlight.model.language import _
 from memlight.model.plan import Plan
 from memlight.model.target import Target
 from memlight.model.work import Job, Refused
 
 if TYPE_CHECKING:
+    from memlight.engine.chats.chat_search import Hearing
     from memlight.engine.repair.undo import UndoPlan
     from memlight.engine.trace.finder import Finder
-    from memlight.engine.trace.said.hearing import Hearing
 
 T = TypeVar("T")
 MOST_HANDLES = 6

@@ -12,7 +12,7 @@ from memlight.engine.ledger.migration import OlderFormats
 from memlight.engine.ledger.tables import FORMAT, SCHEMA, Tables
 from memlight.engine.store.database import Database
 from memlight.engine.store.store import AgentStore, OpenLosses
-from memlight.files.looking import is_absent
+from memlight.files.paths import is_absent
 from memlight.model.language import _
 from memlight.model.work import Refused
 

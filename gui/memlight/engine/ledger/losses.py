@@ -6,16 +6,16 @@ from datetime import datetime
 from msgspec import Struct
 
 from memlight.api.lost import Source
-from memlight.engine.agent.survey import Survey
+from memlight.engine.agent.snapshot import Survey
 from memlight.engine.ledger.ledger import Ledger, time_of
-from memlight.engine.ledger.recording import Recorder, files_digest, workspace_id
+from memlight.engine.ledger.recorder import Recorder, files_digest, workspace_id
 from memlight.engine.ledger.removals import MarkedText
 from memlight.engine.ledger.rules import LEAST_LOST
 from memlight.engine.ledger.tables import LOST, Fate, LedgerState, Removal, Tables
 from memlight.engine.openclaw.memory.trust import MEMORY
 from memlight.engine.store.store import OpenLosses
 from memlight.engine.text.outline import Block, Identity, Outline
-from memlight.files.looking import read_bytes
+from memlight.files.paths import read_bytes
 
 
 class LostPart(Struct, frozen=True):

@@ -7,7 +7,7 @@ from datetime import UTC, datetime
 from msgspec import structs
 
 from memlight.api.lost import LostText, Source
-from memlight.engine.agent.survey import Survey
+from memlight.engine.agent.snapshot import Survey
 from memlight.engine.ledger import rules
 from memlight.engine.ledger.ledger import Ledger, time_of
 from memlight.engine.ledger.losses import LostPart
@@ -23,13 +23,13 @@ from memlight.engine.openclaw.memory.git_history import committed
 from memlight.engine.openclaw.memory.index import indexed_text
 from memlight.engine.store.journal import Journal
 from memlight.engine.text.encoding import as_utf8
-from memlight.engine.text.forgetting import was_forgotten
 from memlight.engine.text.keys import find_keys, masked_with
-from memlight.engine.text.likeness import may_have_copies, same_subject
-from memlight.engine.text.matching import Corpus, excerpt
 from memlight.engine.text.outline import Block, Outline, readable_lines
+from memlight.engine.text.scrubber import was_forgotten
+from memlight.engine.text.similarity import may_have_copies, same_subject
+from memlight.engine.text.word_search import Corpus, excerpt
 from memlight.engine.text.words import spelling
-from memlight.files.looking import read_bytes
+from memlight.files.paths import read_bytes
 
 _LONGEST_SHOWN = 600
 _SAID_STILL = (Fate.KEPT, Fate.REPLACED, Fate.ELSEWHERE)

@@ -18,7 +18,7 @@ from memlight.engine.store.database import Database
 from memlight.engine.store.journal import Journal
 from memlight.engine.store.store import AgentStore
 from memlight.files import notices
-from memlight.files.looking import is_absent, listing
+from memlight.files.paths import is_absent, listing
 from memlight.files.private import Damaged, read_private, set_aside
 
 ANY_WORKSPACE = ""  # the first format did not store which one it was

@@ -3,15 +3,15 @@
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
 
-from memlight.engine.agent.survey import CANARY, Survey
+from memlight.engine.agent.snapshot import CANARY, Survey
 from memlight.engine.openclaw.errors import Unlearned, attempt
 from memlight.engine.openclaw.memory.generated import is_report
 from memlight.engine.openclaw.memory.notes import NOTES_FOLDER
 from memlight.engine.openclaw.memory.trust import GUARDED
 from memlight.engine.text.encoding import as_utf8
-from memlight.engine.text.likeness import MissingPassages, may_have_copies
 from memlight.engine.text.outline import Block, Outline
-from memlight.files.looking import read_bytes
+from memlight.engine.text.similarity import MissingPassages, may_have_copies
+from memlight.files.paths import read_bytes
 
 # So much of the latest text is searched for new wordings. In the rest, only a copy word for word counts.
 _REWORDED_WITHIN_BYTES = 2**20

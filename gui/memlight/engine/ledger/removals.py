@@ -7,8 +7,8 @@ from memlight.engine.ledger.tables import LOST, Fate, Mark, Removal, Stamp, Stor
 from memlight.engine.openclaw.memory.generated import dreamt_lines, is_dreamings_heading
 from memlight.engine.openclaw.memory.trust import GUARDED
 from memlight.engine.text.differences import changes
+from memlight.engine.text.insertion import excerpt_lines
 from memlight.engine.text.outline import Block, BlockKind, Outline, readable_lines
-from memlight.engine.text.restoring import excerpt_lines
 from memlight.engine.text.words import spelling
 
 # From this share of its passages on, a removal keeps the whole file, which can then come back byte for byte.

@@ -7,7 +7,7 @@ from pathlib import Path
 from memlight.engine.ledger.tables import Fate
 from memlight.engine.store.journal import Entry, Status
 from memlight.engine.text.outline import readable_lines
-from memlight.files.looking import real
+from memlight.files.paths import real
 from memlight.model.steps import ChangeFile, ClearTrust, FileState, Regular
 
 

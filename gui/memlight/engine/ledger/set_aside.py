@@ -4,10 +4,10 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from memlight.api.lost import Source
-from memlight.engine.agent.survey import Survey
+from memlight.engine.agent.snapshot import Survey
 from memlight.engine.openclaw.memory.notes import NOTES_FOLDER
 from memlight.engine.openclaw.memory.trust import GUARDED
-from memlight.files.looking import names_in
+from memlight.files.paths import names_in
 
 
 def set_aside_copies(survey: Survey) -> Iterator[tuple[str, Path, Source]]:

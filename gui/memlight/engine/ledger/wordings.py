@@ -2,20 +2,20 @@
 
 from collections.abc import Collection, Iterator, Sequence
 
-from memlight.engine.agent.survey import Survey
-from memlight.engine.ledger.forgetting import own_copies
+from memlight.engine.agent.snapshot import Survey
+from memlight.engine.ledger.erasure import own_copies
 from memlight.engine.ledger.reachable import reachable_files
 from memlight.engine.store.journal import Journal
 from memlight.engine.text.differences import changes
 from memlight.engine.text.encoding import as_utf8
-from memlight.engine.text.likeness import (
+from memlight.engine.text.outline import Block, Identity, Outline
+from memlight.engine.text.similarity import (
     MissingPassages,
     may_have_copies,
     on_the_same_matter,
     same_subject,
     values_in,
 )
-from memlight.engine.text.outline import Block, Identity, Outline
 from memlight.engine.text.words import find_inflected, find_phrase, spelling
 from memlight.model.steps import ChangeFile, Regular
 from memlight.model.vocabulary import Action

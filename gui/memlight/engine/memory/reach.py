@@ -6,7 +6,7 @@ from itertools import groupby
 
 from memlight.api.memory import FileText, MemoryFile, Reach
 from memlight.api.report import Detail
-from memlight.engine.agent.survey import CANARY, Survey
+from memlight.engine.agent.snapshot import CANARY, Survey
 from memlight.engine.check import spans
 from memlight.engine.check.layers.search import known_obstacle
 from memlight.engine.check.observations import Observations
@@ -21,7 +21,7 @@ from memlight.engine.text.keys import masked
 from memlight.engine.text.lines import stripped_lines
 from memlight.engine.text.outline import Outline
 from memlight.engine.trace.passage import WHY_IGNORED
-from memlight.files.looking import is_file, is_link, read_bytes
+from memlight.files.paths import is_file, is_link, read_bytes
 from memlight.model.catalogue import headline
 from memlight.model.classify import judge
 from memlight.model.evidence import Observed

@@ -5,19 +5,18 @@ from contextlib import suppress
 from itertools import chain, islice
 from pathlib import Path
 
-from memlight.engine.agent.survey import Survey
-from memlight.engine.check.layers import listed
-from memlight.engine.check.recipients import recipient
-from memlight.engine.check.said.messages import holding
+from memlight.engine.agent.recipients import recipient
+from memlight.engine.agent.snapshot import Survey
+from memlight.engine.chats.messages import holding
 from memlight.engine.openclaw.chats.store import Chats
 from memlight.engine.openclaw.errors import Unlearned, attempt
 from memlight.engine.openclaw.limits import MAX_FILES
 from memlight.engine.openclaw.memory.git_history import committed
-from memlight.engine.text.forgetting import is_in
+from memlight.engine.text.scrubber import is_in
 from memlight.engine.text.words import words_of
-from memlight.files.looking import is_absent, read_bytes, real
+from memlight.files.paths import is_absent, read_bytes, real
 from memlight.files.walk import files_under
-from memlight.model.language import _
+from memlight.model.language import _, listed
 from memlight.model.plan import Forgotten
 
 # A workspace may hold whole projects.

@@ -6,7 +6,7 @@ from contextlib import closing, contextmanager
 from pathlib import Path
 from typing import Protocol
 
-from memlight.files.looking import is_file, is_pipe, look
+from memlight.files.paths import is_file, is_pipe, look
 
 
 class DatabaseOwner(Protocol):

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from contextlib import closing, contextmanager
 from pathlib import Path
 
-from memlight.files.looking import is_absent, read_bytes
+from memlight.files.paths import is_absent, read_bytes
 
 _MAX_BYTES = 256 * 2**20
 _LOG_HEADER, _FRAME_HEADER = 32, 24

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from msgspec import Struct
 
-from memlight.files.looking import read_bytes
+from memlight.files.paths import read_bytes
 
 
 def content_hash(raw: bytes) -> str:

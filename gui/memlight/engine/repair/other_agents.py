@@ -4,8 +4,8 @@ from collections.abc import Mapping
 
 from msgspec import structs
 
-from memlight.engine.agent.survey import Survey
-from memlight.files.looking import real
+from memlight.engine.agent.snapshot import Survey
+from memlight.files.paths import real
 from memlight.model.language import _
 from memlight.model.plan import PickMany, Plan
 from memlight.model.target import Target

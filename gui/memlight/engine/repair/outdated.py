@@ -5,16 +5,15 @@ import re
 from collections.abc import Sequence
 from itertools import islice
 
-from memlight.api.moves import Repair
-from memlight.engine.agent.survey import Survey
-from memlight.engine.check.layers import listed
+from memlight.api.next_steps import Repair
+from memlight.engine.agent.snapshot import Survey
 from memlight.engine.memory.passages import Located, with_phrase
 from memlight.engine.memory.reach import Reaches
 from memlight.engine.openclaw.errors import Unlearned, attempt
 from memlight.engine.text.keys import find_keys
-from memlight.engine.text.likeness import names_in, values_in
+from memlight.engine.text.similarity import names_in, values_in
 from memlight.engine.text.words import find_phrase, terms
-from memlight.model.language import ngettext
+from memlight.model.language import listed, ngettext
 from memlight.model.plan import Choices, Outdated
 from memlight.model.vocabulary import Action
 

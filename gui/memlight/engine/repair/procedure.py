@@ -6,20 +6,20 @@ from datetime import UTC, datetime
 
 from msgspec import Struct, structs
 
-from memlight.api.moves import Repair
-from memlight.engine.agent.survey import Survey
-from memlight.engine.check.observations import Subject
-from memlight.engine.check.practice import is_practice
+from memlight.api.next_steps import Repair
+from memlight.engine.agent.practice import is_practice
+from memlight.engine.agent.search_subject import Subject
+from memlight.engine.agent.snapshot import Survey
 from memlight.engine.check.report import Report
 from memlight.engine.check.runner import check
-from memlight.engine.ledger.forgetting import forget
+from memlight.engine.ledger.erasure import forget
 from memlight.engine.memory.remains import where_it_remains
-from memlight.engine.repair import tracing
+from memlight.engine.repair import traced_repair
 from memlight.engine.repair.apply.executor import Executor
-from memlight.engine.repair.apply.performing import RESTART_OWED, Performer
+from memlight.engine.repair.apply.performer import RESTART_OWED, Performer
 from memlight.engine.repair.apply.rehearsal import rehearse
 from memlight.engine.repair.outdated import still_standing
-from memlight.engine.repair.planning import bears_on_search, plan_for_one, require_yes
+from memlight.engine.repair.preparation import bears_on_search, plan_for_one, require_yes
 from memlight.engine.repair.proof.edits import changed_lines
 from memlight.engine.repair.proof.evidence import Judgement, RepairEvidence
 from memlight.engine.repair.specs import SPECS, RepairFlag, has_flag
@@ -65,10 +65,10 @@ def _merged(services: Services, before: Report, previewed: Plan) -> Plan:
 
 def _check_after(services: Services, before: Report, plan: Plan, job: Job) -> Report | None:
     proofs = (Subject(id=f"proof:{proof.path}", **structs.asdict(proof)) for proof in plan.proofs)
-    subjects, depth = [*proofs, *tracing.passages(before)], before.diagnosis.depth
+    subjects, depth = [*proofs, *traced_repair.passages(before)], before.diagnosis.depth
     copied, anew = has_flag(plan.action, RepairFlag.COPIES), bears_on_search(plan.action, plan.steps)
     with suppress(Cancelled):
-        return tracing.check_with(
+        return traced_repair.check_with(
             services, before.target, depth, job, subjects, was_copied=copied, search_anew=anew
         )
     return None

@@ -7,16 +7,16 @@ from msgspec import Struct, structs
 
 from memlight.engine.check.runner import check, tidy
 from memlight.engine.openclaw.config.draft import ConfigDraft
-from memlight.engine.openclaw.config.reading import load_config
+from memlight.engine.openclaw.config.loader import load_config
 from memlight.engine.openclaw.errors import Unlearned
 from memlight.engine.repair.apply.executor import Executor
 from memlight.engine.repair.apply.later_writes import keeps_later_lines
-from memlight.engine.repair.apply.performing import Performer
+from memlight.engine.repair.apply.performer import Performer
 from memlight.engine.repair.apply.rehearsal import require_no_conflict
 from memlight.engine.repair.other_agents import agents_beside
-from memlight.engine.repair.plan import indexing, trusting
+from memlight.engine.repair.plan import index_steps, trust_steps
 from memlight.engine.repair.plan.planner import Planner
-from memlight.engine.repair.planning import new_planner, require_yes
+from memlight.engine.repair.preparation import new_planner, require_yes
 from memlight.engine.repair.specs import RepairFlag, has_flag
 from memlight.engine.services import Services
 from memlight.engine.store.history import History
@@ -43,7 +43,7 @@ def _guard_undo(
 ) -> tuple[Planner, list[Step]]:
     """Going back is an outside edit too, and its sync can drop text that only the index holds."""
     planner = new_planner(services, check(services, target, Depth.FILES, Job()), Choices())
-    planner.own_lines = trusting.trusted_lines(done)
+    planner.own_lines = trust_steps.trusted_lines(done)
     drafts = {}
     for step in steps:
         if isinstance(step, ChangeFile) and isinstance(step.after, Regular):
@@ -51,7 +51,7 @@ def _guard_undo(
             drafts[step.path] = step.after.content
     planner.config = ConfigDraft(planner.agent.profile, load_config(planner.agent.profile, drafts))
     planner.sync = any(isinstance(step, SyncIndex) for step in steps)
-    return planner, [*indexing.steps(planner)[0], *trusting.steps(planner)]
+    return planner, [*index_steps.steps(planner)[0], *trust_steps.steps(planner)]
 
 
 def plan_undo(services: Services, target: Target) -> UndoPlan | None:
@@ -69,7 +69,7 @@ def plan_undo(services: Services, target: Target) -> UndoPlan | None:
     else:
         try:
             planner, extra = _guard_undo(services, target, entry.steps, steps)
-            planner.reviews += trusting.unreviewed(entry.steps, steps)
+            planner.reviews += trust_steps.unreviewed(entry.steps, steps)
             if keeps_later_lines(entry.steps, steps):
                 planner.notes.insert(0, _("What was written since the repair stays."))
             if has_flag(entry.action, RepairFlag.EVERY_AGENT) and len(agents_beside(planner.survey)) > 1:

@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import TypeVar
 
 from memlight.files import notices
-from memlight.files.looking import is_absent, is_folder, listing
+from memlight.files.paths import is_absent, is_folder, listing
 from memlight.files.private import is_odd, locked, set_aside, write_private
 
 _BUSY_SECONDS = 2.0

@@ -21,8 +21,8 @@ from msgspec.structs import replace
 from memlight.engine.store.store import AgentStore
 from memlight.files import notices
 from memlight.files.formats import GARBLED, Format, Newer
-from memlight.files.looking import is_absent, is_folder, listing, names_in
 from memlight.files.notices import Unusable
+from memlight.files.paths import is_absent, is_folder, listing, names_in
 from memlight.files.private import Damaged, make_private_folder, read_private, write_private
 from memlight.model.language import _
 from memlight.model.steps import Step

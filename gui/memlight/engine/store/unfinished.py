@@ -2,7 +2,7 @@
 
 from memlight.engine.store.journal import Journal
 from memlight.engine.store.store import AgentStore
-from memlight.files.looking import is_absent
+from memlight.files.paths import is_absent
 
 
 def has_unfinished_work(kept: AgentStore) -> bool:

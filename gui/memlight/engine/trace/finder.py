@@ -5,7 +5,7 @@ from itertools import islice
 from pathlib import Path
 
 from memlight.api.memory import Match
-from memlight.engine.agent.survey import CANARY, Survey
+from memlight.engine.agent.snapshot import CANARY, Survey
 from memlight.engine.openclaw.errors import Unlearned
 from memlight.engine.openclaw.limits import MAX_FILES
 from memlight.engine.openclaw.memory.candidates import holds_memory, other_memory_folders, workspaces_in_use
@@ -16,8 +16,8 @@ from memlight.engine.services import Services
 from memlight.engine.text.encoding import TEXT_ENDINGS, as_utf8
 from memlight.engine.text.keys import masked
 from memlight.engine.text.lines import split_bom
-from memlight.engine.text.matching import Corpus, Span, excerpt
-from memlight.files.looking import is_file, is_folder, names_in, real
+from memlight.engine.text.word_search import Corpus, Span, excerpt
+from memlight.files.paths import is_file, is_folder, names_in, real
 from memlight.files.stamps import Held
 from memlight.files.walk import files_under, is_visible
 from memlight.model.target import Target

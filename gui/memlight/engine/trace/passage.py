@@ -5,23 +5,24 @@ from collections.abc import Callable, Mapping
 from msgspec import structs
 
 from memlight.api.report import Detail
-from memlight.engine.agent.survey import Survey
+from memlight.engine.agent.search_subject import Subject
+from memlight.engine.agent.snapshot import Survey
 from memlight.engine.check import spans
 from memlight.engine.check.layers.file import misnamed_copies
 from memlight.engine.check.layers.search import evidence_for
 from memlight.engine.check.layers.startup_causes import DELIVERIES, garbled_others
 from memlight.engine.check.layers.workspace import intended_folders
-from memlight.engine.check.observations import Observations, Subject
+from memlight.engine.check.observations import Observations
 from memlight.engine.check.report import Report
 from memlight.engine.check.runner import gather
 from memlight.engine.openclaw.errors import Unlearned
+from memlight.engine.openclaw.memory.first_run import RULES
 from memlight.engine.openclaw.memory.index import indexed_text
 from memlight.engine.openclaw.memory.notes import Skipped
-from memlight.engine.openclaw.memory.seeding import RULES
 from memlight.engine.openclaw.memory.startup import USER_CAP, Withheld
 from memlight.engine.openclaw.memory.trust import MEMORY, USER
 from memlight.engine.openclaw.runtime.answers import Found
-from memlight.engine.text.matching import holds_passage
+from memlight.engine.text.word_search import holds_passage
 from memlight.model import evidence as e
 from memlight.model.catalogue import actions_for, headline
 from memlight.model.classify import judge

@@ -8,12 +8,12 @@ from pathlib import Path
 from msgspec import structs
 
 from memlight.api.memory import Match
-from memlight.engine.agent.survey import Survey
+from memlight.engine.agent.snapshot import Survey
 from memlight.engine.text.encoding import as_utf8
 from memlight.engine.text.keys import Key, find_keys, has_mask, masked, masked_with
 from memlight.engine.text.lines import split_bom
 from memlight.engine.text.words import words_of
-from memlight.files.looking import read_bytes
+from memlight.files.paths import read_bytes
 
 # As far as a label can stand above its secret: the heading of a table, or the start of a private key.
 _LINES_ABOVE = 100

@@ -6,17 +6,17 @@ from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QCheckBox, QLayout, QWidget
 
 from memlight.api.chats import DismissUnsaved, ListUnsaved, Overview, SwitchChatReading, Unsaved, UnsavedList
-from memlight.api.moves import Repair
+from memlight.api.next_steps import Repair
 from memlight.api.request import Request
 from memlight.model.language import _
 from memlight.model.plan import Choices
 from memlight.model.vocabulary import Action
-from memlight.ui.agent import Agent
-from memlight.ui.board import Board
 from memlight.ui.dialogs.switch_sheet import SwitchSheet
-from memlight.ui.story import MARGINS, card, passage
-from memlight.ui.widgets import STRETCH, Button, Part, Slot, busy_bar, column, label, panel, row
-from memlight.ui.wording import title_of
+from memlight.ui.state.agent import Agent
+from memlight.ui.state.agent_list import Board
+from memlight.ui.widgets.basic import STRETCH, Button, Part, Slot, busy_bar, column, label, panel, row
+from memlight.ui.widgets.chat_story import MARGINS, card, passage
+from memlight.ui.wording.findings import title_of
 
 
 class ChatsDialog(SwitchSheet):

@@ -4,13 +4,13 @@ from collections.abc import Callable, Iterable
 
 from PySide6.QtWidgets import QCheckBox, QDialog, QWidget
 
-from memlight.api.checking import AllowCanary, Foresee, Outlook
+from memlight.api.checks import AllowCanary, Foresee, Outlook
 from memlight.model.language import _
 from memlight.model.target import Target
 from memlight.model.vocabulary import Depth
-from memlight.ui.board import Board
 from memlight.ui.dialogs.sheet import ask, tell
-from memlight.ui.widgets import Part, column, label, panel, rule
+from memlight.ui.state.agent_list import Board
+from memlight.ui.widgets.basic import Part, column, label, panel, rule
 
 
 def terms_card(sentences: Iterable[str]) -> QWidget:

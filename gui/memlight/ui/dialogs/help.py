@@ -11,9 +11,9 @@ from memlight.model.findings import Finding
 from memlight.model.language import _
 from memlight.model.vocabulary import Layer, State
 from memlight.ui.dialogs.sheet import Sheet
-from memlight.ui.manual import PageView, pages
-from memlight.ui.theme import font
-from memlight.ui.widgets import row
+from memlight.ui.widgets.basic import row
+from memlight.ui.widgets.manual import PageView, pages
+from memlight.ui.widgets.theme import font
 
 
 def _page(title: str, *sections: tuple[str, str]) -> str:

@@ -12,14 +12,14 @@ from memlight.desk.receipts import Reading, Status
 from memlight.model.findings import Diagnosis, Finding
 from memlight.model.language import _
 from memlight.model.work import Job, Refused
-from memlight.ui.board import Board
 from memlight.ui.dialogs.files import pick_path
 from memlight.ui.dialogs.sheet import Sheet, tell
-from memlight.ui.lights import Lights
-from memlight.ui.looks import Shape
-from memlight.ui.text_view import TextView
-from memlight.ui.widgets import Button, label, table
-from memlight.ui.wording import RECEIPT_LIMITS, moment
+from memlight.ui.health.lights import Lights
+from memlight.ui.state.agent_list import Board
+from memlight.ui.widgets.basic import Button, label, table
+from memlight.ui.widgets.text_view import TextView
+from memlight.ui.wording.findings import RECEIPT_LIMITS, moment
+from memlight.ui.wording.looks import Shape
 
 _FILTER = _("Receipts (*.json)")
 _HOLDS = _("States, counts, times and random ids. No note text, no path and no name.")

@@ -4,14 +4,14 @@ from functools import partial
 
 from PySide6.QtWidgets import QCheckBox, QWidget
 
-from memlight.api.keeping import EraseSafetyNet, Net, ShowSafetyNet, SwitchSafetyNet
 from memlight.api.request import Request
+from memlight.api.stored_data import EraseSafetyNet, Net, ShowSafetyNet, SwitchSafetyNet
 from memlight.model.language import _, ngettext
-from memlight.ui.agent import Agent
-from memlight.ui.board import Board
 from memlight.ui.dialogs.sheet import ask
 from memlight.ui.dialogs.switch_sheet import SwitchSheet
-from memlight.ui.widgets import STRETCH, Button, column, label, panel, row
+from memlight.ui.state.agent import Agent
+from memlight.ui.state.agent_list import Board
+from memlight.ui.widgets.basic import STRETCH, Button, column, label, panel, row
 
 
 class SafetyNetDialog(SwitchSheet):

@@ -14,11 +14,11 @@ from memlight.desk.machines.machine import Machine
 from memlight.model.language import _
 from memlight.model.target import Target
 from memlight.model.work import Job, Refused
-from memlight.ui.board import Board
 from memlight.ui.dialogs.files import pick_path
 from memlight.ui.dialogs.sheet import Sheet, ask, tell
-from memlight.ui.theme import Theme
-from memlight.ui.widgets import STRETCH, Button, Part, Slot, column, label, panel, row
+from memlight.ui.state.agent_list import Board
+from memlight.ui.widgets.basic import STRETCH, Button, Part, Slot, column, label, panel, row
+from memlight.ui.widgets.theme import Theme
 
 
 def _change(parent: QWidget, board: Board, failure: str, change: ChangeSettings) -> None:

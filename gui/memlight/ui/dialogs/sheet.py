@@ -8,9 +8,8 @@ from PySide6.QtGui import QKeyEvent
 from PySide6.QtWidgets import QApplication, QDialog, QLabel, QWidget
 
 from memlight.model.language import _
-from memlight.ui.looks import Shape
-from memlight.ui.shapes import ShapeView
-from memlight.ui.widgets import (
+from memlight.ui.state.worker import Task, Work, Worker
+from memlight.ui.widgets.basic import (
     GUTTER,
     STRETCH,
     Button,
@@ -26,7 +25,8 @@ from memlight.ui.widgets import (
     say,
     scrolling,
 )
-from memlight.ui.work import Task, Work, Worker
+from memlight.ui.widgets.shapes import ShapeView
+from memlight.ui.wording.looks import Shape
 
 T = TypeVar("T")
 SIDE = 28

@@ -7,10 +7,10 @@ from typing import TypeVar
 from PySide6.QtWidgets import QWidget
 
 from memlight.api.request import Request
-from memlight.ui.agent import Agent
-from memlight.ui.board import Board
 from memlight.ui.dialogs.sheet import Sheet
-from memlight.ui.work import Task
+from memlight.ui.state.agent import Agent
+from memlight.ui.state.agent_list import Board
+from memlight.ui.state.worker import Task
 
 Reply = TypeVar("Reply")
 

@@ -10,10 +10,10 @@ from memlight.model.actions import ACTIONS
 from memlight.model.catalogue import LAYERS, headline
 from memlight.model.findings import Finding, rank
 from memlight.model.language import _
-from memlight.model.leading import rank_of
+from memlight.model.lead_finding import rank_of
 from memlight.model.vocabulary import Confidence, Layer, Light, Outcome
-from memlight.ui.looks import Shape
-from memlight.ui.wording import shape_of
+from memlight.ui.wording.findings import shape_of
+from memlight.ui.wording.looks import Shape
 
 _REPAIRS = {
     Outcome.REPAIRED: (_("It worked."), Shape.PASS),

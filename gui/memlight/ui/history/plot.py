@@ -8,8 +8,8 @@ from PySide6.QtWidgets import QWidget
 
 from memlight.api.history import Size
 from memlight.model.language import _
-from memlight.ui.theme import colours, font
-from memlight.ui.wording import moment
+from memlight.ui.widgets.theme import colours, font
+from memlight.ui.wording.findings import moment
 
 _ALIGN = Qt.AlignmentFlag
 

@@ -4,19 +4,19 @@ from functools import partial
 
 from PySide6.QtWidgets import QWidget
 
-from memlight.api.keeping import EraseHistory, Past, ShowHistory
 from memlight.api.report import Checkup
 from memlight.api.request import Request
+from memlight.api.stored_data import EraseHistory, Past, ShowHistory
 from memlight.model.language import _
-from memlight.ui.agent import Agent
 from memlight.ui.dialogs.sheet import ask
 from memlight.ui.history.entries import Entry, entries
 from memlight.ui.history.plot import SizePlot
-from memlight.ui.machines.boards import Boards
-from memlight.ui.shapes import ShapeView
-from memlight.ui.widgets import STRETCH, Button, Part, Slot, column, label, panel, row, rule, scrolling
-from memlight.ui.wording import moment
-from memlight.ui.work import Task
+from memlight.ui.machines.all_agents import Boards
+from memlight.ui.state.agent import Agent
+from memlight.ui.state.worker import Task
+from memlight.ui.widgets.basic import STRETCH, Button, Part, Slot, column, label, panel, row, rule, scrolling
+from memlight.ui.widgets.shapes import ShapeView
+from memlight.ui.wording.findings import moment
 
 _AT_A_TIME = 20
 

@@ -7,11 +7,11 @@ from PySide6.QtWidgets import QWidget
 
 from memlight.desk.machines.causes import Trouble
 from memlight.model.language import _
-from memlight.ui.looks import Shape, Verdict
-from memlight.ui.machines.board import FarBoard
-from memlight.ui.machines.connecting import ConnectDialog
-from memlight.ui.shapes import ShapeView
-from memlight.ui.widgets import STRETCH, Button, Part, column, label, panel, row, scrolling
+from memlight.ui.machines.connect_dialog import ConnectDialog
+from memlight.ui.machines.remote_agents import FarBoard
+from memlight.ui.widgets.basic import STRETCH, Button, Part, column, label, panel, row, scrolling
+from memlight.ui.widgets.shapes import ShapeView
+from memlight.ui.wording.looks import Shape, Verdict
 
 
 class MachinePage(QWidget):

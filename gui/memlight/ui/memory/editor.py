@@ -5,13 +5,13 @@ from PySide6.QtGui import QFocusEvent
 from PySide6.QtWidgets import QPlainTextEdit, QWidget
 
 from memlight.api.memory import FileText
-from memlight.api.moves import Repair
+from memlight.api.next_steps import Repair
 from memlight.model.language import _
 from memlight.model.plan import Choices, Draft
 from memlight.model.visible import visible
 from memlight.model.vocabulary import Action
 from memlight.ui.dialogs.sheet import ask
-from memlight.ui.widgets import Button, column, label, row
+from memlight.ui.widgets.basic import Button, column, label, row
 
 
 class Editor(QWidget):

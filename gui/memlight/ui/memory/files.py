@@ -10,7 +10,7 @@ from memlight.api.memory import REACHES, MemoryFile, Reach
 from memlight.model.language import _
 from memlight.model.visible import one_line
 from memlight.ui.memory.marks import colour_of
-from memlight.ui.theme import colours, font
+from memlight.ui.widgets.theme import colours, font
 
 Index = QModelIndex | QPersistentModelIndex
 

@@ -1,7 +1,7 @@
 """How each reach is drawn. The word always stands beside the colour."""
 
 from memlight.api.memory import Reach
-from memlight.ui.theme import colours
+from memlight.ui.widgets.theme import colours
 
 _COLOURS = {
     Reach.ALWAYS: "good",

@@ -6,16 +6,16 @@ from PySide6.QtCore import QTimer, Signal
 from PySide6.QtWidgets import QMenu, QWidget
 
 from memlight.api.memory import REACHES, FileText, ListMemory, Match, MemoryFiles, ReadMemory
-from memlight.api.moves import Repair
+from memlight.api.next_steps import Repair
 from memlight.model.language import _
 from memlight.model.plan import Choices
 from memlight.model.vocabulary import Action
-from memlight.ui.agent import Agent
-from memlight.ui.board import Board
 from memlight.ui.memory.files import FileList
 from memlight.ui.memory.text import MarkedText
-from memlight.ui.widgets import Button, SearchBox, column, label, panel, row
-from memlight.ui.work import Task
+from memlight.ui.state.agent import Agent
+from memlight.ui.state.agent_list import Board
+from memlight.ui.state.worker import Task
+from memlight.ui.widgets.basic import Button, SearchBox, column, label, panel, row
 
 _PAUSE_MS = 150
 

@@ -3,12 +3,12 @@
 from PySide6.QtCore import Qt, Signal
 from PySide6.QtWidgets import QWidget
 
-from memlight.api.moves import Repair
+from memlight.api.next_steps import Repair
 from memlight.api.review import KINDS, Kind, Suggestion
 from memlight.model.language import _, ngettext
 from memlight.model.plan import Choices, Place
 from memlight.model.vocabulary import Action
-from memlight.ui.widgets import STRETCH, Button, Part, Slot, column, label, panel, row, rule, scrolling
+from memlight.ui.widgets.basic import STRETCH, Button, Part, Slot, column, label, panel, row, rule, scrolling
 
 MOST_FETCHED = 500
 _AT_A_TIME = 12

@@ -19,8 +19,8 @@ from memlight.api.memory import REACHES, FileText, Reach
 from memlight.model.language import _
 from memlight.model.plan import Place
 from memlight.ui.memory.marks import colour_of
-from memlight.ui.text_view import MARKED, TextView
-from memlight.ui.theme import colours, font
+from memlight.ui.widgets.text_view import MARKED, TextView
+from memlight.ui.widgets.theme import colours, font
 
 _MARGIN_SCALE = 0.85
 

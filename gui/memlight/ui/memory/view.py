@@ -6,22 +6,22 @@ from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QWidget
 
 from memlight.api.memory import FileText, ReadMemory
-from memlight.api.moves import Repair
+from memlight.api.next_steps import Repair
 from memlight.api.review import ReviewMemory, Suggestion
 from memlight.model.language import _
 from memlight.model.plan import Choices
 from memlight.model.vocabulary import Action
-from memlight.ui.agent import Agent
-from memlight.ui.board import Board
-from memlight.ui.cut_map import Gauge, Shares, meters
 from memlight.ui.dialogs.sheet import tell
 from memlight.ui.memory.editor import Editor
 from memlight.ui.memory.reader import Reader
 from memlight.ui.memory.review import MOST_FETCHED, ReviewPane
-from memlight.ui.memory.sampling import SamplingDialog
-from memlight.ui.widgets import STRETCH, Button, Slot, column, panel, row
-from memlight.ui.wording import title_of
-from memlight.ui.work import Task
+from memlight.ui.memory.search_sample import SamplingDialog
+from memlight.ui.state.agent import Agent
+from memlight.ui.state.agent_list import Board
+from memlight.ui.state.worker import Task
+from memlight.ui.widgets.basic import STRETCH, Button, Slot, column, panel, row
+from memlight.ui.widgets.cut_map import Gauge, Shares, meters
+from memlight.ui.wording.findings import title_of
 
 
 class MemoryView(QWidget):

@@ -7,9 +7,9 @@ from memlight.model.catalogue import LAYERS
 from memlight.model.findings import Finding
 from memlight.model.language import _
 from memlight.model.vocabulary import Layer, Light
-from memlight.ui.shapes import ShapeView
-from memlight.ui.widgets import STRETCH, TOP, column, label, panel, row, rule
-from memlight.ui.wording import sentence_of, shape_of, spoken, word_of
+from memlight.ui.widgets.basic import STRETCH, TOP, column, label, panel, row, rule
+from memlight.ui.widgets.shapes import ShapeView
+from memlight.ui.wording.findings import sentence_of, shape_of, spoken, word_of
 
 
 def _cell(finding: Finding, side: str, *, stands_out: bool) -> QWidget:

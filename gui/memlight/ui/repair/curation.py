@@ -5,10 +5,10 @@ from PySide6.QtWidgets import QListWidgetItem
 
 from memlight.model.language import _
 from memlight.model.plan import Choices, Curation, Form
-from memlight.ui.cut_map import Gauge, Shares, meters, shaded_text
 from memlight.ui.repair.forms import KEY, FormView, TickList, same_options
-from memlight.ui.text_view import MARKED, REMOVED
-from memlight.ui.widgets import column, label, row
+from memlight.ui.widgets.basic import column, label, row
+from memlight.ui.widgets.cut_map import Gauge, Shares, meters, shaded_text
+from memlight.ui.widgets.text_view import MARKED, REMOVED
 
 
 class CurationView(FormView):

@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QCheckBox, QDateEdit, QLineEdit
 from memlight.model.language import _
 from memlight.model.plan import Choices, EditDecision, Form
 from memlight.ui.repair.forms import FormView
-from memlight.ui.widgets import STRETCH, Part, column, label, row
+from memlight.ui.widgets.basic import STRETCH, Part, column, label, row
 
 
 class DecisionView(FormView):

@@ -7,25 +7,25 @@ from msgspec import structs
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QWidget
 
-from memlight.api.checking import AllowCanary, Foresee, Outlook
-from memlight.api.moves import Repair
-from memlight.api.repairing import Apply, BeginRepair, Begun, Choose, Ending, Preview
+from memlight.api.checks import AllowCanary, Foresee, Outlook
+from memlight.api.next_steps import Repair
+from memlight.api.repairs import Apply, BeginRepair, Begun, Choose, Ending, Preview
 from memlight.model.actions import ACTIONS
 from memlight.model.language import _
 from memlight.model.plan import Choices
 from memlight.model.vocabulary import Outcome
-from memlight.ui.agent import Agent
-from memlight.ui.board import Board
 from memlight.ui.dialogs.consent import terms_card
 from memlight.ui.dialogs.sheet import Sheet
-from memlight.ui.looks import Shape
 from memlight.ui.repair.comparison import comparison
 from memlight.ui.repair.decision_form import DecisionView
 from memlight.ui.repair.preview import PlanView
 from memlight.ui.repair.text_form import EditTextView
-from memlight.ui.widgets import Button, label
-from memlight.ui.wording import title_of
-from memlight.ui.work import Task
+from memlight.ui.state.agent import Agent
+from memlight.ui.state.agent_list import Board
+from memlight.ui.state.worker import Task
+from memlight.ui.widgets.basic import Button, label
+from memlight.ui.wording.findings import title_of
+from memlight.ui.wording.looks import Shape
 
 _OUTCOMES = {
     Outcome.REPAIRED: (_("Done, and confirmed"), Shape.PASS),

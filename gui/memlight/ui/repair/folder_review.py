@@ -8,8 +8,8 @@ from memlight.model.language import _
 from memlight.model.plan import Choices, ComparedFile, FolderReview, Form, Relation, Resolution
 from memlight.model.visible import one_line
 from memlight.ui.repair.forms import FormView
-from memlight.ui.text_view import MARKED, TextView
-from memlight.ui.widgets import STRETCH, column, label, panel, row
+from memlight.ui.widgets.basic import STRETCH, column, label, panel, row
+from memlight.ui.widgets.text_view import MARKED, TextView
 
 _RELATIONS = {  # in the order of the list: what needs a choice comes first
     Relation.DIFFERENT: _("Different"),

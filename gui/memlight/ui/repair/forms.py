@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QListWidget, QListWidgetItem, QRadioButton, QWidge
 from memlight.model.language import _
 from memlight.model.plan import Choices, Form, PickMany, PickOne
 from memlight.model.visible import one_line
-from memlight.ui.widgets import Button, Part, column, label, no_mnemonic, panel, plain_tip, row
+from memlight.ui.widgets.basic import Button, Part, column, label, no_mnemonic, panel, plain_tip, row
 
 KEY = Qt.ItemDataRole.UserRole
 

@@ -3,8 +3,8 @@
 from memlight.model.language import _
 from memlight.model.plan import Choices, Form, Pointed
 from memlight.ui.repair.forms import FormView
-from memlight.ui.text_view import TextView
-from memlight.ui.widgets import column, label
+from memlight.ui.widgets.basic import column, label
+from memlight.ui.widgets.text_view import TextView
 
 
 class PointedView(FormView):

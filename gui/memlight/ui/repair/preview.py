@@ -5,7 +5,7 @@ from functools import partial
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QCheckBox, QWidget
 
-from memlight.api.repairing import Preview
+from memlight.api.repairs import Preview
 from memlight.model.language import _
 from memlight.model.plan import (
     Choices,
@@ -18,15 +18,15 @@ from memlight.model.plan import (
     Pointed,
     Review,
 )
-from memlight.ui.disclosure import Disclosure
 from memlight.ui.repair.curation import CurationView
 from memlight.ui.repair.decision_form import DecisionView
 from memlight.ui.repair.folder_review import FolderReviewView
 from memlight.ui.repair.forms import FormView, PickManyView, PickOneView
 from memlight.ui.repair.pointed import PointedView
 from memlight.ui.repair.text_form import EditTextView
-from memlight.ui.text_view import MARKED, TextView, added_lines, diff_view
-from memlight.ui.widgets import STRETCH, Button, Part, Slot, column, label, panel, row, rule
+from memlight.ui.widgets.basic import STRETCH, Button, Part, Slot, column, label, panel, row, rule
+from memlight.ui.widgets.disclosure import Disclosure
+from memlight.ui.widgets.text_view import MARKED, TextView, added_lines, diff_view
 
 _OPEN_STEPS = 4
 _STEPS_AT_A_TIME = 25

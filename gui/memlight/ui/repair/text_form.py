@@ -6,7 +6,7 @@ from PySide6.QtWidgets import QLineEdit, QPlainTextEdit
 
 from memlight.model.plan import Choices, EditText, Form
 from memlight.ui.repair.forms import FormView
-from memlight.ui.widgets import column, label
+from memlight.ui.widgets.basic import column, label
 
 
 class EditTextView(FormView):

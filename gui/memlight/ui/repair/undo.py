@@ -4,17 +4,17 @@ from functools import partial
 
 from PySide6.QtWidgets import QWidget
 
-from memlight.api.repairing import BeginUndo, Undo, UndoPreview
+from memlight.api.repairs import BeginUndo, Undo, UndoPreview
 from memlight.model.language import _
 from memlight.model.plan import Choices
-from memlight.ui.agent import Agent
-from memlight.ui.board import Board
 from memlight.ui.dialogs.sheet import Sheet
-from memlight.ui.looks import Shape
 from memlight.ui.repair.preview import PlanView
-from memlight.ui.text_view import diff_view
-from memlight.ui.widgets import Button, Part, label
-from memlight.ui.wording import age
+from memlight.ui.state.agent import Agent
+from memlight.ui.state.agent_list import Board
+from memlight.ui.widgets.basic import Button, Part, label
+from memlight.ui.widgets.text_view import diff_view
+from memlight.ui.wording.findings import age
+from memlight.ui.wording.looks import Shape
 
 
 class UndoDialog(Sheet):

@@ -9,8 +9,8 @@ from PySide6.QtWidgets import QListWidget, QListWidgetItem, QStyledItemDelegate,
 from memlight.api.memory import Match
 from memlight.model.language import _
 from memlight.model.visible import one_line
-from memlight.ui.theme import colours, font
-from memlight.ui.widgets import plain_tip
+from memlight.ui.widgets.basic import plain_tip
+from memlight.ui.widgets.theme import colours, font
 
 _PLACE = Qt.ItemDataRole.UserRole
 _ROWS_IN_SIGHT = 4

@@ -9,25 +9,25 @@ from PySide6.QtWidgets import QWidget
 
 from memlight.api.chats import AskAgent, Reply
 from memlight.api.memory import Match
-from memlight.api.moves import Errand, Move
+from memlight.api.next_steps import Errand, Move
 from memlight.api.records import TrackPassage
-from memlight.api.tracing import MOST_MATCHES, EndTrace, Find, Follow, FullTrace, Way
-from memlight.api.tracing import Matches as Found
+from memlight.api.traces import MOST_MATCHES, EndTrace, Find, Follow, FullTrace, Way
+from memlight.api.traces import Matches as Found
 from memlight.model.language import _, ngettext
 from memlight.model.vocabulary import Depth
-from memlight.ui.agent import Agent
-from memlight.ui.board import Board
 from memlight.ui.dialogs.sheet import ask, tell
-from memlight.ui.looks import Shape
-from memlight.ui.shapes import ShapeView
-from memlight.ui.story import afterword, story
-from memlight.ui.trace.asking import AskDialog
+from memlight.ui.state.agent import Agent
+from memlight.ui.state.agent_list import Board
+from memlight.ui.state.worker import Task
+from memlight.ui.trace.ask_dialog import AskDialog
+from memlight.ui.trace.conflicts import Rivals
 from memlight.ui.trace.matches import Matches
-from memlight.ui.trace.rivals import Rivals
-from memlight.ui.trace.way import summed_up, way
-from memlight.ui.widgets import STRETCH, Button, Part, Slot, busy_bar, column, label, panel, row
-from memlight.ui.wording import title_of
-from memlight.ui.work import Task
+from memlight.ui.trace.result import summed_up, way
+from memlight.ui.widgets.basic import STRETCH, Button, Part, Slot, busy_bar, column, label, panel, row
+from memlight.ui.widgets.chat_story import afterword, story
+from memlight.ui.widgets.shapes import ShapeView
+from memlight.ui.wording.findings import title_of
+from memlight.ui.wording.looks import Shape
 
 _PAUSE_MS = 150
 

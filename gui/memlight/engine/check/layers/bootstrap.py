@@ -1,14 +1,14 @@
 from msgspec import structs
 
 from memlight.api.report import Detail
-from memlight.engine.agent.survey import Survey
-from memlight.engine.check.layers import listed, trust
+from memlight.engine.agent.snapshot import Survey
+from memlight.engine.check.layers import trust
 from memlight.engine.check.layers.file import only_in_icloud
 from memlight.engine.check.layers.startup_causes import DELIVERIES, explain, garbled_others, incomplete_others
 from memlight.engine.check.observations import Observations
 from memlight.engine.openclaw.agent.agent import Delivery
 from memlight.engine.openclaw.errors import Unlearned
-from memlight.engine.openclaw.memory.seeding import would_be_seeded
+from memlight.engine.openclaw.memory.first_run import would_be_seeded
 from memlight.engine.openclaw.memory.startup import (
     Loaded,
     Startup,
@@ -20,7 +20,7 @@ from memlight.engine.openclaw.memory.startup import (
 from memlight.engine.openclaw.memory.trust import MEMORY, USER
 from memlight.engine.openclaw.runtime.answers import PromptReport, Row
 from memlight.model.evidence import BootstrapEvidence, Injection, Trust, Unknown
-from memlight.model.language import _
+from memlight.model.language import _, listed
 from memlight.model.vocabulary import Confidence, Reason
 
 

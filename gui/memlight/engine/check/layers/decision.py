@@ -4,12 +4,12 @@ from datetime import date
 from msgspec import structs
 
 from memlight.api.report import Detail
-from memlight.engine.agent.survey import CANARY, Survey
-from memlight.engine.check.layers import listed
-from memlight.engine.check.observations import Observations, Probed, Subject
+from memlight.engine.agent.search_subject import Subject
+from memlight.engine.agent.snapshot import CANARY, Survey
+from memlight.engine.check.observations import Observations, Probed
 from memlight.engine.openclaw.errors import Unlearned
 from memlight.model.evidence import DecisionEvidence
-from memlight.model.language import _
+from memlight.model.language import _, listed
 from memlight.model.records import Decision, RecordState
 from memlight.model.vocabulary import Action, Confidence, Depth, Reason, Route
 

@@ -4,8 +4,8 @@ from datetime import UTC, datetime
 from msgspec import structs
 
 from memlight.api.report import Detail
-from memlight.engine.agent.survey import Survey
-from memlight.engine.check.layers import listed, workspace
+from memlight.engine.agent.snapshot import Survey
+from memlight.engine.check.layers import workspace
 from memlight.engine.check.newness import is_new
 from memlight.engine.check.observations import Observations
 from memlight.engine.ledger.ledger import Ledger, LedgerUnavailable
@@ -14,9 +14,9 @@ from memlight.engine.openclaw.disk import Kind
 from memlight.engine.openclaw.errors import Unlearned, attempt
 from memlight.engine.openclaw.memory.trust import MEMORY, USER
 from memlight.engine.text.encoding import Encoding, inspect
-from memlight.files.looking import is_absent, is_file, small_text
+from memlight.files.paths import is_absent, is_file, small_text
 from memlight.model.evidence import FileEvidence
-from memlight.model.language import _
+from memlight.model.language import _, listed
 from memlight.model.vocabulary import Action, Reason
 
 _MISNAMED = r"memory(([ ._(-].*)?\.(md|markdown|txt|rtf|bak|old|orig)|\.md.*)?"

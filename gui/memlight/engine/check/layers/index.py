@@ -2,27 +2,20 @@ import os
 from collections.abc import Iterator
 
 from memlight.api.report import Detail
-from memlight.engine.agent.survey import Survey
-from memlight.engine.check.layers import listed
+from memlight.engine.agent.snapshot import Survey
+from memlight.engine.agent.unlisted_folders import unlisted_files, unlisted_paths
 from memlight.engine.check.layers.file import all_vanished
 from memlight.engine.check.layers.workspace import upgrade_notice
 from memlight.engine.check.newness import is_new
 from memlight.engine.check.observations import Observations
-from memlight.engine.check.unlisted import unlisted_files, unlisted_paths
 from memlight.engine.openclaw.errors import Unlearned
 from memlight.engine.openclaw.memory.index_fit import doubt, mismatch
 from memlight.engine.openclaw.memory.notes import Skipped, adopted_name
 from memlight.engine.openclaw.memory.trust import MEMORY, USER
-from memlight.files.looking import is_absent, look
+from memlight.files.paths import is_absent, look
 from memlight.model.evidence import IndexEvidence
-from memlight.model.language import _
+from memlight.model.language import _, listed
 from memlight.model.vocabulary import Action, Confidence, Depth, Reason
-
-
-def is_current(survey: Survey) -> bool:
-    return not survey.index.damaged and not (
-        survey.indexes_notes and (survey.drift.all or survey.notes.unreadable)
-    )
 
 
 def has_had_nothing_to_hold(survey: Survey) -> bool:

@@ -3,27 +3,26 @@ from collections.abc import Iterator
 from msgspec import Struct
 
 from memlight.api.report import Detail
-from memlight.engine.agent.survey import Survey
-from memlight.engine.check.layers import listed
+from memlight.engine.agent.snapshot import Survey
 from memlight.engine.check.observations import Observations
 from memlight.engine.openclaw.agent.channels import ANY
-from memlight.engine.openclaw.agent.group_policies import can_be_limited
-from memlight.engine.openclaw.agent.group_reach import Reach, reach
-from memlight.engine.openclaw.agent.groups import Group
-from memlight.engine.openclaw.agent.plugin_recall import plugin_tools
-from memlight.engine.openclaw.agent.scope import (
+from memlight.engine.openclaw.disk import Kind
+from memlight.engine.openclaw.errors import Unlearned, attempt
+from memlight.engine.openclaw.groups.group_chats import Group
+from memlight.engine.openclaw.groups.memory_access import Reach, reach
+from memlight.engine.openclaw.groups.plugin_recall import plugin_tools
+from memlight.engine.openclaw.groups.policies import can_be_limited
+from memlight.engine.openclaw.groups.scope import (
     SHARED,
     group_accounts,
     open_accounts,
     receives_memory,
     served_groups,
 )
-from memlight.engine.openclaw.disk import Kind
-from memlight.engine.openclaw.errors import Unlearned, attempt
 from memlight.engine.openclaw.memory.trust import MEMORY, USER
 from memlight.engine.openclaw.runtime.answers import PromptReport
 from memlight.model.evidence import ScopeEvidence
-from memlight.model.language import _
+from memlight.model.language import _, listed
 from memlight.model.vocabulary import Action, Confidence, Reason, SessionKind
 
 _MOST_EXPLAINED = 5

@@ -2,9 +2,10 @@ from collections.abc import Mapping, Sequence
 from typing import Any
 
 from memlight.api.report import Detail
-from memlight.engine.agent.survey import CANARY, Survey
-from memlight.engine.check.observations import Observations, Subject
-from memlight.engine.check.recipients import recipient
+from memlight.engine.agent.recipients import recipient
+from memlight.engine.agent.search_subject import Subject
+from memlight.engine.agent.snapshot import CANARY, Survey
+from memlight.engine.check.observations import Observations
 from memlight.engine.openclaw.agent.agent import SEARCH_TOOL
 from memlight.engine.openclaw.errors import Unlearned
 from memlight.engine.openclaw.memory.notes import is_dated

@@ -1,15 +1,15 @@
 """The words and repairs for what the Startup light found: each cause with the advice that fits it."""
 
 from memlight.api.report import Detail
-from memlight.engine.agent.survey import Survey
-from memlight.engine.check.layers import listed, trust
+from memlight.engine.agent.snapshot import Survey
+from memlight.engine.check.layers import trust
 from memlight.engine.openclaw.agent.agent import Delivery
 from memlight.engine.openclaw.memory.startup import USER_CAP, Loaded, Startup, Withheld, judging_plugin
 from memlight.engine.openclaw.memory.trust import USER
 from memlight.engine.text.encoding import Encoding, inspect
 from memlight.engine.text.lines import line_ranges
 from memlight.model.evidence import BootstrapEvidence, Injection
-from memlight.model.language import _
+from memlight.model.language import _, listed
 from memlight.model.vocabulary import Action, Confidence
 
 # Beyond this many characters, moving text out is the smaller step.

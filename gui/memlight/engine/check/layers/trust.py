@@ -1,15 +1,14 @@
 """The part of the Startup light that OpenClaw's trust records decide."""
 
 from memlight.api.report import Detail
-from memlight.engine.agent.survey import Survey
-from memlight.engine.check.layers import listed
+from memlight.engine.agent.snapshot import Survey
 from memlight.engine.openclaw.errors import Unlearned
 from memlight.engine.openclaw.memory import dreaming
 from memlight.engine.openclaw.memory.startup import Startup, Withheld
 from memlight.engine.openclaw.memory.trust import MEMORY, USER
 from memlight.engine.openclaw.runtime.answers import PromptReport
 from memlight.model.evidence import BootstrapEvidence, Trust
-from memlight.model.language import _
+from memlight.model.language import _, listed
 from memlight.model.vocabulary import Action, Reason
 
 

@@ -2,16 +2,15 @@ import re
 from pathlib import Path
 
 from memlight.api.report import Detail
-from memlight.engine.agent.survey import Survey
-from memlight.engine.check.layers import listed
+from memlight.engine.agent.snapshot import Survey
 from memlight.engine.check.observations import Observations
 from memlight.engine.openclaw.discovery.profiles import user_home
 from memlight.engine.openclaw.disk import Kind
 from memlight.engine.openclaw.errors import Unlearned
 from memlight.engine.openclaw.memory.candidates import likely_cause, other_memory_folders
-from memlight.files.looking import is_file, is_folder, real, small_text
+from memlight.files.paths import is_file, is_folder, real, small_text
 from memlight.model.evidence import WorkspaceEvidence
-from memlight.model.language import _
+from memlight.model.language import _, listed
 from memlight.model.vocabulary import Action, Confidence, Reason, Route
 
 _TEMPORARY = ("/tmp", "/var/tmp", "/var/folders", "/dev/shm")

@@ -3,17 +3,16 @@ import shutil
 from itertools import chain
 
 from memlight.api.report import Detail
-from memlight.engine.agent.survey import Survey
-from memlight.engine.check.layers import listed
+from memlight.engine.agent.snapshot import Survey
+from memlight.engine.chats import RECENT
+from memlight.engine.chats.unsaved import failed_among
 from memlight.engine.check.observations import Observations
-from memlight.engine.check.said import RECENT
-from memlight.engine.check.said.unsaved import failed_among
 from memlight.engine.openclaw.chats.store import Chats
 from memlight.engine.openclaw.errors import Unlearned
 from memlight.engine.openclaw.memory.notes import NOTES_FOLDER
-from memlight.files.looking import is_absent, is_folder
+from memlight.files.paths import is_absent, is_folder
 from memlight.model.evidence import WriteEvidence
-from memlight.model.language import _, ngettext
+from memlight.model.language import _, listed, ngettext
 from memlight.model.vocabulary import Action, Confidence, Reason
 
 

@@ -6,7 +6,7 @@ from typing import Any
 from msgspec import Struct
 
 from memlight.engine.openclaw.agent.roster import normal_id
-from memlight.engine.openclaw.config.reading import (
+from memlight.engine.openclaw.config.loader import (
     Config,
     Keys,
     as_dict,

@@ -3,11 +3,11 @@
 from collections.abc import Iterable
 from pathlib import Path
 
-from memlight.engine.openclaw.config.reading import Config
+from memlight.engine.openclaw.config.loader import Config
+from memlight.engine.openclaw.discovery.known_configs import names_of_config
 from memlight.engine.openclaw.discovery.lock import RunningGateway, can_list_processes
 from memlight.engine.openclaw.discovery.profiles import Profile, user_home
-from memlight.engine.openclaw.discovery.sightings import names_of_config
-from memlight.files.looking import is_folder, real
+from memlight.files.paths import is_folder, real
 from memlight.model.language import _
 
 # The home folder in OpenClaw's own container image.

@@ -9,12 +9,12 @@ from msgspec import structs
 
 from memlight.engine.openclaw.agent.elsewhere import sign_in_lock, sign_of_elsewhere
 from memlight.engine.openclaw.agent.roster import Member, Roster
-from memlight.engine.openclaw.config.reading import Config, Key, as_text, dig, load_config
+from memlight.engine.openclaw.config.loader import Config, Key, as_text, dig, load_config
 from memlight.engine.openclaw.discovery.profiles import Profile
 from memlight.engine.openclaw.discovery.program import Program, find_programs
 from memlight.engine.openclaw.errors import Unlearned
 from memlight.engine.openclaw.release import NEWEST, parse_release
-from memlight.files.looking import is_absent
+from memlight.files.paths import is_absent
 from memlight.model.language import _
 from memlight.model.vocabulary import Reason
 

@@ -4,8 +4,8 @@ import re
 from typing import Any
 
 from memlight.engine.openclaw.agent.installation import AgentSettings
-from memlight.engine.openclaw.config.reading import as_dict, as_list, as_text, dig
-from memlight.files.looking import is_absent, names_in
+from memlight.engine.openclaw.config.loader import as_dict, as_list, as_text, dig
+from memlight.files.paths import is_absent, names_in
 from memlight.model.lazy import lazy
 
 CODEX, CLAUDE_CLI = "codex", "claude-cli"

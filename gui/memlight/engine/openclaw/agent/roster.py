@@ -7,7 +7,7 @@ from typing import Any
 from msgspec import Struct
 
 from memlight.engine.openclaw.config.draft import ConfigDraft
-from memlight.engine.openclaw.config.reading import Config, Keys, as_dict, as_list, as_text, dig
+from memlight.engine.openclaw.config.loader import Config, Keys, as_dict, as_list, as_text, dig
 from memlight.engine.openclaw.discovery.profiles import DEFAULT, Profile
 from memlight.engine.openclaw.release import Release
 from memlight.model.language import _

@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import Any
 
 from memlight.engine.openclaw.agent.installation import AgentSettings
-from memlight.engine.openclaw.config.reading import Key, Keys, as_list, as_text, dig
+from memlight.engine.openclaw.config.loader import Key, Keys, as_list, as_text, dig
 from memlight.model.lazy import lazy
 
 BUILT_IN_MEMORY = "memory-core"

@@ -7,7 +7,7 @@ from memlight.engine.openclaw.agent.agent import Agent
 from memlight.engine.openclaw.agent.search_settings import BUILT_IN_MEMORY
 from memlight.engine.openclaw.agent.tool_policy import READ_TOOL, SEARCH_TOOL, lists_tool, names_tool
 from memlight.engine.openclaw.config.draft import ConfigDraft
-from memlight.engine.openclaw.config.reading import Keys, as_list
+from memlight.engine.openclaw.config.loader import Keys, as_list
 from memlight.model.language import _
 from memlight.model.work import Refused
 

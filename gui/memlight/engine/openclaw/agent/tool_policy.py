@@ -5,9 +5,9 @@ from fnmatch import fnmatchcase
 from typing import Any
 
 from memlight.engine.openclaw.agent.model_choice import ModelChoice
-from memlight.engine.openclaw.agent.routing import routed_channels
+from memlight.engine.openclaw.agent.router import routed_channels
 from memlight.engine.openclaw.agent.search_settings import BUILT_IN_MEMORY
-from memlight.engine.openclaw.config.reading import Keys, as_dict, as_list, as_text, dig
+from memlight.engine.openclaw.config.loader import Keys, as_dict, as_list, as_text, dig
 
 SEARCH_TOOL, READ_TOOL = "memory_search", "memory_get"
 _SESSION_TOOLS = ("sessions_send", "sessions_history", "sessions_search", "sessions_list", "session_status")

@@ -13,7 +13,7 @@ from memlight.engine.openclaw.chats.events import moment, unpacked
 from memlight.engine.openclaw.chats.limits import MAX_TRANSCRIPT_BYTES
 from memlight.engine.openclaw.chats.lines import LineTranscript, Shelf
 from memlight.engine.openclaw.chats.transcript import Cause, Ending
-from memlight.files.looking import is_file, listing, look, read_bytes
+from memlight.files.paths import is_file, listing, look, read_bytes
 
 _NAME = re.compile(
     r"(?P<stem>[^.]+)\.jsonl"

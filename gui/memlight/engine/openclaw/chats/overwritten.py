@@ -6,7 +6,7 @@ from datetime import datetime
 from memlight.engine.openclaw.agent.agent import Agent
 from memlight.engine.openclaw.chats.places import place_of
 from memlight.engine.openclaw.chats.store import Chats
-from memlight.engine.openclaw.config.reading import as_text, dig
+from memlight.engine.openclaw.config.loader import as_text, dig
 
 
 def overwritten(agent: Agent, since: datetime) -> Iterator[tuple[str, datetime, str]]:

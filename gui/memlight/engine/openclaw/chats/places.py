@@ -11,7 +11,7 @@ from memlight.engine.openclaw.chats.tools import NOTE_ENDINGS
 from memlight.engine.openclaw.memory.notes import NOTES_FOLDER, is_dated
 from memlight.engine.openclaw.memory.startup import startup_names
 from memlight.engine.openclaw.memory.trust import MEMORY
-from memlight.files.looking import is_file, real
+from memlight.files.paths import is_file, real
 
 _IN_SANDBOX = "/workspace/"
 

@@ -9,7 +9,6 @@ from typing import Self
 
 from memlight.engine.openclaw.agent.agent import Agent
 from memlight.engine.openclaw.chats.folder import transcripts_in
-from memlight.engine.openclaw.chats.framing import answer_words, own_words
 from memlight.engine.openclaw.chats.keys import Kind, belongs_to, room_of
 from memlight.engine.openclaw.chats.limits import (
     MAX_MESSAGE_BYTES,
@@ -20,13 +19,14 @@ from memlight.engine.openclaw.chats.limits import (
     Gaps,
 )
 from memlight.engine.openclaw.chats.lines import LineTranscript, Shelf
+from memlight.engine.openclaw.chats.message_frames import answer_words, own_words
 from memlight.engine.openclaw.chats.tables import Tables
 from memlight.engine.openclaw.chats.tools import may_be_failed_save
 from memlight.engine.openclaw.chats.transcript import Placed, Spoken, Transcript
 from memlight.engine.openclaw.chats.turns import Turn, turn_around
-from memlight.engine.openclaw.config.reading import as_text
+from memlight.engine.openclaw.config.loader import as_text
 from memlight.engine.openclaw.discovery.profiles import expand
-from memlight.files.looking import look
+from memlight.files.paths import look
 
 Mention = tuple[Transcript, bytes]  # and the id of a message in it
 _INDEX, _DATABASE = "sessions.json", "openclaw-agent.sqlite"

@@ -20,7 +20,7 @@ from memlight.engine.openclaw.chats.lines import LineTranscript, Shelf
 from memlight.engine.openclaw.chats.tools import WRAPPER, WRITERS
 from memlight.engine.openclaw.chats.transcript import Cause, Ending, Placed, Spoken, Transcript
 from memlight.engine.openclaw.database import DatabaseOwner, reading
-from memlight.files.looking import is_absent
+from memlight.files.paths import is_absent
 
 _READABLE = ("session_nodes", "session_windows", "session_transcript_", "transcript_event", "sqlite_master")
 _LONGEST_LOOK = 0.05  # seconds; an open look keeps OpenClaw from emptying its write-ahead log

@@ -7,7 +7,7 @@ from typing import Any
 from msgspec import Struct
 
 from memlight.engine.openclaw.chats.events import Message
-from memlight.engine.openclaw.config.reading import as_dict, as_list, as_text, dig
+from memlight.engine.openclaw.config.loader import as_dict, as_list, as_text, dig
 
 WRITERS = ("write", "edit", "apply_patch")
 WRAPPER = "tool_call"

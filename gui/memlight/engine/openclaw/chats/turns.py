@@ -7,12 +7,12 @@ from itertools import islice
 from msgspec import Struct
 
 from memlight.engine.openclaw.chats.events import Event, Message, read_event
-from memlight.engine.openclaw.chats.framing import answer_words, own_words
 from memlight.engine.openclaw.chats.keys import Kind, Room, room_of
 from memlight.engine.openclaw.chats.limits import MAX_TURN_EVENTS
+from memlight.engine.openclaw.chats.message_frames import answer_words, own_words
 from memlight.engine.openclaw.chats.tools import Look, Save, acts_unseen, calls_in, looks_in, saves_in
 from memlight.engine.openclaw.chats.transcript import Cause, Ending, Transcript
-from memlight.engine.openclaw.config.reading import as_text, dig
+from memlight.engine.openclaw.config.loader import as_text, dig
 
 _RESETS = {"new": Cause.ASKED, "reset": Cause.ASKED, "daily": Cause.DAILY, "idle": Cause.IDLE}
 

@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import Any
 
 from memlight.engine.openclaw.config import json5_text
-from memlight.engine.openclaw.config.reading import (
+from memlight.engine.openclaw.config.loader import (
     INCLUDE,
     Config,
     Keys,
@@ -16,7 +16,7 @@ from memlight.engine.openclaw.config.reading import (
     parse,
 )
 from memlight.engine.openclaw.discovery.profiles import Profile
-from memlight.files.looking import real
+from memlight.files.paths import real
 from memlight.model.language import _
 from memlight.model.work import Refused
 

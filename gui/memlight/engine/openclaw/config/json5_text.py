@@ -7,7 +7,7 @@ from typing import Any
 
 import pyjson5
 
-from memlight.engine.openclaw.config.reading import Key, Keys
+from memlight.engine.openclaw.config.loader import Key, Keys
 
 _TOKEN = re.compile(
     r"""(?P<skip>[\s\ufeff]+|//[^\n\r\u2028\u2029]*|/\*.*?\*/)

@@ -5,12 +5,12 @@ import sqlite3
 from pathlib import Path
 from typing import Any
 
-from memlight.engine.openclaw.config.reading import Config, Keys, as_text, dig, not_understood
+from memlight.engine.openclaw.config.loader import Config, Keys, as_text, dig, not_understood
 from memlight.engine.openclaw.database import DatabaseOwner, reading
 from memlight.engine.openclaw.discovery.profiles import Profile
 from memlight.engine.openclaw.errors import Unlearned
 from memlight.engine.openclaw.plain_json import read_json
-from memlight.files.looking import small_text
+from memlight.files.paths import small_text
 from memlight.model.language import _
 from memlight.model.vocabulary import Reason
 

@@ -9,7 +9,7 @@ from typing import Any
 from msgspec import Struct
 
 from memlight.engine.openclaw.plain_json import read_json
-from memlight.files.looking import names_in, small_text
+from memlight.files.paths import names_in, small_text
 
 _CLOCKS_APART = 60  # seconds, between this computer and a container's virtual machine
 

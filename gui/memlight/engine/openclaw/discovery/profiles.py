@@ -10,7 +10,7 @@ from msgspec import Struct, structs
 from memlight.engine.openclaw.discovery.lock import RunningGateway, find_gateway
 from memlight.engine.openclaw.discovery.service import Service, gateway_services
 from memlight.engine.openclaw.discovery.variables import read_env_file
-from memlight.files.looking import is_absent, is_file, is_folder, names_in, real
+from memlight.files.paths import is_absent, is_file, is_folder, names_in, real
 
 DEFAULT = "default"
 _STATE_NAMES = (".openclaw", ".clawdbot", ".moldbot")

@@ -10,7 +10,7 @@ from msgspec import Struct
 from memlight.engine.openclaw.discovery.profiles import Profile, user_home
 from memlight.engine.openclaw.plain_json import read_json
 from memlight.engine.openclaw.release import Release, parse_release
-from memlight.files.looking import is_file, names_in, real, small_text
+from memlight.files.paths import is_file, names_in, real, small_text
 
 _IN_HOME = (
     ".openclaw/bin",

@@ -10,7 +10,7 @@ from pathlib import Path
 from msgspec import Struct
 
 from memlight.engine.openclaw.discovery.variables import lines_of, read_shell_file, read_systemd_file
-from memlight.files.looking import names_in, read_bytes
+from memlight.files.paths import names_in, read_bytes
 
 
 class Service(Struct, frozen=True):

@@ -3,7 +3,7 @@
 import re
 from pathlib import Path
 
-from memlight.files.looking import small_text
+from memlight.files.paths import small_text
 
 _GAP = r"[^\S\n]"
 _QUOTED = "|".join(rf"{mark}(?:\\{mark}|[^{mark}])*{mark}" for mark in "'\"`")

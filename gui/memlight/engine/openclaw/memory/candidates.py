@@ -8,11 +8,11 @@ from pathlib import Path
 from memlight.engine.openclaw.agent.agent import Agent
 from memlight.engine.openclaw.agent.installation import Installation, misplaced_home
 from memlight.engine.openclaw.agent.roster import Roster
-from memlight.engine.openclaw.config.reading import as_text
+from memlight.engine.openclaw.config.loader import as_text
 from memlight.engine.openclaw.discovery.profiles import find_profiles
 from memlight.engine.openclaw.memory.trust import MEMORY
 from memlight.engine.openclaw.release import TESTED, Release
-from memlight.files.looking import is_folder, names_in, real
+from memlight.files.paths import is_folder, names_in, real
 from memlight.model.language import _
 
 _LEGACY = (".openclaw/workspace", ".clawdbot/workspace", ".moldbot/workspace", "clawd", "openclaw", "molt")

@@ -4,7 +4,7 @@ import re
 
 from memlight.engine.openclaw.agent.agent import BUILT_IN_MEMORY, Agent
 from memlight.engine.openclaw.config.draft import ConfigDraft
-from memlight.engine.openclaw.config.reading import Keys, as_text, dig
+from memlight.engine.openclaw.config.loader import Keys, as_text, dig
 from memlight.engine.openclaw.disk import content_hash
 
 MARK = "openclaw-memory-promotion"

@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from memlight.engine.openclaw.agent.agent import Agent
 from memlight.engine.openclaw.memory.dreaming import MARK
 from memlight.engine.openclaw.memory.trust import USER
-from memlight.files.looking import small_text
+from memlight.files.paths import small_text
 
 _REPORTS = ("memory/dreaming/", "memory/.dreams/")
 _PROMOTED_HEADING = "## Promoted From Short-Term Memory ("

@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from memlight.engine.openclaw.memory.notes import NOTES_FOLDER
-from memlight.files.looking import is_file
+from memlight.files.paths import is_file
 
 _MOST_COMMITS = 200
 _MOST_BYTES = 64 * 2**20

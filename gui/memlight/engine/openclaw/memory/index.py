@@ -9,10 +9,10 @@ from typing import Any
 from msgspec import Struct
 
 from memlight.engine.openclaw.agent.agent import Agent
-from memlight.engine.openclaw.config.reading import as_dict
+from memlight.engine.openclaw.config.loader import as_dict
 from memlight.engine.openclaw.database import has_table, reading
 from memlight.engine.openclaw.errors import Unlearned
-from memlight.files.looking import is_absent
+from memlight.files.paths import is_absent
 from memlight.model.vocabulary import Reason
 
 

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator
 from itertools import islice, permutations
 
 from memlight.engine.openclaw.agent.agent import Agent
-from memlight.engine.openclaw.config.reading import as_dict, as_text, dig
+from memlight.engine.openclaw.config.loader import as_dict, as_text, dig
 from memlight.engine.openclaw.discovery.profiles import expand
 from memlight.engine.openclaw.memory.index import Index
 from memlight.engine.openclaw.release import NEWEST

@@ -17,7 +17,7 @@ from memlight.engine.openclaw.limits import MAX_FILES
 from memlight.engine.openclaw.memory.tool_notes import TOOL_NOTES, has_own_words
 from memlight.engine.openclaw.memory.trust import MEMORY, USER
 from memlight.engine.text.encoding import TEXT_ENDINGS, Encoding, inspect
-from memlight.files.looking import (
+from memlight.files.paths import (
     is_absent,
     is_file,
     is_folder,

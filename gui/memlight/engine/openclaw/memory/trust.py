@@ -15,7 +15,7 @@ from memlight.engine.openclaw.agent.agent import Agent
 from memlight.engine.openclaw.database import has_table, reading
 from memlight.engine.openclaw.disk import content_hash
 from memlight.engine.openclaw.errors import Unlearned
-from memlight.files.looking import is_absent, names_in, real, require_reachable, small_text
+from memlight.files.paths import is_absent, names_in, real, require_reachable, small_text
 from memlight.model.evidence import Trust
 from memlight.model.vocabulary import Reason
 

@@ -7,7 +7,7 @@ from typing import Any, TypeVar
 import msgspec
 from msgspec import Struct
 
-from memlight.engine.openclaw.config.reading import as_text, dig
+from memlight.engine.openclaw.config.loader import as_text, dig
 from memlight.engine.openclaw.errors import Unlearned
 from memlight.engine.openclaw.plain_json import too_deep
 from memlight.model.vocabulary import Reason

@@ -10,12 +10,12 @@ from pathlib import Path
 from typing import Any
 
 from memlight.engine.openclaw.agent.agent import Installation
-from memlight.engine.openclaw.config.reading import as_list, as_text, dig
+from memlight.engine.openclaw.config.loader import as_list, as_text, dig
 from memlight.engine.openclaw.discovery.program import search_folders
 from memlight.engine.openclaw.errors import Unlearned
 from memlight.engine.openclaw.runtime import process
 from memlight.engine.openclaw.runtime.answers import failure, json_in
-from memlight.files.looking import is_folder
+from memlight.files.paths import is_folder
 from memlight.model.vocabulary import Reason
 from memlight.model.work import Job
 

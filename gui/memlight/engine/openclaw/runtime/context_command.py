@@ -3,7 +3,7 @@
 import re
 from typing import Any
 
-from memlight.engine.openclaw.config.reading import Config, as_list, as_text, dig
+from memlight.engine.openclaw.config.loader import Config, as_list, as_text, dig
 from memlight.engine.openclaw.runtime.answers import json_at
 
 COMMAND = "/context json"

@@ -17,7 +17,7 @@ from websockets.exceptions import WebSocketException
 from websockets.sync.client import ClientConnection, connect
 
 from memlight import __version__
-from memlight.engine.openclaw.config.reading import as_list, as_text, dig
+from memlight.engine.openclaw.config.loader import as_list, as_text, dig
 from memlight.engine.openclaw.errors import Unlearned
 from memlight.engine.openclaw.limits import MAX_OUTPUT_BYTES
 from memlight.engine.openclaw.plain_json import read_json

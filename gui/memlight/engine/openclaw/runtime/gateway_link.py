@@ -5,7 +5,7 @@ from collections.abc import Callable
 from contextlib import suppress
 from typing import Any
 
-from memlight.engine.openclaw.config.reading import INCLUDE, dig, load_config, parse
+from memlight.engine.openclaw.config.loader import INCLUDE, dig, load_config, parse
 from memlight.engine.openclaw.discovery.profiles import Profile
 from memlight.engine.openclaw.errors import Unlearned, attempt
 from memlight.engine.openclaw.runtime.gateway import Connection

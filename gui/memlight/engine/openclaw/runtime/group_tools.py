@@ -3,9 +3,9 @@
 from collections.abc import Callable, Sequence
 from typing import Any
 
-from memlight.engine.openclaw.agent.groups import Group, group_of_session
-from memlight.engine.openclaw.config.reading import as_list, as_text, dig
+from memlight.engine.openclaw.config.loader import as_list, as_text, dig
 from memlight.engine.openclaw.errors import Unlearned
+from memlight.engine.openclaw.groups.group_chats import Group, group_of_session
 from memlight.model.vocabulary import Reason
 
 _MOST_SESSIONS = 200

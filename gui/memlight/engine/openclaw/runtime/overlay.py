@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from typing import Any
 
 from memlight.engine.openclaw.agent.agent import BUILT_IN_MEMORY, Agent
-from memlight.engine.openclaw.config.reading import Keys, as_dict, dig
+from memlight.engine.openclaw.config.loader import Keys, as_dict, dig
 from memlight.engine.openclaw.runtime.scripted_model import MODEL, PROVIDER
 
 

@@ -9,11 +9,11 @@ from typing import Any
 from msgspec import structs
 
 from memlight.engine.openclaw.agent.agent import READ_TOOL, SEARCH_TOOL, Agent
-from memlight.engine.openclaw.agent.group_policies import limits_only
-from memlight.engine.openclaw.agent.groups import Group
-from memlight.engine.openclaw.agent.scope import session_suffix
-from memlight.engine.openclaw.config.reading import as_list, as_text, dig
+from memlight.engine.openclaw.config.loader import as_list, as_text, dig
 from memlight.engine.openclaw.errors import Unlearned
+from memlight.engine.openclaw.groups.group_chats import Group
+from memlight.engine.openclaw.groups.policies import limits_only
+from memlight.engine.openclaw.groups.scope import session_suffix
 from memlight.engine.openclaw.memory.trust import copy_records
 from memlight.engine.openclaw.runtime.answers import Answer, Found, Look, PromptReport, search_failure, shaped
 from memlight.engine.openclaw.runtime.command_line import CommandLine

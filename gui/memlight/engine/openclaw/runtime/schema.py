@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterator
 from typing import Any
 
-from memlight.engine.openclaw.config.reading import dig
+from memlight.engine.openclaw.config.loader import dig
 
 # No rule of OpenClaw's ties these to another setting, so each one's own schema is the whole answer.
 _STANDING_ALONE = ("bootstrapMaxChars", "bootstrapTotalMaxChars")

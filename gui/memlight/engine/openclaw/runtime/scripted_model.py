@@ -11,7 +11,7 @@ from typing import Any
 
 from memlight.engine.openclaw.agent.agent import Agent
 from memlight.engine.openclaw.config.draft import ConfigDraft
-from memlight.engine.openclaw.config.reading import as_list, dig
+from memlight.engine.openclaw.config.loader import as_list, dig
 from memlight.model.steps import CLEARING_TEXT
 
 PROVIDER = "memlight-local"

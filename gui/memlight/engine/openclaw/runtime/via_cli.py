@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import Any
 
 from memlight.engine.openclaw.agent.agent import SEARCH_TOOL
-from memlight.engine.openclaw.config.reading import as_list, as_text, dig
+from memlight.engine.openclaw.config.loader import as_list, as_text, dig
 from memlight.engine.openclaw.errors import Unlearned, attempt
 from memlight.engine.openclaw.runtime.answers import (
     Answer,

@@ -10,10 +10,10 @@ from typing import Any, Protocol
 from urllib.parse import urlsplit
 
 from memlight.engine.openclaw.agent.agent import BUILT_IN_RUNTIMES, SEARCH_TOOL, Agent
-from memlight.engine.openclaw.agent.groups import groups
-from memlight.engine.openclaw.config.reading import as_list, as_text, dig, load_config
+from memlight.engine.openclaw.config.loader import as_list, as_text, dig, load_config
 from memlight.engine.openclaw.errors import Unlearned, attempt
-from memlight.engine.openclaw.memory.seeding import would_be_seeded
+from memlight.engine.openclaw.groups.group_chats import groups
+from memlight.engine.openclaw.memory.first_run import would_be_seeded
 from memlight.engine.openclaw.runtime.answers import (
     Answer,
     Found,
@@ -39,7 +39,7 @@ from memlight.engine.openclaw.runtime.scripted_model import (
     ScriptedModel,
     clearing_calls,
 )
-from memlight.files.looking import real
+from memlight.files.paths import real
 from memlight.model.language import _
 from memlight.model.vocabulary import Reason, Route, SessionKind
 from memlight.model.work import Job

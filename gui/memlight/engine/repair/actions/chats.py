@@ -2,13 +2,13 @@
 
 from collections.abc import Callable
 
-from memlight.engine.agent.survey import Survey
-from memlight.engine.check.recipients import recipient
-from memlight.engine.openclaw.chats import keeping
+from memlight.engine.agent.recipients import recipient
+from memlight.engine.agent.snapshot import Survey
+from memlight.engine.chats.loss_settings import lacks_instruction
+from memlight.engine.openclaw.chats import retention
 from memlight.engine.openclaw.memory.notes import NOTES_FOLDER
 from memlight.engine.repair.plan.planner import Planner
-from memlight.engine.text.editing import prepend_block
-from memlight.engine.trace.said.settings import lacks_instruction
+from memlight.engine.text.edits import prepend_block
 from memlight.model.language import _
 from memlight.model.work import Refused
 
@@ -28,8 +28,8 @@ def stop_timed_resets(planner: Planner) -> str:
         "The price: chats grow longer, so each message costs more tokens, until OpenClaw shortens the chat "
         "to a summary. You can still start one afresh with /new."
     )
-    _begin(planner, lambda survey: not keeping.timers(survey.agent), price)
-    keeping.stop_timers(planner.config, planner.agent)
+    _begin(planner, lambda survey: not retention.timers(survey.agent), price)
+    retention.stop_timers(planner.config, planner.agent)
     return _("Chats will no longer start afresh by the clock.")
 
 
@@ -38,28 +38,28 @@ def save_at_reset(planner: Planner) -> str:
         "The price: the last 15 messages become a note, whoever wrote them, "
         "and anyone who can make the agent search its notes can get them."
     )
-    _begin(planner, lambda survey: keeping.saves_at_reset(survey.agent), price)
-    if keeping.other_hooks_wait(planner.agent):
+    _begin(planner, lambda survey: retention.saves_at_reset(survey.agent), price)
+    if retention.other_hooks_wait(planner.agent):
         planner.notes.append(
             _("OpenClaw’s hooks are all switched off. Any others that you set up start too.")
         )
-    keeping.save_at_reset(planner.config)
+    retention.save_at_reset(planner.config)
     planner.restart = True
     return _("When you start a chat afresh, OpenClaw will save its end as a note.")
 
 
 def save_before_summary(planner: Planner) -> str:
     price = _("The price: one more call to the model each time, which reads the whole chat.")
-    _begin(planner, lambda survey: keeping.saves_before_compaction(survey.agent), price)
-    keeping.save_before_compaction(planner.config)
+    _begin(planner, lambda survey: retention.saves_before_compaction(survey.agent), price)
+    retention.save_before_compaction(planner.config)
     return _("Before OpenClaw shortens a long chat by itself, the agent will get a turn to take notes.")
 
 
 def recall_across_chats(planner: Planner) -> str:
     agent = planner.agent
-    if not keeping.could_recall_across_chats(agent):
+    if not retention.could_recall_across_chats(agent):
         raise Refused(_("That needs OpenClaw 2026.8 or later, with its own memory search switched on."))
-    if not keeping.has_one_private_partner(agent):
+    if not retention.has_one_private_partner(agent):
         raise Refused(
             _("More than one person may have a private chat with this agent. Theirs must stay apart.")
         )
@@ -67,8 +67,8 @@ def recall_across_chats(planner: Planner) -> str:
     if service := recipient(planner.survey):
         price.append(_("The text of this agent’s chats goes to {service}.").format(service=service))
     price.append(_("Whoever is given a private chat with this agent later can get what was said in yours."))
-    _begin(planner, lambda survey: keeping.recalls_across_chats(survey.agent), *price, for_all=False)
-    keeping.recall_across_chats(planner.config, agent)
+    _begin(planner, lambda survey: retention.recalls_across_chats(survey.agent), *price, for_all=False)
+    retention.recall_across_chats(planner.config, agent)
     planner.rebuild = not agent.remembers_conversations
     return _("The agent’s private chats will be able to recall each other. Groups stay apart.")
 
@@ -81,7 +81,7 @@ def tell_to_write(planner: Planner) -> str:
         "When someone asks you to remember something, or tells you a fact that will matter later, "
         "add it to `{folder}/YYYY-MM-DD.md` in the same turn. Call it saved only once that has worked.\n"
     )
-    name = keeping.INSTRUCTIONS
+    name = retention.INSTRUCTIONS
     # At the top, which no size limit cuts.
     text = prepend_block(planner.text(name), rule.format(folder=NOTES_FOLDER))
     planner.write_text(_("Add the instruction to {name}.").format(name=name), name, text)

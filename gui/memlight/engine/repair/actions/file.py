@@ -6,7 +6,7 @@ from itertools import islice
 
 from msgspec import structs
 
-from memlight.engine.agent.survey import Survey
+from memlight.engine.agent.snapshot import Survey
 from memlight.engine.check.layers.file import all_vanished, misnamed_copies
 from memlight.engine.ledger.ledger import Ledger, LedgerUnavailable
 from memlight.engine.ledger.losses import LossDetector
@@ -15,12 +15,12 @@ from memlight.engine.openclaw.errors import Unlearned, attempt
 from memlight.engine.openclaw.memory.git_history import committed
 from memlight.engine.openclaw.memory.index import indexed_text
 from memlight.engine.openclaw.memory.trust import MEMORY
-from memlight.engine.repair.actions.restoring import bring_back, restore_lost, settle
+from memlight.engine.repair.actions.restore import bring_back, restore_lost, settle
 from memlight.engine.repair.plan.files import NEW_FILE_MODE, settled, unreadable
 from memlight.engine.repair.plan.planner import Planner
 from memlight.engine.text.encoding import CODECS, beyond_ascii, decode, is_plain_utf8, likely_codecs
 from memlight.engine.text.lines import line_ranges
-from memlight.files.looking import is_absent, is_file, read_bytes, real
+from memlight.files.paths import is_absent, is_file, read_bytes, real
 from memlight.model.language import _
 from memlight.model.plan import Option
 from memlight.model.steps import ChangeFile, MoveAside, Regular

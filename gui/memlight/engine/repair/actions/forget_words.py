@@ -5,13 +5,12 @@ from itertools import islice, starmap
 
 from msgspec import Struct
 
-from memlight.engine.check.layers import listed
-from memlight.engine.ledger.forgetting import own_copies, unsearchable_copies, without_records
+from memlight.engine.ledger.erasure import own_copies, unsearchable_copies, without_records
 from memlight.engine.ledger.wordings import kept_with_phrase
 from memlight.engine.memory.passages import Located, with_phrase
 from memlight.engine.memory.reach import Reaches
-from memlight.engine.repair.actions.editing import Edits, nested_in, prove
-from memlight.engine.repair.actions.forgetting import (
+from memlight.engine.repair.actions.edits import Edits, nested_in, prove
+from memlight.engine.repair.actions.forget_passage import (
     FOR_GOOD,
     TAKE_OUT,
     as_forgotten,
@@ -21,11 +20,11 @@ from memlight.engine.repair.actions.forgetting import (
     short_digest,
 )
 from memlight.engine.repair.plan.planner import Planner
-from memlight.engine.text.forgetting import REMOVED, is_in, with_phrase_replaced
 from memlight.engine.text.lines import stripped_lines
 from memlight.engine.text.outline import Block
+from memlight.engine.text.scrubber import REMOVED, is_in, with_phrase_replaced
 from memlight.engine.text.words import find_exact, find_inflected, find_phrase, words_of
-from memlight.model.language import _
+from memlight.model.language import _, listed
 from memlight.model.plan import EditText, Forgotten, Outdated
 from memlight.model.visible import visible
 

@@ -2,9 +2,8 @@ from pathlib import Path
 
 from msgspec import structs
 
-from memlight.engine.check.layers import listed
-from memlight.engine.check.layers.index import ignored_notes, is_current
-from memlight.engine.check.unlisted import unlisted_paths
+from memlight.engine.agent.unlisted_folders import unlisted_paths
+from memlight.engine.check.layers.index import ignored_notes
 from memlight.engine.openclaw.agent.search_switches import search_folder_too
 from memlight.engine.openclaw.memory.notes import NOTES_FOLDER, Skipped, adopted_name
 from memlight.engine.repair.plan.files import unreadable
@@ -12,8 +11,8 @@ from memlight.engine.repair.plan.planner import Planner
 from memlight.engine.store.store import SearchedPath
 from memlight.engine.text.encoding import decode
 from memlight.engine.trace.passage import WHY_IGNORED, is_searchable, skipped_entry
-from memlight.files.looking import is_folder, is_link, read_bytes, real
-from memlight.model.language import _
+from memlight.files.paths import is_folder, is_link, read_bytes, real
+from memlight.model.language import _, listed
 from memlight.model.plan import Option
 from memlight.model.work import Refused
 
@@ -111,7 +110,7 @@ def drop_folder(planner: Planner) -> str:
     chosen, preferences = _chosen_paths(planner), planner.preferences
     dropped = (*preferences.dropped_paths, *(each.key for each in chosen))
     planner.prefer(_("Stop asking about them."), structs.replace(preferences, dropped_paths=dropped))
-    planner.sync = not is_current(planner.survey)
+    planner.sync = not planner.survey.index_is_current
     return _("Search will go without {names}. The files stay as they are.").format(
         names=listed(each.path for each in chosen)
     )

@@ -6,21 +6,21 @@ from datetime import date, timedelta
 from msgspec import structs
 
 from memlight.api.report import RecordRow
+from memlight.engine.agent.tracked_records import with_record
 from memlight.engine.check.layers.decision import has_expired
-from memlight.engine.check.tracking import with_record
 from memlight.engine.openclaw.disk import Kind
 from memlight.engine.openclaw.memory.notes import NOTES_FOLDER
 from memlight.engine.openclaw.memory.trust import MEMORY
+from memlight.engine.records.markdown import Status, find_decisions, make_id, render, validate
 from memlight.engine.repair.actions.startup import startup_with
 from memlight.engine.repair.plan.planner import Planner
-from memlight.engine.text.editing import append_block, prepend_block
+from memlight.engine.text.edits import append_block, prepend_block
 from memlight.engine.text.encoding import Encoding, inspect
 from memlight.engine.text.lines import (
     replace_passage,
     split_lines,
     written_lines,
 )
-from memlight.engine.text.record_text import Status, find_decisions, make_id, render, validate
 from memlight.model.language import _
 from memlight.model.plan import EditDecision, Option
 from memlight.model.records import Decision, RecordState, Tracked

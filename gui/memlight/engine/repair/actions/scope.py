@@ -1,16 +1,15 @@
 from msgspec import structs
 
-from memlight.engine.check.layers import listed
 from memlight.engine.check.layers.scope import group_label, searching_groups
 from memlight.engine.openclaw.agent.channels import ANY
-from memlight.engine.openclaw.agent.group_closing import deny_memory_tools, stop_recall
-from memlight.engine.openclaw.agent.group_policies import can_be_limited
-from memlight.engine.openclaw.agent.group_reach import Reach
-from memlight.engine.openclaw.agent.group_switches import leave_groups
-from memlight.engine.openclaw.agent.groups import Group
-from memlight.engine.openclaw.agent.scope import group_accounts
+from memlight.engine.openclaw.groups.group_chats import Group
+from memlight.engine.openclaw.groups.memory_access import Reach
+from memlight.engine.openclaw.groups.memory_block import deny_memory_tools, stop_recall
+from memlight.engine.openclaw.groups.policies import can_be_limited
+from memlight.engine.openclaw.groups.scope import group_accounts
+from memlight.engine.openclaw.groups.switches import leave_groups
 from memlight.engine.repair.plan.planner import Planner
-from memlight.model.language import _
+from memlight.model.language import _, listed
 from memlight.model.plan import Option
 from memlight.model.work import Refused
 

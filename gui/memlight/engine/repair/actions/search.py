@@ -2,16 +2,16 @@ from collections.abc import Mapping
 
 from msgspec import structs
 
-from memlight.engine.agent.survey import CANARY
+from memlight.engine.agent.search_subject import Subject
+from memlight.engine.agent.snapshot import CANARY
+from memlight.engine.agent.tracked_records import with_record
 from memlight.engine.check.layers.search import impostors, needs_trigrams, retrieval
-from memlight.engine.check.observations import Subject
-from memlight.engine.check.tracking import with_record
 from memlight.engine.openclaw.agent import search_switches
 from memlight.engine.openclaw.memory.notes import NOTES_FOLDER
 from memlight.engine.openclaw.runtime.answers import Found
+from memlight.engine.records import markdown
 from memlight.engine.repair.plan.planner import Planner
-from memlight.engine.text import record_text
-from memlight.engine.text.editing import append_block
+from memlight.engine.text.edits import append_block
 from memlight.engine.text.lines import split_bom, split_lines
 from memlight.model.language import _
 from memlight.model.plan import Proof
@@ -100,7 +100,7 @@ def mark_superseded(planner: Planner) -> str:
     for subject, found in _failing(planner):
         for hit in impostors(subject, found):
             text = planner.text(hit.path) if hit.in_notes and hit.path != subject.path else ""
-            if (new := record_text.mark_superseded(text, subject.id)) != text:
+            if (new := markdown.mark_superseded(text, subject.id)) != text:
                 planner.write_text(
                     _("Mark the copy in {name} as superseded.").format(name=hit.path), hit.path, new
                 )

@@ -2,8 +2,7 @@ import hashlib
 import math
 from collections.abc import Iterable, Iterator
 
-from memlight.engine.agent.survey import Survey
-from memlight.engine.check.layers import listed
+from memlight.engine.agent.snapshot import Survey
 from memlight.engine.check.layers.search import known_obstacle
 from memlight.engine.check.layers.startup_causes import incomplete_others, line_end_cause
 from memlight.engine.openclaw.agent.startup_switches import set_budgets, switch_injection_on
@@ -17,9 +16,9 @@ from memlight.engine.text.lines import newline_of, split_lines, stripped_lines
 from memlight.engine.text.outline import Outline
 from memlight.engine.text.repeats import repeats
 from memlight.engine.text.sections import REPEATS, Clutter, curate, sections, suggest
-from memlight.files.looking import is_link
+from memlight.files.paths import is_link
 from memlight.model.classify import NEAR_LIMIT
-from memlight.model.language import _
+from memlight.model.language import _, listed
 from memlight.model.plan import Curation, Option, PickMany, Proof
 from memlight.model.steps import ChangeMode
 from memlight.model.work import Refused

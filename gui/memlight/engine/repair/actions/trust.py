@@ -1,9 +1,8 @@
-from memlight.engine.check.layers import listed
 from memlight.engine.openclaw.memory import dreaming
 from memlight.engine.openclaw.memory.trust import GUARDED
 from memlight.engine.repair.plan.planner import Planner
 from memlight.model.evidence import Trust
-from memlight.model.language import _
+from memlight.model.language import _, listed
 from memlight.model.work import Refused
 
 

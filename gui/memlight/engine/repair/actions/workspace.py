@@ -3,14 +3,14 @@ from pathlib import Path
 
 from msgspec import structs
 
-from memlight.engine.agent.survey import CANARY
+from memlight.engine.agent.snapshot import CANARY
 from memlight.engine.check.layers.workspace import intended_folders
+from memlight.engine.openclaw.memory.first_run import FIRST_RUN
 from memlight.engine.openclaw.memory.notes import NOTES_FOLDER
-from memlight.engine.openclaw.memory.seeding import FIRST_RUN
 from memlight.engine.openclaw.memory.trust import GUARDED, MEMORY, read_workspace_state
 from memlight.engine.repair.plan.files import unreadable
 from memlight.engine.repair.plan.planner import Planner
-from memlight.files.looking import is_file, is_folder, names_in, read_bytes, real
+from memlight.files.paths import is_file, is_folder, names_in, read_bytes, real
 from memlight.files.walk import files_under
 from memlight.model.evidence import Trust
 from memlight.model.language import _

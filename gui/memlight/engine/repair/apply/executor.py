@@ -5,11 +5,11 @@ from contextlib import ExitStack, contextmanager, suppress
 from datetime import datetime
 from pathlib import Path
 
+from memlight.engine.repair.apply.file_changes import naming_the_cause
 from memlight.engine.repair.apply.later_writes import keeping_later_writes
 from memlight.engine.repair.apply.preferences import rebased
 from memlight.engine.repair.apply.rehearsal import rehearse, require_no_conflict
 from memlight.engine.repair.apply.run import Perform, Run, reverse
-from memlight.engine.repair.apply.writing import naming_the_cause
 from memlight.engine.repair.plan.files import settled
 from memlight.engine.store.journal import Entry, Journal, Status
 from memlight.engine.store.store import AgentStore

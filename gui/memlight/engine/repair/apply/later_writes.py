@@ -8,7 +8,7 @@ from msgspec import structs
 
 from memlight.engine.repair.plan.files import state_of
 from memlight.engine.text.encoding import has_many_controls
-from memlight.engine.text.merging import merge
+from memlight.engine.text.merge import merge
 from memlight.model.steps import ChangeFile, FileState, FileStep, Link, Regular, Step
 from memlight.model.work import Refused
 

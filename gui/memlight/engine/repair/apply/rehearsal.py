@@ -8,10 +8,10 @@ from pathlib import Path
 from msgspec import Struct
 from msgspec.structs import replace
 
-from memlight.engine.repair.apply.writing import Changed, naming_the_cause, require_settled
+from memlight.engine.repair.apply.file_changes import Changed, naming_the_cause, require_settled
 from memlight.engine.repair.plan.files import state_of
 from memlight.engine.repair.plan.preview import difference
-from memlight.files.looking import is_absent, is_folder, is_link
+from memlight.files.paths import is_absent, is_folder, is_link
 from memlight.model.language import _
 from memlight.model.plan import Conflict
 from memlight.model.steps import ChangeFile, ChangeMode, ClearTrust, FileState, MoveAside, Regular, Step

@@ -6,12 +6,12 @@ from pathlib import Path
 
 from msgspec.structs import replace
 
-from memlight.engine.repair.apply import writing
+from memlight.engine.repair.apply import file_changes
+from memlight.engine.repair.apply.file_changes import Changed, naming_the_cause
 from memlight.engine.repair.apply.rehearsal import rehearse, require_no_conflict
-from memlight.engine.repair.apply.writing import Changed, naming_the_cause
 from memlight.engine.repair.plan.files import settled, state_of
 from memlight.engine.store.journal import Entry, Journal, Status, Traits, sync_folder
-from memlight.files.looking import is_absent, is_file
+from memlight.files.paths import is_absent, is_file
 from memlight.model.language import _
 from memlight.model.steps import (
     CLEARING_TEXT,
@@ -111,11 +111,11 @@ class Run:
         require_no_conflict([step])
         folders, traits = self.entry.folders, self.entry.traits
         if isinstance(step, ChangeFile | MoveAside) and not self.entry.undoes:
-            folders += writing.missing_folders(_written(step))
+            folders += file_changes.missing_folders(_written(step))
         if isinstance(step, ClearTrust) or (
             isinstance(step, ChangeFile) and not isinstance(step.after, Regular)
         ):
-            traits += tuple(filter(None, [writing.traits_of(step.path)]))
+            traits += tuple(filter(None, [file_changes.traits_of(step.path)]))
         self._record(begun=self.entry.begun + 1, folders=folders, traits=traits)
 
     def _do(self, step: Step, job: Job) -> None:
@@ -126,32 +126,32 @@ class Run:
                 self._write(step)
             except Refused:
                 # It is known not to have happened, so what is at its path now must not stop the rollback.
-                writing.remove_empty_folders(_written(step), self.entry.folders)
+                file_changes.remove_empty_folders(_written(step), self.entry.folders)
                 self._record_if_possible(begun=self.entry.begun - 1)
                 raise
             if self.entry.undoes:
-                writing.remove_empty_folders(step.path, self.entry.folders)
+                file_changes.remove_empty_folders(step.path, self.entry.folders)
         else:
             self._perform(step, job)
 
     def _write(self, step: FileStep) -> None:
         with naming_the_cause(step.path):
             if isinstance(step, ChangeFile):
-                traits = writing.traits_of(step.path) or self._former_traits(step.path)
-                writing.replace_file(step.path, step.before, step.after, self._draft(step.path), traits)
+                traits = file_changes.traits_of(step.path) or self._former_traits(step.path)
+                file_changes.replace_file(step.path, step.before, step.after, self._draft(step.path), traits)
                 return
             if any(rehearse([step])):
                 raise Changed(step.path)
             if isinstance(step, ChangeMode):
                 step.path.chmod(step.after)
             else:
-                writing.make_folders(step.destination)
+                file_changes.make_folders(step.destination)
                 step.path.rename(step.destination)
                 sync_folder(step.destination.parent)
             sync_folder(step.path.parent)
 
     def _draft(self, path: Path) -> Path:
-        return writing.draft_for(path, self.entry.id)
+        return file_changes.draft_for(path, self.entry.id)
 
     def _former_traits(self, path: Path) -> Traits | None:
         return next((traits for traits in reversed(self.entry.traits) if traits.path == path), None)
@@ -160,7 +160,7 @@ class Run:
         """If `perform` fails, the rollback puts the file back."""
         with naming_the_cause(step.path):
             # Proves that the file can be put back, and holds the room for it, before it is given away.
-            writing.write_draft(self._draft(step.path), step.file, None)
+            file_changes.write_draft(self._draft(step.path), step.file, None)
         require_no_conflict([step])
         self._perform(step, job)
         if not self._put_back(step):
@@ -181,7 +181,7 @@ class Run:
             if content is None:
                 return False
             restored = replace(step.file, content=content)
-            writing.replace_file(
+            file_changes.replace_file(
                 step.path, found, restored, self._draft(step.path), self._former_traits(step.path)
             )
             if restored != step.file:
@@ -223,7 +223,7 @@ class Run:
         elif any(rehearse([step])) and not _already_reverted(step.path, earlier):
             return False
         if not self.entry.undoes:
-            writing.remove_empty_folders(_written(step), self.entry.folders)
+            file_changes.remove_empty_folders(_written(step), self.entry.folders)
         return True
 
     def _keep_copies(self, index: int) -> None:

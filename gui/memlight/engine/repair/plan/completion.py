@@ -1,9 +1,9 @@
 """Makes the plan, and adds what each repair owes: settings applied, trust kept, index synced."""
 
-from memlight.engine.openclaw.memory.seeding import ends_first_run
-from memlight.engine.repair.plan import indexing, settings, trusting
+from memlight.engine.openclaw.memory.first_run import ends_first_run
+from memlight.engine.repair.plan import config_steps, index_steps, trust_steps
 from memlight.engine.repair.plan.planner import Planner
-from memlight.files.looking import real
+from memlight.files.paths import real
 from memlight.model.language import _
 from memlight.model.plan import Plan
 from memlight.model.vocabulary import Action
@@ -26,13 +26,13 @@ def finish(planner: Planner, action: Action, summary: str) -> Plan:
     _tell_of_first_run(planner)
     if planner.preferences != planner.survey.preferences:
         planner.prefer(_("Bring Memlight’s list of what it watches up to date."), planner.preferences)
-    rescue, sync = indexing.steps(planner)
+    rescue, sync = index_steps.steps(planner)
     steps = [
         *rescue,
         *planner.steps,
         *planner.edits.values(),
-        *settings.steps(planner),
-        *trusting.steps(planner),
+        *config_steps.steps(planner),
+        *trust_steps.steps(planner),
         *sync,
     ]
     return Plan(

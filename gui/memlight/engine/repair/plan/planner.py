@@ -6,7 +6,7 @@ from pathlib import Path
 
 from msgspec import structs
 
-from memlight.engine.agent.survey import Survey
+from memlight.engine.agent.snapshot import Survey
 from memlight.engine.check.report import Report
 from memlight.engine.openclaw.config.draft import ConfigDraft
 from memlight.engine.repair.plan.files import NEW_FILE_MODE, change, settled, state_of
@@ -14,7 +14,7 @@ from memlight.engine.store.store import Preferences
 from memlight.engine.text.encoding import is_plain_utf8
 from memlight.engine.text.outline import Outline
 from memlight.engine.trace.passage import Passage
-from memlight.files.looking import is_absent, is_link
+from memlight.files.paths import is_absent, is_link
 from memlight.model.language import _
 from memlight.model.plan import (
     Choices,

@@ -4,14 +4,14 @@ from collections import Counter
 from collections.abc import Iterator, Mapping
 from pathlib import Path
 
-from memlight.engine.agent.survey import Survey
+from memlight.engine.agent.snapshot import Survey
 from memlight.engine.check.report import Report
 from memlight.engine.openclaw.errors import attempt
 from memlight.engine.openclaw.memory.trust import GUARDED
 from memlight.engine.repair.plan.files import state_of
 from memlight.engine.repair.proof.evidence import Judgement, RepairEvidence, unconfirmed
 from memlight.engine.text.outline import readable_lines
-from memlight.files.looking import real
+from memlight.files.paths import real
 from memlight.model.evidence import Injection, Trust
 from memlight.model.language import _
 from memlight.model.plan import Plan

@@ -3,8 +3,8 @@
 from collections.abc import Callable
 
 from memlight.engine.check.report import Report
-from memlight.engine.repair import tracing
-from memlight.engine.repair.plan import trusting
+from memlight.engine.repair import traced_repair
+from memlight.engine.repair.plan import trust_steps
 from memlight.engine.repair.proof.evidence import Judgement, Prover, RepairEvidence
 from memlight.model.catalogue import STATES, actions_for, headline
 from memlight.model.evidence import Injection
@@ -21,7 +21,7 @@ class LightsChange:
 
     def __init__(self, evidence: RepairEvidence) -> None:
         self.plan, self.action = evidence.plan, evidence.plan.action
-        self.before, self.after = tracing.judged(evidence.before), tracing.judged(evidence.after)
+        self.before, self.after = traced_repair.judged(evidence.before), traced_repair.judged(evidence.after)
         # An action that serves several states answers for the one that was showing.
         showing = (each.layer for each in self.before.diagnosis.findings if self.addresses(each.state))
         self.layer = next(showing, evidence.layer or Layer.WORKSPACE)
@@ -92,7 +92,7 @@ def _judged(
         change = LightsChange(evidence)
         conditions = [
             *conditions_of(change),
-            trusting.still_arrives(change.plan.steps, evidence.after.diagnosis),
+            trust_steps.still_arrives(change.plan.steps, evidence.after.diagnosis),
         ]
         if not all(conditions):
             outcome = Outcome.NOT_REPAIRED if False in conditions else Outcome.UNVERIFIED

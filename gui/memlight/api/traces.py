@@ -1,0 +1,66 @@
+"""A fact that was looked for, and its way through the layers."""
+
+from collections.abc import Mapping
+
+from msgspec import Struct
+
+from memlight.api.chats import Heard
+from memlight.api.lost import LostText
+from memlight.api.memory import Match, Statement
+from memlight.api.next_steps import Move, Repair
+from memlight.api.request import Request
+from memlight.model.findings import Finding
+from memlight.model.target import Target
+from memlight.model.vocabulary import Depth, Layer, State
+
+MOST_MATCHES = 20
+
+
+class Matches(Struct, frozen=True):
+    best_first: tuple[Match, ...]
+    privacy: str | None  # where the words of a search go; None where they stay
+
+
+class Way(Struct, frozen=True, kw_only=True):
+    """One passage's way through the layers."""
+
+    match: Match | None
+    verdict: State
+    sentence: str
+    findings: tuple[Finding, ...]  # Workspace to Search
+    details: Mapping[Layer, str]
+    obstacle: Finding | None  # what first stands in its way
+    moves: tuple[Move, ...]  # the best first; `Errand.ASK` stands for a search with the owner's words
+    can_be_watched: bool
+
+
+class Find(Request[Matches], frozen=True):
+    """The passages that have the words, quickly enough to be shown while they are typed."""
+
+    target: Target
+    words: str
+
+
+class FullTrace(Struct, frozen=True, kw_only=True):
+    ways: tuple[Way, ...]  # one for each match that was followed; with no match, one that says why
+    heard: Heard
+    lost: tuple[LostText, ...]  # best first
+    rivals: tuple[Statement, ...]  # the best matches that are in the agent's own memory files
+    remember: Repair  # filled in with the owner's own words
+
+
+class Follow(Request[FullTrace], frozen=True):
+    """Follows every passage that has the words, or only the `chosen` one."""
+
+    target: Target
+    words: str
+    chosen: Match | None = None
+    depth: Depth = Depth.FILES
+
+    @property
+    def takes_long(self) -> bool:
+        return self.depth is not Depth.FILES
+
+
+class EndTrace(Request[None], frozen=True):
+    """The engine lets go of the text that it has held since the first `Find` or `Follow`."""

@@ -1,0 +1,60 @@
+"""`memlight check` and `memlight verify`."""
+
+from argparse import Namespace
+from datetime import UTC, datetime
+
+from memlight.api.checks import Check
+from memlight.cli.output import report_text, say
+from memlight.cli.terminal import Terminal
+from memlight.desk import receipts
+from memlight.files.paths import read_bytes
+from memlight.model.classify import all_unknown
+from memlight.model.findings import Diagnosis, worst
+from memlight.model.language import _
+from memlight.model.vocabulary import Action, Depth, Layer, Light, Reason, SessionKind, State
+from memlight.model.work import Unreachable
+
+# As monitoring plugins exit.
+EXIT_CODES = {Light.PASS: 0, Light.NOT_APPLICABLE: 0, Light.WARN: 1, Light.FAIL: 2, Light.UNKNOWN: 3}
+
+
+def exit_code(diagnosis: Diagnosis) -> int:
+    counted = filter(None, (*diagnosis.covered, diagnosis.first(Light.FAIL)))
+    return EXIT_CODES[worst(finding.light for finding in counted)]
+
+
+def _print_receipt(terminal: Terminal, diagnosis: Diagnosis) -> None:
+    say(receipts.dumps(receipts.issue(diagnosis, terminal.vault.signing_key())).rstrip())
+
+
+def _unreached(options: Namespace) -> Diagnosis:
+    at = datetime.now(UTC)
+    findings = all_unknown(Reason.UNREACHABLE, at)
+    return Diagnosis(findings, Depth(options.depth), at, session_kind=SessionKind(options.session_kind))
+
+
+def run_check(terminal: Terminal, options: Namespace) -> int:
+    try:
+        target = terminal.target(options)
+        report = terminal.ask(Check(target, terminal.announce(target, Depth(options.depth)).depth))
+    except Unreachable:
+        if options.json:  # a scheduled check still gets its receipt; the cause follows on standard error
+            _print_receipt(terminal, _unreached(options))
+        raise
+    if options.json:
+        _print_receipt(terminal, report.diagnosis)
+    else:
+        say(report_text(report))
+    if report.diagnosis[Layer.FILE].state is State.MEMORY_LOST and not options.json:
+        say(_("To bring it back: memlight repair --action {action}").format(action=Action.RESTORE_MEMORY))
+    return exit_code(report.diagnosis)
+
+
+def run_verify(terminal: Terminal, options: Namespace) -> int:
+    try:
+        content = read_bytes(options.file)
+    except OSError as error:
+        raise OSError(f"{options.file}: {error.strerror}") from error
+    reading = receipts.read(content, terminal.vault.signing_key(create=False))
+    say(reading.sentence)
+    return 0 if reading.status is receipts.Status.INTACT else 2

@@ -1,0 +1,124 @@
+"""`memlight repair` and `memlight undo`."""
+
+import json
+from argparse import Namespace
+from collections.abc import Callable, Iterator
+
+from memlight.api.repairs import Apply, BeginRepair, BeginUndo, Choose, Ending, Preview, Undo
+from memlight.api.report import Checkup
+from memlight.cli.checks import exit_code
+from memlight.cli.forms import choices_text, choose, first_choices
+from memlight.cli.output import lines, report_text, say, tell
+from memlight.cli.terminal import Terminal
+from memlight.desk import receipts
+from memlight.model.actions import ACTIONS
+from memlight.model.language import _
+from memlight.model.plan import Choices
+from memlight.model.visible import one_line, visible
+from memlight.model.vocabulary import Action, Depth, Layer, Outcome, State
+from memlight.model.work import Refused
+
+_OUTCOMES = {
+    Outcome.REPAIRED: (0, _("Repaired.")),
+    Outcome.NOT_REPAIRED: (2, _("Not repaired.")),
+    Outcome.UNVERIFIED: (3, _("The change was made, but could not be verified.")),
+}
+_NEEDS_NAME = _("To bring the text back, use --action {action} --yes.")
+_NEEDS_REVIEW = _("This needs your word that the text is yours. Read it, then use --action {action} --yes.")
+
+
+def _quoted(text: str) -> str:
+    """The margin keeps a file's text from passing for Memlight's own words."""
+    return "\n".join(f"| {line}" for line in visible(text).removesuffix("\n").split("\n")) if text else ""
+
+
+def _paragraphs(plan: Preview) -> Iterator[str]:
+    yield from map(one_line, (ACTIONS[plan.action].title, plan.summary, *plan.notes))
+    for number, step in enumerate(plan.steps, 1):
+        yield f"{number}. {one_line(step.label)}\n{step.diff}".removesuffix("\n")
+    for review in plan.reviews:
+        yield _("Read {name} before you call it yours:").format(name=one_line(review.name))
+        yield _quoted(review.text)
+        if review.changes:
+            yield from (_("What changed since OpenClaw last trusted it:"), _quoted(review.changes))
+    yield one_line(plan.blocker or "")
+
+
+def plan_text(plan: Preview) -> str:
+    return visible("\n\n".join(filter(None, _paragraphs(plan)))).rstrip()
+
+
+def _print_json(
+    terminal: Terminal, action: Action | None, outcome: Outcome, before: Checkup, after: Checkup | None
+) -> None:
+    key = terminal.vault.signing_key()
+    issued = [report and receipts.issue(report.diagnosis, key) for report in (before, after)]
+    say(json.dumps({"action": action, "outcome": outcome, "before": issued[0], "after": issued[1]}, indent=2))
+
+
+def _with_choices(terminal: Terminal, plan: Preview, choices: Choices, words: list[str]) -> Preview:
+    while words:
+        choices, left = choose(plan, choices, words)
+        if left == words:
+            raise Refused(_("“{word}” is not one of this repair’s choices.").format(word=left[0]))
+        plan, words = terminal.ask(Choose(plan.handle, choices)), left
+    return plan
+
+
+def _without_change(plan: Preview | None, before: Checkup, show: Callable[[str], None], *, yes: bool) -> int:
+    if not plan:
+        show(_("There is no repair to make by default."))
+        return exit_code(before.diagnosis)
+    if not yes:
+        show(_("Nothing was changed. Add --yes to go ahead."))
+        return 0
+    is_loss = plan.must_name is plan.action and before.diagnosis[Layer.FILE].state is State.MEMORY_LOST
+    tell((_NEEDS_NAME if is_loss else _NEEDS_REVIEW).format(action=plan.must_name))
+    return 2
+
+
+def _ending_lines(result: Ending) -> Iterator[str]:
+    yield from ("", report_text(result.after)) if result.after else [""]
+    yield lines(_OUTCOMES[result.outcome][1], *result.sentences)
+    if result.can_undo:
+        yield _("To take it back: memlight undo")
+    if result.next_step:
+        yield _("Next step: {title}.").format(title=ACTIONS[result.next_step.action].title)
+
+
+def run_repair(terminal: Terminal, options: Namespace) -> int:
+    target, named = terminal.target(options), Action(options.action) if options.action else None
+    show = tell if options.json else say
+    outlook = terminal.announce(target, Depth(options.depth) if options.depth else None, named)
+    first, words = first_choices(outlook.starts_from, options.record, options.choose)
+    begun = terminal.ask(BeginRepair(target, named, outlook.depth, options.record, choices=first))
+    show(report_text(begun.before))
+    if begun.refusal:
+        raise Refused(begun.refusal)
+    plan = _with_choices(terminal, begun.preview, first, words) if begun.preview else None
+    if plan:
+        show("\n".join(["", plan_text(plan), *map(one_line, choices_text(plan))]))
+    if not plan or not options.yes or plan.must_name:
+        if options.json:
+            _print_json(terminal, plan.action if plan else None, Outcome.PREVIEW, begun.before, None)
+        return _without_change(plan, begun.before, show, yes=options.yes)
+    result = terminal.ask(Apply(plan.handle, vouched=True))
+    show("\n".join(_ending_lines(result)))
+    if options.json:
+        _print_json(terminal, plan.action, result.outcome, begun.before, result.after)
+    return _OUTCOMES[result.outcome][0]
+
+
+def run_undo(terminal: Terminal, options: Namespace) -> int:
+    undo = terminal.ask(BeginUndo(terminal.target(options)))
+    if undo is None:
+        raise Refused(_("There is no repair to undo."))
+    say(plan_text(undo.preview))
+    for conflict in undo.conflicts:
+        say(f"{one_line(str(conflict.path))}\n{conflict.diff}")
+    if not options.yes:
+        say(_("Nothing was changed. Add --yes to go ahead."))
+        return 0
+    vouched = all(review.trusted_now for review in undo.preview.reviews)
+    say(lines(*terminal.ask(Undo(undo.preview.handle, vouched)), _("Undone.")))
+    return 0

@@ -1,0 +1,102 @@
+"""`memlight trace`."""
+
+import json
+from argparse import Namespace
+from collections.abc import Iterator
+
+from memlight.api.lost import SOURCES, LostText
+from memlight.api.memory import Match
+from memlight.api.next_steps import Repair
+from memlight.api.traces import Find, Follow, Way
+from memlight.cli import chats
+from memlight.cli.checks import EXIT_CODES
+from memlight.cli.output import say, tell
+from memlight.cli.terminal import Terminal
+from memlight.model.actions import ACTIONS
+from memlight.model.catalogue import LAYERS, LIGHTS
+from memlight.model.findings import rank
+from memlight.model.language import _
+from memlight.model.visible import one_line, visible
+from memlight.model.vocabulary import Action, Depth, Layer, Light
+
+_SHOWN_CHARACTERS = 300
+_LOST_SHOWN = 3
+
+
+def _exit_code(best: Way, depth: Depth) -> int:
+    """As for a check, except that a warning here is the cause, so the layers that wait on it do not count."""
+    counted = [
+        each.light
+        for each in best.findings
+        if depth is not Depth.FILES or each.layer is not Layer.SEARCH or each.light is Light.FAIL
+    ]
+    return EXIT_CODES[min(counted, key=lambda light: rank(light, calm=True))]
+
+
+def _path(match: Match) -> str:
+    return str(match.folder / match.path) if match.folder else match.path
+
+
+def _lines(traces: tuple[Way, ...]) -> Iterator[str]:
+    best = traces[0]
+    yield one_line(f"{best.verdict}: {best.sentence}")
+    if best.match:
+        # The margin keeps a passage's later lines from passing for Memlight's own.
+        text = visible(best.match.text[:_SHOWN_CHARACTERS]).replace("\n", "\n| ")
+        yield f"{one_line(_path(best.match))}:{best.match.start_line}: {text}"
+        for each in best.findings:
+            detail = one_line(best.details[each.layer])
+            yield f"  {LAYERS[each.layer].title:<10} {LIGHTS[each.light]:<16} {detail}"
+    if best.moves and isinstance(best.moves[0], Repair):
+        yield _("Next step: {title}.").format(title=ACTIONS[best.moves[0].action].title)
+    for other in traces[1:]:
+        if other.match:
+            place = f"{one_line(_path(other.match))}:{other.match.start_line}"
+            yield _("Also at {place}: {verdict}").format(place=place, verdict=other.verdict)
+
+
+def _as_json(lost: LostText) -> dict[str, object]:
+    at = lost.at and f"{lost.at:%Y-%m-%dT%H:%M:%SZ}"
+    return {"path": lost.path, "at": at, "text": lost.text, "source": lost.source}
+
+
+def _lost_lines(lost: tuple[LostText, ...]) -> Iterator[str]:
+    for each in lost[:_LOST_SHOWN]:
+        yield one_line(
+            _("Lost from {path}, and still in {source}:").format(path=each.path, source=SOURCES[each.source])
+        )
+        yield chats.quoted(each.text[:_SHOWN_CHARACTERS])
+    if lost:
+        yield _("To bring it back: memlight repair --action {action} --choose text=WORDS").format(
+            action=Action.RESTORE_MEMORY
+        )
+
+
+def run_trace(terminal: Terminal, options: Namespace) -> int:
+    target, depth, words = terminal.target(options), Depth(options.depth), " ".join(options.words)
+    if depth is not Depth.FILES and (found := terminal.ask(Find(target, words))).best_first and found.privacy:
+        tell(one_line(found.privacy))
+    whole = terminal.ask(Follow(target, words, depth=depth))
+    traces, heard, lost = whole.ways, whole.heard, whole.lost
+    matches = [each.match for each in traces if each.match]
+    reply = chats.ask(terminal, target, options.ask, matches) if options.ask else None
+    if options.json:
+        listed = [
+            {
+                "path": _path(match),
+                "startLine": match.start_line,
+                "endLine": match.end_line,
+                "verdict": each.verdict,
+            }
+            for each in traces
+            if (match := each.match)
+        ]
+        say(
+            json.dumps(
+                {"matches": listed, "lost": list(map(_as_json, lost)), **chats.as_json(heard, reply)},
+                indent=2,
+            )
+        )
+    else:
+        say("\n".join([*_lines(traces), *_lost_lines(lost), *chats.story_lines(heard, reply)]))
+    return _exit_code(traces[0], depth)

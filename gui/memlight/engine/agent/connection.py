@@ -1,0 +1,129 @@
+"""Opens the way to OpenClaw for one piece of work, and clears up what earlier work left."""
+
+import errno
+import os
+import shutil
+import time
+from collections.abc import Iterator
+from contextlib import ExitStack, closing, contextmanager, suppress
+from pathlib import Path
+
+from msgspec import structs
+
+from memlight.engine.agent import canary
+from memlight.engine.agent.agent_list import token_name
+from memlight.engine.agent.snapshot import Survey
+from memlight.engine.openclaw.errors import Unlearned
+from memlight.engine.openclaw.runtime.command_line import CommandLine
+from memlight.engine.openclaw.runtime.runtime import Runtime
+from memlight.engine.openclaw.runtime.transport import reach
+from memlight.files import notices
+from memlight.files.notices import Unusable
+from memlight.files.paths import is_absent, is_folder
+from memlight.files.private import (
+    Damaged,
+    locked,
+    make_private_folder,
+    read_private,
+    set_aside,
+    write_private,
+)
+from memlight.model.language import _
+from memlight.model.vocabulary import Reason
+from memlight.model.work import Job
+
+_TURN_SECONDS = 120
+_SEED_BYTES = 32
+
+
+def _unlearned(cause: BaseException | None, sentence: str) -> Unlearned:
+    full = isinstance(cause, OSError) and cause.errno in (errno.ENOSPC, errno.EDQUOT)
+    return Unlearned(Reason.DISK_FULL if full else Reason.FILE_UNREADABLE, sentence)
+
+
+@contextmanager
+def _using(folder: Path) -> Iterator[None]:
+    """OpenClaw is not asked unless Memlight can note what it has to clear up afterwards."""
+    try:
+        yield
+    except OSError as error:
+        raise _unlearned(error, notices.unwritable(folder, error)) from error
+
+
+class _Keeper:
+    """The credentials and the ledger of probe sessions, kept in Memlight's store."""
+
+    def __init__(self, survey: Survey) -> None:
+        self._survey = survey
+
+    def kept_token(self) -> str | None:
+        return self._survey.services.vault.secret(token_name(self._survey.target))
+
+    def device_seed(self) -> bytes:
+        store = self._survey.services.store
+        with _using(store.data_dir):
+            path = store.profile_folder(self._survey.target) / "device"
+            with suppress(Damaged):
+                if (seed := read_private(path)) and len(seed) == _SEED_BYTES:
+                    return seed
+            if not is_absent(path):
+                store.notices.add(notices.damaged(path, set_aside(path)))
+            write_private(path, seed := os.urandom(_SEED_BYTES))
+        return seed
+
+    def opened(self, session: str) -> None:
+        self._survey.kept.leftovers.update(
+            lambda left: structs.replace(left, sessions=(*left.sessions, session))
+        )
+
+    def closed(self, session: str) -> None:
+        self._survey.kept.leftovers.update(
+            lambda left: structs.replace(
+                left, sessions=tuple(other for other in left.sessions if other != session)
+            )
+        )
+
+
+@contextmanager
+def command_line(survey: Survey, job: Job) -> Iterator[CommandLine]:
+    """One at a time for each profile, as OpenClaw's local runs exclude each other."""
+    services = survey.services
+    deadline = time.monotonic() + _TURN_SECONDS * services.patience
+    with ExitStack() as held:
+        with _using(services.store.data_dir):
+            folder = services.store.profile_folder(survey.target)
+            while True:
+                try:
+                    held.enter_context(locked(folder / "asking.lock", wait=False))
+                    break
+                except BlockingIOError:
+                    if time.monotonic() > deadline:
+                        raise Unlearned(Reason.BUSY) from None
+                    job.sleep(0.2)
+            scratch = folder / "scratch"
+            if is_folder(scratch):
+                shutil.rmtree(scratch, ignore_errors=True)
+            elif not is_absent(scratch):
+                set_aside(scratch)
+            make_private_folder(scratch)
+        try:
+            yield CommandLine(survey.agent.installation, scratch, services.patience)
+        except Unusable as error:
+            raise _unlearned(error.__cause__, str(error)) from error
+
+
+@contextmanager
+def runtime_for(survey: Survey, job: Job) -> Iterator[Runtime]:
+    keeper = _Keeper(survey)
+    with command_line(survey, job) as commands:
+        # The file goes first, as that needs no OpenClaw.
+        canary.remove_file(survey)
+        with closing(reach(survey.agent, commands, keeper, keeper, job)) as runtime:
+            left = survey.kept.leftovers.load()
+            if left.sessions or left.canary:
+                job.step(_("Clearing up after an earlier check"))
+            for session in left.sessions:
+                if runtime.forget(session, job):
+                    keeper.closed(session)
+            canary.remove(survey, runtime, job)
+            yield runtime

@@ -1,0 +1,20 @@
+from collections.abc import Mapping
+
+from msgspec import structs
+
+from memlight.engine.records.markdown import Location, Place, Status, locate
+from memlight.model.records import Tracked
+
+
+def find(record: Tracked, notes: Mapping[str, str]) -> Location:
+    """An intact copy elsewhere must not hide an edit to the record where it is tracked."""
+    found = locate(record, notes)
+    edited = [place for place in found.others if place.path == record.path and not place.intact]
+    if not edited or found.path == record.path:
+        return found
+    copy = Place(
+        path=found.path, first_line=found.first_line, last_line=found.last_line, text=found.text, intact=True
+    )
+    place = {name: value for name, value in structs.asdict(edited[0]).items() if name != "intact"}
+    others = (copy, *(other for other in found.others if other is not edited[0]))
+    return Location(status=Status.changed, others=others, **place)

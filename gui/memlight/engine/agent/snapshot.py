@@ -1,0 +1,223 @@
+"""One look at the disk for one agent. Each part is read when first needed, and then stays as it was seen."""
+
+import hashlib
+import time
+from contextlib import suppress
+from datetime import UTC, datetime
+from pathlib import Path
+
+from msgspec import Struct
+
+from memlight.engine.agent.record_locations import find
+from memlight.engine.openclaw.agent import relevant_settings
+from memlight.engine.openclaw.disk import Kind, RootFile, content_hash, root_file
+from memlight.engine.openclaw.errors import Unlearned, attempt
+from memlight.engine.openclaw.memory.index import Index, read_index
+from memlight.engine.openclaw.memory.notes import NOTES_FOLDER, Notes
+from memlight.engine.openclaw.memory.startup import Startup, predict_startup, startup_names
+from memlight.engine.openclaw.memory.trust import MEMORY, WorkspaceState, read_workspace_state
+from memlight.engine.records.markdown import Location
+from memlight.engine.services import Services
+from memlight.files.paths import listing, look
+from memlight.files.stamps import Held
+from memlight.model.lazy import lazy
+from memlight.model.target import Target
+from memlight.model.vocabulary import Reason
+
+CANARY = f"{NOTES_FOLDER}/memlight-check.md"
+# How long a running gateway may take to index a change before the index counts as stale.
+INDEXING_SECONDS = 60
+
+
+class Drift(Struct, frozen=True):
+    """The files on which disk and index differ."""
+
+    changed: tuple[str, ...]
+    added: tuple[str, ...]
+    removed: tuple[str, ...]
+    pending: frozenset[str]
+
+    @property
+    def all(self) -> tuple[str, ...]:
+        return self.changed + self.added + self.removed
+
+
+def digest_of(*parts: object) -> bytes:
+    digest = hashlib.sha256()
+    for part in parts:
+        digest.update(ascii(part).encode())
+    return digest.digest()
+
+
+class Survey:
+    def __init__(
+        self,
+        services: Services,
+        target: Target,
+        workspace: Path | None = None,
+        *,
+        notes: Notes | None = None,
+        held: Held | None = None,
+    ) -> None:
+        """`workspace` is OpenClaw's own word, which overrules the prediction.
+
+        `notes` were read earlier and are still current. `held` is told of each file that is read.
+        """
+        self._notes, self._held = notes, held
+        self.services, self.target = services, target
+        self.at = datetime.now(UTC)
+        self.kept = services.store.agent(target)
+        self.preferences = self.kept.preferences.load()
+        self.seen = self.kept.seen.load()
+        self.agent = services.agent(target)
+        self.predicted_workspace = self.agent.workspace
+        if self.agent.problem and self.seen.workspace:
+            workspace = Path(self.seen.workspace)
+        self.workspace = self.agent.workspace = workspace or self.agent.workspace
+
+    @property
+    def reads_chats(self) -> bool:
+        """A switch that cannot be read may have been off."""
+        return self.kept.habits.load().read_chats and not self.kept.habits.doubt()
+
+    def require_settings(self) -> None:
+        if self.agent.problem:
+            raise self.agent.problem
+
+    @lazy
+    def listing(self) -> frozenset[str]:
+        self.agent.require_workspace()
+        try:
+            names = frozenset(listing(self.workspace))
+        except OSError as error:
+            raise Unlearned(Reason.FILE_UNREADABLE, f"{self.workspace}: {error.strerror}") from error
+        if not self.seen.workspace and MEMORY not in names:
+            # Without usable settings the folder is a guess, and an empty guess proves nothing.
+            self.require_settings()
+        return names
+
+    @lazy
+    def files(self) -> dict[str, RootFile]:
+        try:
+            files = {
+                name: root_file(self.workspace, name, self.listing)
+                for name in startup_names(self.agent.release)
+            }
+            if (
+                self.agent.release.traits.reads_lower_case_name
+                and files[MEMORY].kind is Kind.ABSENT
+                and "memory.md" in self.listing
+            ):
+                files[MEMORY] = root_file(self.workspace, "memory.md", self.listing)
+        except OSError as error:
+            raise Unlearned(Reason.FILE_UNREADABLE, f"{error.filename}: {error.strerror}") from error
+        return files
+
+    @property
+    def memory(self) -> RootFile:
+        return self.files[MEMORY]
+
+    @lazy
+    def state(self) -> WorkspaceState:
+        return read_workspace_state(self.agent, self.workspace)
+
+    @lazy
+    def startup(self) -> Startup:
+        self.require_settings()
+        return predict_startup(self.agent, self.files, self.state)
+
+    @lazy
+    def notes(self) -> Notes:
+        if self._notes is not None and self._notes.workspace == self.workspace:
+            return self._notes
+        return Notes(self.agent, self.workspace, self.listing, self._held)
+
+    @lazy
+    def _index(self) -> Index | Unlearned:
+        return attempt(read_index, self.agent)
+
+    @property
+    def index(self) -> Index:
+        self.require_settings()
+        if self.agent.other_memory_plugin:
+            raise Unlearned(Reason.OTHER_PLUGIN, self.agent.other_memory_plugin)
+        if isinstance(self._index, Unlearned):
+            raise self._index
+        return self._index
+
+    @property
+    def indexes_notes(self) -> bool:
+        return self.agent.indexes_notes
+
+    @lazy
+    def gateway_running(self) -> bool:
+        gateway = self.agent.profile.gateway()
+        return bool(gateway and gateway.alive)
+
+    @lazy
+    def drift(self) -> Drift:
+        indexed, disk = self.index.hashes, self.notes.hashes
+        unreadable = tuple(self.notes.unreadable)
+        differing = [name for name in disk if indexed.get(name) != disk[name] and name != CANARY]
+        gone = [
+            name
+            for name in indexed
+            if name not in disk and name != CANARY and not name.startswith(unreadable)
+        ]
+        # Pictures and sound are indexed only on request, and are no notes.
+        gone = [name for name in gone if name.endswith(".md")]
+        return Drift(
+            tuple(sorted(name for name in differing if name in indexed)),
+            tuple(sorted(name for name in differing if name not in indexed)),
+            tuple(sorted(gone)),
+            frozenset(filter(self._changed_lately, differing + gone) if self.gateway_running else ()),
+        )
+
+    def _changed_lately(self, name: str) -> bool:
+        path = self.workspace / name
+        # A deletion shows in the time of the nearest folder that is left.
+        witnesses = [next(filter(look, (path, *path.parents)))]
+        if name not in self.index.hashes:
+            # A file that was moved or copied here keeps its time, but its folder's changes.
+            witnesses += [
+                self.workspace / folder for folder in Path(name).parents[:-1] if folder.name != ".."
+            ]
+        for witness in witnesses:
+            with suppress(OSError):
+                if abs(time.time() - witness.stat().st_mtime) < INDEXING_SECONDS:
+                    return True
+        return False
+
+    @lazy
+    def locations(self) -> dict[str, "Location"]:
+        """Where each tracked record stands now, by its id."""
+        if not self.preferences.records:
+            return {}
+        return {record.id: find(record, self.notes) for record in self.preferences.records}
+
+    @lazy
+    def startup_digest(self) -> bytes:
+        """Of everything that a fresh session's prompt depends on."""
+        files = attempt(
+            lambda: [(f.kind, f.content is None, content_hash(f.content or b"")) for f in self.files.values()]
+        )
+        trust = attempt(lambda: self.state.records)
+        return digest_of(
+            relevant_settings.on_startup(self.agent), self.agent.release, self.workspace, files, trust
+        )
+
+    @lazy
+    def notes_listed(self) -> str | Unlearned:
+        """Every note's name and hash."""
+        return attempt(lambda: "".join(sorted(n + h for n, h in self.notes.hashes.items() if n != CANARY)))
+
+    @lazy
+    def snapshot(self) -> bytes:
+        """Of all the settings and files that were seen."""
+        return digest_of(
+            self.startup_digest, self.agent.config.values, self.notes_listed, self.preferences.records
+        )
+
+    @property
+    def index_is_current(self) -> bool:
+        return not (self.index.damaged or (self.indexes_notes and (self.drift.all or self.notes.unreadable)))

@@ -1,0 +1,94 @@
+"""Starting and ending the tracking of records. Nothing here edits a memory file."""
+
+import os
+
+from msgspec import structs
+
+from memlight.api.report import FoundRecord
+from memlight.engine.agent.snapshot import CANARY, Survey
+from memlight.engine.openclaw.errors import Unlearned
+from memlight.engine.openclaw.memory.notes import Notes, is_dated
+from memlight.engine.openclaw.memory.trust import MEMORY
+from memlight.engine.records.markdown import find_decisions
+from memlight.engine.services import Services
+from memlight.engine.store.store import Preferences
+from memlight.engine.text.lines import split_bom, split_lines
+from memlight.model.language import _
+from memlight.model.records import Decision, RecordState, Tracked
+from memlight.model.target import Target
+from memlight.model.work import Refused
+
+
+def _notes(survey: Survey) -> Notes:
+    try:
+        return survey.notes
+    except Unlearned as error:
+        raise Refused(error.explanation) from error
+
+
+def _lasting_first(notes: Notes) -> list[str]:
+    newest_first = sorted((name for name in notes if name != CANARY), reverse=True)
+    return sorted(newest_first, key=lambda name: (name != MEMORY, is_dated(name)))
+
+
+def _read(services: Services, target: Target, path: str) -> str:
+    text = _notes(Survey(services, target)).get(path)
+    if text is None:
+        raise Refused(_("{path} is not one of this agent’s memory files.").format(path=path))
+    return text
+
+
+def found_records(services: Services, target: Target) -> tuple[FoundRecord, ...]:
+    survey = Survey(services, target)
+    notes = _notes(survey)
+    known = {record.id for record in survey.preferences.records}
+    found = []
+    for path in _lasting_first(notes):
+        for parsed in find_decisions(notes[path]):
+            if parsed.id not in known and not any(
+                each.state is RecordState.RETIRED for each in parsed.readings
+            ):
+                found.append(
+                    FoundRecord(
+                        parsed.id, path, parsed.first_line, parsed.text, parsed.readings, parsed.problem
+                    )
+                )
+            known.add(parsed.id)
+    return tuple(found)
+
+
+def with_record(preferences: Preferences, record_id: str, record: Tracked | None) -> Preferences:
+    """Replaces, adds or, given None, drops one record."""
+    records = {each.id: each for each in preferences.records} | {record_id: record}
+    return structs.replace(preferences, records=tuple(filter(None, records.values())))
+
+
+def _track(services: Services, target: Target, record: Tracked) -> Tracked:
+    services.store.agent(target).preferences.update(lambda old: with_record(old, record.id, record))
+    return record
+
+
+def track_found(services: Services, target: Target, found: FoundRecord, reading: Decision) -> Tracked:
+    return _track(services, target, Tracked(id=found.id, path=found.path, text=found.text, decision=reading))
+
+
+def track_passage(
+    services: Services, target: Target, path: str, first_line: int, last_line: int, query: str | None = None
+) -> Tracked:
+    """Lines that are one whole decision record are tracked as that decision."""
+    lines = split_lines(split_bom(_read(services, target, path))[1])
+    text = "".join(lines[first_line - 1 : last_line]) if first_line > 0 else ""
+    if not text.strip():
+        raise Refused(_("Those lines hold no text."))
+    parsed = find_decisions(text)
+    if len(parsed) == 1 and len(parsed[0].readings) == 1 and parsed[0].text.strip() == text.strip():
+        return _track(
+            services, target, Tracked(id=parsed[0].id, path=path, text=text, decision=parsed[0].readings[0])
+        )
+    return _track(
+        services, target, Tracked(id=f"passage-{os.urandom(3).hex()}", path=path, text=text, query=query)
+    )
+
+
+def untrack(services: Services, target: Target, record_id: str) -> None:
+    services.store.agent(target).preferences.update(lambda old: with_record(old, record_id, None))

@@ -1,0 +1,81 @@
+"""Holds what people said to one agent, and tells the story of some words."""
+
+from collections.abc import Iterable, Sequence
+
+from memlight.api.chats import Heard, Write
+from memlight.engine.agent.snapshot import Survey
+from memlight.engine.chats import narration
+from memlight.engine.chats.loss_settings import settings_behind
+from memlight.engine.chats.messages import Messages
+from memlight.engine.chats.outcome import Fate
+from memlight.engine.openclaw.agent.agent import Agent
+from memlight.engine.openclaw.chats.store import Chats, Mention
+from memlight.engine.text.phrases import is_question, without_request
+from memlight.engine.text.word_search import spelled_alike
+from memlight.engine.text.words import words_of
+
+MOST_SAID = 20
+_RARE = 8  # a word that is in more messages than this does not show that two are about the same thing
+_LINKING_WORDS = 3
+
+
+class Hearing:
+    def __init__(self, agent: Agent) -> None:
+        with Chats(agent) as self._chats:
+            self._stamp = self._chats.stamp()
+            self._messages = Messages(self._chats.words())
+
+    def is_current(self) -> bool:
+        return self._chats.stamp() == self._stamp
+
+    def _fates(self, survey: Survey, mentions: Iterable[Mention], words: str) -> list[Fate]:
+        """A chat that was forked or carried on in a new file repeats its messages; the newest copy counts."""
+        fates: dict[object, Fate] = {}
+        for mention in mentions:
+            if (turn := self._chats.turn(mention)) and turn.text:
+                fates.setdefault((turn.id, turn.at), Fate(survey, turn, words))
+        return list(fates.values())
+
+    def _asked_in_fewer_words(self, told: Fate) -> list[Fate]:
+        """A question lacks its answer, so it seldom has all the words that were typed."""
+        longest = sorted(dict.fromkeys(words_of(told.words)), key=len, reverse=True)
+        sharing = (self._messages.find(word.decode(), _RARE + 1) for word in longest[:_LINKING_WORDS])
+        rare = [found for found in sharing if len(found) <= _RARE] if len(longest) > 1 else []
+        return self._fates(told.survey, dict.fromkeys(each for found in rare for each in found), told.words)
+
+    def heard(self, survey: Survey, words: str, in_files: Sequence[str] = ()) -> Heard:
+        mentions = self._messages.find(words, MOST_SAID)
+        with self._chats:
+            return self._story(self._fates(survey, mentions, words), in_files)
+
+    def _story(self, fates: list[Fate], in_files: Sequence[str]) -> Heard:
+        told = next((each for each in fates if not is_question(each.turn.text)), None)
+        asked = _last_question(fates, told)
+        if told and not asked:
+            asked = _last_question(self._asked_in_fewer_words(told), told)
+        story = [narration.statement(told, asked)] if told else []
+        story += [narration.question(asked)] if asked else []
+        return Heard(
+            said=tuple(each.said for each in fates),
+            title=narration.title(told, asked) if story else "",
+            story=tuple(story),
+            unsaved=bool(told and not _is_among(told, in_files)),
+            own_words=told.own_words if told else "",
+            question=asked.own_words if asked else "",
+            settings=settings_behind(told, asked) if told else (),
+            skipped=len(self._chats.gaps),
+            notice=narration.partial(len(self._chats.gaps)),
+        )
+
+
+def _last_question(fates: Iterable[Fate], told: Fate | None) -> Fate | None:
+    later = (
+        each for each in fates if is_question(each.turn.text) and (not told or each.turn.at > told.turn.at)
+    )
+    return max(later, key=lambda each: each.turn.at, default=None)
+
+
+def _is_among(told: Fate, passages: Sequence[str]) -> bool:
+    if told.write is Write.SAVED:
+        return bool(passages)  # in whatever words the agent chose
+    return any(spelled_alike(without_request(told.quote), passage) for passage in passages)

@@ -1,0 +1,160 @@
+"""Judges one turn: whether the words were written down, are still in the chat, or were looked up."""
+
+from memlight.api.chats import Context, Lookup, Said, Speaker, Write
+from memlight.engine.agent.snapshot import Survey
+from memlight.engine.openclaw.chats.places import Place, place_of
+from memlight.engine.openclaw.chats.tools import Save
+from memlight.engine.openclaw.chats.transcript import Cause, Ending
+from memlight.engine.openclaw.chats.turns import Turn, ending_of
+from memlight.engine.openclaw.errors import Unlearned, attempt
+from memlight.engine.text.keys import Key, find_keys, masked_with
+from memlight.engine.text.phrases import asks_to_remember, without_request
+from memlight.engine.text.word_search import Corpus
+from memlight.engine.text.words import fold, words_of
+from memlight.model.lazy import lazy
+
+_SHOWN_CHARACTERS = 600
+_CONTEXTS = {Cause.COMPACTED: Context.COMPACTED, Cause.UNKNOWN: Context.UNKNOWN}
+_BEST_FIRST = (Write.SAVED, Write.ELSEWHERE, Write.FAILED, Write.DENIED)
+
+
+def has_words(text: str, words: str) -> bool:
+    return bool(Corpus([text.encode("utf-8", "replace")]).find(words, 1))
+
+
+def excerpt(text: str, words: str = "") -> str:
+    """Of a long message, the part with the words."""
+    if len(text) <= _SHOWN_CHARACTERS:
+        return text
+    step = _SHOWN_CHARACTERS // 2
+    parts = [text[at : at + _SHOWN_CHARACTERS] for at in range(0, len(text), step)]
+    found = Corpus(part.replace("\n", " ").encode("utf-8", "replace") for part in parts).find(words, 1)
+    best = found[0].text if found else 0
+    is_cut = best * step + _SHOWN_CHARACTERS < len(text)
+    return ("…" if best else "") + parts[best].strip() + ("…" if is_cut else "")
+
+
+class Attempt:
+    """One write of the agent's."""
+
+    def __init__(self, save: Save, place: Place | None) -> None:
+        self.save, self.place = save, place
+        if save.error is not None:
+            self.outcome = Write.DENIED if save.denied else Write.FAILED
+        else:
+            self.outcome = Write.SAVED if place and place.is_read else Write.ELSEWHERE
+
+
+class Fate:
+    def __init__(self, survey: Survey, turn: Turn, words: str = "") -> None:
+        """Without words, it is about whatever the turn meant to put into memory."""
+        self.survey, self.turn, self.words = survey, turn, words
+
+    @property
+    def speaker(self) -> Speaker:
+        return {True: Speaker.OWNER, False: Speaker.OTHER, None: Speaker.UNKNOWN}[self.turn.by_owner]
+
+    @lazy
+    def quote(self) -> str:
+        return excerpt(self.turn.text, self.words)
+
+    @lazy
+    def _keys(self) -> list[Key]:
+        texts = (self.turn.text, self.turn.answer, *(save.text for save in self.turn.saves))
+        return [key for text in texts for key in find_keys(text)]
+
+    def masked(self, text: str) -> str:
+        """An answer may repeat a secret without its label. Mask before shortening, which may cut one off."""
+        return masked_with(text, self._keys)
+
+    @lazy
+    def shown(self) -> str:
+        return excerpt(self.masked(self.turn.text), self.words)
+
+    @property
+    def own_words(self) -> str:
+        """Nobody else's words are ever offered for saving."""
+        return without_request(self.shown.strip("…")) if self.speaker is Speaker.OWNER else ""
+
+    @lazy
+    def _attempts(self) -> list[Attempt]:
+        if not self.turn.saves:
+            return []
+        agent, folder = self.survey.agent, self.turn.transcript.folder
+        notes = attempt(lambda: self.survey.notes) if agent.extra_paths else ()
+        indexed = () if isinstance(notes, Unlearned) else notes
+        return [
+            Attempt(save, place_of(agent, save.path, folder, indexed) if save.path else None)
+            for save in self.turn.saves
+        ]
+
+    def _echoes(self, written: Attempt) -> bool:
+        """Whether it has the words, or at least one of the message's."""
+        text = fold(written.save.text.encode("utf-8", "replace"))
+        said = (word for word in words_of(without_request(self.quote)) if len(word) > 3)
+        return any(word in text for word in said) or has_words(written.save.text, self.words)
+
+    @lazy
+    def attempt(self) -> Attempt | None:
+        """The write that went best, among those that have to do with the words."""
+        asked = bool(self._attempts) and asks_to_remember(self.turn.text)
+        fitting = [each for each in self._attempts if self.words and has_words(each.save.text, self.words)]
+        for_memory = [
+            each
+            for each in self._attempts
+            if not each.place or each.place.is_meant_as_memory or (asked and each.place.is_note)
+        ]
+        if fitting:
+            # A second try may put it in other words.
+            first = self._attempts.index(fitting[0])
+            for_memory = [
+                each for each in self._attempts[first:] if each in for_memory and self._echoes(each)
+            ]
+        return min(
+            fitting + for_memory,
+            key=lambda each: (_BEST_FIRST.index(each.outcome), not each.place),
+            default=None,
+        )
+
+    @property
+    def write(self) -> Write:
+        if self.attempt and self.attempt.outcome is Write.SAVED:
+            # With none of the words it may be a translation, or about something else.
+            return Write.SAVED if self._echoes(self.attempt) else Write.UNKNOWN
+        if self.turn.unseen:
+            return Write.UNKNOWN
+        return self.attempt.outcome if self.attempt else Write.NONE
+
+    @lazy
+    def ending(self) -> Ending | None:
+        whole = b" ".join(words_of(without_request(self.turn.text)))
+        return ending_of(self.turn, lambda summary: whole in b" ".join(words_of(summary)))
+
+    @property
+    def context(self) -> Context:
+        return _CONTEXTS.get(self.ending.cause, Context.RESET) if self.ending else Context.LIVE
+
+    @lazy
+    def lookup(self) -> Lookup:
+        looks = self.turn.looks
+        # A search of the chats also returns the very message that is being answered.
+        texts = (text.replace(self.turn.text, "") for look in looks for text in look.texts)
+        if any(has_words(text, self.words) for text in texts):
+            return Lookup.FOUND
+        if self.turn.unseen:
+            return Lookup.UNKNOWN
+        if any(look.broken for look in looks):
+            return Lookup.BROKEN
+        return Lookup.MISSED if looks else Lookup.NONE
+
+    @property
+    def said(self) -> Said:
+        return Said(
+            chat=self.turn.transcript.key or "unknown",
+            at=self.turn.at,
+            speaker=self.speaker,
+            text=self.shown,
+            write=self.write,
+            context=self.context,
+            lookup=self.lookup,
+        )

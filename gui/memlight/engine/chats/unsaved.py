@@ -1,0 +1,121 @@
+"""What was meant for memory lately and is in no file: saves that went wrong, and those never tried."""
+
+import hashlib
+from collections.abc import Callable, Iterable, Iterator
+from itertools import islice
+
+from msgspec import structs
+
+from memlight.api.chats import Speaker, Told, Unsaved, UnsavedList, Write
+from memlight.engine.agent.snapshot import Survey
+from memlight.engine.chats import RECENT, narration
+from memlight.engine.chats.messages import holding
+from memlight.engine.chats.outcome import Fate
+from memlight.engine.openclaw.chats.store import Chats
+from memlight.engine.openclaw.chats.turns import Turn
+from memlight.engine.store.store import Preferences
+from memlight.engine.text.outline import Outline
+from memlight.engine.text.phrases import asks_to_remember, claims_to_remember, hints, without_request
+from memlight.engine.text.word_search import Corpus, spelled_alike
+from memlight.engine.text.words import fold, words_of
+from memlight.model.lazy import lazy
+
+MOST_LISTED = 30
+_MOST_WEIGHED = 300
+_MOST_DISMISSED = 1000
+_LINES_COMPARED = 20  # at either end of a long text
+
+
+class _Memory:
+    """All that the agent is given or can search. It is read only once there is something to look for."""
+
+    def __init__(self, survey: Survey) -> None:
+        self._survey = survey
+
+    @lazy
+    def _folded(self) -> list[bytes]:
+        texts = [*self._survey.notes.values(), *(file.text for file in self._survey.files.values())]
+        return [fold(text.encode("utf-8", "replace")) for text in texts]
+
+    def _has_line(self, line: str) -> bool:
+        """No typo or missing word is forgiven: the outdated line differs from the new one by just that."""
+        longest = max(words_of(line), key=len)
+        holders = [text for text in self._folded if longest in text]
+        return any(
+            spelled_alike(
+                line,
+                b" ".join(holders[span.text].split(b"\n")[span.first_line - 1 : span.last_line]).decode(),
+            )
+            for span in Corpus(holders).find(line, 3)
+        )
+
+    def has(self, text: str) -> bool:
+        outline = Outline(text)
+        said = (outline.lines[i].strip() for block in outline.blocks if not block.level for i in block.lines)
+        lines = [line for line in dict.fromkeys(said) if words_of(line)]
+        ends = lines[:_LINES_COMPARED] + lines[_LINES_COMPARED:][-_LINES_COMPARED:]
+        return bool(lines) and all(map(self._has_line, ends))
+
+
+def _id(turn: Turn) -> str:
+    """Made of nothing that was said, so it may be stored."""
+    return hashlib.sha256(f"{turn.id} {turn.at.timestamp()}".encode("utf-8", "replace")).hexdigest()[:16]
+
+
+def dismissing(preferences: Preferences, name: str) -> Preferences:
+    return structs.replace(
+        preferences, dismissed_saves=(*preferences.dismissed_saves, name)[-_MOST_DISMISSED:]
+    )
+
+
+def _listed(survey: Survey, chats: Chats, fates: Iterable[Fate], tell: Callable[[Fate], Told]) -> UnsavedList:
+    items: dict[str, Unsaved] = {}
+    memory, dismissed = _Memory(survey), survey.preferences.dismissed_saves
+    for fate in fates:
+        if (name := _id(fate.turn)) in dismissed or name in items:
+            continue
+        meant = fate.attempt.save.text if fate.attempt else ""
+        said = fate.turn.text if not meant or asks_to_remember(fate.turn.text) else ""
+        if not (memory.has(meant) or memory.has(without_request(said))):
+            items[name] = Unsaved(
+                id=name, at=fate.turn.at, write=fate.write, told=tell(fate), own_words=fate.own_words
+            )
+    newest = sorted(items.values(), key=lambda each: each.at, reverse=True)
+    return UnsavedList(tuple(newest[:MOST_LISTED]), len(chats.gaps), narration.partial(len(chats.gaps)))
+
+
+def _went_wrong(fate: Fate) -> bool:
+    turn, attempt = fate.turn, fate.attempt
+    if not attempt or fate.write not in (Write.FAILED, Write.DENIED, Write.ELSEWHERE):
+        return False
+    if fate.write is Write.DENIED and fate.speaker is Speaker.OTHER:
+        return False  # as it should be
+    if attempt.place:
+        return bool(words_of(attempt.save.text))
+    # Of a denied call nothing is kept, so only the words around it show that it was about memory.
+    return bool(turn.text) and (asks_to_remember(turn.text) or claims_to_remember(turn.answer))
+
+
+def failed_among(survey: Survey, chats: Chats, turns: Iterable[Turn]) -> UnsavedList:
+    fates = (Fate(survey, turn) for turn in turns)
+    return _listed(survey, chats, filter(_went_wrong, fates), narration.failed_save)
+
+
+def failed_saves(survey: Survey) -> UnsavedList:
+    with Chats(survey.agent) as chats:
+        return failed_among(survey, chats, chats.turns_that_wrote(survey.at - RECENT))
+
+
+def _promising(survey: Survey, chats: Chats) -> Iterator[Fate]:
+    for of_agent, promises in ((False, asks_to_remember), (True, claims_to_remember)):
+        recent = chats.words(survey.at - RECENT, of_agent=of_agent)
+        found = (mention for mention, text in holding(recent, hints(of_agent=of_agent)) if promises(text))
+        for mention in list(islice(found, _MOST_WEIGHED)):
+            if (turn := chats.turn(mention)) and turn.text and (of_agent or turn.by_owner is not False):
+                yield Fate(survey, turn)
+
+
+def never_saved(survey: Survey) -> UnsavedList:
+    with Chats(survey.agent) as chats:
+        fates = (fate for fate in _promising(survey, chats) if fate.write is Write.NONE)
+        return _listed(survey, chats, fates, narration.statement)

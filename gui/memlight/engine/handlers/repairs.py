@@ -1,0 +1,184 @@
+from pathlib import Path
+
+from msgspec import structs
+
+from memlight.api.checks import Foresee, Outlook
+from memlight.api.memory import Match
+from memlight.api.next_steps import Traced
+from memlight.api.repairs import (
+    Apply,
+    BeginRepair,
+    BeginUndo,
+    Begun,
+    Choose,
+    Ending,
+    Preview,
+    ShownStep,
+    Undo,
+    UndoPreview,
+)
+from memlight.engine.agent.snapshot import Survey, digest_of
+from memlight.engine.check import runner
+from memlight.engine.check.report import Report
+from memlight.engine.handlers.reports import as_checkup, deep_checkup, latest
+from memlight.engine.handlers.state import EngineState, handles
+from memlight.engine.repair import preparation, procedure, undo
+from memlight.engine.repair.plan.preview import describe
+from memlight.engine.repair.preparation import depth_for
+from memlight.engine.repair.proof.edits import changed_lines
+from memlight.engine.repair.specs import RepairFlag, has_flag
+from memlight.engine.text.keys import find_keys, has_mask, masked_with
+from memlight.engine.trace.passage import TRACED, Passage
+from memlight.engine.trace.secrets import as_written
+from memlight.model.actions import ACTIONS
+from memlight.model.language import _
+from memlight.model.plan import Choices, Plan
+from memlight.model.steps import ChangeFile, Regular, Step
+from memlight.model.target import Target
+from memlight.model.vocabulary import Action, Depth
+from memlight.model.work import Job, NothingToDo, Refused
+
+
+def _steps(plan: Plan) -> list[tuple[str, Step]]:
+    """With their labels, which name the agent where it is another one."""
+    others = [
+        (f"{name}: {step.label}", step) for _target, name, each in plan.for_others for step in each.steps
+    ]
+    return [*((step.label, step) for step in plan.steps), *others]
+
+
+def _gist(plan: Plan) -> str:
+    """Of what the owner says yes to. Only an edit's diffs count: others hold a new id or port each time."""
+    edits = [
+        changed_lines(each)
+        for each in (plan, *(each[2] for each in plan.for_others))
+        if has_flag(plan.action, RepairFlag.MERGES)
+    ]
+    labels = [label for label, _step in _steps(plan)]
+    return digest_of(plan.summary, plan.notes, plan.reviews, plan.blocker, labels, edits).hex()
+
+
+def _diff(step: Step) -> str:
+    """The label of a secret may be outside the lines that are shown."""
+    if not (isinstance(step, ChangeFile) and (diff := describe(step))):
+        return ""
+    files = (each.content for each in (step.before, step.after) if isinstance(each, Regular))
+    return masked_with(diff, (key for file in files for key in find_keys(file.decode("utf-8", "replace"))))
+
+
+def preview_of(plan: Plan, handle: int, must_name: Action | None = None) -> Preview:
+    """Steps hold whole files, the config with its secrets among them. Only what describes them crosses."""
+    return Preview(
+        handle=handle,
+        action=plan.action,
+        summary=plan.summary,
+        yes_label=plan.yes_label or ACTIONS[plan.action].title,
+        steps=tuple(ShownStep(label, _diff(step)) for label, step in _steps(plan)),
+        notes=plan.notes,
+        forms=plan.forms,
+        reviews=plan.reviews,
+        blocker=plan.blocker,
+        gist=_gist(plan),
+        is_grave=has_flag(plan.action, RepairFlag.GRAVE),
+        shows_diffs=has_flag(plan.action, RepairFlag.SHOWS_DIFFS),
+        must_name=must_name,
+    )
+
+
+def _writes_mask(action: Action, choices: Choices) -> bool:
+    """A form that was filled in with masked text comes back with it."""
+    typed = [None if has_flag(action, RepairFlag.BY_WORDS) else choices.text, choices.replacement]
+    typed += structs.astuple(choices.decision) if choices.decision else ()
+    return any(isinstance(text, str) and has_mask(text) for text in typed)
+
+
+def _passage(state: EngineState, target: Target, traced: Traced) -> Passage:
+    folder = Path(traced.folder) if traced.folder else None
+    match = Match(traced.path, traced.first_line, traced.last_line, traced.text, folder)
+    text = as_written(Survey(state.services, target), match).text
+    return Passage(id=TRACED, exact=False, **structs.asdict(structs.replace(traced, text=text)))
+
+
+def _plan(
+    state: EngineState, before: Report, action: Action, choices: Choices, *, was_named: bool
+) -> Preview:
+    plan = preparation.plan(state.services, before, action, choices)
+    if _writes_mask(action, choices):
+        plan = structs.replace(
+            plan, blocker=_("The dots hide a key or password. Type it in their place, or take them out.")
+        )
+    handle = state.plans.put((before, plan, was_named))
+    return preview_of(plan, handle, preparation.must_be_named(plan, before, was_named=was_named))
+
+
+@handles(BeginRepair)
+def _begin(state: EngineState, request: BeginRepair, job: Job) -> Begun:
+    choices = request.choices or Choices(record_id=request.record_id)
+    choices = preparation.pinned(state.services, request.target, choices)
+    extra = [_passage(state, request.target, request.passage)] if request.passage else []
+    if request.at_once and not extra:
+        before = latest(state, request.target, job, lasting=True)
+    else:
+        depth = Depth.FILES if request.at_once else request.depth
+        before = preparation.gather_before(state.services, request.target, request.action, job, depth, extra)
+    checkup = as_checkup(before) if request.at_once else deep_checkup(state, before)
+    if not (action := request.action or preparation.suggested(before)):
+        return Begun(checkup)
+    job.step(_("Preparing the preview"))
+    try:
+        return Begun(checkup, _plan(state, before, action, choices, was_named=bool(request.action)))
+    except (Refused, OSError) as cause:  # the new evidence is still wanted: it may show another next step
+        return Begun(checkup, refusal=str(cause), has_nothing_to_do=isinstance(cause, NothingToDo))
+
+
+@handles(Choose)
+def _choose(state: EngineState, request: Choose, job: Job) -> Preview:
+    job.stop_if_cancelled()
+    before, plan, was_named = state.plans.get(request.handle)
+    # The passage stays the one that was first pointed at, wherever its line has gone.
+    choices = structs.replace(request.choices, at=plan.choices.at or request.choices.at)
+    return _plan(state, before, plan.action, choices, was_named=was_named)
+
+
+@handles(Apply)
+def _apply(state: EngineState, request: Apply, job: Job) -> Ending:
+    before, plan, was_named = state.plans.get(request.handle, last_time=True)
+    if not was_named and preparation.must_be_named(plan, before, was_named=False):
+        raise Refused(_("This repair is made only when it is asked for by name. Nothing was changed."))
+    if request.evidence is not None:
+        before, fresh, _was_named = state.plans.get(request.evidence, last_time=True)
+        if _gist(fresh) != _gist(plan):
+            raise Refused(
+                _("OpenClaw’s answer has changed the preview, so nothing was changed. Start again.")
+            )
+    result = procedure.carry_out(state.services, before, plan, job, vouched=request.vouched)
+    if not result.after:
+        state.deep.pop(before.target, None)
+    after = deep_checkup(state, result.after) if result.after else None
+    return Ending(result.outcome, after, result.sentences, result.can_undo, result.next_step)
+
+
+@handles(BeginUndo)
+def _begin_undo(state: EngineState, request: BeginUndo, job: Job) -> UndoPreview | None:
+    if not (found := undo.plan_undo(state.services, request.target)):
+        return None
+    return UndoPreview(
+        preview_of(found.plan, state.undos.put((request.target, found))), found.at, found.conflicts
+    )
+
+
+@handles(Undo)
+def _undo(state: EngineState, request: Undo, job: Job) -> tuple[str, ...]:
+    target, plan = state.undos.get(request.handle, last_time=True)
+    return undo.undo(state.services, target, plan, job, vouched=request.vouched)
+
+
+@handles(Foresee)
+def _foresee(state: EngineState, request: Foresee, job: Job) -> Outlook:
+    depth = request.depth or depth_for(request.action, state.deep.get(request.target))
+    forecast = runner.forecast(state.services, request.target, depth)
+    habits = state.services.store.agent(request.target).habits.load()
+    needs_yes = depth is Depth.SESSION or (forecast.writes_canary and not habits.canary_announced)
+    flags = {"at": RepairFlag.BY_PLACE, "text": RepairFlag.BY_WORDS}
+    starts_from = tuple(name for name in flags if has_flag(request.action, flags[name]))
+    return Outlook(depth, forecast, needs_yes, habits.keep_canary, starts_from)

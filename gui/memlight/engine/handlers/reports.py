@@ -1,0 +1,105 @@
+"""What follows from every report, whoever asked for it: alarms and the next step."""
+
+from contextlib import suppress
+
+from msgspec import structs
+
+from memlight.api.report import Checkup, RecordRow
+from memlight.engine.agent.snapshot import Survey
+from memlight.engine.check import runner
+from memlight.engine.check.layers.workspace import untested_notice
+from memlight.engine.check.next_step import main_move, moves_for
+from memlight.engine.check.report import Report
+from memlight.engine.handlers.state import EngineState
+from memlight.engine.text.keys import find_keys, masked_with
+from memlight.engine.watch import auto_check
+from memlight.files.paths import read_text
+from memlight.model.target import Target
+from memlight.model.vocabulary import Depth, Layer, Light, SessionKind
+from memlight.model.work import Job
+
+
+def _as_shown(survey: Survey, row: RecordRow) -> RecordRow:
+    """The label of a secret may be outside the lines that are tracked."""
+    keys = []
+    with suppress(OSError):
+        keys = list(find_keys(read_text(survey.workspace / row.tracked.path)))
+    tracked = structs.replace(row.tracked, text=masked_with(row.tracked.text, keys))
+    return structs.replace(row, tracked=tracked, diff=row.diff and masked_with(row.diff, keys))
+
+
+def as_checkup(report: Report) -> Checkup:
+    survey, diagnosis = report.survey, report.diagnosis
+    habits = survey.kept.habits.load() if survey else None
+    return Checkup(
+        target=report.target,
+        diagnosis=diagnosis,
+        details=report.details,
+        next_step=main_move(report, may_offer=auto_check.may_offer(report)),
+        ask_in=auto_check.seconds_to_wait(report),
+        moves={layer: moves_for(report, layer) for layer in Layer},
+        records=tuple(_as_shown(survey, row) for row in report.records) if survey else report.records,
+        cut_map=report.cut_map,
+        asks_about_versions=bool(habits and not (habits.keep_versions or habits.versions_chosen)),
+        caveat=untested_notice(survey) if survey and diagnosis[Layer.WORKSPACE].light is Light.PASS else None,
+    )
+
+
+def _conclude(state: EngineState, report: Report, *, attended: bool) -> Checkup:
+    checkup, target = as_checkup(report), report.target
+    if target.session_kind is SessionKind.MAIN:
+        with state.lock:
+            alarm = state.alarms.note(report)
+        if not attended and alarm:
+            state.emit(alarm)
+    elif state.watcher:
+        # Only a private session receives the memory, so the watch goes by that one, whichever is in view.
+        private = free_check(
+            state, Target(target.state_dir, target.agent), Job(), attended=attended, lasting=True
+        )
+        return structs.replace(checkup, private=private.diagnosis, ask_in=private.ask_in)
+    return checkup
+
+
+def _lean(report: Report) -> Report:
+    """A survey holds the text of every note."""
+    return Report(
+        target=report.target,
+        diagnosis=report.diagnosis,
+        details=report.details,
+        observations=report.observations,
+    )
+
+
+def build_on(state: EngineState, report: Report) -> None:
+    """Later free checks start from what OpenClaw said for this one."""
+    with state.lock:
+        state.deep[report.target] = _lean(report)
+
+
+def deep_checkup(state: EngineState, report: Report) -> Checkup:
+    """Of a check that the owner asked for."""
+    build_on(state, report)
+    return _conclude(state, report, attended=True)
+
+
+def latest(state: EngineState, target: Target, job: Job, *, lasting: bool) -> Report:
+    earlier = state.deep.get(target)
+    if earlier is None:
+        report = runner.check(state.services, target, Depth.FILES, job, lasting=lasting)
+    else:
+        report = runner.refresh(state.services, earlier, job, lasting=lasting)
+    with state.lock:
+        # A deeper check may have ended meanwhile.
+        if state.deep.get(target) is earlier and report.diagnosis.depth is not Depth.FILES:
+            state.deep[target] = _lean(report)
+    return report
+
+
+def free_check(
+    state: EngineState, target: Target, job: Job, *, attended: bool, lasting: bool = False
+) -> Checkup:
+    report = latest(state, target, job, lasting=lasting)
+    # An overtaken check must not be taken for the latest state of things.
+    job.stop_if_cancelled()
+    return _conclude(state, report, attended=attended)

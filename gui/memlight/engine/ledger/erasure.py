@@ -1,0 +1,145 @@
+"""What is forgotten for good also leaves all that Memlight keeps."""
+
+import os
+from collections.abc import Iterator
+from contextlib import suppress
+from pathlib import Path
+
+from msgspec import structs
+
+from memlight.engine.agent.snapshot import Survey
+from memlight.engine.ledger.ledger import Ledger
+from memlight.engine.ledger.set_aside import set_aside_copies
+from memlight.engine.ledger.tables import Tables
+from memlight.engine.openclaw.memory.trust import GUARDED
+from memlight.engine.store.journal import Journal
+from memlight.engine.store.store import AgentStore, Fingerprints, Preferences
+from memlight.engine.text.scrubber import fingerprints, is_in, scrub, scrubbed
+from memlight.engine.text.words import units
+from memlight.files.paths import is_file, read_bytes
+from memlight.files.private import Damaged, write_private
+from memlight.model.language import _
+from memlight.model.plan import Forgotten
+from memlight.model.steps import ChangeFile, ClearTrust, FileState, Regular, Step
+from memlight.model.work import Refused
+
+
+def unsearchable_copies(kept: AgentStore) -> list[Path]:
+    """Damaged files that once held memory text. They cannot be searched, so forgetting empties them."""
+    stores = (path for name in ("ledger", "versions") for path in kept.folder.glob(f"{name}.damaged*"))
+    found = (*stores, *kept.folder.glob("versions/*.damaged*"), *Journal(kept).unreadable_steps())
+    return sorted(path for path in found if is_file(path) and path.stat().st_size)
+
+
+def _plain_copies(survey: Survey) -> list[Path]:
+    damaged = filter(is_file, survey.kept.folder.glob("preferences.damaged*"))
+    return [*(file for _name, file, _source in set_aside_copies(survey)), *damaged]
+
+
+def _holds_memory(kept: AgentStore, step: Step) -> bool:
+    """A config that holds the same key is OpenClaw's own, and an undo must bring it back whole."""
+    return isinstance(step, ChangeFile) and (step.show_diff or step.path.name == kept.preferences.path.name)
+
+
+def own_copies(survey: Survey) -> Iterator[bytes]:
+    """Every earlier text of a memory file that Memlight keeps."""
+    kept = survey.kept
+
+    def in_ledger(tables: Tables) -> list[bytes]:
+        trusted = filter(None, map(tables.last_trusted, GUARDED))
+        return [*(removal.content for removal in tables.removals()), *trusted]
+
+    yield from Ledger(kept).read(in_ledger, list[bytes]())
+    for step in (step for entry in Journal(kept).entries() for step in entry.steps):
+        if isinstance(step, ChangeFile) and step.show_diff:
+            yield from (state.content for state in (step.before, step.after) if isinstance(state, Regular))
+    for file in _plain_copies(survey):
+        with suppress(OSError):
+            yield read_bytes(file)
+
+
+def without_records(preferences: Preferences, forgotten: Forgotten) -> Preferences:
+    kept = (
+        each
+        for each in preferences.records
+        if not is_in(forgotten, os.fsencode(f"{each.text}\n{each.query}"))
+    )
+    return structs.replace(preferences, records=tuple(kept))
+
+
+class _JournalScrubber:
+    def __init__(self, kept: AgentStore, forgotten: Forgotten) -> None:
+        self._kept, self._forgotten = kept, forgotten
+
+    def _state(self, state: FileState, path: Path) -> FileState:
+        document = self._kept.preferences
+        if not isinstance(state, Regular):
+            return state
+        if path.name != document.path.name:
+            return structs.replace(state, content=scrubbed(self._forgotten, state.content))
+        with suppress(Damaged):
+            stored = document.decode(state.content)
+            if (clean := without_records(stored, self._forgotten)) != stored:
+                return structs.replace(state, content=document.encode(clean))
+        return state
+
+    def _step(self, step: Step, *, for_good: bool) -> Step:
+        if isinstance(step, ClearTrust):
+            return structs.replace(step, file=self._state(step.file, step.path))
+        if not (isinstance(step, ChangeFile) and _holds_memory(self._kept, step)):
+            return step
+        before, after = (self._state(each, step.path) for each in (step.before, step.after))
+        return structs.replace(step, before=before, after=after, lasting=step.lasting or for_good)
+
+    def scrub(self, last_entry: str) -> None:
+        journal = Journal(self._kept)
+        for entry in journal.entries():
+            steps = tuple(self._step(step, for_good=entry.id == last_entry) for step in entry.steps)
+            if steps != entry.steps:
+                journal.rewrite(entry, steps)
+
+
+def _scrub_ledger(tables: Tables, forgotten: Forgotten) -> None:
+    for removal in tables.removals():
+        if clean := scrub(forgotten, removal.content):
+            moved = ((mark, clean.places[mark.line]) for mark in removal.marks)
+            marks = [structs.replace(mark, line=line) for mark, line in moved if line is not None]
+            tables.put_removal(structs.replace(removal, content=clean.content, marks=marks))
+    for path in tables.paths():
+        if (file := tables.file(path)) and (clean := scrub(forgotten, file.content)):
+            ages = [age for age, line in zip(file.ages, clean.places, strict=False) if line is not None]
+            tables.put_file(structs.replace(file, content=clean.content, ages=ages), hash="")
+    for path in GUARDED:
+        if trusted := tables.last_trusted(path):
+            tables.set_last_trusted(path, scrubbed(forgotten, trusted))
+    tables.set_state(structs.replace(tables.state(), digest="?"))
+
+
+def forget(survey: Survey, forgotten: Forgotten, entry_id: str) -> list[str]:
+    """`entry_id` is the repair that took it out, which no undo takes back. Returns what could not be done."""
+    kept, ledger = survey.kept, Ledger(survey.kept)
+
+    def with_these(old: Fingerprints) -> Fingerprints:
+        salt = old.salt or os.urandom(16).hex()
+        lengths = {*old.phrase_lengths, *(len(units(phrase)) for phrase in forgotten.phrases)}
+        return Fingerprints(salt, (*old.of_forgotten, *fingerprints(salt, forgotten)), tuple(sorted(lengths)))
+
+    try:
+        _JournalScrubber(kept, forgotten).scrub(entry_id)
+        for file in _plain_copies(survey):
+            if clean := scrub(forgotten, read_bytes(file)):
+                write_private(file, clean.content)
+        kept.forgotten.update(with_these)
+        try:
+            if ledger.exists:
+                ledger.write(lambda tables: _scrub_ledger(tables, forgotten))
+        finally:
+            for file in unsearchable_copies(kept):
+                write_private(file, b"")
+    except (OSError, Refused) as error:
+        message = _(
+            "Memlight could not clear it from its own copies. {cause} "
+            "Use “Forget or replace everywhere” to try again."
+        )
+        return [message.format(cause=error)]
+    return []

@@ -1,0 +1,1 @@
+"""Group chats: which ones an agent has, and how they can reach private memory."""

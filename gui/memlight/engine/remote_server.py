@@ -1,0 +1,101 @@
+"""The engine on another machine, whose connection can be cut at any moment."""
+
+import os
+import threading
+from typing import Any, BinaryIO, NoReturn
+
+from msgspec import structs
+
+from memlight.api import wire
+from memlight.api.events import Notice
+from memlight.api.repairs import Apply, Undo
+from memlight.api.request import Request
+from memlight.engine.check.layers.workspace import file_system_of
+from memlight.engine.openclaw.discovery.profiles import find_profiles
+from memlight.engine.server import Server, run
+from memlight.engine.services import Services
+from memlight.engine.store.pending_results import Untold
+from memlight.engine.store.store import Store
+from memlight.files.paths import is_file, real, small_text
+from memlight.model.language import _
+from memlight.model.work import Job
+
+# The first answer waits this long for an earlier engine's last words. After that, they come when they come.
+_TELLING_SECONDS = 10.0
+
+
+def _lasting(services: Services, *, in_container: bool) -> Services:
+    """A container's home folder goes with the container. OpenClaw's own folder is what is kept."""
+    if not in_container and any(map(is_file, ("/.dockerenv", "/run/.containerenv"))):
+        in_container = (
+            file_system_of(real(services.store.data_dir), small_text("/proc/self/mounts")) == "overlay"
+        )
+    if not in_container:
+        return services
+    profiles = find_profiles(services.environ)
+    folder = min(profiles, key=lambda profile: not profile.exists).state_dir / "memlight"
+    return structs.replace(services, store=Store(folder / "config", folder / "data"))
+
+
+def _ending(request: Request[Any], answer: wire.Answer | None) -> str:
+    is_repair = isinstance(request, Apply)
+    match answer:
+        case wire.Replied() if is_repair:
+            ending = _("The change was made all the same. “Undo last repair” takes it back.")
+        case wire.Replied():
+            ending = _("The repair was taken back all the same.")
+        case wire.Stopped():
+            ending = _("Nothing was changed.")
+        case wire.Declined():
+            ending = answer.cause
+        case _:
+            ending = _("Memlight was stopped there too. “Undo last repair” shows what is in place.")
+    if is_repair:
+        return _("The connection was lost during a repair. {ending}").format(ending=ending)
+    return _("The connection was lost during an undo. {ending}").format(ending=ending)
+
+
+class FarServer(Server):
+    def __init__(self, output: BinaryIO, *, in_container: bool) -> None:
+        super().__init__(output, lambda services: _lasting(services, in_container=in_container))
+        self.heartbeat_seconds = wire.FAR_HEARTBEAT_SECONDS
+        self._untold = Untold(self.services.store.data_dir)
+        self._unheard: dict[int, str] = {}
+        self._has_told = False
+
+    def _hear(self, message: wire.ToEngine) -> None:
+        if not self._has_told:
+            self._has_told = True
+            teller = threading.Thread(target=self._tell, args=(self._untold.names(),), daemon=True)
+            teller.start()
+            teller.join(_TELLING_SECONDS)
+        if not isinstance(message, wire.Heard):
+            super()._hear(message)
+        elif name := self._unheard.pop(message.number, None):
+            self._untold.forget(name)
+
+    def _tell(self, names: list[str]) -> None:
+        for sentence in filter(None, map(self._untold.take, names)):
+            self._send(Notice(sentence))
+
+    def _answer(self, number: int, request: Request[Any], job: Job) -> bytes:
+        if not isinstance(request, Apply | Undo):
+            return super()._answer(number, request, job)
+        name = self._unheard[number] = self._untold.new_name()
+        with self._untold.under_way(name, _ending(request, None)) as note:
+            line = super()._answer(number, request, job)
+            note(_ending(request, wire.decode(line, wire.Answer)))
+        return line
+
+
+def main(mark: str, place: str) -> NoReturn:
+    """`mark` tells the desk that what follows is the engine's, and no longer the shell's."""
+
+    def greet(output: BinaryIO) -> FarServer:
+        server = FarServer(output, in_container=place == "container")
+        os.dup2(1, 2)  # to nowhere: nobody reads it from now on, and a full pipe would stop us
+        output.write(f"\n{mark} ready\n".encode())
+        output.flush()
+        return server
+
+    run(greet)

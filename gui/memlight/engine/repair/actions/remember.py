@@ -1,0 +1,111 @@
+"""Saves words that the owner has confirmed."""
+
+from memlight.engine.chats.unsaved import dismissing
+from memlight.engine.memory.passages import Located
+from memlight.engine.openclaw.memory.notes import NOTES_FOLDER
+from memlight.engine.openclaw.memory.trust import MEMORY
+from memlight.engine.repair.actions.edits import Edits, left_out, outdated_ones, prove, replace_outdated
+from memlight.engine.repair.plan.planner import Planner
+from memlight.engine.text.edits import as_item, prepend_block
+from memlight.engine.text.lines import stripped_lines
+from memlight.engine.text.similarity import changed_words
+from memlight.engine.text.words import words_of
+from memlight.files.paths import is_link
+from memlight.model.catalogue import headline
+from memlight.model.language import _
+from memlight.model.plan import EditText, Option, Outdated, Proof
+from memlight.model.visible import visible
+from memlight.model.vocabulary import Layer, Light, State
+
+_NOTE = f"{NOTES_FOLDER}/remembered.md"
+_LONGEST = 4000
+_LONGEST_QUERY = 300
+_TITLE = "# Memory\n"
+_WHEN_ASKED = Option("when=asked", _("When asked"), _("It finds this by searching its notes."))
+_ALWAYS = Option(
+    "when=always", _("Always"), _("Every private chat starts with it. It counts towards the size limit.")
+)
+
+
+def _obstacle(text: str) -> str | None:
+    if not words_of(text):
+        return _("Type what the agent should know.")
+    if len(text) > _LONGEST:
+        return _("That is more than {count:,} characters. Save one thing at a time.").format(count=_LONGEST)
+    if visible(text) != text:
+        return _("The text holds invisible characters. Type it anew.")
+    return None
+
+
+def _into_a_note(planner: Planner, text: str) -> str | None:
+    if not planner.survey.indexes_notes:
+        return _("This agent cannot search its notes, so it would never find this. Switch search on first.")
+    if is_link(planner.workspace / NOTES_FOLDER):
+        return _("The folder “memory” is a link, and OpenClaw does not search it.")
+    # A note of its own: in a long one, it would share its score with its neighbours.
+    note = planner.free_name(_NOTE)
+    planner.write_text(_("Write it to {name}.").format(name=note), note, f"{text}\n")
+    query = " ".join(text.split())[:_LONGEST_QUERY]
+    planner.proofs.append(Proof(query, note, 1, text.count("\n") + 1, exact=False))
+    return None
+
+
+def _into_every_chat(planner: Planner, text: str) -> str | None:
+    """At the top, which no cut reaches however long the file grows."""
+    file = planner.before.diagnosis[Layer.FILE]
+    if file.light is Light.FAIL and file.state is not State.MEMORY_LOST:
+        return _("MEMORY.md has to be put in order first. {why}").format(why=headline(file))
+    item, was_left_out = as_item(text.removeprefix("- ")), left_out(planner, MEMORY)
+    new = prepend_block(planner.text(MEMORY) or _TITLE, item)
+    planner.write_text(_("Write it at the top of MEMORY.md."), MEMORY, new)
+    planner.own_lines |= stripped_lines(item + "\n" + _TITLE)
+    unsent = left_out(planner, MEMORY)
+    if unsent is None:
+        return _("This agent’s chats do not start with MEMORY.md, so it would not always have this.")
+    first = new.replace("\r\n", "\n").partition(item)[0].count("\n") + 1
+    if not unsent.isdisjoint(range(first, first + item.count("\n") + 1)):
+        return _("OpenClaw would leave this out of a chat. Shorten it, or take any project label off it.")
+    if len(unsent) > len(was_left_out or ()):
+        planner.notes.append(
+            _("MEMORY.md is over its size limit, so this pushes other lines out of every chat.")
+        )
+    return None
+
+
+def _in_place_of(planner: Planner, edits: Edits, outdated: list[Located], text: str) -> bool:
+    """True where the text has taken an outdated passage's place in a startup file."""
+    written = replace_outdated(planner, edits, outdated, text)
+    edits.save(
+        _("Replace what is outdated in {name}.") if written else _("Take what is outdated out of {name}.")
+    )
+    for path, lines in written.items():
+        prove(planner, path, stripped_lines(lines))
+    if outdated:
+        was, now = changed_words(outdated[0].blocks[0].text, text)
+        planner.outdated = Outdated((was,), now)
+    return bool(written)
+
+
+def remember(planner: Planner) -> str:
+    text = (planner.choices.text or "").replace("\r\n", "\n").strip()
+    planner.forms.append(EditText(_("What should the agent know?"), text))
+    always = planner.pick_one(_("When should it have this?"), [_WHEN_ASKED, _ALWAYS]) == _ALWAYS.key
+    planner.blocker, edits = _obstacle(text), Edits(planner)
+    is_placed = not planner.blocker and _in_place_of(
+        planner, edits, outdated_ones(planner, edits, text), text
+    )
+    planner.notes.insert(
+        0,
+        _("Every private chat gets this, and so can anyone who can make the agent search its memory.")
+        if always or is_placed
+        else _("Anyone who can make the agent search its notes can get this, in a group chat too."),
+    )
+    if not (planner.blocker or is_placed):
+        planner.blocker = (_into_every_chat if always else _into_a_note)(planner, text)
+    if settled := planner.choices.settles:
+        planner.preferences = dismissing(planner.preferences, settled)
+    if is_placed:
+        return _("It takes the place of the outdated passage, so every private chat starts with it.")
+    if always:
+        return _("It goes into the part of MEMORY.md that every private chat starts with.")
+    return _("It goes into a note that the agent finds when it searches its memory.")

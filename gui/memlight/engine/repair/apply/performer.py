@@ -1,0 +1,116 @@
+"""The steps that only OpenClaw can carry out."""
+
+import time
+from collections.abc import Mapping, Sequence
+from contextlib import suppress
+from pathlib import Path
+from typing import Any
+
+from memlight.engine.agent.connection import command_line, runtime_for
+from memlight.engine.agent.snapshot import Survey
+from memlight.engine.agent.unlisted_folders import why_index_must_wait
+from memlight.engine.openclaw.config.loader import load_config
+from memlight.engine.openclaw.errors import Unlearned
+from memlight.engine.openclaw.memory.index_fit import mismatch
+from memlight.engine.openclaw.memory.trust import read_workspace_state
+from memlight.engine.services import Services
+from memlight.files.paths import real
+from memlight.model.language import _
+from memlight.model.steps import ApplySettings, ChangeFile, ClearTrust, Regular, RuntimeStep, Step, SyncIndex
+from memlight.model.target import Target
+from memlight.model.vocabulary import Reason
+from memlight.model.work import Job, Refused
+
+_GATEWAY_RETURN_SECONDS = 90
+RESTART_OWED = _("Restart OpenClaw to finish. Until then it runs with the old settings.")
+
+
+def _validate(survey: Survey, config: Mapping[str, Any], job: Job) -> None:
+    if survey.gateway_running:
+        with suppress(Unlearned), runtime_for(survey, job) as runtime:
+            if runtime.surely_accepts(config, job):
+                return
+    with command_line(survey, job) as commands:
+        commands.validate(job, config)
+
+
+class Performer:
+    def __init__(self, services: Services, target: Target) -> None:
+        self._services, self._target = services, target
+        self.notices: list[str] = []
+
+    def __call__(self, step: RuntimeStep, job: Job) -> None:
+        try:
+            if isinstance(step, ApplySettings):
+                self._apply_settings(step, job)
+            elif isinstance(step, ClearTrust):
+                self._clear_trust(step.path, job)
+            else:
+                self._sync(step, job)
+        except Unlearned as error:
+            if not isinstance(step, SyncIndex):
+                raise Refused(error.explanation) from error
+            # A provider that is down is no reason to take a restored file away again.
+            self.notices.append(_("The index could not be updated. {why}").format(why=error.explanation))
+
+    def _sync(self, step: SyncIndex, job: Job) -> None:
+        def current() -> bool:
+            return not Survey(self._services, self._target).drift.all
+
+        survey = Survey(self._services, self._target)
+        if not survey.agent.search_enabled:
+            return
+        # Also for an undo, a recovery, and a folder that was dropped after the preview.
+        if survey.indexes_notes and (wait := why_index_must_wait(survey)):
+            self.notices.append(wait)
+            return
+        with runtime_for(survey, job) as runtime:
+            if step.rebuild or not survey.indexes_notes or mismatch(survey.agent, survey.index):
+                runtime.sync(job, rebuild=step.rebuild)
+            else:
+                runtime.catch_up(current, job)
+
+    def _apply_settings(self, step: ApplySettings, job: Job) -> None:
+        deadline = time.monotonic() + _GATEWAY_RETURN_SECONDS * self._services.patience
+        while (survey := Survey(self._services, self._target)).agent.profile.gateway():
+            if not survey.agent.release.traits.incognito:
+                # An older gateway is never spoken to, and its command line reads the settings anew.
+                self.notices += [RESTART_OWED] if step.restart else []
+                return None
+            try:
+                with runtime_for(survey, job) as runtime:
+                    return runtime.apply_settings(job, restart=step.restart)
+            except Unlearned as error:
+                # Some settings make the gateway restart by itself.
+                if error.reason is not Reason.GATEWAY_LOST or time.monotonic() > deadline:
+                    raise
+            job.sleep(1)
+        return None
+
+    def _clear_trust(self, path: Path, job: Job) -> None:
+        survey = Survey(self._services, self._target)
+        with runtime_for(survey, job) as runtime:
+            if real(runtime.workspace(job)) != path.parent:
+                raise Refused(_("The agent works in another folder than the one that was reviewed."))
+            runtime.clear_trust(path.name, job)
+        if path.name in read_workspace_state(survey.agent, path.parent).records:
+            raise Refused(_("OpenClaw’s tools did not clear the trust mark. The text is as it was."))
+
+    def validate(self, steps: Sequence[Step], job: Job) -> None:
+        """Has OpenClaw judge each config that the steps would give it, before anything is written."""
+        survey = Survey(self._services, self._target)
+        config = survey.agent.config
+        drafts: dict[Path, bytes] = {}
+        accepted = [config.written]
+        for step in steps:
+            if isinstance(step, ChangeFile) and isinstance(step.after, Regular):
+                drafts[step.path] = step.after.content
+            elif isinstance(step, ApplySettings):
+                try:
+                    if (candidate := load_config(survey.agent.profile, drafts).written) not in accepted:
+                        job.step(_("Having OpenClaw check the new settings"))
+                        _validate(survey, candidate, job)
+                        accepted.append(candidate)
+                except Unlearned as error:
+                    message = _("OpenClaw did not accept the new settings, so nothing was changed. {why}")
+                    raise Refused(message.format(why=error.explanation)) from error

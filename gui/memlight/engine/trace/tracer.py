@@ -1,0 +1,225 @@
+"""Answers “why doesn't my agent remember this?” for one passage."""
+
+from collections.abc import Mapping, Sequence
+
+from msgspec import Struct, structs
+
+from memlight.api.lost import SOURCES, LostText
+from memlight.api.memory import Match
+from memlight.engine.agent.connection import runtime_for
+from memlight.engine.agent.search_subject import Subject
+from memlight.engine.agent.snapshot import Survey
+from memlight.engine.agent.tracked_records import track_passage
+from memlight.engine.check.layers.search import needs_trigrams
+from memlight.engine.check.report import Report
+from memlight.engine.check.runner import check
+from memlight.engine.openclaw.errors import Unlearned, attempt
+from memlight.engine.openclaw.memory.notes import is_dated
+from memlight.engine.openclaw.runtime.answers import Found, Hit
+from memlight.engine.services import Services
+from memlight.engine.text.keys import masked
+from memlight.engine.text.word_search import spelled_alike
+from memlight.engine.text.words import words_of
+from memlight.engine.trace.finder import LONGEST_PASSAGE, Finder
+from memlight.engine.trace.passage import (
+    TRACED,
+    Passage,
+    deciding,
+    found_for,
+    is_searchable,
+    narrowed,
+    recast,
+)
+from memlight.engine.trace.secrets import as_written
+from memlight.model.catalogue import headline
+from memlight.model.findings import Finding
+from memlight.model.language import _, listed, ngettext
+from memlight.model.records import Tracked
+from memlight.model.target import Target
+from memlight.model.vocabulary import Action, Depth, Layer, Light, Reason, State
+from memlight.model.work import Job, Refused
+
+_LONGEST_QUERY = 1000
+
+
+class Trace(Struct, frozen=True, kw_only=True):
+    verdict: State
+    sentence: str
+    findings: tuple[Finding, ...]  # Workspace to Search
+    details: Mapping[Layer, str]
+    rank: int | None = None  # among the search results, from 1
+    actions: tuple[Action, ...] = ()
+    extra: tuple[Subject, ...] = ()  # for the evidence before a repair
+    match: Match | None = None
+
+
+def trace_each(
+    services: Services,
+    target: Target,
+    words: str,
+    matches: Sequence[Match],
+    depth: Depth,
+    job: Job,
+    finder: Finder | None = None,
+) -> tuple[Trace, ...]:
+    """One search answers for all. OpenClaw is not asked where no search could return any of them."""
+    query = "" if depth is Depth.FILES else _query(words, matches[0])
+    passages = [
+        Passage(
+            id=TRACED,
+            query=query,
+            path=match.path,
+            first_line=match.start_line,
+            last_line=match.end_line,
+            exact=False,
+            text=match.text,
+            folder=str(match.folder) if match.folder else None,
+        )
+        for match in matches
+    ]
+    survey = finder.survey() if finder else Survey(services, target)
+    asked = [each for each in passages if query and attempt(is_searchable, survey, each) is True][:1]
+    report = check(services, target, Depth.RUNTIME if asked else Depth.FILES, job, asked, begun=survey)
+    found = found_for(report.observations, passages[0]) if asked else None
+    missed = found and any(_rank(found, each) is None for each in passages if not each.folder)
+    wider = attempt(_search_widely, report, query, job) if missed else None
+    return tuple(
+        _traced(report, passage, match, wider if isinstance(wider, Found) else None)
+        for passage, match in zip(passages, matches, strict=True)
+    )
+
+
+def _query(words: str, match: Match) -> str:
+    typed = (words.strip() or masked(match.text)).replace("\0", " ").encode("utf-8", "replace").decode()
+    return " ".join(typed.split())[:_LONGEST_QUERY]
+
+
+def _search_widely(report: Report, query: str, job: Job) -> Found:
+    assert report.survey
+    job.step(_("Looking further down the results"))
+    with runtime_for(report.survey, job) as runtime:
+        return runtime.search_widely(query, job)
+
+
+def _rank(found: Found | None, passage: Passage) -> int | None:
+    hits = found.hits if found and not passage.folder else ()
+    return next((rank for rank, hit in enumerate(hits, 1) if passage.is_at(hit)), None)
+
+
+def _name(hit: Hit) -> str:
+    return _("an old chat") if hit.in_chat else hit.path
+
+
+def _why_missed(survey: Survey, passage: Passage, wider: Found | None) -> str:
+    rank = _rank(wider, passage)
+    sentences = [_("A search for your words does not return it.")]
+    if wider and rank and rank > 1:
+        message = _("A wider search has it at rank {rank}, behind {other}.")
+        sentences.append(message.format(rank=rank, other=_name(wider.hits[0])))
+    elif rank:
+        sentences.append(_("A wider search has it at rank 1, with too low a score."))
+    elif wider and wider.hits:
+        message = _("A wider search does not have it either, and leads with {other}.")
+        sentences.append(message.format(other=_name(wider.hits[0])))
+    if not spelled_alike(passage.query, passage.text):
+        sentences.append(_("The passage has other words or another spelling, so try its own words too."))
+    if needs_trigrams(survey, passage.query):
+        sentences.append(
+            _("Search matches whole words, and misses one that is joined to a particle or to others.")
+        )
+    if is_dated(passage.path) and rank:
+        sentences.append(_("It has faded: a dated note loses half its score every 30 days."))
+    return " ".join(sentences)
+
+
+def _traced(report: Report, passage: Passage, match: Match, wider: Found | None) -> Trace:
+    assert report.survey
+    own = narrowed(report, passage)
+    findings = own.diagnosis.findings[:-1]
+    details = {each.layer: " ".join(own.details[each.layer].sentences) for each in findings}
+    found = found_for(report.observations, passage) if passage.query else None
+    rank = _rank(found, passage)
+    if found and rank and rank > 1:
+        message = _("A search for your words returns it at rank {rank}, behind {other}.")
+        details[Layer.SEARCH] = message.format(rank=rank, other=_name(found.hits[0]))
+    elif found and own.diagnosis[Layer.SEARCH].state is State.RETRIEVAL_MISS:
+        details[Layer.SEARCH], rank = _why_missed(report.survey, passage, wider), _rank(wider, passage)
+
+    first = deciding(findings)
+    at_startup = own.diagnosis[Layer.BOOTSTRAP].light is Light.PASS
+    told = [Layer.BOOTSTRAP] if at_startup else []
+    if not at_startup and first and first.reason is Reason.NOT_CHECKED:
+        told.append(Layer.INDEX)
+    told.append(first.layer if first else Layer.SEARCH)
+    return Trace(
+        verdict=first.state if first else State.OK,
+        sentence=" ".join(details[layer] for layer in dict.fromkeys(told)),
+        findings=findings,
+        details=details,
+        rank=rank,
+        actions=own.details[first.layer].actions if first else (),
+        extra=(passage,),
+        match=match,
+    )
+
+
+def nowhere(report: Report, finder: Finder, lost: Sequence[LostText]) -> Trace:
+    """The trace of words that are in no file."""
+    result: State | Reason = State.WRITE_MISSING
+    if lost:
+        message = _("It was in {path}, and has been lost from it. It is still in {source}.")
+        sentence = message.format(path=lost[0].path, source=SOURCES[lost[0].source])
+    elif reason := report.diagnosis[Layer.WORKSPACE].reason:
+        result, sentence = reason, headline(report.diagnosis[Layer.WORKSPACE])
+    elif finder.unreadable:
+        result = Reason.FILE_UNREADABLE
+        sentence = _("It was not found, but may be in {names}, which cannot be read.").format(
+            names=listed(finder.unreadable)
+        )
+    else:
+        sentence = ngettext(
+            "It was never written down, or has been deleted: it is not in the {count:,} file that there is.",
+            "It was never written down, or has been deleted: it is in none of {count:,} files.",
+            finder.file_count,
+        ).format(count=finder.file_count)
+        sentence += " " + _("Try other words, or save it now.")
+        if finder.passed_over:
+            message = _("These were too large, too many or out of reach, and were not searched: {names}.")
+            sentence += " " + message.format(names=listed(finder.passed_over))
+    findings = []
+    details: dict[Layer, str] = {}
+    for overall in report.diagnosis.findings[:-1]:
+        if overall.layer is Layer.WRITE:
+            finding, details[overall.layer] = recast(overall, result), sentence
+        else:
+            finding = recast(overall, Light.NOT_APPLICABLE)
+            details[overall.layer] = _("There is no passage to follow.")
+        findings.append(structs.replace(finding, facts={}))
+    verdict = result if isinstance(result, State) else State.UNKNOWN
+    return Trace(verdict=verdict, sentence=sentence, findings=tuple(findings), details=details)
+
+
+def keep_watching(services: Services, target: Target, match: Match, words: str) -> Tracked:
+    """Deeper checks search for these words from now on. Watching the same passage again changes the words."""
+    survey = Survey(services, target)
+    try:
+        if match.folder or match.path not in survey.notes:
+            raise Refused(
+                _("Only a passage in this agent’s own memory files can be watched. Repair it first.")
+            )
+    except Unlearned as error:
+        raise Refused(error.explanation) from error
+    lines = survey.notes[match.path].split("\n")[match.start_line - 1 : match.end_line]
+    if sum(map(len, lines)) > LONGEST_PASSAGE:
+        raise Refused(_("That passage is too long to watch. Put the fact on a line of its own."))
+    if words_of("\n".join(lines)) != words_of(as_written(survey, match).text):
+        raise Refused(_("{path} has changed since. Look for the passage again.").format(path=match.path))
+    new = track_passage(services, target, match.path, match.start_line, match.end_line, words.strip() or None)
+
+    def without_twin(records: tuple[Tracked, ...]) -> tuple[Tracked, ...]:
+        return tuple(
+            old for old in records if old.id == new.id or (old.path, old.text) != (new.path, new.text)
+        )
+
+    survey.kept.preferences.update(lambda old: structs.replace(old, records=without_twin(old.records)))
+    return new

@@ -1,0 +1,139 @@
+"""When Memlight may ask OpenClaw with nobody watching, and what it does then. No chat model is called."""
+
+from datetime import datetime, timedelta
+
+from msgspec import Struct
+
+from memlight.engine.agent.recipients import nothing_sent, recipient
+from memlight.engine.agent.snapshot import CANARY, Survey
+from memlight.engine.check.layers.index import shrunken
+from memlight.engine.check.report import Report
+from memlight.engine.openclaw.errors import attempt
+from memlight.engine.openclaw.memory.index_fit import from_other_release, mismatch
+from memlight.files.document import Document
+from memlight.model.findings import Diagnosis
+from memlight.model.language import _
+from memlight.model.lead_finding import UNASKED, startup_unconfirmed
+from memlight.model.vocabulary import Confidence, Layer, Light, Reason, Route, SessionKind, State
+from memlight.model.work import Job
+
+DAY = timedelta(days=1)
+# It doubles with each time that was asked in the last day, so a day has room for about a dozen.
+_FIRST_PAUSE = timedelta(seconds=15)
+# A change is often one of several, and a gateway mostly indexes it by itself.
+_SETTLE_SECONDS = 5.0
+_GATEWAY_LOOK_SECONDS = 300.0
+
+
+class Asked(Struct, frozen=True):
+    """Stored, so that neither a relaunch nor a crash lifts the limit."""
+
+    times: tuple[datetime, ...] = ()
+    snapshot: bytes = b""  # of the files and settings that the last answer was about
+
+    def once_more(self, now: datetime) -> "Asked":
+        return Asked((*(time for time in self.times if now - DAY < time <= now), now), self.snapshot)
+
+
+def ledger(survey: Survey) -> Document[Asked]:
+    loss = _("Memlight may ask OpenClaw sooner than it would have.")
+    return Document(survey.kept.folder / "asked.json", Asked, survey.kept.notices, loss=loss)
+
+
+def terms(survey: Survey) -> tuple[str, ...]:
+    service = recipient(survey)
+    sent = _("The test search, and the text of new notes, go to {service}.").format(service=service)
+    if survey.agent.indexes_chats:
+        sent += " " + _("So do the past chats that OpenClaw is set to index.")
+    return (
+        _("While Memlight and OpenClaw both run, it asks once a day, and after a change that matters."),
+        _("For that it writes a small test note, {path}, searches for it, and removes it.").format(
+            path=CANARY
+        ),
+        _("It also has OpenClaw take new and changed notes into its search index."),
+        sent if service else nothing_sent(survey),
+        _("It never calls the agent’s chat model, and never changes your notes or settings."),
+    )
+
+
+def has_gateway(survey: Survey) -> bool:
+    """Older gateways cannot be asked without leaving a session behind."""
+    return attempt(lambda: survey.gateway_running and survey.agent.release.traits.incognito) is True
+
+
+def _consent(report: Report) -> bool | None:
+    """None until the owner has answered. A test note must not go into a folder that is in doubt."""
+    diagnosis = report.diagnosis
+    lights = {diagnosis[layer].light for layer in (Layer.WORKSPACE, Layer.FILE)}
+    sound = lights.isdisjoint((Light.FAIL, Light.UNKNOWN)) and not diagnosis[Layer.FILE].is_too_early
+    if report.survey is None or report.target.session_kind is not SessionKind.MAIN or not sound:
+        return False
+    return report.survey.kept.habits.load().asks_by_itself
+
+
+def may_offer(report: Report) -> bool:
+    return _consent(report) is None and report.survey is not None and has_gateway(report.survey)
+
+
+def _has_changed(diagnosis: Diagnosis) -> bool:
+    index = diagnosis[Layer.INDEX]
+    lags = index.reason is Reason.INDEXING or index.state is State.SEARCH_STALE
+    unasked = any(each.reason in UNASKED for each in diagnosis.findings if each.layer is not Layer.DECISION)
+    return lags or unasked or startup_unconfirmed(diagnosis)
+
+
+def due_at(diagnosis: Diagnosis, asked: Asked) -> datetime:
+    now = diagnosis.checked_at
+    # A time ahead of the clock would put the next asking off for as long as the clock was wrong.
+    times = [time for time in asked.times if time <= now]
+    if _has_changed(diagnosis) and diagnosis.snapshot != asked.snapshot:
+        lately = sum(now - time < DAY for time in times)
+        return times[-1] + min(_FIRST_PAUSE * 2 ** min(lately - 1, 13), DAY) if lately else now
+    answers = [
+        each.checked_at
+        for each in diagnosis.findings
+        if each.confidence is Confidence.RUNTIME and each.layer is not Layer.DECISION
+    ]
+    latest = max([*times[-1:], *sorted(answers)[:1]], default=None)
+    return latest + DAY if latest else now
+
+
+def _due_at(report: Report) -> datetime | None:
+    survey = report.survey
+    return due_at(report.diagnosis, ledger(survey).load()) if survey and _consent(report) else None
+
+
+def is_due(report: Report) -> bool:
+    due = _due_at(report)
+    return bool(due and report.survey and due <= report.diagnosis.checked_at and has_gateway(report.survey))
+
+
+def seconds_to_wait(report: Report) -> float | None:
+    """Until it is worth asking whether it is due. None without consent."""
+    if not (report.survey and (due := _due_at(report))):
+        return None
+    least = _SETTLE_SECONDS if has_gateway(report.survey) else _GATEWAY_LOOK_SECONDS
+    return max((due - report.diagnosis.checked_at).total_seconds(), least)
+
+
+def _may_catch_up(survey: Survey) -> bool:
+    """A rebuild costs money, and a sync could drop the last copy of lost text. Both need a preview."""
+    agent, index, drift = survey.agent, survey.index, survey.drift
+    if not survey.indexes_notes or not drift.all or drift.removed or shrunken(survey):
+        return False
+    usable = (index.identity or not index.hashes) and not index.damaged
+    return bool(usable) and not mismatch(agent, index) and not from_other_release(agent, index)
+
+
+def catch_up(survey: Survey, job: Job) -> None:
+    """Has the gateway index new notes. Raises `Unlearned`."""
+    from memlight.engine.agent.connection import runtime_for
+
+    def done() -> bool:
+        return not Survey(survey.services, survey.target).drift.all
+
+    if _may_catch_up(survey):
+        job.step(_("Having new notes indexed"))
+        with runtime_for(survey, job) as runtime:
+            if runtime.route is Route.GATEWAY:
+                runtime.catch_up(done, job)

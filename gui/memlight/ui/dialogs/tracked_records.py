@@ -1,0 +1,68 @@
+"""Starting and stopping to track what is already in the memory files. Nothing here edits them."""
+
+from functools import partial
+
+from PySide6.QtCore import QDate, QLocale
+from PySide6.QtWidgets import QRadioButton, QWidget
+
+from memlight.api.memory import Match
+from memlight.api.records import TrackDecision, TrackPassage, Untrack
+from memlight.api.report import FoundRecord
+from memlight.api.request import Request
+from memlight.model.language import _
+from memlight.model.records import Decision, Tracked
+from memlight.ui.dialogs.sheet import ask, tell
+from memlight.ui.state.agent import Agent
+from memlight.ui.state.agent_list import Board
+from memlight.ui.widgets.basic import Button, label
+from memlight.ui.widgets.text_view import TextView
+
+
+def _change(parent: QWidget, board: Board, agent: Agent, change: Request[None]) -> None:
+    refused = partial(tell, parent, _("Nothing was changed"))
+    board.worker.start(change, lambda changed: board.refresh(agent), refused)
+
+
+def _spelled(reading: Decision) -> str:
+    day = reading.expires
+    return QLocale().toString(QDate(day.year, day.month, day.day), "d MMMM yyyy") if day else _("No date")
+
+
+def track_found(parent: QWidget, board: Board, agent: Agent, found: FoundRecord) -> None:
+    def track(reading: Decision) -> None:
+        _change(parent, board, agent, TrackDecision(agent.target, found, reading))
+
+    if len(found.readings) == 1:
+        track(found.readings[0])
+        return
+    options = [QRadioButton(_spelled(reading)) for reading in found.readings]
+    sheet = ask(
+        parent,
+        "whichDate",
+        _("Which date is meant?"),
+        TextView(_("The record"), found.text, most_lines=8),
+        *options,
+        yes=_("Track"),
+        then=lambda: track(found.readings[[option.isChecked() for option in options].index(True)]),
+    )
+    yes = sheet.findChild(Button, "yes")
+    assert yes
+    yes.setEnabled(False)
+    for option in options:
+        option.toggled.connect(lambda: yes.setEnabled(True))
+
+
+def untrack(parent: QWidget, board: Board, agent: Agent, tracked: Tracked) -> None:
+    ask(
+        parent,
+        "untrackDialog",
+        _("Stop tracking this?"),
+        label(_("The agent’s files stay as they are. Memlight forgets its own copy, shown here.")),
+        TextView(_("The record"), tracked.text, most_lines=8),
+        yes=_("Stop tracking"),
+        then=partial(_change, parent, board, agent, Untrack(agent.target, tracked.id)),
+    )
+
+
+def track_passage(parent: QWidget, board: Board, agent: Agent, picked: Match) -> None:
+    _change(parent, board, agent, TrackPassage(agent.target, picked))

@@ -1,0 +1,1 @@
+"""An agent's page, with its lights and tracked records."""

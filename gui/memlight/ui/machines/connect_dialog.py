@@ -1,0 +1,156 @@
+"""Connecting while the owner attends: the steps, and whatever ssh asks on the way."""
+
+from collections.abc import Callable
+from contextlib import suppress
+
+from PySide6.QtCore import Qt, Signal, SignalInstance
+from PySide6.QtWidgets import QLineEdit, QWidget
+
+from memlight.desk.machines.machine import Machine
+from memlight.desk.machines.ssh_prompts import Question, Wanted
+from memlight.model.language import _
+from memlight.model.work import Job
+from memlight.ui.dialogs.sheet import Sheet, Steps
+from memlight.ui.machines.remote_agents import FarBoard
+from memlight.ui.widgets.basic import Button, label
+from memlight.ui.widgets.text_view import TextView
+
+
+def _from_any_thread(signal: SignalInstance) -> Callable[[object], None]:
+    def emit(value: object) -> None:
+        with suppress(RuntimeError):  # the dialog is gone, and the connection is about to stop
+            signal.emit(value)
+
+    return emit
+
+
+class SigningIn(Sheet):
+    _asked = Signal(object)
+    _stepped = Signal(object)
+
+    def __init__(self, parent: QWidget, name: str, title: str) -> None:
+        super().__init__(parent, name, title)
+        self.machine = Machine()
+        self.ask = _from_any_thread(self._asked)
+        self.job = Job()
+        self._board: FarBoard | None = None
+        self._progress: Steps | None = None
+        # By prompt, with the ssh that got it last, and only for as long as the dialog is open.
+        self._typed: dict[str, tuple[str, str]] = {}
+        self._asked.connect(self._put, Qt.ConnectionType.QueuedConnection)
+        self._stepped.connect(self._step, Qt.ConnectionType.QueuedConnection)
+        self.finished.connect(lambda: self.job.cancel())
+
+    def begin_login(self, machine: Machine) -> None:
+        if machine.host != self.machine.host:
+            self._typed = {}
+        self.machine, self.job = machine, Job(_from_any_thread(self._stepped))
+        self._wait()
+
+    def connect_board(self, board: FarBoard) -> None:
+        self.begin_login(board.machine)
+        self._board = board
+        board.listed.connect(self._end)
+        board.link.attend(self.job, self.ask)
+        board.connect_now()
+
+    def connected(self, board: FarBoard) -> None:
+        self.accept()
+
+    def failed(self, message: str, *buttons: Button) -> None:
+        self._progress, self._typed = None, {}
+        self.say_stopped(_("Could not connect to {name}").format(name=self.machine.name), message, *buttons)
+        self.fit()
+
+    def _end(self) -> None:
+        board = self._board
+        if board is None:
+            return
+        if board.link.is_attended:  # a try in the background was under way, and has ended
+            if not board.is_connected:
+                board.connect_now()
+                return
+            board.link.attend(Job(), None)
+        self._board = None
+        board.listed.disconnect(self._end)
+        if board.is_connected:
+            self.connected(board)
+        else:
+            self.failed(board.problem or "")
+
+    def _wait(self) -> None:
+        self._progress = Steps()
+        self._progress.add(_("Signing in") if self.machine.host else _("Starting"))
+        self.set_heading(_("Connecting to {name}").format(name=self.machine.name))
+        self.set_page(self._progress)
+        self.set_buttons(self.cancel_button())
+        self.fit(15 * self.fontMetrics().height())
+
+    def _step(self, step: str) -> None:
+        if self._progress:
+            self._progress.add(step)
+
+    def _put(self, question: Question) -> None:
+        if question.wanted is Wanted.NOTHING:
+            self._step(question.prompt)
+        elif question.wanted in (Wanted.TRUST, Wanted.CONSENT):
+            self._confirm(question)
+        elif (typed := self._typed.get(question.prompt)) and typed[1] != question.asker:
+            # What a jump host or the login before was given is tried once, so that nothing is asked twice.
+            self._answer(question, typed[0])
+        else:
+            self._ask_for_secret(question)
+
+    def _answer(self, question: Question, text: str) -> None:
+        # A code that holds only once must not be tried again.
+        if question.wanted is Wanted.PASSPHRASE or question.prompt.endswith("assword:"):
+            self._typed[question.prompt] = text, question.asker
+        question.answer(text)
+        self._wait()
+
+    def _confirm(self, question: Question) -> None:
+        self._progress = None
+        if question.wanted is Wanted.TRUST and question.fingerprint:
+            title = _("Is this your machine?")
+            why = _(
+                "This computer has never connected to {host}. Compare its fingerprint with the one that "
+                "your provider shows, or that the machine itself prints."
+            )
+            self.set_heading(title)
+            self.set_page(
+                label(why.format(host=question.host)),
+                TextView(_("Fingerprint"), question.fingerprint, most_lines=2, name="fingerprint"),
+            )
+        else:
+            self.set_heading(_("SSH needs your yes"))
+            self.set_page(label(question.prompt, lines=True))
+        yes = Button(_("Yes, connect"), lambda: self._answer(question, "yes"), kind="accent", name="yes")
+        self.set_buttons(self.cancel_button(), yes)
+        self.fit()
+
+    def _ask_for_secret(self, question: Question) -> None:
+        self._progress = None
+        is_key = question.wanted is Wanted.PASSPHRASE
+        field = QLineEdit()
+        field.setObjectName("secret")
+        field.setEchoMode(QLineEdit.EchoMode.Password)
+        field.setMaxLength(1000)
+        field.setAccessibleName(question.prompt)
+        title = _("Unlock your SSH key") if is_key else _("Sign in to {name}").format(name=self.machine.name)
+        wrong = question.prompt in self._typed
+        self.set_heading(
+            title,
+            _("That was not right. Try again.") if wrong else _("Memlight does not keep what you type."),
+        )
+        self.set_page(label(question.prompt, lines=True, name="prompt"), field)
+        yes = Button(_("Continue"), lambda: self._answer(question, field.text()), kind="accent", name="yes")
+        field.returnPressed.connect(yes.click)
+        self.set_buttons(self.cancel_button(), yes)
+        self.fit()
+        field.setFocus()
+
+
+class ConnectDialog(SigningIn):
+    def __init__(self, parent: QWidget, board: FarBoard) -> None:
+        super().__init__(parent, "connect", "")
+        self.connect_board(board)

@@ -1,0 +1,304 @@
+"""The main window: agents on the left, the chosen one on the right."""
+
+from collections.abc import Callable
+from pathlib import Path
+
+from PySide6.QtCore import QEvent, QMimeData, QSize, Qt, QTimer, Signal
+from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent, QPaintEvent
+from PySide6.QtWidgets import QApplication, QDialog
+
+from memlight.api.agents import ChangeSettings
+from memlight.desk.link.child import Link
+from memlight.files import crash_log
+from memlight.model.language import _
+from memlight.ui.health.agent_page import AgentPage
+from memlight.ui.main.agent_details import CloserLook
+from memlight.ui.main.alerts import Watch
+from memlight.ui.main.commands import Commands
+from memlight.ui.main.menus import Menus
+from memlight.ui.main.not_found import NotFound
+from memlight.ui.main.sidebar import Sidebar
+from memlight.ui.main.views import Views
+from memlight.ui.main.window_base import WindowBase
+from memlight.ui.state.agent import Agent
+from memlight.ui.widgets.basic import Slot, column, label, order_tabs, panel, row
+from memlight.ui.widgets.icons import app_icon
+from memlight.ui.widgets.tabs import Tab
+from memlight.ui.widgets.theme import Theme
+
+# Past this, the window opens without its lights rather than keep the operator waiting.
+_PATIENCE_SECONDS = 0.25
+# A window that starts hidden, or on another desktop, is never painted.
+_UNPAINTED_MS = 500
+
+
+def _next_turn(owner: "Window", call: Callable[[], object]) -> None:
+    """With no delay at all, Qt would run it ahead of the timers and input that are waiting."""
+    QTimer.singleShot(1, owner, call)
+
+
+def _dropped_file(data: QMimeData) -> Path | None:
+    urls = data.urls()
+    return Path(urls[0].toLocalFile()) if len(urls) == 1 and urls[0].isLocalFile() else None
+
+
+class Window(WindowBase):
+    completed = Signal()
+
+    def __init__(self, link: Link, *, parent_window: WindowBase | None = None) -> None:
+        super().__init__(link, parent_window=parent_window)
+        self.watch: Watch | None = None
+        self._followers: list[Callable[[Agent | None], object]] = []
+        self.is_complete = self._closing = self._was_away = self._was_active = False
+        self._has_looks = self.is_practice
+        self.setWindowTitle("Memlight")
+        # A larger font needs a wider window.
+        room, scale = self.screen().availableSize(), max(1, self.fontMetrics().height() / 17)
+        self.setMinimumSize(max(900, min(int(900 * scale), room.width())), 520)
+        self.resize(room.boundedTo(QSize(int(1080 * scale), 720)))
+        self.boards.noticed.connect(self.banners.notice)
+        self.board.worker.crashed.connect(self.report_crash)
+        self.board.discover()
+        if not self.is_practice:
+            self.boards.load()
+        self._furnish()
+        QTimer.singleShot(_UNPAINTED_MS, self, self.complete)
+
+    def _furnish(self) -> None:
+        """The engine checks the first agent while these are built."""
+        board, patience = self.board, 0 if self.is_practice else _PATIENCE_SECONDS
+        board.worker.wait_briefly(lambda: board.overview or board.problem, patience)
+        self.commands = Commands(self)
+        self.sidebar, self.page, self._instead = Sidebar(), AgentPage(), Slot()
+        self.views = Views(self.boards, self.page)
+        right = column(self.banners, self.page, self._instead, gap=0)
+        right.setStretch(1, 1)
+        right.setStretch(2, 1)
+        self.setCentralWidget(panel(row(self.sidebar, right, gap=0, grow=1)))
+        # Only now: under a style sheet, Qt styles each widget anew whenever it is put into another.
+        self._take_looks()
+        self._titles = [self.menuBar().addMenu(title) for title in (_("&File"), _("&Agent"), _("&Help"))]
+        self.setAcceptDrops(True)
+        board.worker.wait_briefly(lambda: not (board.overview and board.worker.busy), patience)
+        self._connect()
+        self.sidebar.setFocus()
+        if board.overview or board.problem:
+            self._list()
+        else:
+            self.page.hide()  # until there is an agent to show
+
+    def _take_looks(self) -> None:
+        """The theme and the size that were kept, as soon as they are known."""
+        if not self._has_looks:
+            found = self.boards.here.overview
+            Theme.of_application().choose(found.theme if found else "system")
+            if found:
+                self._has_looks = True
+                self.restoreGeometry(found.geometry)
+
+    @property
+    def _present_agent(self) -> Agent | None:
+        return None if self.agent and self.agent.absence else self.agent
+
+    def complete(self) -> None:
+        """All that the first screen can do without."""
+        if self.is_complete or self._closing:
+            return
+        self.is_complete = True
+        QApplication.setWindowIcon(app_icon())
+        self._add_follower(Menus(self, self.commands, self._titles).follow)
+        order_tabs(self)
+        _next_turn(self, self._begin_watch)
+
+    def _add_follower(self, follow: Callable[[Agent | None], object]) -> None:
+        self._followers.append(follow)
+        follow(self._present_agent)
+
+    def _begin_watch(self) -> None:
+        if not self._closing:
+            self.watch = Watch(self)
+            self._add_follower(CloserLook(self.boards, self.page).follow)
+            self.boards.begin_watch(self.agent)
+            self.completed.emit()
+            _next_turn(self, self.views.prepare)
+
+    def start_in_tray(self, tries: int = 20) -> None:
+        """At login the tray may still be starting. Where none comes, the window opens after all."""
+        self.complete()
+        if self._closing or (self.watch and self.watch.tray and self.watch.tray.appear()):
+            return
+        if tries:
+            QTimer.singleShot(250, self, lambda: self.start_in_tray(tries - 1))
+        else:
+            self.show()
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        if not self.is_complete:
+            _next_turn(self, self.complete)
+
+    def _connect(self) -> None:
+        page, commands = self.page, self.commands
+        self.boards.listed.connect(self._list)
+        self.sidebar.add_machine.clicked.connect(lambda: commands.add_machine())
+        self.boards.changed.connect(self._show)
+        self.sidebar.chosen.connect(self._choose)
+        self.sidebar.settings.clicked.connect(lambda: commands.settings())
+        self.sidebar.help.clicked.connect(lambda: commands.help())
+        page.moved.connect(commands.make)
+        page.session_kind_chosen.connect(lambda kind: self.board.choose_session_kind(self.current(), kind))
+        page.stop.clicked.connect(self.stop_check)
+        page.copy_report.clicked.connect(lambda: commands.copy_report())
+        page.save_receipt.clicked.connect(lambda: commands.save_receipt())
+        self.views.moved.connect(commands.make)
+        self.views.trace_wanted.connect(commands.trace_passage)
+        self.views.track_wanted.connect(commands.track_passage)
+        self._add_follower(self.views.follow)
+        page.words.textChanged.connect(commands.trace)
+        page.lights.help_wanted.connect(commands.help)
+        page.records.track_passage.clicked.connect(lambda: self.views.show(Tab.MEMORY))
+        page.records.track_wanted.connect(commands.track_found)
+        page.records.untrack_wanted.connect(commands.untrack)
+
+    def report_crash(self, error: BaseException | None = None) -> None:
+        """With no `error`, it is in the log already."""
+        from memlight.ui.dialogs.sheet import tell
+
+        if error:
+            crash_log.note(error)
+        if not self._closing and not self.findChild(QDialog, "message"):
+            message = _(
+                "This is a fault in Memlight, not in your agent. You can carry on.\n\n"
+                "A note of it, with none of your text, is in {path}. Please include it if you report this."
+            )
+            parent = QApplication.activeModalWidget() or self
+            tell(parent, _("Something unexpected happened"), message.format(path=crash_log.log_path()))
+
+    def follow_application(self, state: Qt.ApplicationState) -> None:
+        """Qt tells of a click on the Dock icon only by saying "active" of an application that already is."""
+        was_active, self._was_active = self._was_active, state is Qt.ApplicationState.ApplicationActive
+        if was_active and self._was_active and not self._closing:
+            self.come_forward()
+
+    def _list(self) -> None:
+        board, found, agents = self.boards.here, self.boards.here.overview, self.boards.agents
+        self._take_looks()
+        self.sidebar.setVisible(bool(agents))
+        self.sidebar.list_agents(agents, self._after_listing(agents))
+        for profile in found.profiles if found else ():
+            if profile.problem and not profile.agents:  # otherwise their lights tell of it
+                self.banners.notice(
+                    _("Profile {name}: {problem}").format(name=profile.name, problem=profile.problem)
+                )
+        if agents:
+            return
+        self.agent = None
+        self.page.hide()
+        self._tell_followers()
+        screen = NotFound(found, board.problem)
+        screen.folder_wanted.connect(lambda: self.commands.add_folder())
+        screen.machine_wanted.connect(lambda: self.commands.add_machine())
+        screen.practice_wanted.connect(lambda: self.commands.practise())
+        screen.retry_wanted.connect(lambda: board.discover())
+        self._instead.put(screen)
+        screen.setFocus()
+
+    def _after_listing(self, agents: list[Agent]) -> Agent | None:
+        """The agent in view, or else another on its machine."""
+        if self.agent is None or self.agent in agents:
+            return self.agent
+        return next((agent for agent in agents if agent.machine == self.agent.machine), None)
+
+    def _choose(self, agent: Agent) -> None:
+        self.agent = agent
+        self._show(agent)
+
+    def _show(self, agent: Agent) -> None:
+        self.sidebar.show_light(agent)
+        if agent is self.agent:
+            self._show_absence(agent)
+            self.page.show_agent(agent)
+            self._tell_followers()
+
+    def _show_absence(self, agent: Agent) -> None:
+        board, shown = self.boards.far_of(agent), self._instead.content
+        self.page.setVisible(not (board and agent.absence))
+        if not (board and agent.absence):
+            if shown:
+                self._instead.put(None)
+        elif getattr(shown, "about", None) != (board, agent.absence):
+            from memlight.ui.machines.page import MachinePage
+
+            commands = self.commands
+            self._instead.put(MachinePage(board, agent.absence, commands.add_folder, commands.remove_machine))
+
+    def _tell_followers(self) -> None:
+        for follow in self._followers:
+            follow(self._present_agent)
+
+    def changeEvent(self, event: QEvent) -> None:
+        super().changeEvent(event)
+        if event.type() is QEvent.Type.ActivationChange and self.is_complete and not self._closing:
+            if self.isActiveWindow() and self._was_away:
+                self.boards.discover(self.agent)
+            self._was_away = not self.isActiveWindow()
+
+    def dragEnterEvent(self, event: QDragEnterEvent) -> None:
+        if _dropped_file(event.mimeData()):
+            event.setDropAction(Qt.DropAction.CopyAction)
+            event.accept()
+
+    def dropEvent(self, event: QDropEvent) -> None:
+        if path := _dropped_file(event.mimeData()):
+            event.setDropAction(Qt.DropAction.CopyAction)
+            event.accept()
+            self.commands.open_receipt(path)
+
+    def closeEvent(self, event: QCloseEvent) -> None:
+        if not self._closing and self.watch and self.watch.goes_on_in_tray():
+            self._remember_size()
+        else:
+            self.ask_to_quit()
+            event.setAccepted(self._closing and not self.boards.here.worker.busy)
+
+    def ask_to_quit(self) -> None:
+        if self._closing or not (agent := self.views.with_draft):
+            self.quit()
+            return
+        from memlight.ui.dialogs.sheet import ask
+
+        self.come_forward(agent)
+        self.views.show(Tab.MEMORY)
+        warning = label(_("Your changes to {name}’s memory have not been saved.").format(name=agent.name))
+        ask(self, "discard", _("Quit without saving?"), warning, yes=_("Quit"), then=self.quit, loses=True)
+
+    def quit(self) -> None:
+        """Work that is under way is cancelled, and the window stays until it has tidied up."""
+        if self._closing:
+            return
+        if self.practice:
+            self.practice.ended.connect(self.quit)
+            self.practice.quit()
+            return
+        self._remember_size()
+        self.wind_down()
+        if self.boards.here.worker.busy:
+            self.boards.here.worker.idle.connect(self._end)
+            self.banners.notice(_("Memlight is stopping its work and tidying up. It closes in a moment."))
+            self.setEnabled(False)
+        else:
+            self._end()
+
+    def wind_down(self) -> None:
+        self._closing = True
+        self.boards.close()
+        if self.watch:
+            self.watch.close()
+
+    def _end(self) -> None:
+        self.hide()
+        self.ended.emit()
+
+    def _remember_size(self) -> None:
+        if self._has_looks and self.isVisible() and not self.is_practice:
+            size = ChangeSettings(geometry=bytes(self.saveGeometry().data()))
+            self.boards.here.worker.link.send(size)

@@ -1,0 +1,1 @@
+"""What the window knows of each agent, and the worker that sends its requests."""

@@ -1,0 +1,54 @@
+"""What became of something that was said in a chat."""
+
+from collections.abc import Callable
+from functools import partial
+
+from PySide6.QtWidgets import QLayout, QWidget
+
+from memlight.api.chats import Heard, Told
+from memlight.api.next_steps import Repair
+from memlight.model.language import _
+from memlight.ui.widgets.basic import STRETCH, Button, Part, column, label, panel, row, rule
+from memlight.ui.wording.findings import title_of
+
+MARGINS = (16, 12, 16, 12)
+_QUOTED_LINES = 6
+
+
+def quotation(text: str, name: str = "") -> QLayout:
+    """Set apart, so that nobody's words pass for Memlight's."""
+    lines = [line for line in text.split("\n") if line.strip()]
+    shown = "\n".join(lines[:_QUOTED_LINES]) + ("…" if len(lines) > _QUOTED_LINES else "")
+    return row(label(f"“{shown}”", strong=True, lines=True, name=name), margins=(16, 2, 0, 2))
+
+
+def passage(told: Told, *below: Part) -> QLayout:
+    lead, sequel = label(told.lead, muted=True, name="lead"), label(told.sequel, name="sequel")
+    return column(lead, quotation(told.quote, "quote"), sequel, *below, gap=4, margins=MARGINS)
+
+
+def card(parts: list[QLayout]) -> QWidget:
+    ruled = [each for part in parts for each in (rule(), part)]
+    return panel(column(*ruled[1:], gap=0), "card")
+
+
+def story(heard: Heard, *below_first: Part) -> list[Part]:
+    passages = [passage(told, *below_first * (not at)) for at, told in enumerate(heard.story)]
+    return [card(passages)] if passages else []
+
+
+def afterword(heard: Heard, repair: Callable[[Repair], object]) -> list[Part]:
+    parts: list[Part] = []
+    if heard.settings:
+        rows: list[QLayout] = []
+        for setting in heard.settings:
+            line: list[Part] = [label(setting.sentence, name="setting")]
+            if setting.action:
+                move = Repair(setting.action)
+                button = Button(title_of(move), partial(repair, move), name=f"prevent-{setting.action}")
+                line.append(column(button, STRETCH))
+            rows.append(row(*line, gap=16, margins=MARGINS, grow=0))
+        parts.append(column(label(_("So that it does not happen again"), strong=True), card(rows)))
+    if heard.notice:
+        parts.append(label(heard.notice, scale=0.92, muted=True, name="chatsNotice"))
+    return parts

@@ -1,0 +1,1 @@
+"""The words and shapes for findings. No Qt."""
