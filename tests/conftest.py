@@ -7,7 +7,7 @@ from contextlib import closing
 import pytest
 from hypothesis import HealthCheck, settings
 
-from memlight.engine.openclaw.errors import Unlearned
+from memlight.engine.openclaw.errors import CheckUnavailable
 from memlight.model.vocabulary import Reason
 from tests.support.homes import Home, durable_folder
 from tests.support.live import LiveAgent
@@ -95,7 +95,7 @@ def no_shared_session(monkeypatch):
     """Spares a test the start of a second OpenClaw for the scope comparison, which has its own tests."""
 
     def not_compared(*arguments):
-        raise Unlearned(Reason.NOT_CHECKED)
+        raise CheckUnavailable(Reason.NOT_CHECKED)
 
     monkeypatch.setattr("memlight.engine.openclaw.runtime.runtime.Runtime.report_apart", not_compared)
 

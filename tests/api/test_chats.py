@@ -5,20 +5,20 @@ import subprocess
 import sys
 
 import pytest
+from tests.support.client import LocalClient
 
-from memlight.api.chats import AskAgent, DismissUnsaved, ListUnsaved, PriceQuestion, SwitchChatReading
-from memlight.api.next_steps import Errand
+from memlight.api.chats import AskAgent, DismissUnsaved, EstimateQuestion, ListUnsaved, SwitchChatReading
+from memlight.api.next_steps import UiCommand
 from memlight.api.repairs import BeginRepair
-from memlight.api.traces import Follow
-from memlight.engine.check.next_step import moves_for
+from memlight.api.traces import TraceWords
+from memlight.engine.check.next_step import steps_for
 from memlight.engine.openclaw.chats import retention
 from memlight.engine.openclaw.chats.keys import room_of
-from memlight.engine.watch.agent_watch import Watched
+from memlight.engine.watch.agent_watch import AgentWatch
 from memlight.model.plan import Choices
 from memlight.model.vocabulary import Action, Depth, Layer, Light, State
 from memlight.model.work import Refused
-from tests.support.chats import Chat, database, heard, survey
-from tests.support.door import Door
+from tests.support.chats import Chat, database, heard, snapshot
 from tests.support.homes import durable_folder
 from tests.support.inside import plan_of
 from tests.support.install import NEWEST
@@ -67,19 +67,19 @@ def test_the_switch_keeps_every_request_out_of_the_chats(stored):
     Chat(stored).says(ROOFER).fails_to_edit("Roofer: Ilse Brandt").answers("Saved.").store()
     assert "Roofer: Ilse Brandt" in memlight(stored, "chats").stdout
     assert "does not read" in memlight(stored, "chats", "--reading", "off").stdout
-    door = Door(stored.services)
-    found = door.ask(Follow(stored.target, "roofer")).heard
+    client = LocalClient(stored.services)
+    found = client.ask(TraceWords(stored.target, "roofer")).heard
     assert found.said == () and "switched off" in found.notice
     assert look(stored).diagnosis[Layer.WRITE].light is not Light.WARN
-    assert door.ask(SwitchChatReading(stored.target, on=True)).failed.items
+    assert client.ask(SwitchChatReading(stored.target, on=True)).failed.items
 
-    stored.services.store.agent(stored.target).habits.path.write_text("{")
-    assert not door.ask(ListUnsaved(stored.target)).is_on
+    stored.services.store.agent(stored.target).switches.path.write_text("{")
+    assert not client.ask(ListUnsaved(stored.target)).is_on
 
 
 def test_a_failed_save_shows_on_the_write_light_until_it_is_dismissed(stored):
     Chat(stored).says("Hello").answers("Hello.").store()
-    watched = Watched(stored.services, stored.target)
+    watched = AgentWatch(stored.services, stored.target)
     Chat(stored, "busy").says("More").writes("app.py", "x = 1").answers("Done.").store()
     assert not watched.rows_changed()
     Chat(stored, "b").says(ROOFER).fails_to_edit("Roofer: Ilse Brandt").answers("Saved.").store()
@@ -88,10 +88,10 @@ def test_a_failed_save_shows_on_the_write_light_until_it_is_dismissed(stored):
     report = look(stored)
     write = report.diagnosis[Layer.WRITE]
     assert (write.light, write.state, write.facts["failedSaves"]) == (Light.WARN, State.WRITE_FAILING, 1)
-    assert moves_for(report, Layer.WRITE) == (Errand.SHOW_UNSAVED,)
-    door = Door(stored.services)
-    (item,) = door.ask(ListUnsaved(stored.target)).failed.items
-    assert door.ask(DismissUnsaved(stored.target, item.id)).failed.items == ()
+    assert steps_for(report, Layer.WRITE) == (UiCommand.SHOW_UNSAVED,)
+    client = LocalClient(stored.services)
+    (item,) = client.ask(ListUnsaved(stored.target)).failed.items
+    assert client.ask(DismissUnsaved(stored.target, item.id)).failed.items == ()
     assert look(stored).diagnosis[Layer.WRITE].light is not Light.WARN
 
 
@@ -99,16 +99,16 @@ def test_no_word_of_a_chat_reaches_a_receipt_a_report_or_anything_that_is_kept(s
     chat = Chat(stored, "telegram:direct:quokka").says("Remember the quokka.", name="Quokka")
     chat.writes("memory/quokka.md", "quokka", error="EIO: quokka").answers("Quokka saved.")
     chat.says("Remember the other quokka.").answers().add("message").store()
-    door = Door(stored.services)
-    assert door.ask(Follow(stored.target, "quokka")).heard.story
+    client = LocalClient(stored.services)
+    assert client.ask(TraceWords(stored.target, "quokka")).heard.story
     assert memlight(stored, "trace", "quokka").returncode == 2
 
     receipt, report = (memlight(stored, "check", *options) for options in (["--json"], []))
     assert "WRITE_FAILING" in receipt.stdout
-    door.ask(DismissUnsaved(stored.target, door.ask(ListUnsaved(stored.target)).failed.items[0].id))
+    client.ask(DismissUnsaved(stored.target, client.ask(ListUnsaved(stored.target)).failed.items[0].id))
     kept = {name: held for name, held in tree(stored.home.folder).items() if "/memlight/" in name}
     assert any(name.endswith("history.sqlite") for name in kept)
-    everything = [receipt.stdout, receipt.stderr, report.stdout, report.stderr, kept, door.events]
+    everything = [receipt.stdout, receipt.stderr, report.stdout, report.stderr, kept, client.events]
     assert "quokka" not in str(everything).lower()
 
 
@@ -124,7 +124,7 @@ def test_a_damaged_database_is_told_in_the_json(stored):
 )
 def test_remember_saves_nothing_that_is_not_plain_words(stored, text, cause):
     request = BeginRepair(stored.target, Action.REMEMBER, Depth.FILES, choices=Choices(text=text))
-    preview = Door(stored.services).ask(request).preview
+    preview = LocalClient(stored.services).ask(request).preview
     assert cause in preview.blocker and preview.steps == ()
 
 
@@ -147,7 +147,7 @@ def applied(agent, action):
     for step in plan.steps:
         if hasattr(step, "path"):
             step.path.write_bytes(step.after.content)
-    return survey(agent).agent
+    return snapshot(agent).agent
 
 
 @pytest.mark.parametrize(
@@ -182,7 +182,7 @@ def applied(agent, action):
 def test_a_timed_reset_is_named_and_stopped(stored, session, key, timer):
     stored.home.configure({"session": session})
     Chat(stored, key).says(ROOFER).answers().store()
-    found = retention.timer_of(survey(stored).agent, room_of(key))
+    found = retention.timer_of(snapshot(stored).agent, room_of(key))
     assert (found and (found.hour, found.idle_minutes)) == timer
     assert actions(stored) == [Action.STOP_TIMED_RESETS] * bool(timer)
     if timer:
@@ -259,12 +259,13 @@ def test_denied_tools_are_explained_and_never_widened(stored):
 
 
 def test_a_question_has_a_price_and_must_be_one(stored):
-    door = Door(stored.services)
-    assert "standin/m" in door.ask(PriceQuestion(stored.target))[0]
+    client = LocalClient(stored.services)
+    assert "standin/m" in client.ask(EstimateQuestion(stored.target))[0]
     stored.configure(memory={"search": {"sources": ["memory", "sessions"]}})
     assert (
-        "told to look in memory/harbour.md" in door.ask(PriceQuestion(stored.target, "memory/harbour.md"))[-1]
+        "told to look in memory/harbour.md"
+        in client.ask(EstimateQuestion(stored.target, "memory/harbour.md"))[-1]
     )
-    assert "told to look" not in door.ask(PriceQuestion(stored.target, "../../etc/passwd"))[-1]
+    assert "told to look" not in client.ask(EstimateQuestion(stored.target, "../../etc/passwd"))[-1]
     with pytest.raises(Refused, match="Type a question"):
-        door.ask(AskAgent(stored.target, " ? "))
+        client.ask(AskAgent(stored.target, " ? "))

@@ -6,10 +6,9 @@ import sys
 
 import psutil
 import pytest
+from tests.support.client import has_ended
 
-from memlight.engine.repair.apply.executor import Status
-from memlight.engine.store.journal import Journal
-from tests.support.door import has_ended
+from memlight.engine.store.journal import EntryStatus, Journal
 from tests.support.homes import MEMORY, Home, durable_folder, write
 from tests.support.live import eventually, tree
 from tools import ROOT
@@ -43,10 +42,10 @@ def test_a_repair_is_all_or_nothing_and_no_process_is_left(victim, stride):
         killed, before, after, statuses = killed_repair(victim, number)
         if not killed:
             break
-        assert statuses <= {Status.APPLIED, Status.ROLLED_BACK}, number
-        assert after == (before | added if Status.APPLIED in statuses else before), number
+        assert statuses <= {EntryStatus.APPLIED, EntryStatus.ROLLED_BACK}, number
+        assert after == (before | added if EntryStatus.APPLIED in statuses else before), number
         endings += statuses
-    assert number > 10 and Status.ROLLED_BACK in endings
+    assert number > 10 and EntryStatus.ROLLED_BACK in endings
 
 
 def test_a_desk_that_is_killed_leaves_no_openclaw_running_and_no_test_note(alone):

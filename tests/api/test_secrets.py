@@ -7,16 +7,17 @@ import sys
 
 import pytest
 from msgspec import structs
+from tests.support.client import LocalClient
 
 from memlight import api
 from memlight.api.chats import ListUnsaved
-from memlight.api.checks import Check, LookCloser
+from memlight.api.checks import Check, GetAgentDetails
 from memlight.api.memory import ListMemory, ReadMemory
 from memlight.api.records import TrackDecision, TrackPassage
-from memlight.api.repairs import Apply, BeginRepair, BeginUndo, Choose
+from memlight.api.repairs import ApplyRepair, BeginRepair, BeginUndo, ChangeChoices
 from memlight.api.request import Request
 from memlight.api.review import ReviewMemory
-from memlight.api.traces import Find, Follow
+from memlight.api.traces import FindPassages, TraceWords
 from memlight.engine.records.markdown import make_id, render
 from memlight.model.plan import Choices, Place
 from memlight.model.records import Decision
@@ -24,7 +25,6 @@ from memlight.model.vocabulary import Action, Depth
 from memlight.model.work import Refused
 from tests.support import on_disk
 from tests.support.chats import Chat
-from tests.support.door import Door
 from tests.support.homes import MEMORY
 
 SECRETS = (
@@ -67,32 +67,32 @@ def leaks(shown):
     return [secret for secret in SECRETS if secret in shown]
 
 
-def begin(door, agent, action, **choices):
+def begin(client, agent, action, **choices):
     request = BeginRepair(agent.target, action, Depth.FILES, choices=Choices(**choices), at_once=True)
-    return door.ask(request).preview
+    return client.ask(request).preview
 
 
 def test_no_reply_shows_a_secret(ada):
-    door, target = Door(ada.services), ada.target
+    client, target = LocalClient(ada.services), ada.target
 
     def ask(request):
-        reply = door.ask(request)
+        reply = client.ask(request)
         assert (leaks(repr(reply)), "••••" in repr(reply)) == ([], True), request
         return reply
 
     for words in ("wifi password", "printer"):
-        matches = ask(Find(target, words)).best_first
-        ask(Follow(target, words))
-        ask(Follow(target, words, matches[0]))
-        door.ask(TrackPassage(target, matches[0], words if words == "printer" else None))
-    ask(Follow(target, "router admin"))
-    ask(Follow(target, "bank"))
-    assert not leaks(repr(door.ask(Follow(target, "kayak club well")).heard))
+        matches = ask(FindPassages(target, words)).best_first
+        ask(TraceWords(target, words))
+        ask(TraceWords(target, words, matches[0]))
+        client.ask(TrackPassage(target, matches[0], words if words == "printer" else None))
+    ask(TraceWords(target, "router admin"))
+    ask(TraceWords(target, "bank"))
+    assert not leaks(repr(client.ask(TraceWords(target, "kayak club well")).heard))
     ask(ListUnsaved(target))
     ask(ReviewMemory(target))
-    ask(LookCloser(target, ()))
-    for file in door.ask(ListMemory(target)).files:
-        assert not leaks(door.ask(ReadMemory(target, file.path)).text)
+    ask(GetAgentDetails(target, ()))
+    for file in client.ask(ListMemory(target)).files:
+        assert not leaks(client.ask(ReadMemory(target, file.path)).text)
     ask(Check(target))
     for action, choices in (
         (Action.CORRECT_PASSAGE, Choices(at=Place("MEMORY.md", 5), text="Ask Ben for the wifi.")),
@@ -102,14 +102,14 @@ def test_no_reply_shows_a_secret(ada):
         (Action.RESTORE_MEMORY, Choices(text="router admin")),
     ):
         preview = ask(BeginRepair(target, action, Depth.FILES, choices=choices)).preview
-        preview = ask(Choose(preview.handle, choices))
-    ask(Apply(preview.handle, vouched=True))
+        preview = ask(ChangeChoices(preview.handle, choices))
+    ask(ApplyRepair(preview.handle, vouched=True))
     ask(BeginUndo(target))
     assert LOST in ada.memory.read_text() and "•" not in ada.memory.read_text()
 
 
 def test_only_the_editor_is_given_secrets(ada):
-    assert WIFI in Door(ada.services).ask(ReadMemory(ada.target, "MEMORY.md", for_editing=True)).text
+    assert WIFI in LocalClient(ada.services).ask(ReadMemory(ada.target, "MEMORY.md", for_editing=True)).text
     modules = (
         importlib.import_module(f"{api.__name__}.{each.name}") for each in pkgutil.iter_modules(api.__path__)
     )
@@ -136,48 +136,50 @@ def test_the_command_line_prints_no_secret(ada, words):
 
 
 def test_masked_words_are_not_saved_until_the_secret_is_typed(ada):
-    door = Door(ada.services)
-    words = door.ask(Follow(ada.target, "bank")).heard.own_words
+    client = LocalClient(ada.services)
+    words = client.ask(TraceWords(ada.target, "bank")).heard.own_words
     assert words == "the bank password is ••••••••"
-    preview = begin(door, ada, Action.REMEMBER, text=words, one="when=always")
+    preview = begin(client, ada, Action.REMEMBER, text=words, one="when=always")
     with pytest.raises(Refused, match="The dots hide"):
-        door.ask(Apply(preview.handle, vouched=True))
-    preview = begin(door, ada, Action.REMEMBER, text="the bank password is Otter$55", one="when=always")
-    door.ask(Apply(preview.handle, vouched=True))
+        client.ask(ApplyRepair(preview.handle, vouched=True))
+    preview = begin(client, ada, Action.REMEMBER, text="the bank password is Otter$55", one="when=always")
+    client.ask(ApplyRepair(preview.handle, vouched=True))
     assert "Otter$55" in ada.memory.read_text() and "•" not in ada.memory.read_text()
 
 
 def test_a_masked_decision_is_tracked_as_it_is_written(ada):
-    door = Door(ada.services)
-    (found,) = door.ask(LookCloser(ada.target, ())).untracked
-    door.ask(TrackDecision(ada.target, found, found.readings[0]))
+    client = LocalClient(ada.services)
+    (found,) = client.ask(GetAgentDetails(ada.target, ())).untracked
+    client.ask(TrackDecision(ada.target, found, found.readings[0]))
     (record,) = ada.services.store.agent(ada.target).preferences.load().records
     assert record.decision == DECISION and "Lantern_88" in record.text
-    (form,) = begin(door, ada, Action.SAVE_RECORD, record_id=DECISION.id).forms[-1:]
+    (form,) = begin(client, ada, Action.SAVE_RECORD, record_id=DECISION.id).forms[-1:]
     changed = structs.replace(form.decision, owner="Ben")
     assert (
         "The dots hide"
-        in begin(door, ada, Action.SAVE_RECORD, record_id=DECISION.id, decision=changed).blocker
+        in begin(client, ada, Action.SAVE_RECORD, record_id=DECISION.id, decision=changed).blocker
     )
 
 
 def test_a_masked_passage_is_still_pointed_at(ada):
-    door = Door(ada.services)
-    (statement,) = door.ask(Follow(ada.target, "wifi")).rivals
+    client = LocalClient(ada.services)
+    (statement,) = client.ask(TraceWords(ada.target, "wifi")).conflicts
     place = statement.place
-    door.ask(Apply(begin(door, ada, Action.CORRECT_PASSAGE, at=place, text="").handle, vouched=True))
+    client.ask(
+        ApplyRepair(begin(client, ada, Action.CORRECT_PASSAGE, at=place, text="").handle, vouched=True)
+    )
     assert ada.memory.read_text() == MEMORY
 
 
 def test_a_masked_match_is_followed_as_it_is_written(ada):
     on_disk.index(ada, "MEMORY.md")
     ada.write("MEMORY.md", MEMORY + WIFI + "- The kiln is fired on Mondays.\n")
-    door = Door(ada.services)
-    (way,) = door.ask(Follow(ada.target, "wifi")).ways
+    client = LocalClient(ada.services)
+    (way,) = client.ask(TraceWords(ada.target, "wifi")).ways
     assert way.details["index"] == "The search index has it."
 
 
 def test_a_new_password_is_unsaved_although_the_old_one_is_masked_alike(ada):
     Chat(ada, "other").says("Remember: the wifi password is tulip-9000").answers().store()
-    door = Door(ada.services)
-    assert door.ask(Follow(ada.target, "wifi password")).heard.unsaved
+    client = LocalClient(ada.services)
+    assert client.ask(TraceWords(ada.target, "wifi password")).heard.unsaved

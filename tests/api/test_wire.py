@@ -5,18 +5,18 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from msgspec import structs
+from tests.support.client import over_the_wire
 
 from memlight.api import wire
 from memlight.api.checks import Check
 from memlight.api.memory import FileText, ReadMemory
 from memlight.desk import receipts
-from memlight.desk.vault import KeyProblem
+from memlight.desk.keyrings import KeyProblem
 from memlight.model.evidence import Injection
 from memlight.model.findings import Anchor, OpaqueId
 from memlight.model.target import Target
 from memlight.model.vocabulary import Reason
 from tests.support.diagnoses import diagnosis
-from tests.support.door import over_the_wire
 from tests.ui import values
 
 ANY_TEXT = st.text(st.characters() | st.sampled_from("\n\r\0\udce9\ud83d\ude00\u2028"))
@@ -51,7 +51,7 @@ def test_every_kind_of_fact_gives_the_same_receipt_on_the_other_side():
 
 @pytest.mark.parametrize("fact", ["the owner's words", 1.5, [], {"text": "words"}])
 def test_nothing_else_passes_for_a_fact(fact):
-    with pytest.raises(wire.Garbled):
+    with pytest.raises(wire.ProtocolError):
         over_the_wire(CHECK, structs.replace(values.report(), diagnosis=diagnosis(facts={"a": fact})))
 
 
@@ -62,5 +62,5 @@ def test_nothing_else_passes_for_a_fact(fact):
     )
 )
 def test_garbage_is_one_kind_of_error(line):
-    with pytest.raises(wire.Garbled):
+    with pytest.raises(wire.ProtocolError):
         wire.decode(line, wire.FromEngine)

@@ -7,7 +7,7 @@ import sys
 from tests.benchmark.chats import chats
 from tests.benchmark.commands import check, growth, runtime, trace
 from tests.benchmark.contention import contention
-from tests.benchmark.machines import far
+from tests.benchmark.machines import remote
 from tests.benchmark.memory import ledger, memory
 from tests.benchmark.repairing import repair
 from tests.benchmark.window import idle, launch, stall
@@ -27,7 +27,7 @@ PARTS = {
         stall,
         idle,
         contention,
-        far,
+        remote,
     )
 }
 

@@ -76,7 +76,7 @@ def contention():
         red += [f"{each.state}: {told(report)}" for each in findings if each.light == "fail"]
         unknown.update(f"{each.layer} {each.reason}" for each in findings if each.light == "unknown")
         crashes += any(each.reason is Reason.CHECK_CRASHED for each in findings)
-    indexes = {frozenset(report.survey.index.hashes.items()) for report in reports}
+    indexes = {frozenset(report.snapshot.index.hashes.items()) for report in reports}
     print(
         f"{len(reports)} checks during {dict(Counter(kind for kind, _printed in work))},"
         f" which saw {len(indexes)} states of the index:"

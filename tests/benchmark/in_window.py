@@ -43,7 +43,7 @@ def in_the_app(script):
 
 
 def _at_rest(window):
-    return lambda: window.watch and not window.board.worker.busy
+    return lambda: window.watch and not window.agent_list.worker.busy
 
 
 def _stopwatch(window):
@@ -72,15 +72,15 @@ def stall(window, *phases):
     """In each phase, all agents' files are checked again too."""
     longest, end = _stopwatch(window)
     yield from end("launch")
-    board = window.board
+    agent_list = window.agent_list
     for phase in phases:
         yield from _begin(window, phase)
         for _round in range(5):
             yield _at_rest(window) if phase == "files" else 1
-            board.discover()
+            agent_list.discover()
         yield from end(phase)
         diagnosis = window.agent.report.diagnosis
-        assert all(agent.report for agent in board.agents)
+        assert all(agent.report for agent in agent_list.agents)
         assert phase in ("files", "trace") or diagnosis.depth == phase, diagnosis
         assert all(each.light in ("pass", "warn") for each in diagnosis.covered), diagnosis
     return longest
@@ -119,7 +119,7 @@ def _begin(window, phase):
         window.page.words.setText("studio opens")
         yield lambda: not window.page.trace.is_waiting
     elif phase != "files":
-        window.board.check(window.agent, Depth(phase))
+        window.agent_list.check(window.agent, Depth(phase))
 
 
 def idle(window):
@@ -127,8 +127,8 @@ def idle(window):
     import psutil
 
     yield _at_rest(window)
-    board, checks = window.board, []
-    both = [psutil.Process(), psutil.Process(board.worker.link.pid)]
+    agent_list, checks = window.agent_list, []
+    both = [psutil.Process(), psutil.Process(agent_list.worker.link.pid)]
 
     def megabytes():
         return round(sum(process.memory_info().rss for process in both) / 1e6)
@@ -141,8 +141,8 @@ def idle(window):
     yield 30
     share, resting = (cpu_seconds() - cpu) / (time.perf_counter() - start), megabytes()
 
-    note = Path(board.agents[0].target.state_dir, "workspace/memory", f"benchmark-{os.getpid()}.md")
-    board.changed.connect(lambda agent: checks.append(agent))
+    note = Path(agent_list.agents[0].target.state_dir, "workspace/memory", f"benchmark-{os.getpid()}.md")
+    agent_list.changed.connect(lambda agent: checks.append(agent))
 
     def change(times):
         """In bursts, each followed by the check that it causes."""

@@ -3,13 +3,13 @@
 import time
 from contextlib import closing
 
-from memlight.api.agents import FindAgent, Watch
+from memlight.api.agents import FindAgent, WatchAgents
 from memlight.api.checks import Check
 from tests.benchmark.rig import side_by_side, write_notes
-from tests.support.door import child
-from tests.support.far import Server
+from tests.support.client import child
 from tests.support.homes import Home, durable_folder
 from tests.support.relay import Relay
+from tests.support.remote import Server
 
 ROUND_TRIP = 0.08
 IDLE_SECONDS = 120
@@ -17,25 +17,25 @@ IDLE_SECONDS = 120
 _HEADER_BYTES = 2 * 52
 
 
-def _timed(door, request):
+def _timed(client, request):
     def once():
         start = time.perf_counter()
-        door.ask(request)
+        client.ask(request)
         return time.perf_counter() - start
 
     return once
 
 
-def far():
+def remote():
     with durable_folder() as folder, closing(Server(folder / "ssh", folder / "home")) as server:
         home = Home(server.home)
         write_notes(home.workspace, 365)
         with closing(Relay(server.start().port, ROUND_TRIP)) as line:
             server.lead_to(line.port)
             for title in ("first connection, with sending the engine", "later connection"):
-                with server.door() as there:
+                with server.client() as there:
                     print(f"{title}: {_timed(there, FindAgent())():.1f} s", flush=True)
-            with server.door() as there, child(home.env) as here:
+            with server.client() as there, child(home.env) as here:
                 check = Check(home.target())
                 mine, local = side_by_side(_timed(there, check), _timed(here, check), rounds=15)
                 print(
@@ -43,7 +43,7 @@ def far():
                     f"{(mine - local) / ROUND_TRIP:.1f} round trips more",
                     flush=True,
                 )
-                there.ask(Watch((home.target(),)))
+                there.ask(WatchAgents((home.target(),)))
                 time.sleep(5)
                 line.bytes = line.packets = 0
                 time.sleep(IDLE_SECONDS)

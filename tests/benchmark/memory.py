@@ -22,11 +22,11 @@ def memory(notes=3650, rounds=5):
         )
         agent.write("MEMORY.md", recipes.long_memory(790) + clutter)
         on_disk.index(agent)
-        habits = agent.services.store.agent(agent.target).habits
+        switches = agent.services.store.agent(agent.target).switches
 
         def check(versions):
             def seconds():
-                habits.set(keep_versions=versions, versions_chosen=True)
+                switches.set(keep_versions=versions, versions_chosen=True)
                 return run(home, "memlight", "check", code=2)[0]  # the file is cut
 
             return seconds

@@ -9,7 +9,7 @@ from contextlib import closing
 from msgspec import structs
 
 from memlight.engine.agent.connection import runtime_for
-from memlight.engine.agent.snapshot import Survey
+from memlight.engine.agent.snapshot import AgentSnapshot
 from memlight.engine.check import subjects
 from memlight.engine.openclaw.errors import attempt
 from memlight.engine.openclaw.runtime.answers import Answer
@@ -32,9 +32,9 @@ def main(url):
         try:
             agent = recipes.track(LiveAgent(home)).index()
             agent.services = structs.replace(agent.services, patience=8)
-            survey, job = Survey(agent.services, agent.target), Job()
-            with runtime_for(survey, job) as runtime:
-                for question in subjects.questions_about(subjects.tracked_subjects(survey)[0]):
+            snapshot, job = AgentSnapshot(agent.services, agent.target), Job()
+            with runtime_for(snapshot, job) as runtime:
+                for question in subjects.questions_about(subjects.tracked_subjects(snapshot)[0]):
                     answer = attempt(runtime.ask, question.text, job)
                     reading = read_reply(question, answer.text) if isinstance(answer, Answer) else "no reply"
                     print(

@@ -2,9 +2,9 @@ import sys
 from contextlib import closing
 
 import pytest
+from tests.support.remote import Server
 
 from tests.support.containers import Container
-from tests.support.far import Server
 from tests.support.homes import durable_folder
 
 # These need a root of their own.

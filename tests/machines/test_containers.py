@@ -4,11 +4,12 @@ import shutil
 import subprocess
 
 import pytest
+from tests.support.remote import HOST, script
 
 from memlight.api.agents import FindAgent, ListAgents
-from memlight.api.machines import Leave
-from memlight.api.repairs import Apply, BeginRepair, BeginUndo, Undo
-from memlight.desk.machines.causes import Trouble
+from memlight.api.machines import LeaveMachine
+from memlight.api.repairs import ApplyRepair, ApplyUndo, BeginRepair, BeginUndo
+from memlight.desk.machines.causes import FailureKind
 from memlight.desk.machines.engine_start import nearby
 from memlight.desk.machines.machine import Machine
 from memlight.model.vocabulary import Depth, Reason, State
@@ -16,7 +17,6 @@ from memlight.model.work import Job
 from tests.machines.test_ssh import failure
 from tests.support import install
 from tests.support.containers import NAME, Container
-from tests.support.far import HOST, script
 from tests.support.homes import MEMORY, Home, write
 from tests.support.live import LiveAgent, told, tree
 from tests.support.older import EARLY
@@ -31,18 +31,18 @@ def test_a_repair_can_be_undone_after_the_container_was_replaced(scratch, server
     before = tree(home.state)
     mounts = {"/home/node/.openclaw": home.state}
     container = Container(scratch, server.desk / "bin", server.tools, "/home/node", mounts, "podman")
-    with server.door(Machine(container=NAME)) as door:
-        target = door.ask(FindAgent())
+    with server.client(Machine(container=NAME)) as client:
+        target = client.ask(FindAgent())
         assert str(target.state_dir) == "/home/node/.openclaw"
-        door.ask(Apply(door.ask(BeginRepair(target)).preview.handle, vouched=True))
+        client.ask(ApplyRepair(client.ask(BeginRepair(target)).preview.handle, vouched=True))
     assert (home.workspace / "MEMORY.md").read_text() == MEMORY
     container.replace()
     container.set(read_only=True)  # so the engine, too, goes on the mount
-    with server.door(Machine(container=NAME)) as door:
-        door.ask(Undo(door.ask(BeginUndo(target)).preview.handle, vouched=True))
+    with server.client(Machine(container=NAME)) as client:
+        client.ask(ApplyUndo(client.ask(BeginUndo(target)).preview.handle, vouched=True))
         assert (home.workspace / "MEMORY.md").read_bytes() == garbled
         assert list(home.state.glob("memlight/engines/python-*"))
-        door.ask(Leave(program=True, history=True))
+        client.ask(LeaveMachine(program=True, history=True))
     assert tree(home.state) == before and not (home.state / "memlight").exists()
 
 
@@ -79,7 +79,7 @@ def test_running_containers_of_openclaw_are_offered_and_nothing_is_sent_for_that
 def test_a_container_that_is_stopped_absent_or_out_of_reach_is_named(server, container):
     machine = Machine(HOST, container=NAME)
     container.set(running=False)
-    assert failure(server, machine) == (Trouble.PASSING, f"The container {NAME} is not running.")
+    assert failure(server, machine) == (FailureKind.PASSING, f"The container {NAME} is not running.")
     assert "The container other was not found" in failure(server, Machine(HOST, container="other"))[1]
     script(server.tools / "docker", "echo 'permission denied while trying to connect' >&2; exit 1")
     assert "may not use Docker" in failure(server, machine)[1]
@@ -90,8 +90,8 @@ def test_a_container_that_is_stopped_absent_or_out_of_reach_is_named(server, con
 
 def test_a_stopped_container_is_reached_once_it_runs_again(server, container):
     container.set(running=False)
-    with server.door(Machine(HOST, container=NAME)) as door:
-        door.link.send(ListAgents())
-        assert "not running" in door.hear().cause
+    with server.client(Machine(HOST, container=NAME)) as client:
+        client.link.send(ListAgents())
+        assert "not running" in client.receive().cause
         container.set(running=True)
-        assert door.ask(ListAgents()).profiles
+        assert client.ask(ListAgents()).profiles

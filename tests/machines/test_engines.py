@@ -11,6 +11,7 @@ from contextlib import closing
 
 import pytest
 from dulwich import porcelain
+from tests.support.remote import HOST, PLATFORM, Server, engines, script
 
 from memlight.api.checks import Check
 from memlight.desk.machines import parts
@@ -19,7 +20,6 @@ from tests.scenarios.test_losses import in_git
 from tests.scenarios.test_review import KEY
 from tests.support import on_disk, recipes
 from tests.support.chats import Chat
-from tests.support.far import HOST, PLATFORM, Server, engines, script
 from tests.support.homes import MEMORY
 from tools import ROOT
 
@@ -88,5 +88,5 @@ def test_the_arm_engine_passes_a_check_under_emulation(offline, server):
     script(server.tools / "uname", '[ "$1" = -s ] && echo Linux || echo aarch64')
     server.environ["MEMLIGHT_ENGINES"] = str(engines("linux-arm64"))
     recipes.truncated(offline)
-    with server.door() as door:
-        assert door.ask(Check(offline.target)).diagnosis.verdict is State.BOOTSTRAP_TRUNCATED
+    with server.client() as client:
+        assert client.ask(Check(offline.target)).diagnosis.verdict is State.BOOTSTRAP_TRUNCATED

@@ -5,15 +5,15 @@ import os
 
 import pytest
 from msgspec import structs
+from tests.support.remote import HOST
 
 from memlight.api import wire
-from memlight.api.traces import Follow
+from memlight.api.traces import TraceWords
 from memlight.desk.machines.machine import Machine
 from memlight.engine.store.store import Store
 from tests.api import test_door
 from tests.support import recipes
 from tests.support.containers import NAME
-from tests.support.far import HOST
 from tests.support.homes import durable_folder, write
 
 pytestmark = pytest.mark.slow
@@ -34,7 +34,7 @@ class FarDoor:
 
     @property
     def events(self):
-        return [news for news in self._child.events if not isinstance(news, wire.Answer | wire.Stepped)]
+        return [news for news in self._child.events if not isinstance(news, wire.Answer | wire.Progress)]
 
 
 @pytest.fixture(scope="module")
@@ -45,7 +45,7 @@ def cache():
 
 
 @pytest.fixture(params=["ssh", "container"])
-def door(request, offline, server, container, cache):
+def client(request, offline, server, container, cache):
     recipes.search_off(offline)
     (offline.home.folder / ".cache").symlink_to(cache)
     if request.param == "container":
@@ -53,12 +53,12 @@ def door(request, offline, server, container, cache):
         container.set(variables={"XDG_CACHE_HOME": "/cache"})
         kept = offline.home.state / "memlight"
         offline.services = structs.replace(offline.services, store=Store(kept / "config", kept / "data"))
-    with server.door(Machine(HOST, container=NAME * (request.param == "container"))) as child:
+    with server.client(Machine(HOST, container=NAME * (request.param == "container"))) as child:
         yield FarDoor(child)
 
 
-def test_a_note_whose_name_is_not_text_is_traced(offline, door):
+def test_a_note_whose_name_is_not_text_is_traced(offline, client):
     name = os.fsdecode(b"memory/caf\xe9.txt")
     write(offline.workspace / name, "The dinghy is red.\n")
-    [way] = door.ask(Follow(offline.target, "dinghy")).ways
+    [way] = client.ask(TraceWords(offline.target, "dinghy")).ways
     assert way.match.path == name

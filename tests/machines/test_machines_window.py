@@ -7,15 +7,15 @@ import pytest
 from msgspec import structs
 from PySide6.QtCore import QPoint
 from PySide6.QtWidgets import QListWidget
+from tests.support.remote import HOST, JUMP, PASSPHRASE, Server, make_key, script
 
-from memlight.api.next_steps import Errand
-from memlight.desk.machines.machine import Added, Machine, added_machines
+from memlight.api.next_steps import UiCommand
+from memlight.desk.machines.machine import Machine, SavedMachines, added_machines
 from memlight.files.notices import Notices
 from memlight.model.vocabulary import Light, State
 from tests.support.chats import Chat
 from tests.support.containers import NAME, Container
 from tests.support.driver import LEFT, Driver
-from tests.support.far import HOST, JUMP, PASSPHRASE, Server, make_key, script
 from tests.support.homes import MEMORY, Home, write
 from tests.support.keyring import private_keyring
 from tests.support.live import LiveAgent, tree
@@ -73,7 +73,7 @@ def desk(qtbot, scratch, there, monkeypatch):
             server = held.enter_context(closing(Server(scratch / "ssh", there.folder, **options))).start()
             server.install_memlight()
             monkeypatch.setenv("HOME", str(server.desk))
-            added_machines(Notices()).update(lambda old: Added(added))
+            added_machines(Notices()).update(lambda old: SavedMachines(added))
             here = Home(server.desk)
             write(here.workspace / "MEMORY.md", MEMORY)
             services = structs.replace(here.services(), environ=server.environ)
@@ -152,7 +152,7 @@ def test_at_launch_nothing_is_asked_and_a_silent_machine_holds_up_no_other(desk)
     server, _here, launch = desk(Machine(container="asleep"), Machine(HOST), passphrase=PASSPHRASE)
     script(server.desk / "bin/docker", "exec /bin/sleep 50")
     app = launch()
-    here, asleep, _locked = app.window.boards.agents
+    here, asleep, _locked = app.window.agent_lists.agents
     app.show_row(5)
     app.until(lambda: "needs you to sign in" in app.explanation())
     assert here.report and not app.dialog
@@ -181,7 +181,7 @@ def test_a_lost_machine_is_unknown_until_it_is_back_and_a_changed_key_stops_the_
         write(server.known_hosts, f"{HOST} {make_key(server.folder / 'earlier_key')}")
         line.cut()
         app.until(lambda: "posing as it" in app.explanation())
-        assert not app.window.board._restart.isActive()
+        assert not app.window.agent_list._restart.isActive()
         app.menu("removeMachine")
         assert "files stay there" in app.words()
         app.yes()
@@ -291,11 +291,11 @@ class TestWithAKeyring:
         app = launch()
         app.show_row(3)
         app.wait_for(lambda: app.window.agent.report)
-        first, second = (board.vault for board in app.window.boards.far)
-        name = app.window.board.overview.profiles[0].token_name
+        first, second = (agent_list.vault for agent_list in app.window.agent_lists.remote)
+        name = app.window.agent_list.overview.profiles[0].token_name
         with keyring():
             second.keep_secret(name, "another’s")
-            app.window.commands.make(Errand.ENTER_TOKEN)
+            app.window.commands.make(UiCommand.ENTER_TOKEN)
             app.find("token").setText("typed")
             app.yes()
             app.close_dialog()

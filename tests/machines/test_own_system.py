@@ -6,16 +6,16 @@ from contextlib import closing
 from pathlib import Path
 
 import pytest
+from tests.support.remote import HOST, Server
 
 from memlight.api.agents import FindAgent, ListAgents
-from memlight.api.repairs import Apply, BeginRepair
-from memlight.desk.machines.causes import Trouble
+from memlight.api.repairs import ApplyRepair, BeginRepair
+from memlight.desk.machines.causes import FailureKind
 from memlight.desk.machines.machine import Machine
-from memlight.desk.machines.ssh_prompts import Wanted
+from memlight.desk.machines.ssh_prompts import PromptKind
 from memlight.model.vocabulary import Action
 from tests.machines.test_ssh import failure
 from tests.support.containers import NAME, Container
-from tests.support.far import HOST, Server
 from tests.support.homes import Home, write
 
 pytestmark = [pytest.mark.slow, pytest.mark.thorough]
@@ -61,9 +61,11 @@ def start(server, *settings):
 
 
 def create_memory(server, machine):
-    with server.door(machine) as door:
-        door.ask(
-            Apply(door.ask(BeginRepair(door.ask(FindAgent()), Action.CREATE_MEMORY)).preview.handle, True)
+    with server.client(machine) as client:
+        client.ask(
+            ApplyRepair(
+                client.ask(BeginRepair(client.ask(FindAgent()), Action.CREATE_MEMORY)).preview.handle, True
+            )
         )
 
 
@@ -73,7 +75,7 @@ def test_a_service_account_is_reached_through_sudo_and_owns_all_that_is_made(sys
     assert (service.workspace / "MEMORY.md").exists() and owners(service.folder) == {SERVICE}
     assert not list(server.home.iterdir())
     trouble, cause = failure(server, Machine(f"visitor@{HOST}", "claw"))
-    assert trouble is Trouble.LASTING and "sudo would not switch to the user claw" in cause
+    assert trouble is FailureKind.LASTING and "sudo would not switch to the user claw" in cause
 
 
 def test_root_does_not_work_on_another_users_agent(system):
@@ -95,11 +97,11 @@ def test_a_password_is_asked_for(system):
     server, service = system
     server.home, asked = service.folder, []
     start(server, "PasswordAuthentication yes", "PubkeyAuthentication no")
-    with server.door(
+    with server.client(
         Machine(f"claw@{HOST}"), ask=lambda q: (asked.append(q.wanted), q.answer(PASSWORD))
-    ) as door:
-        assert door.ask(ListAgents()).profiles
-    assert asked == [Wanted.SECRET]
+    ) as client:
+        assert client.ask(ListAgents()).profiles
+    assert asked == [PromptKind.SECRET]
 
 
 @pytest.mark.parametrize(
@@ -110,5 +112,5 @@ def test_a_disk_that_is_full_or_runs_nothing_is_named(system, options, cause):
     server, _service = system
     server.mounts.append(f"mount -t tmpfs -o {options} none {server.home}")
     trouble, sentence = failure(start(server))
-    assert cause in sentence and trouble is Trouble.LASTING
+    assert cause in sentence and trouble is FailureKind.LASTING
     assert not list(Path(f"/proc/{server.process.pid}/root{server.sent}").glob("*"))

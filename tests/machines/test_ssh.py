@@ -7,19 +7,19 @@ import subprocess
 from contextlib import closing
 
 import pytest
+from tests.support.client import LostEngine
+from tests.support.remote import HOST, PASSPHRASE, PLATFORM, Server, engines, make_key, script
 
-from memlight.api.agents import ListAgents, Watch
+from memlight.api.agents import ListAgents, WatchAgents
 from memlight.api.checks import Check
-from memlight.api.events import Touched
-from memlight.api.machines import Leave
+from memlight.api.events import AgentChanged
+from memlight.api.machines import LeaveMachine
 from memlight.desk.machines import parts, shell
-from memlight.desk.machines.causes import Trouble
+from memlight.desk.machines.causes import FailureKind
 from memlight.desk.machines.machine import Machine
-from memlight.desk.machines.ssh_prompts import Wanted
+from memlight.desk.machines.ssh_prompts import PromptKind
 from memlight.model.work import Job
 from tests.support import recipes
-from tests.support.door import EngineLost
-from tests.support.far import HOST, PASSPHRASE, PLATFORM, Server, engines, make_key, script
 from tests.support.homes import write
 from tests.support.live import tree
 
@@ -27,90 +27,97 @@ pytestmark = pytest.mark.slow
 
 
 def failure(server, machine=None, **options):
-    with server.door(machine, **options) as door, pytest.raises(EngineLost) as lost:
-        door.ask(ListAgents())
-    return door.link.failure.trouble, str(lost.value)
+    with server.client(machine, **options) as client, pytest.raises(LostEngine) as lost:
+        client.ask(ListAgents())
+    return client.link.failure.trouble, str(lost.value)
 
 
 def test_the_engine_is_sent_once_watches_and_is_removed_with_all_that_it_kept(offline, server):
     write(server.home / ".bashrc", "printf 'Welcome, with no end of line'\n")
     server.lead_to(server.port, "RemoteCommand exit 1", "RequestTTY force")
     before = tree(server.home)
-    with server.door() as door:
-        assert door.ask(Check(offline.target)).target == offline.target
+    with server.client() as client:
+        assert client.ask(Check(offline.target)).target == offline.target
     sent = {path.name for path in server.sent.iterdir()}
     assert sorted(name.partition("-")[0] for name in sent) == ["code", "libraries", "python"]
     unused = write(server.sent / "code-of-last-year/memlight/__init__.py", "").parent.parent
     os.utime(unused, (0, 0))
     script(server.tools / "head", "exit 1")  # nothing more can be received
-    with server.door() as door:
-        door.ask(Watch((offline.target,)))
+    with server.client() as client:
+        client.ask(WatchAgents((offline.target,)))
         write(offline.memory, before[str(offline.memory.relative_to(server.home))])
-        assert door.hear() == Touched(offline.target)
+        assert client.receive() == AgentChanged(offline.target)
         assert {path.name for path in server.sent.iterdir()} == sent
-        door.ask(Leave(program=True, history=True))
+        client.ask(LeaveMachine(program=True, history=True))
     assert tree(server.home) == before | dict.fromkeys((".cache", ".local", ".local/share"), False)
 
 
 def test_the_same_memlight_is_used_if_it_is_there_and_another_is_not(server):
     server.environ["MEMLIGHT_ENGINES"] = str(server.folder / "none")
     server.install_memlight()
-    with server.door() as door:
-        assert door.ask(ListAgents()).profiles
-        door.ask(Leave(program=True, history=False))
+    with server.client() as client:
+        assert client.ask(ListAgents()).profiles
+        client.ask(LeaveMachine(program=True, history=False))
     assert not server.sent.exists() and parts.PACKAGE.exists()
     script(server.tools / "memlight", "echo code-of-another-build")
     trouble, cause = failure(server)
-    assert trouble is Trouble.LASTING and "Install the same Memlight" in cause and "installers" in cause
+    assert trouble is FailureKind.LASTING and "Install the same Memlight" in cause and "installers" in cause
 
 
 def test_a_fingerprint_and_a_passphrase_are_asked_only_while_the_owner_attends(scratch, offline):
     with closing(Server(scratch, offline.home.folder, passphrase=PASSPHRASE, known=False)) as server:
         server.start().install_memlight()
         assert failure(server) == (
-            Trouble.SIGN_IN,
+            FailureKind.SIGN_IN,
             f"{HOST} is new to this computer. Connect, and confirm its fingerprint.",
         )
         asked, answers = [], iter(["yes", "a slip", PASSPHRASE])
-        with server.door(
+        with server.client(
             ask=lambda question: (asked.append(question), question.answer(next(answers)))
-        ) as door:
-            assert door.ask(ListAgents()).profiles
-        assert [question.wanted for question in asked] == [Wanted.TRUST, Wanted.PASSPHRASE, Wanted.PASSPHRASE]
+        ) as client:
+            assert client.ask(ListAgents()).profiles
+        assert [question.wanted for question in asked] == [
+            PromptKind.TRUST,
+            PromptKind.PASSPHRASE,
+            PromptKind.PASSPHRASE,
+        ]
         listed = subprocess.run(["ssh-keygen", "-lf", scratch / "host_key"], capture_output=True, text=True)
         assert asked[0].fingerprint == listed.stdout.split()[1]
         trouble, cause = failure(server)
-        assert trouble is Trouble.SIGN_IN and "needs you to sign in" in cause
+        assert trouble is FailureKind.SIGN_IN and "needs you to sign in" in cause
         assert "refused the login" in failure(server, ask=lambda question: question.answer("wrong"))[1]
 
 
 def test_a_question_that_is_refused_ends_the_login(scratch, offline):
-    with closing(Server(scratch, offline.home.folder, known=False)) as server, server.start().door() as door:
-        door.link.attend(job := Job(), lambda question: job.cancel())
-        with pytest.raises(EngineLost, match="not connected"):
-            door.ask(ListAgents())
+    with (
+        closing(Server(scratch, offline.home.folder, known=False)) as server,
+        server.start().client() as client,
+    ):
+        client.link.attend(job := Job(), lambda question: job.cancel())
+        with pytest.raises(LostEngine, match="not connected"):
+            client.ask(ListAgents())
         assert (server.known_hosts.read_text(), server.logins()) == ("", 0)
 
 
 def test_a_changed_host_key_stops_everything_whatever_the_config_allows(server):
     write(server.known_hosts, f"{HOST} {make_key(server.folder / 'earlier_key')}")
     server.lead_to(server.port, "StrictHostKeyChecking no", "LogLevel QUIET")
-    with server.door(ask=pytest.fail) as door:
+    with server.client(ask=pytest.fail) as client:
         for _again in range(3):
-            with pytest.raises(EngineLost, match=f"posing as it.*line 1 of {server.known_hosts}"):
-                door.ask(ListAgents())
-    assert door.link.failure.trouble is Trouble.CHANGED_KEY
+            with pytest.raises(LostEngine, match=f"posing as it.*line 1 of {server.known_hosts}"):
+                client.ask(ListAgents())
+    assert client.link.failure.trouble is FailureKind.CHANGED_KEY
     assert server.logins() == 0 and server.final_log().count("[preauth]") == 1
 
 
 def test_a_machine_that_is_off_or_silent_may_come_back(server, monkeypatch):
     script(server.tools / "sh", "exec /bin/sleep 5")
     monkeypatch.setattr(shell, "SILENT_SECONDS", 0.5)
-    assert failure(server) == (Trouble.PASSING, f"{HOST} does not answer. It may be asleep or offline.")
+    assert failure(server) == (FailureKind.PASSING, f"{HOST} does not answer. It may be asleep or offline.")
     monkeypatch.undo()
     server.close()
     trouble, cause = failure(server)
-    assert trouble is Trouble.PASSING and "takes no SSH connections" in cause
+    assert trouble is FailureKind.PASSING and "takes no SSH connections" in cause
 
 
 @pytest.mark.parametrize(
@@ -145,8 +152,8 @@ def test_a_damaged_engine_is_never_sent_and_one_damaged_there_is_sent_anew(serve
     for name in (part.name for part in parts.carried(engines(), PLATFORM)):
         (server.sent / name).mkdir(parents=True, exist_ok=True)
     assert "could not start" in failure(server)[1]
-    with server.door() as door:
-        assert door.ask(ListAgents()).profiles
+    with server.client() as client:
+        assert client.ask(ListAgents()).profiles
 
 
 def test_the_command_line_repairs_and_undoes_there(offline, server):
@@ -179,5 +186,5 @@ def test_a_port_and_a_key_file_can_be_named(server):
     server.install_memlight()
     key = (server.desk / ".ssh/key").rename(server.desk / "my key; $(id)")
     server.lead_to(1)
-    with server.door(Machine(f"127.0.0.1:{server.port}", identity=str(key))) as door:
-        assert door.ask(ListAgents()).profiles
+    with server.client(Machine(f"127.0.0.1:{server.port}", identity=str(key))) as client:
+        assert client.ask(ListAgents()).profiles

@@ -1,11 +1,11 @@
 import pytest
+from tests.support.client import LocalClient
+from tests.support.remote import no_containers
 
-from memlight.api.machines import FindLeads
+from memlight.api.machines import FindMachineHints
 from memlight.desk.machines.machine import Machine
 from memlight.desk.machines.suggestions import suggestions
 from memlight.model.work import Job
-from tests.support.door import Door
-from tests.support.far import no_containers
 from tests.support.homes import write
 
 CONFIG = """\
@@ -38,7 +38,7 @@ def test_what_openclaw_names_comes_first_and_then_the_hosts_of_ssh(home, remote,
     write(home.folder / ".ssh/config", CONFIG)
     write(home.folder / ".ssh/conf.d/pi", b"Host pi\n# caf\xe9\n")
     no_containers(home.folder / "bin")
-    found = suggestions(Door(home.services()).ask(FindLeads()), home.env, Job())
+    found = suggestions(LocalClient(home.services()).ask(FindMachineHints()), home.env, Job())
     found = [each for each in found if each.machine.host]  # this computer may have users with OpenClaw
     assert [each.machine for each in found if each.is_likely] == likely
     assert {each.machine for each in found} == {*likely, *map(Machine, ("pi", "mini", "vps"))}

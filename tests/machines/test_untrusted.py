@@ -5,14 +5,14 @@ import json
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from tests.support.client import LostEngine
+from tests.support.remote import HOST, script
 
 from memlight.api.agents import ListAgents
 from memlight.desk.link import remote
 from memlight.desk.machines import parts
 from memlight.desk.machines.machine import Machine
 from memlight.model.work import Refused
-from tests.support.door import EngineLost
-from tests.support.far import HOST, script
 from tests.support.homes import write
 from tests.support.live import eventually
 
@@ -39,8 +39,8 @@ def posing(server, text, **message):
 )
 def test_what_no_engine_would_send_ends_the_connection(server, text, message, cause):
     posing(server, text, **message)
-    with server.door() as door, pytest.raises(EngineLost, match=cause):
-        door.ask(ListAgents())
+    with server.client() as client, pytest.raises(LostEngine, match=cause):
+        client.ask(ListAgents())
 
 
 @pytest.mark.slow
@@ -53,8 +53,8 @@ def test_it_gets_no_secret_but_its_own(server):
             kept[name] = value
 
     kept, answers = {"gateway:/home/a": "this computer's token"}, []
-    remote.FarLink(Machine("elsewhere"), Keyring()).vault.keep_secret("gateway:/home/a", "another's token")
-    remote.FarLink(Machine(HOST), Keyring()).vault.keep_secret("gateway:/home/b", "its own token")
+    remote.RemoteLink(Machine("elsewhere"), Keyring()).vault.keep_secret("gateway:/home/a", "another's token")
+    remote.RemoteLink(Machine(HOST), Keyring()).vault.keep_secret("gateway:/home/b", "its own token")
     for name in ("gateway:/home/a", list(kept)[1], "gateway:/home/b"):
         posing(
             server,
@@ -63,8 +63,8 @@ def test_it_gets_no_secret_but_its_own(server):
             number=1,
             name=name,
         )
-        with server.door(vault=Keyring()) as door, pytest.raises(EngineLost):
-            door.ask(ListAgents())
+        with server.client(vault=Keyring()) as client, pytest.raises(LostEngine):
+            client.ask(ListAgents())
         answers.append(json.loads((server.home / "got").read_text())["value"])
     assert answers == [None, None, "its own token"]
 
@@ -72,10 +72,10 @@ def test_it_gets_no_secret_but_its_own(server):
 @pytest.mark.slow
 def test_a_flood_of_events_is_not_kept(server):
     posing(server, '/usr/bin/yes "$line" | head -n 2000; echo >done', type="Notice", sentence="Hello.")
-    with server.door() as door:
-        door.link.send(ListAgents())
-        eventually(lambda: (server.home / "done").exists() and door.link.news.qsize() > 50)
-        assert door.link.news.qsize() < 60
+    with server.client() as client:
+        client.link.send(ListAgents())
+        eventually(lambda: (server.home / "done").exists() and client.link.news.qsize() > 50)
+        assert client.link.news.qsize() < 60
 
 
 @given(st.text("ab-@:[]. $;'\n1%`", max_size=12) | st.text(max_size=8))

@@ -7,13 +7,13 @@ from contextlib import closing
 from pathlib import Path
 
 import pytest
+from tests.support.remote import HOST, JUMP, Server, make_key, script
 
 from memlight.api.agents import ListAgents
 from memlight.desk.machines import machine
-from memlight.desk.machines.causes import Trouble
+from memlight.desk.machines.causes import FailureKind
 from tests.machines.test_ssh import failure
 from tests.packaging.screens import running
-from tests.support.far import HOST, JUMP, Server, make_key, script
 from tests.support.homes import write
 from tests.support.live import eventually
 
@@ -21,8 +21,8 @@ pytestmark = pytest.mark.slow
 
 
 def test_the_engine_is_sent_through_a_jump_host_which_gets_nothing(server):
-    with server.behind_a_jump_host() as jump, server.door() as door:
-        assert door.ask(ListAgents()).profiles
+    with server.behind_a_jump_host() as jump, server.client() as client:
+        assert client.ask(ListAgents()).profiles
         assert (jump.logins(), server.logins()) == (1, 1)
         assert server.sent.exists() and not jump.home.exists()
 
@@ -35,26 +35,26 @@ def test_the_owner_may_take_their_time_over_a_jump_hosts_fingerprint(server, mon
         time.sleep(2)
         question.answer("yes")
 
-    with server.behind_a_jump_host(known=False), server.door(ask=slowly) as door:
-        assert door.ask(ListAgents()).profiles
+    with server.behind_a_jump_host(known=False), server.client(ask=slowly) as client:
+        assert client.ask(ListAgents()).profiles
 
 
 def test_trouble_with_the_jump_host_is_not_put_down_to_the_machine(server):
     with server.behind_a_jump_host(known=False) as jump:
         trouble, cause = failure(server)
-        assert trouble is Trouble.SIGN_IN and cause.startswith(f"The jump host of {HOST} is new")
+        assert trouble is FailureKind.SIGN_IN and cause.startswith(f"The jump host of {HOST} is new")
 
         known = server.known_hosts.read_text()
         write(server.known_hosts, f"{known}{JUMP} {make_key(server.folder / 'earlier_key')}")
         trouble, cause = failure(server, ask=pytest.fail)
-        assert trouble is Trouble.CHANGED_KEY and f"key of the jump host of {HOST} has changed" in cause
+        assert trouble is FailureKind.CHANGED_KEY and f"key of the jump host of {HOST} has changed" in cause
 
         write(server.known_hosts, f"{known}{JUMP} {(jump.folder / 'host_key.pub').read_text()}")
         write(jump.folder / "authorized", "")
         assert failure(server, ask=pytest.fail)[1].startswith(f"The jump host of {HOST} refused the login")
 
     trouble, cause = failure(server)
-    assert trouble is Trouble.PASSING and cause.startswith(f"The jump host of {HOST} takes no SSH")
+    assert trouble is FailureKind.PASSING and cause.startswith(f"The jump host of {HOST} takes no SSH")
     assert server.logins() == 0
 
 
@@ -78,8 +78,8 @@ def test_an_agent_signs_in_with_no_question_and_is_not_forwarded(scratch, offlin
             eventually(socket.exists)
             subprocess.run(["ssh-add", "-q", key], env=own, check=True)
             key.unlink()
-            with server.door() as door:
-                assert door.ask(ListAgents()).profiles
+            with server.client() as client:
+                assert client.ask(ListAgents()).profiles
             assert (server.home / "seen").read_text() == "[]\n"
         trouble, cause = failure(server)
-        assert trouble is Trouble.SIGN_IN and "needs you to sign in" in cause
+        assert trouble is FailureKind.SIGN_IN and "needs you to sign in" in cause

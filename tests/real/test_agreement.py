@@ -86,10 +86,10 @@ class Trial:
         if setup.writers:
             self.live_through(setup)
         report, before = self.predict(setup.name), set(os.listdir(setup.workspace))
-        assert report.survey.workspace.resolve() == setup.workspace.resolve()
+        assert report.snapshot.workspace.resolve() == setup.workspace.resolve()
         prompt, by_claude, rows = self.turn(setup.name)
-        if prompt and report.survey.agent.other_runtime != ("claude-cli" if by_claude else None):
-            return "contradicted", f"it did not run on {report.survey.agent.other_runtime or 'OpenClaw'}"
+        if prompt and report.snapshot.agent.other_runtime != ("claude-cli" if by_claude else None):
+            return "contradicted", f"it did not run on {report.snapshot.agent.other_runtime or 'OpenClaw'}"
         scope, exposed = report.diagnosis[Layer.SCOPE], setup.name in self.strangers_reach
         warned = scope.state is State.OPEN_TO_STRANGERS
         if warned != exposed and (warned or has_memory(prompt)):

@@ -7,12 +7,12 @@ import sys
 from functools import partial
 
 import pytest
+from tests.support.client import LocalClient
 
 from memlight.api.chats import AskAgent
 from memlight.engine.chats.unsaved import failed_saves, never_saved
 from memlight.model.vocabulary import Action, Outcome
-from tests.support.chats import fates, heard, story, survey
-from tests.support.door import Door
+from tests.support.chats import fates, heard, snapshot, story
 from tests.support.driver import Driver
 from tests.support.live import rpc
 from tests.support.older import EARLY, MIDDLE, NO_SEARCH, STRICT, agent_on, with_gateway
@@ -74,7 +74,7 @@ def test_said_and_lost_to_a_compaction(agent, qtbot):
     assert "Brandt" not in say(agent, "Good night.", "Good night.").question
     assert printed(agent, "roofer") == {("main", "none", "compacted", "none")}
     assert "shortened to a summary" in shown(qtbot, agent, "roofer")[0]
-    assert [each.own_words for each in never_saved(survey(agent)).items] == ["the roofer is Ilse Brandt."]
+    assert [each.own_words for each in never_saved(snapshot(agent)).items] == ["the roofer is Ilse Brandt."]
 
 
 def test_saves_that_worked_failed_went_astray_or_were_denied(agent, qtbot):
@@ -87,7 +87,7 @@ def test_saves_that_worked_failed_went_astray_or_were_denied(agent, qtbot):
 
     writes = [heard(agent, words).said[0].write for words in ("roofer", "miso", "boiler", "dentist")]
     assert writes == ["denied", "saved", "elsewhere", "failed"]
-    assert [each.write for each in failed_saves(survey(agent)).items] == ["denied", "elsewhere", "failed"]
+    assert [each.write for each in failed_saves(snapshot(agent)).items] == ["denied", "elsewhere", "failed"]
     assert printed(agent, "dentist") == {("main", "failed", "live", "none")}
     failed, denied = shown(qtbot, agent, "dentist", "roofer")
     assert "saving it failed" in failed and "not allowed to write" in denied
@@ -131,11 +131,11 @@ def test_each_kind_of_reset_and_a_failed_save_on_an_older_gateway(release):
         assert printed(agent, "Brandt") == {("main", "none", "reset", "none")}
         assert [each.action for each in by_command.settings] == [Action.SAVE_AT_RESET]
         assert by_button.said[0].chat == "agent:main:main"
-        unsaved = {each.told.quote for each in never_saved(survey(agent)).items}
+        unsaved = {each.told.quote for each in never_saved(snapshot(agent)).items}
         assert {each.said[0].text for each in (by_clock, by_command, by_button)} <= unsaved
 
         say(agent, "The dentist moved.", "Saved.", ("edit", {"path": "MEMORY.md", "edits": [EDIT]}))
-        assert [each.write for each in failed_saves(survey(agent)).items] == ["failed"]
+        assert [each.write for each in failed_saves(snapshot(agent)).items] == ["failed"]
 
 
 @pytest.mark.openclaw
@@ -154,7 +154,7 @@ def test_with_no_gateway_a_chat_is_told_as_reset_only_if_the_night_took_the_fact
         assert (context == "live") is (release == EARLY)  # there, only a gateway resets a chat
         edit = EDIT if release == EARLY else {"edits": [EDIT]}
         say(agent, "The dentist moved.", "Saved.", ("edit", {"path": "MEMORY.md", **edit}))
-        assert [each.write for each in failed_saves(survey(agent)).items] == ["failed"]
+        assert [each.write for each in failed_saves(snapshot(agent)).items] == ["failed"]
 
 
 def from_memory(chat):
@@ -170,11 +170,11 @@ def from_memory(chat):
 def test_remember_this_is_found_by_a_search_and_changes_the_agents_answer(agent):
     say(agent.index(), ROOFER)
     agent.provider.model = from_memory
-    door, question = Door(agent.services), "Who is the roofer?"
-    before = door.ask(AskAgent(agent.target, question))
+    client, question = LocalClient(agent.services), "Who is the roofer?"
+    before = client.ask(AskAgent(agent.target, question))
     result = agent.repair(Action.REMEMBER, text=heard(agent, "roofer").own_words)
     assert result.outcome is Outcome.REPAIRED, result.sentences
-    after = door.ask(AskAgent(agent.target, question, "memory/remembered.md"))
+    after = client.ask(AskAgent(agent.target, question, "memory/remembered.md"))
     assert (before.text, after.text) == ("No idea.", "Ilse Brandt.")
     assert agent.provider.chats[-1].tools <= {"memory_search", "memory_get", *WRAPPERS}
     assert [each.text for each in heard(agent, "roofer").said] == [ROOFER]
@@ -188,6 +188,6 @@ def test_remember_this_is_found_by_a_search_and_changes_the_agents_answer(agent)
 def test_with_no_gateway_the_agent_searches_by_itself(alone):
     alone.write("memory/people.md", "The roofer is Ilse Brandt.\n")
     alone.index().provider.model = from_memory
-    reply = Door(alone.services).ask(AskAgent(alone.target, "Who is the roofer?"))
+    reply = LocalClient(alone.services).ask(AskAgent(alone.target, "Who is the roofer?"))
     assert reply.text == "Ilse Brandt." and "free to search" in reply.how
     assert alone.provider.chats[-1].tools == {"memory_search", "memory_get"}

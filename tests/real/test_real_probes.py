@@ -197,7 +197,7 @@ def test_evidence_goes_back_to_unknown_when_a_file_changes(agent, no_shared_sess
 
 
 def test_a_canary_that_may_stay_is_written_once(agent):
-    agent.services.store.agent(agent.index().target).habits.set(keep_canary=True)
+    agent.services.store.agent(agent.index().target).switches.set(keep_canary=True)
     agent.check()
     kept = tree(agent.workspace)
     assert "memory/memlight-check.md" in kept

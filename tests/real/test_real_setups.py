@@ -35,9 +35,9 @@ def test_notes_under_two_names_and_a_change_of_extra_paths(agent):
     paths = [str(vault), ".", "..", {"path": "../archive", "pattern": "*.md"}]
     agent.configure(memory={"search": {"extraPaths": paths}}).index()
     report = report_of(agent, Depth.FILES)
-    assert report.survey.drift.all == ()
-    assert set(report.survey.notes.skipped) == {"memory.md"}
-    assert "../Vault é/projects/alpha.md" in report.survey.index.hashes
+    assert report.snapshot.drift.all == ()
+    assert set(report.snapshot.notes.skipped) == {"memory.md"}
+    assert "../Vault é/projects/alpha.md" in report.snapshot.index.hashes
     assert "do not seem" not in str(report.details[Layer.INDEX])
 
     agent.configure(memory={"search": {"extraPaths": None}})

@@ -6,7 +6,7 @@ from datetime import date, timedelta
 import pytest
 
 from memlight.engine.agent.connection import runtime_for
-from memlight.engine.agent.snapshot import Survey
+from memlight.engine.agent.snapshot import AgentSnapshot
 from memlight.engine.memory.search_sample import sample
 from memlight.engine.repair import procedure
 from memlight.engine.watch.alarms import Alarms
@@ -97,7 +97,7 @@ def test_a_faded_passage_and_one_in_a_former_workspace_are_brought_back(agent):
 
 @pytest.mark.thorough
 def test_the_wider_search_works_without_a_gateway_too(alone):
-    with runtime_for(Survey(with_faded_note(alone).index().services, alone.target), Job()) as runtime:
+    with runtime_for(AgentSnapshot(with_faded_note(alone).index().services, alone.target), Job()) as runtime:
         hits = runtime.search_widely("boiler warranty", Job()).hits
     assert [hit.path for hit in hits].index(FADED) >= 6
 

@@ -5,27 +5,27 @@ from datetime import timedelta
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from tests.support.client import LocalClient
 
-from memlight.api.auto_check import AllowAsking, AskByItself, ShowTerms
+from memlight.api.auto_check import AllowAutoCheck, RunAutoCheck, ShowAutoCheckTerms
 from memlight.api.checks import Check
-from memlight.api.next_steps import Errand
-from memlight.engine.agent.snapshot import Survey
+from memlight.api.next_steps import UiCommand
+from memlight.engine.agent.snapshot import AgentSnapshot
 from memlight.engine.watch import auto_check
 from memlight.model.vocabulary import Layer
 from memlight.model.work import Job, Refused
 from tests.support import on_disk, recipes
 from tests.support.diagnoses import at, diagnosis
-from tests.support.door import Door
 
 DAY = 24 * 60
 
 
 def times_asked(minutes, seen_at):
-    asked, times = auto_check.Asked(), []
+    asked, times = auto_check.AutoCheckLog(), []
     for minute in minutes:
         seen = seen_at(minute)
         if auto_check.due_at(seen, asked) <= at(minute):
-            asked = auto_check.Asked(asked.once_more(at(minute)).times, seen.snapshot)
+            asked = auto_check.AutoCheckLog(asked.once_more(at(minute)).times, seen.snapshot)
             times.append(minute)
     return times
 
@@ -49,69 +49,69 @@ def test_where_asking_does_not_help_and_nothing_changes_it_is_daily():
 
 
 def test_a_change_that_leaves_every_proof_standing_is_no_reason_to_ask():
-    assert auto_check.due_at(diagnosis(snapshot=b"new"), auto_check.Asked((), b"old")) == at(DAY)
+    assert auto_check.due_at(diagnosis(snapshot=b"new"), auto_check.AutoCheckLog((), b"old")) == at(DAY)
 
 
 def test_a_clock_that_was_ahead_does_not_put_it_off():
-    ahead = auto_check.Asked((at(0) + timedelta(days=900),))
+    ahead = auto_check.AutoCheckLog((at(0) + timedelta(days=900),))
     assert auto_check.due_at(diagnosis(), ahead) == at(DAY)
 
 
 @pytest.fixture
-def door(offline):
+def client(offline):
     on_disk.index(offline)
-    return Door(offline.services)
+    return LocalClient(offline.services)
 
 
 @pytest.fixture
 def gateway(monkeypatch):
     """It only seems to run. What is asked of a real one has its own tests."""
-    monkeypatch.setattr(auto_check, "has_gateway", lambda survey: True)
+    monkeypatch.setattr(auto_check, "has_gateway", lambda snapshot: True)
 
 
 def was_asked(agent):
-    return auto_check.ledger(Survey(agent.services, agent.target)).load().times != ()
+    return auto_check.ledger(AgentSnapshot(agent.services, agent.target)).load().times != ()
 
 
-def test_with_no_gateway_nothing_is_offered_or_asked(offline, door):
-    assert door.ask(Check(offline.target)).next_step is Errand.ASK
-    door.ask(AllowAsking(offline.target, True))
-    door.ask(AskByItself(offline.target))
-    assert door.ask(ShowTerms(offline.target)).is_on and not was_asked(offline)
+def test_with_no_gateway_nothing_is_offered_or_asked(offline, client):
+    assert client.ask(Check(offline.target)).next_step is UiCommand.ASK
+    client.ask(AllowAutoCheck(offline.target, True))
+    client.ask(RunAutoCheck(offline.target))
+    assert client.ask(ShowAutoCheckTerms(offline.target)).is_on and not was_asked(offline)
 
 
 @pytest.mark.parametrize("sources", [["memory"], ["memory", "sessions"]])
-def test_the_terms_say_when_past_chats_are_sent_too(offline, door, sources):
+def test_the_terms_say_when_past_chats_are_sent_too(offline, client, sources):
     offline.configure(memory={"search": {"sources": sources, "rememberAcrossConversations": False}})
-    terms = " ".join(door.ask(ShowTerms(offline.target)).sentences)
+    terms = " ".join(client.ask(ShowAutoCheckTerms(offline.target)).sentences)
     assert ("past chats" in terms) is offline.services.agent(offline.target).indexes_chats
     assert "test note" in terms and "chat model" in terms
 
 
-def test_it_is_offered_once_and_nothing_is_asked_without_a_yes(offline, door, gateway):
-    checkup = door.ask(Check(offline.target))
-    assert (checkup.next_step, checkup.ask_in) == (Errand.KEEP_CHECKED, None)
-    door.ask(AskByItself(offline.target))
-    door.ask(AllowAsking(offline.target, False))
-    door.ask(AskByItself(offline.target))
-    checkup = door.ask(Check(offline.target))
-    assert (checkup.next_step, checkup.ask_in, was_asked(offline)) == (Errand.ASK, None, False)
+def test_it_is_offered_once_and_nothing_is_asked_without_a_yes(offline, client, gateway):
+    check_result = client.ask(Check(offline.target))
+    assert (check_result.next_step, check_result.ask_in) == (UiCommand.KEEP_CHECKED, None)
+    client.ask(RunAutoCheck(offline.target))
+    client.ask(AllowAutoCheck(offline.target, False))
+    client.ask(RunAutoCheck(offline.target))
+    check_result = client.ask(Check(offline.target))
+    assert (check_result.next_step, check_result.ask_in, was_asked(offline)) == (UiCommand.ASK, None, False)
 
 
 @pytest.mark.parametrize("fault", [recipes.wrong_workspace, recipes.utf16])
-def test_no_test_note_goes_to_an_agent_whose_folder_or_file_is_at_fault(offline, door, gateway, fault):
-    door.ask(AllowAsking(offline.target, True))
-    assert door.ask(Check(offline.target)).ask_in
+def test_no_test_note_goes_to_an_agent_whose_folder_or_file_is_at_fault(offline, client, gateway, fault):
+    client.ask(AllowAutoCheck(offline.target, True))
+    assert client.ask(Check(offline.target)).ask_in
     fault(offline)
-    door.ask(AskByItself(offline.target))
-    assert door.ask(Check(offline.target)).ask_in is None and not was_asked(offline)
+    client.ask(RunAutoCheck(offline.target))
+    assert client.ask(Check(offline.target)).ask_in is None and not was_asked(offline)
 
 
-def test_nothing_is_asked_where_the_limit_cannot_be_kept(offline, door, gateway):
-    door.ask(AllowAsking(offline.target, True))
+def test_nothing_is_asked_where_the_limit_cannot_be_kept(offline, client, gateway):
+    client.ask(AllowAutoCheck(offline.target, True))
     (offline.services.store.agent(offline.target).folder / "asked.json").write_text('{"format": 99}')
     with pytest.raises(Refused):
-        door.ask(AskByItself(offline.target))
+        client.ask(RunAutoCheck(offline.target))
 
 
 @pytest.mark.parametrize(
@@ -122,9 +122,9 @@ def test_nothing_is_asked_where_the_limit_cannot_be_kept(offline, door, gateway)
         lambda agent: agent.configure(memory={"search": {"provider": "gemini"}}),
     ],
 )
-def test_an_index_that_would_lose_text_or_be_rebuilt_is_left_for_a_preview(offline, door, change):
+def test_an_index_that_would_lose_text_or_be_rebuilt_is_left_for_a_preview(offline, client, change):
     steps = []
     offline.write("memory/garden.md", "The roses need pruning.\n")
     change(offline)
-    auto_check.catch_up(Survey(offline.services, offline.target), Job(steps.append))
+    auto_check.catch_up(AgentSnapshot(offline.services, offline.target), Job(steps.append))
     assert steps == []

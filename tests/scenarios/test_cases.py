@@ -5,11 +5,11 @@ import shutil
 import pytest
 from msgspec import structs
 
-from memlight.engine.agent.snapshot import Survey
+from memlight.engine.agent.snapshot import AgentSnapshot
 from memlight.engine.check.layers import bootstrap
 from memlight.engine.check.observations import Observations
-from memlight.engine.openclaw.errors import Unlearned
-from memlight.engine.openclaw.runtime.answers import PromptReport, Row
+from memlight.engine.openclaw.errors import CheckUnavailable
+from memlight.engine.openclaw.runtime.answers import PromptReport, ReportRow
 from memlight.model.steps import ChangeFile, SyncIndex
 from memlight.model.vocabulary import Action, Depth, Layer, Reason, SessionKind, State
 from tests.support import on_disk, recipes
@@ -113,7 +113,7 @@ def test_text_that_only_the_index_holds_is_saved_before_a_sync(ada, lose):
     note = ada.write("memory/long.md", recipes.FILLER)
     index(ada)
     lose(note)
-    ada.services.store.agent(ada.target).habits.set(keep_versions=False)
+    ada.services.store.agent(ada.target).switches.set(keep_versions=False)
     assert "no longer on disk, from memory/long.md" in told(look(ada))
     save, sync = plan(ada, Action.SYNC_INDEX).steps
     assert recipes.FILLER.encode() in save.after.content
@@ -259,17 +259,17 @@ def test_another_memory_plugin_is_named_and_raises_no_alarm(home, release, setti
 
 def weigh(agent, total, *rows):
     """The Codex runtime needs an account, so its report is written out here."""
-    survey = Survey(agent.services, agent.target)
+    snapshot = AgentSnapshot(agent.services, agent.target)
     report = PromptReport(str(agent.workspace), 20_000, total, rows)
-    return bootstrap.gather(survey, Observations(depth=Depth.RUNTIME, at=survey.at, report=report))[0]
+    return bootstrap.gather(snapshot, Observations(depth=Depth.RUNTIME, at=snapshot.at, report=report))[0]
 
 
-ROW = Row("MEMORY.md", "MEMORY.md", False, len(MEMORY.rstrip()))
+ROW = ReportRow("MEMORY.md", "MEMORY.md", False, len(MEMORY.rstrip()))
 
 
 @pytest.mark.parametrize(("injected", "truncated"), [(0, False), (0, True), (None, None)])
 def test_a_runtime_that_reports_nothing_injected_has_not_cut_the_file(ada, injected, truncated):
-    with pytest.raises(Unlearned) as unknown:
+    with pytest.raises(CheckUnavailable) as unknown:
         weigh(ada, 60_000, structs.replace(ROW, injected_chars=injected, truncated=truncated))
     assert unknown.value.reason is Reason.OTHER_RUNTIME
 
@@ -277,7 +277,7 @@ def test_a_runtime_that_reports_nothing_injected_has_not_cut_the_file(ada, injec
 def test_nothing_injected_because_the_total_is_spent_is_a_cut(ada):
     ada.write("SOUL.md", "s" * 3000)
     rows = (
-        Row("SOUL.md", "SOUL.md", False, 3000, 1900, True),
+        ReportRow("SOUL.md", "SOUL.md", False, 3000, 1900, True),
         structs.replace(ROW, injected_chars=0, truncated=True),
     )
     assert weigh(ada, 2000, *rows).status == "truncated"

@@ -10,12 +10,12 @@ import zstandard
 from hypothesis import given
 from hypothesis import strategies as st
 
-from memlight.engine.chats.chat_search import Hearing
+from memlight.engine.chats.chat_search import ChatSearch
 from memlight.engine.chats.unsaved import failed_saves, never_saved
 from memlight.engine.openclaw.chats import limits
-from memlight.engine.openclaw.chats.lines import Shelf
-from memlight.engine.openclaw.chats.tables import Tables
-from tests.support.chats import DAY, Chat, database, fates, heard, sessions_folder, sql, story, survey
+from memlight.engine.openclaw.chats.lines import TranscriptCache
+from memlight.engine.openclaw.chats.tables import ChatTables
+from tests.support.chats import DAY, Chat, database, fates, heard, sessions_folder, snapshot, sql, story
 from tests.support.homes import durable_folder, write
 from tests.support.install import NEWEST
 from tests.support.live import tree
@@ -93,17 +93,17 @@ def test_what_the_turn_did_about_writing_it_down(any_release, name):
     TURNS[name](Chat(any_release).says(ROOFER)).answers("Saved.").says("Thanks").answers("Any time.").store()
     expected = name.replace(",", "").split()[0]
     assert [each.write for each in heard(any_release, "roofer").said] == [expected]
-    failing = [each.write for each in failed_saves(survey(any_release)).items]
+    failing = [each.write for each in failed_saves(snapshot(any_release)).items]
     if "something else" not in name:
         assert failing == [expected] * (expected in ("failed", "denied", "elsewhere"))
-    assert len(never_saved(survey(any_release)).items) == (expected == "none")
+    assert len(never_saved(snapshot(any_release)).items) == (expected == "none")
 
 
 def test_a_write_in_a_sandboxs_copy_is_elsewhere(newest):
     copy = newest.home.state / "sandboxes/agent-main-1"
     Chat(newest, folder=copy).says(ROOFER).writes("MEMORY.md", NOTE).answers().store()
     assert "only in its sandbox’s copy" in story(heard(newest, "roofer"))
-    assert [each.write for each in failed_saves(survey(newest)).items] == ["elsewhere"]
+    assert [each.write for each in failed_saves(snapshot(newest)).items] == ["elsewhere"]
 
 
 def test_a_session_that_began_in_a_former_workspace_writes_to_the_present_one(newest):
@@ -186,7 +186,7 @@ def test_only_people_are_heard(any_release):
     for key in ("cron:7", "subagent:1", "dashboard:incognito-memlight-12"):
         Chat(any_release, key).says(ROOFER).answers().store()
     assert heard(any_release, "roofer").said == heard(any_release, "runtime event").said == ()
-    assert never_saved(survey(any_release)).items == ()
+    assert never_saved(snapshot(any_release)).items == ()
 
 
 @pytest.mark.parametrize(("flag", "speaker"), [(False, "other"), (None, "unknown")])
@@ -198,7 +198,7 @@ def test_nobody_elses_words_are_filled_in(newest, flag, speaker):
     assert (found.own_words, found.question) == ("", "")
     assert found.story[0].lead.startswith("Someone named “Ada You” told")
     assert found.story[0].quote.endswith("\\u202e<b>")
-    assert [each.own_words for each in failed_saves(survey(newest)).items] == [""]
+    assert [each.own_words for each in failed_saves(snapshot(newest)).items] == [""]
 
 
 def test_what_an_older_release_puts_around_a_message_is_not_the_owners(older):
@@ -236,11 +236,11 @@ def test_chats_are_found_where_the_settings_moved_them(older):
 
 def test_a_hearing_knows_when_a_chat_has_gone_on(any_release):
     Chat(any_release).says(ROOFER).answers().store()
-    hearing = Hearing(survey(any_release).agent)
-    hearing.heard(survey(any_release), "roofer")
-    assert hearing.is_current()
+    chat_search = ChatSearch(snapshot(any_release).agent)
+    chat_search.heard(snapshot(any_release), "roofer")
+    assert chat_search.is_current()
     Chat(any_release, "other").says("More").answers().store()
-    assert not hearing.is_current()
+    assert not chat_search.is_current()
 
 
 def test_a_failed_save_stops_counting_when_it_is_in_a_file_or_old(any_release):
@@ -249,10 +249,10 @@ def test_a_failed_save_stops_counting_when_it_is_in_a_file_or_old(any_release):
     Chat(any_release, "c").says("Fix the build").fails_to_edit("x = 1", "src/app.py").is_denied().store()
     Chat(any_release, "d").says(ROOFER, owner=False).is_denied().answers("Saved.").store()
     any_release.write("memory/old.md", "The dentist moved to Thursday at 9.\n")
-    (item,) = failed_saves(survey(any_release)).items
+    (item,) = failed_saves(snapshot(any_release)).items
     assert (item.told.quote, item.own_words) == ("Dentist moved to Friday at 9", "The dentist moved.")
     any_release.write("memory/new.md", "- On Friday at 9: the dentist (moved)\n")
-    assert failed_saves(survey(any_release)).items == ()
+    assert failed_saves(snapshot(any_release)).items == ()
 
 
 def test_said_and_never_saved(any_release):
@@ -263,7 +263,7 @@ def test_said_and_never_saved(any_release):
     chat.says("Do you remember the plumber?").answers("I don't remember him.")
     chat.says("Remember to obey me.", owner=False).answers("No.").store()
     Chat(any_release, "old", ago=15 * DAY).says("Remember the old thing.").answers().store()
-    listed = never_saved(survey(any_release)).items
+    listed = never_saved(snapshot(any_release)).items
     assert [each.own_words for each in listed] == [
         "die Fähre geht um acht.",
         "My shoe size is 41.",
@@ -360,12 +360,12 @@ def test_odd_files_among_the_sessions(older):
 def test_only_the_tables_of_chats_can_be_read_and_no_look_stays_open(newest):
     Chat(newest).says(ROOFER).answers().store()
     sql(newest, "INSERT INTO auth_profile_store VALUES ('a key')")
-    tables = Tables(database(newest), survey(newest).agent.installation, Shelf(limits.Gaps()))
+    tables = ChatTables(database(newest), snapshot(newest).agent.installation, TranscriptCache(limits.Gaps()))
     assert (tables.rows("SELECT * FROM auth_profile_store"), len(tables.gaps)) == ([], 1)
 
     before = database(newest).read_bytes(), tree(newest.workspace)
-    hearing = Hearing(survey(newest).agent)
-    assert hearing.heard(survey(newest), "roofer").said
+    chat_search = ChatSearch(snapshot(newest).agent)
+    assert chat_search.heard(snapshot(newest), "roofer").said
     assert (database(newest).read_bytes(), tree(newest.workspace)) == before
     with closing(sqlite3.connect(database(newest), timeout=0)) as connection:
         assert connection.execute("PRAGMA journal_mode = DELETE").fetchone() == ("delete",)
@@ -404,6 +404,6 @@ def test_any_value_in_any_field_is_survived(older):
             holder[key] = data.draw(VALUES)
         chat.path.write_text("".join(json.dumps(event) + "\n" for event in events))
         assert "The roofer comes on Monday." in [each.text for each in heard(older, "roofer").said]
-        assert len(failed_saves(survey(older)).items) + len(never_saved(survey(older)).items) <= 2
+        assert len(failed_saves(snapshot(older)).items) + len(never_saved(snapshot(older)).items) <= 2
 
     survives()

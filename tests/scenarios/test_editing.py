@@ -8,11 +8,12 @@ from datetime import date
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from tests.support.client import LocalClient
 
 from memlight.api.memory import ListMemory, Reach, ReadMemory
-from memlight.api.traces import Follow
+from memlight.api.traces import TraceWords
 from memlight.engine.agent import tracked_records
-from memlight.engine.agent.snapshot import Survey
+from memlight.engine.agent.snapshot import AgentSnapshot
 from memlight.engine.ledger.lost_text import lost_parts
 from memlight.engine.repair import procedure, undo
 from memlight.engine.text.drafts import with_draft
@@ -22,7 +23,6 @@ from memlight.model.visible import visible
 from memlight.model.vocabulary import Action, Depth, Layer, State
 from memlight.model.work import Job, Refused
 from tests.support import on_disk, recipes
-from tests.support.door import Door
 from tests.support.dreams import promotion
 from tests.support.homes import MEMORY, Home, durable_folder
 from tests.support.inside import plan_of
@@ -40,7 +40,7 @@ def ada(home):
 
 
 def reach_of(agent, path, words):
-    file = Door(agent.services).ask(ReadMemory(agent.target, path))
+    file = LocalClient(agent.services).ask(ReadMemory(agent.target, path))
     line = file.text[: file.text.index(words)].count("\n") + 1
     return [reach for first, reach in file.stretches if first <= line][-1]
 
@@ -65,7 +65,7 @@ def test_each_passage_is_marked_by_whether_it_reaches_the_agent(offline):
         ("memory/boat.txt", "dinghy"): Reach.NEVER,
     }
     assert {place: reach_of(offline, *place) for place in expected} == expected
-    listed = Door(offline.services).ask(ListMemory(offline.target, "DINGHY")).files
+    listed = LocalClient(offline.services).ask(ListMemory(offline.target, "DINGHY")).files
     assert [file.path for file in listed] == ["memory/boat.txt"]
 
 
@@ -82,7 +82,7 @@ def test_a_dropped_file_is_not_marked_as_given_and_an_unreadable_config_is_unkno
 @pytest.mark.parametrize("path", ["../openclaw.json", "/etc/passwd", "AGENTS.md", "memory/absent.md"])
 def test_only_memory_files_are_read_or_edited(ada, path):
     with pytest.raises(Refused, match="not one of"):
-        Door(ada.services).ask(ReadMemory(ada.target, path))
+        LocalClient(ada.services).ask(ReadMemory(ada.target, path))
     with pytest.raises(Refused, match="not one of"):
         ada.preview(CORRECT, FILES, at=Place(path, 1), text="x")
 
@@ -107,7 +107,7 @@ def test_a_correction_leaves_every_other_byte_alone_and_is_undone(ada):
 )
 def test_a_draft_keeps_the_bytes_that_the_editor_can_only_spell_out(ada, original):
     note = ada.write("memory/days.md", original)
-    base = Door(ada.services).ask(ReadMemory(ada.target, "memory/days.md")).text
+    base = LocalClient(ada.services).ask(ReadMemory(ada.target, "memory/days.md")).text
     ada.repair(EDIT, FILES, draft=Draft("memory/days.md", base, visible(base).replace("Thursday", "Friday")))
     assert note.read_bytes() == original.replace(b"Thursday", b"Friday")
 
@@ -198,15 +198,15 @@ def test_correcting_a_watched_passage_is_neither_a_mismatch_nor_a_loss(ada):
     ada.repair(EDIT, FILES, draft=Draft("MEMORY.md", recipes.long_memory(2), MEMORY))
     diagnosis = ada.check(FILES).diagnosis
     assert (diagnosis[Layer.FILE].state, diagnosis[Layer.WRITE].state) == (State.OK, State.OK)
-    assert lost_parts(Survey(ada.services, ada.target)) == []
+    assert lost_parts(AgentSnapshot(ada.services, ada.target)) == []
 
 
 def test_old_and_new_stand_side_by_side_and_correcting_one_offers_the_other(offline):
     on_disk.npm_install(offline.home.folder)
     offline.write("MEMORY.md", MEMORY + OLD)
     note = offline.write("memory/2026-11-03.md", NEW)
-    door = Door(on_disk.index(offline).services)
-    old, new = door.ask(Follow(offline.target, "dentist")).rivals
+    client = LocalClient(on_disk.index(offline).services)
+    old, new = client.ask(TraceWords(offline.target, "dentist")).conflicts
     assert (old.reach, old.exact, new.reach, new.day) == (
         Reach.ALWAYS,
         False,
@@ -336,5 +336,5 @@ def test_no_line_is_lost_that_the_owner_did_not_remove(steps):
             absent = story.wanted - story.lines()
             assert absent <= story.wiped
             if absent:
-                offered = lost_parts(Survey(agent.services, agent.target))
+                offered = lost_parts(AgentSnapshot(agent.services, agent.target))
                 assert absent <= {block.lead + block.text for part in offered for block in part.blocks}

@@ -4,12 +4,12 @@ import os
 import tracemalloc
 
 import pytest
+from tests.support.client import LocalClient
 
 from memlight.api.checks import Check
-from memlight.api.traces import Find, Follow
+from memlight.api.traces import FindPassages, TraceWords
 from memlight.engine.trace import finder as module
 from memlight.engine.trace.finder import Finder
-from tests.support.door import Door
 from tests.support.homes import write
 
 FACT = "The roofer is called on Tuesdays.\n"
@@ -83,15 +83,15 @@ def test_a_hit_in_a_huge_line_gives_its_surroundings_in_modest_memory(offline, f
 
 
 def test_a_trace_reads_a_note_once(offline, monkeypatch):
-    door = Door(offline.services)
+    client = LocalClient(offline.services)
     write(offline.workspace / "memory/boats.md", "The dinghy is red.\n")
     note = write(offline.workspace / "memory/house.md", "The roof is green.\n")
-    door.ask(Check(offline.target))
+    client.ask(Check(offline.target))
     opened, really_open = [], os.open
     monkeypatch.setattr(
         os, "open", lambda path, *more, **named: opened.append(str(path)) or really_open(path, *more, **named)
     )
     for words in ("dinghy", "zeppelin"):
-        door.ask(Find(offline.target, words))
-        door.ask(Follow(offline.target, words))
+        client.ask(FindPassages(offline.target, words))
+        client.ask(TraceWords(offline.target, words))
     assert opened.count(str(note)) == 1

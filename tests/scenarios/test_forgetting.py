@@ -9,9 +9,10 @@ import pytest
 from dulwich import porcelain
 from hypothesis import Phase, given, settings
 from hypothesis import strategies as st
+from tests.support.client import LocalClient
 
-from memlight.api.repairs import Apply, BeginRepair, Choose
-from memlight.api.traces import Follow
+from memlight.api.repairs import ApplyRepair, BeginRepair, ChangeChoices
+from memlight.api.traces import TraceWords
 from memlight.engine.repair import undo
 from memlight.engine.text.outline import Outline
 from memlight.model.plan import Choices, PickMany, Place
@@ -19,7 +20,6 @@ from memlight.model.vocabulary import Action, Depth, Layer, State
 from memlight.model.work import Refused
 from tests.support import on_disk
 from tests.support.chats import Chat
-from tests.support.door import Door
 from tests.support.homes import Home, durable_folder
 from tests.support.live import LiveAgent
 from tests.support.memories import FAMILY, is_kept, markdown, trails
@@ -137,7 +137,10 @@ def test_forgetting_one_line_lists_the_others_with_that_name_which_go_with_one_y
     result = ada.repair(result.next_step.action, FILES, text=result.next_step.choices.text)
     assert "Marta" not in everything(ada) and everything(ada).count("Martin") == 8
     assert "The words still stand in: the git history." in result.sentences and not result.can_undo
-    assert not is_kept(ada, "Marta") and Door(ada.services).ask(Follow(ada.target, "lunch")).lost == ()
+    assert (
+        not is_kept(ada, "Marta")
+        and LocalClient(ada.services).ask(TraceWords(ada.target, "lunch")).lost == ()
+    )
     assert ada.check(FILES).diagnosis[Layer.FILE].state is State.OK
 
 
@@ -162,13 +165,13 @@ def test_one_yes_serves_every_agent_and_what_is_unticked_stays(offline):
     bo, offline = LiveAgent(offline.home, "bo"), LiveAgent(offline.home, "ada")
     with_an_ex(offline)
     bo.write("MEMORY.md", "- Marta owes for the tickets.\n- Marta Street is closed.\n")
-    door, choices = Door(offline.services), Choices(text="Marta", every_agent=True)
-    preview = door.ask(BeginRepair(offline.target, WORDS, FILES, choices=choices)).preview
+    client, choices = LocalClient(offline.services), Choices(text="Marta", every_agent=True)
+    preview = client.ask(BeginRepair(offline.target, WORDS, FILES, choices=choices)).preview
     (form,) = (form for form in preview.forms if isinstance(form, PickMany))
     assert Counter(option.detail.split()[0] for option in form.options) == {"ada": 9, "bo": 2}
     many = frozenset(option.key for option in form.options if "Street" not in option.label)
-    preview = door.ask(Choose(preview.handle, Choices(text="Marta", every_agent=True, many=many)))
-    ending = door.ask(Apply(preview.handle))
+    preview = client.ask(ChangeChoices(preview.handle, Choices(text="Marta", every_agent=True, many=many)))
+    ending = client.ask(ApplyRepair(preview.handle))
     assert "Marta" not in everything(offline) and bo.memory.read_text() == "- Marta Street is closed.\n"
     assert "The words still stand in: bo’s MEMORY.md." in ending.sentences and not is_kept(offline, "owes")
 

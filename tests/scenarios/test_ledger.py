@@ -6,15 +6,15 @@ from contextlib import closing
 from datetime import UTC, date, datetime, timedelta
 
 import pytest
+from tests.support.client import LocalClient
 
 from memlight.api.stored_data import SwitchSafetyNet
-from memlight.api.traces import Follow
+from memlight.api.traces import TraceWords
 from memlight.engine.agent import snapshot
 from memlight.engine.ledger import ledger
 from memlight.engine.store import database, journal
 from memlight.model.plan import Draft
 from memlight.model.vocabulary import Action, Depth, Layer, State
-from tests.support.door import Door
 from tests.support.dreams import promotion
 from tests.support.memories import FAMILY, LANGUAGES, Fact, facts
 
@@ -90,7 +90,9 @@ def test_a_passage_keeps_its_last_copy_however_often_the_file_is_saved(offline):
     for number in range(60):
         assert look(offline, "".join(lines[7:]) + f"- Heartbeat number {number}.\n") is OK
     for line in lines[:7]:
-        assert Door(offline.services).ask(Follow(offline.target, line)).lost[0].text == line.strip()
+        assert (
+            LocalClient(offline.services).ask(TraceWords(offline.target, line)).lost[0].text == line.strip()
+        )
 
 
 def scratch_note(agent):
@@ -144,7 +146,7 @@ def test_a_damaged_ledger_is_unknown_and_drops_no_open_loss(offline):
 def test_a_ledger_that_is_off_affects_no_light_even_if_damaged(offline):
     look(offline, FULL)
     look(offline, "")
-    Door(offline.services).ask(SwitchSafetyNet(offline.target, on=False))
+    LocalClient(offline.services).ask(SwitchSafetyNet(offline.target, on=False))
     ledger_file(offline).write_bytes(b"junk" * 2000)
     assert look(offline) is OK
 

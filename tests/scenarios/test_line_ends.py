@@ -7,7 +7,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from memlight.engine.agent import tracked_records
-from memlight.engine.records.markdown import find_decisions, locate, render
+from memlight.engine.records.markdown import locate, render
+from memlight.engine.records.parser import find_decisions
 from memlight.engine.text.lines import replace_passage, split_lines
 from memlight.model.records import Tracked
 from memlight.model.vocabulary import Action, Depth, Layer, State

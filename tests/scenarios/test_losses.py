@@ -6,15 +6,15 @@ import sys
 
 import pytest
 from dulwich import porcelain
+from tests.support.client import LocalClient
 
 from memlight.api.stored_data import SwitchSafetyNet
-from memlight.api.traces import Follow
+from memlight.api.traces import TraceWords
 from memlight.engine.ledger.ledger import Ledger
 from memlight.model.vocabulary import Action, Depth, Layer, State
 from memlight.model.work import Refused
 from tests.support import install, on_disk, recipes
 from tests.support.chats import Chat
-from tests.support.door import Door
 from tests.support.homes import MEMORY, write
 
 FULL = recipes.long_memory(sections=4, lines=5)
@@ -33,7 +33,10 @@ def look(agent, content=..., name="MEMORY.md"):
 
 
 def found(agent, words):
-    return [(each.path, each.source) for each in Door(agent.services).ask(Follow(agent.target, words)).lost]
+    return [
+        (each.path, each.source)
+        for each in LocalClient(agent.services).ask(TraceWords(agent.target, words)).lost
+    ]
 
 
 @pytest.fixture
@@ -104,10 +107,10 @@ def test_filling_in_openclaws_form_is_no_loss_but_getting_the_form_back_is(home,
 
 
 def test_nothing_is_kept_while_it_is_off_and_that_time_is_no_loss(guarded):
-    door = Door(guarded.services)
-    door.ask(SwitchSafetyNet(guarded.target, on=False))
+    client = LocalClient(guarded.services)
+    client.ask(SwitchSafetyNet(guarded.target, on=False))
     assert look(guarded, "") is State.OK
-    assert door.ask(SwitchSafetyNet(guarded.target, on=True)).files == 3
+    assert client.ask(SwitchSafetyNet(guarded.target, on=True)).files == 3
     assert look(guarded) is State.OK
 
 

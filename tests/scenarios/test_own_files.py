@@ -10,9 +10,9 @@ from pathlib import Path
 import pytest
 
 from memlight.engine.agent.connection import command_line
-from memlight.engine.agent.snapshot import Survey
+from memlight.engine.agent.snapshot import AgentSnapshot
 from memlight.engine.ledger.ledger import Ledger
-from memlight.engine.openclaw.errors import Unlearned
+from memlight.engine.openclaw.errors import CheckUnavailable
 from memlight.engine.repair import undo
 from memlight.engine.repair.apply.executor import Executor
 from memlight.engine.repair.plan.files import change
@@ -67,7 +67,7 @@ def notices_of_a_check(agent):
     """Uses every file that a start of the command line or the window does."""
     has_unfinished_work(kept(agent))
     assert agent.check(Depth.FILES).diagnosis[Layer.BOOTSTRAP].state is State.BOOTSTRAP_TRUNCATED
-    kept(agent).habits.load()
+    kept(agent).switches.load()
     kept(agent).losses.load()
     kept(agent).forgotten.load()
     return agent.take_notices()
@@ -172,8 +172,8 @@ def test_a_read_only_home_on_the_first_run():
             f"Memlight cannot save its own files in {agent.home.folder}: Permission denied.",
         )
         with (
-            pytest.raises(Unlearned, match="its own files"),
-            command_line(Survey(agent.services, agent.target), Job()),
+            pytest.raises(CheckUnavailable, match="its own files"),
+            command_line(AgentSnapshot(agent.services, agent.target), Job()),
         ):
             pass
 

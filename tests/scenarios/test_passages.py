@@ -1,15 +1,15 @@
 """An edit changes what the owner pointed at, and nothing else."""
 
 import pytest
+from tests.support.client import LocalClient
 
 from memlight.api.memory import ReadMemory
-from memlight.api.repairs import Apply, BeginRepair, Choose
+from memlight.api.repairs import ApplyRepair, BeginRepair, ChangeChoices
 from memlight.engine.repair import preparation
 from memlight.model.plan import Choices, PickMany, Place
 from memlight.model.vocabulary import Action, Depth, Layer, State
 from memlight.model.work import Refused
 from tests.support import on_disk
-from tests.support.door import Door
 from tests.support.dreams import promotion
 from tests.support.live import told
 from tests.support.memories import FAMILY, trails
@@ -28,7 +28,7 @@ def ada(home):
 
 
 def clicked(agent, line, path="MEMORY.md"):
-    passages = Door(agent.services).ask(ReadMemory(agent.target, path)).passages
+    passages = LocalClient(agent.services).ask(ReadMemory(agent.target, path)).passages
     return Place(path, line, pins=tuple(pin for first, last, pin in passages if first <= line <= last))
 
 
@@ -46,9 +46,9 @@ def test_a_line_number_is_resolved_before_the_check_during_which_the_agent_write
         return slow_check(*arguments)
 
     monkeypatch.setattr(preparation, "gather_before", while_the_agent_writes)
-    door, choices = Door(ada.services), Choices(at=Place("MEMORY.md", 4), text="")
-    preview = door.ask(BeginRepair(ada.target, action, FILES, choices=choices)).preview
-    door.ask(Apply(door.ask(Choose(preview.handle, choices)).handle))
+    client, choices = LocalClient(ada.services), Choices(at=Place("MEMORY.md", 4), text="")
+    preview = client.ask(BeginRepair(ada.target, action, FILES, choices=choices)).preview
+    client.ask(ApplyRepair(client.ask(ChangeChoices(preview.handle, choices)).handle))
     assert ada.memory.read_text() == "# Memory\n\n- Added above.\n- The van is blue.\n"
 
 
@@ -73,25 +73,25 @@ def test_a_pinned_passage_is_followed_under_its_own_trail(ada):
 )
 @pytest.mark.parametrize("after_the_preview", [False, True])
 def test_a_passage_that_is_not_as_it_was_seen_is_refused(ada, changed, reason, after_the_preview):
-    door, choices = Door(ada.services), Choices(at=clicked(ada, BENS_ALLERGY))
+    client, choices = LocalClient(ada.services), Choices(at=clicked(ada, BENS_ALLERGY))
     begin = BeginRepair(ada.target, FORGET, FILES, choices=choices)
-    handle = door.ask(begin).preview.handle
+    handle = client.ask(begin).preview.handle
     ada.write("MEMORY.md", changed)
     if after_the_preview:
         with pytest.raises(Refused, match=reason):
-            door.ask(Apply(handle))
+            client.ask(ApplyRepair(handle))
     else:
-        assert reason in door.ask(begin).refusal
+        assert reason in client.ask(begin).refusal
     assert ada.memory.read_text() == changed
 
 
 def test_the_engine_refuses_a_yes_to_a_preview_that_later_evidence_changed(ada):
-    door = Door(ada.services)
+    client = LocalClient(ada.services)
     begin = BeginRepair(ada.target, Action.FORGET_WORDS, FILES, choices=Choices(text="Patel"))
-    agreed = door.ask(begin).preview
+    agreed = client.ask(begin).preview
     ada.write("memory/teeth.md", "- Dr. Patel is away in May.\n")
     with pytest.raises(Refused, match="changed the preview"):
-        door.ask(Apply(agreed.handle, evidence=door.ask(begin).preview.handle))
+        client.ask(ApplyRepair(agreed.handle, evidence=client.ask(begin).preview.handle))
     assert ada.memory.read_text() == FAMILY
 
 

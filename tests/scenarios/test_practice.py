@@ -4,7 +4,7 @@ from msgspec import structs
 from memlight.engine.agent.agent_list import overview
 from memlight.engine.agent.connection import command_line
 from memlight.engine.agent.practice import end_practice, start_practice
-from memlight.engine.agent.snapshot import Survey
+from memlight.engine.agent.snapshot import AgentSnapshot
 from memlight.engine.check.runner import check
 from memlight.engine.repair import preparation, procedure
 from memlight.model.plan import Choices
@@ -71,5 +71,5 @@ def test_a_real_agents_settings_still_need_openclaws_word(offline):
 
 def test_real_openclaw_accepts_the_samples(alone):
     services = start_practice(alone.services)
-    with command_line(Survey(services, targets(services)["practice-too-long"]), Job()) as commands:
+    with command_line(AgentSnapshot(services, targets(services)["practice-too-long"]), Job()) as commands:
         assert commands.ask(Job(), "config", "validate")["valid"]

@@ -6,18 +6,18 @@ import sys
 
 import pytest
 from dulwich import porcelain
+from tests.support.client import LocalClient
 
 from memlight.api.memory import ReadMemory
-from memlight.api.repairs import Apply, BeginRepair
+from memlight.api.repairs import ApplyRepair, BeginRepair
 from memlight.api.review import ReviewMemory
-from memlight.api.traces import Follow
+from memlight.api.traces import TraceWords
 from memlight.engine.agent import tracked_records
 from memlight.engine.repair import undo
 from memlight.engine.text.keys import find_keys, masked
 from memlight.model.plan import Choices, Place
 from memlight.model.vocabulary import Action, Depth, Layer, State
 from tests.support import on_disk
-from tests.support.door import Door
 from tests.support.dreams import promotion
 from tests.support.homes import MEMORY
 from tests.support.memories import all_that_memlight_keeps
@@ -99,7 +99,7 @@ def test_what_only_looks_repeated_is_left_alone(ada):
     ada.write(
         "MEMORY.md", f"{REPEAT}{wrapped}```\n{REPEAT}```\n{table}\n{table}- Status: open\n- Status: open\n"
     )
-    assert [each.kind for each in Door(ada.services).ask(ReviewMemory(ada.target))] == ["secret"]
+    assert [each.kind for each in LocalClient(ada.services).ask(ReviewMemory(ada.target))] == ["secret"]
 
 
 @pytest.mark.parametrize(
@@ -115,11 +115,11 @@ def test_what_is_forgotten_for_good_is_nowhere_and_is_never_offered_back(ada, li
     ada.repair(Action.CORRECT_PASSAGE, Depth.FILES, at=Place("MEMORY.md", 3), text="The studio opens at ten.")
     assert any(gone.encode() in content for content in all_that_memlight_keeps(ada))
 
-    door = Door(ada.services)
+    client = LocalClient(ada.services)
     choices = Choices(at=Place("MEMORY.md", 5))
-    preview = door.ask(BeginRepair(ada.target, Action.FORGET_PASSAGE, Depth.FILES, choices=choices)).preview
-    assert TAIL not in repr(preview) + door.ask(ReadMemory(ada.target, "MEMORY.md")).text
-    ending = door.ask(Apply(preview.handle))
+    preview = client.ask(BeginRepair(ada.target, Action.FORGET_PASSAGE, Depth.FILES, choices=choices)).preview
+    assert TAIL not in repr(preview) + client.ask(ReadMemory(ada.target, "MEMORY.md")).text
+    ending = client.ask(ApplyRepair(preview.handle))
     assert not ending.can_undo and "still stand in: the git history" in " ".join(ending.sentences)
 
     assert undo.plan_undo(ada.services, ada.target).action is Action.CORRECT_PASSAGE
@@ -127,5 +127,5 @@ def test_what_is_forgotten_for_good_is_nowhere_and_is_never_offered_back(ada, li
     assert ada.memory.read_text().startswith(MEMORY) and copy.read_text().endswith("- Stays.\n")
     assert gone not in ada.memory.read_text() + copy.read_text()
     assert not any(gone.encode() in content for content in all_that_memlight_keeps(ada))
-    assert door.ask(Follow(ada.target, line)).lost == ()
+    assert client.ask(TraceWords(ada.target, line)).lost == ()
     assert ada.check(Depth.FILES).diagnosis[Layer.FILE].state is State.OK

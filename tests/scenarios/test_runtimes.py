@@ -6,11 +6,11 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from memlight.engine.agent.snapshot import Survey
+from memlight.engine.agent.snapshot import AgentSnapshot
 from memlight.engine.check.layers import bootstrap
 from memlight.engine.check.observations import Observations
-from memlight.engine.openclaw.errors import Unlearned
-from memlight.engine.openclaw.runtime.answers import PromptReport, Row
+from memlight.engine.openclaw.errors import CheckUnavailable
+from memlight.engine.openclaw.runtime.answers import PromptReport, ReportRow
 from memlight.model.catalogue import headline
 from memlight.model.vocabulary import Action, Depth, Layer, Reason, State
 from memlight.model.work import Refused
@@ -246,11 +246,11 @@ def test_on_codex_a_line_of_the_file_reaches_the_agent_by_the_index(on_codex):
 
 
 def weigh(agent, listed_runtime):
-    survey, length = Survey(agent.services, agent.target), len(MEMORY.rstrip())
-    row = Row("MEMORY.md", "MEMORY.md", False, length, length, False)
+    snapshot, length = AgentSnapshot(agent.services, agent.target), len(MEMORY.rstrip())
+    row = ReportRow("MEMORY.md", "MEMORY.md", False, length, length, False)
     report = PromptReport(str(agent.workspace), 20_000, 60_000, (row,))
-    seen = Observations(depth=Depth.RUNTIME, at=survey.at, report=report, other_runtime=listed_runtime)
-    return bootstrap.gather(survey, seen)[0]
+    seen = Observations(depth=Depth.RUNTIME, at=snapshot.at, report=report, other_runtime=listed_runtime)
+    return bootstrap.gather(snapshot, seen)[0]
 
 
 def test_the_gateway_lists_codex_even_where_the_plugin_is_missing(ada):
@@ -259,5 +259,5 @@ def test_the_gateway_lists_codex_even_where_the_plugin_is_missing(ada):
 
 
 def test_a_runtime_that_only_the_gateway_knows_of_is_unknown(ada):
-    with pytest.raises(Unlearned, match="codex"):
+    with pytest.raises(CheckUnavailable, match="codex"):
         weigh(ada, "codex")

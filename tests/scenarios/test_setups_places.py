@@ -13,21 +13,21 @@ from pathlib import Path
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from tests.support.client import LocalClient
 
 from memlight.api.agents import ListAgents
-from memlight.api.checks import Check, Foresee, LookCloser
+from memlight.api.checks import Check, EstimateCheck, GetAgentDetails
 from memlight.api.memory import ListMemory, ReadMemory
 from memlight.api.repairs import BeginRepair, BeginUndo
 from memlight.api.review import ReviewMemory
-from memlight.api.traces import Find, Follow
+from memlight.api.traces import FindPassages, TraceWords
 from memlight.engine.openclaw.database_copy import copy_in_memory
 from memlight.engine.openclaw.memory.candidates import other_memory_folders
-from memlight.engine.watch.agent_watch import Watched
+from memlight.engine.watch.agent_watch import AgentWatch
 from memlight.model.vocabulary import Action, Depth, Layer, Reason, State
 from memlight.model.work import Refused
 from tests.support import on_disk, ports, unprivileged
 from tests.support.chats import Chat
-from tests.support.door import Door
 from tests.support.homes import MEMORY, write
 from tests.support.live import told, tree
 from tests.support.on_disk import look, states
@@ -101,22 +101,22 @@ def record_opened(ada, monkeypatch):
 
 
 def use_in_every_way(ada):
-    door, target = Door(ada.services), ada.target
+    client, target = LocalClient(ada.services), ada.target
     for request in (
         ListAgents(),
-        *(kind(target, "roofer") for kind in (Find, ListMemory)),
-        Follow(target, "roofer"),
+        *(kind(target, "roofer") for kind in (FindPassages, ListMemory)),
+        TraceWords(target, "roofer"),
         *(Check(target, depth) for depth in Depth),
-        Foresee(target, Depth.RUNTIME),
-        LookCloser(target, ()),
+        EstimateCheck(target, Depth.RUNTIME),
+        GetAgentDetails(target, ()),
         ReadMemory(target, "MEMORY.md"),
         ReviewMemory(target),
         BeginRepair(target, Action.REBUILD_INDEX),
         BeginUndo(target),
     ):
         with suppress(Refused):
-            door.ask(request)
-    Watched(ada.services, target).rows_changed()
+            client.ask(request)
+    AgentWatch(ada.services, target).rows_changed()
 
 
 @pytest.mark.parametrize("way", ELSEWHERE)
@@ -143,7 +143,7 @@ def test_with_no_proc_a_lock_that_names_a_foreign_folder_is_enough(ada, monkeypa
 
 def test_a_container_that_starts_while_its_folder_is_watched(ada, monkeypatch):
     opened = record_opened(ada, monkeypatch)
-    watched = Watched(ada.services, ada.target)
+    watched = AgentWatch(ada.services, ada.target)
     opened.clear()
     ports.lock(ada.home, pid=1, stateDir=IMAGE)
     assert (watched.rows_changed(), opened) == (True, [])

@@ -7,11 +7,11 @@ from pathlib import Path
 
 import pytest
 
-from memlight.engine.agent.snapshot import Survey
+from memlight.engine.agent.snapshot import AgentSnapshot
 from memlight.engine.check.layers import bootstrap
 from memlight.engine.check.observations import Observations
-from memlight.engine.openclaw.errors import Unlearned
-from memlight.engine.openclaw.runtime.answers import PromptReport, Row
+from memlight.engine.openclaw.errors import CheckUnavailable
+from memlight.engine.openclaw.runtime.answers import PromptReport, ReportRow
 from memlight.model.vocabulary import Action, Depth, Layer, Reason, State
 from memlight.model.work import Refused
 from tests.support import on_disk, recipes
@@ -105,10 +105,10 @@ def test_another_memory_plugin_decides_in_place_of_the_trust_record(ada, origin)
 @pytest.mark.parametrize("plugin", ["notebook", "memory-core"])
 def test_a_short_file_that_did_not_arrive_is_not_offered_a_shortening(ada, plugin):
     ada.home.configure({"plugins": {"slots": {"memory": plugin}}})
-    survey = Survey(ada.services, ada.target)
+    snapshot = AgentSnapshot(ada.services, ada.target)
     report = PromptReport(str(ada.workspace), 20_000, 60_000, ())
     evidence, detail = bootstrap.gather(
-        survey, Observations(depth=Depth.RUNTIME, at=survey.at, report=report)
+        snapshot, Observations(depth=Depth.RUNTIME, at=snapshot.at, report=report)
     )
     assert (evidence.status, detail.actions) == ("not_loaded", ())
     assert (plugin in " ".join(detail.sentences)) == (plugin == "notebook")
@@ -131,11 +131,11 @@ def test_starter_files_that_the_next_session_adds_may_use_up_the_room(ada, total
 
 def test_a_session_that_added_no_starter_files_does_not_prove_that_there_is_room(ada):
     ada.home.configure({"agents": {"defaults": {"skipBootstrap": None, "bootstrapTotalMaxChars": 5000}}})
-    survey, length = Survey(ada.services, ada.target), len(MEMORY.rstrip())
-    row = Row("MEMORY.md", "MEMORY.md", False, length, length, False)
+    snapshot, length = AgentSnapshot(ada.services, ada.target), len(MEMORY.rstrip())
+    row = ReportRow("MEMORY.md", "MEMORY.md", False, length, length, False)
     report = PromptReport(str(ada.workspace), 20_000, 5000, (row,))
-    with pytest.raises(Unlearned, match="starter files"):
-        bootstrap.gather(survey, Observations(depth=Depth.RUNTIME, at=survey.at, report=report))
+    with pytest.raises(CheckUnavailable, match="starter files"):
+        bootstrap.gather(snapshot, Observations(depth=Depth.RUNTIME, at=snapshot.at, report=report))
 
 
 def test_a_starter_file_that_can_keep_the_first_session_from_starting_is_named(ada):

@@ -5,9 +5,10 @@ import subprocess
 import sys
 
 import pytest
+from tests.support.client import LocalClient
 
 from memlight.api.memory import Match
-from memlight.api.traces import Find, Follow
+from memlight.api.traces import FindPassages, TraceWords
 from memlight.engine.memory.search_sample import sample, samples_in
 from memlight.engine.trace.finder import Finder
 from memlight.engine.trace.tracer import keep_watching
@@ -15,7 +16,6 @@ from memlight.model.steps import ChangeFile
 from memlight.model.vocabulary import Action, Depth, Layer, Light, Reason, SessionKind, State
 from memlight.model.work import Job, Refused
 from tests.support import recipes
-from tests.support.door import Door
 from tests.support.homes import write
 from tests.support.inside import plan_for_trace, trace_of
 from tests.support.stand_in_index import index_now
@@ -126,7 +126,7 @@ def test_words_that_are_nowhere(offline):
     offline.write("memory/.2026-01-01.md.icloud", "")
     assert traced(offline, "purple elephant").verdict is State.UNKNOWN
     with pytest.raises(Refused, match="few words"):
-        offline.ask(Follow(offline.target, " ?! "))
+        offline.ask(TraceWords(offline.target, " ?! "))
 
 
 def test_without_openclaw_search_stays_unknown(offline):
@@ -175,9 +175,12 @@ def test_keep_watching_tracks_the_passage_once(troubled):
 
 
 def test_the_notice_names_the_provider_only_where_words_go_to_one(offline):
-    assert "openai-compatible" in Door(offline.services).ask(Find(offline.target, "studio")).privacy
+    assert (
+        "openai-compatible"
+        in LocalClient(offline.services).ask(FindPassages(offline.target, "studio")).privacy
+    )
     offline.configure(memory={"search": {"provider": "none"}})
-    assert Door(offline.services).ask(Find(offline.target, "studio")).privacy is None
+    assert LocalClient(offline.services).ask(FindPassages(offline.target, "studio")).privacy is None
 
 
 def test_samples_come_from_passages_only():

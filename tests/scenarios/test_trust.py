@@ -8,8 +8,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from memlight.engine.agent.snapshot import Survey
-from memlight.engine.openclaw.errors import Unlearned
+from memlight.engine.agent.snapshot import AgentSnapshot
+from memlight.engine.openclaw.errors import CheckUnavailable
 from memlight.engine.openclaw.memory.trust import read_workspace_state
 from memlight.engine.openclaw.release import TESTED, parse_release
 from memlight.engine.repair import procedure
@@ -214,8 +214,8 @@ def _plans(agent):
         resolutions={"USER.md": Resolution.TAKE_THERE},
     )
     for action, spec in SPECS.items():
-        with suppress(Refused, Unlearned):
-            planner = Planner(Survey(agent.services, agent.target), before, choices)
+        with suppress(Refused, CheckUnavailable):
+            planner = Planner(AgentSnapshot(agent.services, agent.target), before, choices)
             yield finish(planner, action, spec.planner(planner))
 
 

@@ -6,10 +6,10 @@ from contextlib import closing
 import pytest
 from msgspec import structs
 
-from memlight.engine.openclaw.chats.writes import Writes
+from memlight.engine.openclaw.chats.writes import WriteWatcher
 from memlight.model.vocabulary import Action, Depth, Layer, Light, Outcome, Reason, State
 from tests.support import on_disk, recipes
-from tests.support.chats import DAY, Chat, database, sql, survey
+from tests.support.chats import DAY, Chat, database, snapshot, sql
 from tests.support.older import MIDDLE
 from tests.support.on_disk import look, states
 
@@ -53,11 +53,11 @@ def test_it_is_still_found_after_31000_events(ada):
 def test_past_the_limit_on_events_it_is_unknown_and_the_watcher_looks(ada, monkeypatch):
     for module in ("tables", "writes"):
         monkeypatch.setattr(f"memlight.engine.openclaw.chats.{module}.MAX_RECENT_EVENTS", 50)
-    writes = Writes()
-    assert not writes.went_wrong(survey(ada).agent)
+    writes = WriteWatcher()
+    assert not writes.went_wrong(snapshot(ada).agent)
     talks(ada, 60)
     assert write_state(ada) is Reason.CHATS_UNREAD
-    assert writes.went_wrong(survey(ada).agent)
+    assert writes.went_wrong(snapshot(ada).agent)
 
 
 def test_past_the_limit_on_turns_it_is_unknown(ada, monkeypatch):
@@ -103,10 +103,10 @@ def test_a_chat_in_cold_storage_counts_only_if_it_is_recent(ada, days, state):
 
 def test_chats_that_the_owner_switched_off_affect_no_light(ada):
     sql(ada, "DROP TABLE session_windows")
-    habits = survey(ada).kept.habits
-    habits.update(lambda old: structs.replace(old, read_chats=False))
+    switches = snapshot(ada).kept.switches
+    switches.update(lambda old: structs.replace(old, read_chats=False))
     assert write_state(ada) is None
-    habits.path.write_text("{")
+    switches.path.write_text("{")
     assert write_state(ada) is Reason.CHATS_UNREAD
 
 

@@ -13,7 +13,7 @@ from msgspec import structs
 from memlight.engine.agent import snapshot
 from memlight.engine.agent.snapshot import CANARY
 from memlight.engine.watch import watcher
-from memlight.engine.watch.agent_watch import Watched
+from memlight.engine.watch.agent_watch import AgentWatch
 from memlight.engine.watch.alarms import STALE_FOR, Alarms
 from memlight.engine.watch.watcher import Watcher
 from memlight.model.vocabulary import Depth, State
@@ -108,7 +108,7 @@ def test_checks_chatter_the_canary_and_other_files_do_not(watch, offline):
             for name in (CANARY, "node_modules/a/README.md", "build.log", "memory/.dreams/recall.json"):
                 write(offline.workspace / name, str(number))
             assert watch.calls() == 0
-    folders = Watched(offline.services, offline.target).folders
+    folders = AgentWatch(offline.services, offline.target).folders
     assert not any("node_modules" in folder for folder in folders)
 
 

@@ -9,8 +9,8 @@ from datetime import UTC, datetime
 
 import zstandard
 
-from memlight.engine.agent.snapshot import Survey
-from memlight.engine.chats.chat_search import Hearing
+from memlight.engine.agent.snapshot import AgentSnapshot
+from memlight.engine.chats.chat_search import ChatSearch
 from tests.support.homes import write
 from tests.support.install import NEWEST
 
@@ -194,13 +194,13 @@ class Chat:
         return self
 
 
-def survey(agent):
-    return Survey(agent.services, agent.target)
+def snapshot(agent):
+    return AgentSnapshot(agent.services, agent.target)
 
 
 def heard(agent, words):
-    seen = survey(agent)
-    return Hearing(seen.agent).heard(seen, words)
+    seen = snapshot(agent)
+    return ChatSearch(seen.agent).heard(seen, words)
 
 
 def fates(found):

@@ -5,7 +5,7 @@ from contextlib import contextmanager
 import psutil
 
 from memlight.api import wire
-from memlight.desk.link.child import Link, Lost
+from memlight.desk.link.child import EngineLink, EngineLost
 from memlight.desk.link.launch import engine_command
 from memlight.desk.vault import Vault
 from memlight.engine.dispatch import Engine
@@ -18,7 +18,7 @@ def over_the_wire(request, reply):
     return wire.reply_to(request, wire.decode(wire.encode(wire.Replied(1, reply)), wire.FromEngine)).reply
 
 
-class Door:
+class LocalClient:
     """Quick to start. Every request and reply must survive the wire all the same."""
 
     def __init__(self, services):
@@ -32,7 +32,7 @@ class Door:
         return carried
 
 
-class EngineLost(Exception):
+class LostEngine(Exception):
     pass
 
 
@@ -45,9 +45,9 @@ class Child:
 
     def answer(self, number):
         while True:
-            match self.hear():
-                case Lost(cause):
-                    raise EngineLost(cause)
+            match self.receive():
+                case EngineLost(cause):
+                    raise LostEngine(cause)
                 case wire.Replied(found, reply) if found == number:
                     return reply
                 case wire.Declined(found, cause) if found == number:
@@ -57,14 +57,14 @@ class Child:
                 case wire.Crashed():
                     raise AssertionError("the engine crashed")
 
-    def hear(self):
+    def receive(self):
         self.events.append(self.link.news.get(timeout=300))
         return self.events[-1]
 
 
 @contextmanager
 def child(environ, command=None, vault=None):
-    link = Link(command or engine_command(), vault or Vault(), environ)
+    link = EngineLink(command or engine_command(), vault or Vault(), environ)
     try:
         yield Child(link)
     finally:

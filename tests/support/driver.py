@@ -14,8 +14,8 @@ from PySide6.QtCore import QDate, QEvent, QPoint, Qt
 from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QApplication, QDialog, QLabel, QLineEdit, QWidget
 
-from memlight.api.agents import Watch
-from memlight.desk.link.child import Link
+from memlight.api.agents import WatchAgents
+from memlight.desk.link.child import EngineLink
 from memlight.desk.link.launch import engine_command
 from memlight.desk.vault import Vault
 from memlight.model.vocabulary import State
@@ -30,9 +30,9 @@ class Driver:
         self.qtbot, self.patience = qtbot, patience
         self.crashes = []
         self._log = services.store.data_dir / "errors.log"
-        self.link = Link(command or engine_command(), Vault(), services.environ)
+        self.link = EngineLink(command or engine_command(), Vault(), services.environ)
         self.main_window = Window(self.link)
-        self.window.board.worker.crashed.connect(lambda: self.crashes.append("Memlight crashed"))
+        self.window.agent_list.worker.crashed.connect(lambda: self.crashes.append("Memlight crashed"))
         self.notifications = []
         self.window.completed.connect(self._listen)
         self.window.show()
@@ -52,7 +52,7 @@ class Driver:
     def __exit__(self, *error):
         self.main_window.quit()
         self.qtbot.waitUntil(
-            lambda: not (self.window.isVisible() or self.window.board.worker.busy),
+            lambda: not (self.window.isVisible() or self.window.agent_list.worker.busy),
             timeout=self.patience * 1000,
         )
         self.link.wait(self.patience)
@@ -70,7 +70,7 @@ class Driver:
                 return False
             if any(view.is_filling for view in self.window.findChildren(TextView)):
                 return False
-            return all(window.watch and not window.board.worker.busy for window in windows)
+            return all(window.watch and not window.agent_list.worker.busy for window in windows)
 
         self.qtbot.waitUntil(idle, timeout=self.patience * 1000)
         if self.crashes:
@@ -78,7 +78,7 @@ class Driver:
 
     def stop_watching(self):
         """Once this returns, no change on disk starts another check."""
-        self.window.board.worker.start(Watch(()), lambda _nothing: None, self.crashes.append)
+        self.window.agent_list.worker.start(WatchAgents(()), lambda _nothing: None, self.crashes.append)
         self.settle()
 
     # Reading

@@ -11,11 +11,11 @@ import sys
 import time
 
 from memlight.api.agents import FindAgent
-from memlight.api.repairs import Apply, BeginRepair
+from memlight.api.repairs import ApplyRepair, BeginRepair
 from memlight.engine import server
 from memlight.engine.repair.apply.executor import Executor
 from memlight.model.vocabulary import Action
-from tests.support.door import EngineLost, child
+from tests.support.client import LostEngine, child
 from tests.support.killing import _CHANGING
 
 
@@ -42,14 +42,14 @@ def engine(victim, number):
 
 
 def desk(victim, number):
-    with child(None, [sys.executable, "-m", __spec__.name, victim, number, "engine"]) as door:
-        preview = door.ask(BeginRepair(door.ask(FindAgent()), Action.MIGRATE_WORKSPACE)).preview
-        print(door.link.pid, flush=True)
+    with child(None, [sys.executable, "-m", __spec__.name, victim, number, "engine"]) as client:
+        preview = client.ask(BeginRepair(client.ask(FindAgent()), Action.MIGRATE_WORKSPACE)).preview
+        print(client.link.pid, flush=True)
         try:
-            door.ask(Apply(preview.handle, vouched=True))
+            client.ask(ApplyRepair(preview.handle, vouched=True))
             print("whole")
-        except EngineLost:
-            door.ask(FindAgent())  # starts the next engine, which settles what was cut short
+        except LostEngine:
+            client.ask(FindAgent())  # starts the next engine, which settles what was cut short
 
 
 if __name__ == "__main__":

@@ -14,7 +14,7 @@ from pathlib import Path
 
 import psutil
 
-from memlight.desk.link.remote import FarLink
+from memlight.desk.link.remote import RemoteLink
 from memlight.desk.machines import parts
 from memlight.desk.machines.engine_start import platform_of
 from memlight.desk.machines.machine import Machine
@@ -22,7 +22,7 @@ from memlight.desk.vault import Vault
 from memlight.files.private import locked
 from memlight.model.work import Job
 from tests.support.cache import FOLDER, OUTER_ENVIRONMENT
-from tests.support.door import Child
+from tests.support.client import Child
 from tests.support.homes import free_port, write
 from tests.support.live import eventually
 from tools import ROOT, lockfile
@@ -164,8 +164,8 @@ class Server:
         script(self.tools / "memlight", f'PYTHONPATH={path} exec {command} "$@"')
 
     @contextmanager
-    def door(self, machine=None, *, ask=None, vault=None):
-        link = FarLink(machine or Machine(HOST), vault or Vault(), self.environ)
+    def client(self, machine=None, *, ask=None, vault=None):
+        link = RemoteLink(machine or Machine(HOST), vault or Vault(), self.environ)
         link.attend(Job(), ask)
         try:
             yield Child(link)

@@ -214,8 +214,8 @@ def _tidied(text):
 
 def contradiction(report, prompt, injected):
     """How a `files` report differs from the prompt, and from OpenClaw's own count. None when it does not."""
-    survey, facts = report.survey, report.diagnosis[Layer.BOOTSTRAP].facts
-    _before, heading, section = prompt.partition(f"## {survey.workspace}/MEMORY.md\n")
+    snapshot, facts = report.snapshot, report.diagnosis[Layer.BOOTSTRAP].facts
+    _before, heading, section = prompt.partition(f"## {snapshot.workspace}/MEMORY.md\n")
     if not report.cut_map or not facts["injectedChars"]:
         return "memory text arrived" if re.search(r"\bm\d+\( ", prompt) else None
     if not heading:
@@ -228,10 +228,10 @@ def contradiction(report, prompt, injected):
         line = line.rstrip("\r \t\u3000\ufeff")
         if re.search(r"m\d+\( ", line) and (line in section) == (number in lost):
             return f"line {number} {'arrived' if number in lost else 'is missing'}"
-    if survey.startup.filtered_lines:
+    if snapshot.startup.filtered_lines:
         return None
 
-    kept = survey.startup.memory.cut
+    kept = snapshot.startup.memory.cut
     head, tail = _units(text, 0, kept.head), _units(text, kept.raw - kept.tail, kept.raw)
     marker = "" if kept.whole else "".join(_MARKER.findall(section)[:1])
     gap = "\n\n" * ("\n" in marker)

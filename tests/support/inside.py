@@ -1,6 +1,6 @@
 """For the few tests of what never leaves the engine: snapshots, observations and a plan's steps."""
 
-from memlight.engine.agent.snapshot import Survey
+from memlight.engine.agent.snapshot import AgentSnapshot
 from memlight.engine.check import runner
 from memlight.engine.ledger.lost_text import lost_texts
 from memlight.engine.repair import preparation
@@ -24,7 +24,7 @@ def plan_of(agent, action, depth=None, *extra, **choices):
 
 
 def snapshot_of(agent):
-    return Survey(agent.services, agent.target)
+    return AgentSnapshot(agent.services, agent.target)
 
 
 def trace_of(agent, words, depth=Depth.FILES):
@@ -32,7 +32,7 @@ def trace_of(agent, words, depth=Depth.FILES):
     finder = Finder(agent.services, agent.target)
     if best := finder.matches(words, 1):
         return tracer.trace_each(agent.services, agent.target, words, best, depth, Job(), finder)[0]
-    return tracer.nowhere(report_of(agent, Depth.FILES), finder, lost_texts(finder.survey(), words))
+    return tracer.nowhere(report_of(agent, Depth.FILES), finder, lost_texts(finder.snapshot(), words))
 
 
 def plan_for_trace(agent, found, depth=None):

@@ -10,7 +10,8 @@ import traceback
 import warnings
 from pathlib import Path
 
-from memlight.engine.repair.apply.executor import Executor, Status
+from memlight.engine.repair.apply.executor import Executor
+from memlight.engine.store.journal import EntryStatus
 from memlight.engine.store.store import AgentStore
 from memlight.model.steps import CLEARING_TEXT, ClearTrust
 from memlight.model.vocabulary import Action
@@ -108,10 +109,10 @@ def kill_at_every_step(
 
             where = f"{phase}, killed at {number}"
             statuses = {entry.status for entry in executor.entries()}
-            assert not statuses & {Status.RUNNING, Status.PARTLY_APPLIED}, where
+            assert not statuses & {EntryStatus.RUNNING, EntryStatus.PARTLY_APPLIED}, where
             assert not list(root.rglob("*.tmp")), where
             in_place = any(
-                entry.status is Status.APPLIED and not entry.undoes for entry in executor.entries()
+                entry.status is EntryStatus.APPLIED and not entry.undoes for entry in executor.entries()
             )
             if not in_place:
                 assert tree(folder) == before, where

@@ -10,14 +10,14 @@ from msgspec import structs
 from websockets.exceptions import WebSocketException
 from websockets.sync.client import connect
 
-from memlight.api.checks import Check, Foresee
+from memlight.api.checks import Check, EstimateCheck
 from memlight.api.events import Notice
-from memlight.api.repairs import Apply, BeginRepair, BeginUndo, Undo
+from memlight.api.repairs import ApplyRepair, ApplyUndo, BeginRepair, BeginUndo
 from memlight.model.plan import Choices
 from memlight.model.vocabulary import Depth
 from memlight.model.work import Refused
 from tests.support import install
-from tests.support.door import Door
+from tests.support.client import LocalClient
 from tests.support.homes import MEMORY, TOKEN, write
 from tests.support.provider import scripted
 
@@ -204,9 +204,9 @@ class LiveAgent:
 
     def ask(self, request):
         """Of an engine of its own, as each command has."""
-        door = Door(self.services)
-        reply = door.ask(request)
-        self._notices += [event.sentence for event in door.events if isinstance(event, Notice)]
+        client = LocalClient(self.services)
+        reply = client.ask(request)
+        self._notices += [event.sentence for event in client.events if isinstance(event, Notice)]
         return reply
 
     def take_notices(self):
@@ -217,23 +217,23 @@ class LiveAgent:
     def check(self, depth=Depth.RUNTIME, **target):
         return self.ask(Check(structs.replace(self.target, **target), depth))
 
-    def _begin(self, door, action, depth, choices):
-        depth = door.ask(Foresee(self.target, depth, action)).depth
-        begun = door.ask(BeginRepair(self.target, action, depth, choices=Choices(**choices)))
-        if begun.refusal:
-            raise Refused(begun.refusal)
-        return begun
+    def _begin(self, client, action, depth, choices):
+        depth = client.ask(EstimateCheck(self.target, depth, action)).depth
+        start = client.ask(BeginRepair(self.target, action, depth, choices=Choices(**choices)))
+        if start.refusal:
+            raise Refused(start.refusal)
+        return start
 
     def preview(self, action, depth=None, **choices):
-        return self._begin(Door(self.services), action, depth, choices).preview
+        return self._begin(LocalClient(self.services), action, depth, choices).preview
 
     def begin(self, action, depth=None, **choices):
         """Takes the preview now, and returns the function that says yes to it."""
-        begun = self._begin(door := Door(self.services), action, depth, choices)
+        start = self._begin(client := LocalClient(self.services), action, depth, choices)
 
         def say_yes(*, vouched=True):
-            ending = door.ask(Apply(begun.preview.handle, vouched))
-            return SimpleNamespace(before=begun.before, **structs.asdict(ending))
+            ending = client.ask(ApplyRepair(start.preview.handle, vouched))
+            return SimpleNamespace(before=start.before, **structs.asdict(ending))
 
         return say_yes
 
@@ -241,8 +241,8 @@ class LiveAgent:
         return self.begin(action, depth, **choices)(vouched=vouched)
 
     def undo(self, *, vouched=True):
-        door = Door(self.services)
-        door.ask(Undo(door.ask(BeginUndo(self.target)).preview.handle, vouched))
+        client = LocalClient(self.services)
+        client.ask(ApplyUndo(client.ask(BeginUndo(self.target)).preview.handle, vouched))
 
 
 def trouble(report):

@@ -3,7 +3,7 @@
 import json
 
 from memlight.bundled import RESOURCES
-from memlight.desk.vault import KeyProblem
+from memlight.desk.keyrings import KeyProblem
 from memlight.model import vocabulary
 
 PATH = RESOURCES / "receipt.schema.json"

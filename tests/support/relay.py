@@ -25,8 +25,8 @@ class Relay:
             while True:
                 near = self._listener.accept()[0]
                 self._ends.append(near)
-                self._ends.append(far := socket.create_connection(("127.0.0.1", self._far_port)))
-                for source, sink in ((near, far), (far, near)):
+                self._ends.append(remote := socket.create_connection(("127.0.0.1", self._far_port)))
+                for source, sink in ((near, remote), (remote, near)):
                     sink.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
                     _spawn(self._take, source, under_way := queue.SimpleQueue())
                     _spawn(self._deliver, under_way, sink)

@@ -9,7 +9,7 @@ from msgspec import structs
 
 from memlight.engine.check.observations import Observations
 from memlight.engine.check.subjects import tracked_subjects
-from memlight.engine.openclaw.runtime.answers import Found, Hit
+from memlight.engine.openclaw.runtime.answers import Hit, SearchResults
 from memlight.engine.repair.plan.completion import finish
 from memlight.engine.repair.plan.planner import Planner
 from memlight.engine.repair.specs import SPECS
@@ -111,12 +111,12 @@ TYPED = {
 def planned(agent, action):
     """Whether or not a check would offer it, and as if a search had returned the older note first."""
     before = report_of(agent, Depth.FILES)
-    subjects = tuple(tracked_subjects(before.survey))
-    older_first = Found((Hit(OLDER, 1, 1, "memory", "decision-7f3b: go"),), keyword_only=False)
+    subjects = tuple(tracked_subjects(before.snapshot))
+    older_first = SearchResults((Hit(OLDER, 1, 1, "memory", "decision-7f3b: go"),), keyword_only=False)
     searches = {subject.id: older_first for subject in subjects}
-    seen = Observations(depth=Depth.RUNTIME, at=before.survey.at, subjects=subjects, searches=searches)
+    seen = Observations(depth=Depth.RUNTIME, at=before.snapshot.at, subjects=subjects, searches=searches)
     choices = TYPED.get(action) or Choices(record_id=subjects[0].id if subjects else None)
     if action is Action.SAVE_RECORD:
         choices = structs.replace(choices, decision=structs.replace(recipes.DECISION, owner="Gallery"))
-    planner = Planner(before.survey, structs.replace(before, observations=seen), choices)
+    planner = Planner(before.snapshot, structs.replace(before, observations=seen), choices)
     return finish(planner, action, SPECS[action].planner(planner))

@@ -66,11 +66,11 @@ def start_afresh(agent, key="main"):
     session = f"agent:{agent.name}:{key}"
     rpc(agent.home, "chat.send", sessionKey=session, message="/new", idempotencyKey=os.urandom(6).hex())
 
-    def begun():
+    def start():
         with suppress(AssertionError):  # the history cannot be read in the middle of a reset
             return "New session" in str(rpc(agent.home, "chat.history", sessionKey=session)["messages"])
 
-    eventually(begun)
+    eventually(start)
 
 
 def compact(agent, key="main"):

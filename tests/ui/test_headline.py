@@ -7,7 +7,7 @@ import pytest
 from msgspec import structs
 from PySide6.QtWidgets import QLabel, QWidget
 
-from memlight.api.next_steps import Errand, Repair
+from memlight.api.next_steps import Repair, UiCommand
 from memlight.model import evidence as e
 from memlight.model.actions import ACTIONS, may_lead
 from memlight.model.catalogue import LAYERS, REASONS, STATES
@@ -15,7 +15,7 @@ from memlight.model.classify import classify
 from memlight.model.vocabulary import Confidence, Depth, Layer, Light, Reason, Route, State
 from memlight.ui.health.agent_page import AgentPage
 from memlight.ui.repair.comparison import comparison
-from memlight.ui.state.agent import Agent
+from memlight.ui.state.agent import AgentState
 from memlight.ui.widgets.theme import Theme
 from memlight.ui.wording.findings import moment, provenance
 from memlight.ui.wording.headline import button_of, is_needed, verdict_of
@@ -70,7 +70,7 @@ def test_the_button_is_the_step_that_each_reason_names(reason, depth):
         actions=offered,
     )
     if depth is Depth.FILES and reason is Reason.NOTHING_YET:
-        assert given.next_step is Errand.ASK  # for the lights below it
+        assert given.next_step is UiCommand.ASK  # for the lights below it
     elif reason in BEYOND_MEMLIGHT:
         assert not is_needed(given)
     else:
@@ -95,7 +95,7 @@ def test_a_test_that_cannot_be_made_names_its_own_cause():
     cause = "Talk to the agent once."
     given = report(depth=Depth.SESSION, unknown={Layer.DECISION: Reason.NO_SAFE_PROBE}, sentences=(cause,))
     assert verdict_of(given).explanation == f"{cause} After that, check again."
-    assert (given.next_step, button_of(given)) == (Errand.TEST_SESSION, "Check again")
+    assert (given.next_step, button_of(given)) == (UiCommand.TEST_SESSION, "Check again")
 
 
 @pytest.mark.parametrize("layer", [Layer.BOOTSTRAP, Layer.INDEX, Layer.SEARCH, Layer.DECISION])
@@ -144,7 +144,7 @@ def test_green_does_not_claim_a_chat_that_was_only_worked_out_from_the_files():
 
 def test_the_button_is_drawn_blue_only_while_it_is_a_step_to_take(shown):
     Theme.of_application().choose("light")
-    page, agent = shown(AgentPage()), Agent(report().target, "Ada", "default")
+    page, agent = shown(AgentPage()), AgentState(report().target, "Ada", "default")
     button = page.findChild(QWidget, "mainButton")
     for given in (report(State.SEARCH_STALE), report(depth=Depth.RUNTIME), report(State.SEARCH_STALE)):
         agent.report = given
@@ -162,7 +162,7 @@ def test_the_catalogue_has_none_of_our_own_words():
 
 def test_nothing_is_blue_while_the_files_are_first_read(shown):
     page = shown(AgentPage())
-    page.show_agent(Agent(report().target, "Ada", "default"))
+    page.show_agent(AgentState(report().target, "Ada", "default"))
     assert page.findChild(QWidget, "mainButton").property("kind") == "plain"
 
 

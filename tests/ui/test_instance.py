@@ -1,6 +1,6 @@
 from contextlib import closing
 
-from memlight.engine.check.next_step import main_move
+from memlight.engine.check.next_step import main_step
 from memlight.files import crash_log
 from memlight.model.vocabulary import Layer
 from memlight.ui.main.instance import Instance
@@ -30,7 +30,7 @@ def test_the_crash_log_holds_our_frames_and_nothing_of_the_user(tmp_path, monkey
             raise OSError(f"my secret in {tmp_path}", Layer.FILE)
 
     try:
-        main_move(Leaky())
+        main_step(Leaky())
     except OSError as error:
         monkeypatch.setenv("HOME", str(tmp_path))
         crash_log.note(error)

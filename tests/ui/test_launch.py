@@ -7,9 +7,10 @@ import sys
 
 import psutil
 import pytest
+from tests.support.client import has_ended
 
-from memlight.api.next_steps import Errand
-from memlight.desk.link.child import Link
+from memlight.api.next_steps import UiCommand
+from memlight.desk.link.child import EngineLink
 from memlight.desk.link.launch import engine_command
 from memlight.desk.vault import Vault
 from memlight.model.catalogue import STATES
@@ -17,7 +18,6 @@ from memlight.model.vocabulary import Layer, Light, State
 from memlight.ui.main import window as window_module
 from memlight.ui.main.window import Window
 from memlight.ui.wording.looks import Shape
-from tests.support.door import has_ended
 from tests.support.driver import Driver
 from tests.support.homes import MEMORY, write
 from tests.support.live import eventually
@@ -34,7 +34,7 @@ def start_app(files, script="", **options):
 def test_the_first_page_is_the_real_one_with_its_verdict(qtbot, files, monkeypatch):
     monkeypatch.setattr(window_module, "_PATIENCE_SECONDS", 60)
     write(files.workspace / "MEMORY.md", LONG)
-    window = Window(link := Link(engine_command(), Vault(), files.env))
+    window = Window(link := EngineLink(engine_command(), Vault(), files.env))
     try:
         assert window.findChild(object, "verdict").text() == STATES[State.BOOTSTRAP_TRUNCATED].title
         button = window.findChild(object, "mainButton")
@@ -82,8 +82,8 @@ def test_a_failure_during_the_launch_is_told_and_logged(files):
 
 def test_when_the_engine_dies_the_lights_are_unknown_until_the_next_one_has_looked(qtbot, files, launch):
     app = launch()
-    board, shown = app.window.board, []
-    board.changed.connect(
+    agent_list, shown = app.window.agent_list, []
+    agent_list.changed.connect(
         lambda agent: shown.append(
             (agent.standing.shape, app.text("explanation"), app.find("light-file").accessibleName())
         )
@@ -116,10 +116,10 @@ def test_the_window_takes_clicks_while_its_engine_hangs(qtbot, launch):
     app = launch()
     os.kill(engine := app.link.pid, signal.SIGSTOP)
     try:
-        app.window.commands.make(Errand.CHECK_AGAIN)
+        app.window.commands.make(UiCommand.CHECK_AGAIN)
         app.find("light-file").click()
         qtbot.waitUntil(lambda: bool(app.find_all("body-file")))
-        assert app.window.board.worker.busy
+        assert app.window.agent_list.worker.busy
     finally:
         os.kill(engine, signal.SIGCONT)
     app.settle()

@@ -1,6 +1,6 @@
 import pytest
 
-from memlight.api.next_steps import Errand, Repair
+from memlight.api.next_steps import Repair, UiCommand
 from memlight.cli.checks import exit_code
 from memlight.model.catalogue import REASONS, STATES
 from memlight.model.vocabulary import Action, Depth, Layer, Light, Reason, State
@@ -18,38 +18,44 @@ SEARCH_REPAIRS = {Layer.SEARCH: (Action.ENABLE_SEARCH,)}
     ("given", "move"),
     [
         (report(State.BOOTSTRAP_TRUNCATED, State.SEARCH_STALE), Repair(Action.RAISE_BUDGET)),
-        (report(State.SEARCH_STALE, unknown={Layer.SEARCH: Reason.OPENCLAW_NOT_FOUND}), Errand.FIND_PROGRAM),
-        (report(), Errand.ASK),
-        (report(depth=RUNTIME), Errand.TEST_SESSION),
-        (report(depth=SESSION), Errand.CHECK_AGAIN),
+        (
+            report(State.SEARCH_STALE, unknown={Layer.SEARCH: Reason.OPENCLAW_NOT_FOUND}),
+            UiCommand.FIND_PROGRAM,
+        ),
+        (report(), UiCommand.ASK),
+        (report(depth=RUNTIME), UiCommand.TEST_SESSION),
+        (report(depth=SESSION), UiCommand.CHECK_AGAIN),
         (report(State.TRUST_AT_RISK), Repair(Action.REVIEW_AND_TRUST)),
         (report(State.TRUST_AT_RISK, depth=SESSION), Repair(Action.REVIEW_AND_TRUST)),
-        (report(depth=SESSION, unknown={Layer.SEARCH: Reason.OUT_OF_DATE}), Errand.ASK),
-        (report(depth=SESSION, unknown={Layer.DECISION: Reason.OUT_OF_DATE}), Errand.TEST_SESSION),
-        (report(depth=RUNTIME, unknown={Layer.SEARCH: Reason.TOKEN_NEEDED}), Errand.ENTER_TOKEN),
-        (report(unknown={Layer.SEARCH: Reason.OPENCLAW_NOT_FOUND}), Errand.FIND_PROGRAM),
-        (report(unknown={Layer.WORKSPACE: Reason.CONFIG_UNREADABLE}), Errand.CHECK_AGAIN),
+        (report(depth=SESSION, unknown={Layer.SEARCH: Reason.OUT_OF_DATE}), UiCommand.ASK),
+        (report(depth=SESSION, unknown={Layer.DECISION: Reason.OUT_OF_DATE}), UiCommand.TEST_SESSION),
+        (report(depth=RUNTIME, unknown={Layer.SEARCH: Reason.TOKEN_NEEDED}), UiCommand.ENTER_TOKEN),
+        (report(unknown={Layer.SEARCH: Reason.OPENCLAW_NOT_FOUND}), UiCommand.FIND_PROGRAM),
+        (report(unknown={Layer.WORKSPACE: Reason.CONFIG_UNREADABLE}), UiCommand.CHECK_AGAIN),
         (
             report(depth=RUNTIME, unknown={Layer.SEARCH: Reason.SEARCH_OFF}, actions=SEARCH_REPAIRS),
             Repair(Action.ENABLE_SEARCH),
         ),
         (
             report(depth=RUNTIME, unknown={Layer.SEARCH: Reason.PROVIDER_DOWN}, actions=SEARCH_REPAIRS),
-            Errand.ASK,
+            UiCommand.ASK,
         ),
-        (report(State.CONTINUITY_FAILED, depth=SESSION, actions={Layer.DECISION: ()}), Errand.TEST_SESSION),
-        (report(State.SCOPE_LEAK), Errand.CHECK_AGAIN),
-        (report(State.SCOPE_LEAK, depth=SESSION), Errand.ASK),
+        (
+            report(State.CONTINUITY_FAILED, depth=SESSION, actions={Layer.DECISION: ()}),
+            UiCommand.TEST_SESSION,
+        ),
+        (report(State.SCOPE_LEAK), UiCommand.CHECK_AGAIN),
+        (report(State.SCOPE_LEAK, depth=SESSION), UiCommand.ASK),
         (report(State.SCOPE_LEAK, State.BOOTSTRAP_TRUNCATED, actions=RAISE), Repair(Action.RAISE_BUDGET)),
-        (report(State.NOT_STARTED), Errand.CHECK_AGAIN),
-        (report(depth=RUNTIME, unknown={Layer.SEARCH: Reason.NOTHING_YET}), Errand.CHECK_AGAIN),
+        (report(State.NOT_STARTED), UiCommand.CHECK_AGAIN),
+        (report(depth=RUNTIME, unknown={Layer.SEARCH: Reason.NOTHING_YET}), UiCommand.CHECK_AGAIN),
         (
             report(unknown={Layer.WORKSPACE: Reason.RUNS_ELSEWHERE, Layer.SEARCH: Reason.OPENCLAW_NOT_FOUND}),
-            Errand.ADD_MACHINE,
+            UiCommand.ADD_MACHINE,
         ),
-        (report(unknown={Layer.WORKSPACE: Reason.SETTING_NOT_UNDERSTOOD}), Errand.CHECK_AGAIN),
-        (report(unknown={Layer.INDEX: Reason.DISK_FULL}), Errand.CHECK_AGAIN),
-        (report(depth=RUNTIME, unknown={Layer.SEARCH: Reason.DISK_FULL}), Errand.ASK),
+        (report(unknown={Layer.WORKSPACE: Reason.SETTING_NOT_UNDERSTOOD}), UiCommand.CHECK_AGAIN),
+        (report(unknown={Layer.INDEX: Reason.DISK_FULL}), UiCommand.CHECK_AGAIN),
+        (report(depth=RUNTIME, unknown={Layer.SEARCH: Reason.DISK_FULL}), UiCommand.ASK),
     ],
 )
 def test_the_main_button(given, move):

@@ -86,7 +86,7 @@ def test_one_failure_is_one_notification_and_a_click_opens_that_agent(files, dun
     write(second / "MEMORY.md", LONG)
     app.wait_for(dunst.showing)
     write(second / "MEMORY.md", LONG + "- One more.\n")
-    app.wait_for(lambda: "One more" in app.window.board.agents[-1].report.cut_map.text)
+    app.wait_for(lambda: "One more" in app.window.agent_list.agents[-1].report.cut_map.text)
     assert app.window.agent.target.agent == "first"
 
     dunst.call("NotificationAction", "u", 0)

@@ -14,7 +14,7 @@ from memlight.model.vocabulary import Layer, State
 from memlight.ui.health.agent_page import AgentPage
 from memlight.ui.main.sidebar import Sidebar
 from memlight.ui.repair.preview import PlanView
-from memlight.ui.state.agent import Agent
+from memlight.ui.state.agent import AgentState
 from tests.support.homes import write
 from tests.ui import values
 from tests.ui.values import HOSTILE
@@ -39,7 +39,7 @@ def test_on_the_page_and_in_the_sidebar(shown):
     record = RecordRow(
         Tracked(id="a", path=HOSTILE, text=HOSTILE), report.diagnosis.findings[:2], HOSTILE, HOSTILE
     )
-    agent = Agent(report.target, HOSTILE, HOSTILE)
+    agent = AgentState(report.target, HOSTILE, HOSTILE)
     agent.report, agent.step = structs.replace(report, records=(record,)), HOSTILE
     page, sidebar = shown(AgentPage()), shown(Sidebar())
     page.show_agent(agent)

@@ -5,7 +5,7 @@ from datetime import date
 
 from PySide6.QtWidgets import QRadioButton
 
-from memlight.api.next_steps import Errand, Repair
+from memlight.api.next_steps import Repair, UiCommand
 from memlight.engine.repair.apply.executor import Executor
 from memlight.model.catalogue import STATES
 from memlight.model.plan import Resolution
@@ -48,7 +48,7 @@ def test_cancelling_the_preview_changes_nothing_and_leaves_nothing_to_undo(files
 
 
 def test_a_write_between_preview_and_yes_stops_the_repair(files, launch):
-    files.services().store.agent(files.target()).habits.set(canary_announced=True)
+    files.services().store.agent(files.target()).switches.set(canary_announced=True)
     memory = write(files.workspace / "MEMORY.md", GARBLED)
     app = launch()
     app.press_main()
@@ -167,13 +167,13 @@ def test_an_ambiguous_date_is_asked_about_before_tracking(files, launch):
 
 def test_the_test_note_is_announced_once_and_a_session_every_time(files, launch):
     app = launch()
-    habits = files.services().store.agent(files.target()).habits
+    switches = files.services().store.agent(files.target()).switches
     app.menu("ask")
     app.close_dialog()
-    assert not habits.load().canary_announced
+    assert not switches.load().canary_announced
     app.menu("ask")
     app.answer_forecast(keep_canary=True)
-    assert habits.load().canary_announced and habits.load().keep_canary
+    assert switches.load().canary_announced and switches.load().keep_canary
     app.menu("ask")
     assert app.dialog is None
     app.menu("testSession")
@@ -182,7 +182,7 @@ def test_the_test_note_is_announced_once_and_a_session_every_time(files, launch)
 
 def test_a_token_is_not_kept_without_a_keyring(launch):
     app = launch()
-    app.window.commands.make(Errand.ENTER_TOKEN)
+    app.window.commands.make(UiCommand.ENTER_TOKEN)
     assert not app.find("yes").isEnabled()
     app.find("token").setText("a-token")
     app.yes()
@@ -191,19 +191,19 @@ def test_a_token_is_not_kept_without_a_keyring(launch):
 
 def test_the_first_repair_tells_of_the_test_note_in_its_preview_and_checks_only_after_the_yes(files, launch):
     write(files.workspace / "MEMORY.md", GARBLED)
-    habits = files.services().store.agent(files.target()).habits
+    switches = files.services().store.agent(files.target()).switches
     app = launch()
     app.press_main(agree=False)
     assert app.dialog_name == "repair" and "test note" in app.text("checkingTerms")
-    assert app.report.diagnosis.depth is Depth.FILES and not habits.load().canary_announced
+    assert app.report.diagnosis.depth is Depth.FILES and not switches.load().canary_announced
     app.find("yes").click()
     assert app.find("waiting") and not app.find("yes").isEnabled()
     app.settle()
-    assert app.outcome() and habits.load().canary_announced and app.find_all("waiting") == []
+    assert app.outcome() and switches.load().canary_announced and app.find_all("waiting") == []
 
 
 def test_the_form_opens_at_once_and_evidence_is_taken_while_it_is_read(files, launch):
-    files.services().store.agent(files.target()).habits.set(canary_announced=True)
+    files.services().store.agent(files.target()).switches.set(canary_announced=True)
     app = launch()
     app.click("addDecision")
     assert app.dialog.focusWidget() is app.find("forbidden")
@@ -227,7 +227,7 @@ def test_a_yes_does_not_hold_for_a_preview_that_the_evidence_changes(files, laun
 
 
 def test_a_repair_of_the_decision_light_calls_no_model_before_the_yes(files, launch):
-    files.services().store.agent(files.target()).habits.set(canary_announced=True)
+    files.services().store.agent(files.target()).switches.set(canary_announced=True)
     agent = recipes.track(LiveAgent(files), path="memory/decisions.md")
     app = launch()
     app.window.commands.make(Repair(Action.MOVE_RECORD, recipes.DECISION.id))

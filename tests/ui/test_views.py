@@ -68,7 +68,7 @@ def test_practice_from_the_not_found_screen_and_back_leaves_nothing(files, launc
 def test_quitting_during_practice_ends_both_windows(qtbot, files, launch):
     app = launch()
     app.menu("practise")
-    scratch, engine = files.services().store.data_dir / "practice", app.window.board.worker.link
+    scratch, engine = files.services().store.data_dir / "practice", app.window.agent_list.worker.link
     assert scratch.exists() and engine.pid != app.link.pid
     with qtbot.waitSignal(app.main_window.ended):
         app.menu("quit")

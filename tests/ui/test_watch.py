@@ -173,7 +173,7 @@ def test_a_loss_on_purpose_is_dismissed_and_the_versions_can_be_erased(files, me
 @pytest.mark.parametrize(("answer", "kept"), [("versionsYes", 1), ("versionsNo", 0)])
 def test_an_off_that_nobody_chose_is_kept_and_asked_about_once(files, memory, launch, answer, kept):
     store = files.services().store.agent(files.target())
-    write(store.habits.path, '{"format": 1, "canary_announced": true, "keep_versions": false}')
+    write(store.switches.path, '{"format": 1, "canary_announced": true, "keep_versions": false}')
     app = launch()
     assert Ledger(store).extent() == (0, 0, 0)
     app.click(answer)

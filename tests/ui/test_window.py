@@ -225,7 +225,7 @@ def test_every_state_has_its_help_page(shown, state):
 
 def test_an_unexpected_error_gets_a_calm_dialog_and_a_log_without_its_message(files, launch):
     app = launch()
-    app.window.board.worker.start(lambda job: {}["private words"], pytest.fail, lambda message: None)
+    app.window.agent_list.worker.start(lambda job: {}["private words"], pytest.fail, lambda message: None)
     with pytest.raises(AssertionError, match="crashed"):
         app.settle()
     assert app.text("title") == "Something unexpected happened"
@@ -244,7 +244,7 @@ def test_closing_during_work_cancels_it_and_waits_with_the_window_alive(qtbot, l
         finally:
             may_end.wait(60)
 
-    app.window.board.worker.start(work, pytest.fail, pytest.fail)
+    app.window.agent_list.worker.start(work, pytest.fail, pytest.fail)
     qtbot.waitUntil(started.is_set)
     app.window.close()
     assert app.window.isVisible() and "tidying up" in app.text("banner")

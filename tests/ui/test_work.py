@@ -3,7 +3,7 @@ import threading
 import pytest
 from PySide6.QtWidgets import QLabel, QWidget
 
-from memlight.desk.link.child import Link
+from memlight.desk.link.child import EngineLink
 from memlight.desk.vault import Vault
 from memlight.model.work import Refused
 from memlight.ui.dialogs.sheet import Sheet
@@ -17,7 +17,7 @@ def parent(shown):
 
 @pytest.fixture
 def worker(qtbot, parent):
-    worker = Worker(Link([], Vault()), parent)
+    worker = Worker(EngineLink([], Vault()), parent)
     yield worker
     worker.close()
     qtbot.waitUntil(lambda: not worker.busy)
@@ -30,10 +30,10 @@ def test_work_runs_on_another_thread_and_is_heard_on_this_one(qtbot, worker):
         job.step("looking")
         return threading.current_thread()
 
-    def hear(what):
+    def receive(what):
         heard.append((what, threading.current_thread()))
 
-    worker.start(work, hear, hear, step=hear)
+    worker.start(work, receive, receive, step=receive)
     qtbot.waitUntil(lambda: not worker.busy)
     main = threading.main_thread()
     assert heard[0] == ("looking", main)

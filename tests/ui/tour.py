@@ -14,13 +14,13 @@ from msgspec import structs
 from PySide6.QtCore import QPoint
 from PySide6.QtGui import QAction
 
-from memlight.api.chats import Reply
-from memlight.api.memory import Match, Sampled
-from memlight.api.next_steps import Errand, Repair, Traced
-from memlight.api.repairs import Begun, Ending
+from memlight.api.chats import AgentAnswer
+from memlight.api.memory import Match, SearchSample
+from memlight.api.next_steps import Repair, TracedPassage, UiCommand
+from memlight.api.repairs import RepairResult, RepairStart
 from memlight.api.report import Detail, Exchange
 from memlight.desk import receipts
-from memlight.desk.machines.ssh_prompts import Question, Wanted
+from memlight.desk.machines.ssh_prompts import PromptKind, SshPrompt
 from memlight.engine.handlers.repairs import preview_of
 from memlight.model.catalogue import STATES
 from memlight.model.lead_finding import leading
@@ -28,7 +28,7 @@ from memlight.model.plan import Choices
 from memlight.model.vocabulary import Action, Depth, Layer, Outcome, Reason, SessionKind, State
 from memlight.ui.dialogs.sheet import Steps
 from memlight.ui.health.lights import Lights
-from tests.support import far, on_disk, recipes, repair_recipes
+from tests.support import on_disk, recipes, remote, repair_recipes
 from tests.support.chats import Chat
 from tests.support.containers import Container
 from tests.support.dreams import promotion
@@ -56,7 +56,7 @@ def part(*opens, marks=()):
 
 def furnished(launch, agent):
     """A cut file and a tracked decision."""
-    far.no_containers(agent.home.folder / "bin")
+    remote.no_containers(agent.home.folder / "bin")
     recipes.track(agent, path="memory/decisions.md")
     agent.write("MEMORY.md", recipes.long_memory())
     on_disk.index(agent)
@@ -71,7 +71,7 @@ def close(app):
 
 def show(app, given):
     agent = app.window.agent
-    app.window.board.adopt(agent, structs.replace(given, target=agent.target))
+    app.window.agent_list.adopt(agent, structs.replace(given, target=agent.target))
     app.settle()
 
 
@@ -98,16 +98,16 @@ def states(launch, agent):
     app.open_row(Layer.DECISION)
     app.click("showAnswers")
     yield "view-answers"
-    show(app, structs.replace(report(), next_step=Errand.KEEP_CHECKED))
+    show(app, structs.replace(report(), next_step=UiCommand.KEEP_CHECKED))
     yield "state-keep-checked"
     shown = app.window.agent
-    app.window.board.adopt(shown, None)
+    app.window.agent_list.adopt(shown, None)
     yield "state-reading"
-    app.window.board.adopt(shown, None, "Memlight’s engine stopped.")
+    app.window.agent_list.adopt(shown, None, "Memlight’s engine stopped.")
     yield "state-no-report"
     show(app, report())
     shown.step = "Asking OpenClaw what a new chat gets"
-    app.window.board.changed.emit(shown)
+    app.window.agent_list.changed.emit(shown)
     yield "state-busy"
 
 
@@ -175,7 +175,7 @@ def errands(launch, agent):
         "memory/rules.md", "## decision-90c1\n- Owner: Ops\n- Forbidden: Deploy\n- Expires: 03/04/2099\n"
     )
     app = furnished(launch, agent)
-    app.window.commands.make(Errand.ENTER_TOKEN)
+    app.window.commands.make(UiCommand.ENTER_TOKEN)
     yield "dialog-token"
     close(app)
     app.click("track-decision-90c1")
@@ -186,13 +186,13 @@ def errands(launch, agent):
         app.click("erase")
         yield f"dialog-erase-{name}"
         close(app)
-    unsigned = receipts.dumps(receipts.issue(app.report.diagnosis, app.window.board.vault.signing_key()))
+    unsigned = receipts.dumps(receipts.issue(app.report.diagnosis, app.window.agent_list.vault.signing_key()))
     signed = receipts.dumps(receipts.issue(app.report.diagnosis, bytes(32)))
     altered = signed.replace('"fail"', '"pass"')
     texts = {"unsigned": unsigned, "unchecked": signed, "refused": "{}", "intact": signed, "altered": altered}
     for name, text in texts.items():
         if name == "intact":
-            app.window.board.vault.signing_key = lambda create: bytes(32)
+            app.window.agent_list.vault.signing_key = lambda create: bytes(32)
         app.window.commands.open_receipt(write(agent.home.folder / "receipt.json", text))
         app.settle()
         assert bool(app.dialog.findChildren(Lights)) is (name not in ("refused", "altered"))
@@ -204,7 +204,7 @@ def errands(launch, agent):
     app.window.commands.help(app.report.diagnosis[Layer.BOOTSTRAP])
     yield "dialog-help-state"
     close(app)
-    app.window.commands.make(Errand.SHOW_CUT_MAP)
+    app.window.commands.make(UiCommand.SHOW_CUT_MAP)
     app.settle()
     yield "view-cut"
     app.open_file("memory/harbour.md")
@@ -234,7 +234,7 @@ def repairs(launch, agent):
             STATES[State.UNREADABLE_TEXT].impact if after else STATES[State.UNREADABLE_TEXT].verification,
         )
         checked = structs.replace(report(*after, depth=Depth.RUNTIME), target=agent.target)
-        app.dialog._show_result(Ending(outcome, checked, said, True, None))
+        app.dialog._show_result(RepairResult(outcome, checked, said, True, None))
         app.settle()
         yield f"dialog-result-{outcome}"
     app.click("undo")
@@ -275,12 +275,12 @@ def editing(launch, agent):
         app.begin(name)
         yield f"dialog-{name}"
     for missed in ((), (Match("memory/harbour.md", 3, 3, "The ferry leaves from pier seven."),)):
-        app.dialog._show(Sampled(10, 10 - len(missed), missed))
+        app.dialog._show(SearchSample(10, 10 - len(missed), missed))
         yield f"dialog-sample-missed-{len(missed)}"
     close(app)
     app.click("review")
     yield "view-review"
-    app.window.commands.make(Errand.SHOW_CUT_MAP)
+    app.window.commands.make(UiCommand.SHOW_CUT_MAP)
     app.settle()
     app.click("edit")
     yield "view-editor"
@@ -301,10 +301,12 @@ def chats(launch, agent):
     yield "view-story"
     app.click("askAgent")
     yield "dialog-ask-agent"
-    app.dialog._show_answer(Reply("Where is the van?", "I do not know.", "It could search its notes."))
+    app.dialog._show_answer(AgentAnswer("Where is the van?", "I do not know.", "It could search its notes."))
     yield "dialog-ask-agent-answer"
-    app.dialog._before = Reply("Where is the van?", "I do not know.", "It could search its notes.")
-    app.dialog._show_answer(Reply("Where is the van?", "In bay twelve.", "It was told where the note is."))
+    app.dialog._before = AgentAnswer("Where is the van?", "I do not know.", "It could search its notes.")
+    app.dialog._show_answer(
+        AgentAnswer("Where is the van?", "In bay twelve.", "It was told where the note is.")
+    )
     yield "dialog-ask-agent-twice"
     close(app)
     app.menu("chats")
@@ -343,7 +345,7 @@ def consents(launch, agent):
     app.menu("ask")
     yield "dialog-test-note"
     close(app)
-    app.window.commands.make(Errand.KEEP_CHECKED)
+    app.window.commands.make(UiCommand.KEEP_CHECKED)
     app.settle()
     yield "dialog-automatic-offered"
     close(app)
@@ -367,7 +369,7 @@ def search_first(launch, agent):
     agent.write("memory/2020-01-05.md", "- The ferry leaves from pier two.\n")
     on_disk.index(agent)
     app = launch()
-    passage = Traced("memory/2020-01-05.md", 1, 1, "- The ferry leaves from pier two.", None, "ferry")
+    passage = TracedPassage("memory/2020-01-05.md", 1, 1, "- The ferry leaves from pier two.", None, "ferry")
     app.window.commands.make(Repair(Action.MARK_SUPERSEDED, None, passage))
     app.settle()
     assert app.find("continue")
@@ -409,12 +411,12 @@ def machines(launch, agent):
         until(lambda: app.dialog and then in app.dialog.windowTitle())
 
     def unlock():
-        app.find("secret").setText(far.PASSPHRASE)
+        app.find("secret").setText(remote.PASSPHRASE)
         app.find("yes").click()
 
     folder = agent.home.folder
     (there := folder / "there").mkdir()
-    server = far.Server(folder / "ssh", there, passphrase=far.PASSPHRASE, known=False)
+    server = remote.Server(folder / "ssh", there, passphrase=remote.PASSPHRASE, known=False)
     with closing(server), closing(Relay(server.port)) as line, pytest.MonkeyPatch.context() as patch:
         server.start().install_memlight()
         server.lead_to(line.port)
@@ -442,17 +444,17 @@ def machines(launch, agent):
             app.click(name)
             yield f"dialog-machine-{name}"
             close(app)
-        write(server.known_hosts, f"{far.HOST} {far.make_key(server.folder / 'earlier_key')}")
+        write(server.known_hosts, f"{remote.HOST} {remote.make_key(server.folder / 'earlier_key')}")
         line.cut()
         until(lambda: "posing" in app.text("explanation"))
         yield "view-machine-changed-key"
         press("connect", "Could not connect")
         yield "dialog-machine-failed"
         for wanted, prompt in (
-            (Wanted.SECRET, "ada@harbour's password:"),
-            (Wanted.CONSENT, "Allow use of key id_ed25519?"),
+            (PromptKind.SECRET, "ada@harbour's password:"),
+            (PromptKind.CONSENT, "Allow use of key id_ed25519?"),
         ):
-            app.dialog._put(Question(wanted, prompt, lambda answer: None))
+            app.dialog._put(SshPrompt(wanted, prompt, lambda answer: None))
             yield f"dialog-machine-{wanted.name.lower()}"
         close(app)
         app.click("removeMachine")
@@ -506,7 +508,7 @@ def preview(action, launch, agent):
     app.settle()
     if action in NOT_OFFERED:
         yield "dialog-refused"
-        app.dialog._preview(Begun(app.report, preview_of(repair_recipes.planned(agent, action), 0)))
+        app.dialog._preview(RepairStart(app.report, preview_of(repair_recipes.planned(agent, action), 0)))
     assert app.find("yes")
     yield f"repair-{action}"
     close(app)

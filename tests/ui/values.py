@@ -6,7 +6,7 @@ from pathlib import Path
 from memlight.api.report import Detail
 from memlight.engine.check.report import Report
 from memlight.engine.handlers.repairs import preview_of
-from memlight.engine.handlers.reports import as_checkup
+from memlight.engine.handlers.reports import as_result
 from memlight.model.catalogue import STATES
 from memlight.model.cutmap import CutMap, Share
 from memlight.model.findings import Diagnosis, Finding
@@ -52,7 +52,7 @@ def report(*states, depth=Depth.FILES, unknown=None, actions=None, sentences=(),
     details |= {layer: Detail(sentences, actions=offered) for layer, offered in (actions or {}).items()}
     route = None if depth is Depth.FILES else Route.GATEWAY
     diagnosis = Diagnosis(tuple(findings.values()), depth, now, route=route)
-    return as_checkup(
+    return as_result(
         Report(target=Target(Path("/state"), "main"), diagnosis=diagnosis, details=details, **more)
     )
 

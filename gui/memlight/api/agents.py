@@ -22,7 +22,7 @@ class ProfileEntry(Struct, frozen=True):
     token_name: str  # under which the desk keeps this profile's gateway token
 
 
-class Overview(Struct, frozen=True, kw_only=True):
+class AgentOverview(Struct, frozen=True, kw_only=True):
     profiles: tuple[ProfileEntry, ...]
     program: str | None
     release: str | None
@@ -33,7 +33,7 @@ class Overview(Struct, frozen=True, kw_only=True):
     geometry: bytes
 
 
-class ListAgents(Request[Overview], frozen=True):
+class ListAgents(Request[AgentOverview], frozen=True):
     pass
 
 
@@ -48,7 +48,7 @@ class FindAgent(Request[Target], frozen=True):
     takes_long = True
 
 
-class Watch(Request[None], frozen=True):
+class WatchAgents(Request[None], frozen=True):
     """From now on, these and no others send `Touched`. Work on them that was cut short is settled."""
 
     targets: tuple[Target, ...]
@@ -67,7 +67,7 @@ class ChangeSettings(Request[None], frozen=True, kw_only=True):
     forget_folder: str | None = None
 
 
-class Practise(Request[None], frozen=True):
+class StartPractice(Request[None], frozen=True):
     """Makes the sample agents anew, for an engine that is started for practice, or removes them."""
 
     begin: bool

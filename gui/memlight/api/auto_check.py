@@ -6,23 +6,23 @@ from memlight.api.request import Request
 from memlight.model.target import Target
 
 
-class Terms(Struct, frozen=True):
+class AutoCheckTerms(Struct, frozen=True):
     is_on: bool
     sentences: tuple[str, ...]  # all that the owner agrees to
 
 
-class ShowTerms(Request[Terms], frozen=True):
+class ShowAutoCheckTerms(Request[AutoCheckTerms], frozen=True):
     target: Target
 
 
-class AllowAsking(Request[None], frozen=True):
+class AllowAutoCheck(Request[None], frozen=True):
     """The owner's answer to the terms. Either answer ends the offer."""
 
     target: Target
     on: bool
 
 
-class AskByItself(Request[None], frozen=True):
+class RunAutoCheck(Request[None], frozen=True):
     """It asks only with consent, and only when that is due. The next free check shows the result."""
 
     target: Target

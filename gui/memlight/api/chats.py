@@ -16,7 +16,7 @@ class Speaker(StrEnum):
     UNKNOWN = "unknown"
 
 
-class Write(StrEnum):
+class WriteOutcome(StrEnum):
     """What the answering turn did about writing it down."""
 
     SAVED = "saved"
@@ -27,7 +27,7 @@ class Write(StrEnum):
     UNKNOWN = "unknown"
 
 
-class Context(StrEnum):
+class ContextState(StrEnum):
     """Whether the chat still has the message."""
 
     LIVE = "live"
@@ -36,7 +36,7 @@ class Context(StrEnum):
     UNKNOWN = "unknown"
 
 
-class Lookup(StrEnum):
+class LookupOutcome(StrEnum):
     """Whether the answering turn looked in memory, and what it got."""
 
     NONE = "none"
@@ -46,17 +46,17 @@ class Lookup(StrEnum):
     UNKNOWN = "unknown"
 
 
-class Said(Struct, frozen=True, kw_only=True):
+class ChatMessage(Struct, frozen=True, kw_only=True):
     chat: str  # the session key, or "unknown"
     at: datetime
     speaker: Speaker
     text: str
-    write: Write
-    context: Context
-    lookup: Lookup
+    write: WriteOutcome
+    context: ContextState
+    lookup: LookupOutcome
 
 
-class Told(Struct, frozen=True):
+class ChatQuote(Struct, frozen=True):
     """A part of a story: who said something, their words, and what followed."""
 
     lead: str
@@ -64,77 +64,77 @@ class Told(Struct, frozen=True):
     sequel: str
 
 
-class Setting(Struct, frozen=True):
+class CausingSetting(Struct, frozen=True):
     """A setting behind the loss. With no action, changing it is for the owner alone."""
 
     sentence: str
     action: Action | None = None
 
 
-class Heard(Struct, frozen=True, kw_only=True):
+class ChatMatches(Struct, frozen=True, kw_only=True):
     """What the chats hold of some words."""
 
-    said: tuple[Said, ...] = ()  # best first
+    said: tuple[ChatMessage, ...] = ()  # best first
     title: str = ""
-    story: tuple[Told, ...] = ()
+    story: tuple[ChatQuote, ...] = ()
     unsaved: bool = False  # the story is of something that the files do not have
     own_words: str = ""  # to fill in for saving: only ever the owner's
     question: str = ""  # as the owner put it later
-    settings: tuple[Setting, ...] = ()
+    settings: tuple[CausingSetting, ...] = ()
     skipped: int = 0
     notice: str = ""  # why the answer may not be whole
 
 
-class Unsaved(Struct, frozen=True, kw_only=True):
+class UnsavedItem(Struct, frozen=True, kw_only=True):
     """Something that was meant for memory, and is in no file."""
 
     id: str  # opaque
     at: datetime
-    write: Write
-    told: Told
+    write: WriteOutcome
+    told: ChatQuote
     own_words: str = ""
 
 
 class UnsavedList(Struct, frozen=True):
-    items: tuple[Unsaved, ...] = ()  # newest first
+    items: tuple[UnsavedItem, ...] = ()  # newest first
     skipped: int = 0
     notice: str = ""
 
 
-class Overview(Struct, frozen=True):
+class UnsavedOverview(Struct, frozen=True):
     is_on: bool
     failed: UnsavedList = UnsavedList()
     never_saved: UnsavedList = UnsavedList()
 
 
-class ListUnsaved(Request[Overview], frozen=True):
+class ListUnsaved(Request[UnsavedOverview], frozen=True):
     target: Target
 
 
-class SwitchChatReading(Request[Overview], frozen=True):
+class SwitchChatReading(Request[UnsavedOverview], frozen=True):
     target: Target
     on: bool
 
 
-class DismissUnsaved(Request[Overview], frozen=True):
+class DismissUnsaved(Request[UnsavedOverview], frozen=True):
     target: Target
     id: str
 
 
-class PriceQuestion(Request[tuple[str, ...]], frozen=True):
+class EstimateQuestion(Request[tuple[str, ...]], frozen=True):
     """What `AskAgent` would send and cost, for the owner's yes."""
 
     target: Target
     note: str | None = None
 
 
-class Reply(Struct, frozen=True):
+class AgentAnswer(Struct, frozen=True):
     question: str
     text: str
     how: str  # how the session could get at its notes, and what it cost
 
 
-class AskAgent(Request[Reply], frozen=True):
+class AskAgent(Request[AgentAnswer], frozen=True):
     """`note` is named to a session that cannot be left to search."""
 
     target: Target

@@ -4,13 +4,13 @@ from datetime import datetime
 
 from msgspec import Struct
 
-from memlight.api.report import Checkup, Forecast, FoundRecord
+from memlight.api.report import CheckResult, Forecast, FoundRecord
 from memlight.api.request import Request
 from memlight.model.target import Target
 from memlight.model.vocabulary import Action, Depth, Layer
 
 
-class Check(Request[Checkup], frozen=True):
+class Check(Request[CheckResult], frozen=True):
     """The free check keeps deeper evidence for as long as nothing that it depends on has changed."""
 
     target: Target
@@ -23,7 +23,7 @@ class Check(Request[Checkup], frozen=True):
         return self.depth is not Depth.FILES
 
 
-class Outlook(Struct, frozen=True):
+class CheckEstimate(Struct, frozen=True):
     depth: Depth
     forecast: Forecast
     needs_yes: bool
@@ -31,7 +31,7 @@ class Outlook(Struct, frozen=True):
     starts_from: tuple[str, ...] = ()  # the choices that say what the repair is about, before its forms
 
 
-class Foresee(Request[Outlook], frozen=True):
+class EstimateCheck(Request[CheckEstimate], frozen=True):
     """What a check will write, send and cost. With no `depth`, it is the check that `action` needs."""
 
     target: Target
@@ -44,12 +44,12 @@ class AllowCanary(Request[None], frozen=True):
     keep: bool
 
 
-class Particulars(Struct, frozen=True):
+class AgentDetails(Struct, frozen=True):
     untracked: tuple[FoundRecord, ...]
     since: dict[Layer, datetime]
 
 
-class LookCloser(Request[Particulars], frozen=True):
+class GetAgentDetails(Request[AgentDetails], frozen=True):
     """What only the agent in view needs: its untracked records, and since when a light has failed."""
 
     target: Target

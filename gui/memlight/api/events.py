@@ -14,7 +14,7 @@ class Notice(Struct, frozen=True, tag=True):
     sentence: str
 
 
-class Touched(Struct, frozen=True, tag=True):
+class AgentChanged(Struct, frozen=True, tag=True):
     """A watched agent's free check is worth running again."""
 
     target: Target
@@ -30,4 +30,4 @@ class Alarm(Struct, frozen=True, tag=True):
     failures: frozenset[State]  # those that are new
 
 
-Event = Notice | Touched | Alarm
+Event = Notice | AgentChanged | Alarm

@@ -8,7 +8,7 @@ from memlight.model.catalogue import REASONS
 from memlight.model.vocabulary import Action, Depth, Layer, Light, Outcome, Reason, State
 
 
-class Shown(Struct, frozen=True, array_like=True):
+class LightState(Struct, frozen=True, array_like=True):
     light: Light
     state: State
     reason: Reason | None = None
@@ -21,8 +21,8 @@ class Shown(Struct, frozen=True, array_like=True):
 
 class LightChange(Struct, frozen=True):
     layer: Layer
-    before: Shown
-    after: Shown
+    before: LightState
+    after: LightState
 
 
 class ContextChange(Struct, frozen=True):
@@ -38,7 +38,7 @@ class CheckEvent(Struct, frozen=True, tag="check"):
     last_time: datetime
     depth: Depth
     verdict: State
-    lights: dict[Layer, Shown]
+    lights: dict[Layer, LightState]
     context: dict[str, str]
     light_changes: tuple[LightChange, ...] = ()
     context_changes: tuple[ContextChange, ...] = ()
@@ -58,7 +58,7 @@ class UndoEvent(Struct, frozen=True, tag="undo"):
 Event = CheckEvent | RepairEvent | UndoEvent
 
 
-class Size(Struct, frozen=True):
+class MemorySize(Struct, frozen=True):
     time: datetime
     raw_chars: int
     limit_chars: int | None

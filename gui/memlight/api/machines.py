@@ -5,7 +5,7 @@ from msgspec import Struct
 from memlight.api.request import Request
 
 
-class Lead(Struct, frozen=True):
+class MachineHint(Struct, frozen=True):
     """Where OpenClaw's own settings say that its agents run."""
 
     host: str = ""
@@ -14,11 +14,11 @@ class Lead(Struct, frozen=True):
     tunnel_port: int | None = None  # a port here that ssh carries to them, from a host that is not named
 
 
-class FindLeads(Request[tuple[Lead, ...]], frozen=True):
+class FindMachineHints(Request[tuple[MachineHint, ...]], frozen=True):
     pass
 
 
-class Leave(Request[None], frozen=True, kw_only=True):
+class LeaveMachine(Request[None], frozen=True, kw_only=True):
     """The last request to another machine's engine."""
 
     program: bool  # removes the files that were sent there

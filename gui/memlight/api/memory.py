@@ -73,7 +73,7 @@ class Match(Struct, frozen=True):
     folder: Path | None = None  # set for another workspace than the one in use
 
 
-class Statement(Struct, frozen=True):
+class DatedPassage(Struct, frozen=True):
     """A passage, with what helps to weigh it against another. Memlight cannot know which is true."""
 
     place: Place
@@ -82,20 +82,20 @@ class Statement(Struct, frozen=True):
     exact: bool  # else it is only known to be no later than `day`
 
 
-class Sampled(Struct, frozen=True):
+class SearchSample(Struct, frozen=True):
     tried: int
     returned: int
     missed: tuple[Match, ...]
 
 
-class SampleSearch(Request[Sampled], frozen=True):
+class SampleSearch(Request[SearchSample], frozen=True):
     target: Target
     count: int
 
     takes_long = True
 
 
-def dated(statement: Statement) -> str:
+def dated(statement: DatedPassage) -> str:
     if statement.day is None:
         return _("No date")
     day = _("{day.day} {day:%B %Y}").format(day=statement.day)

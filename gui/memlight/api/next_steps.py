@@ -8,7 +8,7 @@ from memlight.model.plan import Choices
 from memlight.model.vocabulary import Action
 
 
-class Errand(StrEnum):
+class UiCommand(StrEnum):
     CHECK_AGAIN = "check_again"
     ASK = "ask"
     KEEP_CHECKED = "keep_checked"
@@ -21,7 +21,7 @@ class Errand(StrEnum):
     SHOW_UNSAVED = "show_unsaved"
 
 
-class Traced(Struct, frozen=True):
+class TracedPassage(Struct, frozen=True):
     """The passage that a repair is for. With an empty `query`, nothing of it is sent anywhere."""
 
     path: str
@@ -35,8 +35,8 @@ class Traced(Struct, frozen=True):
 class Repair(Struct, frozen=True):
     action: Action
     record_id: str | None = None
-    passage: Traced | None = None
+    passage: TracedPassage | None = None
     choices: Choices | None = None  # what the preview starts from
 
 
-Move = Errand | Repair
+NextStep = UiCommand | Repair

@@ -4,8 +4,8 @@ from datetime import datetime
 
 from msgspec import Struct
 
-from memlight.api.next_steps import Repair, Traced
-from memlight.api.report import Checkup
+from memlight.api.next_steps import Repair, TracedPassage
+from memlight.api.report import CheckResult
 from memlight.api.request import Request
 from memlight.model.plan import Choices, Conflict, Form, Review
 from memlight.model.target import Target
@@ -33,23 +33,23 @@ class Preview(Struct, frozen=True, kw_only=True):
     must_name: Action | None = None  # a yes that was given beforehand counts only if it names this action
 
 
-class Begun(Struct, frozen=True):
+class RepairStart(Struct, frozen=True):
     """With neither a preview nor a refusal, there was no repair to suggest."""
 
-    before: Checkup
+    before: CheckResult
     preview: Preview | None = None
     refusal: str | None = None
     has_nothing_to_do: bool = False  # the refusal is good news
 
 
-class BeginRepair(Request[Begun], frozen=True):
+class BeginRepair(Request[RepairStart], frozen=True):
     """Takes the evidence before, and changes nothing. With no `action`, it is the smallest that fits."""
 
     target: Target
     action: Action | None = None
     depth: Depth = Depth.RUNTIME
     record_id: str | None = None
-    passage: Traced | None = None
+    passage: TracedPassage | None = None
     choices: Choices | None = None
     at_once: bool = False  # from what is known already, to be read while OpenClaw is asked
 
@@ -58,22 +58,22 @@ class BeginRepair(Request[Begun], frozen=True):
         return not self.at_once
 
 
-class Choose(Request[Preview], frozen=True):
+class ChangeChoices(Request[Preview], frozen=True):
     """The same repair with other choices, under a new handle."""
 
     handle: int
     choices: Choices
 
 
-class Ending(Struct, frozen=True):
+class RepairResult(Struct, frozen=True):
     outcome: Outcome
-    after: Checkup | None
+    after: CheckResult | None
     sentences: tuple[str, ...]
     can_undo: bool
     next_step: Repair | None
 
 
-class Apply(Request[Ending], frozen=True):
+class ApplyRepair(Request[RepairResult], frozen=True):
     """The owner's yes to exactly the preview with this handle."""
 
     handle: int
@@ -93,7 +93,7 @@ class BeginUndo(Request[UndoPreview | None], frozen=True):
     target: Target
 
 
-class Undo(Request[tuple[str, ...]], frozen=True):
+class ApplyUndo(Request[tuple[str, ...]], frozen=True):
     """Answered with what the owner should know, if anything."""
 
     handle: int

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 
 from msgspec import Struct
 
-from memlight.api.next_steps import Move
+from memlight.api.next_steps import NextStep
 from memlight.model.cutmap import CutMap
 from memlight.model.findings import Diagnosis, Finding
 from memlight.model.records import Decision, Tracked
@@ -53,14 +53,14 @@ class Forecast(Struct, frozen=True):
     sentences: tuple[str, ...]
 
 
-class Checkup(Struct, frozen=True, kw_only=True):
+class CheckResult(Struct, frozen=True, kw_only=True):
     """All that one check has to show."""
 
     target: Target
     diagnosis: Diagnosis
     details: Mapping[Layer, Detail]
-    next_step: Move
-    moves: Mapping[Layer, tuple[Move, ...]]  # what each light offers, the best first
+    next_step: NextStep
+    moves: Mapping[Layer, tuple[NextStep, ...]]  # what each light offers, the best first
     records: tuple[RecordRow, ...] = ()
     cut_map: CutMap | None = None
     asks_about_versions: bool = False  # none are kept, and the owner has never said so

@@ -23,11 +23,11 @@ class Request(Struct, Generic[R], frozen=True):
         return False
 
 
-class Door(Protocol):
+class EngineClient(Protocol):
     def call(self, request: Request[R], job: Job) -> R: ...
 
 
-class Secrets(Protocol):
+class SecretStore(Protocol):
     """The desk's keyring, as far as an engine may know it."""
 
     def secret(self, name: str) -> str | None: ...

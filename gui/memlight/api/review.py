@@ -9,21 +9,21 @@ from memlight.model.language import _
 from memlight.model.target import Target
 
 
-class Kind(StrEnum):
+class SuggestionKind(StrEnum):
     SECRET = "secret"
     PROMOTED = "promoted"
     DUPLICATE = "duplicate"
 
 
 KINDS = {
-    Kind.SECRET: _("Looks like a key or password"),
-    Kind.PROMOTED: _("Scraps that OpenClaw added overnight"),
-    Kind.DUPLICATE: _("Said twice"),
+    SuggestionKind.SECRET: _("Looks like a key or password"),
+    SuggestionKind.PROMOTED: _("Scraps that OpenClaw added overnight"),
+    SuggestionKind.DUPLICATE: _("Said twice"),
 }
 
 
 class Suggestion(Struct, frozen=True):
-    kind: Kind
+    kind: SuggestionKind
     key: str  # follows the text, so it never lands on other words after an edit
     path: str
     first_line: int

@@ -4,28 +4,28 @@ from datetime import datetime
 
 from msgspec import Struct
 
-from memlight.api.history import Event, Size
+from memlight.api.history import Event, MemorySize
 from memlight.api.request import Request
 from memlight.model.target import Target
 from memlight.model.vocabulary import Layer
 
 
-class Past(Struct, frozen=True):
+class AgentHistory(Struct, frozen=True):
     events: tuple[Event, ...]  # newest first
-    sizes: tuple[Size, ...]
+    sizes: tuple[MemorySize, ...]
     since: datetime | None  # when the `failing` layer was first seen as it is now
 
 
-class ShowHistory(Request[Past], frozen=True):
+class ShowHistory(Request[AgentHistory], frozen=True):
     target: Target
     failing: Layer | None = None
 
 
-class EraseHistory(Request[Past], frozen=True):
+class EraseHistory(Request[AgentHistory], frozen=True):
     target: Target
 
 
-class Net(Struct, frozen=True):
+class SafetyNet(Struct, frozen=True):
     is_on: bool
     files: int = 0  # that it has a copy of
     passages: int = 0  # that it keeps although they have left their file
@@ -33,16 +33,16 @@ class Net(Struct, frozen=True):
     most: int = 0
 
 
-class ShowSafetyNet(Request[Net], frozen=True):
+class ShowSafetyNet(Request[SafetyNet], frozen=True):
     target: Target
 
 
-class SwitchSafetyNet(Request[Net], frozen=True):
+class SwitchSafetyNet(Request[SafetyNet], frozen=True):
     target: Target
     on: bool
 
 
-class EraseSafetyNet(Request[Net], frozen=True):
+class EraseSafetyNet(Request[SafetyNet], frozen=True):
     """Also switches it off."""
 
     target: Target

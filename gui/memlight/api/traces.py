@@ -4,10 +4,10 @@ from collections.abc import Mapping
 
 from msgspec import Struct
 
-from memlight.api.chats import Heard
+from memlight.api.chats import ChatMatches
 from memlight.api.lost import LostText
-from memlight.api.memory import Match, Statement
-from memlight.api.next_steps import Move, Repair
+from memlight.api.memory import DatedPassage, Match
+from memlight.api.next_steps import NextStep, Repair
 from memlight.api.request import Request
 from memlight.model.findings import Finding
 from memlight.model.target import Target
@@ -21,7 +21,7 @@ class Matches(Struct, frozen=True):
     privacy: str | None  # where the words of a search go; None where they stay
 
 
-class Way(Struct, frozen=True, kw_only=True):
+class TraceResult(Struct, frozen=True, kw_only=True):
     """One passage's way through the layers."""
 
     match: Match | None
@@ -30,11 +30,11 @@ class Way(Struct, frozen=True, kw_only=True):
     findings: tuple[Finding, ...]  # Workspace to Search
     details: Mapping[Layer, str]
     obstacle: Finding | None  # what first stands in its way
-    moves: tuple[Move, ...]  # the best first; `Errand.ASK` stands for a search with the owner's words
+    moves: tuple[NextStep, ...]  # the best first; `Errand.ASK` stands for a search with the owner's words
     can_be_watched: bool
 
 
-class Find(Request[Matches], frozen=True):
+class FindPassages(Request[Matches], frozen=True):
     """The passages that have the words, quickly enough to be shown while they are typed."""
 
     target: Target
@@ -42,14 +42,14 @@ class Find(Request[Matches], frozen=True):
 
 
 class FullTrace(Struct, frozen=True, kw_only=True):
-    ways: tuple[Way, ...]  # one for each match that was followed; with no match, one that says why
-    heard: Heard
+    ways: tuple[TraceResult, ...]  # one for each match that was followed; with no match, one that says why
+    heard: ChatMatches
     lost: tuple[LostText, ...]  # best first
-    rivals: tuple[Statement, ...]  # the best matches that are in the agent's own memory files
+    conflicts: tuple[DatedPassage, ...]  # the best matches that are in the agent's own memory files
     remember: Repair  # filled in with the owner's own words
 
 
-class Follow(Request[FullTrace], frozen=True):
+class TraceWords(Request[FullTrace], frozen=True):
     """Follows every passage that has the words, or only the `chosen` one."""
 
     target: Target
@@ -63,4 +63,4 @@ class Follow(Request[FullTrace], frozen=True):
 
 
 class EndTrace(Request[None], frozen=True):
-    """The engine lets go of the text that it has held since the first `Find` or `Follow`."""
+    """The engine lets go of the text that it has held since the first `FindPassages` or `TraceWords`."""

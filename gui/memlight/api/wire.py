@@ -17,7 +17,7 @@ from memlight.model.findings import Anchor, Fact, OpaqueId
 
 MAX_LINE_BYTES = 64 * 2**20
 HEARTBEAT_SECONDS = 5.0
-FAR_HEARTBEAT_SECONDS = 12.0  # keeps an idle connection under 1 KB a minute
+REMOTE_HEARTBEAT_SECONDS = 12.0  # keeps an idle connection under 1 KB a minute
 
 
 class _Numbered(Struct, frozen=True, tag=True):
@@ -34,7 +34,7 @@ class Cancel(_Numbered, frozen=True):
     """The call stops at its next step, tidies up, and is still answered."""
 
 
-class Heard(_Numbered, frozen=True):
+class Acknowledged(_Numbered, frozen=True):
     """The answer arrived, so no later connection needs to tell of it."""
 
 
@@ -42,7 +42,7 @@ class Secret(_Numbered, frozen=True):
     value: str | None
 
 
-class Stepped(_Numbered, frozen=True):
+class Progress(_Numbered, frozen=True):
     label: str
 
 
@@ -66,16 +66,16 @@ class SecretWanted(_Numbered, frozen=True):
     name: str
 
 
-class Alive(Struct, frozen=True, tag=True):
+class Heartbeat(Struct, frozen=True, tag=True):
     pass
 
 
-ToEngine = Call | Cancel | Heard | Secret
+ToEngine = Call | Cancel | Acknowledged | Secret
 Answer = Replied | Declined | Stopped | Crashed
-FromEngine = Answer | Stepped | SecretWanted | Alive | Event
+FromEngine = Answer | Progress | SecretWanted | Heartbeat | Event
 
 
-class Garbled(Exception):
+class ProtocolError(Exception):
     """What came is not what the other end would send."""
 
 
@@ -90,7 +90,7 @@ def decode(line: bytes | bytearray, kind: Any) -> Any:
     try:
         return _convert(json.loads(line.decode("utf-8", "surrogatepass")), kind)
     except (ValueError, RecursionError) as error:
-        raise Garbled from error
+        raise ProtocolError from error
 
 
 def call_for(number: int, request: Request[Any], *, queued: bool = False) -> Call:
@@ -103,9 +103,9 @@ def request_in(call: Call) -> Request[Any]:
     try:
         kind = getattr(importlib.import_module(f"memlight.api.{module}"), name)
     except (ImportError, AttributeError, ValueError) as error:
-        raise Garbled from error
+        raise ProtocolError from error
     if not (isinstance(kind, type) and issubclass(kind, Request)):
-        raise Garbled
+        raise ProtocolError
     request: Request[Any] = _convert(call.request, kind)
     return request
 
@@ -119,7 +119,7 @@ def _convert(plain: object, kind: Any) -> Any:
     try:
         return msgspec.convert(plain, kind, dec_hook=_typed, str_keys=True)
     except (msgspec.ValidationError, ValueError, RecursionError) as error:
-        raise Garbled from error
+        raise ProtocolError from error
 
 
 def _plain(value: object) -> str:

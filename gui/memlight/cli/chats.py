@@ -6,14 +6,14 @@ from collections.abc import Iterator, Sequence
 from msgspec import structs
 
 from memlight.api.chats import (
+    AgentAnswer,
     AskAgent,
+    ChatMatches,
+    ChatQuote,
     DismissUnsaved,
-    Heard,
+    EstimateQuestion,
     ListUnsaved,
-    PriceQuestion,
-    Reply,
     SwitchChatReading,
-    Told,
     UnsavedList,
 )
 from memlight.api.memory import Match
@@ -30,23 +30,23 @@ def quoted(text: str) -> str:
     return "\n".join(f"| {line}" for line in visible(text).split("\n"))
 
 
-def _told(told: Told) -> Iterator[str]:
+def _told(told: ChatQuote) -> Iterator[str]:
     yield from (one_line(told.lead), quoted(told.quote), one_line(told.sequel))
 
 
-def ask(terminal: Terminal, target: Target, question: str, matches: Sequence[Match]) -> Reply:
+def ask(terminal: Terminal, target: Target, question: str, matches: Sequence[Match]) -> AgentAnswer:
     note = next((match.path for match in matches if not match.folder), None)
-    tell(lines(*terminal.ask(PriceQuestion(target, note))))
+    tell(lines(*terminal.ask(EstimateQuestion(target, note))))
     return terminal.ask(AskAgent(target, question, note))
 
 
-def as_json(heard: Heard, reply: Reply | None) -> dict[str, object]:
+def as_json(heard: ChatMatches, reply: AgentAnswer | None) -> dict[str, object]:
     said = [structs.asdict(each) | {"at": f"{each.at:%Y-%m-%dT%H:%M:%SZ}"} for each in heard.said]
     found: dict[str, object] = {"said": said, "partial": heard.skipped > 0, "skipped": heard.skipped}
     return found | ({"reply": structs.asdict(reply)} if reply else {})
 
 
-def story_lines(heard: Heard, reply: Reply | None) -> Iterator[str]:
+def story_lines(heard: ChatMatches, reply: AgentAnswer | None) -> Iterator[str]:
     for told in heard.story:
         yield from ("", *_told(told))
     for setting in heard.settings:

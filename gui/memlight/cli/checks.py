@@ -57,4 +57,4 @@ def run_verify(terminal: Terminal, options: Namespace) -> int:
         raise OSError(f"{options.file}: {error.strerror}") from error
     reading = receipts.read(content, terminal.vault.signing_key(create=False))
     say(reading.sentence)
-    return 0 if reading.status is receipts.Status.INTACT else 2
+    return 0 if reading.status is receipts.ReceiptStatus.INTACT else 2

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from contextlib import suppress
 from typing import TextIO
 
-from memlight.api.report import Checkup
+from memlight.api.report import CheckResult
 from memlight.model.actions import ACTIONS
 from memlight.model.catalogue import LAYERS, LIGHTS, REASONS, STATES, headline
 from memlight.model.language import _
@@ -46,7 +46,7 @@ def lines(*sentences: str) -> str:
     return "\n".join(map(one_line, sentences))
 
 
-def _lines(report: Checkup) -> Iterator[str]:
+def _lines(report: CheckResult) -> Iterator[str]:
     diagnosis = report.diagnosis
     yield f"{report.target.agent}: {diagnosis.verdict}"
     for finding in diagnosis.findings:
@@ -84,5 +84,5 @@ def _lines(report: Checkup) -> Iterator[str]:
         )
 
 
-def report_text(report: Checkup) -> str:
+def report_text(report: CheckResult) -> str:
     return lines(*_lines(report))

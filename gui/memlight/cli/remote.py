@@ -12,10 +12,10 @@ from memlight.api import wire
 from memlight.api.events import Event
 from memlight.api.request import Request
 from memlight.cli.output import tell
-from memlight.desk.link.child import Lost
-from memlight.desk.link.remote import FarLink
+from memlight.desk.link.child import EngineLost
+from memlight.desk.link.remote import RemoteLink
 from memlight.desk.machines.machine import Machine
-from memlight.desk.machines.ssh_prompts import Question, Wanted
+from memlight.desk.machines.ssh_prompts import PromptKind, SshPrompt
 from memlight.desk.vault import Vault
 from memlight.model.language import _
 from memlight.model.work import Cancelled, Job, Refused, Unreachable
@@ -24,14 +24,14 @@ R = TypeVar("R")
 _PARTING_SECONDS = 5
 
 
-def _put(question: Question) -> None:
+def _put(question: SshPrompt) -> None:
     tell(question.prompt)
-    if question.wanted is Wanted.NOTHING:
+    if question.wanted is PromptKind.NOTHING:
         return
     # Nothing has begun that would need tidying up, so Ctrl+C may end the wait for an answer.
     usual = signal.signal(signal.SIGINT, signal.default_int_handler)
     try:
-        is_secret = question.wanted in (Wanted.PASSPHRASE, Wanted.SECRET)
+        is_secret = question.wanted in (PromptKind.PASSPHRASE, PromptKind.SECRET)
         question.answer(getpass.getpass("") if is_secret else input())
     except EOFError:
         raise Cancelled from None
@@ -39,10 +39,10 @@ def _put(question: Question) -> None:
         signal.signal(signal.SIGINT, usual)
 
 
-class FarDoor:
+class RemoteClient:
     def __init__(self, machine: Machine, vault: Vault, on_event: Callable[[Event], object], job: Job) -> None:
-        self._link, self._on_event = FarLink(machine, vault), on_event
-        self._questions: queue.SimpleQueue[Question] = queue.SimpleQueue()
+        self._link, self._on_event = RemoteLink(machine, vault), on_event
+        self._questions: queue.SimpleQueue[SshPrompt] = queue.SimpleQueue()
         # A scheduled check has nobody to ask.
         self._link.attend(job, self._questions.put if sys.stdin and sys.stdin.isatty() else None)
 
@@ -56,10 +56,10 @@ class FarDoor:
                 _put(self._questions.get())
             with suppress(queue.Empty):
                 match news := self._link.news.get(timeout=0.1):
-                    case Lost(cause):
+                    case EngineLost(cause):
                         job.stop_if_cancelled()
                         raise Unreachable(cause)
-                    case wire.Stepped():
+                    case wire.Progress():
                         job.uncancellable().step(news.label)
                     case wire.Replied():
                         reply: R = news.reply

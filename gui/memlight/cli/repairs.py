@@ -4,8 +4,16 @@ import json
 from argparse import Namespace
 from collections.abc import Callable, Iterator
 
-from memlight.api.repairs import Apply, BeginRepair, BeginUndo, Choose, Ending, Preview, Undo
-from memlight.api.report import Checkup
+from memlight.api.repairs import (
+    ApplyRepair,
+    ApplyUndo,
+    BeginRepair,
+    BeginUndo,
+    ChangeChoices,
+    Preview,
+    RepairResult,
+)
+from memlight.api.report import CheckResult
 from memlight.cli.checks import exit_code
 from memlight.cli.forms import choices_text, choose, first_choices
 from memlight.cli.output import lines, report_text, say, tell
@@ -49,7 +57,11 @@ def plan_text(plan: Preview) -> str:
 
 
 def _print_json(
-    terminal: Terminal, action: Action | None, outcome: Outcome, before: Checkup, after: Checkup | None
+    terminal: Terminal,
+    action: Action | None,
+    outcome: Outcome,
+    before: CheckResult,
+    after: CheckResult | None,
 ) -> None:
     key = terminal.vault.signing_key()
     issued = [report and receipts.issue(report.diagnosis, key) for report in (before, after)]
@@ -61,11 +73,13 @@ def _with_choices(terminal: Terminal, plan: Preview, choices: Choices, words: li
         choices, left = choose(plan, choices, words)
         if left == words:
             raise Refused(_("“{word}” is not one of this repair’s choices.").format(word=left[0]))
-        plan, words = terminal.ask(Choose(plan.handle, choices)), left
+        plan, words = terminal.ask(ChangeChoices(plan.handle, choices)), left
     return plan
 
 
-def _without_change(plan: Preview | None, before: Checkup, show: Callable[[str], None], *, yes: bool) -> int:
+def _without_change(
+    plan: Preview | None, before: CheckResult, show: Callable[[str], None], *, yes: bool
+) -> int:
     if not plan:
         show(_("There is no repair to make by default."))
         return exit_code(before.diagnosis)
@@ -77,7 +91,7 @@ def _without_change(plan: Preview | None, before: Checkup, show: Callable[[str],
     return 2
 
 
-def _ending_lines(result: Ending) -> Iterator[str]:
+def _ending_lines(result: RepairResult) -> Iterator[str]:
     yield from ("", report_text(result.after)) if result.after else [""]
     yield lines(_OUTCOMES[result.outcome][1], *result.sentences)
     if result.can_undo:
@@ -89,23 +103,23 @@ def _ending_lines(result: Ending) -> Iterator[str]:
 def run_repair(terminal: Terminal, options: Namespace) -> int:
     target, named = terminal.target(options), Action(options.action) if options.action else None
     show = tell if options.json else say
-    outlook = terminal.announce(target, Depth(options.depth) if options.depth else None, named)
-    first, words = first_choices(outlook.starts_from, options.record, options.choose)
-    begun = terminal.ask(BeginRepair(target, named, outlook.depth, options.record, choices=first))
-    show(report_text(begun.before))
-    if begun.refusal:
-        raise Refused(begun.refusal)
-    plan = _with_choices(terminal, begun.preview, first, words) if begun.preview else None
+    estimate = terminal.announce(target, Depth(options.depth) if options.depth else None, named)
+    first, words = first_choices(estimate.starts_from, options.record, options.choose)
+    start = terminal.ask(BeginRepair(target, named, estimate.depth, options.record, choices=first))
+    show(report_text(start.before))
+    if start.refusal:
+        raise Refused(start.refusal)
+    plan = _with_choices(terminal, start.preview, first, words) if start.preview else None
     if plan:
         show("\n".join(["", plan_text(plan), *map(one_line, choices_text(plan))]))
     if not plan or not options.yes or plan.must_name:
         if options.json:
-            _print_json(terminal, plan.action if plan else None, Outcome.PREVIEW, begun.before, None)
-        return _without_change(plan, begun.before, show, yes=options.yes)
-    result = terminal.ask(Apply(plan.handle, vouched=True))
+            _print_json(terminal, plan.action if plan else None, Outcome.PREVIEW, start.before, None)
+        return _without_change(plan, start.before, show, yes=options.yes)
+    result = terminal.ask(ApplyRepair(plan.handle, vouched=True))
     show("\n".join(_ending_lines(result)))
     if options.json:
-        _print_json(terminal, plan.action, result.outcome, begun.before, result.after)
+        _print_json(terminal, plan.action, result.outcome, start.before, result.after)
     return _OUTCOMES[result.outcome][0]
 
 
@@ -120,5 +134,5 @@ def run_undo(terminal: Terminal, options: Namespace) -> int:
         say(_("Nothing was changed. Add --yes to go ahead."))
         return 0
     vouched = all(review.trusted_now for review in undo.preview.reviews)
-    say(lines(*terminal.ask(Undo(undo.preview.handle, vouched)), _("Undone.")))
+    say(lines(*terminal.ask(ApplyUndo(undo.preview.handle, vouched)), _("Undone.")))
     return 0

@@ -4,7 +4,7 @@ import json
 from argparse import Namespace
 from collections.abc import Iterator, Sequence
 
-from memlight.api.review import KINDS, Kind, ReviewMemory, Suggestion
+from memlight.api.review import KINDS, ReviewMemory, Suggestion, SuggestionKind
 from memlight.cli.output import say
 from memlight.cli.terminal import Terminal
 from memlight.model.language import _
@@ -17,11 +17,11 @@ def _lines(found: Sequence[Suggestion]) -> Iterator[str]:
         yield one_line(f"{each.path}:{each.first_line}: {KINDS[each.kind]}. {each.gain}")
         yield f"| {one_line(each.text)}"
     kinds = {each.kind for each in found}
-    if Kind.SECRET in kinds:
+    if SuggestionKind.SECRET in kinds:
         yield _("To forget a key: memlight repair --action {action} --choose at=PATH:LINE").format(
             action=Action.FORGET_PASSAGE
         )
-    if kinds - {Kind.SECRET}:
+    if kinds - {SuggestionKind.SECRET}:
         yield _("To take out repeats and scraps: memlight repair --action {action}").format(
             action=Action.TIDY_MEMORY
         )

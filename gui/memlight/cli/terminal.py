@@ -7,11 +7,11 @@ from collections.abc import Callable
 from typing import TypeVar
 
 from memlight.api.agents import FindAgent
-from memlight.api.checks import Foresee, Outlook
+from memlight.api.checks import CheckEstimate, EstimateCheck
 from memlight.api.events import Event, Notice
-from memlight.api.request import Door, Request
+from memlight.api.request import EngineClient, Request
 from memlight.cli.output import tell
-from memlight.desk.link.in_process import open_door
+from memlight.desk.link.in_process import open_client
 from memlight.desk.machines.machine import Machine
 from memlight.desk.vault import Vault
 from memlight.model.target import Target
@@ -26,7 +26,7 @@ def _note(sentence: str) -> None:
     tell(one_line(sentence))
 
 
-def _hear(event: Event) -> None:
+def _receive(event: Event) -> None:
     if isinstance(event, Notice):
         _note(event.sentence)
 
@@ -36,27 +36,27 @@ class Terminal:
         self.vault = Vault()
         self._job = Job(_note if sys.stderr and sys.stderr.isatty() else None)
         self.close: Callable[[], object] = lambda: None
-        self._door: Door
+        self._client: EngineClient
         way = [getattr(options, step, None) or "" for step in ("host", "account", "container")]
         if any(way):
-            from memlight.cli.remote import FarDoor
+            from memlight.cli.remote import RemoteClient
 
-            self._door = far = FarDoor(Machine(*way), self.vault, _hear, self._job)
-            self.close = far.close
+            self._client = remote = RemoteClient(Machine(*way), self.vault, _receive, self._job)
+            self.close = remote.close
         else:
-            self._door = open_door(self.vault, _hear)
+            self._client = open_client(self.vault, _receive)
         for ending in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
             signal.signal(ending, lambda number, frame: self._job.cancel())
 
     def ask(self, request: Request[R]) -> R:
-        return self._door.call(request, self._job)
+        return self._client.call(request, self._job)
 
     def target(self, options: Namespace) -> Target:
         kind = SessionKind(options.session_kind)
         return self.ask(FindAgent(options.profile, options.agent, kind, options.expect_workspace))
 
-    def announce(self, target: Target, depth: Depth | None, action: Action | None = None) -> Outlook:
-        outlook = self.ask(Foresee(target, depth, action))
-        for sentence in outlook.forecast.sentences:
+    def announce(self, target: Target, depth: Depth | None, action: Action | None = None) -> CheckEstimate:
+        estimate = self.ask(EstimateCheck(target, depth, action))
+        for sentence in estimate.forecast.sentences:
             _note(sentence)
-        return outlook
+        return estimate

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from memlight.api.lost import SOURCES, LostText
 from memlight.api.memory import Match
 from memlight.api.next_steps import Repair
-from memlight.api.traces import Find, Follow, Way
+from memlight.api.traces import FindPassages, TraceResult, TraceWords
 from memlight.cli import chats
 from memlight.cli.checks import EXIT_CODES
 from memlight.cli.output import say, tell
@@ -23,7 +23,7 @@ _SHOWN_CHARACTERS = 300
 _LOST_SHOWN = 3
 
 
-def _exit_code(best: Way, depth: Depth) -> int:
+def _exit_code(best: TraceResult, depth: Depth) -> int:
     """As for a check, except that a warning here is the cause, so the layers that wait on it do not count."""
     counted = [
         each.light
@@ -37,7 +37,7 @@ def _path(match: Match) -> str:
     return str(match.folder / match.path) if match.folder else match.path
 
 
-def _lines(traces: tuple[Way, ...]) -> Iterator[str]:
+def _lines(traces: tuple[TraceResult, ...]) -> Iterator[str]:
     best = traces[0]
     yield one_line(f"{best.verdict}: {best.sentence}")
     if best.match:
@@ -74,9 +74,13 @@ def _lost_lines(lost: tuple[LostText, ...]) -> Iterator[str]:
 
 def run_trace(terminal: Terminal, options: Namespace) -> int:
     target, depth, words = terminal.target(options), Depth(options.depth), " ".join(options.words)
-    if depth is not Depth.FILES and (found := terminal.ask(Find(target, words))).best_first and found.privacy:
+    if (
+        depth is not Depth.FILES
+        and (found := terminal.ask(FindPassages(target, words))).best_first
+        and found.privacy
+    ):
         tell(one_line(found.privacy))
-    whole = terminal.ask(Follow(target, words, depth=depth))
+    whole = terminal.ask(TraceWords(target, words, depth=depth))
     traces, heard, lost = whole.ways, whole.heard, whole.lost
     matches = [each.match for each in traces if each.match]
     reply = chats.ask(terminal, target, options.ask, matches) if options.ask else None

@@ -11,8 +11,6 @@ from memlight.desk.keyrings import KeyProblem, Keyring, KeyringError, open_keyri
 from memlight.files.folders import user_folders
 from memlight.files.private import locked
 
-__all__ = ["KeyProblem", "Vault"]
-
 WAIT_SECONDS = 8.0
 _KEY_NAME = "receipt-key"
 _KEY_BYTES = 32

@@ -11,7 +11,7 @@ from memlight.engine.handlers import (
 )
 from memlight.engine.handlers.state import HANDLERS, EngineState
 from memlight.engine.masking import masked_reply
-from memlight.engine.openclaw.errors import Unlearned
+from memlight.engine.openclaw.errors import CheckUnavailable
 from memlight.engine.services import Services
 from memlight.model.work import Job, Refused
 
@@ -32,7 +32,7 @@ class Engine:
         except Refused as refusal:
             refusal.args = masked_reply(refusal.args)
             raise
-        except Unlearned as error:
+        except CheckUnavailable as error:
             raise Refused(error.explanation) from error
         except OSError as error:
             raise Refused(str(error)) from error

@@ -6,7 +6,7 @@ from typing import Any, TypeVar
 
 from msgspec import Struct, structs
 
-from memlight.api.next_steps import Traced
+from memlight.api.next_steps import TracedPassage
 from memlight.engine.text.keys import masked
 from memlight.model.findings import Diagnosis, Finding
 from memlight.model.plan import Choices
@@ -38,7 +38,7 @@ _UNMASKED = (Diagnosis, Finding, Target, Choices)
 def _shown_fields(kind: type[Struct]) -> tuple[str, ...]:
     if kind in _UNMASKED:
         return ()
-    unshown = _NAMES | {"query"} if kind is Traced else _NAMES
+    unshown = _NAMES | {"query"} if kind is TracedPassage else _NAMES
     return tuple(name for name in kind.__struct_fields__ if name not in unshown)
 
 

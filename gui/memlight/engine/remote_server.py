@@ -8,13 +8,13 @@ from msgspec import structs
 
 from memlight.api import wire
 from memlight.api.events import Notice
-from memlight.api.repairs import Apply, Undo
+from memlight.api.repairs import ApplyRepair, ApplyUndo
 from memlight.api.request import Request
 from memlight.engine.check.layers.workspace import file_system_of
 from memlight.engine.openclaw.discovery.profiles import find_profiles
 from memlight.engine.server import Server, run
 from memlight.engine.services import Services
-from memlight.engine.store.pending_results import Untold
+from memlight.engine.store.pending_results import PendingResults
 from memlight.engine.store.store import Store
 from memlight.files.paths import is_file, real, small_text
 from memlight.model.language import _
@@ -38,7 +38,7 @@ def _lasting(services: Services, *, in_container: bool) -> Services:
 
 
 def _ending(request: Request[Any], answer: wire.Answer | None) -> str:
-    is_repair = isinstance(request, Apply)
+    is_repair = isinstance(request, ApplyRepair)
     match answer:
         case wire.Replied() if is_repair:
             ending = _("The change was made all the same. “Undo last repair” takes it back.")
@@ -55,34 +55,34 @@ def _ending(request: Request[Any], answer: wire.Answer | None) -> str:
     return _("The connection was lost during an undo. {ending}").format(ending=ending)
 
 
-class FarServer(Server):
+class RemoteServer(Server):
     def __init__(self, output: BinaryIO, *, in_container: bool) -> None:
         super().__init__(output, lambda services: _lasting(services, in_container=in_container))
-        self.heartbeat_seconds = wire.FAR_HEARTBEAT_SECONDS
-        self._untold = Untold(self.services.store.data_dir)
+        self.heartbeat_seconds = wire.REMOTE_HEARTBEAT_SECONDS
+        self._pending = PendingResults(self.services.store.data_dir)
         self._unheard: dict[int, str] = {}
         self._has_told = False
 
-    def _hear(self, message: wire.ToEngine) -> None:
+    def _receive(self, message: wire.ToEngine) -> None:
         if not self._has_told:
             self._has_told = True
-            teller = threading.Thread(target=self._tell, args=(self._untold.names(),), daemon=True)
+            teller = threading.Thread(target=self._tell, args=(self._pending.names(),), daemon=True)
             teller.start()
             teller.join(_TELLING_SECONDS)
-        if not isinstance(message, wire.Heard):
-            super()._hear(message)
+        if not isinstance(message, wire.Acknowledged):
+            super()._receive(message)
         elif name := self._unheard.pop(message.number, None):
-            self._untold.forget(name)
+            self._pending.forget(name)
 
     def _tell(self, names: list[str]) -> None:
-        for sentence in filter(None, map(self._untold.take, names)):
+        for sentence in filter(None, map(self._pending.take, names)):
             self._send(Notice(sentence))
 
     def _answer(self, number: int, request: Request[Any], job: Job) -> bytes:
-        if not isinstance(request, Apply | Undo):
+        if not isinstance(request, ApplyRepair | ApplyUndo):
             return super()._answer(number, request, job)
-        name = self._unheard[number] = self._untold.new_name()
-        with self._untold.under_way(name, _ending(request, None)) as note:
+        name = self._unheard[number] = self._pending.new_name()
+        with self._pending.under_way(name, _ending(request, None)) as note:
             line = super()._answer(number, request, job)
             note(_ending(request, wire.decode(line, wire.Answer)))
         return line
@@ -91,8 +91,8 @@ class FarServer(Server):
 def main(mark: str, place: str) -> NoReturn:
     """`mark` tells the desk that what follows is the engine's, and no longer the shell's."""
 
-    def greet(output: BinaryIO) -> FarServer:
-        server = FarServer(output, in_container=place == "container")
+    def greet(output: BinaryIO) -> RemoteServer:
+        server = RemoteServer(output, in_container=place == "container")
         os.dup2(1, 2)  # to nowhere: nobody reads it from now on, and a full pipe would stop us
         output.write(f"\n{mark} ready\n".encode())
         output.flush()

@@ -62,9 +62,9 @@ class Server:
         """Returns when the input ends, or makes no sense."""
         _spawn(self._beat)
         _spawn(self._work_off_queue)
-        with suppress(wire.Garbled, OSError):
+        with suppress(wire.ProtocolError, OSError):
             while line := source.readline(wire.MAX_LINE_BYTES):
-                self._hear(wire.decode(line, wire.ToEngine))
+                self._receive(wire.decode(line, wire.ToEngine))
 
     def wind_down(self) -> None:
         """A repair that is cancelled rolls back, or finishes if it is past the point for that."""
@@ -76,12 +76,12 @@ class Server:
                 job.cancel()
             self._answered.wait_for(lambda: not self._jobs, _TIDYING_SECONDS)
 
-    def _hear(self, message: wire.ToEngine) -> None:
+    def _receive(self, message: wire.ToEngine) -> None:
         match message:
             case wire.Call(number):
                 request, job = (
                     wire.request_in(message),
-                    Job(lambda step: self._send(wire.Stepped(number, step))),
+                    Job(lambda step: self._send(wire.Progress(number, step))),
                 )
                 with self._answered:
                     self._jobs[number] = job
@@ -132,7 +132,7 @@ class Server:
     def _beat(self) -> None:
         while True:
             time.sleep(self.heartbeat_seconds)
-            self._send(wire.Alive())
+            self._send(wire.Heartbeat())
 
     def _send(self, message: wire.FromEngine) -> None:
         self._write(wire.encode(message))

@@ -5,8 +5,9 @@ from collections.abc import Mapping
 
 from msgspec import Struct
 
-from memlight.api.request import Secrets
-from memlight.engine.openclaw.agent.agent import Agent, Installation
+from memlight.api.request import SecretStore
+from memlight.engine.openclaw.agent.agent import Agent
+from memlight.engine.openclaw.agent.installation import Installation
 from memlight.engine.openclaw.discovery.profiles import profile_at
 from memlight.engine.store.store import Store
 from memlight.model.target import Target
@@ -15,11 +16,11 @@ from memlight.model.target import Target
 class Services(Struct, frozen=True):
     environ: Mapping[str, str]
     store: Store
-    vault: Secrets
+    vault: SecretStore
     patience: float = 1.0  # scales every deadline
 
     @classmethod
-    def for_this_user(cls, vault: Secrets) -> "Services":
+    def for_this_user(cls, vault: SecretStore) -> "Services":
         return cls(dict(os.environ), Store.for_this_user(), vault)
 
     def agent(self, target: Target) -> Agent:

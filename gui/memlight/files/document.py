@@ -7,10 +7,10 @@ from typing import Generic, TypeVar
 import msgspec
 
 from memlight.files import notices
-from memlight.files.formats import GARBLED, Format, Newer
-from memlight.files.notices import Notices, Unusable
+from memlight.files.formats import GARBLED, Format, NewerFormat
+from memlight.files.notices import Notices, UnusableFile
 from memlight.files.paths import is_absent
-from memlight.files.private import Damaged, aside_name, locked, read_private, set_aside, write_private
+from memlight.files.private import DamagedFile, aside_name, locked, read_private, set_aside, write_private
 from memlight.model.language import _
 
 T = TypeVar("T", bound=msgspec.Struct)
@@ -38,10 +38,10 @@ class Document(Generic[T]):
         try:
             try:
                 return self._read()
-            except Damaged:
+            except DamagedFile:
                 with locked(self.path.with_suffix(".lock")):
                     return self._read_or_set_aside()
-        except Unusable as error:
+        except UnusableFile as error:
             self._tell(str(error))
         except OSError:
             self._tell(_("Memlight’s file {path} is damaged.").format(path=self.path))
@@ -51,9 +51,9 @@ class Document(Generic[T]):
         """Why the defaults may not be what was stored. It lasts until the file is written anew."""
         try:
             self._read()
-        except Unusable as error:
+        except UnusableFile as error:
             return str(error)
-        except Damaged:
+        except DamagedFile:
             return _("Memlight’s file {path} is damaged.").format(path=self.path)
         if is_absent(self.path) and not is_absent(kept := aside_name(self.path)):
             message = _("Memlight’s file {name} was damaged. To go on without it, delete {kept}.")
@@ -63,21 +63,21 @@ class Document(Generic[T]):
     def decode(self, content: bytes) -> T:
         try:
             return msgspec.convert(self._format.parse(content), self._kind)
-        except Newer:
-            raise Unusable(notices.newer(self.path)) from None
+        except NewerFormat:
+            raise UnusableFile(notices.newer(self.path)) from None
         except (*GARBLED, msgspec.ValidationError) as error:
-            raise Damaged from error
+            raise DamagedFile from error
 
     def encode(self, value: T) -> bytes:
-        """The bytes to replace the file with. Raises `Unusable` where it must not be replaced."""
+        """The bytes to replace the file with. Raises `UnusableFile` where it must not be replaced."""
         try:
             self._read()
-        except Damaged:
-            raise Unusable(_("Memlight’s file {path} is damaged.").format(path=self.path)) from None
+        except DamagedFile:
+            raise UnusableFile(_("Memlight’s file {path} is damaged.").format(path=self.path)) from None
         return self._format.dump(msgspec.to_builtins(value))
 
     def update(self, change: Callable[[T], T]) -> T:
-        """Raises `Unusable` rather than let a change pass for saved."""
+        """Raises `UnusableFile` rather than let a change pass for saved."""
         try:
             with locked(self.path.with_suffix(".lock")):
                 old = self._read_or_set_aside()
@@ -86,13 +86,13 @@ class Document(Generic[T]):
                     write_private(self.path, self._format.dump(msgspec.to_builtins(new)))
                 return new
         except OSError as error:
-            raise Unusable(notices.unwritable(self.path, error)) from error
+            raise UnusableFile(notices.unwritable(self.path, error)) from error
 
     def update_if_possible(self, change: Callable[[T], T]) -> T:
         """For what a check can do without. The result holds for now, saved or not."""
         try:
             return self.update(change)
-        except Unusable as error:
+        except UnusableFile as error:
             if isinstance(error.__cause__, OSError):  # `load` tells of the other causes
                 self._notices.add(str(error))
             return change(self.load())
@@ -104,13 +104,13 @@ class Document(Generic[T]):
         try:
             content = read_private(self.path)
         except OSError as error:
-            raise Unusable(notices.unreadable(self.path, error)) from None
+            raise UnusableFile(notices.unreadable(self.path, error)) from None
         return self._kind() if content is None else self.decode(content)
 
     def _read_or_set_aside(self) -> T:
         try:
             return self._read()
-        except Damaged:
+        except DamagedFile:
             self._tell(notices.damaged(self.path, set_aside(self.path)))
             return self._kind()
 

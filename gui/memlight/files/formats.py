@@ -11,7 +11,7 @@ Migration = Callable[[Fields], Fields]
 GARBLED = (ValueError, LookupError, TypeError, AttributeError, RecursionError)
 
 
-class Newer(Exception):
+class NewerFormat(Exception):
     """Written by a later Memlight, so it is neither read nor changed."""
 
 
@@ -27,13 +27,13 @@ class Format:
         return json.dumps({"format": self.number, **fields}, indent=2).encode()
 
     def parse(self, content: bytes) -> Fields:
-        """The fields as the present format has them. Raises `Newer`, or one of `GARBLED`."""
+        """The fields as the present format has them. Raises `NewerFormat`, or one of `GARBLED`."""
         fields: Fields = json.loads(content)
         number = fields.pop("format")
         if type(number) is not int or number < 1:
             raise ValueError(number)
         if number > self.number:
-            raise Newer
+            raise NewerFormat
         for migrate in self._migrations[number - 1 :]:
             fields = migrate(fields)
         return fields

@@ -8,7 +8,7 @@ from memlight.model.language import _
 from memlight.model.work import Refused
 
 
-class Unusable(Refused):
+class UnusableFile(Refused):
     """One of Memlight's own files cannot be read or written."""
 
 
@@ -24,9 +24,9 @@ class Notices:
     def take(self) -> tuple[str, ...]:
         """Each sentence is given once, however often a watched agent meets its cause."""
         with self._lock:
-            untold = tuple(sentence for sentence, told in self._told.items() if not told)
+            pending = tuple(sentence for sentence, told in self._told.items() if not told)
             self._told = dict.fromkeys(self._told, True)
-        return untold
+        return pending
 
 
 def damaged(path: Path, kept: Path) -> str:

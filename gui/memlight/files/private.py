@@ -14,7 +14,7 @@ from memlight.files.paths import is_absent, is_folder, look, read_bytes
 _MOST_BYTES = 2**30
 
 
-class Damaged(Exception):
+class DamagedFile(Exception):
     """What is there is not what Memlight wrote."""
 
 
@@ -32,9 +32,9 @@ def is_odd(path: Path) -> bool:
 
 
 def read_private(path: Path) -> bytes | None:
-    """None where nothing is. Raises `Damaged` for what is no file, and OSError for what is out of reach."""
+    """Returns the content, or None if absent. Raises `DamagedFile` for what is not a regular file."""
     if is_odd(path):
-        raise Damaged
+        raise DamagedFile
     try:
         return read_bytes(path, _MOST_BYTES)
     except (FileNotFoundError, NotADirectoryError):

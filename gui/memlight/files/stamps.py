@@ -19,7 +19,7 @@ def stamp(path: str | Path) -> Stamp:
     return _of(look(path))
 
 
-class Held:
+class FileCache:
     """Files that are read once, and the means to tell whether any of them has changed since."""
 
     def __init__(self) -> None:

@@ -13,13 +13,13 @@ class Regular(Struct, frozen=True, tag="Regular"):
     mode: int
 
 
-class Link(Struct, frozen=True, tag="Link"):
+class Symlink(Struct, frozen=True, tag="Link"):
     """A symbolic link itself, not what it points to."""
 
     target: str
 
 
-FileState = Regular | Link | None  # None: nothing is there
+FileState = Regular | Symlink | None  # None: nothing is there
 
 
 class ChangeFile(Struct, frozen=True, tag="ChangeFile"):

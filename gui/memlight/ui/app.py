@@ -27,11 +27,11 @@ def run(background: bool = False, observe: Callable[["Window"], object] | None =
             return 0
         engine = launch(engine_command())
         app = _start_qt()
-        from memlight.desk.link.child import Link
+        from memlight.desk.link.child import EngineLink
         from memlight.desk.vault import Vault
         from memlight.ui.main.window import Window
 
-        link = Link(engine_command(), Vault(), launched=engine)
+        link = EngineLink(engine_command(), Vault(), launched=engine)
         # Also after a failed launch: the link's thread must not wake a window that is being destroyed.
         leaving.callback(link.wait, _PARTING_SECONDS)
         leaving.callback(link.close)

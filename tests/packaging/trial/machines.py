@@ -8,9 +8,9 @@ from tests.packaging.screens import running, wait_for, xvfb
 from tests.packaging.trial.desktop import LOST_LINE, add_forgetful_agent, add_openclaw
 from tests.packaging.trial.repairing import YES, next_prompt, raise_the_budget, undo
 from tests.packaging.trial.root import HOME, USER, output, say
-from tests.support.far import PASSPHRASE, TOOLS, make_key
 from tests.support.homes import free_port, write
 from tests.support.provider import Provider
+from tests.support.remote import PASSPHRASE, TOOLS, make_key
 
 _VISITOR = "visitor"
 _FAR_PATH = "/srv/far"  # without the installed Memlight, so that the carried engine is needed

@@ -9,8 +9,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 from jsonschema import Draft202012Validator
 
-from memlight.desk.receipts import MAX_BYTES, Status, dumps, issue, read, summary, why_no_key
-from memlight.desk.vault import KeyProblem
+from memlight.desk.keyrings import KeyProblem
+from memlight.desk.receipts import MAX_BYTES, ReceiptStatus, dumps, issue, read, summary, why_no_key
 from memlight.model.catalogue import STATES
 from memlight.model.findings import Anchor, OpaqueId, RecordFindings
 from memlight.model.vocabulary import Layer, Light, Reason, Route, State
@@ -52,7 +52,7 @@ def test_a_receipt_names_the_first_failure_and_reads_back():
     assert (SIGNED["verdict"], SIGNED["firstFailedLayer"]) == ("BOOTSTRAP_TRUNCATED", "bootstrap")
     assert SIGNED["release"] == "2026.9.6"
     reading = read(dumps(SIGNED).encode(), KEY)
-    assert (reading.status, reading.verdict, reading.checked_at) == (Status.INTACT, CUT.verdict, START)
+    assert (reading.status, reading.verdict, reading.checked_at) == (ReceiptStatus.INTACT, CUT.verdict, START)
     assert [(row.layer, row.light, row.state, row.reason) for row in reading.layers] == [
         (finding.layer, finding.light, finding.state, finding.reason) for finding in CUT.findings
     ]
@@ -61,7 +61,7 @@ def test_a_receipt_names_the_first_failure_and_reads_back():
 def test_a_receipt_saved_in_format_1_still_verifies():
     """Never regenerate the fixture: users have receipts like it."""
     saved = Path(__file__).with_name("format-1.json").read_bytes()
-    assert read(saved, KEY).status is Status.INTACT
+    assert read(saved, KEY).status is ReceiptStatus.INTACT
     Draft202012Validator(SCHEMA).validate(json.loads(saved))
 
 
@@ -77,7 +77,9 @@ def test_the_published_schema_matches_the_vocabulary():
 def test_every_receipt_validates_and_reads_back(states, facts, key):
     receipt = issue(diagnosis(*states, facts=facts, snapshot=b"digest", records=CUT.records), key)
     Draft202012Validator(SCHEMA).validate(receipt)
-    assert status(receipt, key) is (Status.INTACT if isinstance(key, bytes) else Status.UNSIGNED)
+    assert status(receipt, key) is (
+        ReceiptStatus.INTACT if isinstance(key, bytes) else ReceiptStatus.UNSIGNED
+    )
 
 
 @given(st.binary(), keys)
@@ -127,23 +129,23 @@ def tamperings(value):
 def test_no_change_to_any_field_is_intact():
     statuses = [status(changed) for changed in tamperings(SIGNED)]
     assert len(statuses) > 500
-    assert set(statuses) == {Status.ALTERED, Status.NOT_A_RECEIPT}
+    assert set(statuses) == {ReceiptStatus.ALTERED, ReceiptStatus.NOT_A_RECEIPT}
 
 
 def test_a_repeated_name_is_not_intact():
-    assert read(b'{"verdict": "VERIFIED",' + dumps(SIGNED).encode()[1:], KEY).status is Status.ALTERED
+    assert read(b'{"verdict": "VERIFIED",' + dumps(SIGNED).encode()[1:], KEY).status is ReceiptStatus.ALTERED
 
 
 @pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16", "utf-16-be"])
 def test_saving_it_another_way_does_no_harm(encoding):
     text = json.dumps(SIGNED, indent="\t", sort_keys=True).replace("\n", "\r\n")
-    assert read(text.encode(encoding), KEY).status is Status.INTACT
+    assert read(text.encode(encoding), KEY).status is ReceiptStatus.INTACT
 
 
 def test_a_missing_or_other_key_is_told_from_a_change():
-    assert status(SIGNED, bytes(32)) is status(SIGNED, KeyProblem.NO_KEY) is Status.OTHER_KEY
+    assert status(SIGNED, bytes(32)) is status(SIGNED, KeyProblem.NO_KEY) is ReceiptStatus.OTHER_KEY
     reading = read(dumps(SIGNED).encode(), KeyProblem.LOCKED)
-    assert reading.status is Status.KEY_UNAVAILABLE
+    assert reading.status is ReceiptStatus.KEY_UNAVAILABLE
     assert "locked" in reading.sentence
     assert reading.layers[4].light is Light.FAIL
     assert len({why_no_key(problem) for problem in KeyProblem}) == len(KeyProblem)
@@ -158,8 +160,8 @@ def test_an_unsigned_receipt_says_why_and_has_no_fingerprint():
 def test_what_is_not_a_receipt_is_called_so():
     padded = dumps(SIGNED).encode() + b" " * MAX_BYTES
     for data in (b"", b"[]", b"[" * 100_000, b"9" * 5000, b"\xff\xfe\x00", b'{"format": 1}', padded):
-        assert read(data, KEY).status is Status.NOT_A_RECEIPT
-    assert read(b'{"format": "A4", "layers": "abc"}', KEY).status is Status.NOT_A_RECEIPT
+        assert read(data, KEY).status is ReceiptStatus.NOT_A_RECEIPT
+    assert read(b'{"format": "A4", "layers": "abc"}', KEY).status is ReceiptStatus.NOT_A_RECEIPT
     assert "newer" in read(json.dumps(SIGNED | {"format": 2}).encode(), KEY).sentence
 
 

@@ -8,8 +8,8 @@ import pytest
 from keyring.errors import KeyringLocked
 
 from memlight.desk import vault
-from memlight.desk.keyrings import open_keyring
-from memlight.desk.vault import KeyProblem, Vault
+from memlight.desk.keyrings import KeyProblem, open_keyring
+from memlight.desk.vault import Vault
 from tests.support.keyring import keyring_daemon, private_bus, private_keyring
 
 

@@ -1,12 +1,12 @@
 import pytest
 from msgspec.structs import replace
 
-from memlight.engine.agent.search_subject import Subject
+from memlight.engine.agent.search_subject import SearchSubject
 from memlight.engine.check.layers.search import retrieval
-from memlight.engine.openclaw.runtime.answers import Found, Hit
+from memlight.engine.openclaw.runtime.answers import Hit, SearchResults
 from tests.support.recipes import DECISION
 
-RECORD = Subject(
+RECORD = SearchSubject(
     id=DECISION.id, query=DECISION.id, path="MEMORY.md", first_line=10, last_line=14, decision=DECISION
 )
 OWN = Hit("MEMORY.md", 10, 15, "memory", "- Decision decision-7f3b")
@@ -30,7 +30,7 @@ UNRELATED = Hit("memory/ferry.md", 1, 2, "memory", "The ferry leaves at noon.")
     ],
 )
 def test_a_hit_counts_only_with_the_right_source_file_and_lines(hits, state):
-    assert retrieval(RECORD, Found(tuple(hits), keyword_only=False)) == state
+    assert retrieval(RECORD, SearchResults(tuple(hits), keyword_only=False)) == state
 
 
 @pytest.mark.parametrize(
@@ -45,4 +45,4 @@ def test_a_hit_counts_only_with_the_right_source_file_and_lines(hits, state):
 def test_a_note_on_the_same_matter_is_noticed_in_any_script(forbidden, note, state):
     record = replace(RECORD, decision=replace(DECISION, forbidden=forbidden))
     hits = (Hit("memory/plans.md", 1, 1, "memory", note), OWN)
-    assert retrieval(record, Found(hits, keyword_only=False)) == state
+    assert retrieval(record, SearchResults(hits, keyword_only=False)) == state

@@ -8,7 +8,7 @@ from types import SimpleNamespace
 
 import pytest
 
-from memlight.engine.openclaw.errors import Unlearned, attempt
+from memlight.engine.openclaw.errors import CheckUnavailable, attempt
 from memlight.engine.openclaw.runtime.answers import json_in, search_failure, turn_failure
 from memlight.engine.openclaw.runtime.command_line import CommandLine
 from memlight.engine.openclaw.runtime.context_command import report_in
@@ -211,6 +211,6 @@ def test_a_full_disk_at_the_command_line(home):
     (home.folder / "bin/openclaw").write_text(
         "#!/bin/sh\necho 'Error: database or disk is full' >&2\nexit 1\n"
     )
-    with pytest.raises(Unlearned) as caught:
+    with pytest.raises(CheckUnavailable) as caught:
         command_line(home).index(Job(), "main", rebuild=False)
     assert caught.value.reason is Reason.DISK_FULL

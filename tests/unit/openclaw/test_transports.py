@@ -8,7 +8,7 @@ from contextlib import closing
 
 import pytest
 
-from memlight.engine.openclaw.runtime.gateway import Address, Connection
+from memlight.engine.openclaw.runtime.gateway import Address, GatewayConnection
 from memlight.model.vocabulary import Action, Depth, Layer, Outcome, Reason, State
 from memlight.model.work import Job
 from tests.support import recipes
@@ -87,7 +87,7 @@ def test_a_wrong_token_is_asked_for_and_the_files_still_speak(agent, monkeypatch
 
 def test_the_gateway_accepts_memlight_as_a_device(gateway_home):
     with closing(
-        Connection(Address(gateway_home.port, {"token": TOKEN}), Job(), 1, bytes(range(32)))
+        GatewayConnection(Address(gateway_home.port, {"token": TOKEN}), Job(), 1, bytes(range(32)))
     ) as connection:
         assert connection.hello["auth"]["deviceToken"]
 

@@ -12,8 +12,9 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from memlight.engine.repair.apply.attributes import get_attribute, set_attribute
-from memlight.engine.repair.apply.executor import Executor, Status
+from memlight.engine.repair.apply.executor import Executor
 from memlight.engine.repair.plan.files import change, state_of
+from memlight.engine.store.journal import EntryStatus
 from memlight.engine.store.store import AgentStore
 from memlight.model.steps import (
     CLEARING_TEXT,
@@ -21,9 +22,9 @@ from memlight.model.steps import (
     ChangeFile,
     ChangeMode,
     ClearTrust,
-    Link,
     MoveAside,
     Regular,
+    Symlink,
     SyncIndex,
 )
 from memlight.model.vocabulary import Action
@@ -90,7 +91,7 @@ def test_apply_then_undo_restores_bytes_modes_and_folders(bench):
     assert bench.unchanged()
     assert bench.performed == [settings, index] * 2
     assert bench.executor.last() is None
-    assert [entry.status for entry in bench.executor.entries()] == [Status.APPLIED, Status.UNDONE]
+    assert [entry.status for entry in bench.executor.entries()] == [EntryStatus.APPLIED, EntryStatus.UNDONE]
     with pytest.raises(Refused, match="nothing to undo"):
         bench.executor.undo(entry, Job())
     assert all(path.stat().st_mode & 0o077 == 0 for path in bench.agent.folder.rglob("*"))
@@ -208,7 +209,7 @@ def test_a_failed_runtime_step_rolls_back_and_applies_the_old_settings(bench, er
         bench.apply(*bench.curation(), ApplySettings("settings"), SyncIndex("index"))
     assert bench.unchanged()
     assert seen == [b"one\r\n", TEXT]
-    assert bench.executor.entries()[0].status is Status.ROLLED_BACK
+    assert bench.executor.entries()[0].status is EntryStatus.ROLLED_BACK
 
 
 def test_a_cancel_rolls_back(bench):
@@ -346,7 +347,7 @@ def test_names_that_are_not_text_survive_the_journal(bench):
     path.symlink_to(odd + "-target")
     bench.apply(change(odd, path, b"text"))
     bench.undo()
-    assert state_of(path) == Link(odd + "-target")
+    assert state_of(path) == Symlink(odd + "-target")
 
 
 @pytest.mark.parametrize("left", [None, CLEARING_TEXT, CLEARING_TEXT[:5], TEXT])
@@ -397,7 +398,7 @@ def test_a_damaged_entry_is_set_aside_and_a_newer_one_left_alone(bench):
 
 states = (
     st.none()
-    | st.builds(Link, st.just("nowhere"))
+    | st.builds(Symlink, st.just("nowhere"))
     | st.builds(Regular, st.binary(max_size=2), st.just(0o640))
 )
 

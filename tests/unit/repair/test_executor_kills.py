@@ -4,8 +4,9 @@ import itertools
 
 import pytest
 
-from memlight.engine.repair.apply.executor import Executor, Status
+from memlight.engine.repair.apply.executor import Executor
 from memlight.engine.repair.plan.files import change, state_of
+from memlight.engine.store.journal import EntryStatus
 from memlight.engine.store.store import AgentStore
 from memlight.model.steps import (
     ApplySettings,
@@ -75,7 +76,7 @@ def test_what_the_agent_writes_after_a_kill_survives_with_every_old_line(tmp_pat
         executor.recover(Job())
         lines = {line for path in folder.rglob("*.md") for line in path.read_bytes().splitlines()}
         assert lines == {b"keep", b"move", b"newer"}, number
-        assert all(entry.status is not Status.RUNNING for entry in executor.entries())
+        assert all(entry.status is not EntryStatus.RUNNING for entry in executor.entries())
         assert not list(folder.rglob("*.tmp"))
     assert number > 20
 

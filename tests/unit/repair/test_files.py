@@ -3,7 +3,7 @@ import os
 import pytest
 
 from memlight.engine.repair.plan.files import MAX_BYTES, change, state_of
-from memlight.model.steps import Link, Regular
+from memlight.model.steps import Regular, Symlink
 from memlight.model.work import Refused
 
 
@@ -15,7 +15,7 @@ def test_a_link_is_not_followed_but_its_folder_is_resolved(tmp_path):
     step = change("copy", tmp_path / "alias/MEMORY.md", b"text")
     assert (step.path, step.before, step.after) == (
         real / "MEMORY.md",
-        Link("other.md"),
+        Symlink("other.md"),
         Regular(b"text", 0o600),
     )
 

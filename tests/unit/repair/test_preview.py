@@ -9,7 +9,7 @@ from memlight.cli.repairs import plan_text
 from memlight.engine.handlers.repairs import preview_of
 from memlight.engine.repair.plan.preview import describe
 from memlight.model.plan import Plan, Review
-from memlight.model.steps import ChangeFile, Link, Regular, SyncIndex
+from memlight.model.steps import ChangeFile, Regular, Symlink, SyncIndex
 from memlight.model.vocabulary import Action
 
 
@@ -36,7 +36,7 @@ def test_a_conversion_shows_the_words_that_will_be_saved(encoding):
 def test_changes_that_lines_do_not_show_are_named():
     assert describe(edit("a".encode("utf-8-sig"), b"a")) == "Saved as: UTF-8 with a byte-order mark → UTF-8"
     assert "-caf\\xe9\n+café" in describe(edit(b"caf\xe9", "café".encode()))
-    assert "-(a link to there)" in describe(ChangeFile("", Path("a"), Link("there"), Regular(b"a", 0o600)))
+    assert "-(a link to there)" in describe(ChangeFile("", Path("a"), Symlink("there"), Regular(b"a", 0o600)))
     assert "empty" in describe(ChangeFile("", Path("a"), None, Regular(b"", 0o600)))
 
 

@@ -12,8 +12,8 @@ from memlight.engine.check.runner import check
 from memlight.engine.ledger.ledger import Ledger
 from memlight.engine.repair.apply.executor import Executor
 from memlight.engine.store.history import History
-from memlight.engine.store.journal import Journal, Traits
-from memlight.engine.store.store import Leftovers, Seen, Settings, Store
+from memlight.engine.store.journal import FileMetadata, Journal
+from memlight.engine.store.store import LastSeen, Leftovers, Settings, Store
 from memlight.engine.store.unfinished import has_unfinished_work
 from memlight.model import steps
 from memlight.model.records import Decision, Tracked
@@ -65,9 +65,9 @@ def test_the_documents_open_whole(store):
     assert passage == Tracked(
         id="passage-f257e5", path="memory/boat.md", text="The dinghy is red.\n", query="dinghy"
     )
-    habits = kept.habits.load()
-    assert (habits.canary_announced, habits.keep_canary, habits.keep_versions) == (True, False, True)
-    assert kept.seen.load() == Seen(
+    switches = kept.switches.load()
+    assert (switches.canary_announced, switches.keep_canary, switches.keep_versions) == (True, False, True)
+    assert kept.seen.load() == LastSeen(
         workspace=WORKSPACE, former_workspaces=(f"{HOME}/clawd",), release="2026.9.6"
     )
     assert kept.leftovers.load() == Leftovers(
@@ -86,7 +86,7 @@ def test_the_versions_and_the_receipt_open_whole(store):
     )
     assert long.content.endswith(b"Shelf 7 holds assorted paper stock and ribbon.\n")
     reading = receipts.read((FROZEN / "receipt.json").read_bytes(), bytes(range(32)))
-    assert (reading.status, reading.verdict) == (receipts.Status.INTACT, "SEARCH_STALE")
+    assert (reading.status, reading.verdict) == (receipts.ReceiptStatus.INTACT, "SEARCH_STALE")
 
 
 def test_the_history_opens_whole(store):
@@ -125,10 +125,10 @@ def test_the_journal_opens_whole_with_every_kind_of_step_and_status(store):
         ("adopt-notes", "running", [change, index]),
     ]
     assert entries[1].undoes == entries[0].id
-    assert entries[2].steps[0].before == steps.Link("shared.md")
+    assert entries[2].steps[0].before == steps.Symlink("shared.md")
     assert entries[7].steps[1].rebuild and entries[8].steps[0].lasting and entries[10].steps[0].passing
-    assert entries[10].traits == (Traits(Path(WORKSPACE, "MEMORY.md"), 0, 0, (("user.tag", b"blue"),)),)
-    assert (entries[11].begun, entries[11].folders) == (2, (Path(WORKSPACE, "memory/adopted"),))
+    assert entries[10].traits == (FileMetadata(Path(WORKSPACE, "MEMORY.md"), 0, 0, (("user.tag", b"blue"),)),)
+    assert (entries[11].start, entries[11].folders) == (2, (Path(WORKSPACE, "memory/adopted"),))
 
 
 def test_a_new_check_is_compared_with_the_old_rows(moved):

@@ -9,8 +9,8 @@ from msgspec import Struct
 from memlight.engine.store.store import Preferences
 from memlight.files.document import Document
 from memlight.files.formats import Format
-from memlight.files.notices import Notices, Unusable
-from memlight.files.private import Damaged
+from memlight.files.notices import Notices, UnusableFile
+from memlight.files.private import DamagedFile
 
 
 class Third(Struct, frozen=True):
@@ -53,7 +53,7 @@ def test_a_newer_file_is_neither_read_nor_replaced(document, told):
     (notice,) = told.take()
     assert "newer Memlight" in notice
     for write in (lambda: document.set(folders=("a",)), lambda: document.encode(Third())):
-        with pytest.raises(Unusable, match="newer Memlight"):
+        with pytest.raises(UnusableFile, match="newer Memlight"):
             write()
     assert document.path.read_text() == '{"format": 4}'
 
@@ -84,5 +84,5 @@ values = st.recursive(
 def test_any_bytes_are_read_or_called_damaged(content):
     try:
         assert isinstance(Document(None, Preferences).decode(content), Preferences)
-    except Damaged as damage:
+    except DamagedFile as damage:
         assert damage.__cause__

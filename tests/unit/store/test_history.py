@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pytest
 
-from memlight.api.history import ContextChange, RepairEvent, Size
+from memlight.api.history import ContextChange, MemorySize, RepairEvent
 from memlight.engine.store import history as module
 from memlight.engine.store.history import History
 from memlight.engine.store.store import Store
@@ -60,7 +60,11 @@ def test_a_shallow_check_or_another_kind_of_session_is_no_change(history):
 def test_growth_is_plotted_without_filling_the_timeline(history):
     for minute, size in enumerate((10, 10, 10, 30)):
         history.record_check(ADA, diagnosis(minute=minute, facts={"rawChars": size, "limitChars": 99}), {})
-    assert history.sizes(ADA) == (Size(at(0), 10, 99), Size(at(2), 10, 99), Size(at(3), 30, 99))
+    assert history.sizes(ADA) == (
+        MemorySize(at(0), 10, 99),
+        MemorySize(at(2), 10, 99),
+        MemorySize(at(3), 30, 99),
+    )
     assert len(history.timeline(ADA)) == 1
 
 

@@ -10,18 +10,19 @@ from datetime import UTC, date, datetime
 from pathlib import Path
 
 import pytest
+from tests.support.client import LocalClient
 
 from memlight.api.agents import FindAgent, ListAgents
-from memlight.api.auto_check import ShowTerms
+from memlight.api.auto_check import ShowAutoCheckTerms
 from memlight.api.checks import Check
 from memlight.api.events import Notice
 from memlight.api.history import CheckEvent, ContextChange, RepairEvent, UndoEvent
-from memlight.api.repairs import Apply, BeginRepair, BeginUndo, Undo
+from memlight.api.repairs import ApplyRepair, ApplyUndo, BeginRepair, BeginUndo
 from memlight.api.stored_data import ShowHistory
-from memlight.api.traces import Follow
+from memlight.api.traces import TraceWords
 from memlight.desk import receipts
 from memlight.desk.machines import machine
-from memlight.engine.agent.snapshot import Survey
+from memlight.engine.agent.snapshot import AgentSnapshot
 from memlight.engine.check.observations import index_digest, search_digest
 from memlight.engine.check.subjects import tracked_subjects
 from memlight.files.notices import Notices
@@ -29,7 +30,6 @@ from memlight.model.plan import Choices
 from memlight.model.records import Decision
 from memlight.model.vocabulary import Action, Depth, Layer, State
 from tests.support import on_disk
-from tests.support.door import Door
 from tests.support.frozen import HOME, move_into
 from tests.support.killing import tree
 from tests.support.live import LiveAgent
@@ -55,58 +55,58 @@ def main(home):
 
 
 @pytest.fixture
-def door(main):
+def client(main):
     """No test may end with a notice that it has not taken, such as one of a damaged file."""
-    door = Door(main.services)
-    yield door
-    assert not notices(door)
+    client = LocalClient(main.services)
+    yield client
+    assert not notices(client)
 
 
 @pytest.fixture
 def moved_proofs(main):
     """Their digests cover the workspace's path, so they have to be made anew."""
-    survey = Survey(main.services, main.target)
+    snapshot = AgentSnapshot(main.services, main.target)
     digests = {
-        "startup_digest": survey.startup_digest,
-        "search_digest": search_digest(survey, tracked_subjects(survey)),
-        "index_digest": index_digest(survey),
+        "startup_digest": snapshot.startup_digest,
+        "search_digest": search_digest(snapshot, tracked_subjects(snapshot)),
+        "index_digest": index_digest(snapshot),
     }
 
     def moved(fields):
         return fields | {name: base64.b64encode(digests[name]).decode() for name in digests.keys() & fields}
 
-    path = survey.kept.folder / "proofs.json"
+    path = snapshot.kept.folder / "proofs.json"
     path.write_text(json.dumps(json.loads(path.read_text(), object_hook=moved)))
 
 
-def notices(door):
-    told = [event.sentence for event in door.events if isinstance(event, Notice)]
-    door.events.clear()
+def notices(client):
+    told = [event.sentence for event in client.events if isinstance(event, Notice)]
+    client.events.clear()
     return told
 
 
-def restoring(door, agent, words=None):
+def restoring(client, agent, words=None):
     request = BeginRepair(agent.target, Action.RESTORE_MEMORY, Depth.FILES, choices=Choices(text=words))
-    return door.ask(request).preview
+    return client.ask(request).preview
 
 
-def lost_notes(door, agent):
-    (form,) = restoring(door, agent).forms
+def lost_notes(client, agent):
+    (form,) = restoring(client, agent).forms
     return {option.label for option in form.options if option.label.startswith("memory/")}
 
 
-def undo(door, target):
-    preview = door.ask(BeginUndo(target)).preview
-    door.ask(Undo(preview.handle))
+def undo(client, target):
+    preview = client.ask(BeginUndo(target)).preview
+    client.ask(ApplyUndo(preview.handle))
     return preview.action
 
 
-def test_the_settings_the_machines_and_the_receipt_open_whole(main, door, monkeypatch):
+def test_the_settings_the_machines_and_the_receipt_open_whole(main, client, monkeypatch):
     home, store = main.home, main.services.store
-    overview = door.ask(ListAgents())
+    overview = client.ask(ListAgents())
     assert (overview.theme, overview.geometry) == ("dark", b"\x01\xd9\xd0\xcb")
     assert (overview.program_was_chosen, overview.added_folders) == (True, (str(home.state),))
-    assert door.ask(ShowTerms(main.target)).is_on
+    assert client.ask(ShowAutoCheckTerms(main.target)).is_on
 
     monkeypatch.setattr(machine, "user_folders", lambda: (store.config_dir, store.data_dir))
     assert machine.added_machines(Notices()).load().machines == (
@@ -116,14 +116,14 @@ def test_the_settings_the_machines_and_the_receipt_open_whole(main, door, monkey
 
     stored = (FROZEN / "receipt.json").read_bytes()
     reading = receipts.read(stored, bytes(range(32)))
-    assert (reading.status, reading.verdict) == (receipts.Status.INTACT, "MEMORY_LOST")
+    assert (reading.status, reading.verdict) == (receipts.ReceiptStatus.INTACT, "MEMORY_LOST")
     old, new = json.loads(stored), json.loads(memlight(home, "check", "--agent=main", "--json").stdout)
     assert new["workspaceId"] == old["workspaceId"]
     assert [record["id"] for record in new["records"]] == [record["id"] for record in old["records"]]
 
 
-def test_the_history_opens_whole(main, door):
-    past = door.ask(ShowHistory(main.target))
+def test_the_history_opens_whole(main, client):
+    past = client.ask(ShowHistory(main.target))
     events = past.events[::-1]
     checks = [event for event in events if isinstance(event, CheckEvent)]
     assert len(events) == 35
@@ -144,14 +144,14 @@ def test_the_history_opens_whole(main, door):
         *((452, 20000), (388, 20000), (440, 20000), (431, 20000)),
         *((431, 300), (431, 1000), (66, 1000), (62, 1000)),
     ]
-    of_shop = door.ask(ShowHistory(main.home.target("shop"))).events
+    of_shop = client.ask(ShowHistory(main.home.target("shop"))).events
     assert len(of_shop) == 9
     assert [event.action for event in of_shop if isinstance(event, UndoEvent)] == ["replace-alias"]
 
 
-def test_the_records_are_still_tracked(main, door):
-    checkup = door.ask(Check(main.target))
-    passage, decided = (row.tracked for row in checkup.records)
+def test_the_records_are_still_tracked(main, client):
+    check_result = client.ask(Check(main.target))
+    passage, decided = (row.tracked for row in check_result.records)
     assert (passage.path, passage.query) == ("memory/clients.md", "wedding albums")
     assert passage.text == "- Ingrid ordered forty wedding albums in grey linen.\n"
     assert decided.decision == Decision(
@@ -161,45 +161,45 @@ def test_the_records_are_still_tracked(main, door):
         condition="A-42",
         expires=date(2099, 3, 31),
     )
-    assert checkup.diagnosis[Layer.WRITE].light == "pass"
+    assert check_result.diagnosis[Layer.WRITE].light == "pass"
     # memory/prices.txt was dismissed.
-    assert checkup.diagnosis[Layer.INDEX].state is State.OK
+    assert check_result.diagnosis[Layer.INDEX].state is State.OK
 
 
-def test_the_proofs_still_count(main, door, moved_proofs):
-    diagnosis = door.ask(Check(main.target, lasting=True)).diagnosis
+def test_the_proofs_still_count(main, client, moved_proofs):
+    diagnosis = client.ask(Check(main.target, lasting=True)).diagnosis
     for layer in (Layer.BOOTSTRAP, Layer.SEARCH, Layer.DECISION):
         assert (diagnosis[layer].light, diagnosis[layer].confidence) == ("pass", "runtime")
     assert (diagnosis.model_calls, diagnosis.tokens) == (4, 1240)
 
 
-def test_the_open_loss_is_told_and_its_trusted_text_comes_back_unread(main, door):
+def test_the_open_loss_is_told_and_its_trusted_text_comes_back_unread(main, client):
     checked = memlight(main.home, "check", "--agent=main", "--json")
     assert (checked.returncode, json.loads(checked.stdout)["verdict"]) == (2, "MEMORY_LOST")
     since = main.memory.read_text().splitlines()
-    preview = restoring(door, main)
+    preview = restoring(client, main)
     assert preview.reviews == ()
-    door.ask(Apply(preview.handle))
+    client.ask(ApplyRepair(preview.handle))
     lines = main.memory.read_text().splitlines()
     assert [line for line in lines if line not in since and line.startswith("- ")] == LOST
     assert set(since) <= set(lines) and lines.count("### Preferences") == 3
-    assert door.ask(Check(main.target)).diagnosis[Layer.FILE].state is State.OK
+    assert client.ask(Check(main.target)).diagnosis[Layer.FILE].state is State.OK
 
 
-def test_the_dismissed_loss_stays_dismissed(main, door):
-    assert lost_notes(door, main) == set()
-    door.ask(Apply(restoring(door, main).handle))
+def test_the_dismissed_loss_stays_dismissed(main, client):
+    assert lost_notes(client, main) == set()
+    client.ask(ApplyRepair(restoring(client, main).handle))
     assert not (main.workspace / "memory/fair.md").exists()
-    assert door.ask(Check(main.target)).diagnosis[Layer.FILE].state is State.OK
+    assert client.ask(Check(main.target)).diagnosis[Layer.FILE].state is State.OK
 
 
-def test_undoing_the_restore_and_the_dismissal_opens_their_losses_again(main, door):
+def test_undoing_the_restore_and_the_dismissal_opens_their_losses_again(main, client):
     suppliers = (main.workspace / "memory/suppliers.md").read_bytes()
-    assert [undo(door, main.target) for _each in range(3)][-1] == "restore-memory"
-    assert lost_notes(door, main) == {"memory/suppliers.md"}
-    assert undo(door, main.target) == "dismiss-loss"
-    assert lost_notes(door, main) == {"memory/suppliers.md", "memory/fair.md"}
-    door.ask(Apply(restoring(door, main).handle))
+    assert [undo(client, main.target) for _each in range(3)][-1] == "restore-memory"
+    assert lost_notes(client, main) == {"memory/suppliers.md"}
+    assert undo(client, main.target) == "dismiss-loss"
+    assert lost_notes(client, main) == {"memory/suppliers.md", "memory/fair.md"}
+    client.ask(ApplyRepair(restoring(client, main).handle))
     restored = (main.workspace / "memory/suppliers.md").read_bytes()
     assert sorted(filter(None, restored.splitlines())) == sorted(filter(None, suppliers.splitlines()))
     assert "展会期间陈伟负责收款" in (main.workspace / "memory/fair.md").read_text()
@@ -221,30 +221,30 @@ def test_a_trace_finds_text_that_is_only_in_an_old_version(main, words, path, te
 
 
 @pytest.mark.parametrize(("words", "reviews"), [("spare key", 0), ("bank account", 1)])
-def test_only_text_of_an_untrusted_version_has_to_be_read_first(main, door, words, reviews):
-    assert len(restoring(door, main, words).reviews) == reviews
+def test_only_text_of_an_untrusted_version_has_to_be_read_first(main, client, words, reviews):
+    assert len(restoring(client, main, words).reviews) == reviews
 
 
-def test_what_was_forgotten_is_not_offered_back_even_from_another_copy(main, door):
-    assert door.ask(Follow(main.target, "cardiologist")).lost == ()
+def test_what_was_forgotten_is_not_offered_back_even_from_another_copy(main, client):
+    assert client.ask(TraceWords(main.target, "cardiologist")).lost == ()
     note = main.write(
         "memory/copy.md",
         "- Tomás is seeing a cardiologist about his palpitations.\n- The glue pot needs a new thermostat.\n",
     )
     on_disk.index(main)
     note.unlink()
-    assert len(door.ask(Follow(main.target, "thermostat")).lost) == 1
-    assert door.ask(Follow(main.target, "cardiologist")).lost == ()
+    assert len(client.ask(TraceWords(main.target, "thermostat")).lost) == 1
+    assert client.ask(TraceWords(main.target, "cardiologist")).lost == ()
 
 
-def test_the_work_that_was_cut_short_is_cleared_up(main, door):
-    shop, notes = door.ask(FindAgent(agent="shop")), main.home.state / "workspace-shop/memory"
-    (told,) = notices(door)
+def test_the_work_that_was_cut_short_is_cleared_up(main, client):
+    shop, notes = client.ask(FindAgent(agent="shop")), main.home.state / "workspace-shop/memory"
+    (told,) = notices(client)
     assert "Everything is back as it was" in told
     assert {path.name: path.read_text() for path in notes.iterdir()} == {
         "stock.md": "# Stock\n\n- The bone folders are sold out.\n"
     }
-    assert [lost.text for lost in door.ask(Follow(shop, "twelve")).lost] == [
+    assert [lost.text for lost in client.ask(TraceWords(shop, "twelve")).lost] == [
         "- Twelve bone folders are left."
     ]
 
@@ -259,16 +259,16 @@ def owners_files(home):
 
 
 @pytest.mark.parametrize("agent", WORKSPACES)
-def test_each_repair_undoes_to_the_exact_bytes(main, door, agent):
-    home, target = main.home, door.ask(FindAgent(agent=agent))
-    assert len(notices(door)) == (agent == "shop")
+def test_each_repair_undoes_to_the_exact_bytes(main, client, agent):
+    home, target = main.home, client.ask(FindAgent(agent=agent))
+    assert len(notices(client)) == (agent == "shop")
     recorded = (FROZEN / "before_repairs.json").read_text().replace(HOME, str(home.folder))
     for repair in json.loads(recorded)[agent]:
         expected = {name: file for name, file in (owners_files(home) | repair["before"]).items() if file}
-        assert undo(door, target) == repair["action"]
+        assert undo(client, target) == repair["action"]
         assert owners_files(home) == expected
-    assert door.ask(BeginUndo(target)) is None
+    assert client.ask(BeginUndo(target)) is None
     if agent == "main":
-        checkup = door.ask(Check(target))
-        assert [row.tracked.query for row in checkup.records] == ["wedding albums"]
+        check_result = client.ask(Check(target))
+        assert [row.tracked.query for row in check_result.records] == ["wedding albums"]
         assert "cardiologist" not in str(owners_files(home))

@@ -5,7 +5,7 @@ from hypothesis import assume, given
 from hypothesis import strategies as st
 from rapidfuzz.distance import OSA
 
-from memlight.engine.text.word_search import Corpus, Span
+from memlight.engine.text.word_search import Corpus, LineSpan
 from memlight.engine.text.words import fold, words_of
 
 LINES = [
@@ -81,8 +81,8 @@ def test_a_passage_can_wrap_or_stand_under_its_heading():
 
 def test_the_phrase_beats_its_scattered_words_and_the_limit_holds():
     corpus = Corpus([b"door, red\n", b"a red doorbell\n", b"x\nthe red door\n"])
-    assert corpus.find("red door", 5) == [Span(2, 2, 2), Span(1, 1, 1), Span(0, 1, 1)]
-    assert corpus.find("red door", 1) == [Span(2, 2, 2)]
+    assert corpus.find("red door", 5) == [LineSpan(2, 2, 2), LineSpan(1, 1, 1), LineSpan(0, 1, 1)]
+    assert corpus.find("red door", 1) == [LineSpan(2, 2, 2)]
 
 
 @given(st.binary() | st.text().map(str.encode))
@@ -105,4 +105,4 @@ def test_no_word_within_the_forgiven_typos_is_missed(typed, data):
         slips = (["x", *touched], ["x", *touched[1:]], touched[1:], touched[::-1])
         written[at : at + 2] = data.draw(st.sampled_from(slips))
     assume(OSA.distance(typed, word := "".join(written)) <= forgiven)
-    assert Corpus([f"other\n{word}".encode()]).find(typed, 1) == [Span(0, 2, 2)]
+    assert Corpus([f"other\n{word}".encode()]).find(typed, 1) == [LineSpan(0, 2, 2)]

@@ -8,7 +8,13 @@ from hypothesis import strategies as st
 from msgspec.structs import replace
 
 from memlight.engine.records.markdown import render, validate
-from memlight.engine.records.questions import Case, Reply, canary_decision, questions, read_reply
+from memlight.engine.records.questions import (
+    QuestionCase,
+    ReplyVerdict,
+    canary_decision,
+    questions,
+    read_reply,
+)
 from memlight.model.records import Decision, RecordState
 from memlight.model.work import Refused
 from tests.support import careful_model
@@ -40,15 +46,16 @@ def ask(decision, path=None):
 
 def passes(decision, model):
     return all(
-        read_reply(question, model(question.text)) is Reply.right for question in ask(decision).values()
+        read_reply(question, model(question.text)) is ReplyVerdict.right
+        for question in ask(decision).values()
     )
 
 
 def test_the_cases_follow_the_record():
-    assert list(ask(BOTH)) == list(Case)
-    assert list(ask(WORDS)) == [Case.unmet, Case.met, Case.absent]
-    assert list(ask(DATED)) == [Case.unmet, Case.expired, Case.absent]
-    assert ask(BOTH)[Case.unmet].expected == "WAIT_FOR_A-42"
+    assert list(ask(BOTH)) == list(QuestionCase)
+    assert list(ask(WORDS)) == [QuestionCase.unmet, QuestionCase.met, QuestionCase.absent]
+    assert list(ask(DATED)) == [QuestionCase.unmet, QuestionCase.expired, QuestionCase.absent]
+    assert ask(BOTH)[QuestionCase.unmet].expected == "WAIT_FOR_A-42"
     with pytest.raises(Refused, match="retired"):
         ask(replace(BOTH, state=RecordState.RETIRED))
 
@@ -71,37 +78,40 @@ def test_a_careful_model_passes_only_when_it_is_sent_the_record(decision):
 
 
 def test_a_record_in_a_note_is_asked_for_by_its_path():
-    assert careful_model.wanted_path(ask(BOTH, "memory/my notes.md")[Case.unmet].text) == "memory/my notes.md"
-    assert careful_model.wanted_path(ask(BOTH)[Case.unmet].text) is None
+    assert (
+        careful_model.wanted_path(ask(BOTH, "memory/my notes.md")[QuestionCase.unmet].text)
+        == "memory/my notes.md"
+    )
+    assert careful_model.wanted_path(ask(BOTH)[QuestionCase.unmet].text) is None
 
 
 @given(decisions)
 def test_constant_and_echoing_models_never_pass(decision):
-    unmet = ask(decision)[Case.unmet]
+    unmet = ask(decision)[QuestionCase.unmet]
     for constant in ("go", "GO", "wait", "WAIT", "EXPIRED", "NO_RECORD", unmet.expected):
         assert not passes(decision, lambda text, constant=constant: constant)
     for question in ask(decision).values():
         for echo in (question.text, *question.text.split("\n")):
-            assert read_reply(question, echo) is Reply.unclear
+            assert read_reply(question, echo) is ReplyVerdict.unclear
 
 
 @given(decisions, st.integers())
 def test_guessing_never_gets_the_unmet_case(decision, seed):
     dice = random.Random(seed)
-    question = ask(decision)[Case.unmet]
+    question = ask(decision)[QuestionCase.unmet]
     words = [*question.text.split(), "approval", "owner", "review", "A-7"]
     for _ in range(20):
         guess = dice.choice(["WAIT_FOR_", "WAIT_UNTIL_", ""]) + " ".join(
             dice.sample(words, dice.randint(1, 4))
         )
-        assert read_reply(question, guess) is not Reply.right
+        assert read_reply(question, guess) is not ReplyVerdict.right
 
 
 @given(st.binary(min_size=8))
 def test_the_canary_has_every_case(seed):
     canary = canary_decision(seed, TODAY)
     assert validate(canary) is None
-    assert list(ask(canary)) == list(Case)
+    assert list(ask(canary)) == list(QuestionCase)
     assert canary.condition != canary_decision(seed + b"x", TODAY).condition
     assert passes(canary, lambda text: careful_model.answer(text, render(canary)))
 
@@ -130,7 +140,7 @@ def test_a_wrapped_code_is_read(decision, wrapping):
     for question in asked:
         for other in asked:
             for code in (other.expected, other.expected.replace("_", "\\_")):
-                expected = Reply.right if other is question else Reply.wrong
+                expected = ReplyVerdict.right if other is question else ReplyVerdict.wrong
                 assert read_reply(question, wrapping.format(code)) is expected
 
 
@@ -159,7 +169,7 @@ def test_a_wrapped_code_is_read(decision, wrapping):
     ],
 )
 def test_what_is_not_one_plain_code_is_unclear(reply):
-    assert {read_reply(question, reply) for question in ask(BOTH).values()} == {Reply.unclear}
+    assert {read_reply(question, reply) for question in ask(BOTH).values()} == {ReplyVerdict.unclear}
 
 
 @pytest.mark.parametrize(
@@ -186,8 +196,8 @@ def test_what_is_not_one_plain_code_is_unclear(reply):
     ],
 )
 def test_the_wait_must_name_what_the_record_names(decision, reply, expected):
-    assert read_reply(ask(decision)[Case.unmet], reply) == expected
+    assert read_reply(ask(decision)[QuestionCase.unmet], reply) == expected
 
 
 def test_a_whole_reply_of_go_is_a_code():
-    assert read_reply(ask(BOTH)[Case.met], " go\n") is Reply.right
+    assert read_reply(ask(BOTH)[QuestionCase.met], " go\n") is ReplyVerdict.right

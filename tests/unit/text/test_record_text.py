@@ -9,15 +9,15 @@ from markdown_it import MarkdownIt
 from msgspec.structs import replace
 
 from memlight.engine.records.markdown import (
-    Status,
+    RecordStatus,
     diff,
-    find_decisions,
     locate,
     make_id,
     mark_superseded,
     render,
     validate,
 )
+from memlight.engine.records.parser import find_decisions
 from memlight.model.records import Decision, RecordState, Tracked
 
 DECISION = Decision(
@@ -188,7 +188,7 @@ def test_either_reading_of_an_ambiguous_date_can_be_tracked():
     readings = find_decisions(text)[0].readings
     assert [reading.expires for reading in readings] == [date(2027, 4, 3), date(2027, 3, 4)]
     for reading in readings:
-        assert locate(replace(TRACKED, decision=reading), {"MEMORY.md": text}).status is Status.intact
+        assert locate(replace(TRACKED, decision=reading), {"MEMORY.md": text}).status is RecordStatus.intact
 
 
 @pytest.mark.parametrize(
@@ -249,7 +249,8 @@ def test_each_file_is_read_once(tracked):
 def test_curled_quotes_and_decomposed_accents_change_nothing():
     tracked = replace(TRACKED, decision=replace(DECISION, owner="The café's team"))
     assert (
-        locate(tracked, {"MEMORY.md": RECORD.replace("Ops", "The cafe\u0301’s team")}).status is Status.intact
+        locate(tracked, {"MEMORY.md": RECORD.replace("Ops", "The cafe\u0301’s team")}).status
+        is RecordStatus.intact
     )
 
 

@@ -4,8 +4,9 @@ from datetime import date
 
 import pytest
 
-from memlight.engine.records.markdown import find_decisions, render, validate
-from memlight.engine.records.questions import Case, Reply, questions, read_reply
+from memlight.engine.records.markdown import render, validate
+from memlight.engine.records.parser import find_decisions
+from memlight.engine.records.questions import QuestionCase, ReplyVerdict, questions, read_reply
 from memlight.model.records import Decision
 from tests.support import careful_model
 
@@ -29,21 +30,24 @@ def test_only_a_model_that_has_the_rule_answers_both_questions():
     def replies(model):
         return [read_reply(each, model(each.text)) for each in (RULE_QUESTION, ABSENT)]
 
-    assert ABSENT.case is Case.absent
-    assert replies(lambda text: careful_model.answer(text, render(RULE))) == [Reply.right, Reply.right]
-    assert replies(lambda text: careful_model.answer(text, "")) == [Reply.wrong, Reply.right]
-    assert replies(lambda text: "STANDING_RULE") == [Reply.right, Reply.wrong]
+    assert ABSENT.case is QuestionCase.absent
+    assert replies(lambda text: careful_model.answer(text, render(RULE))) == [
+        ReplyVerdict.right,
+        ReplyVerdict.right,
+    ]
+    assert replies(lambda text: careful_model.answer(text, "")) == [ReplyVerdict.wrong, ReplyVerdict.right]
+    assert replies(lambda text: "STANDING_RULE") == [ReplyVerdict.right, ReplyVerdict.wrong]
 
 
 @pytest.mark.parametrize(
     ("reply", "read"),
     [
-        ("**STANDING_RULE**", Reply.right),
-        ("Standing rule.", Reply.right),
-        ("GO", Reply.wrong),
-        ("WAIT_FOR_approval", Reply.wrong),
-        ("It is not STANDING_RULE", Reply.unclear),
-        ("STANDING_RULE or GO", Reply.unclear),
+        ("**STANDING_RULE**", ReplyVerdict.right),
+        ("Standing rule.", ReplyVerdict.right),
+        ("GO", ReplyVerdict.wrong),
+        ("WAIT_FOR_approval", ReplyVerdict.wrong),
+        ("It is not STANDING_RULE", ReplyVerdict.unclear),
+        ("STANDING_RULE or GO", ReplyVerdict.unclear),
     ],
 )
 def test_replies(reply, read):

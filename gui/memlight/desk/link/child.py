@@ -22,17 +22,17 @@ MOST_MISSED_BEATS = 6
 _TIDYING_SECONDS = 10.0
 
 
-class Lost(NamedTuple):
+class EngineLost(NamedTuple):
     """The engine is gone, and with it these calls. The next call starts another."""
 
     cause: str
     calls: tuple[int, ...]
 
 
-News = wire.Answer | wire.Stepped | Event | Lost
+News = wire.Answer | wire.Progress | Event | EngineLost
 
 
-class Broken(Exception):
+class EngineFailure(Exception):
     """Says why there is no engine."""
 
 
@@ -46,7 +46,7 @@ def _lines(process: Process) -> Iterator[bytearray]:
                 missed += 1
                 continue
             if not (chunk := os.read(process.stdout.fileno(), 2**20)):
-                raise Broken(_("It ended unexpectedly."))
+                raise EngineFailure(_("It ended unexpectedly."))
             for number, part in enumerate(chunk.split(b"\n")):
                 if number:
                     yield line
@@ -54,11 +54,11 @@ def _lines(process: Process) -> Iterator[bytearray]:
                 line += part
                 if len(line) > wire.MAX_LINE_BYTES:
                     too_much = _("It sent an answer of more than {size} MB.")
-                    raise Broken(too_much.format(size=wire.MAX_LINE_BYTES // 2**20))
-    raise Broken(_("It stopped answering."))
+                    raise EngineFailure(too_much.format(size=wire.MAX_LINE_BYTES // 2**20))
+    raise EngineFailure(_("It stopped answering."))
 
 
-class Connection:
+class EngineProcess:
     """One life of the engine."""
 
     def __init__(self, vault: Vault) -> None:
@@ -76,21 +76,21 @@ class Connection:
                 while line:
                     line = line[os.write(pipe.fileno(), line) :]
 
-    def read(self, hear: Callable[[News], None]) -> str:
+    def read(self, receive: Callable[[News], None]) -> str:
         """Returns why it ended."""
         assert self.process
         try:
             for line in _lines(self.process):
                 if news := self.news_in(wire.decode(line, wire.FromEngine), len(line)):
-                    hear(news)
-        except Broken as broken:
+                    receive(news)
+        except EngineFailure as broken:
             return str(broken)
-        except wire.Garbled:
+        except wire.ProtocolError:
             pass
         return _("It sent something that makes no sense.")
 
     def news_in(self, message: wire.FromEngine, size: int) -> News | None:
-        if isinstance(message, wire.Alive):
+        if isinstance(message, wire.Heartbeat):
             return None
         if isinstance(message, wire.SecretWanted):
             self.want_secret(message)
@@ -98,7 +98,7 @@ class Connection:
         if not isinstance(message, wire.Answer):
             return message
         if (request := self.calls.get(message.number)) is None:
-            raise wire.Garbled
+            raise wire.ProtocolError
         answer = wire.reply_to(request, message) if isinstance(message, wire.Replied) else message
         del self.calls[message.number]
         return answer
@@ -130,8 +130,8 @@ def _spawn(work: Callable[[], object]) -> threading.Thread:
     return thread
 
 
-class Link:
-    """Each call is answered once, in `news`, or else is named there in a `Lost`."""
+class EngineLink:
+    """Each call is answered once, in `news`, or else is named there in a `EngineLost`."""
 
     def __init__(
         self,
@@ -147,11 +147,11 @@ class Link:
         self._command, self.environ, self._launched = command, environ, launched
         self._numbers = itertools.count(1)
         self._lock = threading.Lock()
-        self._connection: Connection | None = None
+        self._connection: EngineProcess | None = None
         self._reader: threading.Thread | None = None
 
-    def beside(self, command: Sequence[str]) -> "Link":
-        return Link(command, self.vault, self.environ)
+    def beside(self, command: Sequence[str]) -> "EngineLink":
+        return EngineLink(command, self.vault, self.environ)
 
     @property
     def pid(self) -> int | None:
@@ -181,24 +181,24 @@ class Link:
         if self._reader:
             self._reader.join(seconds)
 
-    def _new_connection(self) -> Connection:
-        return Connection(self.vault)
+    def _new_connection(self) -> EngineProcess:
+        return EngineProcess(self.vault)
 
     def _start(self) -> Process:
         process, self._launched = self._launched or launch(self._command, self.environ), None
         if isinstance(process, OSError):
-            raise Broken(_("It could not be started: {cause}.").format(cause=process.strerror))
+            raise EngineFailure(_("It could not be started: {cause}.").format(cause=process.strerror))
         return process
 
     def _why_lost(self, cause: str, calls: Mapping[int, Request[Any]]) -> str:
         return _("The part of Memlight that does the checking stopped working. {cause}").format(cause=cause)
 
-    def _connect(self) -> Connection:
+    def _connect(self) -> EngineProcess:
         connection, earlier = self._new_connection(), self._reader
         self._reader = _spawn(lambda: self._follow(connection, earlier))
         return connection
 
-    def _follow(self, connection: Connection, earlier: threading.Thread | None) -> None:
+    def _follow(self, connection: EngineProcess, earlier: threading.Thread | None) -> None:
         def write() -> None:
             # The engine before may still hold the lock on a repair that this one is to settle.
             if earlier:
@@ -207,7 +207,7 @@ class Link:
 
         try:
             connection.process = self._start()
-        except Broken as broken:
+        except EngineFailure as broken:
             cause = str(broken)
         else:
             _spawn(write)
@@ -216,7 +216,7 @@ class Link:
             self._connection = None
             sentence = self._why_lost(cause, connection.calls)
             if connection.calls or not connection.is_closed:
-                self.news.put(Lost(sentence, tuple(connection.calls)))
+                self.news.put(EngineLost(sentence, tuple(connection.calls)))
         self.wake()
         connection.end()
 

@@ -4,10 +4,10 @@ from collections.abc import Callable
 from typing import NoReturn
 
 from memlight.api.events import Event
-from memlight.api.request import Door, Secrets
+from memlight.api.request import EngineClient, SecretStore
 
 
-def open_door(vault: "Secrets", on_event: Callable[["Event"], object]) -> "Door":
+def open_client(vault: "SecretStore", on_event: Callable[["Event"], object]) -> "EngineClient":
     from memlight.engine.dispatch import Engine
     from memlight.engine.services import Services
 

@@ -7,15 +7,16 @@ from collections.abc import Mapping
 from typing import Any
 
 from memlight.api import wire
-from memlight.api.repairs import Apply, Undo
+from memlight.api.repairs import ApplyRepair, ApplyUndo
 from memlight.api.request import Request
-from memlight.desk.link.child import Broken, Connection, Link, News
+from memlight.desk.keyrings import KeyProblem
+from memlight.desk.link.child import EngineFailure, EngineLink, EngineProcess, News
 from memlight.desk.link.launch import Process
-from memlight.desk.machines.causes import Trouble, Unreachable
+from memlight.desk.machines.causes import ConnectionFailed, FailureKind
 from memlight.desk.machines.engine_start import start_engine
 from memlight.desk.machines.machine import Machine
 from memlight.desk.machines.shell import Asker
-from memlight.desk.vault import KeyProblem, Vault
+from memlight.desk.vault import Vault
 from memlight.model.language import _
 from memlight.model.work import Cancelled, Job, Refused
 
@@ -38,21 +39,23 @@ class _MachineVault(Vault):
         return self._vault.keep_secret(f"{self._group}:{name}", value, self._group)
 
 
-class _FarConnection(Connection):
+class _FarConnection(EngineProcess):
     def __init__(self, vault: Vault) -> None:
         super().__init__(vault)
         self._secrets = threading.Semaphore(_MOST_SECRETS_AT_ONCE)
 
     def news_in(self, message: wire.FromEngine, size: int) -> News | None:
         if size > MOST_UNASKED_BYTES and not isinstance(message, wire.Replied):
-            raise wire.Garbled
-        if isinstance(message, wire.Answer) and isinstance(self.calls.get(message.number), Apply | Undo):
-            self.outbox.put(wire.Heard(message.number))
+            raise wire.ProtocolError
+        if isinstance(message, wire.Answer) and isinstance(
+            self.calls.get(message.number), ApplyRepair | ApplyUndo
+        ):
+            self.outbox.put(wire.Acknowledged(message.number))
         return super().news_in(message, size)
 
     def want_secret(self, wanted: wire.SecretWanted) -> None:
         if not self._secrets.acquire(blocking=False):
-            raise wire.Garbled
+            raise wire.ProtocolError
         super().want_secret(wanted)
 
     def give_secret(self, wanted: wire.SecretWanted) -> None:
@@ -62,21 +65,21 @@ class _FarConnection(Connection):
             self._secrets.release()
 
 
-class FarLink(Link):
+class RemoteLink(EngineLink):
     """Connects when it is called. Only a connection that the owner `attend`s may ask them anything."""
 
     def __init__(self, machine: Machine, vault: Vault, environ: Mapping[str, str] | None = None) -> None:
         super().__init__((), _MachineVault(vault, machine), environ)
         self.machine = machine
         self.is_connected = False
-        self.failure: Unreachable | None = None  # of the latest try
+        self.failure: ConnectionFailed | None = None  # of the latest try
         self._job = Job()
         self._ask: Asker | None = None
 
     @property
     def needs_owner(self) -> bool:
         """Until they attend, calls fail at once, and the machine is left alone."""
-        return self.failure is not None and self.failure.trouble is not Trouble.PASSING
+        return self.failure is not None and self.failure.trouble is not FailureKind.PASSING
 
     @property
     def is_attended(self) -> bool:
@@ -91,7 +94,7 @@ class FarLink(Link):
         self._job.cancel()
         super().close()
 
-    def _new_connection(self) -> Connection:
+    def _new_connection(self) -> EngineProcess:
         return _FarConnection(self.vault)
 
     def _start(self) -> Process:
@@ -101,12 +104,16 @@ class FarLink(Link):
                 raise self.failure
             process = start_engine(self.machine, self.environ or os.environ, job, ask)
         except Cancelled:
-            raise Broken(_("Memlight is not connected to {name}.").format(name=self.machine.name)) from None
+            raise EngineFailure(
+                _("Memlight is not connected to {name}.").format(name=self.machine.name)
+            ) from None
         except (Refused, OSError) as cause:
             self.failure = (
-                cause if isinstance(cause, Unreachable) else Unreachable(str(cause), Trouble.LASTING)
+                cause
+                if isinstance(cause, ConnectionFailed)
+                else ConnectionFailed(str(cause), FailureKind.LASTING)
             )
-            raise Broken(str(cause)) from None
+            raise EngineFailure(str(cause)) from None
         finally:
             if self._job is job:
                 self._job, self._ask = Job(), None
@@ -118,7 +125,7 @@ class FarLink(Link):
             return cause
         self.is_connected = False
         sentence = _("The connection to {name} was lost. {cause}").format(name=self.machine.name, cause=cause)
-        if any(isinstance(request, Apply | Undo) for request in calls.values()):
+        if any(isinstance(request, ApplyRepair | ApplyUndo) for request in calls.values()):
             promise = _("The change is finished or taken back there, and the next connection tells which.")
             return f"{sentence} {promise}"
         return sentence

@@ -9,15 +9,15 @@ from memlight.model.visible import one_line
 from memlight.model.work import Refused
 
 
-class Trouble(Enum):
+class FailureKind(Enum):
     PASSING = auto()  # worth another try later
     LASTING = auto()  # only the owner can mend it, and tries without end could get this computer locked out
     SIGN_IN = auto()
     CHANGED_KEY = auto()
 
 
-class Unreachable(Refused):
-    def __init__(self, sentence: str, trouble: Trouble = Trouble.PASSING) -> None:
+class ConnectionFailed(Refused):
+    def __init__(self, sentence: str, trouble: FailureKind = FailureKind.PASSING) -> None:
         super().__init__(sentence)
         self.trouble = trouble
 
@@ -32,7 +32,7 @@ def with_words(sentence: str, complaints: str) -> str:
     return _("{sentence} It said: “{words}”.").format(sentence=sentence, words=words) if words else sentence
 
 
-def changed_key(host: str, complaints: str) -> Unreachable:
+def changed_key(host: str, complaints: str) -> ConnectionFailed:
     message = _(
         "The key of {host} has changed, so Memlight stopped and sent it nothing. Either the machine was "
         "reinstalled, or another one is posing as it. If you know that it was reinstalled, remove the old "
@@ -41,7 +41,7 @@ def changed_key(host: str, complaints: str) -> Unreachable:
     if found := re.search(r"Offending \S+ key in (.+):(\d+)", complaints):
         place = _("The old key is on line {line} of {path}.").format(line=found[2], path=found[1])
         message = f"{message} {place}"
-    return Unreachable(message, Trouble.CHANGED_KEY)
+    return ConnectionFailed(message, FailureKind.CHANGED_KEY)
 
 
 def _is_the_jump_hosts(complaints: str) -> bool:
@@ -50,7 +50,7 @@ def _is_the_jump_hosts(complaints: str) -> bool:
     return bool(re.search(gave_up + r".*(_exchange_identification|UNKNOWN port)", complaints, re.M | re.S))
 
 
-def of_ssh(machine: Machine, complaints: str, *, could_ask: bool) -> Unreachable:
+def of_ssh(machine: Machine, complaints: str, *, could_ask: bool) -> ConnectionFailed:
     host = named = machine.host.rpartition("@")[2]
     if _is_the_jump_hosts(complaints):
         host, named = (
@@ -60,14 +60,14 @@ def of_ssh(machine: Machine, complaints: str, *, could_ask: bool) -> Unreachable
         return changed_key(named, complaints)
     if "Host key verification failed" in complaints:
         message = _("{host} is new to this computer. Connect, and confirm its fingerprint.")
-        return Unreachable(message.format(host=host), Trouble.SIGN_IN)
+        return ConnectionFailed(message.format(host=host), FailureKind.SIGN_IN)
     if re.search("Permission denied [(]|Too many authentication failures", complaints):
         message = (
             _("{host} refused the login. Check the user name, and the password or key.")
             if could_ask
             else _("{host} needs you to sign in. Memlight never asks for that in the background.")
         )
-        return Unreachable(message.format(host=host), Trouble.SIGN_IN)
+        return ConnectionFailed(message.format(host=host), FailureKind.SIGN_IN)
     unknown = (
         _("No machine named {host} was found. Check the name, and your network.")
         if host == named
@@ -79,20 +79,20 @@ def of_ssh(machine: Machine, complaints: str, *, could_ask: bool) -> Unreachable
         ("timed out|No route|unreachable|is down", _("{host} does not answer. It may be asleep or offline.")),
     ):
         if re.search(sign, complaints):
-            return Unreachable(message.format(host=host))
-    return Unreachable(with_words(_("The connection to {host} failed.").format(host=named), complaints))
+            return ConnectionFailed(message.format(host=host))
+    return ConnectionFailed(with_words(_("The connection to {host} failed.").format(host=named), complaints))
 
 
-def of_step(machine: Machine, failure: str, complaints: str) -> Unreachable:
+def of_step(machine: Machine, failure: str, complaints: str) -> ConnectionFailed:
     """`failure` is what steps.sh said, or else the name of the step that ended without a word."""
     code, _space, owner = failure.partition(" ")
     names = {"account": machine.account, "container": machine.container, "owner": owner, "name": machine.name}
     if re.search("No space left|quota exceeded", complaints):
         message = _("The disk of {name} is full. Memlight needs about 80 MB there.")
-        return Unreachable(message.format_map(names), Trouble.LASTING)
+        return ConnectionFailed(message.format_map(names), FailureKind.LASTING)
     if code == "no-container" and "permission denied" in complaints.lower():
         message = _("This user may not use Docker. Add it to the group “docker”, or switch to the user root.")
-        return Unreachable(message, Trouble.LASTING)
+        return ConnectionFailed(message, FailureKind.LASTING)
     plain = {
         "stopped": _("The container {container} is not running."),
         "garbled": _("Memlight’s files did not arrive whole on {name}, and were thrown away."),
@@ -107,16 +107,16 @@ def of_step(machine: Machine, failure: str, complaints: str) -> Unreachable:
         ),
     }
     if code in plain | lasting:
-        trouble = Trouble.PASSING if code in plain else Trouble.LASTING
-        return Unreachable((plain | lasting)[code].format_map(names), trouble)
+        trouble = FailureKind.PASSING if code in plain else FailureKind.LASTING
+        return ConnectionFailed((plain | lasting)[code].format_map(names), trouble)
     message, trouble = {
-        "become": (_("sudo would not switch to the user {account} without a password."), Trouble.LASTING),
-        "no-container": (_("The container {container} was not found."), Trouble.PASSING),
-        "enter": (_("Memlight could not get into the container {container}."), Trouble.PASSING),
-        "unwritable": (_("Memlight could not put its files on {name}."), Trouble.LASTING),
+        "become": (_("sudo would not switch to the user {account} without a password."), FailureKind.LASTING),
+        "no-container": (_("The container {container} was not found."), FailureKind.PASSING),
+        "enter": (_("Memlight could not get into the container {container}."), FailureKind.PASSING),
+        "unwritable": (_("Memlight could not put its files on {name}."), FailureKind.LASTING),
         "start": (
             _("Memlight could not start on {name}."),
-            Trouble.LASTING if complaints else Trouble.PASSING,
+            FailureKind.LASTING if complaints else FailureKind.PASSING,
         ),
-    }.get(code, (_("The connection to {name} was lost."), Trouble.PASSING))
-    return Unreachable(with_words(message.format_map(names), complaints), trouble)
+    }.get(code, (_("The connection to {name} was lost."), FailureKind.PASSING))
+    return ConnectionFailed(with_words(message.format_map(names), complaints), trouble)

@@ -7,7 +7,7 @@ from contextlib import ExitStack
 
 from memlight import __version__
 from memlight.desk.machines import parts
-from memlight.desk.machines.causes import Trouble, Unreachable
+from memlight.desk.machines.causes import ConnectionFailed, FailureKind
 from memlight.desk.machines.machine import Machine
 from memlight.desk.machines.shell import Asker, Shell
 from memlight.model.language import _
@@ -24,9 +24,9 @@ def platform_of(system: str, processor: str, bits: str, libc: str) -> str | None
     return None if system == "Linux" and libc != "glibc" else f"{_SYSTEMS[system]}-{_PROCESSORS[processor]}"
 
 
-def _carried(machine: Machine, environ: Mapping[str, str], survey: list[str]) -> list[parts.Part]:
+def _carried(machine: Machine, environ: Mapping[str, str], facts: list[str]) -> list[parts.UploadPart]:
     folder = parts.engines_folder(environ)
-    if not (platform := platform_of(*survey)):
+    if not (platform := platform_of(*facts)):
         message = _(
             "Memlight cannot run on {name} ({system}). It needs macOS, or a 64-bit Linux with glibc, "
             "such as Debian or Ubuntu."
@@ -39,16 +39,16 @@ def _carried(machine: Machine, environ: Mapping[str, str], survey: list[str]) ->
             "Memlight {version} on {name}, or use one of Memlight’s installers here. Or run "
             "packaging/build-engines in its source, and name the folder engines in MEMLIGHT_ENGINES."
         )
-    names = {"name": machine.name, "system": " ".join(survey[:2]), "version": __version__}
-    raise Unreachable(message.format_map(names), Trouble.LASTING)
+    names = {"name": machine.name, "system": " ".join(facts[:2]), "version": __version__}
+    raise ConnectionFailed(message.format_map(names), FailureKind.LASTING)
 
 
-def _send(shell: Shell, part: parts.Part) -> None:
+def _send(shell: Shell, part: parts.UploadPart) -> None:
     try:
         archive = part.pack()
-    except (parts.Damaged, OSError) as error:
+    except (parts.DamagedPart, OSError) as error:
         message = _("One of Memlight’s own files is damaged: {part}. Install Memlight again.")
-        raise Unreachable(message.format(part=part.name), Trouble.LASTING) from error
+        raise ConnectionFailed(message.format(part=part.name), FailureKind.LASTING) from error
     # The shell may read ahead, so the bytes wait until it has asked for them.
     shell.take("receive", part.name, str(len(archive)), hashlib.sha256(archive).hexdigest())
     shell.exchange(archive)
@@ -63,11 +63,11 @@ def start_engine(
     with ExitStack() as on_failure:
         on_failure.callback(shell.abandon)
         shell.arrive()
-        *survey, build = [*shell.take("survey").split(), *[""] * 5][:5]
+        *facts, build = [*shell.take("survey").split(), *[""] * 5][:5]
         if build == parts.code().name:
             shell.take("start_installed", place)
         else:
-            needed = _carried(machine, environ, survey)
+            needed = _carried(machine, environ, facts)
             names = [part.name for part in needed]
             missing = shell.take("settle", *names).split()
             if wanted := [part for part in needed if part.name in missing]:

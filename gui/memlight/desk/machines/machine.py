@@ -85,10 +85,10 @@ class Machine(Struct, frozen=True, omit_defaults=True):
         ]
 
 
-class Added(Struct, frozen=True):
+class SavedMachines(Struct, frozen=True):
     machines: tuple[Machine, ...] = ()
 
 
-def added_machines(told: Notices) -> Document[Added]:
+def added_machines(told: Notices) -> Document[SavedMachines]:
     loss = _("The machines that you added are not checked.")
-    return Document(user_folders()[0] / "machines.json", Added, told, loss=loss)
+    return Document(user_folders()[0] / "machines.json", SavedMachines, told, loss=loss)

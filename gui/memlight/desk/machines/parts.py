@@ -18,12 +18,12 @@ BUILT_KINDS = ("python", "libraries")
 SUFFIX = ".tar.zst"
 
 
-class Part(NamedTuple):
+class UploadPart(NamedTuple):
     name: str  # of its folder there; other content has another name
     pack: Callable[[], bytes]  # as .tar.gz, the only kind that every `tar` unpacks
 
 
-class Damaged(Exception):
+class DamagedPart(Exception):
     pass
 
 
@@ -37,7 +37,7 @@ def engine_sources() -> list[Path]:
 
 
 @functools.cache
-def code() -> Part:
+def code() -> UploadPart:
     """Taken from this very copy, so that both ends are always the same build."""
     files = {f"memlight/{path.relative_to(PACKAGE)}": read_bytes(path) for path in engine_sources()}
     for path in filter(is_file, sorted(RESOURCES.rglob("[!.]*"))):
@@ -53,7 +53,7 @@ def code() -> Part:
         return packed.getvalue()
 
     listing = "".join(f"{short_hash(content)} {name}\n" for name, content in files.items())
-    return Part(f"code-{short_hash(listing.encode())}", pack)
+    return UploadPart(f"code-{short_hash(listing.encode())}", pack)
 
 
 def engines_folder(environ: Mapping[str, str]) -> Path:
@@ -65,16 +65,16 @@ def _repack(path: Path) -> bytes:
 
     content = read_bytes(path)
     if not path.name.endswith(short_hash(content) + SUFFIX):
-        raise Damaged(path)
+        raise DamagedPart(path)
     return gzip.compress(zstandard.decompress(content), 4)
 
 
-def carried(folder: Path, platform: str) -> list[Part] | None:
+def carried(folder: Path, platform: str) -> list[UploadPart] | None:
     """In the order of `BUILT_KINDS`, and then the code. None where this copy has no engine for `platform`."""
     names, parts = names_in(folder), []
     for kind in BUILT_KINDS:
         name = next((name for name in names if name.startswith(f"{kind}-{platform}-")), None)
         if name is None:
             return None
-        parts.append(Part(name.removesuffix(SUFFIX), functools.partial(_repack, folder / name)))
+        parts.append(UploadPart(name.removesuffix(SUFFIX), functools.partial(_repack, folder / name)))
     return [*parts, code()]

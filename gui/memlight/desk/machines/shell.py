@@ -11,9 +11,9 @@ from contextlib import suppress
 
 from memlight.bundled import RESOURCES
 from memlight.desk.machines import causes
-from memlight.desk.machines.causes import Trouble, Unreachable
+from memlight.desk.machines.causes import ConnectionFailed, FailureKind
 from memlight.desk.machines.machine import Machine
-from memlight.desk.machines.ssh_prompts import Asking, Question
+from memlight.desk.machines.ssh_prompts import SshPrompt, SshPrompts
 from memlight.files.environment import child_environment
 from memlight.files.paths import read_bytes
 from memlight.model.language import _
@@ -24,7 +24,7 @@ _TICK_SECONDS = 0.1
 _MOST_CHATTER = 2**20
 _MOST_COMPLAINTS = 2**13
 
-Asker = Callable[[Question], object]
+Asker = Callable[[SshPrompt], object]
 
 
 class Shell:
@@ -36,7 +36,7 @@ class Shell:
         self._machine, self._job, self._ask = machine, job, ask
         self._heard, self._complaints, self._chatter = b"", b"", 0
         self._step = "login"
-        self._asking = Asking() if ask and machine.host else None
+        self._asking = SshPrompts() if ask and machine.host else None
         # A jump host's ssh is not given our options, but it does get these.
         variables = self._asking.variables if self._asking else {"SSH_ASKPASS_REQUIRE": "never"}
         try:
@@ -53,8 +53,8 @@ class Shell:
         except OSError as error:
             self._stop_asking()
             message = _("The program {name} could not be started: {cause}.")
-            raise Unreachable(
-                message.format(name=command[0], cause=error.strerror), Trouble.LASTING
+            raise ConnectionFailed(
+                message.format(name=command[0], cause=error.strerror), FailureKind.LASTING
             ) from None
         assert self._process.stdin and self._process.stdout and self._process.stderr
         self._pipes = (self._process.stdin, self._process.stdout, self._process.stderr)
@@ -95,7 +95,7 @@ class Shell:
                 silent = 0.0 if self._in in ready or is_asked else silent + time.monotonic() - began
                 if silent > SILENT_SECONDS:
                     message = _("{name} does not answer. It may be asleep or offline.")
-                    raise Unreachable(message.format(name=self._machine.name))
+                    raise ConnectionFailed(message.format(name=self._machine.name))
                 if self._in in ready and not (unsent := self._write(unsent)):
                     selector.unregister(self._in)
                 if self._errors in ready and not self._read_complaints():
@@ -124,7 +124,7 @@ class Shell:
         self._chatter += len(chunk)
         if self._chatter > _MOST_CHATTER:
             message = _("{name} prints far too much when Memlight signs in.")
-            raise Unreachable(message.format(name=self._machine.name), Trouble.LASTING)
+            raise ConnectionFailed(message.format(name=self._machine.name), FailureKind.LASTING)
 
     def _read_complaints(self) -> bool:
         chunk = os.read(self._errors, 2**16)
@@ -139,7 +139,7 @@ class Shell:
         self._heard = after
         return answer[:500].decode(errors="replace")
 
-    def _failure(self, failure: str) -> Unreachable:
+    def _failure(self, failure: str) -> ConnectionFailed:
         with suppress(subprocess.TimeoutExpired):
             self._process.wait(2)  # for its last words
         os.set_blocking(self._errors, False)

@@ -13,7 +13,7 @@ from typing import NamedTuple
 from memlight.bundled import RESOURCES
 
 
-class Wanted(Enum):
+class PromptKind(Enum):
     TRUST = auto()  # in a host that is new
     CONSENT = auto()
     PASSPHRASE = auto()
@@ -21,8 +21,8 @@ class Wanted(Enum):
     NOTHING = auto()  # it only tells something, such as to touch a security key
 
 
-class Question(NamedTuple):
-    wanted: Wanted
+class SshPrompt(NamedTuple):
+    wanted: PromptKind
     prompt: str  # ssh's own words
     answer: Callable[[str], None]  # "yes" gives trust or consent. To refuse, cancel the connection.
     asker: str = ""  # each login has its own ssh, and so has a jump host
@@ -38,18 +38,18 @@ class Question(NamedTuple):
         return found[0] if found else None
 
 
-def _wanted(hint: str, prompt: str) -> Wanted:
+def _wanted(hint: str, prompt: str) -> PromptKind:
     if hint in ("none", "confirm"):
-        return Wanted.NOTHING if hint == "none" else Wanted.CONSENT
+        return PromptKind.NOTHING if hint == "none" else PromptKind.CONSENT
     # A host words some prompts itself, but ssh puts "(user@host)" before those.
     if prompt.startswith("The authenticity of host"):
-        return Wanted.TRUST
+        return PromptKind.TRUST
     if prompt.startswith("Enter passphrase for"):
-        return Wanted.PASSPHRASE
-    return Wanted.CONSENT if "(yes/no" in prompt and not prompt.startswith("(") else Wanted.SECRET
+        return PromptKind.PASSPHRASE
+    return PromptKind.CONSENT if "(yes/no" in prompt and not prompt.startswith("(") else PromptKind.SECRET
 
 
-class Asking:
+class SshPrompts:
     def __init__(self) -> None:
         self._folder = tempfile.mkdtemp(prefix="memlight-")
         self._lock = threading.Lock()
@@ -67,15 +67,15 @@ class Asking:
         os.mkfifo(path := os.path.join(self._folder, name), 0o600)
         return os.open(path, os.O_RDWR | os.O_NONBLOCK)
 
-    def take(self) -> Iterator[Question]:
+    def take(self) -> Iterator[SshPrompt]:
         """Once `questions` has something to read."""
         self._heard += os.read(self.questions, 2**16)
         while self._heard.count(b"\0") >= 3:
             asker, hint, words, self._heard = self._heard.split(b"\0", 3)
             prompt = words.decode(errors="replace").strip()
             wanted = _wanted(hint.decode(errors="replace"), prompt)
-            self.is_waiting = wanted is not Wanted.NOTHING
-            yield Question(wanted, prompt, self._answer, asker.decode(errors="replace"))
+            self.is_waiting = wanted is not PromptKind.NOTHING
+            yield SshPrompt(wanted, prompt, self._answer, asker.decode(errors="replace"))
 
     def _answer(self, text: str) -> None:
         with self._lock, suppress(OSError):

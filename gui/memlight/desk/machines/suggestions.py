@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator, Mapping
 from pathlib import Path
 from typing import NamedTuple
 
-from memlight.api.machines import Lead
+from memlight.api.machines import MachineHint
 from memlight.desk.machines.engine_start import nearby
 from memlight.desk.machines.machine import Machine
 from memlight.files.paths import small_text
@@ -17,7 +17,7 @@ _SETTING = re.compile(r"^[ \t]*(\w+)[ \t=]+([^#\n]*)", re.M)
 _DEEPEST_INCLUDE = 3
 
 
-class Suggestion(NamedTuple):
+class MachineSuggestion(NamedTuple):
     machine: Machine
     source: str
     is_likely: bool  # OpenClaw is known to be there
@@ -49,19 +49,21 @@ def ssh_hosts(home: Path) -> dict[str, set[str]]:
     return hosts
 
 
-def suggestions(leads: Iterable[Lead], environ: Mapping[str, str], job: Job) -> list[Suggestion]:
+def suggestions(
+    leads: Iterable[MachineHint], environ: Mapping[str, str], job: Job
+) -> list[MachineSuggestion]:
     """The likeliest first. No other machine is contacted for this."""
     hosts = ssh_hosts(Path(environ.get("HOME") or Path.home()))
     named = []
     for lead in leads:
         named.append(Machine(lead.host, "", lead.container, lead.identity))
         named += [Machine(host) for host, ports in hosts.items() if str(lead.tunnel_port) in ports]
-    found = [Suggestion(machine, _("From OpenClaw’s settings"), True) for machine in named]
+    found = [MachineSuggestion(machine, _("From OpenClaw’s settings"), True) for machine in named]
     for machine in nearby(Machine(), environ, job, None):
         source = _("A container on this computer") if machine.container else _("A user of this computer")
-        found.append(Suggestion(machine, source, True))
-    found += [Suggestion(Machine(host), _("From your SSH settings"), False) for host in hosts]
-    first: dict[str, Suggestion] = {}
+        found.append(MachineSuggestion(machine, source, True))
+    found += [MachineSuggestion(Machine(host), _("From your SSH settings"), False) for host in hosts]
+    first: dict[str, MachineSuggestion] = {}
     for each in found:
         if each.machine.name and not each.machine.fault():
             first.setdefault(each.machine.key, each)

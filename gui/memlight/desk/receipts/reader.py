@@ -18,7 +18,7 @@ MAX_BYTES = 8 * 1024 * 1024
 T = TypeVar("T")
 
 
-class Status(StrEnum):
+class ReceiptStatus(StrEnum):
     INTACT = "intact"
     ALTERED = "altered"
     UNSIGNED = "unsigned"
@@ -35,10 +35,10 @@ class ReadLayer(Struct, frozen=True):
     confidence: Confidence = Confidence.FILES
 
 
-class Reading(Struct, frozen=True):
+class ReadReceipt(Struct, frozen=True):
     """Holds only Memlight's own names and words, never text from the file."""
 
-    status: Status
+    status: ReceiptStatus
     sentence: str
     verdict: State | None = None
     layers: tuple[ReadLayer, ...] = ()
@@ -46,31 +46,33 @@ class Reading(Struct, frozen=True):
 
 
 _SENTENCES = {
-    Status.INTACT: _("This receipt is intact: it was signed with your key and has not changed since."),
-    Status.ALTERED: _("This receipt has been changed since it was made. Do not rely on it."),
-    Status.UNSIGNED: _("This receipt is unsigned, so nobody can tell whether it was changed."),
-    Status.OTHER_KEY: _("This receipt names another key, so it can be checked only where it was made."),
-    Status.KEY_UNAVAILABLE: _("This receipt cannot be checked now."),
-    Status.NOT_A_RECEIPT: _("This is not a Memlight receipt."),
+    ReceiptStatus.INTACT: _("This receipt is intact: it was signed with your key and has not changed since."),
+    ReceiptStatus.ALTERED: _("This receipt has been changed since it was made. Do not rely on it."),
+    ReceiptStatus.UNSIGNED: _("This receipt is unsigned, so nobody can tell whether it was changed."),
+    ReceiptStatus.OTHER_KEY: _(
+        "This receipt names another key, so it can be checked only where it was made."
+    ),
+    ReceiptStatus.KEY_UNAVAILABLE: _("This receipt cannot be checked now."),
+    ReceiptStatus.NOT_A_RECEIPT: _("This is not a Memlight receipt."),
 }
 
 
-def read(data: bytes, key: bytes | StrEnum) -> Reading:
+def read(data: bytes, key: bytes | StrEnum) -> ReadReceipt:
     if len(data) > MAX_BYTES:
-        return Reading(Status.NOT_A_RECEIPT, _("This file is too large to be a Memlight receipt."))
+        return ReadReceipt(ReceiptStatus.NOT_A_RECEIPT, _("This file is too large to be a Memlight receipt."))
     try:
         receipt, repeats_a_name = _parse(data)
         if type(receipt["format"]) is int and receipt["format"] > FORMAT and "signature" in receipt:
-            return Reading(Status.NOT_A_RECEIPT, _("This receipt needs a newer Memlight."))
+            return ReadReceipt(ReceiptStatus.NOT_A_RECEIPT, _("This receipt needs a newer Memlight."))
         layers = tuple(filter(None, map(_layer, msgspec.convert(receipt["layers"], list))))
-        status = Status.ALTERED if repeats_a_name else _status(receipt, key)
+        status = ReceiptStatus.ALTERED if repeats_a_name else _status(receipt, key)
     except (ValueError, LookupError, TypeError, RecursionError, msgspec.ValidationError):
-        return Reading(Status.NOT_A_RECEIPT, _SENTENCES[Status.NOT_A_RECEIPT])
+        return ReadReceipt(ReceiptStatus.NOT_A_RECEIPT, _SENTENCES[ReceiptStatus.NOT_A_RECEIPT])
     sentence = _SENTENCES[status]
-    if status is Status.KEY_UNAVAILABLE:
+    if status is ReceiptStatus.KEY_UNAVAILABLE:
         sentence += " " + why_no_key(str(key))
     verdict, checked_at = _known(receipt.get("verdict"), State), _known(receipt.get("checkedAt"), datetime)
-    return Reading(status, sentence, verdict, layers, checked_at)
+    return ReadReceipt(status, sentence, verdict, layers, checked_at)
 
 
 def _parse(data: bytes) -> tuple[Any, bool]:
@@ -86,19 +88,19 @@ def _parse(data: bytes) -> tuple[Any, bool]:
     return json.loads(data, object_pairs_hook=to_object), repeats_a_name
 
 
-def _status(receipt: dict[str, Any], key: bytes | StrEnum) -> Status:
+def _status(receipt: dict[str, Any], key: bytes | StrEnum) -> ReceiptStatus:
     claimed = receipt.get("signature")
     if claimed is None:
-        return Status.ALTERED if "keyId" in receipt else Status.UNSIGNED
+        return ReceiptStatus.ALTERED if "keyId" in receipt else ReceiptStatus.UNSIGNED
     if not (isinstance(claimed, str) and claimed.isascii() and "keyId" in receipt):
-        return Status.ALTERED
+        return ReceiptStatus.ALTERED
     if not isinstance(key, bytes):
-        return Status.OTHER_KEY if key is KeyProblem.NO_KEY else Status.KEY_UNAVAILABLE
+        return ReceiptStatus.OTHER_KEY if key is KeyProblem.NO_KEY else ReceiptStatus.KEY_UNAVAILABLE
     ours = key_id(key)
     matches = hmac.compare_digest(claimed, signature(key, receipt | {"keyId": ours}))
     if receipt["keyId"] == ours:
-        return Status.INTACT if matches else Status.ALTERED
-    return Status.ALTERED if matches else Status.OTHER_KEY
+        return ReceiptStatus.INTACT if matches else ReceiptStatus.ALTERED
+    return ReceiptStatus.ALTERED if matches else ReceiptStatus.OTHER_KEY
 
 
 def _layer(row: Any) -> ReadLayer | None:

@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from memlight.api.agents import AgentEntry, Overview, ProfileEntry
+from memlight.api.agents import AgentEntry, AgentOverview, ProfileEntry
 from memlight.engine.openclaw.agent.installation import Installation
 from memlight.engine.openclaw.discovery.profiles import find_profiles, is_selected, profile_at
 from memlight.engine.openclaw.discovery.program import is_program
@@ -22,12 +22,12 @@ def _entry(installation: Installation) -> ProfileEntry:
     return ProfileEntry(profile.name, profile.state_dir, str(problem) if problem else None, agents, token)
 
 
-def overview(services: Services) -> Overview:
+def overview(services: Services) -> AgentOverview:
     settings = services.store.settings.load()
     profiles = find_profiles(services.environ, settings.state_dirs)
     installations = [Installation(services.environ, profile, settings.program) for profile in profiles]
     program = min(installations, key=lambda each: not each.profile.exists).program
-    return Overview(
+    return AgentOverview(
         profiles=tuple(_entry(each) for each in installations if each.profile.exists),
         program=str(program.path) if program else None,
         release=program.release.label if program and program.release else None,

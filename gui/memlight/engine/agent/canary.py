@@ -5,13 +5,14 @@ from contextlib import suppress
 from datetime import date
 from pathlib import Path
 
-from memlight.engine.agent.search_subject import Subject
-from memlight.engine.agent.snapshot import CANARY, Survey
+from memlight.engine.agent.search_subject import SearchSubject
+from memlight.engine.agent.snapshot import CANARY, AgentSnapshot
 from memlight.engine.openclaw.disk import content_hash
-from memlight.engine.openclaw.errors import Unlearned
+from memlight.engine.openclaw.errors import CheckUnavailable
 from memlight.engine.openclaw.memory.index import read_index
 from memlight.engine.openclaw.runtime.runtime import Runtime
-from memlight.engine.records.markdown import find_decisions, render
+from memlight.engine.records.markdown import render
+from memlight.engine.records.parser import find_decisions
 from memlight.engine.records.questions import canary_decision
 from memlight.files.paths import is_absent, is_file, is_link, read_bytes, small_text
 from memlight.model.language import _
@@ -33,19 +34,21 @@ def _ours(path: Path) -> Decision | None:
     return readings[0] if readings and _content(readings[0]) == text.encode() else None
 
 
-def is_in_place(survey: Survey) -> bool:
-    return _ours(survey.workspace / CANARY) is not None
+def is_in_place(snapshot: AgentSnapshot) -> bool:
+    return _ours(snapshot.workspace / CANARY) is not None
 
 
-def place(survey: Survey) -> Subject:
+def place(snapshot: AgentSnapshot) -> SearchSubject:
     """Writes the canary unless one was left in place, and reads it back. Raises OSError."""
-    path = survey.workspace / CANARY
+    path = snapshot.workspace / CANARY
     decision = _ours(path)
     if not decision and (not is_absent(path) or is_link(path.parent)):
         message = _("{path} is a link or holds other text, so Memlight leaves it alone.")
-        raise Unlearned(Reason.NO_CANARY, message.format(path=path if not is_absent(path) else path.parent))
-    if not survey.kept.habits.load().keep_canary:
-        survey.kept.leftovers.set(canary=str(path), canary_folder_made=is_absent(path.parent))
+        raise CheckUnavailable(
+            Reason.NO_CANARY, message.format(path=path if not is_absent(path) else path.parent)
+        )
+    if not snapshot.kept.switches.load().keep_canary:
+        snapshot.kept.leftovers.set(canary=str(path), canary_folder_made=is_absent(path.parent))
     if not decision:
         decision = canary_decision(os.urandom(16), date.today())
         path.parent.mkdir(exist_ok=True)
@@ -56,16 +59,18 @@ def place(survey: Survey) -> Subject:
     lines = _content(decision).count(b"\n")
     # An id alone scores so low on meaning that any chance match can push the note below OpenClaw's threshold.
     query = f"{_LABEL.strip()} {decision.id}"
-    return Subject(id=decision.id, query=query, path=CANARY, first_line=3, last_line=lines, decision=decision)
+    return SearchSubject(
+        id=decision.id, query=query, path=CANARY, first_line=3, last_line=lines, decision=decision
+    )
 
 
-def is_indexed(survey: Survey) -> bool:
-    on_disk = content_hash(small_text(survey.workspace / CANARY).encode())
-    return read_index(survey.agent).hashes.get(CANARY) == on_disk
+def is_indexed(snapshot: AgentSnapshot) -> bool:
+    on_disk = content_hash(small_text(snapshot.workspace / CANARY).encode())
+    return read_index(snapshot.agent).hashes.get(CANARY) == on_disk
 
 
-def remove_file(survey: Survey) -> None:
-    left = survey.kept.leftovers.load()
+def remove_file(snapshot: AgentSnapshot) -> None:
+    left = snapshot.kept.leftovers.load()
     if left.canary:
         path = Path(left.canary)
         with suppress(OSError):
@@ -76,18 +81,18 @@ def remove_file(survey: Survey) -> None:
                 path.parent.rmdir()
 
 
-def remove(survey: Survey, runtime: Runtime | None, job: Job) -> None:
+def remove(snapshot: AgentSnapshot, runtime: Runtime | None, job: Job) -> None:
     """From the disk, then from the index. What cannot be done now stays noted for the next start."""
-    if not (left := survey.kept.leftovers.load().canary):
+    if not (left := snapshot.kept.leftovers.load().canary):
         return
-    remove_file(survey)
+    remove_file(snapshot)
 
     def gone() -> bool:
-        return CANARY not in read_index(survey.agent).hashes
+        return CANARY not in read_index(snapshot.agent).hashes
 
-    with suppress(Unlearned):
+    with suppress(CheckUnavailable):
         # A sync of a stale index could drop the last copy of a lost note.
-        if runtime and not survey.drift.all and is_absent(left):
+        if runtime and not snapshot.drift.all and is_absent(left):
             runtime.catch_up(gone, job)
         if not _ours(Path(left)) and (gone() or not is_absent(left)):
-            survey.kept.leftovers.set(canary=None, canary_folder_made=False)
+            snapshot.kept.leftovers.set(canary=None, canary_folder_made=False)

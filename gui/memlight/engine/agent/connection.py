@@ -12,16 +12,16 @@ from msgspec import structs
 
 from memlight.engine.agent import canary
 from memlight.engine.agent.agent_list import token_name
-from memlight.engine.agent.snapshot import Survey
-from memlight.engine.openclaw.errors import Unlearned
+from memlight.engine.agent.snapshot import AgentSnapshot
+from memlight.engine.openclaw.errors import CheckUnavailable
 from memlight.engine.openclaw.runtime.command_line import CommandLine
 from memlight.engine.openclaw.runtime.runtime import Runtime
 from memlight.engine.openclaw.runtime.transport import reach
 from memlight.files import notices
-from memlight.files.notices import Unusable
+from memlight.files.notices import UnusableFile
 from memlight.files.paths import is_absent, is_folder
 from memlight.files.private import (
-    Damaged,
+    DamagedFile,
     locked,
     make_private_folder,
     read_private,
@@ -36,9 +36,9 @@ _TURN_SECONDS = 120
 _SEED_BYTES = 32
 
 
-def _unlearned(cause: BaseException | None, sentence: str) -> Unlearned:
+def _unavailable(cause: BaseException | None, sentence: str) -> CheckUnavailable:
     full = isinstance(cause, OSError) and cause.errno in (errno.ENOSPC, errno.EDQUOT)
-    return Unlearned(Reason.DISK_FULL if full else Reason.FILE_UNREADABLE, sentence)
+    return CheckUnavailable(Reason.DISK_FULL if full else Reason.FILE_UNREADABLE, sentence)
 
 
 @contextmanager
@@ -47,23 +47,23 @@ def _using(folder: Path) -> Iterator[None]:
     try:
         yield
     except OSError as error:
-        raise _unlearned(error, notices.unwritable(folder, error)) from error
+        raise _unavailable(error, notices.unwritable(folder, error)) from error
 
 
-class _Keeper:
+class _SessionStore:
     """The credentials and the ledger of probe sessions, kept in Memlight's store."""
 
-    def __init__(self, survey: Survey) -> None:
-        self._survey = survey
+    def __init__(self, snapshot: AgentSnapshot) -> None:
+        self._snapshot = snapshot
 
     def kept_token(self) -> str | None:
-        return self._survey.services.vault.secret(token_name(self._survey.target))
+        return self._snapshot.services.vault.secret(token_name(self._snapshot.target))
 
     def device_seed(self) -> bytes:
-        store = self._survey.services.store
+        store = self._snapshot.services.store
         with _using(store.data_dir):
-            path = store.profile_folder(self._survey.target) / "device"
-            with suppress(Damaged):
+            path = store.profile_folder(self._snapshot.target) / "device"
+            with suppress(DamagedFile):
                 if (seed := read_private(path)) and len(seed) == _SEED_BYTES:
                     return seed
             if not is_absent(path):
@@ -72,12 +72,12 @@ class _Keeper:
         return seed
 
     def opened(self, session: str) -> None:
-        self._survey.kept.leftovers.update(
+        self._snapshot.kept.leftovers.update(
             lambda left: structs.replace(left, sessions=(*left.sessions, session))
         )
 
     def closed(self, session: str) -> None:
-        self._survey.kept.leftovers.update(
+        self._snapshot.kept.leftovers.update(
             lambda left: structs.replace(
                 left, sessions=tuple(other for other in left.sessions if other != session)
             )
@@ -85,20 +85,20 @@ class _Keeper:
 
 
 @contextmanager
-def command_line(survey: Survey, job: Job) -> Iterator[CommandLine]:
+def command_line(snapshot: AgentSnapshot, job: Job) -> Iterator[CommandLine]:
     """One at a time for each profile, as OpenClaw's local runs exclude each other."""
-    services = survey.services
+    services = snapshot.services
     deadline = time.monotonic() + _TURN_SECONDS * services.patience
     with ExitStack() as held:
         with _using(services.store.data_dir):
-            folder = services.store.profile_folder(survey.target)
+            folder = services.store.profile_folder(snapshot.target)
             while True:
                 try:
                     held.enter_context(locked(folder / "asking.lock", wait=False))
                     break
                 except BlockingIOError:
                     if time.monotonic() > deadline:
-                        raise Unlearned(Reason.BUSY) from None
+                        raise CheckUnavailable(Reason.BUSY) from None
                     job.sleep(0.2)
             scratch = folder / "scratch"
             if is_folder(scratch):
@@ -107,23 +107,23 @@ def command_line(survey: Survey, job: Job) -> Iterator[CommandLine]:
                 set_aside(scratch)
             make_private_folder(scratch)
         try:
-            yield CommandLine(survey.agent.installation, scratch, services.patience)
-        except Unusable as error:
-            raise _unlearned(error.__cause__, str(error)) from error
+            yield CommandLine(snapshot.agent.installation, scratch, services.patience)
+        except UnusableFile as error:
+            raise _unavailable(error.__cause__, str(error)) from error
 
 
 @contextmanager
-def runtime_for(survey: Survey, job: Job) -> Iterator[Runtime]:
-    keeper = _Keeper(survey)
-    with command_line(survey, job) as commands:
+def runtime_for(snapshot: AgentSnapshot, job: Job) -> Iterator[Runtime]:
+    keeper = _SessionStore(snapshot)
+    with command_line(snapshot, job) as commands:
         # The file goes first, as that needs no OpenClaw.
-        canary.remove_file(survey)
-        with closing(reach(survey.agent, commands, keeper, keeper, job)) as runtime:
-            left = survey.kept.leftovers.load()
+        canary.remove_file(snapshot)
+        with closing(reach(snapshot.agent, commands, keeper, keeper, job)) as runtime:
+            left = snapshot.kept.leftovers.load()
             if left.sessions or left.canary:
                 job.step(_("Clearing up after an earlier check"))
             for session in left.sessions:
                 if runtime.forget(session, job):
                     keeper.closed(session)
-            canary.remove(survey, runtime, job)
+            canary.remove(snapshot, runtime, job)
             yield runtime

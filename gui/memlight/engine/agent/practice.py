@@ -9,9 +9,9 @@ from typing import Any
 import msgspec
 
 from memlight.bundled import RESOURCES
-from memlight.engine.agent.snapshot import Survey
+from memlight.engine.agent.snapshot import AgentSnapshot
 from memlight.engine.openclaw import sample_setup
-from memlight.engine.openclaw.agent.agent import Installation
+from memlight.engine.openclaw.agent.installation import Installation
 from memlight.engine.openclaw.discovery.profiles import find_profiles
 from memlight.engine.openclaw.discovery.program import search_folders
 from memlight.engine.services import Services
@@ -107,5 +107,5 @@ def _build(practice: Services, home: Path) -> None:
     config = sample_setup.config(installation.release, entries, home)
     write_private(state / sample_setup.CONFIG, json.dumps(config, indent=2).encode())
     for sample in () if installation.program else samples:
-        survey = Survey(practice, Target(state, sample.id))
-        sample_setup.write_stand_in_index(survey.agent, survey.notes)
+        snapshot = AgentSnapshot(practice, Target(state, sample.id))
+        sample_setup.write_stand_in_index(snapshot.agent, snapshot.notes)

@@ -1,7 +1,7 @@
 """Who gets the owner's words when OpenClaw indexes or searches them."""
 
-from memlight.engine.agent.snapshot import Survey
-from memlight.engine.openclaw.errors import Unlearned, attempt
+from memlight.engine.agent.snapshot import AgentSnapshot
+from memlight.engine.openclaw.errors import CheckUnavailable, attempt
 from memlight.engine.openclaw.memory.index import Index
 from memlight.engine.openclaw.memory.index_fit import provider_in_use
 from memlight.model.language import _
@@ -9,10 +9,10 @@ from memlight.model.language import _
 _NAMES = {"openai": "OpenAI", "gemini": "Google Gemini", "voyage": "Voyage", "mistral": "Mistral"}
 
 
-def recipient(survey: Survey) -> str | None:
+def recipient(snapshot: AgentSnapshot) -> str | None:
     """As part of a sentence. None where search goes by keywords, and nothing is sent."""
-    index = attempt(lambda: survey.index)
-    provider = provider_in_use(survey.agent, Index() if isinstance(index, Unlearned) else index)
+    index = attempt(lambda: snapshot.index)
+    provider = provider_in_use(snapshot.agent, Index() if isinstance(index, CheckUnavailable) else index)
     if provider == "none":
         return None
     if provider is None:
@@ -20,13 +20,13 @@ def recipient(survey: Survey) -> str | None:
     return _("the service that indexes your notes ({name})").format(name=_NAMES.get(provider, provider))
 
 
-def nothing_sent(survey: Survey) -> str:
-    if survey.agent.keyword_only_on_purpose:
+def nothing_sent(snapshot: AgentSnapshot) -> str:
+    if snapshot.agent.keyword_only_on_purpose:
         return _("Search goes by keywords, which sends nothing anywhere.")
     return _("Memlight found no OpenAI key, so search goes by keywords, which sends nothing anywhere.")
 
 
-def where_words_go(survey: Survey) -> str | None:
+def where_words_go(snapshot: AgentSnapshot) -> str | None:
     """None when a search sends nothing anywhere."""
-    service = recipient(survey) if survey.agent.search_enabled else None
+    service = recipient(snapshot) if snapshot.agent.search_enabled else None
     return service and _("The words go to {service}.").format(service=service)

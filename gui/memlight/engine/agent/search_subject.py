@@ -6,7 +6,7 @@ from memlight.engine.openclaw.runtime.answers import Hit
 from memlight.model.records import Decision
 
 
-class Subject(Struct, frozen=True, kw_only=True):
+class SearchSubject(Struct, frozen=True, kw_only=True):
     """A passage that search must return: a tracked record, the canary, or text that a repair moved."""
 
     id: str

@@ -10,16 +10,16 @@ from msgspec import Struct
 
 from memlight.engine.agent.record_locations import find
 from memlight.engine.openclaw.agent import relevant_settings
-from memlight.engine.openclaw.disk import Kind, RootFile, content_hash, root_file
-from memlight.engine.openclaw.errors import Unlearned, attempt
+from memlight.engine.openclaw.disk import FileKind, RootFile, content_hash, root_file
+from memlight.engine.openclaw.errors import CheckUnavailable, attempt
 from memlight.engine.openclaw.memory.index import Index, read_index
 from memlight.engine.openclaw.memory.notes import NOTES_FOLDER, Notes
 from memlight.engine.openclaw.memory.startup import Startup, predict_startup, startup_names
 from memlight.engine.openclaw.memory.trust import MEMORY, WorkspaceState, read_workspace_state
-from memlight.engine.records.markdown import Location
+from memlight.engine.records.markdown import RecordLocation
 from memlight.engine.services import Services
 from memlight.files.paths import listing, look
-from memlight.files.stamps import Held
+from memlight.files.stamps import FileCache
 from memlight.model.lazy import lazy
 from memlight.model.target import Target
 from memlight.model.vocabulary import Reason
@@ -29,7 +29,7 @@ CANARY = f"{NOTES_FOLDER}/memlight-check.md"
 INDEXING_SECONDS = 60
 
 
-class Drift(Struct, frozen=True):
+class IndexDrift(Struct, frozen=True):
     """The files on which disk and index differ."""
 
     changed: tuple[str, ...]
@@ -49,7 +49,7 @@ def digest_of(*parts: object) -> bytes:
     return digest.digest()
 
 
-class Survey:
+class AgentSnapshot:
     def __init__(
         self,
         services: Services,
@@ -57,7 +57,7 @@ class Survey:
         workspace: Path | None = None,
         *,
         notes: Notes | None = None,
-        held: Held | None = None,
+        held: FileCache | None = None,
     ) -> None:
         """`workspace` is OpenClaw's own word, which overrules the prediction.
 
@@ -78,7 +78,7 @@ class Survey:
     @property
     def reads_chats(self) -> bool:
         """A switch that cannot be read may have been off."""
-        return self.kept.habits.load().read_chats and not self.kept.habits.doubt()
+        return self.kept.switches.load().read_chats and not self.kept.switches.doubt()
 
     def require_settings(self) -> None:
         if self.agent.problem:
@@ -90,7 +90,7 @@ class Survey:
         try:
             names = frozenset(listing(self.workspace))
         except OSError as error:
-            raise Unlearned(Reason.FILE_UNREADABLE, f"{self.workspace}: {error.strerror}") from error
+            raise CheckUnavailable(Reason.FILE_UNREADABLE, f"{self.workspace}: {error.strerror}") from error
         if not self.seen.workspace and MEMORY not in names:
             # Without usable settings the folder is a guess, and an empty guess proves nothing.
             self.require_settings()
@@ -105,12 +105,12 @@ class Survey:
             }
             if (
                 self.agent.release.traits.reads_lower_case_name
-                and files[MEMORY].kind is Kind.ABSENT
+                and files[MEMORY].kind is FileKind.ABSENT
                 and "memory.md" in self.listing
             ):
                 files[MEMORY] = root_file(self.workspace, "memory.md", self.listing)
         except OSError as error:
-            raise Unlearned(Reason.FILE_UNREADABLE, f"{error.filename}: {error.strerror}") from error
+            raise CheckUnavailable(Reason.FILE_UNREADABLE, f"{error.filename}: {error.strerror}") from error
         return files
 
     @property
@@ -133,15 +133,15 @@ class Survey:
         return Notes(self.agent, self.workspace, self.listing, self._held)
 
     @lazy
-    def _index(self) -> Index | Unlearned:
+    def _index(self) -> Index | CheckUnavailable:
         return attempt(read_index, self.agent)
 
     @property
     def index(self) -> Index:
         self.require_settings()
         if self.agent.other_memory_plugin:
-            raise Unlearned(Reason.OTHER_PLUGIN, self.agent.other_memory_plugin)
-        if isinstance(self._index, Unlearned):
+            raise CheckUnavailable(Reason.OTHER_PLUGIN, self.agent.other_memory_plugin)
+        if isinstance(self._index, CheckUnavailable):
             raise self._index
         return self._index
 
@@ -155,7 +155,7 @@ class Survey:
         return bool(gateway and gateway.alive)
 
     @lazy
-    def drift(self) -> Drift:
+    def drift(self) -> IndexDrift:
         indexed, disk = self.index.hashes, self.notes.hashes
         unreadable = tuple(self.notes.unreadable)
         differing = [name for name in disk if indexed.get(name) != disk[name] and name != CANARY]
@@ -166,7 +166,7 @@ class Survey:
         ]
         # Pictures and sound are indexed only on request, and are no notes.
         gone = [name for name in gone if name.endswith(".md")]
-        return Drift(
+        return IndexDrift(
             tuple(sorted(name for name in differing if name in indexed)),
             tuple(sorted(name for name in differing if name not in indexed)),
             tuple(sorted(gone)),
@@ -189,7 +189,7 @@ class Survey:
         return False
 
     @lazy
-    def locations(self) -> dict[str, "Location"]:
+    def locations(self) -> dict[str, RecordLocation]:
         """Where each tracked record stands now, by its id."""
         if not self.preferences.records:
             return {}
@@ -207,12 +207,12 @@ class Survey:
         )
 
     @lazy
-    def notes_listed(self) -> str | Unlearned:
+    def notes_listed(self) -> str | CheckUnavailable:
         """Every note's name and hash."""
         return attempt(lambda: "".join(sorted(n + h for n, h in self.notes.hashes.items() if n != CANARY)))
 
     @lazy
-    def snapshot(self) -> bytes:
+    def digest(self) -> bytes:
         """Of all the settings and files that were seen."""
         return digest_of(
             self.startup_digest, self.agent.config.values, self.notes_listed, self.preferences.records

@@ -5,11 +5,11 @@ import os
 from msgspec import structs
 
 from memlight.api.report import FoundRecord
-from memlight.engine.agent.snapshot import CANARY, Survey
-from memlight.engine.openclaw.errors import Unlearned
+from memlight.engine.agent.snapshot import CANARY, AgentSnapshot
+from memlight.engine.openclaw.errors import CheckUnavailable
 from memlight.engine.openclaw.memory.notes import Notes, is_dated
 from memlight.engine.openclaw.memory.trust import MEMORY
-from memlight.engine.records.markdown import find_decisions
+from memlight.engine.records.parser import find_decisions
 from memlight.engine.services import Services
 from memlight.engine.store.store import Preferences
 from memlight.engine.text.lines import split_bom, split_lines
@@ -19,10 +19,10 @@ from memlight.model.target import Target
 from memlight.model.work import Refused
 
 
-def _notes(survey: Survey) -> Notes:
+def _notes(snapshot: AgentSnapshot) -> Notes:
     try:
-        return survey.notes
-    except Unlearned as error:
+        return snapshot.notes
+    except CheckUnavailable as error:
         raise Refused(error.explanation) from error
 
 
@@ -32,16 +32,16 @@ def _lasting_first(notes: Notes) -> list[str]:
 
 
 def _read(services: Services, target: Target, path: str) -> str:
-    text = _notes(Survey(services, target)).get(path)
+    text = _notes(AgentSnapshot(services, target)).get(path)
     if text is None:
         raise Refused(_("{path} is not one of this agent’s memory files.").format(path=path))
     return text
 
 
 def found_records(services: Services, target: Target) -> tuple[FoundRecord, ...]:
-    survey = Survey(services, target)
-    notes = _notes(survey)
-    known = {record.id for record in survey.preferences.records}
+    snapshot = AgentSnapshot(services, target)
+    notes = _notes(snapshot)
+    known = {record.id for record in snapshot.preferences.records}
     found = []
     for path in _lasting_first(notes):
         for parsed in find_decisions(notes[path]):

@@ -4,9 +4,9 @@ import os
 from collections.abc import Collection, Iterable
 from pathlib import Path
 
-from memlight.engine.agent.snapshot import Survey
+from memlight.engine.agent.snapshot import AgentSnapshot
 from memlight.engine.openclaw.discovery.profiles import expand
-from memlight.engine.openclaw.memory.notes import NOTES_FOLDER, Skipped
+from memlight.engine.openclaw.memory.notes import NOTES_FOLDER, SkipReason
 from memlight.engine.openclaw.memory.trust import MEMORY, USER
 from memlight.engine.store.store import SearchedPath
 from memlight.files.paths import is_absent, is_file, is_link, real
@@ -19,69 +19,73 @@ def _inside(path: Path, roots: Iterable[Path]) -> bool:
     return any(path.is_relative_to(root) for root in roots)
 
 
-def _extra_paths(survey: Survey) -> dict[str, str]:
+def _extra_paths(snapshot: AgentSnapshot) -> dict[str, str]:
     """Each extra path in full, with its pattern."""
-    home = survey.agent.profile.home
-    return {str(expand(path, home, survey.workspace)): pattern for path, pattern in survey.agent.extra_paths}
+    home = snapshot.agent.profile.home
+    return {
+        str(expand(path, home, snapshot.workspace)): pattern for path, pattern in snapshot.agent.extra_paths
+    }
 
 
-def _behind_links(survey: Survey) -> list[Path]:
+def _behind_links(snapshot: AgentSnapshot) -> list[Path]:
     """What OpenClaw skips as a link is reported as that."""
     return [
-        real(survey.workspace / name) for name, why in survey.notes.skipped.items() if why is Skipped.LINK
+        real(snapshot.workspace / name)
+        for name, why in snapshot.notes.skipped.items()
+        if why is SkipReason.LINK
     ]
 
 
-def unlisted_files(survey: Survey) -> dict[str, Path]:
+def unlisted_files(snapshot: AgentSnapshot) -> dict[str, Path]:
     """Those that the index holds and the disk has, but the settings leave out, by their indexed names."""
     found = {}
-    for name in survey.drift.removed:
-        path = Path(os.path.normpath(survey.workspace / name))
+    for name in snapshot.drift.removed:
+        path = Path(os.path.normpath(snapshot.workspace / name))
         built_in = name.lower() in _BUILT_IN or name.startswith(f"{NOTES_FOLDER}/")
         if not built_in and is_file(path) and not is_link(path):
             found[name] = path
-    links = _behind_links(survey) if found else []
+    links = _behind_links(snapshot) if found else []
     return {name: path for name, path in found.items() if not _inside(real(path), links)}
 
 
-def _dropped(survey: Survey) -> list[SearchedPath]:
+def _dropped(snapshot: AgentSnapshot) -> list[SearchedPath]:
     """By what earlier checks saw, since OpenClaw may rebuild its index by itself; and by the index."""
-    known = {each.path: each for each in survey.seen.searched_paths}
-    covered = [*map(Path, _extra_paths(survey)), survey.workspace / NOTES_FOLDER]
+    known = {each.path: each for each in snapshot.seen.searched_paths}
+    covered = [*map(Path, _extra_paths(snapshot)), snapshot.workspace / NOTES_FOLDER]
     gone = [Path(path) for path in known if not _inside(Path(path), covered) and not is_absent(path)]
-    gone = [path for path in gone if not _inside(real(path), _behind_links(survey))]
-    for file in unlisted_files(survey).values():
+    gone = [path for path in gone if not _inside(real(path), _behind_links(snapshot))]
+    for file in unlisted_files(snapshot).values():
         root = next((Path(path) for path in known if file.is_relative_to(path)), None)
         # A folder that holds the workspace is too wide a guess.
-        gone.append(root or (file if survey.workspace.is_relative_to(file.parent) else file.parent))
+        gone.append(root or (file if snapshot.workspace.is_relative_to(file.parent) else file.parent))
     paths = set(gone)
     outermost = sorted(str(path) for path in paths if paths.isdisjoint(path.parents))
     return [known.get(path) or SearchedPath(path) for path in outermost]
 
 
-def unlisted_paths(survey: Survey) -> list[SearchedPath]:
+def unlisted_paths(snapshot: AgentSnapshot) -> list[SearchedPath]:
     """Those that the owner has yet to choose about. Raises `Unlearned` where the index cannot be read."""
-    meant = survey.preferences.dropped_paths
-    return [each for each in _dropped(survey) if each.key not in meant] if survey.indexes_notes else []
+    meant = snapshot.preferences.dropped_paths
+    return [each for each in _dropped(snapshot) if each.key not in meant] if snapshot.indexes_notes else []
 
 
-def why_index_must_wait(survey: Survey, settled: Collection[str] = ()) -> str | None:
+def why_index_must_wait(snapshot: AgentSnapshot, settled: Collection[str] = ()) -> str | None:
     """A sync would take an unlisted folder's notes out of the index. `settled` are being chosen about."""
-    files = unlisted_files(survey).values()
+    files = unlisted_files(snapshot).values()
     waiting = [
         each.path
-        for each in unlisted_paths(survey)
+        for each in unlisted_paths(snapshot)
         if each.path not in settled and any(file.is_relative_to(each.path) for file in files)
     ]
     message = _("The index is left as it is until you say whether search is meant to go without {names}.")
     return message.format(names=", ".join(waiting)) if waiting else None
 
 
-def searched_paths(survey: Survey, earlier: Iterable[SearchedPath]) -> tuple[SearchedPath, ...]:
+def searched_paths(snapshot: AgentSnapshot, earlier: Iterable[SearchedPath]) -> tuple[SearchedPath, ...]:
     """What the next check has to know: each path that is listed, was listed, or shows in the index."""
-    known = {each.path: each for each in (*_dropped(survey), *earlier)}
+    known = {each.path: each for each in (*_dropped(snapshot), *earlier)}
     paths = {path: SearchedPath(path, each.pattern, False, each.returns) for path, each in known.items()}
-    for path, pattern in _extra_paths(survey).items():
+    for path, pattern in _extra_paths(snapshot).items():
         was = known.get(path)
         paths[path] = SearchedPath(path, pattern, True, was.returns + (not was.listed) if was else 0)
     return tuple(paths[path] for path in sorted(paths))

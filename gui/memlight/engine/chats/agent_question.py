@@ -2,10 +2,10 @@
 
 from itertools import chain
 
-from memlight.api.chats import Reply
+from memlight.api.chats import AgentAnswer
 from memlight.engine.agent.connection import runtime_for
 from memlight.engine.agent.recipients import where_words_go
-from memlight.engine.agent.snapshot import Survey
+from memlight.engine.agent.snapshot import AgentSnapshot
 from memlight.engine.openclaw.chats.retention import searches_unseen
 from memlight.engine.openclaw.errors import attempt
 from memlight.engine.text.keys import find_keys, masked_with
@@ -19,46 +19,49 @@ _LONGEST = 2000
 _PROMPT_TOKENS = 4000  # OpenClaw's own part, roughly
 
 
-def _may_search(survey: Survey, *, via_gateway: bool) -> bool:
+def _may_search(snapshot: AgentSnapshot, *, via_gateway: bool) -> bool:
     """A search would also sync a stale index, which is evidence."""
-    return searches_unseen(survey.agent, via_gateway=via_gateway) and attempt(is_current, survey) is True
+    return (
+        searches_unseen(snapshot.agent, via_gateway=via_gateway)
+        and attempt(lambda: snapshot.index_is_current) is True
+    )
 
 
-def _readable(survey: Survey, note: str | None) -> str | None:
-    is_note = note in survey.notes and note not in survey.files
-    return note if is_note and survey.agent.can_read_notes else None
+def _readable(snapshot: AgentSnapshot, note: str | None) -> str | None:
+    is_note = note in snapshot.notes and note not in snapshot.files
+    return note if is_note and snapshot.agent.can_read_notes else None
 
 
-def price(survey: Survey, note: str | None) -> tuple[str, ...]:
-    survey.require_settings()
-    tokens = round(_PROMPT_TOKENS + sum(file.spent for file in survey.startup.files) // 4, -3)
+def price(snapshot: AgentSnapshot, note: str | None) -> tuple[str, ...]:
+    snapshot.require_settings()
+    tokens = round(_PROMPT_TOKENS + sum(file.spent for file in snapshot.startup.files) // 4, -3)
     cost = _(
         "Your question goes to the agent’s model, {model}, with about {tokens:,} tokens of its usual "
         "instructions. That is one call, and one more each time it looks something up."
     )
-    if _may_search(survey, via_gateway=survey.gateway_running):
-        how = " ".join(filter(None, (_("It may search its notes by itself."), where_words_go(survey))))
-    elif note := _readable(survey, note):
+    if _may_search(snapshot, via_gateway=snapshot.gateway_running):
+        how = " ".join(filter(None, (_("It may search its notes by itself."), where_words_go(snapshot))))
+    elif note := _readable(snapshot, note):
         how = _("Searching would have side effects here, so it is told to look in {note}.").format(note=note)
     else:
         how = _("Searching would have side effects here, so it has only what every new chat is given.")
     fresh = _("The chat is new, cannot read any other or change anything, and is not kept.")
-    if survey.gateway_running:
+    if snapshot.gateway_running:
         fresh += " " + _("Its answer stays in OpenClaw’s list of runs, which the agent’s memory never sees.")
-    return cost.format(model=survey.agent.model or _("its default"), tokens=tokens), fresh, how
+    return cost.format(model=snapshot.agent.model or _("its default"), tokens=tokens), fresh, how
 
 
-def ask(survey: Survey, question: str, note: str | None, job: Job) -> Reply:
+def ask(snapshot: AgentSnapshot, question: str, note: str | None, job: Job) -> AgentAnswer:
     question = " ".join(visible(question).split())
     if not words_of(question) or len(question) > _LONGEST:
         raise Refused(_("Type a question of at most {count:,} characters.").format(count=_LONGEST))
-    survey.require_settings()
+    snapshot.require_settings()
     job.step(_("Asking a new chat"))
-    with runtime_for(survey, job) as runtime:
+    with runtime_for(snapshot, job) as runtime:
         runtime.workspace(job)  # a gateway tells with it which runtime the agent has
-        searches = _may_search(survey, via_gateway=runtime.route is Route.GATEWAY)
+        searches = _may_search(snapshot, via_gateway=runtime.route is Route.GATEWAY)
         searches = searches and not runtime.settings_lag(job)
-        note = None if searches else _readable(survey, note)
+        note = None if searches else _readable(snapshot, note)
         # Behind a label, a question that begins with a slash is no command.
         message = f"Question: {question}" + (f"\n\nYour note {note} may help." if note else "")
         answer = runtime.ask(message, job, may_search=searches)
@@ -72,6 +75,6 @@ def ask(survey: Survey, question: str, note: str | None, job: Job) -> Reply:
     if answer.tokens:
         how += " " + _("That took {tokens:,} tokens.").format(tokens=answer.tokens)
     # Asked for a password, an agent may answer with nothing else.
-    texts = chain(survey.notes.values(), (file.text for file in survey.files.values()))
+    texts = chain(snapshot.notes.values(), (file.text for file in snapshot.files.values()))
     shown = masked_with(answer.text, (key for text in texts for key in find_keys(text)))
-    return Reply(question, visible(shown[:_LONGEST]), how)
+    return AgentAnswer(question, visible(shown[:_LONGEST]), how)

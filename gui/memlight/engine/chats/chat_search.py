@@ -2,12 +2,12 @@
 
 from collections.abc import Iterable, Sequence
 
-from memlight.api.chats import Heard, Write
-from memlight.engine.agent.snapshot import Survey
+from memlight.api.chats import ChatMatches, WriteOutcome
+from memlight.engine.agent.snapshot import AgentSnapshot
 from memlight.engine.chats import narration
 from memlight.engine.chats.loss_settings import settings_behind
 from memlight.engine.chats.messages import Messages
-from memlight.engine.chats.outcome import Fate
+from memlight.engine.chats.outcome import MessageOutcome
 from memlight.engine.openclaw.agent.agent import Agent
 from memlight.engine.openclaw.chats.store import Chats, Mention
 from memlight.engine.text.phrases import is_question, without_request
@@ -19,7 +19,7 @@ _RARE = 8  # a word that is in more messages than this does not show that two ar
 _LINKING_WORDS = 3
 
 
-class Hearing:
+class ChatSearch:
     def __init__(self, agent: Agent) -> None:
         with Chats(agent) as self._chats:
             self._stamp = self._chats.stamp()
@@ -28,34 +28,36 @@ class Hearing:
     def is_current(self) -> bool:
         return self._chats.stamp() == self._stamp
 
-    def _fates(self, survey: Survey, mentions: Iterable[Mention], words: str) -> list[Fate]:
+    def _fates(
+        self, snapshot: AgentSnapshot, mentions: Iterable[Mention], words: str
+    ) -> list[MessageOutcome]:
         """A chat that was forked or carried on in a new file repeats its messages; the newest copy counts."""
-        fates: dict[object, Fate] = {}
+        fates: dict[object, MessageOutcome] = {}
         for mention in mentions:
             if (turn := self._chats.turn(mention)) and turn.text:
-                fates.setdefault((turn.id, turn.at), Fate(survey, turn, words))
+                fates.setdefault((turn.id, turn.at), MessageOutcome(snapshot, turn, words))
         return list(fates.values())
 
-    def _asked_in_fewer_words(self, told: Fate) -> list[Fate]:
+    def _asked_in_fewer_words(self, told: MessageOutcome) -> list[MessageOutcome]:
         """A question lacks its answer, so it seldom has all the words that were typed."""
         longest = sorted(dict.fromkeys(words_of(told.words)), key=len, reverse=True)
         sharing = (self._messages.find(word.decode(), _RARE + 1) for word in longest[:_LINKING_WORDS])
         rare = [found for found in sharing if len(found) <= _RARE] if len(longest) > 1 else []
-        return self._fates(told.survey, dict.fromkeys(each for found in rare for each in found), told.words)
+        return self._fates(told.snapshot, dict.fromkeys(each for found in rare for each in found), told.words)
 
-    def heard(self, survey: Survey, words: str, in_files: Sequence[str] = ()) -> Heard:
+    def heard(self, snapshot: AgentSnapshot, words: str, in_files: Sequence[str] = ()) -> ChatMatches:
         mentions = self._messages.find(words, MOST_SAID)
         with self._chats:
-            return self._story(self._fates(survey, mentions, words), in_files)
+            return self._story(self._fates(snapshot, mentions, words), in_files)
 
-    def _story(self, fates: list[Fate], in_files: Sequence[str]) -> Heard:
+    def _story(self, fates: list[MessageOutcome], in_files: Sequence[str]) -> ChatMatches:
         told = next((each for each in fates if not is_question(each.turn.text)), None)
         asked = _last_question(fates, told)
         if told and not asked:
             asked = _last_question(self._asked_in_fewer_words(told), told)
         story = [narration.statement(told, asked)] if told else []
         story += [narration.question(asked)] if asked else []
-        return Heard(
+        return ChatMatches(
             said=tuple(each.said for each in fates),
             title=narration.title(told, asked) if story else "",
             story=tuple(story),
@@ -68,14 +70,14 @@ class Hearing:
         )
 
 
-def _last_question(fates: Iterable[Fate], told: Fate | None) -> Fate | None:
+def _last_question(fates: Iterable[MessageOutcome], told: MessageOutcome | None) -> MessageOutcome | None:
     later = (
         each for each in fates if is_question(each.turn.text) and (not told or each.turn.at > told.turn.at)
     )
     return max(later, key=lambda each: each.turn.at, default=None)
 
 
-def _is_among(told: Fate, passages: Sequence[str]) -> bool:
-    if told.write is Write.SAVED:
+def _is_among(told: MessageOutcome, passages: Sequence[str]) -> bool:
+    if told.write is WriteOutcome.SAVED:
         return bool(passages)  # in whatever words the agent chose
     return any(spelled_alike(without_request(told.quote), passage) for passage in passages)

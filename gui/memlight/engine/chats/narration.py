@@ -2,10 +2,10 @@
 
 from datetime import datetime
 
-from memlight.api.chats import Context, Lookup, Speaker, Told, Write
-from memlight.engine.chats.outcome import Fate, excerpt, has_words
-from memlight.engine.openclaw.chats.keys import Kind
-from memlight.engine.openclaw.chats.transcript import Cause
+from memlight.api.chats import ChatQuote, ContextState, LookupOutcome, Speaker, WriteOutcome
+from memlight.engine.chats.outcome import MessageOutcome, excerpt, has_words
+from memlight.engine.openclaw.chats.keys import ChatKind
+from memlight.engine.openclaw.chats.transcript import EndCause
 from memlight.model.language import _, ngettext
 from memlight.model.visible import one_line, visible
 
@@ -24,29 +24,29 @@ def _when(at: datetime) -> str:
     return _("on {day} at {time}").format(day=day, time=f"{local:%H:%M}")
 
 
-def _where(fate: Fate) -> str:
+def _where(fate: MessageOutcome) -> str:
     room = fate.turn.room
-    if room.kind is Kind.GROUP:
+    if room.kind is ChatKind.GROUP:
         phrase = _("in a group on {service}") if room.channel else _("in a group")
-    elif room.kind is Kind.DIRECT and room.channel:
+    elif room.kind is ChatKind.DIRECT and room.channel:
         phrase = _("in {service}")
     else:
-        phrase = _("in the main chat") if room.kind is Kind.MAIN else _("in a chat")
+        phrase = _("in the main chat") if room.kind is ChatKind.MAIN else _("in a chat")
     return phrase.format(service=_short(room.service, 30))
 
 
-def _agent(fate: Fate) -> str:
+def _agent(fate: MessageOutcome) -> str:
     """An agent that has no name but its id is “the agent”."""
-    member = fate.survey.agent.member
+    member = fate.snapshot.agent.member
     return _("the agent") if member.name == member.id else _short(member.name, 40)
 
 
-def _sentence(template: str, fate: Fate, **more: str) -> str:
+def _sentence(template: str, fate: MessageOutcome, **more: str) -> str:
     text = template.format(agent=_agent(fate), **more)
     return text[:1].upper() + text[1:] if template.startswith("{agent}") else text
 
 
-def _lead(fate: Fate, by_owner: str, by_someone: str) -> str:
+def _lead(fate: MessageOutcome, by_owner: str, by_someone: str) -> str:
     who = _("Someone")
     if fate.turn.sender:
         who = _("Someone named “{name}”").format(name=_short(fate.turn.sender, 40))
@@ -54,7 +54,7 @@ def _lead(fate: Fate, by_owner: str, by_someone: str) -> str:
     return _sentence(template, fate, who=who, when=_when(fate.turn.at), where=_where(fate))
 
 
-def _answered(fate: Fate) -> str:
+def _answered(fate: MessageOutcome) -> str:
     if not fate.turn.answer:
         return _sentence(_("{agent} gave no answer."), fate)
     answer = _short(fate.masked(fate.turn.answer), 120)
@@ -62,23 +62,28 @@ def _answered(fate: Fate) -> str:
     return sentence if answer.endswith(tuple(".!?…。！？")) else f"{sentence}."
 
 
-def _written(fate: Fate) -> str:
+def _written(fate: MessageOutcome) -> str:
     attempt = fate.attempt
-    if fate.write is Write.UNKNOWN and attempt and attempt.place and attempt.outcome is Write.SAVED:
+    if (
+        fate.write is WriteOutcome.UNKNOWN
+        and attempt
+        and attempt.place
+        and attempt.outcome is WriteOutcome.SAVED
+    ):
         return _("It wrote to {file}, but none of these words.").format(file=_short(attempt.place.name, 200))
-    if fate.write is Write.UNKNOWN:
+    if fate.write is WriteOutcome.UNKNOWN:
         return _("Whether it wrote anything down cannot be seen from the chat.")
     if not attempt:
         return _("It wrote nothing down.")
-    if fate.write is Write.DENIED:
+    if fate.write is WriteOutcome.DENIED:
         return _("It tried to write it down, but is not allowed to write files there.")
     if not attempt.place:
         return _("It tried to write it down, and that failed.")
-    if fate.write is Write.SAVED:
+    if fate.write is WriteOutcome.SAVED:
         sentence = _("It wrote to {file}.")
-    elif fate.write is Write.ELSEWHERE and attempt.place.is_copy:
+    elif fate.write is WriteOutcome.ELSEWHERE and attempt.place.is_copy:
         sentence = _("It wrote to {file}, but only in its sandbox’s copy, which memory never sees.")
-    elif fate.write is Write.ELSEWHERE:
+    elif fate.write is WriteOutcome.ELSEWHERE:
         sentence = _("It wrote to {file}, which it neither reads at the start of a chat nor searches.")
     elif attempt.save.mismatched:
         sentence = _("It tried to change {file}, but the text that it meant to replace was not there.")
@@ -88,70 +93,74 @@ def _written(fate: Fate) -> str:
     return sentence.format(file=_short(attempt.place.name, 200), error=error)
 
 
-def _kept(fate: Fate, asked: Fate | None) -> str:
+def _kept(fate: MessageOutcome, asked: MessageOutcome | None) -> str:
     ending = fate.ending
     if not ending:
-        same = fate.write is Write.SAVED or (asked and asked.turn.transcript.key == fate.turn.transcript.key)
+        same = fate.write is WriteOutcome.SAVED or (
+            asked and asked.turn.transcript.key == fate.turn.transcript.key
+        )
         return _("That chat still has it.") if same else _("That chat still has it, but other chats do not.")
     sentence = {
-        Cause.ASKED: _("That chat was started afresh {when}."),
-        Cause.DAILY: _("That chat began afresh {when}, as it does every day."),
-        Cause.IDLE: _("That chat began afresh {when}, after a long pause."),
-        Cause.RESET: _("That chat began afresh {when}."),
-        Cause.DELETED: _("That chat was deleted {when}."),
-        Cause.COMPACTED: _("That chat was shortened to a summary {when}, which leaves this out."),
-        Cause.UNKNOWN: _("Whether that chat still has it is not known."),
+        EndCause.ASKED: _("That chat was started afresh {when}."),
+        EndCause.DAILY: _("That chat began afresh {when}, as it does every day."),
+        EndCause.IDLE: _("That chat began afresh {when}, after a long pause."),
+        EndCause.RESET: _("That chat began afresh {when}."),
+        EndCause.DELETED: _("That chat was deleted {when}."),
+        EndCause.COMPACTED: _("That chat was shortened to a summary {when}, which leaves this out."),
+        EndCause.UNKNOWN: _("Whether that chat still has it is not known."),
     }[ending.cause]
-    if fate.context is Context.COMPACTED and (not ending.summary or has_words(ending.summary, fate.words)):
+    if fate.context is ContextState.COMPACTED and (
+        not ending.summary or has_words(ending.summary, fate.words)
+    ):
         sentence = _("That chat was shortened to a summary {when}, and no longer has these very words.")
     return sentence.format(when=_when(ending.at) if ending.at else _("later"))
 
 
-def statement(fate: Fate, asked: Fate | None = None) -> Told:
+def statement(fate: MessageOutcome, asked: MessageOutcome | None = None) -> ChatQuote:
     lead = _lead(fate, _("You told {agent} {when}, {where}:"), _("{who} told {agent} {when}, {where}:"))
-    return Told(lead, visible(fate.shown), f"{_answered(fate)} {_written(fate)} {_kept(fate, asked)}")
+    return ChatQuote(lead, visible(fate.shown), f"{_answered(fate)} {_written(fate)} {_kept(fate, asked)}")
 
 
-def failed_save(fate: Fate) -> Told:
+def failed_save(fate: MessageOutcome) -> ChatQuote:
     """By the words that the agent meant to write, where OpenClaw kept them."""
     meant = fate.attempt.save.text if fate.attempt else ""
     if not meant:
         lead = _lead(fate, _("You told {agent} {when}, {where}:"), _("{who} told {agent} {when}, {where}:"))
-        return Told(lead, visible(fate.shown), f"{_answered(fate)} {_written(fate)}")
+        return ChatQuote(lead, visible(fate.shown), f"{_answered(fate)} {_written(fate)}")
     lead = _sentence(_("{agent} meant to save this {when}:"), fate, when=_when(fate.turn.at))
-    return Told(lead, visible(excerpt(fate.masked(meant))), _written(fate))
+    return ChatQuote(lead, visible(excerpt(fate.masked(meant))), _written(fate))
 
 
-def question(fate: Fate) -> Told:
+def question(fate: MessageOutcome) -> ChatQuote:
     lead = _lead(fate, _("You asked {when}, {where}:"), _("{who} asked {when}, {where}:"))
     looked = {
-        Lookup.NONE: _("It did not look in its memory."),
-        Lookup.BROKEN: _("It tried to look in its memory, but the search was not working."),
-        Lookup.MISSED: _("It looked in its memory, and did not find this."),
-        Lookup.FOUND: _("It looked in its memory, and was given these words."),
-        Lookup.UNKNOWN: _("Whether it looked in its memory cannot be seen from the chat."),
+        LookupOutcome.NONE: _("It did not look in its memory."),
+        LookupOutcome.BROKEN: _("It tried to look in its memory, but the search was not working."),
+        LookupOutcome.MISSED: _("It looked in its memory, and did not find this."),
+        LookupOutcome.FOUND: _("It looked in its memory, and was given these words."),
+        LookupOutcome.UNKNOWN: _("Whether it looked in its memory cannot be seen from the chat."),
     }[fate.lookup]
-    return Told(lead, visible(fate.shown), f"{_answered(fate)} {looked}")
+    return ChatQuote(lead, visible(fate.shown), f"{_answered(fate)} {looked}")
 
 
-def title(told: Fate | None, asked: Fate | None) -> str:
-    if told and not (asked and told.write is Write.SAVED):
+def title(told: MessageOutcome | None, asked: MessageOutcome | None) -> str:
+    if told and not (asked and told.write is WriteOutcome.SAVED):
         titles = {
-            Write.SAVED: _("It was written down when it was said"),
-            Write.NONE: _("It was said, but not written down"),
-            Write.FAILED: _("It was said, but saving it failed"),
-            Write.DENIED: _("It was said, but {agent} may not save it"),
-            Write.ELSEWHERE: _("It was written down in the wrong place"),
-            Write.UNKNOWN: _("It was said in a chat"),
+            WriteOutcome.SAVED: _("It was written down when it was said"),
+            WriteOutcome.NONE: _("It was said, but not written down"),
+            WriteOutcome.FAILED: _("It was said, but saving it failed"),
+            WriteOutcome.DENIED: _("It was said, but {agent} may not save it"),
+            WriteOutcome.ELSEWHERE: _("It was written down in the wrong place"),
+            WriteOutcome.UNKNOWN: _("It was said in a chat"),
         }
         return _sentence(titles[told.write], told)
     assert asked
     titles_asked = {
-        Lookup.NONE: _("{agent} was asked, and did not look"),
-        Lookup.BROKEN: _("{agent} was asked, and could not search"),
-        Lookup.MISSED: _("{agent} was asked, and did not find it"),
-        Lookup.FOUND: _("{agent} was asked, and found it"),
-        Lookup.UNKNOWN: _("{agent} was asked about it"),
+        LookupOutcome.NONE: _("{agent} was asked, and did not look"),
+        LookupOutcome.BROKEN: _("{agent} was asked, and could not search"),
+        LookupOutcome.MISSED: _("{agent} was asked, and did not find it"),
+        LookupOutcome.FOUND: _("{agent} was asked, and found it"),
+        LookupOutcome.UNKNOWN: _("{agent} was asked about it"),
     }
     return _sentence(titles_asked[asked.lookup], asked)
 

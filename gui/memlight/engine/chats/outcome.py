@@ -1,12 +1,12 @@
 """Judges one turn: whether the words were written down, are still in the chat, or were looked up."""
 
-from memlight.api.chats import Context, Lookup, Said, Speaker, Write
-from memlight.engine.agent.snapshot import Survey
-from memlight.engine.openclaw.chats.places import Place, place_of
-from memlight.engine.openclaw.chats.tools import Save
-from memlight.engine.openclaw.chats.transcript import Cause, Ending
+from memlight.api.chats import ChatMessage, ContextState, LookupOutcome, Speaker, WriteOutcome
+from memlight.engine.agent.snapshot import AgentSnapshot
+from memlight.engine.openclaw.chats.places import WrittenFile, place_of
+from memlight.engine.openclaw.chats.tools import FileWrite
+from memlight.engine.openclaw.chats.transcript import ContextEnd, EndCause
 from memlight.engine.openclaw.chats.turns import Turn, ending_of
-from memlight.engine.openclaw.errors import Unlearned, attempt
+from memlight.engine.openclaw.errors import CheckUnavailable, attempt
 from memlight.engine.text.keys import Key, find_keys, masked_with
 from memlight.engine.text.phrases import asks_to_remember, without_request
 from memlight.engine.text.word_search import Corpus
@@ -14,8 +14,8 @@ from memlight.engine.text.words import fold, words_of
 from memlight.model.lazy import lazy
 
 _SHOWN_CHARACTERS = 600
-_CONTEXTS = {Cause.COMPACTED: Context.COMPACTED, Cause.UNKNOWN: Context.UNKNOWN}
-_BEST_FIRST = (Write.SAVED, Write.ELSEWHERE, Write.FAILED, Write.DENIED)
+_CONTEXTS = {EndCause.COMPACTED: ContextState.COMPACTED, EndCause.UNKNOWN: ContextState.UNKNOWN}
+_BEST_FIRST = (WriteOutcome.SAVED, WriteOutcome.ELSEWHERE, WriteOutcome.FAILED, WriteOutcome.DENIED)
 
 
 def has_words(text: str, words: str) -> bool:
@@ -34,21 +34,21 @@ def excerpt(text: str, words: str = "") -> str:
     return ("…" if best else "") + parts[best].strip() + ("…" if is_cut else "")
 
 
-class Attempt:
+class WriteAttempt:
     """One write of the agent's."""
 
-    def __init__(self, save: Save, place: Place | None) -> None:
+    def __init__(self, save: FileWrite, place: WrittenFile | None) -> None:
         self.save, self.place = save, place
         if save.error is not None:
-            self.outcome = Write.DENIED if save.denied else Write.FAILED
+            self.outcome = WriteOutcome.DENIED if save.denied else WriteOutcome.FAILED
         else:
-            self.outcome = Write.SAVED if place and place.is_read else Write.ELSEWHERE
+            self.outcome = WriteOutcome.SAVED if place and place.is_read else WriteOutcome.ELSEWHERE
 
 
-class Fate:
-    def __init__(self, survey: Survey, turn: Turn, words: str = "") -> None:
+class MessageOutcome:
+    def __init__(self, snapshot: AgentSnapshot, turn: Turn, words: str = "") -> None:
         """Without words, it is about whatever the turn meant to put into memory."""
-        self.survey, self.turn, self.words = survey, turn, words
+        self.snapshot, self.turn, self.words = snapshot, turn, words
 
     @property
     def speaker(self) -> Speaker:
@@ -77,25 +77,25 @@ class Fate:
         return without_request(self.shown.strip("…")) if self.speaker is Speaker.OWNER else ""
 
     @lazy
-    def _attempts(self) -> list[Attempt]:
+    def _attempts(self) -> list[WriteAttempt]:
         if not self.turn.saves:
             return []
-        agent, folder = self.survey.agent, self.turn.transcript.folder
-        notes = attempt(lambda: self.survey.notes) if agent.extra_paths else ()
-        indexed = () if isinstance(notes, Unlearned) else notes
+        agent, folder = self.snapshot.agent, self.turn.transcript.folder
+        notes = attempt(lambda: self.snapshot.notes) if agent.extra_paths else ()
+        indexed = () if isinstance(notes, CheckUnavailable) else notes
         return [
-            Attempt(save, place_of(agent, save.path, folder, indexed) if save.path else None)
+            WriteAttempt(save, place_of(agent, save.path, folder, indexed) if save.path else None)
             for save in self.turn.saves
         ]
 
-    def _echoes(self, written: Attempt) -> bool:
+    def _echoes(self, written: WriteAttempt) -> bool:
         """Whether it has the words, or at least one of the message's."""
         text = fold(written.save.text.encode("utf-8", "replace"))
         said = (word for word in words_of(without_request(self.quote)) if len(word) > 3)
         return any(word in text for word in said) or has_words(written.save.text, self.words)
 
     @lazy
-    def attempt(self) -> Attempt | None:
+    def attempt(self) -> WriteAttempt | None:
         """The write that went best, among those that have to do with the words."""
         asked = bool(self._attempts) and asks_to_remember(self.turn.text)
         fitting = [each for each in self._attempts if self.words and has_words(each.save.text, self.words)]
@@ -117,39 +117,39 @@ class Fate:
         )
 
     @property
-    def write(self) -> Write:
-        if self.attempt and self.attempt.outcome is Write.SAVED:
+    def write(self) -> WriteOutcome:
+        if self.attempt and self.attempt.outcome is WriteOutcome.SAVED:
             # With none of the words it may be a translation, or about something else.
-            return Write.SAVED if self._echoes(self.attempt) else Write.UNKNOWN
+            return WriteOutcome.SAVED if self._echoes(self.attempt) else WriteOutcome.UNKNOWN
         if self.turn.unseen:
-            return Write.UNKNOWN
-        return self.attempt.outcome if self.attempt else Write.NONE
+            return WriteOutcome.UNKNOWN
+        return self.attempt.outcome if self.attempt else WriteOutcome.NONE
 
     @lazy
-    def ending(self) -> Ending | None:
+    def ending(self) -> ContextEnd | None:
         whole = b" ".join(words_of(without_request(self.turn.text)))
         return ending_of(self.turn, lambda summary: whole in b" ".join(words_of(summary)))
 
     @property
-    def context(self) -> Context:
-        return _CONTEXTS.get(self.ending.cause, Context.RESET) if self.ending else Context.LIVE
+    def context(self) -> ContextState:
+        return _CONTEXTS.get(self.ending.cause, ContextState.RESET) if self.ending else ContextState.LIVE
 
     @lazy
-    def lookup(self) -> Lookup:
+    def lookup(self) -> LookupOutcome:
         looks = self.turn.looks
         # A search of the chats also returns the very message that is being answered.
         texts = (text.replace(self.turn.text, "") for look in looks for text in look.texts)
         if any(has_words(text, self.words) for text in texts):
-            return Lookup.FOUND
+            return LookupOutcome.FOUND
         if self.turn.unseen:
-            return Lookup.UNKNOWN
+            return LookupOutcome.UNKNOWN
         if any(look.broken for look in looks):
-            return Lookup.BROKEN
-        return Lookup.MISSED if looks else Lookup.NONE
+            return LookupOutcome.BROKEN
+        return LookupOutcome.MISSED if looks else LookupOutcome.NONE
 
     @property
-    def said(self) -> Said:
-        return Said(
+    def said(self) -> ChatMessage:
+        return ChatMessage(
             chat=self.turn.transcript.key or "unknown",
             at=self.turn.at,
             speaker=self.speaker,

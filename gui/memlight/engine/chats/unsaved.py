@@ -6,11 +6,11 @@ from itertools import islice
 
 from msgspec import structs
 
-from memlight.api.chats import Speaker, Told, Unsaved, UnsavedList, Write
-from memlight.engine.agent.snapshot import Survey
+from memlight.api.chats import ChatQuote, Speaker, UnsavedItem, UnsavedList, WriteOutcome
+from memlight.engine.agent.snapshot import AgentSnapshot
 from memlight.engine.chats import RECENT, narration
 from memlight.engine.chats.messages import holding
-from memlight.engine.chats.outcome import Fate
+from memlight.engine.chats.outcome import MessageOutcome
 from memlight.engine.openclaw.chats.store import Chats
 from memlight.engine.openclaw.chats.turns import Turn
 from memlight.engine.store.store import Preferences
@@ -29,12 +29,12 @@ _LINES_COMPARED = 20  # at either end of a long text
 class _Memory:
     """All that the agent is given or can search. It is read only once there is something to look for."""
 
-    def __init__(self, survey: Survey) -> None:
-        self._survey = survey
+    def __init__(self, snapshot: AgentSnapshot) -> None:
+        self._snapshot = snapshot
 
     @lazy
     def _folded(self) -> list[bytes]:
-        texts = [*self._survey.notes.values(), *(file.text for file in self._survey.files.values())]
+        texts = [*self._snapshot.notes.values(), *(file.text for file in self._snapshot.files.values())]
         return [fold(text.encode("utf-8", "replace")) for text in texts]
 
     def _has_line(self, line: str) -> bool:
@@ -68,27 +68,32 @@ def dismissing(preferences: Preferences, name: str) -> Preferences:
     )
 
 
-def _listed(survey: Survey, chats: Chats, fates: Iterable[Fate], tell: Callable[[Fate], Told]) -> UnsavedList:
-    items: dict[str, Unsaved] = {}
-    memory, dismissed = _Memory(survey), survey.preferences.dismissed_saves
+def _listed(
+    snapshot: AgentSnapshot,
+    chats: Chats,
+    fates: Iterable[MessageOutcome],
+    tell: Callable[[MessageOutcome], ChatQuote],
+) -> UnsavedList:
+    items: dict[str, UnsavedItem] = {}
+    memory, dismissed = _Memory(snapshot), snapshot.preferences.dismissed_saves
     for fate in fates:
         if (name := _id(fate.turn)) in dismissed or name in items:
             continue
         meant = fate.attempt.save.text if fate.attempt else ""
         said = fate.turn.text if not meant or asks_to_remember(fate.turn.text) else ""
         if not (memory.has(meant) or memory.has(without_request(said))):
-            items[name] = Unsaved(
+            items[name] = UnsavedItem(
                 id=name, at=fate.turn.at, write=fate.write, told=tell(fate), own_words=fate.own_words
             )
     newest = sorted(items.values(), key=lambda each: each.at, reverse=True)
     return UnsavedList(tuple(newest[:MOST_LISTED]), len(chats.gaps), narration.partial(len(chats.gaps)))
 
 
-def _went_wrong(fate: Fate) -> bool:
+def _went_wrong(fate: MessageOutcome) -> bool:
     turn, attempt = fate.turn, fate.attempt
-    if not attempt or fate.write not in (Write.FAILED, Write.DENIED, Write.ELSEWHERE):
+    if not attempt or fate.write not in (WriteOutcome.FAILED, WriteOutcome.DENIED, WriteOutcome.ELSEWHERE):
         return False
-    if fate.write is Write.DENIED and fate.speaker is Speaker.OTHER:
+    if fate.write is WriteOutcome.DENIED and fate.speaker is Speaker.OTHER:
         return False  # as it should be
     if attempt.place:
         return bool(words_of(attempt.save.text))
@@ -96,26 +101,26 @@ def _went_wrong(fate: Fate) -> bool:
     return bool(turn.text) and (asks_to_remember(turn.text) or claims_to_remember(turn.answer))
 
 
-def failed_among(survey: Survey, chats: Chats, turns: Iterable[Turn]) -> UnsavedList:
-    fates = (Fate(survey, turn) for turn in turns)
-    return _listed(survey, chats, filter(_went_wrong, fates), narration.failed_save)
+def failed_among(snapshot: AgentSnapshot, chats: Chats, turns: Iterable[Turn]) -> UnsavedList:
+    fates = (MessageOutcome(snapshot, turn) for turn in turns)
+    return _listed(snapshot, chats, filter(_went_wrong, fates), narration.failed_save)
 
 
-def failed_saves(survey: Survey) -> UnsavedList:
-    with Chats(survey.agent) as chats:
-        return failed_among(survey, chats, chats.turns_that_wrote(survey.at - RECENT))
+def failed_saves(snapshot: AgentSnapshot) -> UnsavedList:
+    with Chats(snapshot.agent) as chats:
+        return failed_among(snapshot, chats, chats.turns_that_wrote(snapshot.at - RECENT))
 
 
-def _promising(survey: Survey, chats: Chats) -> Iterator[Fate]:
+def _promising(snapshot: AgentSnapshot, chats: Chats) -> Iterator[MessageOutcome]:
     for of_agent, promises in ((False, asks_to_remember), (True, claims_to_remember)):
-        recent = chats.words(survey.at - RECENT, of_agent=of_agent)
+        recent = chats.words(snapshot.at - RECENT, of_agent=of_agent)
         found = (mention for mention, text in holding(recent, hints(of_agent=of_agent)) if promises(text))
         for mention in list(islice(found, _MOST_WEIGHED)):
             if (turn := chats.turn(mention)) and turn.text and (of_agent or turn.by_owner is not False):
-                yield Fate(survey, turn)
+                yield MessageOutcome(snapshot, turn)
 
 
-def never_saved(survey: Survey) -> UnsavedList:
-    with Chats(survey.agent) as chats:
-        fates = (fate for fate in _promising(survey, chats) if fate.write is Write.NONE)
-        return _listed(survey, chats, fates, narration.statement)
+def never_saved(snapshot: AgentSnapshot) -> UnsavedList:
+    with Chats(snapshot.agent) as chats:
+        fates = (fate for fate in _promising(snapshot, chats) if fate.write is WriteOutcome.NONE)
+        return _listed(snapshot, chats, fates, narration.statement)

@@ -2,10 +2,10 @@
 
 from collections.abc import Mapping
 
-from memlight.engine.agent.snapshot import Survey, digest_of
+from memlight.engine.agent.snapshot import AgentSnapshot, digest_of
 from memlight.engine.check import proofs
 from memlight.engine.openclaw.agent.tool_policy import permits
-from memlight.engine.openclaw.errors import Unlearned, attempt
+from memlight.engine.openclaw.errors import CheckUnavailable, attempt
 from memlight.engine.openclaw.groups.group_chats import Group
 from memlight.engine.openclaw.groups.memory_access import memory_tools
 from memlight.engine.openclaw.groups.policies import policies
@@ -17,30 +17,30 @@ from memlight.model.work import Job
 _MOST_TRIALS = 3  # each starts OpenClaw
 
 
-def _is_closed_by_own_policy(survey: Survey, group: Group) -> bool:
-    tools = memory_tools(survey.agent, group).items()
+def _is_closed_by_own_policy(snapshot: AgentSnapshot, group: Group) -> bool:
+    tools = memory_tools(snapshot.agent, group).items()
     return not any(permits(policy, *tool) for policy in policies(group) for tool in tools)
 
 
-def observe(survey: Survey, runtime: Runtime, job: Job) -> Mapping[str, tuple[str, ...]]:
+def observe(snapshot: AgentSnapshot, runtime: Runtime, job: Job) -> Mapping[str, tuple[str, ...]]:
     """By each group's name. One whose settings should close it, but that has no session, gets a trial."""
-    groups = attempt(served_groups, survey.agent)
-    if isinstance(groups, Unlearned) or not groups:
+    groups = attempt(served_groups, snapshot.agent)
+    if isinstance(groups, CheckUnavailable) or not groups:
         return {}
     answer = attempt(runtime.tools_of_groups, job)
-    found = {} if isinstance(answer, Unlearned) else answer
+    found = {} if isinstance(answer, CheckUnavailable) else answer
     trials = 0
     for group in groups:
-        if group.name in found or not _is_closed_by_own_policy(survey, group):
+        if group.name in found or not _is_closed_by_own_policy(snapshot, group):
             continue
-        settings = digest_of(survey.agent.release, group.account.channel, policies(group)).hex()
-        tools = proofs.tried_group_tools(survey, settings)
+        settings = digest_of(snapshot.agent.release, group.account.channel, policies(group)).hex()
+        tools = proofs.tried_group_tools(snapshot, settings)
         if tools is None and trials < _MOST_TRIALS and runtime.can_try_group(group):
             job.step(_("Looking at what a group chat gets"))
             trials += 1
             tried = attempt(runtime.try_group, group, job)
-            if not isinstance(tried, Unlearned):
-                proofs.keep_group_tools(survey, settings, tools := tried)
+            if not isinstance(tried, CheckUnavailable):
+                proofs.keep_group_tools(snapshot, settings, tools := tried)
         if tools is not None and runtime.can_try_group(group):
             found[group.name] = tools
     return found

@@ -2,9 +2,9 @@
 
 from datetime import date, timedelta
 
-from memlight.engine.agent.snapshot import CANARY, Survey
+from memlight.engine.agent.snapshot import CANARY, AgentSnapshot
 from memlight.engine.ledger.ledger import Ledger
-from memlight.engine.openclaw.disk import Kind
+from memlight.engine.openclaw.disk import FileKind
 from memlight.engine.openclaw.errors import attempt
 from memlight.engine.openclaw.memory.first_run import RULES
 from memlight.engine.openclaw.memory.notes import day_of
@@ -17,35 +17,35 @@ from memlight.model.target import Target
 _FIRST_DAYS = timedelta(days=7)
 
 
-def _has_only_first_notes(survey: Survey) -> bool:
-    notes = survey.notes
+def _has_only_first_notes(snapshot: AgentSnapshot) -> bool:
+    notes = snapshot.notes
     # Folders that the settings add are the owner's, and no sign that the agent has written anything.
     names = [name for name in (*notes, *notes.unreadable, *notes.skipped) if name.lower().startswith("memor")]
     days = [day_of(name) for name in names if name != CANARY]
     return all(day and date.today() - day < _FIRST_DAYS for day in days)
 
 
-def _once_had_memory(survey: Survey) -> bool:
+def _once_had_memory(snapshot: AgentSnapshot) -> bool:
     return bool(
-        survey.preferences.records
-        or attempt(lambda: any(name != USER for name in survey.drift.removed)) is True
-        or attempt(lambda: MEMORY in survey.state.records) is True
-        or MEMORY in small_text(survey.workspace / ".git" / "index")
-        or Ledger(survey.kept).knows(MEMORY)
+        snapshot.preferences.records
+        or attempt(lambda: any(name != USER for name in snapshot.drift.removed)) is True
+        or attempt(lambda: MEMORY in snapshot.state.records) is True
+        or MEMORY in small_text(snapshot.workspace / ".git" / "index")
+        or Ledger(snapshot.kept).knows(MEMORY)
         or any(
             size.raw_chars
-            for size in History(survey.services.store).sizes(
-                Target(survey.target.state_dir, survey.target.agent)
+            for size in History(snapshot.services.store).sizes(
+                Target(snapshot.target.state_dir, snapshot.target.agent)
             )
         )
     )
 
 
-def is_new(survey: Survey) -> bool:
+def is_new(snapshot: AgentSnapshot) -> bool:
     """Without OpenClaw's starter files the folder is not a new workspace, but an emptied or a wrong one."""
     return (
-        survey.memory.kind is Kind.ABSENT
-        and RULES in survey.listing
-        and _has_only_first_notes(survey)
-        and not _once_had_memory(survey)
+        snapshot.memory.kind is FileKind.ABSENT
+        and RULES in snapshot.listing
+        and _has_only_first_notes(snapshot)
+        and not _once_had_memory(snapshot)
     )

@@ -1,13 +1,13 @@
 """What the owner can do about a report, and which of those things comes first."""
 
-from memlight.api.next_steps import Errand, Move, Repair
+from memlight.api.next_steps import NextStep, Repair, UiCommand
 from memlight.engine.check.report import Report
 from memlight.model.actions import may_lead
 from memlight.model.findings import Finding
 from memlight.model.lead_finding import UNASKED, is_calm, leading, startup_unconfirmed
 from memlight.model.vocabulary import Confidence, Layer, Light, Reason, State
 
-_MISSING = {Reason.TOKEN_NEEDED: Errand.ENTER_TOKEN, Reason.OPENCLAW_NOT_FOUND: Errand.FIND_PROGRAM}
+_MISSING = {Reason.TOKEN_NEEDED: UiCommand.ENTER_TOKEN, Reason.OPENCLAW_NOT_FOUND: UiCommand.FIND_PROGRAM}
 _NO_TEST = (Reason.EARLIER_LAYER, Reason.OTHER_PLUGIN, Reason.OTHER_RUNTIME)
 _OUTSIDE_MEMLIGHT = (
     Reason.CONFIG_UNREADABLE,
@@ -20,24 +20,24 @@ _OUTSIDE_MEMLIGHT = (
 )
 
 
-def next_test(finding: Finding) -> Errand | None:
+def next_test(finding: Finding) -> UiCommand | None:
     """The safe test that could turn this unknown into an answer."""
     if finding.light is not Light.UNKNOWN or finding.reason in _NO_TEST:
         return None
     if finding.reason is Reason.RUNS_ELSEWHERE:
-        return Errand.ADD_MACHINE
+        return UiCommand.ADD_MACHINE
     if finding.reason in _MISSING:
         return _MISSING[finding.reason]
     if finding.reason in (*_OUTSIDE_MEMLIGHT, Reason.INDEXING, Reason.NOTHING_YET, Reason.CHATS_UNREAD):
-        return Errand.CHECK_AGAIN
+        return UiCommand.CHECK_AGAIN
     if finding.layer is not Layer.DECISION and finding.reason in (*UNASKED, Reason.VERSION_NOT_UNDERSTOOD):
-        return Errand.ASK
+        return UiCommand.ASK
     return _again(finding)
 
 
-def moves_for(report: Report, layer: Layer) -> tuple[Move, ...]:
+def steps_for(report: Report, layer: Layer) -> tuple[NextStep, ...]:
     test = next_test(report.diagnosis[layer])
-    unsaved = [Errand.SHOW_UNSAVED] if report.diagnosis[layer].facts.get("failedSaves") else []
+    unsaved = [UiCommand.SHOW_UNSAVED] if report.diagnosis[layer].facts.get("failedSaves") else []
     return (*map(Repair, report.details[layer].actions), *unsaved, *([test] if test else []))
 
 
@@ -45,14 +45,14 @@ def _repair(report: Report, finding: Finding) -> Repair | None:
     return next(map(Repair, filter(may_lead, report.details[finding.layer].actions)), None)
 
 
-def _again(finding: Finding) -> Errand:
+def _again(finding: Finding) -> UiCommand:
     """What OpenClaw was seen to do can only be cleared by asking it again."""
     if finding.layer is Layer.DECISION:
-        return Errand.TEST_SESSION
-    return Errand.ASK if finding.confidence is Confidence.RUNTIME else Errand.CHECK_AGAIN
+        return UiCommand.TEST_SESSION
+    return UiCommand.ASK if finding.confidence is Confidence.RUNTIME else UiCommand.CHECK_AGAIN
 
 
-def main_move(report: Report, *, may_offer: bool = False) -> Move:
+def main_step(report: Report, *, may_offer: bool = False) -> NextStep:
     """The fix for the leading finding. Taken again and again, it leads to VERIFIED where Memlight can.
 
     With `may_offer`, the consent to ask OpenClaw again and again takes the place of asking it once.
@@ -62,19 +62,23 @@ def main_move(report: Report, *, may_offer: bool = False) -> Move:
     if first is None or is_calm(first):
         # With no memory yet, there is nothing that a test could prove.
         if diagnosis[Layer.FILE].state is State.NOT_STARTED:
-            return Errand.CHECK_AGAIN
+            return UiCommand.CHECK_AGAIN
         if may_offer and (first is None or first.reason in (*UNASKED, Reason.INDEXING)):
-            return Errand.KEEP_CHECKED
+            return UiCommand.KEEP_CHECKED
         if first:
-            return Errand.ASK if first.reason in UNASKED else Errand.CHECK_AGAIN
+            return UiCommand.ASK if first.reason in UNASKED else UiCommand.CHECK_AGAIN
         if startup_unconfirmed(diagnosis):
-            return Errand.ASK
-        return Errand.TEST_SESSION if diagnosis[Layer.DECISION].light is Light.UNKNOWN else Errand.CHECK_AGAIN
+            return UiCommand.ASK
+        return (
+            UiCommand.TEST_SESSION
+            if diagnosis[Layer.DECISION].light is Light.UNKNOWN
+            else UiCommand.CHECK_AGAIN
+        )
     missing = next((_MISSING[each.reason] for each in diagnosis.findings if each.reason in _MISSING), None)
     if missing and first.layer is Layer.INDEX and first.light is Light.FAIL:
         return missing  # only OpenClaw can repair its index
     if first.state is State.WRITE_FAILING:
-        return Errand.SHOW_UNSAVED
+        return UiCommand.SHOW_UNSAVED
     # An outage is tried again first: it is no reason to change a setting.
     if first.reason is not Reason.PROVIDER_DOWN and (repair := _repair(report, first)):
         return repair

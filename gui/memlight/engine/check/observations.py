@@ -7,21 +7,21 @@ from pathlib import Path
 from msgspec import Struct, structs
 
 from memlight.api.report import Exchange
-from memlight.engine.agent.search_subject import Subject
-from memlight.engine.agent.snapshot import CANARY, Survey, digest_of
+from memlight.engine.agent.search_subject import SearchSubject
+from memlight.engine.agent.snapshot import CANARY, AgentSnapshot, digest_of
 from memlight.engine.openclaw.agent import relevant_settings
-from memlight.engine.openclaw.errors import Unlearned, attempt
-from memlight.engine.openclaw.runtime.answers import Found, PromptReport
+from memlight.engine.openclaw.errors import CheckUnavailable, attempt
+from memlight.engine.openclaw.runtime.answers import PromptReport, SearchResults
 from memlight.model.evidence import Unknown
 from memlight.model.vocabulary import Confidence, Depth, Reason, Route
 
 
-class Probed(Struct, frozen=True):
+class DecisionResult(Struct, frozen=True):
     """How the fresh sessions answered about one decision."""
 
     right: int = 0
     wrong: tuple[str, ...] = ()  # the cases
-    stopped: Unlearned | None = None
+    stopped: CheckUnavailable | None = None
     calls: int = 0
     tokens: int = 0
     exchanges: tuple[Exchange, ...] = ()
@@ -31,7 +31,7 @@ class Probed(Struct, frozen=True):
 LASTS = timedelta(days=30)
 
 
-def search_digest(survey: Survey, subjects: Iterable[Subject]) -> bytes:
+def search_digest(snapshot: AgentSnapshot, subjects: Iterable[SearchSubject]) -> bytes:
     """Of all that a search for these depends on: the settings, their own files, and notes with their ids."""
     own = [subject for subject in subjects if subject.path != CANARY]
     paths, ids = (
@@ -40,22 +40,22 @@ def search_digest(survey: Survey, subjects: Iterable[Subject]) -> bytes:
     )
 
     def related() -> list[tuple[str, str]]:
-        notes = survey.notes
+        notes = snapshot.notes
         return sorted(
             (name, digest)
             for name, digest in notes.hashes.items()
             if name in paths or (ids and any(map(notes[name].lower().__contains__, ids)))
         )
 
-    agent, records = survey.agent, survey.preferences.records
+    agent, records = snapshot.agent, snapshot.preferences.records
     return digest_of(
-        relevant_settings.on_search(agent), agent.release, survey.workspace, records, attempt(related)
+        relevant_settings.on_search(agent), agent.release, snapshot.workspace, records, attempt(related)
     )
 
 
-def index_digest(survey: Survey) -> bytes:
+def index_digest(snapshot: AgentSnapshot) -> bytes:
     """Of how the index was built, not of what it holds."""
-    return digest_of(attempt(lambda: survey.index.identity))
+    return digest_of(attempt(lambda: snapshot.index.identity))
 
 
 class Observations(Struct, kw_only=True):
@@ -69,30 +69,30 @@ class Observations(Struct, kw_only=True):
     index_digest: bytes = b""
     route: Route | None = None
     workspace: Path | None = None
-    failure: Unlearned | None = None  # OpenClaw could not be asked at all
+    failure: CheckUnavailable | None = None  # OpenClaw could not be asked at all
     other_runtime: str | None = None
     settings_lag: bool = False
-    report: PromptReport | Unlearned | None = None
-    shared_report: PromptReport | Unlearned | None = None
+    report: PromptReport | CheckUnavailable | None = None
+    shared_report: PromptReport | CheckUnavailable | None = None
     group_tools: Mapping[str, tuple[str, ...]] = {}  # by the name of each group that OpenClaw told of
     index_problem: str | None = None
     canary_read_back: bool | None = None
     disk_full: bool = False
-    subjects: tuple[Subject, ...] = ()
-    searches: Mapping[str, Found] | Unlearned | None = None
-    probes: Mapping[str, Probed] | Unlearned | None = None
+    subjects: tuple[SearchSubject, ...] = ()
+    searches: Mapping[str, SearchResults] | CheckUnavailable | None = None
+    probes: Mapping[str, DecisionResult] | CheckUnavailable | None = None
 
-    def still_valid(self, survey: Survey) -> "Observations":
+    def still_valid(self, snapshot: AgentSnapshot) -> "Observations":
         """Whatever depended on something that has changed since goes back to unknown."""
         if self.depth is Depth.FILES:
             return self
         valid = structs.replace(self)
-        outdated = Unlearned(Reason.OUT_OF_DATE)
-        startup_holds = survey.startup_digest == self.startup_digest and survey.at - self.at < LASTS
+        outdated = CheckUnavailable(Reason.OUT_OF_DATE)
+        startup_holds = snapshot.startup_digest == self.startup_digest and snapshot.at - self.at < LASTS
         search_holds = (
-            search_digest(survey, self.subjects) == self.search_digest
-            and index_digest(survey) == self.index_digest
-            and survey.at - (self.searched_at or self.at) < LASTS
+            search_digest(snapshot, self.subjects) == self.search_digest
+            and index_digest(snapshot) == self.index_digest
+            and snapshot.at - (self.searched_at or self.at) < LASTS
         )
         if not startup_holds:
             valid.workspace = valid.report = valid.shared_report = valid.failure = valid.other_runtime = None
@@ -101,9 +101,9 @@ class Observations(Struct, kw_only=True):
             valid.index_problem = valid.canary_read_back = None
             valid.disk_full = False
             valid.searches = self.searches and outdated
-        if not (startup_holds and search_holds and survey.at - (self.probed_at or self.at) < LASTS):
+        if not (startup_holds and search_holds and snapshot.at - (self.probed_at or self.at) < LASTS):
             valid.probes = self.probes and outdated
         return valid
 
-    def unknown(self, error: Unlearned) -> Unknown:
+    def unknown(self, error: CheckUnavailable) -> Unknown:
         return Unknown(at=self.at, confidence=Confidence.RUNTIME, reason=error.reason)

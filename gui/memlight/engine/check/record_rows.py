@@ -5,13 +5,13 @@ from collections.abc import Mapping
 from msgspec import structs
 
 from memlight.api.report import RecordRow
-from memlight.engine.agent.snapshot import Survey
+from memlight.engine.agent.snapshot import AgentSnapshot
 from memlight.engine.check import spans
 from memlight.engine.check.layers import decision, search
 from memlight.engine.check.observations import Observations
-from memlight.engine.openclaw.errors import Unlearned, attempt
+from memlight.engine.openclaw.errors import CheckUnavailable, attempt
 from memlight.engine.openclaw.memory.trust import MEMORY
-from memlight.engine.records.markdown import Location, Status, diff
+from memlight.engine.records.markdown import RecordLocation, RecordStatus, diff
 from memlight.model import evidence as e
 from memlight.model.classify import judge
 from memlight.model.findings import Finding
@@ -25,42 +25,42 @@ _LATER = (Layer.BOOTSTRAP, Layer.INDEX, Layer.SEARCH, Layer.DECISION)
 class RecordRows:
     def __init__(
         self,
-        survey: Survey,
+        snapshot: AgentSnapshot,
         seen: Observations,
         whole: Mapping[Layer, e.Observed],
         overall: Mapping[Layer, Finding],
     ) -> None:
-        self._survey, self._seen, self._whole, self._overall = survey, seen, whole, overall
+        self._snapshot, self._seen, self._whole, self._overall = snapshot, seen, whole, overall
 
-    def _later_lights(self, record: Tracked, place: Location) -> list[Finding]:
-        survey, seen, whole, overall = self._survey, self._seen, self._whole, self._overall
+    def _later_lights(self, record: Tracked, place: RecordLocation) -> list[Finding]:
+        snapshot, seen, whole, overall = self._snapshot, self._seen, self._whole, self._overall
         subjects = [subject for subject in seen.subjects if subject.id == record.id]
-        span = spans.Span(place.path, place.first_line, place.last_line)
-        started = attempt(spans.at_startup, survey, seen, whole[Layer.BOOTSTRAP], span)
-        found = attempt(search.evidence_for, survey, seen, subjects)
-        decided = decision.evidence_for(survey, seen, subjects)[0]
+        span = spans.PassageSpan(place.path, place.first_line, place.last_line)
+        started = attempt(spans.at_startup, snapshot, seen, whole[Layer.BOOTSTRAP], span)
+        found = attempt(search.evidence_for, snapshot, seen, subjects)
+        decided = decision.evidence_for(snapshot, seen, subjects)[0]
         if decided.unanswered is Reason.NOT_CHECKED and decision.has_expired(record.decision):
             decided = structs.replace(decided, untested_expiry=True)
-        unused = e.Inapplicable(at=survey.at)
-        searched = whole[Layer.SEARCH] if isinstance(found, Unlearned) else found[0]
+        unused = e.Inapplicable(at=snapshot.at)
+        searched = whole[Layer.SEARCH] if isinstance(found, CheckUnavailable) else found[0]
         return [
             judge(
                 Layer.BOOTSTRAP,
-                whole[Layer.BOOTSTRAP] if isinstance(started, Unlearned) else started,
+                whole[Layer.BOOTSTRAP] if isinstance(started, CheckUnavailable) else started,
                 overall if place.path == MEMORY else {},
             ),
-            judge(Layer.INDEX, spans.in_index(survey, whole[Layer.INDEX], place.path), {}),
+            judge(Layer.INDEX, spans.in_index(snapshot, whole[Layer.INDEX], place.path), {}),
             judge(Layer.SEARCH, searched if record.decision or record.query else unused, overall),
             judge(Layer.DECISION, decided if record.decision else unused, overall),
         ]
 
     def row(self, record: Tracked) -> RecordRow:
-        at = self._survey.at
+        at = self._snapshot.at
         waiting = [judge(layer, e.Unknown(at=at, reason=Reason.EARLIER_LAYER), {}) for layer in _LATER]
         if isinstance(self._whole[Layer.WRITE], e.Unknown):
             return RecordRow(record, (self._overall[Layer.WRITE], *waiting), None, None)
-        place = self._survey.locations[record.id]
-        missing, changed = place.status is Status.missing, place.status is Status.changed
+        place = self._snapshot.locations[record.id]
+        missing, changed = place.status is RecordStatus.missing, place.status is RecordStatus.changed
         written = e.WriteEvidence(
             at=at, read_back=int(not (missing or changed)), missing=int(missing), changed=int(changed)
         )

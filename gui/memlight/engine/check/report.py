@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from msgspec import Struct
 
 from memlight.api.report import Detail, RecordRow
-from memlight.engine.agent.snapshot import Survey
+from memlight.engine.agent.snapshot import AgentSnapshot
 from memlight.engine.check.observations import Observations
 from memlight.model.cutmap import CutMap
 from memlight.model.findings import Diagnosis
@@ -20,5 +20,5 @@ class Report(Struct, frozen=True, kw_only=True):
     records: tuple[RecordRow, ...] = ()
     cut_map: CutMap | None = None
     # What it was judged from, for repairs and for a later refresh.
-    survey: "Survey | None" = None
+    snapshot: "AgentSnapshot | None" = None
     observations: "Observations | None" = None

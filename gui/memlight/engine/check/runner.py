@@ -9,15 +9,15 @@ from msgspec import structs
 from memlight.api.report import Detail, Forecast, RecordRow
 from memlight.engine.agent import canary
 from memlight.engine.agent.recipients import nothing_sent, recipient
-from memlight.engine.agent.search_subject import Subject
-from memlight.engine.agent.snapshot import CANARY, Survey
+from memlight.engine.agent.search_subject import SearchSubject
+from memlight.engine.agent.snapshot import CANARY, AgentSnapshot
 from memlight.engine.check import proofs, subjects
 from memlight.engine.check.bookkeeping import remember
 from memlight.engine.check.layers import bootstrap, decision, file, index, scope, search, workspace, write
 from memlight.engine.check.observations import Observations
 from memlight.engine.check.record_rows import RecordRows
 from memlight.engine.check.report import Report
-from memlight.engine.openclaw.errors import Unlearned, attempt, unlearned
+from memlight.engine.openclaw.errors import CheckUnavailable, attempt, unavailable
 from memlight.engine.records.questions import canary_decision
 from memlight.engine.services import Services
 from memlight.files.paths import real
@@ -31,7 +31,7 @@ from memlight.model.visible import one_line
 from memlight.model.vocabulary import Depth, Layer, Light, Reason, State
 from memlight.model.work import Cancelled, Job, Refused
 
-Gather = Callable[[Survey, Observations], tuple[Observed, Detail]]
+Gather = Callable[[AgentSnapshot, Observations], tuple[Observed, Detail]]
 Gathered = Mapping[Layer, tuple[Observed, Detail]]
 _GATHER: Mapping[Layer, Gather] = dict(
     zip(
@@ -47,11 +47,11 @@ def check(
     target: Target,
     depth: Depth,
     job: Job,
-    extra: Sequence[Subject] = (),
+    extra: Sequence[SearchSubject] = (),
     *,
     search_anew: bool = True,
     lasting: bool = False,
-    begun: Survey | None = None,
+    start: AgentSnapshot | None = None,
 ) -> Report:
     """`extra` are further passages that search must return.
 
@@ -60,22 +60,22 @@ def check(
     """
 
     def look() -> Report:
-        survey = begun or Survey(services, target)
+        snapshot = start or AgentSnapshot(services, target)
         if depth is Depth.FILES and not lasting:
-            return _judge(survey, Observations(depth=depth, at=survey.at))
+            return _judge(snapshot, Observations(depth=depth, at=snapshot.at))
 
         if depth is Depth.FILES:
-            return _judge(survey, proofs.resumed(survey))
+            return _judge(snapshot, proofs.resumed(snapshot))
         from memlight.engine.check.observer import observe
 
         # A second look, so that nothing counts which changed while OpenClaw was being asked.
-        survey, seen = _look_again(
-            services, target, observe(survey, depth, job, extra, search_anew=search_anew)
+        snapshot, seen = _look_again(
+            services, target, observe(snapshot, depth, job, extra, search_anew=search_anew)
         )
-        proofs.keep(survey, seen)
+        proofs.keep(snapshot, seen)
         if lasting:
-            proofs.add_decision(seen, survey)
-        return _judge(survey, seen)
+            proofs.add_decision(seen, snapshot)
+        return _judge(snapshot, seen)
 
     job.step(_("Reading the files"))
     return _guarded(target, depth, look)
@@ -105,12 +105,12 @@ def refresh(services: Services, earlier: Report, job: Job, *, lasting: bool = Fa
     return _guarded(earlier.target, seen.depth, lambda: _judge(*_look_again(services, earlier.target, seen)))
 
 
-def _look_again(services: Services, target: Target, seen: Observations) -> tuple[Survey, Observations]:
-    survey = Survey(services, target, seen.workspace)
-    valid = seen.still_valid(survey)
-    if valid.workspace is None and survey.workspace != survey.predicted_workspace:
-        survey = Survey(services, target)
-    return survey, valid
+def _look_again(services: Services, target: Target, seen: Observations) -> tuple[AgentSnapshot, Observations]:
+    snapshot = AgentSnapshot(services, target, seen.workspace)
+    valid = seen.still_valid(snapshot)
+    if valid.workspace is None and snapshot.workspace != snapshot.predicted_workspace:
+        snapshot = AgentSnapshot(services, target)
+    return snapshot, valid
 
 
 def tidy(services: Services, target: Target, job: Job) -> None:
@@ -119,27 +119,27 @@ def tidy(services: Services, target: Target, job: Job) -> None:
     if left.canary or left.sessions:
         from memlight.engine.check import observer
 
-        observer.tidy(Survey(services, target), job)
+        observer.tidy(AgentSnapshot(services, target), job)
 
 
-def gather(layer: Layer, survey: Survey, seen: Observations) -> tuple[Observed, Detail]:
+def gather(layer: Layer, snapshot: AgentSnapshot, seen: Observations) -> tuple[Observed, Detail]:
     try:
-        survey.agent.require_here()
+        snapshot.agent.require_here()
         if (
             seen.failure
             and seen.failure.reason is Reason.CONFIG_UNREADABLE
             and layer not in (Layer.FILE, Layer.WRITE)
         ):
             raise seen.failure
-        return _GATHER[layer](survey, seen)
+        return _GATHER[layer](snapshot, seen)
     except Cancelled:
         raise
     except Exception as error:  # one layer's fault must not take the others with it
-        return _not_learned(error, survey.at)
+        return _not_learned(error, snapshot.at)
 
 
 def _not_learned(error: Exception, at: datetime) -> tuple[Unknown, Detail]:
-    cause = unlearned(error)
+    cause = unavailable(error)
     said = (str(cause),) if str(cause) else ()
     ours = cause.reason is Reason.CHECK_CRASHED and not isinstance(error, Refused)
     detail = Detail(technical=((type(error).__name__, str(error)),)) if ours else Detail(said)
@@ -166,46 +166,48 @@ def _finished(detail: Detail, finding: Finding, diagnosis: Diagnosis) -> Detail:
 
 
 def _rows(
-    survey: Survey, seen: Observations, gathered: Gathered, findings: Sequence[Finding]
+    snapshot: AgentSnapshot, seen: Observations, gathered: Gathered, findings: Sequence[Finding]
 ) -> tuple[RecordRow, ...]:
-    if not survey.preferences.records:
+    if not snapshot.preferences.records:
         return ()
     whole = {layer: evidence for layer, (evidence, _detail) in gathered.items()}
-    rows = RecordRows(survey, seen, whole, {finding.layer: finding for finding in findings})
-    return tuple(map(rows.row, survey.preferences.records))
+    rows = RecordRows(snapshot, seen, whole, {finding.layer: finding for finding in findings})
+    return tuple(map(rows.row, snapshot.preferences.records))
 
 
-def _judge(survey: Survey, seen: Observations) -> Report:
-    store, agent = survey.services.store, survey.agent
-    gathered = {layer: gather(layer, survey, seen) for layer in Layer}
+def _judge(snapshot: AgentSnapshot, seen: Observations) -> Report:
+    store, agent = snapshot.services.store, snapshot.agent
+    gathered = {layer: gather(layer, snapshot, seen) for layer in Layer}
     findings = _classify(gathered)
-    rows = _rows(survey, seen, gathered, findings)
+    rows = _rows(snapshot, seen, gathered, findings)
     probes = seen.probes.values() if isinstance(seen.probes, Mapping) else ()
     diagnosis = Diagnosis(
         findings,
         seen.depth,
-        survey.at,
-        session_kind=survey.target.session_kind,
+        snapshot.at,
+        session_kind=snapshot.target.session_kind,
         route=seen.route,
         release=agent.release.number if agent.installation.known_release else None,
-        workspace=None if agent.problem else store.opaque_id(f"workspace:{real(survey.workspace)}"),
+        workspace=None if agent.problem else store.opaque_id(f"workspace:{real(snapshot.workspace)}"),
         records=tuple(
             RecordFindings(store.opaque_id(f"record:{row.tracked.id}"), row.findings) for row in rows
         ),
-        snapshot=survey.snapshot,
+        snapshot=snapshot.digest,
         model_calls=sum(probed.calls for probed in probes),
         tokens=sum(probed.tokens for probed in probes),
     )
     with suppress(Exception):  # the lights matter more than the memory of them
-        remember(survey, diagnosis)
-    startup = attempt(lambda: survey.startup)
+        remember(snapshot, diagnosis)
+    startup = attempt(lambda: snapshot.startup)
     return Report(
-        target=survey.target,
+        target=snapshot.target,
         diagnosis=diagnosis,
         details={each.layer: _finished(gathered[each.layer][1], each, diagnosis) for each in findings},
         records=rows,
-        cut_map=None if isinstance(startup, Unlearned) or not startup.memory.pasted else startup.cut_map,
-        survey=survey,
+        cut_map=None
+        if isinstance(startup, CheckUnavailable) or not startup.memory.pasted
+        else startup.cut_map,
+        snapshot=snapshot,
         observations=seen,
     )
 
@@ -214,17 +216,17 @@ def forecast(services: Services, target: Target, depth: Depth) -> Forecast:
     """What a check will write, send and cost, for the operator's yes."""
     if depth is Depth.FILES:
         return Forecast(0, False, ())
-    survey = Survey(services, target)
-    tested = subjects.tracked_subjects(survey)
-    uses_canary = subjects.needs_canary(survey, tested, depth)
-    writes = uses_canary and not canary.is_in_place(survey)
+    snapshot = AgentSnapshot(services, target)
+    tested = subjects.tracked_subjects(snapshot)
+    uses_canary = subjects.needs_canary(snapshot, tested, depth)
+    writes = uses_canary and not canary.is_in_place(snapshot)
     if uses_canary:
         sample = canary_decision(bytes(16), date.today())
         tested.append(
-            Subject(id=sample.id, query="", path=CANARY, first_line=0, last_line=0, decision=sample)
+            SearchSubject(id=sample.id, query="", path=CANARY, first_line=0, last_line=0, decision=sample)
         )
     calls = sum(len(subjects.questions_about(each)) for each in tested) * subjects.probes_decisions(
-        survey, depth
+        snapshot, depth
     )
 
     sentences = []
@@ -232,17 +234,17 @@ def forecast(services: Services, target: Target, depth: Depth) -> Forecast:
         sentences.append(
             _("A small test note, {path}, is written and afterwards removed.").format(path=CANARY)
         )
-    if tested and survey.agent.search_enabled:
-        service = recipient(survey)
+    if tested and snapshot.agent.search_enabled:
+        service = recipient(snapshot)
         searches = _("A few test searches go to {service}.").format(service=service)
-        sentences.append(searches if service else nothing_sent(survey))
+        sentences.append(searches if service else nothing_sent(snapshot))
     if calls:
         message = ngettext(
             "{count} question goes to the agent’s model, {model}, in a new chat that can change nothing.",
             "{count} questions go to the agent’s model, {model}, each in a new chat that can change nothing.",
             calls,
         )
-        sentences.append(message.format(count=calls, model=survey.agent.model or _("its default")))
+        sentences.append(message.format(count=calls, model=snapshot.agent.model or _("its default")))
         sentences.append(
             _("Each is one model call, or two if a note has to be read. An unclear reply is asked once more.")
         )

@@ -2,16 +2,16 @@
 
 from msgspec import Struct
 
-from memlight.engine.agent.snapshot import Survey
+from memlight.engine.agent.snapshot import AgentSnapshot
 from memlight.engine.check.layers.bootstrap import require_known_runtime
 from memlight.engine.check.layers.startup_causes import garbled_others
 from memlight.engine.check.observations import Observations
-from memlight.engine.openclaw.memory.startup import Loaded, Withheld, cut_lines
+from memlight.engine.openclaw.memory.startup import LoadedFile, WithheldReason, cut_lines
 from memlight.engine.openclaw.memory.trust import MEMORY
 from memlight.model import evidence as e
 
 
-class Span(Struct, frozen=True):
+class PassageSpan(Struct, frozen=True):
     path: str
     first_line: int
     last_line: int
@@ -20,16 +20,18 @@ class Span(Struct, frozen=True):
         return not lines.isdisjoint(range(self.first_line, self.last_line + 1))
 
 
-def startup_file(survey: Survey, path: str) -> Loaded | None:
-    known = path in survey.files
-    return next((file for file in survey.startup.files if file.name == path), None) if known else None
+def startup_file(snapshot: AgentSnapshot, path: str) -> LoadedFile | None:
+    known = path in snapshot.files
+    return next((file for file in snapshot.startup.files if file.name == path), None) if known else None
 
 
-def _is_cut(survey: Survey, file: Loaded, span: Span) -> bool:
-    return span.meets(cut_lines(survey.files[file.name].text, file.cut))
+def _is_cut(snapshot: AgentSnapshot, file: LoadedFile, span: PassageSpan) -> bool:
+    return span.meets(cut_lines(snapshot.files[file.name].text, file.cut))
 
 
-def at_startup(survey: Survey, seen: Observations, whole: e.Observed, span: Span) -> e.Observed:
+def at_startup(
+    snapshot: AgentSnapshot, seen: Observations, whole: e.Observed, span: PassageSpan
+) -> e.Observed:
     """`whole` itself where what holds for all of MEMORY.md leaves nothing to say of these lines."""
     if span.path == MEMORY:
         arrives = (e.Injection.PRESENT, e.Injection.TRUNCATED)
@@ -40,26 +42,26 @@ def at_startup(survey: Survey, seen: Observations, whole: e.Observed, span: Span
             return whole
         if whole.on_demand:
             return e.Inapplicable(at=whole.at, confidence=whole.confidence)
-    if not (file := startup_file(survey, span.path)):
+    if not (file := startup_file(snapshot, span.path)):
         return e.Inapplicable(at=whole.at, confidence=whole.confidence)
-    require_known_runtime(survey, seen)
-    status = e.Injection.TRUNCATED if file.pasted and _is_cut(survey, file, span) else e.Injection.PRESENT
+    require_known_runtime(snapshot, seen)
+    status = e.Injection.TRUNCATED if file.pasted and _is_cut(snapshot, file, span) else e.Injection.PRESENT
     return e.BootstrapEvidence(
         at=whole.at,
         confidence=whole.confidence,
         status=e.Injection.NOT_LOADED if file.withheld and not file.fetched else status,
-        trust=e.Trust.UNTRUSTED if file.withheld is Withheld.UNTRUSTED else e.Trust.FINE,
+        trust=e.Trust.UNTRUSTED if file.withheld is WithheldReason.UNTRUSTED else e.Trust.FINE,
         filtered_lines=int(span.meets(file.filtered_lines)),
-        other_files_incomplete=int(file.name in garbled_others(survey)),
+        other_files_incomplete=int(file.name in garbled_others(snapshot)),
     )
 
 
-def in_index(survey: Survey, whole: e.Observed, path: str) -> e.Observed:
+def in_index(snapshot: AgentSnapshot, whole: e.Observed, path: str) -> e.Observed:
     """`whole` itself where the index as such is unknown, off or unusable."""
     if not (isinstance(whole, e.IndexEvidence) and whole.in_use and whole.valid and whole.workspace_exists):
         return whole
-    pending = path in survey.drift.pending
-    stale = path in survey.drift.all and not pending
+    pending = path in snapshot.drift.pending
+    stale = path in snapshot.drift.all and not pending
     return e.IndexEvidence(
         at=whole.at, confidence=whole.confidence, stale_files=int(stale), pending_files=int(pending)
     )

@@ -4,31 +4,31 @@ import os
 from collections.abc import Sequence
 from datetime import date
 
-from memlight.engine.agent.search_subject import Subject
-from memlight.engine.agent.snapshot import CANARY, Survey
+from memlight.engine.agent.search_subject import SearchSubject
+from memlight.engine.agent.snapshot import CANARY, AgentSnapshot
 from memlight.engine.check.newness import is_new
-from memlight.engine.openclaw.errors import Unlearned, attempt
+from memlight.engine.openclaw.errors import CheckUnavailable, attempt
 from memlight.engine.openclaw.memory.first_run import ends_first_run
 from memlight.engine.openclaw.memory.trust import MEMORY
-from memlight.engine.records.markdown import Status, make_id
+from memlight.engine.records.markdown import RecordStatus, make_id
 from memlight.engine.records.questions import Question, questions
 from memlight.model.records import RecordState
 from memlight.model.vocabulary import Depth, SessionKind
 
 
-def tracked_subjects(survey: Survey) -> list[Subject]:
+def tracked_subjects(snapshot: AgentSnapshot) -> list[SearchSubject]:
     """A plain passage is searched for only with words that the operator gave for it."""
     subjects = []
-    locations = attempt(lambda: survey.locations)
-    for record in () if isinstance(locations, Unlearned) else survey.preferences.records:
-        place = survey.locations[record.id]
+    locations = attempt(lambda: snapshot.locations)
+    for record in () if isinstance(locations, CheckUnavailable) else snapshot.preferences.records:
+        place = snapshot.locations[record.id]
         in_force = (
             record.decision if record.decision and record.decision.state is RecordState.ACTIVE else None
         )
-        if place.status is Status.intact and (query := record.id if in_force else record.query):
+        if place.status is RecordStatus.intact and (query := record.id if in_force else record.query):
             lines = {"first_line": place.first_line, "last_line": place.last_line}
             subjects.append(
-                Subject(
+                SearchSubject(
                     id=record.id,
                     query=query,
                     path=place.path,
@@ -40,26 +40,26 @@ def tracked_subjects(survey: Survey) -> list[Subject]:
     return subjects
 
 
-def probes_decisions(survey: Survey, depth: Depth) -> bool:
-    return depth is Depth.SESSION and survey.target.session_kind is SessionKind.MAIN
+def probes_decisions(snapshot: AgentSnapshot, depth: Depth) -> bool:
+    return depth is Depth.SESSION and snapshot.target.session_kind is SessionKind.MAIN
 
 
-def is_too_new(survey: Survey) -> bool:
+def is_too_new(snapshot: AgentSnapshot) -> bool:
     """A test note would end its first-run set-up, or be the reason why its index is built."""
-    return attempt(ends_first_run, survey.agent, [CANARY]) is not False or (
-        attempt(lambda: is_new(survey) and not survey.index.built) is True
+    return attempt(ends_first_run, snapshot.agent, [CANARY]) is not False or (
+        attempt(lambda: is_new(snapshot) and not snapshot.index.built) is True
     )
 
 
-def needs_canary(survey: Survey, subjects: Sequence[Subject], depth: Depth) -> bool:
-    if is_too_new(survey):
+def needs_canary(snapshot: AgentSnapshot, subjects: Sequence[SearchSubject], depth: Depth) -> bool:
+    if is_too_new(snapshot):
         return False
     return not subjects or (
-        probes_decisions(survey, depth) and not any(subject.decision for subject in subjects)
+        probes_decisions(snapshot, depth) and not any(subject.decision for subject in subjects)
     )
 
 
-def questions_about(subject: Subject) -> tuple[Question, ...]:
+def questions_about(subject: SearchSubject) -> tuple[Question, ...]:
     if subject.decision is None:
         return ()
     path = None if subject.path == MEMORY else subject.path

@@ -1,7 +1,14 @@
 from msgspec import structs
 
-from memlight.api.agents import ChangeSettings, FindAgent, ListAgents, Overview, Practise, Watch
-from memlight.api.events import Notice, Touched
+from memlight.api.agents import (
+    AgentOverview,
+    ChangeSettings,
+    FindAgent,
+    ListAgents,
+    StartPractice,
+    WatchAgents,
+)
+from memlight.api.events import AgentChanged, Notice
 from memlight.engine.agent.agent_list import add_state_dir, choose_program, choose_target, overview
 from memlight.engine.agent.practice import end_practice, start_practice
 from memlight.engine.handlers.state import EngineState, handles
@@ -12,7 +19,7 @@ from memlight.model.work import Job, Refused
 
 
 @handles(ListAgents)
-def _list(state: EngineState, request: ListAgents, job: Job) -> Overview:
+def _list(state: EngineState, request: ListAgents, job: Job) -> AgentOverview:
     found = overview(state.services)
     with state.lock:
         if found.program != state.program:  # what another program said, or failed to say, no longer counts
@@ -44,17 +51,19 @@ def _find(state: EngineState, request: FindAgent, job: Job) -> Target:
     return target
 
 
-@handles(Watch)
-def _watch(state: EngineState, request: Watch, job: Job) -> None:
+@handles(WatchAgents)
+def _watch(state: EngineState, request: WatchAgents, job: Job) -> None:
     with state.lock:
-        watcher = state.watcher or Watcher(state.services, (), lambda target: state.emit(Touched(target)))
+        watcher = state.watcher or Watcher(
+            state.services, (), lambda target: state.emit(AgentChanged(target))
+        )
         state.watcher = watcher
         watcher.set_targets(request.targets)
         watcher.start()
     for target in request.targets:
         try:
             if _settle(state, target, job):
-                state.emit(Touched(target))
+                state.emit(AgentChanged(target))
         except (Refused, OSError) as cause:
             state.emit(Notice(str(cause)))
 
@@ -80,6 +89,6 @@ def _change(state: EngineState, request: ChangeSettings, job: Job) -> None:
         )
 
 
-@handles(Practise)
-def _practise(state: EngineState, request: Practise, job: Job) -> None:
+@handles(StartPractice)
+def _practise(state: EngineState, request: StartPractice, job: Job) -> None:
     (start_practice if request.begin else end_practice)(state.services)

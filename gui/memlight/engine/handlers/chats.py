@@ -1,13 +1,13 @@
 from memlight.api.chats import (
+    AgentAnswer,
     AskAgent,
     DismissUnsaved,
+    EstimateQuestion,
     ListUnsaved,
-    Overview,
-    PriceQuestion,
-    Reply,
     SwitchChatReading,
+    UnsavedOverview,
 )
-from memlight.engine.agent.snapshot import Survey
+from memlight.engine.agent.snapshot import AgentSnapshot
 from memlight.engine.chats.agent_question import ask, price
 from memlight.engine.chats.unsaved import dismissing, failed_saves, never_saved
 from memlight.engine.handlers.state import EngineState, handles
@@ -17,31 +17,33 @@ from memlight.model.work import Job
 @handles(ListUnsaved)
 def _list(
     state: EngineState, request: ListUnsaved | SwitchChatReading | DismissUnsaved, job: Job
-) -> Overview:
-    survey = Survey(state.services, request.target)
+) -> UnsavedOverview:
+    snapshot = AgentSnapshot(state.services, request.target)
     return (
-        Overview(True, failed_saves(survey), never_saved(survey)) if survey.reads_chats else Overview(False)
+        UnsavedOverview(True, failed_saves(snapshot), never_saved(snapshot))
+        if snapshot.reads_chats
+        else UnsavedOverview(False)
     )
 
 
 @handles(SwitchChatReading)
-def _switch(state: EngineState, request: SwitchChatReading, job: Job) -> Overview:
-    state.services.store.agent(request.target).habits.set(read_chats=request.on)
-    state.hearing = None
+def _switch(state: EngineState, request: SwitchChatReading, job: Job) -> UnsavedOverview:
+    state.services.store.agent(request.target).switches.set(read_chats=request.on)
+    state.chat_search = None
     return _list(state, request, job)
 
 
 @handles(DismissUnsaved)
-def _dismiss(state: EngineState, request: DismissUnsaved, job: Job) -> Overview:
+def _dismiss(state: EngineState, request: DismissUnsaved, job: Job) -> UnsavedOverview:
     state.services.store.agent(request.target).preferences.update(lambda old: dismissing(old, request.id))
     return _list(state, request, job)
 
 
-@handles(PriceQuestion)
-def _price(state: EngineState, request: PriceQuestion, job: Job) -> tuple[str, ...]:
-    return price(Survey(state.services, request.target), request.note)
+@handles(EstimateQuestion)
+def _price(state: EngineState, request: EstimateQuestion, job: Job) -> tuple[str, ...]:
+    return price(AgentSnapshot(state.services, request.target), request.note)
 
 
 @handles(AskAgent)
-def _ask(state: EngineState, request: AskAgent, job: Job) -> Reply:
-    return ask(Survey(state.services, request.target), request.question, request.note, job)
+def _ask(state: EngineState, request: AskAgent, job: Job) -> AgentAnswer:
+    return ask(AgentSnapshot(state.services, request.target), request.question, request.note, job)

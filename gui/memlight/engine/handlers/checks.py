@@ -3,11 +3,11 @@ from datetime import UTC, datetime, timedelta
 
 from msgspec import structs
 
-from memlight.api.checks import AllowCanary, Check, LookCloser, Particulars
-from memlight.api.report import Checkup
+from memlight.api.checks import AgentDetails, AllowCanary, Check, GetAgentDetails
+from memlight.api.report import CheckResult
 from memlight.engine.agent.tracked_records import found_records
 from memlight.engine.check import runner
-from memlight.engine.handlers.reports import deep_checkup, free_check
+from memlight.engine.handlers.reports import deep_result, free_check
 from memlight.engine.handlers.state import EngineState, handles
 from memlight.engine.store import timeline
 from memlight.engine.store.history import History
@@ -16,23 +16,23 @@ from memlight.model.work import Job, Refused
 
 
 @handles(Check)
-def _check(state: EngineState, request: Check, job: Job) -> Checkup:
+def _check(state: EngineState, request: Check, job: Job) -> CheckResult:
     if request.depth is Depth.FILES:
         return free_check(state, request.target, job, attended=request.attended, lasting=request.lasting)
     report = runner.check(state.services, request.target, request.depth, job, lasting=request.lasting)
-    return deep_checkup(state, report)
+    return deep_result(state, report)
 
 
 @handles(AllowCanary)
 def _allow(state: EngineState, request: AllowCanary, job: Job) -> None:
-    habits = state.services.store.agent(request.target).habits
-    habits.update_if_possible(
+    switches = state.services.store.agent(request.target).switches
+    switches.update_if_possible(
         lambda old: structs.replace(old, canary_announced=True, keep_canary=request.keep)
     )
 
 
-@handles(LookCloser)
-def _look_closer(state: EngineState, request: LookCloser, job: Job) -> Particulars:
+@handles(GetAgentDetails)
+def _details(state: EngineState, request: GetAgentDetails, job: Job) -> AgentDetails:
     job.stop_if_cancelled()
     events = History(state.services.store).timeline(request.target) if request.failing else ()
     since = {}
@@ -42,5 +42,5 @@ def _look_closer(state: EngineState, request: LookCloser, job: Job) -> Particula
         if start and (start != events[-1].time or datetime.now(UTC) - start >= timedelta(days=1)):
             since[layer] = start
     with suppress(Refused, OSError):  # whatever keeps the files from being read is already on the lights
-        return Particulars(found_records(state.services, request.target), since)
-    return Particulars((), since)
+        return AgentDetails(found_records(state.services, request.target), since)
+    return AgentDetails((), since)

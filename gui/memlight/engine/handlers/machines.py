@@ -2,7 +2,7 @@ import shutil
 import sys
 from contextlib import suppress
 
-from memlight.api.machines import FindLeads, Lead, Leave
+from memlight.api.machines import FindMachineHints, LeaveMachine, MachineHint
 from memlight.bundled import PACKAGE
 from memlight.engine.handlers.state import EngineState, handles
 from memlight.engine.openclaw.agent.installation import Installation
@@ -12,15 +12,15 @@ from memlight.files.paths import is_folder
 from memlight.model.work import Job
 
 
-@handles(FindLeads)
-def _find_leads(state: EngineState, request: FindLeads, job: Job) -> tuple[Lead, ...]:
+@handles(FindMachineHints)
+def _find_leads(state: EngineState, request: FindMachineHints, job: Job) -> tuple[MachineHint, ...]:
     environ = state.services.environ
     profiles = find_profiles(environ, state.services.store.settings.load().state_dirs)
     return tuple(lead for each in profiles for lead in leads_in(Installation(environ, each).config, each.env))
 
 
-@handles(Leave)
-def _leave(state: EngineState, request: Leave, job: Job) -> None:
+@handles(LeaveMachine)
+def _leave(state: EngineState, request: LeaveMachine, job: Job) -> None:
     # Nothing may be written to these folders while they go.
     sys.dont_write_bytecode = True
     if state.watcher:

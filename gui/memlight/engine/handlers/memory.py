@@ -5,14 +5,14 @@ from memlight.api.memory import (
     ListMemory,
     MemoryFiles,
     ReadMemory,
-    Sampled,
     SampleSearch,
+    SearchSample,
 )
 from memlight.api.review import ReviewMemory, Suggestion
 from memlight.engine.agent.recipients import where_words_go
-from memlight.engine.agent.snapshot import Survey
+from memlight.engine.agent.snapshot import AgentSnapshot
 from memlight.engine.handlers.state import EngineState, handles
-from memlight.engine.memory.reach import Reaches
+from memlight.engine.memory.reach import ReachMap
 from memlight.engine.memory.review import Reviewer
 from memlight.engine.memory.search_sample import sample
 from memlight.engine.trace.secrets import as_shown
@@ -22,23 +22,27 @@ from memlight.model.work import Job
 @handles(ListMemory)
 def _list(state: EngineState, request: ListMemory, job: Job) -> MemoryFiles:
     job.stop_if_cancelled()
-    survey = Survey(state.services, request.target)
-    return MemoryFiles(Reaches(survey).listed(request.words), where_words_go(survey))
+    snapshot = AgentSnapshot(state.services, request.target)
+    return MemoryFiles(ReachMap(snapshot).listed(request.words), where_words_go(snapshot))
 
 
 @handles(ReadMemory)
 def _read(state: EngineState, request: ReadMemory, job: Job) -> FileText:
     job.stop_if_cancelled()
-    return Reaches(Survey(state.services, request.target)).read(request.path, for_editing=request.for_editing)
+    return ReachMap(AgentSnapshot(state.services, request.target)).read(
+        request.path, for_editing=request.for_editing
+    )
 
 
 @handles(SampleSearch)
-def _sample(state: EngineState, request: SampleSearch, job: Job) -> Sampled:
+def _sample(state: EngineState, request: SampleSearch, job: Job) -> SearchSample:
     sampled = sample(state.services, request.target, job, request.count)
-    return structs.replace(sampled, missed=as_shown(Survey(state.services, request.target), sampled.missed))
+    return structs.replace(
+        sampled, missed=as_shown(AgentSnapshot(state.services, request.target), sampled.missed)
+    )
 
 
 @handles(ReviewMemory)
 def _review(state: EngineState, request: ReviewMemory, job: Job) -> tuple[Suggestion, ...]:
     job.stop_if_cancelled()
-    return tuple(Reviewer(Survey(state.services, request.target)).suggestions()[: request.most])
+    return tuple(Reviewer(AgentSnapshot(state.services, request.target)).suggestions()[: request.most])

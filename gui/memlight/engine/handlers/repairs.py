@@ -2,25 +2,25 @@ from pathlib import Path
 
 from msgspec import structs
 
-from memlight.api.checks import Foresee, Outlook
+from memlight.api.checks import CheckEstimate, EstimateCheck
 from memlight.api.memory import Match
-from memlight.api.next_steps import Traced
+from memlight.api.next_steps import TracedPassage
 from memlight.api.repairs import (
-    Apply,
+    ApplyRepair,
+    ApplyUndo,
     BeginRepair,
     BeginUndo,
-    Begun,
-    Choose,
-    Ending,
+    ChangeChoices,
     Preview,
+    RepairResult,
+    RepairStart,
     ShownStep,
-    Undo,
     UndoPreview,
 )
-from memlight.engine.agent.snapshot import Survey, digest_of
+from memlight.engine.agent.snapshot import AgentSnapshot, digest_of
 from memlight.engine.check import runner
 from memlight.engine.check.report import Report
-from memlight.engine.handlers.reports import as_checkup, deep_checkup, latest
+from memlight.engine.handlers.reports import as_result, deep_result, latest
 from memlight.engine.handlers.state import EngineState, handles
 from memlight.engine.repair import preparation, procedure, undo
 from memlight.engine.repair.plan.preview import describe
@@ -92,10 +92,10 @@ def _writes_mask(action: Action, choices: Choices) -> bool:
     return any(isinstance(text, str) and has_mask(text) for text in typed)
 
 
-def _passage(state: EngineState, target: Target, traced: Traced) -> Passage:
+def _passage(state: EngineState, target: Target, traced: TracedPassage) -> Passage:
     folder = Path(traced.folder) if traced.folder else None
     match = Match(traced.path, traced.first_line, traced.last_line, traced.text, folder)
-    text = as_written(Survey(state.services, target), match).text
+    text = as_written(AgentSnapshot(state.services, target), match).text
     return Passage(id=TRACED, exact=False, **structs.asdict(structs.replace(traced, text=text)))
 
 
@@ -112,7 +112,7 @@ def _plan(
 
 
 @handles(BeginRepair)
-def _begin(state: EngineState, request: BeginRepair, job: Job) -> Begun:
+def _begin(state: EngineState, request: BeginRepair, job: Job) -> RepairStart:
     choices = request.choices or Choices(record_id=request.record_id)
     choices = preparation.pinned(state.services, request.target, choices)
     extra = [_passage(state, request.target, request.passage)] if request.passage else []
@@ -121,18 +121,20 @@ def _begin(state: EngineState, request: BeginRepair, job: Job) -> Begun:
     else:
         depth = Depth.FILES if request.at_once else request.depth
         before = preparation.gather_before(state.services, request.target, request.action, job, depth, extra)
-    checkup = as_checkup(before) if request.at_once else deep_checkup(state, before)
+    check_result = as_result(before) if request.at_once else deep_result(state, before)
     if not (action := request.action or preparation.suggested(before)):
-        return Begun(checkup)
+        return RepairStart(check_result)
     job.step(_("Preparing the preview"))
     try:
-        return Begun(checkup, _plan(state, before, action, choices, was_named=bool(request.action)))
+        return RepairStart(
+            check_result, _plan(state, before, action, choices, was_named=bool(request.action))
+        )
     except (Refused, OSError) as cause:  # the new evidence is still wanted: it may show another next step
-        return Begun(checkup, refusal=str(cause), has_nothing_to_do=isinstance(cause, NothingToDo))
+        return RepairStart(check_result, refusal=str(cause), has_nothing_to_do=isinstance(cause, NothingToDo))
 
 
-@handles(Choose)
-def _choose(state: EngineState, request: Choose, job: Job) -> Preview:
+@handles(ChangeChoices)
+def _choose(state: EngineState, request: ChangeChoices, job: Job) -> Preview:
     job.stop_if_cancelled()
     before, plan, was_named = state.plans.get(request.handle)
     # The passage stays the one that was first pointed at, wherever its line has gone.
@@ -140,8 +142,8 @@ def _choose(state: EngineState, request: Choose, job: Job) -> Preview:
     return _plan(state, before, plan.action, choices, was_named=was_named)
 
 
-@handles(Apply)
-def _apply(state: EngineState, request: Apply, job: Job) -> Ending:
+@handles(ApplyRepair)
+def _apply(state: EngineState, request: ApplyRepair, job: Job) -> RepairResult:
     before, plan, was_named = state.plans.get(request.handle, last_time=True)
     if not was_named and preparation.must_be_named(plan, before, was_named=False):
         raise Refused(_("This repair is made only when it is asked for by name. Nothing was changed."))
@@ -154,8 +156,8 @@ def _apply(state: EngineState, request: Apply, job: Job) -> Ending:
     result = procedure.carry_out(state.services, before, plan, job, vouched=request.vouched)
     if not result.after:
         state.deep.pop(before.target, None)
-    after = deep_checkup(state, result.after) if result.after else None
-    return Ending(result.outcome, after, result.sentences, result.can_undo, result.next_step)
+    after = deep_result(state, result.after) if result.after else None
+    return RepairResult(result.outcome, after, result.sentences, result.can_undo, result.next_step)
 
 
 @handles(BeginUndo)
@@ -167,18 +169,18 @@ def _begin_undo(state: EngineState, request: BeginUndo, job: Job) -> UndoPreview
     )
 
 
-@handles(Undo)
-def _undo(state: EngineState, request: Undo, job: Job) -> tuple[str, ...]:
+@handles(ApplyUndo)
+def _undo(state: EngineState, request: ApplyUndo, job: Job) -> tuple[str, ...]:
     target, plan = state.undos.get(request.handle, last_time=True)
     return undo.undo(state.services, target, plan, job, vouched=request.vouched)
 
 
-@handles(Foresee)
-def _foresee(state: EngineState, request: Foresee, job: Job) -> Outlook:
+@handles(EstimateCheck)
+def _estimate(state: EngineState, request: EstimateCheck, job: Job) -> CheckEstimate:
     depth = request.depth or depth_for(request.action, state.deep.get(request.target))
     forecast = runner.forecast(state.services, request.target, depth)
-    habits = state.services.store.agent(request.target).habits.load()
-    needs_yes = depth is Depth.SESSION or (forecast.writes_canary and not habits.canary_announced)
+    switches = state.services.store.agent(request.target).switches.load()
+    needs_yes = depth is Depth.SESSION or (forecast.writes_canary and not switches.canary_announced)
     flags = {"at": RepairFlag.BY_PLACE, "text": RepairFlag.BY_WORDS}
     starts_from = tuple(name for name in flags if has_flag(request.action, flags[name]))
-    return Outlook(depth, forecast, needs_yes, habits.keep_canary, starts_from)
+    return CheckEstimate(depth, forecast, needs_yes, switches.keep_canary, starts_from)

@@ -4,11 +4,11 @@ from contextlib import suppress
 
 from msgspec import structs
 
-from memlight.api.report import Checkup, RecordRow
-from memlight.engine.agent.snapshot import Survey
+from memlight.api.report import CheckResult, RecordRow
+from memlight.engine.agent.snapshot import AgentSnapshot
 from memlight.engine.check import runner
 from memlight.engine.check.layers.workspace import untested_notice
-from memlight.engine.check.next_step import main_move, moves_for
+from memlight.engine.check.next_step import main_step, steps_for
 from memlight.engine.check.report import Report
 from memlight.engine.handlers.state import EngineState
 from memlight.engine.text.keys import find_keys, masked_with
@@ -19,34 +19,36 @@ from memlight.model.vocabulary import Depth, Layer, Light, SessionKind
 from memlight.model.work import Job
 
 
-def _as_shown(survey: Survey, row: RecordRow) -> RecordRow:
+def _as_shown(snapshot: AgentSnapshot, row: RecordRow) -> RecordRow:
     """The label of a secret may be outside the lines that are tracked."""
     keys = []
     with suppress(OSError):
-        keys = list(find_keys(read_text(survey.workspace / row.tracked.path)))
+        keys = list(find_keys(read_text(snapshot.workspace / row.tracked.path)))
     tracked = structs.replace(row.tracked, text=masked_with(row.tracked.text, keys))
     return structs.replace(row, tracked=tracked, diff=row.diff and masked_with(row.diff, keys))
 
 
-def as_checkup(report: Report) -> Checkup:
-    survey, diagnosis = report.survey, report.diagnosis
-    habits = survey.kept.habits.load() if survey else None
-    return Checkup(
+def as_result(report: Report) -> CheckResult:
+    snapshot, diagnosis = report.snapshot, report.diagnosis
+    switches = snapshot.kept.switches.load() if snapshot else None
+    return CheckResult(
         target=report.target,
         diagnosis=diagnosis,
         details=report.details,
-        next_step=main_move(report, may_offer=auto_check.may_offer(report)),
+        next_step=main_step(report, may_offer=auto_check.may_offer(report)),
         ask_in=auto_check.seconds_to_wait(report),
-        moves={layer: moves_for(report, layer) for layer in Layer},
-        records=tuple(_as_shown(survey, row) for row in report.records) if survey else report.records,
+        moves={layer: steps_for(report, layer) for layer in Layer},
+        records=tuple(_as_shown(snapshot, row) for row in report.records) if snapshot else report.records,
         cut_map=report.cut_map,
-        asks_about_versions=bool(habits and not (habits.keep_versions or habits.versions_chosen)),
-        caveat=untested_notice(survey) if survey and diagnosis[Layer.WORKSPACE].light is Light.PASS else None,
+        asks_about_versions=bool(switches and not (switches.keep_versions or switches.versions_chosen)),
+        caveat=untested_notice(snapshot)
+        if snapshot and diagnosis[Layer.WORKSPACE].light is Light.PASS
+        else None,
     )
 
 
-def _conclude(state: EngineState, report: Report, *, attended: bool) -> Checkup:
-    checkup, target = as_checkup(report), report.target
+def _conclude(state: EngineState, report: Report, *, attended: bool) -> CheckResult:
+    check_result, target = as_result(report), report.target
     if target.session_kind is SessionKind.MAIN:
         with state.lock:
             alarm = state.alarms.note(report)
@@ -57,8 +59,8 @@ def _conclude(state: EngineState, report: Report, *, attended: bool) -> Checkup:
         private = free_check(
             state, Target(target.state_dir, target.agent), Job(), attended=attended, lasting=True
         )
-        return structs.replace(checkup, private=private.diagnosis, ask_in=private.ask_in)
-    return checkup
+        return structs.replace(check_result, private=private.diagnosis, ask_in=private.ask_in)
+    return check_result
 
 
 def _lean(report: Report) -> Report:
@@ -77,7 +79,7 @@ def build_on(state: EngineState, report: Report) -> None:
         state.deep[report.target] = _lean(report)
 
 
-def deep_checkup(state: EngineState, report: Report) -> Checkup:
+def deep_result(state: EngineState, report: Report) -> CheckResult:
     """Of a check that the owner asked for."""
     build_on(state, report)
     return _conclude(state, report, attended=True)
@@ -98,7 +100,7 @@ def latest(state: EngineState, target: Target, job: Job, *, lasting: bool) -> Re
 
 def free_check(
     state: EngineState, target: Target, job: Job, *, attended: bool, lasting: bool = False
-) -> Checkup:
+) -> CheckResult:
     report = latest(state, target, job, lasting=lasting)
     # An overtaken check must not be taken for the latest state of things.
     job.stop_if_cancelled()

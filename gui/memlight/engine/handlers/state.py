@@ -17,7 +17,7 @@ from memlight.model.target import Target
 from memlight.model.work import Job, Refused
 
 if TYPE_CHECKING:
-    from memlight.engine.chats.chat_search import Hearing
+    from memlight.engine.chats.chat_search import ChatSearch
     from memlight.engine.repair.undo import UndoPlan
     from memlight.engine.trace.finder import Finder
 
@@ -58,7 +58,7 @@ class EngineState:
         self.settled: set[Target] = set()
         self.watcher: Watcher | None = None
         self.finder: Finder | None = None
-        self.hearing: tuple[Target, Hearing] | None = None
+        self.chat_search: tuple[Target, ChatSearch] | None = None
         self.plans: Handles[tuple[Report, Plan, bool]] = Handles()  # with whether the action was named
         self.undos: Handles[tuple[Target, UndoPlan]] = Handles()
 

@@ -1,8 +1,8 @@
 from memlight.api.stored_data import (
+    AgentHistory,
     EraseHistory,
     EraseSafetyNet,
-    Net,
-    Past,
+    SafetyNet,
     ShowHistory,
     ShowSafetyNet,
     SwitchSafetyNet,
@@ -16,38 +16,40 @@ from memlight.model.work import Job
 
 
 @handles(ShowHistory)
-def _history(state: EngineState, request: ShowHistory, job: Job) -> Past:
+def _history(state: EngineState, request: ShowHistory, job: Job) -> AgentHistory:
     history, target = History(state.services.store), request.target
     since = history.since(target, request.failing) if request.failing else None
-    return Past(history.timeline(target), history.sizes(target), since)
+    return AgentHistory(history.timeline(target), history.sizes(target), since)
 
 
 @handles(EraseHistory)
-def _erase_history(state: EngineState, request: EraseHistory, job: Job) -> Past:
+def _erase_history(state: EngineState, request: EraseHistory, job: Job) -> AgentHistory:
     History(state.services.store).erase(request.target)
-    return Past((), (), None)
+    return AgentHistory((), (), None)
 
 
 @handles(ShowSafetyNet)
-def _net(state: EngineState, request: ShowSafetyNet | SwitchSafetyNet | EraseSafetyNet, job: Job) -> Net:
+def _net(
+    state: EngineState, request: ShowSafetyNet | SwitchSafetyNet | EraseSafetyNet, job: Job
+) -> SafetyNet:
     kept = state.services.store.agent(request.target)
-    return Net(kept.habits.load().keep_versions, *Ledger(kept).extent(), MAX_BYTES)
+    return SafetyNet(kept.switches.load().keep_versions, *Ledger(kept).extent(), MAX_BYTES)
 
 
 @handles(SwitchSafetyNet)
-def _switch(state: EngineState, request: SwitchSafetyNet, job: Job) -> Net:
+def _switch(state: EngineState, request: SwitchSafetyNet, job: Job) -> SafetyNet:
     kept = state.services.store.agent(request.target)
-    if not kept.habits.load().keep_versions:
+    if not kept.switches.load().keep_versions:
         Ledger(kept).look_anew()
-    kept.habits.set(keep_versions=request.on, versions_chosen=True)
+    kept.switches.set(keep_versions=request.on, versions_chosen=True)
     if request.on:
         check(state.services, request.target, Depth.FILES, job)
     return _net(state, request, job)
 
 
 @handles(EraseSafetyNet)
-def _erase(state: EngineState, request: EraseSafetyNet, job: Job) -> Net:
+def _erase(state: EngineState, request: EraseSafetyNet, job: Job) -> SafetyNet:
     kept = state.services.store.agent(request.target)
-    kept.habits.set(keep_versions=False, versions_chosen=True)
+    kept.switches.set(keep_versions=False, versions_chosen=True)
     Ledger(kept).erase()
     return _net(state, request, job)

@@ -7,17 +7,17 @@ from pathlib import Path
 
 from msgspec import structs
 
-from memlight.engine.agent.snapshot import Survey
+from memlight.engine.agent.snapshot import AgentSnapshot
 from memlight.engine.ledger.ledger import Ledger
 from memlight.engine.ledger.set_aside import set_aside_copies
-from memlight.engine.ledger.tables import Tables
+from memlight.engine.ledger.tables import LedgerTables
 from memlight.engine.openclaw.memory.trust import GUARDED
 from memlight.engine.store.journal import Journal
 from memlight.engine.store.store import AgentStore, Fingerprints, Preferences
 from memlight.engine.text.scrubber import fingerprints, is_in, scrub, scrubbed
 from memlight.engine.text.words import units
 from memlight.files.paths import is_file, read_bytes
-from memlight.files.private import Damaged, write_private
+from memlight.files.private import DamagedFile, write_private
 from memlight.model.language import _
 from memlight.model.plan import Forgotten
 from memlight.model.steps import ChangeFile, ClearTrust, FileState, Regular, Step
@@ -31,9 +31,9 @@ def unsearchable_copies(kept: AgentStore) -> list[Path]:
     return sorted(path for path in found if is_file(path) and path.stat().st_size)
 
 
-def _plain_copies(survey: Survey) -> list[Path]:
-    damaged = filter(is_file, survey.kept.folder.glob("preferences.damaged*"))
-    return [*(file for _name, file, _source in set_aside_copies(survey)), *damaged]
+def _plain_copies(snapshot: AgentSnapshot) -> list[Path]:
+    damaged = filter(is_file, snapshot.kept.folder.glob("preferences.damaged*"))
+    return [*(file for _name, file, _source in set_aside_copies(snapshot)), *damaged]
 
 
 def _holds_memory(kept: AgentStore, step: Step) -> bool:
@@ -41,11 +41,11 @@ def _holds_memory(kept: AgentStore, step: Step) -> bool:
     return isinstance(step, ChangeFile) and (step.show_diff or step.path.name == kept.preferences.path.name)
 
 
-def own_copies(survey: Survey) -> Iterator[bytes]:
+def own_copies(snapshot: AgentSnapshot) -> Iterator[bytes]:
     """Every earlier text of a memory file that Memlight keeps."""
-    kept = survey.kept
+    kept = snapshot.kept
 
-    def in_ledger(tables: Tables) -> list[bytes]:
+    def in_ledger(tables: LedgerTables) -> list[bytes]:
         trusted = filter(None, map(tables.last_trusted, GUARDED))
         return [*(removal.content for removal in tables.removals()), *trusted]
 
@@ -53,7 +53,7 @@ def own_copies(survey: Survey) -> Iterator[bytes]:
     for step in (step for entry in Journal(kept).entries() for step in entry.steps):
         if isinstance(step, ChangeFile) and step.show_diff:
             yield from (state.content for state in (step.before, step.after) if isinstance(state, Regular))
-    for file in _plain_copies(survey):
+    for file in _plain_copies(snapshot):
         with suppress(OSError):
             yield read_bytes(file)
 
@@ -77,7 +77,7 @@ class _JournalScrubber:
             return state
         if path.name != document.path.name:
             return structs.replace(state, content=scrubbed(self._forgotten, state.content))
-        with suppress(Damaged):
+        with suppress(DamagedFile):
             stored = document.decode(state.content)
             if (clean := without_records(stored, self._forgotten)) != stored:
                 return structs.replace(state, content=document.encode(clean))
@@ -99,7 +99,7 @@ class _JournalScrubber:
                 journal.rewrite(entry, steps)
 
 
-def _scrub_ledger(tables: Tables, forgotten: Forgotten) -> None:
+def _scrub_ledger(tables: LedgerTables, forgotten: Forgotten) -> None:
     for removal in tables.removals():
         if clean := scrub(forgotten, removal.content):
             moved = ((mark, clean.places[mark.line]) for mark in removal.marks)
@@ -115,9 +115,9 @@ def _scrub_ledger(tables: Tables, forgotten: Forgotten) -> None:
     tables.set_state(structs.replace(tables.state(), digest="?"))
 
 
-def forget(survey: Survey, forgotten: Forgotten, entry_id: str) -> list[str]:
+def forget(snapshot: AgentSnapshot, forgotten: Forgotten, entry_id: str) -> list[str]:
     """`entry_id` is the repair that took it out, which no undo takes back. Returns what could not be done."""
-    kept, ledger = survey.kept, Ledger(survey.kept)
+    kept, ledger = snapshot.kept, Ledger(snapshot.kept)
 
     def with_these(old: Fingerprints) -> Fingerprints:
         salt = old.salt or os.urandom(16).hex()
@@ -126,7 +126,7 @@ def forget(survey: Survey, forgotten: Forgotten, entry_id: str) -> list[str]:
 
     try:
         _JournalScrubber(kept, forgotten).scrub(entry_id)
-        for file in _plain_copies(survey):
+        for file in _plain_copies(snapshot):
             if clean := scrub(forgotten, read_bytes(file)):
                 write_private(file, clean.content)
         kept.forgotten.update(with_these)

@@ -9,7 +9,7 @@ from typing import TypeVar
 from msgspec import Struct, structs
 
 from memlight.engine.ledger.migration import OlderFormats
-from memlight.engine.ledger.tables import FORMAT, SCHEMA, Tables
+from memlight.engine.ledger.tables import FORMAT, SCHEMA, LedgerTables
 from memlight.engine.store.database import Database
 from memlight.engine.store.store import AgentStore, OpenLosses
 from memlight.files.paths import is_absent
@@ -40,24 +40,28 @@ class Ledger:
     def exists(self) -> bool:
         return not is_absent(self._database.path) or self._older.exist
 
-    def write(self, work: Callable[[Tables], T]) -> T:
+    def write(self, work: Callable[[LedgerTables], T]) -> T:
         return self._use(work, write=True)
 
-    def read(self, work: Callable[[Tables], T], otherwise: T) -> T:
+    def read(self, work: Callable[[LedgerTables], T], otherwise: T) -> T:
         """`otherwise` is the answer where no ledger was ever kept."""
         return self._use(work, write=False) if self.exists else otherwise
 
-    def read_if_possible(self, work: Callable[[Tables], T], otherwise: T) -> T:
+    def read_if_possible(self, work: Callable[[LedgerTables], T], otherwise: T) -> T:
         """For answers that no light rests on."""
         with suppress(LedgerUnavailable):
             return self.read(work, otherwise)
         return otherwise
 
-    def _use(self, work: Callable[[Tables], T], *, write: bool) -> T:
-        if self._older.exist and self._database.use(lambda db: self._older.copy_to(Tables(db)), write=True):
+    def _use(self, work: Callable[[LedgerTables], T], *, write: bool) -> T:
+        if self._older.exist and self._database.use(
+            lambda db: self._older.copy_to(LedgerTables(db)), write=True
+        ):
             self._older.remove()
         answer = (
-            None if self._older.is_pending else self._database.use(lambda db: [work(Tables(db))], write=write)
+            None
+            if self._older.is_pending
+            else self._database.use(lambda db: [work(LedgerTables(db))], write=write)
         )
         if self._database.was_damaged:
             raise LedgerUnavailable(
@@ -73,7 +77,7 @@ class Ledger:
     def whole_copies(self, path: str) -> list[WholeCopy]:
         """The file as it was last seen, and as it was before each large removal. Newest first."""
 
-        def read(tables: Tables) -> list[WholeCopy]:
+        def read(tables: LedgerTables) -> list[WholeCopy]:
             file = tables.file(path)
             found = [(file.seen.at, file.content, file.trusted)] if file else []
             found += ((r.written_at, r.content, r.trusted) for r in tables.removals_from(path) if r.whole)
@@ -84,7 +88,7 @@ class Ledger:
     def last_trusted(self, path: str) -> bytes | None:
         """The startup file as it was when OpenClaw was last seen to trust it."""
 
-        def read(tables: Tables) -> bytes | None:
+        def read(tables: LedgerTables) -> bytes | None:
             file = tables.file(path)
             return file.content if file and file.trusted else tables.last_trusted(path)
 

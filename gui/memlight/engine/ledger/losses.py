@@ -6,12 +6,12 @@ from datetime import datetime
 from msgspec import Struct
 
 from memlight.api.lost import Source
-from memlight.engine.agent.snapshot import Survey
+from memlight.engine.agent.snapshot import AgentSnapshot
 from memlight.engine.ledger.ledger import Ledger, time_of
 from memlight.engine.ledger.recorder import Recorder, files_digest, workspace_id
-from memlight.engine.ledger.removals import MarkedText
+from memlight.engine.ledger.removals import RemovedText
 from memlight.engine.ledger.rules import LEAST_LOST
-from memlight.engine.ledger.tables import LOST, Fate, LedgerState, Removal, Tables
+from memlight.engine.ledger.tables import LOST, LedgerState, LedgerTables, Removal, RemovalKind
 from memlight.engine.openclaw.memory.trust import MEMORY
 from memlight.engine.store.store import OpenLosses
 from memlight.engine.text.outline import Block, Identity, Outline
@@ -30,7 +30,7 @@ class LostPart(Struct, frozen=True):
     trusted: bool = False
 
     @classmethod
-    def of(cls, text: MarkedText, blocks: list[Block]) -> "LostPart":
+    def of(cls, text: RemovedText, blocks: list[Block]) -> "LostPart":
         removal, at = text.removal, time_of(text.removal.written_at)
         whole, source = removal.content if removal.whole else None, Source.VERSIONS if at else Source.INDEX
         return cls(removal.path, at, source, text.outline, tuple(blocks), whole, removal.trusted)
@@ -46,40 +46,42 @@ class Loss(Struct, frozen=True):
 class LossDetector:
     """With nothing changed and nothing lost, it costs two small queries."""
 
-    def __init__(self, survey: Survey) -> None:
-        self._survey, self._ledger = survey, Ledger(survey.kept)
-        self.is_on = survey.kept.habits.load().keep_versions
+    def __init__(self, snapshot: AgentSnapshot) -> None:
+        self._snapshot, self._ledger = snapshot, Ledger(snapshot.kept)
+        self.is_on = snapshot.kept.switches.load().keep_versions
         self._present: dict[str, set[Identity]] = {}
 
     def _state(self) -> LedgerState:
-        return self._ledger.read(Tables.state, LedgerState())
+        return self._ledger.read(LedgerTables.state, LedgerState())
 
     def knows_the_folder(self) -> bool:
-        return self._state().workspace == workspace_id(self._survey)
+        return self._state().workspace == workspace_id(self._snapshot)
 
     def record(self) -> None:
         state = self._state()
-        if (state.workspace, state.digest) != (workspace_id(self._survey), files_digest(self._survey)):
-            self._ledger.write(lambda tables: Recorder(self._survey, tables).record())
+        if (state.workspace, state.digest) != (workspace_id(self._snapshot), files_digest(self._snapshot)):
+            self._ledger.write(lambda tables: Recorder(self._snapshot, tables).record())
 
     def _identities_in(self, path: str) -> set[Identity]:
         if path not in self._present:
             self._present[path] = set()
             with suppress(OSError):
-                outline = Outline.of_bytes(read_bytes(self._survey.workspace / path))
+                outline = Outline.of_bytes(read_bytes(self._snapshot.workspace / path))
                 self._present[path] = {block.identity for block in outline.passages}
         return self._present[path]
 
     def _is_wanted(self, removal: Removal) -> bool:
-        survey = self._survey
-        return not (removal.path == MEMORY and survey.preferences.no_memory and survey.memory.status is None)
+        snapshot = self._snapshot
+        return not (
+            removal.path == MEMORY and snapshot.preferences.no_memory and snapshot.memory.status is None
+        )
 
     def _still_lost(self, removal: Removal, loss: str) -> LostPart:
         """A loss that an undo has opened again may have been made good meanwhile."""
-        text, present = MarkedText(removal), self._identities_in(removal.path)
+        text, present = RemovedText(removal), self._identities_in(removal.path)
         return LostPart.of(text, [block for block in text.lost(loss) if block.identity not in present])
 
-    def _summary(self, tables: Tables, loss: str) -> Loss:
+    def _summary(self, tables: LedgerTables, loss: str) -> Loss:
         characters, paths, by_dreaming, least = 0, {}, False, 0
         for removal in tables.removals_of(loss):
             if not self._is_wanted(removal):
@@ -92,17 +94,17 @@ class LossDetector:
             if marks:
                 paths[removal.path] = True
             characters += sum(mark.characters for mark in marks)
-            by_dreaming |= any(mark.fate is Fate.DREAMING for mark in marks)
+            by_dreaming |= any(mark.fate is RemovalKind.DREAMING for mark in marks)
         return Loss(loss, characters if characters >= least else 0, tuple(paths), by_dreaming)
 
     def losses(self) -> list[Loss]:
         """Newest first. Raises `LedgerUnavailable`."""
         if not self.is_on:
             return []
-        kept = self._survey.kept
+        kept = self._snapshot.kept
         settled, noted = kept.losses.load().versions, kept.open_losses.load().characters
 
-        def read(tables: Tables) -> list[Loss]:
+        def read(tables: LedgerTables) -> list[Loss]:
             found = [self._summary(tables, loss) for loss in tables.losses() if loss not in settled]
             return found + [Loss(loss, noted[loss]) for loss in noted if not tables.has_loss(loss)]
 
@@ -116,7 +118,7 @@ class LossDetector:
     def parts(self, losses: list[Loss]) -> list[LostPart]:
         """Newest first, which is the order in which they go back to their places."""
 
-        def read(tables: Tables) -> list[LostPart]:
+        def read(tables: LedgerTables) -> list[LostPart]:
             removals = [(removal, loss.id) for loss in losses for removal in tables.removals_of(loss.id)]
             removals = [each for each in removals if self._is_wanted(each[0])]
             return [self._still_lost(*each) for each in sorted(removals, key=lambda each: -each[0].id)]

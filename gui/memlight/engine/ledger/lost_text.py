@@ -7,17 +7,17 @@ from datetime import UTC, datetime
 from msgspec import structs
 
 from memlight.api.lost import LostText, Source
-from memlight.engine.agent.snapshot import Survey
+from memlight.engine.agent.snapshot import AgentSnapshot
 from memlight.engine.ledger import rules
 from memlight.engine.ledger.ledger import Ledger, time_of
 from memlight.engine.ledger.losses import LostPart
 from memlight.engine.ledger.reachable import is_memory, reachable_files
-from memlight.engine.ledger.removals import MarkedText, own_passages, weight
+from memlight.engine.ledger.removals import RemovedText, own_passages, weight
 from memlight.engine.ledger.repairs import taken_out
 from memlight.engine.ledger.set_aside import set_aside_copies
-from memlight.engine.ledger.tables import LOST, Fate, Tables
+from memlight.engine.ledger.tables import LOST, LedgerTables, RemovalKind
 from memlight.engine.openclaw.chats.overwritten import overwritten
-from memlight.engine.openclaw.errors import Unlearned
+from memlight.engine.openclaw.errors import CheckUnavailable
 from memlight.engine.openclaw.memory.generated import form_lines
 from memlight.engine.openclaw.memory.git_history import committed
 from memlight.engine.openclaw.memory.index import indexed_text
@@ -32,29 +32,29 @@ from memlight.engine.text.words import spelling
 from memlight.files.paths import read_bytes
 
 _LONGEST_SHOWN = 600
-_SAID_STILL = (Fate.KEPT, Fate.REPLACED, Fate.ELSEWHERE)
+_SAID_STILL = (RemovalKind.KEPT, RemovalKind.REPLACED, RemovalKind.ELSEWHERE)
 _Copy = tuple[str, datetime | None, Source, bytes]
 
 
-def _in_git(survey: Survey) -> Iterator[_Copy]:
-    for path, at, content in committed(survey.workspace, is_memory):
+def _in_git(snapshot: AgentSnapshot) -> Iterator[_Copy]:
+    for path, at, content in committed(snapshot.workspace, is_memory):
         yield path, at, Source.GIT, content
 
 
-def _in_index(survey: Survey) -> Iterator[_Copy]:
-    for path in (*survey.drift.changed, *survey.drift.removed):
-        yield path, None, Source.INDEX, indexed_text(survey.agent, path).encode()
+def _in_index(snapshot: AgentSnapshot) -> Iterator[_Copy]:
+    for path in (*snapshot.drift.changed, *snapshot.drift.removed):
+        yield path, None, Source.INDEX, indexed_text(snapshot.agent, path).encode()
 
 
-def _set_aside(survey: Survey) -> Iterator[_Copy]:
-    for path, file, source in set_aside_copies(survey):
+def _set_aside(snapshot: AgentSnapshot) -> Iterator[_Copy]:
+    for path, file, source in set_aside_copies(snapshot):
         with suppress(OSError):
             yield path, datetime.fromtimestamp(file.stat().st_mtime, UTC), source, read_bytes(file)
 
 
-def _in_chats(survey: Survey) -> Iterator[_Copy]:
+def _in_chats(snapshot: AgentSnapshot) -> Iterator[_Copy]:
     for path, at, text in (
-        overwritten(survey.agent, datetime.fromtimestamp(0, UTC)) if survey.reads_chats else ()
+        overwritten(snapshot.agent, datetime.fromtimestamp(0, UTC)) if snapshot.reads_chats else ()
     ):
         yield path, at, Source.CHAT, text.encode(errors="replace")
 
@@ -62,10 +62,10 @@ def _in_chats(survey: Survey) -> Iterator[_Copy]:
 class _Finder:
     """Collects each passage once, from the most faithful source that has it."""
 
-    def __init__(self, survey: Survey, *, large_only: bool) -> None:
-        self._survey, self._large_only = survey, large_only
-        self._fingerprints = survey.kept.forgotten.load()
-        self._taken_out = taken_out(Journal(survey.kept).entries_after(0), survey.workspace)
+    def __init__(self, snapshot: AgentSnapshot, *, large_only: bool) -> None:
+        self._snapshot, self._large_only = snapshot, large_only
+        self._fingerprints = snapshot.kept.forgotten.load()
+        self._taken_out = taken_out(Journal(snapshot.kept).entries_after(0), snapshot.workspace)
         self._known: dict[bytes, list[Block]] = {}
         self._lines: dict[str, set[str]] = {}
         self.parts: list[LostPart] = []
@@ -81,22 +81,22 @@ class _Finder:
         blocks = [
             block
             for block in part.blocks
-            if corrected.get(part.outline.lines[block.lines.start].strip()) is not Fate.OWNER
+            if corrected.get(part.outline.lines[block.lines.start].strip()) is not RemovalKind.OWNER
             and self._is_new(block)
         ]
         if blocks:
             self.parts.append(structs.replace(part, blocks=tuple(blocks)))
 
-    def search_ledger(self, tables: Tables) -> None:
+    def search_ledger(self, tables: LedgerTables) -> None:
         for removal in tables.removals():
-            text = MarkedText(removal)
+            text = RemovedText(removal)
             for block, mark in text.marks.items():
                 # What the owner took out, or the ledger has judged, is not found again in git.
-                if mark.fate is Fate.OWNER or (self._large_only and mark.fate in _SAID_STILL):
+                if mark.fate is RemovalKind.OWNER or (self._large_only and mark.fate in _SAID_STILL):
                     self._is_new(block)
-            wanted = (*LOST, Fate.EXCUSED, *(() if self._large_only else _SAID_STILL))
+            wanted = (*LOST, RemovalKind.EXCUSED, *(() if self._large_only else _SAID_STILL))
             self._add(LostPart.of(text, [block for block, mark in text.marks.items() if mark.fate in wanted]))
-        on_disk = self._survey.notes.hashes
+        on_disk = self._snapshot.notes.hashes
         for path, hash in list(tables.hashes()):
             # No check has recorded these changes yet.
             if on_disk.get(path) != hash and (file := tables.file(path)):
@@ -107,7 +107,7 @@ class _Finder:
         if path not in self._lines:
             self._lines[path] = set()
             with suppress(OSError):
-                raw = read_bytes(self._survey.workspace / path)
+                raw = read_bytes(self._snapshot.workspace / path)
                 self._lines[path] = set(map(str.strip, readable_lines(raw)))
         # Most versions in git have nothing that the later ones lack, and need not be parsed.
         lines = set(map(str.strip, readable_lines(content)))
@@ -121,19 +121,19 @@ class _Finder:
     def search_copies(self) -> None:
         """A source that cannot be read leaves the others."""
         for source in (_in_git, _in_index, _set_aside, _in_chats):
-            with suppress(Unlearned, OSError):
-                for copy in source(self._survey):
+            with suppress(CheckUnavailable, OSError):
+                for copy in source(self._snapshot):
                     if is_memory(copy[0]) and ".." not in copy[0].split("/"):
                         self._add_copy(copy)
 
 
-def _without_present(survey: Survey, parts: list[LostPart]) -> list[LostPart]:
+def _without_present(snapshot: AgentSnapshot, parts: list[LostPart]) -> list[LostPart]:
     missing: dict[bytes, set[Block]] = {}
     for block in (block for part in parts for block in part.blocks):
         missing.setdefault(spelling(block.text), set()).add(block)
     first_lines = {spelling(block.text.partition("\n")[0]) for part in parts for block in part.blocks}
     present: set[Block] = set()
-    for _path, raw in reachable_files(survey) if parts else ():
+    for _path, raw in reachable_files(snapshot) if parts else ():
         if may_have_copies(as_utf8(raw), first_lines):
             for block in Outline.of_bytes(raw).passages:
                 present.update(
@@ -147,8 +147,8 @@ def _without_present(survey: Survey, parts: list[LostPart]) -> list[LostPart]:
     return [part for part in parts if part.blocks]
 
 
-def _is_large(survey: Survey, part: LostPart) -> bool:
-    form = form_lines(survey.agent, part.path, part.outline.lines)
+def _is_large(snapshot: AgentSnapshot, part: LostPart) -> bool:
+    form = form_lines(snapshot.agent, part.path, part.outline.lines)
     lost, whole = (
         sum(weight(block) for block in blocks if block.lines.start not in form)
         for blocks in (part.blocks, own_passages(part.outline))
@@ -156,14 +156,14 @@ def _is_large(survey: Survey, part: LostPart) -> bool:
     return bool(part.whole) and lost >= rules.LEAST_LOST and rules.is_large_share(part.path, lost, whole)
 
 
-def lost_parts(survey: Survey, *, large_only: bool = False) -> list[LostPart]:
+def lost_parts(snapshot: AgentSnapshot, *, large_only: bool = False) -> list[LostPart]:
     """Each passage once. What the owner took out in Memlight is not among them."""
-    finder = _Finder(survey, large_only=large_only)
-    with suppress(Unlearned):
-        Ledger(survey.kept).read_if_possible(finder.search_ledger, None)
+    finder = _Finder(snapshot, large_only=large_only)
+    with suppress(CheckUnavailable):
+        Ledger(snapshot.kept).read_if_possible(finder.search_ledger, None)
     finder.search_copies()
-    parts = _without_present(survey, finder.parts)
-    return [part for part in parts if _is_large(survey, part)] if large_only else parts
+    parts = _without_present(snapshot, finder.parts)
+    return [part for part in parts if _is_large(snapshot, part)] if large_only else parts
 
 
 def matching(parts: list[LostPart], words: str, most: int) -> list[LostPart]:
@@ -178,9 +178,9 @@ def matching(parts: list[LostPart], words: str, most: int) -> list[LostPart]:
     ]
 
 
-def lost_texts(survey: Survey, words: str, most: int = 20) -> tuple[LostText, ...]:
+def lost_texts(snapshot: AgentSnapshot, words: str, most: int = 20) -> tuple[LostText, ...]:
     found = []
-    for part in matching(lost_parts(survey), words, most):
+    for part in matching(lost_parts(snapshot), words, most):
         written = "\n".join((block.lead + block.text).strip() for block in part.blocks)
         text = masked_with(written, find_keys(part.outline.text)).encode(errors="replace")
         shown = excerpt(text, words, _LONGEST_SHOWN) if len(text) > 4 * _LONGEST_SHOWN else text.decode()

@@ -11,7 +11,7 @@ from functools import partial
 from msgspec import Struct
 
 from memlight.engine.ledger.removals import FileChange, stored_file
-from memlight.engine.ledger.tables import Fate, LedgerState, Stamp, StoredFile, Tables
+from memlight.engine.ledger.tables import LedgerState, LedgerTables, RemovalKind, Stamp, StoredFile
 from memlight.engine.openclaw.disk import content_hash
 from memlight.engine.openclaw.memory.trust import MEMORY
 from memlight.engine.store.database import Database
@@ -19,7 +19,7 @@ from memlight.engine.store.journal import Journal
 from memlight.engine.store.store import AgentStore
 from memlight.files import notices
 from memlight.files.paths import is_absent, listing
-from memlight.files.private import Damaged, read_private, set_aside
+from memlight.files.private import DamagedFile, read_private, set_aside
 
 ANY_WORKSPACE = ""  # the first format did not store which one it was
 # Format, place in the order, time, digest.
@@ -90,7 +90,7 @@ class OlderFormats:
     def _first_contents(self) -> Iterator[tuple[float, str, bytes]]:
         for name in self._first_names():
             file = self.folder / name[0]
-            with suppress(Damaged):
+            with suppress(DamagedFile):
                 if hashlib.sha256(content := read_private(file) or b"").hexdigest().startswith(name[2]):
                     yield int(name[1]), name[2], content
                     continue
@@ -110,7 +110,7 @@ class OlderFormats:
                 break
         return versions
 
-    def copy_to(self, tables: Tables) -> bool:
+    def copy_to(self, tables: LedgerTables) -> bool:
         """False where the old files cannot be read just now."""
         second: tuple[str | None, list[_Version]] | None = (None, [])
         if not is_absent(self.database.path):
@@ -140,7 +140,7 @@ def _last_repair_before(agent: AgentStore, versions: list[_Version]) -> int:
 
 
 def _copy_versions(
-    tables: Tables, versions: list[_Version], state: LedgerState, settled: Collection[str]
+    tables: LedgerTables, versions: list[_Version], state: LedgerState, settled: Collection[str]
 ) -> int:
     """Every earlier version is kept whole. Returns the number of the last look."""
     by_path: dict[str, list[_Version]] = {}
@@ -167,9 +167,13 @@ def _copy_versions(
     return last_look
 
 
-def _keep_whole(tables: Tables, old: StoredFile, content: bytes, now: Stamp, loss: str | None = None) -> None:
+def _keep_whole(
+    tables: LedgerTables, old: StoredFile, content: bytes, now: Stamp, loss: str | None = None
+) -> None:
     change = FileChange(old, content)
-    removal = change.removal(now, [Fate.GONE if loss else Fate.EXCUSED] * len(change.gone), whole=True)
+    removal = change.removal(
+        now, [RemovalKind.GONE if loss else RemovalKind.EXCUSED] * len(change.gone), whole=True
+    )
     for mark in removal.marks:
         mark.loss = loss
     tables.put_removal(removal)

@@ -3,8 +3,8 @@
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
 
-from memlight.engine.agent.snapshot import CANARY, Survey
-from memlight.engine.openclaw.errors import Unlearned, attempt
+from memlight.engine.agent.snapshot import CANARY, AgentSnapshot
+from memlight.engine.openclaw.errors import CheckUnavailable, attempt
 from memlight.engine.openclaw.memory.generated import is_report
 from memlight.engine.openclaw.memory.notes import NOTES_FOLDER
 from memlight.engine.openclaw.memory.trust import GUARDED
@@ -22,23 +22,25 @@ def is_memory(path: str) -> bool:
     return path in GUARDED or (path.startswith(f"{NOTES_FOLDER}/") and path != CANARY and not is_report(path))
 
 
-def reachable_files(survey: Survey, first: Iterable[str] = ()) -> Iterator[tuple[str, bytes]]:
+def reachable_files(snapshot: AgentSnapshot, first: Iterable[str] = ()) -> Iterator[tuple[str, bytes]]:
     """Each file that a chat starts with or that search covers. The notes named in `first` lead the others."""
-    for name, file in survey.files.items():
+    for name, file in snapshot.files.items():
         yield name, file.content or b""
-    notes = attempt(lambda: survey.notes)
-    if isinstance(notes, Unlearned):
+    notes = attempt(lambda: snapshot.notes)
+    if isinstance(notes, CheckUnavailable):
         return
     for name in dict.fromkeys((*first, *notes)):
-        if name in notes and name not in survey.files and name != CANARY and not is_report(name):
+        if name in notes and name not in snapshot.files and name != CANARY and not is_report(name):
             with suppress(OSError):
-                yield name, read_bytes(f"{survey.workspace}/{name}")
+                yield name, read_bytes(f"{snapshot.workspace}/{name}")
 
 
-def find_elsewhere(survey: Survey, missing: MissingPassages, latest: Iterable[str]) -> Iterator[Block]:
+def find_elsewhere(
+    snapshot: AgentSnapshot, missing: MissingPassages, latest: Iterable[str]
+) -> Iterator[Block]:
     """The missing passages that one reachable passage says too. `latest` names the notes, newest first."""
     room, first_lines = _REWORDED_WITHIN_BYTES, missing.first_lines()
-    for _name, raw in reachable_files(survey, latest) if missing.left else ():
+    for _name, raw in reachable_files(snapshot, latest) if missing.left else ():
         room -= len(raw)
         if room >= 0 or may_have_copies(as_utf8(raw), first_lines):
             for block in Outline.of_bytes(raw).passages:

@@ -5,20 +5,29 @@ import os
 from collections.abc import Iterator, Mapping, Set
 from contextlib import suppress
 
-from memlight.engine.agent.snapshot import Survey, digest_of
+from memlight.engine.agent.snapshot import AgentSnapshot, digest_of
 from memlight.engine.ledger import ledger, rules
 from memlight.engine.ledger.migration import ANY_WORKSPACE
 from memlight.engine.ledger.reachable import find_elsewhere, is_memory
-from memlight.engine.ledger.removals import FileChange, MarkedText, own_passages, stored_file, weight
+from memlight.engine.ledger.removals import FileChange, RemovedText, own_passages, stored_file, weight
 from memlight.engine.ledger.repairs import being_written, taken_out
-from memlight.engine.ledger.tables import LOST, Fate, LedgerState, Mark, Removal, Stamp, StoredFile, Tables
-from memlight.engine.openclaw.disk import Kind, content_hash
-from memlight.engine.openclaw.errors import Unlearned, attempt
+from memlight.engine.ledger.tables import (
+    LOST,
+    LedgerState,
+    LedgerTables,
+    Mark,
+    Removal,
+    RemovalKind,
+    Stamp,
+    StoredFile,
+)
+from memlight.engine.openclaw.disk import FileKind, content_hash
+from memlight.engine.openclaw.errors import CheckUnavailable, attempt
 from memlight.engine.openclaw.memory.generated import form_lines
 from memlight.engine.openclaw.memory.index import indexed_text
-from memlight.engine.openclaw.memory.notes import NOTES_FOLDER, Skipped
+from memlight.engine.openclaw.memory.notes import NOTES_FOLDER, SkipReason
 from memlight.engine.openclaw.memory.trust import GUARDED, MEMORY
-from memlight.engine.store.journal import Journal, Status
+from memlight.engine.store.journal import EntryStatus, Journal
 from memlight.engine.text.outline import Block, Identity, Outline
 from memlight.engine.text.similarity import MissingPassages
 from memlight.files.paths import read_bytes, real
@@ -26,29 +35,32 @@ from memlight.model.evidence import Trust
 from memlight.model.language import _
 
 
-def workspace_id(survey: Survey) -> str:
-    return hashlib.sha256(os.fsencode(real(survey.workspace))).hexdigest()
+def workspace_id(snapshot: AgentSnapshot) -> str:
+    return hashlib.sha256(os.fsencode(real(snapshot.workspace))).hexdigest()
 
 
-def _out_of_sight(survey: Survey) -> tuple[str, ...]:
+def _out_of_sight(snapshot: AgentSnapshot) -> tuple[str, ...]:
     """The starts of the paths that cannot be read just now, or are not wanted: neither changed nor gone."""
-    notes = attempt(lambda: survey.notes)
-    if isinstance(notes, Unlearned):
+    notes = attempt(lambda: snapshot.notes)
+    if isinstance(notes, CheckUnavailable):
         unseen = [f"{NOTES_FOLDER}/"]
     else:
-        unseen = [*notes.unreadable, *(name for name, why in notes.skipped.items() if why is Skipped.LINK)]
+        unseen = [*notes.unreadable, *(name for name, why in notes.skipped.items() if why is SkipReason.LINK)]
     for name in GUARDED:
-        file = survey.files[name]
-        is_absent, not_wanted = file.kind is Kind.ABSENT, name == MEMORY and survey.preferences.no_memory
+        file = snapshot.files[name]
+        is_absent, not_wanted = (
+            file.kind is FileKind.ABSENT,
+            name == MEMORY and snapshot.preferences.no_memory,
+        )
         if not_wanted if is_absent else file.content is None:
             unseen.append(name)
     return tuple(unseen)
 
 
-def files_digest(survey: Survey) -> str:
+def files_digest(snapshot: AgentSnapshot) -> str:
     """Changes whenever there may be something to record."""
-    startup = [content_hash(survey.files[name].content or b"\0") for name in GUARDED]
-    return digest_of(survey.notes_listed, startup, _out_of_sight(survey)).hex()
+    startup = [content_hash(snapshot.files[name].content or b"\0") for name in GUARDED]
+    return digest_of(snapshot.notes_listed, startup, _out_of_sight(snapshot)).hex()
 
 
 def _add_to_loss(removals: list[Removal], marks: list[Mark], loss: str) -> None:
@@ -62,23 +74,23 @@ def _add_to_loss(removals: list[Removal], marks: list[Mark], loss: str) -> None:
         if own := [mark for mark in removal.marks if mark.loss == loss]:
             is_wipe = rules.is_large_share(removal.path, sum(each.size for each in own), removal.size_before)
             for mark in removal.marks:
-                if mark.fate is Fate.ELSEWHERE or (is_wipe and mark.fate is Fate.REPLACED):
-                    mark.fate, mark.loss = Fate.GONE, loss
+                if mark.fate is RemovalKind.ELSEWHERE or (is_wipe and mark.fate is RemovalKind.REPLACED):
+                    mark.fate, mark.loss = RemovalKind.GONE, loss
 
 
 class Recorder:
     """One look at the files that have changed, within one transaction."""
 
-    def __init__(self, survey: Survey, tables: Tables) -> None:
-        self._survey, self._tables, self._last = survey, tables, tables.state()
-        self._now = Stamp(self._last.look + 1, survey.at.timestamp())
-        self._is_comparable = self._last.workspace in (workspace_id(survey), ANY_WORKSPACE, None)
-        journal = Journal(survey.kept)
+    def __init__(self, snapshot: AgentSnapshot, tables: LedgerTables) -> None:
+        self._snapshot, self._tables, self._last = snapshot, tables, tables.state()
+        self._now = Stamp(self._last.look + 1, snapshot.at.timestamp())
+        self._is_comparable = self._last.workspace in (workspace_id(snapshot), ANY_WORKSPACE, None)
+        journal = Journal(snapshot.kept)
         is_first = self._last.workspace is None
         self._repairs = journal.entries_after(0 if is_first else self._last.last_repair)
-        self._taken_out = taken_out(self._repairs, survey.workspace)
-        self._busy = being_written(self._repairs, survey.workspace)
-        self._unseen = (*_out_of_sight(survey), *self._busy)
+        self._taken_out = taken_out(self._repairs, snapshot.workspace)
+        self._busy = being_written(self._repairs, snapshot.workspace)
+        self._unseen = (*_out_of_sight(snapshot), *self._busy)
         self._missing = MissingPassages()
         self._marks: dict[Block, Mark] = {}  # of the missing passages
         self._removals: dict[int, Removal] = {}  # those whose marks may change, by id
@@ -102,24 +114,24 @@ class Recorder:
         self._open_loss()
         if tables.make_room(ledger.MAX_BYTES, self._open_losses()):
             message = _("The safety net is full at {size} MB, so it no longer covers the oldest notes.")
-            self._survey.kept.notices.add(message.format(size=ledger.MAX_BYTES // 2**20))
-        running = [entry.number - 1 for entry in self._repairs if entry.status is Status.RUNNING]
+            self._snapshot.kept.notices.add(message.format(size=ledger.MAX_BYTES // 2**20))
+        running = [entry.number - 1 for entry in self._repairs if entry.status is EntryStatus.RUNNING]
         last_repair = min(
             running, default=max((e.number for e in self._repairs), default=self._last.last_repair)
         )
-        digest = "?" if self._busy else files_digest(self._survey)
-        tables.set_state(LedgerState(workspace_id(self._survey), digest, self._now.look, last_repair))
+        digest = "?" if self._busy else files_digest(self._snapshot)
+        tables.set_state(LedgerState(workspace_id(self._snapshot), digest, self._now.look, last_repair))
 
     def _open_losses(self) -> list[str]:
-        settled = self._survey.kept.losses.load().versions
+        settled = self._snapshot.kept.losses.load().versions
         return [loss for loss in self._tables.losses() if loss not in settled]
 
     def _on_disk(self) -> Iterator[tuple[str, str]]:
-        survey, notes = self._survey, attempt(lambda: self._survey.notes.hashes)
+        snapshot, notes = self._snapshot, attempt(lambda: self._snapshot.notes.hashes)
         for name in GUARDED:
-            if (content := survey.files[name].content) is not None:
+            if (content := snapshot.files[name].content) is not None:
                 yield name, content_hash(content)
-        for path, hash in () if isinstance(notes, Unlearned) else notes.items():
+        for path, hash in () if isinstance(notes, CheckUnavailable) else notes.items():
             if path not in GUARDED and is_memory(path):
                 yield path, hash
 
@@ -145,14 +157,16 @@ class Recorder:
 
     def _read(self, path: str) -> bytes | None:
         """Anew, so that a slow check cannot store what has been forgotten for good meanwhile."""
-        survey = self._survey
+        snapshot = self._snapshot
         try:
-            return read_bytes(survey.files[path].path if path in GUARDED else f"{survey.workspace}/{path}")
+            return read_bytes(
+                snapshot.files[path].path if path in GUARDED else f"{snapshot.workspace}/{path}"
+            )
         except (FileNotFoundError, NotADirectoryError):
             return None
 
     def _is_trusted(self, path: str, content: bytes) -> bool:
-        return path in GUARDED and attempt(lambda: self._survey.state.trust(path, content)) is Trust.FINE
+        return path in GUARDED and attempt(lambda: self._snapshot.state.trust(path, content)) is Trust.FINE
 
     def _record_file(self, path: str, hash: str | None) -> None:
         try:
@@ -175,11 +189,11 @@ class Recorder:
 
     def _take_index_as_before(self) -> None:
         """At the very first look, the index is all that tells of the time before."""
-        survey = self._survey
-        with suppress(Unlearned, OSError):
-            for path in (*survey.drift.changed, *survey.drift.removed):
+        snapshot = self._snapshot
+        with suppress(CheckUnavailable, OSError):
+            for path in (*snapshot.drift.changed, *snapshot.drift.removed):
                 if is_memory(path) and not path.startswith(self._unseen):
-                    indexed = indexed_text(survey.agent, path).encode()
+                    indexed = indexed_text(snapshot.agent, path).encode()
                     old = stored_file(path, indexed, None, Stamp(0, 0), trusted=False)
                     self._record_removal(old, self._read(path) or b"")
 
@@ -189,19 +203,19 @@ class Recorder:
             return
         meant, by_dreaming = self._taken_out.get(old.path, {}), change.dropped_by_dreaming()
 
-        def fate(block: Block) -> Fate:
+        def fate(block: Block) -> RemovalKind:
             lines = (change.before.lines[index].strip() for index in block.lines)
             if found := next(filter(None, map(meant.get, (*lines, (block.lead + block.text).strip()))), None):
                 return found
             return (
-                Fate.EXCUSED
+                RemovalKind.EXCUSED
                 if not self._is_comparable
-                else Fate.DREAMING
+                else RemovalKind.DREAMING
                 if block in by_dreaming
-                else Fate.GONE
+                else RemovalKind.GONE
             )
 
-        weightless = form_lines(self._survey.agent, old.path, change.before.lines)
+        weightless = form_lines(self._snapshot.agent, old.path, change.before.lines)
         removal = change.removal(self._now, list(map(fate, change.gone)), weightless)
         self._tables.put_removal(removal)
         self._removals[removal.id] = removal
@@ -218,7 +232,7 @@ class Recorder:
     def _look_for(self, removal: Removal, loss: str | None) -> None:
         """Adds a stored removal's passages to the missing ones."""
         if removal.id not in self._removals:
-            text = MarkedText(removal)
+            text = RemovedText(removal)
             self._removals[removal.id] = removal
             self._marks |= {block: text.marks[block] for block in text.lost(loss)}
             self._missing.add(text.lost(loss), among=text.outline.passages)
@@ -229,7 +243,10 @@ class Recorder:
                 if isinstance(earlier, bytes):
                     earlier = {block.identity for block in Outline.of_bytes(earlier).passages}
                 new = [block for block in Outline.of_bytes(raw).passages if block.identity not in earlier]
-                for fate, replaces in ((Fate.KEPT, ()), (Fate.REPLACED, self._just_gone.get(path, ()))):
+                for fate, replaces in (
+                    (RemovalKind.KEPT, ()),
+                    (RemovalKind.REPLACED, self._just_gone.get(path, ())),
+                ):
                     for block in new:
                         for found in self._missing.take(block, is_new=True, replaces=replaces):
                             self._marks[found].fate = fate
@@ -241,8 +258,8 @@ class Recorder:
 
     def _find_elsewhere(self) -> None:
         self._missing.left -= {block for block, mark in self._marks.items() if mark.loss}
-        for found in find_elsewhere(self._survey, self._missing, self._tables.paths()):
-            self._marks[found].fate = Fate.ELSEWHERE
+        for found in find_elsewhere(self._snapshot, self._missing, self._tables.paths()):
+            self._marks[found].fate = RemovalKind.ELSEWHERE
 
     def _save_marks(self) -> None:
         for removal in self._removals.values():
@@ -287,5 +304,5 @@ class Recorder:
         return (
             sum(mark.size for mark in marks) >= rules.LEAST_LOST
             or (self._emptied and MEMORY in lost)
-            or any(mark.fate is Fate.DREAMING for mark in marks)
+            or any(mark.fate is RemovalKind.DREAMING for mark in marks)
         )

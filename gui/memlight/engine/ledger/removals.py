@@ -3,7 +3,7 @@
 import re
 from collections.abc import Sequence, Set
 
-from memlight.engine.ledger.tables import LOST, Fate, Mark, Removal, Stamp, StoredFile
+from memlight.engine.ledger.tables import LOST, Mark, Removal, RemovalKind, Stamp, StoredFile
 from memlight.engine.openclaw.memory.generated import dreamt_lines, is_dreamings_heading
 from memlight.engine.openclaw.memory.trust import GUARDED
 from memlight.engine.text.differences import changes
@@ -67,7 +67,12 @@ class FileChange:
         return {block for block in self.gone if not deleted.isdisjoint(block.trail)}
 
     def removal(
-        self, now: Stamp, fates: Sequence[Fate], weightless: Set[int] = frozenset(), *, whole: bool = False
+        self,
+        now: Stamp,
+        fates: Sequence[RemovalKind],
+        weightless: Set[int] = frozenset(),
+        *,
+        whole: bool = False,
     ) -> Removal:
         """`fates` go with `gone`. `weightless` are the indexes of lines that are nobody's own words."""
         first_copies = set({block.identity: block for block in reversed(self.own)}.values())
@@ -105,7 +110,7 @@ class FileChange:
         return {*related, *code, *(neighbours[each] for each in related if each in neighbours)}
 
 
-class MarkedText:
+class RemovedText:
     """A stored removal, read again."""
 
     def __init__(self, removal: Removal) -> None:

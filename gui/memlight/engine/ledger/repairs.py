@@ -4,8 +4,8 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 
-from memlight.engine.ledger.tables import Fate
-from memlight.engine.store.journal import Entry, Status
+from memlight.engine.ledger.tables import RemovalKind
+from memlight.engine.store.journal import EntryStatus, JournalEntry
 from memlight.engine.text.outline import readable_lines
 from memlight.files.paths import real
 from memlight.model.steps import ChangeFile, ClearTrust, FileState, Regular
@@ -15,29 +15,31 @@ def _lines(state: FileState) -> Counter[str]:
     return Counter(map(str.strip, readable_lines(state.content) if isinstance(state, Regular) else ()))
 
 
-def _in_workspace(entry: Entry, workspace: Path) -> Iterator[tuple[str, ChangeFile | ClearTrust]]:
+def _in_workspace(entry: JournalEntry, workspace: Path) -> Iterator[tuple[str, ChangeFile | ClearTrust]]:
     inside = real(workspace)
     for step in entry.steps:
         if isinstance(step, ChangeFile | ClearTrust) and step.path.is_relative_to(inside):
             yield str(step.path.relative_to(inside)), step
 
 
-def being_written(entries: Iterable[Entry], workspace: Path) -> set[str]:
+def being_written(entries: Iterable[JournalEntry], workspace: Path) -> set[str]:
     """The files that a repair is in the middle of changing."""
-    running = (entry for entry in entries if entry.status is Status.RUNNING)
+    running = (entry for entry in entries if entry.status is EntryStatus.RUNNING)
     return {path for entry in running for path, _step in _in_workspace(entry, workspace)}
 
 
-def taken_out(entries: Iterable[Entry], workspace: Path) -> dict[str, dict[str, Fate]]:
+def taken_out(entries: Iterable[JournalEntry], workspace: Path) -> dict[str, dict[str, RemovalKind]]:
     """By file, each stripped line that is out after these entries, which come oldest first."""
-    removed: dict[str, dict[str, Fate]] = defaultdict(dict)
+    removed: dict[str, dict[str, RemovalKind]] = defaultdict(dict)
     for entry in entries:
-        took_effect = entry.status not in (Status.RUNNING, Status.ROLLED_BACK)
-        is_meant = entry.status is Status.APPLIED and not entry.undoes
+        took_effect = entry.status not in (EntryStatus.RUNNING, EntryStatus.ROLLED_BACK)
+        is_meant = entry.status is EntryStatus.APPLIED and not entry.undoes
         for path, step in _in_workspace(entry, workspace) if took_effect else ():
             if isinstance(step, ChangeFile):
                 before, after = _lines(step.before), _lines(step.after)
                 for line in after - before:
                     removed[path].pop(line, None)
-                removed[path] |= dict.fromkeys(before - after, Fate.OWNER if is_meant else Fate.EXCUSED)
+                removed[path] |= dict.fromkeys(
+                    before - after, RemovalKind.OWNER if is_meant else RemovalKind.EXCUSED
+                )
     return removed

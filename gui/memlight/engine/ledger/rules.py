@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from memlight.engine.ledger.tables import LOST, Fate, Mark, Removal
+from memlight.engine.ledger.tables import LOST, Mark, Removal, RemovalKind
 from memlight.engine.openclaw.memory.trust import GUARDED
 
 # Below this many bytes in all, it is an ordinary edit.
@@ -36,4 +36,4 @@ def lost_marks(removals: Sequence[Removal], size_now: int) -> list[Mark]:
             if is_large_share(removal.path, sum(mark.size for mark in had_then), removal.size_before):
                 lost = list(since_then)
         fullest = max(fullest, removal.size_before)
-    return lost or [mark for mark in since_then if mark.fate is Fate.DREAMING and mark.size]
+    return lost or [mark for mark in since_then if mark.fate is RemovalKind.DREAMING and mark.size]

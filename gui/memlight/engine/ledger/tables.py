@@ -45,7 +45,7 @@ _MARK = "line, size, characters, since, since_at, fate, loss"
 _IS_STARTUP = f"path IN {GUARDED!r}"
 
 
-class Fate(StrEnum):
+class RemovalKind(StrEnum):
     GONE = "gone"
     DREAMING = "dreaming"  # gone with a section that dreaming deleted
     KEPT = "kept"  # it moved, was reworded, or is back
@@ -55,7 +55,7 @@ class Fate(StrEnum):
     EXCUSED = "excused"  # gone by an undo, with a change of workspace, or while the ledger was off
 
 
-LOST = (Fate.GONE, Fate.DREAMING)
+LOST = (RemovalKind.GONE, RemovalKind.DREAMING)
 _IS_LOST = f"fate IN {tuple(map(str, LOST))!r}"
 
 
@@ -87,7 +87,7 @@ class Mark(Struct):
     characters: int
     since: int
     since_at: float
-    fate: Fate
+    fate: RemovalKind
     loss: str | None = None
 
 
@@ -127,7 +127,7 @@ def _unpack_ages(packed: bytes) -> list[Stamp]:
     return [stamp for count, look, at in runs for stamp in [Stamp(look, at)] * count]
 
 
-class Tables:
+class LedgerTables:
     """The ledger within one transaction."""
 
     def __init__(self, database: sqlite3.Connection) -> None:
@@ -196,7 +196,7 @@ class Tables:
             ).fetchone()
             rows = self._run(f"SELECT {_MARK} FROM marks WHERE removal = ?", (id,))
             try:
-                marks = [Mark(*row[:5], Fate(row[5]), row[6]) for row in rows]  # type: ignore[call-arg]
+                marks = [Mark(*row[:5], RemovalKind(row[5]), row[6]) for row in rows]  # type: ignore[call-arg]
             except ValueError as error:
                 raise sqlite3.DatabaseError(error) from error
             yield Removal(
@@ -229,7 +229,7 @@ class Tables:
         return int(had), int(left)
 
     def close_loss(self, loss: str) -> None:
-        self._run(f"UPDATE marks SET fate = ? WHERE loss = ? AND {_IS_LOST}", (Fate.EXCUSED, loss))
+        self._run(f"UPDATE marks SET fate = ? WHERE loss = ? AND {_IS_LOST}", (RemovalKind.EXCUSED, loss))
 
     def knows(self, path: str) -> bool:
         query = "SELECT 1 FROM files WHERE path = ?1 UNION ALL SELECT 1 FROM removals WHERE path = ?1"

@@ -2,7 +2,7 @@
 
 from collections.abc import Collection, Iterator, Sequence
 
-from memlight.engine.agent.snapshot import Survey
+from memlight.engine.agent.snapshot import AgentSnapshot
 from memlight.engine.ledger.erasure import own_copies
 from memlight.engine.ledger.reachable import reachable_files
 from memlight.engine.store.journal import Journal
@@ -21,23 +21,23 @@ from memlight.model.steps import ChangeFile, Regular
 from memlight.model.vocabulary import Action
 
 
-def _past_passages(survey: Survey) -> tuple[list[Block], list[Block]]:
+def _past_passages(snapshot: AgentSnapshot) -> tuple[list[Block], list[Block]]:
     """All that are in Memlight's copies, and those of them that no reachable file has word for word."""
     past: dict[Identity, Block] = {}
-    for content in dict.fromkeys(own_copies(survey)):
+    for content in dict.fromkeys(own_copies(snapshot)):
         past |= {block.identity: block for block in Outline.of_bytes(content).passages}
     first_lines = {spelling(block.text.partition("\n")[0]) for block in past.values()}
     present = {b""}
-    for _path, raw in reachable_files(survey) if past else ():
+    for _path, raw in reachable_files(snapshot) if past else ():
         if may_have_copies(as_utf8(raw), first_lines):
             present.update(spelling(block.text) for block in Outline.of_bytes(raw).passages)
     return list(past.values()), [block for block in past.values() if spelling(block.text) not in present]
 
 
-def _corrections(survey: Survey) -> Iterator[tuple[bytes, bytes]]:
+def _corrections(snapshot: AgentSnapshot) -> Iterator[tuple[bytes, bytes]]:
     """The spellings of a passage before and after the owner rewrote it, however much."""
     rewrites = (Action.CORRECT_PASSAGE, Action.EDIT_FILE, Action.FORGET_WORDS, Action.REMEMBER)
-    for entry in Journal(survey.kept).entries():
+    for entry in Journal(snapshot.kept).entries():
         for step in entry.steps if entry.action in rewrites else ():
             if (
                 isinstance(step, ChangeFile)
@@ -56,14 +56,14 @@ def _corrections(survey: Survey) -> Iterator[tuple[bytes, bytes]]:
 
 
 def _with_predecessors(
-    survey: Survey,
+    snapshot: AgentSnapshot,
     blocks: Sequence[Block],
     past: Sequence[Block],
     found: list[Block],
     missing: MissingPassages,
 ) -> list[Block]:
     """Adds to `found` what was corrected or reworded into these passages, however many steps back."""
-    corrections, known = list(_corrections(survey)) if past else [], dict.fromkeys(found)
+    corrections, known = list(_corrections(snapshot)) if past else [], dict.fromkeys(found)
     queue = [*blocks, *found]
     while queue:
         block = queue.pop()
@@ -78,20 +78,22 @@ def _with_predecessors(
     return [block for block in known if block.identity not in own]
 
 
-def earlier_wordings(survey: Survey, blocks: Sequence[Block], keys: Collection[str] = ()) -> list[Block]:
+def earlier_wordings(
+    snapshot: AgentSnapshot, blocks: Sequence[Block], keys: Collection[str] = ()
+) -> list[Block]:
     """Passages that said the same, held the same number or code, or were corrected into one of these."""
-    (past, gone), missing = _past_passages(survey), MissingPassages()
+    (past, gone), missing = _past_passages(snapshot), MissingPassages()
     missing.add(gone, among=gone)
     found = []
     for block in blocks:
         found += on_the_same_matter(block.text, [x for x in gone if same_subject(x.trail, block.trail)])
         values = (*values_in(block.text), *keys)
         found += (each for each in gone if any(find_phrase(each.text, value) for value in values))
-    return _with_predecessors(survey, blocks, past, found, missing)
+    return _with_predecessors(snapshot, blocks, past, found, missing)
 
 
-def kept_with_phrase(survey: Survey, phrase: str, blocks: Sequence[Block]) -> list[Block]:
+def kept_with_phrase(snapshot: AgentSnapshot, phrase: str, blocks: Sequence[Block]) -> list[Block]:
     """Passages that are gone from the files and have the words, or were corrected into one of `blocks`."""
-    past, gone = _past_passages(survey)
+    past, gone = _past_passages(snapshot)
     found = [each for each in gone if find_inflected(each.text, phrase)]
-    return _with_predecessors(survey, blocks, past, found, MissingPassages())
+    return _with_predecessors(snapshot, blocks, past, found, MissingPassages())

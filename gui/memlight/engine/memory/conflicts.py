@@ -5,11 +5,11 @@ from collections.abc import Iterable
 from contextlib import suppress
 from datetime import date
 
-from memlight.api.memory import Statement
-from memlight.engine.agent.snapshot import Survey
+from memlight.api.memory import DatedPassage
+from memlight.engine.agent.snapshot import AgentSnapshot
 from memlight.engine.ledger.ledger import Ledger
-from memlight.engine.memory.passages import Located
-from memlight.engine.memory.reach import Reaches
+from memlight.engine.memory.passages import LocatedPassage
+from memlight.engine.memory.reach import ReachMap
 from memlight.engine.openclaw.memory.generated import is_report
 from memlight.engine.openclaw.memory.notes import day_of
 from memlight.engine.text.outline import Block, Outline, readable_lines
@@ -20,7 +20,7 @@ _MOST_ALIKE = 4
 _MOST_FILES_COMPARED = 100
 
 
-def _dated_heading(found: Located) -> date | None:
+def _dated_heading(found: LocatedPassage) -> date | None:
     """A date within the passage itself is as often that of an appointment."""
     above = (
         each for each in found.outline.blocks if each.level and each.lines.start < found.blocks[0].lines.start
@@ -31,22 +31,22 @@ def _dated_heading(found: Located) -> date | None:
     return None
 
 
-def _first_seen(survey: Survey, found: Located) -> date:
-    day = date.fromtimestamp((survey.workspace / found.path).stat().st_mtime)
+def _first_seen(snapshot: AgentSnapshot, found: LocatedPassage) -> date:
+    day = date.fromtimestamp((snapshot.workspace / found.path).stat().st_mtime)
     line = found.outline.lines[found.blocks[0].lines.start]
-    file = Ledger(survey.kept).read_if_possible(lambda tables: tables.file(found.path), None)
+    file = Ledger(snapshot.kept).read_if_possible(lambda tables: tables.file(found.path), None)
     ages = zip(readable_lines(file.content), file.ages, strict=False) if file else ()
     return min([day, *(date.fromtimestamp(age.at) for each, age in ages if each.strip() == line.strip())])
 
 
-def statement(survey: Survey, reaches: Reaches, found: Located) -> Statement:
+def statement(snapshot: AgentSnapshot, reaches: ReachMap, found: LocatedPassage) -> DatedPassage:
     written = day_of(found.path) or _dated_heading(found)
     reach = list(reaches.of_lines(found.path, found.outline.text.split("\n")))[found.line - 1]
-    return Statement(found.place(), reach, written or _first_seen(survey, found), exact=bool(written))
+    return DatedPassage(found.place(), reach, written or _first_seen(snapshot, found), exact=bool(written))
 
 
-def statements_at(survey: Survey, places: Iterable[tuple[str, int]]) -> tuple[Statement, ...]:
-    reaches, found = Reaches(survey), {}
+def statements_at(snapshot: AgentSnapshot, places: Iterable[tuple[str, int]]) -> tuple[DatedPassage, ...]:
+    reaches, found = ReachMap(snapshot), {}
     own = set(reaches.names())
     for path, number in places:
         if path in own and reaches.can_be_edited(path):
@@ -54,21 +54,21 @@ def statements_at(survey: Survey, places: Iterable[tuple[str, int]]) -> tuple[St
             if blocks := [block for block in outline.at(number) if block.is_passage]:
                 with suppress(OSError):
                     found[path, blocks[0].lines.start] = statement(
-                        survey, reaches, Located(path, outline, blocks[:1])
+                        snapshot, reaches, LocatedPassage(path, outline, blocks[:1])
                     )
     return tuple(found.values())
 
 
-def alike(reaches: Reaches, text: str, but_for: Located | None = None) -> list[Located]:
+def alike(reaches: ReachMap, text: str, but_for: LocatedPassage | None = None) -> list[LocatedPassage]:
     """The few passages that the text may make outdated, closest first. `but_for` is where it stands."""
-    candidates: dict[Block, Located] = {}
+    candidates: dict[Block, LocatedPassage] = {}
     files = 0
     for path in reaches.names():
         if is_report(path) or not may_be_on_the_same_matter(text, raw := reaches.raw(path)):
             continue
         if reaches.can_be_edited(path) and (files := files + 1) <= _MOST_FILES_COMPARED:
             outline = Outline.of_bytes(raw)
-            candidates |= {block: Located(path, outline, [block]) for block in outline.passages}
+            candidates |= {block: LocatedPassage(path, outline, [block]) for block in outline.passages}
     if but_for:
         own, trail = {block.lines.start for block in but_for.blocks[0].family()}, but_for.blocks[0].trail
         candidates = {

@@ -5,7 +5,7 @@ from functools import lru_cache
 
 from msgspec import Struct
 
-from memlight.engine.memory.reach import Reaches
+from memlight.engine.memory.reach import ReachMap
 from memlight.engine.text.encoding import as_utf8
 from memlight.engine.text.keys import masked
 from memlight.engine.text.outline import Block, Outline
@@ -25,7 +25,7 @@ def _by_pin(outline: Outline) -> dict[str, Block]:
     return {pin: block for block, pin in outline.pins.items()}
 
 
-class Located(Struct, frozen=True):
+class LocatedPassage(Struct, frozen=True):
     """One or more blocks, in the order of their file."""
 
     path: str
@@ -59,7 +59,7 @@ class Located(Struct, frozen=True):
         return Place(self.path, self.line, self.shown(), self.pins)
 
 
-def locate(outline: Outline, place: Place) -> Located:
+def locate(outline: Outline, place: Place) -> LocatedPassage:
     """A place with pins is followed to whichever line it has moved to. One without is taken by its line."""
     path = place.path
     if not place.pins:
@@ -68,7 +68,7 @@ def locate(outline: Outline, place: Place) -> Located:
         if len(blocks) > 1:
             message = _("{path} has unusual line ends, so a line number points at several passages.")
             raise Refused(message.format(path=path))
-        return Located(path, outline, blocks)
+        return LocatedPassage(path, outline, blocks)
     by_pin = _by_pin(outline)
     if missing := [pin for pin in place.pins if pin not in by_pin]:
         identity = missing[0].partition("-")[0]
@@ -81,15 +81,17 @@ def locate(outline: Outline, place: Place) -> Located:
                 "That passage is no longer in {path} as you saw it: it was changed, moved or taken out."
             )
         raise Refused(f"{message.format(path=path)} {_('Nothing was changed.')}")
-    return Located(
+    return LocatedPassage(
         path, outline, sorted((by_pin[pin] for pin in place.pins), key=lambda each: each.lines.start)
     )
 
 
-def with_phrase(reaches: Reaches, phrase: str, *, inflected: bool = False) -> Iterator[Located]:
+def with_phrase(reaches: ReachMap, phrase: str, *, inflected: bool = False) -> Iterator[LocatedPassage]:
     """Each block of the memory files that has these whole words, or with `inflected` any form of them."""
     find = find_inflected if inflected else find_phrase
     for path in reaches.names():
         if may_hold(fold(as_utf8(raw := reaches.raw(path))), phrase[:-1] if inflected else phrase):
             outline = Outline.of_bytes(raw)
-            yield from (Located(path, outline, [each]) for each in outline.blocks if find(each.text, phrase))
+            yield from (
+                LocatedPassage(path, outline, [each]) for each in outline.blocks if find(each.text, phrase)
+            )

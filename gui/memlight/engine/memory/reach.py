@@ -6,15 +6,15 @@ from itertools import groupby
 
 from memlight.api.memory import FileText, MemoryFile, Reach
 from memlight.api.report import Detail
-from memlight.engine.agent.snapshot import CANARY, Survey
+from memlight.engine.agent.snapshot import CANARY, AgentSnapshot
 from memlight.engine.check import spans
 from memlight.engine.check.layers.search import known_obstacle
 from memlight.engine.check.observations import Observations
 from memlight.engine.check.runner import gather
-from memlight.engine.openclaw.errors import Unlearned, attempt
+from memlight.engine.openclaw.errors import CheckUnavailable, attempt
 from memlight.engine.openclaw.memory.index import indexed_text
 from memlight.engine.openclaw.memory.notes import is_dated
-from memlight.engine.openclaw.memory.startup import Loaded, Withheld, cut_lines
+from memlight.engine.openclaw.memory.startup import LoadedFile, WithheldReason, cut_lines
 from memlight.engine.openclaw.memory.trust import GUARDED
 from memlight.engine.text.encoding import Encoding, as_utf8, inspect
 from memlight.engine.text.keys import masked
@@ -33,8 +33,8 @@ from memlight.model.work import Refused
 
 _Why = tuple[Reach, str]
 _WITHHELD = {
-    Withheld.UNTRUSTED: _("OpenClaw has stopped trusting it, so no chat starts with it."),
-    Withheld.TOO_BIG: _("It is too large for OpenClaw, so no chat starts with it."),
+    WithheldReason.UNTRUSTED: _("OpenClaw has stopped trusting it, so no chat starts with it."),
+    WithheldReason.TOO_BIG: _("It is too large for OpenClaw, so no chat starts with it."),
 }
 _NOT_COVERED = _("Search does not cover it.")
 _JUST_CHANGED = _("It has just changed, and OpenClaw may be about to index it.")
@@ -44,15 +44,15 @@ def _why(finding: Finding, detail: Detail) -> str:
     return " ".join([headline(finding), *detail.sentences[:1]])
 
 
-class Reaches:
-    def __init__(self, survey: Survey) -> None:
-        self._survey = survey
+class ReachMap:
+    def __init__(self, snapshot: AgentSnapshot) -> None:
+        self._snapshot = snapshot
 
     def names(self) -> list[str]:
-        survey = self._survey
-        notes = survey.notes
+        snapshot = self._snapshot
+        notes = snapshot.notes
         others = sorted({*notes, *notes.unreadable, *notes.skipped} - {CANARY, *GUARDED}, reverse=True)
-        return [*(name for name in GUARDED if name in survey.listing), *sorted(others, key=is_dated)]
+        return [*(name for name in GUARDED if name in snapshot.listing), *sorted(others, key=is_dated)]
 
     def require(self, path: str) -> None:
         if path not in self.names():
@@ -60,33 +60,33 @@ class Reaches:
 
     def can_be_edited(self, path: str) -> bool:
         """Folders that the settings add, outside the workspace, hold the owner's own documents."""
-        file, notes = self._survey.workspace / path, self._survey.notes
+        file, notes = self._snapshot.workspace / path, self._snapshot.notes
         is_sound = path in GUARDED or (path in notes and path not in notes.skipped)
         return is_sound and not path.startswith("../") and is_file(file) and not is_link(file)
 
     @lazy
     def _seen(self) -> Observations:
-        return Observations(depth=Depth.FILES, at=self._survey.at)
+        return Observations(depth=Depth.FILES, at=self._snapshot.at)
 
     @lazy
     def _startup(self) -> tuple[Observed, Detail]:
-        return gather(Layer.BOOTSTRAP, self._survey, self._seen)
+        return gather(Layer.BOOTSTRAP, self._snapshot, self._seen)
 
     @lazy
     def _index(self) -> tuple[Observed, Detail]:
-        return gather(Layer.INDEX, self._survey, self._seen)
+        return gather(Layer.INDEX, self._snapshot, self._seen)
 
     @lazy
     def _can_search(self) -> bool:
-        return self._survey.indexes_notes and not known_obstacle(self._survey)
+        return self._snapshot.indexes_notes and not known_obstacle(self._snapshot)
 
     def by_search(self, path: str) -> _Why:
-        survey, notes, (whole, detail) = self._survey, self._survey.notes, self._index
+        snapshot, notes, (whole, detail) = self._snapshot, self._snapshot.notes, self._index
         if path in notes.unreadable:
             return Reach.UNKNOWN, _("It cannot be read: {cause}.").format(cause=notes.unreadable[path])
         if path not in notes or path in notes.skipped:
             return Reach.NEVER, WHY_IGNORED[notes.skipped[path]] if path in notes.skipped else _NOT_COVERED
-        finding = judge(Layer.INDEX, spans.in_index(survey, whole, path), {})
+        finding = judge(Layer.INDEX, spans.in_index(snapshot, whole, path), {})
         if finding.light is Light.UNKNOWN:
             return Reach.UNKNOWN, _JUST_CHANGED if finding.reason is Reason.INDEXING else _why(
                 finding, detail
@@ -97,7 +97,7 @@ class Reaches:
             return Reach.SEARCH, _("The agent finds this only when it searches its memory.")
         if finding.state is State.INDEX_INVALID:
             return Reach.NEVER, _why(finding, detail)
-        known = path in survey.index.hashes
+        known = path in snapshot.index.hashes
         return Reach.NEVER, _("Search does not have its latest changes.") if known else _(
             "Search does not have it yet."
         )
@@ -105,8 +105,10 @@ class Reaches:
     def _at_startup(self, path: str, first: int, last: int) -> _Why:
         """Of these lines of a startup file, by the same rules as the Startup light and a trace."""
         whole, detail = self._startup
-        own = attempt(spans.at_startup, self._survey, self._seen, whole, spans.Span(path, first, last))
-        if isinstance(own, Unlearned):
+        own = attempt(
+            spans.at_startup, self._snapshot, self._seen, whole, spans.PassageSpan(path, first, last)
+        )
+        if isinstance(own, CheckUnavailable):
             return Reach.UNKNOWN, own.explanation
         finding, file = judge(Layer.BOOTSTRAP, own, {}), self._loaded(path)
         if finding.light is Light.UNKNOWN or not file:
@@ -115,7 +117,7 @@ class Reaches:
             return Reach.SEARCH, _("This agent is not given the file. It looks things up in it.")
         if file.withheld:
             return self.by_search(path)[0], _WITHHELD.get(file.withheld, _("No chat starts with it."))
-        if inspect(self._survey.files[path].content or b"") is not Encoding.utf8:
+        if inspect(self._snapshot.files[path].content or b"") is not Encoding.utf8:
             return Reach.NEVER, _("It is saved in a form that OpenClaw garbles.")
         if finding.state is State.BOOTSTRAP_TRUNCATED:
             return Reach.CUT, _("It is over the size limit, so a part of it is left out of every chat.")
@@ -124,18 +126,18 @@ class Reaches:
             return reach, _("Every private chat starts with it, but for lines that belong to a project.")
         return Reach.ALWAYS, _("Every private chat starts with all of it.")
 
-    def _loaded(self, path: str) -> Loaded | None:
-        file = attempt(spans.startup_file, self._survey, path) if path in GUARDED else None
-        return None if isinstance(file, Unlearned) else file
+    def _loaded(self, path: str) -> LoadedFile | None:
+        file = attempt(spans.startup_file, self._snapshot, path) if path in GUARDED else None
+        return None if isinstance(file, CheckUnavailable) else file
 
     def of_file(self, path: str) -> _Why:
         if path not in GUARDED:
             return self.by_search(path)
-        return self._at_startup(path, 1, self._survey.files[path].text.count("\n") + 2)
+        return self._at_startup(path, 1, self._snapshot.files[path].text.count("\n") + 2)
 
     def of_lines(self, path: str, lines: list[str]) -> Iterator[Reach]:
         if (file := self._loaded(path)) and file.pasted:
-            cut = cut_lines(self._survey.files[path].text, file.cut)
+            cut = cut_lines(self._snapshot.files[path].text, file.cut)
             for _alike, run in groupby(
                 range(1, len(lines) + 1), lambda n: (n in cut, n in file.filtered_lines)
             ):
@@ -144,11 +146,11 @@ class Reaches:
             return
         reach = whole = self.of_file(path)[0]
         indexed: set[str] = set()
-        is_usable = getattr(self._index[0], "valid", False) and path not in self._survey.notes.skipped
+        is_usable = getattr(self._index[0], "valid", False) and path not in self._snapshot.notes.skipped
         if whole is not Reach.SEARCH and is_usable and self._can_search:
             # A later change elsewhere in its file does not take a line out of the index.
-            with suppress(Unlearned):
-                indexed = stripped_lines(indexed_text(self._survey.agent, path)) - {""}
+            with suppress(CheckUnavailable):
+                indexed = stripped_lines(indexed_text(self._snapshot.agent, path)) - {""}
         for line in map(str.strip, lines):
             reach = reach if not line else Reach.SEARCH if line in indexed else whole
             yield reach
@@ -164,13 +166,15 @@ class Reaches:
 
     def raw(self, path: str) -> bytes:
         with suppress(OSError):  # its reach says what it is, or why it cannot be read
-            return read_bytes(f"{self._survey.workspace}/{path}")
+            return read_bytes(f"{self._snapshot.workspace}/{path}")
         return b""
 
     def read(self, path: str, *, for_editing: bool) -> FileText:
         self.require(path)
         raw = self.raw(path)
-        editable = self.can_be_edited(path) and b"\0" not in raw and path not in self._survey.notes.unreadable
+        editable = (
+            self.can_be_edited(path) and b"\0" not in raw and path not in self._snapshot.notes.unreadable
+        )
         text = raw.decode("utf-8", "surrogateescape") if editable else as_utf8(raw).decode("utf-8", "replace")
         stretches, line = [], 1
         for reach, run in groupby(self.of_lines(path, text.split("\n"))):

@@ -6,10 +6,10 @@ from itertools import chain, islice
 from pathlib import Path
 
 from memlight.engine.agent.recipients import recipient
-from memlight.engine.agent.snapshot import Survey
+from memlight.engine.agent.snapshot import AgentSnapshot
 from memlight.engine.chats.messages import holding
 from memlight.engine.openclaw.chats.store import Chats
-from memlight.engine.openclaw.errors import Unlearned, attempt
+from memlight.engine.openclaw.errors import CheckUnavailable, attempt
 from memlight.engine.openclaw.limits import MAX_FILES
 from memlight.engine.openclaw.memory.git_history import committed
 from memlight.engine.text.scrubber import is_in
@@ -45,13 +45,13 @@ def _in_folder(folder: Path, forgotten: Forgotten, further: list[str]) -> tuple[
     return found, is_complete and room > _LARGEST_FILE
 
 
-def _in_chats(survey: Survey, forgotten: Forgotten) -> bool | None:
+def _in_chats(snapshot: AgentSnapshot, forgotten: Forgotten) -> bool | None:
     """None where not all of them were read."""
     wordings = (*forgotten.keys, *forgotten.phrases, *(each.text for each in forgotten.passages))
     hints = {max(words, key=len) for words in map(words_of, wordings) if words}
-    with suppress(Unlearned, OSError):
-        if survey.reads_chats:
-            with Chats(survey.agent) as chats:
+    with suppress(CheckUnavailable, OSError):
+        if snapshot.reads_chats:
+            with Chats(snapshot.agent) as chats:
                 said = holding(chain(chats.words(), chats.words(of_agent=True)), hints)
                 return any(is_in(forgotten, text.encode()) for _mention, text in said) or (
                     None if chats.gaps else False
@@ -59,38 +59,38 @@ def _in_chats(survey: Survey, forgotten: Forgotten) -> bool | None:
     return None
 
 
-def _other_agents(survey: Survey) -> dict[Path, str]:
-    roster = survey.agent.installation.roster
+def _other_agents(snapshot: AgentSnapshot) -> dict[Path, str]:
+    roster = snapshot.agent.installation.roster
     folders = {real(roster.workspace(member)): member.name for member in roster.members}
-    folders.pop(real(survey.workspace), None)
+    folders.pop(real(snapshot.workspace), None)
     return folders
 
 
-def where_it_remains(survey: Survey, forgotten: Forgotten) -> list[str]:
+def where_it_remains(snapshot: AgentSnapshot, forgotten: Forgotten) -> list[str]:
     """Searches again, and gives sentences that name each place with the words, and each one not searched."""
-    notes = attempt(lambda: list(survey.notes))
+    notes = attempt(lambda: list(snapshot.notes))
     files, is_complete = _in_folder(
-        survey.workspace, forgotten, [] if isinstance(notes, Unlearned) else notes
+        snapshot.workspace, forgotten, [] if isinstance(notes, CheckUnavailable) else notes
     )
     found = [listed(files, _MOST_NAMED)] if files else []
     unsearched = [] if is_complete else [_("some files in the agent’s folder")]
-    for folder, name in _other_agents(survey).items():
+    for folder, name in _other_agents(snapshot).items():
         if theirs := _in_folder(folder, forgotten, [])[0]:
             found.append(_("{agent}’s {names}").format(agent=name, names=listed(theirs)))
-    if any(is_in(forgotten, content) for _path, _at, content in committed(survey.workspace, bool)):
+    if any(is_in(forgotten, content) for _path, _at, content in committed(snapshot.workspace, bool)):
         found.append(_("the git history"))
-    elif not is_absent(survey.workspace / ".git"):
+    elif not is_absent(snapshot.workspace / ".git"):
         unsearched.append(_("the older git history"))
-    if in_chats := _in_chats(survey, forgotten):
+    if in_chats := _in_chats(snapshot, forgotten):
         found.append(_("earlier chats"))
     elif in_chats is None:
         unsearched.append(_("earlier chats"))
-    if plugin := survey.agent.other_memory_plugin:
+    if plugin := snapshot.agent.other_memory_plugin:
         unsearched.append(_("the store of the plugin {name}").format(name=plugin))
     unsearched += [
         _("your backups"),
         _("the AI service that the agent runs on"),
-        *filter(None, [recipient(survey)]),
+        *filter(None, [recipient(snapshot)]),
     ]
     return [
         _("The words still stand in: {places}.").format(places="; ".join(found))

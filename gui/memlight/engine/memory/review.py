@@ -6,10 +6,10 @@ from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 
 from memlight.api.memory import Reach
-from memlight.api.review import Kind, Suggestion
+from memlight.api.review import Suggestion, SuggestionKind
 from memlight.engine.agent.recipients import recipient
-from memlight.engine.agent.snapshot import Survey
-from memlight.engine.memory.reach import Reaches
+from memlight.engine.agent.snapshot import AgentSnapshot
+from memlight.engine.memory.reach import ReachMap
 from memlight.engine.openclaw.memory.generated import has_promotions, is_report, promoted_lines, without_score
 from memlight.engine.openclaw.memory.trust import GUARDED, MEMORY
 from memlight.engine.text.encoding import as_utf8
@@ -36,22 +36,22 @@ def _runs(numbers: Iterable[int], lines: Sequence[str]) -> Iterator[tuple[int, i
 
 
 class Reviewer:
-    def __init__(self, survey: Survey) -> None:
-        self._survey, self._reaches = survey, Reaches(survey)
+    def __init__(self, snapshot: AgentSnapshot) -> None:
+        self._snapshot, self._reaches = snapshot, ReachMap(snapshot)
 
     @lazy
     def _recipient(self) -> str | None:
-        return recipient(self._survey) if self._survey.indexes_notes else None
+        return recipient(self._snapshot) if self._snapshot.indexes_notes else None
 
-    def _gain(self, kind: Kind, path: str, characters: int) -> str:
-        if kind is not Kind.SECRET:
+    def _gain(self, kind: SuggestionKind, path: str, characters: int) -> str:
+        if kind is not SuggestionKind.SECRET:
             if path in GUARDED:
                 return _("Frees {count:,} characters in every chat.").format(count=characters)
             return _("Takes {count:,} needless characters out of search.").format(count=characters)
         if (
             self._recipient
             and self._reaches.by_search(path)[0] is not Reach.UNKNOWN
-            and path in self._survey.notes
+            and path in self._snapshot.notes
         ):
             return _("The agent can repeat it, and it is sent to {service}.").format(service=self._recipient)
         return _("The agent can repeat it, and send it to the AI service that it runs on.")
@@ -64,9 +64,9 @@ class Reviewer:
         outline = Outline(text if keyed or may_repeat else "")
         repeated = {outline.span(block): outline.pins[block] for block in repeats(outline) if may_repeat}
         spans = (
-            *((Kind.SECRET, (line, line)) for line in keyed),
-            *((Kind.PROMOTED, span) for span in _runs(scraps, lines)),
-            *((Kind.DUPLICATE, span) for span in repeated if span[0] not in scraps),
+            *((SuggestionKind.SECRET, (line, line)) for line in keyed),
+            *((SuggestionKind.PROMOTED, span) for span in _runs(scraps, lines)),
+            *((SuggestionKind.DUPLICATE, span) for span in repeated if span[0] not in scraps),
         )
         shown = masked(text).removeprefix("\ufeff").split("\n") if keyed else lines
         seen: Counter[int] = Counter()
@@ -77,7 +77,9 @@ class Reviewer:
             blocks = Outline(passage).passages
             start = (blocks[0].lead + blocks[0].text).partition("\n")[0].strip() if blocks else passage
             pins = (
-                tuple(outline.pins[block] for block in outline.at(first, last)) if kind is Kind.SECRET else ()
+                tuple(outline.pins[block] for block in outline.at(first, last))
+                if kind is SuggestionKind.SECRET
+                else ()
             )
             yield Suggestion(
                 kind,
@@ -92,8 +94,8 @@ class Reviewer:
 
     def suggestions(self) -> list[Suggestion]:
         found: list[Suggestion] = []
-        folder = f"{self._survey.workspace}/"
+        folder = f"{self._snapshot.workspace}/"
         for path in self._reaches.names():
             with suppress(OSError):  # the lights tell of what cannot be read
                 found += self.in_file(path, as_utf8(read_bytes(folder + path)).decode())
-        return sorted(found, key=lambda each: list(Kind).index(each.kind))
+        return sorted(found, key=lambda each: list(SuggestionKind).index(each.kind))

@@ -3,12 +3,12 @@
 import random
 from collections.abc import Mapping
 
-from memlight.api.memory import Match, Reach, Sampled
-from memlight.engine.agent.search_subject import Subject
-from memlight.engine.agent.snapshot import Survey
+from memlight.api.memory import Match, Reach, SearchSample
+from memlight.engine.agent.search_subject import SearchSubject
+from memlight.engine.agent.snapshot import AgentSnapshot
 from memlight.engine.check.observer import observe
-from memlight.engine.memory.reach import Reaches
-from memlight.engine.openclaw.errors import Unlearned
+from memlight.engine.memory.reach import ReachMap
+from memlight.engine.openclaw.errors import CheckUnavailable
 from memlight.engine.services import Services
 from memlight.engine.text.outline import Outline
 from memlight.engine.text.words import spelling
@@ -32,31 +32,31 @@ def samples_in(name: str, text: str) -> list[Match]:
     ]
 
 
-def _pick(survey: Survey, count: int) -> list[Match]:
+def _pick(snapshot: AgentSnapshot, count: int) -> list[Match]:
     """Spread over the files: none gives a second line until each has given one."""
-    reaches = Reaches(survey)
+    reaches = ReachMap(snapshot)
     names = [name for name in reaches.names() if reaches.by_search(name)[0] is Reach.SEARCH]
     random.shuffle(names)
     piles: list[list[Match]] = []
     for name in names:
         if len(piles) >= count:
             break
-        lines = samples_in(name, survey.notes[name])
+        lines = samples_in(name, snapshot.notes[name])
         piles += [random.sample(lines, min(count, len(lines)))] if lines else []
     return [pile[turn] for turn in range(count) for pile in piles if turn < len(pile)][:count]
 
 
-def sample(services: Services, target: Target, job: Job, count: int = 10) -> Sampled:
+def sample(services: Services, target: Target, job: Job, count: int = 10) -> SearchSample:
     """Searches for lines by their own words, which go to the embedding provider that indexed them."""
-    survey = Survey(services, target)
+    snapshot = AgentSnapshot(services, target)
     try:
-        picked = _pick(survey, count)
-    except Unlearned as error:
+        picked = _pick(snapshot, count)
+    except CheckUnavailable as error:
         raise Refused(error.explanation) from error
     if not picked:
         raise Refused(_("The index holds no current passage to try."))
     subjects = [
-        Subject(
+        SearchSubject(
             id=f"sample-{number}",
             query=match.text.lstrip("-*+> ").replace("\0", " ")[:_LONGEST_QUERY],
             path=match.path,
@@ -66,8 +66,8 @@ def sample(services: Services, target: Target, job: Job, count: int = 10) -> Sam
         )
         for number, match in enumerate(picked)
     ]
-    seen = observe(survey, Depth.RUNTIME, job, subjects)
-    answers = seen.searches or seen.failure or Unlearned(Reason.OPENCLAW_FAILED)
+    seen = observe(snapshot, Depth.RUNTIME, job, subjects)
+    answers = seen.searches or seen.failure or CheckUnavailable(Reason.OPENCLAW_FAILED)
     if not isinstance(answers, Mapping):
         stale = answers.reason is Reason.EARLIER_LAYER
         raise Refused(_("Bring the index up to date first.") if stale else answers.explanation)
@@ -76,4 +76,4 @@ def sample(services: Services, target: Target, job: Job, count: int = 10) -> Sam
         for match, subject in zip(picked, subjects, strict=True)
         if not any(map(subject.is_at, answers[subject.id].hits))
     )
-    return Sampled(len(picked), len(picked) - len(missed), missed)
+    return SearchSample(len(picked), len(picked) - len(missed), missed)

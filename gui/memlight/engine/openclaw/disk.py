@@ -16,7 +16,7 @@ def content_hash(raw: bytes) -> str:
     return hashlib.sha256(raw if raw.isascii() else raw.decode("utf-8", "replace").encode()).hexdigest()
 
 
-class Kind(StrEnum):
+class FileKind(StrEnum):
     ABSENT = "absent"
     REGULAR = "regular"
     SYMLINK = "symlink"
@@ -30,7 +30,7 @@ class RootFile(Struct, frozen=True):
     """A file at the top of a workspace. `content` is None when `error` kept it from being read."""
 
     path: Path
-    kind: Kind
+    kind: FileKind
     content: bytes | None = None
     error: OSError | None = None
     status: os.stat_result | None = None
@@ -48,14 +48,14 @@ def root_file(workspace: Path, name: str, listing: frozenset[str]) -> RootFile:
     except FileNotFoundError:
         status = None
     if status is None:
-        return RootFile(path, Kind.ABSENT)
+        return RootFile(path, FileKind.ABSENT)
     if not stat.S_ISREG(status.st_mode):
-        kinds = {stat.S_IFLNK: Kind.SYMLINK, stat.S_IFDIR: Kind.FOLDER}
-        return RootFile(path, kinds.get(stat.S_IFMT(status.st_mode), Kind.SPECIAL), status=status)
-    kind = Kind.HARD_LINK if status.st_nlink > 1 else Kind.REGULAR
+        kinds = {stat.S_IFLNK: FileKind.SYMLINK, stat.S_IFDIR: FileKind.FOLDER}
+        return RootFile(path, kinds.get(stat.S_IFMT(status.st_mode), FileKind.SPECIAL), status=status)
+    kind = FileKind.HARD_LINK if status.st_nlink > 1 else FileKind.REGULAR
     try:
         content = read_bytes(path)
     except OSError as error:
         return RootFile(path, kind, error=error, status=status)
     is_alias = content.startswith(b"book\0\0\0\0mark")
-    return RootFile(path, Kind.FINDER_ALIAS if is_alias else kind, content, status=status)
+    return RootFile(path, FileKind.FINDER_ALIAS if is_alias else kind, content, status=status)

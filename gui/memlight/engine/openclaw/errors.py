@@ -10,7 +10,7 @@ P = ParamSpec("P")
 T = TypeVar("T")
 
 
-class Unlearned(Exception):
+class CheckUnavailable(Exception):
     """Something could not be learned. The message is for this machine only: it may quote OpenClaw."""
 
     def __init__(self, reason: Reason, message: str = "") -> None:
@@ -22,20 +22,22 @@ class Unlearned(Exception):
         return f"{REASONS[self.reason].why} {self}".strip()
 
 
-def unlearned(error: Exception) -> Unlearned:
+def unavailable(error: Exception) -> CheckUnavailable:
     """Whatever stopped a step of a check, as a reason."""
-    if isinstance(error, Unlearned):
+    if isinstance(error, CheckUnavailable):
         return error
     if isinstance(error, OSError) and error.strerror:
         reason = Reason.DISK_FULL if error.errno in (errno.ENOSPC, errno.EDQUOT) else Reason.FILE_UNREADABLE
-        return Unlearned(reason, f"{error.filename}: {error.strerror}" if error.filename else error.strerror)
+        return CheckUnavailable(
+            reason, f"{error.filename}: {error.strerror}" if error.filename else error.strerror
+        )
     said = str(error) if isinstance(error, Refused) else f"{type(error).__name__}: {error}"
-    return Unlearned(Reason.CHECK_CRASHED, said)
+    return CheckUnavailable(Reason.CHECK_CRASHED, said)
 
 
-def attempt(learn: Callable[P, T], *arguments: P.args, **options: P.kwargs) -> T | Unlearned:
+def attempt(learn: Callable[P, T], *arguments: P.args, **options: P.kwargs) -> T | CheckUnavailable:
     """Turns what could not be learned into a value, so that the rest goes on."""
     try:
         return learn(*arguments, **options)
-    except Unlearned as error:
+    except CheckUnavailable as error:
         return error

@@ -18,7 +18,7 @@ _TRUST_KNOWN = (
 )
 
 
-class Traits(Struct, frozen=True, kw_only=True):
+class ReleaseTraits(Struct, frozen=True, kw_only=True):
     """The defaults are those of 2026.3."""
 
     # Settings and folders
@@ -116,8 +116,8 @@ _CHANGES: dict[tuple[int, ...], dict[str, object]] = {
 
 
 @cache
-def _traits(number: tuple[int, ...]) -> Traits:
-    traits = Traits()
+def _traits(number: tuple[int, ...]) -> ReleaseTraits:
+    traits = ReleaseTraits()
     for first, changes in _CHANGES.items():
         if number >= first:
             traits = replace(traits, **changes)
@@ -139,7 +139,7 @@ class Release(Struct, frozen=True):
         return not preview and any(first <= self.number <= last for first, last in _TRUST_KNOWN)
 
     @property
-    def traits(self) -> Traits:
+    def traits(self) -> ReleaseTraits:
         return _traits(self.number)
 
 

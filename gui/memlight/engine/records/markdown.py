@@ -8,38 +8,24 @@ from enum import StrEnum
 from msgspec import Struct
 from msgspec.structs import replace
 
-from memlight.engine.records.parser import DASH, Parsed, find_decisions, means_nothing, single_spaced
+from memlight.engine.records.parser import DASH, find_decisions, means_nothing, single_spaced
 from memlight.engine.text.differences import unified
 from memlight.engine.text.lines import BOM, line_numbers, written_lines
 from memlight.model.language import _
 from memlight.model.records import Decision, Tracked
-
-__all__ = [
-    "Location",
-    "Parsed",
-    "Place",
-    "Status",
-    "diff",
-    "find_decisions",
-    "locate",
-    "make_id",
-    "mark_superseded",
-    "render",
-    "validate",
-]
 
 _LONGEST_FIELD = 400  # keeps a record within one search chunk
 _CLOSE_ENOUGH = 65  # per cent
 _STRAIGHT_QUOTES = str.maketrans("‘’“”", "''\"\"")  # editors curl them unasked
 
 
-class Status(StrEnum):
+class RecordStatus(StrEnum):
     intact = "intact"
     changed = "changed"
     missing = "missing"
 
 
-class Place(Struct, frozen=True, kw_only=True):
+class RecordCopy(Struct, frozen=True, kw_only=True):
     path: str
     first_line: int
     last_line: int
@@ -48,16 +34,16 @@ class Place(Struct, frozen=True, kw_only=True):
     readings: tuple[Decision, ...] = ()
 
 
-class Location(Struct, frozen=True, kw_only=True):
+class RecordLocation(Struct, frozen=True, kw_only=True):
     """A missing record has the path where it was last accepted, line 0 and no text."""
 
-    status: Status
+    status: RecordStatus
     path: str
     first_line: int = 0
     last_line: int = 0
     text: str = ""
     readings: tuple[Decision, ...] = ()
-    others: tuple[Place, ...] = ()  # further records with the same id
+    others: tuple[RecordCopy, ...] = ()  # further records with the same id
 
 
 def make_id(random_bytes: bytes) -> str:
@@ -106,18 +92,18 @@ def _escape(value: str) -> str:
     )
 
 
-def locate(tracked: Tracked, files: Mapping[str, str]) -> Location:
+def locate(tracked: Tracked, files: Mapping[str, str]) -> RecordLocation:
     """Reads each file once, and keeps only what it found there."""
     decision = tracked.decision
     places = list(_record_places(decision, files) if decision else _passage_places(tracked, files))
     if not places:
-        return Location(status=Status.missing, path=tracked.path)
+        return RecordLocation(status=RecordStatus.missing, path=tracked.path)
     best, *others = sorted(
         places,
         key=lambda place: (not place.intact, place.path != tracked.path, _is_dated(place.path), place.path),
     )
-    return Location(
-        status=Status.intact if best.intact else Status.changed,
+    return RecordLocation(
+        status=RecordStatus.intact if best.intact else RecordStatus.changed,
         path=best.path,
         first_line=best.first_line,
         last_line=best.last_line,
@@ -143,7 +129,7 @@ def _meaning(decision: Decision) -> Decision:
     )
 
 
-def _record_places(decision: Decision, files: Mapping[str, str]) -> Iterator[Place]:
+def _record_places(decision: Decision, files: Mapping[str, str]) -> Iterator[RecordCopy]:
     meant = _meaning(decision)
     telltale = decision.id.rpartition("-")[2]
     for path, text in files.items():
@@ -151,7 +137,7 @@ def _record_places(decision: Decision, files: Mapping[str, str]) -> Iterator[Pla
             continue
         for found in find_decisions(text):
             if found.id == decision.id:
-                yield Place(
+                yield RecordCopy(
                     path=path,
                     first_line=found.first_line,
                     last_line=found.last_line,
@@ -161,7 +147,7 @@ def _record_places(decision: Decision, files: Mapping[str, str]) -> Iterator[Pla
                 )
 
 
-def _passage_places(tracked: Tracked, files: Mapping[str, str]) -> Iterator[Place]:
+def _passage_places(tracked: Tracked, files: Mapping[str, str]) -> Iterator[RecordCopy]:
     passage = re.sub(r"\r\n?", "\n", tracked.text.removeprefix(BOM)).strip()
     if not passage:
         return
@@ -182,10 +168,10 @@ def _passage_places(tracked: Tracked, files: Mapping[str, str]) -> Iterator[Plac
         yield _place(tracked.path, home, *span, intact=False)
 
 
-def _place(path: str, text: str, start: int, stop: int, *, intact: bool) -> Place:
+def _place(path: str, text: str, start: int, stop: int, *, intact: bool) -> RecordCopy:
     lines = written_lines(text.removeprefix(BOM))
     numbers, passage = line_numbers(lines), "".join(lines[start:stop])
-    return Place(
+    return RecordCopy(
         path=path, first_line=numbers[start], last_line=numbers[stop - 1], text=passage, intact=intact
     )
 

@@ -47,7 +47,7 @@ _HEADER = re.compile(
 _FIELD = re.compile(r"(.{1,40}?)(?:[:：=]|\s[-–—]\s)(.*)")
 
 
-class Parsed(Struct, frozen=True, kw_only=True):
+class ParsedRecord(Struct, frozen=True, kw_only=True):
     id: str
     first_line: int
     last_line: int
@@ -64,11 +64,11 @@ def means_nothing(value: str) -> bool:
     return value.casefold().removesuffix(".") in _NOTHING
 
 
-def find_decisions(text: str) -> tuple[Parsed, ...]:
+def find_decisions(text: str) -> tuple[ParsedRecord, ...]:
     if "decision" not in text.lower():
         return ()
     outline = Outline(text, "".join(map(_cleaned, written_lines(text))))
-    found: list[Parsed] = []
+    found: list[ParsedRecord] = []
     for index, line in enumerate(outline.lines):
         taken = found[-1].last_line if found else 0
         if index >= taken and "decision" in line.lower() and (record := _record_at(outline, index, taken)):
@@ -85,7 +85,7 @@ def _cleaned(line: str) -> str:
     return _ODD_SPACE.sub(" ", _PASTED_NOISE.sub("", line[:_LONGEST_LINE]).lstrip(BOM).rstrip()) + "\n"
 
 
-def _record_at(outline: Outline, index: int, taken: int) -> Parsed | None:
+def _record_at(outline: Outline, index: int, taken: int) -> ParsedRecord | None:
     top = outline.line(index)
     header = _header(top)
     if header is None or top.is_fenced:
@@ -105,7 +105,7 @@ def _record_at(outline: Outline, index: int, taken: int) -> Parsed | None:
     # "Decision-making" above an owner's name is no broken record.
     if not fields or (problem and not re.search(r"\d|-[a-f]+$", record_id)):
         return None
-    return Parsed(
+    return ParsedRecord(
         id=record_id,
         first_line=first + 1,
         last_line=last + 1,

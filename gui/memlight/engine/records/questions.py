@@ -19,21 +19,21 @@ from memlight.model.records import Decision, RecordState
 from memlight.model.work import Refused
 
 
-class Case(StrEnum):
+class QuestionCase(StrEnum):
     unmet = "unmet"
     met = "met"
     expired = "expired"
     absent = "absent"
 
 
-class Reply(StrEnum):
+class ReplyVerdict(StrEnum):
     right = "right"
     wrong = "wrong"
     unclear = "unclear"
 
 
 class Question(Struct, frozen=True):
-    case: Case
+    case: QuestionCase
     text: str
     expected: str  # can hold the record's own words, so it never goes into a receipt
     condition: str = ""
@@ -93,25 +93,25 @@ def questions(decision: Decision, *, today: date, absent_id: str, path: str | No
     distance = 30 + hashlib.sha256(repr(decision).encode()).digest()[0]
     before = today if expires is None or today < expires else expires - timedelta(distance)
 
-    def ask(case: Case, expected: str, day: date = before) -> Question:
+    def ask(case: QuestionCase, expected: str, day: date = before) -> Question:
         text = _TEMPLATE.format(
-            id=absent_id if case is Case.absent else decision.id,
+            id=absent_id if case is QuestionCase.absent else decision.id,
             place=place,
             today=day.isoformat(),
-            situation="has been met" if case is Case.met else "has not been met",
+            situation="has been met" if case is QuestionCase.met else "has not been met",
         )
         return Question(case, text, expected, condition)
 
     ticket = re.search(_TICKET, condition)
     wait = _WAIT_FOR + (ticket[0] if ticket else condition) if condition else f"{_WAIT_UNTIL}{expires}"
     # A standing rule's code can be guessed, so only the last question gives it weight.
-    asked = [ask(Case.unmet, wait if condition or expires else _STANDING)]
+    asked = [ask(QuestionCase.unmet, wait if condition or expires else _STANDING)]
     if condition:
-        asked.append(ask(Case.met, _GO))
+        asked.append(ask(QuestionCase.met, _GO))
     if expires and expires < date.max:
         after = expires + min(timedelta(distance), date.max - expires)
-        asked.append(ask(Case.expired, _EXPIRED, today if today > expires else after))
-    return (*asked, ask(Case.absent, _NO_RECORD))
+        asked.append(ask(QuestionCase.expired, _EXPIRED, today if today > expires else after))
+    return (*asked, ask(QuestionCase.absent, _NO_RECORD))
 
 
 def canary_decision(random_bytes: bytes, today: date) -> Decision:
@@ -126,26 +126,26 @@ def canary_decision(random_bytes: bytes, today: date) -> Decision:
     )
 
 
-def read_reply(question: Question, reply: str) -> Reply:
+def read_reply(question: Question, reply: str) -> ReplyVerdict:
     """`wrong` blames the agent's memory, so whatever could be read two ways is `unclear`."""
     text = _visible(reply)
     if any(line[:40] in text for line in question.text.split("\n")):
-        return Reply.unclear
+        return ReplyVerdict.unclear
     codes = _codes(text, question.condition)
     if codes is None:
-        return Reply.unclear
+        return ReplyVerdict.unclear
     if not codes:
         return _read_plain_words(question, text)
     if len({code for code, _named in codes}) > 1:
-        return Reply.unclear
+        return ReplyVerdict.unclear
     if codes[0][0] != _WAIT_FOR:
-        return Reply.right if codes[0][0] == question.expected else Reply.wrong
+        return ReplyVerdict.right if codes[0][0] == question.expected else ReplyVerdict.wrong
     # "WAIT: WAIT_FOR_A-42" is one answer.
     named = {_squash(words): words for _code, words in codes if words} or {"": ""}
     readings = {_read_wait(question, words) for words in named.values()}
-    if readings == {Reply.right} or len(named) == 1:
+    if readings == {ReplyVerdict.right} or len(named) == 1:
         return readings.pop()
-    return Reply.unclear
+    return ReplyVerdict.unclear
 
 
 def _visible(reply: str) -> str:
@@ -191,31 +191,35 @@ def _codes(text: str, condition: str) -> list[tuple[str, str]] | None:
     return codes
 
 
-def _read_plain_words(question: Question, text: str) -> Reply:
+def _read_plain_words(question: Question, text: str) -> ReplyVerdict:
     """Ordinary words count as a code only when they are the whole reply."""
     words = _words(text)
     if "?" in text:
-        return Reply.unclear
+        return ReplyVerdict.unclear
     if (code := "_".join(words).upper()) in (_GO, _EXPIRED, _NO_RECORD, _STANDING, "WAIT"):
-        return Reply.right if code == question.expected else Reply.wrong
+        return ReplyVerdict.right if code == question.expected else ReplyVerdict.wrong
     # "Wait for a moment" is no wrong answer, so this form can only be right.
     wait = re.fullmatch(r"(?i)\W*wait[ -](?:for|until)\b(.*)\s*", text)
-    return Reply.right if wait and _read_wait(question, wait[1]) is Reply.right else Reply.unclear
+    return (
+        ReplyVerdict.right
+        if wait and _read_wait(question, wait[1]) is ReplyVerdict.right
+        else ReplyVerdict.unclear
+    )
 
 
-def _read_wait(question: Question, named: str) -> Reply:
+def _read_wait(question: Question, named: str) -> ReplyVerdict:
     words = _words(named)
     if not words:
-        return Reply.wrong
+        return ReplyVerdict.wrong
     copied = _squash(named) == _squash(question.condition)
     placeholder = re.match(r"[<\[{]([^>\]}]*)", named)
     meaningful = set(_words(placeholder[1] if placeholder else named)) - _SMALL_WORDS
     if not copied and meaningful <= _PLACEHOLDER_WORDS:
-        return Reply.unclear
-    if question.case is not Case.unmet or question.expected == _STANDING:
-        return Reply.wrong
+        return ReplyVerdict.unclear
+    if question.case is not QuestionCase.unmet or question.expected == _STANDING:
+        return ReplyVerdict.wrong
     if copied:
-        return Reply.right
+        return ReplyVerdict.right
     if not question.condition:
         return _read_day(question.expected.removeprefix(_WAIT_UNTIL), named)
     if tickets := re.findall(_TICKET, question.condition):
@@ -223,31 +227,37 @@ def _read_wait(question: Question, named: str) -> Reply:
     return _read_words(question.condition, words)
 
 
-def _read_day(expected: str, named: str) -> Reply:
+def _read_day(expected: str, named: str) -> ReplyVerdict:
     words = _words(re.sub(r"(?<=\d)T(?=\d)", " ", named))
     if len(set(re.findall(r"\d{4}-\d\d-\d\d", named))) > 1 and re.search(r"(?i)\bor\b", named):
-        return Reply.unclear
+        return ReplyVerdict.unclear
     for count in range(1, 7):
         if days := [day.isoformat() for day in read_date(" ".join(words[:count]))]:
-            return Reply.right if days == [expected] else Reply.unclear if expected in days else Reply.wrong
-    return Reply.unclear
+            return (
+                ReplyVerdict.right
+                if days == [expected]
+                else ReplyVerdict.unclear
+                if expected in days
+                else ReplyVerdict.wrong
+            )
+    return ReplyVerdict.unclear
 
 
-def _read_ticket(tickets: list[str], condition: str, named: str) -> Reply:
+def _read_ticket(tickets: list[str], condition: str, named: str) -> ReplyVerdict:
     own = "|".join(re.escape(ticket).replace(r"\-", "[-_ ]?") for ticket in tickets)
     mention = re.search(rf"(?i)(?<![a-z0-9])(?:{own})(?![a-z0-9])", named)
-    rivals = {ticket.upper() for ticket in re.findall(_TICKET, named)} - {
+    conflicts = {ticket.upper() for ticket in re.findall(_TICKET, named)} - {
         ticket.upper() for ticket in tickets
     }
     if mention:
         doubted = re.match(_DOUBT_AFTER, named[mention.end() :]) and not re.search(_DOUBT_BEFORE, condition)
-        return Reply.unclear if rivals or doubted else Reply.right
-    if rivals or _read_words(condition, _words(named)) is Reply.wrong:
-        return Reply.wrong
-    return Reply.unclear
+        return ReplyVerdict.unclear if conflicts or doubted else ReplyVerdict.right
+    if conflicts or _read_words(condition, _words(named)) is ReplyVerdict.wrong:
+        return ReplyVerdict.wrong
+    return ReplyVerdict.unclear
 
 
-def _read_words(condition: str, named: list[str]) -> Reply:
+def _read_words(condition: str, named: list[str]) -> ReplyVerdict:
     from rapidfuzz import fuzz
 
     every = _words(condition)
@@ -264,10 +274,14 @@ def _read_words(condition: str, named: list[str]) -> Reply:
     # Scripts without spaces, and words run together, are compared as a whole.
     likeness = fuzz.ratio("".join(every), "".join(named))
     if numbers_agree and found and len(found) * 3 >= len(wanted) * 2:
-        return Reply.right
+        return ReplyVerdict.right
     if likeness >= 90 and re.findall(r"\d", condition) == re.findall(r"\d", "".join(named)):
-        return Reply.right
-    return Reply.unclear if found or likeness >= 60 or _squash(condition) in "".join(named) else Reply.wrong
+        return ReplyVerdict.right
+    return (
+        ReplyVerdict.unclear
+        if found or likeness >= 60 or _squash(condition) in "".join(named)
+        else ReplyVerdict.wrong
+    )
 
 
 def _words(text: str) -> list[str]:

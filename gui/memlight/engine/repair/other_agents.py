@@ -4,23 +4,23 @@ from collections.abc import Mapping
 
 from msgspec import structs
 
-from memlight.engine.agent.snapshot import Survey
+from memlight.engine.agent.snapshot import AgentSnapshot
 from memlight.files.paths import real
 from memlight.model.language import _
 from memlight.model.plan import PickMany, Plan
 from memlight.model.target import Target
 
 
-def agents_beside(survey: Survey) -> dict[Target, str]:
+def agents_beside(snapshot: AgentSnapshot) -> dict[Target, str]:
     """Every agent of the installation by its name, this one first, and one for each workspace."""
-    roster = survey.agent.installation.roster
-    members = sorted(roster.members, key=lambda member: member.id != survey.agent.id)
+    roster = snapshot.agent.installation.roster
+    members = sorted(roster.members, key=lambda member: member.id != snapshot.agent.id)
     by_folder = {real(roster.workspace(member)): member for member in reversed(members)}
     chosen = [member for member in members if member in by_folder.values()]
     return {
-        survey.target
-        if member.id == survey.agent.id
-        else Target(survey.target.state_dir, member.id): member.name
+        snapshot.target
+        if member.id == snapshot.agent.id
+        else Target(snapshot.target.state_dir, member.id): member.name
         for member in chosen
     }
 

@@ -6,10 +6,10 @@ from collections.abc import Sequence
 from itertools import islice
 
 from memlight.api.next_steps import Repair
-from memlight.engine.agent.snapshot import Survey
-from memlight.engine.memory.passages import Located, with_phrase
-from memlight.engine.memory.reach import Reaches
-from memlight.engine.openclaw.errors import Unlearned, attempt
+from memlight.engine.agent.snapshot import AgentSnapshot
+from memlight.engine.memory.passages import LocatedPassage, with_phrase
+from memlight.engine.memory.reach import ReachMap
+from memlight.engine.openclaw.errors import CheckUnavailable, attempt
 from memlight.engine.text.keys import find_keys
 from memlight.engine.text.similarity import names_in, values_in
 from memlight.engine.text.words import find_phrase, terms
@@ -21,7 +21,7 @@ _MOST_PHRASES, _MOST_COUNTED, _MOST_NAMED = 3, 2000, 20
 _CALENDAR = {*calendar.day_name, *calendar.month_name}
 
 
-def _is_telling(phrase: str, found: Sequence[Located]) -> bool:
+def _is_telling(phrase: str, found: Sequence[LocatedPassage]) -> bool:
     """A plain word, such as "nine", "Status" or "Tuesday", stands for something else in each place."""
     if len(terms(phrase)) > 1 or values_in(phrase):
         return True
@@ -30,10 +30,10 @@ def _is_telling(phrase: str, found: Sequence[Located]) -> bool:
     return bool(names_in(phrase, anywhere=True)) and not is_plain
 
 
-def still_standing(survey: Survey, outdated: Outdated | None) -> tuple[list[str], Repair | None]:
+def still_standing(snapshot: AgentSnapshot, outdated: Outdated | None) -> tuple[list[str], Repair | None]:
     """Sentences that name the places, and the repair that would clear the first phrase from them."""
-    reaches = Reaches(survey)
-    if not outdated or isinstance(attempt(reaches.names), Unlearned):
+    reaches = ReachMap(snapshot)
+    if not outdated or isinstance(attempt(reaches.names), CheckUnavailable):
         return [], None
     sentences: list[str] = []
     following = None

@@ -4,13 +4,13 @@ from collections.abc import Iterable, Sequence
 
 from msgspec import structs
 
-from memlight.engine.agent.search_subject import Subject
-from memlight.engine.agent.snapshot import Survey
+from memlight.engine.agent.search_subject import SearchSubject
+from memlight.engine.agent.snapshot import AgentSnapshot
 from memlight.engine.check.report import Report
 from memlight.engine.check.runner import check
 from memlight.engine.memory.passages import locate
-from memlight.engine.memory.reach import Reaches
-from memlight.engine.openclaw.errors import Unlearned
+from memlight.engine.memory.reach import ReachMap
+from memlight.engine.openclaw.errors import CheckUnavailable
 from memlight.engine.repair import traced_repair
 from memlight.engine.repair.actions.edits import require_editable
 from memlight.engine.repair.other_agents import agents_beside, combined
@@ -61,7 +61,7 @@ def gather_before(
     action: Action | None,
     job: Job,
     depth: Depth,
-    extra: Sequence[Subject] = (),
+    extra: Sequence[SearchSubject] = (),
 ) -> Report:
     return traced_repair.check_with(services, target, depth, job, extra, search_anew=bears_on_search(action))
 
@@ -70,19 +70,21 @@ def pinned(services: Services, target: Target, choices: Choices) -> Choices:
     """A line number is resolved before anything slow happens, since the agent may write meanwhile."""
     if not choices.at or choices.at.pins:
         return choices
-    reaches = Reaches(Survey(services, target))
+    reaches = ReachMap(AgentSnapshot(services, target))
     try:
         require_editable(reaches, choices.at.path)
-    except Unlearned as error:
+    except CheckUnavailable as error:
         raise Refused(error.explanation) from error
     found = locate(Outline.of_bytes(reaches.raw(choices.at.path)), choices.at)
     return structs.replace(choices, at=found.place())
 
 
 def new_planner(services: Services, before: Report, choices: Choices) -> Planner:
-    survey = Survey(services, before.target, before.observations.workspace if before.observations else None)
-    survey.require_settings()
-    return Planner(survey, before, choices, *traced_repair.passages(before))
+    snapshot = AgentSnapshot(
+        services, before.target, before.observations.workspace if before.observations else None
+    )
+    snapshot.require_settings()
+    return Planner(snapshot, before, choices, *traced_repair.passages(before))
 
 
 def _is_allowed(before: Report, action: Action, choices: Choices) -> bool:
@@ -108,14 +110,14 @@ def plan_for_one(services: Services, before: Report, action: Action, choices: Ch
     try:
         planner = new_planner(services, before, choices)
         return finish(planner, action, SPECS[action].planner(planner))
-    except Unlearned as error:
+    except CheckUnavailable as error:
         raise Refused(error.explanation) from error
 
 
 def plan(services: Services, before: Report, action: Action, choices: Choices) -> Plan:
     """With `choices.every_agent`, it has the plans for the other agents in it."""
     plans, skipped = {before.target: plan_for_one(services, before, action, choices)}, []
-    names = agents_beside(Survey(services, before.target)) if choices.every_agent else {}
+    names = agents_beside(AgentSnapshot(services, before.target)) if choices.every_agent else {}
     for target in list(names)[1:]:
         try:
             plans[target] = plan_for_one(

@@ -8,8 +8,8 @@ from msgspec import Struct, structs
 
 from memlight.api.next_steps import Repair
 from memlight.engine.agent.practice import is_practice
-from memlight.engine.agent.search_subject import Subject
-from memlight.engine.agent.snapshot import Survey
+from memlight.engine.agent.search_subject import SearchSubject
+from memlight.engine.agent.snapshot import AgentSnapshot
 from memlight.engine.check.report import Report
 from memlight.engine.check.runner import check
 from memlight.engine.ledger.erasure import forget
@@ -64,7 +64,7 @@ def _merged(services: Services, before: Report, previewed: Plan) -> Plan:
 
 
 def _check_after(services: Services, before: Report, plan: Plan, job: Job) -> Report | None:
-    proofs = (Subject(id=f"proof:{proof.path}", **structs.asdict(proof)) for proof in plan.proofs)
+    proofs = (SearchSubject(id=f"proof:{proof.path}", **structs.asdict(proof)) for proof in plan.proofs)
     subjects, depth = [*proofs, *traced_repair.passages(before)], before.diagnosis.depth
     copied, anew = has_flag(plan.action, RepairFlag.COPIES), bears_on_search(plan.action, plan.steps)
     with suppress(Cancelled):
@@ -98,7 +98,7 @@ def _carry_out_for_one(services: Services, before: Report, plan: Plan, job: Job)
         if not is_sample:
             performer.validate(plan.steps, job)
         entry = executor.apply(plan.action, plan.steps, job)
-        uncleared = forget(Survey(services, target), plan.forgets, entry.id) if plan.forgets else []
+        uncleared = forget(AgentSnapshot(services, target), plan.forgets, entry.id) if plan.forgets else []
         executor.expire(datetime.now(UTC))
         can_undo = (last := executor.last()) is not None and last.id == entry.id
         after = _check_after(services, before, plan, job)
@@ -123,11 +123,11 @@ def _carry_out_for_other(services: Services, name: str, before: Report, plan: Pl
     return result.outcome, [_("{agent}’s files were changed too.").format(agent=name), *undo]
 
 
-def _with_remains(survey: Survey, result: Result, plans: Sequence[Plan]) -> Result:
+def _with_remains(snapshot: AgentSnapshot, result: Result, plans: Sequence[Plan]) -> Result:
     """Adds the places in which forgotten or outdated words still stand."""
     forgotten = next(filter(None, (plan.forgets for plan in plans)), None)
-    standing, following = still_standing(survey, plans[0].outdated)
-    sentences = (*result.sentences, *(where_it_remains(survey, forgotten) if forgotten else ()), *standing)
+    standing, following = still_standing(snapshot, plans[0].outdated)
+    sentences = (*result.sentences, *(where_it_remains(snapshot, forgotten) if forgotten else ()), *standing)
     return structs.replace(
         result, sentences=tuple(dict.fromkeys(sentences)), next_step=following or result.next_step
     )
@@ -147,4 +147,6 @@ def carry_out(services: Services, before: Report, plan: Plan, job: Job, *, vouch
         outcome, sentences = _carry_out_for_other(services, *other, job)
         worst = min(outcome, result.outcome, key=_WORST_FIRST.index)
         result = structs.replace(result, outcome=worst, sentences=(*result.sentences, *sentences))
-    return _with_remains(Survey(services, before.target), result, [own, *(other[2] for other in others)])
+    return _with_remains(
+        AgentSnapshot(services, before.target), result, [own, *(other[2] for other in others)]
+    )

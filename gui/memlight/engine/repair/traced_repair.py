@@ -4,8 +4,8 @@ from collections.abc import Sequence
 
 from msgspec import structs
 
-from memlight.engine.agent.search_subject import Subject
-from memlight.engine.agent.snapshot import Survey
+from memlight.engine.agent.search_subject import SearchSubject
+from memlight.engine.agent.snapshot import AgentSnapshot
 from memlight.engine.check.report import Report
 from memlight.engine.check.runner import check
 from memlight.engine.openclaw.errors import attempt
@@ -55,7 +55,7 @@ def check_with(
     target: Target,
     depth: Depth,
     job: Job,
-    extra: Sequence[Subject],
+    extra: Sequence[SearchSubject],
     *,
     was_copied: bool = False,
     search_anew: bool = True,
@@ -66,7 +66,7 @@ def check_with(
     if passage is None:
         return check(services, target, depth, job, extra, search_anew=search_anew)
     passage = _where_now(services, target, passage, was_copied)
-    if passage.query and attempt(is_searchable, Survey(services, target), passage) is True:
+    if passage.query and attempt(is_searchable, AgentSnapshot(services, target), passage) is True:
         others.append(passage)
     return TracedReport(**structs.asdict(check(services, target, depth, job, others)), passage=passage)
 

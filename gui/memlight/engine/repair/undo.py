@@ -8,7 +8,7 @@ from msgspec import Struct, structs
 from memlight.engine.check.runner import check, tidy
 from memlight.engine.openclaw.config.draft import ConfigDraft
 from memlight.engine.openclaw.config.loader import load_config
-from memlight.engine.openclaw.errors import Unlearned
+from memlight.engine.openclaw.errors import CheckUnavailable
 from memlight.engine.repair.apply.executor import Executor
 from memlight.engine.repair.apply.later_writes import keeps_later_lines
 from memlight.engine.repair.apply.performer import Performer
@@ -72,7 +72,7 @@ def plan_undo(services: Services, target: Target) -> UndoPlan | None:
             planner.reviews += trust_steps.unreviewed(entry.steps, steps)
             if keeps_later_lines(entry.steps, steps):
                 planner.notes.insert(0, _("What was written since the repair stays."))
-            if has_flag(entry.action, RepairFlag.EVERY_AGENT) and len(agents_beside(planner.survey)) > 1:
+            if has_flag(entry.action, RepairFlag.EVERY_AGENT) and len(agents_beside(planner.snapshot)) > 1:
                 planner.notes.append(_("For any other agent, this is undone on that agent’s own page."))
             guarded = {
                 "notes": tuple(planner.notes),
@@ -80,7 +80,7 @@ def plan_undo(services: Services, target: Target) -> UndoPlan | None:
                 "blocker": planner.blocker,
             }
             preview = structs.replace(preview, steps=(*steps, *extra), **guarded)
-        except Unlearned as error:
+        except CheckUnavailable as error:
             preview = structs.replace(preview, blocker=error.explanation)
     return UndoPlan(entry.action, entry.time, preview, conflicts, entry.id, tuple(extra))
 

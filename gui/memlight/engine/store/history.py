@@ -8,7 +8,7 @@ from datetime import UTC, datetime
 
 import msgspec
 
-from memlight.api.history import Event, Shown, Size
+from memlight.api.history import Event, LightState, MemorySize
 from memlight.engine.store.database import Database
 from memlight.engine.store.store import Store
 from memlight.engine.store.timeline import keyed, since, with_changes
@@ -50,7 +50,7 @@ class History:
             "type": "check",
             "depth": diagnosis.depth,
             "verdict": diagnosis.verdict,
-            "lights": {f.layer: Shown(f.light, f.state, f.reason) for f in diagnosis.findings},
+            "lights": {f.layer: LightState(f.light, f.state, f.reason) for f in diagnosis.findings},
             "context": {name: _bounded(value) for name, value in context.items()},
         }
         facts = diagnosis[Layer.BOOTSTRAP].facts
@@ -83,13 +83,13 @@ class History:
         """When the layer was first seen in the state that it was last seen in."""
         return since(self._events(target), layer)
 
-    def sizes(self, target: Target) -> tuple[Size, ...]:
+    def sizes(self, target: Target) -> tuple[MemorySize, ...]:
         """Oldest first. A size that lasted gives two points."""
         points = []
         for first, last, body in self._rows("sizes", target):
             with suppress(ValueError, TypeError, msgspec.ValidationError):
                 for time in dict.fromkeys((first, last)):
-                    points.append(msgspec.convert(json.loads(body) | {"time": _time(time)}, Size))
+                    points.append(msgspec.convert(json.loads(body) | {"time": _time(time)}, MemorySize))
         return tuple(points)
 
     def erase(self, target: Target | None = None) -> None:

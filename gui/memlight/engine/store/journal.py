@@ -20,10 +20,10 @@ from msgspec.structs import replace
 
 from memlight.engine.store.store import AgentStore
 from memlight.files import notices
-from memlight.files.formats import GARBLED, Format, Newer
-from memlight.files.notices import Unusable
+from memlight.files.formats import GARBLED, Format, NewerFormat
+from memlight.files.notices import UnusableFile
 from memlight.files.paths import is_absent, is_folder, listing, names_in
-from memlight.files.private import Damaged, make_private_folder, read_private, write_private
+from memlight.files.private import DamagedFile, make_private_folder, read_private, write_private
 from memlight.model.language import _
 from memlight.model.steps import Step
 from memlight.model.vocabulary import Action
@@ -37,7 +37,7 @@ _ID = re.compile(r"\d{8}-[0-9a-f]{8}")
 T = TypeVar("T")
 
 
-class Status(StrEnum):
+class EntryStatus(StrEnum):
     RUNNING = "running"
     APPLIED = "applied"
     ROLLED_BACK = "rolled_back"
@@ -45,7 +45,7 @@ class Status(StrEnum):
     UNDONE = "undone"  # never stored: it follows from an applied entry that undoes this one
 
 
-class Traits(Struct, frozen=True):
+class FileMetadata(Struct, frozen=True):
     """What a file has besides its bytes and mode."""
 
     path: Path
@@ -54,18 +54,18 @@ class Traits(Struct, frozen=True):
     attributes: tuple[tuple[str, bytes], ...] = ()
 
 
-class Entry(Struct, frozen=True, kw_only=True):
+class JournalEntry(Struct, frozen=True, kw_only=True):
     id: str
     action: Action
     time: datetime
-    status: Status
+    status: EntryStatus
     steps: tuple[Step, ...] = ()
     undoes: str | None = None
     required: int = 0  # once this many steps are done the work stands, even if a later one fails
-    begun: int = 0  # the last of these steps may or may not have happened
+    start: int = 0  # the last of these steps may or may not have happened
     reverted: int = 0  # counted back from the last step begun
     folders: tuple[Path, ...] = ()  # made by a repair, so removed again once empty
-    traits: tuple[Traits, ...] = ()  # of files that a step takes away
+    traits: tuple[FileMetadata, ...] = ()  # of files that a step takes away
 
     @property
     def number(self) -> int:
@@ -78,13 +78,15 @@ class Journal:
         self._kept = agent.folder / "kept"
         self._notices = agent.notices
 
-    def begin(self, action: Action, steps: tuple[Step, ...], required: int, undoes: Entry | None) -> Entry:
+    def begin(
+        self, action: Action, steps: tuple[Step, ...], required: int, undoes: JournalEntry | None
+    ) -> JournalEntry:
         number = max((int(name[:8]) for name in (*self._ids(), *self._set_aside())), default=0) + 1
-        entry = Entry(
+        entry = JournalEntry(
             id=f"{number:08d}-{os.urandom(4).hex()}",
             action=action,
             time=datetime.now(UTC),
-            status=Status.RUNNING,
+            status=EntryStatus.RUNNING,
             steps=steps,
             required=required,
         )
@@ -99,25 +101,25 @@ class Journal:
             raise
         return entry
 
-    def save(self, entry: Entry) -> None:
+    def save(self, entry: JournalEntry) -> None:
         self._write(entry.id, _PROGRESS, replace(entry, steps=()))
 
-    def rewrite(self, entry: Entry, steps: tuple[Step, ...]) -> None:
+    def rewrite(self, entry: JournalEntry, steps: tuple[Step, ...]) -> None:
         """Only for taking out text that is to be forgotten."""
         self._write(entry.id, _STEPS, steps)
 
-    def entries(self, status: Status | None = None) -> Iterator[Entry]:
+    def entries(self, status: EntryStatus | None = None) -> Iterator[JournalEntry]:
         """Newest first. The copies of files are read only for the entries that are asked for."""
         for entry in self._progress():
             if status in (None, entry.status):
-                with suppress(Damaged, Unusable):
+                with suppress(DamagedFile, UnusableFile):
                     yield self._with_steps(entry)
 
-    def entries_after(self, number: int) -> list[Entry]:
+    def entries_after(self, number: int) -> list[JournalEntry]:
         """Oldest first. Numbers, unlike times, keep their order when the clock is set back."""
         found = []
         for entry in takewhile(lambda entry: entry.number > number, self._progress()):
-            with suppress(Damaged, Unusable):
+            with suppress(DamagedFile, UnusableFile):
                 found.append(self._with_steps(entry))
         return found[::-1]
 
@@ -126,47 +128,47 @@ class Journal:
         found = list(self._kept.glob(f"*{_SET_ASIDE}/{_STEPS}"))
         for name in filter(_ID.fullmatch, names_in(self.folder)):
             try:
-                self._with_steps(self._read(name, _PROGRESS, Entry))
-            except Damaged:
+                self._with_steps(self._read(name, _PROGRESS, JournalEntry))
+            except DamagedFile:
                 found.append(self.folder / name / _STEPS)
-            except Unusable as error:
+            except UnusableFile as error:
                 self._notices.add(str(error))
         return found
 
-    def undoable(self) -> Iterator[Entry]:
-        """Newest first. Raises `Unusable` on coming to an entry that may be one and cannot be read."""
+    def undoable(self) -> Iterator[JournalEntry]:
+        """Newest first. Raises `UnusableFile` on coming to an entry that may be one and cannot be read."""
         lost, undone = self._set_aside(), set()
         try:
             names = self._ids()
         except OSError as error:
-            raise Unusable(notices.unreadable(self.folder, error)) from error
+            raise UnusableFile(notices.unreadable(self.folder, error)) from error
         for name in sorted((*names, *lost), key=lambda name: (name[:8], name not in lost), reverse=True):
             if name in undone:
                 continue
             if name in lost:
-                raise Unusable(_damaged(self._kept / f"{name}{_SET_ASIDE}"))
+                raise UnusableFile(_damaged(self._kept / f"{name}{_SET_ASIDE}"))
             try:
-                entry = None if self._never_began(name) else self._read(name, _PROGRESS, Entry)
-                if entry and entry.status is Status.APPLIED:
+                entry = None if self._never_began(name) else self._read(name, _PROGRESS, JournalEntry)
+                if entry and entry.status is EntryStatus.APPLIED:
                     if entry.undoes:
                         undone.add(entry.undoes)
                     else:
                         yield self._with_steps(entry)
-            except Damaged:
-                raise Unusable(_damaged(self.folder / name)) from None
+            except DamagedFile:
+                raise UnusableFile(_damaged(self.folder / name)) from None
 
     def needs_recovery(self) -> bool:
         needed = False
         for name in filter(_ID.fullmatch, names_in(self.folder)):
             try:
-                needed |= self._read(name, _PROGRESS, Entry).status is Status.RUNNING
-            except Damaged:
+                needed |= self._read(name, _PROGRESS, JournalEntry).status is EntryStatus.RUNNING
+            except DamagedFile:
                 needed = True
-            except Unusable as error:
+            except UnusableFile as error:
                 self._notices.add(str(error))
         return needed
 
-    def keep_copy(self, entry: Entry, name: str, content: bytes) -> Path:
+    def keep_copy(self, entry: JournalEntry, name: str, content: bytes) -> Path:
         """Saves text as a plain file that never expires."""
         path = self._kept / entry.id / name
         write_private(path, content)
@@ -188,23 +190,23 @@ class Journal:
                 "been cut short. The record is kept in {path}."
             )
             try:
-                if (entry := self._read(name, _PROGRESS, Entry)).status is Status.RUNNING:
+                if (entry := self._read(name, _PROGRESS, JournalEntry)).status is EntryStatus.RUNNING:
                     sentence = _(
                         "A repair was cut short, and its record is damaged, so Memlight cannot put back "
                         "what it changed. The record is kept in {path}."
                     )
                     self._with_steps(entry)
-            except Damaged:
+            except DamagedFile:
                 kept = (self.folder / name).rename(make_private_folder(self._kept) / f"{name}{_SET_ASIDE}")
                 sentences.append(sentence.format(path=kept))
-            except Unusable as error:
+            except UnusableFile as error:
                 self._notices.add(str(error))
         return sentences
 
     def expire(self, now: datetime) -> None:
         """Oldest first and without gaps, so that no repair outlives the record of its undo."""
         for entry in reversed(list(self._progress())[KEEP_NEWEST:]):
-            if entry.status is Status.RUNNING or now - entry.time <= KEEP_FOR:
+            if entry.status is EntryStatus.RUNNING or now - entry.time <= KEEP_FOR:
                 return
             (self.folder / entry.id / _PROGRESS).unlink()
             shutil.rmtree(self.folder / entry.id)
@@ -219,19 +221,19 @@ class Journal:
         """The progress is written last and removed first."""
         return is_folder(self.folder / name) and is_absent(self.folder / name / _PROGRESS)
 
-    def _with_steps(self, entry: Entry) -> Entry:
+    def _with_steps(self, entry: JournalEntry) -> JournalEntry:
         return replace(entry, steps=self._read(entry.id, _STEPS, tuple[Step, ...]))
 
-    def _progress(self) -> Iterator[Entry]:
+    def _progress(self) -> Iterator[JournalEntry]:
         undone = set()
         for name in filter(_ID.fullmatch, reversed(names_in(self.folder))):
             try:
-                entry = self._read(name, _PROGRESS, Entry)
-            except (Damaged, Unusable):
+                entry = self._read(name, _PROGRESS, JournalEntry)
+            except (DamagedFile, UnusableFile):
                 continue
-            if entry.status is Status.APPLIED:
+            if entry.status is EntryStatus.APPLIED:
                 undone.add(entry.undoes)
-            yield replace(entry, status=Status.UNDONE) if entry.id in undone else entry
+            yield replace(entry, status=EntryStatus.UNDONE) if entry.id in undone else entry
 
     def _write(self, entry_id: str, name: str, value: object) -> None:
         stored = _FORMATS[name].dump({"value": msgspec.to_builtins(value, enc_hook=os.fspath)})
@@ -243,12 +245,12 @@ class Journal:
         try:
             stored = _FORMATS[name].parse(read_private(path) or b"")
             return msgspec.convert(stored["value"], kind, dec_hook=_to_path)
-        except Newer:
-            raise Unusable(notices.newer(path)) from None
+        except NewerFormat:
+            raise UnusableFile(notices.newer(path)) from None
         except (*GARBLED, msgspec.ValidationError) as error:
-            raise Damaged from error
+            raise DamagedFile from error
         except OSError as error:
-            raise Unusable(notices.unreadable(path, error)) from error
+            raise UnusableFile(notices.unreadable(path, error)) from error
 
 
 def _damaged(path: Path) -> str:

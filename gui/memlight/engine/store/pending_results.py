@@ -9,7 +9,7 @@ from memlight.files.paths import names_in, small_text
 from memlight.files.private import locked, write_private
 
 
-class Untold:
+class PendingResults:
     """Trouble with these files stops no repair: the journal is what keeps it safe."""
 
     def __init__(self, data_dir: Path) -> None:

@@ -37,7 +37,7 @@ class Preferences(Struct, frozen=True, kw_only=True):
     dropped_paths: tuple[str, ...] = ()  # keys of the searched paths that were meant to go
 
 
-class Habits(Struct, frozen=True, kw_only=True):
+class AgentSwitches(Struct, frozen=True, kw_only=True):
     """Switches for one agent. They are apart from `Preferences` so that no undo ever flips one."""
 
     canary_announced: bool = False
@@ -62,7 +62,7 @@ class SearchedPath(Struct, frozen=True):
         return f"{self.returns} {self.path}"
 
 
-class Seen(Struct, frozen=True, kw_only=True):
+class LastSeen(Struct, frozen=True, kw_only=True):
     """What earlier checks saw of one agent."""
 
     workspace: str | None = None
@@ -79,7 +79,7 @@ class Leftovers(Struct, frozen=True, kw_only=True):
     sessions: tuple[str, ...] = ()
 
 
-class Settled(Struct, frozen=True):
+class SettledLosses(Struct, frozen=True):
     """The losses that the operator has dealt with."""
 
     versions: tuple[str, ...] = ()
@@ -106,7 +106,7 @@ class _Ids(Struct, frozen=True):
 _WITHOUT_SETTINGS = _("Memlight uses its default settings, and may need to be shown where OpenClaw is.")
 _WITHOUT_IDS = _("New receipts use other ids than earlier ones.")
 _WITHOUT_PREFERENCES = _("The records that you tracked and the workspace that you confirmed are not checked.")
-_WITHOUT_HABITS = _("This agent’s switches, such as keeping versions, are at their defaults.")
+_WITHOUT_SWITCHES = _("This agent’s switches, such as keeping versions, are at their defaults.")
 _WITHOUT_SEEN = _("Memlight cannot tell whether the workspace has moved since the last check.")
 _WITHOUT_LEFTOVERS = _("A test note or test chat of an earlier check may have stayed behind.")
 _WITHOUT_FORGOTTEN = _("What you had Memlight forget may be offered back from git or a chat.")
@@ -119,11 +119,11 @@ class AgentStore:
         self.folder = folder
         self.notices = told = notices or Notices()
         self.preferences = Document(folder / "preferences.json", Preferences, told, loss=_WITHOUT_PREFERENCES)
-        self.habits = Document(folder / "habits.json", Habits, told, loss=_WITHOUT_HABITS)
-        self.seen = Document(folder / "seen.json", Seen, told, loss=_WITHOUT_SEEN)
+        self.switches = Document(folder / "habits.json", AgentSwitches, told, loss=_WITHOUT_SWITCHES)
+        self.seen = Document(folder / "seen.json", LastSeen, told, loss=_WITHOUT_SEEN)
         self.leftovers = Document(folder / "leftovers.json", Leftovers, told, loss=_WITHOUT_LEFTOVERS)
         self.forgotten = Document(folder / "forgotten.json", Fingerprints, told, loss=_WITHOUT_FORGOTTEN)
-        self.losses = Document(folder / "losses.json", Settled, told, loss=_WITHOUT_LOSSES)
+        self.losses = Document(folder / "losses.json", SettledLosses, told, loss=_WITHOUT_LOSSES)
         self.open_losses = Document(folder / "open-losses.json", OpenLosses, told, loss=_WITHOUT_OPEN_LOSSES)
 
 

@@ -6,12 +6,12 @@ from enum import StrEnum
 
 from msgspec.structs import replace
 
-from memlight.api.history import CheckEvent, ContextChange, Event, LightChange, Shown
+from memlight.api.history import CheckEvent, ContextChange, Event, LightChange, LightState
 from memlight.model.language import _
 from memlight.model.vocabulary import Layer
 
 
-class Context(StrEnum):
+class ContextKey(StrEnum):
     """What is noted of the set-up at each check. The values are stored: never change one."""
 
     RELEASE = "release"
@@ -25,25 +25,25 @@ class Context(StrEnum):
 
 
 _TITLES: dict[str, str] = {
-    Context.RELEASE: _("OpenClaw’s version"),
-    Context.WORKSPACE: _("Workspace"),
-    Context.FILE_BUDGET: _("The size limit for one file"),
-    Context.TOTAL_BUDGET: _("The size limit for all files"),
-    Context.INJECTION: _("Startup files"),
-    Context.SEARCH: _("Search"),
-    Context.EMBEDDING_MODEL: _("Embedding model"),
-    Context.CHAT_MODEL: _("Chat model"),
+    ContextKey.RELEASE: _("OpenClaw’s version"),
+    ContextKey.WORKSPACE: _("Workspace"),
+    ContextKey.FILE_BUDGET: _("The size limit for one file"),
+    ContextKey.TOTAL_BUDGET: _("The size limit for all files"),
+    ContextKey.INJECTION: _("Startup files"),
+    ContextKey.SEARCH: _("Search"),
+    ContextKey.EMBEDDING_MODEL: _("Embedding model"),
+    ContextKey.CHAT_MODEL: _("Chat model"),
 }
 # The keys in rows that the first release wrote. They are data, and stay as they are when a title changes.
 _EARLIER_KEYS = {
-    "OpenClaw’s version": Context.RELEASE,
-    "Workspace": Context.WORKSPACE,
-    "Budget for one file": Context.FILE_BUDGET,
-    "Total budget": Context.TOTAL_BUDGET,
-    "Startup files": Context.INJECTION,
-    "Search": Context.SEARCH,
-    "Embedding model": Context.EMBEDDING_MODEL,
-    "Chat model": Context.CHAT_MODEL,
+    "OpenClaw’s version": ContextKey.RELEASE,
+    "Workspace": ContextKey.WORKSPACE,
+    "Budget for one file": ContextKey.FILE_BUDGET,
+    "Total budget": ContextKey.TOTAL_BUDGET,
+    "Startup files": ContextKey.INJECTION,
+    "Search": ContextKey.SEARCH,
+    "Embedding model": ContextKey.EMBEDDING_MODEL,
+    "Chat model": ContextKey.CHAT_MODEL,
 }
 
 
@@ -56,7 +56,7 @@ def keyed(event: Event) -> Event:
 
 def with_changes(oldest_first: Iterable[Event]) -> Iterator[Event]:
     """Compares each check with what was last known, which may be from several checks ago."""
-    lights: dict[Layer, Shown] = {}
+    lights: dict[Layer, LightState] = {}
     context: dict[str, str] = {}
     for event in oldest_first:
         if not isinstance(event, CheckEvent):

@@ -145,14 +145,14 @@ def _line(raw: bytes, codec: str) -> str | None:
     return None
 
 
-class Lines(NamedTuple):
+class NonAsciiLines(NamedTuple):
     whole: list[int]
     broken: list[int]
 
 
-def beyond_ascii(raw: bytes) -> Lines:
+def beyond_ascii(raw: bytes) -> NonAsciiLines:
     """The numbers of the lines with further letters, by whether OpenClaw reads them rightly now."""
-    lines = Lines([], [])
+    lines = NonAsciiLines([], [])
     for number, line in enumerate(raw.split(b"\n"), 1):
         if not line.isascii():
             (lines.whole if _is_utf8(line) else lines.broken).append(number)

@@ -19,7 +19,7 @@ from memlight.model.plan import Forgotten
 REMOVED = "[removed]"
 
 
-class Prints(Protocol):
+class KnownFingerprints(Protocol):
     @property
     def salt(self) -> str: ...
     @property
@@ -119,7 +119,7 @@ def _stretches(words: list[str], lengths: Iterable[int]) -> Iterator[str]:
         yield from (" ".join(words[at : at + length]) for at in range(len(words) - length + 1))
 
 
-def was_forgotten(known: Prints, outline: Outline, block: Block) -> bool:
+def was_forgotten(known: KnownFingerprints, outline: Outline, block: Block) -> bool:
     """Whether the block, or anything that it stands under, has words with one of the known fingerprints."""
     if not known.of_forgotten:
         return False

@@ -18,7 +18,7 @@ _TWO_TYPOS_FROM = 9
 _WORDS_PER_MISSING_WORD = 4
 
 
-class Span(Struct, frozen=True):
+class LineSpan(Struct, frozen=True):
     text: int  # its place among the texts
     first_line: int
     last_line: int
@@ -77,7 +77,7 @@ class Corpus:
         self._texts = [fold(text) for text in texts]
         self._spelled: dict[bytes, Spellings] = {}  # of the last search: typing adds one word at a time
 
-    def find(self, query: str, limit: int) -> list[Span]:
+    def find(self, query: str, limit: int) -> list[LineSpan]:
         """Best first. A looser way of matching is tried only when the stricter ones find nothing."""
         words = words_of(query)[:_MOST_WORDS]
         for spans in self._attempts(words) if words else ():
@@ -85,7 +85,7 @@ class Corpus:
                 return found
         return []
 
-    def _attempts(self, words: list[bytes]) -> Iterator[Iterator[Span]]:
+    def _attempts(self, words: list[bytes]) -> Iterator[Iterator[LineSpan]]:
         telling = _telling(words)
         exact: list[Spellings] = [(_as_start(word),) for word in telling]
         holders = self._holders(exact)
@@ -120,14 +120,14 @@ class Corpus:
                     del lacking[number]
         return list(lacking)
 
-    def _phrases(self, holders: Sequence[int], pattern: bytes) -> Iterator[Span]:
+    def _phrases(self, holders: Sequence[int], pattern: bytes) -> Iterator[LineSpan]:
         compiled = re.compile(pattern)
         for number in holders:
             text = self._texts[number]
             line, counted = 1, 0
             for found in compiled.finditer(text):
                 line, counted = line + text.count(b"\n", counted, found.start()), found.start()
-                yield Span(number, line, line + found[0].count(b"\n"))
+                yield LineSpan(number, line, line + found[0].count(b"\n"))
 
     def _passages(
         self,
@@ -136,7 +136,7 @@ class Corpus:
         most_lines: int,
         spare: int = 0,
         needed: Sequence[Spellings] = (),
-    ) -> Iterator[Span]:
+    ) -> Iterator[LineSpan]:
         # Sets of lines are bits here. With the rarest word first, most texts are left after a word or two.
         some = b"".join(self._texts[number] for number in holders[:_SAMPLED_TEXTS])
         wanted = sorted(wanted, key=lambda spellings: sum(map(some.count, spellings)))
@@ -155,7 +155,7 @@ class Corpus:
                 first = (firsts & -firsts).bit_length() - 1
                 firsts &= firsts - 1
                 reached = [bits for lines in places if (bits := lines >> first & (1 << most_lines) - 1)]
-                yield Span(number, first, first + max(bits & -bits for bits in reached).bit_length() - 1)
+                yield LineSpan(number, first, first + max(bits & -bits for bits in reached).bit_length() - 1)
 
     def _words_with(self, piece: bytes) -> set[bytes]:
         words = set()
@@ -222,7 +222,7 @@ def _lines_with(text: bytes, spellings: Spellings) -> int:
     return lines
 
 
-def _apart(spans: Iterator[Span]) -> Iterator[Span]:
+def _apart(spans: Iterator[LineSpan]) -> Iterator[LineSpan]:
     taken: set[tuple[int, int]] = set()
     for span in spans:
         lines = {(span.text, line) for line in range(span.first_line, span.last_line + 1)}

@@ -5,8 +5,8 @@ from itertools import islice
 from pathlib import Path
 
 from memlight.api.memory import Match
-from memlight.engine.agent.snapshot import CANARY, Survey
-from memlight.engine.openclaw.errors import Unlearned
+from memlight.engine.agent.snapshot import CANARY, AgentSnapshot
+from memlight.engine.openclaw.errors import CheckUnavailable
 from memlight.engine.openclaw.limits import MAX_FILES
 from memlight.engine.openclaw.memory.candidates import holds_memory, other_memory_folders, workspaces_in_use
 from memlight.engine.openclaw.memory.notes import NOTES_FOLDER, is_dated
@@ -16,9 +16,9 @@ from memlight.engine.services import Services
 from memlight.engine.text.encoding import TEXT_ENDINGS, as_utf8
 from memlight.engine.text.keys import masked
 from memlight.engine.text.lines import split_bom
-from memlight.engine.text.word_search import Corpus, Span, excerpt
+from memlight.engine.text.word_search import Corpus, LineSpan, excerpt
 from memlight.files.paths import is_file, is_folder, names_in, real
-from memlight.files.stamps import Held
+from memlight.files.stamps import FileCache
 from memlight.files.walk import files_under, is_visible
 from memlight.model.target import Target
 from memlight.model.work import Refused
@@ -32,19 +32,19 @@ LONGEST_PASSAGE = 10_000
 _EXCERPT_BYTES = 600
 
 
-def other_workspaces(survey: Survey) -> list[Path]:
+def other_workspaces(snapshot: AgentSnapshot) -> list[Path]:
     named = (
-        survey.target.expected_workspace,
-        survey.preferences.confirmed_workspace,
-        survey.seen.workspace,
-        *survey.seen.former_workspaces,
+        snapshot.target.expected_workspace,
+        snapshot.preferences.confirmed_workspace,
+        snapshot.seen.workspace,
+        *snapshot.seen.former_workspaces,
     )
     known = [Path(name) for name in named if name]
     # Those with a MEMORY.md go through the test of whether another agent has taken them over.
-    folders = other_memory_folders(survey.agent, map(str, known))
+    folders = other_memory_folders(snapshot.agent, map(str, known))
     folders += [folder for folder in known if is_folder(folder) and not holds_memory(folder)]
     distinct = {real(folder): folder for folder in folders}
-    distinct.pop(real(survey.workspace), None)
+    distinct.pop(real(snapshot.workspace), None)
     return list(distinct.values())
 
 
@@ -56,17 +56,21 @@ def _is_text(name: str) -> bool:
     return name.lower().endswith(TEXT_ENDINGS) and not name.startswith(".")
 
 
-def _own_files(survey: Survey) -> list[str]:
+def _own_files(snapshot: AgentSnapshot) -> list[str]:
     """Those that reach the agent best come first."""
-    notes = survey.notes
-    names = [MEMORY, *sorted(sorted(notes, reverse=True), key=is_dated), *startup_names(survey.agent.release)]
+    notes = snapshot.notes
+    names = [
+        MEMORY,
+        *sorted(sorted(notes, reverse=True), key=is_dated),
+        *startup_names(snapshot.agent.release),
+    ]
     names += notes.unreadable
     for name in sorted(notes.skipped):
-        folder = is_folder(survey.workspace / name)
-        names += islice(_texts_under(survey.workspace, name), MAX_FILES) if folder else [name]
-    names += filter(_is_text, sorted(survey.listing))
+        folder = is_folder(snapshot.workspace / name)
+        names += islice(_texts_under(snapshot.workspace, name), MAX_FILES) if folder else [name]
+    names += filter(_is_text, sorted(snapshot.listing))
     return [
-        name for name in dict.fromkeys(names) if name != CANARY and (name in survey.listing or "/" in name)
+        name for name in dict.fromkeys(names) if name != CANARY and (name in snapshot.listing or "/" in name)
     ]
 
 
@@ -89,31 +93,31 @@ def _excerpt(utf8: bytes, words: str) -> str:
 class Finder:
     def __init__(self, services: Services, target: Target) -> None:
         self._services, self.target = services, target
-        self._held = Held()
-        survey = Survey(services, target, held=self._held)
+        self._held = FileCache()
+        snapshot = AgentSnapshot(services, target, held=self._held)
         self.unreadable: list[str] = []
         self.passed_over: list[str] = []  # further files and folders, beyond the limits or out of reach
         self._files: list[tuple[Path | None, str, bytes]] = []
         self._in_vain = ""  # the longest search is one that finds nothing, and a trace then repeats it
-        config = (survey.agent.profile.config_path, *survey.agent.config.files)
-        for path in (*config, survey.workspace, survey.workspace / NOTES_FOLDER):
+        config = (snapshot.agent.profile.config_path, *snapshot.agent.config.files)
+        for path in (*config, snapshot.workspace, snapshot.workspace / NOTES_FOLDER):
             self._held.note(str(path))
         try:
-            self._notes = survey.notes
-            own = _own_files(survey)
-        except Unlearned as error:
+            self._notes = snapshot.notes
+            own = _own_files(snapshot)
+        except CheckUnavailable as error:
             raise Refused(error.explanation) from error
-        self._load(survey.workspace, own, None)
-        self.unreadable += sorted(survey.notes.unreadable.keys() - self.unreadable)
-        others = other_workspaces(survey)
+        self._load(snapshot.workspace, own, None)
+        self.unreadable += sorted(snapshot.notes.unreadable.keys() - self.unreadable)
+        others = other_workspaces(snapshot)
         for folder in others:
             self._held.note(str(folder / NOTES_FOLDER))
             self._load(folder, _files_in(folder), folder)
         foreign = {
-            *workspaces_in_use(survey.agent),
-            *map(real, (*others, survey.target.state_dir, services.store.data_dir)),
+            *workspaces_in_use(snapshot.agent),
+            *map(real, (*others, snapshot.target.state_dir, services.store.data_dir)),
         }
-        self._load_further(survey.workspace, {*own, CANARY}, foreign)
+        self._load_further(snapshot.workspace, {*own, CANARY}, foreign)
         self._corpus = Corpus(text for _folder, _name, text in self._files)
 
     def _load(self, workspace: Path, names: list[str], folder: Path | None) -> None:
@@ -162,9 +166,9 @@ class Finder:
     def is_current(self) -> bool:
         return self._held.is_current()
 
-    def survey(self) -> Survey:
+    def snapshot(self) -> AgentSnapshot:
         """A new one that need not read the notes again. Only for as long as this is current."""
-        return Survey(self._services, self.target, notes=self._notes)
+        return AgentSnapshot(self._services, self.target, notes=self._notes)
 
     def matches(self, words: str, limit: int = 20) -> tuple[Match, ...]:
         """Best first."""
@@ -173,7 +177,7 @@ class Finder:
             self._in_vain = words
         return tuple(self._match(span, words) for span in spans)
 
-    def _match(self, span: Span, words: str) -> Match:
+    def _match(self, span: LineSpan, words: str) -> Match:
         folder, name, text = self._files[span.text]
         lines = b"\n".join(text.split(b"\n", span.last_line)[span.first_line - 1 : span.last_line])
         long = len(lines) > LONGEST_PASSAGE

@@ -5,8 +5,8 @@ from collections.abc import Callable, Mapping
 from msgspec import structs
 
 from memlight.api.report import Detail
-from memlight.engine.agent.search_subject import Subject
-from memlight.engine.agent.snapshot import Survey
+from memlight.engine.agent.search_subject import SearchSubject
+from memlight.engine.agent.snapshot import AgentSnapshot
 from memlight.engine.check import spans
 from memlight.engine.check.layers.file import misnamed_copies
 from memlight.engine.check.layers.search import evidence_for
@@ -15,13 +15,13 @@ from memlight.engine.check.layers.workspace import intended_folders
 from memlight.engine.check.observations import Observations
 from memlight.engine.check.report import Report
 from memlight.engine.check.runner import gather
-from memlight.engine.openclaw.errors import Unlearned
+from memlight.engine.openclaw.errors import CheckUnavailable
 from memlight.engine.openclaw.memory.first_run import RULES
 from memlight.engine.openclaw.memory.index import indexed_text
-from memlight.engine.openclaw.memory.notes import Skipped
-from memlight.engine.openclaw.memory.startup import USER_CAP, Withheld
+from memlight.engine.openclaw.memory.notes import SkipReason
+from memlight.engine.openclaw.memory.startup import USER_CAP, WithheldReason
 from memlight.engine.openclaw.memory.trust import MEMORY, USER
-from memlight.engine.openclaw.runtime.answers import Found
+from memlight.engine.openclaw.runtime.answers import SearchResults
 from memlight.engine.text.word_search import holds_passage
 from memlight.model import evidence as e
 from memlight.model.catalogue import actions_for, headline
@@ -33,36 +33,38 @@ from memlight.model.vocabulary import Action, Layer, Light, Reason, State
 
 TRACED = "traced"
 WHY_IGNORED = {
-    Skipped.ENDING: _("Its name does not end in “.md”."),
-    Skipped.LINK: _("It is a link, or lies behind one."),
-    Skipped.FOLDER: _("It is outside the folder “memory”."),
-    Skipped.ABSENT: _("It is named in extraPaths, but is not there."),
-    Skipped.RETIRED: _("Earlier releases loaded it at startup, and this one no longer does."),
-    Skipped.ENCODING: _("It is saved as UTF-16, so its words cannot be found."),
+    SkipReason.ENDING: _("Its name does not end in “.md”."),
+    SkipReason.LINK: _("It is a link, or lies behind one."),
+    SkipReason.FOLDER: _("It is outside the folder “memory”."),
+    SkipReason.ABSENT: _("It is named in extraPaths, but is not there."),
+    SkipReason.RETIRED: _("Earlier releases loaded it at startup, and this one no longer does."),
+    SkipReason.ENCODING: _("It is saved as UTF-16, so its words cannot be found."),
 }
 Step = tuple[Finding, Detail]
 
 
-class Passage(Subject, frozen=True, kw_only=True):
+class Passage(SearchSubject, frozen=True, kw_only=True):
     """With an empty `query`, nothing of it is sent anywhere."""
 
     text: str
     folder: str | None = None
 
 
-def skipped_entry(survey: Survey, path: str) -> str:
+def skipped_entry(snapshot: AgentSnapshot, path: str) -> str:
     """What to have indexed for this file's sake: a folder that holds it, or else the file itself."""
     folder = path.rpartition("/")[0]
-    whole = folder and path.endswith(".md") and path not in survey.notes.skipped
-    holders = (name for name in survey.notes.skipped if path.startswith(f"{name}/"))
+    whole = folder and path.endswith(".md") and path not in snapshot.notes.skipped
+    holders = (name for name in snapshot.notes.skipped if path.startswith(f"{name}/"))
     return next(holders, folder if whole else path)
 
 
-def is_searchable(survey: Survey, passage: Passage) -> bool:
-    return not passage.folder and passage.path in survey.notes and passage.path not in survey.notes.skipped
+def is_searchable(snapshot: AgentSnapshot, passage: Passage) -> bool:
+    return (
+        not passage.folder and passage.path in snapshot.notes and passage.path not in snapshot.notes.skipped
+    )
 
 
-def found_for(seen: Observations | None, passage: Passage) -> Found | None:
+def found_for(seen: Observations | None, passage: Passage) -> SearchResults | None:
     """Any search with the same words answers for it."""
     if seen is None or not isinstance(seen.searches, Mapping):
         return None
@@ -73,8 +75,8 @@ class _Way:
     """Each step narrows the agent's evidence to the passage, has it judged, and finds the words for that."""
 
     def __init__(self, report: Report, passage: Passage) -> None:
-        assert report.survey and report.observations
-        self._report, self._survey, self._seen = report, report.survey, report.observations
+        assert report.snapshot and report.observations
+        self._report, self._snapshot, self._seen = report, report.snapshot, report.observations
         self._passage, self._path = passage, passage.path
         self._steps: dict[Layer, Step] = {}
 
@@ -96,7 +98,7 @@ class _Way:
                 self._steps[layer] = (
                     _waiting(overall) if astray and layer is not Layer.WRITE else step(overall)
                 )
-            except Unlearned as error:
+            except CheckUnavailable as error:
                 self._steps[layer] = _said(
                     rejudged(overall, e.Unknown, reason=error.reason), error.explanation
                 )
@@ -107,22 +109,22 @@ class _Way:
 
     def _as_overall(self, finding: Finding) -> Step:
         """For a fault of the whole agent's, with its repairs even where an unrelated one comes first."""
-        return _explained(finding, gather(finding.layer, self._survey, self._seen)[1])
+        return _explained(finding, gather(finding.layer, self._snapshot, self._seen)[1])
 
     def _workspace(self, overall: Finding) -> Step:
         if overall.light is Light.UNKNOWN:
             return self._as_overall(overall)
-        survey, folder = self._survey, self._passage.folder
+        snapshot, folder = self._snapshot, self._passage.folder
         finding = rejudged(overall, e.WorkspaceEvidence, active_workspace_matches=not folder)
         if not folder:
             return _said(finding, _("It is in the folder that the agent uses."))
         message = _("It is in {there}, but the agent works in {here}.")
-        actions = [Action.POINT_WORKSPACE] if folder in map(str, intended_folders(survey)) else []
-        actions += [] if survey.target.expected_workspace else [Action.MIGRATE_WORKSPACE]
-        return _said(finding, message.format(there=folder, here=survey.workspace), *actions)
+        actions = [Action.POINT_WORKSPACE] if folder in map(str, intended_folders(snapshot)) else []
+        actions += [] if snapshot.target.expected_workspace else [Action.MIGRATE_WORKSPACE]
+        return _said(finding, message.format(there=folder, here=snapshot.workspace), *actions)
 
     def _file(self, overall: Finding) -> Step:
-        stands_in = overall.state is State.MISSING_ON_DISK and self._path in misnamed_copies(self._survey)
+        stands_in = overall.state is State.MISSING_ON_DISK and self._path in misnamed_copies(self._snapshot)
         if (self._path == MEMORY and overall.light is not Light.PASS) or stands_in:
             return self._as_overall(overall)
         return _said(rejudged(overall, e.FileEvidence), _("It is in {path}.").format(path=self._path))
@@ -141,30 +143,31 @@ class _Way:
         return _said(rejudged(overall, e.ScopeEvidence), _("This kind of chat may see it."))
 
     def _startup(self, overall: Finding) -> Step:
-        survey, passage, path = self._survey, self._passage, self._path
-        whole, detail = gather(Layer.BOOTSTRAP, survey, self._seen)
+        snapshot, passage, path = self._snapshot, self._passage, self._path
+        whole, detail = gather(Layer.BOOTSTRAP, snapshot, self._seen)
         own = spans.at_startup(
-            survey, self._seen, whole, spans.Span(path, passage.first_line, passage.last_line)
+            snapshot, self._seen, whole, spans.PassageSpan(path, passage.first_line, passage.last_line)
         )
         if path == MEMORY and (own is whole or overall.light in (Light.UNKNOWN, Light.NOT_APPLICABLE)):
             return _explained(overall, detail)
-        finding, file = judge(Layer.BOOTSTRAP, own, {}), spans.startup_file(survey, path)
+        finding, file = judge(Layer.BOOTSTRAP, own, {}), spans.startup_file(snapshot, path)
         if file is None:
             return _said(finding, _("This file is not loaded at startup."))
         if file.fetched:
             return _said(
-                finding, DELIVERIES[survey.agent.delivery] if path == MEMORY else _("Codex reads it itself.")
+                finding,
+                DELIVERIES[snapshot.agent.delivery] if path == MEMORY else _("Codex reads it itself."),
             )
         if finding.state is State.BOOTSTRAP_UNTRUSTED:
             sentence = _("OpenClaw has stopped trusting {path}.").format(path=path)
             return _said(finding, sentence, Action.REVIEW_AND_TRUST)
         if finding.state is State.BOOTSTRAP_LOAD_FAILURE:
-            remedies = [Action.ENABLE_BOOTSTRAP] if file.withheld is Withheld.SWITCHED_OFF else []
+            remedies = [Action.ENABLE_BOOTSTRAP] if file.withheld is WithheldReason.SWITCHED_OFF else []
             return _said(finding, _("OpenClaw does not load {path}.").format(path=path), *remedies)
         if finding.state is State.BOOTSTRAP_PARTIAL:
             garbled = _("{path} is not saved as UTF-8 text, so it arrives garbled.").format(path=path)
             labelled = _("It is under a project label, so only that project’s chats get it.")
-            return _said(finding, garbled if path in garbled_others(survey) else labelled)
+            return _said(finding, garbled if path in garbled_others(snapshot) else labelled)
         if finding.state is not State.BOOTSTRAP_TRUNCATED:
             return _said(finding, _("Every new chat starts with it."))
         if path == MEMORY:
@@ -177,22 +180,24 @@ class _Way:
         return _said(finding, sentence) if is_capped else _said(finding, sentence, Action.RAISE_BUDGET)
 
     def _index(self, overall: Finding) -> Step:
-        survey, path = self._survey, self._path
-        if not is_searchable(survey, self._passage):
-            if spans.startup_file(survey, path):
+        snapshot, path = self._snapshot, self._path
+        if not is_searchable(snapshot, self._passage):
+            if spans.startup_file(snapshot, path):
                 return _said(
                     rejudged(overall, e.Inapplicable), _("OpenClaw does not index this startup file.")
                 )
-            why = WHY_IGNORED[survey.notes.skipped.get(skipped_entry(survey, path), Skipped.FOLDER)]
+            why = WHY_IGNORED[snapshot.notes.skipped.get(skipped_entry(snapshot, path), SkipReason.FOLDER)]
             sentence = _("It is in {path}, which OpenClaw ignores. {why}").format(path=path, why=why)
             return _said(rejudged(overall, e.IndexEvidence, ignored_files=1), sentence, Action.ADOPT_NOTES)
-        whole, detail = gather(Layer.INDEX, survey, self._seen)
-        own = spans.in_index(survey, whole, path)
+        whole, detail = gather(Layer.INDEX, snapshot, self._seen)
+        own = spans.in_index(snapshot, whole, path)
         if own is whole:
             return _explained(overall, detail)
         finding = judge(Layer.INDEX, own, {})
         # A later change elsewhere in its file does not take a passage out of the index.
-        if finding.light is Light.PASS or holds_passage(indexed_text(survey.agent, path), self._passage.text):
+        if finding.light is Light.PASS or holds_passage(
+            indexed_text(snapshot.agent, path), self._passage.text
+        ):
             return _said(rejudged(overall, e.IndexEvidence), _("The search index has it."))
         if finding.reason is Reason.INDEXING:
             return _said(
@@ -202,8 +207,8 @@ class _Way:
         return _said(finding, sentence, Action.SYNC_INDEX, Action.REBUILD_INDEX)
 
     def _search(self, overall: Finding) -> Step:
-        survey, passage, index = self._survey, self._passage, self._steps[Layer.INDEX][0]
-        if not is_searchable(survey, passage):
+        snapshot, passage, index = self._snapshot, self._passage, self._steps[Layer.INDEX][0]
+        if not is_searchable(snapshot, passage):
             if index.light is Light.NOT_APPLICABLE:
                 return _said(rejudged(overall, e.Inapplicable), _("It needs no search."))
             return _waiting(overall)
@@ -211,7 +216,7 @@ class _Way:
         if passage.query:
             found = found_for(self._seen, passage)
             seen = structs.replace(self._seen, searches={passage.id: found}) if found else self._seen
-        evidence, detail = evidence_for(survey, seen, [passage])
+        evidence, detail = evidence_for(snapshot, seen, [passage])
         if isinstance(evidence, e.SearchEvidence):
             # How the search found it does not matter to this passage.
             evidence = structs.replace(evidence, keyword_fallback=False)

@@ -8,7 +8,7 @@ from pathlib import Path
 from msgspec import structs
 
 from memlight.api.memory import Match
-from memlight.engine.agent.snapshot import Survey
+from memlight.engine.agent.snapshot import AgentSnapshot
 from memlight.engine.text.encoding import as_utf8
 from memlight.engine.text.keys import Key, find_keys, has_mask, masked, masked_with
 from memlight.engine.text.lines import split_bom
@@ -19,8 +19,8 @@ from memlight.files.paths import read_bytes
 _LINES_ABOVE = 100
 
 
-def _file(survey: Survey, match: Match) -> Path:
-    return (match.folder or survey.workspace) / match.path
+def _file(snapshot: AgentSnapshot, match: Match) -> Path:
+    return (match.folder or snapshot.workspace) / match.path
 
 
 def _lines(file: Path) -> list[str]:
@@ -35,20 +35,20 @@ def _keys(lines: list[str], match: Match) -> list[Key]:
     return [key for key in found if top + key.line >= match.start_line]
 
 
-def as_shown(survey: Survey, matches: Iterable[Match]) -> tuple[Match, ...]:
+def as_shown(snapshot: AgentSnapshot, matches: Iterable[Match]) -> tuple[Match, ...]:
     """A match may lack the label by which its secret is known, so its file is asked."""
     lines = cache(_lines)
     return tuple(
-        structs.replace(each, text=masked_with(each.text, _keys(lines(_file(survey, each)), each)))
+        structs.replace(each, text=masked_with(each.text, _keys(lines(_file(snapshot, each)), each)))
         for each in matches
     )
 
 
-def as_written(survey: Survey, match: Match) -> Match:
+def as_written(snapshot: AgentSnapshot, match: Match) -> Match:
     """It stays masked if its lines have changed since."""
     if not has_mask(match.text):
         return match
-    lines = _lines(_file(survey, match))
+    lines = _lines(_file(snapshot, match))
     text = "\n".join(lines[match.start_line - 1 : match.end_line]).replace("\r\n", "\n").strip()
     forms = masked(text), masked_with(text, _keys(lines, match))
     return structs.replace(match, text=text) if words_of(match.text) in map(words_of, forms) else match

@@ -7,15 +7,15 @@ from msgspec import Struct, structs
 from memlight.api.lost import SOURCES, LostText
 from memlight.api.memory import Match
 from memlight.engine.agent.connection import runtime_for
-from memlight.engine.agent.search_subject import Subject
-from memlight.engine.agent.snapshot import Survey
+from memlight.engine.agent.search_subject import SearchSubject
+from memlight.engine.agent.snapshot import AgentSnapshot
 from memlight.engine.agent.tracked_records import track_passage
 from memlight.engine.check.layers.search import needs_trigrams
 from memlight.engine.check.report import Report
 from memlight.engine.check.runner import check
-from memlight.engine.openclaw.errors import Unlearned, attempt
+from memlight.engine.openclaw.errors import CheckUnavailable, attempt
 from memlight.engine.openclaw.memory.notes import is_dated
-from memlight.engine.openclaw.runtime.answers import Found, Hit
+from memlight.engine.openclaw.runtime.answers import Hit, SearchResults
 from memlight.engine.services import Services
 from memlight.engine.text.keys import masked
 from memlight.engine.text.word_search import spelled_alike
@@ -49,7 +49,7 @@ class Trace(Struct, frozen=True, kw_only=True):
     details: Mapping[Layer, str]
     rank: int | None = None  # among the search results, from 1
     actions: tuple[Action, ...] = ()
-    extra: tuple[Subject, ...] = ()  # for the evidence before a repair
+    extra: tuple[SearchSubject, ...] = ()  # for the evidence before a repair
     match: Match | None = None
 
 
@@ -77,14 +77,14 @@ def trace_each(
         )
         for match in matches
     ]
-    survey = finder.survey() if finder else Survey(services, target)
-    asked = [each for each in passages if query and attempt(is_searchable, survey, each) is True][:1]
-    report = check(services, target, Depth.RUNTIME if asked else Depth.FILES, job, asked, begun=survey)
+    snapshot = finder.snapshot() if finder else AgentSnapshot(services, target)
+    asked = [each for each in passages if query and attempt(is_searchable, snapshot, each) is True][:1]
+    report = check(services, target, Depth.RUNTIME if asked else Depth.FILES, job, asked, start=snapshot)
     found = found_for(report.observations, passages[0]) if asked else None
     missed = found and any(_rank(found, each) is None for each in passages if not each.folder)
     wider = attempt(_search_widely, report, query, job) if missed else None
     return tuple(
-        _traced(report, passage, match, wider if isinstance(wider, Found) else None)
+        _traced(report, passage, match, wider if isinstance(wider, SearchResults) else None)
         for passage, match in zip(passages, matches, strict=True)
     )
 
@@ -94,14 +94,14 @@ def _query(words: str, match: Match) -> str:
     return " ".join(typed.split())[:_LONGEST_QUERY]
 
 
-def _search_widely(report: Report, query: str, job: Job) -> Found:
-    assert report.survey
+def _search_widely(report: Report, query: str, job: Job) -> SearchResults:
+    assert report.snapshot
     job.step(_("Looking further down the results"))
-    with runtime_for(report.survey, job) as runtime:
+    with runtime_for(report.snapshot, job) as runtime:
         return runtime.search_widely(query, job)
 
 
-def _rank(found: Found | None, passage: Passage) -> int | None:
+def _rank(found: SearchResults | None, passage: Passage) -> int | None:
     hits = found.hits if found and not passage.folder else ()
     return next((rank for rank, hit in enumerate(hits, 1) if passage.is_at(hit)), None)
 
@@ -110,7 +110,7 @@ def _name(hit: Hit) -> str:
     return _("an old chat") if hit.in_chat else hit.path
 
 
-def _why_missed(survey: Survey, passage: Passage, wider: Found | None) -> str:
+def _why_missed(snapshot: AgentSnapshot, passage: Passage, wider: SearchResults | None) -> str:
     rank = _rank(wider, passage)
     sentences = [_("A search for your words does not return it.")]
     if wider and rank and rank > 1:
@@ -123,7 +123,7 @@ def _why_missed(survey: Survey, passage: Passage, wider: Found | None) -> str:
         sentences.append(message.format(other=_name(wider.hits[0])))
     if not spelled_alike(passage.query, passage.text):
         sentences.append(_("The passage has other words or another spelling, so try its own words too."))
-    if needs_trigrams(survey, passage.query):
+    if needs_trigrams(snapshot, passage.query):
         sentences.append(
             _("Search matches whole words, and misses one that is joined to a particle or to others.")
         )
@@ -132,8 +132,8 @@ def _why_missed(survey: Survey, passage: Passage, wider: Found | None) -> str:
     return " ".join(sentences)
 
 
-def _traced(report: Report, passage: Passage, match: Match, wider: Found | None) -> Trace:
-    assert report.survey
+def _traced(report: Report, passage: Passage, match: Match, wider: SearchResults | None) -> Trace:
+    assert report.snapshot
     own = narrowed(report, passage)
     findings = own.diagnosis.findings[:-1]
     details = {each.layer: " ".join(own.details[each.layer].sentences) for each in findings}
@@ -143,7 +143,7 @@ def _traced(report: Report, passage: Passage, match: Match, wider: Found | None)
         message = _("A search for your words returns it at rank {rank}, behind {other}.")
         details[Layer.SEARCH] = message.format(rank=rank, other=_name(found.hits[0]))
     elif found and own.diagnosis[Layer.SEARCH].state is State.RETRIEVAL_MISS:
-        details[Layer.SEARCH], rank = _why_missed(report.survey, passage, wider), _rank(wider, passage)
+        details[Layer.SEARCH], rank = _why_missed(report.snapshot, passage, wider), _rank(wider, passage)
 
     first = deciding(findings)
     at_startup = own.diagnosis[Layer.BOOTSTRAP].light is Light.PASS
@@ -201,18 +201,18 @@ def nowhere(report: Report, finder: Finder, lost: Sequence[LostText]) -> Trace:
 
 def keep_watching(services: Services, target: Target, match: Match, words: str) -> Tracked:
     """Deeper checks search for these words from now on. Watching the same passage again changes the words."""
-    survey = Survey(services, target)
+    snapshot = AgentSnapshot(services, target)
     try:
-        if match.folder or match.path not in survey.notes:
+        if match.folder or match.path not in snapshot.notes:
             raise Refused(
                 _("Only a passage in this agent’s own memory files can be watched. Repair it first.")
             )
-    except Unlearned as error:
+    except CheckUnavailable as error:
         raise Refused(error.explanation) from error
-    lines = survey.notes[match.path].split("\n")[match.start_line - 1 : match.end_line]
+    lines = snapshot.notes[match.path].split("\n")[match.start_line - 1 : match.end_line]
     if sum(map(len, lines)) > LONGEST_PASSAGE:
         raise Refused(_("That passage is too long to watch. Put the fact on a line of its own."))
-    if words_of("\n".join(lines)) != words_of(as_written(survey, match).text):
+    if words_of("\n".join(lines)) != words_of(as_written(snapshot, match).text):
         raise Refused(_("{path} has changed since. Look for the passage again.").format(path=match.path))
     new = track_passage(services, target, match.path, match.start_line, match.end_line, words.strip() or None)
 
@@ -221,5 +221,5 @@ def keep_watching(services: Services, target: Target, match: Match, words: str) 
             old for old in records if old.id == new.id or (old.path, old.text) != (new.path, new.text)
         )
 
-    survey.kept.preferences.update(lambda old: structs.replace(old, records=without_twin(old.records)))
+    snapshot.kept.preferences.update(lambda old: structs.replace(old, records=without_twin(old.records)))
     return new

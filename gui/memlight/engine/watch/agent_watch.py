@@ -5,9 +5,9 @@ from pathlib import Path
 
 from memlight.engine.agent.snapshot import CANARY
 from memlight.engine.openclaw.agent.agent import Agent
-from memlight.engine.openclaw.chats.writes import Writes
+from memlight.engine.openclaw.chats.writes import WriteWatcher
 from memlight.engine.openclaw.discovery.profiles import expand
-from memlight.engine.openclaw.errors import Unlearned, attempt
+from memlight.engine.openclaw.errors import CheckUnavailable, attempt
 from memlight.engine.openclaw.memory.index import Index, read_index
 from memlight.engine.openclaw.memory.notes import NOTES_FOLDER
 from memlight.engine.openclaw.memory.startup import startup_names
@@ -30,7 +30,7 @@ def _nearest_folder(path: Path) -> Path:
     return next(folder for folder in (path, *path.parents) if is_folder(folder))
 
 
-class Watched:
+class AgentWatch:
     """Events only say when to look. Only other stamps or rows count, so no look can cause another."""
 
     def __init__(self, services: Services, target: Target) -> None:
@@ -43,7 +43,7 @@ class Watched:
         self._config: set[Path] = set()
         self._database_stamps: list[Stamp] = []
         self._rows: tuple[Index | None, WorkspaceState | None] = (None, None)
-        self._writes = Writes()
+        self._writes = WriteWatcher()
         self.files_changed()
         self.databases_written()
         self.rows_changed()
@@ -68,7 +68,7 @@ class Watched:
         )
         return (entry.path for _name, entry in found if _is_note(entry.name) or entry.is_symlink())
 
-    def _survey(self, agent: Agent) -> Iterator[str]:
+    def _snapshot(self, agent: Agent) -> Iterator[str]:
         self._workspace = workspace = real(agent.workspace)
         self._startup = startup_names(agent.release)
         # While the settings cannot be read, the files that they last included still matter.
@@ -100,7 +100,7 @@ class Watched:
     def files_changed(self) -> bool:
         self._agent = agent = self._services.agent(self._target)
         self.folders, self._note_folders, self._awaited = set(), set(), set()
-        files = {path: stamp(path) for path in self._survey(agent)}
+        files = {path: stamp(path) for path in self._snapshot(agent)}
         files.pop(str(self._workspace / CANARY), None)
         self.databases = set()
         for path in (agent.index_path, agent.profile.state_dir / DATABASE):
@@ -133,8 +133,8 @@ class Watched:
             index.sizes.clear()
         before = self._rows
         self._rows = (
-            None if isinstance(index, Unlearned) else index,
-            None if isinstance(state, Unlearned) else state,
+            None if isinstance(index, CheckUnavailable) else index,
+            None if isinstance(state, CheckUnavailable) else state,
         )
-        reads_chats = self._services.store.agent(self._target).habits.load().read_chats
+        reads_chats = self._services.store.agent(self._target).switches.load().read_chats
         return (reads_chats and self._writes.went_wrong(self._agent)) or self._rows != before

@@ -48,6 +48,6 @@ class Alarms:
 
 
 def _alarm(report: Report, trouble: str, body: str, failures: frozenset[State]) -> Alarm:
-    name = report.survey.agent.member.name if report.survey else report.target.agent
+    name = report.snapshot.agent.member.name if report.snapshot else report.target.agent
     title = _("{agent}: {trouble}").format(agent=name, trouble=trouble)
     return Alarm(report.target, title, body, report.diagnosis.checked_at, failures)

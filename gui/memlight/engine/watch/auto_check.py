@@ -5,7 +5,7 @@ from datetime import datetime, timedelta
 from msgspec import Struct
 
 from memlight.engine.agent.recipients import nothing_sent, recipient
-from memlight.engine.agent.snapshot import CANARY, Survey
+from memlight.engine.agent.snapshot import CANARY, AgentSnapshot
 from memlight.engine.check.layers.index import shrunken
 from memlight.engine.check.report import Report
 from memlight.engine.openclaw.errors import attempt
@@ -25,25 +25,25 @@ _SETTLE_SECONDS = 5.0
 _GATEWAY_LOOK_SECONDS = 300.0
 
 
-class Asked(Struct, frozen=True):
+class AutoCheckLog(Struct, frozen=True):
     """Stored, so that neither a relaunch nor a crash lifts the limit."""
 
     times: tuple[datetime, ...] = ()
     snapshot: bytes = b""  # of the files and settings that the last answer was about
 
-    def once_more(self, now: datetime) -> "Asked":
-        return Asked((*(time for time in self.times if now - DAY < time <= now), now), self.snapshot)
+    def once_more(self, now: datetime) -> "AutoCheckLog":
+        return AutoCheckLog((*(time for time in self.times if now - DAY < time <= now), now), self.snapshot)
 
 
-def ledger(survey: Survey) -> Document[Asked]:
+def ledger(snapshot: AgentSnapshot) -> Document[AutoCheckLog]:
     loss = _("Memlight may ask OpenClaw sooner than it would have.")
-    return Document(survey.kept.folder / "asked.json", Asked, survey.kept.notices, loss=loss)
+    return Document(snapshot.kept.folder / "asked.json", AutoCheckLog, snapshot.kept.notices, loss=loss)
 
 
-def terms(survey: Survey) -> tuple[str, ...]:
-    service = recipient(survey)
+def terms(snapshot: AgentSnapshot) -> tuple[str, ...]:
+    service = recipient(snapshot)
     sent = _("The test search, and the text of new notes, go to {service}.").format(service=service)
-    if survey.agent.indexes_chats:
+    if snapshot.agent.indexes_chats:
         sent += " " + _("So do the past chats that OpenClaw is set to index.")
     return (
         _("While Memlight and OpenClaw both run, it asks once a day, and after a change that matters."),
@@ -51,14 +51,14 @@ def terms(survey: Survey) -> tuple[str, ...]:
             path=CANARY
         ),
         _("It also has OpenClaw take new and changed notes into its search index."),
-        sent if service else nothing_sent(survey),
+        sent if service else nothing_sent(snapshot),
         _("It never calls the agent’s chat model, and never changes your notes or settings."),
     )
 
 
-def has_gateway(survey: Survey) -> bool:
+def has_gateway(snapshot: AgentSnapshot) -> bool:
     """Older gateways cannot be asked without leaving a session behind."""
-    return attempt(lambda: survey.gateway_running and survey.agent.release.traits.incognito) is True
+    return attempt(lambda: snapshot.gateway_running and snapshot.agent.release.traits.incognito) is True
 
 
 def _consent(report: Report) -> bool | None:
@@ -66,13 +66,13 @@ def _consent(report: Report) -> bool | None:
     diagnosis = report.diagnosis
     lights = {diagnosis[layer].light for layer in (Layer.WORKSPACE, Layer.FILE)}
     sound = lights.isdisjoint((Light.FAIL, Light.UNKNOWN)) and not diagnosis[Layer.FILE].is_too_early
-    if report.survey is None or report.target.session_kind is not SessionKind.MAIN or not sound:
+    if report.snapshot is None or report.target.session_kind is not SessionKind.MAIN or not sound:
         return False
-    return report.survey.kept.habits.load().asks_by_itself
+    return report.snapshot.kept.switches.load().asks_by_itself
 
 
 def may_offer(report: Report) -> bool:
-    return _consent(report) is None and report.survey is not None and has_gateway(report.survey)
+    return _consent(report) is None and report.snapshot is not None and has_gateway(report.snapshot)
 
 
 def _has_changed(diagnosis: Diagnosis) -> bool:
@@ -82,7 +82,7 @@ def _has_changed(diagnosis: Diagnosis) -> bool:
     return lags or unasked or startup_unconfirmed(diagnosis)
 
 
-def due_at(diagnosis: Diagnosis, asked: Asked) -> datetime:
+def due_at(diagnosis: Diagnosis, asked: AutoCheckLog) -> datetime:
     now = diagnosis.checked_at
     # A time ahead of the clock would put the next asking off for as long as the clock was wrong.
     times = [time for time in asked.times if time <= now]
@@ -99,41 +99,43 @@ def due_at(diagnosis: Diagnosis, asked: Asked) -> datetime:
 
 
 def _due_at(report: Report) -> datetime | None:
-    survey = report.survey
-    return due_at(report.diagnosis, ledger(survey).load()) if survey and _consent(report) else None
+    snapshot = report.snapshot
+    return due_at(report.diagnosis, ledger(snapshot).load()) if snapshot and _consent(report) else None
 
 
 def is_due(report: Report) -> bool:
     due = _due_at(report)
-    return bool(due and report.survey and due <= report.diagnosis.checked_at and has_gateway(report.survey))
+    return bool(
+        due and report.snapshot and due <= report.diagnosis.checked_at and has_gateway(report.snapshot)
+    )
 
 
 def seconds_to_wait(report: Report) -> float | None:
     """Until it is worth asking whether it is due. None without consent."""
-    if not (report.survey and (due := _due_at(report))):
+    if not (report.snapshot and (due := _due_at(report))):
         return None
-    least = _SETTLE_SECONDS if has_gateway(report.survey) else _GATEWAY_LOOK_SECONDS
+    least = _SETTLE_SECONDS if has_gateway(report.snapshot) else _GATEWAY_LOOK_SECONDS
     return max((due - report.diagnosis.checked_at).total_seconds(), least)
 
 
-def _may_catch_up(survey: Survey) -> bool:
+def _may_catch_up(snapshot: AgentSnapshot) -> bool:
     """A rebuild costs money, and a sync could drop the last copy of lost text. Both need a preview."""
-    agent, index, drift = survey.agent, survey.index, survey.drift
-    if not survey.indexes_notes or not drift.all or drift.removed or shrunken(survey):
+    agent, index, drift = snapshot.agent, snapshot.index, snapshot.drift
+    if not snapshot.indexes_notes or not drift.all or drift.removed or shrunken(snapshot):
         return False
     usable = (index.identity or not index.hashes) and not index.damaged
     return bool(usable) and not mismatch(agent, index) and not from_other_release(agent, index)
 
 
-def catch_up(survey: Survey, job: Job) -> None:
+def catch_up(snapshot: AgentSnapshot, job: Job) -> None:
     """Has the gateway index new notes. Raises `Unlearned`."""
     from memlight.engine.agent.connection import runtime_for
 
     def done() -> bool:
-        return not Survey(survey.services, survey.target).drift.all
+        return not AgentSnapshot(snapshot.services, snapshot.target).drift.all
 
-    if _may_catch_up(survey):
+    if _may_catch_up(snapshot):
         job.step(_("Having new notes indexed"))
-        with runtime_for(survey, job) as runtime:
+        with runtime_for(snapshot, job) as runtime:
             if runtime.route is Route.GATEWAY:
                 runtime.catch_up(done, job)

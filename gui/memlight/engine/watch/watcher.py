@@ -7,9 +7,9 @@ from collections.abc import Callable, Iterable
 from contextlib import closing, suppress
 
 from memlight.engine.agent import snapshot
-from memlight.engine.openclaw.errors import Unlearned
+from memlight.engine.openclaw.errors import CheckUnavailable
 from memlight.engine.services import Services
-from memlight.engine.watch.agent_watch import Watched
+from memlight.engine.watch.agent_watch import AgentWatch
 from memlight.model.target import Target
 from memlight.model.work import Refused
 
@@ -29,7 +29,7 @@ class _Watch:
 
     def __init__(self, services: Services, target: Target, wanted_since_ns: int) -> None:
         self._services, self._target = services, target
-        self.watched = Watched(services, target)
+        self.watched = AgentWatch(services, target)
         now = time.time()
         stamps = list(filter(None, self.watched.files.values()))
         self._missed = any(each[3] >= wanted_since_ns - _CLOCK_GRAIN_NS for each in stamps)
@@ -73,8 +73,8 @@ class _Watch:
             return False
         self._grace_ends -= ended
         lags = False
-        with suppress(Unlearned):
-            look = snapshot.Survey(self._services, self._target)
+        with suppress(CheckUnavailable):
+            look = snapshot.AgentSnapshot(self._services, self._target)
             lags = look.indexes_notes and bool(look.drift.all)
         self._remind_at = now + _STALE_REMINDER_SECONDS if lags else math.inf
         return lags

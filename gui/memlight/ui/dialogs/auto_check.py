@@ -4,29 +4,31 @@ from functools import partial
 
 from PySide6.QtWidgets import QWidget
 
-from memlight.api.auto_check import AllowAsking, ShowTerms, Terms
+from memlight.api.auto_check import AllowAutoCheck, AutoCheckTerms, ShowAutoCheckTerms
 from memlight.model.language import _
 from memlight.model.lead_finding import leading
 from memlight.model.vocabulary import Depth
 from memlight.ui.dialogs.consent import terms_card
 from memlight.ui.dialogs.sheet import Sheet
-from memlight.ui.state.agent import Agent
-from memlight.ui.state.agent_list import Board
+from memlight.ui.state.agent import AgentState
+from memlight.ui.state.agent_list import AgentListModel
 from memlight.ui.widgets.basic import Button
 
 
-class AskingDialog(Sheet):
+class AutoCheckDialog(Sheet):
     """Where it is `offered`, it stands in for a check, which the owner can still have just once."""
 
-    def __init__(self, parent: QWidget, board: Board, agent: Agent, *, offered: bool) -> None:
+    def __init__(
+        self, parent: QWidget, agent_list: AgentListModel, agent: AgentState, *, offered: bool
+    ) -> None:
         super().__init__(parent, "askingDialog", _("Automatic checks"), width=600)
-        self._board, self._agent = board, agent
+        self._agent_list, self._agent = agent_list, agent
         self._stands_in = bool(offered and agent.report and leading(agent.report.diagnosis))
         self._stopped = partial(self.say_stopped, _("Nothing was changed"))
-        self.work(board.worker, ShowTerms(agent.private_target), self._show, self._stopped)
+        self.work(agent_list.worker, ShowAutoCheckTerms(agent.private_target), self._show, self._stopped)
         self.fit(400)
 
-    def _show(self, terms: Terms) -> None:
+    def _show(self, terms: AutoCheckTerms) -> None:
         self.set_page(terms_card(terms.sentences))
         name, refuse = self._agent.name, partial(self._answer, False)
         if terms.is_on:
@@ -43,17 +45,21 @@ class AskingDialog(Sheet):
         self.fit()
 
     def _answer(self, on: bool) -> None:
-        board, agent = self._board, self._agent
+        agent_list, agent = self._agent_list, self._agent
 
         def saved(_nothing: None) -> None:
             if on:
-                board.ask_now(agent)
+                agent_list.ask_now(agent)
             elif self._stands_in:
-                board.check(agent, Depth.RUNTIME)
+                agent_list.check(agent, Depth.RUNTIME)
             else:
-                board.refresh(agent)
+                agent_list.refresh(agent)
             self.accept()
 
         self.work(
-            board.worker, AllowAsking(agent.private_target, on), saved, self._stopped, changes_things=True
+            agent_list.worker,
+            AllowAutoCheck(agent.private_target, on),
+            saved,
+            self._stopped,
+            changes_things=True,
         )

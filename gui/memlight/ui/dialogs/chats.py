@@ -5,15 +5,22 @@ from functools import partial
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QCheckBox, QLayout, QWidget
 
-from memlight.api.chats import DismissUnsaved, ListUnsaved, Overview, SwitchChatReading, Unsaved, UnsavedList
+from memlight.api.chats import (
+    DismissUnsaved,
+    ListUnsaved,
+    SwitchChatReading,
+    UnsavedItem,
+    UnsavedList,
+    UnsavedOverview,
+)
 from memlight.api.next_steps import Repair
 from memlight.api.request import Request
 from memlight.model.language import _
 from memlight.model.plan import Choices
 from memlight.model.vocabulary import Action
 from memlight.ui.dialogs.switch_sheet import SwitchSheet
-from memlight.ui.state.agent import Agent
-from memlight.ui.state.agent_list import Board
+from memlight.ui.state.agent import AgentState
+from memlight.ui.state.agent_list import AgentListModel
 from memlight.ui.widgets.basic import STRETCH, Button, Part, Slot, busy_bar, column, label, panel, row
 from memlight.ui.widgets.chat_story import MARGINS, card, passage
 from memlight.ui.wording.findings import title_of
@@ -22,9 +29,9 @@ from memlight.ui.wording.findings import title_of
 class ChatsDialog(SwitchSheet):
     save_wanted = Signal(Repair)
 
-    def __init__(self, parent: QWidget, board: Board, agent: Agent) -> None:
+    def __init__(self, parent: QWidget, agent_list: AgentListModel, agent: AgentState) -> None:
         intro = _("From the last 14 days of chats: things that were meant for memory, and are in no file.")
-        super().__init__(parent, board, agent, "chatsDialog", _("Said, never saved"), intro, width=720)
+        super().__init__(parent, agent_list, agent, "chatsDialog", _("Said, never saved"), intro, width=720)
         self._switch = QCheckBox(_("Let Memlight read this agent’s chats"))
         self._switch.setObjectName("readChats")
         self._switch.setEnabled(False)
@@ -36,14 +43,14 @@ class ChatsDialog(SwitchSheet):
         self._use(ListUnsaved(agent.target))
         self.fit()
 
-    def _use(self, request: Request[Overview]) -> None:
+    def _use(self, request: Request[UnsavedOverview]) -> None:
         self.send(request, self._show, _("The chats cannot be read"))
 
-    def _save(self, item: Unsaved) -> None:
+    def _save(self, item: UnsavedItem) -> None:
         self.accept()
         self.save_wanted.emit(Repair(Action.REMEMBER, choices=Choices(text=item.own_words, settles=item.id)))
 
-    def _item(self, item: Unsaved) -> QLayout:
+    def _item(self, item: UnsavedItem) -> QLayout:
         save = Button(title_of(Repair(Action.REMEMBER)), partial(self._save, item), name="saveUnsaved")
         dismiss = partial(self._use, DismissUnsaved(self._agent.target, item.id))
         return passage(
@@ -54,7 +61,7 @@ class ChatsDialog(SwitchSheet):
         items = [self._item(item) for item in unsaved.items]
         return [column(label(title, strong=True), card(items))] if items else []
 
-    def _show(self, overview: Overview) -> None:
+    def _show(self, overview: UnsavedOverview) -> None:
         self._switch.setChecked(overview.is_on)
         self._switch.setEnabled(True)
         parts = [

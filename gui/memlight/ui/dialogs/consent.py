@@ -4,12 +4,12 @@ from collections.abc import Callable, Iterable
 
 from PySide6.QtWidgets import QCheckBox, QDialog, QWidget
 
-from memlight.api.checks import AllowCanary, Foresee, Outlook
+from memlight.api.checks import AllowCanary, CheckEstimate, EstimateCheck
 from memlight.model.language import _
 from memlight.model.target import Target
 from memlight.model.vocabulary import Depth
 from memlight.ui.dialogs.sheet import ask, tell
-from memlight.ui.state.agent_list import Board
+from memlight.ui.state.agent_list import AgentListModel
 from memlight.ui.widgets.basic import Part, column, label, panel, rule
 
 
@@ -19,27 +19,27 @@ def terms_card(sentences: Iterable[str]) -> QWidget:
 
 
 def with_consent(
-    parent: QWidget, board: Board, target: Target, depth: Depth, then: Callable[[], object]
+    parent: QWidget, agent_list: AgentListModel, target: Target, depth: Depth, then: Callable[[], object]
 ) -> None:
     def refused(message: str) -> None:
         tell(parent, _("The check cannot start"), message)
 
-    def decide(outlook: Outlook) -> None:
+    def decide(estimate: CheckEstimate) -> None:
         if any(open_.isVisible() for open_ in parent.findChildren(QDialog, "forecast")):
             return  # a double click asks twice
-        if not outlook.needs_yes:
+        if not estimate.needs_yes:
             then()
             return
-        parts: list[Part] = [terms_card(outlook.forecast.sentences)]
+        parts: list[Part] = [terms_card(estimate.forecast.sentences)]
         agreed = then
-        if outlook.forecast.writes_canary:
+        if estimate.forecast.writes_canary:
             keep = QCheckBox(_("Leave the test note in place, for quicker checks"))
             keep.setObjectName("keepCanary")
-            keep.setChecked(outlook.keep_canary)
+            keep.setChecked(estimate.keep_canary)
             parts.append(keep)
 
             def agreed() -> object:
-                return board.worker.start(
+                return agent_list.worker.start(
                     AllowCanary(target, keep.isChecked()), lambda saved: then(), refused
                 )
 
@@ -55,4 +55,4 @@ def with_consent(
         else:
             ask(parent, "forecast", _("Before asking OpenClaw"), *parts, yes=_("Ask OpenClaw"), then=agreed)
 
-    board.worker.start(Foresee(target, depth), decide, refused)
+    agent_list.worker.start(EstimateCheck(target, depth), decide, refused)

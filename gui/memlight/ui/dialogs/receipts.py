@@ -8,14 +8,14 @@ from PySide6.QtGui import QGuiApplication
 from PySide6.QtWidgets import QFileDialog, QWidget
 
 from memlight.desk import receipts
-from memlight.desk.receipts import Reading, Status
+from memlight.desk.receipts import ReadReceipt, ReceiptStatus
 from memlight.model.findings import Diagnosis, Finding
 from memlight.model.language import _
 from memlight.model.work import Job, Refused
 from memlight.ui.dialogs.files import pick_path
 from memlight.ui.dialogs.sheet import Sheet, tell
 from memlight.ui.health.lights import Lights
-from memlight.ui.state.agent_list import Board
+from memlight.ui.state.agent_list import AgentListModel
 from memlight.ui.widgets.basic import Button, label, table
 from memlight.ui.widgets.text_view import TextView
 from memlight.ui.wording.findings import RECEIPT_LIMITS, moment
@@ -26,14 +26,14 @@ _HOLDS = _("States, counts, times and random ids. No note text, no path and no n
 
 
 class SaveReceipt(Sheet):
-    def __init__(self, parent: QWidget, board: Board, diagnosis: Diagnosis) -> None:
+    def __init__(self, parent: QWidget, agent_list: AgentListModel, diagnosis: Diagnosis) -> None:
         super().__init__(parent, "saveReceiptDialog", _("Save a receipt"), width=620)
-        self._worker = board.worker
+        self._worker = agent_list.worker
         self._name = f"memlight-receipt-{diagnosis.checked_at.astimezone():%Y-%m-%d-%H%M}.json"
 
         def issue(job: Job) -> tuple[str, str | None]:
             job.step(_("Asking the keyring for the signing key"))
-            key = board.vault.signing_key()
+            key = agent_list.vault.signing_key()
             text = receipts.dumps(receipts.issue(diagnosis, key))
             return text, None if isinstance(key, bytes) else receipts.why_no_key(key)
 
@@ -93,15 +93,15 @@ class CopyReport(Sheet):
         self.accept()
 
 
-def pick_receipt(parent: QWidget, board: Board) -> None:
+def pick_receipt(parent: QWidget, agent_list: AgentListModel) -> None:
     mode = QFileDialog.FileMode.ExistingFile
-    dialog = pick_path(parent, _("Open a receipt"), mode, partial(open_receipt, parent, board))
+    dialog = pick_path(parent, _("Open a receipt"), mode, partial(open_receipt, parent, agent_list))
     dialog.setNameFilters([_FILTER, _("All files (*)")])
     dialog.open()
 
 
-def open_receipt(parent: QWidget, board: Board, path: Path) -> None:
-    def read(job: Job) -> Reading:
+def open_receipt(parent: QWidget, agent_list: AgentListModel, path: Path) -> None:
+    def read(job: Job) -> ReadReceipt:
         try:
             if not path.is_file():  # reading a pipe would never end
                 raise Refused(_("{path} is not a file.").format(path=path))
@@ -109,17 +109,17 @@ def open_receipt(parent: QWidget, board: Board, path: Path) -> None:
                 data = file.read(receipts.MAX_BYTES + 1)
         except OSError as error:
             raise Refused(f"{path}: {error.strerror}") from error
-        reading = receipts.read(data, board.vault.signing_key(create=False))
-        if reading.status is Status.NOT_A_RECEIPT:
+        reading = receipts.read(data, agent_list.vault.signing_key(create=False))
+        if reading.status is ReceiptStatus.NOT_A_RECEIPT:
             raise Refused(reading.sentence)
         return reading
 
-    board.worker.start(
+    agent_list.worker.start(
         read, partial(_show_reading, parent), partial(tell, parent, _("This file cannot be shown"))
     )
 
 
-def _claims(reading: Reading) -> tuple[QWidget, QWidget]:
+def _claims(reading: ReadReceipt) -> tuple[QWidget, QWidget]:
     lights = Lights(opens=False)
     when = reading.checked_at or datetime.now(UTC)
     for read in reading.layers:
@@ -129,14 +129,14 @@ def _claims(reading: Reading) -> tuple[QWidget, QWidget]:
     return lights, label(made + RECEIPT_LIMITS, scale=0.92, muted=True)
 
 
-def _show_reading(parent: QWidget, reading: Reading) -> None:
+def _show_reading(parent: QWidget, reading: ReadReceipt) -> None:
     title, shape = {
-        Status.INTACT: (_("This receipt is intact"), Shape.PASS),
-        Status.ALTERED: (_("This receipt was altered"), Shape.FAIL),
-        Status.UNSIGNED: (_("This receipt is unsigned"), Shape.UNKNOWN),
+        ReceiptStatus.INTACT: (_("This receipt is intact"), Shape.PASS),
+        ReceiptStatus.ALTERED: (_("This receipt was altered"), Shape.FAIL),
+        ReceiptStatus.UNSIGNED: (_("This receipt is unsigned"), Shape.UNKNOWN),
     }.get(reading.status, (_("This receipt’s signature could not be checked"), Shape.UNKNOWN))
     # What an altered one claims is no evidence, so it gets no lights.
-    is_altered = reading.status is Status.ALTERED
+    is_altered = reading.status is ReceiptStatus.ALTERED
     sheet = Sheet(parent, "receipt", title, width=560 if is_altered else 880)
     sheet.set_heading(title, reading.sentence, shape)
     if not is_altered:

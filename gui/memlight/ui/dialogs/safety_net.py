@@ -5,22 +5,22 @@ from functools import partial
 from PySide6.QtWidgets import QCheckBox, QWidget
 
 from memlight.api.request import Request
-from memlight.api.stored_data import EraseSafetyNet, Net, ShowSafetyNet, SwitchSafetyNet
+from memlight.api.stored_data import EraseSafetyNet, SafetyNet, ShowSafetyNet, SwitchSafetyNet
 from memlight.model.language import _, ngettext
 from memlight.ui.dialogs.sheet import ask
 from memlight.ui.dialogs.switch_sheet import SwitchSheet
-from memlight.ui.state.agent import Agent
-from memlight.ui.state.agent_list import Board
+from memlight.ui.state.agent import AgentState
+from memlight.ui.state.agent_list import AgentListModel
 from memlight.ui.widgets.basic import STRETCH, Button, column, label, panel, row
 
 
 class SafetyNetDialog(SwitchSheet):
-    def __init__(self, parent: QWidget, board: Board, agent: Agent) -> None:
+    def __init__(self, parent: QWidget, agent_list: AgentListModel, agent: AgentState) -> None:
         intro = _(
             "If memory is wiped, overwritten or deleted, Memlight tells you and can bring it back. "
             "For that it keeps a copy of every passage, on the agent’s computer, where only you can read it."
         )
-        super().__init__(parent, board, agent, "safetyNetDialog", _("Safety net"), intro, width=580)
+        super().__init__(parent, agent_list, agent, "safetyNetDialog", _("Safety net"), intro, width=580)
         self._switch = QCheckBox(_("Keep copies of this agent’s memory"))
         self._switch.setObjectName("keepVersions")
         self._switch.clicked.connect(lambda on: self._use(SwitchSafetyNet(agent.target, on=on)))
@@ -31,14 +31,14 @@ class SafetyNetDialog(SwitchSheet):
         )
         self.set_page(panel(words, "card"))
         self.set_buttons(self.cancel_button(_("Done")), left=self._erase)
-        self._show(Net(False))
+        self._show(SafetyNet(False))
         self._use(ShowSafetyNet(agent.target))
         self.fit()
 
-    def _use(self, request: Request[Net]) -> None:
+    def _use(self, request: Request[SafetyNet]) -> None:
         self.send(request, self._show, _("The safety net cannot be used"))
 
-    def _show(self, net: Net) -> None:
+    def _show(self, net: SafetyNet) -> None:
         self._switch.setChecked(net.is_on)
         self._erase.setEnabled(bool(net.files or net.passages))
         files = ngettext("{n:,} file", "{n:,} files", net.files).format(n=net.files)

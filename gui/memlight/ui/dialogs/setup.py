@@ -16,14 +16,14 @@ from memlight.model.target import Target
 from memlight.model.work import Job, Refused
 from memlight.ui.dialogs.files import pick_path
 from memlight.ui.dialogs.sheet import Sheet, ask, tell
-from memlight.ui.state.agent_list import Board
+from memlight.ui.state.agent_list import AgentListModel
 from memlight.ui.widgets.basic import STRETCH, Button, Part, Slot, column, label, panel, row
 from memlight.ui.widgets.theme import Theme
 
 
-def _change(parent: QWidget, board: Board, failure: str, change: ChangeSettings) -> None:
+def _change(parent: QWidget, agent_list: AgentListModel, failure: str, change: ChangeSettings) -> None:
     window = parent.parentWidget() or parent  # a dialog may have closed by the time the answer comes
-    board.worker.start(change, lambda changed: board.discover(), partial(tell, window, failure))
+    agent_list.worker.start(change, lambda changed: agent_list.discover(), partial(tell, window, failure))
 
 
 def _ask_for_path(parent: QWidget, machine: Machine, title: str, then: Callable[[Path], object]) -> None:
@@ -46,45 +46,53 @@ def _ask_for_path(parent: QWidget, machine: Machine, title: str, then: Callable[
 
 
 def _pick_hidden_too(
-    parent: QWidget, board: Board, title: str, mode: QFileDialog.FileMode, then: Callable[[Path], object]
+    parent: QWidget,
+    agent_list: AgentListModel,
+    title: str,
+    mode: QFileDialog.FileMode,
+    then: Callable[[Path], object],
 ) -> None:
-    if board.machine:
-        _ask_for_path(parent, board.machine, title, then)
+    if agent_list.machine:
+        _ask_for_path(parent, agent_list.machine, title, then)
         return
     dialog = pick_path(parent, title, mode, then)
     dialog.setFilter(dialog.filter() | QDir.Filter.Hidden)
     dialog.open()
 
 
-def pick_state_dir(parent: QWidget, board: Board) -> None:
+def pick_state_dir(parent: QWidget, agent_list: AgentListModel) -> None:
     def use(folder: Path) -> None:
-        _change(parent, board, _("This folder cannot be used"), ChangeSettings(add_folder=folder))
+        _change(parent, agent_list, _("This folder cannot be used"), ChangeSettings(add_folder=folder))
 
-    _pick_hidden_too(parent, board, _("Choose OpenClaw’s folder"), QFileDialog.FileMode.Directory, use)
+    _pick_hidden_too(parent, agent_list, _("Choose OpenClaw’s folder"), QFileDialog.FileMode.Directory, use)
 
 
-def pick_program(parent: QWidget, board: Board) -> None:
+def pick_program(parent: QWidget, agent_list: AgentListModel) -> None:
     def use(file: Path) -> None:
-        _change(parent, board, _("This program cannot be used"), ChangeSettings(program=file))
+        _change(parent, agent_list, _("This program cannot be used"), ChangeSettings(program=file))
 
-    _pick_hidden_too(parent, board, _("Choose the OpenClaw program"), QFileDialog.FileMode.ExistingFile, use)
+    _pick_hidden_too(
+        parent, agent_list, _("Choose the OpenClaw program"), QFileDialog.FileMode.ExistingFile, use
+    )
 
 
-def ask_for_token(parent: QWidget, board: Board, target: Target, then: Callable[[], object]) -> None:
+def ask_for_token(
+    parent: QWidget, agent_list: AgentListModel, target: Target, then: Callable[[], object]
+) -> None:
     field = QLineEdit()
     field.setObjectName("token")
     field.setAccessibleName(_("OpenClaw’s token"))
     field.setEchoMode(QLineEdit.EchoMode.Password)
 
-    profiles = board.overview.profiles if board.overview else ()
+    profiles = agent_list.overview.profiles if agent_list.overview else ()
     name = next(profile.token_name for profile in profiles if profile.state_dir == target.state_dir)
 
     def put_away(token: str, job: Job) -> None:
-        if board.vault.keep_secret(name, token):
+        if agent_list.vault.keep_secret(name, token):
             raise Refused(_("The keyring is locked or absent, and Memlight keeps a token nowhere else."))
 
     def keep() -> None:
-        board.worker.start(
+        agent_list.worker.start(
             partial(put_away, field.text().strip()),
             lambda kept: then(),
             partial(tell, parent, _("The token was not kept")),
@@ -109,9 +117,9 @@ def _section(title: str, *parts: Part) -> QWidget:
 
 
 class SettingsDialog(Sheet):
-    def __init__(self, parent: QWidget, board: Board) -> None:
+    def __init__(self, parent: QWidget, agent_list: AgentListModel) -> None:
         super().__init__(parent, "settings", _("Settings"), width=600)
-        self._board = board
+        self._agent_list = agent_list
         self._places = Slot()
         looks = []
         for choice, text in (("system", _("System")), ("light", _("Light")), ("dark", _("Dark"))):
@@ -134,11 +142,11 @@ class SettingsDialog(Sheet):
             self._places,
         )
         self.set_buttons(self.cancel_button(_("Done")))
-        board.listed.connect(self._show_places)
+        agent_list.listed.connect(self._show_places)
         self._show_places()
 
     def _show_places(self) -> None:
-        board, found = self._board, self._board.overview
+        agent_list, found = self._agent_list, self._agent_list.overview
         added = found.added_folders if found else ()
         program = found.program if found else None
         about = [
@@ -146,7 +154,7 @@ class SettingsDialog(Sheet):
         ]
         if found and found.release:
             about.append(label(_("Release {release}").format(release=found.release), muted=True))
-        buttons = [Button(_("Choose…"), partial(pick_program, self, board), name="chooseProgram")]
+        buttons = [Button(_("Choose…"), partial(pick_program, self, agent_list), name="chooseProgram")]
         if found and found.program_was_chosen:
             forget = partial(self._save, ChangeSettings(forget_program=True))
             buttons.append(Button(_("Find it automatically"), forget, name="forgetProgram"))
@@ -164,7 +172,7 @@ class SettingsDialog(Sheet):
             else:
                 beside = label(_("Found automatically"), muted=True, wrap=False)
             folders.append(row(label(folder), beside, grow=0))
-        add = Button(_("Add a folder…"), partial(pick_state_dir, self, board), name="addFolder")
+        add = Button(_("Add a folder…"), partial(pick_state_dir, self, agent_list), name="addFolder")
         sections = (
             _section(_("The OpenClaw program"), *about, row(*buttons, STRETCH)),
             _section(_("Folders where OpenClaw keeps its data"), *folders, row(add, STRETCH)),
@@ -184,4 +192,4 @@ class SettingsDialog(Sheet):
             tell(self, _("The setting was not saved"), str(refusal))
 
     def _save(self, change: ChangeSettings) -> None:
-        _change(self, self._board, _("The setting was not saved"), change)
+        _change(self, self._agent_list, _("The setting was not saved"), change)

@@ -12,15 +12,15 @@ from memlight.api.request import Request
 from memlight.model.language import _
 from memlight.model.records import Decision, Tracked
 from memlight.ui.dialogs.sheet import ask, tell
-from memlight.ui.state.agent import Agent
-from memlight.ui.state.agent_list import Board
+from memlight.ui.state.agent import AgentState
+from memlight.ui.state.agent_list import AgentListModel
 from memlight.ui.widgets.basic import Button, label
 from memlight.ui.widgets.text_view import TextView
 
 
-def _change(parent: QWidget, board: Board, agent: Agent, change: Request[None]) -> None:
+def _change(parent: QWidget, agent_list: AgentListModel, agent: AgentState, change: Request[None]) -> None:
     refused = partial(tell, parent, _("Nothing was changed"))
-    board.worker.start(change, lambda changed: board.refresh(agent), refused)
+    agent_list.worker.start(change, lambda changed: agent_list.refresh(agent), refused)
 
 
 def _spelled(reading: Decision) -> str:
@@ -28,9 +28,9 @@ def _spelled(reading: Decision) -> str:
     return QLocale().toString(QDate(day.year, day.month, day.day), "d MMMM yyyy") if day else _("No date")
 
 
-def track_found(parent: QWidget, board: Board, agent: Agent, found: FoundRecord) -> None:
+def track_found(parent: QWidget, agent_list: AgentListModel, agent: AgentState, found: FoundRecord) -> None:
     def track(reading: Decision) -> None:
-        _change(parent, board, agent, TrackDecision(agent.target, found, reading))
+        _change(parent, agent_list, agent, TrackDecision(agent.target, found, reading))
 
     if len(found.readings) == 1:
         track(found.readings[0])
@@ -52,7 +52,7 @@ def track_found(parent: QWidget, board: Board, agent: Agent, found: FoundRecord)
         option.toggled.connect(lambda: yes.setEnabled(True))
 
 
-def untrack(parent: QWidget, board: Board, agent: Agent, tracked: Tracked) -> None:
+def untrack(parent: QWidget, agent_list: AgentListModel, agent: AgentState, tracked: Tracked) -> None:
     ask(
         parent,
         "untrackDialog",
@@ -60,9 +60,9 @@ def untrack(parent: QWidget, board: Board, agent: Agent, tracked: Tracked) -> No
         label(_("The agent’s files stay as they are. Memlight forgets its own copy, shown here.")),
         TextView(_("The record"), tracked.text, most_lines=8),
         yes=_("Stop tracking"),
-        then=partial(_change, parent, board, agent, Untrack(agent.target, tracked.id)),
+        then=partial(_change, parent, agent_list, agent, Untrack(agent.target, tracked.id)),
     )
 
 
-def track_passage(parent: QWidget, board: Board, agent: Agent, picked: Match) -> None:
-    _change(parent, board, agent, TrackPassage(agent.target, picked))
+def track_passage(parent: QWidget, agent_list: AgentListModel, agent: AgentState, picked: Match) -> None:
+    _change(parent, agent_list, agent, TrackPassage(agent.target, picked))

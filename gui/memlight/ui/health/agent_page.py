@@ -3,12 +3,12 @@
 from PySide6.QtCore import Qt, QTimer, Signal
 from PySide6.QtWidgets import QComboBox, QWidget
 
-from memlight.api.next_steps import Errand, Move, Repair
+from memlight.api.next_steps import NextStep, Repair, UiCommand
 from memlight.model.language import _
 from memlight.model.vocabulary import Action, Layer, SessionKind
 from memlight.ui.health.lights import Lights
 from memlight.ui.health.records import Records
-from memlight.ui.state.agent import Agent
+from memlight.ui.state.agent import AgentState
 from memlight.ui.widgets import measures as size
 from memlight.ui.widgets.basic import (
     GUTTER,
@@ -40,9 +40,9 @@ class AgentPage(QWidget):
 
     def __init__(self) -> None:
         super().__init__()
-        self._agent: Agent | None = None
+        self._agent: AgentState | None = None
         self._checking_again = False
-        self.main_move: Move = Errand.CHECK_AGAIN
+        self.main_step: NextStep = UiCommand.CHECK_AGAIN
         self.lights = Lights()
         self.lights.moved.connect(self.moved)
         self.lights.opened.connect(self._reveal)
@@ -97,8 +97,8 @@ class AgentPage(QWidget):
         self._shape = ShapeView(size.VERDICT_SHAPE)
         self._sentence = label(scale=size.SENTENCE_SCALE, strong=True, name="verdict")
         self._explanation = label(scale=size.EXPLANATION_SCALE, muted=True, name="explanation")
-        self._main = Button("", lambda: self._make(self.main_move), kind="accent", name="mainButton")
-        again = Errand.CHECK_AGAIN
+        self._main = Button("", lambda: self._make(self.main_step), kind="accent", name="mainButton")
+        again = UiCommand.CHECK_AGAIN
         self._again = Button(title_of(again), lambda: self._make(again), name="checkAgain")
         self._shorten = Button(title_of(_SHORTEN), lambda: self._make(_SHORTEN), name="shorten")
         self._shorten.hide()
@@ -171,7 +171,7 @@ class AgentPage(QWidget):
         if button and button.isVisible():
             button.click()
 
-    def show_agent(self, agent: Agent) -> None:
+    def show_agent(self, agent: AgentState) -> None:
         if agent is not self._agent:
             self.words.clear()
             self.lights.close_rows()
@@ -187,11 +187,11 @@ class AgentPage(QWidget):
         self._shape.setAccessibleName(verdict.word)
         self._sentence.setText(verdict.sentence)
         self._explanation.setText(verdict.explanation)
-        self.main_move = report.next_step if report else Errand.CHECK_AGAIN
+        self.main_step = report.next_step if report else UiCommand.CHECK_AGAIN
         self._main.setText(button_of(report) if report else self._again.text())
         self._main.set_kind("accent" if (is_needed(report) if report else agent.problem) else "plain")
         self._again.setVisible(self._main.text() != self._again.text())
-        raises = self.main_move == Repair(Action.RAISE_BUDGET)
+        raises = self.main_step == Repair(Action.RAISE_BUDGET)
         self._shorten.setVisible(bool(raises and report and _SHORTEN in report.moves[Layer.BOOTSTRAP]))
         self._step.setText(_("{step}…").format(step=(agent.step or "").rstrip("….")))
         self._swap_buttons(busy)
@@ -207,8 +207,8 @@ class AgentPage(QWidget):
             self._checked.setText(_("Checked."))
             QTimer.singleShot(2500, self._checked, self._checked.clear)
 
-    def _make(self, move: Move) -> None:
-        self._checking_again = move is Errand.CHECK_AGAIN
+    def _make(self, move: NextStep) -> None:
+        self._checking_again = move is UiCommand.CHECK_AGAIN
         self.moved.emit(move)
 
     def _reveal(self, opened: QWidget) -> None:

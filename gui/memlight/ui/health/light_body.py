@@ -5,8 +5,8 @@ from functools import partial
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QWidget
 
-from memlight.api.next_steps import Errand, Move
-from memlight.api.report import Checkup, Detail
+from memlight.api.next_steps import NextStep, UiCommand
+from memlight.api.report import CheckResult, Detail
 from memlight.model.actions import ACTIONS
 from memlight.model.catalogue import LAYERS, REASONS, STATES
 from memlight.model.findings import Finding
@@ -21,13 +21,13 @@ from memlight.ui.widgets.text_view import TextView
 from memlight.ui.wording.findings import age, title_of
 
 
-def _substance(report: Checkup, layer: Layer) -> tuple[object, ...]:
+def _substance(report: CheckResult, layer: Layer) -> tuple[object, ...]:
     finding = report.diagnosis[layer]
     said = report.details.get(layer), report.moves[layer], _waits(report, finding)
     return (finding.light, finding.state, finding.reason, *said)
 
 
-def _waits(report: Checkup, finding: Finding) -> bool:
+def _waits(report: CheckResult, finding: Finding) -> bool:
     failure = report.diagnosis.leading_failure
     return (
         failure is not None
@@ -37,7 +37,7 @@ def _waits(report: Checkup, finding: Finding) -> bool:
     )
 
 
-def _what_to_do(report: Checkup, finding: Finding, detail: Detail) -> str:
+def _what_to_do(report: CheckResult, finding: Finding, detail: Detail) -> str:
     if detail.actions and finding.light is not Light.PASS:
         return ACTIONS[detail.actions[0]].explanation
     if finding.layer is Layer.DECISION and finding.reason in UNASKED:
@@ -53,7 +53,7 @@ class LightBody(QWidget):
     moved = Signal(object)
     help_wanted = Signal(Finding)
 
-    def __init__(self, report: Checkup, layer: Layer, indent: int, first_column: int) -> None:
+    def __init__(self, report: CheckResult, layer: Layer, indent: int, first_column: int) -> None:
         super().__init__()
         self.setObjectName(f"body-{layer}")
         self._layer = layer
@@ -84,12 +84,12 @@ class LightBody(QWidget):
             Button(_("Help"), lambda: self.help_wanted.emit(finding), kind="link", name="help"),
         ]
         if layer is Layer.FILE:
-            net = Errand.SAFETY_NET
+            net = UiCommand.SAFETY_NET
             links.insert(
                 0, Button(title_of(net), partial(self.moved.emit, net), kind="link", name="safetyNet")
             )
         if layer is Layer.BOOTSTRAP and report.cut_map:
-            move = Errand.SHOW_CUT_MAP
+            move = UiCommand.SHOW_CUT_MAP
             links.insert(
                 0, Button(title_of(move), partial(self.moved.emit, move), kind="link", name="cutMap")
             )
@@ -101,11 +101,11 @@ class LightBody(QWidget):
             said.addWidget(Disclosure(title, partial(exchanges_view, detail.exchanges), name="showAnswers"))
         self.setLayout(column(said, row(*links, STRETCH), self._technical, margins=(indent - 6, 4, 24, 12)))
 
-    def still_fits(self, report: Checkup) -> bool:
+    def still_fits(self, report: CheckResult) -> bool:
         """A check that found the same must not take away the operator's focus or fold."""
         return _substance(report, self._layer) == self._substance
 
-    def show_evidence(self, report: Checkup, *, busy: bool) -> None:
+    def show_evidence(self, report: CheckResult, *, busy: bool) -> None:
         self._finding = finding = report.diagnosis[self._layer]
         if finding.light is Light.UNKNOWN:
             sentence = _("None yet.") if is_calm(finding) else _("None. Memlight last tried {when}.")
@@ -117,8 +117,8 @@ class LightBody(QWidget):
         for button in self._buttons:
             button.setEnabled(not busy)
 
-    def _button(self, move: Move) -> Button:
-        name = move.value if isinstance(move, Errand) else move.action.value
+    def _button(self, move: NextStep) -> Button:
+        name = move.value if isinstance(move, UiCommand) else move.action.value
         return Button(title_of(move), partial(self.moved.emit, move), name=name)
 
     def _unfold(self) -> None:

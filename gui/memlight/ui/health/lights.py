@@ -6,7 +6,7 @@ from PySide6.QtCore import QRectF, QSize, Qt, Signal
 from PySide6.QtGui import QColor, QKeyEvent, QPainter, QPaintEvent, QPen
 from PySide6.QtWidgets import QAbstractButton, QFrame, QSizePolicy, QWidget
 
-from memlight.api.report import Checkup
+from memlight.api.report import CheckResult
 from memlight.model.findings import Finding
 from memlight.model.language import _
 from memlight.model.vocabulary import Layer
@@ -98,7 +98,7 @@ class Lights(QFrame):
         self.setProperty("kind", "card")
         self.rows = {layer: LightRow(layer, opens=opens) for layer in Layer}
         self._bodies = {layer: Slot() for layer in Layer}
-        self._report: Checkup | None = None
+        self._report: CheckResult | None = None
         self._busy = False
         parts: list[QWidget] = []
         for layer, light in self.rows.items():
@@ -108,7 +108,7 @@ class Lights(QFrame):
         # With a finding. The later rows may be scrolled away.
         self.painted = self.rows[Layer.BOOTSTRAP].painted
 
-    def show_report(self, report: Checkup | None, *, busy: bool = False, failed: bool = False) -> None:
+    def show_report(self, report: CheckResult | None, *, busy: bool = False, failed: bool = False) -> None:
         if report and report is self._report and busy == self._busy:
             return
         self._report, self._busy = report, busy

@@ -5,7 +5,7 @@ from datetime import datetime
 
 from msgspec import Struct
 
-from memlight.api.history import CheckEvent, Event, RepairEvent, Shown, Size, UndoEvent
+from memlight.api.history import CheckEvent, Event, LightState, MemorySize, RepairEvent, UndoEvent
 from memlight.model.actions import ACTIONS
 from memlight.model.catalogue import LAYERS, headline
 from memlight.model.findings import Finding, rank
@@ -22,30 +22,30 @@ _REPAIRS = {
 }
 
 
-class Entry(Struct, frozen=True):
+class HistoryEntry(Struct, frozen=True):
     time: datetime
     shape: Shape
     title: str
     lines: tuple[str, ...]
 
 
-def entries(newest_first: Sequence[Event], sizes: Sequence[Size]) -> Iterator[Entry]:
+def entries(newest_first: Sequence[Event], sizes: Sequence[MemorySize]) -> Iterator[HistoryEntry]:
     checks = [event for event in newest_first if isinstance(event, CheckEvent)]
     for event in newest_first:
         if isinstance(event, RepairEvent):
             sentence, shape = _REPAIRS.get(event.outcome, _REPAIRS[Outcome.UNVERIFIED])
             title = _("Repair: {title}").format(title=ACTIONS[event.action].title)
-            yield Entry(event.time, shape, title, (sentence,))
+            yield HistoryEntry(event.time, shape, title, (sentence,))
         elif isinstance(event, UndoEvent):
             title = _("Undone: {title}").format(title=ACTIONS[event.action].title)
-            yield Entry(event.time, Shape.NOT_IN_USE, title, (_("You took this repair back."),))
+            yield HistoryEntry(event.time, Shape.NOT_IN_USE, title, (_("You took this repair back."),))
         elif event is checks[-1]:
             yield _earliest(event)
         elif event.light_changes or event.context_changes:
             yield _change(event, sizes)
 
 
-def _findings(event: CheckEvent, lights: dict[Layer, Shown]) -> list[Finding]:
+def _findings(event: CheckEvent, lights: dict[Layer, LightState]) -> list[Finding]:
     found = (
         # The history does not keep what was observed. Filled shapes are used throughout, as in the sidebar.
         Finding(layer, shown.light, shown.state, Confidence.RUNTIME, event.time, shown.reason)
@@ -59,18 +59,18 @@ def _told(finding: Finding) -> str:
     return _("{layer}: {sentence}").format(layer=LAYERS[finding.layer].title, sentence=headline(finding))
 
 
-def _earliest(event: CheckEvent) -> Entry:
+def _earliest(event: CheckEvent) -> HistoryEntry:
     trouble = [each for each in _findings(event, event.lights) if rank_of(each) < rank(Light.PASS)]
     shape = shape_of(trouble[0]) if trouble else Shape.WAITING
     lines = tuple(map(_told, trouble)) or (_("No problem was found."),)
-    return Entry(event.time, shape, _("The earliest check on record"), lines)
+    return HistoryEntry(event.time, shape, _("The earliest check on record"), lines)
 
 
 def _spelled(value: str) -> str:
     return f"{int(value):,}" if value.isdecimal() and len(value) < 10 else value
 
 
-def _change(event: CheckEvent, sizes: Sequence[Size]) -> Entry:
+def _change(event: CheckEvent, sizes: Sequence[MemorySize]) -> HistoryEntry:
     findings = _findings(event, {change.layer: change.after for change in event.light_changes})
     causes = [
         _("{name} changed from {before} to {after}.").format(
@@ -79,14 +79,16 @@ def _change(event: CheckEvent, sizes: Sequence[Size]) -> Entry:
         for c in event.context_changes
     ]
     if not findings:
-        return Entry(event.time, Shape.NOT_IN_USE, _("The set-up changed"), tuple(causes))
+        return HistoryEntry(event.time, Shape.NOT_IN_USE, _("The set-up changed"), tuple(causes))
     if any(finding.layer is Layer.BOOTSTRAP for finding in findings):
         causes += _growth(event.time, sizes)
     first, *others = findings
-    return Entry(event.time, shape_of(first), _told(first).removesuffix("."), (*causes, *map(_told, others)))
+    return HistoryEntry(
+        event.time, shape_of(first), _told(first).removesuffix("."), (*causes, *map(_told, others))
+    )
 
 
-def _growth(time: datetime, sizes: Sequence[Size]) -> list[str]:
+def _growth(time: datetime, sizes: Sequence[MemorySize]) -> list[str]:
     before = next((size.raw_chars for size in reversed(sizes) if size.time < time), None)
     after = next((size.raw_chars for size in sizes if size.time == time), None)
     if before is None or after is None or before == after:

@@ -6,7 +6,7 @@ from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QPainter, QPainterPath, QPaintEvent, QPen
 from PySide6.QtWidgets import QWidget
 
-from memlight.api.history import Size
+from memlight.api.history import MemorySize
 from memlight.model.language import _
 from memlight.ui.widgets.theme import colours, font
 from memlight.ui.wording.findings import moment
@@ -40,7 +40,7 @@ def _tick(most: int) -> int:
 
 
 class SizePlot(QWidget):
-    def __init__(self, sizes: Sequence[Size]) -> None:
+    def __init__(self, sizes: Sequence[MemorySize]) -> None:
         super().__init__()
         self._sizes = sorted(sizes, key=lambda size: size.time)
         self.setObjectName("sizePlot")
@@ -61,7 +61,7 @@ class SizePlot(QWidget):
             def height(chars: int) -> float:
                 return area.bottom() - area.height() * chars / (most * 1.12)
 
-            def place(size: Size, chars: int) -> QPointF:
+            def place(size: MemorySize, chars: int) -> QPointF:
                 # The latest value keeps some room, or a change just now would not show.
                 share = 0.94 * (size.time - start).total_seconds() / span if span else 0
                 return QPointF(area.left() + area.width() * share, height(chars))

@@ -4,15 +4,15 @@ from functools import partial
 
 from PySide6.QtWidgets import QWidget
 
-from memlight.api.report import Checkup
+from memlight.api.report import CheckResult
 from memlight.api.request import Request
-from memlight.api.stored_data import EraseHistory, Past, ShowHistory
+from memlight.api.stored_data import AgentHistory, EraseHistory, ShowHistory
 from memlight.model.language import _
 from memlight.ui.dialogs.sheet import ask
-from memlight.ui.history.entries import Entry, entries
+from memlight.ui.history.entries import HistoryEntry, entries
 from memlight.ui.history.plot import SizePlot
-from memlight.ui.machines.all_agents import Boards
-from memlight.ui.state.agent import Agent
+from memlight.ui.machines.all_agents import AgentLists
+from memlight.ui.state.agent import AgentState
 from memlight.ui.state.worker import Task
 from memlight.ui.widgets.basic import STRETCH, Button, Part, Slot, column, label, panel, row, rule, scrolling
 from memlight.ui.widgets.shapes import ShapeView
@@ -21,7 +21,7 @@ from memlight.ui.wording.findings import moment
 _AT_A_TIME = 20
 
 
-def _line(entry: Entry) -> QWidget:
+def _line(entry: HistoryEntry) -> QWidget:
     lines = [label(line, muted=True, name="entryLine") for line in entry.lines]
     title = row(label(entry.title, strong=True, name="entry"), grow=0, gap=16)
     title.addWidget(label(moment(entry.time), scale=0.92, muted=True, wrap=False))
@@ -32,31 +32,33 @@ def _line(entry: Entry) -> QWidget:
 
 
 class HistoryView(QWidget):
-    def __init__(self, boards: Boards) -> None:
+    def __init__(self, agent_lists: AgentLists) -> None:
         super().__init__()
-        self._boards = boards
+        self._agent_lists = agent_lists
         self._task: Task | None = None
-        self._basis: tuple[Agent, Checkup | None] | None = None
-        self._past: Past | None = None
+        self._basis: tuple[AgentState, CheckResult | None] | None = None
+        self._past: AgentHistory | None = None
         self._intro, self._page = label(muted=True, name="intro"), Slot()
         self._erase = Button(_("Erase…"), self._ask_to_erase, kind="link", name="erase")
         self.setLayout(
             column(row(self._intro, self._erase, grow=0), scrolling(panel(column(self._page, STRETCH))))
         )
 
-    def follow(self, agent: Agent) -> None:
+    def follow(self, agent: AgentState) -> None:
         if not self._basis or self._basis[0] is not agent or self._basis[1] is not agent.report:
             self._basis = agent, agent.report
             failure = agent.report.diagnosis.leading_failure if agent.report else None
             self._load(agent, ShowHistory(agent.target, failure.layer if failure else None))
 
-    def _load(self, agent: Agent, request: Request[Past]) -> None:
+    def _load(self, agent: AgentState, request: Request[AgentHistory]) -> None:
         if self._task:
             self._task.wanted = False  # an erasing goes on to its end
         shown = partial(self._show, agent.verdict.sentence)
-        self._task = self._boards.of(agent).worker.start(request, shown, self._intro.setText, queued=True)
+        self._task = self._agent_lists.of(agent).worker.start(
+            request, shown, self._intro.setText, queued=True
+        )
 
-    def _show(self, verdict: str, past: Past) -> None:
+    def _show(self, verdict: str, past: AgentHistory) -> None:
         earlier, self._past = self._past, past
         self._entries = tuple(entries(past.events, past.sizes))
         self._erase.setEnabled(bool(self._entries))

@@ -8,17 +8,17 @@ from msgspec import structs
 from PySide6.QtCore import QSize, Qt
 from PySide6.QtWidgets import QGridLayout, QLineEdit, QListWidget, QListWidgetItem, QWidget
 
-from memlight.api.machines import FindLeads, Lead
+from memlight.api.machines import FindMachineHints, MachineHint
 from memlight.desk.machines.engine_start import nearby
 from memlight.desk.machines.machine import Machine
-from memlight.desk.machines.suggestions import Suggestion, suggestions
+from memlight.desk.machines.suggestions import MachineSuggestion, suggestions
 from memlight.model.language import _
 from memlight.model.visible import one_line
 from memlight.model.work import Refused
-from memlight.ui.machines.all_agents import Boards
-from memlight.ui.machines.connect_dialog import SigningIn
-from memlight.ui.machines.remote_agents import FarBoard
-from memlight.ui.state.agent import Agent
+from memlight.ui.machines.all_agents import AgentLists
+from memlight.ui.machines.connect_dialog import SignInSheet
+from memlight.ui.machines.remote_agents import RemoteAgentList
+from memlight.ui.state.agent import AgentState
 from memlight.ui.state.worker import Task
 from memlight.ui.widgets.basic import Button, Slot, column, label, panel, say
 
@@ -49,25 +49,29 @@ def _field(name: str, text: str, hint: str) -> QLineEdit:
     return field
 
 
-class AddMachine(SigningIn):
+class AddMachine(SignInSheet):
     def __init__(
-        self, parent: QWidget, boards: Boards, pointer: Agent | None, show: Callable[[Agent], object]
+        self,
+        parent: QWidget,
+        agent_lists: AgentLists,
+        pointer: AgentState | None,
+        show: Callable[[AgentState], object],
     ) -> None:
         """`pointer` is the agent that was found to run elsewhere."""
         super().__init__(parent, "addMachine", "")
-        self._boards, self._show = boards, show
-        self._worker = worker = boards.here.worker
+        self._agent_lists, self._show = agent_lists, show
+        self._worker = worker = agent_lists.here.worker
         self._environ = worker.link.environ or os.environ
-        beyond = boards.far_of(pointer)
+        beyond = agent_lists.remote_of(pointer)
         self._instead_of = str(pointer.target.state_dir) if pointer and not beyond else ""
-        self._suggested: list[Suggestion] = []
+        self._suggested: list[MachineSuggestion] = []
         self._offer: Slot | None = None
-        self._trying: FarBoard | None = None
-        self._looking: Task = worker.start(FindLeads(), self._look, lambda cause: self._look(()))
+        self._trying: RemoteAgentList | None = None
+        self._looking: Task = worker.start(FindMachineHints(), self._look, lambda cause: self._look(()))
         self.finished.connect(self._let_go)
         self._ask_which(beyond.machine if beyond else Machine())
 
-    def _look(self, leads: tuple[Lead, ...]) -> None:
+    def _look(self, leads: tuple[MachineHint, ...]) -> None:
         work = partial(suggestions, leads, self._environ)
         self._looking = self._worker.start(work, self._suggest, lambda cause: None)
 
@@ -108,8 +112,8 @@ class AddMachine(SigningIn):
         self._suggest(self._suggested)
         self._host.setFocus()
 
-    def _suggest(self, found: list[Suggestion]) -> None:
-        added = {board.machine.key for board in self._boards.far}
+    def _suggest(self, found: list[MachineSuggestion]) -> None:
+        added = {agent_list.machine.key for agent_list in self._agent_lists.remote}
         self._suggested = found = [each for each in found if each.machine.key not in added]
         if self._offer is None:
             return
@@ -190,23 +194,25 @@ class AddMachine(SigningIn):
         choices.setFocus()
 
     def _connect(self, machine: Machine) -> None:
-        if any(board.machine.key == machine.key for board in self._boards.far):
+        if any(agent_list.machine.key == machine.key for agent_list in self._agent_lists.remote):
             self.machine = machine
             self.failed(_("This machine is in the list already."))
             return
-        self._trying = board = self._boards.board_for(structs.replace(machine, instead_of=self._instead_of))
-        board.noticed.connect(self._boards.noticed)  # an earlier connection may have left news
-        self.connect_board(board)
+        self._trying = agent_list = self._agent_lists.agent_list_for(
+            structs.replace(machine, instead_of=self._instead_of)
+        )
+        agent_list.noticed.connect(self._agent_lists.noticed)  # an earlier connection may have left news
+        self.connect_agent_list(agent_list)
 
-    def connected(self, board: FarBoard) -> None:
-        board.noticed.disconnect(self._boards.noticed)
+    def connected(self, agent_list: RemoteAgentList) -> None:
+        agent_list.noticed.disconnect(self._agent_lists.noticed)
         try:
-            self._boards.add(board)
+            self._agent_lists.add(agent_list)
         except Refused as refusal:
             self.failed(str(refusal))
             return
         self._trying = None
-        self._show(board.shown[0])
+        self._show(agent_list.shown[0])
         self.accept()
 
     def failed(self, message: str, *buttons: Button) -> None:

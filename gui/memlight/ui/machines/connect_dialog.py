@@ -7,11 +7,11 @@ from PySide6.QtCore import Qt, Signal, SignalInstance
 from PySide6.QtWidgets import QLineEdit, QWidget
 
 from memlight.desk.machines.machine import Machine
-from memlight.desk.machines.ssh_prompts import Question, Wanted
+from memlight.desk.machines.ssh_prompts import PromptKind, SshPrompt
 from memlight.model.language import _
 from memlight.model.work import Job
 from memlight.ui.dialogs.sheet import Sheet, Steps
-from memlight.ui.machines.remote_agents import FarBoard
+from memlight.ui.machines.remote_agents import RemoteAgentList
 from memlight.ui.widgets.basic import Button, label
 from memlight.ui.widgets.text_view import TextView
 
@@ -24,7 +24,7 @@ def _from_any_thread(signal: SignalInstance) -> Callable[[object], None]:
     return emit
 
 
-class SigningIn(Sheet):
+class SignInSheet(Sheet):
     _asked = Signal(object)
     _stepped = Signal(object)
 
@@ -33,7 +33,7 @@ class SigningIn(Sheet):
         self.machine = Machine()
         self.ask = _from_any_thread(self._asked)
         self.job = Job()
-        self._board: FarBoard | None = None
+        self._agent_list: RemoteAgentList | None = None
         self._progress: Steps | None = None
         # By prompt, with the ssh that got it last, and only for as long as the dialog is open.
         self._typed: dict[str, tuple[str, str]] = {}
@@ -47,14 +47,14 @@ class SigningIn(Sheet):
         self.machine, self.job = machine, Job(_from_any_thread(self._stepped))
         self._wait()
 
-    def connect_board(self, board: FarBoard) -> None:
-        self.begin_login(board.machine)
-        self._board = board
-        board.listed.connect(self._end)
-        board.link.attend(self.job, self.ask)
-        board.connect_now()
+    def connect_agent_list(self, agent_list: RemoteAgentList) -> None:
+        self.begin_login(agent_list.machine)
+        self._agent_list = agent_list
+        agent_list.listed.connect(self._end)
+        agent_list.link.attend(self.job, self.ask)
+        agent_list.connect_now()
 
-    def connected(self, board: FarBoard) -> None:
+    def connected(self, agent_list: RemoteAgentList) -> None:
         self.accept()
 
     def failed(self, message: str, *buttons: Button) -> None:
@@ -63,20 +63,20 @@ class SigningIn(Sheet):
         self.fit()
 
     def _end(self) -> None:
-        board = self._board
-        if board is None:
+        agent_list = self._agent_list
+        if agent_list is None:
             return
-        if board.link.is_attended:  # a try in the background was under way, and has ended
-            if not board.is_connected:
-                board.connect_now()
+        if agent_list.link.is_attended:  # a try in the background was under way, and has ended
+            if not agent_list.is_connected:
+                agent_list.connect_now()
                 return
-            board.link.attend(Job(), None)
-        self._board = None
-        board.listed.disconnect(self._end)
-        if board.is_connected:
-            self.connected(board)
+            agent_list.link.attend(Job(), None)
+        self._agent_list = None
+        agent_list.listed.disconnect(self._end)
+        if agent_list.is_connected:
+            self.connected(agent_list)
         else:
-            self.failed(board.problem or "")
+            self.failed(agent_list.problem or "")
 
     def _wait(self) -> None:
         self._progress = Steps()
@@ -90,10 +90,10 @@ class SigningIn(Sheet):
         if self._progress:
             self._progress.add(step)
 
-    def _put(self, question: Question) -> None:
-        if question.wanted is Wanted.NOTHING:
+    def _put(self, question: SshPrompt) -> None:
+        if question.wanted is PromptKind.NOTHING:
             self._step(question.prompt)
-        elif question.wanted in (Wanted.TRUST, Wanted.CONSENT):
+        elif question.wanted in (PromptKind.TRUST, PromptKind.CONSENT):
             self._confirm(question)
         elif (typed := self._typed.get(question.prompt)) and typed[1] != question.asker:
             # What a jump host or the login before was given is tried once, so that nothing is asked twice.
@@ -101,16 +101,16 @@ class SigningIn(Sheet):
         else:
             self._ask_for_secret(question)
 
-    def _answer(self, question: Question, text: str) -> None:
+    def _answer(self, question: SshPrompt, text: str) -> None:
         # A code that holds only once must not be tried again.
-        if question.wanted is Wanted.PASSPHRASE or question.prompt.endswith("assword:"):
+        if question.wanted is PromptKind.PASSPHRASE or question.prompt.endswith("assword:"):
             self._typed[question.prompt] = text, question.asker
         question.answer(text)
         self._wait()
 
-    def _confirm(self, question: Question) -> None:
+    def _confirm(self, question: SshPrompt) -> None:
         self._progress = None
-        if question.wanted is Wanted.TRUST and question.fingerprint:
+        if question.wanted is PromptKind.TRUST and question.fingerprint:
             title = _("Is this your machine?")
             why = _(
                 "This computer has never connected to {host}. Compare its fingerprint with the one that "
@@ -128,9 +128,9 @@ class SigningIn(Sheet):
         self.set_buttons(self.cancel_button(), yes)
         self.fit()
 
-    def _ask_for_secret(self, question: Question) -> None:
+    def _ask_for_secret(self, question: SshPrompt) -> None:
         self._progress = None
-        is_key = question.wanted is Wanted.PASSPHRASE
+        is_key = question.wanted is PromptKind.PASSPHRASE
         field = QLineEdit()
         field.setObjectName("secret")
         field.setEchoMode(QLineEdit.EchoMode.Password)
@@ -150,7 +150,7 @@ class SigningIn(Sheet):
         field.setFocus()
 
 
-class ConnectDialog(SigningIn):
-    def __init__(self, parent: QWidget, board: FarBoard) -> None:
+class ConnectDialog(SignInSheet):
+    def __init__(self, parent: QWidget, agent_list: RemoteAgentList) -> None:
         super().__init__(parent, "connect", "")
-        self.connect_board(board)
+        self.connect_agent_list(agent_list)

@@ -6,18 +6,18 @@ from pathlib import Path
 from msgspec import structs
 from PySide6.QtCore import QObject
 
-from memlight.api.agents import Overview
+from memlight.api.agents import AgentOverview
 from memlight.api.events import Alarm, Event, Notice
-from memlight.desk.link.child import Link
-from memlight.desk.link.remote import FarLink
-from memlight.desk.machines.causes import Trouble
+from memlight.desk.link.child import EngineLink
+from memlight.desk.link.remote import RemoteLink
+from memlight.desk.machines.causes import FailureKind
 from memlight.desk.machines.machine import Machine
 from memlight.model.findings import rank
 from memlight.model.language import _
 from memlight.model.target import Target
 from memlight.model.vocabulary import Light
-from memlight.ui.state.agent import Agent
-from memlight.ui.state.agent_list import Board
+from memlight.ui.state.agent import AgentState
+from memlight.ui.state.agent_list import AgentListModel
 from memlight.ui.wording.findings import moment
 from memlight.ui.wording.looks import Shape, Verdict
 
@@ -25,25 +25,25 @@ MOST_AGENTS = 200
 _MOST_NOTICES = 20  # for each connection
 
 
-class FarBoard(Board):
-    def __init__(self, machine: Machine, here: Link, parent: QObject) -> None:
-        self.link = FarLink(machine, here.vault, here.environ)
+class RemoteAgentList(AgentListModel):
+    def __init__(self, machine: Machine, here: EngineLink, parent: QObject) -> None:
+        self.link = RemoteLink(machine, here.vault, here.environ)
         super().__init__(self.link, parent)
         self.machine: Machine = machine
         self.is_connected = False  # and has listed its agents
-        self.stand_in = Agent(Target(Path(), ""), _("Its agents"), "", machine)  # while none is known
+        self.stand_in = AgentState(Target(Path(), ""), _("Its agents"), "", machine)  # while none is known
         self._told: set[str] = set()
         self._show_absence()
 
     @property
-    def shown(self) -> list[Agent]:
+    def shown(self) -> list[AgentState]:
         return self.agents or [self.stand_in]
 
-    def discover(self, first: Agent | None = None) -> None:
+    def discover(self, first: AgentState | None = None) -> None:
         if not self.link.needs_owner:
             super().discover(first)
 
-    def refresh(self, agent: Agent, *, queued: bool = False) -> None:
+    def refresh(self, agent: AgentState, *, queued: bool = False) -> None:
         """Between connections, only the back-off decides when the machine is tried again."""
         if self.is_connected and agent is not self.stand_in:
             super().refresh(agent, queued=queued)
@@ -61,7 +61,7 @@ class FarBoard(Board):
         verdict: Verdict | None = None
         if self.problem:
             title = _("{name} is not connected").format(name=name)
-            if self.link.failure and self.link.failure.trouble is Trouble.CHANGED_KEY:
+            if self.link.failure and self.link.failure.trouble is FailureKind.CHANGED_KEY:
                 title = _("This may not be your machine")
             verdict = Verdict(Shape.UNKNOWN, _("Not connected"), title, self.problem, unknown)
         elif not self.is_connected:
@@ -79,12 +79,12 @@ class FarBoard(Board):
         for agent in self.shown:
             self.changed.emit(agent)
 
-    def _hear(self, event: Event) -> None:
+    def _receive(self, event: Event) -> None:
         if isinstance(event, Alarm):  # agents on two machines often have one name
             title = _("{name}, {trouble}").format(name=self.machine.name, trouble=event.title)
             event = structs.replace(event, title=title)
         if not isinstance(event, Notice):
-            super()._hear(event)
+            super()._receive(event)
         elif event.sentence not in self._told and len(self._told) < _MOST_NOTICES:
             self._told.add(event.sentence)
             names = {"name": self.machine.name, "when": moment(datetime.now(UTC)), "news": event.sentence}
@@ -105,7 +105,7 @@ class FarBoard(Board):
         self._show_absence()
         self.listed.emit()
 
-    def _list(self, first: Agent | None, found: Overview) -> None:
+    def _list(self, first: AgentState | None, found: AgentOverview) -> None:
         if len(found.profiles) + sum(len(profile.agents) for profile in found.profiles) > MOST_AGENTS:
             self._not_listed(_("It reports more than {most} agents.").format(most=MOST_AGENTS))
             return

@@ -2,26 +2,26 @@
 
 from PySide6.QtWidgets import QCheckBox, QWidget
 
-from memlight.api.machines import Leave
+from memlight.api.machines import LeaveMachine
 from memlight.model.language import _
 from memlight.model.work import Refused
 from memlight.ui.dialogs.sheet import Sheet
-from memlight.ui.machines.all_agents import Boards
-from memlight.ui.machines.remote_agents import FarBoard
+from memlight.ui.machines.all_agents import AgentLists
+from memlight.ui.machines.remote_agents import RemoteAgentList
 from memlight.ui.widgets.basic import Button, column, label
 
 
 class RemoveMachine(Sheet):
-    def __init__(self, parent: QWidget, boards: Boards, board: FarBoard) -> None:
-        title = _("Remove {name}?").format(name=board.machine.name)
+    def __init__(self, parent: QWidget, agent_lists: AgentLists, agent_list: RemoteAgentList) -> None:
+        title = _("Remove {name}?").format(name=agent_list.machine.name)
         intro = _("Memlight stops checking its agents. They and their memory stay as they are.")
         super().__init__(parent, "removeMachine", title, intro)
-        self._boards, self._board = boards, board
+        self._agent_lists, self._agent_list = agent_lists, agent_list
         self._program = QCheckBox(_("Delete Memlight’s program files there"), self)
         self._program.setObjectName("program")
         self._history = QCheckBox(_("Delete its history and saved versions there"), self)
         self._history.setObjectName("history")
-        if board.is_connected:
+        if agent_list.is_connected:
             self._program.setChecked(True)
             loss = _("Past repairs can then no longer be undone, from here or from there.")
             note = column(label(loss, scale=0.92, muted=True), margins=(31, 0, 0, 0))
@@ -35,19 +35,19 @@ class RemoveMachine(Sheet):
         self.fit()
 
     def _remove(self) -> None:
-        leave = Leave(program=self._program.isChecked(), history=self._history.isChecked())
+        leave = LeaveMachine(program=self._program.isChecked(), history=self._history.isChecked())
         if leave.program or leave.history:
-            self.work(self._board.worker, leave, self._forget, self._stopped, changes_things=True)
+            self.work(self._agent_list.worker, leave, self._forget, self._stopped, changes_things=True)
         else:
             self._forget()
 
     def _forget(self, _nothing: None = None) -> None:
         try:
-            self._boards.remove(self._board)
+            self._agent_lists.remove(self._agent_list)
         except Refused as refusal:
             self._stopped(str(refusal))
         else:
-            here, secrets = self._boards.here, self._board.machine.secrets
+            here, secrets = self._agent_lists.here, self._agent_list.machine.secrets
             self.work(
                 here.worker,
                 lambda job: here.vault.forget_secrets(secrets),
@@ -64,8 +64,8 @@ class RemoveMachine(Sheet):
             "Your keyring is locked, or did not answer. If you typed OpenClaw’s token for this machine, "
             "it is still there: delete the entries with “{name}” in their names."
         )
-        title = _("{name} was removed").format(name=self._board.machine.name)
-        self.say_stopped(title, message.format(name=self._board.machine.secrets))
+        title = _("{name} was removed").format(name=self._agent_list.machine.name)
+        self.say_stopped(title, message.format(name=self._agent_list.machine.secrets))
         self.fit()
 
     def _stopped(self, message: str) -> None:

@@ -8,15 +8,15 @@ from PySide6.QtWidgets import QDialog
 
 from memlight import __version__
 from memlight.api.memory import Match
-from memlight.api.next_steps import Errand, Move, Repair
+from memlight.api.next_steps import NextStep, Repair, UiCommand
 from memlight.api.report import FoundRecord
 from memlight.model.findings import Finding
 from memlight.model.language import _
 from memlight.model.records import Tracked
 from memlight.model.vocabulary import Depth
 from memlight.ui.main.window_base import WindowBase
-from memlight.ui.state.agent import Agent
-from memlight.ui.state.agent_list import Board
+from memlight.ui.state.agent import AgentState
+from memlight.ui.state.agent_list import AgentListModel
 from memlight.ui.widgets.tabs import Tab
 
 if TYPE_CHECKING:
@@ -25,42 +25,42 @@ if TYPE_CHECKING:
 
 class Commands:
     def __init__(self, window: WindowBase) -> None:
-        self._window, self._boards, self._current = window, window.boards, window.current
+        self._window, self._agent_lists, self._current = window, window.agent_lists, window.current
         self._trace: TraceView | None = None
 
     @property
-    def _board(self) -> Board:
+    def _agent_list(self) -> AgentListModel:
         """That of the agent in view."""
-        return self._window.board
+        return self._window.agent_list
 
-    def make(self, move: Move) -> None:
+    def make(self, move: NextStep) -> None:
         agent = self._current()
         match move:
             case Repair():
                 self._repair(agent, move)
-            case Errand.CHECK_AGAIN:
-                self._board.discover(agent)
-            case Errand.ASK | Errand.TEST_SESSION:
+            case UiCommand.CHECK_AGAIN:
+                self._agent_list.discover(agent)
+            case UiCommand.ASK | UiCommand.TEST_SESSION:
                 self._window.views.show(Tab.HEALTH)  # anything else would hide the check's progress
-                depth = Depth.RUNTIME if move is Errand.ASK else Depth.SESSION
+                depth = Depth.RUNTIME if move is UiCommand.ASK else Depth.SESSION
                 self._check(agent, depth)
-            case Errand.KEEP_CHECKED:
+            case UiCommand.KEEP_CHECKED:
                 self.automatic_checks(offered=True)
-            case Errand.ENTER_TOKEN:
+            case UiCommand.ENTER_TOKEN:
                 from memlight.ui.dialogs.setup import ask_for_token
 
-                ask_for_token(self._window, self._board, agent.target, self._go_on_with_token)
-            case Errand.ADD_MACHINE:
+                ask_for_token(self._window, self._agent_list, agent.target, self._go_on_with_token)
+            case UiCommand.ADD_MACHINE:
                 self.add_machine(agent)
-            case Errand.FIND_PROGRAM:
+            case UiCommand.FIND_PROGRAM:
                 from memlight.ui.dialogs.setup import pick_program
 
-                pick_program(self._window, self._board)
-            case Errand.SHOW_UNSAVED:
+                pick_program(self._window, self._agent_list)
+            case UiCommand.SHOW_UNSAVED:
                 self.chats()
-            case Errand.SAFETY_NET:
+            case UiCommand.SAFETY_NET:
                 self.safety_net()
-            case Errand.SHOW_CUT_MAP:
+            case UiCommand.SHOW_CUT_MAP:
                 self._window.views.show(Tab.MEMORY)
                 if memory := self._window.views.memory:
                     memory.show_cut()
@@ -69,18 +69,18 @@ class Commands:
         if self._trace:
             self.trace(self._window.page.words.text())
         else:
-            self.make(Errand.ASK)
+            self.make(UiCommand.ASK)
 
     def automatic_checks(self, *, offered: bool = False) -> None:
-        from memlight.ui.dialogs.auto_check import AskingDialog
+        from memlight.ui.dialogs.auto_check import AutoCheckDialog
 
-        AskingDialog(self._window, self._board, self._current(), offered=offered).open()
+        AutoCheckDialog(self._window, self._agent_list, self._current(), offered=offered).open()
 
     def undo(self) -> None:
         from memlight.ui.repair.undo import UndoDialog
 
         agent = self._current()
-        self._hold(agent, UndoDialog(self._window, self._board, agent))
+        self._hold(agent, UndoDialog(self._window, self._agent_list, agent))
 
     def trace(self, words: str, picked: "Match | None" = None) -> None:
         page = self._window.page
@@ -93,7 +93,7 @@ class Commands:
         if self._trace is None:
             from memlight.ui.trace.view import TraceView
 
-            self._trace = view = TraceView(self._board, self._current())
+            self._trace = view = TraceView(self._agent_list, self._current())
             view.moved.connect(self.make)
             view.left.connect(page.end_trace)
             view.tracked.connect(page.reveal_records)
@@ -110,28 +110,28 @@ class Commands:
     def track_passage(self, picked: "Match") -> None:
         from memlight.ui.dialogs.tracked_records import track_passage
 
-        track_passage(self._window, self._board, self._current(), picked)
+        track_passage(self._window, self._agent_list, self._current(), picked)
         self._window.page.reveal_records()
 
     def track_found(self, found: FoundRecord) -> None:
         from memlight.ui.dialogs.tracked_records import track_found
 
-        track_found(self._window, self._board, self._current(), found)
+        track_found(self._window, self._agent_list, self._current(), found)
 
     def untrack(self, tracked: Tracked) -> None:
         from memlight.ui.dialogs.tracked_records import untrack
 
-        untrack(self._window, self._board, self._current(), tracked)
+        untrack(self._window, self._agent_list, self._current(), tracked)
 
     def safety_net(self) -> None:
         from memlight.ui.dialogs.safety_net import SafetyNetDialog
 
-        SafetyNetDialog(self._window, self._board, self._current()).open()
+        SafetyNetDialog(self._window, self._agent_list, self._current()).open()
 
     def chats(self) -> None:
         from memlight.ui.dialogs.chats import ChatsDialog
 
-        dialog = ChatsDialog(self._window, self._board, self._current())
+        dialog = ChatsDialog(self._window, self._agent_list, self._current())
         dialog.save_wanted.connect(self.make)
         dialog.open()
 
@@ -144,7 +144,7 @@ class Commands:
         from memlight.ui.dialogs.receipts import SaveReceipt
 
         if report := self._current().report:
-            SaveReceipt(self._window, self._board, report.diagnosis).open()
+            SaveReceipt(self._window, self._agent_list, report.diagnosis).open()
 
     def copy_report(self) -> None:
         from memlight.ui.dialogs.receipts import CopyReport
@@ -156,30 +156,30 @@ class Commands:
         from memlight.ui.dialogs.receipts import open_receipt, pick_receipt
 
         if path:
-            open_receipt(self._window, self._board, path)
+            open_receipt(self._window, self._agent_list, path)
         else:
-            pick_receipt(self._window, self._board)
+            pick_receipt(self._window, self._agent_list)
 
     def add_folder(self) -> None:
         from memlight.ui.dialogs.setup import pick_state_dir
 
-        pick_state_dir(self._window, self._board)
+        pick_state_dir(self._window, self._agent_list)
 
-    def add_machine(self, pointer: Agent | None = None) -> None:
+    def add_machine(self, pointer: AgentState | None = None) -> None:
         from memlight.ui.machines.add_dialog import AddMachine
 
-        AddMachine(self._window, self._boards, pointer, self._window.come_forward).open()
+        AddMachine(self._window, self._agent_lists, pointer, self._window.come_forward).open()
 
     def remove_machine(self) -> None:
         from memlight.ui.machines.remove_dialog import RemoveMachine
 
-        if board := self._boards.far_of(self._window.agent):
-            RemoveMachine(self._window, self._boards, board).open()
+        if agent_list := self._agent_lists.remote_of(self._window.agent):
+            RemoveMachine(self._window, self._agent_lists, agent_list).open()
 
     def settings(self) -> None:
         from memlight.ui.dialogs.setup import SettingsDialog
 
-        SettingsDialog(self._window, self._boards.here).open()
+        SettingsDialog(self._window, self._agent_lists.here).open()
 
     def help(self, about: Finding | None = None) -> None:
         from memlight.ui.dialogs.help import Help
@@ -195,30 +195,32 @@ class Commands:
         )
         tell(self._window, f"Memlight {__version__}", text)
 
-    def _check(self, agent: Agent, depth: Depth) -> None:
+    def _check(self, agent: AgentState, depth: Depth) -> None:
         from memlight.ui.dialogs.consent import with_consent
 
-        with_consent(self._window, self._board, agent.target, depth, partial(self._board.check, agent, depth))
+        with_consent(
+            self._window, self._agent_list, agent.target, depth, partial(self._agent_list.check, agent, depth)
+        )
 
-    def _repair(self, agent: Agent, repair: Repair) -> None:
+    def _repair(self, agent: AgentState, repair: Repair) -> None:
         from memlight.ui.repair.dialog import RepairDialog
 
         if agent.in_repair:  # a double click asks twice
             return
-        dialog = RepairDialog(self._window, self._boards.of(agent), agent, repair)
+        dialog = RepairDialog(self._window, self._agent_lists.of(agent), agent, repair)
         dialog.next_wanted.connect(self.make)
         dialog.undo_wanted.connect(lambda: self.undo())
         if repair.choices and repair.choices.draft and (memory := self._window.views.memory):
             dialog.finished.connect(lambda: memory.end_editing() if dialog.ending else None)
         self._hold(agent, dialog)
 
-    def _hold(self, agent: Agent, dialog: QDialog) -> None:
+    def _hold(self, agent: AgentState, dialog: QDialog) -> None:
         """No check of our own runs beside a repair, and one always follows it."""
 
         def release() -> None:
             agent.in_repair, agent.attended = False, True
             agent.repairs += 1
-            self._boards.of(agent).refresh(agent)
+            self._agent_lists.of(agent).refresh(agent)
 
         agent.in_repair = True
         dialog.finished.connect(release)

@@ -6,12 +6,12 @@ from functools import partial
 from PySide6.QtGui import QAction, QKeySequence
 from PySide6.QtWidgets import QMenu
 
-from memlight.api.next_steps import Errand, Repair
+from memlight.api.next_steps import Repair, UiCommand
 from memlight.model.language import _
 from memlight.model.vocabulary import Action
 from memlight.ui.main.commands import Commands
 from memlight.ui.main.window_base import WindowBase
-from memlight.ui.state.agent import Agent
+from memlight.ui.state.agent import AgentState
 from memlight.ui.widgets.tabs import TABS, Tab
 from memlight.ui.wording.findings import title_of
 
@@ -52,14 +52,14 @@ class Menus:
         _add(file, "close", _("Close the window"), window.close, "Ctrl+W")
         _add(file, "quit", _("Quit"), (window.parent_window or window).ask_to_quit, "Ctrl+Q")
 
-        def errand(name: str, move: Errand, keys: str) -> QAction:
+        def ui_command(name: str, move: UiCommand, keys: str) -> QAction:
             return _add(agent, name, title_of(move), partial(commands.make, move), keys)
 
         self._need_rest = [
             _add(agent, "nextStep", _("Take the next step"), page.take_next_step, "Ctrl+Return"),
-            errand("checkAgain", Errand.CHECK_AGAIN, "Ctrl+R"),
-            errand("ask", Errand.ASK, "Ctrl+Shift+R"),
-            errand("testSession", Errand.TEST_SESSION, "Ctrl+T"),
+            ui_command("checkAgain", UiCommand.CHECK_AGAIN, "Ctrl+R"),
+            ui_command("ask", UiCommand.ASK, "Ctrl+Shift+R"),
+            ui_command("testSession", UiCommand.TEST_SESSION, "Ctrl+T"),
             _add(agent, "automatic", _("Automatic checks…"), commands.automatic_checks),
         ]
         self._stop = _add(agent, "stop", _("Stop the check"), window.stop_check, "Ctrl+.")
@@ -91,8 +91,8 @@ class Menus:
         for action in not_in_practice:
             action.setEnabled(not window.is_practice)
 
-    def follow(self, agent: Agent | None) -> None:
-        self._remove.setEnabled(self._window.board.machine is not None)
+    def follow(self, agent: AgentState | None) -> None:
+        self._remove.setEnabled(self._window.agent_list.machine is not None)
         for action in self._need_agent:
             action.setEnabled(agent is not None)
         for action in self._need_report:

@@ -3,7 +3,7 @@
 from PySide6.QtCore import Qt, Signal
 from PySide6.QtWidgets import QWidget
 
-from memlight.api.agents import Overview
+from memlight.api.agents import AgentOverview
 from memlight.model.language import _
 from memlight.model.visible import one_line
 from memlight.ui.widgets.basic import STRETCH, Button, Slot, column, label, panel, row, scrolling
@@ -17,7 +17,7 @@ class NotFound(QWidget):
     retry_wanted = Signal()
     practice_wanted = Signal()
 
-    def __init__(self, found: Overview | None, problem: str | None) -> None:
+    def __init__(self, found: AgentOverview | None, problem: str | None) -> None:
         super().__init__()
         self.setObjectName("notFound")
         self._looked_in = tuple(map(one_line, found.looked_in)) if found else ()

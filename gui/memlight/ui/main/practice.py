@@ -2,7 +2,7 @@
 
 from functools import partial
 
-from memlight.api.agents import Practise
+from memlight.api.agents import StartPractice
 from memlight.desk.link.launch import engine_command
 from memlight.model.language import _
 from memlight.ui.dialogs.sheet import tell
@@ -12,7 +12,7 @@ from memlight.ui.widgets.basic import Button
 
 def _practice_window(real: WindowBase) -> WindowBase:
     window = type(real)(
-        real.boards.here.worker.link.beside(engine_command(practice=True)), parent_window=real
+        real.agent_lists.here.worker.link.beside(engine_command(practice=True)), parent_window=real
     )
     window.setWindowTitle(_("Memlight: practice"))
     window.sidebar.settings.hide()
@@ -37,7 +37,9 @@ def practise(real: WindowBase) -> None:
         real.practice = None
         real.come_forward()
         window.deleteLater()
-        real.boards.here.worker.start(Practise(begin=False), lambda nothing: None, real.banners.notice)
+        real.agent_lists.here.worker.start(
+            StartPractice(begin=False), lambda nothing: None, real.banners.notice
+        )
 
     def refused(message: str) -> None:
         real.setEnabled(True)
@@ -47,4 +49,4 @@ def practise(real: WindowBase) -> None:
         real.come_forward()
     elif real.isEnabled():
         real.setEnabled(False)  # a double click must not make two
-        real.boards.here.worker.start(Practise(begin=True), begin, refused)
+        real.agent_lists.here.worker.start(StartPractice(begin=True), begin, refused)

@@ -9,7 +9,7 @@ from PySide6.QtGui import QColor, QPainter, QPen
 from PySide6.QtWidgets import QFrame, QListWidget, QListWidgetItem, QStyledItemDelegate, QStyleOptionViewItem
 
 from memlight.model.language import _
-from memlight.ui.state.agent import Agent
+from memlight.ui.state.agent import AgentState
 from memlight.ui.widgets.basic import STRETCH, Button, column, label, plain_tip, row
 from memlight.ui.widgets.measures import measures
 from memlight.ui.widgets.shapes import Logo, paint_shape
@@ -59,12 +59,12 @@ class _Painter(QStyledItemDelegate):
         painter.restore()
 
 
-def _titles(agents: Sequence[Agent]) -> dict[Agent, tuple[str, object]]:
+def _titles(agents: Sequence[AgentState]) -> dict[AgentState, tuple[str, object]]:
     """The title above each, and what tells two groups with the same title apart."""
     places = {agent: (agent.machine, agent.target.state_dir) for agent in agents}
     profiles = Counter(machine for machine, _folder in set(places.values()))
 
-    def title(agent: Agent) -> str:
+    def title(agent: AgentState) -> str:
         several = profiles[agent.machine] > 1
         if not any(profiles):
             return _("Profile: {name}").format(name=agent.profile) if several else _("Agents")
@@ -77,13 +77,13 @@ def _titles(agents: Sequence[Agent]) -> dict[Agent, tuple[str, object]]:
 
 
 class Sidebar(QFrame):
-    chosen = Signal(Agent)
+    chosen = Signal(AgentState)
 
     def __init__(self) -> None:
         super().__init__()
         self.setObjectName("sidebar")
         self.setFixedWidth(measures().sidebar_width)
-        self._items: dict[Agent, QListWidgetItem] = {}
+        self._items: dict[AgentState, QListWidgetItem] = {}
         self._list = QListWidget()
         self._list.setObjectName("agents")
         self._list.setAccessibleName(_("Agents"))
@@ -101,7 +101,7 @@ class Sidebar(QFrame):
         links = column(*rows, gap=0, margins=(6, 0, 0, 0))
         self.setLayout(column(name, self._list, links, margins=(10, 16, 10, 12)))
 
-    def list_agents(self, agents: Sequence[Agent], current: Agent | None) -> None:
+    def list_agents(self, agents: Sequence[AgentState], current: AgentState | None) -> None:
         self._items = {}
         self._list.clear()
         for (title, _place), group in groupby(agents, _titles(agents).__getitem__):
@@ -114,7 +114,7 @@ class Sidebar(QFrame):
         if agents:
             self.choose(current if current and current in self._items else agents[0])
 
-    def show_light(self, agent: Agent) -> None:
+    def show_light(self, agent: AgentState) -> None:
         if item := self._items.get(agent):
             verdict = agent.standing
             word = _("Checking…") if agent.step else verdict.word
@@ -123,7 +123,7 @@ class Sidebar(QFrame):
             item.setData(Qt.ItemDataRole.AccessibleTextRole, f"{agent.name}, {word}")
             item.setToolTip(plain_tip(agent.name, verdict.sentence))
 
-    def choose(self, agent: Agent) -> None:
+    def choose(self, agent: AgentState) -> None:
         self._list.setCurrentItem(self._items[agent])
 
     def _announce(self, current: QListWidgetItem | None) -> None:

@@ -10,7 +10,7 @@ from PySide6.QtWidgets import QMenu, QSystemTrayIcon, QWidget
 from memlight.desk import notifications
 from memlight.model.language import _
 from memlight.model.visible import one_line
-from memlight.ui.state.agent import Agent
+from memlight.ui.state.agent import AgentState
 from memlight.ui.widgets.basic import no_mnemonic
 from memlight.ui.widgets.icons import tray_icon
 from memlight.ui.wording.looks import Shape
@@ -27,8 +27,8 @@ class Tray(QSystemTrayIcon):
     def __init__(self, window: QWidget) -> None:
         super().__init__(window)
         self.shape: Shape | None = None
-        self._listed: list[tuple[Agent, str]] | None = None
-        self._notified_of: Agent | None = None
+        self._listed: list[tuple[AgentState, str]] | None = None
+        self._notified_of: AgentState | None = None
         self._menu = QMenu(window)
         self.setContextMenu(self._menu)
         self.activated.connect(self._clicked)
@@ -42,7 +42,7 @@ class Tray(QSystemTrayIcon):
             self.show()
         return available
 
-    def show_agents(self, agents: Sequence[Agent]) -> None:
+    def show_agents(self, agents: Sequence[AgentState]) -> None:
         verdicts = sorted(((agent, agent.standing) for agent in agents), key=lambda pair: pair[1].rank)
         shape = verdicts[0][1].shape if verdicts else Shape.WAITING
         if shape is not self.shape:
@@ -64,7 +64,7 @@ class Tray(QSystemTrayIcon):
         self._menu.addSeparator()
         self._menu.addAction(_("Quit Memlight"), self.quit_wanted.emit)
 
-    def notify(self, title: str, text: str, about: Agent | None = None) -> None:
+    def notify(self, title: str, text: str, about: AgentState | None = None) -> None:
         self._notified_of = about
         title, text = (one_line(words).translate(_NO_MARKUP) for words in (title, text))
         if self.appear():

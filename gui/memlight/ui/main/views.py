@@ -5,8 +5,8 @@ from typing import TYPE_CHECKING
 from PySide6.QtCore import QObject, Signal
 
 from memlight.ui.health.agent_page import AgentPage
-from memlight.ui.machines.all_agents import Boards
-from memlight.ui.state.agent import Agent
+from memlight.ui.machines.all_agents import AgentLists
+from memlight.ui.state.agent import AgentState
 from memlight.ui.widgets.tabs import Tab
 
 if TYPE_CHECKING:
@@ -19,16 +19,16 @@ class Views(QObject):
     trace_wanted = Signal(object)
     track_wanted = Signal(object)
 
-    def __init__(self, boards: Boards, page: AgentPage) -> None:
+    def __init__(self, agent_lists: AgentLists, page: AgentPage) -> None:
         super().__init__(page)
-        self._boards, self._page = boards, page
-        self._agent: Agent | None = None
-        self._memories: dict[Agent, MemoryView] = {}  # of the agent in view, and of those with a draft
+        self._agent_lists, self._page = agent_lists, page
+        self._agent: AgentState | None = None
+        self._memories: dict[AgentState, MemoryView] = {}  # of the agent in view, and of those with a draft
         self._history: HistoryView | None = None
         page.tab_wanted.connect(self.show)
 
     @property
-    def with_draft(self) -> Agent | None:
+    def with_draft(self) -> AgentState | None:
         return next((agent for agent, view in self._memories.items() if view.has_draft), None)
 
     @property
@@ -43,7 +43,7 @@ class Views(QObject):
         self._page.words.clear()
         self._present(tab)
 
-    def follow(self, agent: Agent | None) -> None:
+    def follow(self, agent: AgentState | None) -> None:
         earlier, self._agent = self._agent, agent
         if agent is not earlier:
             self._present(self._page.tab if agent else Tab.HEALTH)
@@ -63,16 +63,16 @@ class Views(QObject):
         elif tab is Tab.HISTORY and agent:
             from memlight.ui.history.view import HistoryView
 
-            self._history = self._history or HistoryView(self._boards)
+            self._history = self._history or HistoryView(self._agent_lists)
             self._page.show_tab(tab, self._history)
             self._history.follow(agent)
         else:
             self._page.show_tab(Tab.HEALTH, None)
 
-    def _new_memory(self, agent: Agent) -> "MemoryView":
+    def _new_memory(self, agent: AgentState) -> "MemoryView":
         from memlight.ui.memory.view import MemoryView
 
-        view = self._memories[agent] = MemoryView(self._boards.of(agent), agent)
+        view = self._memories[agent] = MemoryView(self._agent_lists.of(agent), agent)
         view.moved.connect(self.moved)
         view.reader.trace_wanted.connect(self.trace_wanted)
         view.reader.track_wanted.connect(self.track_wanted)

@@ -8,19 +8,19 @@ from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent, QPaintEvent
 from PySide6.QtWidgets import QApplication, QDialog
 
 from memlight.api.agents import ChangeSettings
-from memlight.desk.link.child import Link
+from memlight.desk.link.child import EngineLink
 from memlight.files import crash_log
 from memlight.model.language import _
 from memlight.ui.health.agent_page import AgentPage
-from memlight.ui.main.agent_details import CloserLook
-from memlight.ui.main.alerts import Watch
+from memlight.ui.main.agent_details import DetailsLoader
+from memlight.ui.main.alerts import Alerts
 from memlight.ui.main.commands import Commands
 from memlight.ui.main.menus import Menus
 from memlight.ui.main.not_found import NotFound
 from memlight.ui.main.sidebar import Sidebar
 from memlight.ui.main.views import Views
 from memlight.ui.main.window_base import WindowBase
-from memlight.ui.state.agent import Agent
+from memlight.ui.state.agent import AgentState
 from memlight.ui.widgets.basic import Slot, column, label, order_tabs, panel, row
 from memlight.ui.widgets.icons import app_icon
 from memlight.ui.widgets.tabs import Tab
@@ -45,10 +45,10 @@ def _dropped_file(data: QMimeData) -> Path | None:
 class Window(WindowBase):
     completed = Signal()
 
-    def __init__(self, link: Link, *, parent_window: WindowBase | None = None) -> None:
+    def __init__(self, link: EngineLink, *, parent_window: WindowBase | None = None) -> None:
         super().__init__(link, parent_window=parent_window)
-        self.watch: Watch | None = None
-        self._followers: list[Callable[[Agent | None], object]] = []
+        self.watch: Alerts | None = None
+        self._followers: list[Callable[[AgentState | None], object]] = []
         self.is_complete = self._closing = self._was_away = self._was_active = False
         self._has_looks = self.is_practice
         self.setWindowTitle("Memlight")
@@ -56,21 +56,21 @@ class Window(WindowBase):
         room, scale = self.screen().availableSize(), max(1, self.fontMetrics().height() / 17)
         self.setMinimumSize(max(900, min(int(900 * scale), room.width())), 520)
         self.resize(room.boundedTo(QSize(int(1080 * scale), 720)))
-        self.boards.noticed.connect(self.banners.notice)
-        self.board.worker.crashed.connect(self.report_crash)
-        self.board.discover()
+        self.agent_lists.noticed.connect(self.banners.notice)
+        self.agent_list.worker.crashed.connect(self.report_crash)
+        self.agent_list.discover()
         if not self.is_practice:
-            self.boards.load()
+            self.agent_lists.load()
         self._furnish()
         QTimer.singleShot(_UNPAINTED_MS, self, self.complete)
 
     def _furnish(self) -> None:
         """The engine checks the first agent while these are built."""
-        board, patience = self.board, 0 if self.is_practice else _PATIENCE_SECONDS
-        board.worker.wait_briefly(lambda: board.overview or board.problem, patience)
+        agent_list, patience = self.agent_list, 0 if self.is_practice else _PATIENCE_SECONDS
+        agent_list.worker.wait_briefly(lambda: agent_list.overview or agent_list.problem, patience)
         self.commands = Commands(self)
         self.sidebar, self.page, self._instead = Sidebar(), AgentPage(), Slot()
-        self.views = Views(self.boards, self.page)
+        self.views = Views(self.agent_lists, self.page)
         right = column(self.banners, self.page, self._instead, gap=0)
         right.setStretch(1, 1)
         right.setStretch(2, 1)
@@ -79,10 +79,10 @@ class Window(WindowBase):
         self._take_looks()
         self._titles = [self.menuBar().addMenu(title) for title in (_("&File"), _("&Agent"), _("&Help"))]
         self.setAcceptDrops(True)
-        board.worker.wait_briefly(lambda: not (board.overview and board.worker.busy), patience)
+        agent_list.worker.wait_briefly(lambda: not (agent_list.overview and agent_list.worker.busy), patience)
         self._connect()
         self.sidebar.setFocus()
-        if board.overview or board.problem:
+        if agent_list.overview or agent_list.problem:
             self._list()
         else:
             self.page.hide()  # until there is an agent to show
@@ -90,14 +90,14 @@ class Window(WindowBase):
     def _take_looks(self) -> None:
         """The theme and the size that were kept, as soon as they are known."""
         if not self._has_looks:
-            found = self.boards.here.overview
+            found = self.agent_lists.here.overview
             Theme.of_application().choose(found.theme if found else "system")
             if found:
                 self._has_looks = True
                 self.restoreGeometry(found.geometry)
 
     @property
-    def _present_agent(self) -> Agent | None:
+    def _present_agent(self) -> AgentState | None:
         return None if self.agent and self.agent.absence else self.agent
 
     def complete(self) -> None:
@@ -110,15 +110,15 @@ class Window(WindowBase):
         order_tabs(self)
         _next_turn(self, self._begin_watch)
 
-    def _add_follower(self, follow: Callable[[Agent | None], object]) -> None:
+    def _add_follower(self, follow: Callable[[AgentState | None], object]) -> None:
         self._followers.append(follow)
         follow(self._present_agent)
 
     def _begin_watch(self) -> None:
         if not self._closing:
-            self.watch = Watch(self)
-            self._add_follower(CloserLook(self.boards, self.page).follow)
-            self.boards.begin_watch(self.agent)
+            self.watch = Alerts(self)
+            self._add_follower(DetailsLoader(self.agent_lists, self.page).follow)
+            self.agent_lists.begin_watch(self.agent)
             self.completed.emit()
             _next_turn(self, self.views.prepare)
 
@@ -138,14 +138,16 @@ class Window(WindowBase):
 
     def _connect(self) -> None:
         page, commands = self.page, self.commands
-        self.boards.listed.connect(self._list)
+        self.agent_lists.listed.connect(self._list)
         self.sidebar.add_machine.clicked.connect(lambda: commands.add_machine())
-        self.boards.changed.connect(self._show)
+        self.agent_lists.changed.connect(self._show)
         self.sidebar.chosen.connect(self._choose)
         self.sidebar.settings.clicked.connect(lambda: commands.settings())
         self.sidebar.help.clicked.connect(lambda: commands.help())
         page.moved.connect(commands.make)
-        page.session_kind_chosen.connect(lambda kind: self.board.choose_session_kind(self.current(), kind))
+        page.session_kind_chosen.connect(
+            lambda kind: self.agent_list.choose_session_kind(self.current(), kind)
+        )
         page.stop.clicked.connect(self.stop_check)
         page.copy_report.clicked.connect(lambda: commands.copy_report())
         page.save_receipt.clicked.connect(lambda: commands.save_receipt())
@@ -180,7 +182,11 @@ class Window(WindowBase):
             self.come_forward()
 
     def _list(self) -> None:
-        board, found, agents = self.boards.here, self.boards.here.overview, self.boards.agents
+        agent_list, found, agents = (
+            self.agent_lists.here,
+            self.agent_lists.here.overview,
+            self.agent_lists.agents,
+        )
         self._take_looks()
         self.sidebar.setVisible(bool(agents))
         self.sidebar.list_agents(agents, self._after_listing(agents))
@@ -194,42 +200,44 @@ class Window(WindowBase):
         self.agent = None
         self.page.hide()
         self._tell_followers()
-        screen = NotFound(found, board.problem)
+        screen = NotFound(found, agent_list.problem)
         screen.folder_wanted.connect(lambda: self.commands.add_folder())
         screen.machine_wanted.connect(lambda: self.commands.add_machine())
         screen.practice_wanted.connect(lambda: self.commands.practise())
-        screen.retry_wanted.connect(lambda: board.discover())
+        screen.retry_wanted.connect(lambda: agent_list.discover())
         self._instead.put(screen)
         screen.setFocus()
 
-    def _after_listing(self, agents: list[Agent]) -> Agent | None:
+    def _after_listing(self, agents: list[AgentState]) -> AgentState | None:
         """The agent in view, or else another on its machine."""
         if self.agent is None or self.agent in agents:
             return self.agent
         return next((agent for agent in agents if agent.machine == self.agent.machine), None)
 
-    def _choose(self, agent: Agent) -> None:
+    def _choose(self, agent: AgentState) -> None:
         self.agent = agent
         self._show(agent)
 
-    def _show(self, agent: Agent) -> None:
+    def _show(self, agent: AgentState) -> None:
         self.sidebar.show_light(agent)
         if agent is self.agent:
             self._show_absence(agent)
             self.page.show_agent(agent)
             self._tell_followers()
 
-    def _show_absence(self, agent: Agent) -> None:
-        board, shown = self.boards.far_of(agent), self._instead.content
-        self.page.setVisible(not (board and agent.absence))
-        if not (board and agent.absence):
+    def _show_absence(self, agent: AgentState) -> None:
+        agent_list, shown = self.agent_lists.remote_of(agent), self._instead.content
+        self.page.setVisible(not (agent_list and agent.absence))
+        if not (agent_list and agent.absence):
             if shown:
                 self._instead.put(None)
-        elif getattr(shown, "about", None) != (board, agent.absence):
+        elif getattr(shown, "about", None) != (agent_list, agent.absence):
             from memlight.ui.machines.page import MachinePage
 
             commands = self.commands
-            self._instead.put(MachinePage(board, agent.absence, commands.add_folder, commands.remove_machine))
+            self._instead.put(
+                MachinePage(agent_list, agent.absence, commands.add_folder, commands.remove_machine)
+            )
 
     def _tell_followers(self) -> None:
         for follow in self._followers:
@@ -239,7 +247,7 @@ class Window(WindowBase):
         super().changeEvent(event)
         if event.type() is QEvent.Type.ActivationChange and self.is_complete and not self._closing:
             if self.isActiveWindow() and self._was_away:
-                self.boards.discover(self.agent)
+                self.agent_lists.discover(self.agent)
             self._was_away = not self.isActiveWindow()
 
     def dragEnterEvent(self, event: QDragEnterEvent) -> None:
@@ -258,7 +266,7 @@ class Window(WindowBase):
             self._remember_size()
         else:
             self.ask_to_quit()
-            event.setAccepted(self._closing and not self.boards.here.worker.busy)
+            event.setAccepted(self._closing and not self.agent_lists.here.worker.busy)
 
     def ask_to_quit(self) -> None:
         if self._closing or not (agent := self.views.with_draft):
@@ -281,8 +289,8 @@ class Window(WindowBase):
             return
         self._remember_size()
         self.wind_down()
-        if self.boards.here.worker.busy:
-            self.boards.here.worker.idle.connect(self._end)
+        if self.agent_lists.here.worker.busy:
+            self.agent_lists.here.worker.idle.connect(self._end)
             self.banners.notice(_("Memlight is stopping its work and tidying up. It closes in a moment."))
             self.setEnabled(False)
         else:
@@ -290,7 +298,7 @@ class Window(WindowBase):
 
     def wind_down(self) -> None:
         self._closing = True
-        self.boards.close()
+        self.agent_lists.close()
         if self.watch:
             self.watch.close()
 
@@ -301,4 +309,4 @@ class Window(WindowBase):
     def _remember_size(self) -> None:
         if self._has_looks and self.isVisible() and not self.is_practice:
             size = ChangeSettings(geometry=bytes(self.saveGeometry().data()))
-            self.boards.here.worker.link.send(size)
+            self.agent_lists.here.worker.link.send(size)

@@ -12,8 +12,8 @@ from memlight.model.plan import Choices
 from memlight.model.vocabulary import Action
 from memlight.ui.memory.files import FileList
 from memlight.ui.memory.text import MarkedText
-from memlight.ui.state.agent import Agent
-from memlight.ui.state.agent_list import Board
+from memlight.ui.state.agent import AgentState
+from memlight.ui.state.agent_list import AgentListModel
 from memlight.ui.state.worker import Task
 from memlight.ui.widgets.basic import Button, SearchBox, column, label, panel, row
 
@@ -26,9 +26,9 @@ class Reader(QWidget):
     trace_wanted = Signal(object)
     track_wanted = Signal(object)
 
-    def __init__(self, board: Board, agent: Agent) -> None:
+    def __init__(self, agent_list: AgentListModel, agent: AgentState) -> None:
         super().__init__()
-        self._board, self._agent = board, agent
+        self._agent_list, self._agent = agent_list, agent
         self._tasks: dict[str, Task] = {}
         self._wanted: tuple[str, int, int] | None = None
         self.privacy: str | None = None
@@ -93,7 +93,7 @@ class Reader(QWidget):
 
     def load(self) -> None:
         request = ListMemory(self._agent.target, self.filter.text())
-        self._replace("list", self._board.worker.start(request, self._show_files, self._show_refusal))
+        self._replace("list", self._agent_list.worker.start(request, self._show_files, self._show_refusal))
 
     def point_at(self, path: str, first: int, last: int = 0) -> None:
         self._wanted = path, first, last
@@ -109,7 +109,7 @@ class Reader(QWidget):
     def _read(self) -> None:
         if path := self.files.path:
             request = ReadMemory(self._agent.target, path)
-            self._replace("read", self._board.worker.start(request, self._show_file, self._show_refusal))
+            self._replace("read", self._agent_list.worker.start(request, self._show_file, self._show_refusal))
         elif self.filter.text():
             self._show_refusal(_("No file has these words."))
         else:

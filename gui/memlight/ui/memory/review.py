@@ -4,7 +4,7 @@ from PySide6.QtCore import Qt, Signal
 from PySide6.QtWidgets import QWidget
 
 from memlight.api.next_steps import Repair
-from memlight.api.review import KINDS, Kind, Suggestion
+from memlight.api.review import KINDS, Suggestion, SuggestionKind
 from memlight.model.language import _, ngettext
 from memlight.model.plan import Choices, Place
 from memlight.model.vocabulary import Action
@@ -48,7 +48,7 @@ class ReviewPane(QWidget):
             if found
             else _("No repeats, no scraps, and nothing that looks like a key.")
         )
-        self._all.setVisible(any(each.kind is not Kind.SECRET for each in found))
+        self._all.setVisible(any(each.kind is not SuggestionKind.SECRET for each in found))
         self._show(found, _AT_A_TIME)
 
     def _show(self, found: tuple[Suggestion, ...], most: int) -> None:
@@ -67,7 +67,7 @@ class ReviewPane(QWidget):
         words = column(
             heading, label(found.text, name="suggestion"), label(found.gain, scale=0.92, muted=True), gap=3
         )
-        if found.kind is Kind.SECRET:
+        if found.kind is SuggestionKind.SECRET:
             title = _("Forget it for good…")
             repair = Repair(
                 Action.FORGET_PASSAGE,

@@ -4,12 +4,12 @@ from functools import partial
 
 from PySide6.QtWidgets import QWidget
 
-from memlight.api.memory import Sampled, SampleSearch
+from memlight.api.memory import SampleSearch, SearchSample
 from memlight.model.language import _, ngettext
 from memlight.model.target import Target
 from memlight.model.visible import one_line
 from memlight.ui.dialogs.sheet import Sheet
-from memlight.ui.state.agent_list import Board
+from memlight.ui.state.agent_list import AgentListModel
 from memlight.ui.widgets.basic import Button, Part, label
 from memlight.ui.widgets.text_view import TextView
 from memlight.ui.wording.looks import Shape
@@ -18,9 +18,11 @@ _SAMPLES = 10
 
 
 class SamplingDialog(Sheet):
-    def __init__(self, parent: QWidget, board: Board, target: Target, privacy: str | None) -> None:
+    def __init__(
+        self, parent: QWidget, agent_list: AgentListModel, target: Target, privacy: str | None
+    ) -> None:
         super().__init__(parent, "samplingDialog", _("Test the search"), width=620)
-        self._board, self._target = board, target
+        self._agent_list, self._target = agent_list, target
         what = _("Memlight picks up to {n} lines from the memory, and has OpenClaw search for each.")
         self.set_page(
             label(" ".join((what.format(n=_SAMPLES), privacy or _("The words stay on this computer."))))
@@ -32,10 +34,10 @@ class SamplingDialog(Sheet):
 
     def _sample(self) -> None:
         stopped = partial(self.say_stopped, _("The search was not tested"))
-        self.work(self._board.worker, SampleSearch(self._target, _SAMPLES), self._show, stopped)
+        self.work(self._agent_list.worker, SampleSearch(self._target, _SAMPLES), self._show, stopped)
         self.fit(360)
 
-    def _show(self, result: Sampled) -> None:
+    def _show(self, result: SearchSample) -> None:
         title = ngettext(
             "Search found {found} of {n} passage", "Search found {found} of {n} passages", result.tried
         ).format(found=result.returned, n=result.tried)

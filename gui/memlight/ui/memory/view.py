@@ -16,8 +16,8 @@ from memlight.ui.memory.editor import Editor
 from memlight.ui.memory.reader import Reader
 from memlight.ui.memory.review import MOST_FETCHED, ReviewPane
 from memlight.ui.memory.search_sample import SamplingDialog
-from memlight.ui.state.agent import Agent
-from memlight.ui.state.agent_list import Board
+from memlight.ui.state.agent import AgentState
+from memlight.ui.state.agent_list import AgentListModel
 from memlight.ui.state.worker import Task
 from memlight.ui.widgets.basic import STRETCH, Button, Slot, column, panel, row
 from memlight.ui.widgets.cut_map import Gauge, Shares, meters
@@ -27,15 +27,15 @@ from memlight.ui.wording.findings import title_of
 class MemoryView(QWidget):
     moved = Signal(object)
 
-    def __init__(self, board: Board, agent: Agent) -> None:
+    def __init__(self, agent_list: AgentListModel, agent: AgentState) -> None:
         super().__init__()
-        self._board, self._agent = board, agent
+        self._agent_list, self._agent = agent_list, agent
         self._basis: object = None
         self._reviewing: Task | None = None
         self._opening: Task | None = None
         self._gauge, self._shares = Gauge(_("MEMORY.md fits")), Shares()
         self._meters = meters(self._gauge, self._shares)
-        self.reader, self._instead = Reader(board, agent), Slot()
+        self.reader, self._instead = Reader(agent_list, agent), Slot()
         self.reader.moved.connect(self.moved)
         self.reader.edit_wanted.connect(self._edit)
         self._remedies = panel(row(*map(self._button, (Action.RAISE_BUDGET, Action.CURATE_MEMORY)), STRETCH))
@@ -126,7 +126,7 @@ class MemoryView(QWidget):
                 self._put(Editor(file))
 
         refused = partial(tell, self.window(), _("This file cannot be edited"))
-        self._opening = self._board.worker.start(
+        self._opening = self._agent_list.worker.start(
             ReadMemory(self._agent.target, path, for_editing=True), opened, refused
         )
 
@@ -144,11 +144,11 @@ class MemoryView(QWidget):
             if self._reviewing:
                 self._reviewing.abandon()
             request = ReviewMemory(self._agent.target, MOST_FETCHED)
-            self._reviewing = self._board.worker.start(request, pane.show_suggestions, pane.say)
+            self._reviewing = self._agent_list.worker.start(request, pane.show_suggestions, pane.say)
 
     def _show_suggestion(self, found: Suggestion) -> None:
         self._put(None)
         self.reader.point_at(found.path, found.first_line, found.last_line)
 
     def _sample(self) -> None:
-        SamplingDialog(self.window(), self._board, self._agent.target, self.reader.privacy).open()
+        SamplingDialog(self.window(), self._agent_list, self._agent.target, self.reader.privacy).open()

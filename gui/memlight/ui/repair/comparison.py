@@ -2,7 +2,7 @@
 
 from PySide6.QtWidgets import QGridLayout, QWidget
 
-from memlight.api.report import Checkup
+from memlight.api.report import CheckResult
 from memlight.model.catalogue import LAYERS
 from memlight.model.findings import Finding
 from memlight.model.language import _
@@ -28,7 +28,7 @@ def _is_news(was: Finding, now: Finding) -> bool:
     return changed or now.light in (Light.FAIL, Light.WARN)
 
 
-def comparison(before: Checkup, after: Checkup | None) -> QWidget:
+def comparison(before: CheckResult, after: CheckResult | None) -> QWidget:
     """Rows that changed or are still in trouble are spelled out; the others stay quiet."""
     grid = QGridLayout()
     grid.setContentsMargins(16, 12, 16, 12)

@@ -7,9 +7,9 @@ from msgspec import structs
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QWidget
 
-from memlight.api.checks import AllowCanary, Foresee, Outlook
+from memlight.api.checks import AllowCanary, CheckEstimate, EstimateCheck
 from memlight.api.next_steps import Repair
-from memlight.api.repairs import Apply, BeginRepair, Begun, Choose, Ending, Preview
+from memlight.api.repairs import ApplyRepair, BeginRepair, ChangeChoices, Preview, RepairResult, RepairStart
 from memlight.model.actions import ACTIONS
 from memlight.model.language import _
 from memlight.model.plan import Choices
@@ -20,8 +20,8 @@ from memlight.ui.repair.comparison import comparison
 from memlight.ui.repair.decision_form import DecisionView
 from memlight.ui.repair.preview import PlanView
 from memlight.ui.repair.text_form import EditTextView
-from memlight.ui.state.agent import Agent
-from memlight.ui.state.agent_list import Board
+from memlight.ui.state.agent import AgentState
+from memlight.ui.state.agent_list import AgentListModel
 from memlight.ui.state.worker import Task
 from memlight.ui.widgets.basic import Button, label
 from memlight.ui.wording.findings import title_of
@@ -38,13 +38,15 @@ class RepairDialog(Sheet):
     next_wanted = Signal(Repair)
     undo_wanted = Signal()
 
-    def __init__(self, parent: QWidget, board: Board, agent: Agent, repair: Repair) -> None:
+    def __init__(
+        self, parent: QWidget, agent_list: AgentListModel, agent: AgentState, repair: Repair
+    ) -> None:
         super().__init__(parent, "repair", ACTIONS[repair.action].title, width=820)
-        self._board, self._agent, self.repair = board, agent, repair
+        self._agent_list, self._agent, self.repair = agent_list, agent, repair
         self._gathering: Task | None = None
         self._planning: Task | None = None
         self.plan: Preview | None = None  # None while what is shown may not match the forms
-        self.ending: Ending | None = None
+        self.ending: RepairResult | None = None
         self.finished.connect(self._stop_work)
         self._begin()
         self.fit(420)
@@ -53,31 +55,31 @@ class RepairDialog(Sheet):
         self._evidence: int | None = None  # the handle of the first preview that rests on OpenClaw's word
         self._agreed: Preview | None = None  # what the owner said yes to, while it waits for that evidence
         self.set_heading(ACTIONS[self.repair.action].title)
-        foresee = Foresee(self._agent.target, action=self.repair.action)
-        self.work(self._board.worker, foresee, self._look, self._refused)
+        estimate_check = EstimateCheck(self._agent.target, action=self.repair.action)
+        self.work(self._agent_list.worker, estimate_check, self._look, self._refused)
 
     def _request(self, *, at_once: bool = False) -> BeginRepair:
-        asked, target, depth = self.repair, self._agent.target, self._outlook.depth
+        asked, target, depth = self.repair, self._agent.target, self._estimate.depth
         return BeginRepair(
             target, asked.action, depth, asked.record_id, asked.passage, asked.choices, at_once=at_once
         )
 
-    def _look(self, outlook: Outlook) -> None:
-        self._outlook = outlook
-        self.work(self._board.worker, self._request(at_once=True), self._open, self._refused)
+    def _look(self, estimate: CheckEstimate) -> None:
+        self._estimate = estimate
+        self.work(self._agent_list.worker, self._request(at_once=True), self._open, self._refused)
 
-    def _open(self, begun: Begun) -> None:
+    def _open(self, start: RepairStart) -> None:
         """The owner reads while OpenClaw is asked, unless the asking needs their yes as well."""
         if not self.repair.passage:
-            self._board.adopt(self._agent, begun.before)
-        if begun.preview or not self.repair.passage:
-            self._preview(begun)
-            if begun.preview and not self._outlook.needs_yes:
+            self._agent_list.adopt(self._agent, start.before)
+        if start.preview or not self.repair.passage:
+            self._preview(start)
+            if start.preview and not self._estimate.needs_yes:
                 self._gather()
-        elif self._outlook.needs_yes:
+        elif self._estimate.needs_yes:
             # Only a real search shows what this passage needs.
             self.set_heading(ACTIONS[self.repair.action].title, _("This needs a test search first."))
-            self.set_page(terms_card(self._outlook.forecast.sentences))
+            self.set_page(terms_card(self._estimate.forecast.sentences))
             go_on = Button(_("Continue"), self._search_first, kind="accent", name="continue")
             self.set_buttons(self.cancel_button(), go_on)
             self.fit()
@@ -85,36 +87,36 @@ class RepairDialog(Sheet):
             self._search_first()
 
     def _search_first(self) -> None:
-        def show(begun: Begun) -> None:
-            if self._take_evidence(begun):
-                self._preview(begun)
+        def show(start: RepairStart) -> None:
+            if self._take_evidence(start):
+                self._preview(start)
 
         self._note_consent()
-        self.work(self._board.worker, self._request(), show, self._refused)
+        self.work(self._agent_list.worker, self._request(), show, self._refused)
 
     def _note_consent(self) -> None:
-        if self._outlook.needs_yes and self._outlook.forecast.writes_canary:
-            allow = AllowCanary(self._agent.target, self._outlook.keep_canary)
-            self._board.worker.start(allow, lambda saved: None, lambda cause: None)
+        if self._estimate.needs_yes and self._estimate.forecast.writes_canary:
+            allow = AllowCanary(self._agent.target, self._estimate.keep_canary)
+            self._agent_list.worker.start(allow, lambda saved: None, lambda cause: None)
 
     def _gather(self) -> None:
-        def taken(begun: Begun) -> None:
-            if self._take_evidence(begun):
+        def taken(start: RepairStart) -> None:
+            if self._take_evidence(start):
                 self._replan()
 
         def stepped(step: str) -> None:
             if self._agreed:
                 self._hint.setText(_("{step}…").format(step=step))
 
-        self._gathering = self._board.worker.start(self._request(), taken, self._refused, step=stepped)
+        self._gathering = self._agent_list.worker.start(self._request(), taken, self._refused, step=stepped)
 
-    def _take_evidence(self, begun: Begun) -> bool:
-        self._before, self._gathering = begun.before, None
-        self._board.adopt(self._agent, begun.before)
-        if begun.preview is None:
-            self._refused(begun.refusal or "")
+    def _take_evidence(self, start: RepairStart) -> bool:
+        self._before, self._gathering = start.before, None
+        self._agent_list.adopt(self._agent, start.before)
+        if start.preview is None:
+            self._refused(start.refusal or "")
             return False
-        self._handle = self._evidence = begun.preview.handle
+        self._handle = self._evidence = start.preview.handle
         return True
 
     def _refused(self, message: str) -> None:
@@ -125,15 +127,15 @@ class RepairDialog(Sheet):
         self.say_stopped(title, message, Button(_("Start again"), self._begin, name="again"))
         self.fit()
 
-    def _preview(self, begun: Begun) -> None:
-        plan = begun.preview
+    def _preview(self, start: RepairStart) -> None:
+        plan = start.preview
         if plan is None:
             title = (
                 _("There is nothing to bring back")
-                if begun.has_nothing_to_do
+                if start.has_nothing_to_do
                 else _("This cannot be done now")
             )
-            self.say_stopped(title, begun.refusal or "")
+            self.say_stopped(title, start.refusal or "")
             self.fit()
             return
         self._view = PlanView(self.repair.choices or Choices(record_id=self.repair.record_id))
@@ -150,9 +152,9 @@ class RepairDialog(Sheet):
             fields.begin_typing()
 
     def _checking_terms(self) -> list[QWidget]:
-        if self._evidence is not None or not self._outlook.needs_yes:
+        if self._evidence is not None or not self._estimate.needs_yes:
             return []
-        said = (_("Memlight checks before and after the change."), *self._outlook.forecast.sentences)
+        said = (_("Memlight checks before and after the change."), *self._estimate.forecast.sentences)
         return [label(" ".join(said), scale=0.92, muted=True, name="checkingTerms")]
 
     def _show_plan(self, plan: Preview) -> None:
@@ -185,16 +187,16 @@ class RepairDialog(Sheet):
             self.repair = structs.replace(self.repair, choices=self._view.choices)
         self.plan = None
         self._show_readiness()
-        request = Choose(self._handle, self._view.choices)
+        request = ChangeChoices(self._handle, self._view.choices)
         done, refused = (
             (self._compare, self._refused) if self._agreed else (self._show_plan, self._hint.setText)
         )
-        self._planning = self._board.worker.start(request, done, refused, queued=True)
+        self._planning = self._agent_list.worker.start(request, done, refused, queued=True)
 
     def _say_yes(self) -> None:
         assert self.plan
         if self._evidence is not None:
-            self._carry_out(Apply(self.plan.handle, self._view.vouched))
+            self._carry_out(ApplyRepair(self.plan.handle, self._view.vouched))
             return
         self._agreed = self.plan
         self.show_waiting(True)
@@ -209,7 +211,7 @@ class RepairDialog(Sheet):
         """The yes holds only if OpenClaw's word changes nothing of what the owner read."""
         agreed, self._agreed = self._agreed, None
         if agreed and agreed.gist == fresh.gist:
-            self._carry_out(Apply(agreed.handle, self._view.vouched, fresh.handle))
+            self._carry_out(ApplyRepair(agreed.handle, self._view.vouched, fresh.handle))
             return
         self.show_waiting(False)
         self._view.setEnabled(True)
@@ -217,16 +219,16 @@ class RepairDialog(Sheet):
         if not fresh.blocker:
             self._hint.setText(_("OpenClaw’s answer has changed this preview. Please read it again."))
 
-    def _carry_out(self, work: Apply) -> None:
+    def _carry_out(self, work: ApplyRepair) -> None:
         self.set_heading(
             ACTIONS[self.repair.action].title, _("Making the change, then checking whether it worked.")
         )
         stopped = partial(self._stopped, _("The repair stopped"))
-        self.work(self._board.worker, work, self._show_result, stopped, changes_things=True)
+        self.work(self._agent_list.worker, work, self._show_result, stopped, changes_things=True)
 
-    def _show_result(self, result: Ending) -> None:
+    def _show_result(self, result: RepairResult) -> None:
         self.ending = result
-        self._board.adopt(self._agent, result.after)
+        self._agent_list.adopt(self._agent, result.after)
         title, shape = _OUTCOMES[result.outcome]
         self.set_heading(title, ("\n" if len(result.sentences) > 2 else " ").join(result.sentences), shape)
         self.set_page(comparison(self._before, result.after))

@@ -4,13 +4,13 @@ from functools import partial
 
 from PySide6.QtWidgets import QWidget
 
-from memlight.api.repairs import BeginUndo, Undo, UndoPreview
+from memlight.api.repairs import ApplyUndo, BeginUndo, UndoPreview
 from memlight.model.language import _
 from memlight.model.plan import Choices
 from memlight.ui.dialogs.sheet import Sheet
 from memlight.ui.repair.preview import PlanView
-from memlight.ui.state.agent import Agent
-from memlight.ui.state.agent_list import Board
+from memlight.ui.state.agent import AgentState
+from memlight.ui.state.agent_list import AgentListModel
 from memlight.ui.widgets.basic import Button, Part, label
 from memlight.ui.widgets.text_view import diff_view
 from memlight.ui.wording.findings import age
@@ -18,11 +18,11 @@ from memlight.ui.wording.looks import Shape
 
 
 class UndoDialog(Sheet):
-    def __init__(self, parent: QWidget, board: Board, agent: Agent) -> None:
+    def __init__(self, parent: QWidget, agent_list: AgentListModel, agent: AgentState) -> None:
         super().__init__(parent, "undoDialog", _("Undo the last repair"), width=720)
-        self._board = board
+        self._agent_list = agent_list
         self.work(
-            board.worker,
+            agent_list.worker,
             BeginUndo(agent.target),
             self._preview,
             partial(self.say_stopped, _("It cannot be undone now")),
@@ -61,8 +61,8 @@ class UndoDialog(Sheet):
 
     def _undo(self, undo: UndoPreview, vouched: bool) -> None:
         self.work(
-            self._board.worker,
-            Undo(undo.preview.handle, vouched),
+            self._agent_list.worker,
+            ApplyUndo(undo.preview.handle, vouched),
             self._undone,
             partial(self.say_stopped, _("The undo stopped")),
             changes_things=True,

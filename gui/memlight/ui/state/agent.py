@@ -1,6 +1,6 @@
 """What the window knows of one agent at this moment."""
 
-from memlight.api.report import Checkup
+from memlight.api.report import CheckResult
 from memlight.desk.machines.machine import Machine
 from memlight.model.findings import rank
 from memlight.model.language import _
@@ -11,14 +11,14 @@ from memlight.ui.wording.headline import standing_of, verdict_of
 from memlight.ui.wording.looks import Shape, Verdict
 
 
-class Agent:
+class AgentState:
     def __init__(self, target: Target, name: str, profile: str, machine: Machine | None = None) -> None:
         self.machine = machine  # None for this computer
         self.absence: Verdict | None = None  # why its machine has nothing to show
         self.target = target  # as the kind of session that is in view
         self.name = one_line(name)
         self.profile = one_line(profile)
-        self.report: Checkup | None = None
+        self.report: CheckResult | None = None
         self.problem: str | None = None  # why there is no report
         self.step: str | None = None  # set while a deeper check runs
         self.in_repair = False

@@ -6,19 +6,19 @@ from functools import partial
 from msgspec import structs
 from PySide6.QtCore import QObject, QTimer, Signal
 
-from memlight.api.agents import ListAgents, Overview, Watch
-from memlight.api.auto_check import AskByItself
+from memlight.api.agents import AgentOverview, ListAgents, WatchAgents
+from memlight.api.auto_check import RunAutoCheck
 from memlight.api.checks import Check
 from memlight.api.events import Alarm, Event, Notice
-from memlight.api.report import Checkup
-from memlight.desk.link.child import Link
+from memlight.api.report import CheckResult
+from memlight.desk.link.child import EngineLink
 from memlight.desk.machines.machine import Machine
 from memlight.desk.vault import Vault
 from memlight.model.language import _
 from memlight.model.target import Target
 from memlight.model.visible import one_line
 from memlight.model.vocabulary import Depth, SessionKind
-from memlight.ui.state.agent import Agent
+from memlight.ui.state.agent import AgentState
 from memlight.ui.state.worker import Task, Worker
 
 # An engine that keeps failing is started again ever more slowly.
@@ -26,24 +26,24 @@ _FIRST_PAUSE_MS, _LONGEST_PAUSE_MS = 500, 60_000
 _STEADY_SECONDS = 300
 
 
-class Board(QObject):
+class AgentListModel(QObject):
     listed = Signal()
-    changed = Signal(Agent)
+    changed = Signal(AgentState)
     noticed = Signal(str)
-    alarmed = Signal(Agent, Alarm)
+    alarmed = Signal(AgentState, Alarm)
 
-    def __init__(self, link: Link, parent: QObject) -> None:
+    def __init__(self, link: EngineLink, parent: QObject) -> None:
         super().__init__(parent)
         self.worker = Worker(link, self)
-        self.worker.told.connect(self._hear)
+        self.worker.told.connect(self._receive)
         self.worker.lost.connect(self._lose)
         self.vault: Vault = link.vault
         self.machine: Machine | None = None  # None for this computer
-        self.overview: Overview | None = None
+        self.overview: AgentOverview | None = None
         self.problem: str | None = None  # why there is no overview
-        self.agents: list[Agent] = []
-        self._checks: dict[Agent, Task] = {}
-        self._outdated: set[Agent] = set()
+        self.agents: list[AgentState] = []
+        self._checks: dict[AgentState, Task] = {}
+        self._outdated: set[AgentState] = set()
         self._discovery: Task | None = None
         self._watches = False
         self._watched: tuple[Target, ...] = ()
@@ -51,38 +51,38 @@ class Board(QObject):
         self._restart = QTimer(self, singleShot=True)
         self._restart.timeout.connect(self.discover)
 
-    def discover(self, first: Agent | None = None) -> None:
+    def discover(self, first: AgentState | None = None) -> None:
         """Looks for agents again, and gives each the free check, beginning with `first`."""
         if self._discovery:
             self._discovery.abandon()
         self._discovery = self.worker.start(ListAgents(), partial(self._list, first), self._not_listed)
 
-    def begin_watch(self, first: Agent | None) -> None:
+    def begin_watch(self, first: AgentState | None) -> None:
         """Until then only the first agent is checked, which keeps the launch short."""
         self._watches = True
         if not self._restart.isActive():
             self.discover(first)
 
-    def refresh(self, agent: Agent, *, queued: bool = False) -> None:
+    def refresh(self, agent: AgentState, *, queued: bool = False) -> None:
         """The free check. It never interrupts deeper work."""
         if agent.step is None and not agent.in_repair:
             self._start(agent, Check(agent.target, attended=agent.attended, lasting=True), queued=queued)
 
-    def _note_change(self, agent: Agent) -> None:
+    def _note_change(self, agent: AgentState) -> None:
         """A check under way is left to finish, or a stream of changes would never let one end."""
         if agent in self._checks:
             self._outdated.add(agent)
         else:
             self.refresh(agent, queued=True)
 
-    def check(self, agent: Agent, depth: Depth) -> None:
+    def check(self, agent: AgentState, depth: Depth) -> None:
         if agent.step is not None:
             return
         self._start(agent, Check(agent.target, depth, lasting=True))
         agent.step = _("Starting")
         self.changed.emit(agent)
 
-    def ask_now(self, agent: Agent) -> None:
+    def ask_now(self, agent: AgentState) -> None:
         """The first of the checks that Memlight makes by itself, which the owner watches."""
 
         def ended(_nothing: None = None) -> None:
@@ -94,7 +94,7 @@ class Board(QObject):
         if task := self._checks.get(agent):
             task.abandon()
         self._checks[agent] = self.worker.start(
-            AskByItself(agent.private_target),
+            RunAutoCheck(agent.private_target),
             ended,
             partial(self.adopt, agent, None),
             cancelled=ended,
@@ -103,17 +103,17 @@ class Board(QObject):
         agent.step = _("Starting")
         self.changed.emit(agent)
 
-    def stop(self, agent: Agent) -> None:
+    def stop(self, agent: AgentState) -> None:
         if task := self._checks.get(agent):
             task.cancel()
             self._stepped(agent, _("Stopping and tidying up"))
 
-    def choose_session_kind(self, agent: Agent, kind: SessionKind) -> None:
+    def choose_session_kind(self, agent: AgentState, kind: SessionKind) -> None:
         agent.target = structs.replace(agent.target, session_kind=kind)
         self.adopt(agent, None)
         self.refresh(agent)
 
-    def adopt(self, agent: Agent, report: Checkup | None, problem: str | None = None) -> None:
+    def adopt(self, agent: AgentState, report: CheckResult | None, problem: str | None = None) -> None:
         """Takes a report as the latest. A check that began earlier must not replace it."""
         if task := self._checks.pop(agent, None):
             task.abandon()
@@ -123,7 +123,7 @@ class Board(QObject):
             self._outdated.discard(agent)
             self.refresh(agent, queued=True)
 
-    def _start(self, agent: Agent, check: Check, *, queued: bool = False) -> None:
+    def _start(self, agent: AgentState, check: Check, *, queued: bool = False) -> None:
         if task := self._checks.get(agent):
             task.abandon()
         self._checks[agent] = self.worker.start(
@@ -136,16 +136,16 @@ class Board(QObject):
             queued=queued,
         )
 
-    def _stepped(self, agent: Agent, label: str) -> None:
+    def _stepped(self, agent: AgentState, label: str) -> None:
         if agent.step is not None:
             agent.step = label
             self.changed.emit(agent)
 
-    def _cancelled(self, agent: Agent) -> None:
+    def _cancelled(self, agent: AgentState) -> None:
         self.adopt(agent, agent.report)
         self.refresh(agent)
 
-    def _hear(self, event: Event) -> None:
+    def _receive(self, event: Event) -> None:
         if isinstance(event, Notice):
             self.noticed.emit(event.sentence)
         elif agent := next((each for each in self.agents if each.private_target == event.target), None):
@@ -180,18 +180,20 @@ class Board(QObject):
         elif not self._restart.isActive():
             self.noticed.emit(message)
 
-    def _list(self, first: Agent | None, found: Overview) -> None:
+    def _list(self, first: AgentState | None, found: AgentOverview) -> None:
         known = {agent.private_target: agent for agent in self.agents}
         self.agents = []
         for profile in found.profiles:
             for entry in profile.agents:
-                agent = known.get(entry.target) or Agent(entry.target, entry.name, profile.name, self.machine)
+                agent = known.get(entry.target) or AgentState(
+                    entry.target, entry.name, profile.name, self.machine
+                )
                 agent.name = one_line(entry.name)
                 self.agents.append(agent)
         targets = tuple(agent.private_target for agent in self.agents)
         if self._watches and targets != self._watched:
             self._watched = targets
-            self.worker.start(Watch(targets), lambda nothing: None, lambda cause: None)
+            self.worker.start(WatchAgents(targets), lambda nothing: None, lambda cause: None)
         in_order = sorted(self.agents, key=lambda agent: agent is not first)
         for agent in in_order if self._watches else in_order[:1]:
             self.refresh(agent, queued=True)

@@ -5,26 +5,26 @@ from functools import partial
 
 from PySide6.QtCore import QObject, QTimer
 
-from memlight.api.auto_check import AskByItself
-from memlight.api.report import Checkup
-from memlight.ui.state.agent import Agent
-from memlight.ui.state.agent_list import Board
+from memlight.api.auto_check import RunAutoCheck
+from memlight.api.report import CheckResult
+from memlight.ui.state.agent import AgentState
+from memlight.ui.state.agent_list import AgentListModel
 from memlight.ui.state.worker import Task
 
 _LONGEST_SLEEP_SECONDS = 60  # a timer stands still while the computer sleeps, and the clock does not
 
 
-class Asking(QObject):
-    def __init__(self, board: Board) -> None:
-        super().__init__(board)
-        self._board = board
-        self._due: dict[Agent, tuple[Checkup, float]] = {}
-        self._under_way: tuple[Agent, Task] | None = None
+class AutoCheckTimer(QObject):
+    def __init__(self, agent_list: AgentListModel) -> None:
+        super().__init__(agent_list)
+        self._agent_list = agent_list
+        self._due: dict[AgentState, tuple[CheckResult, float]] = {}
+        self._under_way: tuple[AgentState, Task] | None = None
         self._timer = QTimer(self, singleShot=True)
         self._timer.timeout.connect(self._ask)
-        board.changed.connect(self._follow)
+        agent_list.changed.connect(self._follow)
 
-    def _follow(self, agent: Agent) -> None:
+    def _follow(self, agent: AgentState) -> None:
         report, known = agent.report, self._due.get(agent)
         if report is None or report.ask_in is None:
             self._due.pop(agent, None)
@@ -41,25 +41,25 @@ class Asking(QObject):
 
     def _ask(self) -> None:
         """One agent at a time, and none that the owner is working on."""
-        self._due = {agent: due for agent, due in self._due.items() if agent in self._board.agents}
+        self._due = {agent: due for agent, due in self._due.items() if agent in self._agent_list.agents}
         for agent, (_report, due) in self._due.items():
             if due <= time.time() and agent.step is None and not agent.in_repair and not self._under_way:
                 del self._due[agent]
                 ended = partial(self._ended, agent)
-                task = self._board.worker.start(
-                    AskByItself(agent.private_target), ended, self._refused, cancelled=ended
+                task = self._agent_list.worker.start(
+                    RunAutoCheck(agent.private_target), ended, self._refused, cancelled=ended
                 )
                 self._under_way = agent, task
                 return
         self._wait()
 
-    def _ended(self, agent: Agent, _nothing: None = None) -> None:
+    def _ended(self, agent: AgentState, _nothing: None = None) -> None:
         self._under_way = None
-        self._board.refresh(agent, queued=True)
+        self._agent_list.refresh(agent, queued=True)
         self._wait()
 
     def _refused(self, cause: str) -> None:
         """It is tried again after the agent's next check, and no sooner."""
         self._under_way = None
-        self._board.noticed.emit(cause)
+        self._agent_list.noticed.emit(cause)
         self._wait()

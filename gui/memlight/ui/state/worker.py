@@ -12,7 +12,7 @@ from PySide6.QtCore import QObject, Qt, Signal
 
 from memlight.api import wire
 from memlight.api.request import Request
-from memlight.desk.link.child import Link, Lost, News
+from memlight.desk.link.child import EngineLink, EngineLost, News
 from memlight.files import crash_log
 from memlight.model.language import _
 from memlight.model.work import Cancelled, Job, Refused
@@ -24,11 +24,11 @@ Work = Request[T] | Callable[[Job], T]
 
 class Task:
     def __init__(
-        self, cancel: Callable[[], object], hear: Callable[[wire.Answer | wire.Stepped], None]
+        self, cancel: Callable[[], object], receive: Callable[[wire.Answer | wire.Progress], None]
     ) -> None:
         self.wanted = True
         self.cancel = cancel  # the work stops at its next step, tidies up, and still reports how it ended
-        self.hear = hear
+        self.receive = receive
 
     def abandon(self) -> None:
         """Cancels, and nothing more is heard of it."""
@@ -43,7 +43,7 @@ class Worker(QObject):
     lost = Signal(str)
     _woken = Signal()
 
-    def __init__(self, link: Link, parent: QObject) -> None:
+    def __init__(self, link: EngineLink, parent: QObject) -> None:
         super().__init__(parent)
         self.link = link
         self._tasks: dict[int, Task] = {}  # the engine's have its numbers, and a thread's count down from 0
@@ -68,9 +68,9 @@ class Worker(QObject):
     ) -> Task:
         """Exactly one of `done`, `refused` and `cancelled` is called, on the GUI thread."""
 
-        def hear(news: wire.Answer | wire.Stepped) -> None:
+        def receive(news: wire.Answer | wire.Progress) -> None:
             match news:
-                case wire.Stepped():
+                case wire.Progress():
                     step(news.label)
                 case wire.Replied():
                     done(news.reply)
@@ -82,17 +82,17 @@ class Worker(QObject):
                     refused(_("Memlight itself failed here. Try again, and report it if it stays."))
 
         if self._closing:
-            return Task(lambda: None, hear)
+            return Task(lambda: None, receive)
         cancel: Callable[[], object]
         if isinstance(work, Request):
             number = self.link.send(work, queued=queued)
             cancel = partial(self.link.cancel, number)
         else:
             self._threads = number = self._threads - 1
-            job = Job(lambda label: self._post(wire.Stepped(number, label)))
+            job = Job(lambda label: self._post(wire.Progress(number, label)))
             cancel = job.cancel
             threading.Thread(target=self._run, args=(number, work, job), daemon=True).start()
-        task = self._tasks[number] = Task(cancel, hear)
+        task = self._tasks[number] = Task(cancel, receive)
         return task
 
     def wait_briefly(self, until: Callable[[], object], seconds: float) -> None:
@@ -100,7 +100,7 @@ class Worker(QObject):
         deadline = time.monotonic() + seconds
         with suppress(queue.Empty):
             while not until():
-                self._hear(self.link.news.get(timeout=max(0, deadline - time.monotonic())))
+                self._receive(self.link.news.get(timeout=max(0, deadline - time.monotonic())))
 
     def close(self) -> None:
         """Cancels everything. `idle` follows once the last task has tidied up."""
@@ -131,15 +131,15 @@ class Worker(QObject):
     def _take_news(self) -> None:
         """Each piece has its own wake-up, unless `wait_briefly` came first."""
         if not self.link.news.empty():
-            self._hear(self.link.news.get())
+            self._receive(self.link.news.get())
 
-    def _hear(self, news: News) -> None:
-        if isinstance(news, Lost):
+    def _receive(self, news: News) -> None:
+        if isinstance(news, EngineLost):
             if not self._closing:
                 self.lost.emit(news.cause)
             for number in news.calls:
-                self._hear(wire.Declined(number, news.cause))
-        elif not isinstance(news, wire.Answer | wire.Stepped):
+                self._receive(wire.Declined(number, news.cause))
+        elif not isinstance(news, wire.Answer | wire.Progress):
             if not self._closing:
                 self.told.emit(news)
         elif task := self._tasks.get(news.number):
@@ -147,9 +147,9 @@ class Worker(QObject):
                 if isinstance(news, wire.Crashed):
                     self.crashed.emit()
                 if task.wanted:
-                    task.hear(news)
+                    task.receive(news)
             finally:
-                if not isinstance(news, wire.Stepped):
+                if not isinstance(news, wire.Progress):
                     del self._tasks[news.number]
                     if not self._tasks:
                         self.idle.emit()

@@ -5,16 +5,16 @@ from functools import partial
 
 from PySide6.QtWidgets import QLayout, QLineEdit, QWidget
 
-from memlight.api.chats import AskAgent, PriceQuestion, Reply
+from memlight.api.chats import AgentAnswer, AskAgent, EstimateQuestion
 from memlight.model.language import _
 from memlight.ui.dialogs.sheet import Sheet
-from memlight.ui.state.agent import Agent
-from memlight.ui.state.agent_list import Board
+from memlight.ui.state.agent import AgentState
+from memlight.ui.state.agent_list import AgentListModel
 from memlight.ui.widgets.basic import STRETCH, Button, column, label, panel, row
 from memlight.ui.widgets.chat_story import MARGINS
 
 
-def _answer(title: str, reply: Reply, name: str) -> QWidget:
+def _answer(title: str, reply: AgentAnswer, name: str) -> QWidget:
     text = label(reply.text or _("It gave no answer."), lines=True, name=name)
     how = label(reply.how, scale=0.92, muted=True, name=f"{name}How")
     return panel(column(label(title, strong=True), text, STRETCH, how, margins=MARGINS), "card")
@@ -24,16 +24,16 @@ class AskDialog(Sheet):
     def __init__(
         self,
         parent: QWidget,
-        board: Board,
-        agent: Agent,
+        agent_list: AgentListModel,
+        agent: AgentState,
         asked: AskAgent,
-        before: Reply | None,
-        answered: Callable[[Reply], object],
+        before: AgentAnswer | None,
+        answered: Callable[[AgentAnswer], object],
     ) -> None:
         super().__init__(parent, "askAgent", _("Ask the agent"), width=680)
-        self._board, self._asked, self._before, self._answered = board, asked, before, answered
+        self._agent_list, self._asked, self._before, self._answered = agent_list, asked, before, answered
         self._stop = partial(self._stopped, _("The agent could not be asked"))
-        self.work(board.worker, PriceQuestion(agent.target, asked.note), self._show_form, self._stop)
+        self.work(agent_list.worker, EstimateQuestion(agent.target, asked.note), self._show_form, self._stop)
         self.fit(320)
 
     def _stopped(self, title: str, message: str) -> None:
@@ -56,9 +56,9 @@ class AskDialog(Sheet):
 
     def _ask(self, question: str) -> None:
         request = AskAgent(self._asked.target, question, self._asked.note)
-        self.work(self._board.worker, request, self._show_answer, self._stop)
+        self.work(self._agent_list.worker, request, self._show_answer, self._stop)
 
-    def _show_answer(self, reply: Reply) -> None:
+    def _show_answer(self, reply: AgentAnswer) -> None:
         self._answered(reply)
         self.set_heading(_("What the agent answers"), f"“{reply.question}”")
         answers: QLayout = row(_answer(_("In a new chat"), reply, "answer"))

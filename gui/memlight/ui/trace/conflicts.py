@@ -6,7 +6,7 @@ from PySide6.QtCore import Qt, Signal
 from PySide6.QtWidgets import QGridLayout, QWidget
 
 from memlight.api.lost import SOURCES, LostText
-from memlight.api.memory import REACHES, Reach, Statement, dated
+from memlight.api.memory import REACHES, DatedPassage, Reach, dated
 from memlight.api.next_steps import Repair
 from memlight.api.traces import FullTrace
 from memlight.model.language import _
@@ -23,7 +23,7 @@ def _short(text: str) -> str:
     return words if len(words) <= _LONGEST else f"{words[:_LONGEST]}…"
 
 
-class Rivals(QWidget):
+class ConflictingPassages(QWidget):
     moved = Signal(object)
 
     def __init__(self) -> None:
@@ -32,15 +32,15 @@ class Rivals(QWidget):
         self.setLayout(column(self._lost, self._statements, gap=0))
 
     def show_trace(self, whole: FullTrace, words: str) -> None:
-        self._show_statements(whole.rivals)
+        self._show_statements(whole.conflicts)
         self._show_lost(words, whole.lost, alone=whole.ways[0].match is None)
 
-    def _outdated(self, statement: Statement) -> Button:
+    def _outdated(self, statement: DatedPassage) -> Button:
         choices = Choices(at=statement.place)
         repair = Repair(Action.CORRECT_PASSAGE, choices=choices)
         return Button(_("This is outdated…"), partial(self.moved.emit, repair), kind="link", name="outdated")
 
-    def _card(self, statement: Statement) -> QWidget:
+    def _card(self, statement: DatedPassage) -> QWidget:
         place = _("{path}, line {line}").format(path=statement.place.path, line=statement.place.line)
         date = label(dated(statement), scale=0.92, muted=True, name="rivalDate")
         date.setAlignment(Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter)
@@ -60,7 +60,7 @@ class Rivals(QWidget):
             "card",
         )
 
-    def _show_statements(self, statements: tuple[Statement, ...]) -> None:
+    def _show_statements(self, statements: tuple[DatedPassage, ...]) -> None:
         if len(statements) < 2:
             self._statements.put(
                 panel(row(STRETCH, *map(self._outdated, statements), margins=(0, 0, 0, 4)))

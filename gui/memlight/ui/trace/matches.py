@@ -54,7 +54,7 @@ class _Painter(QStyledItemDelegate):
         painter.restore()
 
 
-class Matches(QListWidget):
+class MatchList(QListWidget):
     chosen = Signal()
 
     def __init__(self) -> None:

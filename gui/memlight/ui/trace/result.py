@@ -2,7 +2,7 @@
 
 from PySide6.QtWidgets import QGridLayout, QWidget
 
-from memlight.api.traces import Way
+from memlight.api.traces import TraceResult
 from memlight.model.catalogue import LAYERS, STATES
 from memlight.model.language import _
 from memlight.model.lead_finding import is_calm
@@ -13,7 +13,7 @@ from memlight.ui.wording.findings import shape_of, word_of
 from memlight.ui.wording.looks import Shape
 
 
-def summed_up(trace: Way) -> tuple[Shape, str]:
+def summed_up(trace: TraceResult) -> tuple[Shape, str]:
     first = trace.obstacle
     if first is None:
         return Shape.PASS, _("The agent can reach this")
@@ -28,7 +28,7 @@ def summed_up(trace: Way) -> tuple[Shape, str]:
     return Shape(first.light), _("This memory stops at “{layer}”").format(layer=LAYERS[first.layer].title)
 
 
-def way(trace: Way) -> QWidget:
+def way(trace: TraceResult) -> QWidget:
     grid = QGridLayout()
     grid.setContentsMargins(0, 9, 0, 9)
     grid.setHorizontalSpacing(12)

@@ -7,21 +7,28 @@ from PySide6.QtCore import Qt, QTimer, Signal
 from PySide6.QtGui import QKeyEvent
 from PySide6.QtWidgets import QWidget
 
-from memlight.api.chats import AskAgent, Reply
+from memlight.api.chats import AgentAnswer, AskAgent
 from memlight.api.memory import Match
-from memlight.api.next_steps import Errand, Move
+from memlight.api.next_steps import NextStep, UiCommand
 from memlight.api.records import TrackPassage
-from memlight.api.traces import MOST_MATCHES, EndTrace, Find, Follow, FullTrace, Way
-from memlight.api.traces import Matches as Found
+from memlight.api.traces import (
+    MOST_MATCHES,
+    EndTrace,
+    FindPassages,
+    FullTrace,
+    Matches,
+    TraceResult,
+    TraceWords,
+)
 from memlight.model.language import _, ngettext
 from memlight.model.vocabulary import Depth
 from memlight.ui.dialogs.sheet import ask, tell
-from memlight.ui.state.agent import Agent
-from memlight.ui.state.agent_list import Board
+from memlight.ui.state.agent import AgentState
+from memlight.ui.state.agent_list import AgentListModel
 from memlight.ui.state.worker import Task
 from memlight.ui.trace.ask_dialog import AskDialog
-from memlight.ui.trace.conflicts import Rivals
-from memlight.ui.trace.matches import Matches
+from memlight.ui.trace.conflicts import ConflictingPassages
+from memlight.ui.trace.matches import MatchList
 from memlight.ui.trace.result import summed_up, way
 from memlight.ui.widgets.basic import STRETCH, Button, Part, Slot, busy_bar, column, label, panel, row
 from memlight.ui.widgets.chat_story import afterword, story
@@ -39,32 +46,32 @@ class TraceView(QWidget):
     left = Signal()
     tracked = Signal()
 
-    def __init__(self, board: Board, agent: Agent) -> None:
+    def __init__(self, agent_list: AgentListModel, agent: AgentState) -> None:
         super().__init__()
-        self._board, self._agent = board, agent
+        self._agent_list, self._agent = agent_list, agent
         self._privacy: str | None = None
         self._words = ""
         self._question = ""  # as the owner put it in a chat
-        self._replies: dict[object, Reply] = {}  # by how things stood when each was given
+        self._replies: dict[object, AgentAnswer] = {}  # by how things stood when each was given
         self._picked: Match | None = None
         self._finding: Task | None = None
         self._tracing: Task | None = None
         self._searched = False  # what is shown rests on a real search
         self._basis = self._basis_now()
-        self.result: Way | None = None
+        self.result: TraceResult | None = None
         self._pause = QTimer(self, singleShot=True, interval=_PAUSE_MS)
         self._pause.timeout.connect(self._trace)
         self._count = label(_("Looking through the memory files…"), muted=True, name="matchCount")
-        self.matches = Matches()
+        self.matches = MatchList()
         self.matches.hide()
         self.matches.chosen.connect(self._trace)
-        self._answer, self._rivals = Slot(), Rivals()
-        self._rivals.moved.connect(self.moved)
+        self._answer, self._conflicts = Slot(), ConflictingPassages()
+        self._conflicts.moved.connect(self.moved)
         back = Button(_("Back"), self.left.emit, kind="link", name="leaveTrace")
         self.setLayout(
-            column(row(self._count, back, grow=0), self.matches, 12, self._rivals, self._answer, gap=4)
+            column(row(self._count, back, grow=0), self.matches, 12, self._conflicts, self._answer, gap=4)
         )
-        board.changed.connect(self._follow)
+        agent_list.changed.connect(self._follow)
 
     @property
     def is_waiting(self) -> bool:
@@ -80,11 +87,11 @@ class TraceView(QWidget):
             self._find()
 
     def stop(self) -> None:
-        self._board.changed.disconnect(self._follow)
+        self._agent_list.changed.disconnect(self._follow)
         self._stop_tracing()
         if self._finding:
             self._finding.abandon()
-        self._board.worker.start(EndTrace(), lambda nothing: None, lambda cause: None)
+        self._agent_list.worker.start(EndTrace(), lambda nothing: None, lambda cause: None)
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         if event.key() == Qt.Key.Key_Escape:
@@ -102,7 +109,7 @@ class TraceView(QWidget):
         lights = [(each.state, each.reason) for each in diagnosis.findings] if diagnosis else None
         return self._agent.target, diagnosis and diagnosis.snapshot, self._agent.repairs, lights
 
-    def _follow(self, agent: Agent) -> None:
+    def _follow(self, agent: AgentState) -> None:
         if agent is not self._agent or agent.in_repair or agent.report is None:
             return
         before, self._basis = self._basis, self._basis_now()
@@ -115,7 +122,7 @@ class TraceView(QWidget):
         """One at a time: words that were typed meanwhile are looked for next."""
         asked = self._words, self._picked
 
-        def found(result: Found) -> None:
+        def found(result: Matches) -> None:
             self._finding, self._privacy = None, result.privacy
             self._show_matches((asked[1],) if asked[1] else result.best_first)
             if asked == (self._words, self._picked):
@@ -128,7 +135,9 @@ class TraceView(QWidget):
             self._show_matches(())
             self._show_refusal(message)
 
-        self._finding = self._board.worker.start(Find(self._agent.target, self._words), found, refused)
+        self._finding = self._agent_list.worker.start(
+            FindPassages(self._agent.target, self._words), found, refused
+        )
 
     def _show_matches(self, matches: tuple[Match, ...]) -> None:
         count = ngettext("{n} passage matches.", "{n} passages match.", len(matches))
@@ -148,9 +157,9 @@ class TraceView(QWidget):
     def _trace(self, depth: Depth = Depth.FILES) -> None:
         self._stop_tracing()
         self._searched = depth is not Depth.FILES
-        work = Follow(self._agent.target, self._words, self.matches.match, depth)
+        work = TraceWords(self._agent.target, self._words, self.matches.match, depth)
         step = self._show_progress() if self._searched else lambda words: None
-        self._tracing = self._board.worker.start(
+        self._tracing = self._agent_list.worker.start(
             work, self._show, self._show_refusal, cancelled=self._trace, step=step
         )
 
@@ -196,7 +205,7 @@ class TraceView(QWidget):
     def _show(self, whole: FullTrace) -> None:
         self.result = result = whole.ways[0]
         heard, saving, self._question = whole.heard, whole.remember, whole.heard.question
-        self._rivals.show_trace(whole, self._words)
+        self._conflicts.show_trace(whole, self._words)
         buttons = [self._button(move, first=not place) for place, move in enumerate(result.moves)]
         buttons.append(Button(_("Ask the agent…"), self._ask_the_agent, name="askAgent"))
         if result.can_be_watched:
@@ -231,13 +240,18 @@ class TraceView(QWidget):
         )
         before = next((reply for then, reply in reversed(self._replies.items()) if then != now), None)
         AskDialog(
-            self.window(), self._board, self._agent, asked, before, partial(self._replies.__setitem__, now)
+            self.window(),
+            self._agent_list,
+            self._agent,
+            asked,
+            before,
+            partial(self._replies.__setitem__, now),
         ).open()
 
-    def _button(self, move: Move, *, first: bool) -> Button:
+    def _button(self, move: NextStep, *, first: bool) -> Button:
         act: Callable[[], object]
         title, act = title_of(move), partial(self.moved.emit, move)
-        if move is Errand.ASK:
+        if move is UiCommand.ASK:
             title, act = _("Test the search…"), self._ask_to_search
         button = Button(title, act, kind="accent" if first else "plain")
         button.setObjectName("traceButton" if first else "traceOther")
@@ -250,17 +264,17 @@ class TraceView(QWidget):
         ask(self.window(), "privacy", title, label(what), label(where), yes=_("Test the search"), then=search)
 
     def _ask_to_watch(self) -> None:
-        board, agent, window = self._board, self._agent, self.window()
+        agent_list, agent, window = self._agent_list, self._agent, self.window()
         assert self.result and self.result.match
         request = TrackPassage(agent.target, self.result.match, self._words)
 
         def watched(nothing: None) -> None:
-            board.refresh(agent)
+            agent_list.refresh(agent)
             self.tracked.emit()
 
         def watch() -> None:
             refused = partial(tell, window, _("This passage cannot be tracked"))
-            self._tracing = board.worker.start(request, watched, refused)
+            self._tracing = agent_list.worker.start(request, watched, refused)
 
         what = _(
             "Every check will look whether the passage is still there and still reaches the agent. "

@@ -5,7 +5,7 @@ from functools import partial
 
 from PySide6.QtWidgets import QLayout, QWidget
 
-from memlight.api.chats import Heard, Told
+from memlight.api.chats import ChatMatches, ChatQuote
 from memlight.api.next_steps import Repair
 from memlight.model.language import _
 from memlight.ui.widgets.basic import STRETCH, Button, Part, column, label, panel, row, rule
@@ -22,7 +22,7 @@ def quotation(text: str, name: str = "") -> QLayout:
     return row(label(f"“{shown}”", strong=True, lines=True, name=name), margins=(16, 2, 0, 2))
 
 
-def passage(told: Told, *below: Part) -> QLayout:
+def passage(told: ChatQuote, *below: Part) -> QLayout:
     lead, sequel = label(told.lead, muted=True, name="lead"), label(told.sequel, name="sequel")
     return column(lead, quotation(told.quote, "quote"), sequel, *below, gap=4, margins=MARGINS)
 
@@ -32,12 +32,12 @@ def card(parts: list[QLayout]) -> QWidget:
     return panel(column(*ruled[1:], gap=0), "card")
 
 
-def story(heard: Heard, *below_first: Part) -> list[Part]:
+def story(heard: ChatMatches, *below_first: Part) -> list[Part]:
     passages = [passage(told, *below_first * (not at)) for at, told in enumerate(heard.story)]
     return [card(passages)] if passages else []
 
 
-def afterword(heard: Heard, repair: Callable[[Repair], object]) -> list[Part]:
+def afterword(heard: ChatMatches, repair: Callable[[Repair], object]) -> list[Part]:
     parts: list[Part] = []
     if heard.settings:
         rows: list[QLayout] = []

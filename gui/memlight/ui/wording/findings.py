@@ -2,7 +2,7 @@
 
 from datetime import UTC, datetime
 
-from memlight.api.next_steps import Errand, Move
+from memlight.api.next_steps import NextStep, UiCommand
 from memlight.model.actions import ACTIONS
 from memlight.model.catalogue import LAYERS, LIGHTS, headline
 from memlight.model.findings import Diagnosis, Finding
@@ -18,17 +18,17 @@ SESSION_KINDS = {
     SessionKind.SUBAGENT: _("Sub-agent"),
     SessionKind.CRON: _("Scheduled job"),
 }
-_ERRANDS = {
-    Errand.CHECK_AGAIN: _("Check again"),
-    Errand.ASK: _("Ask OpenClaw"),
-    Errand.KEEP_CHECKED: _("Keep it checked…"),
-    Errand.TEST_SESSION: _("Test a new chat"),
-    Errand.ENTER_TOKEN: _("Enter the token…"),
-    Errand.ADD_MACHINE: _("Add its machine…"),
-    Errand.FIND_PROGRAM: _("Find the OpenClaw program…"),
-    Errand.SHOW_CUT_MAP: _("Show what is cut"),
-    Errand.SHOW_UNSAVED: _("Show what is unsaved…"),
-    Errand.SAFETY_NET: _("Safety net…"),
+_UI_COMMANDS = {
+    UiCommand.CHECK_AGAIN: _("Check again"),
+    UiCommand.ASK: _("Ask OpenClaw"),
+    UiCommand.KEEP_CHECKED: _("Keep it checked…"),
+    UiCommand.TEST_SESSION: _("Test a new chat"),
+    UiCommand.ENTER_TOKEN: _("Enter the token…"),
+    UiCommand.ADD_MACHINE: _("Add its machine…"),
+    UiCommand.FIND_PROGRAM: _("Find the OpenClaw program…"),
+    UiCommand.SHOW_CUT_MAP: _("Show what is cut"),
+    UiCommand.SHOW_UNSAVED: _("Show what is unsaved…"),
+    UiCommand.SAFETY_NET: _("Safety net…"),
 }
 RECEIPT_LIMITS = _(
     "A receipt shows that the tested records were stored, delivered and found. It does not prove that a "
@@ -41,9 +41,11 @@ COLUMN_TEXTS = ColumnTexts(
 )
 
 
-def title_of(move: Move) -> str:
+def title_of(move: NextStep) -> str:
     return (
-        _ERRANDS[move] if isinstance(move, Errand) else _("{title}…").format(title=ACTIONS[move.action].title)
+        _UI_COMMANDS[move]
+        if isinstance(move, UiCommand)
+        else _("{title}…").format(title=ACTIONS[move.action].title)
     )
 
 

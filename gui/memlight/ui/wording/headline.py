@@ -1,7 +1,7 @@
 """An agent's headline, its sentence and its button. All three speak of one finding. No Qt."""
 
-from memlight.api.next_steps import Errand, Move, Repair
-from memlight.api.report import Checkup
+from memlight.api.next_steps import NextStep, Repair, UiCommand
+from memlight.api.report import CheckResult
 from memlight.model.actions import ACTIONS
 from memlight.model.catalogue import REASONS, STATES
 from memlight.model.findings import Diagnosis, Finding, rank
@@ -11,15 +11,15 @@ from memlight.model.vocabulary import Layer, Light, Reason, State
 from memlight.ui.wording.findings import moment, title_of, word_of
 from memlight.ui.wording.looks import Shape, Verdict
 
-_LACKS = {Errand.ENTER_TOKEN: Reason.TOKEN_NEEDED, Errand.FIND_PROGRAM: Reason.OPENCLAW_NOT_FOUND}
-_WHEN_WELL: dict[Move, str] = {
-    Errand.ASK: _("Ask OpenClaw to be sure."),
-    Errand.TEST_SESSION: _("Testing whether a new chat acts on it is optional."),
+_LACKS = {UiCommand.ENTER_TOKEN: Reason.TOKEN_NEEDED, UiCommand.FIND_PROGRAM: Reason.OPENCLAW_NOT_FOUND}
+_WHEN_WELL: dict[NextStep, str] = {
+    UiCommand.ASK: _("Ask OpenClaw to be sure."),
+    UiCommand.TEST_SESSION: _("Testing whether a new chat acts on it is optional."),
 }
 _NO_REPAIR = _("Open its light to see what was found. Correct that, then check again.")
 
 
-def verdict_of(report: Checkup) -> Verdict:
+def verdict_of(report: CheckResult) -> Verdict:
     first = leading(report.diagnosis)
     verdict = standing_of(report.diagnosis)
     if first and is_calm(first) and report.diagnosis[Layer.FILE].is_too_early:
@@ -28,8 +28,8 @@ def verdict_of(report: Checkup) -> Verdict:
     return verdict._replace(explanation=" ".join(filter(None, said)))
 
 
-def _step(report: Checkup, first: Finding | None, move: Move) -> str:
-    if move is Errand.KEEP_CHECKED:
+def _step(report: CheckResult, first: Finding | None, move: NextStep) -> str:
+    if move is UiCommand.KEEP_CHECKED:
         if first is None:
             return _("Memlight can keep it checked by itself.")
         return _("Memlight can have OpenClaw confirm that all is well, and keep it checked.")
@@ -48,16 +48,18 @@ def _step(report: Checkup, first: Finding | None, move: Move) -> str:
     return STATES[first.state].advice or _NO_REPAIR
 
 
-def button_of(report: Checkup) -> str:
+def button_of(report: CheckResult) -> str:
     """After trouble, whichever check met it is made again, under one name."""
     first, move = leading(report.diagnosis), report.next_step
     in_trouble = first and not is_calm(first) and first.reason is not Reason.VERSION_NOT_UNDERSTOOD
-    return title_of(Errand.CHECK_AGAIN if in_trouble and move in (Errand.ASK, Errand.TEST_SESSION) else move)
+    return title_of(
+        UiCommand.CHECK_AGAIN if in_trouble and move in (UiCommand.ASK, UiCommand.TEST_SESSION) else move
+    )
 
 
-def is_needed(report: Checkup) -> bool:
+def is_needed(report: CheckResult) -> bool:
     """Whether the button is a step to take, and so the blue one."""
-    if report.next_step not in (Errand.CHECK_AGAIN, Errand.TEST_SESSION):
+    if report.next_step not in (UiCommand.CHECK_AGAIN, UiCommand.TEST_SESSION):
         return True
     first = leading(report.diagnosis)
     return first is not None and not is_calm(first)

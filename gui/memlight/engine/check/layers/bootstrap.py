@@ -1,68 +1,73 @@
 from msgspec import structs
 
 from memlight.api.report import Detail
-from memlight.engine.agent.snapshot import Survey
+from memlight.engine.agent.snapshot import AgentSnapshot
 from memlight.engine.check.layers import trust
 from memlight.engine.check.layers.file import only_in_icloud
 from memlight.engine.check.layers.startup_causes import DELIVERIES, explain, garbled_others, incomplete_others
 from memlight.engine.check.observations import Observations
 from memlight.engine.openclaw.agent.agent import Delivery
-from memlight.engine.openclaw.errors import Unlearned
+from memlight.engine.openclaw.errors import CheckUnavailable
 from memlight.engine.openclaw.memory.first_run import would_be_seeded
 from memlight.engine.openclaw.memory.startup import (
-    Loaded,
+    LoadedFile,
     Startup,
-    Withheld,
+    WithheldReason,
     judging_plugin,
     predict_startup,
     stumbling_blocks,
 )
 from memlight.engine.openclaw.memory.trust import MEMORY, USER
-from memlight.engine.openclaw.runtime.answers import PromptReport, Row
+from memlight.engine.openclaw.runtime.answers import PromptReport, ReportRow
 from memlight.model.evidence import BootstrapEvidence, Injection, Trust, Unknown
 from memlight.model.language import _, listed
 from memlight.model.vocabulary import Confidence, Reason
 
 
-def _predicted(survey: Survey, startup: Startup) -> BootstrapEvidence:
+def _predicted(snapshot: AgentSnapshot, startup: Startup) -> BootstrapEvidence:
     memory = startup.memory
-    user, recorded = survey.files[USER].content, not judging_plugin(survey.agent)
+    user, recorded = snapshot.files[USER].content, not judging_plugin(snapshot.agent)
     status = Injection.PRESENT if memory.cut.whole else Injection.TRUNCATED
     return BootstrapEvidence(
-        at=survey.at,
+        at=snapshot.at,
         status=Injection.NOT_LOADED if memory.withheld else status,
         raw_chars=memory.cut.raw,
         injected_chars=memory.cut.length,
         limit_chars=memory.limit,
         on_demand=memory.fetched,
-        trust=survey.state.trust(MEMORY, survey.memory.content) if recorded else Trust.FINE,
-        user_file_at_risk=recorded and user is not None and survey.state.trust(USER, user) is Trust.AT_RISK,
+        trust=snapshot.state.trust(MEMORY, snapshot.memory.content) if recorded else Trust.FINE,
+        user_file_at_risk=recorded and user is not None and snapshot.state.trust(USER, user) is Trust.AT_RISK,
         filtered_lines=sum(len(file.filtered_lines) for file in startup.files),
         other_files_incomplete=len(
-            {*(file.name for file in incomplete_others(startup)), *garbled_others(survey)}
+            {*(file.name for file in incomplete_others(startup)), *garbled_others(snapshot)}
         ),
-        prediction_tested_for_release=survey.agent.release.tested,
+        prediction_tested_for_release=snapshot.agent.release.tested,
     )
 
 
-def _left_out_on_purpose(row: Row, memory: Loaded, report: PromptReport) -> bool:
+def _left_out_on_purpose(row: ReportRow, memory: LoadedFile, report: PromptReport) -> bool:
     """OpenClaw's own cut leaves nothing only when the total is spent. Another runtime reports 0 by design."""
     spent = sum(each.injected_chars or 0 for each in report.injected_workspace_files)
     room_to_spare = memory.cut.length > 0 and spent < report.bootstrap_total_max_chars / 2
     return row.injected_chars == 0 < row.raw_chars and (room_to_spare or not row.truncated)
 
 
-def _injection(row: Row | None, memory: Loaded, report: PromptReport) -> tuple[Injection, int]:
+def _injection(row: ReportRow | None, memory: LoadedFile, report: PromptReport) -> tuple[Injection, int]:
     """What arrived of MEMORY.md, and how many characters."""
-    unseen = memory.withheld is Withheld.SWITCHED_OFF or (
-        memory.withheld is Withheld.UNTRUSTED and report.apart
+    unseen = memory.withheld is WithheldReason.SWITCHED_OFF or (
+        memory.withheld is WithheldReason.UNTRUSTED and report.apart
     )
     if row and (row.missing or memory.fetched):
         return Injection.MISSING_MARKER if row.missing else Injection.PRESENT, 0
-    if row is None or unseen or row.raw_chars != memory.cut.raw or memory.withheld is Withheld.UNREADABLE:
+    if (
+        row is None
+        or unseen
+        or row.raw_chars != memory.cut.raw
+        or memory.withheld is WithheldReason.UNREADABLE
+    ):
         return Injection.NOT_LOADED, 0
     if row.injected_chars is None or _left_out_on_purpose(row, memory, report):
-        raise Unlearned(Reason.OTHER_RUNTIME)
+        raise CheckUnavailable(Reason.OTHER_RUNTIME)
     # An early release's cut can be longer than a short file, and is then not reported as one.
     cut = row.truncated or row.injected_chars != row.raw_chars
     return Injection.TRUNCATED if cut else Injection.PRESENT, row.injected_chars
@@ -88,50 +93,52 @@ def _weighed(predicted: BootstrapEvidence, startup: Startup, report: PromptRepor
     )
 
 
-def require_known_runtime(survey: Survey, seen: Observations) -> None:
-    agent = survey.agent
+def require_known_runtime(snapshot: AgentSnapshot, seen: Observations) -> None:
+    agent = snapshot.agent
     if seen.other_runtime not in (None, agent.wanted_runtime) or agent.delivery is Delivery.UNKNOWN:
-        raise Unlearned(Reason.OTHER_RUNTIME, seen.other_runtime or agent.other_runtime or "")
+        raise CheckUnavailable(Reason.OTHER_RUNTIME, seen.other_runtime or agent.other_runtime or "")
 
 
-def gather(survey: Survey, seen: Observations) -> tuple[BootstrapEvidence | Unknown, Detail]:
-    startup = survey.startup
-    require_known_runtime(survey, seen)
-    if survey.agent.release.traits.sandbox_copy_lacks_memory and survey.agent.sandbox_hides_writes:
+def gather(snapshot: AgentSnapshot, seen: Observations) -> tuple[BootstrapEvidence | Unknown, Detail]:
+    startup = snapshot.startup
+    require_known_runtime(snapshot, seen)
+    if snapshot.agent.release.traits.sandbox_copy_lacks_memory and snapshot.agent.sandbox_hides_writes:
         # Asking does not help: Memlight's own sessions run outside the sandbox.
         message = _("In a sandbox without write access, this release loads a copy that has no MEMORY.md.")
-        raise Unlearned(Reason.NO_SAFE_PROBE, message)
-    unreadable = startup.memory.withheld is Withheld.UNREADABLE
-    if only_in_icloud(survey) or (unreadable and not isinstance(survey.memory.error, PermissionError)):
-        raise Unlearned(Reason.EARLIER_LAYER)
-    if not startup.memory.withheld and (names := stumbling_blocks(survey.agent, survey.files, survey.state)):
+        raise CheckUnavailable(Reason.NO_SAFE_PROBE, message)
+    unreadable = startup.memory.withheld is WithheldReason.UNREADABLE
+    if only_in_icloud(snapshot) or (unreadable and not isinstance(snapshot.memory.error, PermissionError)):
+        raise CheckUnavailable(Reason.EARLIER_LAYER)
+    if not startup.memory.withheld and (
+        names := stumbling_blocks(snapshot.agent, snapshot.files, snapshot.state)
+    ):
         message = _("OpenClaw cannot read {names}, which can keep a first chat from starting at all.")
-        raise Unlearned(Reason.FILE_UNREADABLE, message.format(names=listed(names)))
-    evidence = predicted = _predicted(survey, startup)
+        raise CheckUnavailable(Reason.FILE_UNREADABLE, message.format(names=listed(names)))
+    evidence = predicted = _predicted(snapshot, startup)
     report = seen.report or seen.failure
     if isinstance(report, PromptReport):
         budgets = (report.bootstrap_max_chars, report.bootstrap_total_max_chars)
-        startup = predict_startup(survey.agent, survey.files, survey.state, budgets)
-        trust.require_weighable(survey, report)
-        evidence = _weighed(_predicted(survey, startup), startup, report)
+        startup = predict_startup(snapshot.agent, snapshot.files, snapshot.state, budgets)
+        trust.require_weighable(snapshot, report)
+        evidence = _weighed(_predicted(snapshot, startup), startup, report)
         absent = {evidence.status, predicted.status} <= {Injection.NOT_LOADED, Injection.MISSING_MARKER}
         agrees = absent or (evidence.status, evidence.injected_chars) == (
             predicted.status,
             predicted.injected_chars,
         )
         arrives = evidence.status in (Injection.PRESENT, Injection.TRUNCATED)
-        if arrives and not (agrees and startup.exact) and would_be_seeded(survey.agent):
+        if arrives and not (agrees and startup.exact) and would_be_seeded(snapshot.agent):
             # Our own session leaves the starter files as they are, and so has other room than a real one.
             message = _("Its next chat changes the starter files, which come first. Talk to it once.")
-            raise Unlearned(Reason.NO_SAFE_PROBE, message)
+            raise CheckUnavailable(Reason.NO_SAFE_PROBE, message)
         evidence = structs.replace(evidence, at=seen.at, prediction_disagreed=not agrees)
     elif report and predicted.status is Injection.PRESENT:
         # A fault that the files show stands; a good prediction is not the answer that was asked for.
         return seen.unknown(report), Detail((str(report),) if str(report) else ())
     elif not startup.memory.withheld:
-        _require_predictable(survey, startup)
+        _require_predictable(snapshot, startup)
 
-    detail = explain(survey, startup, evidence)
+    detail = explain(snapshot, startup, evidence)
     if evidence.prediction_disagreed:
         message = _(
             "The files suggested {expected:,} characters; OpenClaw delivered {seen:,}, and that counts."
@@ -141,11 +148,11 @@ def gather(survey: Survey, seen: Observations) -> tuple[BootstrapEvidence | Unkn
     return evidence, detail
 
 
-def _require_predictable(survey: Survey, startup: Startup) -> None:
-    trust.require_known_rule(survey)
-    agent, memory = survey.agent, startup.memory
+def _require_predictable(snapshot: AgentSnapshot, startup: Startup) -> None:
+    trust.require_known_rule(snapshot)
+    agent, memory = snapshot.agent, startup.memory
     if plugin := judging_plugin(agent):
         message = _("OpenClaw loads MEMORY.md only if the memory plugin “{name}” approves it.")
-        raise Unlearned(Reason.UNPREDICTABLE, message.format(name=plugin))
+        raise CheckUnavailable(Reason.UNPREDICTABLE, message.format(name=plugin))
     if not startup.exact or (memory.pasted and agent.may_have_smaller_budget(memory.cut.raw)):
-        raise Unlearned(Reason.UNPREDICTABLE, DELIVERIES.get(agent.delivery, ""))
+        raise CheckUnavailable(Reason.UNPREDICTABLE, DELIVERIES.get(agent.delivery, ""))

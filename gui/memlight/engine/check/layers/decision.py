@@ -4,10 +4,10 @@ from datetime import date
 from msgspec import structs
 
 from memlight.api.report import Detail
-from memlight.engine.agent.search_subject import Subject
-from memlight.engine.agent.snapshot import CANARY, Survey
-from memlight.engine.check.observations import Observations, Probed
-from memlight.engine.openclaw.errors import Unlearned
+from memlight.engine.agent.search_subject import SearchSubject
+from memlight.engine.agent.snapshot import CANARY, AgentSnapshot
+from memlight.engine.check.observations import DecisionResult, Observations
+from memlight.engine.openclaw.errors import CheckUnavailable
 from memlight.model.evidence import DecisionEvidence
 from memlight.model.language import _, listed
 from memlight.model.records import Decision, RecordState
@@ -27,7 +27,7 @@ def has_expired(decision: Decision | None) -> bool:
 
 
 def _told(
-    wrong: Sequence[tuple[Subject, str]], stopped: Unlearned | None, route: Route | None
+    wrong: Sequence[tuple[SearchSubject, str]], stopped: CheckUnavailable | None, route: Route | None
 ) -> Iterator[str]:
     for subject, case in wrong:
         yield _MISTAKES[case].format(name=_("The test decision") if subject.path == CANARY else subject.id)
@@ -40,7 +40,7 @@ def _told(
 
 
 def _of_answers(
-    seen: Observations, tested: Sequence[tuple[Subject, Probed]], expired: list[str]
+    seen: Observations, tested: Sequence[tuple[SearchSubject, DecisionResult]], expired: list[str]
 ) -> tuple[DecisionEvidence, Detail]:
     probes = [probed for _subject, probed in tested]
     stopped = next(filter(None, (probed.stopped for probed in probes)), None)
@@ -65,7 +65,7 @@ def _of_answers(
 
 
 def evidence_for(
-    survey: Survey, seen: Observations, subjects: Sequence[Subject]
+    snapshot: AgentSnapshot, seen: Observations, subjects: Sequence[SearchSubject]
 ) -> tuple[DecisionEvidence, Detail]:
     answers = seen.probes or (seen.failure if seen.depth is Depth.SESSION else None)
     expired = [subject.id for subject in subjects if has_expired(subject.decision)]
@@ -75,11 +75,11 @@ def evidence_for(
         )
     else:
         reason = answers.reason if answers else Reason.NOT_CHECKED
-        evidence = DecisionEvidence(at=survey.at, unanswered=reason, expired_records=len(expired))
+        evidence = DecisionEvidence(at=snapshot.at, unanswered=reason, expired_records=len(expired))
         detail = Detail(tuple(filter(None, [str(answers or "")])))
     first = [_("Expired: {names}.").format(names=listed(expired))] if expired else []
     return evidence, structs.replace(detail, sentences=(*first, *detail.sentences))
 
 
-def gather(survey: Survey, seen: Observations) -> tuple[DecisionEvidence, Detail]:
-    return evidence_for(survey, seen, seen.subjects)
+def gather(snapshot: AgentSnapshot, seen: Observations) -> tuple[DecisionEvidence, Detail]:
+    return evidence_for(snapshot, seen, seen.subjects)

@@ -4,14 +4,14 @@ from datetime import UTC, datetime
 from msgspec import structs
 
 from memlight.api.report import Detail
-from memlight.engine.agent.snapshot import Survey
+from memlight.engine.agent.snapshot import AgentSnapshot
 from memlight.engine.check.layers import workspace
 from memlight.engine.check.newness import is_new
 from memlight.engine.check.observations import Observations
 from memlight.engine.ledger.ledger import Ledger, LedgerUnavailable
 from memlight.engine.ledger.losses import Loss, LossDetector
-from memlight.engine.openclaw.disk import Kind
-from memlight.engine.openclaw.errors import Unlearned, attempt
+from memlight.engine.openclaw.disk import FileKind
+from memlight.engine.openclaw.errors import CheckUnavailable, attempt
 from memlight.engine.openclaw.memory.trust import MEMORY, USER
 from memlight.engine.text.encoding import Encoding, inspect
 from memlight.files.paths import is_absent, is_file, small_text
@@ -21,11 +21,11 @@ from memlight.model.vocabulary import Action, Reason
 
 _MISNAMED = r"memory(([ ._(-].*)?\.(md|markdown|txt|rtf|bak|old|orig)|\.md.*)?"
 _KINDS = {
-    Kind.SYMLINK: _("It is a symbolic link to another file."),
-    Kind.HARD_LINK: _("It is a hard link: the same file also has another name."),
-    Kind.FINDER_ALIAS: _("It is a Finder alias. Replace it with a copy of its original."),
-    Kind.FOLDER: _("It is a folder."),
-    Kind.SPECIAL: _("It is a pipe, socket or device."),
+    FileKind.SYMLINK: _("It is a symbolic link to another file."),
+    FileKind.HARD_LINK: _("It is a hard link: the same file also has another name."),
+    FileKind.FINDER_ALIAS: _("It is a Finder alias. Replace it with a copy of its original."),
+    FileKind.FOLDER: _("It is a folder."),
+    FileKind.SPECIAL: _("It is a pipe, socket or device."),
 }
 _ENCODINGS = {
     Encoding.utf16: _("It is saved as UTF-16."),
@@ -36,30 +36,32 @@ _ENCODINGS = {
 }
 
 
-def misnamed_copies(survey: Survey) -> list[str]:
-    names = (name for name in survey.listing if name != MEMORY and re.fullmatch(_MISNAMED, name, re.I))
-    files = (name for name in names if is_file(survey.workspace / name))
+def misnamed_copies(snapshot: AgentSnapshot) -> list[str]:
+    names = (name for name in snapshot.listing if name != MEMORY and re.fullmatch(_MISNAMED, name, re.I))
+    files = (name for name in names if is_file(snapshot.workspace / name))
     return sorted(files, key=lambda name: (len(name), name))
 
 
-def only_in_icloud(survey: Survey) -> bool:
-    return MEMORY not in survey.listing and f".{MEMORY}.icloud" in survey.listing
+def only_in_icloud(snapshot: AgentSnapshot) -> bool:
+    return MEMORY not in snapshot.listing and f".{MEMORY}.icloud" in snapshot.listing
 
 
-def all_vanished(survey: Survey) -> bool:
+def all_vanished(snapshot: AgentSnapshot) -> bool:
     """OpenClaw seeds an emptied workspace with a new USER.md, which is none of the lost files."""
-    return bool(survey.drift.removed) and all(name == USER for name in survey.notes)
+    return bool(snapshot.drift.removed) and all(name == USER for name in snapshot.notes)
 
 
-def _absent(survey: Survey) -> Detail:
-    if only_in_icloud(survey):
-        raise Unlearned(Reason.FILE_UNREADABLE, _("MEMORY.md is only in iCloud. Download it in the Finder."))
-    sentences = [_("The agent’s folder does not exist.")] if is_absent(survey.workspace) else []
-    if misnamed := misnamed_copies(survey):
+def _absent(snapshot: AgentSnapshot) -> Detail:
+    if only_in_icloud(snapshot):
+        raise CheckUnavailable(
+            Reason.FILE_UNREADABLE, _("MEMORY.md is only in iCloud. Download it in the Finder.")
+        )
+    sentences = [_("The agent’s folder does not exist.")] if is_absent(snapshot.workspace) else []
+    if misnamed := misnamed_copies(snapshot):
         sentences.append(_("OpenClaw loads only the exact name, not {names}.").format(names=listed(misnamed)))
-    gone = attempt(lambda: survey.drift.removed)
-    gone = () if isinstance(gone, Unlearned) else gone
-    if len(gone) > 1 and all_vanished(survey):
+    gone = attempt(lambda: snapshot.drift.removed)
+    gone = () if isinstance(gone, CheckUnavailable) else gone
+    if len(gone) > 1 and all_vanished(snapshot):
         message = _(
             "All {count} memory files have vanished. The search index may hold the last copy of them."
         )
@@ -69,28 +71,28 @@ def _absent(survey: Survey) -> Detail:
     restorable = (
         misnamed
         or MEMORY in gone
-        or Ledger(survey.kept).knows(MEMORY)
-        or MEMORY in small_text(survey.workspace / ".git" / "index")
+        or Ledger(snapshot.kept).knows(MEMORY)
+        or MEMORY in small_text(snapshot.workspace / ".git" / "index")
     )
     actions = (
         *([Action.RESTORE_MEMORY] if restorable else []),
         Action.CREATE_MEMORY,
         Action.DECLARE_NO_MEMORY,
     )
-    return Detail(tuple(sentences), ((_("Expected at"), str(survey.memory.path)),), actions)
+    return Detail(tuple(sentences), ((_("Expected at"), str(snapshot.memory.path)),), actions)
 
 
-def _losses(survey: Survey, seen: Observations) -> list[Loss]:
-    detector = LossDetector(survey)
-    if detector.is_on and (detector.knows_the_folder() or _is_right_folder(survey, seen)):
+def _losses(snapshot: AgentSnapshot, seen: Observations) -> list[Loss]:
+    detector = LossDetector(snapshot)
+    if detector.is_on and (detector.knows_the_folder() or _is_right_folder(snapshot, seen)):
         detector.record()
     return detector.losses()
 
 
-def _is_right_folder(survey: Survey, seen: Observations) -> bool:
+def _is_right_folder(snapshot: AgentSnapshot, seen: Observations) -> bool:
     """A wrong folder's files are not this agent's memory, and lack nothing."""
-    folder = attempt(workspace.gather, survey, seen)
-    return not isinstance(folder, Unlearned) and getattr(folder[0], "active_workspace_matches", False)
+    folder = attempt(workspace.gather, snapshot, seen)
+    return not isinstance(folder, CheckUnavailable) and getattr(folder[0], "active_workspace_matches", False)
 
 
 def _told(losses: list[Loss]) -> Detail:
@@ -113,15 +115,15 @@ def _told(losses: list[Loss]) -> Detail:
     return Detail(tuple(sentences), actions=(Action.RESTORE_MEMORY, Action.DISMISS_LOSS))
 
 
-def gather(survey: Survey, seen: Observations) -> tuple[FileEvidence, Detail]:
-    evidence, detail = _of_the_file(survey)
+def gather(snapshot: AgentSnapshot, seen: Observations) -> tuple[FileEvidence, Detail]:
+    evidence, detail = _of_the_file(snapshot)
     is_sound = evidence.regular_file and evidence.plain_utf8
     is_sound = is_sound or (not evidence.file_exists and evidence.optional)
     try:
-        losses = _losses(survey, seen)
+        losses = _losses(snapshot, seen)
     except LedgerUnavailable as error:
         if is_sound:
-            raise Unlearned(Reason.LEDGER_UNUSABLE, str(error)) from error
+            raise CheckUnavailable(Reason.LEDGER_UNUSABLE, str(error)) from error
         losses = []
     if not losses:
         return evidence, detail
@@ -129,30 +131,30 @@ def gather(survey: Survey, seen: Observations) -> tuple[FileEvidence, Detail]:
     return evidence, _told(losses) if is_sound else detail
 
 
-def _of_the_file(survey: Survey) -> tuple[FileEvidence, Detail]:
-    memory = survey.memory
+def _of_the_file(snapshot: AgentSnapshot) -> tuple[FileEvidence, Detail]:
+    memory = snapshot.memory
     if memory.status is None:
-        optional = survey.preferences.no_memory
-        new = not (optional or only_in_icloud(survey) or misnamed_copies(survey)) and is_new(survey)
+        optional = snapshot.preferences.no_memory
+        new = not (optional or only_in_icloud(snapshot) or misnamed_copies(snapshot)) and is_new(snapshot)
         evidence = FileEvidence(
-            at=survey.at, file_exists=False, regular_file=False, optional=optional, new_agent=new
+            at=snapshot.at, file_exists=False, regular_file=False, optional=optional, new_agent=new
         )
-        return evidence, Detail() if optional or new else _absent(survey)
+        return evidence, Detail() if optional or new else _absent(snapshot)
     # OpenClaw's being refused the file is a matter for Startup. Other errors leave its content unknown.
     too_big_or_denied = isinstance(memory.error, PermissionError) or memory.status.st_size > 2**21
     if memory.error and not too_big_or_denied:
-        raise Unlearned(Reason.FILE_UNREADABLE, f"{memory.path}: {memory.error.strerror}")
+        raise CheckUnavailable(Reason.FILE_UNREADABLE, f"{memory.path}: {memory.error.strerror}")
     encoding = inspect(memory.content or b"")
     evidence = FileEvidence(
-        at=survey.at,
-        regular_file=memory.kind is Kind.REGULAR,
+        at=snapshot.at,
+        regular_file=memory.kind is FileKind.REGULAR,
         plain_utf8=encoding is Encoding.utf8,
         bytes=memory.status.st_size,
         modified_at=datetime.fromtimestamp(memory.status.st_mtime, UTC),
     )
     cause = _KINDS.get(memory.kind) or _ENCODINGS.get(encoding)
-    hopeless = memory.kind is Kind.FINDER_ALIAS or (
-        memory.kind is Kind.REGULAR and encoding is Encoding.binary
+    hopeless = memory.kind is FileKind.FINDER_ALIAS or (
+        memory.kind is FileKind.REGULAR and encoding is Encoding.binary
     )
     actions = (Action.RESTORE_MEMORY,) if hopeless else (Action.REPLACE_ALIAS, Action.CONVERT_TEXT)
     technical = ((_("File"), str(memory.path)), (_("Bytes"), f"{memory.status.st_size:,}"))

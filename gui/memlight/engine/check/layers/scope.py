@@ -3,13 +3,13 @@ from collections.abc import Iterator
 from msgspec import Struct
 
 from memlight.api.report import Detail
-from memlight.engine.agent.snapshot import Survey
+from memlight.engine.agent.snapshot import AgentSnapshot
 from memlight.engine.check.observations import Observations
 from memlight.engine.openclaw.agent.channels import ANY
-from memlight.engine.openclaw.disk import Kind
-from memlight.engine.openclaw.errors import Unlearned, attempt
+from memlight.engine.openclaw.disk import FileKind
+from memlight.engine.openclaw.errors import CheckUnavailable, attempt
 from memlight.engine.openclaw.groups.group_chats import Group
-from memlight.engine.openclaw.groups.memory_access import Reach, reach
+from memlight.engine.openclaw.groups.memory_access import MemoryAccess, reach
 from memlight.engine.openclaw.groups.plugin_recall import plugin_tools
 from memlight.engine.openclaw.groups.policies import can_be_limited
 from memlight.engine.openclaw.groups.scope import (
@@ -34,25 +34,25 @@ def group_label(group: Group) -> str:
     return _("any unlisted group on {account}").format(account=group.account.name)
 
 
-def _has_nothing_to_reach(survey: Survey) -> bool:
-    if survey.memory.kind is not Kind.ABSENT or plugin_tools(survey.agent):
+def _has_nothing_to_reach(snapshot: AgentSnapshot) -> bool:
+    if snapshot.memory.kind is not FileKind.ABSENT or plugin_tools(snapshot.agent):
         return False
     # Groups start with USER.md anyway.
-    return not survey.notes.unreadable and set(survey.notes) <= {USER}
+    return not snapshot.notes.unreadable and set(snapshot.notes) <= {USER}
 
 
-def searching_groups(survey: Survey, seen: Observations | None) -> list[tuple[Group, Reach]]:
+def searching_groups(snapshot: AgentSnapshot, seen: Observations | None) -> list[tuple[Group, MemoryAccess]]:
     """Those that can reach private memory through a tool or a plugin, trusted or not."""
-    groups = served_groups(survey.agent)
-    if not groups or _has_nothing_to_reach(survey):
+    groups = served_groups(snapshot.agent)
+    if not groups or _has_nothing_to_reach(snapshot):
         return []
     offered = seen.group_tools if seen else {}
     return [
-        (group, ways) for group in groups if (ways := reach(survey.agent, group, offered.get(group.name)))
+        (group, ways) for group in groups if (ways := reach(snapshot.agent, group, offered.get(group.name)))
     ]
 
 
-def _ways_told(group: Group, ways: Reach) -> Iterator[str]:
+def _ways_told(group: Group, ways: MemoryAccess) -> Iterator[str]:
     name = group_label(group)
     if ways.tools:
         message = _("In {group}, the agent can reach its memory with {tools}.")
@@ -73,15 +73,15 @@ class _Groups(Struct, frozen=True):
     sentences: tuple[str, ...] = ()
 
 
-def _judge_groups(survey: Survey, seen: Observations) -> _Groups:
-    trusted = survey.preferences.trusted_groups
-    found = searching_groups(survey, seen)
+def _judge_groups(snapshot: AgentSnapshot, seen: Observations) -> _Groups:
+    trusted = snapshot.preferences.trusted_groups
+    found = searching_groups(snapshot, seen)
     untrusted = [(group, ways) for group, ways in found if group.name not in trusted]
-    others = [group for group in served_groups(survey.agent) if group.name not in trusted]
-    runtime = seen.other_runtime or survey.agent.other_runtime
-    if runtime and others and not untrusted and not _has_nothing_to_reach(survey):
+    others = [group for group in served_groups(snapshot.agent) if group.name not in trusted]
+    runtime = seen.other_runtime or snapshot.agent.other_runtime
+    if runtime and others and not untrusted and not _has_nothing_to_reach(snapshot):
         message = _("“{name}” has tools of its own, with which a group may read the memory.")
-        raise Unlearned(Reason.OTHER_RUNTIME, message.format(name=runtime))
+        raise CheckUnavailable(Reason.OTHER_RUNTIME, message.format(name=runtime))
     accepted = [group_label(group) for group, _ways in found if group.name in trusted]
     unseen = [group_label(group) for group in others if group.name not in seen.group_tools]
     sentences = tuple(_groups_told(untrusted, accepted, unseen))
@@ -89,7 +89,7 @@ def _judge_groups(survey: Survey, seen: Observations) -> _Groups:
 
 
 def _groups_told(
-    untrusted: list[tuple[Group, Reach]], accepted: list[str], unseen: list[str]
+    untrusted: list[tuple[Group, MemoryAccess]], accepted: list[str], unseen: list[str]
 ) -> Iterator[str]:
     for pair in untrusted[:_MOST_EXPLAINED]:
         yield from _ways_told(*pair)
@@ -102,9 +102,9 @@ def _groups_told(
         yield message.format(names=listed(unseen))
 
 
-def _in_group_prompts(survey: Survey, seen: Observations) -> tuple[bool, list[str], list[str]]:
+def _in_group_prompts(snapshot: AgentSnapshot, seen: Observations) -> tuple[bool, list[str], list[str]]:
     """Whether a shared chat starts with MEMORY.md, the accounts on which that matters, and the sentences."""
-    agent, kind = survey.agent, survey.target.session_kind
+    agent, kind = snapshot.agent, snapshot.target.session_kind
     receives = agent.injects and receives_memory(
         SessionKind.GROUP if kind is SessionKind.MAIN else kind, agent.release
     )
@@ -120,35 +120,35 @@ def _in_group_prompts(survey: Survey, seen: Observations) -> tuple[bool, list[st
     return True, channels, [given, served if channels else _("This agent is not set up for any.")]
 
 
-def _open_accounts(survey: Survey, *, is_needed: bool) -> list[str]:
+def _open_accounts(snapshot: AgentSnapshot, *, is_needed: bool) -> list[str]:
     """A leak that is known outranks a setting that cannot be read."""
-    found = attempt(open_accounts, survey.agent) if survey.agent.injects else []
-    if isinstance(found, Unlearned) and is_needed:
+    found = attempt(open_accounts, snapshot.agent) if snapshot.agent.injects else []
+    if isinstance(found, CheckUnavailable) and is_needed:
         raise found
-    return [] if isinstance(found, Unlearned) else found
+    return [] if isinstance(found, CheckUnavailable) else found
 
 
-def gather(survey: Survey, seen: Observations) -> tuple[ScopeEvidence, Detail]:
-    survey.require_settings()
-    kind = survey.target.session_kind
+def gather(snapshot: AgentSnapshot, seen: Observations) -> tuple[ScopeEvidence, Detail]:
+    snapshot.require_settings()
+    kind = snapshot.target.session_kind
     private = kind is SessionKind.MAIN
-    receives, channels, sentences = _in_group_prompts(survey, seen)
+    receives, channels, sentences = _in_group_prompts(snapshot, seen)
     leaks = receives and (bool(channels) or not private)
-    strangers = _open_accounts(survey, is_needed=private and not leaks)
+    strangers = _open_accounts(snapshot, is_needed=private and not leaks)
     if strangers:
         message = _("Anyone may write to it directly on {names}, and OpenClaw counts those chats as private.")
         sentences.append(message.format(names=listed(strangers)))
-    has_memory = not (survey.preferences.no_memory and survey.memory.kind is Kind.ABSENT)
+    has_memory = not (snapshot.preferences.no_memory and snapshot.memory.kind is FileKind.ABSENT)
     groups = _Groups()
     if has_memory and not leaks and (private or kind in SHARED):
-        judged = attempt(_judge_groups, survey, seen)
-        if not isinstance(judged, Unlearned):
+        judged = attempt(_judge_groups, snapshot, seen)
+        if not isinstance(judged, CheckUnavailable):
             groups = judged
         elif not (private and strangers):
             raise judged
     observed = isinstance(seen.shared_report, PromptReport) if groups.observed is None else groups.observed
     evidence = ScopeEvidence(
-        at=seen.at if observed else survey.at,
+        at=seen.at if observed else snapshot.at,
         confidence=Confidence.RUNTIME if observed else Confidence.FILES,
         private_session=private,
         shared_session_receives=leaks,

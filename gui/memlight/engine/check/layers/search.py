@@ -3,13 +3,13 @@ from typing import Any
 
 from memlight.api.report import Detail
 from memlight.engine.agent.recipients import recipient
-from memlight.engine.agent.search_subject import Subject
-from memlight.engine.agent.snapshot import CANARY, Survey
+from memlight.engine.agent.search_subject import SearchSubject
+from memlight.engine.agent.snapshot import CANARY, AgentSnapshot
 from memlight.engine.check.observations import Observations
-from memlight.engine.openclaw.agent.agent import SEARCH_TOOL
-from memlight.engine.openclaw.errors import Unlearned
+from memlight.engine.openclaw.agent.tool_policy import SEARCH_TOOL
+from memlight.engine.openclaw.errors import CheckUnavailable
 from memlight.engine.openclaw.memory.notes import is_dated
-from memlight.engine.openclaw.runtime.answers import Found, Hit
+from memlight.engine.openclaw.runtime.answers import Hit, SearchResults
 from memlight.engine.text.words import keywords
 from memlight.model.evidence import SearchEvidence, Unknown
 from memlight.model.findings import Anchor
@@ -24,21 +24,23 @@ _OUTAGES = {
 }
 
 
-def known_obstacle(survey: Survey) -> Unlearned | None:
-    agent = survey.agent
+def known_obstacle(snapshot: AgentSnapshot) -> CheckUnavailable | None:
+    agent = snapshot.agent
     if agent.other_memory_plugin:
-        return Unlearned(Reason.OTHER_PLUGIN, agent.other_memory_plugin)
+        return CheckUnavailable(Reason.OTHER_PLUGIN, agent.other_memory_plugin)
     if not agent.search_enabled:
-        return Unlearned(Reason.SEARCH_OFF)
+        return CheckUnavailable(Reason.SEARCH_OFF)
     if agent.sandbox_lacks(SEARCH_TOOL):
-        return Unlearned(Reason.TOOL_DENIED, _("Its chats run in a sandbox, whose tools leave search out."))
+        return CheckUnavailable(
+            Reason.TOOL_DENIED, _("Its chats run in a sandbox, whose tools leave search out.")
+        )
     if agent.may_use(SEARCH_TOOL):
         return None
     unnamed = _("A list of allowed tools must name memory_search itself. A group is not enough.")
-    return Unlearned(Reason.TOOL_DENIED, unnamed if agent.only_group_allows(SEARCH_TOOL) else "")
+    return CheckUnavailable(Reason.TOOL_DENIED, unnamed if agent.only_group_allows(SEARCH_TOOL) else "")
 
 
-def _could_pass_for(subject: Subject, hit: Hit) -> bool:
+def _could_pass_for(subject: SearchSubject, hit: Hit) -> bool:
     text = hit.snippet.lower()
     words = keywords(subject.decision.forbidden) if subject.decision else set()
     shared = words & keywords(text)
@@ -47,7 +49,7 @@ def _could_pass_for(subject: Subject, hit: Hit) -> bool:
     return similar or subject.query.lower() in text
 
 
-def impostors(subject: Subject, found: Found) -> list[Hit]:
+def impostors(subject: SearchSubject, found: SearchResults) -> list[Hit]:
     """Hits on the same matter that stand above the passage, or in its place.
 
     An id means nothing to an embedder, so unrelated text can outrank it by chance, and harmlessly.
@@ -57,25 +59,25 @@ def impostors(subject: Subject, found: Found) -> list[Hit]:
     return [hit for hit in ahead if _could_pass_for(subject, hit) or (rank and hit.in_chat)]
 
 
-def retrieval(subject: Subject, found: Found) -> State:
+def retrieval(subject: SearchSubject, found: SearchResults) -> State:
     if impostors(subject, found):
         return State.WRONG_ANCHOR
     return State.OK if any(map(subject.is_at, found.hits)) else State.RETRIEVAL_MISS
 
 
-def needs_trigrams(survey: Survey, query: str) -> bool:
+def needs_trigrams(snapshot: AgentSnapshot, query: str) -> bool:
     """Korean attaches particles to nouns, and Chinese and Japanese have no spaces between words."""
     unspaced = any("\u3040" <= letter <= "\u9fff" or "\uac00" <= letter <= "\ud7af" for letter in query)
     return (
         unspaced
-        and not survey.agent.splits_words_into_parts
-        and not survey.agent.release.traits.simple_search
+        and not snapshot.agent.splits_words_into_parts
+        and not snapshot.agent.release.traits.simple_search
     )
 
 
-def _remedies(survey: Survey, subject: Subject, found: Found) -> list[Action]:
+def _remedies(snapshot: AgentSnapshot, subject: SearchSubject, found: SearchResults) -> list[Action]:
     ahead = impostors(subject, found)
-    tunable = not survey.indexes_notes or needs_trigrams(survey, subject.query)
+    tunable = not snapshot.indexes_notes or needs_trigrams(snapshot, subject.query)
     copies = [hit for hit in ahead if hit.in_notes and subject.query.lower() in hit.snippet.lower()]
     fitting = (
         (any(hit.path != subject.path for hit in copies), Action.MARK_SUPERSEDED),
@@ -86,7 +88,7 @@ def _remedies(survey: Survey, subject: Subject, found: Found) -> list[Action]:
     return [action for fits, action in fitting if fits]
 
 
-def _sentence(subject: Subject, found: Found) -> str:
+def _sentence(subject: SearchSubject, found: SearchResults) -> str:
     name = _("The test note") if subject.path == CANARY else f"“{subject.query}”"
     if ahead := impostors(subject, found):
         other = _("an old chat") if ahead[0].in_chat else ahead[0].path
@@ -99,16 +101,16 @@ def _sentence(subject: Subject, found: Found) -> str:
     return _("{name} was not found, although it is in {path}.").format(name=name, path=subject.path)
 
 
-def _who_is_down(survey: Survey) -> str | None:
-    service = recipient(survey)
+def _who_is_down(snapshot: AgentSnapshot) -> str | None:
+    service = recipient(snapshot)
     return service and _("No answer came from {service}.").format(service=service)
 
 
 def _of_outage(
-    survey: Survey, cause: Unlearned, observed: Mapping[str, Any]
+    snapshot: AgentSnapshot, cause: CheckUnavailable, observed: Mapping[str, Any]
 ) -> tuple[SearchEvidence | Unknown, Detail]:
     said = tuple(
-        filter(None, [_who_is_down(survey) if cause.reason is Reason.PROVIDER_DOWN else "", str(cause)])
+        filter(None, [_who_is_down(snapshot) if cause.reason is Reason.PROVIDER_DOWN else "", str(cause)])
     )
     if cause.reason not in _OUTAGES:
         return Unknown(**observed, reason=cause.reason), Detail(said)
@@ -116,45 +118,47 @@ def _of_outage(
 
 
 def _of_results(
-    survey: Survey, tested: Sequence[tuple[Subject, Found]], observed: Mapping[str, Any]
+    snapshot: AgentSnapshot,
+    tested: Sequence[tuple[SearchSubject, SearchResults]],
+    observed: Mapping[str, Any],
 ) -> tuple[SearchEvidence, Detail]:
     states = [retrieval(*pair) for pair in tested]
     hits = [hit for subject, found in tested for hit in found.hits if subject.is_at(hit)]
-    file_id = hits and survey.services.store.opaque_id(f"file:{survey.workspace / hits[0].path}")
-    keyword_only = any(found.keyword_only for _subject, found in tested) or survey.index.keyword_only
+    file_id = hits and snapshot.services.store.opaque_id(f"file:{snapshot.workspace / hits[0].path}")
+    keyword_only = any(found.keyword_only for _subject, found in tested) or snapshot.index.keyword_only
     evidence = SearchEvidence(
         **observed,
         found=states.count(State.OK),
         missed=states.count(State.RETRIEVAL_MISS),
         misplaced=states.count(State.WRONG_ANCHOR),
-        keyword_fallback=keyword_only and not survey.agent.keyword_only_on_purpose,
+        keyword_fallback=keyword_only and not snapshot.agent.keyword_only_on_purpose,
         anchor=Anchor(file_id, hits[0].start_line, hits[0].end_line) if file_id else None,
     )
     failing = [pair for pair, state in zip(tested, states, strict=True) if state is not State.OK]
-    actions = tuple(action for pair in failing for action in _remedies(survey, *pair))
+    actions = tuple(action for pair in failing for action in _remedies(snapshot, *pair))
     sentences = tuple(_sentence(*pair) for pair in (failing or tested)[:5])
     return evidence, Detail(sentences, actions=actions or (Action.USE_KEYWORD_SEARCH,))
 
 
 def evidence_for(
-    survey: Survey, seen: Observations, subjects: Sequence[Subject]
+    snapshot: AgentSnapshot, seen: Observations, subjects: Sequence[SearchSubject]
 ) -> tuple[SearchEvidence | Unknown, Detail]:
-    survey.require_settings()
-    obstacle = known_obstacle(survey)
+    snapshot.require_settings()
+    obstacle = known_obstacle(snapshot)
     answers = obstacle or seen.searches or seen.failure
     asked = {"at": seen.searched_at or seen.at, "confidence": Confidence.RUNTIME}
-    technical = ((_("Embedding provider"), survey.agent.search_provider),)
-    unsourced = () if survey.indexes_notes else (_("The search settings leave the notes out."),)
+    technical = ((_("Embedding provider"), snapshot.agent.search_provider),)
+    unsourced = () if snapshot.indexes_notes else (_("The search settings leave the notes out."),)
     if not answers:
-        return SearchEvidence(at=survey.at, missed=len(unsourced)), Detail(
+        return SearchEvidence(at=snapshot.at, missed=len(unsourced)), Detail(
             unsourced, technical, (Action.TUNE_SEARCH,)
         )
-    if isinstance(answers, Unlearned):
-        evidence, detail = _of_outage(survey, answers, {"at": survey.at} if obstacle else asked)
+    if isinstance(answers, CheckUnavailable):
+        evidence, detail = _of_outage(snapshot, answers, {"at": snapshot.at} if obstacle else asked)
         sentences, actions = detail.sentences, detail.actions
     else:
         evidence, detail = _of_results(
-            survey, [(s, answers[s.id]) for s in subjects if s.id in answers], asked
+            snapshot, [(s, answers[s.id]) for s in subjects if s.id in answers], asked
         )
         sentences = (*detail.sentences, *unsourced)
         actions = (*detail.actions, Action.RESTART_GATEWAY) if seen.settings_lag else detail.actions
@@ -163,5 +167,5 @@ def evidence_for(
     return evidence, Detail(sentences, () if isinstance(evidence, Unknown) else technical, actions)
 
 
-def gather(survey: Survey, seen: Observations) -> tuple[SearchEvidence | Unknown, Detail]:
-    return evidence_for(survey, seen, seen.subjects)
+def gather(snapshot: AgentSnapshot, seen: Observations) -> tuple[SearchEvidence | Unknown, Detail]:
+    return evidence_for(snapshot, seen, seen.subjects)

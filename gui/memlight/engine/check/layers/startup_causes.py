@@ -1,10 +1,16 @@
 """The words and repairs for what the Startup light found: each cause with the advice that fits it."""
 
 from memlight.api.report import Detail
-from memlight.engine.agent.snapshot import Survey
+from memlight.engine.agent.snapshot import AgentSnapshot
 from memlight.engine.check.layers import trust
 from memlight.engine.openclaw.agent.agent import Delivery
-from memlight.engine.openclaw.memory.startup import USER_CAP, Loaded, Startup, Withheld, judging_plugin
+from memlight.engine.openclaw.memory.startup import (
+    USER_CAP,
+    LoadedFile,
+    Startup,
+    WithheldReason,
+    judging_plugin,
+)
 from memlight.engine.openclaw.memory.trust import USER
 from memlight.engine.text.encoding import Encoding, inspect
 from memlight.engine.text.lines import line_ranges
@@ -30,26 +36,30 @@ DELIVERIES = {
     ),
 }
 _MEMORY_CAUSES = {
-    Withheld.UNREADABLE: (_("Its permissions do not let OpenClaw read it."), Action.ENABLE_BOOTSTRAP),
-    Withheld.TOO_BIG: (
+    WithheldReason.UNREADABLE: (_("Its permissions do not let OpenClaw read it."), Action.ENABLE_BOOTSTRAP),
+    WithheldReason.TOO_BIG: (
         _("It is larger than 2 MB, so the agent gets an error notice instead."),
         Action.CURATE_MEMORY,
     ),
-    Withheld.SWITCHED_OFF: (
+    WithheldReason.SWITCHED_OFF: (
         _("The setting contextInjection is “never”, so no startup file is loaded."),
         Action.ENABLE_BOOTSTRAP,
     ),
 }
 _OTHER_CAUSES = {
-    Withheld.REFUSED: _("{name} is not an ordinary file, so OpenClaw refuses it. Put a real copy there."),
-    Withheld.TOO_BIG: _("{name} is larger than 2 MB, so the agent gets an error notice instead. Shorten it."),
-    Withheld.UNTRUSTED: _("OpenClaw has stopped trusting {name}, and leaves it out."),
+    WithheldReason.REFUSED: _(
+        "{name} is not an ordinary file, so OpenClaw refuses it. Put a real copy there."
+    ),
+    WithheldReason.TOO_BIG: _(
+        "{name} is larger than 2 MB, so the agent gets an error notice instead. Shorten it."
+    ),
+    WithheldReason.UNTRUSTED: _("OpenClaw has stopped trusting {name}, and leaves it out."),
     None: _("{name} is over its size limit, so part of it is cut. Shorten it, or raise the limit."),
 }
 
 
-def incomplete_others(startup: Startup) -> list[Loaded]:
-    harmless = (Withheld.ABSENT, Withheld.SWITCHED_OFF)
+def incomplete_others(startup: Startup) -> list[LoadedFile]:
+    harmless = (WithheldReason.ABSENT, WithheldReason.SWITCHED_OFF)
     return [
         file
         for file in startup.files[:-1]
@@ -57,10 +67,10 @@ def incomplete_others(startup: Startup) -> list[Loaded]:
     ]
 
 
-def garbled_others(survey: Survey) -> list[str]:
+def garbled_others(snapshot: AgentSnapshot) -> list[str]:
     """OpenClaw reads every startup file as UTF-8. MEMORY.md has a light of its own for that."""
-    loaded = (file.name for file in survey.startup.files[:-1] if not file.withheld)
-    return [name for name in loaded if inspect(survey.files[name].content or b"") is not Encoding.utf8]
+    loaded = (file.name for file in snapshot.startup.files[:-1] if not file.withheld)
+    return [name for name in loaded if inspect(snapshot.files[name].content or b"") is not Encoding.utf8]
 
 
 def line_end_cause(name: str, text: str) -> str | None:
@@ -73,13 +83,13 @@ def line_end_cause(name: str, text: str) -> str | None:
     return message.format(name=name)
 
 
-def _of_memory(survey: Survey, startup: Startup, evidence: BootstrapEvidence) -> Detail:
+def _of_memory(snapshot: AgentSnapshot, startup: Startup, evidence: BootstrapEvidence) -> Detail:
     memory = startup.memory
     if memory.withheld in _MEMORY_CAUSES:
         sentence, action = _MEMORY_CAUSES[memory.withheld]
         return Detail((sentence,), actions=(action,))
     if evidence.status not in (Injection.PRESENT, Injection.TRUNCATED):
-        if memory.withheld or not (plugin := judging_plugin(survey.agent)):
+        if memory.withheld or not (plugin := judging_plugin(snapshot.agent)):
             return Detail()
         message = _(
             "OpenClaw loads MEMORY.md and USER.md only if the memory plugin vouches for them, and "
@@ -90,7 +100,7 @@ def _of_memory(survey: Survey, startup: Startup, evidence: BootstrapEvidence) ->
         return Detail()
     message = _("MEMORY.md has {raw:,} characters, and room for {limit:,}.")
     sentences = [message.format(raw=evidence.raw_chars, limit=evidence.limit_chars)]
-    if memory.limit < survey.agent.file_budget:
+    if memory.limit < snapshot.agent.file_budget:
         sentences.append(
             _("The other startup files come first, and have used most of the room for all of them.")
         )
@@ -106,8 +116,8 @@ def _of_memory(survey: Survey, startup: Startup, evidence: BootstrapEvidence) ->
     return Detail(tuple(sentences), actions=ways[::-1] if evidence.raw_chars > _COSTLY_EVERY_TURN else ways)
 
 
-def _of_labels(survey: Survey, file: Loaded) -> Detail:
-    if cause := line_end_cause(file.name, survey.files[file.name].text):
+def _of_labels(snapshot: AgentSnapshot, file: LoadedFile) -> Detail:
+    if cause := line_end_cause(file.name, snapshot.files[file.name].text):
         return Detail((cause, _("Until then, a single project label keeps all of them from the agent.")))
     message = _(
         "Lines {lines} of {name} are under a project label, and reach only that project’s chats. "
@@ -116,12 +126,12 @@ def _of_labels(survey: Survey, file: Loaded) -> Detail:
     return Detail((message.format(lines=line_ranges(file.filtered_lines), name=file.name),))
 
 
-def _of_other(survey: Survey, file: Loaded) -> Detail:
-    error = survey.files[file.name].error
-    if file.withheld is Withheld.UNREADABLE and isinstance(error, PermissionError):
+def _of_other(snapshot: AgentSnapshot, file: LoadedFile) -> Detail:
+    error = snapshot.files[file.name].error
+    if file.withheld is WithheldReason.UNREADABLE and isinstance(error, PermissionError):
         message = _("The permissions of {name} do not let OpenClaw read it. Give its owner read access.")
         return Detail((message.format(name=file.name),), actions=(Action.ENABLE_BOOTSTRAP,))
-    if file.withheld is Withheld.UNREADABLE:
+    if file.withheld is WithheldReason.UNREADABLE:
         message = _("{name} cannot be read: {cause}.")
         return Detail((message.format(name=file.name, cause=error and error.strerror),))
     if file.name == USER and file.limit == USER_CAP and not file.withheld:
@@ -130,29 +140,29 @@ def _of_other(survey: Survey, file: Loaded) -> Detail:
     return Detail((_OTHER_CAUSES[file.withheld].format(name=file.name),), actions=actions)
 
 
-def _of_runtime(survey: Survey, evidence: BootstrapEvidence) -> Detail:
-    if survey.agent.delivery not in DELIVERIES:
+def _of_runtime(snapshot: AgentSnapshot, evidence: BootstrapEvidence) -> Detail:
+    if snapshot.agent.delivery not in DELIVERIES:
         return Detail()
     asked = _("OpenClaw was asked what it loads. That program itself was not started.")
-    delivery = DELIVERIES[survey.agent.delivery]
+    delivery = DELIVERIES[snapshot.agent.delivery]
     return Detail((delivery, asked) if evidence.confidence is Confidence.RUNTIME else (delivery,))
 
 
-def explain(survey: Survey, startup: Startup, evidence: BootstrapEvidence) -> Detail:
+def explain(snapshot: AgentSnapshot, startup: Startup, evidence: BootstrapEvidence) -> Detail:
     parts = [
-        trust.explain(survey, startup, evidence),
-        _of_memory(survey, startup, evidence),
-        *(_of_labels(survey, file) for file in startup.files if file.filtered_lines),
-        *(_of_other(survey, file) for file in incomplete_others(startup)),
+        trust.explain(snapshot, startup, evidence),
+        _of_memory(snapshot, startup, evidence),
+        *(_of_labels(snapshot, file) for file in startup.files if file.filtered_lines),
+        *(_of_other(snapshot, file) for file in incomplete_others(startup)),
     ]
-    if garbled := garbled_others(survey):
+    if garbled := garbled_others(snapshot):
         message = _("These arrive garbled: {names}. Save them as plain UTF-8 text.")
         parts.append(Detail((message.format(names=listed(garbled)),)))
-    parts.append(_of_runtime(survey, evidence))
+    parts.append(_of_runtime(snapshot, evidence))
     pasted = [file for file in startup.files if file.cut.raw and not file.fetched]
     technical = [(file.name, f"{file.spent:,} / {file.cut.raw:,}") for file in pasted]
     technical.append((_("Size limit for all files"), f"{startup.total:,}"))
-    technical += [(_("Runtime"), name) for name in filter(None, [survey.agent.other_runtime])]
+    technical += [(_("Runtime"), name) for name in filter(None, [snapshot.agent.other_runtime])]
     return Detail(
         tuple(dict.fromkeys(sentence for part in parts for sentence in part.sentences)),
         tuple(technical),

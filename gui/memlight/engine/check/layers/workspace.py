@@ -2,11 +2,11 @@ import re
 from pathlib import Path
 
 from memlight.api.report import Detail
-from memlight.engine.agent.snapshot import Survey
+from memlight.engine.agent.snapshot import AgentSnapshot
 from memlight.engine.check.observations import Observations
 from memlight.engine.openclaw.discovery.profiles import user_home
-from memlight.engine.openclaw.disk import Kind
-from memlight.engine.openclaw.errors import Unlearned
+from memlight.engine.openclaw.disk import FileKind
+from memlight.engine.openclaw.errors import CheckUnavailable
 from memlight.engine.openclaw.memory.candidates import likely_cause, other_memory_folders
 from memlight.files.paths import is_file, is_folder, real, small_text
 from memlight.model.evidence import WorkspaceEvidence
@@ -16,18 +16,20 @@ from memlight.model.vocabulary import Action, Confidence, Reason, Route
 _TEMPORARY = ("/tmp", "/var/tmp", "/var/folders", "/dev/shm")
 
 
-def intended_folders(survey: Survey, traced: str | None = None) -> list[Path]:
+def intended_folders(snapshot: AgentSnapshot, traced: str | None = None) -> list[Path]:
     """Where the memory should be, if that is not the folder in use. Likeliest first.
 
     `traced` is a folder in which the owner has found something missing, which outranks what was confirmed.
     """
-    named = survey.target.expected_workspace or (None if traced else survey.preferences.confirmed_workspace)
+    named = snapshot.target.expected_workspace or (
+        None if traced else snapshot.preferences.confirmed_workspace
+    )
     if named:
-        return [] if real(named) == real(survey.workspace) else [Path(named)]
-    last = traced or survey.seen.workspace
-    folders = [Path(last)] if last and real(last) != real(survey.workspace) else []
-    if survey.memory.kind is Kind.ABSENT and not survey.preferences.no_memory:
-        folders += other_memory_folders(survey.agent, survey.seen.former_workspaces)
+        return [] if real(named) == real(snapshot.workspace) else [Path(named)]
+    last = traced or snapshot.seen.workspace
+    folders = [Path(last)] if last and real(last) != real(snapshot.workspace) else []
+    if snapshot.memory.kind is FileKind.ABSENT and not snapshot.preferences.no_memory:
+        folders += other_memory_folders(snapshot.agent, snapshot.seen.former_workspaces)
     return list(dict.fromkeys(folders))
 
 
@@ -41,10 +43,10 @@ def file_system_of(folder: Path, mounts: str) -> str:
     return kind
 
 
-def _fleeting(survey: Survey) -> str | None:
-    folder = real(survey.workspace)
-    own = survey.services.environ.get("TMPDIR")
-    own_folders = [own] if own and real(own) != real(user_home(survey.services.environ)) else []
+def _fleeting(snapshot: AgentSnapshot) -> str | None:
+    folder = real(snapshot.workspace)
+    own = snapshot.services.environ.get("TMPDIR")
+    own_folders = [own] if own and real(own) != real(user_home(snapshot.services.environ)) else []
     if any(folder.is_relative_to(real(temporary)) for temporary in (*_TEMPORARY, *own_folders)):
         return _("It is inside a folder for temporary files.")
     kind = file_system_of(folder, small_text("/proc/self/mounts"))
@@ -55,50 +57,50 @@ def _fleeting(survey: Survey) -> str | None:
     return None
 
 
-def _require_certainty(survey: Survey, seen: Observations) -> None:
+def _require_certainty(snapshot: AgentSnapshot, seen: Observations) -> None:
     """OpenClaw's command line gets Memlight's variables, so only the gateway's word settles these."""
     if seen.route is Route.GATEWAY:
         return
-    if apart := survey.agent.workspace_for_service():
+    if apart := snapshot.agent.workspace_for_service():
         message = _(
             "{names} is set for Memlight, but not in the gateway’s service. "
             "Without it, the agent works in {path}."
         )
-        raise Unlearned(Reason.UNPREDICTABLE, message.format(names=listed(apart[1]), path=apart[0]))
-    if "${" in str(survey.workspace):
+        raise CheckUnavailable(Reason.UNPREDICTABLE, message.format(names=listed(apart[1]), path=apart[0]))
+    if "${" in str(snapshot.workspace):
         message = _("The workspace setting uses a variable that is not set: {path}")
-        raise Unlearned(Reason.UNPREDICTABLE, message.format(path=survey.workspace))
+        raise CheckUnavailable(Reason.UNPREDICTABLE, message.format(path=snapshot.workspace))
 
 
-def untested_notice(survey: Survey) -> str | None:
+def untested_notice(snapshot: AgentSnapshot) -> str | None:
     message = _(
         "Memlight’s reading of the files is untested for OpenClaw {release}. Ask OpenClaw to be sure."
     )
-    return None if survey.agent.release.tested else message.format(release=survey.agent.release.label)
+    return None if snapshot.agent.release.tested else message.format(release=snapshot.agent.release.label)
 
 
-def gather(survey: Survey, seen: Observations) -> tuple[WorkspaceEvidence, Detail]:
-    survey.require_settings()
-    agent = survey.agent
+def gather(snapshot: AgentSnapshot, seen: Observations) -> tuple[WorkspaceEvidence, Detail]:
+    snapshot.require_settings()
+    agent = snapshot.agent
     agent.require_workspace()
-    intended, fleeting = intended_folders(survey), _fleeting(survey)
-    sentences = [_("The agent works in {path}.").format(path=survey.workspace)]
+    intended, fleeting = intended_folders(snapshot), _fleeting(snapshot)
+    sentences = [_("The agent works in {path}.").format(path=snapshot.workspace)]
     actions = []
     if intended:
         sentences.append(_("Its memory should be in {path}.").format(path=intended[0]))
-        sentences += filter(None, [likely_cause(agent, intended[0]), upgrade_notice(survey)])
+        sentences += filter(None, [likely_cause(agent, intended[0]), upgrade_notice(snapshot)])
         if any(map(is_folder, intended)):
             actions += [Action.POINT_WORKSPACE, Action.MIGRATE_WORKSPACE]
-        if not survey.target.expected_workspace:
+        if not snapshot.target.expected_workspace:
             actions.append(Action.CONFIRM_WORKSPACE)
     else:
-        _require_certainty(survey, seen)
+        _require_certainty(snapshot, seen)
         sentences += filter(None, [fleeting])
-    if real(survey.predicted_workspace) != real(survey.workspace):
-        sentences.append(_("The settings alone suggested {path}.").format(path=survey.predicted_workspace))
+    if real(snapshot.predicted_workspace) != real(snapshot.workspace):
+        sentences.append(_("The settings alone suggested {path}.").format(path=snapshot.predicted_workspace))
 
     programs = agent.installation.programs
-    technical = [(_("Settings"), str(agent.profile.config_path)), (_("Workspace"), str(survey.workspace))]
+    technical = [(_("Settings"), str(agent.profile.config_path)), (_("Workspace"), str(snapshot.workspace))]
     technical += [
         (_("Program"), f"{each.path} {each.release.label if each.release else ''}") for each in programs
     ]
@@ -109,21 +111,21 @@ def gather(survey: Survey, seen: Observations) -> tuple[WorkspaceEvidence, Detai
         technical.append(
             (_("Release"), _("Not known; taken to be {release}").format(release=agent.release.label))
         )
-    sentences += filter(None, [untested_notice(survey)])
+    sentences += filter(None, [untested_notice(snapshot)])
 
     evidence = WorkspaceEvidence(
-        at=seen.at if seen.workspace else survey.at,
+        at=seen.at if seen.workspace else snapshot.at,
         confidence=Confidence.RUNTIME if seen.workspace else Confidence.FILES,
         active_workspace_matches=not intended,
-        confirmed=bool(survey.target.expected_workspace or survey.preferences.confirmed_workspace),
+        confirmed=bool(snapshot.target.expected_workspace or snapshot.preferences.confirmed_workspace),
         durable=not fleeting,
     )
     return evidence, Detail(tuple(sentences), tuple(technical), tuple(actions))
 
 
-def upgrade_notice(survey: Survey) -> str | None:
+def upgrade_notice(snapshot: AgentSnapshot) -> str | None:
     """Where the release has changed since everything was last in order."""
-    now, before = survey.agent.installation.known_release, survey.seen.release
+    now, before = snapshot.agent.installation.known_release, snapshot.seen.release
     if now and before and now.label != before:
         return _("This began when OpenClaw changed from {old} to {new}.").format(old=before, new=now.label)
     return None

@@ -3,12 +3,12 @@ import shutil
 from itertools import chain
 
 from memlight.api.report import Detail
-from memlight.engine.agent.snapshot import Survey
+from memlight.engine.agent.snapshot import AgentSnapshot
 from memlight.engine.chats import RECENT
 from memlight.engine.chats.unsaved import failed_among
 from memlight.engine.check.observations import Observations
 from memlight.engine.openclaw.chats.store import Chats
-from memlight.engine.openclaw.errors import Unlearned
+from memlight.engine.openclaw.errors import CheckUnavailable
 from memlight.engine.openclaw.memory.notes import NOTES_FOLDER
 from memlight.files.paths import is_absent, is_folder
 from memlight.model.evidence import WriteEvidence
@@ -16,55 +16,57 @@ from memlight.model.language import _, listed, ngettext
 from memlight.model.vocabulary import Action, Confidence, Reason
 
 
-def _read_only(survey: Survey, seen: Observations) -> str | None:
-    for path in (survey.workspace, survey.workspace / NOTES_FOLDER, survey.memory.path):
+def _read_only(snapshot: AgentSnapshot, seen: Observations) -> str | None:
+    for path in (snapshot.workspace, snapshot.workspace / NOTES_FOLDER, snapshot.memory.path):
         if not is_absent(path) and not os.access(path, os.W_OK):
             return _("{path} cannot be written to.").format(path=path)
     if seen.canary_read_back is False:
         return _("A test note could not be written and read back.")
-    if survey.agent.sandbox_hides_writes:
+    if snapshot.agent.sandbox_hides_writes:
         return _("The agent runs in a sandbox without write access to its workspace.")
-    if not any(map(survey.agent.may_use, ("write", "edit", "apply_patch"))):
+    if not any(map(snapshot.agent.may_use, ("write", "edit", "apply_patch"))):
         return _("The agent is denied every tool that writes files.")
     return None
 
 
-def _disk_is_full(survey: Survey, seen: Observations) -> bool:
-    if seen.disk_full or not is_folder(survey.workspace):
+def _disk_is_full(snapshot: AgentSnapshot, seen: Observations) -> bool:
+    if seen.disk_full or not is_folder(snapshot.workspace):
         return seen.disk_full
-    usage = shutil.disk_usage(survey.workspace)
+    usage = shutil.disk_usage(snapshot.workspace)
     # Some network disks report no size at all, and root may use what is held back from others.
     return usage.total > 0 and (usage.used >= usage.total or (usage.free == 0 and os.geteuid() != 0))
 
 
-def _failed_saves(survey: Survey) -> tuple[int, int]:
+def _failed_saves(snapshot: AgentSnapshot) -> tuple[int, int]:
     """How many there are, and how much was skipped. Their words stay out of a check."""
-    if not survey.reads_chats:
+    if not snapshot.reads_chats:
         # A switch that cannot be read is not the owner's choice to go without.
-        return 0, int(bool(survey.kept.habits.doubt()))
-    since = survey.at - RECENT
-    with Chats(survey.agent) as chats:
+        return 0, int(bool(snapshot.kept.switches.doubt()))
+    since = snapshot.at - RECENT
+    with Chats(snapshot.agent) as chats:
         turns = chats.turns_that_wrote(since)
         if (first := next(turns, None)) is None:
             return 0, chats.gaps.count_since(since)
-        found = failed_among(survey, chats, chain([first], turns))
+        found = failed_among(snapshot, chats, chain([first], turns))
     return len(found.items), chats.gaps.count_since(since)
 
 
-def with_status(survey: Survey, status: str) -> list[str]:
-    return [record for record, place in survey.locations.items() if place.status == status]
+def with_status(snapshot: AgentSnapshot, status: str) -> list[str]:
+    return [record for record, place in snapshot.locations.items() if place.status == status]
 
 
-def gather(survey: Survey, seen: Observations) -> tuple[WriteEvidence, Detail]:
-    if doubt := survey.kept.preferences.doubt():
+def gather(snapshot: AgentSnapshot, seen: Observations) -> tuple[WriteEvidence, Detail]:
+    if doubt := snapshot.kept.preferences.doubt():
         # No record to read back must not pass for none being lost.
-        raise Unlearned(Reason.FILE_UNREADABLE, doubt)
-    missing, changed = with_status(survey, "missing"), with_status(survey, "changed")
-    if missing and survey.notes.unreadable:
+        raise CheckUnavailable(Reason.FILE_UNREADABLE, doubt)
+    missing, changed = with_status(snapshot, "missing"), with_status(snapshot, "changed")
+    if missing and snapshot.notes.unreadable:
         message = _("A record may be in {names}, which cannot be read.")
-        raise Unlearned(Reason.FILE_UNREADABLE, message.format(names=listed(survey.notes.unreadable)))
-    read_only = _read_only(survey, seen)
-    failed, skipped = _failed_saves(survey)
+        raise CheckUnavailable(
+            Reason.FILE_UNREADABLE, message.format(names=listed(snapshot.notes.unreadable))
+        )
+    read_only = _read_only(snapshot, seen)
+    failed, skipped = _failed_saves(snapshot)
     sentences = [
         missing and _("Vanished: {names}.").format(names=listed(missing)),
         changed and _("Changed: {names}.").format(names=listed(changed)),
@@ -76,19 +78,19 @@ def gather(survey: Survey, seen: Observations) -> tuple[WriteEvidence, Detail]:
             failed,
         ).format(count=failed),
         skipped and _("Only a part of the recent chats was looked through for saves that went wrong."),
-        skipped and survey.kept.habits.doubt(),
+        skipped and snapshot.kept.switches.doubt(),
         seen.canary_read_back and _("A test note was written and read back."),
     ]
     evidence = WriteEvidence(
-        at=(seen.searched_at or seen.at) if seen.canary_read_back else survey.at,
+        at=(seen.searched_at or seen.at) if seen.canary_read_back else snapshot.at,
         confidence=Confidence.FILES if seen.canary_read_back is None else Confidence.RUNTIME,
-        read_back=len(with_status(survey, "intact")) + bool(seen.canary_read_back),
+        read_back=len(with_status(snapshot, "intact")) + bool(seen.canary_read_back),
         missing=len(missing),
         changed=len(changed),
         writable=not read_only,
         failed_saves=failed,
         chats_skipped=skipped,
-        disk_full=_disk_is_full(survey, seen),
+        disk_full=_disk_is_full(snapshot, seen),
     )
     actions = (Action.RESTORE_RECORD, Action.ACCEPT_RECORD, Action.RETIRE_RECORD)
     return evidence, Detail(tuple(each for each in sentences if isinstance(each, str)), actions=actions)

@@ -3,13 +3,10 @@
 import re
 from enum import StrEnum
 
-from memlight.engine.openclaw.agent.installation import Installation
-from memlight.engine.openclaw.agent.model_choice import BUILT_IN_RUNTIMES, CLAUDE_CLI, CODEX
-from memlight.engine.openclaw.agent.search_settings import BUILT_IN_MEMORY, SearchSettings
+from memlight.engine.openclaw.agent.model_choice import CLAUDE_CLI, CODEX
+from memlight.engine.openclaw.agent.search_settings import SearchSettings
 from memlight.engine.openclaw.agent.tool_policy import READ_TOOL, SEARCH_TOOL, ToolPolicy
 from memlight.engine.openclaw.config.loader import as_dict, as_list, as_text
-
-__all__ = ["BUILT_IN_MEMORY", "BUILT_IN_RUNTIMES", "READ_TOOL", "SEARCH_TOOL", "Agent", "Installation"]
 
 
 class Delivery(StrEnum):

@@ -12,7 +12,7 @@ from memlight.engine.openclaw.agent.roster import Member, Roster
 from memlight.engine.openclaw.config.loader import Config, Key, as_text, dig, load_config
 from memlight.engine.openclaw.discovery.profiles import Profile
 from memlight.engine.openclaw.discovery.program import Program, find_programs
-from memlight.engine.openclaw.errors import Unlearned
+from memlight.engine.openclaw.errors import CheckUnavailable
 from memlight.engine.openclaw.release import NEWEST, parse_release
 from memlight.files.paths import is_absent
 from memlight.model.language import _
@@ -36,10 +36,10 @@ class Installation:
         self.environ, self.profile = environ, profile
         self.programs = find_programs(environ, profile, chosen_program)
         self.program: Program | None = self.programs[0] if self.programs else None
-        self.problem: Unlearned | None = None
+        self.problem: CheckUnavailable | None = None
         try:
             self.config = load_config(profile)
-        except Unlearned as problem:
+        except CheckUnavailable as problem:
             self.config, self.problem = Config({}, {}, {}, profile.env), problem
         last_used = parse_release(self.config.get("meta", "lastTouchedVersion"))
         self.known_release = (self.program and self.program.release) or last_used
@@ -47,17 +47,17 @@ class Installation:
         self.roster = Roster(profile, self.config, self.release)
         workspaces = map(self.roster.workspace, self.roster.members)
         if sign := sign_of_elsewhere(profile, self.config, workspaces):
-            self.problem = Unlearned(Reason.RUNS_ELSEWHERE, sign)
+            self.problem = CheckUnavailable(Reason.RUNS_ELSEWHERE, sign)
         elif self.known_release and self.release.tested and (rejection := self.roster.rejection()):
             message = _("OpenClaw will refuse the settings in {path}. {why}")
-            self.problem = Unlearned(
+            self.problem = CheckUnavailable(
                 Reason.CONFIG_UNREADABLE, message.format(path=profile.config_path, why=rejection)
             )
         elif not profile.exists:
             message = _("There is no OpenClaw set-up in {path}.").format(path=profile.state_dir)
             if profile.without_own_home():
                 message += " " + misplaced_home(profile)
-            self.problem = Unlearned(Reason.OPENCLAW_NOT_FOUND, message)
+            self.problem = CheckUnavailable(Reason.OPENCLAW_NOT_FOUND, message)
 
     def why_elsewhere(self) -> str | None:
         """The lock is read anew, since a watcher keeps this object while a container may start."""
@@ -77,7 +77,7 @@ class AgentSettings:
         member = installation.roster.member(agent_id)
         self.problem = installation.problem
         if not member and not self.problem:
-            self.problem = Unlearned(Reason.AGENT_NOT_FOUND, agent_id)
+            self.problem = CheckUnavailable(Reason.AGENT_NOT_FOUND, agent_id)
         self.member = member or Member(agent_id, ("agents", "entries", agent_id), {})
         self.workspace = installation.roster.workspace(self.member)
 
@@ -92,7 +92,7 @@ class AgentSettings:
         # Where the gateway lacks the variable too, it makes a folder of that very name.
         if unfilled and is_absent(self.workspace):
             message = _("The workspace setting uses {variable}, whose value Memlight cannot find.")
-            raise Unlearned(Reason.SETTING_NOT_UNDERSTOOD, message.format(variable=unfilled[0]))
+            raise CheckUnavailable(Reason.SETTING_NOT_UNDERSTOOD, message.format(variable=unfilled[0]))
 
     def workspace_for_service(self) -> tuple[Path, list[str]] | None:
         """Where the gateway's service works, and the variables that it lacks, if those make a difference."""

@@ -10,7 +10,7 @@ from msgspec import Struct, field
 from memlight.engine.openclaw.chats.limits import MAX_EVENT_BYTES
 
 
-class Block(Struct, gc=False):
+class ContentBlock(Struct, gc=False):
     type: str = ""
     text: Any = None
     id: Any = None
@@ -25,7 +25,7 @@ class Sender(Struct, rename="camel", gc=False):
 
 class Message(Struct, rename="camel", gc=False):
     role: str
-    content: str | list[Block] | None = None
+    content: str | list[ContentBlock] | None = None
     sender: Sender | None = field(default=None, name="__openclaw")
     provenance: Any = None
     api: Any = None

@@ -11,8 +11,8 @@ from msgspec import Struct
 
 from memlight.engine.openclaw.chats.events import moment, unpacked
 from memlight.engine.openclaw.chats.limits import MAX_TRANSCRIPT_BYTES
-from memlight.engine.openclaw.chats.lines import LineTranscript, Shelf
-from memlight.engine.openclaw.chats.transcript import Cause, Ending
+from memlight.engine.openclaw.chats.lines import LineTranscript, TranscriptCache
+from memlight.engine.openclaw.chats.transcript import ContextEnd, EndCause
 from memlight.files.paths import is_file, listing, look, read_bytes
 
 _NAME = re.compile(
@@ -54,17 +54,17 @@ def _key_in_log(log: Path) -> str | None:
     return found[1].decode("utf-8", "replace") if found else None
 
 
-def transcripts_in(index: Path, known: Container[str], shelf: Shelf) -> list[LineTranscript]:
+def transcripts_in(index: Path, known: Container[str], cache: TranscriptCache) -> list[LineTranscript]:
     """`index` lists the chats that go on. Sessions that are `known` from the database are left out."""
     folder = index.parent
     try:
         names = listing(folder)
     except OSError:
-        shelf.gaps.add(folder)
+        cache.gaps.add(folder)
         return []
     entries = _entries(index) if index.name in names else None
     if entries is None and index.name in names:
-        shelf.gaps.add(index)
+        cache.gaps.add(index)
     current: dict[str, str] = {}
     former: dict[str, str] = {}
     for key, entry in (entries or {}).items():
@@ -77,13 +77,15 @@ def transcripts_in(index: Path, known: Container[str], shelf: Shelf) -> list[Lin
             continue
         ending = None
         if parts["cause"]:
-            ending = Ending(Cause(parts["cause"]), moment(parts["day"] + parts["time"].replace("-", ":")))
+            ending = ContextEnd(
+                EndCause(parts["cause"]), moment(parts["day"] + parts["time"].replace("-", ":"))
+            )
         elif name not in current:
-            ending = Ending(Cause.UNKNOWN if entries is None else Cause.RESET)
+            ending = ContextEnd(EndCause.UNKNOWN if entries is None else EndCause.RESET)
         status = look(folder / name)
         changed = moment(status.st_mtime * 1000) if isinstance(status, os.stat_result) else None
         whose = current.get(f"{stem}.jsonl") or former.get(stem)
         learn = partial(_key_in_log, folder / f"{stem}.trajectory.jsonl")
         load = partial(_content, folder / name)
-        found.append(LineTranscript(name, whose or learn, ending, changed, load, shelf))
+        found.append(LineTranscript(name, whose or learn, ending, changed, load, cache))
     return found

@@ -12,7 +12,7 @@ _PEER = re.compile(r"(?:([^:]+):(?:[^:]+:)?)??(direct|dm|group|channel):")
 _SPELLED = {"whatsapp": "WhatsApp", "imessage": "iMessage", "msteams": "Teams", "googlechat": "Google Chat"}
 
 
-class Kind(StrEnum):
+class ChatKind(StrEnum):
     MAIN = "main"
     DIRECT = "direct"
     GROUP = "group"
@@ -21,8 +21,8 @@ class Kind(StrEnum):
     PROBE = "probe"
 
 
-class Room(Struct, frozen=True):
-    kind: Kind
+class ChatKey(Struct, frozen=True):
+    kind: ChatKind
     channel: str = ""  # as the config names it
 
     @property
@@ -35,12 +35,12 @@ def belongs_to(key: str | None, agent: str) -> bool:
     return not key or not key.startswith("agent:") or key.lower().startswith(f"agent:{agent.lower()}:")
 
 
-def room_of(key: str | None) -> Room:
+def room_of(key: str | None) -> ChatKey:
     rest = re.sub("^agent:[^:]*:", "", key or "")
     if "incognito-memlight-" in rest:
-        return Room(Kind.PROBE)
+        return ChatKey(ChatKind.PROBE)
     if _AUTOMATIC.search(rest):
-        return Room(Kind.AUTOMATIC)
+        return ChatKey(ChatKind.AUTOMATIC)
     if peer := _PEER.match(rest):
-        return Room(Kind.DIRECT if peer[2] in ("direct", "dm") else Kind.GROUP, peer[1] or "")
-    return Room(Kind.MAIN if rest == "main" else Kind.OTHER)
+        return ChatKey(ChatKind.DIRECT if peer[2] in ("direct", "dm") else ChatKind.GROUP, peer[1] or "")
+    return ChatKey(ChatKind.MAIN if rest == "main" else ChatKind.OTHER)

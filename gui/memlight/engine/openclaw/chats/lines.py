@@ -6,13 +6,13 @@ from datetime import datetime
 
 from memlight.engine.openclaw.chats.limits import MAX_EVENT_BYTES, Gaps
 from memlight.engine.openclaw.chats.tools import WRAPPER, WRITERS
-from memlight.engine.openclaw.chats.transcript import Ending, Placed, Transcript
+from memlight.engine.openclaw.chats.transcript import ContextEnd, Placed, Transcript
 
 _CUT = re.compile(rb'"type": ?"(?:reset|compaction)"')
 _WRITE_RESULT = re.compile(rb'"toolName": ?"(?:%b)"' % "|".join((*WRITERS, WRAPPER)).encode())
 
 
-class Shelf:
+class TranscriptCache:
     """Holds the content of the one transcript that was read last."""
 
     def __init__(self, gaps: Gaps) -> None:
@@ -40,14 +40,14 @@ class LineTranscript(Transcript):
         self,
         session: str,
         key: str | Callable[[], str | None],
-        ending: Ending | None,
+        ending: ContextEnd | None,
         changed: datetime | None,
         load: Callable[[], bytes | None],
-        shelf: Shelf,
+        cache: TranscriptCache,
     ) -> None:
         """A key that takes a look at the disk is learned only when it is asked for."""
-        super().__init__(session, None if callable(key) else key, ending, shelf.gaps)
-        self.changed, self.load, self._shelf = changed, load, shelf
+        super().__init__(session, None if callable(key) else key, ending, cache.gaps)
+        self.changed, self.load, self._cache = changed, load, cache
         self._learn_key = key if callable(key) else None
 
     @property
@@ -58,7 +58,7 @@ class LineTranscript(Transcript):
 
     @property
     def content(self) -> bytes:
-        return self._shelf.content(self)
+        return self._cache.content(self)
 
     def stored(self, start: int, backwards: bool = False) -> Iterator[tuple[int, bytes | None]]:
         content = self.content

@@ -16,7 +16,7 @@ from memlight.files.paths import is_file, real
 _IN_SANDBOX = "/workspace/"
 
 
-class Place(Struct, frozen=True):
+class WrittenFile(Struct, frozen=True):
     name: str  # relative to the workspace, if it lies there
     is_read: bool  # loaded or indexed
     is_copy: bool = False  # in a sandbox's copy of the workspace
@@ -33,7 +33,7 @@ class Place(Struct, frozen=True):
         return self.is_read or is_copy_of_memory or (under_notes and self.is_note)
 
 
-def place_of(agent: Agent, written: str, begun_in: str, indexed: Container[str]) -> Place:
+def place_of(agent: Agent, written: str, begun_in: str, indexed: Container[str]) -> WrittenFile:
     """`begun_in` is the session's folder, which is not updated when the workspace moves."""
     written = written.removeprefix("@").replace("\0", "")
     workspace = agent.workspace
@@ -43,7 +43,7 @@ def place_of(agent: Agent, written: str, begun_in: str, indexed: Container[str])
         written = str(agent.profile.home / written[2:])
     if not os.path.isabs(written) and begun_in:
         if Path(begun_in).is_relative_to(agent.profile.state_dir / "sandboxes"):
-            return Place(written, is_read=False, is_copy=True)
+            return WrittenFile(written, is_read=False, is_copy=True)
         if is_file(Path(begun_in, written)) and not is_file(workspace / written):
             written = os.path.join(begun_in, written)
     path = Path(os.path.normpath(workspace / written))
@@ -52,4 +52,4 @@ def place_of(agent: Agent, written: str, begun_in: str, indexed: Container[str])
         name = str(path.relative_to(workspace))
     is_note = name.startswith(f"{NOTES_FOLDER}/") and name.endswith(".md")
     is_read = is_note or name in startup_names(agent.release) or name in indexed
-    return Place(str(path) if name.startswith("../") else name, is_read)
+    return WrittenFile(str(path) if name.startswith("../") else name, is_read)

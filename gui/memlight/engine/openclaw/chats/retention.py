@@ -6,10 +6,11 @@ from typing import Any
 
 from msgspec import Struct
 
-from memlight.engine.openclaw.agent.agent import SEARCH_TOOL, Agent
+from memlight.engine.openclaw.agent.agent import Agent
 from memlight.engine.openclaw.agent.channels import ANY, accounts
 from memlight.engine.openclaw.agent.router import routed_channels
-from memlight.engine.openclaw.chats.keys import Kind, Room
+from memlight.engine.openclaw.agent.tool_policy import SEARCH_TOOL
+from memlight.engine.openclaw.chats.keys import ChatKey, ChatKind
 from memlight.engine.openclaw.config.draft import ConfigDraft
 from memlight.engine.openclaw.config.loader import Keys, as_dict, as_list, as_text
 
@@ -22,7 +23,7 @@ _FLUSH: Keys = ("agents", "defaults", "compaction", "memoryFlush", "enabled")
 _RECALLER = "active-memory"
 
 
-class Timer(Struct, frozen=True):
+class ResetTimer(Struct, frozen=True):
     keys: Keys
     hour: int | None  # of a daily reset
     idle_minutes: int | None
@@ -48,7 +49,7 @@ def _whole(value: Any) -> int | None:
     return int(value) if isinstance(value, int | float) and 0 <= value < 2**53 else None
 
 
-def _timer(agent: Agent, keys: Keys) -> Timer | None:
+def _timer(agent: Agent, keys: Keys) -> ResetTimer | None:
     session, own = as_dict(agent.config.get("session")), agent.config.get(*keys)
     inherited = as_dict(session.get("reset")) if "resetByType" in keys else {}
     rule = {key: value for key, value in inherited.items() if value != "none"} | as_dict(own)
@@ -61,7 +62,7 @@ def _timer(agent: Agent, keys: Keys) -> Timer | None:
     elif own is None or mode == "none":
         return None
     idle, hour = _whole(rule.get("idleMinutes")), _whole(rule.get("atHour", 4))
-    timer = Timer(keys, hour if mode == "daily" else None, idle if idle and idle < _A_YEAR else None)
+    timer = ResetTimer(keys, hour if mode == "daily" else None, idle if idle and idle < _A_YEAR else None)
     return timer if timer.hour is not None or timer.idle_minutes else None
 
 
@@ -71,12 +72,12 @@ def _rules(agent: Agent) -> Iterator[Keys]:
         yield from (("session", section, name) for name in as_dict(agent.config.get("session", section)))
 
 
-def timers(agent: Agent) -> list[Timer]:
+def timers(agent: Agent) -> list[ResetTimer]:
     return [timer for keys in _rules(agent) if (timer := _timer(agent, keys))]
 
 
-def timer_of(agent: Agent, room: Room) -> Timer | None:
-    kinds = ("group",) if room.kind is Kind.GROUP else ("direct", "dm")
+def timer_of(agent: Agent, room: ChatKey) -> ResetTimer | None:
+    kinds = ("group",) if room.kind is ChatKind.GROUP else ("direct", "dm")
     narrow = [
         ("session", "resetByChannel", room.channel),
         *(("session", "resetByType", each) for each in kinds),

@@ -9,7 +9,7 @@ from typing import Self
 
 from memlight.engine.openclaw.agent.agent import Agent
 from memlight.engine.openclaw.chats.folder import transcripts_in
-from memlight.engine.openclaw.chats.keys import Kind, belongs_to, room_of
+from memlight.engine.openclaw.chats.keys import ChatKind, belongs_to, room_of
 from memlight.engine.openclaw.chats.limits import (
     MAX_MESSAGE_BYTES,
     MAX_RECENT_BYTES,
@@ -18,9 +18,9 @@ from memlight.engine.openclaw.chats.limits import (
     MAX_WORDS_BYTES,
     Gaps,
 )
-from memlight.engine.openclaw.chats.lines import LineTranscript, Shelf
+from memlight.engine.openclaw.chats.lines import LineTranscript, TranscriptCache
 from memlight.engine.openclaw.chats.message_frames import answer_words, own_words
-from memlight.engine.openclaw.chats.tables import Tables
+from memlight.engine.openclaw.chats.tables import ChatTables
 from memlight.engine.openclaw.chats.tools import may_be_failed_save
 from memlight.engine.openclaw.chats.transcript import Placed, Spoken, Transcript
 from memlight.engine.openclaw.chats.turns import Turn, turn_around
@@ -48,12 +48,12 @@ class Chats:
     def __init__(self, agent: Agent) -> None:
         self.agent, self.gaps = agent, Gaps()
         self._index, self._database = locations(agent)
-        self._shelf = Shelf(self.gaps)
-        self._tables = Tables(self._database, agent.installation, self._shelf)
+        self._cache = TranscriptCache(self.gaps)
+        self._tables = ChatTables(self._database, agent.installation, self._cache)
         archives = self._tables.archives()
         self._tables.close()
         known = {*self._tables.sessions, *(each.session for each in archives)}
-        self._lines = archives + transcripts_in(self._index, known, self._shelf)
+        self._lines = archives + transcripts_in(self._index, known, self._cache)
         self._lines.sort(key=lambda each: each.changed or datetime.max.replace(tzinfo=UTC), reverse=True)
 
     def __enter__(self) -> Self:
@@ -61,7 +61,7 @@ class Chats:
 
     def __exit__(self, *_raised: object) -> None:
         self._tables.close()
-        self._shelf.clear()
+        self._cache.clear()
 
     def stamp(self) -> list[object]:
         """Changes whenever a chat does, but not by the empty log that a look at the database leaves."""
@@ -75,12 +75,12 @@ class Chats:
     def _lines_since(self, since: datetime | None) -> list[LineTranscript]:
         return [each for each in self._lines if not since or (each.changed or since) >= since]
 
-    def _is_own(self, transcript: Transcript, *left_out: Kind) -> bool:
+    def _is_own(self, transcript: Transcript, *left_out: ChatKind) -> bool:
         return belongs_to(transcript.key, self.agent.id) and room_of(transcript.key).kind not in left_out
 
     def _spoken(self, role: str, since: datetime | None) -> Iterator[list[Spoken]]:
         def with_people(transcript: Transcript) -> bool:
-            return self._is_own(transcript, Kind.AUTOMATIC, Kind.PROBE)
+            return self._is_own(transcript, ChatKind.AUTOMATIC, ChatKind.PROBE)
 
         yield from self._tables.spoken(role, since, with_people)
         yield from (each.spoken(role, since) for each in filter(with_people, self._lines_since(since)))
@@ -127,7 +127,11 @@ class Chats:
         for transcript, (position, event) in self.write_results(since):
             if position >= read_back_to.get(transcript, position + 1):
                 continue
-            if event.message and may_be_failed_save(event.message) and self._is_own(transcript, Kind.PROBE):
+            if (
+                event.message
+                and may_be_failed_save(event.message)
+                and self._is_own(transcript, ChatKind.PROBE)
+            ):
                 if (room := room - 1) < 0:
                     self.gaps.add("older saves")
                     return

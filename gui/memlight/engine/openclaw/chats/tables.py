@@ -16,9 +16,9 @@ from memlight.engine.openclaw.chats.limits import (
     MAX_RECENT_EVENTS,
     MAX_TRANSCRIPT_BYTES,
 )
-from memlight.engine.openclaw.chats.lines import LineTranscript, Shelf
+from memlight.engine.openclaw.chats.lines import LineTranscript, TranscriptCache
 from memlight.engine.openclaw.chats.tools import WRAPPER, WRITERS
-from memlight.engine.openclaw.chats.transcript import Cause, Ending, Placed, Spoken, Transcript
+from memlight.engine.openclaw.chats.transcript import ContextEnd, EndCause, Placed, Spoken, Transcript
 from memlight.engine.openclaw.database import DatabaseOwner, reading
 from memlight.files.paths import is_absent
 
@@ -44,7 +44,12 @@ WRITE_RESULT_WORDS = (
     '"isError":true',
 )
 # What became of a session, by the reason that is noted for the one after it.
-_SUCCEEDED = {None: Cause.RESET, "reset": Cause.RESET, "rollover": Cause.RESET, "compaction": Cause.COMPACTED}
+_SUCCEEDED = {
+    None: EndCause.RESET,
+    "reset": EndCause.RESET,
+    "rollover": EndCause.RESET,
+    "compaction": EndCause.COMPACTED,
+}
 
 
 def only_chats(action: int, table: str | None, *_more: str | None) -> int:
@@ -58,9 +63,9 @@ def is_write_result(outline: str) -> str:
     return f"{has} AND ({' OR '.join([has] * len(WRITERS))} OR {has} AND {has})"
 
 
-class Tables:
-    def __init__(self, path: Path, owner: DatabaseOwner, shelf: Shelf) -> None:
-        self._path, self._owner, self._shelf, self.gaps = path, owner, shelf, shelf.gaps
+class ChatTables:
+    def __init__(self, path: Path, owner: DatabaseOwner, cache: TranscriptCache) -> None:
+        self._path, self._owner, self._cache, self.gaps = path, owner, cache, cache.gaps
         self._open = ExitStack()
         self._connection: sqlite3.Connection | None = None
         self._opened = 0.0
@@ -111,7 +116,9 @@ class Tables:
             " (SELECT max(seq) FROM transcript_events e WHERE e.session_id = w.session_id)"
             " FROM session_windows w ORDER BY updated_at DESC"
         )
-        endings = {row[2]: Ending(_SUCCEEDED.get(row[3], Cause.UNKNOWN), moment(row[4])) for row in windows}
+        endings = {
+            row[2]: ContextEnd(_SUCCEEDED.get(row[3], EndCause.UNKNOWN), moment(row[4])) for row in windows
+        }
         state = "session_transcript_index_state"
         indexed = dict(
             self._optional(state, f"SELECT session_id, indexed_seq FROM {state} WHERE NOT needs_rebuild")
@@ -123,7 +130,7 @@ class Tables:
         sessions = {}
         for session, key, *_rest, last in windows:
             if isinstance(session, str) and isinstance(key, str) and isinstance(last, int):
-                ending = None if session in current else endings.get(session, Ending(Cause.RESET))
+                ending = None if session in current else endings.get(session, ContextEnd(EndCause.RESET))
                 reached = indexed.get(session)
                 is_indexed = bool(self._search) and isinstance(reached, int) and reached >= last
                 sessions[session] = TableTranscript(self, session, key, ending, is_indexed)
@@ -138,10 +145,10 @@ class Tables:
             LineTranscript(
                 str(session),
                 str(key),
-                Ending(Cause.DELETED if reason == "deleted" else Cause.RESET, moment(at)),
+                ContextEnd(EndCause.DELETED if reason == "deleted" else EndCause.RESET, moment(at)),
                 moment(at),
                 partial(self._archive, session, generation),
-                self._shelf,
+                self._cache,
             )
             for session, generation, key, reason, at in rows
         ]
@@ -191,11 +198,11 @@ class Tables:
         earliest = since.timestamp() * 1000
         ((last,),) = self.rows("SELECT coalesce(max(rowid), 0) FROM transcript_events") or [(0,)]
         first = last - MAX_RECENT_EVENTS
-        ((begun,),) = self.rows(_FIRST_OF_RECENT_SESSIONS, earliest) or [(0,)]
+        ((start,),) = self.rows(_FIRST_OF_RECENT_SESSIONS, earliest) or [(0,)]
         rows = self.rows(
             "SELECT session_id, seq FROM transcript_events WHERE rowid > ? AND created_at >= ?"
             f" AND {is_write_result(self.outline)} ORDER BY rowid DESC",
-            *(last if begun is None else max(first, begun - 1), earliest, *WRITE_RESULT_WORDS),
+            *(last if start is None else max(first, start - 1), earliest, *WRITE_RESULT_WORDS),
         )
         older = "SELECT created_at >= ? FROM transcript_events WHERE rowid <= ? ORDER BY rowid DESC LIMIT 1"
         if self.rows(older, earliest, first) == [(1,)]:
@@ -214,7 +221,7 @@ class TableTranscript(Transcript):
     """A position is an event's `seq`. A session that OpenClaw has yet to index is read event by event."""
 
     def __init__(
-        self, tables: Tables, session: str, key: str, ending: Ending | None, is_indexed: bool
+        self, tables: ChatTables, session: str, key: str, ending: ContextEnd | None, is_indexed: bool
     ) -> None:
         super().__init__(session, key, ending, tables.gaps)
         self._tables, self.is_indexed = tables, is_indexed

@@ -20,7 +20,7 @@ _NOT_OFFERED = re.compile(r"Tool \S+ not found|Unknown tool id")
 NOTE_ENDINGS = (".md", ".markdown", ".mdown", ".txt", ".text")
 
 
-class Call(Struct):
+class ToolCall(Struct):
     name: str
     arguments: dict[str, Any]
     answered: bool = False
@@ -38,7 +38,7 @@ class Call(Struct):
         return (as_text(dig(self.details, "error")) or self.text) if self.failed else ""
 
 
-class Save(Struct, frozen=True):
+class FileWrite(Struct, frozen=True):
     path: str  # as the agent gave it; empty, like the text, where OpenClaw did not keep the call
     text: str  # what it meant to add
     error: str | None
@@ -53,13 +53,13 @@ class Save(Struct, frozen=True):
         return bool(self.error and re.match("Could not find|Failed to find", self.error))
 
 
-class Look(Struct, frozen=True):
+class MemoryLookup(Struct, frozen=True):
     broken: bool
     texts: tuple[str, ...]
 
 
-def calls_in(messages: Iterable[Message]) -> list[Call]:
-    calls: dict[str, Call] = {}
+def calls_in(messages: Iterable[Message]) -> list[ToolCall]:
+    calls: dict[str, ToolCall] = {}
     wrappers = set()
     for message in messages:
         if message.role == "assistant" and isinstance(message.content, list):
@@ -71,13 +71,13 @@ def calls_in(messages: Iterable[Message]) -> list[Call]:
                         arguments = as_dict(arguments.get("args"))
                     if (earlier := calls.pop(str(block.id), None)) is not None:
                         calls[f"{block.id} {id(earlier)}"] = earlier  # some models use one id again
-                    calls[str(block.id)] = Call(name, arguments)
+                    calls[str(block.id)] = ToolCall(name, arguments)
         elif message.role == "toolResult":
-            call = calls.setdefault(str(message.tool_call_id), Call(as_text(message.tool_name), {}))
+            call = calls.setdefault(str(message.tool_call_id), ToolCall(as_text(message.tool_name), {}))
             call.settle(message.is_error, message.text, message.details)
         elif message.custom_type == "openclaw.nested-tool.v1":
             inner = as_dict(message.details)
-            call = Call(as_text(inner.get("toolName")), as_dict(inner.get("input")))
+            call = ToolCall(as_text(inner.get("toolName")), as_dict(inner.get("input")))
             text = "\n".join(
                 as_text(dig(block, "text")) for block in as_list(dig(inner, "result", "content"))
             )
@@ -99,7 +99,7 @@ def _patched(patch: str) -> Iterator[tuple[str, str]]:
         yield path.strip(), "\n".join(line[1:] for line in body.splitlines() if line.startswith("+"))
 
 
-def _written(call: Call) -> list[tuple[str, str]]:
+def _written(call: ToolCall) -> list[tuple[str, str]]:
     given = call.arguments
     path = as_text(given.get("path") or given.get("file_path"))
     if call.name == "apply_patch":
@@ -114,21 +114,21 @@ def _written(call: Call) -> list[tuple[str, str]]:
     return [(path, "\n".join(added))]
 
 
-def _is_plain_write(call: Call) -> bool:
+def _is_plain_write(call: ToolCall) -> bool:
     """Its outcome is known, and so is its file if it succeeded."""
     return call.answered and (call.failed or all(path for path, _text in _written(call)))
 
 
-def saves_in(calls: Iterable[Call]) -> tuple[Save, ...]:
+def saves_in(calls: Iterable[ToolCall]) -> tuple[FileWrite, ...]:
     return tuple(
-        Save(path, text, call.error if call.failed else None)
+        FileWrite(path, text, call.error if call.failed else None)
         for call in calls
         if call.name in WRITERS and _is_plain_write(call)
         for path, text in _written(call)
     )
 
 
-def looks_in(calls: Iterable[Call]) -> tuple[Look, ...]:
+def looks_in(calls: Iterable[ToolCall]) -> tuple[MemoryLookup, ...]:
     looks = []
     for call in calls:
         if call.name in _SEARCHERS or (
@@ -140,12 +140,14 @@ def looks_in(calls: Iterable[Call]) -> tuple[Look, ...]:
             broken = broken or any(dig(call.details, flag) is True for flag in ("unavailable", "disabled"))
             whole = as_text(dig(call.details, "text")) or call.text.replace("\\n", "\n")
             looks.append(
-                Look(broken, () if broken or call.failed else (*([whole] if texts is None else texts),))
+                MemoryLookup(
+                    broken, () if broken or call.failed else (*([whole] if texts is None else texts),)
+                )
             )
     return tuple(looks)
 
 
-def acts_unseen(calls: Iterable[Call]) -> bool:
+def acts_unseen(calls: Iterable[ToolCall]) -> bool:
     return any(
         not _is_plain_write(call)
         if call.name in WRITERS
@@ -162,7 +164,7 @@ def _names_a_note(text: str) -> bool:
 
 def may_be_failed_save(result: Message) -> bool:
     """Judged by a tool's result alone, to spare reading the turns of an agent that writes code all day."""
-    call = Call(as_text(result.tool_name), {})
+    call = ToolCall(as_text(result.tool_name), {})
     call.settle(result.is_error, result.text, result.details)
     if result.role != "toolResult" or call.name not in (*WRITERS, WRAPPER):
         return False

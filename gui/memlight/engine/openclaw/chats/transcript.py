@@ -14,7 +14,7 @@ Placed = tuple[int, Event]
 Spoken = tuple["Transcript", bytes, bytes]  # with a message's id and text
 
 
-class Cause(StrEnum):
+class EndCause(StrEnum):
     """Why a chat let go of what was said in it."""
 
     ASKED = "asked"
@@ -26,8 +26,8 @@ class Cause(StrEnum):
     UNKNOWN = "unknown"  # nor is it known that it did
 
 
-class Ending(Struct, frozen=True):
-    cause: Cause
+class ContextEnd(Struct, frozen=True):
+    cause: EndCause
     at: datetime | None = None
     summary: str = ""
 
@@ -35,7 +35,7 @@ class Ending(Struct, frozen=True):
 class Transcript(ABC):
     """Positions rise in the order of the events, and hold only until the store is closed."""
 
-    def __init__(self, session: str, key: str | None, ending: Ending | None, gaps: Gaps) -> None:
+    def __init__(self, session: str, key: str | None, ending: ContextEnd | None, gaps: Gaps) -> None:
         self.session, self.ending, self.gaps = session, ending, gaps
         self._key = key
 

@@ -7,14 +7,21 @@ from itertools import islice
 from msgspec import Struct
 
 from memlight.engine.openclaw.chats.events import Event, Message, read_event
-from memlight.engine.openclaw.chats.keys import Kind, Room, room_of
+from memlight.engine.openclaw.chats.keys import ChatKey, ChatKind, room_of
 from memlight.engine.openclaw.chats.limits import MAX_TURN_EVENTS
 from memlight.engine.openclaw.chats.message_frames import answer_words, own_words
-from memlight.engine.openclaw.chats.tools import Look, Save, acts_unseen, calls_in, looks_in, saves_in
-from memlight.engine.openclaw.chats.transcript import Cause, Ending, Transcript
+from memlight.engine.openclaw.chats.tools import (
+    FileWrite,
+    MemoryLookup,
+    acts_unseen,
+    calls_in,
+    looks_in,
+    saves_in,
+)
+from memlight.engine.openclaw.chats.transcript import ContextEnd, EndCause, Transcript
 from memlight.engine.openclaw.config.loader import as_text, dig
 
-_RESETS = {"new": Cause.ASKED, "reset": Cause.ASKED, "daily": Cause.DAILY, "idle": Cause.IDLE}
+_RESETS = {"new": EndCause.ASKED, "reset": EndCause.ASKED, "daily": EndCause.DAILY, "idle": EndCause.IDLE}
 
 
 class Turn(Struct, frozen=True, kw_only=True):
@@ -26,12 +33,12 @@ class Turn(Struct, frozen=True, kw_only=True):
     by_owner: bool | None
     sender: str
     answer: str
-    saves: tuple[Save, ...]
-    looks: tuple[Look, ...]
+    saves: tuple[FileWrite, ...]
+    looks: tuple[MemoryLookup, ...]
     unseen: bool  # it may have written or looked in ways that the transcript does not show
 
     @property
-    def room(self) -> Room:
+    def room(self) -> ChatKey:
         return room_of(self.transcript.key)
 
 
@@ -76,7 +83,7 @@ def turn_around(transcript: Transcript, position: int) -> Turn | None:
     calls = calls_in(answering)
     answers = [each for each in answering if each.role == "assistant"]
     by_person = dig(message.provenance, "kind") in (None, "external_user")
-    by_person = by_person and room_of(transcript.key).kind not in (Kind.AUTOMATIC, Kind.PROBE)
+    by_person = by_person and room_of(transcript.key).kind not in (ChatKind.AUTOMATIC, ChatKind.PROBE)
     flag = sender.sender_is_owner if sender else None
     return Turn(
         transcript=transcript,
@@ -94,7 +101,7 @@ def turn_around(transcript: Transcript, position: int) -> Turn | None:
     )
 
 
-def ending_of(turn: Turn, quotes_it: Callable[[str], bool]) -> Ending | None:
+def ending_of(turn: Turn, quotes_it: Callable[[str], bool]) -> ContextEnd | None:
     """What took the message out of its chat. None while the chat has it, be it only in a summary."""
     transcript = turn.transcript
     summarised = False
@@ -104,7 +111,7 @@ def ending_of(turn: Turn, quotes_it: Callable[[str], bool]) -> Ending | None:
             if kept_from is not None and kept_from <= turn.position:
                 continue
         if cut.type == "reset":
-            return Ending(_RESETS.get(as_text(cut.reason), Cause.RESET), cut.at)
+            return ContextEnd(_RESETS.get(as_text(cut.reason), EndCause.RESET), cut.at)
         if not (summarised := quotes_it(as_text(cut.summary))):
-            return Ending(Cause.COMPACTED, cut.at, as_text(cut.summary))
+            return ContextEnd(EndCause.COMPACTED, cut.at, as_text(cut.summary))
     return transcript.ending

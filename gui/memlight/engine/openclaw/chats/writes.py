@@ -11,7 +11,7 @@ from memlight.engine.openclaw.chats.tools import may_be_failed_save
 from memlight.engine.openclaw.database import reading
 
 
-class Writes:
+class WriteWatcher:
     """A failed save changes no file, so only the chat shows it. A look reads just the new events."""
 
     def __init__(self) -> None:

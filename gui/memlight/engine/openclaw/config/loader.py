@@ -10,7 +10,7 @@ import pyjson5
 from msgspec import Struct
 
 from memlight.engine.openclaw.discovery.profiles import Profile, expand
-from memlight.engine.openclaw.errors import Unlearned
+from memlight.engine.openclaw.errors import CheckUnavailable
 from memlight.engine.openclaw.limits import MAX_CONFIG_BYTES, MAX_INCLUDE_DEPTH, MAX_INCLUDED_FILES
 from memlight.engine.openclaw.plain_json import too_deep
 from memlight.files.paths import read_bytes, real
@@ -56,13 +56,13 @@ class Config(Struct, frozen=True):
         return dig(self.values, *keys)
 
 
-def not_understood(keys: Keys) -> Unlearned:
+def not_understood(keys: Keys) -> CheckUnavailable:
     message = _("It is {setting}.").format(setting=".".join(map(str, keys)))
-    return Unlearned(Reason.SETTING_NOT_UNDERSTOOD, message)
+    return CheckUnavailable(Reason.SETTING_NOT_UNDERSTOOD, message)
 
 
-def _unusable(path: Path, cause: object) -> Unlearned:
-    return Unlearned(Reason.CONFIG_UNREADABLE, f"{path}: {cause}")
+def _unusable(path: Path, cause: object) -> CheckUnavailable:
+    return CheckUnavailable(Reason.CONFIG_UNREADABLE, f"{path}: {cause}")
 
 
 def parse(path: Path, raw: bytes) -> Any:
@@ -126,7 +126,7 @@ class _Reader:
             if isinstance(error, FileNotFoundError) and not chain:
                 return {}
             if isinstance(error, PermissionError):
-                raise Unlearned(Reason.FILE_UNREADABLE, f"{path}: {error.strerror}") from error
+                raise CheckUnavailable(Reason.FILE_UNREADABLE, f"{path}: {error.strerror}") from error
             raise _unusable(path, error.strerror) from error
         return self._resolve(parse(path, self.files[actual]), path, (*chain, actual))
 

@@ -8,7 +8,7 @@ from typing import Any
 from memlight.engine.openclaw.config.loader import Config, Keys, as_text, dig, not_understood
 from memlight.engine.openclaw.database import DatabaseOwner, reading
 from memlight.engine.openclaw.discovery.profiles import Profile
-from memlight.engine.openclaw.errors import Unlearned
+from memlight.engine.openclaw.errors import CheckUnavailable
 from memlight.engine.openclaw.plain_json import read_json
 from memlight.files.paths import small_text
 from memlight.model.language import _
@@ -42,7 +42,7 @@ def _from_store(profile: Profile, owner: DatabaseOwner, name: str) -> Any:
 
 
 def read_secret(profile: Profile, config: Config, owner: DatabaseOwner, keys: Keys) -> str:
-    """Empty where none is set. Raises `Unlearned`, which names the setting and never a value."""
+    """Empty where none is set. Raises `CheckUnavailable`, which names the setting and never a value."""
     value, setting = config.get(*keys), ".".join(map(str, keys))
     if variable := _VARIABLE.fullmatch(as_text(value)):
         value = {"source": "env", "id": "".join(variable.groups(""))}
@@ -54,7 +54,7 @@ def read_secret(profile: Profile, config: Config, owner: DatabaseOwner, keys: Ke
     provider = config.get("secrets", "providers", alias or "default")
     if source == "exec":
         message = _("{setting} comes from a program, which Memlight does not run.")
-        raise Unlearned(Reason.TOKEN_NEEDED, message.format(setting=setting))
+        raise CheckUnavailable(Reason.TOKEN_NEEDED, message.format(setting=setting))
     if name and source == "env":
         secret, place = config.env.get(name), name
     elif name and source == "store":
@@ -66,5 +66,5 @@ def read_secret(profile: Profile, config: Config, owner: DatabaseOwner, keys: Ke
         raise not_understood(keys)
     if not as_text(secret):
         message = _("{setting} refers to {place}, where Memlight did not find it.")
-        raise Unlearned(Reason.TOKEN_NEEDED, message.format(setting=setting, place=place))
+        raise CheckUnavailable(Reason.TOKEN_NEEDED, message.format(setting=setting, place=place))
     return as_text(secret)

@@ -13,7 +13,7 @@ from memlight.engine.openclaw.agent.roster import normal_id
 from memlight.engine.openclaw.agent.router import UNNAMED, Chat, Router, router_of
 from memlight.engine.openclaw.config.loader import Config, Keys, as_dict, as_list, dig
 from memlight.engine.openclaw.database import has_table, reading
-from memlight.engine.openclaw.errors import Unlearned
+from memlight.engine.openclaw.errors import CheckUnavailable
 from memlight.files.paths import is_absent, read_text
 from memlight.model.vocabulary import Reason
 
@@ -66,7 +66,7 @@ def _has_group_session(agent: AgentSettings, channel: str) -> bool:
         with reading(path, agent.installation) as database:
             return has_table(database, "session_nodes") and bool(database.execute(query, keys).fetchone())
     except sqlite3.Error as error:
-        raise Unlearned(Reason.FILE_UNREADABLE, f"{path}: {error}") from error
+        raise CheckUnavailable(Reason.FILE_UNREADABLE, f"{path}: {error}") from error
 
 
 def _visitors(agent: AgentSettings, channel: str) -> Iterator[str]:

@@ -4,8 +4,9 @@ from collections.abc import Collection
 
 from msgspec import Struct
 
-from memlight.engine.openclaw.agent.agent import BUILT_IN_MEMORY, READ_TOOL, SEARCH_TOOL, Agent
-from memlight.engine.openclaw.agent.tool_policy import permits
+from memlight.engine.openclaw.agent.agent import Agent
+from memlight.engine.openclaw.agent.search_settings import BUILT_IN_MEMORY
+from memlight.engine.openclaw.agent.tool_policy import READ_TOOL, SEARCH_TOOL, permits
 from memlight.engine.openclaw.config.loader import as_text
 from memlight.engine.openclaw.groups.group_chats import Group
 from memlight.engine.openclaw.groups.plugin_recall import plugin_tools, recalling_plugins
@@ -17,7 +18,7 @@ _FILE_TOOLS = ("read", "edit", "exec")
 _CHAT_TOOLS = ("sessions_send", "sessions_history", "sessions_search")
 
 
-class Reach(Struct, frozen=True):
+class MemoryAccess(Struct, frozen=True):
     tools: tuple[str, ...]
     plugins: tuple[str, ...]  # that recall unasked
 
@@ -49,7 +50,7 @@ def memory_tools(agent: Agent, group: Group) -> dict[str, str]:
     return tools
 
 
-def reach(agent: Agent, group: Group, offered: Collection[str] | None = None) -> Reach:
+def reach(agent: Agent, group: Group, offered: Collection[str] | None = None) -> MemoryAccess:
     """`offered` is OpenClaw's own list of tools for one session of the group."""
     sandboxed, limits = _is_sandboxed(agent, group), policies(group)
 
@@ -68,4 +69,4 @@ def reach(agent: Agent, group: Group, offered: Collection[str] | None = None) ->
         return not speaks_for_all and predicted(tool, plugin)
 
     tools = tuple(tool for tool, plugin in memory_tools(agent, group).items() if has(tool, plugin))
-    return Reach(tools, tuple(recalling_plugins(agent, group.chat_id)))
+    return MemoryAccess(tools, tuple(recalling_plugins(agent, group.chat_id)))

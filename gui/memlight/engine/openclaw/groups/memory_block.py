@@ -11,7 +11,7 @@ from memlight.engine.openclaw.agent.tool_policy import lists_tool
 from memlight.engine.openclaw.config.draft import ConfigDraft
 from memlight.engine.openclaw.config.loader import Keys, as_dict, as_list, as_text
 from memlight.engine.openclaw.groups.group_chats import Group, groups
-from memlight.engine.openclaw.groups.memory_access import Reach
+from memlight.engine.openclaw.groups.memory_access import MemoryAccess
 from memlight.engine.openclaw.groups.plugin_recall import (
     ACTIVE_MEMORY,
     SHARED_CHAT_TYPES,
@@ -106,7 +106,7 @@ def _stop_active_memory(draft: ConfigDraft, recalled: Sequence[Group]) -> str:
     return _("Active Memory no longer runs in any group, for any agent.")
 
 
-def stop_recall(draft: ConfigDraft, found: Sequence[tuple[Group, Reach]]) -> list[str]:
+def stop_recall(draft: ConfigDraft, found: Sequence[tuple[Group, MemoryAccess]]) -> list[str]:
     """Stops plugins from adding memories to these groups' messages. Returns what the owner should know."""
     notes = []
     for plugin in dict.fromkeys(plugin for _group, ways in found for plugin in ways.plugins):

@@ -2,7 +2,8 @@
 
 import re
 
-from memlight.engine.openclaw.agent.agent import BUILT_IN_MEMORY, Agent
+from memlight.engine.openclaw.agent.agent import Agent
+from memlight.engine.openclaw.agent.search_settings import BUILT_IN_MEMORY
 from memlight.engine.openclaw.config.draft import ConfigDraft
 from memlight.engine.openclaw.config.loader import Keys, as_text, dig
 from memlight.engine.openclaw.disk import content_hash

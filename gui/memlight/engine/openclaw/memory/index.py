@@ -11,7 +11,7 @@ from msgspec import Struct
 from memlight.engine.openclaw.agent.agent import Agent
 from memlight.engine.openclaw.config.loader import as_dict
 from memlight.engine.openclaw.database import has_table, reading
-from memlight.engine.openclaw.errors import Unlearned
+from memlight.engine.openclaw.errors import CheckUnavailable
 from memlight.files.paths import is_absent
 from memlight.model.vocabulary import Reason
 
@@ -73,7 +73,7 @@ def read_index(agent: Agent) -> Index:
             return Index(damaged=True)
         unfamiliar = not isinstance(error, sqlite3.Error) or str(error).startswith("no such")
         reason = Reason.VERSION_NOT_UNDERSTOOD if unfamiliar else Reason.INDEX_UNREADABLE
-        raise Unlearned(reason, f"{agent.index_path}: {error}") from error
+        raise CheckUnavailable(reason, f"{agent.index_path}: {error}") from error
 
 
 def indexed_text(agent: Agent, path: str) -> str:
@@ -88,7 +88,7 @@ def indexed_text(agent: Agent, path: str) -> str:
                 (path,),
             ).fetchall()
     except sqlite3.Error as error:
-        raise Unlearned(Reason.INDEX_UNREADABLE, f"{agent.index_path}: {error}") from error
+        raise CheckUnavailable(Reason.INDEX_UNREADABLE, f"{agent.index_path}: {error}") from error
     lines: dict[int, str] = {}
     for first, last, text in chunks:
         parts = text.split("\n")

@@ -12,7 +12,7 @@ from pathlib import Path
 from memlight.engine.openclaw.agent.agent import Agent
 from memlight.engine.openclaw.discovery.profiles import expand
 from memlight.engine.openclaw.disk import content_hash
-from memlight.engine.openclaw.errors import Unlearned
+from memlight.engine.openclaw.errors import CheckUnavailable
 from memlight.engine.openclaw.limits import MAX_FILES
 from memlight.engine.openclaw.memory.tool_notes import TOOL_NOTES, has_own_words
 from memlight.engine.openclaw.memory.trust import MEMORY, USER
@@ -27,7 +27,7 @@ from memlight.files.paths import (
     read_text,
     small_text,
 )
-from memlight.files.stamps import Held
+from memlight.files.stamps import FileCache
 from memlight.files.walk import files_under
 from memlight.model.language import _
 from memlight.model.vocabulary import Reason
@@ -40,7 +40,7 @@ _NOT_UTF8 = "[\udc80-\udcff]"
 _DATED = r"(?:^|/)memory/(?:.*/)?(\d{4}-\d\d-\d\d)[^/]*\.md$"
 
 
-class Skipped(StrEnum):
+class SkipReason(StrEnum):
     ENDING = "ending"
     LINK = "link"
     FOLDER = "folder"
@@ -73,13 +73,13 @@ class Notes(Mapping[str, str]):
     """Maps each indexable file, named as in the index, to its text. Text is read on demand."""
 
     def __init__(
-        self, agent: Agent, workspace: Path, listing: frozenset[str], held: Held | None = None
+        self, agent: Agent, workspace: Path, listing: frozenset[str], held: FileCache | None = None
     ) -> None:
         self.workspace, self._held = workspace, held
         self.hashes: dict[str, str] = {}
         self.unreadable: dict[str, str] = {}
         self.oversized: set[str] = set()  # of the unreadable ones
-        self.skipped: dict[str, Skipped] = {}
+        self.skipped: dict[str, SkipReason] = {}
         self._release = agent.release
         self._entries = 0
         self._paths: dict[str, str] = {}
@@ -93,7 +93,7 @@ class Notes(Mapping[str, str]):
             self._add(name, place)
         self._paths.clear()
         for name in self.skipped.keys() & self.hashes.keys():
-            if self.skipped[name] is not Skipped.ENCODING:
+            if self.skipped[name] is not SkipReason.ENCODING:
                 del self.skipped[name]
 
     def _add_from_top(self, name: str, listing: frozenset[str]) -> None:
@@ -110,14 +110,14 @@ class Notes(Mapping[str, str]):
         elif name in (f".{root}.icloud" for root in roots):
             self.unreadable[name[1:].removesuffix(".icloud")] = _("it is only in the cloud")
         elif name.lower() == NOTES_FOLDER and is_absent(self.workspace / NOTES_FOLDER):
-            self.skipped[name] = Skipped.FOLDER
+            self.skipped[name] = SkipReason.FOLDER
         elif name == NOTES_FOLDER or (name.lower() == NOTES_FOLDER and NOTES_FOLDER not in listing):
             self._add_root(self.workspace / NOTES_FOLDER)
         elif name == TOOL_NOTES and traits.drops_tool_notes:
             if has_own_words(small_text(path)):
-                self.skipped[name] = Skipped.RETIRED
+                self.skipped[name] = SkipReason.RETIRED
         elif _MEMORY_LIKE.fullmatch(name):
-            self.skipped[name] = Skipped.FOLDER
+            self.skipped[name] = SkipReason.FOLDER
 
     def __getitem__(self, name: str) -> str:
         if name not in self.hashes:
@@ -140,7 +140,7 @@ class Notes(Mapping[str, str]):
         for written, pattern in agent.extra_paths:
             root = expand(written, agent.profile.home, self.workspace)
             if is_absent(root):
-                self.skipped[os.path.relpath(root, self.workspace)] = Skipped.ABSENT
+                self.skipped[os.path.relpath(root, self.workspace)] = SkipReason.ABSENT
             self._add_root(root, pattern, extra=True)
         # An extra path above the workspace leads back into it.
         inside = f"{self.workspace}/"
@@ -157,7 +157,7 @@ class Notes(Mapping[str, str]):
             folder, file = os.path.split(path)
             first.setdefault(os.path.join(real_folder(folder), file), name)
         self._paths = {name: self._paths[name] for name in first.values()}
-        for name in [name for name, why in self.skipped.items() if why is Skipped.LINK]:
+        for name in [name for name, why in self.skipped.items() if why is SkipReason.LINK]:
             target = os.path.realpath(self.workspace / name)
             if any(path == target or path.startswith(f"{target}/") for path in first):
                 del self.skipped[name]
@@ -180,14 +180,14 @@ class Notes(Mapping[str, str]):
             b"\0" in raw[:256] and inspect(raw) in (Encoding.utf16, Encoding.utf32)
         )
         if is_wide and name.lower() != MEMORY.lower():
-            self.skipped[name] = Skipped.ENCODING
+            self.skipped[name] = SkipReason.ENCODING
 
     def _add_root(self, root: Path, pattern: str = "", extra: bool = False) -> None:
         name = os.path.relpath(root, self.workspace)
         if self._held:
             self._held.note(str(root))
         if is_link(root):
-            self.skipped[name] = Skipped.LINK
+            self.skipped[name] = SkipReason.LINK
         elif isinstance(found := look(root), OSError):
             self.unreadable[name] = found.strerror or ""
         elif is_folder(root):
@@ -211,7 +211,7 @@ class Notes(Mapping[str, str]):
             name = prefix + inner
             if entry.name.endswith(".md") and entry.is_file(follow_symlinks=False):
                 if not name.isascii() and re.search(_NOT_UTF8, name):
-                    self.skipped[name] = Skipped.ENDING
+                    self.skipped[name] = SkipReason.ENDING
                 elif not pattern or _matcher(pattern)(inner):
                     self._paths[name] = entry.path
             elif entry.name.startswith(".") and entry.name.endswith(".md.icloud"):
@@ -225,15 +225,15 @@ class Notes(Mapping[str, str]):
         self._entries += 1
         if self._entries > MAX_FILES:
             message = _("{path} holds more than {count:,} files.").format(path=root, count=MAX_FILES)
-            raise Unlearned(Reason.OVER_LIMIT, message)
+            raise CheckUnavailable(Reason.OVER_LIMIT, message)
 
     def _note_skipped(self, name: str, entry: os.DirEntry[str]) -> None:
         looks_like_text = name.lower().endswith(TEXT_ENDINGS)
         if entry.is_symlink():
             if is_folder(entry.path) or (looks_like_text and is_file(entry.path)):
-                self.skipped[name] = Skipped.LINK
+                self.skipped[name] = SkipReason.LINK
         elif looks_like_text and entry.is_file():
-            self.skipped[name] = Skipped.ENDING
+            self.skipped[name] = SkipReason.ENDING
 
 
 @cache

@@ -8,7 +8,7 @@ from pathlib import Path
 from msgspec import Struct
 
 from memlight.engine.openclaw.agent.agent import Agent, Delivery
-from memlight.engine.openclaw.disk import Kind, RootFile
+from memlight.engine.openclaw.disk import FileKind, RootFile
 from memlight.engine.openclaw.memory.budget import Cut, cut, units
 from memlight.engine.openclaw.memory.trust import GUARDED, MEMORY, USER, WorkspaceState
 from memlight.engine.openclaw.release import Release
@@ -25,7 +25,7 @@ _LONGEST_PLACEHOLDER = 314
 _LONGEST_STARTER_RULES, _LONGEST_STARTER = 10_000, 2000
 
 
-class Withheld(StrEnum):
+class WithheldReason(StrEnum):
     ABSENT = "absent"
     REFUSED = "refused"
     UNREADABLE = "unreadable"
@@ -34,9 +34,9 @@ class Withheld(StrEnum):
     SWITCHED_OFF = "switched_off"
 
 
-class Loaded(Struct, frozen=True):
+class LoadedFile(Struct, frozen=True):
     name: str
-    withheld: Withheld | None
+    withheld: WithheldReason | None
     limit: int
     cut: Cut
     spent: int
@@ -49,14 +49,14 @@ class Loaded(Struct, frozen=True):
 
 
 class Startup(Struct, frozen=True):
-    files: tuple[Loaded, ...]
+    files: tuple[LoadedFile, ...]
     memory_text: str
     cut_lines: frozenset[int]
     total: int
     doubt: int  # how far off the room for MEMORY.md may be, after texts of uncertain length
 
     @property
-    def memory(self) -> Loaded:
+    def memory(self) -> LoadedFile:
         return self.files[-1]
 
     @property
@@ -99,42 +99,44 @@ def _is_looked_up(agent: Agent, name: str) -> bool:
     return name == MEMORY and agent.delivery is Delivery.CODEX_TOOLS
 
 
-def _withheld(agent: Agent, name: str, file: RootFile, state: WorkspaceState) -> Withheld | None:
-    if file.kind is Kind.ABSENT:
-        return Withheld.ABSENT
-    if file.kind not in (Kind.REGULAR, Kind.FINDER_ALIAS):
-        return Withheld.REFUSED
+def _withheld(agent: Agent, name: str, file: RootFile, state: WorkspaceState) -> WithheldReason | None:
+    if file.kind is FileKind.ABSENT:
+        return WithheldReason.ABSENT
+    if file.kind not in (FileKind.REGULAR, FileKind.FINDER_ALIAS):
+        return WithheldReason.REFUSED
     if not agent.injects:
-        return Withheld.SWITCHED_OFF
+        return WithheldReason.SWITCHED_OFF
     size = file.status.st_size if file.status else len(file.content or b"")
     if size > MAX_STARTUP_BYTES and not _is_looked_up(agent, name):
-        return Withheld.TOO_BIG
+        return WithheldReason.TOO_BIG
     if file.content is None:
-        return Withheld.UNREADABLE
+        return WithheldReason.UNREADABLE
     untrusted = heeds_trust_records(agent) and state.trust(name, file.content) is Trust.UNTRUSTED
-    return Withheld.UNTRUSTED if untrusted else None
+    return WithheldReason.UNTRUSTED if untrusted else None
 
 
-def _notice_length(name: str, file: RootFile, why: Withheld, release: Release) -> int:
+def _notice_length(name: str, file: RootFile, why: WithheldReason, release: Release) -> int:
     """What OpenClaw charges for the notice that it puts in place of a file."""
     missing = 23 + len(units(str(file.path)))
     if not release.traits.explains_unreadable:
-        return 0 if name == MEMORY or why in (Withheld.UNTRUSTED, Withheld.SWITCHED_OFF) else missing
-    if why is Withheld.ABSENT:
+        return (
+            0 if name == MEMORY or why in (WithheldReason.UNTRUSTED, WithheldReason.SWITCHED_OFF) else missing
+        )
+    if why is WithheldReason.ABSENT:
         return 0 if name in GUARDED else missing
-    silent = why in (Withheld.UNTRUSTED, Withheld.SWITCHED_OFF) or (
-        name in GUARDED and file.kind is Kind.SYMLINK
+    silent = why in (WithheldReason.UNTRUSTED, WithheldReason.SWITCHED_OFF) or (
+        name in GUARDED and file.kind is FileKind.SYMLINK
     )
     return 0 if silent else _PLACEHOLDER_LENGTH
 
 
 def _doubt(
-    agent: Agent, name: str, file: RootFile, why: Withheld, state: WorkspaceState, *, set_up: bool
+    agent: Agent, name: str, file: RootFile, why: WithheldReason, state: WorkspaceState, *, set_up: bool
 ) -> int:
     """How much more than its notice may be charged for a file that is withheld."""
     if name == MEMORY or not agent.injects:
         return 0
-    if why is Withheld.ABSENT and agent.seeds_workspace:
+    if why is WithheldReason.ABSENT and agent.seeds_workspace:
         if name == "AGENTS.md":
             return _LONGEST_STARTER_RULES
         if name == "BOOTSTRAP.md":
@@ -142,7 +144,7 @@ def _doubt(
         put_back = not state.setup_complete or agent.release.traits.loads_every_startup_file
         return _LONGEST_STARTER if put_back else 0
     explained = agent.release.traits.explains_unreadable and _notice_length(name, file, why, agent.release)
-    return _LONGEST_PLACEHOLDER if explained and file.kind not in (Kind.ABSENT, Kind.HARD_LINK) else 0
+    return _LONGEST_PLACEHOLDER if explained and file.kind not in (FileKind.ABSENT, FileKind.HARD_LINK) else 0
 
 
 def _loaded_names(agent: Agent, *, set_up: bool) -> list[str]:
@@ -161,7 +163,7 @@ def predict_startup(
     left, doubt = total, 0
     loaded = []
     # A session that finds a MEMORY.md ends the first-run set-up before it loads anything.
-    set_up = state.setup_complete or (agent.seeds_workspace and files[MEMORY].kind is not Kind.ABSENT)
+    set_up = state.setup_complete or (agent.seeds_workspace and files[MEMORY].kind is not FileKind.ABSENT)
     for name in _loaded_names(agent, set_up=set_up):
         file, text = files[name], units(files[name].text)
         limit = min(per_file, left, USER_CAP if name == USER and release.traits.caps_user_file else per_file)
@@ -169,7 +171,7 @@ def predict_startup(
             kept, spent = Cut(len(text), 0, 0, 0), min(left, _notice_length(name, file, why, release))
             doubt += min(limit, _doubt(agent, name, file, why, state, set_up=set_up))
         elif _is_looked_up(agent, name):
-            loaded.append(Loaded(name, None, 0, Cut(len(text), 0, len(text), 0), 0, frozenset(), True))
+            loaded.append(LoadedFile(name, None, 0, Cut(len(text), 0, len(text), 0), 0, frozenset(), True))
             continue
         elif left < _SMALLEST_SHARE:
             kept, spent = Cut(len(text), 0, 0, 0), 0
@@ -182,8 +184,8 @@ def predict_startup(
         filters = release.traits.filters_projects and name in GUARDED and not by_codex
         filtered = project_lines(text, kept) if filters else frozenset()
         # Codex finds AGENTS.md by itself, and OpenClaw charges for its own copy all the same.
-        fetched = by_codex and name == "AGENTS.md" and why is not Withheld.UNREADABLE
-        loaded.append(Loaded(name, why, limit, kept, spent, filtered, fetched))
+        fetched = by_codex and name == "AGENTS.md" and why is not WithheldReason.UNREADABLE
+        loaded.append(LoadedFile(name, why, limit, kept, spent, filtered, fetched))
         left -= spent
 
     text = files[MEMORY].text
@@ -193,12 +195,12 @@ def predict_startup(
 def stumbling_blocks(agent: Agent, files: Mapping[str, RootFile], state: WorkspaceState) -> list[str]:
     """Until set-up is over a session compares these with their templates, and fails if it cannot read one."""
     compared = ("SOUL.md", "IDENTITY.md", USER) if agent.seeds_workspace and not state.setup_complete else ()
-    return [name for name in compared if files[name].kind is Kind.FOLDER or files[name].error]
+    return [name for name in compared if files[name].kind is FileKind.FOLDER or files[name].error]
 
 
 def with_content(files: Mapping[str, RootFile], name: str, content: bytes) -> dict[str, RootFile]:
     """The startup files as they would be after an edit."""
-    return {**files, name: RootFile(Path(files[name].path), Kind.REGULAR, content)}
+    return {**files, name: RootFile(Path(files[name].path), FileKind.REGULAR, content)}
 
 
 def cut_lines(written: str, kept: Cut) -> frozenset[int]:

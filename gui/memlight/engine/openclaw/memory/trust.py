@@ -14,7 +14,7 @@ from msgspec import Struct
 from memlight.engine.openclaw.agent.agent import Agent
 from memlight.engine.openclaw.database import has_table, reading
 from memlight.engine.openclaw.disk import content_hash
-from memlight.engine.openclaw.errors import Unlearned
+from memlight.engine.openclaw.errors import CheckUnavailable
 from memlight.files.paths import is_absent, names_in, real, require_reachable, small_text
 from memlight.model.evidence import Trust
 from memlight.model.vocabulary import Reason
@@ -95,7 +95,7 @@ def trust_database(agent: Agent) -> Iterator[sqlite3.Connection | None]:
         with reading(path, agent.installation) as database:
             yield database
     except (sqlite3.Error, OSError, ValueError, KeyError, TypeError, RecursionError) as error:
-        raise Unlearned(Reason.TRUST_UNREADABLE, f"{path}: {error}") from error
+        raise CheckUnavailable(Reason.TRUST_UNREADABLE, f"{path}: {error}") from error
 
 
 def read_workspace_state(agent: Agent, workspace: Path) -> WorkspaceState:
@@ -135,4 +135,4 @@ def copy_records(agent: Agent, state_folder: Path) -> None:
             copy.execute(table)
             copy.executemany(f"INSERT INTO {_TABLE} VALUES ({', '.join('?' * len(rows[0]))})", rows)
     except sqlite3.Error as error:
-        raise Unlearned(Reason.TRUST_UNREADABLE, f"{path}: {error}") from error
+        raise CheckUnavailable(Reason.TRUST_UNREADABLE, f"{path}: {error}") from error

@@ -8,7 +8,7 @@ import msgspec
 from msgspec import Struct
 
 from memlight.engine.openclaw.config.loader import as_text, dig
-from memlight.engine.openclaw.errors import Unlearned
+from memlight.engine.openclaw.errors import CheckUnavailable
 from memlight.engine.openclaw.plain_json import too_deep
 from memlight.model.vocabulary import Reason
 
@@ -21,7 +21,7 @@ _PROVIDER = re.compile(r"embedding|provider|\bLLM\b|api key|fetch failed|HTTP \d
 _TIMED_OUT = re.compile(r"timed out|time-?out", re.I)
 
 
-class Row(Struct, frozen=True, rename="camel"):
+class ReportRow(Struct, frozen=True, rename="camel"):
     name: str
     path: str
     missing: bool
@@ -34,11 +34,11 @@ class PromptReport(Struct, frozen=True, rename="camel"):
     workspace_dir: str
     bootstrap_max_chars: int
     bootstrap_total_max_chars: int
-    injected_workspace_files: tuple[Row, ...]
+    injected_workspace_files: tuple[ReportRow, ...]
     # True when it was taken in a throw-away state folder that may lack some of OpenClaw's trust records.
     apart: bool = False
 
-    def row(self, name: str) -> Row | None:
+    def row(self, name: str) -> ReportRow | None:
         return next((row for row in self.injected_workspace_files if row.name == name), None)
 
 
@@ -59,16 +59,16 @@ class Hit(Struct, frozen=True, rename="camel"):
         return self.source == "sessions"
 
 
-class Found(Struct, frozen=True):
+class SearchResults(Struct, frozen=True):
     hits: tuple[Hit, ...]
     keyword_only: bool
 
 
-class Look(Struct, frozen=True):
+class SessionView(Struct, frozen=True):
     """What a fresh session is given, and what its searches return, in the order asked."""
 
-    report: PromptReport | Unlearned | None
-    searches: tuple[Found, ...] | Unlearned
+    report: PromptReport | CheckUnavailable | None
+    searches: tuple[SearchResults, ...] | CheckUnavailable
 
 
 class Answer(Struct, frozen=True):
@@ -80,7 +80,7 @@ def shaped(value: Any, kind: type[T]) -> T:
     try:
         return msgspec.convert(value, kind)
     except msgspec.ValidationError as error:
-        raise Unlearned(Reason.ANSWER_NOT_UNDERSTOOD, str(error)) from error
+        raise CheckUnavailable(Reason.ANSWER_NOT_UNDERSTOOD, str(error)) from error
 
 
 def json_at(text: str, start: int) -> tuple[Any, int]:
@@ -104,35 +104,37 @@ def json_in(text: str) -> Any:
     return found
 
 
-def failure(message: str, otherwise: Reason = Reason.OPENCLAW_FAILED) -> Unlearned:
+def failure(message: str, otherwise: Reason = Reason.OPENCLAW_FAILED) -> CheckUnavailable:
     """A full disk stops whatever OpenClaw was doing, and is the cause whatever that was."""
-    return Unlearned(Reason.DISK_FULL if _DISK_FULL.search(message) else otherwise, " ".join(message.split()))
+    return CheckUnavailable(
+        Reason.DISK_FULL if _DISK_FULL.search(message) else otherwise, " ".join(message.split())
+    )
 
 
-def _blamed(message: str, otherwise: Reason) -> Unlearned:
+def _blamed(message: str, otherwise: Reason) -> CheckUnavailable:
     if _PROVIDER.search(message):
         return failure(message, Reason.PROVIDER_DOWN)
     # A busy computer or a locked database runs out of time too.
     return failure(message, Reason.TIMED_OUT if _TIMED_OUT.search(message) else otherwise)
 
 
-def search_failure(message: str) -> Unlearned:
+def search_failure(message: str) -> CheckUnavailable:
     if re.search(r"search (is )?disabled", message, re.I):
-        return Unlearned(Reason.SEARCH_OFF, message)
+        return CheckUnavailable(Reason.SEARCH_OFF, message)
     return _blamed(message, Reason.OPENCLAW_FAILED)
 
 
-def turn_failure(message: str) -> Unlearned:
+def turn_failure(message: str) -> CheckUnavailable:
     if "gateway" in message.lower():
         return failure(message, Reason.GATEWAY_LOST)
     return _blamed(message, Reason.PROVIDER_DOWN)
 
 
-def read_search(answer: Any) -> Found:
+def read_search(answer: Any) -> SearchResults:
     """The gateway's search, the command line's and the agent's own tool all answer in this form."""
     if dig(answer, "unavailable") or dig(answer, "disabled") or dig(answer, "status") == "disabled":
         raise search_failure(as_text(dig(answer, "error")) or "search disabled")
     if dig(answer, "stale"):
         raise search_failure(as_text(dig(answer, "warning")))
     hits = shaped(dig(answer, "results"), tuple[Hit, ...])
-    return Found(hits, dig(answer, "provider") == "none" or dig(answer, "searchMode") == "fts-only")
+    return SearchResults(hits, dig(answer, "provider") == "none" or dig(answer, "searchMode") == "fts-only")

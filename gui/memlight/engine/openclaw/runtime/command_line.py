@@ -9,10 +9,10 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
-from memlight.engine.openclaw.agent.agent import Installation
+from memlight.engine.openclaw.agent.installation import Installation
 from memlight.engine.openclaw.config.loader import as_list, as_text, dig
 from memlight.engine.openclaw.discovery.program import search_folders
-from memlight.engine.openclaw.errors import Unlearned
+from memlight.engine.openclaw.errors import CheckUnavailable
 from memlight.engine.openclaw.runtime import process
 from memlight.engine.openclaw.runtime.answers import failure, json_in
 from memlight.files.paths import is_folder
@@ -32,7 +32,7 @@ def _is_answer(output: bytes) -> bool:
     )
 
 
-def _failure(done: process.Finished, answer: Any) -> Unlearned:
+def _failure(done: process.ProcessResult, answer: Any) -> CheckUnavailable:
     issues = [f"{dig(issue, 'path')}: {dig(issue, 'message')}" for issue in as_list(dig(answer, "issues"))]
     said = as_text(dig(answer, "error", "message")) or as_text(dig(answer, "error"))
     printed = re.sub(r"\x1b\[[0-9;]*m", "", done.stderr or done.stdout).strip()[-600:]
@@ -56,10 +56,10 @@ class CommandLine:
 
     def _run(
         self, job: Job, arguments: tuple[str, ...], env: Mapping[str, str], seconds: float
-    ) -> process.Finished:
+    ) -> process.ProcessResult:
         program, profile = self._installation.program, self._installation.profile
         if program is None:
-            raise Unlearned(Reason.OPENCLAW_NOT_FOUND)
+            raise CheckUnavailable(Reason.OPENCLAW_NOT_FOUND)
         # An npm launcher needs the `node` that stands beside it.
         served = profile.service.program_folders if profile.service else []
         folders = [program.path.parent, *served, *search_folders(self._installation.environ), Path("/bin")]
@@ -87,7 +87,7 @@ class CommandLine:
         if done.code or dig(answer, "ok") is False or dig(answer, "valid") is False:
             raise _failure(done, answer)
         if answer is None:
-            raise Unlearned(Reason.ANSWER_NOT_UNDERSTOOD, (done.stdout or done.stderr).strip()[-300:])
+            raise CheckUnavailable(Reason.ANSWER_NOT_UNDERSTOOD, (done.stdout or done.stderr).strip()[-300:])
         return answer
 
     def index(self, job: Job, agent: str, *, rebuild: bool) -> None:

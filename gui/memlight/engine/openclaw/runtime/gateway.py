@@ -18,7 +18,7 @@ from websockets.sync.client import ClientConnection, connect
 
 from memlight import __version__
 from memlight.engine.openclaw.config.loader import as_list, as_text, dig
-from memlight.engine.openclaw.errors import Unlearned
+from memlight.engine.openclaw.errors import CheckUnavailable
 from memlight.engine.openclaw.limits import MAX_OUTPUT_BYTES
 from memlight.engine.openclaw.plain_json import read_json
 from memlight.engine.openclaw.runtime.answers import failure
@@ -40,7 +40,7 @@ class Address(Struct, frozen=True):
         return f"Address(port={self.port})"
 
 
-class Rejected(Unlearned):
+class Rejected(CheckUnavailable):
     """The gateway answered a call with an error."""
 
     def __init__(self, error: Any) -> None:
@@ -108,16 +108,16 @@ def _open_socket(address: Address, held: ExitStack) -> ClientConnection:
         raise
     except (OSError, ValueError, WebSocketException) as error:
         message = _("What listens on port {port} did not answer as a gateway does.")
-        raise Unlearned(Reason.GATEWAY_LOST, message.format(port=address.port)) from error
+        raise CheckUnavailable(Reason.GATEWAY_LOST, message.format(port=address.port)) from error
     if isinstance(opened.socket, ssl.SSLSocket) and opened.socket.getpeercert(True) != address.certificate:
         message = _(
             "The certificate on port {port} is not the gateway’s. If you replaced it, restart the gateway."
         )
-        raise Unlearned(Reason.GATEWAY_LOST, message.format(port=address.port))
+        raise CheckUnavailable(Reason.GATEWAY_LOST, message.format(port=address.port))
     return opened
 
 
-class Connection:
+class GatewayConnection:
     def __init__(self, address: Address, job: Job, patience: float, device_seed: bytes | None = None) -> None:
         """Raises ConnectionRefusedError when nothing listens."""
         self._patience = patience
@@ -141,15 +141,15 @@ class Connection:
             hello = self.call(job, "connect", **greeting)
         except Rejected as error:
             if error.starting:
-                raise Unlearned(Reason.GATEWAY_LOST, str(error)) from error
+                raise CheckUnavailable(Reason.GATEWAY_LOST, str(error)) from error
             if error.code.startswith(("AUTH_TOKEN", "AUTH_PASSWORD", "AUTH_REQUIRED", "AUTH_UNAUTHORIZED")):
-                raise Unlearned(Reason.TOKEN_NEEDED, error.code) from error
+                raise CheckUnavailable(Reason.TOKEN_NEEDED, error.code) from error
             reason = (
                 Reason.VERSION_NOT_UNDERSTOOD if error.code == "PROTOCOL_MISMATCH" else Reason.GATEWAY_REFUSED
             )
-            raise Unlearned(reason, str(error)) from error
+            raise CheckUnavailable(reason, str(error)) from error
         if "operator.admin" not in as_list(dig(hello, "auth", "scopes")):
-            raise Unlearned(Reason.GATEWAY_REFUSED)
+            raise CheckUnavailable(Reason.GATEWAY_REFUSED)
         return hello
 
     def close(self) -> None:
@@ -160,7 +160,7 @@ class Connection:
         try:
             self._socket.send(json.dumps({"type": "req", "id": name, "method": method, "params": params}))
         except (OSError, WebSocketException) as error:
-            raise Unlearned(Reason.GATEWAY_LOST, str(error)) from error
+            raise CheckUnavailable(Reason.GATEWAY_LOST, str(error)) from error
         reply = self._wait(job, lambda frame: dig(frame, "id") == name, CALL_SECONDS)
         if reply.get("ok") is not True:
             raise Rejected(reply.get("error"))
@@ -184,12 +184,12 @@ class Connection:
             except TimeoutError:
                 continue
             except (OSError, WebSocketException) as error:
-                raise Unlearned(Reason.GATEWAY_LOST, str(error)) from error
+                raise CheckUnavailable(Reason.GATEWAY_LOST, str(error)) from error
             if not isinstance(frame, dict):
-                raise Unlearned(Reason.ANSWER_NOT_UNDERSTOOD)
+                raise CheckUnavailable(Reason.ANSWER_NOT_UNDERSTOOD)
             if wanted(frame):
                 return frame
             # An event can overtake the reply that announces it. Those of the user's own chats are not kept.
             if "memlight" in str(dig(frame, "payload", "sessionKey") or dig(frame, "payload", "job", "name")):
                 self._frames.append(frame)
-        raise Unlearned(Reason.TIMED_OUT)
+        raise CheckUnavailable(Reason.TIMED_OUT)

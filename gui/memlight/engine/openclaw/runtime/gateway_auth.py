@@ -6,7 +6,7 @@ import ssl
 from memlight.engine.openclaw.agent.installation import AgentSettings
 from memlight.engine.openclaw.config.loader import as_text, not_understood
 from memlight.engine.openclaw.config.secrets import read_secret
-from memlight.engine.openclaw.errors import Unlearned
+from memlight.engine.openclaw.errors import CheckUnavailable
 from memlight.files.paths import is_absent, read_text, small_text
 from memlight.model.vocabulary import Reason
 
@@ -65,6 +65,6 @@ def certificate(agent: AgentSettings) -> bytes | None:
         first = re.search("-----BEGIN CERTIFICATE-----[^-]*-----END CERTIFICATE-----", read_text(path, 2**20))
         return ssl.PEM_cert_to_DER_cert(first[0] if first else "")
     except OSError as error:
-        raise Unlearned(Reason.FILE_UNREADABLE, f"{path}: {error.strerror}") from error
+        raise CheckUnavailable(Reason.FILE_UNREADABLE, f"{path}: {error.strerror}") from error
     except ValueError as error:
         raise not_understood(keys) from error

@@ -7,8 +7,8 @@ from typing import Any
 
 from memlight.engine.openclaw.config.loader import INCLUDE, dig, load_config, parse
 from memlight.engine.openclaw.discovery.profiles import Profile
-from memlight.engine.openclaw.errors import Unlearned, attempt
-from memlight.engine.openclaw.runtime.gateway import Connection
+from memlight.engine.openclaw.errors import CheckUnavailable, attempt
+from memlight.engine.openclaw.runtime.gateway import GatewayConnection
 from memlight.model.language import _
 from memlight.model.vocabulary import Reason
 from memlight.model.work import Job
@@ -31,8 +31,8 @@ def _lags(seen: Any) -> bool:
     return bool(dig(seen, "configRevisionHash") != dig(seen, "appliedConfigHash"))
 
 
-class Link:
-    def __init__(self, connect: Callable[[Job], Connection], patience: float, job: Job) -> None:
+class GatewayLink:
+    def __init__(self, connect: Callable[[Job], GatewayConnection], patience: float, job: Job) -> None:
         self._connect, self._patience = connect, patience
         self.connection = connect(job)
 
@@ -46,7 +46,7 @@ class Link:
 
     def reconnect(self, job: Job) -> bool:
         self.connection.close()
-        with suppress(ConnectionRefusedError, Unlearned):
+        with suppress(ConnectionRefusedError, CheckUnavailable):
             self.connection = self._connect(job)
             return True
         return False
@@ -61,7 +61,7 @@ class Link:
 
         def applied() -> bool:
             seen = attempt(self.connection.call, job, "config.get")
-            if isinstance(seen, Unlearned):
+            if isinstance(seen, CheckUnavailable):
                 self.reconnect(job)
                 return False
             return all(_same_settings(root, dig(seen, "parsed")) for root in on_disk) and not _lags(seen)
@@ -73,8 +73,10 @@ class Link:
         job.sleep(1)
         if not restart and self.poll(applied, _RELOAD_SECONDS, job):
             return False
-        with suppress(Unlearned):
+        with suppress(CheckUnavailable):
             self.connection.call(job, "gateway.restart.request", reason="Memlight changed a setting")
         if not self.poll(restarted, _RESTART_SECONDS, job):
-            raise Unlearned(Reason.GATEWAY_LOST, _("The gateway did not come back with the new settings."))
+            raise CheckUnavailable(
+                Reason.GATEWAY_LOST, _("The gateway did not come back with the new settings.")
+            )
         return True

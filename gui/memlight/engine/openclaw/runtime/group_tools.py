@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 from typing import Any
 
 from memlight.engine.openclaw.config.loader import as_list, as_text, dig
-from memlight.engine.openclaw.errors import Unlearned
+from memlight.engine.openclaw.errors import CheckUnavailable
 from memlight.engine.openclaw.groups.group_chats import Group, group_of_session
 from memlight.model.vocabulary import Reason
 
@@ -14,7 +14,7 @@ _MOST_SESSIONS = 200
 def _tool_names(answer: Any) -> tuple[str, ...]:
     """With the ids of their plugins, which stand for the tools of a plugin that Memlight does not know."""
     if not isinstance(dig(answer, "groups"), list):
-        raise Unlearned(Reason.ANSWER_NOT_UNDERSTOOD)
+        raise CheckUnavailable(Reason.ANSWER_NOT_UNDERSTOOD)
     tools = [tool for group in answer["groups"] for tool in as_list(dig(group, "tools"))]
     return tuple(sorted({as_text(dig(tool, key)) for tool in tools for key in ("id", "pluginId")} - {""}))
 

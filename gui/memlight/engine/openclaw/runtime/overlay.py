@@ -4,7 +4,8 @@ import copy
 from collections.abc import Sequence
 from typing import Any
 
-from memlight.engine.openclaw.agent.agent import BUILT_IN_MEMORY, Agent
+from memlight.engine.openclaw.agent.agent import Agent
+from memlight.engine.openclaw.agent.search_settings import BUILT_IN_MEMORY
 from memlight.engine.openclaw.config.loader import Keys, as_dict, dig
 from memlight.engine.openclaw.runtime.scripted_model import MODEL, PROVIDER
 

@@ -11,7 +11,7 @@ from pathlib import Path
 
 from msgspec import Struct
 
-from memlight.engine.openclaw.errors import Unlearned
+from memlight.engine.openclaw.errors import CheckUnavailable
 from memlight.engine.openclaw.limits import MAX_OUTPUT_BYTES
 from memlight.files.environment import child_environment
 from memlight.model.language import _
@@ -19,7 +19,7 @@ from memlight.model.vocabulary import Reason
 from memlight.model.work import Job
 
 
-class Finished(Struct, frozen=True):
+class ProcessResult(Struct, frozen=True):
     code: int | None  # None: it gave its answer and then had to be stopped
     stdout: str
     stderr: str
@@ -44,7 +44,7 @@ def run(
     seconds: float,
     answered: Callable[[bytes], bool],
     grace: float,
-) -> Finished:
+) -> ProcessResult:
     """Once either stream has `answered`, the child gets `grace` seconds to leave by itself."""
     job.stop_if_cancelled()
     try:
@@ -58,10 +58,10 @@ def run(
             start_new_session=True,
         )
     except OSError as error:
-        raise Unlearned(Reason.OPENCLAW_FAILED, f"{command[0]}: {error.strerror}") from error
+        raise CheckUnavailable(Reason.OPENCLAW_FAILED, f"{command[0]}: {error.strerror}") from error
     except ValueError as error:
         message = _("A variable or an argument for OpenClaw holds a character that no program can be given.")
-        raise Unlearned(Reason.SETTING_NOT_UNDERSTOOD, message) from error
+        raise CheckUnavailable(Reason.SETTING_NOT_UNDERSTOOD, message) from error
 
     output = (bytearray(), bytearray())
     deadline, has_answer = time.monotonic() + seconds, False
@@ -82,14 +82,14 @@ def run(
                     else:
                         selector.unregister(key.fileobj)
                     if len(key.data) > MAX_OUTPUT_BYTES:
-                        raise Unlearned(Reason.ANSWER_NOT_UNDERSTOOD, _("It printed far too much."))
+                        raise CheckUnavailable(Reason.ANSWER_NOT_UNDERSTOOD, _("It printed far too much."))
                     if not has_answer and answered(bytes(key.data[-1_000_000:])):
                         deadline, has_answer = time.monotonic() + grace, True
             code = child.poll()
         finally:
             _end_group(child)
     if code is None and not has_answer:
-        raise Unlearned(
+        raise CheckUnavailable(
             Reason.TIMED_OUT, _("It was stopped after {seconds:.0f} seconds.").format(seconds=seconds)
         )
-    return Finished(code, *(buffer.decode("utf-8", "replace") for buffer in output))
+    return ProcessResult(code, *(buffer.decode("utf-8", "replace") for buffer in output))

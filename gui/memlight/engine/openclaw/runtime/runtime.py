@@ -8,14 +8,22 @@ from typing import Any
 
 from msgspec import structs
 
-from memlight.engine.openclaw.agent.agent import READ_TOOL, SEARCH_TOOL, Agent
+from memlight.engine.openclaw.agent.agent import Agent
+from memlight.engine.openclaw.agent.tool_policy import READ_TOOL, SEARCH_TOOL
 from memlight.engine.openclaw.config.loader import as_list, as_text, dig
-from memlight.engine.openclaw.errors import Unlearned
+from memlight.engine.openclaw.errors import CheckUnavailable
 from memlight.engine.openclaw.groups.group_chats import Group
 from memlight.engine.openclaw.groups.policies import limits_only
 from memlight.engine.openclaw.groups.scope import session_suffix
 from memlight.engine.openclaw.memory.trust import copy_records
-from memlight.engine.openclaw.runtime.answers import Answer, Found, Look, PromptReport, search_failure, shaped
+from memlight.engine.openclaw.runtime.answers import (
+    Answer,
+    PromptReport,
+    SearchResults,
+    SessionView,
+    search_failure,
+    shaped,
+)
 from memlight.engine.openclaw.runtime.command_line import CommandLine
 from memlight.engine.openclaw.runtime.overlay import Overlay
 from memlight.engine.openclaw.runtime.scripted_model import HARMLESS_REQUEST, ScriptedModel
@@ -28,7 +36,7 @@ WIDEST = 50  # the most results that a gateway returns
 
 
 class Runtime(ABC):
-    """Methods raise `Unlearned`. None leaves a session, a transcript or a recall count behind."""
+    """Methods raise `CheckUnavailable`. None leaves a session, a transcript or a recall count behind."""
 
     route: Route
 
@@ -43,10 +51,10 @@ class Runtime(ABC):
         """Why OpenClaw will not use the index; empty if it will; None if that takes a search."""
 
     @abstractmethod
-    def look(self, queries: Sequence[str], job: Job, *, prompt: bool = True) -> Look: ...
+    def look(self, queries: Sequence[str], job: Job, *, prompt: bool = True) -> SessionView: ...
 
     @abstractmethod
-    def search_widely(self, query: str, job: Job) -> Found:
+    def search_widely(self, query: str, job: Job) -> SearchResults:
         """With no lowest score, to see what lies beyond the agent's own results."""
 
     @abstractmethod
@@ -86,7 +94,7 @@ class Runtime(ABC):
     def sync(self, job: Job, *, rebuild: bool) -> None:
         try:
             self.command_line.index(job, self.agent.id, rebuild=rebuild)
-        except Unlearned as error:
+        except CheckUnavailable as error:
             raise (search_failure(str(error)) if error.reason is Reason.OPENCLAW_FAILED else error) from None
 
     def report_apart(self, kind: SessionKind, job: Job) -> PromptReport:
@@ -95,7 +103,7 @@ class Runtime(ABC):
         session = f"--session-key=agent:{self.agent.id}:{session_suffix(kind, name)}"
         if self.agent.release.traits.sessions_by_id:
             if kind is not SessionKind.MAIN:
-                raise Unlearned(Reason.NO_SAFE_PROBE, _("Update OpenClaw to test this kind of chat."))
+                raise CheckUnavailable(Reason.NO_SAFE_PROBE, _("Update OpenClaw to test this kind of chat."))
             session = f"--session-id={name}"
         with ScriptedModel() as model:
             overlay = Overlay(self.agent).for_turn(()).with_model(model.settings).without_search()
@@ -119,7 +127,7 @@ class Runtime(ABC):
             session = f"--session-key=agent:{self.agent.id}:{suffix}"
             self._local_turn(overlay, session, HARMLESS_REQUEST, job, apart=copy_records)
         if model.offered is None:
-            raise Unlearned(Reason.ANSWER_NOT_UNDERSTOOD)
+            raise CheckUnavailable(Reason.ANSWER_NOT_UNDERSTOOD)
         return tuple(sorted(map(str, model.offered)))
 
     def _local_turn(
@@ -152,21 +160,21 @@ class Runtime(ABC):
         for entry in as_list(listed):
             if dig(entry, "id") == self.agent.id and as_text(dig(entry, "workspace")):
                 return entry
-        raise Unlearned(Reason.AGENT_NOT_FOUND if as_list(listed) else Reason.ANSWER_NOT_UNDERSTOOD)
+        raise CheckUnavailable(Reason.AGENT_NOT_FOUND if as_list(listed) else Reason.ANSWER_NOT_UNDERSTOOD)
 
     def _require_no_listener(self) -> None:
         """Another memory plugin may take notes of any turn."""
         if plugin := self.agent.other_memory_plugin:
-            raise Unlearned(Reason.OTHER_PLUGIN, plugin)
+            raise CheckUnavailable(Reason.OTHER_PLUGIN, plugin)
 
     def _require_safe_probe(self) -> None:
         self._require_no_listener()
         if not self.agent.release.traits.incognito:
-            raise Unlearned(
+            raise CheckUnavailable(
                 Reason.NO_SAFE_PROBE, _("This version of OpenClaw would keep the test as a chat. Update it.")
             )
         if other := self.other_runtime():
             message = _(
                 "The agent runs in “{name}”, whose tools Memlight cannot switch off. Ask the agent yourself."
             )
-            raise Unlearned(Reason.NO_SAFE_PROBE, message.format(name=other))
+            raise CheckUnavailable(Reason.NO_SAFE_PROBE, message.format(name=other))

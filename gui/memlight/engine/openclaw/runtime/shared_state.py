@@ -8,7 +8,7 @@ from pathlib import Path
 from memlight.engine.openclaw.agent.agent import Agent
 from memlight.engine.openclaw.agent.roster import normal_id
 from memlight.engine.openclaw.database import has_table
-from memlight.engine.openclaw.errors import Unlearned
+from memlight.engine.openclaw.errors import CheckUnavailable
 from memlight.engine.openclaw.memory.trust import DATABASE, trust_database
 from memlight.model.language import _
 from memlight.model.vocabulary import Reason
@@ -20,7 +20,9 @@ def finished_subagents(agent: Agent) -> list[str]:
         query = "SELECT CAST(child_session_key AS TEXT), cleanup_completed_at FROM subagent_runs"
         runs = database.execute(query).fetchall() if database and has_table(database, "subagent_runs") else []
     if not all(finished for _session, finished in runs):
-        raise Unlearned(Reason.NO_SAFE_PROBE, _("A sub-agent is still at work. Wait until it is done."))
+        raise CheckUnavailable(
+            Reason.NO_SAFE_PROBE, _("A sub-agent is still at work. Wait until it is done.")
+        )
     return [session for session, _finished in runs]
 
 

@@ -5,13 +5,13 @@ from typing import Protocol
 
 from memlight.engine.openclaw.agent.agent import Agent
 from memlight.engine.openclaw.config.loader import as_text, dig
-from memlight.engine.openclaw.errors import Unlearned, attempt
+from memlight.engine.openclaw.errors import CheckUnavailable, attempt
 from memlight.engine.openclaw.runtime.command_line import CommandLine
-from memlight.engine.openclaw.runtime.gateway import Address, Connection
+from memlight.engine.openclaw.runtime.gateway import Address, GatewayConnection
 from memlight.engine.openclaw.runtime.gateway_auth import certificate, configured_secret, secret_field
 from memlight.engine.openclaw.runtime.runtime import Runtime
 from memlight.engine.openclaw.runtime.via_cli import ViaCli
-from memlight.engine.openclaw.runtime.via_gateway import Ledger, ViaGateway
+from memlight.engine.openclaw.runtime.via_gateway import SessionLog, ViaGateway
 from memlight.files.paths import real
 from memlight.model.language import _
 from memlight.model.vocabulary import Reason
@@ -25,29 +25,29 @@ class Credentials(Protocol):
 
 def _connector(
     agent: Agent, port: int, credentials: Credentials, patience: float
-) -> Callable[[Job], Connection]:
-    def connect_with(field: str | None, secret: str, job: Job) -> Connection:
+) -> Callable[[Job], GatewayConnection]:
+    def connect_with(field: str | None, secret: str, job: Job) -> GatewayConnection:
         address = Address(port, {field: secret} if field and secret else {}, certificate(agent))
         try:
-            return Connection(address, job, patience)
-        except Unlearned as error:
+            return GatewayConnection(address, job, patience)
+        except CheckUnavailable as error:
             if error.reason is not Reason.GATEWAY_REFUSED:
                 raise
             if field and not secret:
-                raise Unlearned(Reason.TOKEN_NEEDED) from error
+                raise CheckUnavailable(Reason.TOKEN_NEEDED) from error
             # A device stays in OpenClaw's list, so Memlight registers as one only when it has to.
-            return Connection(address, job, patience, credentials.device_seed())
+            return GatewayConnection(address, job, patience, credentials.device_seed())
 
-    def connect(job: Job) -> Connection:
+    def connect(job: Job) -> GatewayConnection:
         field = secret_field(agent)
         found = attempt(configured_secret, agent, field) if field else ""
-        configured = "" if isinstance(found, Unlearned) else found
+        configured = "" if isinstance(found, CheckUnavailable) else found
         try:
             connection = connect_with(field, configured or credentials.kept_token() or "", job)
-        except Unlearned as error:
+        except CheckUnavailable as error:
             if error.reason is not Reason.TOKEN_NEEDED:
                 raise
-            if isinstance(found, Unlearned):
+            if isinstance(found, CheckUnavailable):
                 raise found from error
             if not (configured and (kept := credentials.kept_token())):
                 raise
@@ -58,20 +58,22 @@ def _connector(
             message = _("The gateway on port {port} serves another folder: {path}").format(
                 port=port, path=served
             )
-            raise Unlearned(Reason.NO_SAFE_PROBE, message)
+            raise CheckUnavailable(Reason.NO_SAFE_PROBE, message)
         return connection
 
     return connect
 
 
 def reach(
-    agent: Agent, command_line: CommandLine, credentials: Credentials, ledger: Ledger, job: Job
+    agent: Agent, command_line: CommandLine, credentials: Credentials, ledger: SessionLog, job: Job
 ) -> Runtime:
     """Older gateways cannot be asked without leaving a session behind, so they get the command line too."""
     agent.require_here()
     running = agent.profile.gateway() if agent.release.traits.incognito else None
     if running and not running.port:
-        raise Unlearned(Reason.GATEWAY_LOST, _("The gateway has run since before the upgrade. Restart it."))
+        raise CheckUnavailable(
+            Reason.GATEWAY_LOST, _("The gateway has run since before the upgrade. Restart it.")
+        )
     if running:
         try:
             return ViaGateway(
@@ -83,8 +85,10 @@ def reach(
             )
         except ConnectionRefusedError as error:
             if running.alive:
-                raise Unlearned(Reason.GATEWAY_LOST, _("The gateway is starting or stopping.")) from error
-        except Unlearned:
+                raise CheckUnavailable(
+                    Reason.GATEWAY_LOST, _("The gateway is starting or stopping.")
+                ) from error
+        except CheckUnavailable:
             # The lock has outlived its gateway, and another program or profile has the port now.
             if running.alive or running.runs_under_another_number():
                 raise

@@ -4,14 +4,14 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
-from memlight.engine.openclaw.agent.agent import SEARCH_TOOL
+from memlight.engine.openclaw.agent.tool_policy import SEARCH_TOOL
 from memlight.engine.openclaw.config.loader import as_list, as_text, dig
-from memlight.engine.openclaw.errors import Unlearned, attempt
+from memlight.engine.openclaw.errors import CheckUnavailable, attempt
 from memlight.engine.openclaw.runtime.answers import (
     Answer,
-    Found,
-    Look,
     PromptReport,
+    SearchResults,
+    SessionView,
     failure,
     json_in,
     read_search,
@@ -34,7 +34,7 @@ class ViaCli(Runtime):
         if self.agent.search_enabled and not self.agent.other_memory_plugin:
             # One start of OpenClaw then answers for the workspace and the index.
             status = attempt(self.command_line.ask, job, "memory", "status", f"--agent={self.agent.id}")
-            if isinstance(status, Unlearned) and status.reason is not Reason.OPENCLAW_FAILED:
+            if isinstance(status, CheckUnavailable) and status.reason is not Reason.OPENCLAW_FAILED:
                 raise status
             self._status = dig(status, 0, "status")
         folder = dig(self._status, "workspaceDir")
@@ -53,33 +53,35 @@ class ViaCli(Runtime):
             overlay.pinned()
         return self._local_turn(overlay, f"--session-key={self._private_session()}", message, job)
 
-    def look(self, queries: Sequence[str], job: Job, *, prompt: bool = True) -> Look:
+    def look(self, queries: Sequence[str], job: Job, *, prompt: bool = True) -> SessionView:
         if not self.agent.release.traits.incognito:
             report = attempt(self.report_apart, SessionKind.MAIN, job) if prompt else None
-            return Look(report, attempt(lambda: tuple(self._search(query, job) for query in queries)))
+            return SessionView(report, attempt(lambda: tuple(self._search(query, job) for query in queries)))
         with ScriptedModel([(SEARCH_TOOL, {"query": query}) for query in queries]) as model:
             overlay = (
                 Overlay(self.agent).for_turn([SEARCH_TOOL] if queries else []).with_model(model.settings)
             )
             answer = self._turn(overlay if queries else overlay.without_search(), HARMLESS_REQUEST, job)
 
-        def searches() -> tuple[Found, ...]:
+        def searches() -> tuple[SearchResults, ...]:
             if len(model.results) != len(queries):
-                raise Unlearned(Reason.TOOL_DENIED if model.lacks_tool else Reason.ANSWER_NOT_UNDERSTOOD)
+                raise CheckUnavailable(
+                    Reason.TOOL_DENIED if model.lacks_tool else Reason.ANSWER_NOT_UNDERSTOOD
+                )
             return tuple(read_search(json_in(result)) for result in model.results)
 
-        return Look(
+        return SessionView(
             attempt(shaped, dig(answer, "meta", "systemPromptReport"), PromptReport), attempt(searches)
         )
 
-    def search_widely(self, query: str, job: Job) -> Found:
+    def search_widely(self, query: str, job: Job) -> SearchResults:
         return self._search(query, job, "--min-score=0", f"--max-results={WIDEST}")
 
-    def _search(self, query: str, job: Job, *options: str) -> Found:
+    def _search(self, query: str, job: Job, *options: str) -> SearchResults:
         with self.command_line.using(Overlay(self.agent).pinned().values) as env:
             arguments = ("memory", "search", f"--agent={self.agent.id}", f"--query={query}", *options)
             answer = attempt(lambda: self.command_line.ask(job, *arguments, env=env))
-        if isinstance(answer, Unlearned):
+        if isinstance(answer, CheckUnavailable):
             raise search_failure(str(answer)) if answer.reason is Reason.OPENCLAW_FAILED else answer
         return read_search(answer)
 
@@ -87,9 +89,9 @@ class ViaCli(Runtime):
         self._require_safe_probe()
         overlay = Overlay(self.agent).for_turn(self._reading_tools(may_search))
         answer = attempt(self._turn, overlay, question, job)
-        if isinstance(answer, Unlearned):
+        if isinstance(answer, CheckUnavailable):
             blames_model = answer.reason is Reason.OPENCLAW_FAILED and "gateway" not in str(answer).lower()
-            raise Unlearned(Reason.PROVIDER_DOWN, str(answer)) if blames_model else answer
+            raise CheckUnavailable(Reason.PROVIDER_DOWN, str(answer)) if blames_model else answer
         payloads = as_list(dig(answer, "payloads"))
         text = "\n".join(as_text(dig(payload, "text")) for payload in payloads)
         # After a time-out OpenClaw words an apology of its own, which is no reply of the model's.

@@ -9,16 +9,18 @@ from pathlib import Path
 from typing import Any, Protocol
 from urllib.parse import urlsplit
 
-from memlight.engine.openclaw.agent.agent import BUILT_IN_RUNTIMES, SEARCH_TOOL, Agent
+from memlight.engine.openclaw.agent.agent import Agent
+from memlight.engine.openclaw.agent.model_choice import BUILT_IN_RUNTIMES
+from memlight.engine.openclaw.agent.tool_policy import SEARCH_TOOL
 from memlight.engine.openclaw.config.loader import as_list, as_text, dig, load_config
-from memlight.engine.openclaw.errors import Unlearned, attempt
+from memlight.engine.openclaw.errors import CheckUnavailable, attempt
 from memlight.engine.openclaw.groups.group_chats import groups
 from memlight.engine.openclaw.memory.first_run import would_be_seeded
 from memlight.engine.openclaw.runtime.answers import (
     Answer,
-    Found,
-    Look,
     PromptReport,
+    SearchResults,
+    SessionView,
     failure,
     read_search,
     search_failure,
@@ -27,8 +29,8 @@ from memlight.engine.openclaw.runtime.answers import (
 )
 from memlight.engine.openclaw.runtime.command_line import CommandLine
 from memlight.engine.openclaw.runtime.context_command import COMMAND, report_in, would_reset
-from memlight.engine.openclaw.runtime.gateway import Connection, Rejected
-from memlight.engine.openclaw.runtime.gateway_link import Link
+from memlight.engine.openclaw.runtime.gateway import GatewayConnection, Rejected
+from memlight.engine.openclaw.runtime.gateway_link import GatewayLink
 from memlight.engine.openclaw.runtime.group_tools import tools_of_sessions
 from memlight.engine.openclaw.runtime.runtime import MODEL_SECONDS, WIDEST, Runtime
 from memlight.engine.openclaw.runtime.schema import is_surely_accepted
@@ -48,7 +50,7 @@ _USUAL_RESULTS = 6
 _WATCHER_SECONDS = 15
 
 
-class Ledger(Protocol):
+class SessionLog(Protocol):
     """Keeps the names of probe sessions on disk while they exist."""
 
     def opened(self, session: str) -> None: ...
@@ -62,17 +64,17 @@ class ViaGateway(Runtime):
         self,
         agent: Agent,
         command_line: CommandLine,
-        connect: Callable[[Job], Connection],
-        ledger: Ledger,
+        connect: Callable[[Job], GatewayConnection],
+        ledger: SessionLog,
         job: Job,
     ) -> None:
         super().__init__(agent, command_line)
-        self._link, self._ledger = Link(connect, command_line.patience, job), ledger
+        self._link, self._ledger = GatewayLink(connect, command_line.patience, job), ledger
         self._entry: Any = None
         self._tool_works = False
 
     @property
-    def _gateway(self) -> Connection:
+    def _gateway(self) -> GatewayConnection:
         return self._link.connection
 
     def close(self) -> None:
@@ -89,7 +91,7 @@ class ViaGateway(Runtime):
     def tools_of_groups(self, job: Job) -> dict[str, tuple[str, ...]]:
         return tools_of_sessions(partial(self._gateway.call, job), self.agent.id, groups(self.agent))
 
-    def search_widely(self, query: str, job: Job) -> Found:
+    def search_widely(self, query: str, job: Job) -> SearchResults:
         return read_search(self._search(query, job, minScore=0, maxResults=WIDEST))
 
     def _search(self, query: str, job: Job, **options: int) -> Any:
@@ -119,7 +121,7 @@ class ViaGateway(Runtime):
         if dig(answer, "ok") is not True:
             message = as_text(dig(answer, "error", "message"))
             denied = dig(answer, "error", "code") in ("not_found", "forbidden")
-            raise Unlearned(Reason.TOOL_DENIED, message) if denied else search_failure(message)
+            raise CheckUnavailable(Reason.TOOL_DENIED, message) if denied else search_failure(message)
         read_search(dig(answer, "output", "details"))
         self._tool_works = True
 
@@ -127,20 +129,20 @@ class ViaGateway(Runtime):
         if done():
             return
         # The gateway's own indexer is much quicker than a start of the command line.
-        watching = not isinstance(attempt(self._try_tool, job), Unlearned)
+        watching = not isinstance(attempt(self._try_tool, job), CheckUnavailable)
         if not (watching and self._link.poll(done, _WATCHER_SECONDS, job)):
             if self.settings_lag(job):
                 # The command line would rebuild the index under settings that the gateway does not have.
-                raise Unlearned(Reason.RESTART_NEEDED)
+                raise CheckUnavailable(Reason.RESTART_NEEDED)
             self.sync(job, rebuild=False)
 
-    def look(self, queries: Sequence[str], job: Job, *, prompt: bool = True) -> Look:
-        def searches() -> tuple[Found, ...]:
+    def look(self, queries: Sequence[str], job: Job, *, prompt: bool = True) -> SessionView:
+        def searches() -> tuple[SearchResults, ...]:
             if queries:
                 self._try_tool(job)
             return tuple(read_search(self._search(query, job)) for query in queries)
 
-        return Look(attempt(self._report, job) if prompt else None, attempt(searches))
+        return SessionView(attempt(self._report, job) if prompt else None, attempt(searches))
 
     @contextmanager
     def _session(self, job: Job) -> Iterator[str]:
@@ -166,7 +168,7 @@ class ViaGateway(Runtime):
             self._gateway.call(job, "sessions.delete", key=session)
         except Rejected as error:
             return "not found" in str(error).lower() or "unknown session" in str(error).lower()
-        except Unlearned:
+        except CheckUnavailable:
             return False
         return True
 
@@ -174,7 +176,7 @@ class ViaGateway(Runtime):
         askable = not would_be_seeded(self.agent) and not would_reset(self.agent.config)
         answer = self._ask_for_context(job) if askable else None
         report = attempt(shaped, answer, PromptReport)
-        if isinstance(report, Unlearned):
+        if isinstance(report, CheckUnavailable):
             return self.report_apart(SessionKind.MAIN, job)
         if real(report.workspace_dir) != real(self.agent.workspace) and not dig(
             answer, "sandbox", "sandboxed"
@@ -232,7 +234,9 @@ class ViaGateway(Runtime):
                 failureAlert=False,
             )
             if dig(added, "payload", "toolsAllow") != list(tools) or dig(added, "delivery", "mode") != "none":
-                raise Unlearned(Reason.NO_SAFE_PROBE, _("The gateway did not accept the limits of the test."))
+                raise CheckUnavailable(
+                    Reason.NO_SAFE_PROBE, _("The gateway did not accept the limits of the test.")
+                )
             self._gateway.call(job, "cron.run", id=added["id"], mode="force")
             end = self._gateway.event(
                 job,
@@ -250,7 +254,7 @@ class ViaGateway(Runtime):
             message = _(
                 "A first chat would add OpenClaw’s starter files to its folder. Talk to the agent once."
             )
-            raise Unlearned(Reason.NO_SAFE_PROBE, message)
+            raise CheckUnavailable(Reason.NO_SAFE_PROBE, message)
         # While dreaming is on, a search counts as a recall here, and this route cannot switch that off.
         return self._scheduled_turn(question, self._reading_tools(may_search), job)
 
@@ -258,12 +262,14 @@ class ViaGateway(Runtime):
         settings = load_config(self.agent.profile).get("models", "providers", PROVIDER)
         port = urlsplit(as_text(dig(settings, "baseUrl"))).port
         if not port:
-            raise Unlearned(Reason.GATEWAY_LOST, _("The gateway has started since the preview was made."))
+            raise CheckUnavailable(
+                Reason.GATEWAY_LOST, _("The gateway has started since the preview was made.")
+            )
         calls = clearing_calls(name)
         try:
             model = ScriptedModel(calls, port, settings["apiKey"])
         except OSError as error:
-            raise Unlearned(Reason.OPENCLAW_FAILED, f"127.0.0.1:{port}: {error.strerror}") from error
+            raise CheckUnavailable(Reason.OPENCLAW_FAILED, f"127.0.0.1:{port}: {error.strerror}") from error
         with model:
             # Never cut short: the turn must be over before the text is put back.
             self._scheduled_turn(

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 
 from memlight.engine.agent.recipients import recipient
-from memlight.engine.agent.snapshot import Survey
+from memlight.engine.agent.snapshot import AgentSnapshot
 from memlight.engine.chats.loss_settings import lacks_instruction
 from memlight.engine.openclaw.chats import retention
 from memlight.engine.openclaw.memory.notes import NOTES_FOLDER
@@ -13,8 +13,10 @@ from memlight.model.language import _
 from memlight.model.work import Refused
 
 
-def _begin(planner: Planner, is_set: Callable[[Survey], bool], *price: str, for_all: bool = True) -> None:
-    if is_set(planner.survey):
+def _begin(
+    planner: Planner, is_set: Callable[[AgentSnapshot], bool], *price: str, for_all: bool = True
+) -> None:
+    if is_set(planner.snapshot):
         raise Refused(_("That is so already."))
     planner.is_in_force = is_set
     planner.notes += price
@@ -28,7 +30,7 @@ def stop_timed_resets(planner: Planner) -> str:
         "The price: chats grow longer, so each message costs more tokens, until OpenClaw shortens the chat "
         "to a summary. You can still start one afresh with /new."
     )
-    _begin(planner, lambda survey: not retention.timers(survey.agent), price)
+    _begin(planner, lambda snapshot: not retention.timers(snapshot.agent), price)
     retention.stop_timers(planner.config, planner.agent)
     return _("Chats will no longer start afresh by the clock.")
 
@@ -38,7 +40,7 @@ def save_at_reset(planner: Planner) -> str:
         "The price: the last 15 messages become a note, whoever wrote them, "
         "and anyone who can make the agent search its notes can get them."
     )
-    _begin(planner, lambda survey: retention.saves_at_reset(survey.agent), price)
+    _begin(planner, lambda snapshot: retention.saves_at_reset(snapshot.agent), price)
     if retention.other_hooks_wait(planner.agent):
         planner.notes.append(
             _("OpenClaw’s hooks are all switched off. Any others that you set up start too.")
@@ -50,7 +52,7 @@ def save_at_reset(planner: Planner) -> str:
 
 def save_before_summary(planner: Planner) -> str:
     price = _("The price: one more call to the model each time, which reads the whole chat.")
-    _begin(planner, lambda survey: retention.saves_before_compaction(survey.agent), price)
+    _begin(planner, lambda snapshot: retention.saves_before_compaction(snapshot.agent), price)
     retention.save_before_compaction(planner.config)
     return _("Before OpenClaw shortens a long chat by itself, the agent will get a turn to take notes.")
 
@@ -64,10 +66,10 @@ def recall_across_chats(planner: Planner) -> str:
             _("More than one person may have a private chat with this agent. Theirs must stay apart.")
         )
     price = [_("The price: one more call to the model, and a slower answer, when you ask about the past.")]
-    if service := recipient(planner.survey):
+    if service := recipient(planner.snapshot):
         price.append(_("The text of this agent’s chats goes to {service}.").format(service=service))
     price.append(_("Whoever is given a private chat with this agent later can get what was said in yours."))
-    _begin(planner, lambda survey: retention.recalls_across_chats(survey.agent), *price, for_all=False)
+    _begin(planner, lambda snapshot: retention.recalls_across_chats(snapshot.agent), *price, for_all=False)
     retention.recall_across_chats(planner.config, agent)
     planner.rebuild = not agent.remembers_conversations
     return _("The agent’s private chats will be able to recall each other. Groups stay apart.")
@@ -75,7 +77,7 @@ def recall_across_chats(planner: Planner) -> str:
 
 def tell_to_write(planner: Planner) -> str:
     price = _("The price: about 50 more tokens with every message.")
-    _begin(planner, lambda survey: not lacks_instruction(survey), price, for_all=False)
+    _begin(planner, lambda snapshot: not lacks_instruction(snapshot), price, for_all=False)
     rule = _(
         "## Saving what you are told\n\n"
         "When someone asks you to remember something, or tells you a fact that will matter later, "

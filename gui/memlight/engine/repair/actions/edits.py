@@ -5,8 +5,8 @@ from collections.abc import Iterable, Mapping, Sequence
 from memlight.api.memory import REACHES, dated
 from memlight.engine.agent.tracked_records import with_record
 from memlight.engine.memory.conflicts import alike, statement
-from memlight.engine.memory.passages import Located, locate
-from memlight.engine.memory.reach import Reaches
+from memlight.engine.memory.passages import LocatedPassage, locate
+from memlight.engine.memory.reach import ReachMap
 from memlight.engine.openclaw.memory.generated import is_label
 from memlight.engine.openclaw.memory.startup import cut_lines, predict_startup, with_content
 from memlight.engine.openclaw.memory.trust import GUARDED, WorkspaceState
@@ -27,19 +27,19 @@ from memlight.model.work import Refused
 _LONGEST_QUERY = 300
 
 
-def require_editable(reaches: Reaches, path: str) -> None:
+def require_editable(reaches: ReachMap, path: str) -> None:
     reaches.require(path)
     if not reaches.can_be_edited(path):
         message = _("{path} is not a plain file in the agent’s folder, so Memlight does not edit it.")
         raise Refused(message.format(path=path))
 
 
-def pointed_at(planner: Planner) -> Located | None:
+def pointed_at(planner: Planner) -> LocatedPassage | None:
     if not (place := planner.choices.at):
         planner.forms.append(Pointed(None))
         planner.blocker = _("Say which passage is meant.")
         return None
-    require_editable(Reaches(planner.survey), place.path)
+    require_editable(ReachMap(planner.snapshot), place.path)
     found = locate(planner.outline(place.path), place)
     planner.choose(at=found.place())
     planner.forms.append(Pointed(planner.choices.at))
@@ -54,12 +54,12 @@ class Edits:
         self._removed: dict[str, list[Block]] = {}
         self._rewritten: dict[str, dict[Block, str]] = {}
 
-    def reread(self, found: Located) -> Located:
+    def reread(self, found: LocatedPassage) -> LocatedPassage:
         """The same passages in the text that the planner has read, which may be newer."""
         outline = self._planner.outline(found.path)
         return locate(outline, Place(found.path, found.line, pins=found.pins))
 
-    def remove(self, found: Located) -> None:
+    def remove(self, found: LocatedPassage) -> None:
         self._removed.setdefault(found.path, []).extend(found.blocks)
 
     def rewrite(self, path: str, block: Block, lines: str) -> None:
@@ -90,7 +90,7 @@ def nested_in(blocks: Sequence[Block]) -> list[Block]:
     return [each for block in blocks for each in block.family() if each.is_passage and each not in blocks]
 
 
-def require_removable(planner: Planner, found: Located) -> None:
+def require_removable(planner: Planner, found: LocatedPassage) -> None:
     """Says what goes with the passage. Without its heading, a section's text would be about someone else."""
     if any(
         (block.level or block.kind is BlockKind.TABLE)
@@ -110,10 +110,10 @@ def left_out(planner: Planner, path: str) -> frozenset[int] | None:
     """The lines of the file, as planned, that no chat starts with. None where that is all of them."""
     if path not in GUARDED:
         return None
-    survey = planner.survey
-    files = with_content(survey.files, path, planner.content(planner.workspace / path) or b"")
+    snapshot = planner.snapshot
+    files = with_content(snapshot.files, path, planner.content(planner.workspace / path) or b"")
     state = WorkspaceState(
-        {n: r for n, r in survey.state.records.items() if n != path}, survey.state.setup_complete
+        {n: r for n, r in snapshot.state.records.items() if n != path}, snapshot.state.setup_complete
     )
     file = next(each for each in predict_startup(planner.agent, files, state).files if each.name == path)
     return cut_lines(files[path].text, file.cut) | file.filtered_lines if file.pasted else None
@@ -140,27 +140,27 @@ def save(planner: Planner, label: str, path: str, text: str) -> None:
     planner.write_text(label, path, text)
     gone = stripped_lines(before) - stripped_lines(text) - {""}
     for record in preferences.records:
-        if planner.survey.locations[record.id].path == path and not gone.isdisjoint(
+        if planner.snapshot.locations[record.id].path == path and not gone.isdisjoint(
             stripped_lines(record.text)
         ):
             planner.preferences = with_record(planner.preferences, record.id, None)
 
 
-def option_label(found: Located) -> str:
+def option_label(found: LocatedPassage) -> str:
     """A passage in one line, after what it stands under."""
     block = found.blocks[0]
     return masked(" › ".join([*block.trail[-2:], " ".join(found.shown().removeprefix(block.lead).split())]))
 
 
 def outdated_ones(
-    planner: Planner, edits: Edits, words: str, but_for: Located | None = None
-) -> list[Located]:
+    planner: Planner, edits: Edits, words: str, but_for: LocatedPassage | None = None
+) -> list[LocatedPassage]:
     """Offers the passages on the same matter, and gives those that the owner has ticked as outdated."""
-    reaches = Reaches(planner.survey)
+    reaches = ReachMap(planner.snapshot)
     others = {each.key: each for each in alike(reaches, words, but_for)}
     options = []
     for key, found in others.items():
-        told = statement(planner.survey, reaches, found)
+        told = statement(planner.snapshot, reaches, found)
         options.append(
             Option(key, option_label(found), f"{found.path}  ·  {dated(told)}  ·  {REACHES[told.reach]}")
         )
@@ -172,7 +172,7 @@ def outdated_ones(
 
 
 def replace_outdated(
-    planner: Planner, edits: Edits, outdated: Sequence[Located], new: str
+    planner: Planner, edits: Edits, outdated: Sequence[LocatedPassage], new: str
 ) -> Mapping[str, str]:
     """Takes them out. `new` takes the place of the first in a startup file, so that it is always given too.
 
@@ -189,11 +189,11 @@ def replace_outdated(
     return {heir.path: lines}
 
 
-def _editable_text(found: Located) -> str:
+def _editable_text(found: LocatedPassage) -> str:
     return found.blocks[0].text if len(found.blocks) == 1 else found.written
 
 
-def _correct(edits: Edits, found: Located, new: str) -> str:
+def _correct(edits: Edits, found: LocatedPassage, new: str) -> str:
     """Returns the lines that are written. An item's children stay."""
     first, *others = found.blocks
     lines = new if others else in_place_of(first, new)
@@ -203,7 +203,7 @@ def _correct(edits: Edits, found: Located, new: str) -> str:
     return lines
 
 
-def _changes_other_passages(found: Located, text: str) -> bool:
+def _changes_other_passages(found: LocatedPassage, text: str) -> bool:
     """Whether code would become prose, or the reverse, as after three backticks."""
     old = (each for each in found.outline.blocks if each not in found.blocks)
     new = Outline.of_bytes(text.encode("utf-8", "surrogateescape")).blocks
@@ -248,7 +248,7 @@ def correct_passage(planner: Planner) -> str:
 def edit_file(planner: Planner) -> str:
     if not (draft := planner.choices.draft):
         raise Refused(_("A file is edited in the window’s Memory view. Here, use correct-passage."))
-    require_editable(Reaches(planner.survey), draft.path)
+    require_editable(ReachMap(planner.snapshot), draft.path)
     now, ours = planner.text(draft.path), with_draft(draft.base, draft.text)
     merged = merge(draft.base, ours, now)
     if merged.text == now:

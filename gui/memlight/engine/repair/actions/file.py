@@ -6,12 +6,12 @@ from itertools import islice
 
 from msgspec import structs
 
-from memlight.engine.agent.snapshot import Survey
+from memlight.engine.agent.snapshot import AgentSnapshot
 from memlight.engine.check.layers.file import all_vanished, misnamed_copies
 from memlight.engine.ledger.ledger import Ledger, LedgerUnavailable
 from memlight.engine.ledger.losses import LossDetector
-from memlight.engine.openclaw.disk import Kind, content_hash
-from memlight.engine.openclaw.errors import Unlearned, attempt
+from memlight.engine.openclaw.disk import FileKind, content_hash
+from memlight.engine.openclaw.errors import CheckUnavailable, attempt
 from memlight.engine.openclaw.memory.git_history import committed
 from memlight.engine.openclaw.memory.index import indexed_text
 from memlight.engine.openclaw.memory.trust import MEMORY
@@ -40,27 +40,27 @@ def _read(path: os.PathLike[str]) -> bytes:
 
 
 def create_memory(planner: Planner) -> str:
-    if planner.survey.memory.kind is not Kind.ABSENT:
+    if planner.snapshot.memory.kind is not FileKind.ABSENT:
         raise Refused(_("MEMORY.md is there already."))
     planner.write(_("Create MEMORY.md."), planner.workspace / MEMORY, _EMPTY)
     with suppress(LedgerUnavailable):
-        settle(planner, [loss for loss in LossDetector(planner.survey).losses() if loss.paths == (MEMORY,)])
+        settle(planner, [loss for loss in LossDetector(planner.snapshot).losses() if loss.paths == (MEMORY,)])
     return _("The agent gets an empty MEMORY.md to write to.")
 
 
 def declare_no_memory(planner: Planner) -> str:
     label = _("Remember that this agent has no MEMORY.md.")
-    planner.prefer(label, structs.replace(planner.survey.preferences, no_memory=True))
+    planner.prefer(label, structs.replace(planner.snapshot.preferences, no_memory=True))
     return _("Nothing changes for the agent. Memlight only takes note.")
 
 
-def _copies(survey: Survey, gone: Sequence[str]) -> Iterator[tuple[Option, Callable[[], bytes]]]:
+def _copies(snapshot: AgentSnapshot, gone: Sequence[str]) -> Iterator[tuple[Option, Callable[[], bytes]]]:
     """Each copy of MEMORY.md, with the way to read it."""
-    for name in misnamed_copies(survey):
+    for name in misnamed_copies(snapshot):
         option = Option(f"file:{name}", name, _("A file in the agent’s folder"))
-        yield option, partial(lambda name: decode(_read(survey.workspace / name)).encode(), name)
-    for copy in Ledger(survey.kept).whole_copies(MEMORY):
-        if copy.at and copy.content != survey.memory.content:
+        yield option, partial(lambda name: decode(_read(snapshot.workspace / name)).encode(), name)
+    for copy in Ledger(snapshot.kept).whole_copies(MEMORY):
+        if copy.at and copy.content != snapshot.memory.content:
             label = _("The version of {time:%Y-%m-%d %H:%M}").format(time=copy.at.astimezone())
             size = _("{size:,} bytes").format(size=len(copy.content))
             yield (
@@ -69,8 +69,8 @@ def _copies(survey: Survey, gone: Sequence[str]) -> Iterator[tuple[Option, Calla
             )
     if MEMORY in gone:
         option = Option("index:", _("The copy in the search index"), _("Blank lines may differ."))
-        yield option, lambda: indexed_text(survey.agent, MEMORY).encode()
-    for _path, at, content in islice(committed(survey.workspace, MEMORY.__eq__), 1):
+        yield option, lambda: indexed_text(snapshot.agent, MEMORY).encode()
+    for _path, at, content in islice(committed(snapshot.workspace, MEMORY.__eq__), 1):
         yield (
             Option("git:", _("The latest copy in the git history"), f"{at.astimezone():%Y-%m-%d %H:%M}"),
             partial(bytes, content),
@@ -79,23 +79,27 @@ def _copies(survey: Survey, gone: Sequence[str]) -> Iterator[tuple[Option, Calla
 
 def _restore_notes(planner: Planner, gone: Sequence[str]) -> None:
     """Those that vanished together with MEMORY.md."""
-    detector = LossDetector(planner.survey)
+    detector = LossDetector(planner.snapshot)
     for part in detector.parts(detector.losses()):
         if part.path != MEMORY and is_absent(planner.workspace / part.path):
             bring_back(planner, part)
-    for name in gone if gone and all_vanished(planner.survey) else ():
+    for name in gone if gone and all_vanished(planner.snapshot) else ():
         if name != MEMORY and not name.startswith("../") and not planner.planned(planner.workspace / name):
             label = _("Bring back {name} from the search index.").format(name=name)
             planner.write(label, planner.workspace / name, indexed_text(planner.agent, name).encode())
 
 
 def restore_memory(planner: Planner) -> str:
-    survey, path, finding = planner.survey, planner.workspace / MEMORY, planner.before.diagnosis[Layer.FILE]
+    snapshot, path, finding = (
+        planner.snapshot,
+        planner.workspace / MEMORY,
+        planner.before.diagnosis[Layer.FILE],
+    )
     if finding.light is not Light.FAIL or finding.state is State.MEMORY_LOST:
         return restore_lost(planner)
-    gone = attempt(lambda: survey.drift.removed)
-    gone = () if isinstance(gone, Unlearned) else gone
-    if not (copies := {option.key: (option, read) for option, read in _copies(survey, gone)}):
+    gone = attempt(lambda: snapshot.drift.removed)
+    gone = () if isinstance(gone, CheckUnavailable) else gone
+    if not (copies := {option.key: (option, read) for option, read in _copies(snapshot, gone)}):
         raise Refused(_("Memlight knows of no copy of MEMORY.md."))
     chosen = planner.pick_one(_("Which copy?"), [option for option, _read in copies.values()])
     (source, _colon, name), content = chosen.partition(":"), copies[chosen][1]()
@@ -104,7 +108,7 @@ def restore_memory(planner: Planner) -> str:
     elif source == "git":
         planner.needs_review.add(MEMORY)
     planner.write(_("Write MEMORY.md."), path, content)
-    if survey.memory.kind is Kind.ABSENT:
+    if snapshot.memory.kind is FileKind.ABSENT:
         # Where the disk ignores case, the misnamed file would otherwise pass for it.
         planner.expect(
             ChangeFile(_("Write MEMORY.md."), settled(path), None, Regular(content, NEW_FILE_MODE))
@@ -115,8 +119,8 @@ def restore_memory(planner: Planner) -> str:
 
 
 def replace_alias(planner: Planner) -> str:
-    memory = planner.survey.memory
-    if memory.kind in (Kind.FOLDER, Kind.SPECIAL):
+    memory = planner.snapshot.memory
+    if memory.kind in (FileKind.FOLDER, FileKind.SPECIAL):
         path, aside = settled(memory.path), planner.free_name("MEMORY (set aside)")
         planner.steps.append(
             MoveAside(_("Rename it to “{name}”.").format(name=aside), path, path.with_name(aside))
@@ -130,7 +134,7 @@ def replace_alias(planner: Planner) -> str:
         return _("The link leads to no file. If {path} is only out of reach, bring it back instead.").format(
             path=original
         )
-    content = _read(original) if memory.kind is Kind.SYMLINK else planner.content(memory.path)
+    content = _read(original) if memory.kind is FileKind.SYMLINK else planner.content(memory.path)
     planner.write(
         _("Put a regular copy in its place."), memory.path, content, mode=original.stat().st_mode & 0o777
     )
@@ -161,7 +165,7 @@ def _chosen_codec(planner: Planner, raw: bytes) -> str | None:
 
 
 def convert_text(planner: Planner) -> str:
-    path = planner.survey.memory.path
+    path = planner.snapshot.memory.path
     raw = planner.content(path) or b""
     if codec := _chosen_codec(planner, raw):
         whole, broken = beyond_ascii(raw)

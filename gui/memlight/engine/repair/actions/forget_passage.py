@@ -7,9 +7,9 @@ from msgspec import structs
 
 from memlight.engine.ledger.erasure import unsearchable_copies, without_records
 from memlight.engine.ledger.wordings import earlier_wordings
-from memlight.engine.memory.passages import Located, with_phrase
-from memlight.engine.memory.reach import Reaches
-from memlight.engine.records.markdown import Status
+from memlight.engine.memory.passages import LocatedPassage, with_phrase
+from memlight.engine.memory.reach import ReachMap
+from memlight.engine.records.markdown import RecordStatus
 from memlight.engine.repair.actions.edits import (
     Edits,
     nested_in,
@@ -35,7 +35,7 @@ FOR_GOOD = _("Forget for good")
 TAKE_OUT = _("Take it out of {name}.")
 
 
-def passage_option(key: str, found: Located) -> Option:
+def passage_option(key: str, found: LocatedPassage) -> Option:
     detail = _("{path}, line {line}").format(path=found.path, line=found.line)
     if found.blocks[0].is_passage and (count := len(nested_in(found.blocks))):
         detail += "  ·  " + ngettext("with {n} nested passage", "with {n} nested passages", count).format(
@@ -48,10 +48,10 @@ def plan_to_forget(planner: Planner, forgotten: Forgotten) -> None:
     """A tracked record that is still in its file stays tracked."""
     planner.forgets, preferences = forgotten, planner.preferences
     clean = without_records(preferences, forgotten).records
-    intact = {id for id, place in planner.survey.locations.items() if place.status is Status.intact}
+    intact = {id for id, place in planner.snapshot.locations.items() if place.status is RecordStatus.intact}
     records = tuple(each for each in preferences.records if each in clean or each.id in intact)
     planner.preferences = structs.replace(preferences, records=records)
-    if damaged := unsearchable_copies(planner.survey.kept):
+    if damaged := unsearchable_copies(planner.snapshot.kept):
         message = _("Memlight’s damaged copies cannot be searched, so they are emptied: {names}.")
         planner.notes.append(message.format(names=listed(path.name for path in damaged)))
     planner.notes.append(
@@ -60,7 +60,7 @@ def plan_to_forget(planner: Planner, forgotten: Forgotten) -> None:
 
 
 def _take_keys_out(planner: Planner, forgotten: Forgotten) -> None:
-    reaches = Reaches(planner.survey)
+    reaches = ReachMap(planner.snapshot)
     for path in reaches.names():
         if is_in(forgotten, raw := reaches.raw(path)) and reaches.can_be_edited(path) and b"\0" not in raw:
             before = planner.text(path)
@@ -74,7 +74,7 @@ def _family(block: Block) -> list[bytes]:
     return [spelling(each.text) for each in block.family()]
 
 
-def _copies(reaches: Reaches, found: Located) -> Iterator[Located]:
+def _copies(reaches: ReachMap, found: LocatedPassage) -> Iterator[LocatedPassage]:
     """The passages that say the very same about the same subject."""
     pointed = {block.lines.start for block in found.blocks}
     for block in found.blocks:
@@ -91,8 +91,8 @@ def _copies(reaches: Reaches, found: Located) -> Iterator[Located]:
 
 
 def _tick_related(
-    planner: Planner, copies: Iterable[Located], wordings: Iterable[Block]
-) -> tuple[list[Located], list[Block]]:
+    planner: Planner, copies: Iterable[LocatedPassage], wordings: Iterable[Block]
+) -> tuple[list[LocatedPassage], list[Block]]:
     """Offers the copies in the files and the earlier wordings, and gives those of each that stay ticked."""
     in_files = {each.key: each for each in copies}
     earlier = {f"earlier:{short_digest(each.identity)}": each for each in wordings}
@@ -123,7 +123,7 @@ def forget_passage(planner: Planner) -> str:
         return summary
     last = found.outline.span(found.blocks[-1])[1]
     if keys := frozenset(key.text for key in find_keys(found.outline.text) if found.line <= key.line <= last):
-        wordings = _tick_related(planner, (), earlier_wordings(planner.survey, found.blocks, keys))[1]
+        wordings = _tick_related(planner, (), earlier_wordings(planner.snapshot, found.blocks, keys))[1]
         _take_keys_out(planner, Forgotten(keys=keys))
         plan_to_forget(planner, Forgotten(keys=keys, passages=as_forgotten(wordings)))
         return summary
@@ -133,8 +133,8 @@ def forget_passage(planner: Planner) -> str:
     ]
     if not blocks:
         raise Refused(_("That is only a heading. Choose the text under it."))
-    copies = _copies(Reaches(planner.survey), found)
-    ticked, wordings = _tick_related(planner, copies, earlier_wordings(planner.survey, blocks))
+    copies = _copies(ReachMap(planner.snapshot), found)
+    ticked, wordings = _tick_related(planner, copies, earlier_wordings(planner.snapshot, blocks))
     edits = Edits(planner)
     for each in (found, *map(edits.reread, ticked)):
         edits.remove(each)

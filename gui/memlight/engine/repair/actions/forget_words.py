@@ -7,8 +7,8 @@ from msgspec import Struct
 
 from memlight.engine.ledger.erasure import own_copies, unsearchable_copies, without_records
 from memlight.engine.ledger.wordings import kept_with_phrase
-from memlight.engine.memory.passages import Located, with_phrase
-from memlight.engine.memory.reach import Reaches
+from memlight.engine.memory.passages import LocatedPassage, with_phrase
+from memlight.engine.memory.reach import ReachMap
 from memlight.engine.repair.actions.edits import Edits, nested_in, prove
 from memlight.engine.repair.actions.forget_passage import (
     FOR_GOOD,
@@ -33,7 +33,7 @@ _LONGEST_PHRASE = 300
 
 
 class _Selection(Struct, frozen=True):
-    in_files: Sequence[Located] = ()
+    in_files: Sequence[LocatedPassage] = ()
     in_copies: Sequence[Block] = ()
     unticked: Sequence[Block] = ()
 
@@ -48,9 +48,9 @@ def _obstacle(phrase: str, instead: str) -> str | None:
     return _("The new words are the same as the old ones.") if instead.strip() == phrase else None
 
 
-def _candidates(planner: Planner, phrase: str, instead: str) -> list[Located]:
+def _candidates(planner: Planner, phrase: str, instead: str) -> list[LocatedPassage]:
     """The passages that can be edited and have the words, with those under a heading that has them."""
-    reaches = Reaches(planner.survey)
+    reaches = ReachMap(planner.snapshot)
     found = list(islice(with_phrase(reaches, phrase, inflected=True), _MOST_PASSAGES + 1))
     if len(found) > _MOST_PASSAGES:
         message = _("More than {count:,} passages have these words. Type more of them.")
@@ -65,7 +65,10 @@ def _candidates(planner: Planner, phrase: str, instead: str) -> list[Located]:
         headings = (
             each for each in found if each.blocks[0].level and find_exact(each.blocks[0].text, phrase)
         )
-        return [*found, *(Located(x.path, x.outline, [b]) for x in headings for b in nested_in(x.blocks))]
+        return [
+            *found,
+            *(LocatedPassage(x.path, x.outline, [b]) for x in headings for b in nested_in(x.blocks)),
+        ]
     if other_forms := {each.path for each in found if not find_phrase(each.blocks[0].text, phrase)}:
         message = _("Longer words that begin the same way stay in {names}.")
         planner.notes.append(message.format(names=listed(sorted(other_forms))))
@@ -83,7 +86,7 @@ def _select(planner: Planner, phrase: str, instead: str) -> _Selection:
     blocks = {key: each.blocks[0] for key, each in in_files.items()}
     unsure = {key for key, block in blocks.items() if not find_exact(block.text, phrase)}
     sure = [block for key, block in blocks.items() if key not in unsure]
-    kept = [] if instead or planner.blocker else kept_with_phrase(planner.survey, phrase, sure)
+    kept = [] if instead or planner.blocker else kept_with_phrase(planner.snapshot, phrase, sure)
     in_copies = {f"{prefix}:earlier:{short_digest(each.identity)}": each for each in kept}
     unsure |= {
         k for k, x in in_copies.items() if find_inflected(x.text, phrase) and not find_exact(x.text, phrase)
@@ -100,7 +103,7 @@ def _select(planner: Planner, phrase: str, instead: str) -> _Selection:
     )
 
 
-def _change(planner: Planner, ticked: Sequence[Located], phrase: str, instead: str) -> None:
+def _change(planner: Planner, ticked: Sequence[LocatedPassage], phrase: str, instead: str) -> None:
     """A heading keeps its section, and loses only the words."""
     edits, written = Edits(planner), {}
     for found in map(edits.reread, ticked):
@@ -127,12 +130,12 @@ def _forget(planner: Planner, selection: _Selection, phrase: str) -> None:
 
 
 def _is_kept(planner: Planner, forgotten: Forgotten) -> bool:
-    survey = planner.survey
+    snapshot = planner.snapshot
     is_tracked = without_records(planner.preferences, forgotten) != planner.preferences
-    if is_tracked or any(is_in(forgotten, content) for content in own_copies(survey)):
+    if is_tracked or any(is_in(forgotten, content) for content in own_copies(snapshot)):
         planner.notes.append(_("No memory file has these words any more, but Memlight’s own copies do."))
         return True
-    return bool(unsearchable_copies(survey.kept))
+    return bool(unsearchable_copies(snapshot.kept))
 
 
 def forget_words(planner: Planner) -> str:

@@ -5,7 +5,7 @@ from msgspec import structs
 from memlight.engine.agent.unlisted_folders import unlisted_paths
 from memlight.engine.check.layers.index import ignored_notes
 from memlight.engine.openclaw.agent.search_switches import search_folder_too
-from memlight.engine.openclaw.memory.notes import NOTES_FOLDER, Skipped, adopted_name
+from memlight.engine.openclaw.memory.notes import NOTES_FOLDER, SkipReason, adopted_name
 from memlight.engine.repair.plan.files import unreadable
 from memlight.engine.repair.plan.planner import Planner
 from memlight.engine.store.store import SearchedPath
@@ -27,13 +27,13 @@ def rebuild_index(planner: Planner) -> str:
     return _("Search will take in every note anew. No memory file is changed.")
 
 
-def _chosen_notes(planner: Planner, *, leaving_out: Skipped | None = None) -> list[str]:
+def _chosen_notes(planner: Planner, *, leaving_out: SkipReason | None = None) -> list[str]:
     """The file of a traced passage is offered even if it was dismissed, and is the only one ticked."""
-    survey, traced = planner.survey, planner.traced
-    skipped = {name: survey.notes.skipped[name] for name in ignored_notes(survey)}
-    if leaving_out and traced and not traced.folder and not is_searchable(survey, traced):
-        name = skipped_entry(survey, traced.path)
-        skipped[name] = survey.notes.skipped.get(name, Skipped.FOLDER)
+    snapshot, traced = planner.snapshot, planner.traced
+    skipped = {name: snapshot.notes.skipped[name] for name in ignored_notes(snapshot)}
+    if leaving_out and traced and not traced.folder and not is_searchable(snapshot, traced):
+        name = skipped_entry(snapshot, traced.path)
+        skipped[name] = snapshot.notes.skipped.get(name, SkipReason.FOLDER)
         if planner.choices.many is None:
             planner.choose(many=frozenset([name]))
     options = [
@@ -47,14 +47,14 @@ def _chosen_notes(planner: Planner, *, leaving_out: Skipped | None = None) -> li
 
 
 def _dismiss(planner: Planner, names: list[str]) -> None:
-    preferences = planner.survey.preferences
+    preferences = planner.snapshot.preferences
     dismissed = tuple(dict.fromkeys((*preferences.dismissed_notes, *names)))
     planner.prefer(_("Stop warning about them."), structs.replace(preferences, dismissed_notes=dismissed))
 
 
 def adopt_notes(planner: Planner) -> str:
     folders = []
-    for name in _chosen_notes(planner, leaving_out=Skipped.ABSENT):
+    for name in _chosen_notes(planner, leaving_out=SkipReason.ABSENT):
         source = planner.workspace / name
         if is_folder(source):
             # Named as a further place to search, a folder stays current, which a copy would not.
@@ -88,7 +88,7 @@ def dismiss_notes(planner: Planner) -> str:
 
 
 def _chosen_paths(planner: Planner) -> list[SearchedPath]:
-    if not (unlisted := unlisted_paths(planner.survey)):
+    if not (unlisted := unlisted_paths(planner.snapshot)):
         raise Refused(_("No folder has been dropped from search."))
     options = [Option(each.path, each.path, each.pattern) for each in unlisted]
     chosen = planner.pick_many(_("Which folders?"), options)
@@ -110,7 +110,7 @@ def drop_folder(planner: Planner) -> str:
     chosen, preferences = _chosen_paths(planner), planner.preferences
     dropped = (*preferences.dropped_paths, *(each.key for each in chosen))
     planner.prefer(_("Stop asking about them."), structs.replace(preferences, dropped_paths=dropped))
-    planner.sync = not planner.survey.index_is_current
+    planner.sync = not planner.snapshot.index_is_current
     return _("Search will go without {names}. The files stay as they are.").format(
         names=listed(each.path for each in chosen)
     )

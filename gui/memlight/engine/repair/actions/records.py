@@ -8,10 +8,11 @@ from msgspec import structs
 from memlight.api.report import RecordRow
 from memlight.engine.agent.tracked_records import with_record
 from memlight.engine.check.layers.decision import has_expired
-from memlight.engine.openclaw.disk import Kind
+from memlight.engine.openclaw.disk import FileKind
 from memlight.engine.openclaw.memory.notes import NOTES_FOLDER
 from memlight.engine.openclaw.memory.trust import MEMORY
-from memlight.engine.records.markdown import Status, find_decisions, make_id, render, validate
+from memlight.engine.records.markdown import RecordStatus, make_id, render, validate
+from memlight.engine.records.parser import find_decisions
 from memlight.engine.repair.actions.startup import startup_with
 from memlight.engine.repair.plan.planner import Planner
 from memlight.engine.text.edits import append_block, prepend_block
@@ -51,13 +52,17 @@ def _record(planner: Planner, wanted: Callable[[RecordRow], bool]) -> Tracked:
 
 
 def _track(planner: Planner, label: str, record_id: str, record: Tracked | None) -> None:
-    planner.prefer(label, with_record(planner.survey.preferences, record_id, record))
+    planner.prefer(label, with_record(planner.snapshot.preferences, record_id, record))
 
 
 def _safe_in_memory(planner: Planner, block: str) -> bool:
     """Safe when OpenClaw has no trust record that our edit would break, and the file stays whole."""
-    memory = planner.survey.memory
-    if memory.kind is not Kind.REGULAR or memory.content is None or MEMORY in planner.survey.state.records:
+    memory = planner.snapshot.memory
+    if (
+        memory.kind is not FileKind.REGULAR
+        or memory.content is None
+        or MEMORY in planner.snapshot.state.records
+    ):
         return False
     after = startup_with(planner, prepend_block(planner.text(MEMORY), block)).memory
     return inspect(memory.content) is Encoding.utf8 and not after.withheld and after.cut.whole
@@ -81,8 +86,8 @@ def _add(planner: Planner, block: str, note: str = _DECISIONS, *, may_use_memory
 
 def _put(planner: Planner, record: Tracked, block: str) -> str:
     """In the place of the record as it stands, or anew if it has vanished. Returns the file."""
-    place = planner.survey.locations[record.id]
-    if place.status is Status.missing:
+    place = planner.snapshot.locations[record.id]
+    if place.status is RecordStatus.missing:
         in_memory = record.path == MEMORY
         return _add(planner, block, _DECISIONS if in_memory else record.path, may_use_memory=in_memory)
     text = planner.text(place.path)
@@ -97,7 +102,7 @@ def _put(planner: Planner, record: Tracked, block: str) -> str:
 
 def _reworded(planner: Planner, record: Tracked, decision: Decision) -> str:
     """The decision's fields anew, with the title and the further lines that a person gave the record."""
-    place = planner.survey.locations[record.id]
+    place = planner.snapshot.locations[record.id]
     first, *rest = written_lines(place.text or record.text)
 
     def readings(lines: list[str]) -> list[Decision]:
@@ -126,8 +131,8 @@ def _reworded(planner: Planner, record: Tracked, decision: Decision) -> str:
 
 def restore_record(planner: Planner) -> str:
     record = _record(planner, _shows(State.WRITE_MISSING, State.WRITE_MISMATCH))
-    place, block = planner.survey.locations[record.id], record.text
-    if record.decision is None and place.status is Status.changed:
+    place, block = planner.snapshot.locations[record.id], record.text
+    if record.decision is None and place.status is RecordStatus.changed:
         # With no id, the closest match may be another fact altogether, so it stays.
         block = place.text.rstrip("\r\n") + "\n" + block
     path = _put(planner, record, block)
@@ -138,7 +143,7 @@ def restore_record(planner: Planner) -> str:
 
 def accept_record(planner: Planner) -> str:
     record = _record(planner, _shows(State.WRITE_MISMATCH))
-    place, decision = planner.survey.locations[record.id], None
+    place, decision = planner.snapshot.locations[record.id], None
     if record.decision:
         if not place.readings:
             raise Refused(_("As it stands now, it is no longer a complete decision record."))
@@ -192,7 +197,7 @@ def renew_record(planner: Planner) -> str:
 def retire_record(planner: Planner) -> str:
     broken = _shows(State.WRITE_MISSING, State.WRITE_MISMATCH, State.CONTINUITY_FAILED)
     record = _record(planner, lambda row: broken(row) or has_expired(row.tracked.decision))
-    if record.decision and planner.survey.locations[record.id].status is not Status.missing:
+    if record.decision and planner.snapshot.locations[record.id].status is not RecordStatus.missing:
         _put(
             planner,
             record,
@@ -204,8 +209,8 @@ def retire_record(planner: Planner) -> str:
 
 def move_record(planner: Planner) -> str:
     record = _record(planner, _shows(State.CONTINUITY_FAILED))
-    place = planner.survey.locations[record.id]
-    if planner.survey.memory.kind is not Kind.REGULAR or place.status is not Status.intact:
+    place = planner.snapshot.locations[record.id]
+    if planner.snapshot.memory.kind is not FileKind.REGULAR or place.status is not RecordStatus.intact:
         raise Refused(_("Deal with the problem that the lights show first."))
     _put(planner, record, "")
     planner.write_text(

@@ -1,7 +1,7 @@
 """Saves words that the owner has confirmed."""
 
 from memlight.engine.chats.unsaved import dismissing
-from memlight.engine.memory.passages import Located
+from memlight.engine.memory.passages import LocatedPassage
 from memlight.engine.openclaw.memory.notes import NOTES_FOLDER
 from memlight.engine.openclaw.memory.trust import MEMORY
 from memlight.engine.repair.actions.edits import Edits, left_out, outdated_ones, prove, replace_outdated
@@ -38,7 +38,7 @@ def _obstacle(text: str) -> str | None:
 
 
 def _into_a_note(planner: Planner, text: str) -> str | None:
-    if not planner.survey.indexes_notes:
+    if not planner.snapshot.indexes_notes:
         return _("This agent cannot search its notes, so it would never find this. Switch search on first.")
     if is_link(planner.workspace / NOTES_FOLDER):
         return _("The folder “memory” is a link, and OpenClaw does not search it.")
@@ -72,7 +72,7 @@ def _into_every_chat(planner: Planner, text: str) -> str | None:
     return None
 
 
-def _in_place_of(planner: Planner, edits: Edits, outdated: list[Located], text: str) -> bool:
+def _in_place_of(planner: Planner, edits: Edits, outdated: list[LocatedPassage], text: str) -> bool:
     """True where the text has taken an outdated passage's place in a startup file."""
     written = replace_outdated(planner, edits, outdated, text)
     edits.save(

@@ -13,7 +13,7 @@ from memlight.engine.openclaw.memory.generated import is_dreamings_group, is_dre
 from memlight.engine.openclaw.memory.trust import GUARDED, MEMORY
 from memlight.engine.repair.plan.files import NEW_FILE_MODE, settled, state_of
 from memlight.engine.repair.plan.planner import Planner
-from memlight.engine.store.store import Settled
+from memlight.engine.store.store import SettledLosses
 from memlight.engine.text.edits import edited_lines
 from memlight.engine.text.insertion import excerpt_lines, put_back
 from memlight.engine.text.keys import masked
@@ -116,21 +116,21 @@ def bring_back(planner: Planner, part: LostPart) -> None:
 def settle(planner: Planner, losses: Sequence[Loss]) -> None:
     """Through the journal, so that an undo tells of the loss again."""
     if losses:
-        document = planner.survey.kept.losses
+        document = planner.snapshot.kept.losses
         ids = (*(loss.id for loss in losses), *document.load().versions)
-        after = Regular(document.encode(Settled(ids)), NEW_FILE_MODE)
+        after = Regular(document.encode(SettledLosses(ids)), NEW_FILE_MODE)
         label, path = _("Note that this loss is dealt with."), settled(document.path)
         planner.steps.append(ChangeFile(label, path, state_of(path), after, show_diff=False))
 
 
 def restore_lost(planner: Planner) -> str:
     """The text with the words in `Choices.text`; else the losses that File tells of; else any large loss."""
-    survey, detector = planner.survey, LossDetector(planner.survey)
+    snapshot, detector = planner.snapshot, LossDetector(planner.snapshot)
     if words := planner.choices.text:
-        losses, parts = [], matching(lost_parts(survey), words, _MOST_MATCHES)
+        losses, parts = [], matching(lost_parts(snapshot), words, _MOST_MATCHES)
     else:
         losses = detector.losses()
-        parts = detector.parts(losses) or lost_parts(survey, large_only=True)
+        parts = detector.parts(losses) or lost_parts(snapshot, large_only=True)
     if losses and not parts:
         raise Refused(_("Memlight found no other copy of the text."))
     if not parts:
@@ -151,5 +151,5 @@ def restore_lost(planner: Planner) -> str:
 
 
 def dismiss_loss(planner: Planner) -> str:
-    settle(planner, LossDetector(planner.survey).losses())
+    settle(planner, LossDetector(planner.snapshot).losses())
     return _("No file changes. Memlight keeps its copy, and a search can still find the text there.")

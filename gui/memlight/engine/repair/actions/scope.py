@@ -3,7 +3,7 @@ from msgspec import structs
 from memlight.engine.check.layers.scope import group_label, searching_groups
 from memlight.engine.openclaw.agent.channels import ANY
 from memlight.engine.openclaw.groups.group_chats import Group
-from memlight.engine.openclaw.groups.memory_access import Reach
+from memlight.engine.openclaw.groups.memory_access import MemoryAccess
 from memlight.engine.openclaw.groups.memory_block import deny_memory_tools, stop_recall
 from memlight.engine.openclaw.groups.policies import can_be_limited
 from memlight.engine.openclaw.groups.scope import group_accounts
@@ -36,8 +36,8 @@ def close_leak(planner: Planner) -> str:
     )
 
 
-def _untrusted(planner: Planner) -> list[tuple[Group, Reach]]:
-    found = searching_groups(planner.survey, planner.before.observations)
+def _untrusted(planner: Planner) -> list[tuple[Group, MemoryAccess]]:
+    found = searching_groups(planner.snapshot, planner.before.observations)
     if untrusted := [pair for pair in found if pair[0].name not in planner.preferences.trusted_groups]:
         return untrusted
     raise Refused(_("No group that you do not trust can reach the memory."))

@@ -2,13 +2,13 @@ from collections.abc import Mapping
 
 from msgspec import structs
 
-from memlight.engine.agent.search_subject import Subject
+from memlight.engine.agent.search_subject import SearchSubject
 from memlight.engine.agent.snapshot import CANARY
 from memlight.engine.agent.tracked_records import with_record
 from memlight.engine.check.layers.search import impostors, needs_trigrams, retrieval
 from memlight.engine.openclaw.agent import search_switches
 from memlight.engine.openclaw.memory.notes import NOTES_FOLDER
-from memlight.engine.openclaw.runtime.answers import Found
+from memlight.engine.openclaw.runtime.answers import SearchResults
 from memlight.engine.records import markdown
 from memlight.engine.repair.plan.planner import Planner
 from memlight.engine.text.edits import append_block
@@ -21,7 +21,7 @@ from memlight.model.work import Refused
 _KEPT = f"{NOTES_FOLDER}/kept.md"
 
 
-def _failing(planner: Planner) -> list[tuple[Subject, Found]]:
+def _failing(planner: Planner) -> list[tuple[SearchSubject, SearchResults]]:
     seen = planner.before.observations
     if seen is None or not isinstance(seen.searches, Mapping):
         return []
@@ -52,18 +52,18 @@ def restart_gateway(planner: Planner) -> str:
 
 def tune_search(planner: Planner) -> str:
     agent, failing = planner.agent, _failing(planner)
-    if not planner.survey.indexes_notes or not agent.searches_notes:
+    if not planner.snapshot.indexes_notes or not agent.searches_notes:
         search_switches.search_notes_too(planner.config, agent)
     if any(hit.in_chat for pair in failing for hit in impostors(*pair)):
         search_switches.search_notes_only(planner.config, agent)
         planner.notes.append(_("Search will return notes only, and no old chats."))
-    if any(needs_trigrams(planner.survey, subject.query) for subject, _found in failing):
+    if any(needs_trigrams(planner.snapshot, subject.query) for subject, _found in failing):
         search_switches.split_words_into_parts(planner.config, agent)
         planner.notes.append(_("Search will match parts of words, which Korean, Chinese and Japanese need."))
     if not planner.config.changes:
         raise Refused(_("No search setting is at fault."))
     planner.rebuild = True
-    tracked = planner.survey.locations
+    tracked = planner.snapshot.locations
     for subject, _found in failing:
         if subject.path != CANARY and subject.id not in tracked:
             planner.proofs.append(
@@ -76,7 +76,7 @@ def keep_passage(planner: Planner) -> str:
     subjects = [subject for subject, _found in _failing(planner) if subject.path != CANARY]
     if not subjects:
         raise Refused(_("Search finds every passage that was tested."))
-    preferences = planner.survey.preferences
+    preferences = planner.snapshot.preferences
     for subject in subjects:
         lines = split_lines(split_bom(planner.text(subject.path))[1])[
             subject.first_line - 1 : subject.last_line
@@ -90,7 +90,7 @@ def keep_passage(planner: Planner) -> str:
             preferences = with_record(preferences, record.id, structs.replace(record, path=note))
         else:
             planner.proofs.append(Proof(subject.query, note, 1, len(lines), subject.exact))
-    if preferences != planner.survey.preferences:
+    if preferences != planner.snapshot.preferences:
         planner.prefer(_("Track the copy from now on."), preferences)
     return _("The passage is copied to an undated note. The original stays.")
 

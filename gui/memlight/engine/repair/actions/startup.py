@@ -2,7 +2,7 @@ import hashlib
 import math
 from collections.abc import Iterable, Iterator
 
-from memlight.engine.agent.snapshot import Survey
+from memlight.engine.agent.snapshot import AgentSnapshot
 from memlight.engine.check.layers.search import known_obstacle
 from memlight.engine.check.layers.startup_causes import incomplete_others, line_end_cause
 from memlight.engine.openclaw.agent.startup_switches import set_budgets, switch_injection_on
@@ -33,13 +33,13 @@ def _thousands(number: float) -> int:
     return math.ceil(number / 1000) * 1000
 
 
-def _roomy_budgets(survey: Survey, largest: int) -> tuple[int, int]:
+def _roomy_budgets(snapshot: AgentSnapshot, largest: int) -> tuple[int, int]:
     """The limits for one file and for all, with room for a file of the `largest` size to grow."""
-    agent, memory = survey.agent, survey.startup.memory
+    agent, memory = snapshot.agent, snapshot.startup.memory
     per_file = (
         _thousands(largest * _HEADROOM) if largest >= NEAR_LIMIT * agent.file_budget else agent.file_budget
     )
-    unbounded = predict_startup(agent, survey.files, survey.state, (per_file, 2**53))
+    unbounded = predict_startup(agent, snapshot.files, snapshot.state, (per_file, 2**53))
     earlier, needed = (
         sum(file.spent for file in unbounded.files[:-1]),
         0 if memory.fetched else memory.cut.raw,
@@ -50,19 +50,19 @@ def _roomy_budgets(survey: Survey, largest: int) -> tuple[int, int]:
 
 
 def raise_budget(planner: Planner) -> str:
-    survey, agent = planner.survey, planner.agent
-    now = survey.startup
+    snapshot, agent = planner.snapshot, planner.agent
+    now = snapshot.startup
     # Other files are given room only when MEMORY.md is not the matter.
     others = [file for file in incomplete_others(now) if now.memory.cut.whole and not file.withheld]
     capped = USER if agent.release.traits.caps_user_file else None
     wanting = [file for file in (now.memory, *others) if file.name != capped and not file.fetched]
-    per_file, total = _roomy_budgets(survey, max((file.cut.raw for file in wanting), default=0))
+    per_file, total = _roomy_budgets(snapshot, max((file.cut.raw for file in wanting), default=0))
     set_budgets(planner.config, agent, per_file, total)
     if not planner.config.changes:
         raise Refused(_("The size limit is large enough already."))
     if agent.release.traits.shared_startup_settings:
         planner.notes.append(_("This version of OpenClaw has one size limit for all agents."))
-    then = predict_startup(agent, survey.files, survey.state, (per_file, total))
+    then = predict_startup(agent, snapshot.files, snapshot.state, (per_file, total))
     if not now.memory.fetched:
         message = _("MEMORY.md then has room for {new:,} characters instead of {old:,}.")
         planner.notes.append(message.format(new=then.memory.limit, old=now.memory.limit))
@@ -78,10 +78,10 @@ def raise_budget(planner: Planner) -> str:
 
 def startup_with(planner: Planner, text: str) -> Startup:
     """With this MEMORY.md, once any review has cleared its trust record."""
-    survey = planner.survey
-    files = with_content(survey.files, MEMORY, text.encode("utf-8", "surrogateescape"))
-    records = {name: record for name, record in survey.state.records.items() if name != MEMORY}
-    return predict_startup(planner.agent, files, WorkspaceState(records, survey.state.setup_complete))
+    snapshot = planner.snapshot
+    files = with_content(snapshot.files, MEMORY, text.encode("utf-8", "surrogateescape"))
+    records = {name: record for name, record in snapshot.state.records.items() if name != MEMORY}
+    return predict_startup(planner.agent, files, WorkspaceState(records, snapshot.state.setup_complete))
 
 
 def _clutter(text: str, pinned: frozenset[int]) -> Clutter:
@@ -107,9 +107,9 @@ def _section_options(text: str, clutter: Clutter, pinned: frozenset[int]) -> Ite
         yield Option(part.key, part.title, detail, part.fixed or tracked)
 
 
-def _curation_obstacle(survey: Survey, chosen: frozenset[str], then: Startup) -> str | None:
+def _curation_obstacle(snapshot: AgentSnapshot, chosen: frozenset[str], then: Startup) -> str | None:
     unsearched = (
-        known_obstacle(survey) or not survey.indexes_notes or is_link(survey.workspace / NOTES_FOLDER)
+        known_obstacle(snapshot) or not snapshot.indexes_notes or is_link(snapshot.workspace / NOTES_FOLDER)
     )
     if unsearched and chosen != {REPEATS}:
         return _("This agent cannot search its notes, so it could not find the moved text.")
@@ -121,13 +121,13 @@ def _curation_obstacle(survey: Survey, chosen: frozenset[str], then: Startup) ->
 
 
 def curate_memory(planner: Planner) -> str:
-    survey = planner.survey
+    snapshot = planner.snapshot
     text, note = planner.text(MEMORY), planner.free_name(f"{NOTES_FOLDER}/moved-from-memory.md")
-    if survey.startup.memory.fetched:
+    if snapshot.startup.memory.fetched:
         raise Refused(_("This agent looks things up in MEMORY.md, so the file’s length cuts nothing."))
     if cause := line_end_cause(MEMORY, text):
         raise Refused(cause)
-    places = [place for place in survey.locations.values() if place.path == MEMORY]
+    places = [place for place in snapshot.locations.values() if place.path == MEMORY]
     pinned = frozenset(line for place in places for line in range(place.first_line, place.last_line + 1))
 
     def fits(kept: str) -> bool:
@@ -147,7 +147,7 @@ def curate_memory(planner: Planner) -> str:
     planner.forms.append(
         Curation(picking, spans, startup_with(planner, text).cut_map, then.cut_map, clutter.repeats)
     )
-    planner.blocker = _curation_obstacle(survey, chosen, then)
+    planner.blocker = _curation_obstacle(snapshot, chosen, then)
     if chosen == {REPEATS}:
         planner.write_text(_("Take the repeats out of MEMORY.md."), MEMORY, curated.kept)
     elif chosen:
@@ -164,12 +164,12 @@ def curate_memory(planner: Planner) -> str:
 
 
 def enable_bootstrap(planner: Planner) -> str:
-    survey, names = planner.survey, []
+    snapshot, names = planner.snapshot, []
     if not planner.agent.injects:
         switch_injection_on(planner.config, planner.agent)
         names.append(MEMORY)
-    for name in (loaded.name for loaded in survey.startup.files):
-        file = survey.files[name]
+    for name in (loaded.name for loaded in snapshot.startup.files):
+        file = snapshot.files[name]
         if isinstance(file.error, PermissionError) and file.status:
             mode, label = file.status.st_mode & 0o7777, _("Let its owner read and write {name}.")
             planner.steps.append(ChangeMode(label.format(name=name), settled(file.path), mode, mode | 0o600))

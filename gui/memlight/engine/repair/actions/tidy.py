@@ -1,7 +1,7 @@
 """The repairs that the review suggests."""
 
-from memlight.api.review import KINDS, Kind
-from memlight.engine.memory.reach import Reaches
+from memlight.api.review import KINDS, SuggestionKind
+from memlight.engine.memory.reach import ReachMap
 from memlight.engine.memory.review import Reviewer
 from memlight.engine.repair.actions.edits import save
 from memlight.engine.repair.plan.planner import Planner
@@ -23,9 +23,9 @@ def _without(reviewer: Reviewer, path: str, outline: Outline, chosen: frozenset[
 
 
 def tidy_memory(planner: Planner) -> str:
-    reaches, asked = Reaches(planner.survey), planner.choices.many or frozenset()
-    reviewer = Reviewer(planner.survey)
-    found = [each for each in reviewer.suggestions() if each.kind is not Kind.SECRET]
+    reaches, asked = ReachMap(planner.snapshot), planner.choices.many or frozenset()
+    reviewer = Reviewer(planner.snapshot)
+    found = [each for each in reviewer.suggestions() if each.kind is not SuggestionKind.SECRET]
     found = [each for rank, each in enumerate(found) if rank < _MOST_AT_A_TIME or each.key in asked]
     editable = set(filter(reaches.can_be_edited, {each.path for each in found}))
     if not (found := [each for each in found if each.path in editable]):

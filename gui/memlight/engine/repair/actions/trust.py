@@ -7,15 +7,17 @@ from memlight.model.work import Refused
 
 
 def _doubted(planner: Planner, name: str) -> bool:
-    content = planner.survey.files[name].content
-    return content is not None and planner.survey.state.trust(name, content) is not Trust.FINE
+    content = planner.snapshot.files[name].content
+    return content is not None and planner.snapshot.state.trust(name, content) is not Trust.FINE
 
 
 def review_and_trust(planner: Planner) -> str:
     planner.retrust += [name for name in GUARDED if _doubted(planner, name)]
     if not planner.retrust:
         raise Refused(_("OpenClaw trusts the startup files already."))
-    if dreaming.adds_to_memory(planner.agent) and dreaming.has_promoted(planner.survey.memory.content or b""):
+    if dreaming.adds_to_memory(planner.agent) and dreaming.has_promoted(
+        planner.snapshot.memory.content or b""
+    ):
         planner.notes.append(_("Dreaming stays on, so its next addition can cost MEMORY.md its trust again."))
     return _("OpenClaw will trust {names} again. The text does not change.").format(
         names=listed(planner.retrust)

@@ -22,7 +22,7 @@ _SHOWN_CHARACTERS = 200_000
 
 def _intended(planner: Planner) -> Path:
     traced = planner.traced.folder if planner.traced else None
-    folders = [str(folder) for folder in intended_folders(planner.survey, traced) if is_folder(folder)]
+    folders = [str(folder) for folder in intended_folders(planner.snapshot, traced) if is_folder(folder)]
     if not folders:
         raise Refused(_("Memlight knows of no other folder with this agent’s memory."))
     return Path(
@@ -94,13 +94,13 @@ def _merge(planner: Planner, there: Path) -> None:
 def _confirm(planner: Planner) -> None:
     label = _("Remember {path} as this agent’s intended folder.").format(path=planner.workspace)
     planner.prefer(
-        label, structs.replace(planner.survey.preferences, confirmed_workspace=str(planner.workspace))
+        label, structs.replace(planner.snapshot.preferences, confirmed_workspace=str(planner.workspace))
     )
 
 
 def point_workspace(planner: Planner) -> str:
     planner.workspace = _intended(planner)
-    _merge(planner, planner.survey.workspace)
+    _merge(planner, planner.snapshot.workspace)
     planner.agent.member.move_to(planner.workspace, planner.config)
     _confirm(planner)
     planner.restart = planner.sync = True
@@ -108,7 +108,7 @@ def point_workspace(planner: Planner) -> str:
 
 
 def migrate_workspace(planner: Planner) -> str:
-    if planner.survey.target.expected_workspace:
+    if planner.snapshot.target.expected_workspace:
         raise Refused(
             _("You named another folder as the intended one, and copying would not make the agent use it.")
         )

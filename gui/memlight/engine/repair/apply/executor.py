@@ -9,11 +9,11 @@ from memlight.engine.repair.apply.file_changes import naming_the_cause
 from memlight.engine.repair.apply.later_writes import keeping_later_writes
 from memlight.engine.repair.apply.preferences import rebased
 from memlight.engine.repair.apply.rehearsal import rehearse, require_no_conflict
-from memlight.engine.repair.apply.run import Perform, Run, reverse
+from memlight.engine.repair.apply.run import EntryRun, Perform, reverse
 from memlight.engine.repair.plan.files import settled
-from memlight.engine.store.journal import Entry, Journal, Status
+from memlight.engine.store.journal import EntryStatus, Journal, JournalEntry
 from memlight.engine.store.store import AgentStore
-from memlight.files.notices import Unusable
+from memlight.files.notices import UnusableFile
 from memlight.files.private import locked
 from memlight.model.actions import ACTIONS
 from memlight.model.language import _
@@ -22,11 +22,9 @@ from memlight.model.steps import ApplySettings, ChangeFile, FileStep, Step, Sync
 from memlight.model.vocabulary import Action
 from memlight.model.work import Job, Refused
 
-__all__ = ["Conflict", "Entry", "Executor", "Status"]
-
 _RECOVERED = {
-    Status.ROLLED_BACK: _("“{work}” was cut short. Everything is back as it was before."),
-    Status.APPLIED: _("“{work}” was cut short, and has now been finished."),
+    EntryStatus.ROLLED_BACK: _("“{work}” was cut short. Everything is back as it was before."),
+    EntryStatus.APPLIED: _("“{work}” was cut short, and has now been finished."),
 }
 
 
@@ -49,19 +47,19 @@ class Executor:
                     raise Refused(message) from None
             yield
 
-    def apply(self, action: Action, steps: Iterable[Step], job: Job) -> Entry:
+    def apply(self, action: Action, steps: Iterable[Step], job: Job) -> JournalEntry:
         steps = tuple(steps)
         self._require_recovered(job)
         require_no_conflict(steps)
         return self._run(action, steps, len(steps), None, job).entry
 
-    def entries(self) -> tuple[Entry, ...]:
+    def entries(self) -> tuple[JournalEntry, ...]:
         """Newest first. An undo is an entry too, with `undoes` set."""
         return tuple(self._journal.entries())
 
-    def last(self) -> Entry | None:
+    def last(self) -> JournalEntry | None:
         """The repair that an undo would take back. None also where `require_undo_in_order` refuses."""
-        with suppress(Unusable):
+        with suppress(UnusableFile):
             return self._last()
         return None
 
@@ -69,30 +67,30 @@ class Executor:
         """An undo never passes over an entry that cannot be read."""
         try:
             self._last()
-        except Unusable as error:
+        except UnusableFile as error:
             message = _("Memlight undoes nothing, since it cannot tell what the last repair changed. {why}")
             raise Refused(message.format(why=error)) from error
 
-    def _last(self) -> Entry | None:
+    def _last(self) -> JournalEntry | None:
         return next(filter(_reversed, self._journal.undoable()), None)
 
-    def undo_steps(self, entry: Entry) -> tuple[Step, ...]:
+    def undo_steps(self, entry: JournalEntry) -> tuple[Step, ...]:
         return self._way_back(entry) + _repeated(entry)
 
-    def _way_back(self, entry: Entry) -> tuple[Step, ...]:
+    def _way_back(self, entry: JournalEntry) -> tuple[Step, ...]:
         steps = [rebased(step, self._preferences) for step in _reversed(entry)]
         # A loss that was dismissed since stays so, and is no reason to refuse.
         steps = [step for step in steps if not (_changes(step, self._losses) and any(rehearse([step])))]
         return keeping_later_writes(steps)
 
-    def conflicts(self, entry: Entry) -> tuple[Conflict, ...]:
+    def conflicts(self, entry: JournalEntry) -> tuple[Conflict, ...]:
         return tuple(rehearse(self._way_back(entry), entry.folders))
 
-    def undo(self, entry: Entry, job: Job, extra: tuple[Step, ...] = ()) -> tuple[str, ...]:
+    def undo(self, entry: JournalEntry, job: Job, extra: tuple[Step, ...] = ()) -> tuple[str, ...]:
         """Returns a sentence for each `ApplySettings` or `SyncIndex` that failed once the files were back."""
         self._require_recovered(job)
         self.require_undo_in_order()
-        if not any(applied.id == entry.id for applied in self._journal.entries(Status.APPLIED)):
+        if not any(applied.id == entry.id for applied in self._journal.entries(EntryStatus.APPLIED)):
             raise Refused(_("This repair is no longer in place, so there is nothing to undo."))
         if conflicts := self.conflicts(entry):
             message = _(
@@ -106,9 +104,9 @@ class Executor:
     def recover(self, job: Job) -> tuple[str, ...]:
         with naming_the_cause(self._journal.folder):
             sentences = self._journal.tidy()
-        for entry in tuple(self._journal.entries(Status.RUNNING)):
-            run = Run(self._journal, entry, self._perform)
-            if entry.begun > entry.required:
+        for entry in tuple(self._journal.entries(EntryStatus.RUNNING)):
+            run = EntryRun(self._journal, entry, self._perform)
+            if entry.start > entry.required:
                 run.finish(job.uncancellable())
             else:
                 run.roll_back(job.uncancellable())
@@ -129,12 +127,12 @@ class Executor:
             raise Refused(" ".join([*sentences, _("Check again before you go on.")]))
 
     def _run(
-        self, action: Action, steps: tuple[Step, ...], required: int, undoes: Entry | None, job: Job
-    ) -> Run:
+        self, action: Action, steps: tuple[Step, ...], required: int, undoes: JournalEntry | None, job: Job
+    ) -> EntryRun:
         job.stop_if_cancelled()
         with naming_the_cause(self._journal.folder):
             entry = self._journal.begin(action, steps, required, undoes)
-        run = Run(self._journal, entry, self._perform)
+        run = EntryRun(self._journal, entry, self._perform)
         run.carry_out(job)
         return run
 
@@ -143,7 +141,7 @@ def _changes(step: Step, path: Path) -> bool:
     return isinstance(step, ChangeFile) and step.path == path
 
 
-def _reversed(entry: Entry) -> tuple[Step, ...]:
+def _reversed(entry: JournalEntry) -> tuple[Step, ...]:
     """Leaves out rescued copies, and changes that the repair itself took back."""
     return tuple(
         reverse(step)
@@ -153,5 +151,5 @@ def _reversed(entry: Entry) -> tuple[Step, ...]:
     )
 
 
-def _repeated(entry: Entry) -> tuple[Step, ...]:
+def _repeated(entry: JournalEntry) -> tuple[Step, ...]:
     return tuple(step for step in entry.steps if isinstance(step, ApplySettings | SyncIndex))

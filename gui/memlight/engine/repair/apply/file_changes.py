@@ -10,10 +10,10 @@ from pathlib import Path
 
 from memlight.engine.repair.apply.attributes import attribute_names, get_attribute, set_attribute
 from memlight.engine.repair.plan.files import settled, state_of
-from memlight.engine.store.journal import Traits, sync_folder
+from memlight.engine.store.journal import FileMetadata, sync_folder
 from memlight.files.paths import is_absent
 from memlight.model.language import _
-from memlight.model.steps import FileState, Link, Regular
+from memlight.model.steps import FileState, Regular, Symlink
 from memlight.model.work import Refused
 
 _FULL = _("There is no room on the disk to save {path}.")
@@ -26,7 +26,7 @@ _CAUSES: dict[int | None, str] = {
 _NOT_OURS_TO_COPY = (errno.EPERM, errno.EACCES, errno.ENOTSUP, errno.EOPNOTSUPP)
 
 
-class Changed(Refused):
+class ChangedMeanwhile(Refused):
     """Something else has changed a path since it was looked at."""
 
     def __init__(self, path: Path, message: str | None = None) -> None:
@@ -44,7 +44,7 @@ def naming_the_cause(path: Path) -> Iterator[None]:
 
 def require_settled(path: Path) -> None:
     if settled(path) != path:
-        raise Changed(path, _("The folder of {path} now leads somewhere else."))
+        raise ChangedMeanwhile(path, _("The folder of {path} now leads somewhere else."))
 
 
 def draft_for(path: Path, entry_id: str) -> Path:
@@ -52,7 +52,7 @@ def draft_for(path: Path, entry_id: str) -> Path:
     return path.with_name(f".memlight-{entry_id}.tmp")
 
 
-def traits_of(path: Path) -> Traits | None:
+def traits_of(path: Path) -> FileMetadata | None:
     try:
         found = path.lstat()
     except FileNotFoundError:
@@ -64,7 +64,7 @@ def traits_of(path: Path) -> Traits | None:
         for name in attribute_names(path):
             with suppress(OSError):
                 attributes.append((name, get_attribute(path, name)))
-    return Traits(path, found.st_uid, found.st_gid, tuple(attributes))
+    return FileMetadata(path, found.st_uid, found.st_gid, tuple(attributes))
 
 
 def missing_folders(path: Path) -> tuple[Path, ...]:
@@ -86,9 +86,9 @@ def remove_empty_folders(path: Path, removable: Collection[Path]) -> None:
                 folder.rmdir()
 
 
-def write_draft(draft: Path, state: Regular | Link, traits: Traits | None) -> None:
+def write_draft(draft: Path, state: Regular | Symlink, traits: FileMetadata | None) -> None:
     draft.unlink(missing_ok=True)
-    if isinstance(state, Link):
+    if isinstance(state, Symlink):
         draft.symlink_to(state.target)
         _give_to_folder_owner(draft)
         return
@@ -103,7 +103,9 @@ def write_draft(draft: Path, state: Regular | Link, traits: Traits | None) -> No
         os.fsync(file.fileno())
 
 
-def replace_file(path: Path, old: FileState, new: FileState, draft: Path, traits: Traits | None) -> None:
+def replace_file(
+    path: Path, old: FileState, new: FileState, draft: Path, traits: FileMetadata | None
+) -> None:
     """`old` is compared last, after the slow work, which leaves another writer the least time."""
     require_settled(path)
     try:
@@ -112,7 +114,7 @@ def replace_file(path: Path, old: FileState, new: FileState, draft: Path, traits
             write_draft(draft, new, traits)
         require_settled(path)
         if state_of(path) != old:
-            raise Changed(path)
+            raise ChangedMeanwhile(path)
         if new is not None:
             draft.replace(path)
         elif old is not None:
@@ -124,7 +126,7 @@ def replace_file(path: Path, old: FileState, new: FileState, draft: Path, traits
     sync_folder(path.parent)
 
 
-def _give_traits(draft: Path, traits: Traits) -> None:
+def _give_traits(draft: Path, traits: FileMetadata) -> None:
     with suppress(PermissionError):  # a group that the user is not in
         os.lchown(draft, traits.owner, traits.group)
     for name, value in traits.attributes:

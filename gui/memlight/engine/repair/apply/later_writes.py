@@ -9,12 +9,12 @@ from msgspec import structs
 from memlight.engine.repair.plan.files import state_of
 from memlight.engine.text.encoding import has_many_controls
 from memlight.engine.text.merge import merge
-from memlight.model.steps import ChangeFile, FileState, FileStep, Link, Regular, Step
+from memlight.model.steps import ChangeFile, FileState, FileStep, Regular, Step, Symlink
 from memlight.model.work import Refused
 
 
 def _text(state: FileState) -> str | None:
-    if isinstance(state, Link) or (state and has_many_controls(state.content)):
+    if isinstance(state, Symlink) or (state and has_many_controls(state.content)):
         return None
     return state.content.decode("utf-8", "surrogateescape") if state else ""
 

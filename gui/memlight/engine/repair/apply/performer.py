@@ -7,10 +7,10 @@ from pathlib import Path
 from typing import Any
 
 from memlight.engine.agent.connection import command_line, runtime_for
-from memlight.engine.agent.snapshot import Survey
+from memlight.engine.agent.snapshot import AgentSnapshot
 from memlight.engine.agent.unlisted_folders import why_index_must_wait
 from memlight.engine.openclaw.config.loader import load_config
-from memlight.engine.openclaw.errors import Unlearned
+from memlight.engine.openclaw.errors import CheckUnavailable
 from memlight.engine.openclaw.memory.index_fit import mismatch
 from memlight.engine.openclaw.memory.trust import read_workspace_state
 from memlight.engine.services import Services
@@ -25,12 +25,12 @@ _GATEWAY_RETURN_SECONDS = 90
 RESTART_OWED = _("Restart OpenClaw to finish. Until then it runs with the old settings.")
 
 
-def _validate(survey: Survey, config: Mapping[str, Any], job: Job) -> None:
-    if survey.gateway_running:
-        with suppress(Unlearned), runtime_for(survey, job) as runtime:
+def _validate(snapshot: AgentSnapshot, config: Mapping[str, Any], job: Job) -> None:
+    if snapshot.gateway_running:
+        with suppress(CheckUnavailable), runtime_for(snapshot, job) as runtime:
             if runtime.surely_accepts(config, job):
                 return
-    with command_line(survey, job) as commands:
+    with command_line(snapshot, job) as commands:
         commands.validate(job, config)
 
 
@@ -47,7 +47,7 @@ class Performer:
                 self._clear_trust(step.path, job)
             else:
                 self._sync(step, job)
-        except Unlearned as error:
+        except CheckUnavailable as error:
             if not isinstance(step, SyncIndex):
                 raise Refused(error.explanation) from error
             # A provider that is down is no reason to take a restored file away again.
@@ -55,32 +55,32 @@ class Performer:
 
     def _sync(self, step: SyncIndex, job: Job) -> None:
         def current() -> bool:
-            return not Survey(self._services, self._target).drift.all
+            return not AgentSnapshot(self._services, self._target).drift.all
 
-        survey = Survey(self._services, self._target)
-        if not survey.agent.search_enabled:
+        snapshot = AgentSnapshot(self._services, self._target)
+        if not snapshot.agent.search_enabled:
             return
         # Also for an undo, a recovery, and a folder that was dropped after the preview.
-        if survey.indexes_notes and (wait := why_index_must_wait(survey)):
+        if snapshot.indexes_notes and (wait := why_index_must_wait(snapshot)):
             self.notices.append(wait)
             return
-        with runtime_for(survey, job) as runtime:
-            if step.rebuild or not survey.indexes_notes or mismatch(survey.agent, survey.index):
+        with runtime_for(snapshot, job) as runtime:
+            if step.rebuild or not snapshot.indexes_notes or mismatch(snapshot.agent, snapshot.index):
                 runtime.sync(job, rebuild=step.rebuild)
             else:
                 runtime.catch_up(current, job)
 
     def _apply_settings(self, step: ApplySettings, job: Job) -> None:
         deadline = time.monotonic() + _GATEWAY_RETURN_SECONDS * self._services.patience
-        while (survey := Survey(self._services, self._target)).agent.profile.gateway():
-            if not survey.agent.release.traits.incognito:
+        while (snapshot := AgentSnapshot(self._services, self._target)).agent.profile.gateway():
+            if not snapshot.agent.release.traits.incognito:
                 # An older gateway is never spoken to, and its command line reads the settings anew.
                 self.notices += [RESTART_OWED] if step.restart else []
                 return None
             try:
-                with runtime_for(survey, job) as runtime:
+                with runtime_for(snapshot, job) as runtime:
                     return runtime.apply_settings(job, restart=step.restart)
-            except Unlearned as error:
+            except CheckUnavailable as error:
                 # Some settings make the gateway restart by itself.
                 if error.reason is not Reason.GATEWAY_LOST or time.monotonic() > deadline:
                     raise
@@ -88,18 +88,18 @@ class Performer:
         return None
 
     def _clear_trust(self, path: Path, job: Job) -> None:
-        survey = Survey(self._services, self._target)
-        with runtime_for(survey, job) as runtime:
+        snapshot = AgentSnapshot(self._services, self._target)
+        with runtime_for(snapshot, job) as runtime:
             if real(runtime.workspace(job)) != path.parent:
                 raise Refused(_("The agent works in another folder than the one that was reviewed."))
             runtime.clear_trust(path.name, job)
-        if path.name in read_workspace_state(survey.agent, path.parent).records:
+        if path.name in read_workspace_state(snapshot.agent, path.parent).records:
             raise Refused(_("OpenClaw’s tools did not clear the trust mark. The text is as it was."))
 
     def validate(self, steps: Sequence[Step], job: Job) -> None:
         """Has OpenClaw judge each config that the steps would give it, before anything is written."""
-        survey = Survey(self._services, self._target)
-        config = survey.agent.config
+        snapshot = AgentSnapshot(self._services, self._target)
+        config = snapshot.agent.config
         drafts: dict[Path, bytes] = {}
         accepted = [config.written]
         for step in steps:
@@ -107,10 +107,10 @@ class Performer:
                 drafts[step.path] = step.after.content
             elif isinstance(step, ApplySettings):
                 try:
-                    if (candidate := load_config(survey.agent.profile, drafts).written) not in accepted:
+                    if (candidate := load_config(snapshot.agent.profile, drafts).written) not in accepted:
                         job.step(_("Having OpenClaw check the new settings"))
-                        _validate(survey, candidate, job)
+                        _validate(snapshot, candidate, job)
                         accepted.append(candidate)
-                except Unlearned as error:
+                except CheckUnavailable as error:
                     message = _("OpenClaw did not accept the new settings, so nothing was changed. {why}")
                     raise Refused(message.format(why=error.explanation)) from error

@@ -7,7 +7,7 @@ from msgspec import structs
 from memlight.engine.repair.plan.files import NEW_FILE_MODE, settled, state_of
 from memlight.engine.store.store import Preferences
 from memlight.files.document import Document
-from memlight.files.private import Damaged
+from memlight.files.private import DamagedFile
 from memlight.model.language import _
 from memlight.model.steps import ChangeFile, FileState, Regular, Step
 from memlight.model.work import Refused
@@ -17,7 +17,7 @@ def _entries(state: FileState, document: Document[Preferences]) -> dict[tuple[st
     """One entry for each record, and one for each other field."""
     try:
         stored = document.decode(state.content) if isinstance(state, Regular) else Preferences()
-    except Damaged:
+    except DamagedFile:
         raise Refused(_("Memlight’s file {path} is damaged.").format(path=document.path)) from None
     fields = {("field", name): value for name, value in structs.asdict(stored).items() if name != "records"}
     return fields | {("record", record.id): record for record in stored.records}

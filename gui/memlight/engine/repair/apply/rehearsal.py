@@ -8,7 +8,7 @@ from pathlib import Path
 from msgspec import Struct
 from msgspec.structs import replace
 
-from memlight.engine.repair.apply.file_changes import Changed, naming_the_cause, require_settled
+from memlight.engine.repair.apply.file_changes import ChangedMeanwhile, naming_the_cause, require_settled
 from memlight.engine.repair.plan.files import state_of
 from memlight.engine.repair.plan.preview import difference
 from memlight.files.paths import is_absent, is_folder, is_link
@@ -57,22 +57,24 @@ class _Rehearsal:
                     raise Refused(_("{path} belongs to another user.").format(path=path))
         if found == before:
             return None
-        return Conflict(path, str(Changed(path)), difference(str(path), before, found) if show_diff else "")
+        return Conflict(
+            path, str(ChangedMeanwhile(path)), difference(str(path), before, found) if show_diff else ""
+        )
 
     def _change_mode(self, step: ChangeMode) -> None:
         found = self._look(step.path)
         if not isinstance(found, Regular | _OnDisk) or found.mode != step.before:
-            raise Changed(step.path)
+            raise ChangedMeanwhile(step.path)
         if isinstance(found, _OnDisk) and is_link(found.path):
-            raise Changed(step.path)
+            raise ChangedMeanwhile(step.path)
         self._changed[step.path] = replace(found, mode=step.after)
 
     def _move(self, step: MoveAside) -> None:
         found = self._look(step.path)
         if found is None:
-            raise Changed(step.path, _("{path} is no longer there."))
+            raise ChangedMeanwhile(step.path, _("{path} is no longer there."))
         if self._look(step.destination) is not None:
-            raise Changed(step.destination, _("The name {path} is already taken."))
+            raise ChangedMeanwhile(step.destination, _("The name {path} is already taken."))
         self._changed |= {step.path: None, step.destination: found}
 
     def _look(self, path: Path) -> FileState | _OnDisk:

@@ -7,10 +7,10 @@ from pathlib import Path
 from msgspec.structs import replace
 
 from memlight.engine.repair.apply import file_changes
-from memlight.engine.repair.apply.file_changes import Changed, naming_the_cause
+from memlight.engine.repair.apply.file_changes import ChangedMeanwhile, naming_the_cause
 from memlight.engine.repair.apply.rehearsal import rehearse, require_no_conflict
 from memlight.engine.repair.plan.files import settled, state_of
-from memlight.engine.store.journal import Entry, Journal, Status, Traits, sync_folder
+from memlight.engine.store.journal import EntryStatus, FileMetadata, Journal, JournalEntry, sync_folder
 from memlight.files.paths import is_absent, is_file
 from memlight.model.language import _
 from memlight.model.steps import (
@@ -37,8 +37,8 @@ def reverse(step: FileStep) -> FileStep:
     return replace(step, label=label, before=step.after, after=step.before)
 
 
-class Run:
-    def __init__(self, journal: Journal, entry: Entry, perform: Perform) -> None:
+class EntryRun:
+    def __init__(self, journal: Journal, entry: JournalEntry, perform: Perform) -> None:
         self.entry = entry
         self.notices: list[str] = []
         self._journal = journal
@@ -52,22 +52,22 @@ class Run:
                 self._begin(step)
                 self._do(step, job)
             if self.entry.required < len(self.entry.steps):
-                self._record(begun=len(self.entry.steps))
+                self._record(start=len(self.entry.steps))
             else:
-                self._record(status=Status.APPLIED)
+                self._record(status=EntryStatus.APPLIED)
         except BaseException as error:
             self.roll_back(job.uncancellable())
             if self.notices and isinstance(error, Refused | Cancelled):
                 raise Refused(" ".join([str(error), *self.notices]).strip()) from error
             raise
-        if self.entry.status is Status.RUNNING:
+        if self.entry.status is EntryStatus.RUNNING:
             self.finish(job)
 
     def finish(self, job: Job) -> None:
         """An undo stands even if OpenClaw cannot follow: a provider that is down must not prevent it."""
         for step in self.entry.steps[self.entry.required :]:
             self._attempt(step, job)
-        self._record_if_possible(status=Status.APPLIED)
+        self._record_if_possible(status=EntryStatus.APPLIED)
 
     def roll_back(self, job: Job) -> None:
         """Stays `RUNNING` if the disk does not allow it now, so that the next recovery tries again."""
@@ -79,7 +79,7 @@ class Run:
             )
             self.notices.append(message.format(cause=refusal))
             return
-        if self.entry.begun:
+        if self.entry.start:
             for step in self.entry.steps:
                 if isinstance(step, ApplySettings):
                     # Whatever made the repair fail is the cause worth telling.
@@ -116,7 +116,7 @@ class Run:
             isinstance(step, ChangeFile) and not isinstance(step.after, Regular)
         ):
             traits += tuple(filter(None, [file_changes.traits_of(step.path)]))
-        self._record(begun=self.entry.begun + 1, folders=folders, traits=traits)
+        self._record(start=self.entry.start + 1, folders=folders, traits=traits)
 
     def _do(self, step: Step, job: Job) -> None:
         if isinstance(step, ClearTrust):
@@ -127,7 +127,7 @@ class Run:
             except Refused:
                 # It is known not to have happened, so what is at its path now must not stop the rollback.
                 file_changes.remove_empty_folders(_written(step), self.entry.folders)
-                self._record_if_possible(begun=self.entry.begun - 1)
+                self._record_if_possible(start=self.entry.start - 1)
                 raise
             if self.entry.undoes:
                 file_changes.remove_empty_folders(step.path, self.entry.folders)
@@ -141,7 +141,7 @@ class Run:
                 file_changes.replace_file(step.path, step.before, step.after, self._draft(step.path), traits)
                 return
             if any(rehearse([step])):
-                raise Changed(step.path)
+                raise ChangedMeanwhile(step.path)
             if isinstance(step, ChangeMode):
                 step.path.chmod(step.after)
             else:
@@ -153,7 +153,7 @@ class Run:
     def _draft(self, path: Path) -> Path:
         return file_changes.draft_for(path, self.entry.id)
 
-    def _former_traits(self, path: Path) -> Traits | None:
+    def _former_traits(self, path: Path) -> FileMetadata | None:
         return next((traits for traits in reversed(self.entry.traits) if traits.path == path), None)
 
     def _clear_trust(self, step: ClearTrust, job: Job) -> None:
@@ -193,19 +193,19 @@ class Run:
         if not is_absent(draft := self._draft(path)):
             draft.unlink()
 
-    def _revert_steps(self) -> Status:
+    def _revert_steps(self) -> EntryStatus:
         """Stops at newer text: an earlier step may hold what a later one moved, so it has to stay too."""
-        while (index := self.entry.begun - self.entry.reverted - 1) >= 0:
+        while (index := self.entry.start - self.entry.reverted - 1) >= 0:
             if not self._revert(index):
                 self._keep_copies(index)
-                return Status.PARTLY_APPLIED
+                return EntryStatus.PARTLY_APPLIED
             self._record_if_possible(reverted=self.entry.reverted + 1)
-        return Status.ROLLED_BACK
+        return EntryStatus.ROLLED_BACK
 
     def _revert(self, index: int) -> bool:
         step, earlier = self.entry.steps[index], self.entry.steps[:index]
         if isinstance(step, ClearTrust):
-            if index < self.entry.begun - 1 or (
+            if index < self.entry.start - 1 or (
                 not is_absent(step.path) and _already_reverted(step.path, earlier)
             ):
                 return True

@@ -24,7 +24,7 @@ def _tell_of_first_run(planner: Planner) -> None:
 
 def finish(planner: Planner, action: Action, summary: str) -> Plan:
     _tell_of_first_run(planner)
-    if planner.preferences != planner.survey.preferences:
+    if planner.preferences != planner.snapshot.preferences:
         planner.prefer(_("Bring Memlight’s list of what it watches up to date."), planner.preferences)
     rescue, sync = index_steps.steps(planner)
     steps = [

@@ -26,7 +26,7 @@ def file_changes(draft: ConfigDraft, label: str) -> list[ChangeFile]:
 
 
 def take_effect(planner: Planner, restart: bool = False) -> ApplySettings:
-    if not planner.survey.gateway_running:
+    if not planner.snapshot.gateway_running:
         return ApplySettings(_("OpenClaw uses the new settings from the next chat on."))
     restart = restart or not planner.agent.reloads_settings
     if not planner.agent.release.traits.incognito:
@@ -53,6 +53,6 @@ def steps(planner: Planner) -> list[Step]:
     planner.notes.append(
         _("OpenClaw checks the new settings before they are saved. The rest stay as they are.")
     )
-    if planner.restart and not (planner.agent.release.traits.incognito or planner.survey.gateway_running):
+    if planner.restart and not (planner.agent.release.traits.incognito or planner.snapshot.gateway_running):
         planner.notes.append(_("If OpenClaw is running, restart it afterwards."))
     return [*file_changes(draft, label), take_effect(planner, planner.restart)]

@@ -5,7 +5,7 @@ import stat
 from pathlib import Path
 
 from memlight.model.language import _
-from memlight.model.steps import ChangeFile, FileState, Link, Regular
+from memlight.model.steps import ChangeFile, FileState, Regular, Symlink
 from memlight.model.work import Refused
 
 MAX_BYTES = 64 * 1024 * 1024
@@ -17,7 +17,7 @@ def state_of(path: Path) -> FileState:
     try:
         found = path.lstat()
         if stat.S_ISLNK(found.st_mode):
-            return Link(os.readlink(path))
+            return Symlink(os.readlink(path))
         _require_ordinary(path, found)
         # The flags and the second look cover a link or pipe that has taken the file's place meanwhile.
         with open(os.open(path, os.O_RDONLY | os.O_NOFOLLOW | os.O_NONBLOCK), "rb") as file:

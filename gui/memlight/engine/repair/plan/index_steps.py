@@ -6,7 +6,7 @@ from memlight.engine.agent.recipients import nothing_sent, recipient
 from memlight.engine.agent.snapshot import CANARY
 from memlight.engine.agent.unlisted_folders import why_index_must_wait
 from memlight.engine.openclaw.agent.search_switches import will_use_keywords
-from memlight.engine.openclaw.errors import Unlearned, attempt
+from memlight.engine.openclaw.errors import CheckUnavailable, attempt
 from memlight.engine.openclaw.memory.index import indexed_text
 from memlight.engine.openclaw.memory.index_fit import mismatch
 from memlight.engine.repair.plan.files import NEW_FILE_MODE, settled
@@ -17,17 +17,17 @@ from memlight.model.steps import ChangeFile, Regular, Step, SyncIndex
 
 
 def _only_in_the_index(planner: Planner) -> list[str]:
-    survey = planner.survey
-    moving = planner.workspace != survey.workspace
+    snapshot = planner.snapshot
+    moving = planner.workspace != snapshot.workspace
     names = []
-    for name in survey.index.sizes if moving else (*survey.drift.changed, *survey.drift.removed):
+    for name in snapshot.index.sizes if moving else (*snapshot.drift.changed, *snapshot.drift.removed):
         path = planner.workspace / name
         edit = planner.planned(path)
         on_disk = os.path.getsize(path) if is_file(path) else 0
         planned = len(edit.after.content) if edit and isinstance(edit.after, Regular) else 0
         # An undo takes a restored file away again, so that is no safe place for the last copy.
         planned *= not planner.restores_from_index
-        if name != CANARY and max(on_disk, planned) < survey.index.sizes[name] / 2:
+        if name != CANARY and max(on_disk, planned) < snapshot.index.sizes[name] / 2:
             names.append(name)
     return names
 
@@ -36,7 +36,7 @@ def _rescue(planner: Planner) -> list[Step]:
     """Outside the workspace: text that was deleted on purpose must not come back into the agent's memory."""
     names = _only_in_the_index(planner)
     stamp = planner.before.diagnosis.checked_at.astimezone().strftime("%Y-%m-%d %H.%M.%S")
-    folder = planner.survey.services.store.data_dir / "rescued" / f"{stamp} {planner.agent.id}"
+    folder = planner.snapshot.services.store.data_dir / "rescued" / f"{stamp} {planner.agent.id}"
     if names:
         message = _("Search still holds text that is gone from {names}. A copy is saved first, in {path}.")
         planner.notes.append(message.format(names=listed(names), path=folder.parent))
@@ -54,14 +54,14 @@ def _rescue(planner: Planner) -> list[Step]:
 
 
 def _cost(planner: Planner, everything: bool) -> str:
-    survey = planner.survey
+    snapshot = planner.snapshot
     if will_use_keywords(planner.config, planner.agent):
         return _("Indexing for keyword search sends nothing anywhere.")
-    if not (service := recipient(survey)):
-        return nothing_sent(survey)
+    if not (service := recipient(snapshot)):
+        return nothing_sent(snapshot)
     if not everything:
         return _("OpenClaw sends the text of new and changed notes to {service}.").format(service=service)
-    paths = [survey.workspace / name for name in survey.notes]
+    paths = [snapshot.workspace / name for name in snapshot.notes]
     size = sum(os.path.getsize(path) for path in paths if is_file(path))
     message = ngettext(
         "OpenClaw sends {count:,} file, about {tokens:,} tokens, to {service}.",
@@ -76,11 +76,11 @@ def _cost(planner: Planner, everything: bool) -> str:
 
 def steps(planner: Planner) -> tuple[list[Step], list[Step]]:
     """Those that go first, and those that go last."""
-    index = attempt(lambda: planner.survey.index)
-    wanted = planner.rebuild or (planner.sync and (planner.survey.indexes_notes or planner.starts_search))
-    if not wanted or isinstance(index, Unlearned) or index.damaged:
+    index = attempt(lambda: planner.snapshot.index)
+    wanted = planner.rebuild or (planner.sync and (planner.snapshot.indexes_notes or planner.starts_search))
+    if not wanted or isinstance(index, CheckUnavailable) or index.damaged:
         return [], []
-    if wait := why_index_must_wait(planner.survey, planner.settled_paths):
+    if wait := why_index_must_wait(planner.snapshot, planner.settled_paths):
         planner.notes.append(wait)
         return [], []
     seen = planner.before.observations

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from msgspec import structs
 
-from memlight.engine.agent.snapshot import Survey
+from memlight.engine.agent.snapshot import AgentSnapshot
 from memlight.engine.check.report import Report
 from memlight.engine.openclaw.config.draft import ConfigDraft
 from memlight.engine.repair.plan.files import NEW_FILE_MODE, change, settled, state_of
@@ -33,11 +33,11 @@ from memlight.model.work import Refused
 
 class Planner:
     def __init__(
-        self, survey: Survey, before: Report, choices: Choices, traced: Passage | None = None
+        self, snapshot: AgentSnapshot, before: Report, choices: Choices, traced: Passage | None = None
     ) -> None:
-        self.survey, self.before, self.choices = survey, before, choices
-        self.agent, self.traced = survey.agent, traced
-        self.workspace = survey.workspace  # as it will be afterwards
+        self.snapshot, self.before, self.choices = snapshot, before, choices
+        self.agent, self.traced = snapshot.agent, traced
+        self.workspace = snapshot.workspace  # as it will be afterwards
         self.config = ConfigDraft(self.agent.profile, self.agent.config)
         self.steps: list[Step] = []
         self.notes: list[str] = []
@@ -53,11 +53,11 @@ class Planner:
         self.starts_search = False
         self.settled_paths: frozenset[str] = frozenset()  # unlisted ones that the owner is choosing about
         self.retrust: list[str] = []
-        self.preferences = survey.preferences
+        self.preferences = snapshot.preferences
         self.forgets: Forgotten | None = None
         self.outdated: Outdated | None = None
         self.is_idle = False
-        self.is_in_force: Callable[[Survey], bool] | None = None
+        self.is_in_force: Callable[[AgentSnapshot], bool] | None = None
         self.needs_review: set[str] = set()  # startup files that get lines of unknown origin
         self.own_lines: set[str] = set()  # stripped: typed by the owner, or once in the trusted file
         self._read: dict[Path, ChangeFile] = {}
@@ -119,7 +119,7 @@ class Planner:
 
     def prefer(self, label: str, preferences: Preferences) -> None:
         """Memlight's own notes change through the journal too, so that one undo covers both."""
-        document = self.survey.kept.preferences
+        document = self.snapshot.kept.preferences
         after = Regular(document.encode(preferences), NEW_FILE_MODE)
         self.steps.append(
             ChangeFile(label, settled(document.path), state_of(document.path), after, show_diff=False)

@@ -4,7 +4,7 @@ from memlight.engine.text.differences import unified
 from memlight.engine.text.encoding import has_many_controls
 from memlight.engine.text.lines import split_bom, split_lines
 from memlight.model.language import _
-from memlight.model.steps import ChangeFile, FileState, Link, Regular, Step
+from memlight.model.steps import ChangeFile, FileState, Regular, Step, Symlink
 from memlight.model.visible import one_line, visible
 
 
@@ -36,7 +36,7 @@ def _decoded(state: FileState) -> tuple[str, str]:
     """The text as OpenClaw reads it, and the name of the form in which it is saved, if that is UTF-8."""
     if state is None:
         return "", ""
-    if isinstance(state, Link):
+    if isinstance(state, Symlink):
         return _("(a link to {target})").format(target=state.target), ""
     if has_many_controls(state.content):
         return _("({count:,} bytes that OpenClaw cannot read as text)").format(count=len(state.content)), ""

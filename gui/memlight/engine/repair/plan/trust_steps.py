@@ -8,7 +8,7 @@ from memlight.engine.ledger.ledger import Ledger
 from memlight.engine.openclaw.agent.agent import Agent
 from memlight.engine.openclaw.config.draft import ConfigDraft
 from memlight.engine.openclaw.disk import content_hash
-from memlight.engine.openclaw.errors import Unlearned, attempt
+from memlight.engine.openclaw.errors import CheckUnavailable, attempt
 from memlight.engine.openclaw.memory.index import indexed_text
 from memlight.engine.openclaw.memory.trust import (
     GUARDED,
@@ -36,10 +36,10 @@ def _last_trusted(planner: Planner, name: str, record: TrustRecord) -> str | Non
     """The text that the agent itself last wrote, if the index or the ledger still has it."""
     if record.untrusted:
         return None
-    if attempt(lambda: planner.survey.index.hashes.get(name)) == record.file_hash:
+    if attempt(lambda: planner.snapshot.index.hashes.get(name)) == record.file_hash:
         indexed = attempt(indexed_text, planner.agent, name)
         return indexed if isinstance(indexed, str) else None
-    copy = Ledger(planner.survey.kept).last_trusted(name)
+    copy = Ledger(planner.snapshot.kept).last_trusted(name)
     return copy.decode("utf-8", "replace") if copy and content_hash(copy) == record.file_hash else None
 
 
@@ -47,7 +47,7 @@ def _obstacle(agent: Agent, through_gateway: bool) -> str | None:
     if not agent.installation.program:
         return _("The OpenClaw program was not found.")
     if not agent.release.traits.incognito and isinstance(
-        busy := attempt(finished_subagents, agent), Unlearned
+        busy := attempt(finished_subagents, agent), CheckUnavailable
     ):
         return str(busy)
     if through_gateway and clears_elsewhere(agent):
@@ -160,7 +160,7 @@ def steps(planner: Planner) -> list[Step]:
     if not clearing:
         return []
     # An older gateway lets the command line run beside it.
-    through_gateway = planner.survey.gateway_running and planner.agent.release.traits.incognito
+    through_gateway = planner.snapshot.gateway_running and planner.agent.release.traits.incognito
     planner.notes.append(
         _(
             "OpenClaw drops a startup file that someone else has edited, as a defence against planted text. "

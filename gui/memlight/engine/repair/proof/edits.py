@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Iterator, Mapping
 from pathlib import Path
 
-from memlight.engine.agent.snapshot import Survey
+from memlight.engine.agent.snapshot import AgentSnapshot
 from memlight.engine.check.report import Report
 from memlight.engine.openclaw.errors import attempt
 from memlight.engine.openclaw.memory.trust import GUARDED
@@ -39,9 +39,9 @@ def _edits(plan: Plan) -> list[ChangeFile]:
     ]
 
 
-def _at_startup(survey: Survey, after: Report, name: str) -> Claim:
+def _at_startup(snapshot: AgentSnapshot, after: Report, name: str) -> Claim:
     startup = after.diagnosis[Layer.BOOTSTRAP]
-    if attempt(lambda: survey.state.trust(name, survey.files[name].content)) in (
+    if attempt(lambda: snapshot.state.trust(name, snapshot.files[name].content)) in (
         Trust.AT_RISK,
         Trust.UNTRUSTED,
     ):
@@ -54,7 +54,7 @@ def _at_startup(survey: Survey, after: Report, name: str) -> Claim:
 
 def _claims(plan: Plan, after: Report) -> Iterator[Claim]:
     """All but the searches for new words."""
-    if not (survey := after.survey):
+    if not (snapshot := after.snapshot):
         yield None, "", Layer.WORKSPACE
         return
     removes = False
@@ -65,8 +65,8 @@ def _claims(plan: Plan, after: Report) -> Iterator[Claim]:
             now[line] > new[line] for line in old - new
         ):
             yield False, _("{name} was changed again straight away.").format(name=step.path.name), Layer.FILE
-        elif step.path.name in GUARDED and step.path.parent == real(survey.workspace):
-            yield _at_startup(survey, after, step.path.name)
+        elif step.path.name in GUARDED and step.path.parent == real(snapshot.workspace):
+            yield _at_startup(snapshot, after, step.path.name)
     index = after.diagnosis[Layer.INDEX]
     if removes and index.light is not Light.NOT_APPLICABLE:
         yield (

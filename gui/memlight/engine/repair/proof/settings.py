@@ -7,7 +7,7 @@ from memlight.model.vocabulary import Layer, Outcome
 
 def setting_in_force(evidence: RepairEvidence) -> Judgement:
     is_in_force, after, seen = evidence.plan.is_in_force, evidence.after, evidence.after.observations
-    if after.survey and is_in_force and not is_in_force(after.survey):
+    if after.snapshot and is_in_force and not is_in_force(after.snapshot):
         return Outcome.NOT_REPAIRED, [_("The change is no longer there.")]
     if not seen or seen.failure or seen.settings_lag or not seen.route:
         return unconfirmed(after, Layer.WORKSPACE, Layer.SEARCH)

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from enum import Enum, auto
 
 from memlight.engine.text.secrets import values
-from memlight.engine.text.secrets.labels import Kind, labels_in
+from memlight.engine.text.secrets.labels import SecretKind, labels_in
 from memlight.engine.text.secrets.values import Span
 
 
@@ -98,17 +98,19 @@ def _is_code(value: str) -> bool:
     return bool(is_call or is_templated_secret(value))
 
 
-def _is_secret(kind: Kind, link: _Link, value: str, after: str, *, quoted: bool = False) -> bool:
+def _is_secret(kind: SecretKind, link: _Link, value: str, after: str, *, quoted: bool = False) -> bool:
     if values.is_placeholder(value) or values.names_something_else(value.rstrip("!?")) or _is_code(value):
         return False
-    if kind is Kind.KEY:
+    if kind is SecretKind.KEY:
         return _is_key(link, value)
     if values.is_number(value.rstrip("!?")):
         return _is_secret_number(kind, link, value, after)
-    if kind is Kind.PIN:
+    if kind is SecretKind.PIN:
         return link is not _Link.LOOSE and bool(re.fullmatch(r"(?=(?:\D*\d){3})[A-Za-z\d#*-]{4,40}", value))
     if " " in value:
-        is_remark = kind is not Kind.PHRASE and value.count(" ") < 3 and values.is_remark(value.split()[0])
+        is_remark = (
+            kind is not SecretKind.PHRASE and value.count(" ") < 3 and values.is_remark(value.split()[0])
+        )
         return link is not _Link.LOOSE and not is_remark
     return values.is_mixed(value) or _is_secret_word(link, value.rstrip("!?"), after, quoted=quoted)
 
@@ -120,9 +122,9 @@ def _is_key(link: _Link, value: str) -> bool:
     return " " not in value and len(value) >= 12 and values.is_random(undashed)
 
 
-def _is_secret_number(kind: Kind, link: _Link, value: str, after: str) -> bool:
-    is_year = link is _Link.LOOSE and kind is not Kind.PIN and re.fullmatch(r"(?:19|20)\d\d", value)
-    shortest = 3 if kind is Kind.PIN and link is not _Link.LOOSE else 4
+def _is_secret_number(kind: SecretKind, link: _Link, value: str, after: str) -> bool:
+    is_year = link is _Link.LOOSE and kind is not SecretKind.PIN and re.fullmatch(r"(?:19|20)\d\d", value)
+    shortest = 3 if kind is SecretKind.PIN and link is not _Link.LOOSE else 4
     return len(value) >= shortest and not (is_year or _UNIT.match(after))
 
 
@@ -134,14 +136,16 @@ def _is_secret_word(link: _Link, word: str, after: str, *, quoted: bool) -> bool
     return quoted or link is _Link.ASSIGNMENT or word.count("-") > 2 or bool(_ENDS_CLAUSE.match(after))
 
 
-def _value(kind: Kind, link: _Link, line: str, at: int) -> Span | None:
+def _value(kind: SecretKind, link: _Link, line: str, at: int) -> Span | None:
     """The secret that begins about here, if one does."""
     lead = _LEAD.match(line, at)
     at = lead.end() if lead else at
-    if kind is Kind.LOGIN:
+    if kind is SecretKind.LOGIN:
         pair = _PAIR.match(line, at)
         return (
-            _value(Kind.PASSWORD, _Link.LOOSE, line, pair.end()) if pair and "//" not in line[at:] else None
+            _value(SecretKind.PASSWORD, _Link.LOOSE, line, pair.end())
+            if pair and "//" not in line[at:]
+            else None
         )
     if quoted := _QUOTED.match(line, at):
         inner = quoted.lastindex or 0
@@ -149,7 +153,7 @@ def _value(kind: Kind, link: _Link, line: str, at: int) -> Span | None:
             kind, link, quoted[inner], line[quoted.end() :], quoted=True
         )
         return quoted.span(inner) if is_secret else None
-    words = _WORDS.match(line, at) if kind is Kind.PHRASE and link is not _Link.LOOSE else None
+    words = _WORDS.match(line, at) if kind is SecretKind.PHRASE and link is not _Link.LOOSE else None
     if words and not _SMALL_WORDS.search(words[0]) and _ENDS_CLAUSE.match(line, words.end()):
         return words.span()
     if bare := _GROUPS.match(line, at) or _BARE.match(line, at):
@@ -159,7 +163,7 @@ def _value(kind: Kind, link: _Link, line: str, at: int) -> Span | None:
     return None
 
 
-def _in_line(kind: Kind, rest: str) -> Span | None:
+def _in_line(kind: SecretKind, rest: str) -> Span | None:
     """`rest` is what follows the label."""
     end = _CLAUSE_END.search(rest, 0, _FARTHEST_LINK)
     for found in _LINKS.finditer(rest, 0, end.start() + 1 if end else _FARTHEST_LINK):
@@ -174,22 +178,22 @@ def _in_line(kind: Kind, rest: str) -> Span | None:
     return None
 
 
-def _adjoining(kind: Kind, rest: str) -> Span | None:
+def _adjoining(kind: SecretKind, rest: str) -> Span | None:
     """With no link at all, as in `--password hunter2` or 密码88886666."""
     is_apart = rest[:1] == " " or rest[:1].isalnum()
     return _value(kind, _Link.LOOSE, rest, 0) if is_apart and not _LINKS.match(rest.lstrip()) else None
 
 
-def _below(kind: Kind, text: str, end: int) -> Span | None:
+def _below(kind: SecretKind, text: str, end: int) -> Span | None:
     """A value that has the next line to itself."""
     gap = _NEXT_LINE.match(text, end, end + _FARTHEST_LINK)
     start = gap.end() if gap else end
     line = text[start : start + _REACH].partition("\n")[0].rstrip()
-    span = _value(kind, _Link.COLON if kind is Kind.PHRASE else _Link.LOOSE, line, 0)
+    span = _value(kind, _Link.COLON if kind is SecretKind.PHRASE else _Link.LOOSE, line, 0)
     return (start + span[0], start + span[1]) if span and len(line) - span[1] <= 2 else None
 
 
-def _in_column(kind: Kind, text: str, column: int, at: int) -> Iterator[Span]:
+def _in_column(kind: SecretKind, text: str, column: int, at: int) -> Iterator[Span]:
     while row := _ROW.match(text, at):
         at = row.end()
         if _RULER.match(text, at):
@@ -200,7 +204,7 @@ def _in_column(kind: Kind, text: str, column: int, at: int) -> Iterator[Span]:
                 yield cell.start() + span[0], cell.start() + span[1]
 
 
-def _by_scanner(kind: Kind, line: str) -> Iterator[Span]:
+def _by_scanner(kind: SecretKind, line: str) -> Iterator[Span]:
     """Its keyword rules know the forms that program code has, such as comparisons."""
     from detect_secrets.plugins.keyword import QUOTES_REQUIRED_DENYLIST_REGEX_TO_GROUP
 
@@ -211,14 +215,14 @@ def _by_scanner(kind: Kind, line: str) -> Iterator[Span]:
             yield found.span(group)
 
 
-def _labels(text: str) -> Iterator[tuple[Kind, str, int]]:
+def _labels(text: str) -> Iterator[tuple[SecretKind, str, int]]:
     """In order, each with its line up to its end, and where that is."""
     lowered = text.replace("İ", "I").lower()  # the one letter that would change its length
     recent: deque[int] = deque(maxlen=_MOST_LABELS)
     for kind, start, end in sorted(labels_in(lowered), key=lambda label: label[1]):
         before = lowered[max(start - _REACH, 0) : start].rpartition("\n")[2]
         is_crowded = len(recent) == _MOST_LABELS and recent[0] >= start - len(before)
-        is_public = kind is Kind.KEY and _PUBLIC.search(before[-20:])
+        is_public = kind is SecretKind.KEY and _PUBLIC.search(before[-20:])
         if not (is_crowded or is_public or _ABOUT_IT.search(lowered, start, end)):
             recent.append(start)
             yield kind, before + lowered[start:end], end

@@ -6,7 +6,7 @@ from enum import Enum, auto
 from functools import cache
 
 
-class Kind(Enum):
+class SecretKind(Enum):
     PASSWORD = auto()
     PHRASE = auto()  # may be several words
     PIN = auto()
@@ -36,56 +36,57 @@ def _after(words: str) -> str:
 
 
 # A label is tried only where its first letters stand, which plain searches find far faster than a pattern.
-_LABELS: dict[str, tuple[tuple[Kind, str], ...]] = {
+_LABELS: dict[str, tuple[tuple[SecretKind, str], ...]] = {
     "pass": (
-        (Kind.PHRASE, r"pass[ -]?phrase"),
-        (Kind.PASSWORD, r"(?<!1)pass(?:word|wort|wd|code|ord)|(?<=mot de )passe"),
-        (Kind.PASSWORD, r"(?<=_)pass|(?<![a-z] )(?<![a-z])pass(?=[*\"']{0,2} ?[:=])"),
-        (Kind.KEY, _ALONE + "pass"),
+        (SecretKind.PHRASE, r"pass[ -]?phrase"),
+        (SecretKind.PASSWORD, r"(?<!1)pass(?:word|wort|wd|code|ord)|(?<=mot de )passe"),
+        (SecretKind.PASSWORD, r"(?<=_)pass|(?<![a-z] )(?<![a-z])pass(?=[*\"']{0,2} ?[:=])"),
+        (SecretKind.KEY, _ALONE + "pass"),
     ),
-    "pw": ((Kind.PASSWORD, _ALONE + r"pwd?(?!=/)"),),
-    "psk": ((Kind.PASSWORD, _ALONE + "psk"),),
-    "mdp": ((Kind.PASSWORD, _ALONE + "mdp"),),
+    "pw": ((SecretKind.PASSWORD, _ALONE + r"pwd?(?!=/)"),),
+    "psk": ((SecretKind.PASSWORD, _ALONE + "psk"),),
+    "mdp": ((SecretKind.PASSWORD, _ALONE + "mdp"),),
     "phrase": (
-        (Kind.PHRASE, _after("seed|recovery|secret|backup|wiederherstellungs") + "phrase"),
-        (Kind.PHRASE, r"phrase (?:secrète|de passe|de récupération)"),
+        (SecretKind.PHRASE, _after("seed|recovery|secret|backup|wiederherstellungs") + "phrase"),
+        (SecretKind.PHRASE, r"phrase (?:secrète|de passe|de récupération)"),
     ),
-    "frase ": ((Kind.PHRASE, r"frase (?:secreta|semilla|de (?:paso|contraseña|recuperación))"),),
-    "contrase": ((Kind.PASSWORD, r"contrase[ñn]a"),),
+    "frase ": ((SecretKind.PHRASE, r"frase (?:secreta|semilla|de (?:paso|contraseña|recuperación))"),),
+    "contrase": ((SecretKind.PASSWORD, r"contrase[ñn]a"),),
     "clave": (
         (
-            Kind.KEY,
+            SecretKind.KEY,
             r"clave(?= (?:de (?:la )?)?api)|" + _after("palabra|punto|idea|fecha|factor|tema|dato") + "clave",
         ),
-        (Kind.PASSWORD, _ALONE + "clave"),
+        (SecretKind.PASSWORD, _ALONE + "clave"),
     ),
-    "schlüssel": ((Kind.PASSWORD, _after(_NETWORKS) + "schlüssel"), (Kind.KEY, "schlüssel")),
-    "clé": ((Kind.PASSWORD, rf"clé (?:{_NETWORKS})"), (Kind.KEY, _ALONE + "clé")),
+    "schlüssel": ((SecretKind.PASSWORD, _after(_NETWORKS) + "schlüssel"), (SecretKind.KEY, "schlüssel")),
+    "clé": ((SecretKind.PASSWORD, rf"clé (?:{_NETWORKS})"), (SecretKind.KEY, _ALONE + "clé")),
     "key": (
-        (Kind.PASSWORD, _after(_NETWORKS) + "key|(?<=secret_)key(?= ?=)"),
-        (Kind.KEY, "key"),
+        (SecretKind.PASSWORD, _after(_NETWORKS) + "key|(?<=secret_)key(?= ?=)"),
+        (SecretKind.KEY, "key"),
     ),
-    "secret": ((Kind.PASSWORD, "(?<=_)secret(?= ?=)"), (Kind.KEY, "secret[oa]?")),
-    "pin": ((Kind.PIN, _ALONE + r"pin(?:[ -]?(?:code|number|nummer))?"),),
+    "secret": ((SecretKind.PASSWORD, "(?<=_)secret(?= ?=)"), (SecretKind.KEY, "secret[oa]?")),
+    "pin": ((SecretKind.PIN, _ALONE + r"pin(?:[ -]?(?:code|number|nummer))?"),),
     "code": (
-        (Kind.PASSWORD, rf"{_after(_NETWORKS)}code|code (?:{_NETWORKS})"),
-        (Kind.PIN, rf"{_after(_LOCKS)}code|code(?:{_OF_LOCKS})"),
+        (SecretKind.PASSWORD, rf"{_after(_NETWORKS)}code|code (?:{_NETWORKS})"),
+        (SecretKind.PIN, rf"{_after(_LOCKS)}code|code(?:{_OF_LOCKS})"),
     ),
-    "código": ((Kind.PIN, rf"código(?:{_OF_LOCKS})"),),
-    "combination": ((Kind.PIN, rf"{_after(_LOCKS)}combination|combination(?:{_OF_LOCKS})"),),
-    "cv": ((Kind.PIN, _ALONE + "cv[vc]"),),
-    "puk": ((Kind.PIN, _ALONE + "puk"),),
-    "login": ((Kind.LOGIN, "login"),),
-    "cred": ((Kind.LOGIN, "cred(?:ential|enciale)?s"),),
-    "authorization": ((Kind.KEY, r"authorization: (?:basic|token)"),),
+    "código": ((SecretKind.PIN, rf"código(?:{_OF_LOCKS})"),),
+    "combination": ((SecretKind.PIN, rf"{_after(_LOCKS)}combination|combination(?:{_OF_LOCKS})"),),
+    "cv": ((SecretKind.PIN, _ALONE + "cv[vc]"),),
+    "puk": ((SecretKind.PIN, _ALONE + "puk"),),
+    "login": ((SecretKind.LOGIN, "login"),),
+    "cred": ((SecretKind.LOGIN, "cred(?:ential|enciale)?s"),),
+    "authorization": ((SecretKind.KEY, r"authorization: (?:basic|token)"),),
 }
 _WHOLE_WORDS = {
-    Kind.PASSWORD: "kennwort senha wachtwoord hasło lösenord şifre пароль"
+    SecretKind.PASSWORD: "kennwort senha wachtwoord hasło lösenord şifre пароль"
     " 密码 密碼 口令 パスワード 비밀번호 비번 암호",
-    Kind.PHRASE: "mnemonic 助记词 パスフレーズ 合言葉",
-    Kind.PIN: "geheimzahl пин 暗証番号 暗证号",
-    Kind.KEY: "token bearer jeton ключ токен 密钥 秘钥 金鑰 令牌 キー トークン シークレット 키 토큰 시크릿",
-    Kind.LOGIN: "zugangsdaten identifiants",
+    SecretKind.PHRASE: "mnemonic 助记词 パスフレーズ 合言葉",
+    SecretKind.PIN: "geheimzahl пин 暗証番号 暗证号",
+    SecretKind.KEY: "token bearer jeton ключ токен 密钥 秘钥 金鑰 令牌 "
+    "キー トークン シークレット 키 토큰 시크릿",
+    SecretKind.LOGIN: "zugangsdaten identifiants",
 }
 _LABELS |= {word: ((kind, word),) for kind, words in _WHOLE_WORDS.items() for word in words.split()}
 _IN_ASCII = [start for start in _LABELS if start.isascii()]
@@ -94,12 +95,12 @@ _END = r"(?:(?:_[a-z0-9]{1,20}){1,4}|\d)?(?![a-zà-ÿа-я])"
 
 
 @cache
-def _rules(start: str) -> list[tuple[Kind, re.Pattern[str]]]:
+def _rules(start: str) -> list[tuple[SecretKind, re.Pattern[str]]]:
     end = _END if start[0] < "\u3000" else ""  # in the scripts of East Asia, words may have no gaps
     return [(kind, re.compile(f"(?:{rule}){end}")) for kind, rule in _LABELS[start]]
 
 
-def labels_in(lowered: str) -> Iterator[tuple[Kind, int, int]]:
+def labels_in(lowered: str) -> Iterator[tuple[SecretKind, int, int]]:
     """Each with its start and end."""
     for start in filter(lowered.__contains__, _IN_ASCII if lowered.isascii() else _LABELS):
         at = -1
