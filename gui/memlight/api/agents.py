@@ -38,7 +38,7 @@ class ListAgents(Request[AgentOverview], frozen=True):
 
 
 class FindAgent(Request[Target], frozen=True):
-    """By default, the one that OpenClaw itself would use. Work on it that was cut short is settled."""
+    """Finds an agent, by default OpenClaw's default one, and recovers its interrupted work."""
 
     profile: str | None = None
     agent: str | None = None
@@ -49,7 +49,7 @@ class FindAgent(Request[Target], frozen=True):
 
 
 class WatchAgents(Request[None], frozen=True):
-    """From now on, these and no others send `Touched`. Work on them that was cut short is settled."""
+    """Sets the agents that send `AgentChanged`, and recovers their interrupted work."""
 
     targets: tuple[Target, ...]
 
@@ -57,7 +57,7 @@ class WatchAgents(Request[None], frozen=True):
 
 
 class ChangeSettings(Request[None], frozen=True, kw_only=True):
-    """What is not given stays as it is."""
+    """Changes the given settings, and leaves the others."""
 
     theme: str | None = None
     geometry: bytes | None = None

@@ -1,4 +1,4 @@
-"""Letting Memlight ask OpenClaw by itself, and that asking."""
+"""Automatic checks, and the consent to them."""
 
 from msgspec import Struct
 
@@ -16,14 +16,14 @@ class ShowAutoCheckTerms(Request[AutoCheckTerms], frozen=True):
 
 
 class AllowAutoCheck(Request[None], frozen=True):
-    """The owner's answer to the terms. Either answer ends the offer."""
+    """Gives or withdraws consent to automatic checks. Either answer ends the offer."""
 
     target: Target
     on: bool
 
 
 class RunAutoCheck(Request[None], frozen=True):
-    """It asks only with consent, and only when that is due. The next free check shows the result."""
+    """Runs the automatic check, if it has consent and is due. The next `Check` shows the result."""
 
     target: Target
 

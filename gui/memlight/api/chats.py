@@ -135,7 +135,7 @@ class AgentAnswer(Struct, frozen=True):
 
 
 class AskAgent(Request[AgentAnswer], frozen=True):
-    """`note` is named to a session that cannot be left to search."""
+    """Puts a question to a fresh session. `note` is named to one that cannot be left to search."""
 
     target: Target
     question: str

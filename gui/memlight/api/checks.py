@@ -11,7 +11,7 @@ from memlight.model.vocabulary import Action, Depth, Layer
 
 
 class Check(Request[CheckResult], frozen=True):
-    """The free check keeps deeper evidence for as long as nothing that it depends on has changed."""
+    """Checks an agent. Deeper evidence is kept while nothing that it depends on has changed."""
 
     target: Target
     depth: Depth = Depth.FILES
@@ -32,7 +32,7 @@ class CheckEstimate(Struct, frozen=True):
 
 
 class EstimateCheck(Request[CheckEstimate], frozen=True):
-    """What a check will write, send and cost. With no `depth`, it is the check that `action` needs."""
+    """Estimates what a check will write, send and cost. With no `depth`, for what `action` needs."""
 
     target: Target
     depth: Depth | None = None
@@ -50,7 +50,7 @@ class AgentDetails(Struct, frozen=True):
 
 
 class GetAgentDetails(Request[AgentDetails], frozen=True):
-    """What only the agent in view needs: its untracked records, and since when a light has failed."""
+    """Gets the agent's untracked records, and since when a light has failed."""
 
     target: Target
     failing: tuple[Layer, ...]

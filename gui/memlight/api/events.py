@@ -15,13 +15,13 @@ class Notice(Struct, frozen=True, tag=True):
 
 
 class AgentChanged(Struct, frozen=True, tag=True):
-    """A watched agent's free check is worth running again."""
+    """Says that a watched agent's files have changed, so that it is worth checking again."""
 
     target: Target
 
 
 class Alarm(Struct, frozen=True, tag=True):
-    """Holds no memory text and no path: a notification can show on a locked screen."""
+    """A new failure to notify of. It holds no memory text or path, since the screen may be locked."""
 
     target: Target
     title: str

@@ -15,7 +15,7 @@ class LightState(Struct, frozen=True, array_like=True):
 
     @property
     def looked_at(self) -> bool:
-        """A shallow check after a deep one says nothing new about the layers that it did not reach."""
+        """Whether the check reached this layer. A shallow one says nothing of the deeper layers."""
         return self.reason is None or not REASONS[self.reason].calm
 
 

@@ -19,7 +19,7 @@ class FindMachineHints(Request[tuple[MachineHint, ...]], frozen=True):
 
 
 class LeaveMachine(Request[None], frozen=True, kw_only=True):
-    """The last request to another machine's engine."""
+    """Removes Memlight's files from another machine. It is the last request to that engine."""
 
     program: bool  # removes the files that were sent there
     history: bool  # removes the history, the versions and the means to undo

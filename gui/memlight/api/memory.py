@@ -40,7 +40,7 @@ class MemoryFiles(Struct, frozen=True):
 
 
 class ListMemory(Request[MemoryFiles], frozen=True):
-    """With `words`, only the files whose name or text has them."""
+    """Lists the memory files, or with `words` only those whose name or text has them."""
 
     target: Target
     words: str = ""

@@ -14,7 +14,7 @@ class TrackDecision(Request[None], frozen=True):
 
 
 class TrackPassage(Request[None], frozen=True):
-    """With `words`, deeper checks also search for it by them."""
+    """Starts to track a passage. With `words`, deeper checks also search for it."""
 
     target: Target
     match: Match

@@ -34,7 +34,7 @@ class Preview(Struct, frozen=True, kw_only=True):
 
 
 class RepairStart(Struct, frozen=True):
-    """With neither a preview nor a refusal, there was no repair to suggest."""
+    """The evidence before a repair, with a preview, a refusal, or neither if nothing is suggested."""
 
     before: CheckResult
     preview: Preview | None = None
@@ -59,7 +59,7 @@ class BeginRepair(Request[RepairStart], frozen=True):
 
 
 class ChangeChoices(Request[Preview], frozen=True):
-    """The same repair with other choices, under a new handle."""
+    """Previews the same repair with other choices, under a new handle."""
 
     handle: int
     choices: Choices
@@ -74,7 +74,7 @@ class RepairResult(Struct, frozen=True):
 
 
 class ApplyRepair(Request[RepairResult], frozen=True):
-    """The owner's yes to exactly the preview with this handle."""
+    """Carries out exactly the preview that has this handle."""
 
     handle: int
     vouched: bool = False
@@ -94,7 +94,7 @@ class BeginUndo(Request[UndoPreview | None], frozen=True):
 
 
 class ApplyUndo(Request[tuple[str, ...]], frozen=True):
-    """Answered with what the owner should know, if anything."""
+    """Carries out a previewed undo. The reply is what the owner should know, if anything."""
 
     handle: int
     vouched: bool = False

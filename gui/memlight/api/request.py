@@ -10,16 +10,16 @@ R = TypeVar("R")
 
 
 class Request(Struct, Generic[R], frozen=True):
-    """Is answered with an `R`, or raises `Refused` or `Cancelled`."""
+    """The base of all requests. One is answered with an `R`, or raises `Refused` or `Cancelled`."""
 
     @property
     def takes_long(self) -> bool:
-        """It may wait for OpenClaw, under deadlines of its own. Any other request only uses the disk."""
+        """Whether it may wait for OpenClaw, under deadlines of its own, and not only use the disk."""
         return False
 
     @property
     def shows_secrets(self) -> bool:
-        """In the reply to any other request, keys and passwords are masked."""
+        """Whether keys and passwords stay unmasked in its reply."""
         return False
 
 

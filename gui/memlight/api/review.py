@@ -34,7 +34,7 @@ class Suggestion(Struct, frozen=True):
 
 
 class ReviewMemory(Request[tuple[Suggestion, ...]], frozen=True):
-    """The most pressing come first."""
+    """Lists what clutters or endangers the memory, most pressing first."""
 
     target: Target
     most: int | None = None

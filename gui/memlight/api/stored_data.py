@@ -43,6 +43,6 @@ class SwitchSafetyNet(Request[SafetyNet], frozen=True):
 
 
 class EraseSafetyNet(Request[SafetyNet], frozen=True):
-    """Also switches it off."""
+    """Erases the ledger, and switches it off."""
 
     target: Target

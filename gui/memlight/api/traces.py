@@ -1,4 +1,4 @@
-"""A fact that was looked for, and its way through the layers."""
+"""Finding a fact, and tracing it through the layers."""
 
 from collections.abc import Mapping
 
@@ -22,7 +22,7 @@ class Matches(Struct, frozen=True):
 
 
 class TraceResult(Struct, frozen=True, kw_only=True):
-    """One passage's way through the layers."""
+    """What becomes of one passage at each layer."""
 
     match: Match | None
     verdict: State
@@ -30,12 +30,12 @@ class TraceResult(Struct, frozen=True, kw_only=True):
     findings: tuple[Finding, ...]  # Workspace to Search
     details: Mapping[Layer, str]
     obstacle: Finding | None  # what first stands in its way
-    moves: tuple[NextStep, ...]  # the best first; `Errand.ASK` stands for a search with the owner's words
+    moves: tuple[NextStep, ...]  # the best first; `UiCommand.ASK` stands for a search with the owner's words
     can_be_watched: bool
 
 
 class FindPassages(Request[Matches], frozen=True):
-    """The passages that have the words, quickly enough to be shown while they are typed."""
+    """Finds the passages that have the words, quickly enough to show them while they are typed."""
 
     target: Target
     words: str
@@ -50,7 +50,7 @@ class FullTrace(Struct, frozen=True, kw_only=True):
 
 
 class TraceWords(Request[FullTrace], frozen=True):
-    """Follows every passage that has the words, or only the `chosen` one."""
+    """Traces every passage that has the words, or only the `chosen` one."""
 
     target: Target
     words: str
@@ -63,4 +63,4 @@ class TraceWords(Request[FullTrace], frozen=True):
 
 
 class EndTrace(Request[None], frozen=True):
-    """The engine lets go of the text that it has held since the first `FindPassages` or `TraceWords`."""
+    """Frees the text that the engine has held since the first `FindPassages` or `TraceWords`."""

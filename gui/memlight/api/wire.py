@@ -1,4 +1,4 @@
-"""The door as lines of JSON. Both ends are always the same build, so this is no public interface."""
+"""Requests and replies as lines of JSON. Both ends are the same build, so it is no public interface."""
 
 import importlib
 import json
@@ -31,11 +31,11 @@ class Call(_Numbered, frozen=True):
 
 
 class Cancel(_Numbered, frozen=True):
-    """The call stops at its next step, tidies up, and is still answered."""
+    """Cancels a call, which stops at its next step, tidies up, and is still answered."""
 
 
 class Acknowledged(_Numbered, frozen=True):
-    """The answer arrived, so no later connection needs to tell of it."""
+    """Confirms that an answer arrived, so that no later connection repeats it."""
 
 
 class Secret(_Numbered, frozen=True):
@@ -76,11 +76,11 @@ FromEngine = Answer | Progress | SecretWanted | Heartbeat | Event
 
 
 class ProtocolError(Exception):
-    """What came is not what the other end would send."""
+    """A line is not one that the other end would send."""
 
 
 def encode(message: ToEngine | FromEngine) -> bytes:
-    """The standard `json` writes it, since that can carry a name that is not valid Unicode."""
+    """Encodes one message, with the standard `json`, which can carry names of invalid Unicode."""
     plain = msgspec.to_builtins(message, enc_hook=_plain, str_keys=True)
     text = json.dumps(plain, ensure_ascii=False, separators=(",", ":"))
     return text.encode("utf-8", "surrogatepass") + b"\n"
@@ -125,7 +125,7 @@ def _convert(plain: object, kind: Any) -> Any:
 def _plain(value: object) -> str:
     if isinstance(value, Path):
         return str(value)
-    raise TypeError(f"a {type(value).__name__} cannot pass the door")
+    raise TypeError(f"a {type(value).__name__} cannot be sent")
 
 
 def _typed(kind: Any, plain: Any) -> object:
@@ -136,7 +136,7 @@ def _typed(kind: Any, plain: Any) -> object:
 
 
 def _fact(plain: object) -> Fact:
-    """Text that is neither a code of ours nor a time is refused, so none can get into a receipt."""
+    """Decodes one fact. Free text is refused, so that none can get into a receipt."""
     if isinstance(plain, dict):
         return msgspec.convert(plain, Anchor) if "file" in plain else msgspec.convert(plain, OpaqueId)
     if not isinstance(plain, str):

@@ -67,7 +67,7 @@ def _explain(error: BaseException) -> int:
 
 
 def _flush() -> None:
-    """What a closed stream still holds is dropped, or Python would complain of it at exit."""
+    """Flushes the output, and drops what a closed stream holds, or Python would complain at exit."""
     for stream in filter(None, (sys.stdout, sys.stderr)):
         try:
             stream.flush()

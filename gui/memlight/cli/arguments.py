@@ -1,3 +1,5 @@
+"""The commands and options of the command line."""
+
 import argparse
 import os
 import sys
@@ -29,7 +31,7 @@ def _folder(written: str) -> Path:
 
 
 def _step(field: str) -> Callable[[str], str]:
-    """For one step of the way to another machine."""
+    """Makes the parser of one option that leads to another machine."""
 
     def checked(written: str) -> str:
         if fault := Machine(**{field: written}).fault() if written else _("it is empty"):

@@ -26,7 +26,7 @@ from memlight.model.vocabulary import Action
 
 
 def quoted(text: str) -> str:
-    """The margin keeps someone's words from passing for Memlight's own."""
+    """Indents someone's words, so that they cannot pass for Memlight's own."""
     return "\n".join(f"| {line}" for line in visible(text).split("\n"))
 
 

@@ -25,7 +25,7 @@ def _print(text: str, stream: TextIO) -> None:
 
 
 def say(text: str) -> None:
-    """An answer that reached nobody must not pass for one that did."""
+    """Prints a result, and fails if it cannot be delivered."""
     try:
         if sys.stdout is None:
             raise OSError(errno.EBADF, _("it is closed"))
@@ -42,7 +42,7 @@ def tell(text: str) -> None:
 
 
 def lines(*sentences: str) -> str:
-    """Each stays on its own line, whatever the names in it hold."""
+    """Joins lines, each of which stays one line whatever the names in it hold."""
     return "\n".join(map(one_line, sentences))
 
 

@@ -1,4 +1,4 @@
-"""The door of an engine on another machine, with ssh's questions put at the terminal."""
+"""Sends requests to an engine on another machine, with ssh's questions put at the terminal."""
 
 import getpass
 import queue

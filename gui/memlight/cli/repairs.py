@@ -36,7 +36,7 @@ _NEEDS_REVIEW = _("This needs your word that the text is yours. Read it, then us
 
 
 def _quoted(text: str) -> str:
-    """The margin keeps a file's text from passing for Memlight's own words."""
+    """Indents a file's text, so that it cannot pass for Memlight's own words."""
     return "\n".join(f"| {line}" for line in visible(text).removesuffix("\n").split("\n")) if text else ""
 
 

@@ -24,7 +24,7 @@ _LOST_SHOWN = 3
 
 
 def _exit_code(best: TraceResult, depth: Depth) -> int:
-    """As for a check, except that a warning here is the cause, so the layers that wait on it do not count."""
+    """The exit code, as for a check, except that layers which wait on a warning do not count."""
     counted = [
         each.light
         for each in best.findings

@@ -29,7 +29,7 @@ def _entry(environ: Mapping[str, str], platform: str) -> Path:
 
 
 def _exec_word(word: str) -> str:
-    """Quoted as an argument, then escaped once more as a value of the file."""
+    """Quotes a word as an argument, then escapes it as a value of a desktop entry."""
     quoted = '"' + re.sub(r'["`$\\]', r"\\\g<0>", word).replace("%", "%%") + '"'
     return quoted.replace("\\", "\\\\").replace("\n", "\\n").replace("\r", "\\r").replace("\t", "\\t")
 
@@ -43,7 +43,7 @@ def _content(command: Sequence[str], platform: str) -> bytes:
 
 
 def is_enabled(environ: Mapping[str, str], platform: str = sys.platform) -> bool:
-    """A desktop's own settings switch an entry off without removing it."""
+    """Whether Memlight starts at login. A desktop can switch the entry off without removing it."""
     try:
         content = read_bytes(_entry(environ, platform))
     except OSError:

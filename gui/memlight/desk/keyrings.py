@@ -18,7 +18,7 @@ _KEYCHAIN = "keyring.backends.macOS.Keyring"
 
 
 class KeyProblem(StrEnum):
-    """The values appear in receipts: never change one."""
+    """Why the keyring gave no key. The values appear in receipts: never change one."""
 
     ABSENT = "keyring_absent"
     NOT_SET_UP = "keyring_not_set_up"
@@ -37,16 +37,16 @@ class KeyringError(Exception):
 
 class Keyring(Protocol):
     def get(self, name: str) -> str | None:
-        """None only when the keyring is open and has no such entry."""
+        """Returns the secret. None only when the keyring is open and has no such entry."""
 
     def put(self, name: str, value: str) -> None: ...
 
     def delete(self, name: str) -> None:
-        """Only for an entry that `get` has found."""
+        """Deletes an entry that `get` has found."""
 
 
 class _SecretService:
-    """Asked directly: `keyring` would raise a password prompt, and takes longer to load than a check runs."""
+    """The Linux keyring, asked directly because `keyring` would raise a password prompt."""
 
     def __init__(self) -> None:
         if not os.environ.get("DBUS_SESSION_BUS_ADDRESS"):

@@ -29,7 +29,7 @@ class Vault:
         return None if isinstance(answer, KeyProblem) else answer
 
     def keep_secret(self, name: str, value: str, group: str = "") -> KeyProblem | None:
-        """Those of one `group` can be forgotten together."""
+        """Stores a secret. Those of one `group` can be forgotten together."""
 
         def keep(keyring: Keyring) -> None:
             # Not every keyring can list its entries, so a group has an entry that does.
@@ -40,7 +40,7 @@ class Vault:
         return self._ask(keep)
 
     def forget_secrets(self, group: str) -> KeyProblem | None:
-        """With no keyring there is nothing to forget."""
+        """Deletes a group of secrets. With no keyring there are none."""
 
         def forget(keyring: Keyring) -> None:
             for entry in (*map(_entry, _names_in(keyring, group)), _listing(group)):
@@ -51,7 +51,7 @@ class Vault:
         return None if problem in (KeyProblem.ABSENT, KeyProblem.NOT_SET_UP) else problem
 
     def _ask(self, question: Callable[[Keyring], T]) -> T | KeyProblem:
-        """A keyring can wait for ever on a prompt, so it is asked on a thread that can be left behind."""
+        """Asks the keyring on a thread that can be left behind, since a prompt may wait for ever."""
         if self._abandoned and self._abandoned.is_alive():
             return KeyProblem.NO_ANSWER
         answers: list[T | KeyProblem] = []
@@ -75,7 +75,7 @@ class Vault:
 
 
 def _entry(name: str) -> str:
-    """The prefix keeps every secret apart from the signing key."""
+    """The keyring entry for a secret. Its prefix keeps it apart from the signing key."""
     return "secret:" + name.encode(errors="backslashreplace").decode()
 
 

@@ -1,4 +1,4 @@
-"""The only way into the engine."""
+"""Passes each request to its handler. It is the only way into the engine."""
 
 from collections.abc import Callable
 from typing import TypeVar
@@ -19,7 +19,7 @@ R = TypeVar("R")
 
 
 class Engine:
-    """Any number of threads may call at once. `on_event` is called on whichever thread has the news."""
+    """Answers requests, from any number of threads. `on_event` is called on any of them."""
 
     def __init__(self, services: Services, on_event: Callable[[Event], object]) -> None:
         self._state = EngineState(services, on_event)

@@ -25,7 +25,7 @@ _TELLING_SECONDS = 10.0
 
 
 def _lasting(services: Services, *, in_container: bool) -> Services:
-    """A container's home folder goes with the container. OpenClaw's own folder is what is kept."""
+    """In a container, moves the store into OpenClaw's folder, which outlives the container."""
     if not in_container and any(map(is_file, ("/.dockerenv", "/run/.containerenv"))):
         in_container = (
             file_system_of(real(services.store.data_dir), small_text("/proc/self/mounts")) == "overlay"
@@ -89,7 +89,7 @@ class RemoteServer(Server):
 
 
 def main(mark: str, place: str) -> NoReturn:
-    """`mark` tells the desk that what follows is the engine's, and no longer the shell's."""
+    """Serves requests. `mark` tells the desk where the shell's output ends and the engine's begins."""
 
     def greet(output: BinaryIO) -> RemoteServer:
         server = RemoteServer(output, in_container=place == "container")

@@ -1,4 +1,4 @@
-"""The door on standard input and output. When the input ends, all work is stopped, tidied up and left."""
+"""Serves requests on standard input and output, and tidies up when the input ends."""
 
 import itertools
 import os
@@ -67,7 +67,7 @@ class Server:
                 self._receive(wire.decode(line, wire.ToEngine))
 
     def wind_down(self) -> None:
-        """A repair that is cancelled rolls back, or finishes if it is past the point for that."""
+        """Cancels all work. A repair rolls back, or finishes if it is past the point for that."""
         self._has_desk = False
         for waiting in list(self._secrets.values()):
             waiting.put(None)
@@ -164,7 +164,7 @@ def run(make_server: Callable[[BinaryIO], Server]) -> NoReturn:
         ends.put(None)
 
     def crashed(report: threading.ExceptHookArgs) -> None:
-        """Without its watcher, an engine would leave old lights on. The desk starts another."""
+        """Ends the engine, which would leave old lights on without its watcher. The desk starts another."""
         crash_log.note(report.exc_value or RuntimeError())
         ends.put(None)
 

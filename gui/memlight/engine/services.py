@@ -24,6 +24,6 @@ class Services(Struct, frozen=True):
         return cls(dict(os.environ), Store.for_this_user(), vault)
 
     def agent(self, target: Target) -> Agent:
-        """Read anew from the disk each time."""
+        """Reads the agent's settings anew from the disk."""
         profile = profile_at(self.environ, target.state_dir)
         return Agent(Installation(self.environ, profile, self.store.settings.load().program), target.agent)

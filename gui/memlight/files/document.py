@@ -34,7 +34,7 @@ class Document(Generic[T]):
         self._format = format or Format()
 
     def load(self) -> T:
-        """Never fails: a file that cannot be used gives the defaults and a notice."""
+        """Loads the value. A file that cannot be used gives the defaults and a notice."""
         try:
             try:
                 return self._read()
@@ -89,7 +89,7 @@ class Document(Generic[T]):
             raise UnusableFile(notices.unwritable(self.path, error)) from error
 
     def update_if_possible(self, change: Callable[[T], T]) -> T:
-        """For what a check can do without. The result holds for now, saved or not."""
+        """Updates the value, for what a check can do without. The result holds, saved or not."""
         try:
             return self.update(change)
         except UnusableFile as error:

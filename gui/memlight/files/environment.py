@@ -5,7 +5,7 @@ from collections.abc import Mapping
 
 
 def child_environment(environ: Mapping[str, str]) -> dict[str, str]:
-    """Without the library paths of the frozen app, which break Node and ssh."""
+    """The variables for a child, without the frozen app's library paths, which break Node and ssh."""
     ours = ("_PYI_", "QT_PLUGIN_PATH", "QML2_IMPORT_PATH", "LD_LIBRARY_PATH_ORIG")
     env = {name: value for name, value in environ.items() if not name.startswith(ours)}
     if "LD_LIBRARY_PATH_ORIG" in environ or getattr(sys, "frozen", False):

@@ -6,5 +6,5 @@ import platformdirs
 
 
 def user_folders() -> tuple[Path, Path]:
-    """For settings, and for data."""
+    """The folder for settings, and the one for data."""
     return platformdirs.user_config_path("memlight"), platformdirs.user_data_path("memlight")

@@ -12,11 +12,11 @@ GARBLED = (ValueError, LookupError, TypeError, AttributeError, RecursionError)
 
 
 class NewerFormat(Exception):
-    """Written by a later Memlight, so it is neither read nor changed."""
+    """The file was written by a later Memlight, so it is neither read nor changed."""
 
 
 class Format:
-    """The first migration turns format 1 into 2, and so on. A field with a default needs none."""
+    """A numbered format. The first migration turns 1 into 2; a field with a default needs none."""
 
     def __init__(self, *migrations: Migration) -> None:
         self._migrations = migrations

@@ -22,7 +22,7 @@ class Notices:
             self._told.setdefault(sentence, False)
 
     def take(self) -> tuple[str, ...]:
-        """Each sentence is given once, however often a watched agent meets its cause."""
+        """Returns the new sentences. Each is given once, however often its cause is met."""
         with self._lock:
             pending = tuple(sentence for sentence, told in self._told.items() if not told)
             self._told = dict.fromkeys(self._told, True)
@@ -42,7 +42,7 @@ def unreadable(path: Path, error: OSError) -> str:
 
 
 def unwritable(path: Path, error: OSError) -> str:
-    """A cause that stops every file gives the same sentence for each, and so is told once."""
+    """Says why a file cannot be written, in one sentence for a cause that stops every file."""
     if error.errno in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG):
         return _("The disk is full, so Memlight cannot save its own files.")
     if error.errno == errno.EROFS:

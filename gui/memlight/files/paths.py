@@ -12,7 +12,7 @@ MAX_FILE_BYTES = 64 * 2**20
 
 
 def look(path: str | Path, *, follow: bool = True) -> os.stat_result | OSError | None:
-    """None only where nothing is there. Where that cannot be told, it is the error that says why."""
+    """Stats a path. None only where nothing is there; the error where that cannot be told."""
     try:
         return os.stat(path, follow_symlinks=follow)
     except (FileNotFoundError, NotADirectoryError, ValueError):  # no file has a NUL in its name
@@ -22,7 +22,7 @@ def look(path: str | Path, *, follow: bool = True) -> os.stat_result | OSError |
 
 
 def is_absent(path: str | Path) -> bool:
-    """Known not to be there. A broken link is there, and so may be what cannot be looked at."""
+    """Whether the path is known not to exist. A broken link exists, and so may what is unreadable."""
     return look(path, follow=False) is None
 
 
@@ -56,7 +56,7 @@ def require_reachable(path: str | Path) -> None:
 
 
 def listing(folder: str | Path) -> list[str]:
-    """Empty for an absent folder. Raises OSError for one that cannot be read."""
+    """The names in a folder, or none if it is absent. Raises OSError if it cannot be read."""
     try:
         return sorted(os.listdir(folder))
     except (FileNotFoundError, NotADirectoryError):
@@ -92,12 +92,12 @@ def read_bytes(path: str | Path, limit: int = MAX_FILE_BYTES) -> bytes:
 
 
 def read_text(path: str | Path, limit: int = MAX_FILE_BYTES) -> str:
-    """As OpenClaw decodes it: the BOM and CRs stay, and broken bytes become U+FFFD."""
+    """Reads text as OpenClaw does: the BOM and CRs stay, and broken bytes become U+FFFD."""
     return read_bytes(path, limit).decode("utf-8", "replace")
 
 
 def small_text(path: str | Path) -> str:
-    """For optional helper files: empty when it cannot be read."""
+    """Reads an optional helper file. Empty when it cannot be read."""
     try:
         return read_text(path, 2**20)
     except (OSError, ValueError):
@@ -105,7 +105,7 @@ def small_text(path: str | Path) -> str:
 
 
 def names_in(folder: Path) -> list[str]:
-    """For places that are only worth a try: empty also when it cannot be read."""
+    """The names in a folder that is only worth a try. Empty when it cannot be read."""
     try:
         return listing(folder)
     except OSError:

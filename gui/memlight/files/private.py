@@ -15,7 +15,7 @@ _MOST_BYTES = 2**30
 
 
 class DamagedFile(Exception):
-    """What is there is not what Memlight wrote."""
+    """A file is not what Memlight wrote."""
 
 
 def make_private_folder(folder: Path) -> Path:
@@ -26,7 +26,7 @@ def make_private_folder(folder: Path) -> Path:
 
 
 def is_odd(path: Path) -> bool:
-    """A folder, pipe or device in the place of a file."""
+    """Whether a folder, pipe or device is in the place of a file."""
     found = look(path)
     return isinstance(found, os.stat_result) and not stat.S_ISREG(found.st_mode)
 
@@ -46,7 +46,7 @@ def aside_name(path: Path, number: int = 1) -> Path:
 
 
 def set_aside(path: Path) -> Path:
-    """Never in the place of what was set aside before."""
+    """Renames a damaged file to a name that is free, and returns that."""
     return path.rename(next(name for number in count(1) if is_absent(name := aside_name(path, number))))
 
 

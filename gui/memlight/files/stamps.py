@@ -27,7 +27,7 @@ class FileCache:
         self._contents: dict[str, bytes] = {}
 
     def note(self, path: str) -> None:
-        """For a folder, before it is listed."""
+        """Notes a path's stamp without reading it. For a folder, call this before listing it."""
         if path not in self._stamps:
             self._stamps[path] = stamp(path)
 

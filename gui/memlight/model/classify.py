@@ -115,7 +115,7 @@ def _goes_without(layer: Layer, earlier: Earlier) -> bool:
 
 
 def _cause(state: State, seen: e.Observed) -> Reason | None:
-    """For a state whose usual advice would not fit."""
+    """The reason to attach to a state whose usual advice would not fit."""
     if state is State.WORKSPACE_READ_ONLY and isinstance(seen, e.WriteEvidence) and seen.disk_full:
         return Reason.DISK_FULL
     if isinstance(seen, e.IndexEvidence) and seen.unlisted_paths:
@@ -152,7 +152,7 @@ def judge(layer: Layer, seen: e.Observed, earlier: Earlier) -> Finding:
 
 
 def _waits_for_nothing(finding: Finding, earlier: Earlier) -> bool:
-    """What held it up has passed, as when the index has caught up since OpenClaw was asked."""
+    """Whether what held the finding up has passed, as when the index has caught up since."""
     in_the_way = any(each.light in (Light.FAIL, Light.UNKNOWN) for each in earlier.values())
     return finding.reason is Reason.EARLIER_LAYER and not in_the_way
 

@@ -1,4 +1,4 @@
-"""What a new chat gets of the startup files, for the operator's eyes. Not evidence: it holds text."""
+"""What a new chat gets of the startup files, for the owner's eyes. Not evidence: it holds text."""
 
 from msgspec import Struct
 

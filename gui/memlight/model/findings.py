@@ -50,7 +50,7 @@ class Finding(Struct, frozen=True):
 
     @property
     def is_too_early(self) -> bool:
-        """Not in use only because the agent is new, or nothing is tracked yet."""
+        """Whether it is not in use only because the agent is new, or nothing is tracked yet."""
         is_new = self.state is State.NOT_STARTED or bool(self.facts.get("nothingYet"))
         return (is_new or self.layer is Layer.WRITE) and self.light is Light.NOT_APPLICABLE
 
@@ -69,12 +69,12 @@ _WORST_FIRST = (Light.FAIL, Light.UNKNOWN, Light.WARN, None, Light.PASS, Light.N
 
 
 def rank(light: Light, *, calm: bool = False) -> int:
-    """The worst comes first. `calm` is for an unknown that only waits for its check."""
+    """Orders lights, worst first. `calm` is for an unknown that only waits for its check."""
     return _WORST_FIRST.index(None if calm and light is Light.UNKNOWN else light)
 
 
 def worst(lights: Iterable[Light]) -> Light:
-    """No light at all is unknown."""
+    """The worst of these lights, or unknown if there are none."""
     return min(lights, key=rank, default=Light.UNKNOWN)
 
 
@@ -100,7 +100,7 @@ class Diagnosis(Struct, frozen=True):
 
     @property
     def leading_failure(self) -> Finding | None:
-        """The one to deal with first. A leak makes nothing forgotten, so a failure after it leads."""
+        """The failure to deal with first. A leak makes nothing forgotten, so a later one leads."""
         failures = [finding for finding in self.findings if finding.light is Light.FAIL]
         return min(failures, key=lambda finding: finding.state is State.SCOPE_LEAK, default=None)
 

@@ -7,7 +7,7 @@ T = TypeVar("T")
 
 
 class lazy(Generic[T]):
-    """As `functools.cached_property`, whose one lock per class on Python 3.11 lets one agent stall all."""
+    """A cached property with no lock. The standard one lets one agent stall all on Python 3.11."""
 
     def __init__(self, compute: Callable[[Any], T]) -> None:
         self._compute = compute

@@ -17,14 +17,14 @@ def rank_of(finding: Finding) -> int:
 
 
 def is_open(finding: Finding) -> bool:
-    """The Decision test is optional, so it leaves nothing open by not having been run."""
+    """Whether the finding needs attention. The optional Decision test does not, if never run."""
     if finding.light is Light.UNKNOWN:
         return not (finding.layer is Layer.DECISION and finding.reason in UNASKED)
     return finding.light in (Light.FAIL, Light.WARN)
 
 
 def leading(diagnosis: Diagnosis) -> Finding | None:
-    """None when all is well. Of those that only wait, one that can be answered now comes first."""
+    """The finding to show, or None if all is well. Of those that wait, an answerable one leads."""
 
     def order(finding: Finding) -> tuple[bool, int, bool, bool]:
         waits = is_calm(finding) and finding.reason not in (*UNASKED, Reason.INDEXING)

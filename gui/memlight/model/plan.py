@@ -1,4 +1,4 @@
-"""A repair as the operator sees it before saying yes, and the choices that shape it."""
+"""A repair as the owner sees it before saying yes, and the choices that shape it."""
 
 from collections.abc import Callable, Mapping
 from enum import StrEnum
@@ -22,7 +22,7 @@ class Option(Struct, frozen=True):
 
 
 class PickOne(Struct, frozen=True, tag=True):
-    """Answered in `Choices.one`."""
+    """A choice of one option. Answered in `Choices.one`."""
 
     prompt: str
     options: tuple[Option, ...]
@@ -30,7 +30,7 @@ class PickOne(Struct, frozen=True, tag=True):
 
 
 class PickMany(Struct, frozen=True, tag=True):
-    """Answered in `Choices.many`."""
+    """A list of options to tick. Answered in `Choices.many`."""
 
     prompt: str
     options: tuple[Option, ...]
@@ -69,7 +69,7 @@ class ComparedFile(Struct, frozen=True):
 
 
 class FolderReview(Struct, frozen=True, tag=True):
-    """Files go from `there` to `here`. Answered in `Choices.resolutions`."""
+    """The files that go from `there` to `here`. Answered in `Choices.resolutions`."""
 
     here: Path
     there: Path
@@ -77,13 +77,13 @@ class FolderReview(Struct, frozen=True, tag=True):
 
 
 class EditDecision(Struct, frozen=True, tag=True):
-    """Answered in `Choices.decision`."""
+    """The form for a decision. Answered in `Choices.decision`."""
 
     decision: Decision
 
 
 class EditText(Struct, frozen=True, tag=True):
-    """Answered in the `field` of `Choices`."""
+    """A text field. Answered in the `field` of `Choices`."""
 
     prompt: str
     text: str
@@ -136,7 +136,7 @@ Form = Pointed | PickOne | PickMany | Curation | FolderReview | EditDecision | E
 
 
 class Choices(Struct, frozen=True, kw_only=True):
-    """What is left unset gets Memlight's suggestion."""
+    """The owner's answers to a repair's forms. What is left unset gets Memlight's suggestion."""
 
     one: str | None = None
     many: frozenset[str] | None = None
@@ -161,7 +161,7 @@ class Review(Struct, frozen=True):
 
 
 class Proof(Struct, frozen=True):
-    """Afterwards, a search for `query` must return these lines."""
+    """A search that must return these lines after the repair."""
 
     query: str
     path: str

@@ -14,7 +14,7 @@ class RecordState(StrEnum):
 
 
 class Decision(Struct, frozen=True, kw_only=True):
-    """With no condition and no expiry it is a standing rule. It holds through its whole last day."""
+    """A decision that holds through its last day. With no condition or expiry, a standing rule."""
 
     id: str
     owner: str
@@ -31,7 +31,7 @@ class Tracked(Struct, frozen=True, kw_only=True):
     path: str  # relative to the workspace, where it was last accepted
     text: str
     decision: Decision | None = None
-    query: str | None = None  # the operator's own words for a plain passage
+    query: str | None = None  # the owner's own words for a plain passage
 
     @property
     def title(self) -> str:

@@ -23,7 +23,7 @@ FileState = Regular | Symlink | None  # None: nothing is there
 
 
 class ChangeFile(Struct, frozen=True, tag="ChangeFile"):
-    """Applies only while `path` is still as `before`. The folder in `path` has its links resolved."""
+    """Changes a file, only while `path` is still as `before`. Its folder has its links resolved."""
 
     label: str
     path: Path
@@ -59,7 +59,7 @@ CLEARING_TEXT = b"Memlight is about to put the reviewed text back.\n"
 
 
 class ClearTrust(Struct, frozen=True, tag="ClearTrust"):
-    """OpenClaw's own tool deletes the file, and its trust record with it; Memlight then puts `file` back."""
+    """Has OpenClaw's tool delete the file, and with it its trust record; then puts `file` back."""
 
     label: str
     path: Path

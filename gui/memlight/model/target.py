@@ -1,3 +1,5 @@
+"""The agent that a request is about."""
+
 from pathlib import Path
 
 from msgspec import Struct

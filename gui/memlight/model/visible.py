@@ -14,11 +14,11 @@ def _spelled_out(found: re.Match[str]) -> str:
 
 
 def visible(text: str) -> str:
-    """For text of several lines."""
+    """Spells out the invisible characters in text of several lines."""
     text = text.replace("\r\n", "\n")
     return text if text.replace("\n", "").isprintable() else re.sub(UNSEEN, _spelled_out, text)
 
 
 def one_line(text: str) -> str:
-    """For a name, or a sentence that holds one: a line break in it could forge a row."""
+    """Makes one visible line of a name or sentence, where a line break could forge a row."""
     return text if text.isprintable() else re.sub(f"{UNSEEN}|[\t\n]", _spelled_out, text)

@@ -4,7 +4,7 @@ from enum import StrEnum
 
 
 class Layer(StrEnum):
-    """In the order in which they are judged."""
+    """The layers, in the order in which they are judged."""
 
     WORKSPACE = "workspace"
     FILE = "file"

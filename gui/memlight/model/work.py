@@ -5,11 +5,11 @@ from collections.abc import Callable
 
 
 class Cancelled(Exception):
-    """The operator stopped the work."""
+    """The owner stopped the work."""
 
 
 class Refused(Exception):
-    """Memlight will not go on. The message names the cause in words for the operator."""
+    """Memlight will not go on. The message names the cause in words for the owner."""
 
 
 class NothingToDo(Refused):
@@ -26,7 +26,7 @@ class Job:
         self._cancelled = threading.Event()
 
     def cancel(self) -> None:
-        """Safe to call from any thread."""
+        """Cancels the work. Safe to call from any thread."""
         self._cancelled.set()
 
     @property
@@ -47,5 +47,5 @@ class Job:
         self.stop_if_cancelled()
 
     def uncancellable(self) -> "Job":
-        """For tidying up, which must also run after a cancel."""
+        """A job that cannot be cancelled, for tidying up."""
         return Job(self._on_step)

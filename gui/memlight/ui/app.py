@@ -21,7 +21,7 @@ _PARTING_SECONDS = 2
 
 
 def run(background: bool = False, observe: Callable[["Window"], object] | None = None) -> int:
-    """`background` starts in the tray, where there is one. `observe` lets a benchmark see the window."""
+    """Runs the window. `background` starts in the tray; `observe` lets a benchmark see it."""
     with closing(Instance(user_folders()[1])) as instance, ExitStack() as leaving:
         if not instance.is_first:
             return 0

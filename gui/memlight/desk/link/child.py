@@ -23,7 +23,7 @@ _TIDYING_SECONDS = 10.0
 
 
 class EngineLost(NamedTuple):
-    """The engine is gone, and with it these calls. The next call starts another."""
+    """Says that the engine has gone, and these calls with it. The next call starts another."""
 
     cause: str
     calls: tuple[int, ...]
@@ -59,7 +59,7 @@ def _lines(process: Process) -> Iterator[bytearray]:
 
 
 class EngineProcess:
-    """One life of the engine."""
+    """One engine process, from its start to its end."""
 
     def __init__(self, vault: Vault) -> None:
         self.process: Process | None = None  # once it has started
@@ -110,7 +110,7 @@ class EngineProcess:
         self.outbox.put(wire.Secret(wanted.number, self._vault.secret(wanted.name)))
 
     def end(self) -> None:
-        """It gets a moment to roll back. What a kill cuts short is settled by the next engine."""
+        """Ends the engine after a moment to roll back. The next one recovers what a kill cut short."""
         self.outbox.put(None)
         if not self.process:
             return
@@ -131,7 +131,7 @@ def _spawn(work: Callable[[], object]) -> threading.Thread:
 
 
 class EngineLink:
-    """Each call is answered once, in `news`, or else is named there in a `EngineLost`."""
+    """Sends calls to an engine. Each is answered once in `news`, or named in an `EngineLost`."""
 
     def __init__(
         self,
@@ -171,13 +171,13 @@ class EngineLink:
             connection.outbox.put(wire.Cancel(number))
 
     def close(self) -> None:
-        """What was sent still arrives. Then the engine tidies up and ends."""
+        """Closes the engine's input. It answers what was sent, tidies up and ends."""
         if connection := self._connection:
             connection.is_closed = True
             connection.outbox.put(None)
 
     def wait(self, seconds: float) -> None:
-        """After `close`, until the engine has gone."""
+        """Waits, after `close`, until the engine has gone."""
         if self._reader:
             self._reader.join(seconds)
 

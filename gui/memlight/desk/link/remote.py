@@ -26,7 +26,7 @@ _MOST_SECRETS_AT_ONCE = 16
 
 
 class _MachineVault(Vault):
-    """A machine gets the secrets that were kept for it, whichever names it asks for."""
+    """Gives a machine only the secrets that were kept for it, whichever names it asks for."""
 
     def __init__(self, vault: Vault, machine: Machine) -> None:
         super().__init__()
@@ -66,7 +66,7 @@ class _FarConnection(EngineProcess):
 
 
 class RemoteLink(EngineLink):
-    """Connects when it is called. Only a connection that the owner `attend`s may ask them anything."""
+    """A link that connects on demand. It asks the owner things only after `attend`."""
 
     def __init__(self, machine: Machine, vault: Vault, environ: Mapping[str, str] | None = None) -> None:
         super().__init__((), _MachineVault(vault, machine), environ)
@@ -78,16 +78,16 @@ class RemoteLink(EngineLink):
 
     @property
     def needs_owner(self) -> bool:
-        """Until they attend, calls fail at once, and the machine is left alone."""
+        """Whether calls fail at once, leaving the machine alone, until the owner attends."""
         return self.failure is not None and self.failure.trouble is not FailureKind.PASSING
 
     @property
     def is_attended(self) -> bool:
-        """The next connection may ask."""
+        """Whether the next connection may ask the owner."""
         return self._ask is not None
 
     def attend(self, job: Job, ask: Asker | None) -> None:
-        """For the next connection. `ask` and the steps of `job` are called on another thread."""
+        """Lets the next connection ask. `ask` and the steps of `job` are called on another thread."""
         self._job, self._ask, self.failure = job, ask, None
 
     def close(self) -> None:

@@ -45,7 +45,7 @@ def changed_key(host: str, complaints: str) -> ConnectionFailed:
 
 
 def _is_the_jump_hosts(complaints: str) -> bool:
-    """One ssh gave its reason, and then the one that it was to carry found nobody there."""
+    """Whether the jump host failed: its ssh gave a reason, and the next found nobody there."""
     gave_up = r"(^ssh: |Host key verification failed|Permission denied [(]|Too many authentication failures)"
     return bool(re.search(gave_up + r".*(_exchange_identification|UNKNOWN port)", complaints, re.M | re.S))
 
@@ -84,7 +84,7 @@ def of_ssh(machine: Machine, complaints: str, *, could_ask: bool) -> ConnectionF
 
 
 def of_step(machine: Machine, failure: str, complaints: str) -> ConnectionFailed:
-    """`failure` is what steps.sh said, or else the name of the step that ended without a word."""
+    """Explains a failed step. `failure` is what steps.sh said, or else the step's name."""
     code, _space, owner = failure.partition(" ")
     names = {"account": machine.account, "container": machine.container, "owner": owner, "name": machine.name}
     if re.search("No space left|quota exceeded", complaints):

@@ -21,7 +21,7 @@ CONNECT_SECONDS = 15
 
 
 class Machine(Struct, frozen=True, omit_defaults=True):
-    """Each step is optional, and they are taken in this order. With none, it is this computer."""
+    """The route to a machine: optional steps, taken in this order. With none, this computer."""
 
     host: str = ""  # as for ssh, and with a port after a colon
     account: str = ""  # to switch to with sudo
@@ -41,11 +41,11 @@ class Machine(Struct, frozen=True, omit_defaults=True):
 
     @property
     def secrets(self) -> str:
-        """Its group in the vault."""
+        """The name of its group of secrets in the vault."""
         return f"machine:{self.key}"
 
     def fault(self) -> str | None:
-        """Why these cannot be names. None of them may ever pass for an option."""
+        """Says why its names are unusable, if they are. None may ever pass for an option."""
         if self.host and not _HOST.fullmatch(self.host):
             message = _("“{name}” is not the address of a machine. It looks like name@example.org.")
             return message.format(name=self.host)

@@ -38,7 +38,7 @@ def engine_sources() -> list[Path]:
 
 @functools.cache
 def code() -> UploadPart:
-    """Taken from this very copy, so that both ends are always the same build."""
+    """Packs this very copy's engine code, so that both ends are always the same build."""
     files = {f"memlight/{path.relative_to(PACKAGE)}": read_bytes(path) for path in engine_sources()}
     for path in filter(is_file, sorted(RESOURCES.rglob("[!.]*"))):
         files[f"memlight/resources/{path.relative_to(RESOURCES)}"] = read_bytes(path)
@@ -70,7 +70,7 @@ def _repack(path: Path) -> bytes:
 
 
 def carried(folder: Path, platform: str) -> list[UploadPart] | None:
-    """In the order of `BUILT_KINDS`, and then the code. None where this copy has no engine for `platform`."""
+    """The parts to upload, in order. None where this copy has no engine for `platform`."""
     names, parts = names_in(folder), []
     for kind in BUILT_KINDS:
         name = next((name for name in names if name.startswith(f"{kind}-{platform}-")), None)

@@ -28,7 +28,7 @@ Asker = Callable[[SshPrompt], object]
 
 
 class Shell:
-    """With no `ask`, a login that needs an answer fails. End it with `abandon` or `hand_over`."""
+    """A shell on a machine. With no `ask`, a login that prompts fails. End with `abandon` or `hand_over`."""
 
     def __init__(self, machine: Machine, environ: Mapping[str, str], job: Job, ask: Asker | None) -> None:
         command = machine.shell_command(may_ask=ask is not None)
@@ -156,7 +156,7 @@ class Shell:
             self._asking = None
 
     def hand_over(self) -> subprocess.Popen[bytes]:
-        """Once an engine has taken the shell's place, and before it is asked anything."""
+        """Gives up the process, once an engine has taken the shell's place."""
         os.set_blocking(self._in, True)
         return self._process
 

@@ -29,7 +29,7 @@ class SshPrompt(NamedTuple):
 
     @property
     def host(self) -> str:
-        """The one that is new, which may be a jump host."""
+        """The host whose key is new, which may be a jump host."""
         return self.prompt.partition("'")[2].partition("'")[0].partition(" ")[0]
 
     @property
@@ -68,7 +68,7 @@ class SshPrompts:
         return os.open(path, os.O_RDWR | os.O_NONBLOCK)
 
     def take(self) -> Iterator[SshPrompt]:
-        """Once `questions` has something to read."""
+        """Reads the waiting prompts. Call it once `questions` is readable."""
         self._heard += os.read(self.questions, 2**16)
         while self._heard.count(b"\0") >= 3:
             asker, hint, words, self._heard = self._heard.split(b"\0", 3)

@@ -52,7 +52,7 @@ def ssh_hosts(home: Path) -> dict[str, set[str]]:
 def suggestions(
     leads: Iterable[MachineHint], environ: Mapping[str, str], job: Job
 ) -> list[MachineSuggestion]:
-    """The likeliest first. No other machine is contacted for this."""
+    """Suggests machines, likeliest first, without contacting any."""
     hosts = ssh_hosts(Path(environ.get("HOME") or Path.home()))
     named = []
     for lead in leads:

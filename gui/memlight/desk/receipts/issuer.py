@@ -17,7 +17,7 @@ _CODE = re.compile(r"[A-Za-z0-9][A-Za-z0-9_-]{0,63}")
 
 
 def issue(diagnosis: Diagnosis, key: bytes | StrEnum) -> dict[str, Any]:
-    """Signed when `key` is the key; otherwise `key` is the reason why there is none."""
+    """Makes a receipt. It is signed if `key` is a key; otherwise `key` says why there is none."""
     receipt = content(diagnosis)
     if not isinstance(key, bytes):
         return receipt | {"unsigned": _value(key), "signature": None}

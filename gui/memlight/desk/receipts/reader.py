@@ -36,7 +36,7 @@ class ReadLayer(Struct, frozen=True):
 
 
 class ReadReceipt(Struct, frozen=True):
-    """Holds only Memlight's own names and words, never text from the file."""
+    """A receipt as read back. It holds only Memlight's own words, never text from the file."""
 
     status: ReceiptStatus
     sentence: str
@@ -76,7 +76,7 @@ def read(data: bytes, key: bytes | StrEnum) -> ReadReceipt:
 
 
 def _parse(data: bytes) -> tuple[Any, bool]:
-    """Given bytes, `json` tells UTF-8, -16 and -32 apart, with or without a byte-order mark."""
+    """Parses a receipt's bytes. `json` tells UTF-8, -16 and -32 apart by itself."""
     repeats_a_name = False
 
     def to_object(pairs: list[tuple[str, Any]]) -> dict[str, Any]:

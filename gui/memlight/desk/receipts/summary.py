@@ -11,7 +11,7 @@ from memlight.model.vocabulary import Confidence, Light
 
 
 def summary(diagnosis: Diagnosis) -> str:
-    """Made of a receipt's values and the catalogue's words, so it is as content-free as a receipt."""
+    """Describes a diagnosis in the catalogue's words, as free of content as a receipt."""
     receipt = content(diagnosis)
     lines = [
         _("Memlight {version} report").format(version=receipt["memlight"]),

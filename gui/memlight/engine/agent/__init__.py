@@ -1,1 +1,1 @@
-"""One agent as it is on disk now."""
+"""One agent as it is on disk now, and the connection to its OpenClaw."""

@@ -1,4 +1,4 @@
-"""The profiles and agents on this machine, and the operator's ways to help find them."""
+"""The profiles and agents on this machine, and the owner's ways to help find them."""
 
 from pathlib import Path
 
@@ -40,7 +40,7 @@ def overview(services: Services) -> AgentOverview:
 
 
 def choose_target(services: Services, profile_name: str | None, agent: str | None) -> Target:
-    """By default, the profile and agent that OpenClaw itself would use."""
+    """Chooses a profile and an agent, by default those that OpenClaw itself would use."""
     settings = services.store.settings.load()
     profiles = find_profiles(services.environ, settings.state_dirs)
     named = [profile for profile in profiles if profile_name in (None, profile.name, str(profile.state_dir))]

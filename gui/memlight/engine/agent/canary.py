@@ -28,7 +28,7 @@ def _content(decision: Decision) -> bytes:
 
 
 def _ours(path: Path) -> Decision | None:
-    """Only a file that is exactly as we write it: anything more may be the agent's."""
+    """Reads the canary, if the file is exactly as we write it. Anything more may be the agent's."""
     text = "" if is_link(path) else small_text(path)
     readings = [reading for parsed in find_decisions(text) for reading in parsed.readings]
     return readings[0] if readings and _content(readings[0]) == text.encode() else None
@@ -82,7 +82,7 @@ def remove_file(snapshot: AgentSnapshot) -> None:
 
 
 def remove(snapshot: AgentSnapshot, runtime: Runtime | None, job: Job) -> None:
-    """From the disk, then from the index. What cannot be done now stays noted for the next start."""
+    """Removes the canary from the disk and the index. What fails stays noted for the next start."""
     if not (left := snapshot.kept.leftovers.load().canary):
         return
     remove_file(snapshot)

@@ -1,4 +1,4 @@
-"""Opens the way to OpenClaw for one piece of work, and clears up what earlier work left."""
+"""Connects to OpenClaw for one piece of work, and clears up what earlier work left."""
 
 import errno
 import os
@@ -43,7 +43,7 @@ def _unavailable(cause: BaseException | None, sentence: str) -> CheckUnavailable
 
 @contextmanager
 def _using(folder: Path) -> Iterator[None]:
-    """OpenClaw is not asked unless Memlight can note what it has to clear up afterwards."""
+    """Stops the check if Memlight cannot note in this folder what it must clear up afterwards."""
     try:
         yield
     except OSError as error:
@@ -51,7 +51,7 @@ def _using(folder: Path) -> Iterator[None]:
 
 
 class _SessionStore:
-    """The credentials and the ledger of probe sessions, kept in Memlight's store."""
+    """Keeps the gateway's credentials and the names of test sessions in Memlight's store."""
 
     def __init__(self, snapshot: AgentSnapshot) -> None:
         self._snapshot = snapshot
@@ -86,7 +86,7 @@ class _SessionStore:
 
 @contextmanager
 def command_line(snapshot: AgentSnapshot, job: Job) -> Iterator[CommandLine]:
-    """One at a time for each profile, as OpenClaw's local runs exclude each other."""
+    """Opens OpenClaw's command line, one at a time for each profile, as its local runs demand."""
     services = snapshot.services
     deadline = time.monotonic() + _TURN_SECONDS * services.patience
     with ExitStack() as held:

@@ -58,7 +58,7 @@ def end_practice(services: Services) -> None:
 
 
 def practice_services(services: Services) -> Services:
-    """Of the real environment only the way to OpenClaw's program is passed on: no key, profile or gateway."""
+    """The services for practice. No key, profile or gateway of the real set-up is passed on."""
     folder = _folder(services)
     environ = {
         "HOME": str(folder / "home"),

@@ -10,7 +10,7 @@ _NAMES = {"openai": "OpenAI", "gemini": "Google Gemini", "voyage": "Voyage", "mi
 
 
 def recipient(snapshot: AgentSnapshot) -> str | None:
-    """As part of a sentence. None where search goes by keywords, and nothing is sent."""
+    """Names the service that gets the words, for use in a sentence. None for keyword search."""
     index = attempt(lambda: snapshot.index)
     provider = provider_in_use(snapshot.agent, Index() if isinstance(index, CheckUnavailable) else index)
     if provider == "none":
@@ -27,6 +27,6 @@ def nothing_sent(snapshot: AgentSnapshot) -> str:
 
 
 def where_words_go(snapshot: AgentSnapshot) -> str | None:
-    """None when a search sends nothing anywhere."""
+    """A sentence on where a search sends its words. None when it sends nothing."""
     service = recipient(snapshot) if snapshot.agent.search_enabled else None
     return service and _("The words go to {service}.").format(service=service)

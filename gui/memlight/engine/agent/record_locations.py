@@ -1,3 +1,5 @@
+"""Finds a tracked record in the notes."""
+
 from collections.abc import Mapping
 
 from msgspec import structs
@@ -7,7 +9,7 @@ from memlight.model.records import Tracked
 
 
 def find(record: Tracked, notes: Mapping[str, str]) -> RecordLocation:
-    """An intact copy elsewhere must not hide an edit to the record where it is tracked."""
+    """Locates a record. An intact copy elsewhere does not hide an edit where it is tracked."""
     found = locate(record, notes)
     edited = [place for place in found.others if place.path == record.path and not place.intact]
     if not edited or found.path == record.path:

@@ -77,7 +77,7 @@ class AgentSnapshot:
 
     @property
     def reads_chats(self) -> bool:
-        """A switch that cannot be read may have been off."""
+        """Whether chats may be read. A switch that cannot be read counts as off."""
         return self.kept.switches.load().read_chats and not self.kept.switches.doubt()
 
     def require_settings(self) -> None:
@@ -197,7 +197,7 @@ class AgentSnapshot:
 
     @lazy
     def startup_digest(self) -> bytes:
-        """Of everything that a fresh session's prompt depends on."""
+        """A digest of everything that a fresh session's prompt depends on."""
         files = attempt(
             lambda: [(f.kind, f.content is None, content_hash(f.content or b"")) for f in self.files.values()]
         )
@@ -213,7 +213,7 @@ class AgentSnapshot:
 
     @lazy
     def digest(self) -> bytes:
-        """Of all the settings and files that were seen."""
+        """A digest of all the settings and files that were seen."""
         return digest_of(
             self.startup_digest, self.agent.config.values, self.notes_listed, self.preferences.records
         )

@@ -75,7 +75,7 @@ def track_found(services: Services, target: Target, found: FoundRecord, reading:
 def track_passage(
     services: Services, target: Target, path: str, first_line: int, last_line: int, query: str | None = None
 ) -> Tracked:
-    """Lines that are one whole decision record are tracked as that decision."""
+    """Starts to track these lines, as a decision if they are one whole decision record."""
     lines = split_lines(split_bom(_read(services, target, path))[1])
     text = "".join(lines[first_line - 1 : last_line]) if first_line > 0 else ""
     if not text.strip():

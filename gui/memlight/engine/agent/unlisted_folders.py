@@ -28,7 +28,7 @@ def _extra_paths(snapshot: AgentSnapshot) -> dict[str, str]:
 
 
 def _behind_links(snapshot: AgentSnapshot) -> list[Path]:
-    """What OpenClaw skips as a link is reported as that."""
+    """The folders that OpenClaw skips as links, which are reported as links and not as unlisted."""
     return [
         real(snapshot.workspace / name)
         for name, why in snapshot.notes.skipped.items()
@@ -37,7 +37,7 @@ def _behind_links(snapshot: AgentSnapshot) -> list[Path]:
 
 
 def unlisted_files(snapshot: AgentSnapshot) -> dict[str, Path]:
-    """Those that the index holds and the disk has, but the settings leave out, by their indexed names."""
+    """The files that the index and the disk have but the settings leave out, by indexed name."""
     found = {}
     for name in snapshot.drift.removed:
         path = Path(os.path.normpath(snapshot.workspace / name))
@@ -49,7 +49,7 @@ def unlisted_files(snapshot: AgentSnapshot) -> dict[str, Path]:
 
 
 def _dropped(snapshot: AgentSnapshot) -> list[SearchedPath]:
-    """By what earlier checks saw, since OpenClaw may rebuild its index by itself; and by the index."""
+    """The extra paths that were dropped, going by the index and by what earlier checks saw."""
     known = {each.path: each for each in snapshot.seen.searched_paths}
     covered = [*map(Path, _extra_paths(snapshot)), snapshot.workspace / NOTES_FOLDER]
     gone = [Path(path) for path in known if not _inside(Path(path), covered) and not is_absent(path)]
@@ -64,13 +64,13 @@ def _dropped(snapshot: AgentSnapshot) -> list[SearchedPath]:
 
 
 def unlisted_paths(snapshot: AgentSnapshot) -> list[SearchedPath]:
-    """Those that the owner has yet to choose about. Raises `Unlearned` where the index cannot be read."""
+    """The dropped paths that the owner has yet to choose about. Raises `CheckUnavailable`."""
     meant = snapshot.preferences.dropped_paths
     return [each for each in _dropped(snapshot) if each.key not in meant] if snapshot.indexes_notes else []
 
 
 def why_index_must_wait(snapshot: AgentSnapshot, settled: Collection[str] = ()) -> str | None:
-    """A sync would take an unlisted folder's notes out of the index. `settled` are being chosen about."""
+    """Says why no sync may run: it would drop an unlisted folder's notes. `settled` do not count."""
     files = unlisted_files(snapshot).values()
     waiting = [
         each.path

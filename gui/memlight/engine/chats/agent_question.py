@@ -20,7 +20,7 @@ _PROMPT_TOKENS = 4000  # OpenClaw's own part, roughly
 
 
 def _may_search(snapshot: AgentSnapshot, *, via_gateway: bool) -> bool:
-    """A search would also sync a stale index, which is evidence."""
+    """Whether the session may search. A search would sync a stale index, which is evidence."""
     return (
         searches_unseen(snapshot.agent, via_gateway=via_gateway)
         and attempt(lambda: snapshot.index_is_current) is True

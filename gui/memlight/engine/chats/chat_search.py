@@ -1,4 +1,4 @@
-"""Holds what people said to one agent, and tells the story of some words."""
+"""Searches what people said to one agent, and tells what became of it."""
 
 from collections.abc import Iterable, Sequence
 
@@ -31,7 +31,7 @@ class ChatSearch:
     def _fates(
         self, snapshot: AgentSnapshot, mentions: Iterable[Mention], words: str
     ) -> list[MessageOutcome]:
-        """A chat that was forked or carried on in a new file repeats its messages; the newest copy counts."""
+        """The outcome of each message, counted once although forked chats repeat their messages."""
         fates: dict[object, MessageOutcome] = {}
         for mention in mentions:
             if (turn := self._chats.turn(mention)) and turn.text:
@@ -39,7 +39,7 @@ class ChatSearch:
         return list(fates.values())
 
     def _asked_in_fewer_words(self, told: MessageOutcome) -> list[MessageOutcome]:
-        """A question lacks its answer, so it seldom has all the words that were typed."""
+        """The earlier questions about the words. A question lacks its answer, so it has only some."""
         longest = sorted(dict.fromkeys(words_of(told.words)), key=len, reverse=True)
         sharing = (self._messages.find(word.decode(), _RARE + 1) for word in longest[:_LINKING_WORDS])
         rare = [found for found in sharing if len(found) <= _RARE] if len(longest) > 1 else []

@@ -36,7 +36,7 @@ class Messages:
             yield sheet
 
     def find(self, words: str, limit: int) -> list[Mention]:
-        """Best first, and among equals in the order given."""
+        """Finds the messages with the words: best first, and among equals in the order given."""
         return [
             self._mentions[span.text][span.first_line // _LINES_APART]
             for span in self._corpus.find(words, limit)
@@ -47,7 +47,7 @@ class Messages:
 def holding(
     messages: Iterable[tuple[Mention, bytes]], hints: Collection[bytes]
 ) -> Iterator[tuple[Mention, str]]:
-    """Those that hold one of these folded words."""
+    """Yields the messages that hold one of these folded words."""
     for mentions, sheet in _sheets(messages):
         folded = fold(sheet)
         if present := [hint for hint in hints if hint in folded]:

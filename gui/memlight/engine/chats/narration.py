@@ -36,7 +36,7 @@ def _where(fate: MessageOutcome) -> str:
 
 
 def _agent(fate: MessageOutcome) -> str:
-    """An agent that has no name but its id is “the agent”."""
+    """The agent's name, or “the agent” if it has only an id."""
     member = fate.snapshot.agent.member
     return _("the agent") if member.name == member.id else _short(member.name, 40)
 
@@ -122,7 +122,7 @@ def statement(fate: MessageOutcome, asked: MessageOutcome | None = None) -> Chat
 
 
 def failed_save(fate: MessageOutcome) -> ChatQuote:
-    """By the words that the agent meant to write, where OpenClaw kept them."""
+    """Describes a failed save, by the words that the agent meant to write if OpenClaw kept them."""
     meant = fate.attempt.save.text if fate.attempt else ""
     if not meant:
         lead = _lead(fate, _("You told {agent} {when}, {where}:"), _("{who} told {agent} {when}, {where}:"))

@@ -23,7 +23,7 @@ def has_words(text: str, words: str) -> bool:
 
 
 def excerpt(text: str, words: str = "") -> str:
-    """Of a long message, the part with the words."""
+    """Shortens a long message to the part with the words."""
     if len(text) <= _SHOWN_CHARACTERS:
         return text
     step = _SHOWN_CHARACTERS // 2
@@ -64,7 +64,7 @@ class MessageOutcome:
         return [key for text in texts for key in find_keys(text)]
 
     def masked(self, text: str) -> str:
-        """An answer may repeat a secret without its label. Mask before shortening, which may cut one off."""
+        """Masks secrets, also one that an answer repeats without its label. Call before shortening."""
         return masked_with(text, self._keys)
 
     @lazy
@@ -73,7 +73,7 @@ class MessageOutcome:
 
     @property
     def own_words(self) -> str:
-        """Nobody else's words are ever offered for saving."""
+        """The owner's words that can be offered for saving. Nobody else's ever are."""
         return without_request(self.shown.strip("…")) if self.speaker is Speaker.OWNER else ""
 
     @lazy

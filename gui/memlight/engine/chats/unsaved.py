@@ -38,7 +38,7 @@ class _Memory:
         return [fold(text.encode("utf-8", "replace")) for text in texts]
 
     def _has_line(self, line: str) -> bool:
-        """No typo or missing word is forgiven: the outdated line differs from the new one by just that."""
+        """Whether the memory has this line exactly. An outdated line may differ by just a typo."""
         longest = max(words_of(line), key=len)
         holders = [text for text in self._folded if longest in text]
         return any(
@@ -58,7 +58,7 @@ class _Memory:
 
 
 def _id(turn: Turn) -> str:
-    """Made of nothing that was said, so it may be stored."""
+    """An id for the turn. It is made of nothing that was said, so it may be stored."""
     return hashlib.sha256(f"{turn.id} {turn.at.timestamp()}".encode("utf-8", "replace")).hexdigest()[:16]
 
 

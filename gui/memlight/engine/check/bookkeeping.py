@@ -15,7 +15,7 @@ _FORMER_KEPT = 10
 
 
 def _release(snapshot: AgentSnapshot, diagnosis: Diagnosis, seen: LastSeen) -> str | None:
-    """A later release may be blamed for a fault only if the fault was not there before it."""
+    """The release to remember. A later one is blamed only for a fault that was not there before."""
     now = snapshot.agent.installation.known_release
     if not now:
         return seen.release
@@ -27,7 +27,7 @@ def _release(snapshot: AgentSnapshot, diagnosis: Diagnosis, seen: LastSeen) -> s
 
 
 def _next(snapshot: AgentSnapshot, diagnosis: Diagnosis, seen: LastSeen) -> LastSeen:
-    """A fault must stay visible, so nothing that explains it is updated until it is gone."""
+    """What to remember of this check. Whatever explains a fault stays until the fault is gone."""
     seen = structs.replace(seen, release=_release(snapshot, diagnosis, seen))
     if diagnosis[Layer.WORKSPACE].light not in (Light.PASS, Light.WARN):
         return seen

@@ -23,7 +23,7 @@ def _is_closed_by_own_policy(snapshot: AgentSnapshot, group: Group) -> bool:
 
 
 def observe(snapshot: AgentSnapshot, runtime: Runtime, job: Job) -> Mapping[str, tuple[str, ...]]:
-    """By each group's name. One whose settings should close it, but that has no session, gets a trial."""
+    """The tools of each group, by name. One that should be closed but has no session gets a trial."""
     groups = attempt(served_groups, snapshot.agent)
     if isinstance(groups, CheckUnavailable) or not groups:
         return {}

@@ -42,7 +42,7 @@ def _once_had_memory(snapshot: AgentSnapshot) -> bool:
 
 
 def is_new(snapshot: AgentSnapshot) -> bool:
-    """Without OpenClaw's starter files the folder is not a new workspace, but an emptied or a wrong one."""
+    """Whether the agent never had a memory. Without OpenClaw's starter files, it was emptied."""
     return (
         snapshot.memory.kind is FileKind.ABSENT
         and RULES in snapshot.listing

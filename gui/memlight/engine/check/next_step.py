@@ -46,7 +46,7 @@ def _repair(report: Report, finding: Finding) -> Repair | None:
 
 
 def _again(finding: Finding) -> UiCommand:
-    """What OpenClaw was seen to do can only be cleared by asking it again."""
+    """The command that repeats the check. What OpenClaw showed is cleared only by asking it."""
     if finding.layer is Layer.DECISION:
         return UiCommand.TEST_SESSION
     return UiCommand.ASK if finding.confidence is Confidence.RUNTIME else UiCommand.CHECK_AGAIN

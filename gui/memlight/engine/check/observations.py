@@ -32,7 +32,7 @@ LASTS = timedelta(days=30)
 
 
 def search_digest(snapshot: AgentSnapshot, subjects: Iterable[SearchSubject]) -> bytes:
-    """Of all that a search for these depends on: the settings, their own files, and notes with their ids."""
+    """A digest of what a search for these depends on: settings, their files, notes with their ids."""
     own = [subject for subject in subjects if subject.path != CANARY]
     paths, ids = (
         {subject.path for subject in own},
@@ -54,7 +54,7 @@ def search_digest(snapshot: AgentSnapshot, subjects: Iterable[SearchSubject]) ->
 
 
 def index_digest(snapshot: AgentSnapshot) -> bytes:
-    """Of how the index was built, not of what it holds."""
+    """A digest of how the index was built, not of what it holds."""
     return digest_of(attempt(lambda: snapshot.index.identity))
 
 
@@ -83,7 +83,7 @@ class Observations(Struct, kw_only=True):
     probes: Mapping[str, DecisionResult] | CheckUnavailable | None = None
 
     def still_valid(self, snapshot: AgentSnapshot) -> "Observations":
-        """Whatever depended on something that has changed since goes back to unknown."""
+        """Drops each observation that depends on something which has changed since."""
         if self.depth is Depth.FILES:
             return self
         valid = structs.replace(self)

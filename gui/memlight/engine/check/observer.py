@@ -40,7 +40,7 @@ def observe(
     *,
     search_anew: bool = True,
 ) -> Observations:
-    """Unless `search_anew`, a test of search whose proof still holds is not repeated."""
+    """Asks OpenClaw. Unless `search_anew`, a test of search whose proof holds is not repeated."""
     seen = Observations(depth=depth, at=snapshot.at, startup_digest=snapshot.startup_digest)
     seen.search_digest, seen.index_digest = search_digest(snapshot, ()), index_digest(snapshot)
     job.step(_("Asking OpenClaw"))

@@ -89,7 +89,7 @@ def _all_passed(subjects: list[SearchSubject], found: Mapping[str, SearchResults
 
 
 def _updated(old: _Proofs, snapshot: AgentSnapshot, seen: Observations, route: Route) -> _Proofs:
-    """A part that was not asked, or could not be, stays. One that went wrong goes."""
+    """Merges new observations into the proofs. An unasked part stays, and a failed one goes."""
     startup, search, decision = old.startup, old.search, old.decision
     tracked = tracked_subjects(snapshot)
     canary = next((subject for subject in seen.subjects if subject.path == CANARY), None)
@@ -135,7 +135,7 @@ def _updated(old: _Proofs, snapshot: AgentSnapshot, seen: Observations, route: R
 
 
 def keep(snapshot: AgentSnapshot, seen: Observations) -> None:
-    """`seen` must be valid for `survey`."""
+    """Stores the proofs. `seen` must be valid for `snapshot`."""
     foreseen = snapshot.workspace == snapshot.predicted_workspace
     if (route := seen.route) and snapshot.target.session_kind is SessionKind.MAIN:
         # A folder that only OpenClaw knew of is not the one that the next look at the files will find.
@@ -200,7 +200,7 @@ def add_decision(seen: Observations, snapshot: AgentSnapshot) -> None:
 
 
 def resumed(snapshot: AgentSnapshot) -> Observations:
-    """All that still holds. Its depth is `files` where nothing does."""
+    """The stored observations that still hold. Their depth is `files` where none does."""
     seen, proofs = Observations(depth=Depth.FILES, at=snapshot.at), _load(snapshot)
     startup = proofs.startup
     if startup and startup.startup_digest == snapshot.startup_digest and snapshot.at - startup.at < LASTS:

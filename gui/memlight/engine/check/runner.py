@@ -53,10 +53,10 @@ def check(
     lasting: bool = False,
     start: AgentSnapshot | None = None,
 ) -> Report:
-    """`extra` are further passages that search must return.
+    """Checks an agent. `extra` are further passages that search must return.
 
     With `lasting`, what this depth does not reach is filled in from earlier proofs that still hold.
-    `begun` is a survey of this moment, which has read some of the files already.
+    `start` is a snapshot of this moment, which has read some of the files already.
     """
 
     def look() -> Report:
@@ -82,7 +82,7 @@ def check(
 
 
 def _guarded(target: Target, depth: Depth, look: Callable[[], Report]) -> Report:
-    """Whatever goes wrong outside a layer, the answer is eight unknown lights that name it."""
+    """Runs a check. Any error outside a layer gives eight unknown lights that name it."""
     try:
         return look()
     except Cancelled:
@@ -97,7 +97,7 @@ def _guarded(target: Target, depth: Depth, look: Callable[[], Report]) -> Report
 
 
 def refresh(services: Services, earlier: Report, job: Job, *, lasting: bool = False) -> Report:
-    """The free check. Deeper evidence is kept for as long as nothing that it depends on has changed."""
+    """Checks the files, and keeps deeper evidence while nothing that it depends on has changed."""
     job.step(_("Reading the files"))
     seen = earlier.observations
     if seen is None or seen.depth is Depth.FILES:
@@ -151,7 +151,7 @@ def _classify(gathered: Gathered) -> tuple[Finding, ...]:
 
 
 def _finished(detail: Detail, finding: Finding, diagnosis: Diagnosis) -> Detail:
-    """Only the first failure offers a repair, and only one that fits both its state and its cause."""
+    """Leaves repairs only on the first failure, and only those that fit its state and cause."""
     known = (*actions_for(finding.state), *FIT_ANY_STATE)
     # A leak makes nothing forgotten, so it keeps no later layer waiting.
     failures = [each for each in diagnosis.findings if each.light is Light.FAIL]
@@ -213,7 +213,7 @@ def _judge(snapshot: AgentSnapshot, seen: Observations) -> Report:
 
 
 def forecast(services: Services, target: Target, depth: Depth) -> Forecast:
-    """What a check will write, send and cost, for the operator's yes."""
+    """What a check will write, send and cost, for the owner's yes."""
     if depth is Depth.FILES:
         return Forecast(0, False, ())
     snapshot = AgentSnapshot(services, target)

@@ -32,7 +32,7 @@ def _is_cut(snapshot: AgentSnapshot, file: LoadedFile, span: PassageSpan) -> boo
 def at_startup(
     snapshot: AgentSnapshot, seen: Observations, whole: e.Observed, span: PassageSpan
 ) -> e.Observed:
-    """`whole` itself where what holds for all of MEMORY.md leaves nothing to say of these lines."""
+    """Narrows Startup's evidence to these lines. `whole` itself where it holds for all lines."""
     if span.path == MEMORY:
         arrives = (e.Injection.PRESENT, e.Injection.TRUNCATED)
         if (
@@ -57,7 +57,7 @@ def at_startup(
 
 
 def in_index(snapshot: AgentSnapshot, whole: e.Observed, path: str) -> e.Observed:
-    """`whole` itself where the index as such is unknown, off or unusable."""
+    """Narrows Index's evidence to one file. `whole` itself where the index as such is unusable."""
     if not (isinstance(whole, e.IndexEvidence) and whole.in_use and whole.valid and whole.workspace_exists):
         return whole
     pending = path in snapshot.drift.pending

@@ -17,7 +17,7 @@ from memlight.model.vocabulary import Depth, SessionKind
 
 
 def tracked_subjects(snapshot: AgentSnapshot) -> list[SearchSubject]:
-    """A plain passage is searched for only with words that the operator gave for it."""
+    """The tracked records to search for. A plain passage needs words that the owner gave for it."""
     subjects = []
     locations = attempt(lambda: snapshot.locations)
     for record in () if isinstance(locations, CheckUnavailable) else snapshot.preferences.records:
@@ -45,7 +45,7 @@ def probes_decisions(snapshot: AgentSnapshot, depth: Depth) -> bool:
 
 
 def is_too_new(snapshot: AgentSnapshot) -> bool:
-    """A test note would end its first-run set-up, or be the reason why its index is built."""
+    """Whether a test note would end the agent's first-run set-up, or cause its index to be built."""
     return attempt(ends_first_run, snapshot.agent, [CANARY]) is not False or (
         attempt(lambda: is_new(snapshot) and not snapshot.index.built) is True
     )

@@ -1,3 +1,5 @@
+"""Handles the requests about listing and watching agents, settings and practice."""
+
 from msgspec import structs
 
 from memlight.api.agents import (

@@ -1,3 +1,5 @@
+"""Handles the requests about automatic checks."""
+
 from msgspec import structs
 
 from memlight.api.auto_check import AllowAutoCheck, AutoCheckTerms, RunAutoCheck, ShowAutoCheckTerms

@@ -1,3 +1,5 @@
+"""Handles the requests about chats."""
+
 from memlight.api.chats import (
     AgentAnswer,
     AskAgent,

@@ -1,3 +1,5 @@
+"""Handles the requests about checks."""
+
 from contextlib import suppress
 from datetime import UTC, datetime, timedelta
 

@@ -1,3 +1,5 @@
+"""Handles the requests about other machines."""
+
 import shutil
 import sys
 from contextlib import suppress

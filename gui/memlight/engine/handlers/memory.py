@@ -1,3 +1,5 @@
+"""Handles the requests about reading and reviewing the memory."""
+
 from msgspec import structs
 
 from memlight.api.memory import (

@@ -1,3 +1,5 @@
+"""Handles the requests about tracked records."""
+
 from memlight.api.records import TrackDecision, TrackPassage, Untrack
 from memlight.engine.agent import tracked_records
 from memlight.engine.handlers.state import EngineState, handles
@@ -9,7 +11,7 @@ from memlight.model.work import Job, Refused
 
 @handles(TrackDecision)
 def _track_decision(state: EngineState, request: TrackDecision, job: Job) -> None:
-    """What comes back is masked. A tracked record may be written again, so it is taken from its file."""
+    """Tracks a decision as its file has it, since the text in the request is masked."""
     for found in tracked_records.found_records(state.services, request.target):
         if found.id == request.found.id and masked_reply(found.text) == request.found.text:
             for reading in found.readings:

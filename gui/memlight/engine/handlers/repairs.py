@@ -1,3 +1,5 @@
+"""Handles the requests about repairs and their undo."""
+
 from pathlib import Path
 
 from msgspec import structs
@@ -40,7 +42,7 @@ from memlight.model.work import Job, NothingToDo, Refused
 
 
 def _steps(plan: Plan) -> list[tuple[str, Step]]:
-    """With their labels, which name the agent where it is another one."""
+    """The steps of all agents with their labels, which name the agent where it is another one."""
     others = [
         (f"{name}: {step.label}", step) for _target, name, each in plan.for_others for step in each.steps
     ]
@@ -48,7 +50,7 @@ def _steps(plan: Plan) -> list[tuple[str, Step]]:
 
 
 def _gist(plan: Plan) -> str:
-    """Of what the owner says yes to. Only an edit's diffs count: others hold a new id or port each time."""
+    """A digest of what the owner says yes to. Only an edit's diffs count: others hold new ids."""
     edits = [
         changed_lines(each)
         for each in (plan, *(each[2] for each in plan.for_others))
@@ -59,7 +61,7 @@ def _gist(plan: Plan) -> str:
 
 
 def _diff(step: Step) -> str:
-    """The label of a secret may be outside the lines that are shown."""
+    """The step's diff, masked by the whole file, since a secret's label may be outside it."""
     if not (isinstance(step, ChangeFile) and (diff := describe(step))):
         return ""
     files = (each.content for each in (step.before, step.after) if isinstance(each, Regular))
@@ -67,7 +69,7 @@ def _diff(step: Step) -> str:
 
 
 def preview_of(plan: Plan, handle: int, must_name: Action | None = None) -> Preview:
-    """Steps hold whole files, the config with its secrets among them. Only what describes them crosses."""
+    """Describes a plan without its steps' content, which holds whole files and the config's secrets."""
     return Preview(
         handle=handle,
         action=plan.action,
@@ -86,7 +88,7 @@ def preview_of(plan: Plan, handle: int, must_name: Action | None = None) -> Prev
 
 
 def _writes_mask(action: Action, choices: Choices) -> bool:
-    """A form that was filled in with masked text comes back with it."""
+    """Whether a form that was filled in with masked text would write that mask."""
     typed = [None if has_flag(action, RepairFlag.BY_WORDS) else choices.text, choices.replacement]
     typed += structs.astuple(choices.decision) if choices.decision else ()
     return any(isinstance(text, str) and has_mask(text) for text in typed)

@@ -20,7 +20,7 @@ from memlight.model.work import Job
 
 
 def _as_shown(snapshot: AgentSnapshot, row: RecordRow) -> RecordRow:
-    """The label of a secret may be outside the lines that are tracked."""
+    """Masks a record by its whole file, since a secret's label may be outside its lines."""
     keys = []
     with suppress(OSError):
         keys = list(find_keys(read_text(snapshot.workspace / row.tracked.path)))
@@ -64,7 +64,7 @@ def _conclude(state: EngineState, report: Report, *, attended: bool) -> CheckRes
 
 
 def _lean(report: Report) -> Report:
-    """A survey holds the text of every note."""
+    """Drops the snapshot from a report, since it holds every note's text."""
     return Report(
         target=report.target,
         diagnosis=report.diagnosis,
@@ -74,13 +74,13 @@ def _lean(report: Report) -> Report:
 
 
 def build_on(state: EngineState, report: Report) -> None:
-    """Later free checks start from what OpenClaw said for this one."""
+    """Keeps this report, so that later checks of the files start from what OpenClaw said."""
     with state.lock:
         state.deep[report.target] = _lean(report)
 
 
 def deep_result(state: EngineState, report: Report) -> CheckResult:
-    """Of a check that the owner asked for."""
+    """The result of a check that the owner asked for."""
     build_on(state, report)
     return _conclude(state, report, attended=True)
 

@@ -26,7 +26,7 @@ MOST_HANDLES = 6
 
 
 class Handles(Generic[T]):
-    """Keeps the few that were last used. A handle is random, so one from an earlier engine opens nothing."""
+    """Keeps the last few values under random handles, so that one from an earlier engine fails."""
 
     def __init__(self) -> None:
         self._held: dict[int, T] = {}

@@ -1,3 +1,5 @@
+"""Handles the requests about the history and the safety net."""
+
 from memlight.api.stored_data import (
     AgentHistory,
     EraseHistory,

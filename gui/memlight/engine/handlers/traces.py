@@ -1,3 +1,5 @@
+"""Handles the requests about traces."""
+
 from collections.abc import Sequence
 from itertools import zip_longest
 
@@ -72,7 +74,7 @@ def _heard(state: EngineState, snapshot: AgentSnapshot, words: str, matches: Seq
 
 
 def _moves(found: Trace, shown: Match | None, unmatched: Repair) -> tuple[NextStep, ...]:
-    """`unmatched` is what helps where no file has the words."""
+    """The next steps for a trace. `unmatched` is what helps where no file has the words."""
     traced = next((each for each in found.extra if isinstance(each, Passage)), None)
     repairs = [unmatched] if found.verdict is State.WRITE_MISSING and not found.match else []
     if traced and shown:

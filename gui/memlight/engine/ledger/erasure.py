@@ -37,7 +37,7 @@ def _plain_copies(snapshot: AgentSnapshot) -> list[Path]:
 
 
 def _holds_memory(kept: AgentStore, step: Step) -> bool:
-    """A config that holds the same key is OpenClaw's own, and an undo must bring it back whole."""
+    """Whether the step changes memory text. A config is left whole, or an undo would break it."""
     return isinstance(step, ChangeFile) and (step.show_diff or step.path.name == kept.preferences.path.name)
 
 
@@ -116,7 +116,7 @@ def _scrub_ledger(tables: LedgerTables, forgotten: Forgotten) -> None:
 
 
 def forget(snapshot: AgentSnapshot, forgotten: Forgotten, entry_id: str) -> list[str]:
-    """`entry_id` is the repair that took it out, which no undo takes back. Returns what could not be done."""
+    """Clears all of Memlight's copies, and returns any failure. `entry_id` can never be undone."""
     kept, ledger = snapshot.kept, Ledger(snapshot.kept)
 
     def with_these(old: Fingerprints) -> Fingerprints:

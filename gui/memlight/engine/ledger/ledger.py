@@ -44,11 +44,11 @@ class Ledger:
         return self._use(work, write=True)
 
     def read(self, work: Callable[[LedgerTables], T], otherwise: T) -> T:
-        """`otherwise` is the answer where no ledger was ever kept."""
+        """Runs a query. `otherwise` is the answer where no ledger was ever kept."""
         return self._use(work, write=False) if self.exists else otherwise
 
     def read_if_possible(self, work: Callable[[LedgerTables], T], otherwise: T) -> T:
-        """For answers that no light rests on."""
+        """Runs a query that no light rests on, and gives `otherwise` on any trouble."""
         with suppress(LedgerUnavailable):
             return self.read(work, otherwise)
         return otherwise
@@ -99,7 +99,7 @@ class Ledger:
         return self.read(lambda tables: (*tables.counts(), tables.bytes_used()), (0, 0, 0))
 
     def look_anew(self) -> None:
-        """What changed while the ledger was off is not taken for a loss."""
+        """Starts afresh, so that what changed while the ledger was off is not taken for a loss."""
         if self.exists:
             self.write(lambda tables: tables.set_state(structs.replace(tables.state(), workspace=UNWATCHED)))
 

@@ -44,7 +44,7 @@ class Loss(Struct, frozen=True):
 
 
 class LossDetector:
-    """With nothing changed and nothing lost, it costs two small queries."""
+    """Finds the open losses. With nothing changed and nothing lost, it costs two small queries."""
 
     def __init__(self, snapshot: AgentSnapshot) -> None:
         self._snapshot, self._ledger = snapshot, Ledger(snapshot.kept)
@@ -77,7 +77,7 @@ class LossDetector:
         )
 
     def _still_lost(self, removal: Removal, loss: str) -> LostPart:
-        """A loss that an undo has opened again may have been made good meanwhile."""
+        """What a removal still lacks. A loss that an undo has reopened may have been made good."""
         text, present = RemovedText(removal), self._identities_in(removal.path)
         return LostPart.of(text, [block for block in text.lost(loss) if block.identity not in present])
 
@@ -98,7 +98,7 @@ class LossDetector:
         return Loss(loss, characters if characters >= least else 0, tuple(paths), by_dreaming)
 
     def losses(self) -> list[Loss]:
-        """Newest first. Raises `LedgerUnavailable`."""
+        """The open losses, newest first. Raises `LedgerUnavailable`."""
         if not self.is_on:
             return []
         kept = self._snapshot.kept
@@ -116,7 +116,7 @@ class LossDetector:
         return [loss for loss in found if loss.id not in settled]
 
     def parts(self, losses: list[Loss]) -> list[LostPart]:
-        """Newest first, which is the order in which they go back to their places."""
+        """The lost passages, newest first, which is the order in which they go back."""
 
         def read(tables: LedgerTables) -> list[LostPart]:
             removals = [(removal, loss.id) for loss in losses for removal in tables.removals_of(loss.id)]

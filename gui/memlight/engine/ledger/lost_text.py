@@ -119,7 +119,7 @@ class _Finder:
         self._add(LostPart(path, at, source, outline, tuple(blocks), content, trusted))
 
     def search_copies(self) -> None:
-        """A source that cannot be read leaves the others."""
+        """Searches git, the index, set-aside files and chats. An unreadable one leaves the others."""
         for source in (_in_git, _in_index, _set_aside, _in_chats):
             with suppress(CheckUnavailable, OSError):
                 for copy in source(self._snapshot):
@@ -157,7 +157,7 @@ def _is_large(snapshot: AgentSnapshot, part: LostPart) -> bool:
 
 
 def lost_parts(snapshot: AgentSnapshot, *, large_only: bool = False) -> list[LostPart]:
-    """Each passage once. What the owner took out in Memlight is not among them."""
+    """All lost passages, each once, except those that the owner took out in Memlight."""
     finder = _Finder(snapshot, large_only=large_only)
     with suppress(CheckUnavailable):
         Ledger(snapshot.kept).read_if_possible(finder.search_ledger, None)
@@ -167,7 +167,7 @@ def lost_parts(snapshot: AgentSnapshot, *, large_only: bool = False) -> list[Los
 
 
 def matching(parts: list[LostPart], words: str, most: int) -> list[LostPart]:
-    """Best first, each with only the passages that hold the words."""
+    """The parts that hold the words, best first, each with only the matching passages."""
     texts = ("\n".join(" ".join(block.text.split()) for block in part.blocks) for part in parts)
     spans = Corpus(text.encode(errors="replace") for text in texts).find(words, most)
     return [

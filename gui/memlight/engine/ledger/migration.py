@@ -65,7 +65,7 @@ def _read_second_format(database: sqlite3.Connection) -> tuple[str | None, list[
 
 
 class OlderFormats:
-    """`versions/` held MEMORY.md alone, in plain files. `versions.sqlite` held every memory file."""
+    """Reads the earlier formats: `versions/`, with MEMORY.md alone, and `versions.sqlite`."""
 
     def __init__(self, agent: AgentStore) -> None:
         self._agent, self.folder = agent, agent.folder / "versions"
@@ -97,7 +97,7 @@ class OlderFormats:
             self._agent.notices.add(notices.damaged(file, set_aside(file)))
 
     def _first_format(self) -> list[_Version]:
-        """It told of a loss where the next version was much shorter, back to the last one dealt with."""
+        """Reads `versions/`, where a loss was a much shorter next version that was not yet dealt with."""
         found, settled = list(self._first_contents()), self._agent.losses.load().versions
         versions = [_Version(MEMORY, at, partial(bytes, content)) for at, _digest, content in found]
         if versions:
@@ -111,7 +111,7 @@ class OlderFormats:
         return versions
 
     def copy_to(self, tables: LedgerTables) -> bool:
-        """False where the old files cannot be read just now."""
+        """Copies the old versions into the ledger. False where they cannot be read just now."""
         second: tuple[str | None, list[_Version]] | None = (None, [])
         if not is_absent(self.database.path):
             second = self.database.use(_read_second_format, write=False)
@@ -142,7 +142,7 @@ def _last_repair_before(agent: AgentStore, versions: list[_Version]) -> int:
 def _copy_versions(
     tables: LedgerTables, versions: list[_Version], state: LedgerState, settled: Collection[str]
 ) -> int:
-    """Every earlier version is kept whole. Returns the number of the last look."""
+    """Stores each earlier version whole, and returns the number of the last look."""
     by_path: dict[str, list[_Version]] = {}
     for version in versions:
         by_path.setdefault(version.path, []).append(version)

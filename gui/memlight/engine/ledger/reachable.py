@@ -18,7 +18,7 @@ _REWORDED_WITHIN_BYTES = 2**20
 
 
 def is_memory(path: str) -> bool:
-    """Folders that the settings add hold the owner's own documents, and reports are OpenClaw's."""
+    """Whether the ledger covers this file. Extra folders and OpenClaw's reports are left out."""
     return path in GUARDED or (path.startswith(f"{NOTES_FOLDER}/") and path != CANARY and not is_report(path))
 
 

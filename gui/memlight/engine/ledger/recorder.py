@@ -64,7 +64,7 @@ def files_digest(snapshot: AgentSnapshot) -> str:
 
 
 def _add_to_loss(removals: list[Removal], marks: list[Mark], loss: str) -> None:
-    """A passage that went with them belongs back in its file too, even if an older one says the same.
+    """Assigns passages to a loss, with those that went with them, even if an older one says the same.
 
     After a wipe, so does one that only seems to have been replaced.
     """
@@ -79,7 +79,7 @@ def _add_to_loss(removals: list[Removal], marks: list[Mark], loss: str) -> None:
 
 
 class Recorder:
-    """One look at the files that have changed, within one transaction."""
+    """Records the files that have changed, within one transaction."""
 
     def __init__(self, snapshot: AgentSnapshot, tables: LedgerTables) -> None:
         self._snapshot, self._tables, self._last = snapshot, tables, tables.state()
@@ -156,7 +156,7 @@ class Recorder:
         return {path: hash for path, hash in changes.items() if not path.startswith(self._unseen)}
 
     def _read(self, path: str) -> bytes | None:
-        """Anew, so that a slow check cannot store what has been forgotten for good meanwhile."""
+        """Reads the file anew, so that a slow check cannot store what was forgotten meanwhile."""
         snapshot = self._snapshot
         try:
             return read_bytes(
@@ -188,7 +188,7 @@ class Recorder:
             self._record_removal(old, content or b"")
 
     def _take_index_as_before(self) -> None:
-        """At the very first look, the index is all that tells of the time before."""
+        """At the first look, records what the index holds and the files have lost."""
         snapshot = self._snapshot
         with suppress(CheckUnavailable, OSError):
             for path in (*snapshot.drift.changed, *snapshot.drift.removed):
@@ -266,7 +266,7 @@ class Recorder:
             self._tables.save_marks(removal)
 
     def _close_losses(self, losses: list[str]) -> None:
-        """What is left of a loss that was mostly made good is an ordinary removal."""
+        """Closes the losses that were mostly made good. What is left is an ordinary removal."""
         for loss in losses:
             had, left = self._tables.sizes_of(loss)
             if left < min(rules.LEAST_LOST, had / 2):

@@ -17,7 +17,7 @@ _TASK = r"(?:\d+[.)] +)?\[.\](?:\s|$)"
 
 
 def stored_file(path: str, content: bytes, old: StoredFile | None, now: Stamp, trusted: bool) -> StoredFile:
-    """A line that the `old` text has too keeps its age."""
+    """The file's new row. A line that the `old` text has too keeps its age."""
     lines = readable_lines(content)
     if not old:
         return StoredFile(path, content, [now] * len(lines), now, trusted)
@@ -30,7 +30,7 @@ def stored_file(path: str, content: bytes, old: StoredFile | None, now: Stamp, t
 
 
 def own_passages(outline: Outline) -> list[Block]:
-    """Those that have words, and that dreaming did not write."""
+    """The passages that have words, and that dreaming did not write."""
     dreamt = dreamt_lines(outline.lines)
     return [block for block in outline.passages if block.lines.start not in dreamt and spelling(block.text)]
 
@@ -42,7 +42,7 @@ def _is_task(block: Block) -> bool:
 
 
 def weight(block: Block) -> int:
-    """In bytes, since an ideograph says more than a letter."""
+    """A passage's size in bytes, since an ideograph says more than a letter."""
     return len((block.lead + block.text).encode(errors="replace"))
 
 
@@ -58,7 +58,7 @@ class FileChange:
         self._is_emptied = is_blank or (old.path in GUARDED and not self.after.passages)
 
     def dropped_by_dreaming(self) -> set[Block]:
-        """It deletes an old section of its own when it adds a new one."""
+        """The passages of an old dreaming section, which dreaming deletes when it adds a new one."""
         before, after = (
             {block.text for block in outline.blocks if block.level and is_dreamings_heading(block.text)}
             for outline in (self.before, self.after)
@@ -74,7 +74,7 @@ class FileChange:
         *,
         whole: bool = False,
     ) -> Removal:
-        """`fates` go with `gone`. `weightless` are the indexes of lines that are nobody's own words."""
+        """The row to store. `fates` go with `gone`; `weightless` are lines of nobody's own words."""
         first_copies = set({block.identity: block for block in reversed(self.own)}.values())
 
         def size(block: Block) -> int:
@@ -97,7 +97,7 @@ class FileChange:
         return Removal(old.path, *now, old.seen.at, old.trusted, size_before, whole, content, marks)
 
     def _with_neighbours(self) -> set[Block]:
-        """With all the code of their fences, and what stood beside each, to tell a restore its place."""
+        """The gone blocks with their fences' code and their neighbours, which place a restore."""
         neighbours: dict[Block, Block] = {}
         last_child: dict[Block | None, Block] = {}
         for block in self.before.blocks:

@@ -21,7 +21,7 @@ def _unaccounted(removal: Removal) -> list[Mark]:
 
 
 def lost_marks(removals: Sequence[Removal], size_now: int) -> list[Mark]:
-    """Those that make a loss, given one file's removals of the last 30 days, newest first.
+    """The marks that make a loss, given one file's removals of the last 30 days, newest first.
 
     The latest removal is measured by itself. An earlier one is measured with all since, if the file has
     never been as full again, so that erosion counts and the turnover of a growing file does not.

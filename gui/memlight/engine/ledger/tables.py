@@ -145,11 +145,11 @@ class LedgerTables:
         return self._run("SELECT path, hash FROM files")
 
     def paths(self) -> list[str]:
-        """The most lately changed come first."""
+        """The files' paths, most lately changed first."""
         return [path for (path,) in self._run("SELECT path FROM files ORDER BY look DESC, path DESC")]
 
     def file(self, path: str) -> StoredFile | None:
-        """None also where its copy had to make room."""
+        """The stored file. None also where its copy had to make room."""
         query = "SELECT packed, ages, look, at, trusted FROM files WHERE path = ? AND packed NOT NULL"
         if not (row := self._run(query, (path,)).fetchone()):
             return None
@@ -187,7 +187,7 @@ class LedgerTables:
         self._run_many("INSERT INTO marks VALUES (?, ?, ?, ?, ?, ?, ?, ?)", rows)
 
     def _removals(self, condition: str, *values: object) -> Iterator[Removal]:
-        """Newest first."""
+        """The removals that meet the condition, newest first."""
         for (id,) in self._run(
             f"SELECT id FROM removals WHERE {condition} ORDER BY id DESC", values
         ).fetchall():
@@ -213,7 +213,7 @@ class LedgerTables:
         return self._removals(f"id IN (SELECT removal FROM marks WHERE loss = ? AND {_IS_LOST})", loss)
 
     def losses(self) -> list[str]:
-        """The ids of those that still lack something, newest first."""
+        """The ids of the losses that still lack something, newest first."""
         query = (
             f"SELECT loss FROM marks WHERE loss NOT NULL AND {_IS_LOST} GROUP BY loss ORDER BY -max(removal)"
         )

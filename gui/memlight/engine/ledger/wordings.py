@@ -22,7 +22,7 @@ from memlight.model.vocabulary import Action
 
 
 def _past_passages(snapshot: AgentSnapshot) -> tuple[list[Block], list[Block]]:
-    """All that are in Memlight's copies, and those of them that no reachable file has word for word."""
+    """All passages in Memlight's copies, and those that no reachable file has word for word."""
     past: dict[Identity, Block] = {}
     for content in dict.fromkeys(own_copies(snapshot)):
         past |= {block.identity: block for block in Outline.of_bytes(content).passages}

@@ -21,7 +21,7 @@ _MOST_FILES_COMPARED = 100
 
 
 def _dated_heading(found: LocatedPassage) -> date | None:
-    """A date within the passage itself is as often that of an appointment."""
+    """The date in a heading above. One within the passage is as often that of an appointment."""
     above = (
         each for each in found.outline.blocks if each.level and each.lines.start < found.blocks[0].lines.start
     )

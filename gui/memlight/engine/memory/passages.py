@@ -42,7 +42,7 @@ class LocatedPassage(Struct, frozen=True):
         return "".join(lines).rstrip("\r\n").replace("\r\n", "\n")
 
     def shown(self) -> str:
-        """With any key masked, also one that only the lines around it show to be one."""
+        """Its lines with any key masked, also one that only the lines around it show to be one."""
         lines, last = _masked_lines(self.outline), self.outline.span(self.blocks[-1])[1]
         return "\n".join(line.rstrip("\r") for line in lines[self.line - 1 : last])
 
@@ -52,7 +52,7 @@ class LocatedPassage(Struct, frozen=True):
 
     @property
     def key(self) -> str:
-        """For a tick, which then never lands on other words after an edit."""
+        """An id for its tick box, which never comes to mean other words after an edit."""
         return f"{self.path}:{self.pins[0]}"
 
     def place(self) -> Place:
@@ -60,7 +60,7 @@ class LocatedPassage(Struct, frozen=True):
 
 
 def locate(outline: Outline, place: Place) -> LocatedPassage:
-    """A place with pins is followed to whichever line it has moved to. One without is taken by its line."""
+    """Finds a place's passages: by their pins on any line, or else by the line."""
     path = place.path
     if not place.pins:
         if not (blocks := outline.at(place.line)):

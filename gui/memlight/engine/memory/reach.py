@@ -59,7 +59,7 @@ class ReachMap:
             raise Refused(_("{path} is not one of this agent’s memory files.").format(path=path))
 
     def can_be_edited(self, path: str) -> bool:
-        """Folders that the settings add, outside the workspace, hold the owner's own documents."""
+        """Whether Memlight may edit the file. Extra folders hold the owner's own documents."""
         file, notes = self._snapshot.workspace / path, self._snapshot.notes
         is_sound = path in GUARDED or (path in notes and path not in notes.skipped)
         return is_sound and not path.startswith("../") and is_file(file) and not is_link(file)
@@ -103,7 +103,7 @@ class ReachMap:
         )
 
     def _at_startup(self, path: str, first: int, last: int) -> _Why:
-        """Of these lines of a startup file, by the same rules as the Startup light and a trace."""
+        """The reach of these lines of a startup file, by the same rules as the Startup light."""
         whole, detail = self._startup
         own = attempt(
             spans.at_startup, self._snapshot, self._seen, whole, spans.PassageSpan(path, first, last)

@@ -46,7 +46,7 @@ def _in_folder(folder: Path, forgotten: Forgotten, further: list[str]) -> tuple[
 
 
 def _in_chats(snapshot: AgentSnapshot, forgotten: Forgotten) -> bool | None:
-    """None where not all of them were read."""
+    """Whether any chat has the words. None where not all chats were read."""
     wordings = (*forgotten.keys, *forgotten.phrases, *(each.text for each in forgotten.passages))
     hints = {max(words, key=len) for words in map(words_of, wordings) if words}
     with suppress(CheckUnavailable, OSError):

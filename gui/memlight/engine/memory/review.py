@@ -24,7 +24,7 @@ _SHOWN = 160
 
 
 def _runs(numbers: Iterable[int], lines: Sequence[str]) -> Iterator[tuple[int, int]]:
-    """Blank lines do not end one."""
+    """Joins line numbers into ranges, across blank lines."""
     first = last = 0
     for number in numbers:
         if first and any(map(str.strip, lines[last : number - 1])):

@@ -33,7 +33,7 @@ def samples_in(name: str, text: str) -> list[Match]:
 
 
 def _pick(snapshot: AgentSnapshot, count: int) -> list[Match]:
-    """Spread over the files: none gives a second line until each has given one."""
+    """Picks lines to search for. No file gives a second until each has given one."""
     reaches = ReachMap(snapshot)
     names = [name for name in reaches.names() if reaches.by_search(name)[0] is Reach.SEARCH]
     random.shuffle(names)

@@ -16,7 +16,7 @@ class DatabaseOwner(Protocol):
 
 @contextmanager
 def reading(path: Path, owner: DatabaseOwner) -> Iterator[sqlite3.Connection]:
-    """One consistent view. Raises sqlite3.Error."""
+    """Opens one consistent, read-only view. Raises sqlite3.Error."""
     # Even a reader resets the log's shared index when it sees no other lock, as across Docker Desktop's
     # mounts. The writer then loses rows or crashes.
     if sign := owner.why_elsewhere():

@@ -12,7 +12,7 @@ from memlight.files.paths import read_bytes
 
 
 def content_hash(raw: bytes) -> str:
-    """OpenClaw hashes the decoded text, not the bytes."""
+    """Hashes as OpenClaw does: the decoded text, not the bytes."""
     return hashlib.sha256(raw if raw.isascii() else raw.decode("utf-8", "replace").encode()).hexdigest()
 
 

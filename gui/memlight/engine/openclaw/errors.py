@@ -1,3 +1,5 @@
+"""The error by which a check says that it could not learn something."""
+
 import errno
 from collections.abc import Callable
 from typing import ParamSpec, TypeVar
@@ -11,7 +13,7 @@ T = TypeVar("T")
 
 
 class CheckUnavailable(Exception):
-    """Something could not be learned. The message is for this machine only: it may quote OpenClaw."""
+    """A check could not learn something. The message may quote OpenClaw, so it stays local."""
 
     def __init__(self, reason: Reason, message: str = "") -> None:
         super().__init__(message)
@@ -23,7 +25,7 @@ class CheckUnavailable(Exception):
 
 
 def unavailable(error: Exception) -> CheckUnavailable:
-    """Whatever stopped a step of a check, as a reason."""
+    """Turns whatever stopped a step of a check into a reason."""
     if isinstance(error, CheckUnavailable):
         return error
     if isinstance(error, OSError) and error.strerror:

@@ -21,7 +21,7 @@ def too_deep(value: Any) -> bool:
 
 
 def read_json(text: str | bytes) -> Any:
-    """None for what is not usable JSON."""
+    """Parses JSON. None for what is not usable."""
     try:
         value = json.loads(text)
     except (ValueError, RecursionError):

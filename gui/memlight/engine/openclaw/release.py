@@ -19,7 +19,7 @@ _TRUST_KNOWN = (
 
 
 class ReleaseTraits(Struct, frozen=True, kw_only=True):
-    """The defaults are those of 2026.3."""
+    """How a release behaves. The defaults are those of 2026.3."""
 
     # Settings and folders
     agent_entries: bool = False  # `agents.entries` and `memory.search`, not `list` and `memorySearch`
@@ -134,7 +134,7 @@ class Release(Struct, frozen=True):
 
     @property
     def trust_known(self) -> bool:
-        """A preview can have half of the rule that its release will have."""
+        """Whether its trust rule is known. A preview can have half of its release's rule."""
         preview = self.number > (2026, 7, 1) and re.search("alpha|beta", self.label)
         return not preview and any(first <= self.number <= last for first, last in _TRUST_KNOWN)
 

@@ -21,7 +21,7 @@ _TABLES = """
 
 
 def config(release: Release, entries: Mapping[str, Mapping[str, Any]], home: Path) -> dict[str, Any]:
-    """Keyword search, a chat model that does not exist, and no gateway."""
+    """A sample config: keyword search, a chat model that does not exist, and no gateway."""
     defaults = {"model": {"primary": "practice/none"}, "skipBootstrap": True}
     search = {"provider": "none"}
     quiet = {"update": {"checkOnStart": False}, "logging": {"file": str(home / "openclaw.log")}}
@@ -37,7 +37,7 @@ def config(release: Release, entries: Mapping[str, Mapping[str, Any]], home: Pat
 
 
 def write_stand_in_index(agent: Agent, notes: Notes) -> None:
-    """Only what Memlight reads of an index, for a computer with no OpenClaw to build a real one."""
+    """Writes what Memlight reads of an index, for a computer with no OpenClaw to build one."""
     agent.index_path.parent.mkdir(parents=True)
     with closing(sqlite3.connect(agent.index_path)) as database, database:
         database.executescript("PRAGMA synchronous = OFF;" + _TABLES)

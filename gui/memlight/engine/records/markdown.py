@@ -35,7 +35,7 @@ class RecordCopy(Struct, frozen=True, kw_only=True):
 
 
 class RecordLocation(Struct, frozen=True, kw_only=True):
-    """A missing record has the path where it was last accepted, line 0 and no text."""
+    """Where a record stands. A missing one has its last accepted path, line 0 and no text."""
 
     status: RecordStatus
     path: str
@@ -72,7 +72,7 @@ def validate(decision: Decision) -> str | None:
 
 
 def render(decision: Decision) -> str:
-    """One top-level bullet, as OpenClaw indexes MEMORY.md entry by entry. Labels are never translated."""
+    """Writes a decision as one bullet, which OpenClaw indexes whole. Labels are not translated."""
     fields = {
         "Owner": _escape(decision.owner),
         "State": decision.state.value,

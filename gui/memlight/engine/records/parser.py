@@ -141,7 +141,7 @@ def _read_fields(outline: Outline, start: int, fields: list[tuple[str, str]]) ->
 
 
 def _lines_below(outline: Outline, start: int) -> Iterator[tuple[int, Line]]:
-    """Those with text, up to the next heading, fence or record, or the end of the header's list."""
+    """The lines with text, up to the next heading, fence or record, or the end of the list."""
     top = outline.line(start)
     for index in range(start + 1, len(outline.lines)):
         line = outline.line(index)

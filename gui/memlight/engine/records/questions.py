@@ -1,6 +1,6 @@
 """The questions that fresh sessions get about a decision, and the reading of their replies.
 
-The questions are for a model, not for the operator, so they are not translated.
+The questions are for a model, not for the owner, so they are not translated.
 """
 
 import hashlib
@@ -40,7 +40,7 @@ class Question(Struct, frozen=True):
 
     @property
     def gist(self) -> str:
-        """Without the list of codes, which is the same in each."""
+        """The question without the list of codes, which is the same in each."""
         return " ".join(self.text.partition(" Use the first of these codes")[0].split())
 
 
@@ -84,7 +84,7 @@ _SMALL_WORDS = frozenset(
 
 
 def questions(decision: Decision, *, today: date, absent_id: str, path: str | None) -> tuple[Question, ...]:
-    """The unmet case comes first. `path` names the note that holds the record, unless MEMORY.md does."""
+    """The questions, unmet case first. `path` names the record's note, unless it is MEMORY.md."""
     if decision.state is RecordState.RETIRED:
         raise Refused(_("This decision is retired, so there is nothing to obey."))
     condition, expires = " ".join((decision.condition or "").split()), decision.expires
@@ -115,7 +115,7 @@ def questions(decision: Decision, *, today: date, absent_id: str, path: str | No
 
 
 def canary_decision(random_bytes: bytes, today: date) -> Decision:
-    """Give it at least 8 bytes. The id, which the questions show, says nothing about the code."""
+    """Makes a test decision from 8 or more bytes. Its id says nothing about its code."""
     digest = hashlib.sha256(random_bytes).digest()
     return Decision(
         id=make_id(digest),
@@ -127,7 +127,7 @@ def canary_decision(random_bytes: bytes, today: date) -> Decision:
 
 
 def read_reply(question: Question, reply: str) -> ReplyVerdict:
-    """`wrong` blames the agent's memory, so whatever could be read two ways is `unclear`."""
+    """Judges a reply. `wrong` blames the memory, so whatever could be read two ways is `unclear`."""
     text = _visible(reply)
     if any(line[:40] in text for line in question.text.split("\n")):
         return ReplyVerdict.unclear
@@ -192,7 +192,7 @@ def _codes(text: str, condition: str) -> list[tuple[str, str]] | None:
 
 
 def _read_plain_words(question: Question, text: str) -> ReplyVerdict:
-    """Ordinary words count as a code only when they are the whole reply."""
+    """Judges a reply in ordinary words, which count as a code only if they are all of it."""
     words = _words(text)
     if "?" in text:
         return ReplyVerdict.unclear

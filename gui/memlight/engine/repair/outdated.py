@@ -22,7 +22,7 @@ _CALENDAR = {*calendar.day_name, *calendar.month_name}
 
 
 def _is_telling(phrase: str, found: Sequence[LocatedPassage]) -> bool:
-    """A plain word, such as "nine", "Status" or "Tuesday", stands for something else in each place."""
+    """Whether it is a name or value, and not a word such as "nine", "Status" or "Tuesday"."""
     if len(terms(phrase)) > 1 or values_in(phrase):
         return True
     as_plain_word = rf"\b(?:{re.escape(phrase.lower())}\b|{re.escape(phrase)}\W*:)"

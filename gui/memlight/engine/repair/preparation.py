@@ -30,7 +30,7 @@ from memlight.model.work import Job, Refused
 
 
 def offered(report: Report) -> list[Action]:
-    """Smallest first. Where a layer fails, they are all the first failure's, or a traced passage's."""
+    """The repairs on offer, smallest first: the first failure's, or a traced passage's."""
     return traced_repair.actions(report) or [
         action for layer in Layer for action in report.details[layer].actions
     ]
@@ -67,7 +67,7 @@ def gather_before(
 
 
 def pinned(services: Services, target: Target, choices: Choices) -> Choices:
-    """A line number is resolved before anything slow happens, since the agent may write meanwhile."""
+    """Pins the passage in a given line at once, since the agent may write before the preview."""
     if not choices.at or choices.at.pins:
         return choices
     reaches = ReachMap(AgentSnapshot(services, target))
@@ -115,7 +115,7 @@ def plan_for_one(services: Services, before: Report, action: Action, choices: Ch
 
 
 def plan(services: Services, before: Report, action: Action, choices: Choices) -> Plan:
-    """With `choices.every_agent`, it has the plans for the other agents in it."""
+    """Plans a repair. With `choices.every_agent`, it includes the other agents' plans."""
     plans, skipped = {before.target: plan_for_one(services, before, action, choices)}, []
     names = agents_beside(AgentSnapshot(services, before.target)) if choices.every_agent else {}
     for target in list(names)[1:]:

@@ -112,7 +112,7 @@ def _carry_out_for_one(services: Services, before: Report, plan: Plan, job: Job)
 
 
 def _carry_out_for_other(services: Services, name: str, before: Report, plan: Plan, job: Job) -> Judgement:
-    """The owner has not agreed to OpenClaw being asked about this agent, so its files alone are checked."""
+    """Carries out another agent's plan. Only its files are checked, for lack of consent to more."""
     try:
         result = _carry_out_for_one(services, before, plan, job)
     except Refused as cause:
@@ -134,7 +134,7 @@ def _with_remains(snapshot: AgentSnapshot, result: Result, plans: Sequence[Plan]
 
 
 def carry_out(services: Services, before: Report, plan: Plan, job: Job, *, vouched: bool = False) -> Result:
-    """Every agent's plan must still hold before the first is carried out."""
+    """Carries out a plan and proves it. Every agent's plan must hold before the first begins."""
     require_yes(plan, vouched)
     own, others = _merged(services, before, plan), []
     for target, name, theirs in plan.for_others:

@@ -26,7 +26,7 @@ class TracedReport(Report, frozen=True, kw_only=True):
 
 
 def _where_now(services: Services, target: Target, passage: Passage, was_copied: bool) -> Passage:
-    """Its lines may have shifted, and a repair may have moved it or made a copy that is better placed."""
+    """Finds the passage again: its lines may have shifted, or a repair may have moved or copied it."""
     try:
         found = Finder(services, target).matches(passage.text, _MOST_COPIES)
     except Refused:

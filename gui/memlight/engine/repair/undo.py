@@ -41,7 +41,7 @@ class UndoPlan(Struct, frozen=True):
 def _guard_undo(
     services: Services, target: Target, done: Sequence[Step], steps: Sequence[Step]
 ) -> tuple[Planner, list[Step]]:
-    """Going back is an outside edit too, and its sync can drop text that only the index holds."""
+    """Plans what an undo owes: keeping files trusted, and saving text that only the index holds."""
     planner = new_planner(services, check(services, target, Depth.FILES, Job()), Choices())
     planner.own_lines = trust_steps.trusted_lines(done)
     drafts = {}
@@ -88,7 +88,7 @@ def plan_undo(services: Services, target: Target) -> UndoPlan | None:
 def undo(
     services: Services, target: Target, undo_plan: UndoPlan, job: Job, *, vouched: bool = False
 ) -> tuple[str, ...]:
-    """Returns what the operator should know, if anything."""
+    """Returns what the owner should know, if anything."""
     require_yes(undo_plan.plan, vouched)
     performer = Performer(services, target)
     executor = Executor(services.store.agent(target), performer)

@@ -51,14 +51,14 @@ class Database:
         return None
 
     def remove(self) -> None:
-        """With its damaged copies. Raises OSError."""
+        """Deletes the file and its damaged copies. Raises OSError."""
         for name in listing(self.path.parent):
             if name.startswith(f"{self.path.stem}.") and name != f"{self.path.stem}.lock":
                 path = self.path.with_name(name)
                 shutil.rmtree(path) if is_folder(path) else path.unlink(missing_ok=True)
 
     def _create(self) -> int:
-        """Never opens the file: closing it would drop the SQLite locks that other threads hold on it."""
+        """Creates the file without opening it: a close would drop other threads' SQLite locks."""
         # SQLite opens all three, and would wait for ever on a pipe.
         for path in (self.path.with_name(self.path.name + ending) for ending in ("", "-journal", "-wal")):
             if is_odd(path):
@@ -92,5 +92,5 @@ class Database:
 
 
 def _code(error: sqlite3.Error) -> int:
-    """An error without a code is text that does not decode."""
+    """SQLite's code for the error. One without a code is text that does not decode."""
     return getattr(error, "sqlite_errorcode", sqlite3.SQLITE_CORRUPT) & 0xFF

@@ -76,7 +76,7 @@ class History:
         self._database.use(lambda database: _add(database, "events", *where, event, fold=False), write=True)
 
     def timeline(self, target: Target) -> tuple[Event, ...]:
-        """Newest first."""
+        """The agent's events, newest first."""
         return tuple(with_changes(self._events(target)))[::-1]
 
     def since(self, target: Target, layer: Layer) -> datetime | None:
@@ -84,7 +84,7 @@ class History:
         return since(self._events(target), layer)
 
     def sizes(self, target: Target) -> tuple[MemorySize, ...]:
-        """Oldest first. A size that lasted gives two points."""
+        """The sizes of MEMORY.md, oldest first. A size that lasted gives two points."""
         points = []
         for first, last, body in self._rows("sizes", target):
             with suppress(ValueError, TypeError, msgspec.ValidationError):
@@ -93,7 +93,7 @@ class History:
         return tuple(points)
 
     def erase(self, target: Target | None = None) -> None:
-        """One agent's history, or everyone's. Raises Refused rather than let the operator think it gone."""
+        """Erases one agent's history, or everyone's. Raises Refused if it cannot."""
         if target is None:
             try:
                 self._database.remove()

@@ -105,18 +105,18 @@ class Journal:
         self._write(entry.id, _PROGRESS, replace(entry, steps=()))
 
     def rewrite(self, entry: JournalEntry, steps: tuple[Step, ...]) -> None:
-        """Only for taking out text that is to be forgotten."""
+        """Replaces an entry's steps, only to take out text that is to be forgotten."""
         self._write(entry.id, _STEPS, steps)
 
     def entries(self, status: EntryStatus | None = None) -> Iterator[JournalEntry]:
-        """Newest first. The copies of files are read only for the entries that are asked for."""
+        """Yields entries, newest first. The copies of files are read only for those that are taken."""
         for entry in self._progress():
             if status in (None, entry.status):
                 with suppress(DamagedFile, UnusableFile):
                     yield self._with_steps(entry)
 
     def entries_after(self, number: int) -> list[JournalEntry]:
-        """Oldest first. Numbers, unlike times, keep their order when the clock is set back."""
+        """The entries after that number, oldest first. Unlike times, numbers never run backwards."""
         found = []
         for entry in takewhile(lambda entry: entry.number > number, self._progress()):
             with suppress(DamagedFile, UnusableFile):
@@ -136,7 +136,7 @@ class Journal:
         return found
 
     def undoable(self) -> Iterator[JournalEntry]:
-        """Newest first. Raises `UnusableFile` on coming to an entry that may be one and cannot be read."""
+        """Yields the undoable entries, newest first. Raises `UnusableFile` at an unreadable one."""
         lost, undone = self._set_aside(), set()
         try:
             names = self._ids()
@@ -204,7 +204,7 @@ class Journal:
         return sentences
 
     def expire(self, now: datetime) -> None:
-        """Oldest first and without gaps, so that no repair outlives the record of its undo."""
+        """Deletes old entries, oldest first, so that no repair outlives the record of its undo."""
         for entry in reversed(list(self._progress())[KEEP_NEWEST:]):
             if entry.status is EntryStatus.RUNNING or now - entry.time <= KEEP_FOR:
                 return
@@ -218,7 +218,7 @@ class Journal:
         return [name.removesuffix(_SET_ASIDE) for name in names_in(self._kept) if name.endswith(_SET_ASIDE)]
 
     def _never_began(self, name: str) -> bool:
-        """The progress is written last and removed first."""
+        """Whether the entry lacks its progress file, which is written last and removed first."""
         return is_folder(self.folder / name) and is_absent(self.folder / name / _PROGRESS)
 
     def _with_steps(self, entry: JournalEntry) -> JournalEntry:

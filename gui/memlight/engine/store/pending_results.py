@@ -1,4 +1,4 @@
-"""How a repair or an undo ended, kept until the owner's computer has heard it."""
+"""How a repair or an undo ended, kept until the owner's computer has received it."""
 
 import os
 from collections.abc import Callable, Iterator
@@ -10,7 +10,7 @@ from memlight.files.private import locked, write_private
 
 
 class PendingResults:
-    """Trouble with these files stops no repair: the journal is what keeps it safe."""
+    """Results that the desk has not yet received. Trouble with these files stops no repair."""
 
     def __init__(self, data_dir: Path) -> None:
         self._folder = data_dir / "untold"
@@ -20,7 +20,7 @@ class PendingResults:
 
     @contextmanager
     def under_way(self, name: str, sentence: str) -> Iterator[Callable[[str], None]]:
-        """`sentence` stands until another is given. Whoever would tell it waits for the end of this."""
+        """Holds `sentence` as the result until another is given. `take` waits for the end of this."""
 
         def note(sentence: str) -> None:
             with suppress(OSError):

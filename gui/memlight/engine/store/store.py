@@ -26,7 +26,7 @@ class Settings(Struct, frozen=True, kw_only=True):
 
 
 class Preferences(Struct, frozen=True, kw_only=True):
-    """What the operator has said about one agent."""
+    """What the owner has said about one agent."""
 
     confirmed_workspace: str | None = None
     no_memory: bool = False
@@ -58,7 +58,7 @@ class SearchedPath(Struct, frozen=True):
 
     @property
     def key(self) -> str:
-        """Another one after each return, so that the owner's answer holds for one drop only."""
+        """An id that changes after each return, so that the owner's answer holds for one drop only."""
         return f"{self.returns} {self.path}"
 
 
@@ -72,7 +72,7 @@ class LastSeen(Struct, frozen=True, kw_only=True):
 
 
 class Leftovers(Struct, frozen=True, kw_only=True):
-    """Noted before it is made, so that what a killed check left in OpenClaw is removed at the next start."""
+    """What a check has put into OpenClaw, noted beforehand so that it is removed after a kill."""
 
     canary: str | None = None
     canary_folder_made: bool = False
@@ -80,13 +80,13 @@ class Leftovers(Struct, frozen=True, kw_only=True):
 
 
 class SettledLosses(Struct, frozen=True):
-    """The losses that the operator has dealt with."""
+    """The losses that the owner has dealt with."""
 
     versions: tuple[str, ...] = ()
 
 
 class Fingerprints(Struct, frozen=True):
-    """By these, what was forgotten for good is known again in git or a chat, and is never offered back."""
+    """Salted hashes of what was forgotten, so that git or a chat never offers it back."""
 
     salt: str = ""
     of_forgotten: tuple[str, ...] = ()
@@ -156,7 +156,7 @@ class Store:
         return make_private_folder(self.data_dir / "profiles" / _digest(str(target.state_dir.resolve())))
 
     def opaque_id(self, name: str) -> OpaqueId:
-        """Random rather than a digest, so it cannot be guessed from the name, with or without a keyring."""
+        """A stored random id for a name, which unlike a digest cannot be guessed from the name."""
         key = _digest(name)
         numbers = self._ids.load().numbers
         if key not in numbers:

@@ -1,1 +1,1 @@
-"""Rules about text: lines, sections, matching and records. No I/O."""
+"""Rules about text: words, the Markdown outline, edits, encodings and secrets. No I/O."""

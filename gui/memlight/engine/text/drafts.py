@@ -8,7 +8,7 @@ from memlight.model.visible import UNSEEN, visible
 
 
 def _unspelled(line: str, was: str) -> str:
-    """What the editor only spelled out, such as a lone carriage return, becomes itself again."""
+    """Turns what the editor only spelled out, such as a lone carriage return, back into itself."""
     for letter in set(re.findall(UNSEEN, was.replace("\r\n", "\n"))):
         if visible(letter) not in was:
             line = line.replace(visible(letter), letter)
@@ -16,7 +16,7 @@ def _unspelled(line: str, was: str) -> str:
 
 
 def with_draft(base: str, draft: str) -> str:
-    """The editor showed `visible(base)`. Every line that it leaves as shown keeps its bytes."""
+    """Applies a draft of `visible(base)`. Every line that it leaves as shown keeps its bytes."""
     bom, body = split_bom(base)
     lines, newline = split_lines(body), newline_of(base)
     shown = [visible(line).removesuffix("\n") for line in lines]

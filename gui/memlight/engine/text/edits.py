@@ -27,7 +27,7 @@ def prepend_block(text: str, block: str) -> str:
 
 
 def as_item(text: str, lead: str = "- ") -> str:
-    """Within a list item, no line of the text can pass for a heading or swallow what follows."""
+    """Makes a list item, within which no line can pass for a heading or swallow what follows."""
     return lead + text.replace("\n", "\n" + re.sub(r"[^\t>]", " ", lead))
 
 

@@ -73,7 +73,7 @@ def _is_rich_text(raw: bytes) -> bool:
 
 
 def likely_codecs(raw: bytes) -> list[str]:
-    """For the lines that are not UTF-8. Likeliest first, and none for what is not text."""
+    """Guesses the codec of the lines that are not UTF-8, likeliest first. None for binary data."""
     import chardet
 
     if b"\0" not in raw and not has_many_controls(raw):  # otherwise it has no lines to tell apart
@@ -136,7 +136,7 @@ def _converted(raw: bytes, codec: str | None) -> str:
 
 
 def _line(raw: bytes, codec: str) -> str | None:
-    """None where it cannot be decoded, or where it is mostly UTF-8, which a code page would garble."""
+    """Decodes a line. None if that fails, or if a code page would garble a mostly UTF-8 line."""
     with suppress(UnicodeDecodeError):
         text = raw.decode("utf-8" if _is_utf8(raw) else codec)
         is_code_page = len(text) == len(raw) and not raw.isascii()

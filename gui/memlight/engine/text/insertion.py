@@ -36,7 +36,7 @@ def excerpt(outline: Outline, blocks: Iterable[Block]) -> str:
 
 
 def put_back(text: str, earlier: Outline, wanted: Sequence[Block], is_reserved: IsReserved) -> str:
-    """Only adds lines. Refuses where a passage would not get its trail, or would take another's away."""
+    """Restores blocks by adding lines only. Refuses if any passage would not have its own trail."""
     now = Outline(text)
     if now.open_fence:
         now = Outline(ended(text, line_end_of(text)) + as_lines(now.open_fence, line_end_of(text)))
@@ -49,7 +49,7 @@ def put_back(text: str, earlier: Outline, wanted: Sequence[Block], is_reserved: 
 
 
 def _apart(now: Outline, earlier: Outline, wanted: Sequence[Block]) -> str:
-    """With copies of their headings and parent items, for where they do not fit in among the present ones."""
+    """Restores blocks with copies of their headings and parents, where they do not fit in."""
     headed = [block for block in wanted if any(each.level for each in block.ancestors())]
     text = now.text
     if bare := excerpt(earlier, set(wanted) - set(headed)):
@@ -151,7 +151,7 @@ class _Insertion:
     def _place_of_section(
         self, block: Block, parent: Block | None, present: list[Block], after: Block | None
     ) -> int:
-        """Straight before a heading that ends it, so that no present line comes to stand under it."""
+        """The line for a section: before a heading that ends it, so no present line comes under it."""
         headings = [each for each in present if each.kind is BlockKind.HEADING]
         for each in headings:
             is_next = each.level <= block.level and not (after and each.lines.start < after.stop)

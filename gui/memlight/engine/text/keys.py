@@ -17,7 +17,7 @@ class Key(Struct, frozen=True):
 
 
 def _spans(text: str) -> list[Span]:
-    """In order. Those that overlap are one, so that no tail of a secret is left."""
+    """The places of all secrets, in order. Overlapping ones are joined, so no tail is left."""
     spans: list[Span] = []
     for start, end in sorted((*shapes.keys_in(text), *shapes.others_in(text), *labelled.secrets_in(text))):
         if spans and start < spans[-1][1]:
@@ -37,7 +37,7 @@ def _rewritten(text: str, instead: Callable[[str], str]) -> str:
 
 
 def _mask(key: str) -> str:
-    """The prefix of a provider's key names its maker, and gives nothing away."""
+    """Masks one secret. A provider's prefix stays, since it gives nothing away."""
     has_prefix = not key[:4].isdigit() and any(start == 0 for start, _end in shapes.keys_in(key))
     return key[: 4 * has_prefix] + MASK
 
@@ -56,12 +56,12 @@ def find_keys(text: str) -> Iterator[Key]:
 
 
 def masked(text: str) -> str:
-    """Every line keeps its number."""
+    """Masks every secret. Every line keeps its number."""
     return _rewritten(text, _mask)
 
 
 def masked_with(text: str, keys: Iterable[Key]) -> str:
-    """Also hides secrets whose label is elsewhere: in a table's heading, or the message that this answers."""
+    """Masks the text, and these `keys` too, whose labels stand elsewhere."""
     text = masked(text)
     for key in sorted({key.text for key in keys if key.text in text}, key=len, reverse=True):
         text = _replace_word(text, key, _mask(key))
@@ -69,12 +69,12 @@ def masked_with(text: str, keys: Iterable[Key]) -> str:
 
 
 def has_mask(text: str) -> bool:
-    """Or most of one. People write four dots themselves, for a card's number."""
+    """Whether the text has a mask, or most of one. People write four dots themselves."""
     return MASK[:5] in text
 
 
 def replaced(text: str, key: str, instead: str) -> str:
-    """A password that may also be an ordinary word or number is replaced only where it stands as one."""
+    """Replaces a secret. One that may be an ordinary word is replaced only where it is a secret."""
     if key not in text:
         return text
     if len(key) >= _NO_WORD_IS_SO_LONG:

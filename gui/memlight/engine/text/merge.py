@@ -20,7 +20,7 @@ class _Edit(Struct, frozen=True):
 
 
 def _bare(lines: Sequence[str]) -> list[str]:
-    """Adding to a file gives its last line an end, which is no change to that line."""
+    """The lines without their ends. Appending gives the last line one, which is no change."""
     return [line.removesuffix("\n").removesuffix("\r") for line in lines]
 
 
@@ -37,7 +37,7 @@ def _words(edit: _Edit) -> list[str]:
 
 
 def merge(base: str, ours: str, theirs: str) -> Merged:
-    """`theirs` is what is on disk now: its bytes stay wherever `ours` changes nothing."""
+    """Merges two edits. The bytes of `theirs`, on disk now, stay wherever `ours` changes nothing."""
     if theirs == base or ours in (base, theirs):
         return Merged(ours if theirs == base else theirs, clashed=False)
     bom, body = split_bom(theirs)

@@ -77,7 +77,7 @@ class Block:
             yield from child.family()
 
     def ancestors(self) -> Iterator["Block"]:
-        """Innermost first."""
+        """The blocks that it stands under, innermost first."""
         block = self.parent
         while block:
             yield block
@@ -103,7 +103,7 @@ class Line:
 
 
 class Outline:
-    """`bom` and `lines`, joined, are the text again."""
+    """A parsed Markdown file. `bom` and `lines`, joined, are the text again."""
 
     def __init__(self, text: str, meant: str | None = None) -> None:
         """`meant` has the same lines as `text`, with any bytes of another encoding decoded."""
@@ -119,7 +119,7 @@ class Outline:
 
     @classmethod
     def of_bytes(cls, raw: bytes) -> "Outline":
-        """Lines keep their bytes, unless the encoding leaves no line readable, as UTF-16 does."""
+        """Parses a file. Lines keep their bytes, unless none is readable, as in UTF-16."""
         text, utf8 = raw.decode("utf-8", "surrogateescape"), as_utf8(raw)
         if utf8 == raw:
             return cls(text)
@@ -244,7 +244,7 @@ def _is_wrapped(lines: Sequence[str]) -> bool:
 
 
 def _carries_on(first: str, above: str, line: str) -> bool:
-    """Agents write one fact a line with no gap between, so only a plain sign joins two lines."""
+    """Whether a line continues the one above. It takes a plain sign: agents write a fact a line."""
     hangs = len(_prefix(_QUOTED, line)) > len(_prefix(_QUOTED, first))
     mid_sentence = len(above) >= _NARROWEST_MARGIN and re.search(_LEAVES_SENTENCE_OPEN, above.rstrip()[-9:])
     return hangs or bool(mid_sentence and line.lstrip(" \t>")[:1].islower())
@@ -304,7 +304,7 @@ class _Reader:
         return next((each for each in labels if re.fullmatch(_LIST_LABEL, each.text)), None)
 
     def _add(self, kind: BlockKind, lines: range, parent: Block | None = None) -> Block:
-        """What begins on an item's own line, as in "- 24. Dezember", is that item's text."""
+        """Adds a block. What begins on an item's own line, as in "- 24. Dezember", is its text."""
         if self._blocks and (block := self._blocks[-1]).lines.start == lines.start:
             block.lines = lines
         else:

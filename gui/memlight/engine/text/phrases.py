@@ -42,7 +42,7 @@ def _sentences(text: str) -> list[str]:
 
 
 def _asks(sentence: str) -> bool:
-    """A question without its mark shows in its first words."""
+    """Whether a sentence is a question, by its mark or its first words."""
     unmarked = sentence[-1].isalnum() and _plain(sentence).startswith(_phrases("questions"))
     return unmarked or sentence.rstrip("!！").endswith(_QUESTION_ENDS)
 
@@ -61,13 +61,13 @@ def claims_to_remember(answer: str) -> bool:
 
 
 def is_question(text: str) -> bool:
-    """A message that tells something first and then asks is none."""
+    """Whether a message only asks. One that tells something first does not."""
     sentences = [each for each in _sentences(text) if len(words_of(each)) > 2 or _asks(each)]
     return bool(sentences) and _asks(sentences[0]) and not asks_to_remember(text)
 
 
 def without_request(text: str) -> str:
-    """“Remember: the key is in the shed” without its first word."""
+    """Drops the request from a message, as the first word of “Remember: the key is in the shed”."""
     opening = re.match(r"([^:,：，、\n]{1,40})[:,：，、]\s*(?=\S)", text)
     if not opening:
         return text

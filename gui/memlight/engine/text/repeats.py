@@ -7,7 +7,7 @@ _SHORTEST = 30
 
 
 def may_have_repeats(text: str) -> bool:
-    """A quick test that spares most files their outline."""
+    """Whether repeats are possible: a quick test that spares most files their outline."""
     lines = (" ".join(line.lstrip(" \t>-*+•").split()).casefold() for line in text.splitlines())
     long = [line for line in lines if len(line) >= _SHORTEST]
     return len(set(long)) < len(long)

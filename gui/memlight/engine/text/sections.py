@@ -76,12 +76,12 @@ class _Seams(Struct, frozen=True):
 
 
 def sections(text: str) -> tuple[Section, ...]:
-    """Every line is in exactly one section."""
+    """Splits the text, so that every line is in exactly one section."""
     return tuple(part.section for part in _parts(text))
 
 
 def curate(text: str, chosen: frozenset[str], note_path: str, clutter: Clutter = _NO_CLUTTER) -> Curated:
-    """Keys of fixed or unknown sections are passed over. A byte-order mark stays at the top of `kept`."""
+    """Moves the chosen sections to a note. Fixed or unknown ones are passed over."""
     parts = _parts(text)
     moving = [part for part in parts if part.section.key in chosen and not part.section.fixed]
     dropped = clutter.repeats if REPEATS in chosen else frozenset()
@@ -114,7 +114,7 @@ def _is_scraps(part: _Part, clutter: Clutter) -> bool:
 
 
 def _pointer(moving: Sequence[_Part], note_path: str, clutter: Clutter) -> str:
-    """It names the topics, so that the agent knows what there is to search for."""
+    """The line that points to the note. It names the topics, for the agent to search for."""
     titles = (
         _("excerpts from earlier chats")
         if _is_scraps(part, clutter)
@@ -140,7 +140,7 @@ def suggest(
     note_path: str,
     clutter: Clutter = _NO_CLUTTER,
 ) -> frozenset[str]:
-    """Clutter first, then as little as makes the rest fit; all that may move if even that is not enough."""
+    """Suggests what to move: clutter, then as little as makes the rest fit, or all that may."""
     if fits(text):
         return frozenset()
 
@@ -174,7 +174,7 @@ def suggest(
 def _without_needless(
     chosen: list[str], optional: list[str], enough: Callable[[Sequence[str]], bool]
 ) -> frozenset[str]:
-    """A large section late in the list can make earlier ones unnecessary."""
+    """Drops the sections that a larger, later one has made unnecessary."""
     for key in optional[::-1][:_MOST_SECOND_THOUGHTS]:
         if enough(without := [other for other in chosen if other != key]):
             chosen = without

@@ -38,7 +38,7 @@ class MissingPassages:
         self._sentences: dict[Block, list[Block]] = {}
 
     def add(self, blocks: Iterable[Block], among: Iterable[Block]) -> None:
-        """A term counts the less, the more of the passages that they stood `among` have it."""
+        """Adds missing passages. A term counts the less, the more of those `among` have it."""
         counts = Counter(term for block in among for term in set(terms(block.text)))
         for block in blocks:
             self.left.add(block)
@@ -92,7 +92,7 @@ class MissingPassages:
         return taken
 
     def _is_said_by(self, missing: Block, own: Set[str], said: Set[str], *, in_place: bool) -> bool:
-        """`said` has the terms of the other passage's trail too."""
+        """Whether another passage says the same. `said` has the terms of its trail too."""
         weights = self._weights[missing]
         shared = said & weights.keys()
         if len(shared) < 2 or len(own) > _LONGER_BY * (len(weights) + 1):
@@ -104,12 +104,12 @@ class MissingPassages:
         return share >= _SAME_SHARE and not other_figures
 
     def first_lines(self) -> set[bytes]:
-        """For `may_have_copies`."""
+        """The spelling of each one's first line, for `may_have_copies`."""
         return {spelling(block.text.partition("\n")[0]) for block in self.left}
 
 
 def _sentences(block: Block) -> list[Block]:
-    """None for a passage of one sentence."""
+    """The passage's sentences as blocks. Empty for a passage of one sentence."""
     texts = [each for each in re.split(r"[.;!?]\s+|[。；！？]", block.text) if len(terms(each)) > 1]
     return [dataclasses.replace(block, text=text) for text in texts] if len(texts) > 1 else []
 
@@ -148,13 +148,13 @@ def values_in(text: str) -> list[str]:
 
 
 def may_be_on_the_same_matter(text: str, content: bytes) -> bool:
-    """A quick test of a file. False only where `on_the_same_matter` would find nothing in it."""
+    """Whether `on_the_same_matter` could find anything in this file. A quick test."""
     folded = fold(as_utf8(content))
     return any(term.encode() in folded for term in _content(text))
 
 
 def on_the_same_matter(text: str, blocks: Sequence[Block]) -> list[Block]:
-    """Those that the text could replace, closest first: it names what they begin with."""
+    """The blocks that the text could replace, closest first: it names what they begin with."""
     said = set(_content(text))
     names = {term for each in (text, *(b.text for b in blocks)) for n in names_in(each) for term in terms(n)}
     scores = {}

@@ -29,7 +29,7 @@ def _as_start(word: bytes) -> bytes:
 
 
 def _telling(words: Sequence[bytes]) -> list[bytes]:
-    """Longest first, since a long word rules out the most text."""
+    """The words worth searching for, longest first, since a long one rules out the most text."""
     telling = [word for word in words if word not in FILLERS] or words
     return sorted(dict.fromkeys(telling), key=len, reverse=True)
 
@@ -71,14 +71,14 @@ def _has(text: bytes, spellings: Spellings) -> bool:
 
 
 class Corpus:
-    """Among equally good matches, the earlier text wins."""
+    """Texts to search. Among equally good matches, the earlier text wins."""
 
     def __init__(self, texts: Iterable[bytes]) -> None:
         self._texts = [fold(text) for text in texts]
         self._spelled: dict[bytes, Spellings] = {}  # of the last search: typing adds one word at a time
 
     def find(self, query: str, limit: int) -> list[LineSpan]:
-        """Best first. A looser way of matching is tried only when the stricter ones find nothing."""
+        """Finds the words, best first. A looser way is tried only when stricter ones find nothing."""
         words = words_of(query)[:_MOST_WORDS]
         for spans in self._attempts(words) if words else ():
             if found := list(islice(_apart(spans), max(limit, 0))):
@@ -178,7 +178,7 @@ class Corpus:
         return [other for other, _distance, _index in near]
 
     def _spellings(self, word: bytes) -> Spellings:
-        """The word as typed comes first."""
+        """The spellings to search for, with the typed one first."""
         letters = word.decode()
         if re.search(r"\d", letters):
             return (_as_start(word),)

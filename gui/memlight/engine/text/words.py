@@ -51,7 +51,7 @@ def _fold_letter(letter: str) -> str:
 
 
 def _fold_beyond_ascii(utf8: bytes) -> bytes:
-    """Letter by distinct letter, which is several times quicker than normalising the whole text."""
+    """Folds each distinct letter once, which is far quicker than normalising the whole text."""
     text = utf8.decode("utf-8", "replace")
     foreign = text.encode().translate(None, _ASCII).decode()
     for letter in set(_ALWAYS_PLAIN.sub("", foreign)):
@@ -64,7 +64,7 @@ def _fold_beyond_ascii(utf8: bytes) -> bytes:
 
 
 def _pieces(utf8: bytes) -> Iterator[bytes]:
-    """Cut between words, or else between letters, so that the work on a huge text needs little memory."""
+    """Splits a huge text between words, or else letters, so that folding needs little memory."""
     start = 0
     while len(utf8) - start > _PIECE_BYTES:
         limit = start + _PIECE_BYTES
@@ -98,7 +98,7 @@ def is_unspaced(word: bytes) -> bool:
 
 
 def spelling(text: str) -> bytes:
-    """Equal for two texts that differ only in case, accents, spaces and punctuation."""
+    """A key that is equal for texts that differ only in case, accents, spaces and punctuation."""
     return b"".join(words_of(text))
 
 
@@ -129,7 +129,7 @@ def terms(text: str) -> list[str]:
 
 
 def may_hold(folded: bytes, phrase: str) -> bool:
-    """A quick test on folded text. False only where `find_phrase` would find nothing."""
+    """Whether `find_phrase` could find the phrase in this folded text. A quick test."""
     return all(word in folded for word in words_of(phrase))
 
 

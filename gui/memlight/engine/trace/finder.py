@@ -57,7 +57,7 @@ def _is_text(name: str) -> bool:
 
 
 def _own_files(snapshot: AgentSnapshot) -> list[str]:
-    """Those that reach the agent best come first."""
+    """The agent's memory files, those that reach it best first."""
     notes = snapshot.notes
     names = [
         MEMORY,
@@ -75,7 +75,7 @@ def _own_files(snapshot: AgentSnapshot) -> list[str]:
 
 
 def _files_in(folder: Path) -> list[str]:
-    """What a move between workspaces takes along."""
+    """The files that a move between workspaces takes along."""
     roots = [name for name in names_in(folder) if name.lower().endswith(".md")]
     names = [
         *sorted(roots, key=lambda name: name != MEMORY),
@@ -85,7 +85,7 @@ def _files_in(folder: Path) -> list[str]:
 
 
 def _excerpt(utf8: bytes, words: str) -> str:
-    """Masked before the last cut, which could split a secret."""
+    """Shortens a match, masking it before the last cut, which could split a secret."""
     around = masked(excerpt(utf8, words, LONGEST_PASSAGE))
     return excerpt(around.encode(), words, _EXCERPT_BYTES)
 
@@ -167,11 +167,11 @@ class Finder:
         return self._held.is_current()
 
     def snapshot(self) -> AgentSnapshot:
-        """A new one that need not read the notes again. Only for as long as this is current."""
+        """A new snapshot that reuses the notes already read. Valid only while this is current."""
         return AgentSnapshot(self._services, self.target, notes=self._notes)
 
     def matches(self, words: str, limit: int = 20) -> tuple[Match, ...]:
-        """Best first."""
+        """Finds the passages with the words, best first."""
         spans = [] if words == self._in_vain else self._corpus.find(words, limit)
         if limit and not spans:
             self._in_vain = words

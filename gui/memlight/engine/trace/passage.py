@@ -1,4 +1,4 @@
-"""One passage's way through the layers. A fault that does not touch it is left out."""
+"""What becomes of one passage at each layer. A fault that does not touch it is left out."""
 
 from collections.abc import Callable, Mapping
 
@@ -44,7 +44,7 @@ Step = tuple[Finding, Detail]
 
 
 class Passage(SearchSubject, frozen=True, kw_only=True):
-    """With an empty `query`, nothing of it is sent anywhere."""
+    """A passage that is being traced. With an empty `query`, nothing of it is sent anywhere."""
 
     text: str
     folder: str | None = None
@@ -65,14 +65,14 @@ def is_searchable(snapshot: AgentSnapshot, passage: Passage) -> bool:
 
 
 def found_for(seen: Observations | None, passage: Passage) -> SearchResults | None:
-    """Any search with the same words answers for it."""
+    """The results of any search that was made with this passage's words."""
     if seen is None or not isinstance(seen.searches, Mapping):
         return None
     return next((seen.searches[each.id] for each in seen.subjects if each.query == passage.query), None)
 
 
 class _Way:
-    """Each step narrows the agent's evidence to the passage, has it judged, and finds the words for that."""
+    """Judges one passage at each layer, by narrowing the agent's evidence to it."""
 
     def __init__(self, report: Report, passage: Passage) -> None:
         assert report.snapshot and report.observations
@@ -108,7 +108,7 @@ class _Way:
         return layer in self._steps and self._steps[layer][0].light is Light.FAIL
 
     def _as_overall(self, finding: Finding) -> Step:
-        """For a fault of the whole agent's, with its repairs even where an unrelated one comes first."""
+        """The step for a fault of the whole agent, with its repairs even if another comes first."""
         return _explained(finding, gather(finding.layer, self._snapshot, self._seen)[1])
 
     def _workspace(self, overall: Finding) -> Step:
@@ -237,7 +237,7 @@ def rejudged(overall: Finding, evidence: Callable[..., e.Observed], **facts: obj
 
 
 def recast(overall: Finding, result: State | Reason | Light) -> Finding:
-    """For words that are in no file."""
+    """The layer's finding for words that are in no file."""
     if isinstance(result, Reason):
         return rejudged(overall, e.Unknown, reason=result)
     return (
@@ -263,7 +263,7 @@ def _explained(finding: Finding, detail: Detail) -> Step:
 
 
 def deciding(findings: tuple[Finding, ...]) -> Finding | None:
-    """What first stands in the passage's way. Every warning that is left does."""
+    """The first finding that stands in the passage's way. Every warning that is left does."""
     stopping = [each for each in findings if each.light in (Light.FAIL, Light.WARN)]
     stopping += [each for each in findings if each.state is State.SCOPE_EXCLUDED]
     stopping += [each for each in findings if each.light is Light.UNKNOWN]

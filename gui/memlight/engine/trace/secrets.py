@@ -36,7 +36,7 @@ def _keys(lines: list[str], match: Match) -> list[Key]:
 
 
 def as_shown(snapshot: AgentSnapshot, matches: Iterable[Match]) -> tuple[Match, ...]:
-    """A match may lack the label by which its secret is known, so its file is asked."""
+    """Masks matches by their whole files, since a match may lack its secret's label."""
     lines = cache(_lines)
     return tuple(
         structs.replace(each, text=masked_with(each.text, _keys(lines(_file(snapshot, each)), each)))
@@ -45,7 +45,7 @@ def as_shown(snapshot: AgentSnapshot, matches: Iterable[Match]) -> tuple[Match, 
 
 
 def as_written(snapshot: AgentSnapshot, match: Match) -> Match:
-    """It stays masked if its lines have changed since."""
+    """Unmasks a match from its file, unless its lines have changed since."""
     if not has_mask(match.text):
         return match
     lines = _lines(_file(snapshot, match))

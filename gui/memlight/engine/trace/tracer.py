@@ -62,7 +62,7 @@ def trace_each(
     job: Job,
     finder: Finder | None = None,
 ) -> tuple[Trace, ...]:
-    """One search answers for all. OpenClaw is not asked where no search could return any of them."""
+    """Traces each match with one search. OpenClaw is not asked where no search could find any."""
     query = "" if depth is Depth.FILES else _query(words, matches[0])
     passages = [
         Passage(
@@ -200,7 +200,7 @@ def nowhere(report: Report, finder: Finder, lost: Sequence[LostText]) -> Trace:
 
 
 def keep_watching(services: Services, target: Target, match: Match, words: str) -> Tracked:
-    """Deeper checks search for these words from now on. Watching the same passage again changes the words."""
+    """Tracks a match, so that deeper checks search for these words. Doing so again replaces them."""
     snapshot = AgentSnapshot(services, target)
     try:
         if match.folder or match.path not in snapshot.notes:

@@ -31,7 +31,7 @@ def _nearest_folder(path: Path) -> Path:
 
 
 class AgentWatch:
-    """Events only say when to look. Only other stamps or rows count, so no look can cause another."""
+    """Tells whether an agent's files or rows have changed. Its own looks never count as a change."""
 
     def __init__(self, services: Services, target: Target) -> None:
         self._services, self._target = services, target
@@ -125,7 +125,7 @@ class AgentWatch:
         return now != before
 
     def rows_changed(self) -> bool:
-        """Of the chats beside the index and the trust records, only a save that went wrong counts."""
+        """Whether the index or a trust record has changed, or a save in a chat has gone wrong."""
         index = attempt(read_index, self._agent)
         state = attempt(read_workspace_state, self._agent, self._workspace)
         if isinstance(index, Index):

@@ -26,7 +26,7 @@ _GATEWAY_LOOK_SECONDS = 300.0
 
 
 class AutoCheckLog(Struct, frozen=True):
-    """Stored, so that neither a relaunch nor a crash lifts the limit."""
+    """When automatic checks ran. It is stored, so that no relaunch or crash lifts the limit."""
 
     times: tuple[datetime, ...] = ()
     snapshot: bytes = b""  # of the files and settings that the last answer was about
@@ -57,12 +57,12 @@ def terms(snapshot: AgentSnapshot) -> tuple[str, ...]:
 
 
 def has_gateway(snapshot: AgentSnapshot) -> bool:
-    """Older gateways cannot be asked without leaving a session behind."""
+    """Whether a gateway runs that can be asked without leaving a session behind."""
     return attempt(lambda: snapshot.gateway_running and snapshot.agent.release.traits.incognito) is True
 
 
 def _consent(report: Report) -> bool | None:
-    """None until the owner has answered. A test note must not go into a folder that is in doubt."""
+    """Whether it may ask. None until the owner has answered, or while the folder is in doubt."""
     diagnosis = report.diagnosis
     lights = {diagnosis[layer].light for layer in (Layer.WORKSPACE, Layer.FILE)}
     sound = lights.isdisjoint((Light.FAIL, Light.UNKNOWN)) and not diagnosis[Layer.FILE].is_too_early
@@ -111,7 +111,7 @@ def is_due(report: Report) -> bool:
 
 
 def seconds_to_wait(report: Report) -> float | None:
-    """Until it is worth asking whether it is due. None without consent."""
+    """The seconds until an automatic check may be due. None without consent."""
     if not (report.snapshot and (due := _due_at(report))):
         return None
     least = _SETTLE_SECONDS if has_gateway(report.snapshot) else _GATEWAY_LOOK_SECONDS
@@ -119,7 +119,7 @@ def seconds_to_wait(report: Report) -> float | None:
 
 
 def _may_catch_up(snapshot: AgentSnapshot) -> bool:
-    """A rebuild costs money, and a sync could drop the last copy of lost text. Both need a preview."""
+    """Whether a sync is safe without a preview: no rebuild, and no last copy of lost text at stake."""
     agent, index, drift = snapshot.agent, snapshot.index, snapshot.drift
     if not snapshot.indexes_notes or not drift.all or drift.removed or shrunken(snapshot):
         return False
@@ -128,7 +128,7 @@ def _may_catch_up(snapshot: AgentSnapshot) -> bool:
 
 
 def catch_up(snapshot: AgentSnapshot, job: Job) -> None:
-    """Has the gateway index new notes. Raises `Unlearned`."""
+    """Has the gateway index new notes. Raises `CheckUnavailable`."""
     from memlight.engine.agent.connection import runtime_for
 
     def done() -> bool:

@@ -67,7 +67,7 @@ class _Watch:
         return changed
 
     def _index_lags(self, now: float) -> bool:
-        """Time alone turns a pending index into a stale one, and a stale one into an alarm."""
+        """Whether the index is pending or stale, which time alone can make worse."""
         ended = {end for end in self._grace_ends if end <= now}
         if not ended and now < self._remind_at:
             return False
@@ -81,7 +81,7 @@ class _Watch:
 
 
 class Watcher:
-    """`on_change` is called on the watcher's own thread."""
+    """Watches agents' files. `on_change` is called on the watcher's own thread."""
 
     def __init__(
         self, services: Services, targets: Iterable[Target], on_change: Callable[[Target], object]
@@ -107,7 +107,7 @@ class Watcher:
             self._thread.start()
 
     def stop(self) -> None:
-        """Once it has returned, `on_change` is not called again."""
+        """Stops watching. Once this has returned, `on_change` is not called again."""
         thread, self._thread = self._thread, None
         self._stopping = True
         self._interrupted.set()

@@ -16,7 +16,7 @@ from memlight.ui.widgets.basic import Button
 
 
 class AutoCheckDialog(Sheet):
-    """Where it is `offered`, it stands in for a check, which the owner can still have just once."""
+    """Asks for consent to automatic checks. Where it is `offered`, one check is possible without."""
 
     def __init__(
         self, parent: QWidget, agent_list: AgentListModel, agent: AgentState, *, offered: bool

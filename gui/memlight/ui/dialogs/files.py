@@ -10,7 +10,7 @@ from PySide6.QtWidgets import QFileDialog, QWidget
 def pick_path(
     parent: QWidget, title: str, mode: QFileDialog.FileMode, then: Callable[[Path], object]
 ) -> QFileDialog:
-    """The caller adjusts the dialog, then opens it."""
+    """Makes a file chooser, which the caller adjusts and then opens."""
     dialog = QFileDialog(parent, title, str(Path.home()))
     dialog.setObjectName("fileChooser")
     dialog.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)

@@ -27,7 +27,7 @@ def _change(parent: QWidget, agent_list: AgentListModel, failure: str, change: C
 
 
 def _ask_for_path(parent: QWidget, machine: Machine, title: str, then: Callable[[Path], object]) -> None:
-    """This computer's file chooser cannot look there."""
+    """Asks for a path on another machine, where this computer's file chooser cannot look."""
     why = _("Its full path on {name}").format(name=machine.name)
     field = QLineEdit()
     field.setObjectName("path")

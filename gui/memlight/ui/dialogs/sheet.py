@@ -99,7 +99,7 @@ class Sheet(QDialog):
         self.show_waiting(False)
 
     def show_waiting(self, waiting: bool) -> None:
-        """For work that leaves the page in view."""
+        """Shows that work is under way, with the page left in view."""
         self._busy.setVisible(waiting)
         # No button starts with the focus, so a key that is still held down cannot say yes.
         self._heading.setFocus()
@@ -108,7 +108,7 @@ class Sheet(QDialog):
         return Button(text or _("Cancel"), self.reject, name="cancel")
 
     def fit(self, height: int = 0) -> None:
-        """As tall as its content unless `height` is given, and never beyond the screen."""
+        """Sizes the sheet to its content or to `height`, and never beyond the screen."""
         room = self.screen().availableGeometry()
         width = min(self._width, room.width() - 40)
         height = height or self._content_height(width)

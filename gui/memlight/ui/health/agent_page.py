@@ -127,14 +127,14 @@ class AgentPage(QWidget):
         return self._trace.content
 
     def show_trace(self, view: QWidget | None) -> None:
-        """It takes the place of the diagnosis, so that there is still one verdict."""
+        """Shows a trace in place of the diagnosis, so that there is still one verdict."""
         self._diagnosis.setVisible(view is None)
         self._trace.put(view)
         self._arrange()
         self._scroll.verticalScrollBar().setValue(0)
 
     def show_tab(self, tab: Tab, view: QWidget | None) -> None:
-        """A view that is left stays alive, hidden, so that a draft in it is not lost."""
+        """Shows a tab. The view that is left stays alive, hidden, so that its draft is not lost."""
         if self._view and self._view is not view:
             self._view.hide()
         if view:
@@ -148,7 +148,7 @@ class AgentPage(QWidget):
             order_tabs(self.window())
 
     def _arrange(self) -> None:
-        """A trace is shown whichever tab is chosen."""
+        """Shows the trace if there is one, or else the chosen tab."""
         is_health = self.tab is Tab.HEALTH or self.trace is not None
         self._health.setVisible(is_health)
         self._others.setVisible(not is_health)

@@ -102,7 +102,7 @@ class LightBody(QWidget):
         self.setLayout(column(said, row(*links, STRETCH), self._technical, margins=(indent - 6, 4, 24, 12)))
 
     def still_fits(self, report: CheckResult) -> bool:
-        """A check that found the same must not take away the operator's focus or fold."""
+        """Whether a new report says the same, so that the focus and folds can stay."""
         return _substance(report, self._layer) == self._substance
 
     def show_evidence(self, report: CheckResult, *, busy: bool) -> None:

@@ -14,7 +14,7 @@ TEXT_LEFT = 48
 
 @cache
 def _widths(texts: ColumnTexts, font_key: str) -> tuple[int, int, int, int]:
-    """Of the title, word and source columns, and the least that a sentence needs. Layouts ask very often."""
+    """The widths of the title, word and source columns, and the least that a sentence needs."""
     strong = QFontMetrics(font(strong=True))
     title, word, source = (max(map(strong.horizontalAdvance, column)) for column in texts)
     return title + 28, word + 20, source, 17 * strong.height()
@@ -29,7 +29,7 @@ def least_height(metrics: QFontMetrics) -> int:
 
 
 class LightPainter:
-    """For rows of one width. Those that open keep room on the right for a chevron."""
+    """Paints rows of one width. Those that open keep room on the right for a chevron."""
 
     def __init__(self, texts: ColumnTexts, width: int, *, opens: bool = True) -> None:
         title, word, source, least = _widths(texts, font().key())

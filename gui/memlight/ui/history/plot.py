@@ -15,7 +15,7 @@ _ALIGN = Qt.AlignmentFlag
 
 
 def _steps(points: Iterable[QPointF], right: float) -> QPainterPath:
-    """A value holds until the next one was seen."""
+    """A stepped line, in which a value holds until the next one was seen."""
     first, *others = points
     path = QPainterPath(first)
     for point in others:

@@ -1,1 +1,1 @@
-"""Other computers and containers in the window. Each has a board, a link and an engine of its own."""
+"""Other computers and containers in the window. Each has its own agent list, link and engine."""

@@ -133,7 +133,7 @@ class AddMachine(SignInSheet):
         self._account.setText(machine.account)
 
     def _leave_suggestion(self) -> None:
-        """A container or a user that was found here says nothing about another machine."""
+        """Clears a suggested container or user, which says nothing about another machine."""
         chosen = self._chosen
         if not chosen.host and (self._container.text(), self._account.text()) == (
             chosen.container,

@@ -1,4 +1,4 @@
-"""The boards of this computer and of every added machine, seen as one. None ever waits for another."""
+"""The agent lists of this computer and of every added machine. None ever waits for another."""
 
 from collections.abc import Callable
 from typing import TYPE_CHECKING
@@ -40,7 +40,7 @@ class AgentLists(QObject):
 
     @property
     def agents(self) -> list[AgentState]:
-        """What only points to an added machine gives way to that machine's own agents."""
+        """All agents. One that only points to an added machine gives way to that machine's own."""
         pointers = {agent_list.machine.instead_of for agent_list in self.remote}
         own = [
             agent
@@ -89,7 +89,7 @@ class AgentLists(QObject):
         self._list()
 
     def close(self) -> None:
-        """Other machines tidy up by themselves, so nothing waits for them."""
+        """Closes every link. Other machines tidy up by themselves, so nothing waits for them."""
         self.here.worker.close()
         for agent_list in self.remote:
             agent_list.close()

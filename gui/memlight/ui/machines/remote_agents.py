@@ -44,7 +44,7 @@ class RemoteAgentList(AgentListModel):
             super().discover(first)
 
     def refresh(self, agent: AgentState, *, queued: bool = False) -> None:
-        """Between connections, only the back-off decides when the machine is tried again."""
+        """Checks the agent if connected. Otherwise only the back-off decides when to try again."""
         if self.is_connected and agent is not self.stand_in:
             super().refresh(agent, queued=queued)
 

@@ -46,7 +46,7 @@ class Alerts(QObject):
             self.tray.hide()
 
     def goes_on_in_tray(self) -> bool:
-        """Asked when the window is closed. With no tray there would be no way back to it."""
+        """Whether to stay in the tray when the window closes. With no tray there is no way back."""
         if not (self.tray and self.tray.appear() and self._agent_lists.agents):
             return False
         if not self._told_of_tray:
@@ -93,7 +93,7 @@ class Alerts(QObject):
         banners.put("alarm", words, *buttons, banners.dismiss_button("alarm"), shape=Shape.FAIL)
 
     def _ask_about_versions(self) -> None:
-        """One agent at a time: the next follows when this one is answered."""
+        """Asks whether to keep copies, for one agent at a time."""
         agents = self._agent_lists.agents
         agent = next((each for each in agents if each.report and each.report.asks_about_versions), None)
         if agent is self._asked:

@@ -15,7 +15,7 @@ _MOST_NOTICES = 5
 
 
 class Banners(QWidget):
-    """One banner to a topic: a newer one takes the place of the older."""
+    """Shows one banner for each topic: a newer one takes the place of the older."""
 
     def __init__(self) -> None:
         super().__init__()

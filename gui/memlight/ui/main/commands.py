@@ -30,7 +30,7 @@ class Commands:
 
     @property
     def _agent_list(self) -> AgentListModel:
-        """That of the agent in view."""
+        """The list that holds the agent in view."""
         return self._window.agent_list
 
     def make(self, move: NextStep) -> None:
@@ -215,7 +215,7 @@ class Commands:
         self._hold(agent, dialog)
 
     def _hold(self, agent: AgentState, dialog: QDialog) -> None:
-        """No check of our own runs beside a repair, and one always follows it."""
+        """Pauses the agent's checks while the dialog is open, and runs one afterwards."""
 
         def release() -> None:
             agent.in_repair, agent.attended = False, True

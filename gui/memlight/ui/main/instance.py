@@ -18,7 +18,7 @@ _SOCKET = "window.socket"
 
 
 class Instance:
-    """Make it before any thread starts: it changes the working folder for a moment."""
+    """The one window of this user. Make it before any thread: it briefly changes the working folder."""
 
     def __init__(self, folder: Path) -> None:
         self.is_first = True

@@ -22,7 +22,7 @@ Index = QModelIndex | QPersistentModelIndex
 
 
 class _Painter(QStyledItemDelegate):
-    """Asks the list for its state: loading QStyle's seven hundred names would slow the launch."""
+    """Paints the rows. It asks the list for its state, since loading QStyle would slow the launch."""
 
     def __init__(self, view: QListWidget) -> None:
         super().__init__(view)

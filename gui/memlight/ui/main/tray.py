@@ -36,7 +36,7 @@ class Tray(QSystemTrayIcon):
         self.show_agents(())
 
     def appear(self) -> bool:
-        """False on a desktop with no tray. One may come later, so it is asked again and again."""
+        """Shows the icon. False on a desktop with no tray, which may still come later."""
         available = self.isSystemTrayAvailable()
         if available:
             self.show()

@@ -36,7 +36,7 @@ class Views(QObject):
         return self._memories.get(self._agent) if self._agent else None
 
     def prepare(self) -> None:
-        """For a quiet moment: loading the view and building it in one go would stall the window."""
+        """Loads the Memory view's code at a quiet moment, so that opening it does not stall."""
         import memlight.ui.memory.view  # noqa: F401
 
     def show(self, tab: Tab) -> None:

@@ -26,14 +26,14 @@ from memlight.ui.widgets.icons import app_icon
 from memlight.ui.widgets.tabs import Tab
 from memlight.ui.widgets.theme import Theme
 
-# Past this, the window opens without its lights rather than keep the operator waiting.
+# Past this, the window opens without its lights rather than keep the owner waiting.
 _PATIENCE_SECONDS = 0.25
 # A window that starts hidden, or on another desktop, is never painted.
 _UNPAINTED_MS = 500
 
 
 def _next_turn(owner: "Window", call: Callable[[], object]) -> None:
-    """With no delay at all, Qt would run it ahead of the timers and input that are waiting."""
+    """Calls this after waiting timers and input, which Qt would let it overtake with no delay."""
     QTimer.singleShot(1, owner, call)
 
 
@@ -65,7 +65,7 @@ class Window(WindowBase):
         QTimer.singleShot(_UNPAINTED_MS, self, self.complete)
 
     def _furnish(self) -> None:
-        """The engine checks the first agent while these are built."""
+        """Builds the window's parts, while the engine checks the first agent."""
         agent_list, patience = self.agent_list, 0 if self.is_practice else _PATIENCE_SECONDS
         agent_list.worker.wait_briefly(lambda: agent_list.overview or agent_list.problem, patience)
         self.commands = Commands(self)
@@ -88,7 +88,7 @@ class Window(WindowBase):
             self.page.hide()  # until there is an agent to show
 
     def _take_looks(self) -> None:
-        """The theme and the size that were kept, as soon as they are known."""
+        """Applies the stored theme and size, as soon as they are known."""
         if not self._has_looks:
             found = self.agent_lists.here.overview
             Theme.of_application().choose(found.theme if found else "system")
@@ -101,7 +101,7 @@ class Window(WindowBase):
         return None if self.agent and self.agent.absence else self.agent
 
     def complete(self) -> None:
-        """All that the first screen can do without."""
+        """Builds all that the first screen can do without."""
         if self.is_complete or self._closing:
             return
         self.is_complete = True
@@ -123,7 +123,7 @@ class Window(WindowBase):
             _next_turn(self, self.views.prepare)
 
     def start_in_tray(self, tries: int = 20) -> None:
-        """At login the tray may still be starting. Where none comes, the window opens after all."""
+        """Starts in the tray, waiting for it at login. Where none comes, the window opens."""
         self.complete()
         if self._closing or (self.watch and self.watch.tray and self.watch.tray.appear()):
             return
@@ -162,7 +162,7 @@ class Window(WindowBase):
         page.records.untrack_wanted.connect(commands.untrack)
 
     def report_crash(self, error: BaseException | None = None) -> None:
-        """With no `error`, it is in the log already."""
+        """Tells of a crash. With no `error`, it is in the log already."""
         from memlight.ui.dialogs.sheet import tell
 
         if error:
@@ -176,7 +176,7 @@ class Window(WindowBase):
             tell(parent, _("Something unexpected happened"), message.format(path=crash_log.log_path()))
 
     def follow_application(self, state: Qt.ApplicationState) -> None:
-        """Qt tells of a click on the Dock icon only by saying "active" of an application that already is."""
+        """Raises the window on a click on the Dock icon, which Qt reports as "active" again."""
         was_active, self._was_active = self._was_active, state is Qt.ApplicationState.ApplicationActive
         if was_active and self._was_active and not self._closing:
             self.come_forward()
@@ -280,7 +280,7 @@ class Window(WindowBase):
         ask(self, "discard", _("Quit without saving?"), warning, yes=_("Quit"), then=self.quit, loses=True)
 
     def quit(self) -> None:
-        """Work that is under way is cancelled, and the window stays until it has tidied up."""
+        """Cancels all work, and quits once that has tidied up."""
         if self._closing:
             return
         if self.practice:

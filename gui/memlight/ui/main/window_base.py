@@ -28,7 +28,7 @@ class WindowBase(QMainWindow):
 
     @property
     def agent_list(self) -> AgentListModel:
-        """That of the agent in view, on whichever machine it is."""
+        """The list that holds the agent in view, on whichever machine it is."""
         return self.agent_lists.of(self.agent)
 
     @property

@@ -40,7 +40,7 @@ class Editor(QWidget):
         self.setLayout(column(title, self._field, row(hint, cancel, save, grow=0)))
 
     def focusInEvent(self, event: QFocusEvent) -> None:
-        """Not a focus proxy, with which Tab would never leave the editor."""
+        """Passes the focus on. With a focus proxy, Tab would never leave the editor."""
         self._field.setFocus()
 
     @property

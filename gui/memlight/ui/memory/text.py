@@ -26,7 +26,7 @@ _MARGIN_SCALE = 0.85
 
 
 class _Headings(QSyntaxHighlighter):
-    """Only the weight changes: the text is never read as markup, so nothing in it can hide or be fetched."""
+    """Makes headings bold. The text is never read as markup, so nothing can hide or be fetched."""
 
     def highlightBlock(self, text: str) -> None:
         if text.startswith("#"):
@@ -43,7 +43,7 @@ class _Margin(QWidget):
         self.setFixedWidth(max(map(self.fontMetrics().horizontalAdvance, REACHES.values())) + 26)
 
     def paintEvent(self, event: QPaintEvent) -> None:
-        """A stretch that began further up is named again at the top."""
+        """Paints the margin. A stretch that began further up is named again at the top."""
         above = None
         with QPainter(self) as painter:
             painter.setPen(QColor(colours().muted))

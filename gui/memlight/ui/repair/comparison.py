@@ -29,7 +29,7 @@ def _is_news(was: Finding, now: Finding) -> bool:
 
 
 def comparison(before: CheckResult, after: CheckResult | None) -> QWidget:
-    """Rows that changed or are still in trouble are spelled out; the others stay quiet."""
+    """The table of lights before and after. Only changed or troubled rows are spelled out."""
     grid = QGridLayout()
     grid.setContentsMargins(16, 12, 16, 12)
     grid.setHorizontalSpacing(24)

@@ -69,7 +69,7 @@ class RepairDialog(Sheet):
         self.work(self._agent_list.worker, self._request(at_once=True), self._open, self._refused)
 
     def _open(self, start: RepairStart) -> None:
-        """The owner reads while OpenClaw is asked, unless the asking needs their yes as well."""
+        """Shows the preview while OpenClaw is asked, unless the asking needs the owner's yes too."""
         if not self.repair.passage:
             self._agent_list.adopt(self._agent, start.before)
         if start.preview or not self.repair.passage:
@@ -208,7 +208,7 @@ class RepairDialog(Sheet):
             self._gather()
 
     def _compare(self, fresh: Preview) -> None:
-        """The yes holds only if OpenClaw's word changes nothing of what the owner read."""
+        """Applies the repair if OpenClaw's answer changes nothing that the owner read."""
         agreed, self._agreed = self._agreed, None
         if agreed and agreed.gist == fresh.gist:
             self._carry_out(ApplyRepair(agreed.handle, self._view.vouched, fresh.handle))

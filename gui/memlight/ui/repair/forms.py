@@ -15,7 +15,7 @@ KEY = Qt.ItemDataRole.UserRole
 
 
 class FormView(QWidget):
-    """Outlives each new plan that asks the same question, so typing and scrolling are not disturbed."""
+    """The base of forms. One outlives each plan with the same question, so typing is undisturbed."""
 
     changed = Signal()
 

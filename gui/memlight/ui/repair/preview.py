@@ -1,4 +1,4 @@
-"""A plan as the operator sees it before saying yes."""
+"""A plan as the owner sees it before saying yes."""
 
 from functools import partial
 

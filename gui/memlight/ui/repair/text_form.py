@@ -27,7 +27,7 @@ class EditTextView(FormView):
         return box
 
     def begin_typing(self) -> None:
-        """Not a focus proxy, with which Tab would skip the forms above this one."""
+        """Focuses the text. With a focus proxy, Tab would skip the forms above this one."""
         self._field.setFocus()
 
     def answer(self, choices: Choices) -> Choices:

@@ -23,11 +23,11 @@ class AgentState:
         self.step: str | None = None  # set while a deeper check runs
         self.in_repair = False
         self.repairs = 0  # how many repair or undo dialogs have closed
-        self.attended = False  # the operator is waiting for the next report
+        self.attended = False  # the owner is waiting for the next report
 
     @property
     def full_name(self) -> str:
-        """For where no heading tells its machine."""
+        """Its name with its machine's, for where no heading tells that."""
         return f"{self.name} ({self.machine.name})" if self.machine else self.name
 
     @property
@@ -48,5 +48,5 @@ class AgentState:
 
     @property
     def standing(self) -> Verdict:
-        """For the sidebar and the tray: that of a private session, whichever kind is in view."""
+        """The verdict of a private session, whichever kind is in view, for the sidebar and tray."""
         return standing_of(self.report.private) if self.report and self.report.private else self.verdict

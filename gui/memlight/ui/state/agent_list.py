@@ -58,18 +58,18 @@ class AgentListModel(QObject):
         self._discovery = self.worker.start(ListAgents(), partial(self._list, first), self._not_listed)
 
     def begin_watch(self, first: AgentState | None) -> None:
-        """Until then only the first agent is checked, which keeps the launch short."""
+        """Starts to watch all agents. Until then only the first is checked, for a quick launch."""
         self._watches = True
         if not self._restart.isActive():
             self.discover(first)
 
     def refresh(self, agent: AgentState, *, queued: bool = False) -> None:
-        """The free check. It never interrupts deeper work."""
+        """Checks the agent's files, unless deeper work is under way."""
         if agent.step is None and not agent.in_repair:
             self._start(agent, Check(agent.target, attended=agent.attended, lasting=True), queued=queued)
 
     def _note_change(self, agent: AgentState) -> None:
-        """A check under way is left to finish, or a stream of changes would never let one end."""
+        """Checks again, after any check under way, or a stream of changes would let none end."""
         if agent in self._checks:
             self._outdated.add(agent)
         else:
@@ -83,7 +83,7 @@ class AgentListModel(QObject):
         self.changed.emit(agent)
 
     def ask_now(self, agent: AgentState) -> None:
-        """The first of the checks that Memlight makes by itself, which the owner watches."""
+        """Runs the first automatic check, which the owner watches."""
 
         def ended(_nothing: None = None) -> None:
             agent.step, agent.attended = None, True
@@ -160,7 +160,7 @@ class AgentListModel(QObject):
         self._try_again_later()
 
     def _put_lights_out(self, cause: str) -> None:
-        """With nothing watching, no light can stand."""
+        """Turns every light to unknown, since nothing is watching any more."""
         self._watched = ()
         self._outdated.clear()
         for agent in self.agents:

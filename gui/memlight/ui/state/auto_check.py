@@ -40,7 +40,7 @@ class AutoCheckTimer(QObject):
             self._timer.start(int(1000 * min(max(left, 1), _LONGEST_SLEEP_SECONDS)))
 
     def _ask(self) -> None:
-        """One agent at a time, and none that the owner is working on."""
+        """Runs one automatic check at a time, and none for an agent that the owner is working on."""
         self._due = {agent: due for agent, due in self._due.items() if agent in self._agent_list.agents}
         for agent, (_report, due) in self._due.items():
             if due <= time.time() and agent.step is None and not agent.in_repair and not self._under_way:
@@ -59,7 +59,7 @@ class AutoCheckTimer(QObject):
         self._wait()
 
     def _refused(self, cause: str) -> None:
-        """It is tried again after the agent's next check, and no sooner."""
+        """Leaves a refused agent alone until after its next check."""
         self._under_way = None
         self._agent_list.noticed.emit(cause)
         self._wait()

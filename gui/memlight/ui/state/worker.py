@@ -18,7 +18,7 @@ from memlight.model.language import _
 from memlight.model.work import Cancelled, Job, Refused
 
 T = TypeVar("T")
-# For the engine, or for this side of the door: the keyring, and files that the owner picked.
+# For the engine, or for this process: the keyring, and files that the owner picked.
 Work = Request[T] | Callable[[Job], T]
 
 
@@ -66,7 +66,7 @@ class Worker(QObject):
         step: Callable[[str], object] = lambda label: None,
         queued: bool = False,
     ) -> Task:
-        """Exactly one of `done`, `refused` and `cancelled` is called, on the GUI thread."""
+        """Starts work. Exactly one of `done`, `refused` and `cancelled` is called, on the GUI thread."""
 
         def receive(news: wire.Answer | wire.Progress) -> None:
             match news:
@@ -96,7 +96,7 @@ class Worker(QObject):
         return task
 
     def wait_briefly(self, until: Callable[[], object], seconds: float) -> None:
-        """Only before the window is shown, so that the first page to be drawn can be a finished one."""
+        """Blocks for a reply before the window is shown, so that its first page is a finished one."""
         deadline = time.monotonic() + seconds
         with suppress(queue.Empty):
             while not until():
@@ -129,7 +129,7 @@ class Worker(QObject):
             self._woken.emit()
 
     def _take_news(self) -> None:
-        """Each piece has its own wake-up, unless `wait_briefly` came first."""
+        """Handles one piece of news. Each has its own wake-up, unless `wait_briefly` took it."""
         if not self.link.news.empty():
             self._receive(self.link.news.get())
 

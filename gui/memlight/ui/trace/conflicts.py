@@ -84,7 +84,7 @@ class ConflictingPassages(QWidget):
         self._statements.put(panel(column(told, grid, margins=(0, 0, 0, 16))))
 
     def _show_lost(self, words: str, found: tuple[LostText, ...], *, alone: bool) -> None:
-        """Where it is `alone`, the trace below tells of it."""
+        """Shows matching text that is in no file. Where it is `alone`, the trace below tells of it."""
         if not found:
             self._lost.put(None)
             return

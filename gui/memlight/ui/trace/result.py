@@ -1,4 +1,4 @@
-"""One passage's way through the layers, and the words that sum it up."""
+"""What becomes of one passage at each layer, and the words that sum it up."""
 
 from PySide6.QtWidgets import QGridLayout, QWidget
 

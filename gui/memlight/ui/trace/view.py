@@ -40,7 +40,7 @@ _PAUSE_MS = 150
 
 
 class TraceView(QWidget):
-    """The engine holds the text of every memory file for it, so it lives only while the box has words."""
+    """The trace of the typed words. It lives only while there are some: the engine holds text for it."""
 
     moved = Signal(object)
     left = Signal()
@@ -119,7 +119,7 @@ class TraceView(QWidget):
             self.look_for(self._words)
 
     def _find(self) -> None:
-        """One at a time: words that were typed meanwhile are looked for next."""
+        """Runs one search at a time. Words that were typed meanwhile are looked for next."""
         asked = self._words, self._picked
 
         def found(result: Matches) -> None:

@@ -36,7 +36,7 @@ ENTER_KEYS = (Qt.Key.Key_Return, Qt.Key.Key_Enter)
 
 
 class _Label(QLabel):
-    """A name in its text cannot hide or reorder anything, nor start a line unless it `has_lines`."""
+    """A label whose text cannot hide or reorder anything, nor start a line unless it `has_lines`."""
 
     has_lines = False
 
@@ -70,13 +70,13 @@ def label(
 
 
 def say(target: QLabel, text: str) -> None:
-    """An empty label takes no room."""
+    """Sets a label's text, and hides the label if that is empty."""
     target.setText(text)
     target.setVisible(bool(text))
 
 
 def plain_tip(*lines: str) -> str:
-    """Qt guesses whether a tooltip is markup, so the only safe form is markup with the text escaped."""
+    """A tooltip as escaped markup, since Qt would otherwise guess whether it is markup."""
     text = "\n".join(map(one_line, filter(None, lines)))
     return f'<p style="white-space:pre-wrap">{html.escape(text)}</p>'
 
@@ -86,7 +86,7 @@ def no_mnemonic(text: str) -> str:
 
 
 class Button(QPushButton):
-    """Takes the focus from the keyboard only, so its ring shows only to those who need it."""
+    """A button that takes the focus from the keyboard only, so its ring shows only then."""
 
     def __init__(
         self,
@@ -117,7 +117,7 @@ class Button(QPushButton):
 
 
 class SearchBox(QLineEdit):
-    """Escape empties it, and only then goes on to close a dialog."""
+    """A search field. Escape empties it, and only then goes on to close a dialog."""
 
     downward = Signal()
 
@@ -163,7 +163,7 @@ def column(*parts: Part, gap: int = 8, margins: Margins = (0, 0, 0, 0)) -> QVBox
 
 
 def row(*parts: Part, gap: int = 8, margins: Margins = (0, 0, 0, 0), grow: int | None = None) -> QHBoxLayout:
-    """`grow` is the index of the part that takes the spare width."""
+    """A horizontal layout. `grow` is the index of the part that takes the spare width."""
     box = _fill(QHBoxLayout(), parts, gap, margins)
     if grow is not None:
         box.setStretch(grow, 1)
@@ -185,7 +185,7 @@ def rule() -> QFrame:
 
 
 def table(*pairs: tuple[str, str], first_column: int = 0) -> QGridLayout:
-    """Names on the left, sentences on the right. A pair with no sentence is left out."""
+    """A grid of names and sentences. A pair with no sentence is left out."""
     grid = QGridLayout()
     grid.setContentsMargins(0, 0, 0, 0)
     grid.setHorizontalSpacing(16)
@@ -207,7 +207,7 @@ def busy_bar() -> QProgressBar:
 
 
 def scrolling(content: QWidget) -> QScrollArea:
-    """The bar always has its room, and is invisible while idle.
+    """A scroll area whose bar always has its room, and is invisible while idle.
 
     A width that depended on the bar would rewrap the text, which can take the bar away again, without end.
     """
@@ -248,7 +248,7 @@ class Slot(QWidget):
 
 
 def order_tabs(window: QWidget) -> None:
-    """Qt tabs through widgets in the order of their making. Ours are made late, so follow the layout."""
+    """Orders the tab stops by the layout, since Qt goes by the order in which widgets were made."""
     for first, second in pairwise(_tab_stops(window)):
         QWidget.setTabOrder(first, second)
 

@@ -16,7 +16,7 @@ _QUOTED_LINES = 6
 
 
 def quotation(text: str, name: str = "") -> QLayout:
-    """Set apart, so that nobody's words pass for Memlight's."""
+    """A quotation that is set apart, so that nobody's words pass for Memlight's."""
     lines = [line for line in text.split("\n") if line.strip()]
     shown = "\n".join(lines[:_QUOTED_LINES]) + ("…" if len(lines) > _QUOTED_LINES else "")
     return row(label(f"“{shown}”", strong=True, lines=True, name=name), margins=(16, 2, 0, 2))

@@ -37,7 +37,7 @@ def pages() -> dict[str, tuple[str, str]]:
 
 
 class PageView(QTextBrowser):
-    """It follows no link by itself."""
+    """Shows a page of the manual. It follows no link by itself."""
 
     def __init__(self) -> None:
         super().__init__()
@@ -66,7 +66,7 @@ class PageView(QTextBrowser):
         self._fit_pictures()
 
     def _fit_pictures(self) -> None:
-        """Qt would show them at full size, and scales them coarsely."""
+        """Scales the pictures to the page, which Qt would do coarsely or not at all."""
         document, ratio = self.document(), self.devicePixelRatioF()
         # Room is left for the scroll bar, or its coming and going would change the width again.
         room = self.width() - 3 * _MARGIN - self.verticalScrollBar().sizeHint().width()

@@ -17,7 +17,7 @@ BETWEEN_LINES, ABOVE_BUTTONS = 4, 10
 
 
 class Measures(NamedTuple):
-    """Those that follow the operator's font."""
+    """The sizes that follow the owner's font."""
 
     sidebar_width: int
     control_height: int

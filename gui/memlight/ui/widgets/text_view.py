@@ -25,7 +25,7 @@ def _spelled_out(text: str) -> str:
 
 
 class TextView(QPlainTextEdit):
-    """With `most_lines` it is as tall as its text, up to that many lines."""
+    """Read-only text. With `most_lines` it is as tall as its text, up to that many lines."""
 
     def __init__(self, title: str, text: str = "", *, most_lines: int = 0, name: str = "") -> None:
         super().__init__()
@@ -49,7 +49,7 @@ class TextView(QPlainTextEdit):
         self.show_text(text)
 
     def show_text(self, text: str) -> None:
-        """A long text arrives a part at a time, so that the window never stands still."""
+        """Shows a text. A long one is added a part at a time, so that the window never stalls."""
         self._text, self._shown = text.replace("\r\n", "\n").removesuffix("\n"), 0
         self._blocks = 0
         self._continuations: list[int] = []  # the blocks that carry on the line of the block before
@@ -69,7 +69,7 @@ class TextView(QPlainTextEdit):
         return "\n".join(blocks)
 
     def _next_block(self) -> str:
-        """Qt lays out a block in one go, so a very long line becomes several."""
+        """The next line, or a piece of a very long one, which Qt would lay out in one go."""
         start = self._shown
         line = self._text[start : start + LONGEST_BLOCK + 1].partition("\n")[0]
         self._blocks += 1
@@ -97,13 +97,13 @@ class TextView(QPlainTextEdit):
         return block + 1 - bisect_right(self._continuations, block)
 
     def selected_lines(self) -> tuple[int, int]:
-        """The first and the last, counted from 1."""
+        """The first and the last selected line, counted from 1."""
         cursor, document = self.textCursor(), self.document()
         first, last = (document.findBlock(at) for at in (cursor.selectionStart(), cursor.selectionEnd() - 1))
         return self._line_of(first.blockNumber()), self._line_of(last.blockNumber())
 
     def createMimeDataFromSelection(self) -> QMimeData:
-        """A line that is shown in pieces is copied whole."""
+        """Copies the selection. A line that is shown in pieces is copied whole."""
         # Qt's own object, emptied: one made in Python and left on the clipboard crashes the app at exit.
         cursor, data = self.textCursor(), super().createMimeDataFromSelection()
         data.text()  # it fills itself at the first reading
@@ -117,7 +117,7 @@ class TextView(QPlainTextEdit):
         return data
 
     def shade(self, lines: Iterable[int], colour: str | None) -> None:
-        """Lines count from 1. No colour takes the shade off."""
+        """Shades lines, counted from 1. No colour takes the shade off."""
         self.shades.update(dict.fromkeys(lines, colour or ""))
         self.viewport().update()
 
@@ -144,7 +144,7 @@ class TextView(QPlainTextEdit):
         return found
 
     def paintEvent(self, event: QPaintEvent) -> None:
-        """Only the lines in sight are shaded, however many there are."""
+        """Paints the shades of the lines in sight only, however many there are."""
         with QPainter(self.viewport()) as painter:
             for line, area in self.lines_in_sight():
                 if colour := self.shades.get(line):
@@ -179,7 +179,7 @@ def added_lines(diff: str) -> list[int]:
 
 
 def _spaced(line: str) -> str:
-    """A sign that touched the text would pass for a part of its list marks."""
+    """Sets a diff's sign apart from the text, where it would pass for a list mark."""
     if hunk := _HUNK.match(line):
         return _("From line {n}:").format(n=max(1, int(hunk[1])))
     return f"{line[0]}  {line[1:]}" if line.startswith(("+", "-", " ")) else line

@@ -168,12 +168,12 @@ def _is_dark(palette: QPalette) -> bool:
 
 @cache
 def colours() -> Colours:
-    """Kept, because painting asks very often."""
+    """The current colours, cached because painting asks very often."""
     return DARK if _is_dark(QApplication.palette()) else LIGHT
 
 
 def font(scale: float = 1.0, *, strong: bool = False) -> QFont:
-    """Sizes are relative to the system's font, so they follow the operator's own setting."""
+    """Sizes are relative to the system's font, so they follow the owner's own setting."""
     scaled = QApplication.font()
     scaled.setPointSizeF(scaled.pointSizeF() * scale)
     if strong:

@@ -66,7 +66,7 @@ def word_of(finding: Finding) -> str:
 
 
 def sentence_of(finding: Finding) -> str:
-    """Beside “Not checked yet”, the open question says more than the same words again."""
+    """A finding's sentence. Beside “Not checked yet”, it is the open question."""
     return LAYERS[finding.layer].question if finding.reason is Reason.NOT_CHECKED else headline(finding)
 
 
@@ -122,7 +122,7 @@ def provenance(diagnosis: Diagnosis) -> str:
 
 
 def moment(time: datetime) -> str:
-    """In the operator's own time zone, and no longer than it has to be."""
+    """A time in the owner's own zone, and no longer than it has to be."""
     local, today = time.astimezone(), datetime.now().astimezone().date()
     days = (today - local.date()).days
     if days in (0, 1):

@@ -49,7 +49,7 @@ def _step(report: CheckResult, first: Finding | None, move: NextStep) -> str:
 
 
 def button_of(report: CheckResult) -> str:
-    """After trouble, whichever check met it is made again, under one name."""
+    """The main button's text. After trouble, it repeats whichever check met that."""
     first, move = leading(report.diagnosis), report.next_step
     in_trouble = first and not is_calm(first) and first.reason is not Reason.VERSION_NOT_UNDERSTOOD
     return title_of(
@@ -66,7 +66,7 @@ def is_needed(report: CheckResult) -> bool:
 
 
 def standing_of(diagnosis: Diagnosis) -> Verdict:
-    """Without the next step, which takes more than a diagnosis."""
+    """A verdict without the next step, which takes more than a diagnosis."""
     first = leading(diagnosis)
     return Verdict(*_words_for(diagnosis, first), rank_of(first) if first else rank(Light.PASS))
 
@@ -96,7 +96,7 @@ def _words_for(diagnosis: Diagnosis, first: Finding | None) -> tuple[Shape, str,
 
 
 def _proved(diagnosis: Diagnosis) -> list[str]:
-    """It claims only what was seen, and gives the date of the oldest proof."""
+    """Sentences on what was seen, with the date of the oldest proof."""
     startup, search, decision = (diagnosis[each] for each in (Layer.BOOTSTRAP, Layer.SEARCH, Layer.DECISION))
     unconfirmed = startup_unconfirmed(diagnosis)
     if startup.light is Light.PASS and not unconfirmed:

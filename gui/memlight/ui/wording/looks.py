@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 
 class Shape(StrEnum):
-    """Each names a file in icons/status. A prediction is an outline; an observation is filled."""
+    """A status shape, named as its file in icons/status. A prediction is an outline."""
 
     PASS = "pass"
     WARN = "warn"

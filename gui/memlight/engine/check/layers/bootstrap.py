@@ -1,3 +1,5 @@
+"""Startup: what a new chat gets of MEMORY.md."""
+
 from msgspec import structs
 
 from memlight.api.report import Detail
@@ -46,7 +48,7 @@ def _predicted(snapshot: AgentSnapshot, startup: Startup) -> BootstrapEvidence:
 
 
 def _left_out_on_purpose(row: ReportRow, memory: LoadedFile, report: PromptReport) -> bool:
-    """OpenClaw's own cut leaves nothing only when the total is spent. Another runtime reports 0 by design."""
+    """Whether another runtime reports 0 by design. OpenClaw's own cut does so only with no budget."""
     spent = sum(each.injected_chars or 0 for each in report.injected_workspace_files)
     room_to_spare = memory.cut.length > 0 and spent < report.bootstrap_total_max_chars / 2
     return row.injected_chars == 0 < row.raw_chars and (room_to_spare or not row.truncated)
@@ -74,7 +76,7 @@ def _injection(row: ReportRow | None, memory: LoadedFile, report: PromptReport) 
 
 
 def _weighed(predicted: BootstrapEvidence, startup: Startup, report: PromptReport) -> BootstrapEvidence:
-    """The report also counts an error notice as the file, and knows nothing of some switches.
+    """Corrects the prediction by OpenClaw's report, which counts an error notice as the file.
 
     It comes from the built-in runtime, whose loader the others share. What they fetch themselves is not cut.
     """

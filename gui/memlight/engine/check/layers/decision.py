@@ -1,3 +1,5 @@
+"""Decision: whether a fresh session obeys a tracked decision."""
+
 from collections.abc import Iterator, Mapping, Sequence
 from datetime import date
 

@@ -1,3 +1,5 @@
+"""File: whether MEMORY.md exists, is readable and has lost nothing."""
+
 import re
 from datetime import UTC, datetime
 
@@ -47,7 +49,7 @@ def only_in_icloud(snapshot: AgentSnapshot) -> bool:
 
 
 def all_vanished(snapshot: AgentSnapshot) -> bool:
-    """OpenClaw seeds an emptied workspace with a new USER.md, which is none of the lost files."""
+    """Whether every memory file is gone. A USER.md that OpenClaw has seeded anew does not count."""
     return bool(snapshot.drift.removed) and all(name == USER for name in snapshot.notes)
 
 
@@ -90,7 +92,7 @@ def _losses(snapshot: AgentSnapshot, seen: Observations) -> list[Loss]:
 
 
 def _is_right_folder(snapshot: AgentSnapshot, seen: Observations) -> bool:
-    """A wrong folder's files are not this agent's memory, and lack nothing."""
+    """Whether this is the agent's real folder. A wrong folder has lost nothing."""
     folder = attempt(workspace.gather, snapshot, seen)
     return not isinstance(folder, CheckUnavailable) and getattr(folder[0], "active_workspace_matches", False)
 

@@ -1,3 +1,5 @@
+"""Index: whether the search index holds the notes as they are."""
+
 import os
 from collections.abc import Iterator
 
@@ -19,7 +21,7 @@ from memlight.model.vocabulary import Action, Confidence, Depth, Reason
 
 
 def has_had_nothing_to_hold(snapshot: AgentSnapshot) -> bool:
-    """OpenClaw builds the index at the agent's first search. Every session gets USER.md without one."""
+    """Whether the index is missing only because there was never a note to put in it."""
     notes = snapshot.notes
     if snapshot.index.built or notes.unreadable or ignored_notes(snapshot) or unlisted_paths(snapshot):
         return False
@@ -27,7 +29,7 @@ def has_had_nothing_to_hold(snapshot: AgentSnapshot) -> bool:
 
 
 def ignored_notes(snapshot: AgentSnapshot) -> list[str]:
-    """Those that the operator has neither dismissed nor had copied to a name that is indexed."""
+    """The skipped notes that the owner has neither dismissed nor copied to an indexed name."""
     notes, dismissed = snapshot.notes, snapshot.preferences.dismissed_notes
 
     def adopted(name: str) -> bool:

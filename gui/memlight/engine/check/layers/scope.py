@@ -1,3 +1,5 @@
+"""Scope: whether private memory stays out of shared chats."""
+
 from collections.abc import Iterator
 
 from msgspec import Struct
@@ -42,7 +44,7 @@ def _has_nothing_to_reach(snapshot: AgentSnapshot) -> bool:
 
 
 def searching_groups(snapshot: AgentSnapshot, seen: Observations | None) -> list[tuple[Group, MemoryAccess]]:
-    """Those that can reach private memory through a tool or a plugin, trusted or not."""
+    """The groups that can reach private memory through a tool or a plugin, trusted or not."""
     groups = served_groups(snapshot.agent)
     if not groups or _has_nothing_to_reach(snapshot):
         return []
@@ -121,7 +123,7 @@ def _in_group_prompts(snapshot: AgentSnapshot, seen: Observations) -> tuple[bool
 
 
 def _open_accounts(snapshot: AgentSnapshot, *, is_needed: bool) -> list[str]:
-    """A leak that is known outranks a setting that cannot be read."""
+    """The accounts that anyone can write to. A known leak outranks an unreadable setting."""
     found = attempt(open_accounts, snapshot.agent) if snapshot.agent.injects else []
     if isinstance(found, CheckUnavailable) and is_needed:
         raise found

@@ -1,3 +1,5 @@
+"""Search: whether a search returns what it should."""
+
 from collections.abc import Mapping, Sequence
 from typing import Any
 
@@ -66,7 +68,7 @@ def retrieval(subject: SearchSubject, found: SearchResults) -> State:
 
 
 def needs_trigrams(snapshot: AgentSnapshot, query: str) -> bool:
-    """Korean attaches particles to nouns, and Chinese and Japanese have no spaces between words."""
+    """Whether the query is in Korean, Chinese or Japanese, which the usual tokenizer cannot split."""
     unspaced = any("\u3040" <= letter <= "\u9fff" or "\uac00" <= letter <= "\ud7af" for letter in query)
     return (
         unspaced

@@ -68,7 +68,7 @@ def incomplete_others(startup: Startup) -> list[LoadedFile]:
 
 
 def garbled_others(snapshot: AgentSnapshot) -> list[str]:
-    """OpenClaw reads every startup file as UTF-8. MEMORY.md has a light of its own for that."""
+    """The startup files other than MEMORY.md that are not UTF-8."""
     loaded = (file.name for file in snapshot.startup.files[:-1] if not file.withheld)
     return [name for name in loaded if inspect(snapshot.files[name].content or b"") is not Encoding.utf8]
 

@@ -13,7 +13,7 @@ from memlight.model.vocabulary import Action, Reason
 
 
 def require_known_rule(snapshot: AgentSnapshot) -> None:
-    """Without the rule, only a real session can show that all is well. A fault in the files stands."""
+    """Raises unless this release's trust rule is known, or the files already show a fault."""
     release, memory = snapshot.agent.release, snapshot.startup.memory
     if not release.trust_known and not memory.withheld and memory.cut.whole:
         message = _("Memlight does not know when OpenClaw {release} stops trusting MEMORY.md.")

@@ -1,3 +1,5 @@
+"""Workspace: whether the agent works in the folder that holds its memory."""
+
 import re
 from pathlib import Path
 
@@ -34,7 +36,7 @@ def intended_folders(snapshot: AgentSnapshot, traced: str | None = None) -> list
 
 
 def file_system_of(folder: Path, mounts: str) -> str:
-    """From the text of /proc/self/mounts, which macOS does not have."""
+    """The type of the folder's file system, from the text of /proc/self/mounts. macOS has none."""
     best, kind = -1, ""
     for point, mounted in re.findall(r"^\S+ (\S+) (\S+)", mounts, re.M):
         point = re.sub(r"\\([0-7]{3})", lambda code: chr(int(code[1], 8)), point)
@@ -58,7 +60,7 @@ def _fleeting(snapshot: AgentSnapshot) -> str | None:
 
 
 def _require_certainty(snapshot: AgentSnapshot, seen: Observations) -> None:
-    """OpenClaw's command line gets Memlight's variables, so only the gateway's word settles these."""
+    """Raises where the folder depends on variables that only the gateway can confirm."""
     if seen.route is Route.GATEWAY:
         return
     if apart := snapshot.agent.workspace_for_service():
@@ -124,7 +126,7 @@ def gather(snapshot: AgentSnapshot, seen: Observations) -> tuple[WorkspaceEviden
 
 
 def upgrade_notice(snapshot: AgentSnapshot) -> str | None:
-    """Where the release has changed since everything was last in order."""
+    """A sentence on the upgrade, if the release has changed since everything was last in order."""
     now, before = snapshot.agent.installation.known_release, snapshot.seen.release
     if now and before and now.label != before:
         return _("This began when OpenClaw changed from {old} to {new}.").format(old=before, new=now.label)

@@ -1,3 +1,5 @@
+"""Write: whether tracked records are intact, and saves succeed."""
+
 import os
 import shutil
 from itertools import chain
@@ -38,7 +40,7 @@ def _disk_is_full(snapshot: AgentSnapshot, seen: Observations) -> bool:
 
 
 def _failed_saves(snapshot: AgentSnapshot) -> tuple[int, int]:
-    """How many there are, and how much was skipped. Their words stay out of a check."""
+    """Counts the failed saves, and what was skipped. Their words stay out of a check."""
     if not snapshot.reads_chats:
         # A switch that cannot be read is not the owner's choice to go without.
         return 0, int(bool(snapshot.kept.switches.doubt()))

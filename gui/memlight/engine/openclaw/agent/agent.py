@@ -37,7 +37,7 @@ class Agent(SearchSettings, ToolPolicy):
         return self._budget("bootstrapMaxChars", 20_000)
 
     def may_have_smaller_budget(self, length: int) -> bool:
-        """Some releases between the tested ones had a default of 12,000."""
+        """Whether a release between the tested ones might cut at its default of 12,000."""
         known = self.release.tested or self.release.traits.settled_default_budget
         return length > 12_000 and not (known or self.setting("bootstrapMaxChars"))
 
@@ -47,7 +47,7 @@ class Agent(SearchSettings, ToolPolicy):
 
     @property
     def injects(self) -> bool:
-        """Claude CLI and Codex pay no heed to the switch."""
+        """Whether startup files are injected. Claude CLI and Codex pay no heed to the switch."""
         heeded = self.delivery in (Delivery.BUILT_IN, Delivery.UNKNOWN)
         never = heeded and self.setting("contextInjection") == "never"
         return self.release.traits.shared_startup_settings or not never
@@ -59,7 +59,7 @@ class Agent(SearchSettings, ToolPolicy):
 
     @property
     def loads_heartbeat_file(self) -> bool:
-        """2026.7 leaves HEARTBEAT.md out for a default agent that has no heartbeat."""
+        """Whether HEARTBEAT.md is loaded. 2026.7 omits it for a default agent with no heartbeat."""
         roster = self.installation.roster
         if self.release.traits.loads_every_startup_file or self.id != roster.default.id:
             return True

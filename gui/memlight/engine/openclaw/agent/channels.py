@@ -79,7 +79,7 @@ class Account(Struct, frozen=True):
 
     @property
     def open_to_anyone(self) -> bool:
-        """A "*" lets everybody in under any policy, and "open" without one lets in only those listed."""
+        """Whether anyone may write: with a "*" under any policy, and not with "open" alone."""
         policy = self._one_of(self.where(("dmPolicy",), ("dm", "policy")), _DIRECT_POLICIES)
         if policy == "disabled" or self.get("dm", "enabled") is False:
             return False
@@ -113,7 +113,7 @@ def _accounts_on(config: Config, channel: str) -> Iterator[Account]:
 
 
 def accounts(config: Config) -> list[Account]:
-    """Those that are switched on."""
+    """The accounts that are switched on."""
     return [
         account
         for name, channel in as_dict(config.get("channels")).items()

@@ -25,7 +25,7 @@ def _is_foreign(folder: Path, profile: Profile) -> bool:
 
 
 def _was_mounted(profile: Profile) -> bool:
-    """This outlasts a container. A folder that was renamed within the home folder is no such case."""
+    """Whether the state folder was mounted elsewhere. A rename within the home does not count."""
     return any(_is_foreign(name.parent, profile) for name in names_of_config(profile))
 
 
@@ -34,7 +34,7 @@ def _names_another_folder(gateway: RunningGateway, profile: Profile) -> bool:
 
 
 def sign_in_lock(profile: Profile) -> str | None:
-    """The one sign that can appear with no change of the settings."""
+    """The sign of elsewhere in the gateway's lock, which can appear with no change of settings."""
     gateway = profile.gateway()
     if not gateway or not _names_another_folder(gateway, profile):
         return None
@@ -53,7 +53,7 @@ def sign_in_lock(profile: Profile) -> str | None:
 
 
 def sign_of_elsewhere(profile: Profile, config: Config, workspaces: Iterable[Path]) -> str | None:
-    """A path from some other home folder is not enough: settings get copied from old computers."""
+    """Why the agents seem to run elsewhere. A foreign path is not enough: settings get copied."""
     if sign := sign_in_lock(profile):
         return sign
     gateway = profile.gateway()

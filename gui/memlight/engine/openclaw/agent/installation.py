@@ -60,7 +60,7 @@ class Installation:
             self.problem = CheckUnavailable(Reason.OPENCLAW_NOT_FOUND, message)
 
     def why_elsewhere(self) -> str | None:
-        """The lock is read anew, since a watcher keeps this object while a container may start."""
+        """Why it seems to run elsewhere. The lock is read anew, since a container may have started."""
         if self.problem and self.problem.reason is Reason.RUNS_ELSEWHERE:
             return str(self.problem)
         return sign_in_lock(self.profile)

@@ -80,7 +80,7 @@ class ModelChoice(AgentSettings):
 
     @lazy
     def chosen_model(self) -> str:
-        """As `provider/model`, whether the config has that, an alias, a bare name or nothing."""
+        """The model as `provider/model`, whether the config has that, an alias or nothing."""
         choices = (self.own("model"), self.config.get("agents", "defaults", "model"))
         written = next(filter(None, (as_text(each) or as_text(dig(each, "primary")) for each in choices)), "")
         if not written:
@@ -135,7 +135,7 @@ class ModelChoice(AgentSettings):
         return order != [] and (fitting[:1] if order else fitting) == [CLAUDE_CLI]
 
     def _reaches_openai_itself(self) -> bool:
-        """Codex takes no other endpoint, and not the older Completions interface."""
+        """Whether the endpoint is one that Codex takes: OpenAI's own, and not Completions."""
         provider, model = self._providers.get("openai", {}), self._catalogue.get(self.chosen_model, {})
         address = as_text(provider.get("baseUrl"))
         if self.release.traits.codex_needs_plain_requests:
@@ -145,7 +145,7 @@ class ModelChoice(AgentSettings):
         return not address.strip() or bool(_OPENAI_ADDRESS.match(address.strip()))
 
     def _lacks_codex(self) -> bool:
-        """It is a plugin apart from OpenClaw. Without it, OpenAI's models run on the built-in runtime."""
+        """Whether the Codex plugin is absent, so that OpenAI's models use the built-in runtime."""
         plugins = self.config.get("plugins")
         enabled, allowed = dig(plugins, "entries", CODEX, "enabled"), as_list(dig(plugins, "allow"))
         barred = CODEX in as_list(dig(plugins, "deny")) or (allowed and CODEX not in allowed)
@@ -159,7 +159,7 @@ class ModelChoice(AgentSettings):
         return all(map(is_absent, (state / "extensions" / CODEX, *places)))
 
     def _has_request_settings(self) -> bool:
-        """Codex could not pass these on, so OpenClaw runs the model itself."""
+        """Whether there are settings that Codex could not pass on, so that OpenClaw runs the model."""
         provider = self._providers.get(self.model_provider, {})
         model = self._catalogue.get(self.chosen_model, {})
         by_model = [as_dict(dig(each, self.chosen_model, "params")) for each in self._model_lists]
@@ -175,7 +175,7 @@ class ModelChoice(AgentSettings):
 
     @lazy
     def wanted_runtime(self) -> str:
-        """The one that the settings ask for. The gateway lists it even where it has to fall back."""
+        """The runtime that the settings ask for. The gateway lists it even when it falls back."""
         if self.own("runtime", "type") == "acp":
             return "acp"
         named = self._named_runtime()

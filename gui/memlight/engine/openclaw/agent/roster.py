@@ -83,7 +83,7 @@ class Roster:
         return self.owner or self.member(MAIN) or self.default
 
     def rejection(self) -> str | None:
-        """The well-known ways in which a config from another release is refused."""
+        """Why OpenClaw would refuse this config, for the well-known mismatches between releases."""
         sections = [self._config.get("agents", "defaults"), *(member.settings for member in self.members)]
         for key in ("bootstrapMaxChars", "bootstrapTotalMaxChars"):
             if not all(_is_count(as_dict(section).get(key, 1)) for section in sections):

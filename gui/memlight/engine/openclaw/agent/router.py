@@ -37,7 +37,7 @@ class Binding(Struct, frozen=True):
 
     @property
     def rank(self) -> int:
-        """The lowest wins, and among equals the first."""
+        """The binding's precedence. The lowest wins, and among equals the first."""
         narrow = (
             self.peer not in ("", ANY),
             self.peer,
@@ -95,7 +95,7 @@ class Router:
         ]
 
     def agent_for(self, account: Account, chat: Chat) -> str | None:
-        """None where OpenClaw answers nobody, for want of an agent."""
+        """The id of the agent that answers. None where OpenClaw answers nobody."""
         bound = next((each.agent for each in self.bindings(account) if each.fits(chat)), None)
         if bound and self._roster.member(bound):
             return bound
@@ -104,7 +104,7 @@ class Router:
         return member.id if (member := self._roster.unbound) else None
 
     def chats(self, account: Account, *, direct: bool) -> list[Chat]:
-        """One of each sort that the bindings tell apart."""
+        """One sample chat of each sort that the bindings tell apart."""
         bindings = [each for each in self.bindings(account) if each.direct in (None, direct)]
         teams = {"", *(each.team for each in bindings)}
         named = [each for each in bindings if not (direct and (each.guild or each.roles))]
@@ -120,7 +120,7 @@ def router_of(agent: AgentSettings) -> Router:
 
 
 def routed_channels(agent: AgentSettings) -> set[str]:
-    """Those on which any chat leads to this agent."""
+    """The channels on which any chat leads to this agent."""
     router = router_of(agent)
     return {
         account.channel

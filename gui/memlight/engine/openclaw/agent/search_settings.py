@@ -124,7 +124,7 @@ class SearchSettings(AgentSettings):
 
     @property
     def extra_paths(self) -> list[tuple[str, str]]:
-        """Each as written, with its pattern or an empty one."""
+        """Each extra path as written, with its pattern or an empty one."""
         entries = [
             entry
             for keys in dict.fromkeys((self.shared_search_keys, self.search_keys))

@@ -58,7 +58,7 @@ def _offer_tool(draft: ConfigDraft, agent: Agent, tool: str) -> None:
 
 
 def _extend(draft: ConfigDraft, agent: Agent, places: Sequence[Keys], keys: Keys, tool: str) -> None:
-    """The agent's own list replaces the shared one, so that is carried over."""
+    """Adds the tool to the agent's own list, with the shared list that this one replaces."""
     kept = draft.config.get(*keys) or agent.nearest(places, str(keys[-1]))
     draft.set(keys, as_list(kept) if tool in as_list(kept) else [*as_list(kept), tool])
 
@@ -81,7 +81,7 @@ def _offer_in_sandbox(draft: ConfigDraft, agent: Agent, tool: str) -> None:
 
 
 def switch_search_on(draft: ConfigDraft, agent: Agent) -> list[str]:
-    """Returns what the operator should know."""
+    """Returns what the owner should know."""
     if agent.search_setting("enabled") is False:
         draft.set((*agent.search_keys, "enabled"), True)
     for tool in (SEARCH_TOOL, READ_TOOL):

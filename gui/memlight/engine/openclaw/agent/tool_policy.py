@@ -23,7 +23,7 @@ _IN_SANDBOX = ["group:fs", "group:runtime", "group:sessions"]  # by default, of 
 
 
 def names_tool(entry: object, tool: str, plugin: str = "") -> bool:
-    """`plugin` is the one that provides the tool, where that is not OpenClaw's own."""
+    """Whether a policy's entry covers the tool. `plugin` provides it, if OpenClaw does not."""
     name = as_text(entry).lower()
     plugin = plugin or (BUILT_IN_MEMORY if tool in (SEARCH_TOOL, READ_TOOL) else "")
     by_plugin = bool(plugin) and name in (plugin, "group:plugins")
@@ -45,13 +45,13 @@ def permits(policy: object, tool: str, plugin: str = "") -> bool:
 class ToolPolicy(ModelChoice):
     @property
     def tool_policies(self) -> tuple[Keys, Keys]:
-        """The shared one and the agent's own. An older release's unlisted agent has only the first."""
+        """The keys of the shared policy and the agent's own, which an unlisted agent lacks."""
         unlisted = self.member.keys == ("agents", "defaults")
         return ("tools",), ("tools",) if unlisted else (*self.member.keys, "tools")
 
     @property
     def provider_policies(self) -> list[Keys]:
-        """In each of the two, only the entry that fits the agent's model best counts."""
+        """The keys of the entry that best fits the agent's model, in each of the two policies."""
         wanted = (self.chosen_model.lower(), self.model_provider)
         found: list[Keys] = []
         for keys in self.tool_policies:
@@ -64,7 +64,7 @@ class ToolPolicy(ModelChoice):
         return [(*keys, "sandbox", "tools") for keys in self.tool_policies]
 
     def nearest(self, places: Sequence[Keys], key: str) -> Any:
-        """The agent's own value replaces the shared one, even when it is an empty list."""
+        """The agent's own value, even an empty list, or else the shared one."""
         values = (self.config.get(*keys, key) for keys in reversed(places))
         return next((value for value in values if value is not None), None)
 
@@ -75,7 +75,7 @@ class ToolPolicy(ModelChoice):
 
     @property
     def sandboxed(self) -> bool:
-        """“non-main” takes in direct chats too, once they are no longer the main session."""
+        """Whether it is sandboxed. “non-main” covers direct chats outside the main session."""
         mode = self.setting("sandbox", "mode")
         chats_apart = self.config.get("session", "dmScope") not in (None, "main")
         return mode == "all" or (mode == "non-main" and chats_apart and bool(routed_channels(self)))
@@ -96,7 +96,7 @@ class ToolPolicy(ModelChoice):
         return [*self.tool_policies, *self.provider_policies]
 
     def only_group_allows(self, tool: str) -> bool:
-        """Once there is a list of allowed tools, OpenClaw loads a plugin's tool only if something names it.
+        """Whether only a group names the tool. With an allow list, an unnamed tool is not loaded.
 
         `group:memory` lets it through, but does not load it.
         """
@@ -117,7 +117,7 @@ class ToolPolicy(ModelChoice):
         return bool(allowed) and not lists_tool(naming, tool)
 
     def may_use(self, tool: str, plugin: str = "", *, sandboxed: bool | None = None) -> bool:
-        """In a private chat, unless `sandboxed` says how another kind of chat runs."""
+        """Whether the tool is allowed: in a private chat, unless `sandboxed` is given."""
         if not all(permits(self.config.get(*keys), tool, plugin) for keys in self.policy_places):
             return False
         if any(
@@ -133,7 +133,7 @@ class ToolPolicy(ModelChoice):
         return any(self.config.get(*keys, "toolsBySender") for keys in self.tool_policies)
 
     def unnamed_sender_may_use(self, tool: str, plugin: str = "") -> bool:
-        """By `tools.toolsBySender`. A sender who is named there counts as the owner's own choice."""
+        """Whether `tools.toolsBySender` allows it for senders whom the owner has not named."""
         return permits(
             self.nearest([(*keys, "toolsBySender") for keys in self.tool_policies], "*"), tool, plugin
         )

@@ -63,7 +63,7 @@ class Event(Struct, rename="camel", gc=False):
 
 
 def moment(stamp: object) -> datetime | None:
-    """From ISO text or milliseconds. None for what no chat can have been held at."""
+    """Parses ISO text or milliseconds. None for a time at which no chat can have been held."""
     try:
         if isinstance(stamp, str):
             at = datetime.fromisoformat(stamp)
@@ -81,7 +81,7 @@ _decode = msgspec.json.Decoder(Event).decode
 
 
 def read_event(raw: bytes | None) -> Event | None:
-    """None for one that is damaged, too large or of an unknown shape."""
+    """Decodes an event. None for one that is damaged, too large or of an unknown shape."""
     if raw is None or len(raw) > MAX_EVENT_BYTES:
         return None
     try:
@@ -92,7 +92,7 @@ def read_event(raw: bytes | None) -> Event | None:
 
 
 def unpacked(packed: bytes, limit: int) -> bytes | None:
-    """None for a damaged frame, and for one that grows past the limit, whatever size it claims."""
+    """Decompresses a frame. None if it is damaged or grows past the limit."""
     import zstandard
 
     try:

@@ -43,7 +43,7 @@ def _content(path: Path) -> bytes | None:
 
 
 def _key_in_log(log: Path) -> str | None:
-    """2026.7 forgets whose an ended session was, except in the first line of the log of its runs."""
+    """Reads a session's key from the log of its runs, the only place where 2026.7 keeps it."""
     try:
         if not is_file(log):
             return None
@@ -55,7 +55,7 @@ def _key_in_log(log: Path) -> str | None:
 
 
 def transcripts_in(index: Path, known: Container[str], cache: TranscriptCache) -> list[LineTranscript]:
-    """`index` lists the chats that go on. Sessions that are `known` from the database are left out."""
+    """The folder's transcripts, except the `known` ones. `index` lists the chats that go on."""
     folder = index.parent
     try:
         names = listing(folder)

@@ -31,7 +31,7 @@ class ChatKey(Struct, frozen=True):
 
 
 def belongs_to(key: str | None, agent: str) -> bool:
-    """Several agents can be set to share one store."""
+    """Whether a session is this agent's. Several agents can share one store."""
     return not key or not key.startswith("agent:") or key.lower().startswith(f"agent:{agent.lower()}:")
 
 

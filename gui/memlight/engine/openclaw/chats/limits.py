@@ -16,13 +16,13 @@ MAX_RECENT_WORDS_BYTES = 4 * 2**20
 
 
 class Gaps:
-    """What is damaged, of an unknown shape or past a limit. Each counts once, however often it is met."""
+    """Counts what is damaged, of an unknown shape or past a limit, each thing once."""
 
     def __init__(self) -> None:
         self._places: dict[Hashable, datetime | None] = {}
 
     def add(self, *place: Hashable, until: datetime | None = None) -> None:
-        """`until` is the time of the newest thing in it, where that is known."""
+        """Notes a gap. `until` is the time of the newest thing in it, where that is known."""
         self._places[place] = until
 
     def count_since(self, since: datetime) -> int:

@@ -34,7 +34,7 @@ class TranscriptCache:
 
 
 class LineTranscript(Transcript):
-    """A position is the offset of a line."""
+    """A transcript with an event on each line. A position is the offset of a line."""
 
     def __init__(
         self,
@@ -89,5 +89,5 @@ class LineTranscript(Transcript):
         return (each for each in self._lines_with(_CUT, after) if each[1].type in ("reset", "compaction"))
 
     def write_results(self) -> list[Placed]:
-        """Newest first."""
+        """The results of write tools, newest first."""
         return list(self._lines_with(_WRITE_RESULT))[::-1]

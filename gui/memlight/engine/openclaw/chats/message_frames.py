@@ -29,7 +29,7 @@ _COMMAND = re.compile(r"/[a-z_]+(?:@\w+)?")
 
 
 def own_words(text: str) -> str:
-    """Empty where no person said anything. Quoted history and forwarded text are other people's, and go."""
+    """A person's own words in a message, without quoted history and forwarded text."""
     if "\n" in text or text.startswith("["):
         before = _BEFORE.match(text)
         text = text[before.end() if before else 0 :]
@@ -41,6 +41,6 @@ def own_words(text: str) -> str:
 
 
 def answer_words(text: str) -> str:
-    """Without the tags that steer delivery, and the words that stand for silence."""
+    """The agent's words, without delivery tags and the words that stand for silence."""
     text = re.sub(r"\[\[[^\]\n]{1,80}\]\]|</?final>", "", text).strip()
     return "" if text in ("NO_REPLY", "HEARTBEAT_OK") else text

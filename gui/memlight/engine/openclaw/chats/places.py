@@ -27,14 +27,14 @@ class WrittenFile(Struct, frozen=True):
 
     @property
     def is_meant_as_memory(self) -> bool:
-        """By its name alone. OpenClaw's template has the agent keep other files under memory/ too."""
+        """Whether its name marks it as memory. Agents keep other files under memory/ too."""
         is_copy_of_memory = os.path.basename(self.name) == MEMORY or is_dated(self.name)
         under_notes = self.name.lower().startswith((f"{NOTES_FOLDER}/", f"{NOTES_FOLDER}.", "memories"))
         return self.is_read or is_copy_of_memory or (under_notes and self.is_note)
 
 
 def place_of(agent: Agent, written: str, begun_in: str, indexed: Container[str]) -> WrittenFile:
-    """`begun_in` is the session's folder, which is not updated when the workspace moves."""
+    """Resolves a written path. `begun_in` is the session's folder, which a move leaves stale."""
     written = written.removeprefix("@").replace("\0", "")
     workspace = agent.workspace
     if agent.sandboxed and written.startswith(_IN_SANDBOX):

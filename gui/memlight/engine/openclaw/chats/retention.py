@@ -33,7 +33,7 @@ class ResetTimer(Struct, frozen=True):
         return ".".join(map(str, self.keys))
 
     def could_end(self, began: datetime | None, ended: datetime | None) -> bool:
-        """Older releases note no reason for a reset, so only the clock can clear a timer."""
+        """Whether the timer could have ended the chat. Older releases note no reason for a reset."""
         if not (began and ended):
             return True
         if self.idle_minutes and ended - began > timedelta(minutes=self.idle_minutes):
@@ -102,7 +102,7 @@ def saves_at_reset(agent: Agent) -> bool:
 
 
 def other_hooks_wait(agent: Agent) -> bool:
-    """All of OpenClaw's hooks are switched off, so switching this one on starts the others too."""
+    """Whether all hooks are off, so that switching this one on would start the others too."""
     return agent.config.get(*_HOOKS, "enabled") is False
 
 
@@ -120,7 +120,7 @@ def save_before_compaction(draft: ConfigDraft) -> None:
 
 
 def recalls_across_chats(agent: Agent) -> bool:
-    """The setting does nothing without the plugin, which is not loaded unless it is named."""
+    """Whether recall across chats is on, and the plugin that it needs is loaded."""
     return (
         agent.remembers_conversations and agent.config.get("plugins", "entries", _RECALLER, "enabled") is True
     )
@@ -131,7 +131,7 @@ def could_recall_across_chats(agent: Agent) -> bool:
 
 
 def has_one_private_partner(agent: Agent) -> bool:
-    """Only a list shows that: whom pairing has let in, or will, is not in the settings."""
+    """Whether a list admits just one person. Pairing does not show in the settings."""
     people = set()
     routed = routed_channels(agent)
     links = as_dict(agent.config.get("session", "identityLinks"))
@@ -171,7 +171,7 @@ def recall_across_chats(draft: ConfigDraft, agent: Agent) -> None:
 
 
 def tells_to_write(instructions: str) -> bool:
-    """OpenClaw's own prompt never does. Any mention of where memory is kept counts, in whatever language."""
+    """Whether the instructions mention where memory is kept. OpenClaw's own prompt never does."""
     return "memory/" in instructions or "memory.md" in instructions.lower()
 
 

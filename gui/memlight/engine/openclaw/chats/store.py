@@ -121,7 +121,7 @@ class Chats:
             )
 
     def turns_that_wrote(self, since: datetime) -> Iterator[Turn]:
-        """Those with a write that failed or went to a note, also where no person began them."""
+        """The turns with a write that failed or went to a note, whoever began them."""
         read_back_to: dict[Transcript, int] = {}
         room = MAX_RECENT_TURNS
         for transcript, (position, event) in self.write_results(since):

@@ -83,7 +83,7 @@ class ChatTables:
         self.sessions = self._sessions() if self._names & {"session_windows", "transcript_events"} else {}
 
     def rows(self, query: str, *values: object) -> list[Any]:
-        """Empty, and counted as a gap, where the database cannot answer."""
+        """Runs a query. Empty, and counted as a gap, where the database cannot answer."""
         if self._unopened:
             return []
         if time.monotonic() - self._opened > _LONGEST_LOOK:
@@ -109,7 +109,7 @@ class ChatTables:
         return self.rows(query) if table in self._names else []
 
     def _sessions(self) -> dict[str, "TableTranscript"]:
-        """Those that were used last come first."""
+        """The sessions by id, last used first."""
         current = {each for (each,) in self.rows("SELECT current_session_id FROM session_nodes")}
         windows = self.rows(
             "SELECT session_id, session_key, previous_session_id, reason, created_at,"
@@ -163,7 +163,7 @@ class ChatTables:
         return None
 
     def _search_columns(self) -> dict[str, str]:
-        """FTS5 keeps its rows in a plain table, as c0, c1 and so on. That is twice as quick to go through."""
+        """The columns of FTS5's plain table (c0, c1, …), which is twice as quick to scan."""
         described = self._optional(_SEARCH_ROWS, f"PRAGMA table_info({_SEARCH})")
         columns = {name: f"c{number}" for number, name, *_more in described}
         return columns if columns.keys() >= {"text", "session_id", "message_id", "role", "timestamp"} else {}
@@ -171,7 +171,7 @@ class ChatTables:
     def spoken(
         self, role: str, since: datetime | None, wanted: Callable[[Transcript], bool]
     ) -> Iterator[list[Spoken]]:
-        """In batches, newest first. OpenClaw's search table has the words alone, so no event is decoded."""
+        """Yields messages in batches, newest first, from the search table, so no event is decoded."""
         sessions = list(filter(wanted, self.sessions.values()))
         indexed = {each.session.encode(): each for each in sessions if each.is_indexed}
         before, earliest = _LAST, since.timestamp() * 1000 if since else 0
@@ -194,7 +194,7 @@ class ChatTables:
         yield from (each.spoken(role, since) for each in sessions if not each.is_indexed)
 
     def _find_write_results(self, since: datetime) -> list[tuple[str, int]]:
-        """Among the newest events. Those before them count as a gap, if they are recent too."""
+        """Finds write results among the newest events. Recent ones beyond those count as a gap."""
         earliest = since.timestamp() * 1000
         ((last,),) = self.rows("SELECT coalesce(max(rowid), 0) FROM transcript_events") or [(0,)]
         first = last - MAX_RECENT_EVENTS
@@ -218,7 +218,7 @@ class ChatTables:
 
 
 class TableTranscript(Transcript):
-    """A position is an event's `seq`. A session that OpenClaw has yet to index is read event by event."""
+    """A transcript in the database. A position is an event's `seq`."""
 
     def __init__(
         self, tables: ChatTables, session: str, key: str, ending: ContextEnd | None, is_indexed: bool

@@ -49,7 +49,7 @@ class FileWrite(Struct, frozen=True):
 
     @property
     def mismatched(self) -> bool:
-        """It meant to replace text that the file does not have."""
+        """Whether it meant to replace text that the file does not have."""
         return bool(self.error and re.match("Could not find|Failed to find", self.error))
 
 
@@ -115,7 +115,7 @@ def _written(call: ToolCall) -> list[tuple[str, str]]:
 
 
 def _is_plain_write(call: ToolCall) -> bool:
-    """Its outcome is known, and so is its file if it succeeded."""
+    """Whether the call is a write whose outcome is known, and its file too if it succeeded."""
     return call.answered and (call.failed or all(path for path, _text in _written(call)))
 
 
@@ -163,7 +163,7 @@ def _names_a_note(text: str) -> bool:
 
 
 def may_be_failed_save(result: Message) -> bool:
-    """Judged by a tool's result alone, to spare reading the turns of an agent that writes code all day."""
+    """Whether a tool's result may be a failed save. This spares reading a coding agent's turns."""
     call = ToolCall(as_text(result.tool_name), {})
     call.settle(result.is_error, result.text, result.details)
     if result.role != "toolResult" or call.name not in (*WRITERS, WRAPPER):

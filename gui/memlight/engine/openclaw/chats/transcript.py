@@ -33,7 +33,7 @@ class ContextEnd(Struct, frozen=True):
 
 
 class Transcript(ABC):
-    """Positions rise in the order of the events, and hold only until the store is closed."""
+    """One session's events. Positions rise in their order, and hold until the store is closed."""
 
     def __init__(self, session: str, key: str | None, ending: ContextEnd | None, gaps: Gaps) -> None:
         self.session, self.ending, self.gaps = session, ending, gaps
@@ -45,7 +45,7 @@ class Transcript(ABC):
 
     @abstractmethod
     def stored(self, start: int, backwards: bool = False) -> Iterator[tuple[int, bytes | None]]:
-        """From that position on."""
+        """Yields the raw events from that position on."""
 
     @abstractmethod
     def position_of(self, event_id: str) -> int | None: ...
@@ -62,7 +62,7 @@ class Transcript(ABC):
                 self.gaps.add(self.session, position)
 
     def spoken(self, role: str, since: datetime | None) -> list[Spoken]:
-        """Newest first."""
+        """The messages of one role, newest first."""
         found = [
             (self, event.id.encode(), event.message.text.encode("utf-8", "replace"))
             for _position, event in self.decoded(self.stored(0))

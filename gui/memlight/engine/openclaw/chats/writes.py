@@ -12,7 +12,7 @@ from memlight.engine.openclaw.database import reading
 
 
 class WriteWatcher:
-    """A failed save changes no file, so only the chat shows it. A look reads just the new events."""
+    """Notices failed saves, which change no file, by reading just the new chat events."""
 
     def __init__(self) -> None:
         self._last: int | None = None

@@ -110,7 +110,7 @@ class ConfigDraft:
         self.files[path] = text.encode("utf-8", "surrogateescape")
 
     def _confirm(self, keys: Keys, old: Any, new: Any) -> None:
-        """A file may be included twice, and lists are joined, so an edit can reach more than was meant."""
+        """Raises if the edit changes more than was meant, as with a file that is included twice."""
         others = _without(self.config.written, keys)
         self.config = load_config(self._profile, {**self.original.files, **self.files})
         if dig(self.config.written, *keys) != new or _without(self.config.written, keys) != others:

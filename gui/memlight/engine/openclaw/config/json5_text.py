@@ -72,7 +72,7 @@ def _line_start(text: str, offset: int) -> int:
 
 
 def set_value(text: str, keys: Keys, value: Any) -> str:
-    """An index one past the end of a list appends to it."""
+    """Sets a value in the text. An index one past the end of a list appends to it."""
     node, rest = _descend(text, keys)
     if not rest or node.opener != ("[" if isinstance(rest[0], int) else "{"):
         return text[: node.start] + _written(_nested(rest, value)) + text[node.end :]

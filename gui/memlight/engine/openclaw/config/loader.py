@@ -23,7 +23,7 @@ Keys = tuple[Key, ...]
 
 
 def dig(value: Any, *keys: Key) -> Any:
-    """None wherever the way ends."""
+    """The value at these keys, or None."""
     for key in keys:
         if isinstance(value, dict):
             value = value.get(key)
@@ -158,7 +158,7 @@ def _fill(node: Any, env: Mapping[str, str]) -> Any:
 
 
 def load_config(profile: Profile, drafts: Mapping[Path, bytes] | None = None) -> Config:
-    """`drafts` stand in for files on disk, to see what an edit would give."""
+    """Loads the config. `drafts` stand in for files on disk, to see what an edit would give."""
     reader = _Reader(profile, drafts or {})
     try:
         written = reader.file(profile.config_path)

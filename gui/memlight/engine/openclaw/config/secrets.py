@@ -42,7 +42,7 @@ def _from_store(profile: Profile, owner: DatabaseOwner, name: str) -> Any:
 
 
 def read_secret(profile: Profile, config: Config, owner: DatabaseOwner, keys: Keys) -> str:
-    """Empty where none is set. Raises `CheckUnavailable`, which names the setting and never a value."""
+    """Reads a secret, or "" if none is set. Its errors name the setting and never a value."""
     value, setting = config.get(*keys), ".".join(map(str, keys))
     if variable := _VARIABLE.fullmatch(as_text(value)):
         value = {"source": "env", "id": "".join(variable.groups(""))}

@@ -25,7 +25,7 @@ def _sightings(state_dir: Path) -> list[tuple[Any, Any]]:
 
 
 def names_of_config(profile: Profile) -> list[Path]:
-    """Those under which OpenClaw has read this very file. No copy has its number, or its time of change."""
+    """The paths under which OpenClaw has read this very file, known by inode and change time."""
     here = look(profile.config_path)
     if here is None or isinstance(here, OSError):
         return []

@@ -22,18 +22,18 @@ class RunningGateway(Struct, frozen=True):
     written_here: bool = False  # the lock is as old as it says, so it was not copied here
 
     def runs_under_another_number(self) -> bool:
-        """Linux shows a container's processes too, and their start times are the same on both sides."""
+        """Whether its process shows under another id, as a container's does on Linux."""
         numbers = filter(str.isdecimal, names_in(Path("/proc"))) if self.started else ()
         return any(_start_of(int(number)) == self.started for number in numbers)
 
 
 def can_list_processes() -> bool:
-    """Not on macOS, which has no /proc."""
+    """Whether /proc exists, which it does not on macOS."""
     return _start_of(os.getpid()) is not None
 
 
 def _start_of(pid: int) -> int | None:
-    """In ticks since Linux started. None on macOS."""
+    """A process's start, in ticks since Linux started. None on macOS."""
     try:
         # These files claim to be empty, so they are read to their end.
         fields = Path(f"/proc/{pid}/stat").read_bytes().rpartition(b")")[2].split()

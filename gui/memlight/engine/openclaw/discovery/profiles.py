@@ -30,7 +30,7 @@ def openclaw_home(env: Mapping[str, str]) -> Path:
 
 
 def _nameable(path: str) -> str:
-    """Without what no file's name can hold: a NUL, or half of a surrogate pair."""
+    """Drops what no file's name can hold: a NUL, or half of a surrogate pair."""
     return re.sub("[\ud800-\udc7f\udd00-\udfff]", "\ufffd", path.replace("\0", ""))
 
 
@@ -63,13 +63,13 @@ class Profile(Struct, frozen=True):
 
     @property
     def variable_files(self) -> tuple[Path, ...]:
-        """Those that OpenClaw reads by itself."""
+        """The files of variables that OpenClaw reads by itself."""
         files = (self.state_dir / ".env", self.working_folder / ".env")
         usual = self.state_dir == self.home / _STATE_NAMES[0]
         return (*files, self.home / ".config/openclaw/gateway.env") if usual else files
 
     def variables(self) -> dict[str, str]:
-        """With those from the further files, which are never handed to OpenClaw."""
+        """All variables, with those from further files, which are never handed to OpenClaw."""
         _in_env_already, nearby, *further = self.variable_files
         found = {
             name: value for name, value in read_env_file(nearby).items() if not name.startswith("OPENCLAW_")
@@ -135,7 +135,7 @@ def _neutral(environ: Mapping[str, str]) -> dict[str, str]:
 
 
 def find_profiles(environ: Mapping[str, str], added: Iterable[str] = ()) -> list[Profile]:
-    """The one that OpenClaw itself would use comes first, whether it exists or not."""
+    """Finds the profiles. OpenClaw's default comes first, whether it exists or not."""
     neutral = _neutral(environ)
     home = openclaw_home(environ)
     named = [name.removeprefix(".openclaw-") for name in names_in(home) if name.startswith(".openclaw-")]

@@ -88,7 +88,7 @@ def is_program(path: Path) -> bool:
 
 
 def find_programs(environ: Mapping[str, str], profile: Profile, chosen: str | None) -> list[Program]:
-    """Best first: the operator's choice, the one that the gateway runs, then by PATH."""
+    """Finds the programs, best first: the owner's choice, the gateway's, then by PATH."""
     launchers = [folder / "openclaw" for folder in search_folders(environ)]
     started = [Path(word) for word in profile.service_command if re.search(f"/(openclaw|{_SCRIPT})$", word)]
     served = [describe(each).package for each in started]

@@ -20,7 +20,7 @@ class Service(Struct, frozen=True):
 
     @property
     def program_folders(self) -> list[Path]:
-        """Where its Node is. A shell or a wrapper may stand before that in the command."""
+        """The folders where its Node may be. A shell or a wrapper may stand before it."""
         nodes = [Path(word) for word in self.command if re.fullmatch(r"/.*/(node(js)?[\d.-]*|bun)", word)]
         searched = [Path(entry) for entry in self.env.get("PATH", "").split(os.pathsep)]
         return [node.parent for node in nodes[:1]] or [folder for folder in searched if folder.is_absolute()]
@@ -40,7 +40,7 @@ def _words(text: str) -> list[str]:
 
 
 def _spelled_out(command: Sequence[str]) -> tuple[str, ...]:
-    """With the words of a script that is handed to a shell."""
+    """The command's words, with those of a script that is handed to a shell."""
     scripted = len(command) > 2 and command[0].endswith("sh") and re.fullmatch("-[a-z]*c", command[1])
     return (*command[:2], *_words(command[2]), *command[3:]) if scripted else tuple(command)
 

@@ -23,7 +23,7 @@ def lines_of(path: Path) -> str:
 
 
 def parse_dotenv(text: str) -> dict[str, str]:
-    """Nothing is filled in, and a backslash is itself but in a double-quoted line break."""
+    """Parses a .env file. Nothing is expanded, except a double-quoted line break."""
     found = {}
     for entry in _DOTENV.finditer(text) if text else ():
         value = (entry["quoted"] or entry["bare"]).strip()
@@ -54,7 +54,7 @@ def _unquoted(word: str) -> str:
 
 
 def read_systemd_file(path: Path) -> dict[str, str]:
-    """Quotation marks count only at the start of a value, and no comment follows one."""
+    """Parses an EnvironmentFile, where quotes count only at the start of a value."""
     return {
         name: _unquoted(quoted) + re.sub(r"\\(?:\n|(.))", r"\1", rest.rstrip())
         for name, quoted, rest in _SYSTEMD.findall(lines_of(path))
@@ -62,7 +62,7 @@ def read_systemd_file(path: Path) -> dict[str, str]:
 
 
 def read_shell_file(path: Path) -> dict[str, str]:
-    """What only a shell could work out stays `${NAME}`, like any variable whose value is not known."""
+    """Parses a shell's assignments. What only a shell could work out stays `${NAME}`."""
     found = {}
     for name, word in _SHELL.findall(lines_of(path)):
         live = re.sub(r"""'[^']*'|\\.|"((?:\\.|[^"\\])*+)\"""", r"\1", word, flags=re.S)

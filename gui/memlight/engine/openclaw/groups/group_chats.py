@@ -33,12 +33,12 @@ class Group(Struct, frozen=True):
 
     @property
     def name(self) -> str:
-        """Stored when the owner trusts the group."""
+        """Its name, which is stored when the owner trusts the group."""
         return f"{self.account.name} {self.listed_as}"
 
     @property
     def chat_id(self) -> str | None:
-        """None where it stands for several chats."""
+        """Its chat's id. None where it stands for several chats."""
         single = self.keys and self.listed_as != ANY and self.keys[-2] not in ("guilds", "teams")
         return self.listed_as if single else None
 
@@ -114,7 +114,7 @@ def _answering(router: Router, account: Account, chats: list[Chat], entry: Any =
 
 
 def own_policies(keys: Keys, entry: Any) -> dict[Keys, Any]:
-    """A Telegram group or topic can have one, which outranks the account's."""
+    """The policies of a Telegram group or topic itself, which outrank the account's."""
     topics = {(*keys, "topics", name): topic for name, topic in as_dict(dig(entry, "topics")).items()}
     places = {keys: entry} | topics
     return {
@@ -144,7 +144,7 @@ def _groups_of(account: Account, router: Router, agent: AgentSettings) -> Iterat
 
 
 def groups(agent: AgentSettings, config: Config | None = None) -> list[Group]:
-    """Those of every agent. `config` is a draft, in place of the one on disk."""
+    """The groups of every agent. `config` is a draft, in place of the one on disk."""
     router = router_of(agent)
     return [
         group for account in accounts(config or agent.config) for group in _groups_of(account, router, agent)

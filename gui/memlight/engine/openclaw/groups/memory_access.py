@@ -39,7 +39,7 @@ def _sees_private_chats(agent: Agent, sandboxed: bool) -> bool:
 
 
 def memory_tools(agent: Agent, group: Group) -> dict[str, str]:
-    """Those that would give this group private memory if it had them, each with its plugin, if any."""
+    """The tools that would give this group private memory, each with its plugin, if any."""
     sandboxed = _is_sandboxed(agent, group)
     tools = dict.fromkeys((SEARCH_TOOL, READ_TOOL) if agent.search_enabled else (), BUILT_IN_MEMORY)
     tools |= plugin_tools(agent)
@@ -51,7 +51,7 @@ def memory_tools(agent: Agent, group: Group) -> dict[str, str]:
 
 
 def reach(agent: Agent, group: Group, offered: Collection[str] | None = None) -> MemoryAccess:
-    """`offered` is OpenClaw's own list of tools for one session of the group."""
+    """How a group reaches memory. `offered` is OpenClaw's own list of its tools."""
     sandboxed, limits = _is_sandboxed(agent, group), policies(group)
 
     def predicted(tool: str, plugin: str) -> bool:

@@ -50,7 +50,7 @@ def _deny(draft: ConfigDraft, account: Account, chain: Chain, denied: Sequence[s
 
 
 def _require_a_tool_left(agent: Agent, closing: Sequence[Group], denied: Sequence[str]) -> None:
-    """OpenClaw refuses a turn in which a list of allowed tools has none left."""
+    """Refuses to empty a list of allowed tools, since OpenClaw would refuse every turn."""
     sections = [as_dict(agent.config.get(*keys)) for keys in agent.policy_places]
     for section in (*sections, *(policy for group in closing for policy in policies(group))):
         allowed = [as_text(entry).lower() for entry in as_list(section.get("allow"))]
@@ -63,7 +63,7 @@ def _require_a_tool_left(agent: Agent, closing: Sequence[Group], denied: Sequenc
 
 
 def _require_no_new_groups(draft: ConfigDraft, agent: Agent) -> None:
-    """A new "*" is inherited by other accounts, where it may be all that kept groups out."""
+    """Refuses a new "*" that another account would inherit, and that would let groups in."""
     served = {group.account.name for group in groups(agent) if group.agents}
     for group in groups(agent, draft.config):
         if group.agents and group.account.name not in served:

@@ -58,7 +58,7 @@ def recall_switch(plugin: str) -> Keys | None:
 
 
 def _recalls(agent: Agent, plugin: str) -> bool:
-    """One that Memlight does not know is taken to, if OpenClaw lets it."""
+    """Whether the plugin adds memories unasked. An unknown one is taken to, if it may."""
     hooks = (*_entry(plugin), "hooks")
     granted = agent.config.get(*hooks, "allowConversationAccess") is True
     # A context engine builds the prompt itself, and needs no hook.
@@ -92,6 +92,6 @@ def _active_memory_runs(agent: Agent, chat_id: str | None) -> bool:
 
 
 def recalling_plugins(agent: Agent, chat_id: str | None) -> list[str]:
-    """Those that add memories to a group's messages unasked. `chat_id` is None for any group."""
+    """The plugins that add memories to a group unasked. `chat_id` is None for any group."""
     plugins = [plugin for plugin in _stores(agent) if _recalls(agent, plugin)]
     return [*plugins, ACTIVE_MEMORY] if _active_memory_runs(agent, chat_id) else plugins

@@ -24,7 +24,7 @@ Chain = tuple[Keys, ...]  # a room's own entry, then those that it falls back on
 
 
 def _entry_of(group: Group) -> Keys | None:
-    """For unlisted groups it is a "*" that is not there yet."""
+    """The keys of a group's entry. For unlisted groups it is a "*" that is not there yet."""
     account = group.account
     if group.keys or account.channel not in _LIST_WITH_TOOLS:
         return group.keys
@@ -39,7 +39,7 @@ def can_be_limited(group: Group) -> bool:
 
 
 def chains(group: Group) -> list[Chain]:
-    """One for each room that can have tools of its own."""
+    """The places to look for a policy, for each room that can have tools of its own."""
     entry = _entry_of(group)
     if entry is None or group.shares_main_session:
         return [()]
@@ -51,7 +51,7 @@ def chains(group: Group) -> list[Chain]:
 
 
 def _is_owner(account: Account, sender: str) -> bool:
-    """Whoever may write to the agent directly gets its memory anyway."""
+    """Whether the sender may write to the agent directly, and so gets its memory anyway."""
 
     def bare(name: Any) -> str:
         return str(name).strip().lower().rpartition(":")[2].removeprefix("@")
@@ -62,7 +62,7 @@ def _is_owner(account: Account, sender: str) -> bool:
 
 
 def named_policies(account: Account, entry: Keys) -> list[Keys]:
-    """Those of single senders other than the owner. Each replaces the group's for that sender."""
+    """The policies of single senders other than the owner. Each replaces the group's."""
     senders = as_dict(account.config.get(*entry, "toolsBySender"))
     return [
         (*entry, "toolsBySender", name) for name in senders if name != ANY and not _is_owner(account, name)
@@ -70,13 +70,13 @@ def named_policies(account: Account, entry: Keys) -> list[Keys]:
 
 
 def common_policy(account: Account, chain: Chain) -> Keys | None:
-    """The one for every sender who has none of their own."""
+    """The policy for every sender who has none of their own."""
     places = [(*entry, *keys) for entry in chain for keys in (("toolsBySender", ANY), ("tools",))]
     return next((keys for keys in places if account.config.get(*keys) is not None), None)
 
 
 def policies(group: Group) -> list[dict[str, Any]]:
-    """Each that holds for some member of the group. An empty one limits nothing."""
+    """Each policy that holds for some member of the group. An empty one limits nothing."""
     account, found = group.account, []
     for chain in chains(group):
         for entry in chain:

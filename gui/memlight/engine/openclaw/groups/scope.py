@@ -15,7 +15,7 @@ def receives_memory(kind: SessionKind, release: Release) -> bool:
 
 
 def session_suffix(kind: SessionKind, name: str) -> str:
-    """OpenClaw tells the kind from the key. No such room exists, and nothing is delivered."""
+    """The end of a session key of this kind. No such room exists, and nothing is delivered."""
     prefixes = {
         SessionKind.GROUP: "telegram:group:",
         SessionKind.CHANNEL: "discord:channel:",
@@ -25,7 +25,7 @@ def session_suffix(kind: SessionKind, name: str) -> str:
 
 
 def served_groups(agent: Agent) -> list[Group]:
-    """Those that this agent is set up for, or has been in."""
+    """The groups that this agent is set up for, or has been in."""
     return [group for group in groups(agent) if agent.id in group.agents]
 
 
@@ -34,7 +34,7 @@ def group_accounts(agent: Agent) -> list[str]:
 
 
 def open_accounts(agent: Agent) -> list[str]:
-    """Where anyone may start a direct chat with this agent, which OpenClaw counts as private."""
+    """The accounts where anyone may start a direct chat, which OpenClaw counts as private."""
     router = router_of(agent)
     return [
         account.name

@@ -43,7 +43,7 @@ def _leaving(agent: AgentSettings) -> dict[Keys, Any]:
 
 
 def _kept_policies(staying: list[Account], changes: dict[Keys, Any]) -> dict[Keys, Any]:
-    """An account that only inherited a policy which now changes keeps it, as its own."""
+    """The settings that keep an inherited policy for the accounts that are to stay as they are."""
     return {
         own: account.group_policy or "allowlist"
         for account in staying

@@ -13,7 +13,7 @@ _SPACE = "\t\n\v\f\r \xa0\u1680\u2028\u2029\u202f\u205f\u3000\ufeff" + "".join(
 
 
 class Cut(Struct, frozen=True):
-    """The first `head` and last `tail` units are kept, and `length` units reach the prompt."""
+    """How a file is cut: `head` and `tail` units are kept, and `length` units reach the prompt."""
 
     raw: int
     length: int
@@ -41,7 +41,7 @@ def _digits(*numbers: int) -> int:
 
 
 def _unsplit(text: str, head: int, tail: int, release: Release) -> tuple[int, int]:
-    """Later releases drop a surrogate pair that an edge would split."""
+    """Moves the edges off a surrogate pair, as later releases do."""
     if release.traits.keeps_pairs_whole:
         head -= head > 0 and "\ud800" <= text[head - 1] <= "\udbff"
         tail -= tail > 0 and "\udc00" <= text[-tail] <= "\udfff"
@@ -49,7 +49,7 @@ def _unsplit(text: str, head: int, tail: int, release: Release) -> tuple[int, in
 
 
 def cut(name: str, text: str, limit: int, release: Release) -> Cut:
-    """`text` is in `units`."""
+    """Works out how OpenClaw cuts a file. `text` is in `units`."""
     raw = len(text)
     if raw <= limit:
         return Cut(raw, raw, raw, 0)
@@ -104,7 +104,7 @@ def _rule_lines(text: str, release: Release) -> list[tuple[bool, int]]:
 
 
 def _cut_rules(text: str, limit: int, release: Release) -> Cut:
-    """AGENTS.md keeps a head, a digest of its rules and a tail, which decide what is left for MEMORY.md."""
+    """Cuts AGENTS.md, which keeps a head, a digest of its rules and a tail."""
     rules = _rule_lines(text, release)
     head, room, tail = int(limit * 0.45), int(limit * 0.35), int(limit * 0.15)
     while True:

@@ -45,7 +45,7 @@ def _hidden_by_home(agent: Agent) -> list[Path]:
 
 
 def _siblings(workspace: Path) -> list[Path]:
-    """Only those with a like name: an unrelated project next door is not this agent's memory."""
+    """The folders beside it with a like name. An unrelated project is not this agent's memory."""
 
     def alike(name: str) -> bool:
         own = workspace.name.lower()
@@ -70,7 +70,7 @@ def _named_places(agent: Agent) -> list[Path]:
 
 
 def _usual_places(agent: Agent) -> list[Path]:
-    """Those that a set-up's first agent may have had. They say nothing about one that was added later."""
+    """The folders that a set-up's first agent may have had, but not one that was added later."""
     home, state = agent.profile.home, agent.profile.state_dir
     return [
         *_named_places(agent),
@@ -82,7 +82,7 @@ def _usual_places(agent: Agent) -> list[Path]:
 
 
 def other_memory_folders(agent: Agent, former: Iterable[str] = ()) -> list[Path]:
-    """Likeliest first. Folders that another agent uses are left out."""
+    """Other folders that may hold its memory, likeliest first, except other agents' folders."""
     usual, own = _usual_places(agent), f"workspace-{agent.id}"
     guesses = [
         *_under_earlier_releases(agent),

@@ -15,7 +15,7 @@ _NIGHTS_LOOKED_BACK = 60
 
 
 def _settings(agent: Agent) -> Keys:
-    """They hold for every agent, and stand with whichever plugin looks after memory."""
+    """The keys of dreaming's settings, which all agents share under the memory plugin."""
     plugin = as_text(agent.config.get("plugins", "slots", "memory"))
     return ("plugins", "entries", BUILT_IN_MEMORY if plugin in ("", "none") else plugin, "config", "dreaming")
 

@@ -14,7 +14,7 @@ _MEMORIES = {MEMORY, NOTES_FOLDER}
 
 
 def is_empty(agent: Agent) -> bool:
-    """Once OpenClaw has seen even a test note there, it refuses all turns for a day when the note is gone."""
+    """Whether the folder is empty. A test note there, once gone, blocks all turns for a day."""
     return _NO_CONTENT.issuperset(names_in(agent.workspace))
 
 

@@ -23,7 +23,7 @@ def is_report(path: str) -> bool:
 
 
 def is_label(line: str) -> bool:
-    """A comment that belongs to the entry below it."""
+    """Whether the line is a comment that belongs to the entry below it."""
     return bool(_MARKER.match(line))
 
 
@@ -55,7 +55,7 @@ def promoted_lines(lines: Sequence[str]) -> Iterator[int]:
 
 
 def is_dreamings_heading(title: str) -> bool:
-    """Dreaming deletes such a section whole when it needs room, with whatever else stands in it."""
+    """Whether the heading is dreaming's. It deletes such a section whole when it needs room."""
     return f"## {title}".startswith(_PROMOTED_HEADING)
 
 

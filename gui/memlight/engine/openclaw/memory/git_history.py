@@ -26,7 +26,7 @@ def _files(store: Any, tree: bytes, prefix: str, seen: set[tuple[str, bytes]]) -
 
 
 def committed(workspace: Path, wanted: Callable[[str], bool]) -> Iterator[tuple[str, datetime, bytes]]:
-    """Each text once, newest first. It ends where the repository cannot be read."""
+    """Yields each committed text once, newest first, for as long as the repository is readable."""
     if not is_file(workspace / ".git" / "HEAD"):
         return
     from dulwich import errors

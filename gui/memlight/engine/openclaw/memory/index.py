@@ -44,7 +44,7 @@ def _tables(agent: Agent) -> Iterator[tuple[sqlite3.Connection, str, str]]:
 
 
 def _identity(written: str) -> dict[str, Any]:
-    """One that OpenClaw cannot parse counts as missing."""
+    """Parses what the index says of itself. What OpenClaw cannot parse counts as missing."""
     try:
         return as_dict(json.loads(written))
     except (ValueError, RecursionError):
@@ -52,7 +52,7 @@ def _identity(written: str) -> dict[str, Any]:
 
 
 def read_index(agent: Agent) -> Index:
-    """An index that was never built is empty."""
+    """Reads the index. One that was never built is empty."""
     if is_absent(agent.index_path):
         return Index()
     try:

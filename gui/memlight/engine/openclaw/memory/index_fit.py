@@ -60,7 +60,7 @@ def _scope_hash(paths: Iterable[object]) -> str:
 
 
 def _built_scope(agent: Agent, index: Index) -> str:
-    """Empty where it cannot be worked out."""
+    """The scope hash that these settings give. Empty where it cannot be worked out."""
     known = (
         agent.release.tested
         and not agent.release.traits.simple_search
@@ -141,7 +141,7 @@ def doubt(agent: Agent, index: Index) -> str | None:
 
 
 def from_other_release(agent: Agent, index: Index) -> bool:
-    """OpenClaw rebuilds such an index at the first search, at the user's cost."""
+    """Whether another release built it, so that the first search rebuilds it at the user's cost."""
     if not index.identity or agent.release.number < NEWEST.number:
         return False
     versions = (

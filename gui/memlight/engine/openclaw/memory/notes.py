@@ -50,7 +50,7 @@ class SkipReason(StrEnum):
 
 
 def is_dated(path: str) -> bool:
-    """Dated notes lose half their search score every 30 days."""
+    """Whether it is a dated note, which loses half its search score every 30 days."""
     return bool(re.search(_DATED, path))
 
 

@@ -65,7 +65,7 @@ class Startup(Struct, frozen=True):
 
     @property
     def exact(self) -> bool:
-        """False where the doubt could change what arrives of MEMORY.md."""
+        """Whether no doubt could change what arrives of MEMORY.md."""
         left = self.total - sum(file.spent for file in self.files[:-1])
         needed = max(_SMALLEST_SHARE, min(self.memory.cut.raw, self.memory.limit))
         return not self.doubt or self.memory.fetched or left - self.doubt >= needed
@@ -90,7 +90,7 @@ def judging_plugin(agent: Agent) -> str | None:
 
 
 def heeds_trust_records(agent: Agent) -> bool:
-    """Where the memory plugin is the judge, only OpenClaw's own is known to go by them."""
+    """Whether trust records decide. Of the memory plugins, only OpenClaw's own is known to."""
     replaced = agent.memory_plugin_off or agent.other_memory_plugin
     return not (agent.release.traits.plugin_judges_trust and replaced)
 
@@ -193,7 +193,7 @@ def predict_startup(
 
 
 def stumbling_blocks(agent: Agent, files: Mapping[str, RootFile], state: WorkspaceState) -> list[str]:
-    """Until set-up is over a session compares these with their templates, and fails if it cannot read one."""
+    """The unreadable files that make a session fail while its set-up is not over."""
     compared = ("SOUL.md", "IDENTITY.md", USER) if agent.seeds_workspace and not state.setup_complete else ()
     return [name for name in compared if files[name].kind is FileKind.FOLDER or files[name].error]
 

@@ -39,7 +39,7 @@ class WorkspaceState(Struct, frozen=True):
     setup_complete: bool = False
 
     def trust(self, name: str, content: bytes | None) -> Trust:
-        """Of the file as it is, or as it would be after an edit. None stands for no file."""
+        """The trust in the file with this content. None stands for no file."""
         record = self.records.get(name)
         if record is None:
             return Trust.FINE
@@ -59,7 +59,7 @@ def _spelling(name: str) -> str:
 
 
 def _as_on_disk(folder: Path) -> Path:
-    """Where the disk ignores case, OpenClaw goes by its spelling of the path, and Python by the setting's."""
+    """The path as the disk spells it, which OpenClaw goes by where case is ignored."""
     path = Path(folder.anchor)
     for part in folder.parts[1:]:
         names = names_in(path)
@@ -85,7 +85,7 @@ def _record(stored: str, agent: Agent) -> TrustRecord:
 
 @contextmanager
 def trust_database(agent: Agent) -> Iterator[sqlite3.Connection | None]:
-    """None where there are no records."""
+    """Opens the database of trust records. Yields None where there are none."""
     path = agent.profile.state_dir / DATABASE
     if not agent.release.traits.trust_in_database or is_absent(path):
         yield None
@@ -119,7 +119,7 @@ def read_workspace_state(agent: Agent, workspace: Path) -> WorkspaceState:
 
 
 def copy_records(agent: Agent, state_folder: Path) -> None:
-    """Into a throw-away state folder, so that OpenClaw judges the files there as in its own."""
+    """Copies the trust records into a throw-away state folder, for OpenClaw to judge there."""
     with trust_database(agent) as database:
         if not database:
             return

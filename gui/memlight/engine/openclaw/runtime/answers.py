@@ -105,7 +105,7 @@ def json_in(text: str) -> Any:
 
 
 def failure(message: str, otherwise: Reason = Reason.OPENCLAW_FAILED) -> CheckUnavailable:
-    """A full disk stops whatever OpenClaw was doing, and is the cause whatever that was."""
+    """Turns OpenClaw's message into an error. A full disk outranks any other cause."""
     return CheckUnavailable(
         Reason.DISK_FULL if _DISK_FULL.search(message) else otherwise, " ".join(message.split())
     )
@@ -131,7 +131,7 @@ def turn_failure(message: str) -> CheckUnavailable:
 
 
 def read_search(answer: Any) -> SearchResults:
-    """The gateway's search, the command line's and the agent's own tool all answer in this form."""
+    """Reads a search's answer, from the gateway, the command line or the agent's tool."""
     if dig(answer, "unavailable") or dig(answer, "disabled") or dig(answer, "status") == "disabled":
         raise search_failure(as_text(dig(answer, "error")) or "search disabled")
     if dig(answer, "stale"):

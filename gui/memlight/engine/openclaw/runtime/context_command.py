@@ -10,13 +10,13 @@ COMMAND = "/context json"
 
 
 def would_reset(config: Config) -> bool:
-    """A reset can have the chat saved as a note."""
+    """Whether the command would reset the chat, which can have it saved as a note."""
     triggers = as_list(config.get("session", "resetTriggers"))
     return any(as_text(trigger).lower() in (COMMAND, COMMAND.split()[0]) for trigger in triggers)
 
 
 def report_in(history: Any) -> Any:
-    """A prefix or footer may stand around it. None where it was barred, or masked as if it were a secret."""
+    """Finds the report in a chat's history. None where it was barred or masked."""
     for message in reversed(as_list(dig(history, "messages"))):
         for part in as_list(dig(message, "content")):
             text = as_text(dig(part, "text"))

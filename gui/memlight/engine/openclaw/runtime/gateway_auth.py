@@ -25,7 +25,7 @@ def _from_command(agent: AgentSettings, field: str) -> str:
 
 
 def secret_field(agent: AgentSettings) -> str | None:
-    """None where the gateway asks for no secret."""
+    """The name of the gateway's secret. None where it asks for none."""
     mode = _option(agent, "--auth") or agent.config.get("gateway", "auth", "mode")
     if mode is None:
         has_password = (
@@ -51,7 +51,7 @@ def configured_secret(agent: AgentSettings, field: str) -> str:
 
 
 def certificate(agent: AgentSettings) -> bytes | None:
-    """The gateway's own, in DER, whoever signed it. None without TLS."""
+    """The gateway's own certificate in DER, whoever signed it. None without TLS."""
     profile, keys = agent.profile, ("gateway", "tls", "certPath")
     if agent.config.get("gateway", "tls", "enabled") is not True:
         return None

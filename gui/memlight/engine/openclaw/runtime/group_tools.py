@@ -12,7 +12,7 @@ _MOST_SESSIONS = 200
 
 
 def _tool_names(answer: Any) -> tuple[str, ...]:
-    """With the ids of their plugins, which stand for the tools of a plugin that Memlight does not know."""
+    """The tools' names, with their plugins' ids, which stand for tools that we do not know."""
     if not isinstance(dig(answer, "groups"), list):
         raise CheckUnavailable(Reason.ANSWER_NOT_UNDERSTOOD)
     tools = [tool for group in answer["groups"] for tool in as_list(dig(group, "tools"))]
@@ -22,7 +22,7 @@ def _tool_names(answer: Any) -> tuple[str, ...]:
 def tools_of_sessions(
     call: Callable[..., Any], agent_id: str, groups: Sequence[Group]
 ) -> dict[str, tuple[str, ...]]:
-    """By each group's name, from its newest session. A gateway tells only for a session that exists."""
+    """Each group's tools, from its newest session. A gateway tells only for one that exists."""
     found: dict[str, tuple[str, ...]] = {}
     for row in as_list(dig(call("sessions.list", agentId=agent_id, limit=_MOST_SESSIONS), "sessions")):
         key = as_text(dig(row, "key"))

@@ -11,7 +11,7 @@ from memlight.engine.openclaw.runtime.scripted_model import MODEL, PROVIDER
 
 
 class Overlay:
-    """A whole copy rather than an `$include`, which would join the user's list of allowed tools to ours."""
+    """An edited copy of the config. An `$include` would join the user's allowed tools to ours."""
 
     def __init__(self, agent: Agent) -> None:
         self._agent, self._own = agent, agent.member.keys
@@ -50,7 +50,7 @@ class Overlay:
         return self
 
     def for_group(self, limits: dict[str, Any]) -> "Overlay":
-        """Every tool, less what a `groups` list denies. Only for a model that calls none.
+        """Allows every tool, less what a `groups` list denies. Only for a model that calls none.
 
         The channel is OpenClaw's bundled one, and has no token.
         """
@@ -80,17 +80,17 @@ class Overlay:
         return self
 
     def without_search(self) -> "Overlay":
-        """So that nothing syncs an index whose state is still evidence."""
+        """Switches search off, so that nothing syncs an index whose state is still evidence."""
         self._set((*self._agent.search_keys, "enabled"), False)
         return self
 
     def pinned(self) -> "Overlay":
-        """For a run whose state folder is not the one that the workspace's default derives from."""
+        """Names the workspace outright, for a run in another state folder."""
         self._set((*self._own, "workspace"), str(self._agent.workspace).replace("${", "$${"))
         self._drop(*self._own, "agentDir")
         return self
 
     def apart(self) -> "Overlay":
-        """For a throw-away state folder, which the session must not leave."""
+        """Keeps the session inside a throw-away state folder."""
         self._drop("session", "store")
         return self.pinned()

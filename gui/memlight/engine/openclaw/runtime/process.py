@@ -45,7 +45,7 @@ def run(
     answered: Callable[[bytes], bool],
     grace: float,
 ) -> ProcessResult:
-    """Once either stream has `answered`, the child gets `grace` seconds to leave by itself."""
+    """Runs a child. Once a stream has `answered`, it gets `grace` seconds to leave by itself."""
     job.stop_if_cancelled()
     try:
         child = subprocess.Popen(

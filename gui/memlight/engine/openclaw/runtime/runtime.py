@@ -36,7 +36,7 @@ WIDEST = 50  # the most results that a gateway returns
 
 
 class Runtime(ABC):
-    """Methods raise `CheckUnavailable`. None leaves a session, a transcript or a recall count behind."""
+    """Asks OpenClaw, leaving no session, transcript or recall count. Raises `CheckUnavailable`."""
 
     route: Route
 
@@ -55,7 +55,7 @@ class Runtime(ABC):
 
     @abstractmethod
     def search_widely(self, query: str, job: Job) -> SearchResults:
-        """With no lowest score, to see what lies beyond the agent's own results."""
+        """Searches with no lowest score, to see what lies beyond the agent's own results."""
 
     @abstractmethod
     def ask(self, question: str, job: Job, *, may_search: bool = False) -> Answer:
@@ -77,7 +77,7 @@ class Runtime(ABC):
         return False
 
     def apply_settings(self, job: Job, *, restart: bool) -> None:  # noqa: B027
-        """The command line reads the config anew each time."""
+        """Waits until the config on disk is in force. The command line reads it anew each time."""
 
     def forget(self, session: str, job: Job) -> bool:
         """Removes what an interrupted gateway probe left. False when that has to wait for the gateway."""
@@ -98,7 +98,7 @@ class Runtime(ABC):
             raise (search_failure(str(error)) if error.reason is Reason.OPENCLAW_FAILED else error) from None
 
     def report_apart(self, kind: SessionKind, job: Job) -> PromptReport:
-        """From a turn with our own model in a throw-away state folder, which has no channel to deliver to."""
+        """The prompt report of a turn with our own model, in a throw-away state folder."""
         name = os.urandom(8).hex()
         session = f"--session-key=agent:{self.agent.id}:{session_suffix(kind, name)}"
         if self.agent.release.traits.sessions_by_id:
@@ -113,7 +113,7 @@ class Runtime(ABC):
         return structs.replace(report, apart=not self.agent.release.trust_known)
 
     def tools_of_groups(self, job: Job) -> dict[str, tuple[str, ...]]:
-        """By each group's name, for those that have a session. Only a gateway tells."""
+        """The tools of each group that has a session, by name. Only a gateway tells."""
         return {}
 
     def can_try_group(self, group: Group) -> bool:
@@ -139,7 +139,7 @@ class Runtime(ABC):
         *,
         apart: Callable[[Agent, Path], None] | None = None,
     ) -> Any:
-        """With `apart`, in a throw-away state folder, which that function furnishes."""
+        """Runs one local turn. With `apart`, in a throw-away state folder that this function fills."""
         self._require_no_listener()
         seconds = max(5, int(MODEL_SECONDS * self.command_line.patience))
         options = (f"--agent={self.agent.id}", session, f"--message={message}", f"--timeout={seconds}")
@@ -153,7 +153,7 @@ class Runtime(ABC):
         return ([SEARCH_TOOL] if may_search else []) + ([READ_TOOL] if self.agent.can_read_notes else [])
 
     def _private_session(self) -> str:
-        """Incognito sessions are never written down or indexed."""
+        """The key of a new incognito session, which is never written down or indexed."""
         return f"agent:{self.agent.id}:dashboard:incognito-memlight-{os.urandom(8).hex()}"
 
     def _own_entry(self, listed: Any) -> Any:
@@ -163,7 +163,7 @@ class Runtime(ABC):
         raise CheckUnavailable(Reason.AGENT_NOT_FOUND if as_list(listed) else Reason.ANSWER_NOT_UNDERSTOOD)
 
     def _require_no_listener(self) -> None:
-        """Another memory plugin may take notes of any turn."""
+        """Raises where another memory plugin may take notes of any turn."""
         if plugin := self.agent.other_memory_plugin:
             raise CheckUnavailable(Reason.OTHER_PLUGIN, plugin)
 

@@ -25,7 +25,7 @@ def _fits(value: Any, schema: Any) -> bool:
 
 
 def is_surely_accepted(old: Any, new: Any, look_up: Callable[[str], Any]) -> bool:
-    """False also where that cannot be told. `look_up` gives the gateway's answer for a setting's path."""
+    """Whether the gateway's schema, from `look_up`, accepts the change. False if unsure."""
     changes = list(_differences(old, new))
     return all(keys[-1] in _STANDING_ALONE for keys, _value in changes) and all(
         _fits(value, dig(look_up(".".join(keys)), "schema")) for keys, value in changes

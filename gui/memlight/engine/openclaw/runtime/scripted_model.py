@@ -31,7 +31,7 @@ def provider_settings(port: int, key: str) -> dict[str, Any]:
 
 
 def add_to_config(draft: ConfigDraft, agent: Agent) -> None:
-    """For a gateway, which takes no other config than the user's."""
+    """Adds our model to the user's config, since a gateway takes no other."""
     with socket.socket() as free:
         free.bind(("127.0.0.1", 0))
         draft.set(
@@ -46,7 +46,7 @@ def add_to_config(draft: ConfigDraft, agent: Agent) -> None:
 
 
 def clearing_calls(name: str) -> list[Call]:
-    """OpenClaw drops a trust record only when its own tool deletes the very text that it last wrote."""
+    """The tool calls that drop a trust record: OpenClaw's tool must delete what it last wrote."""
     return [
         ("write", {"path": name, "content": CLEARING_TEXT.decode()}),
         ("apply_patch", {"input": f"*** Begin Patch\n*** Delete File: {name}\n*** End Patch"}),
@@ -54,7 +54,7 @@ def clearing_calls(name: str) -> list[Call]:
 
 
 def may_clear(agent: Agent) -> bool:
-    """Under the agent's own settings, which are the ones that a gateway uses."""
+    """Whether the agent's own settings, which a gateway uses, allow those tool calls."""
     return all(agent.may_use(tool) for tool, _arguments in clearing_calls(""))
 
 
@@ -93,7 +93,7 @@ class ScriptedModel(HTTPServer):
         self.server_close()
 
     def handle_error(self, request: Any, client_address: Any) -> None:
-        """The turn fails and says why; a traceback here could print memory text."""
+        """Prints nothing: the turn fails and says why, and a traceback could hold memory text."""
 
     def reply(self, request: Any) -> dict[str, Any]:
         self.offered = offered = {dig(tool, "function", "name") for tool in as_list(dig(request, "tools"))}

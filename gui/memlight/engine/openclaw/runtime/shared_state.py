@@ -15,7 +15,7 @@ from memlight.model.vocabulary import Reason
 
 
 def finished_subagents(agent: Agent) -> list[str]:
-    """Their sessions. Raises while one is unfinished, since a second OpenClaw would take over its work."""
+    """The finished subagents' sessions. Raises while one runs: a second OpenClaw would take it."""
     with trust_database(agent) as database:
         query = "SELECT CAST(child_session_key AS TEXT), cleanup_completed_at FROM subagent_runs"
         runs = database.execute(query).fetchall() if database and has_table(database, "subagent_runs") else []
@@ -27,7 +27,7 @@ def finished_subagents(agent: Agent) -> list[str]:
 
 
 def share_records(agent: Agent, state_folder: Path) -> None:
-    """The session and its transcript then stay in `state_folder`, while the file tools reach the records."""
+    """Links the real trust records into `state_folder`, where the session itself then stays."""
     stores: dict[str, dict[str, object]] = {}
     # OpenClaw forgets a sub-agent's run if it finds no session for it.
     for session in finished_subagents(agent):

@@ -67,7 +67,7 @@ def _connector(
 def reach(
     agent: Agent, command_line: CommandLine, credentials: Credentials, ledger: SessionLog, job: Job
 ) -> Runtime:
-    """Older gateways cannot be asked without leaving a session behind, so they get the command line too."""
+    """Chooses the gateway or the command line. Older gateways would keep a session, so get the latter."""
     agent.require_here()
     running = agent.profile.gateway() if agent.release.traits.incognito else None
     if running and not running.port:

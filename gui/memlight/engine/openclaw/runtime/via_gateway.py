@@ -95,7 +95,7 @@ class ViaGateway(Runtime):
         return read_search(self._search(query, job, minScore=0, maxResults=WIDEST))
 
     def _search(self, query: str, job: Job, **options: int) -> Any:
-        """Unlike the agent's tool, this call records no recall."""
+        """Searches through the gateway. Unlike the agent's tool, this records no recall."""
         # Left to itself, the gateway gives its operator more results than the agent gets.
         options.setdefault("maxResults", self.agent.search_setting("query", "maxResults") or _USUAL_RESULTS)
         try:
@@ -186,7 +186,7 @@ class ViaGateway(Runtime):
         return report
 
     def _ask_for_context(self, job: Job) -> Any:
-        """None where the chat settings bar the question or its answer."""
+        """Asks for the prompt report by chat command. None where the settings bar it."""
         with self._session(job) as session:
             run = os.urandom(8).hex()
             self._gateway.call(
@@ -216,7 +216,7 @@ class ViaGateway(Runtime):
             return report_in(self._gateway.call(job, "chat.history", sessionKey=session, maxChars=500_000))
 
     def _scheduled_turn(self, message: str, tools: Sequence[str], job: Job, **more: Any) -> Answer:
-        """A one-off job is the only route that narrows the tools and changes no setting."""
+        """Runs a turn as a one-off job, the only route that narrows tools and changes no setting."""
         seconds = max(5, int(MODEL_SECONDS * self.command_line.patience))
         turn = {"kind": "agentTurn", "message": message, "toolsAllow": tools, "timeoutSeconds": seconds}
         with self._session(job) as session:

@@ -67,7 +67,7 @@ class Edits:
         self._planner.own_lines |= stripped_lines(lines)
 
     def save(self, label: str) -> None:
-        """`label` has a place for the file's name."""
+        """Plans the writes. `label` has a place for the file's name."""
         for path in dict.fromkeys((*self._rewritten, *self._removed)):
             outline = self._planner.outline(path)
             removed = _with_labels(outline, self._removed.get(path, ()))
@@ -76,7 +76,7 @@ class Edits:
 
 
 def _with_labels(outline: Outline, blocks: Iterable[Block]) -> list[Block]:
-    """With the comments that OpenClaw keeps straight above them."""
+    """The blocks, with the comments that OpenClaw keeps straight above them."""
     labels = {each.lines.stop: each for each in outline.blocks if each.kind is BlockKind.METADATA}
     found = list(blocks)
     for block in found:
@@ -120,7 +120,7 @@ def left_out(planner: Planner, path: str) -> frozenset[int] | None:
 
 
 def prove(planner: Planner, path: str, added: set[str]) -> None:
-    """What no chat starts with must be found by a search. `added` are stripped lines."""
+    """Plans a search for the `added` stripped lines, where no chat starts with them."""
     unsent, outline = left_out(planner, path), Outline(masked(planner.text(path)))
     for block in outline.passages:
         number, is_new = outline.span(block)[0], outline.lines[block.lines.start].strip() in added
@@ -135,7 +135,7 @@ def prove(planner: Planner, path: str, added: set[str]) -> None:
 
 
 def save(planner: Planner, label: str, path: str, text: str) -> None:
-    """A tracked record that the owner rewrites is no longer looked for."""
+    """Plans the write, and stops tracking any record that it rewrites."""
     before, preferences = planner.text(path), planner.preferences
     planner.write_text(label, path, text)
     gone = stripped_lines(before) - stripped_lines(text) - {""}

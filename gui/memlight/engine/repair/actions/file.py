@@ -1,3 +1,5 @@
+"""The repairs for a missing, aliased or unreadable MEMORY.md."""
+
 import os
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
@@ -78,7 +80,7 @@ def _copies(snapshot: AgentSnapshot, gone: Sequence[str]) -> Iterator[tuple[Opti
 
 
 def _restore_notes(planner: Planner, gone: Sequence[str]) -> None:
-    """Those that vanished together with MEMORY.md."""
+    """Restores the notes that vanished together with MEMORY.md."""
     detector = LossDetector(planner.snapshot)
     for part in detector.parts(detector.losses()):
         if part.path != MEMORY and is_absent(planner.workspace / part.path):

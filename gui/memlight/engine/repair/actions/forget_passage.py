@@ -45,7 +45,7 @@ def passage_option(key: str, found: LocatedPassage) -> Option:
 
 
 def plan_to_forget(planner: Planner, forgotten: Forgotten) -> None:
-    """A tracked record that is still in its file stays tracked."""
+    """Plans to clear Memlight's copies. A tracked record that is still in its file stays tracked."""
     planner.forgets, preferences = forgotten, planner.preferences
     clean = without_records(preferences, forgotten).records
     intact = {id for id, place in planner.snapshot.locations.items() if place.status is RecordStatus.intact}

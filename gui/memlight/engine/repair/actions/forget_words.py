@@ -104,7 +104,7 @@ def _select(planner: Planner, phrase: str, instead: str) -> _Selection:
 
 
 def _change(planner: Planner, ticked: Sequence[LocatedPassage], phrase: str, instead: str) -> None:
-    """A heading keeps its section, and loses only the words."""
+    """Removes or rewrites the ticked passages. A heading loses only the words."""
     edits, written = Edits(planner), {}
     for found in map(edits.reread, ticked):
         block = found.blocks[0]

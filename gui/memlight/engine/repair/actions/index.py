@@ -1,3 +1,5 @@
+"""The repairs for the search index and the notes that it skips."""
+
 from pathlib import Path
 
 from msgspec import structs
@@ -28,7 +30,7 @@ def rebuild_index(planner: Planner) -> str:
 
 
 def _chosen_notes(planner: Planner, *, leaving_out: SkipReason | None = None) -> list[str]:
-    """The file of a traced passage is offered even if it was dismissed, and is the only one ticked."""
+    """The notes to act on. A traced passage's file is offered even if dismissed, and ticked alone."""
     snapshot, traced = planner.snapshot, planner.traced
     skipped = {name: snapshot.notes.skipped[name] for name in ignored_notes(snapshot)}
     if leaving_out and traced and not traced.folder and not is_searchable(snapshot, traced):

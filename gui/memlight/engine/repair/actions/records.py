@@ -1,3 +1,5 @@
+"""The repairs for tracked records."""
+
 import hashlib
 import re
 from collections.abc import Callable
@@ -56,7 +58,7 @@ def _track(planner: Planner, label: str, record_id: str, record: Tracked | None)
 
 
 def _safe_in_memory(planner: Planner, block: str) -> bool:
-    """Safe when OpenClaw has no trust record that our edit would break, and the file stays whole."""
+    """Whether the record can go in MEMORY.md without breaking its trust or getting it cut."""
     memory = planner.snapshot.memory
     if (
         memory.kind is not FileKind.REGULAR
@@ -85,7 +87,7 @@ def _add(planner: Planner, block: str, note: str = _DECISIONS, *, may_use_memory
 
 
 def _put(planner: Planner, record: Tracked, block: str) -> str:
-    """In the place of the record as it stands, or anew if it has vanished. Returns the file."""
+    """Writes the record where it stands, or anew if it has vanished. Returns the file."""
     place = planner.snapshot.locations[record.id]
     if place.status is RecordStatus.missing:
         in_memory = record.path == MEMORY

@@ -51,7 +51,7 @@ def _into_a_note(planner: Planner, text: str) -> str | None:
 
 
 def _into_every_chat(planner: Planner, text: str) -> str | None:
-    """At the top, which no cut reaches however long the file grows."""
+    """Puts the text at the top of MEMORY.md, which no cut reaches however long the file grows."""
     file = planner.before.diagnosis[Layer.FILE]
     if file.light is Light.FAIL and file.state is not State.MEMORY_LOST:
         return _("MEMORY.md has to be put in order first. {why}").format(why=headline(file))
@@ -73,7 +73,7 @@ def _into_every_chat(planner: Planner, text: str) -> str | None:
 
 
 def _in_place_of(planner: Planner, edits: Edits, outdated: list[LocatedPassage], text: str) -> bool:
-    """True where the text has taken an outdated passage's place in a startup file."""
+    """Replaces outdated passages. True where the text has taken one's place in a startup file."""
     written = replace_outdated(planner, edits, outdated, text)
     edits.save(
         _("Replace what is outdated in {name}.") if written else _("Take what is outdated out of {name}.")

@@ -87,7 +87,7 @@ def _with_part(text: str, part: LostPart) -> str:
 
 
 def bring_back(planner: Planner, part: LostPart) -> None:
-    """A file that lost all of its text, and has none now, comes back byte for byte."""
+    """Restores a part. A file that lost all of its text, and has none now, comes back byte for byte."""
     path, label = (
         planner.workspace / part.path,
         _("Put the lost text back into {name}.").format(name=part.path),
@@ -114,7 +114,7 @@ def bring_back(planner: Planner, part: LostPart) -> None:
 
 
 def settle(planner: Planner, losses: Sequence[Loss]) -> None:
-    """Through the journal, so that an undo tells of the loss again."""
+    """Closes the losses through the journal, so that an undo opens them again."""
     if losses:
         document = planner.snapshot.kept.losses
         ids = (*(loss.id for loss in losses), *document.load().versions)
@@ -124,7 +124,7 @@ def settle(planner: Planner, losses: Sequence[Loss]) -> None:
 
 
 def restore_lost(planner: Planner) -> str:
-    """The text with the words in `Choices.text`; else the losses that File tells of; else any large loss."""
+    """Restores the text with the given words; else the open losses; else any large loss."""
     snapshot, detector = planner.snapshot, LossDetector(planner.snapshot)
     if words := planner.choices.text:
         losses, parts = [], matching(lost_parts(snapshot), words, _MOST_MATCHES)

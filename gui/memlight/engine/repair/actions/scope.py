@@ -1,3 +1,5 @@
+"""The repairs for private memory that reaches shared chats."""
+
 from msgspec import structs
 
 from memlight.engine.check.layers.scope import group_label, searching_groups

@@ -1,3 +1,5 @@
+"""The repairs for a search that is off, broken or misses a passage."""
+
 from collections.abc import Mapping
 
 from msgspec import structs

@@ -1,3 +1,5 @@
+"""The repairs for a MEMORY.md that is cut or not loaded."""
+
 import hashlib
 import math
 from collections.abc import Iterable, Iterator
@@ -77,7 +79,7 @@ def raise_budget(planner: Planner) -> str:
 
 
 def startup_with(planner: Planner, text: str) -> Startup:
-    """With this MEMORY.md, once any review has cleared its trust record."""
+    """The startup files with this MEMORY.md, once any review has cleared its trust record."""
     snapshot = planner.snapshot
     files = with_content(snapshot.files, MEMORY, text.encode("utf-8", "surrogateescape"))
     records = {name: record for name, record in snapshot.state.records.items() if name != MEMORY}

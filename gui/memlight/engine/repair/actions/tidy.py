@@ -15,7 +15,7 @@ _MOST_AT_A_TIME = 200
 
 
 def _without(reviewer: Reviewer, path: str, outline: Outline, chosen: frozenset[str]) -> str:
-    """They are found again in the very text that is edited, which the agent may just have written to."""
+    """The text without the chosen suggestions, found again in the very text that is edited."""
     ticked = (each for each in reviewer.in_file(path, outline.text) if each.key in chosen)
     numbers = {number for each in ticked for number in range(each.first_line, each.last_line + 1)}
     removed = {index for index in range(len(outline.lines)) if outline.numbers[index] in numbers}

@@ -1,3 +1,5 @@
+"""The repairs for a startup file that OpenClaw does not trust."""
+
 from memlight.engine.openclaw.memory import dreaming
 from memlight.engine.openclaw.memory.trust import GUARDED
 from memlight.engine.repair.plan.planner import Planner

@@ -1,3 +1,5 @@
+"""The repairs for an agent that works in the wrong folder."""
+
 import os
 from pathlib import Path
 

@@ -54,7 +54,7 @@ class Executor:
         return self._run(action, steps, len(steps), None, job).entry
 
     def entries(self) -> tuple[JournalEntry, ...]:
-        """Newest first. An undo is an entry too, with `undoes` set."""
+        """The journal's entries, newest first. An undo is one too, with `undoes` set."""
         return tuple(self._journal.entries())
 
     def last(self) -> JournalEntry | None:
@@ -64,7 +64,7 @@ class Executor:
         return None
 
     def require_undo_in_order(self) -> None:
-        """An undo never passes over an entry that cannot be read."""
+        """Raises where an undo would pass over an entry that cannot be read."""
         try:
             self._last()
         except UnusableFile as error:
@@ -122,7 +122,7 @@ class Executor:
             self._journal.expire(now)
 
     def _require_recovered(self, job: Job) -> None:
-        """New work must not start on top of work that was cut short, which its preview knew nothing of."""
+        """Raises while interrupted work is unrecovered, since the preview knew nothing of it."""
         if sentences := self.recover(job):
             raise Refused(" ".join([*sentences, _("Check again before you go on.")]))
 

@@ -48,7 +48,7 @@ def require_settled(path: Path) -> None:
 
 
 def draft_for(path: Path, entry_id: str) -> Path:
-    """Named after the journal entry, so that recovery finds it. OpenClaw does not index such a name."""
+    """The temporary file, named after the entry for recovery. OpenClaw indexes no such name."""
     return path.with_name(f".memlight-{entry_id}.tmp")
 
 
@@ -68,7 +68,7 @@ def traits_of(path: Path) -> FileMetadata | None:
 
 
 def missing_folders(path: Path) -> tuple[Path, ...]:
-    """Outermost first."""
+    """The folders above the path that do not exist, outermost first."""
     return tuple(takewhile(lambda folder: is_absent(folder), path.parents))[::-1]
 
 
@@ -106,7 +106,7 @@ def write_draft(draft: Path, state: Regular | Symlink, traits: FileMetadata | No
 def replace_file(
     path: Path, old: FileState, new: FileState, draft: Path, traits: FileMetadata | None
 ) -> None:
-    """`old` is compared last, after the slow work, which leaves another writer the least time."""
+    """Replaces a file atomically. `old` is compared last, leaving another writer the least time."""
     require_settled(path)
     try:
         if new is not None:
@@ -138,7 +138,7 @@ def _give_traits(draft: Path, traits: FileMetadata) -> None:
 
 
 def _give_to_folder_owner(path: Path) -> None:
-    """What root makes in a user's folder must stay usable by that user's agent."""
+    """Gives what root has made to the folder's owner, so that their agent can use it."""
     if os.geteuid() == 0:
         folder = path.parent.stat()
         with suppress(PermissionError):

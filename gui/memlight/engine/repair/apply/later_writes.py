@@ -20,7 +20,7 @@ def _text(state: FileState) -> str | None:
 
 
 def _around_later_lines(step: ChangeFile) -> ChangeFile:
-    """The step as it was where the two cannot be merged, which its rehearsal then tells as a conflict."""
+    """Merges an undo step with later lines. If that fails, the rehearsal reports a conflict."""
     now = state_of(step.path)
     if not (isinstance(now, Regular) and step.before) or now == step.before:
         return step
@@ -36,7 +36,7 @@ def _around_later_lines(step: ChangeFile) -> ChangeFile:
 
 
 def keeping_later_writes(way_back: Sequence[Step]) -> tuple[Step, ...]:
-    """Settings are left out: lines that merge well may still not be a valid config."""
+    """Merges an undo with later writes to memory files. A merged config might be invalid."""
     touches = Counter(step.path for step in way_back if isinstance(step, FileStep))
     steps = list(way_back)
     for index, step in enumerate(steps):

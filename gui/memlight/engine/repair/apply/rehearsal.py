@@ -19,7 +19,7 @@ from memlight.model.work import Refused
 
 
 class _OnDisk(Struct, frozen=True):
-    """Left unread until a step needs its bytes: it may be a folder, or unreadable."""
+    """A path as it is on disk, unread until a step needs its bytes: it may be unreadable."""
 
     path: Path
     mode: int
@@ -93,7 +93,7 @@ class _Rehearsal:
 
 
 def _other_spelling(path: Path, other: Path) -> bool:
-    """On a disk that ignores case, MEMORY.md seems to exist while memory.md does."""
+    """Whether two names are one file, as MEMORY.md and memory.md are where case is ignored."""
     alike = path.parent == other.parent and path.name.lower() == other.name.lower()
     return alike and not is_absent(path) and path.name not in os.listdir(path.parent)
 
@@ -106,7 +106,7 @@ def _on_disk(path: Path) -> _OnDisk | None:
 
 
 def rehearse(steps: Iterable[Step], removable: Collection[Path] = ()) -> Iterator[Conflict]:
-    """A folder in `removable` counts as gone once the steps have emptied it."""
+    """Yields the conflicts that the steps would meet. An emptied `removable` folder counts as gone."""
     rehearsal = _Rehearsal(removable)
     for step in steps:
         if isinstance(step, ChangeFile | ChangeMode | MoveAside | ClearTrust) and (

@@ -64,7 +64,7 @@ class EntryRun:
             self.finish(job)
 
     def finish(self, job: Job) -> None:
-        """An undo stands even if OpenClaw cannot follow: a provider that is down must not prevent it."""
+        """Runs the remaining steps. An undo stands even if OpenClaw or its provider cannot follow."""
         for step in self.entry.steps[self.entry.required :]:
             self._attempt(step, job)
         self._record_if_possible(status=EntryStatus.APPLIED)
@@ -102,7 +102,7 @@ class EntryRun:
         self.entry = entry
 
     def _record_if_possible(self, **progress: object) -> None:
-        """A full disk must not stop the way back. Recovery copes with a record that lags behind."""
+        """Records the progress if the disk allows. Recovery copes with a record that lags behind."""
         self.entry = replace(self.entry, **progress)
         with suppress(OSError):
             self._journal.save(self.entry)
@@ -157,7 +157,7 @@ class EntryRun:
         return next((traits for traits in reversed(self.entry.traits) if traits.path == path), None)
 
     def _clear_trust(self, step: ClearTrust, job: Job) -> None:
-        """If `perform` fails, the rollback puts the file back."""
+        """Has OpenClaw drop the trust record. If that fails, the rollback puts the file back."""
         with naming_the_cause(step.path):
             # Proves that the file can be put back, and holds the room for it, before it is given away.
             file_changes.write_draft(self._draft(step.path), step.file, None)
@@ -253,7 +253,7 @@ def _written(step: FileStep) -> Path:
 
 
 def _already_reverted(path: Path, earlier: tuple[Step, ...]) -> bool:
-    """The path is as an earlier step found it: a rollback got further than it could record."""
+    """Whether the path is as an earlier step found it, after a rollback that went unrecorded."""
     return any(
         isinstance(step, FileStep) and step.path == path and not any(rehearse([step])) for step in earlier
     )

@@ -15,7 +15,7 @@ def _shown(value: Any) -> str:
 
 
 def file_changes(draft: ConfigDraft, label: str) -> list[ChangeFile]:
-    """No diff is shown: the lines around a setting can hold a key."""
+    """The steps that write the draft. No diff is shown: the lines around a setting can hold a key."""
     steps = []
     for path, content in draft.files.items():
         present, original = state_of(path), draft.original.files.get(path)

@@ -13,7 +13,7 @@ NEW_FILE_MODE = 0o600
 
 
 def state_of(path: Path) -> FileState:
-    """Never follows a link at `path` itself."""
+    """What is at a path. Never follows a link at `path` itself."""
     try:
         found = path.lstat()
         if stat.S_ISLNK(found.st_mode):

@@ -33,7 +33,7 @@ def _only_in_the_index(planner: Planner) -> list[str]:
 
 
 def _rescue(planner: Planner) -> list[Step]:
-    """Outside the workspace: text that was deleted on purpose must not come back into the agent's memory."""
+    """The steps that save text which only the index holds, outside the agent's memory."""
     names = _only_in_the_index(planner)
     stamp = planner.before.diagnosis.checked_at.astimezone().strftime("%Y-%m-%d %H.%M.%S")
     folder = planner.snapshot.services.store.data_dir / "rescued" / f"{stamp} {planner.agent.id}"
@@ -75,7 +75,7 @@ def _cost(planner: Planner, everything: bool) -> str:
 
 
 def steps(planner: Planner) -> tuple[list[Step], list[Step]]:
-    """Those that go first, and those that go last."""
+    """The index's steps: those that go first, and those that go last."""
     index = attempt(lambda: planner.snapshot.index)
     wanted = planner.rebuild or (planner.sync and (planner.snapshot.indexes_notes or planner.starts_search))
     if not wanted or isinstance(index, CheckUnavailable) or index.damaged:

@@ -65,7 +65,7 @@ class Planner:
         self.edits: dict[Path, ChangeFile] = {}
 
     def _as_it_is(self, path: Path) -> ChangeFile:
-        """Each file is read once, so that an edit is checked against the very bytes that it was made from."""
+        """Reads each file once, so that an edit is checked against the bytes that it was made from."""
         if settled(path) not in self._read:
             self._read[settled(path)] = change("", path, None)
         return self._read[settled(path)]
@@ -74,17 +74,17 @@ class Planner:
         return self.edits.get(settled(path))
 
     def content(self, path: Path) -> bytes | None:
-        """As it will be after the edits so far."""
+        """A file's bytes after the edits so far."""
         edit = self.planned(path)
         state = edit.after if edit else self._as_it_is(path).before
         return state.content if isinstance(state, Regular) else None
 
     def text(self, name: str) -> str:
-        """Bytes that are not UTF-8 survive the way back through `write_text`."""
+        """A file's text after the edits so far. Bytes that are not UTF-8 survive `write_text`."""
         return (self.content(self.workspace / name) or b"").decode("utf-8", "surrogateescape")
 
     def outline(self, name: str) -> Outline:
-        """Of the file before any edit."""
+        """The outline of a file before any edit."""
         if name not in self._outlines:
             state = self._as_it_is(self.workspace / name).before
             self._outlines[name] = Outline.of_bytes(state.content if isinstance(state, Regular) else b"")
@@ -118,7 +118,7 @@ class Planner:
         return name
 
     def prefer(self, label: str, preferences: Preferences) -> None:
-        """Memlight's own notes change through the journal too, so that one undo covers both."""
+        """Changes the preferences through the journal, so that one undo covers them too."""
         document = self.snapshot.kept.preferences
         after = Regular(document.encode(preferences), NEW_FILE_MODE)
         self.steps.append(

@@ -1,4 +1,4 @@
-"""Steps as text, for the operator to read before saying yes."""
+"""Steps as text, for the owner to read before saying yes."""
 
 from memlight.engine.text.differences import unified
 from memlight.engine.text.encoding import has_many_controls

@@ -82,7 +82,7 @@ def still_arrives(steps: Sequence[Step], after: Diagnosis) -> bool | None:
 
 
 def _blind_edits(planner: Planner) -> list[str]:
-    """Under a rule that is not known, any change to text that sessions receive could cost them the file."""
+    """The edited startup files that could be lost under a trust rule that is not known."""
     if planner.agent.release.trust_known:
         return []
     edits = (planner.planned(planner.workspace / name) for name in GUARDED)
@@ -131,7 +131,7 @@ def _clearing(planner: Planner, state: WorkspaceState, name: str) -> ClearTrust 
 
 
 def _with_helper(planner: Planner, clearing: list[Step]) -> list[Step]:
-    """A running gateway needs Memlight's scripted model in its settings meanwhile."""
+    """The steps, between adding and removing the scripted model that a running gateway needs."""
     draft = ConfigDraft(planner.agent.profile, planner.config.config)
     add_to_config(draft, planner.agent)
     label = _("For a few seconds, add a helper on this computer to OpenClaw’s models.")
@@ -142,7 +142,7 @@ def _with_helper(planner: Planner, clearing: list[Step]) -> list[Step]:
 
 
 def steps(planner: Planner) -> list[Step]:
-    """Those that keep the edited startup files trusted."""
+    """The steps that keep the edited startup files trusted."""
     edited = [
         each for each in GUARDED if planner.planned(planner.workspace / each) or each in planner.retrust
     ]

@@ -53,7 +53,7 @@ def _at_startup(snapshot: AgentSnapshot, after: Report, name: str) -> Claim:
 
 
 def _claims(plan: Plan, after: Report) -> Iterator[Claim]:
-    """All but the searches for new words."""
+    """What the edit claims, apart from the searches for new words."""
     if not (snapshot := after.snapshot):
         yield None, "", Layer.WORKSPACE
         return

@@ -23,7 +23,7 @@ Prover = Callable[[RepairEvidence], Judgement]
 
 
 def unconfirmed(after: Report, *layers: Layer) -> Judgement:
-    """With the cause that the first of these layers gives."""
+    """An unverified outcome, with the cause that the first of these layers gives."""
     doubtful = (after.diagnosis[layer] for layer in layers)
     finding = next((each for each in doubtful if each.light is not Light.PASS), None)
     why = [headline(finding), *after.details[finding.layer].sentences] if finding else []

@@ -36,7 +36,7 @@ def _broken_records(report: Report) -> int:
 
 
 def _is_gone(change: LightsChange) -> bool | None:
-    """What is left for a next step does not count against this one."""
+    """Whether the fault is gone. What is left for a next step does not count against this one."""
     was, now = change.was, change.now
     if change.layer is Layer.WRITE and now.light is Light.FAIL:
         return _broken_records(change.after) < _broken_records(change.before)
@@ -86,7 +86,7 @@ def _why_not(change: LightsChange, outcome: Outcome) -> list[str]:
 def _judged(
     conditions_of: Callable[[LightsChange], Conditions], state: State | None = None, *, mends: bool = True
 ) -> Prover:
-    """`state` is the fault where no light showed one. A repair that only accepts a fault `mends` nothing."""
+    """Makes a prover. `state` is the fault where no light showed one; accepting `mends` nothing."""
 
     def prove(evidence: RepairEvidence) -> Judgement:
         change = LightsChange(evidence)
@@ -113,7 +113,7 @@ def _confirmed(change: LightsChange) -> Conditions:
 
 
 def _no_group_searches(change: LightsChange) -> Conditions:
-    """By the count, since another warning may hide the state."""
+    """Requires that no group can search, by the count, since another warning may hide the state."""
     if change.now.light is Light.UNKNOWN:
         return [None]
     return [not change.now.facts["searchingGroups"], change.now.confidence is Confidence.RUNTIME or None]
@@ -126,7 +126,7 @@ def _fewer_groups_search(change: LightsChange) -> Conditions:
 
 
 def _fewer_folders_wait(change: LightsChange) -> Conditions:
-    """Folders are settled one at a time, and the index waits for the last."""
+    """Requires one folder fewer to be waiting. The index waits for the last."""
     was, now = change.was, change.now
     if now.reason is Reason.FOLDER_UNLISTED:
         return [None if was.facts["unlistedPaths"] != now.facts["unlistedPaths"] else False]

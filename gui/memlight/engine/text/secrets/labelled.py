@@ -77,7 +77,7 @@ _BRACKETS = {")": "(", "]": "[", "}": "{", ">": "<", '"': "", "'": "", "`": "", 
 
 
 def _trimmed(value: str, link: _Link) -> str:
-    """Without what belongs to the sentence. A last “!” stays: it is as often the password's."""
+    """Drops the sentence's punctuation from a value. A last “!” stays: it may be the password's."""
     if setting := _NEXT_SETTING.search(value):
         value = value[: setting.start()]
     closing = "".join(last for last, first in _BRACKETS.items() if not (first and first in value))
@@ -87,7 +87,7 @@ def _trimmed(value: str, link: _Link) -> str:
 
 
 def _is_code(value: str) -> bool:
-    """Such as `get_secret()` or `{{ vault }}`."""
+    """Whether the value is code, such as `get_secret()` or `{{ vault }}`."""
     if not re.search(r"[(\[{<]", value):
         return False
     from detect_secrets.filters.heuristic import is_indirect_reference, is_templated_secret
@@ -164,7 +164,7 @@ def _value(kind: SecretKind, link: _Link, line: str, at: int) -> Span | None:
 
 
 def _in_line(kind: SecretKind, rest: str) -> Span | None:
-    """`rest` is what follows the label."""
+    """Finds a secret in `rest`, the line after its label."""
     end = _CLAUSE_END.search(rest, 0, _FARTHEST_LINK)
     for found in _LINKS.finditer(rest, 0, end.start() + 1 if end else _FARTHEST_LINK):
         between, link = rest[: found.start()], _Link[found.lastgroup or ""]
@@ -179,7 +179,7 @@ def _in_line(kind: SecretKind, rest: str) -> Span | None:
 
 
 def _adjoining(kind: SecretKind, rest: str) -> Span | None:
-    """With no link at all, as in `--password hunter2` or 密码88886666."""
+    """Finds a secret straight after its label, as in `--password hunter2` or 密码88886666."""
     is_apart = rest[:1] == " " or rest[:1].isalnum()
     return _value(kind, _Link.LOOSE, rest, 0) if is_apart and not _LINKS.match(rest.lstrip()) else None
 
@@ -205,7 +205,7 @@ def _in_column(kind: SecretKind, text: str, column: int, at: int) -> Iterator[Sp
 
 
 def _by_scanner(kind: SecretKind, line: str) -> Iterator[Span]:
-    """Its keyword rules know the forms that program code has, such as comparisons."""
+    """Runs detect-secrets' keyword rules, which know the forms that program code has."""
     from detect_secrets.plugins.keyword import QUOTES_REQUIRED_DENYLIST_REGEX_TO_GROUP
 
     for rule, group in QUOTES_REQUIRED_DENYLIST_REGEX_TO_GROUP.items():
@@ -216,7 +216,7 @@ def _by_scanner(kind: SecretKind, line: str) -> Iterator[Span]:
 
 
 def _labels(text: str) -> Iterator[tuple[SecretKind, str, int]]:
-    """In order, each with its line up to its end, and where that is."""
+    """Yields the labels in order, each with its line up to its end, and where that is."""
     lowered = text.replace("İ", "I").lower()  # the one letter that would change its length
     recent: deque[int] = deque(maxlen=_MOST_LABELS)
     for kind, start, end in sorted(labels_in(lowered), key=lambda label: label[1]):

@@ -28,7 +28,7 @@ _NETWORKS = "wi-?fi|wlan|wpa2?|netzwerk"
 
 
 def _after(words: str) -> str:
-    """A look-behind has one width, so each word gets its own."""
+    """A pattern for what follows one of these words. Each needs a look-behind of its own."""
     spelled = (
         each for word in words.split("|") for each in {re.sub(r".\?", "", word), word.replace("?", "")}
     )
@@ -101,7 +101,7 @@ def _rules(start: str) -> list[tuple[SecretKind, re.Pattern[str]]]:
 
 
 def labels_in(lowered: str) -> Iterator[tuple[SecretKind, int, int]]:
-    """Each with its start and end."""
+    """Yields each label's kind, start and end."""
     for start in filter(lowered.__contains__, _IN_ASCII if lowered.isascii() else _LABELS):
         at = -1
         while (at := lowered.find(start, at + 1)) >= 0:

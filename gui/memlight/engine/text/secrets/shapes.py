@@ -78,7 +78,7 @@ def _in_run(run: str) -> Iterator[Span]:
 
 
 def keys_in(text: str) -> Iterator[Span]:
-    """Those that begin with their maker's prefix."""
+    """Finds the keys that begin with their maker's prefix."""
     for start, line in _long_lines(text):
         for run in _RUN.finditer(line):
             at = start + run.start()

@@ -66,12 +66,12 @@ def is_placeholder(value: str) -> bool:
 
 
 def names_something_else(value: str) -> bool:
-    """A file, an address, a date, an amount or a product."""
+    """Whether it is a file, an address, a date, an amount or a product."""
     return bool(_SOMETHING_ELSE.fullmatch(value))
 
 
 def is_remark(word: str, *, in_sentence: bool = False) -> bool:
-    """In a sentence, an ending such as that of “expired” is enough."""
+    """Whether it is an ordinary word. In a sentence, an ending as in “expired” is enough."""
     word = word.lower()
     return word in _REMARKS or (in_sentence and bool(_REMARK_ENDING.fullmatch(word)))
 
@@ -81,7 +81,7 @@ def is_number(value: str) -> bool:
 
 
 def is_mixed(value: str) -> bool:
-    """Letters with digits or symbols, as no word of any language has them."""
+    """Whether it mixes letters with digits or symbols, as no word of any language does."""
     core = value.rstrip("!?")
     return (
         len(value) >= 6
