@@ -11,7 +11,7 @@ from memlight.engine.openclaw.errors import CheckUnavailable
 from memlight.model.vocabulary import Reason
 from tests.support.homes import Home, durable_folder
 from tests.support.live import LiveAgent
-from tests.support.provider import Provider
+from tests.support.openclaw.provider import Provider
 
 os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
 

@@ -72,7 +72,7 @@ def test_what_the_user_manual_has_in_bold_is_said_by_the_app():
 def test_the_user_manual_has_each_light_and_shortcut():
     for layer in LAYERS.values():
         assert f"| {layer.title} | {layer.question} |" in TEXTS[USER / "checking.md"]
-    bound = re.findall(r'"(Ctrl\+[^"]+)"', (ROOT / "gui/memlight/ui/menus.py").read_text("utf-8"))
+    bound = re.findall(r'"(Ctrl\+[^"]+)"', (ROOT / "gui/memlight/ui/main/menus.py").read_text("utf-8"))
     listed = re.findall(r"Ctrl\+(?:Shift\+)?(?:\w+|[.,])", TEXTS[USER / "keyboard.md"])
     assert set(listed) == set(bound)
 

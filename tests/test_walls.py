@@ -2,6 +2,7 @@
 
 import ast
 import re
+from collections import Counter
 from pathlib import Path
 
 import memlight
@@ -21,6 +22,21 @@ def calls(pattern, *, outside):
         (name, ast.unparse(node.func)) for name, node in nodes(outside=outside) if isinstance(node, ast.Call)
     )
     return [(name, called) for name, called in found if re.search(pattern, called)]
+
+
+def test_no_folder_has_more_than_twenty_files():
+    files = [*SOURCE.rglob("*.py"), *Path(__file__).parent.rglob("*.py")]
+    assert [folder for folder, count in Counter(file.parent for file in files).items() if count > 20] == []
+
+
+def test_no_two_public_classes_share_a_name():
+    names = Counter(node.name for _file, node in nodes(outside=()) if isinstance(node, ast.ClassDef))
+    assert [name for name, count in names.items() if count > 1 and not name.startswith("_")] == []
+
+
+def test_every_module_says_what_it_is_for():
+    modules = ((file, node) for file, node in nodes(outside=("__",)) if isinstance(node, ast.Module))
+    assert [file for file, node in modules if not ast.get_docstring(node)] == []
 
 
 def test_one_function_looks_at_a_path():

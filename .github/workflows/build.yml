@@ -5,6 +5,8 @@ on:
   push:
     branches: [main]
     tags: ["v*"]
+  schedule:
+    - cron: "17 3 * * 1"
 
 permissions:
   contents: read
@@ -23,6 +25,21 @@ jobs:
       - run: |
           git config --system --add safe.directory "*"
           bash .ci/run
+
+  thorough:
+    # The costliest tests run every week, and before a release.
+    if: github.event_name == 'schedule' || github.ref_type == 'tag'
+    runs-on: ubuntu-24.04
+    container:
+      image: debian:12
+      options: --init --privileged
+    timeout-minutes: 180
+    steps:
+      - run: apt-get update && apt-get install --yes --no-install-recommends ca-certificates git python3
+      - uses: actions/checkout@v5
+      - run: |
+          git config --system --add safe.directory "*"
+          ./test -m thorough
 
   linux:
     runs-on: ubuntu-24.04
@@ -87,7 +104,7 @@ jobs:
 
   release:
     if: github.ref_type == 'tag'
-    needs: [checks, linux, macos]
+    needs: [checks, thorough, linux, macos]
     runs-on: ubuntu-24.04
     permissions:
       contents: write

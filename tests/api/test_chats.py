@@ -5,7 +5,6 @@ import subprocess
 import sys
 
 import pytest
-from tests.support.client import LocalClient
 
 from memlight.api.chats import AskAgent, DismissUnsaved, EstimateQuestion, ListUnsaved, SwitchChatReading
 from memlight.api.next_steps import UiCommand
@@ -18,13 +17,14 @@ from memlight.engine.watch.agent_watch import AgentWatch
 from memlight.model.plan import Choices
 from memlight.model.vocabulary import Action, Depth, Layer, Light, State
 from memlight.model.work import Refused
-from tests.support.chats import Chat, database, heard, snapshot
+from tests.support.client import LocalClient
 from tests.support.homes import durable_folder
 from tests.support.inside import plan_of
-from tests.support.install import NEWEST
 from tests.support.live import tree
-from tests.support.older import MIDDLE
-from tests.support.on_disk import healthy, look
+from tests.support.openclaw.chats import Chat, database, heard, snapshot
+from tests.support.openclaw.install import NEWEST
+from tests.support.openclaw.older import MIDDLE
+from tests.support.openclaw.on_disk import healthy, look
 
 ROOFER = "Remember: the roofer is Ilse Brandt."
 TEMPLATE = "Write things down in memory/YYYY-MM-DD.md.\n"

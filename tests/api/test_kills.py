@@ -6,9 +6,9 @@ import sys
 
 import psutil
 import pytest
-from tests.support.client import has_ended
 
 from memlight.engine.store.journal import EntryStatus, Journal
+from tests.support.client import has_ended
 from tests.support.homes import MEMORY, Home, durable_folder, write
 from tests.support.live import eventually, tree
 from tools import ROOT
@@ -21,7 +21,7 @@ def killed_repair(victim, number):
         write(home.state / "workspace-old/MEMORY.md", MEMORY)
         write(home.state / "workspace-old/memory/harbour.md", "The harbour closes at six.\n")
         before = tree(home.state)
-        command = [sys.executable, "-m", "tests.support.dying", victim, str(number)]
+        command = [sys.executable, "-m", "tests.support.crashes.dying", victim, str(number)]
         done = subprocess.run(command, env=home.env, cwd=ROOT, capture_output=True, text=True, timeout=120)
         assert not done.stderr
         engine, *whole = done.stdout.split()
@@ -50,9 +50,9 @@ def test_a_repair_is_all_or_nothing_and_no_process_is_left(victim, stride):
 
 def test_a_desk_that_is_killed_leaves_no_openclaw_running_and_no_test_note(alone):
     script = (
-        "from memlight.api.agents import FindAgent; from memlight.api.checking import Check\n"
-        "from memlight.model.vocabulary import Depth; from tests.support.door import child\n"
-        "with child(None) as door: door.ask(Check(door.ask(FindAgent()), Depth.RUNTIME))"
+        "from memlight.api.agents import FindAgent; from memlight.api.checks import Check\n"
+        "from memlight.model.vocabulary import Depth; from tests.support.client import child\n"
+        "with child(None) as client: client.ask(Check(client.ask(FindAgent()), Depth.RUNTIME))"
     )
     before = tree(alone.workspace)
     desk = psutil.Popen([sys.executable, "-c", script], env=alone.home.env, cwd=ROOT)

@@ -6,7 +6,6 @@ import subprocess
 import sys
 
 import pytest
-from tests.support.client import LostEngine, child, has_ended
 
 from memlight.api import wire
 from memlight.api.agents import ChangeSettings, ListAgents, WatchAgents
@@ -16,6 +15,7 @@ from memlight.api.memory import ListMemory, ReadMemory
 from memlight.desk.link import child as link_module
 from memlight.desk.link.launch import engine_command
 from memlight.model.work import Cancelled, Refused
+from tests.support.client import LostEngine, child, has_ended
 from tests.support.homes import write
 from tests.support.live import eventually
 

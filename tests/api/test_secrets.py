@@ -7,7 +7,6 @@ import sys
 
 import pytest
 from msgspec import structs
-from tests.support.client import LocalClient
 
 from memlight import api
 from memlight.api.chats import ListUnsaved
@@ -23,9 +22,10 @@ from memlight.model.plan import Choices, Place
 from memlight.model.records import Decision
 from memlight.model.vocabulary import Action, Depth
 from memlight.model.work import Refused
-from tests.support import on_disk
-from tests.support.chats import Chat
+from tests.support.client import LocalClient
 from tests.support.homes import MEMORY
+from tests.support.openclaw import on_disk
+from tests.support.openclaw.chats import Chat
 
 SECRETS = (
     "sunflower-4471",

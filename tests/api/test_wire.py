@@ -5,7 +5,6 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from msgspec import structs
-from tests.support.client import over_the_wire
 
 from memlight.api import wire
 from memlight.api.checks import Check
@@ -16,8 +15,9 @@ from memlight.model.evidence import Injection
 from memlight.model.findings import Anchor, OpaqueId
 from memlight.model.target import Target
 from memlight.model.vocabulary import Reason
+from tests.support.client import over_the_wire
 from tests.support.diagnoses import diagnosis
-from tests.ui import values
+from tests.support.window import values
 
 ANY_TEXT = st.text(st.characters() | st.sampled_from("\n\r\0\udce9\ud83d\ude00\u2028"))
 CHECK = Check(Target(Path("/state"), "main"))

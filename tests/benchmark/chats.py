@@ -15,8 +15,8 @@ from types import SimpleNamespace
 from tests.benchmark.commands import STATUS, compare
 from tests.benchmark.rig import decade_of_notes, run, seconds, side_by_side
 from tests.benchmark.window import idle_figures
-from tests.support.chats import DAY, Chat, database
 from tests.support.homes import Home, durable_folder
+from tests.support.openclaw.chats import DAY, Chat, database
 
 _SYLLABLES = [consonant + vowel for consonant in "bdfgklmnprstvz" for vowel in "aeiou"]
 _CHATS = 50

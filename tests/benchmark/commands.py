@@ -10,9 +10,7 @@ from contextlib import closing
 
 from memlight.engine.openclaw.disk import content_hash
 from tests.benchmark.rig import (
-    FIRST_RELEASE,
     decade_of_notes,
-    first_release,
     run,
     seconds,
     side_by_side,
@@ -30,31 +28,13 @@ def compare(title, ours, theirs):
     print(f"{title}: {mine:.3f} s against {other:.2f} s, {other / mine:.1f} times faster", flush=True)
 
 
-def _check(title, home):
-    """The ratio to OpenClaw differs between machines, so the first release is timed too."""
-    with durable_folder() as folder:
-        apart = {
-            "PYTHONPATH": first_release(folder / "source"),
-            "XDG_DATA_HOME": folder,
-            "XDG_CONFIG_HOME": folder,
-        }
-        mine, first, other = side_by_side(
-            seconds(home, "memlight check"),
-            seconds(home, "memlight check", **apart),
-            seconds(home, STATUS),
-            rounds=7,
-        )
-    print(
-        f"{title}: {mine:.3f} s against {other:.2f} s, {other / mine:.1f} times faster;"
-        f" {FIRST_RELEASE}: {first:.3f} s, {other / first:.1f} times",
-        flush=True,
-    )
-
-
 def check():
+    def against_status(title, home):
+        compare(title, seconds(home, "memlight check"), seconds(home, STATUS))
+
     with year_of_notes() as agent:
-        _check("check, 365 notes", agent.home)
-    _check("check, 3,650 notes", decade_of_notes())
+        against_status("check, 365 notes", agent.home)
+    against_status("check, 3,650 notes", decade_of_notes())
 
 
 def growth():

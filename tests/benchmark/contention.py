@@ -13,7 +13,7 @@ from tests.benchmark.rig import year_of_notes
 from tests.support import recipes
 from tests.support.inside import report_of
 from tests.support.live import told
-from tests.support.provider import scripted
+from tests.support.openclaw.provider import scripted
 
 CHECKS, DEEPER_EVERY, PAUSE_SECONDS = 500, 25, 0.3
 _LOCK = re.compile(r".*(?:database (?:table )?is locked|SQLITE_BUSY|SQLITE_LOCKED).*", re.I)

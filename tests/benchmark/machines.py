@@ -8,8 +8,8 @@ from memlight.api.checks import Check
 from tests.benchmark.rig import side_by_side, write_notes
 from tests.support.client import child
 from tests.support.homes import Home, durable_folder
-from tests.support.relay import Relay
-from tests.support.remote import Server
+from tests.support.machines.relay import Relay
+from tests.support.machines.remote import Server
 
 ROUND_TRIP = 0.08
 IDLE_SECONDS = 120

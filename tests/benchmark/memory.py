@@ -3,11 +3,12 @@
 from memlight.model.vocabulary import Depth, State
 from tests.benchmark.rig import run, side_by_side, write_notes
 from tests.benchmark.window import from_inside
-from tests.support import on_disk, recipes
-from tests.support.dreams import promotion
+from tests.support import recipes
 from tests.support.homes import Home, durable_folder
 from tests.support.live import LiveAgent
 from tests.support.memories import facts
+from tests.support.openclaw import on_disk
+from tests.support.openclaw.dreams import promotion
 
 
 def memory(notes=3650, rounds=5):

@@ -19,7 +19,7 @@ from memlight.model.work import Job
 from tests.support import recipes
 from tests.support.homes import Home, durable_folder
 from tests.support.live import LiveAgent
-from tests.support.provider import Provider
+from tests.support.openclaw.provider import Provider
 
 
 def main(url):

@@ -5,17 +5,16 @@ import sys
 import time
 
 from tests.benchmark.commands import STATUS
-from tests.benchmark.rig import FIRST_RELEASE, first_release, seconds, side_by_side, year_of_notes
+from tests.benchmark.rig import seconds, side_by_side, year_of_notes
 from tests.support import recipes
 from tests.support.live import settle
 
 REPAIR = ("repair", "--action", "raise-budget", "--yes")
 
 
-def _repairing(agent, *, proved=False, source=None):
+def _repairing(agent, *, proved=False):
     """`proved`: search was tested before, as it is for an owner who lets Memlight ask OpenClaw."""
     home = agent.home
-    env = home.env | ({"PYTHONPATH": str(source)} if source else {})
 
     def timed():
         home.configure({})  # the config from before the last repair
@@ -23,7 +22,7 @@ def _repairing(agent, *, proved=False, source=None):
         for proofs in () if proved else home.folder.glob(".local/share/memlight/agents/*/proofs.json"):
             proofs.unlink()
         start = time.perf_counter()
-        done = subprocess.run([sys.executable, "-m", "memlight", *REPAIR], env=env, capture_output=True)
+        done = subprocess.run([sys.executable, "-m", "memlight", *REPAIR], env=home.env, capture_output=True)
         assert done.returncode == 0, done.stdout + done.stderr
         return time.perf_counter() - start
 
@@ -41,7 +40,8 @@ def repair():
         recipes.truncated(agent)
         home = agent.configure(name="main").index().home  # listed, as onboarding leaves it
         ours = _repairing(agent), _repairing(agent, proved=True)
-        old = _repairing(agent, proved=True, source=first_release(home.folder / "first"))
-        _tell("raise-budget, no gateway", FIRST_RELEASE, [contender() for contender in (*ours, old)])
+        _tell(
+            "raise-budget, no gateway", "memory status", [each() for each in (*ours, seconds(home, STATUS))]
+        )
         home.start_gateway()
         _tell("raise-budget, warm gateway", "memory status", side_by_side(*ours, seconds(home, STATUS)))

@@ -13,9 +13,8 @@ from pathlib import Path
 from tests.support.cache import FOLDER
 from tests.support.homes import MEMORY, Home, durable_folder, write
 from tests.support.live import LiveAgent
-from tests.support.provider import Provider
+from tests.support.openclaw.provider import Provider
 
-FIRST_RELEASE = "b73a7b6"
 MEMLIGHT = str(Path(sys.executable).with_name("memlight"))
 _SYLLABLES = [consonant + vowel for consonant in "bdfgklmnprstvz" for vowel in "aeiou"]
 
@@ -54,24 +53,12 @@ def decade_of_notes():
     return home
 
 
-def first_release(folder):
-    archive = subprocess.run(
-        ["git", "archive", FIRST_RELEASE, "gui", "resources", "icons"],
-        cwd=Path(__file__).parents[2],
-        capture_output=True,
-        check=True,
-    )
-    folder.mkdir()
-    subprocess.run(["tar", "-x", "-C", folder], input=archive.stdout, check=True)
-    return folder / "gui"
-
-
-def run(home, *command, code=0, **variables):
+def run(home, *command, code=0):
     """Seconds and peak megabytes of one whole process, which must end with that code."""
     program = str(home.folder / "bin/openclaw") if command[0] == "openclaw" else MEMLIGHT
     start = time.perf_counter()
     with subprocess.Popen(
-        [program, *command[1:]], env=home.env | variables, stdout=subprocess.PIPE, stderr=subprocess.STDOUT
+        [program, *command[1:]], env=home.env, stdout=subprocess.PIPE, stderr=subprocess.STDOUT
     ) as child:
         printed = child.stdout.read()
         _pid, status, usage = os.wait4(child.pid, 0)
@@ -86,5 +73,5 @@ def side_by_side(*contenders, rounds=3):
     return [statistics.median(column) for column in zip(*times[1:], strict=True)]
 
 
-def seconds(home, *commands, **variables):
-    return lambda: sum(run(home, *command.split(), **variables)[0] for command in commands)
+def seconds(home, *commands):
+    return lambda: sum(run(home, *command.split())[0] for command in commands)

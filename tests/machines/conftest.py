@@ -2,13 +2,15 @@ import sys
 from contextlib import closing
 
 import pytest
-from tests.support.remote import Server
 
-from tests.support.containers import Container
 from tests.support.homes import durable_folder
+from tests.support.machines.containers import Container
+from tests.support.machines.remote import Server
 
 # These need a root of their own.
-collect_ignore = ["test_containers.py", "test_far_door.py", "test_own_system.py"] * (sys.platform != "linux")
+collect_ignore = ["test_containers.py", "test_remote_requests.py", "test_own_system.py"] * (
+    sys.platform != "linux"
+)
 
 
 @pytest.fixture

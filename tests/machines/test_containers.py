@@ -4,7 +4,6 @@ import shutil
 import subprocess
 
 import pytest
-from tests.support.remote import HOST, script
 
 from memlight.api.agents import FindAgent, ListAgents
 from memlight.api.machines import LeaveMachine
@@ -15,11 +14,12 @@ from memlight.desk.machines.machine import Machine
 from memlight.model.vocabulary import Depth, Reason, State
 from memlight.model.work import Job
 from tests.machines.test_ssh import failure
-from tests.support import install
-from tests.support.containers import NAME, Container
 from tests.support.homes import MEMORY, Home, write
 from tests.support.live import LiveAgent, told, tree
-from tests.support.older import EARLY
+from tests.support.machines.containers import NAME, Container
+from tests.support.machines.remote import HOST, script
+from tests.support.openclaw import install
+from tests.support.openclaw.older import EARLY
 
 pytestmark = pytest.mark.slow
 

@@ -3,16 +3,16 @@
 from contextlib import closing
 
 import pytest
-from tests.support.client import LostEngine
-from tests.support.remote import Server
 
 from memlight.api.agents import FindAgent
 from memlight.api.events import Notice
 from memlight.api.repairs import ApplyRepair, ApplyUndo, BeginRepair, BeginUndo
 from memlight.model.vocabulary import Action
 from memlight.model.work import Job
+from tests.support.client import LostEngine
 from tests.support.homes import MEMORY, Home, durable_folder, write
 from tests.support.live import tree
+from tests.support.machines.remote import Server
 
 pytestmark = pytest.mark.slow
 
@@ -32,7 +32,7 @@ def cut_short(work, number):
         write(home.state / "workspace-old/memory/harbour.md", "The harbour closes at six.\n")
         before = tree(home.state)
         added = {name.replace("-old", ""): text for name, text in before.items() if "-old/" in name}
-        server.start().install_memlight("tests.support.cutting")
+        server.start().install_memlight("tests.support.machines.cutting")
         with server.client() as client:
             target = client.ask(FindAgent())
             request = ApplyRepair(

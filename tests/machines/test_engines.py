@@ -11,16 +11,17 @@ from contextlib import closing
 
 import pytest
 from dulwich import porcelain
-from tests.support.remote import HOST, PLATFORM, Server, engines, script
 
 from memlight.api.checks import Check
 from memlight.desk.machines import parts
 from memlight.model.vocabulary import State
-from tests.scenarios.test_losses import in_git
-from tests.scenarios.test_review import KEY
-from tests.support import on_disk, recipes
-from tests.support.chats import Chat
+from tests.scenarios.edits.test_losses import in_git
+from tests.scenarios.edits.test_review import KEY
+from tests.support import recipes
 from tests.support.homes import MEMORY
+from tests.support.machines.remote import HOST, PLATFORM, Server, engines, script
+from tests.support.openclaw import on_disk
+from tests.support.openclaw.chats import Chat
 from tools import ROOT
 
 sys.path.append(str(ROOT / "packaging"))

@@ -7,20 +7,20 @@ import pytest
 from msgspec import structs
 from PySide6.QtCore import QPoint
 from PySide6.QtWidgets import QListWidget
-from tests.support.remote import HOST, JUMP, PASSPHRASE, Server, make_key, script
 
 from memlight.api.next_steps import UiCommand
 from memlight.desk.machines.machine import Machine, SavedMachines, added_machines
 from memlight.files.notices import Notices
 from memlight.model.vocabulary import Light, State
-from tests.support.chats import Chat
-from tests.support.containers import NAME, Container
-from tests.support.driver import LEFT, Driver
 from tests.support.homes import MEMORY, Home, write
 from tests.support.keyring import private_keyring
 from tests.support.live import LiveAgent, tree
-from tests.support.relay import Relay
-from tests.support.talking import ROOFER
+from tests.support.machines.containers import NAME, Container
+from tests.support.machines.relay import Relay
+from tests.support.machines.remote import HOST, JUMP, PASSPHRASE, Server, make_key, script
+from tests.support.openclaw.chats import Chat
+from tests.support.openclaw.talking import ROOFER
+from tests.support.window.driver import LEFT, Driver
 from tests.ui.test_memory import KEY
 
 pytestmark = pytest.mark.slow

@@ -6,7 +6,6 @@ from contextlib import closing
 from pathlib import Path
 
 import pytest
-from tests.support.remote import HOST, Server
 
 from memlight.api.agents import FindAgent, ListAgents
 from memlight.api.repairs import ApplyRepair, BeginRepair
@@ -15,8 +14,9 @@ from memlight.desk.machines.machine import Machine
 from memlight.desk.machines.ssh_prompts import PromptKind
 from memlight.model.vocabulary import Action
 from tests.machines.test_ssh import failure
-from tests.support.containers import NAME, Container
 from tests.support.homes import Home, write
+from tests.support.machines.containers import NAME, Container
+from tests.support.machines.remote import HOST, Server
 
 pytestmark = [pytest.mark.slow, pytest.mark.thorough]
 SERVICE, PASSWORD = 2001, "slack water"

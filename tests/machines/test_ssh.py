@@ -7,8 +7,6 @@ import subprocess
 from contextlib import closing
 
 import pytest
-from tests.support.client import LostEngine
-from tests.support.remote import HOST, PASSPHRASE, PLATFORM, Server, engines, make_key, script
 
 from memlight.api.agents import ListAgents, WatchAgents
 from memlight.api.checks import Check
@@ -20,8 +18,10 @@ from memlight.desk.machines.machine import Machine
 from memlight.desk.machines.ssh_prompts import PromptKind
 from memlight.model.work import Job
 from tests.support import recipes
+from tests.support.client import LostEngine
 from tests.support.homes import write
 from tests.support.live import tree
+from tests.support.machines.remote import HOST, PASSPHRASE, PLATFORM, Server, engines, make_key, script
 
 pytestmark = pytest.mark.slow
 

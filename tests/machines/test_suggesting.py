@@ -1,12 +1,12 @@
 import pytest
-from tests.support.client import LocalClient
-from tests.support.remote import no_containers
 
 from memlight.api.machines import FindMachineHints
 from memlight.desk.machines.machine import Machine
 from memlight.desk.machines.suggestions import suggestions
 from memlight.model.work import Job
+from tests.support.client import LocalClient
 from tests.support.homes import write
+from tests.support.machines.remote import no_containers
 
 CONFIG = """\
 Include conf.d/* ~/.ssh/config

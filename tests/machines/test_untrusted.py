@@ -5,16 +5,16 @@ import json
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from tests.support.client import LostEngine
-from tests.support.remote import HOST, script
 
 from memlight.api.agents import ListAgents
 from memlight.desk.link import remote
 from memlight.desk.machines import parts
 from memlight.desk.machines.machine import Machine
 from memlight.model.work import Refused
+from tests.support.client import LostEngine
 from tests.support.homes import write
 from tests.support.live import eventually
+from tests.support.machines.remote import HOST, script
 
 
 def posing(server, text, **message):

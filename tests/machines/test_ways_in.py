@@ -7,7 +7,6 @@ from contextlib import closing
 from pathlib import Path
 
 import pytest
-from tests.support.remote import HOST, JUMP, Server, make_key, script
 
 from memlight.api.agents import ListAgents
 from memlight.desk.machines import machine
@@ -16,6 +15,7 @@ from tests.machines.test_ssh import failure
 from tests.packaging.screens import running
 from tests.support.homes import write
 from tests.support.live import eventually
+from tests.support.machines.remote import HOST, JUMP, Server, make_key, script
 
 pytestmark = pytest.mark.slow
 

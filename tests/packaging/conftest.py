@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 
 from tests.support.cache import OUTER_ENVIRONMENT
-from tests.support.remote import engines
+from tests.support.machines.remote import engines
 from tools import ROOT
 
 sys.path.append(str(ROOT / "packaging"))

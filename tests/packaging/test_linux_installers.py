@@ -14,7 +14,7 @@ from tests.packaging.same_app import assert_diagnoses, assert_has_all_resources,
 from tests.packaging.screens import running, wait_for, xvfb
 from tests.support.client import has_ended
 from tests.support.homes import Home, durable_folder, write
-from tests.support.remote import HOST, Server, script
+from tests.support.machines.remote import HOST, Server, script
 
 pytestmark = [pytest.mark.slow, pytest.mark.xdist_group("packaging")]
 

@@ -14,11 +14,11 @@ import pytest
 from memlight.engine.check.runner import check
 from memlight.model.vocabulary import Depth, Layer, Reason, SessionKind, State
 from memlight.model.work import Job
-from tests.support import generated
-from tests.support.generated_channels import Router
+from tests.support.generated import setups as generated
+from tests.support.generated.channels import Router
 from tests.support.homes import write
 from tests.support.live import Rpc, eventually, rpc
-from tests.support.runtimes import StandIn
+from tests.support.openclaw.runtimes import StandIn
 
 _FIRST, _DASH, _END = os.environ.get("MEMLIGHT_SETUPS", str(generated.BATCH)).rpartition("-")
 BATCHES = range(int(_FIRST or 0) // generated.BATCH, -(-int(_END) // generated.BATCH))

@@ -3,8 +3,8 @@
 from memlight.model.vocabulary import Action, Depth, Layer, Light, Outcome, State
 from memlight.ui.wording.looks import Shape
 from tests.support import recipes
-from tests.support.driver import Driver
 from tests.support.live import tree
+from tests.support.window.driver import Driver
 
 
 def is_green(app):

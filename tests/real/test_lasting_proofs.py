@@ -9,9 +9,10 @@ from memlight.engine.check.runner import check
 from memlight.engine.repair import procedure
 from memlight.model.vocabulary import Action, Depth, Layer, Outcome, Reason, State
 from memlight.model.work import Job
-from tests.support import on_disk, recipes
+from tests.support import recipes
 from tests.support.inside import plan_of
 from tests.support.live import eventually, settle
+from tests.support.openclaw import on_disk
 
 
 def after_a_relaunch(agent):

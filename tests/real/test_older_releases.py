@@ -5,12 +5,13 @@ import json
 import pytest
 
 from memlight.model.vocabulary import Action, Depth, Layer, Outcome, Reason, SessionKind, State
-from tests.support import generated, recipes
+from tests.support import recipes
+from tests.support.generated import setups
+from tests.support.generated.tool_policies import TOOLS, predicted_tools
 from tests.support.homes import MEMORY, Home, write
 from tests.support.inside import snapshot_of
 from tests.support.live import LiveAgent, told, tree, trouble
-from tests.support.older import EARLY, GROUP_CHANNEL, MIDDLE, STRICT, agent_on
-from tests.support.tool_policies import TOOLS, predicted_tools
+from tests.support.openclaw.older import EARLY, GROUP_CHANNEL, MIDDLE, STRICT, agent_on
 
 pytestmark = pytest.mark.openclaw
 thorough = pytest.mark.thorough
@@ -55,7 +56,7 @@ def test_the_cut_is_predicted_to_the_character(older):
     report = older.check(Depth.FILES)
     assert trouble(report)[0] is State.BOOTSTRAP_TRUNCATED
     injected = report.diagnosis[Layer.BOOTSTRAP].facts["injectedChars"]
-    assert generated.contradiction(report, older.prompt(), injected) is None
+    assert setups.contradiction(report, older.prompt(), injected) is None
 
 
 def test_a_leak_to_groups_is_observed_closed_and_undone():

@@ -7,17 +7,17 @@ import sys
 from functools import partial
 
 import pytest
-from tests.support.client import LocalClient
 
 from memlight.api.chats import AskAgent
 from memlight.engine.chats.unsaved import failed_saves, never_saved
 from memlight.model.vocabulary import Action, Outcome
-from tests.support.chats import fates, heard, snapshot, story
-from tests.support.driver import Driver
+from tests.support.client import LocalClient
 from tests.support.live import rpc
-from tests.support.older import EARLY, MIDDLE, NO_SEARCH, STRICT, agent_on, with_gateway
-from tests.support.provider import Call
-from tests.support.talking import ROOFER, compact, overnight, say, send, start_afresh
+from tests.support.openclaw.chats import fates, heard, snapshot, story
+from tests.support.openclaw.older import EARLY, MIDDLE, NO_SEARCH, STRICT, agent_on, with_gateway
+from tests.support.openclaw.provider import Call
+from tests.support.openclaw.talking import ROOFER, compact, overnight, say, send, start_afresh
+from tests.support.window.driver import Driver
 
 WRAPPERS = ("tool_call", "tool_search", "tool_describe")
 EDIT = {"oldText": "no such text", "newText": "- Dentist: Friday at 9"}

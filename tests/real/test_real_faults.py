@@ -6,8 +6,9 @@ from contextlib import closing
 import pytest
 
 from memlight.model.vocabulary import Action, Depth, Layer, Outcome, Reason, SessionKind, State
-from tests.support import install, on_disk, recipes
+from tests.support import recipes
 from tests.support.live import told, tree, trouble
+from tests.support.openclaw import install, on_disk
 
 FACT = "The studio opens at nine"
 

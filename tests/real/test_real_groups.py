@@ -9,9 +9,9 @@ from memlight.engine.openclaw.groups.memory_access import reach
 from memlight.engine.openclaw.groups.scope import served_groups
 from memlight.model.vocabulary import Action, Depth, Layer, Outcome, State
 from tests.support import recipes
+from tests.support.generated.tool_policies import generated_policy
 from tests.support.live import rpc, settle, told
-from tests.support.provider import scripted
-from tests.support.tool_policies import generated_policy
+from tests.support.openclaw.provider import scripted
 
 FACT = "Invoices go out on Fridays"
 TRIES = {

@@ -17,7 +17,7 @@ from memlight.model.work import Cancelled, Job
 from tests.support import recipes
 from tests.support.inside import report_of
 from tests.support.live import eventually, rpc, told, tree, trouble
-from tests.support.provider import Call, careful
+from tests.support.openclaw.provider import Call, careful
 
 WRAPPERS = {"tool_search", "tool_describe", "tool_call"}
 

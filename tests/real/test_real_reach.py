@@ -16,10 +16,11 @@ from memlight.engine.openclaw.discovery.variables import parse_dotenv
 from memlight.engine.openclaw.groups.scope import group_accounts
 from memlight.engine.openclaw.release import parse_release
 from memlight.model.vocabulary import Action, Depth, Layer, Outcome, Route, State
-from tests.support import install, ports, recipes
+from tests.support import recipes
 from tests.support.homes import TOKEN, Home, write
 from tests.support.live import LiveAgent, eventually, rpc, told
-from tests.support.older import EARLY, MIDDLE
+from tests.support.openclaw import install, ports
+from tests.support.openclaw.older import EARLY, MIDDLE
 
 pytestmark = pytest.mark.openclaw
 

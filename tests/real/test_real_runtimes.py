@@ -10,7 +10,7 @@ from memlight.model.vocabulary import Action, Confidence, Depth, Layer, Outcome,
 from tests.support import recipes
 from tests.support.homes import write
 from tests.support.live import LiveAgent, Rpc, rpc, told
-from tests.support.runtimes import CLAUDE_MODEL, OPENAI_MODEL, StandIn, install_codex, runtime
+from tests.support.openclaw.runtimes import CLAUDE_MODEL, OPENAI_MODEL, StandIn, install_codex, runtime
 
 FIRST, MIDDLE, LABELLED = "The first fact.", "The middle fact.", "A project’s fact."
 LONG = (

@@ -5,10 +5,10 @@ import json
 import pytest
 
 from memlight.model.vocabulary import Action, Depth, Layer, Outcome, Reason, State
+from tests.support.generated.tool_policies import TOOLS, predicted_tools
 from tests.support.homes import write
 from tests.support.inside import report_of
 from tests.support.live import trouble
-from tests.support.tool_policies import TOOLS, predicted_tools
 
 
 @pytest.mark.thorough

@@ -6,8 +6,8 @@ import pytest
 
 from memlight.engine.openclaw.agent.search_switches import switch_search_on
 from memlight.engine.openclaw.config.draft import ConfigDraft
+from tests.support.generated.tool_policies import TOOLS, generated_policy, predicted_tools
 from tests.support.live import eventually, rpc
-from tests.support.tool_policies import TOOLS, generated_policy, predicted_tools
 
 
 def offered_tools(agent, shared, own):

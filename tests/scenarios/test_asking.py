@@ -5,7 +5,6 @@ from datetime import timedelta
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from tests.support.client import LocalClient
 
 from memlight.api.auto_check import AllowAutoCheck, RunAutoCheck, ShowAutoCheckTerms
 from memlight.api.checks import Check
@@ -14,8 +13,10 @@ from memlight.engine.agent.snapshot import AgentSnapshot
 from memlight.engine.watch import auto_check
 from memlight.model.vocabulary import Layer
 from memlight.model.work import Job, Refused
-from tests.support import on_disk, recipes
+from tests.support import recipes
+from tests.support.client import LocalClient
 from tests.support.diagnoses import at, diagnosis
+from tests.support.openclaw import on_disk
 
 DAY = 24 * 60
 

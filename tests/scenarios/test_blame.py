@@ -4,8 +4,9 @@ import pytest
 
 from memlight.engine.store.history import History
 from memlight.model.vocabulary import Layer
-from tests.support import on_disk, recipes
+from tests.support import recipes
 from tests.support.live import told
+from tests.support.openclaw import on_disk
 
 
 def stale(agent):

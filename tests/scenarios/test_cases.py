@@ -12,13 +12,14 @@ from memlight.engine.openclaw.errors import CheckUnavailable
 from memlight.engine.openclaw.runtime.answers import PromptReport, ReportRow
 from memlight.model.steps import ChangeFile, SyncIndex
 from memlight.model.vocabulary import Action, Depth, Layer, Reason, SessionKind, State
-from tests.support import on_disk, recipes
+from tests.support import recipes
 from tests.support.homes import MEMORY, Home, write
 from tests.support.inside import plan_of, snapshot_of
-from tests.support.install import NEWEST
 from tests.support.live import LiveAgent, offered, told
-from tests.support.older import EARLY, MIDDLE
-from tests.support.on_disk import index, look, states
+from tests.support.openclaw import on_disk
+from tests.support.openclaw.install import NEWEST
+from tests.support.openclaw.older import EARLY, MIDDLE
+from tests.support.openclaw.on_disk import index, look, states
 
 SECOND_AGENT = {"ownership": "explicit", "entries": {"main": {}, "two": {}}}
 

@@ -15,12 +15,22 @@ from memlight.engine.chats.unsaved import failed_saves, never_saved
 from memlight.engine.openclaw.chats import limits
 from memlight.engine.openclaw.chats.lines import TranscriptCache
 from memlight.engine.openclaw.chats.tables import ChatTables
-from tests.support.chats import DAY, Chat, database, fates, heard, sessions_folder, snapshot, sql, story
 from tests.support.homes import durable_folder, write
-from tests.support.install import NEWEST
 from tests.support.live import tree
-from tests.support.older import EARLY, MIDDLE
-from tests.support.on_disk import healthy
+from tests.support.openclaw.chats import (
+    DAY,
+    Chat,
+    database,
+    fates,
+    heard,
+    sessions_folder,
+    snapshot,
+    sql,
+    story,
+)
+from tests.support.openclaw.install import NEWEST
+from tests.support.openclaw.older import EARLY, MIDDLE
+from tests.support.openclaw.on_disk import healthy
 
 ROOFER = "Remember: the roofer is Ilse Brandt."
 NOTE = "- Roofer: Ilse Brandt"

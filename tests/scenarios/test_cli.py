@@ -6,9 +6,10 @@ import sys
 
 import pytest
 
-from tests.support import on_disk, recipes
+from tests.support import recipes
 from tests.support.keyring import private_keyring
 from tests.support.live import tree
+from tests.support.openclaw import on_disk
 
 
 def memlight(agent, *arguments, env=None, python=()):
@@ -128,7 +129,7 @@ def test_a_home_whose_name_is_not_utf8_gets_the_same_answer(offline, command):
 
 def test_a_crash_is_one_sentence_and_no_verdict(offline):
     script = (
-        "import memlight.cli as c, memlight.cli.checking as k; k.report_text = None; exit(c.main(['check']))"
+        "import memlight.cli as c, memlight.cli.checks as k; k.report_text = None; exit(c.main(['check']))"
     )
     done = subprocess.run(
         [sys.executable, "-c", script], env=offline.home.env, capture_output=True, text=True

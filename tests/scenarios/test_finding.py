@@ -4,12 +4,12 @@ import os
 import tracemalloc
 
 import pytest
-from tests.support.client import LocalClient
 
 from memlight.api.checks import Check
 from memlight.api.traces import FindPassages, TraceWords
 from memlight.engine.trace import finder as module
 from memlight.engine.trace.finder import Finder
+from tests.support.client import LocalClient
 from tests.support.homes import write
 
 FACT = "The roofer is called on Tuesdays.\n"

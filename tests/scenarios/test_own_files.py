@@ -21,8 +21,9 @@ from memlight.engine.store.unfinished import has_unfinished_work
 from memlight.model.steps import SyncIndex
 from memlight.model.vocabulary import Action, Depth, Layer, State
 from memlight.model.work import Job, Refused
-from tests.support import on_disk, recipes
-from tests.support.killing import killed_at
+from tests.support import recipes
+from tests.support.crashes.killing import killed_at
+from tests.support.openclaw import on_disk
 
 NOBODY = 65534
 DAMAGES = {

@@ -12,12 +12,13 @@ from memlight.engine.check import runner
 from memlight.files.paths import MAX_FILE_BYTES
 from memlight.model.catalogue import REASONS
 from memlight.model.vocabulary import Action, Depth, Layer, Light, Reason, State
-from tests.support import on_disk, recipes, unprivileged
+from tests.support import recipes, unprivileged
 from tests.support.homes import MEMORY, write
 from tests.support.inside import plan_for_trace, trace_of
 from tests.support.live import told
-from tests.support.older import EARLY, GROUP_CHANNEL, MIDDLE
-from tests.support.on_disk import look, states
+from tests.support.openclaw import on_disk
+from tests.support.openclaw.older import EARLY, GROUP_CHANNEL, MIDDLE
+from tests.support.openclaw.on_disk import look, states
 
 
 @pytest.fixture

@@ -14,9 +14,10 @@ from memlight.engine.openclaw.errors import CheckUnavailable
 from memlight.engine.openclaw.runtime.answers import PromptReport, ReportRow
 from memlight.model.vocabulary import Action, Depth, Layer, Reason, State
 from memlight.model.work import Refused
-from tests.support import on_disk, recipes
+from tests.support import recipes
 from tests.support.homes import MEMORY
-from tests.support.on_disk import index, look, states
+from tests.support.openclaw import on_disk
+from tests.support.openclaw.on_disk import index, look, states
 
 NOBODY = 65534
 

@@ -5,7 +5,6 @@ import subprocess
 import sys
 
 import pytest
-from tests.support.client import LocalClient
 
 from memlight.api.memory import Match
 from memlight.api.traces import FindPassages, TraceWords
@@ -16,9 +15,10 @@ from memlight.model.steps import ChangeFile
 from memlight.model.vocabulary import Action, Depth, Layer, Light, Reason, SessionKind, State
 from memlight.model.work import Job, Refused
 from tests.support import recipes
+from tests.support.client import LocalClient
 from tests.support.homes import write
 from tests.support.inside import plan_for_trace, trace_of
-from tests.support.stand_in_index import index_now
+from tests.support.openclaw.stand_in_index import index_now
 
 
 def traced(agent, words, depth=Depth.FILES):

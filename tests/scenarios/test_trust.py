@@ -20,13 +20,14 @@ from memlight.model.plan import Choices, Resolution
 from memlight.model.steps import ChangeFile, ClearTrust, Regular
 from memlight.model.vocabulary import Action, Depth, Outcome, Reason, State
 from memlight.model.work import Job, Refused
-from tests.support import on_disk, recipes
+from tests.support import recipes
 from tests.support.homes import MEMORY, durable_folder, write
 from tests.support.inside import plan_of, report_of
-from tests.support.install import NEWEST, RELEASES
 from tests.support.live import offered, told, tree
-from tests.support.older import MIDDLE, STRICT
-from tests.support.on_disk import look, states
+from tests.support.openclaw import on_disk
+from tests.support.openclaw.install import NEWEST, RELEASES
+from tests.support.openclaw.older import MIDDLE, STRICT
+from tests.support.openclaw.on_disk import look, states
 
 UNREAD = "2027.1.5"
 PROMOTED = (

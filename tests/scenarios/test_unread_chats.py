@@ -8,10 +8,11 @@ from msgspec import structs
 
 from memlight.engine.openclaw.chats.writes import WriteWatcher
 from memlight.model.vocabulary import Action, Depth, Layer, Light, Outcome, Reason, State
-from tests.support import on_disk, recipes
-from tests.support.chats import DAY, Chat, database, snapshot, sql
-from tests.support.older import MIDDLE
-from tests.support.on_disk import look, states
+from tests.support import recipes
+from tests.support.openclaw import on_disk
+from tests.support.openclaw.chats import DAY, Chat, database, snapshot, sql
+from tests.support.openclaw.older import MIDDLE
+from tests.support.openclaw.on_disk import look, states
 
 
 def with_failed_save(home, *release):

@@ -21,7 +21,7 @@ from tests.support import recipes
 from tests.support.homes import MEMORY, Home, write
 from tests.support.inside import report_of
 from tests.support.live import LiveAgent
-from tests.support.stand_in_index import index_now
+from tests.support.openclaw.stand_in_index import index_now
 
 
 class Watching:

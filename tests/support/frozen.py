@@ -12,7 +12,7 @@ import sqlite3
 from contextlib import closing
 from datetime import UTC, datetime
 
-from tests.support import on_disk
+from tests.support.openclaw import on_disk
 
 HOME = "/srv/owner"
 _TIME = re.compile(r"\d{4}-\d\d-\d\dT[\d:.]+Z")

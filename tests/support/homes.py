@@ -13,8 +13,8 @@ import urllib.request
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
-from tests.support import install
 from tests.support.cache import FOLDER
+from tests.support.openclaw import install
 
 TOKEN = "test-gateway-token-5c1e"
 MEMORY = "# Memory\n\n- The studio opens at nine.\n- Invoices go out on Fridays.\n"

@@ -16,10 +16,10 @@ from memlight.api.repairs import ApplyRepair, ApplyUndo, BeginRepair, BeginUndo
 from memlight.model.plan import Choices
 from memlight.model.vocabulary import Depth
 from memlight.model.work import Refused
-from tests.support import install
 from tests.support.client import LocalClient
 from tests.support.homes import MEMORY, TOKEN, write
-from tests.support.provider import scripted
+from tests.support.openclaw import install
+from tests.support.openclaw.provider import scripted
 
 
 def eventually(condition, seconds=120):

@@ -16,7 +16,7 @@ def files():
 
 @pytest.fixture
 def launch(qtbot, files):
-    from tests.support.driver import Driver
+    from tests.support.window.driver import Driver
 
     with ExitStack() as windows:
         yield lambda: windows.enter_context(Driver(qtbot, files.services(), patience=60))

@@ -18,11 +18,11 @@ from memlight.engine.store.history import History
 from memlight.model.vocabulary import Depth, Layer, Outcome
 from memlight.ui.widgets.theme import Theme
 from memlight.ui.wording.looks import Shape
-from tests.support.driver import Driver
 from tests.support.homes import Home, durable_folder
 from tests.support.live import LiveAgent
-from tests.support.provider import Provider
-from tests.support.talking import say, start_afresh
+from tests.support.openclaw.provider import Provider
+from tests.support.openclaw.talking import say, start_afresh
+from tests.support.window.driver import Driver
 
 IMAGES = Path(__file__).parents[2] / "docs" / "images"
 NAMES = ("Studio", "Research", "Household")

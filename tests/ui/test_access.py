@@ -31,8 +31,8 @@ import memlight.ui
 from memlight.model.vocabulary import Layer, State
 from memlight.ui.widgets.theme import Theme
 from tests.support import recipes
-from tests.support.driver import Driver
-from tests.ui.tour import PARTS
+from tests.support.window.driver import Driver
+from tests.support.window.tour import PARTS
 
 PICTURES = os.environ.get("MEMLIGHT_PICTURES")
 SCREEN = QRect(0, 0, 1280, 720)

@@ -6,11 +6,11 @@ import pytest
 
 from memlight.model.vocabulary import Layer, Outcome, State
 from tests.support import recipes
-from tests.support.driver import Driver
 from tests.support.homes import Home, durable_folder
 from tests.support.live import LiveAgent, eventually, tree
-from tests.support.on_disk import look
-from tests.support.provider import scripted
+from tests.support.openclaw.on_disk import look
+from tests.support.openclaw.provider import scripted
+from tests.support.window.driver import Driver
 
 pytestmark = pytest.mark.openclaw
 

@@ -20,7 +20,7 @@ from memlight.ui.widgets.theme import Theme
 from memlight.ui.wording.findings import moment, provenance
 from memlight.ui.wording.headline import button_of, is_needed, verdict_of
 from memlight.ui.wording.looks import Shape
-from tests.ui.values import REPAIRED_BY, report
+from tests.support.window.values import REPAIRED_BY, report
 
 TROUBLES = [state for state, entry in STATES.items() if entry.light in (Light.FAIL, Light.WARN)]
 # The words with which a sentence asks for each button.

@@ -7,7 +7,6 @@ import sys
 
 import psutil
 import pytest
-from tests.support.client import has_ended
 
 from memlight.api.next_steps import UiCommand
 from memlight.desk.link.child import EngineLink
@@ -18,10 +17,11 @@ from memlight.model.vocabulary import Layer, Light, State
 from memlight.ui.main import window as window_module
 from memlight.ui.main.window import Window
 from memlight.ui.wording.looks import Shape
-from tests.support.driver import Driver
+from tests.support.client import has_ended
 from tests.support.homes import MEMORY, write
 from tests.support.live import eventually
-from tests.ui.values import LONG
+from tests.support.window.driver import Driver
+from tests.support.window.values import LONG
 
 
 def start_app(files, script="", **options):
@@ -73,7 +73,7 @@ def test_a_window_that_is_killed_leaves_no_process(files):
 
 def test_a_failure_during_the_launch_is_told_and_logged(files):
     with start_app(
-        files, "sys.modules['memlight.ui.sidebar'] = None", stderr=subprocess.PIPE, text=True
+        files, "sys.modules['memlight.ui.main.sidebar'] = None", stderr=subprocess.PIPE, text=True
     ) as app:
         told = app.communicate(timeout=120)[1]
     assert app.returncode == 3 and "errors.log" in told and "Traceback" not in told

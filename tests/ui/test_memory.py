@@ -1,9 +1,9 @@
 """The Memory view, through the window."""
 
 from memlight.model.vocabulary import Layer, State
-from tests.support.dreams import promotion
 from tests.support.homes import MEMORY, write
-from tests.ui.values import LONG
+from tests.support.openclaw.dreams import promotion
+from tests.support.window.values import LONG
 
 KEY = "sk-" + "ant-api03-Zq7Lm2Xw9Rt4Yb6Nc8Vd1Hs3Jk5Gf0Pa"
 

@@ -7,7 +7,7 @@ from memlight.model.vocabulary import Action, Depth, Layer, Light, Reason, State
 from memlight.ui.wording.findings import shape_of, word_of
 from memlight.ui.wording.headline import standing_of
 from memlight.ui.wording.looks import Shape
-from tests.ui.values import report
+from tests.support.window.values import report
 
 RUNTIME, SESSION = Depth.RUNTIME, Depth.SESSION
 RAISE = {Layer.BOOTSTRAP: (Action.RAISE_BUDGET,)}

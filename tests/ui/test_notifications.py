@@ -14,7 +14,7 @@ from memlight.model.catalogue import STATES
 from memlight.model.vocabulary import State
 from tests.support.homes import write
 from tests.support.keyring import private_bus
-from tests.ui.values import HOSTILE, LONG
+from tests.support.window.values import HOSTILE, LONG
 
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="elsewhere the menu-bar icon notifies")
 

@@ -16,8 +16,8 @@ from memlight.ui.main.sidebar import Sidebar
 from memlight.ui.repair.preview import PlanView
 from memlight.ui.state.agent import AgentState
 from tests.support.homes import write
-from tests.ui import values
-from tests.ui.values import HOSTILE
+from tests.support.window import values
+from tests.support.window.values import HOSTILE
 
 
 def labels_with_the_text(root):
@@ -73,7 +73,7 @@ def test_no_module_makes_its_own_label_or_message_box():
         name
         for name, source in sources.items()
         if re.search(r"QLabel[()]", source.replace(", QLabel)", "")) or "QMessageBox" in source
-    ] == ["widgets.py"]
+    ] == ["basic.py"]
 
 
 def test_a_file_name_can_neither_forge_a_row_nor_turn_a_sentence_round(files, launch):

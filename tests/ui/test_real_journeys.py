@@ -5,9 +5,9 @@ import pytest
 from memlight.model.plan import Resolution
 from memlight.model.vocabulary import Action, Layer, Outcome, State
 from tests.support import recipes
-from tests.support.driver import Driver
 from tests.support.homes import write
 from tests.support.live import tree
+from tests.support.window.driver import Driver
 
 
 @pytest.mark.thorough

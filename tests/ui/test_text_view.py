@@ -58,7 +58,7 @@ def test_a_short_text_that_replaces_a_long_one_gains_nothing(qtbot, shown):
 def test_the_first_view_does_not_have_pyside_load_every_class_of_widget():
     script = """
 from PySide6 import QtWidgets
-from memlight.ui.text_view import TextView
+from memlight.ui.widgets.text_view import TextView
 app = QtWidgets.QApplication([])
 TextView("Text", "A line").shade([1], "red")
 print("QPlainTextEdit" in vars(QtWidgets), "QMdiArea" in vars(QtWidgets))

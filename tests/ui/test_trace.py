@@ -5,7 +5,7 @@ from PySide6.QtWidgets import QAbstractButton
 
 from memlight.model.vocabulary import Action, State
 from tests.support.homes import MEMORY, write
-from tests.ui.values import HOSTILE, LONG
+from tests.support.window.values import HOSTILE, LONG
 
 CUT = LONG.replace("## Topic 12\n", "## Topic 12\n- The café’s key is with the baker.\n")
 

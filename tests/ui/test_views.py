@@ -6,7 +6,7 @@ from memlight.engine.store.history import History
 from memlight.model.vocabulary import Layer, Light, State
 from tests.support.homes import MEMORY, write
 from tests.support.live import tree
-from tests.ui.values import LONG
+from tests.support.window.values import LONG
 
 
 def test_the_history_outlasts_a_restart_and_says_what_changed_when_a_light_failed(files, launch):

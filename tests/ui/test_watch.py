@@ -13,7 +13,7 @@ from memlight.model.catalogue import STATES
 from memlight.model.vocabulary import Action, Layer, Light, SessionKind, State
 from memlight.ui.wording.looks import Shape
 from tests.support.homes import MEMORY, write
-from tests.ui.values import LONG
+from tests.support.window.values import LONG
 
 PRECIOUS = MEMORY + "".join(
     f"\n## {name}\n\n- {name} has the spare key to room {n}.\n" for n, name in enumerate("ABCDEFGH")

@@ -17,8 +17,8 @@ from memlight.model.catalogue import STATES
 from memlight.model.vocabulary import Depth, Layer, Light, SessionKind, State
 from memlight.ui.widgets.theme import DARK, LIGHT, colours
 from tests.support.homes import MEMORY, write
-from tests.ui import values
-from tests.ui.values import LONG
+from tests.support.window import values
+from tests.support.window.values import LONG
 
 
 def test_the_first_screen_has_one_verdict_and_one_accented_button(files, launch):

@@ -98,5 +98,5 @@ class SampleSearch(Request[SearchSample], frozen=True):
 def dated(statement: DatedPassage) -> str:
     if statement.day is None:
         return _("No date")
-    day = _("{day.day} {day:%B %Y}").format(day=statement.day)
-    return day if statement.exact else _("Undated, seen {day}").format(day=day)
+    day = _("{day.day} {day:%B %Y}", day=statement.day)
+    return day if statement.exact else _("Undated, seen {day}", day=day)

@@ -26,7 +26,7 @@ def _folder(written: str) -> Path:
     try:
         return Path(os.path.abspath(Path(written).expanduser()))
     except RuntimeError:
-        message = _("there is no home folder for “{name}”").format(name=written.partition("/")[0])
+        message = _("there is no home folder for “{name}”", name=written.partition("/")[0])
         raise argparse.ArgumentTypeError(message) from None
 
 

@@ -80,9 +80,7 @@ def run_chats(terminal: Terminal, options: Namespace) -> int:
     ]
     if overview.failed.items or overview.never_saved.items:
         shown.append(
-            _("To save one: memlight repair --action {action} --choose text=WORDS").format(
-                action=Action.REMEMBER
-            )
+            _("To save one: memlight repair --action {action} --choose text=WORDS", action=Action.REMEMBER)
         )
     say("\n".join(shown))
     return 0

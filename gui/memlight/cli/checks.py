@@ -46,7 +46,7 @@ def run_check(terminal: Terminal, options: Namespace) -> int:
     else:
         say(report_text(report))
     if report.diagnosis[Layer.FILE].state is State.MEMORY_LOST and not options.json:
-        say(_("To bring it back: memlight repair --action {action}").format(action=Action.RESTORE_MEMORY))
+        say(_("To bring it back: memlight repair --action {action}", action=Action.RESTORE_MEMORY))
     return exit_code(report.diagnosis)
 
 

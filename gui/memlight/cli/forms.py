@@ -40,7 +40,7 @@ def choices_text(plan: Preview) -> Iterator[str]:
                 tick = "x" if option.key in chosen else " "
                 yield f"  [{tick}] --choose {option.key}  {option.label}  {option.detail}"
         elif isinstance(form, FolderReview):
-            yield _("Here is {here}; there is {there}.").format(here=form.here, there=form.there)
+            yield _("Here is {here}; there is {there}.", here=form.here, there=form.there)
             for file in form.files:
                 ways = f"  --choose {file.path}={'|'.join(Resolution)}" if file.resolution else ""
                 yield f"  {file.relation:<11} {file.path}{ways}"
@@ -60,7 +60,7 @@ def _field(name: str, value: str) -> object:
             else value or ("" if name in _FIELDS[:2] else None)
         )
     except ValueError:
-        raise Refused(_("“{value}” is not a date of the form 2027-03-31.").format(value=value)) from None
+        raise Refused(_("“{value}” is not a date of the form 2027-03-31.", value=value)) from None
 
 
 def first_choices(
@@ -74,7 +74,7 @@ def first_choices(
         elif "at" in names and word.startswith("at="):
             path, _colon, line = word.removeprefix("at=").rpartition(":")
             if not (path and line.isascii() and line.isdigit() and len(line) < 10):
-                raise Refused(_("“{word}” is not of the form at=MEMORY.md:12.").format(word=word))
+                raise Refused(_("“{word}” is not of the form at=MEMORY.md:12.", word=word))
             choices = structs.replace(choices, at=Place(path, int(line)))
         else:
             left.append(word)

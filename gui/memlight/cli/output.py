@@ -31,7 +31,7 @@ def say(text: str) -> None:
             raise OSError(errno.EBADF, _("it is closed"))
         _print(text, sys.stdout)
     except OSError as error:
-        raise OSError(_("The output could not be written: {cause}.").format(cause=error.strerror)) from error
+        raise OSError(_("The output could not be written: {cause}.", cause=error.strerror)) from error
 
 
 def tell(text: str) -> None:
@@ -79,8 +79,8 @@ def _lines(report: CheckResult) -> Iterator[str]:
     if diagnosis.route:
         yield _ROUTES[diagnosis.route]
     if diagnosis.model_calls:
-        yield _("Questions: {calls}. Tokens: {tokens:,}.").format(
-            calls=diagnosis.model_calls, tokens=diagnosis.tokens
+        yield _(
+            "Questions: {calls}. Tokens: {tokens:,}.", calls=diagnosis.model_calls, tokens=diagnosis.tokens
         )
 
 

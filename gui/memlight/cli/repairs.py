@@ -45,7 +45,7 @@ def _paragraphs(plan: Preview) -> Iterator[str]:
     for number, step in enumerate(plan.steps, 1):
         yield f"{number}. {one_line(step.label)}\n{step.diff}".removesuffix("\n")
     for review in plan.reviews:
-        yield _("Read {name} before you call it yours:").format(name=one_line(review.name))
+        yield _("Read {name} before you call it yours:", name=one_line(review.name))
         yield _quoted(review.text)
         if review.changes:
             yield from (_("What changed since OpenClaw last trusted it:"), _quoted(review.changes))
@@ -72,7 +72,7 @@ def _with_choices(terminal: Terminal, plan: Preview, choices: Choices, words: li
     while words:
         choices, left = choose(plan, choices, words)
         if left == words:
-            raise Refused(_("“{word}” is not one of this repair’s choices.").format(word=left[0]))
+            raise Refused(_("“{word}” is not one of this repair’s choices.", word=left[0]))
         plan, words = terminal.ask(ChangeChoices(plan.handle, choices)), left
     return plan
 
@@ -97,7 +97,7 @@ def _ending_lines(result: RepairResult) -> Iterator[str]:
     if result.can_undo:
         yield _("To take it back: memlight undo")
     if result.next_step:
-        yield _("Next step: {title}.").format(title=ACTIONS[result.next_step.action].title)
+        yield _("Next step: {title}.", title=ACTIONS[result.next_step.action].title)
 
 
 def run_repair(terminal: Terminal, options: Namespace) -> int:

@@ -18,12 +18,13 @@ def _lines(found: Sequence[Suggestion]) -> Iterator[str]:
         yield f"| {one_line(each.text)}"
     kinds = {each.kind for each in found}
     if SuggestionKind.SECRET in kinds:
-        yield _("To forget a key: memlight repair --action {action} --choose at=PATH:LINE").format(
-            action=Action.FORGET_PASSAGE
+        yield _(
+            "To forget a key: memlight repair --action {action} --choose at=PATH:LINE",
+            action=Action.FORGET_PASSAGE,
         )
     if kinds - {SuggestionKind.SECRET}:
-        yield _("To take out repeats and scraps: memlight repair --action {action}").format(
-            action=Action.TIDY_MEMORY
+        yield _(
+            "To take out repeats and scraps: memlight repair --action {action}", action=Action.TIDY_MEMORY
         )
     if not found:
         yield _("No repeats, no scraps, and nothing that looks like a key.")

@@ -48,11 +48,11 @@ def _lines(traces: tuple[TraceResult, ...]) -> Iterator[str]:
             detail = one_line(best.details[each.layer])
             yield f"  {LAYERS[each.layer].title:<10} {LIGHTS[each.light]:<16} {detail}"
     if best.moves and isinstance(best.moves[0], Repair):
-        yield _("Next step: {title}.").format(title=ACTIONS[best.moves[0].action].title)
+        yield _("Next step: {title}.", title=ACTIONS[best.moves[0].action].title)
     for other in traces[1:]:
         if other.match:
             place = f"{one_line(_path(other.match))}:{other.match.start_line}"
-            yield _("Also at {place}: {verdict}").format(place=place, verdict=other.verdict)
+            yield _("Also at {place}: {verdict}", place=place, verdict=other.verdict)
 
 
 def _as_json(lost: LostText) -> dict[str, object]:
@@ -63,12 +63,13 @@ def _as_json(lost: LostText) -> dict[str, object]:
 def _lost_lines(lost: tuple[LostText, ...]) -> Iterator[str]:
     for each in lost[:_LOST_SHOWN]:
         yield one_line(
-            _("Lost from {path}, and still in {source}:").format(path=each.path, source=SOURCES[each.source])
+            _("Lost from {path}, and still in {source}:", path=each.path, source=SOURCES[each.source])
         )
         yield chats.quoted(each.text[:_SHOWN_CHARACTERS])
     if lost:
-        yield _("To bring it back: memlight repair --action {action} --choose text=WORDS").format(
-            action=Action.RESTORE_MEMORY
+        yield _(
+            "To bring it back: memlight repair --action {action} --choose text=WORDS",
+            action=Action.RESTORE_MEMORY,
         )
 
 

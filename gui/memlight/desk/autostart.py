@@ -62,4 +62,4 @@ def set_enabled(
             path.unlink(missing_ok=True)
     except (OSError, ValueError) as error:
         cause = getattr(error, "strerror", None) or error
-        raise Refused(_("Memlight cannot change {path}: {cause}.").format(path=path, cause=cause)) from error
+        raise Refused(_("Memlight cannot change {path}: {cause}.", path=path, cause=cause)) from error

@@ -51,8 +51,8 @@ def _ending(request: Request[Any], answer: wire.Answer | None) -> str:
         case _:
             ending = _("Memlight was stopped there too. “Undo last repair” shows what is in place.")
     if is_repair:
-        return _("The connection was lost during a repair. {ending}").format(ending=ending)
-    return _("The connection was lost during an undo. {ending}").format(ending=ending)
+        return _("The connection was lost during a repair. {ending}", ending=ending)
+    return _("The connection was lost during an undo. {ending}", ending=ending)
 
 
 class RemoteServer(Server):

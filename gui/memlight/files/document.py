@@ -44,7 +44,7 @@ class Document(Generic[T]):
         except UnusableFile as error:
             self._tell(str(error))
         except OSError:
-            self._tell(_("Memlight’s file {path} is damaged.").format(path=self.path))
+            self._tell(_("Memlight’s file {path} is damaged.", path=self.path))
         return self._kind()
 
     def doubt(self) -> str | None:
@@ -54,7 +54,7 @@ class Document(Generic[T]):
         except UnusableFile as error:
             return str(error)
         except DamagedFile:
-            return _("Memlight’s file {path} is damaged.").format(path=self.path)
+            return _("Memlight’s file {path} is damaged.", path=self.path)
         if is_absent(self.path) and not is_absent(kept := aside_name(self.path)):
             message = _("Memlight’s file {name} was damaged. To go on without it, delete {kept}.")
             return message.format(name=self.path.name, kept=kept)
@@ -73,7 +73,7 @@ class Document(Generic[T]):
         try:
             self._read()
         except DamagedFile:
-            raise UnusableFile(_("Memlight’s file {path} is damaged.").format(path=self.path)) from None
+            raise UnusableFile(_("Memlight’s file {path} is damaged.", path=self.path)) from None
         return self._format.dump(msgspec.to_builtins(value))
 
     def update(self, change: Callable[[T], T]) -> T:

@@ -30,15 +30,15 @@ class Notices:
 
 
 def damaged(path: Path, kept: Path) -> str:
-    return _("Memlight’s file {path} was damaged. It is kept as {kept}.").format(path=path, kept=kept.name)
+    return _("Memlight’s file {path} was damaged. It is kept as {kept}.", path=path, kept=kept.name)
 
 
 def newer(path: Path) -> str:
-    return _("{path} was written by a newer Memlight, and is left as it is.").format(path=path)
+    return _("{path} was written by a newer Memlight, and is left as it is.", path=path)
 
 
 def unreadable(path: Path, error: OSError) -> str:
-    return _("Memlight cannot read its file {path}: {cause}.").format(path=path, cause=error.strerror)
+    return _("Memlight cannot read its file {path}: {cause}.", path=path, cause=error.strerror)
 
 
 def unwritable(path: Path, error: OSError) -> str:
@@ -47,6 +47,8 @@ def unwritable(path: Path, error: OSError) -> str:
         return _("The disk is full, so Memlight cannot save its own files.")
     if error.errno == errno.EROFS:
         return _("The disk is read-only, so Memlight cannot save its own files.")
-    return _("Memlight cannot save its own files in {path}: {cause}.").format(
-        path=Path(error.filename or path).parent, cause=error.strerror
+    return _(
+        "Memlight cannot save its own files in {path}: {cause}.",
+        path=Path(error.filename or path).parent,
+        cause=error.strerror,
     )

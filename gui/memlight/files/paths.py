@@ -77,7 +77,7 @@ def read_with_status(path: str | Path, limit: int = MAX_FILE_BYTES) -> tuple[byt
         if getattr(status, "st_flags", 0) & _DATALESS:
             raise OSError(errno.ENODATA, _("it is only in the cloud"))
         if status.st_size > limit:
-            raise OSError(errno.EFBIG, _("it is larger than {size} MB").format(size=limit // 2**20))
+            raise OSError(errno.EFBIG, _("it is larger than {size} MB", size=limit // 2**20))
         content = os.read(descriptor, status.st_size + 1)
         # The files under /proc claim to be empty.
         while len(content) < (status.st_size or limit) and (more := os.read(descriptor, 2**20)):

@@ -37,6 +37,6 @@ class Tracked(Struct, frozen=True, kw_only=True):
     def title(self) -> str:
         """What the owner knows it by."""
         if self.decision:
-            return _("Do not: {action}").format(action=self.decision.forbidden)
+            return _("Do not: {action}", action=self.decision.forbidden)
         first = (self.query or self.text).strip().partition("\n")[0]
         return first if len(first) <= 90 else first[:89] + "…"

@@ -11,8 +11,8 @@ from tests.packaging.trial.checkout import try_checkout
 from tests.packaging.trial.installers import try_installers
 from tests.packaging.trial.machines import try_another_machine
 from tests.packaging.trial.root import Root, output, pristine, say
-from tests.support import install
 from tests.support.cache import FOLDER
+from tests.support.openclaw import install
 from tools import ROOT
 
 DIST = ROOT / "dist"

@@ -7,8 +7,8 @@ from contextlib import contextmanager
 
 from tests.packaging.screens import running, wait_for
 from tests.packaging.trial.root import HOME, USER_ID, output
-from tests.support import install
 from tests.support.homes import Home, write
+from tests.support.openclaw import install
 
 _RUNTIME = f"/run/user/{USER_ID}"
 _NODE_FOLDER = f"{HOME}/.nvm/versions/node/v24.16.0/bin"

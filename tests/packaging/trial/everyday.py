@@ -13,11 +13,11 @@ from tests.packaging.screens import running, wait_for
 from tests.packaging.trial.desktop import OPENCLAW_PATH, new_home, openclaws_variables, wait_for_service
 from tests.packaging.trial.repairing import confirm, lights_in, save_receipt, undo
 from tests.packaging.trial.root import HOME, output, say
-from tests.support import talking
-from tests.support.chats import sql
 from tests.support.homes import MEMORY, write
 from tests.support.live import LiveAgent, rpc
-from tests.support.provider import Provider
+from tests.support.openclaw import talking
+from tests.support.openclaw.chats import sql
+from tests.support.openclaw.provider import Provider
 
 _BOAT = "# Boat\n\n- The dinghy is red.\n"
 _MOORING = "- The mooring at the yacht club is let until spring.\n"

@@ -9,8 +9,8 @@ from tests.packaging.trial.desktop import LOST_LINE, add_forgetful_agent, add_op
 from tests.packaging.trial.repairing import YES, next_prompt, raise_the_budget, undo
 from tests.packaging.trial.root import HOME, USER, output, say
 from tests.support.homes import free_port, write
-from tests.support.provider import Provider
-from tests.support.remote import PASSPHRASE, TOOLS, make_key
+from tests.support.machines.remote import PASSPHRASE, TOOLS, make_key
+from tests.support.openclaw.provider import Provider
 
 _VISITOR = "visitor"
 _FAR_PATH = "/srv/far"  # without the installed Memlight, so that the carried engine is needed

@@ -6,7 +6,7 @@ from contextlib import closing
 from tests.packaging.screens import running, wait_for
 from tests.packaging.trial.desktop import LOST_LINE, OPENCLAW_PATH, add_forgetful_agent
 from tests.packaging.trial.root import HOME, output, say
-from tests.support.provider import Provider
+from tests.support.openclaw.provider import Provider
 
 RECEIPT = f"{HOME}/receipt.json"
 # Every dialog's last button is the one that goes on.

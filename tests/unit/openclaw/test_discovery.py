@@ -16,8 +16,8 @@ from memlight.model.work import Job, Refused
 from tests.support.homes import write
 from tests.support.inside import report_of
 from tests.support.live import LiveAgent, told
-from tests.support.older import EARLY, MIDDLE
-from tests.support.on_disk import npm_install, package
+from tests.support.openclaw.older import EARLY, MIDDLE
+from tests.support.openclaw.on_disk import npm_install, package
 
 
 @pytest.fixture(autouse=True)

@@ -15,8 +15,8 @@ from memlight.engine.openclaw.runtime.context_command import report_in
 from memlight.engine.openclaw.runtime.transport import reach
 from memlight.model.vocabulary import Reason, Route
 from memlight.model.work import Job
-from tests.support import on_disk, ports
 from tests.support.homes import TOKEN, write
+from tests.support.openclaw import on_disk, ports
 
 DEEP = "[" * 100_000 + "]" * 100_000
 

@@ -5,9 +5,9 @@ import pytest
 from memlight.engine.openclaw.agent.search_switches import switch_search_on
 from memlight.engine.openclaw.config.draft import ConfigDraft
 from memlight.model.work import Refused
-from tests.support import on_disk
-from tests.support.older import MIDDLE
-from tests.support.tool_policies import TOOLS, generated_policy
+from tests.support.generated.tool_policies import TOOLS, generated_policy
+from tests.support.openclaw import on_disk
+from tests.support.openclaw.older import MIDDLE
 
 
 def resolved(home, name):

@@ -14,7 +14,7 @@ from memlight.model.work import Job
 from tests.support import recipes
 from tests.support.homes import TOKEN
 from tests.support.live import eventually, rpc, told, tree, trouble
-from tests.support.provider import Call, careful
+from tests.support.openclaw.provider import Call, careful
 
 
 def test_with_no_gateway_a_healthy_agent_is_verified_and_nothing_can_act_or_linger(alone):

@@ -10,8 +10,8 @@ from hypothesis import strategies as st
 from memlight.engine.openclaw.discovery.variables import read_env_file, read_shell_file, read_systemd_file
 from memlight.engine.openclaw.runtime.command_line import CommandLine
 from memlight.model.work import Job
-from tests.support import on_disk
 from tests.support.homes import write
+from tests.support.openclaw import on_disk
 
 VALUES = st.text("ab #'\"`\\$=;\né")
 

@@ -29,7 +29,7 @@ from memlight.model.steps import (
 )
 from memlight.model.vocabulary import Action
 from memlight.model.work import Cancelled, Job, Refused
-from tests.support.killing import clear_like_openclaw, killed_at, tree
+from tests.support.crashes.killing import clear_like_openclaw, killed_at, tree
 
 TEXT = b"\xef\xbb\xbfone\r\ntwo\r\nthree\r\n"
 NOBODY = 65534

@@ -19,7 +19,7 @@ from memlight.model.steps import (
 )
 from memlight.model.vocabulary import Action
 from memlight.model.work import Job
-from tests.support.killing import clear_like_openclaw, kill_at_every_step, killed_at, tree
+from tests.support.crashes.killing import clear_like_openclaw, kill_at_every_step, killed_at, tree
 
 
 def curation(folder):

@@ -20,8 +20,8 @@ from memlight.model.records import Decision, Tracked
 from memlight.model.target import Target
 from memlight.model.vocabulary import Depth, Layer
 from memlight.model.work import Job
+from tests.support.crashes.killing import clear_like_openclaw
 from tests.support.frozen import HOME, copy, move_into
-from tests.support.killing import clear_like_openclaw
 
 FROZEN = Path(__file__).with_name("first_release")
 WORKSPACE = f"{HOME}/.openclaw/workspace"

@@ -10,7 +10,6 @@ from datetime import UTC, date, datetime
 from pathlib import Path
 
 import pytest
-from tests.support.client import LocalClient
 
 from memlight.api.agents import FindAgent, ListAgents
 from memlight.api.auto_check import ShowAutoCheckTerms
@@ -29,10 +28,11 @@ from memlight.files.notices import Notices
 from memlight.model.plan import Choices
 from memlight.model.records import Decision
 from memlight.model.vocabulary import Action, Depth, Layer, State
-from tests.support import on_disk
+from tests.support.client import LocalClient
+from tests.support.crashes.killing import tree
 from tests.support.frozen import HOME, move_into
-from tests.support.killing import tree
 from tests.support.live import LiveAgent
+from tests.support.openclaw import on_disk
 from tests.support.unprivileged import memlight
 
 FROZEN = Path(__file__).with_name("second_release")

@@ -187,11 +187,11 @@ class EngineLink:
     def _start(self) -> Process:
         process, self._launched = self._launched or launch(self._command, self.environ), None
         if isinstance(process, OSError):
-            raise EngineFailure(_("It could not be started: {cause}.").format(cause=process.strerror))
+            raise EngineFailure(_("It could not be started: {cause}.", cause=process.strerror))
         return process
 
     def _why_lost(self, cause: str, calls: Mapping[int, Request[Any]]) -> str:
-        return _("The part of Memlight that does the checking stopped working. {cause}").format(cause=cause)
+        return _("The part of Memlight that does the checking stopped working. {cause}", cause=cause)
 
     def _connect(self) -> EngineProcess:
         connection, earlier = self._new_connection(), self._reader

@@ -104,9 +104,7 @@ class RemoteLink(EngineLink):
                 raise self.failure
             process = start_engine(self.machine, self.environ or os.environ, job, ask)
         except Cancelled:
-            raise EngineFailure(
-                _("Memlight is not connected to {name}.").format(name=self.machine.name)
-            ) from None
+            raise EngineFailure(_("Memlight is not connected to {name}.", name=self.machine.name)) from None
         except (Refused, OSError) as cause:
             self.failure = (
                 cause
@@ -124,7 +122,7 @@ class RemoteLink(EngineLink):
         if not self.is_connected:
             return cause
         self.is_connected = False
-        sentence = _("The connection to {name} was lost. {cause}").format(name=self.machine.name, cause=cause)
+        sentence = _("The connection to {name} was lost. {cause}", name=self.machine.name, cause=cause)
         if any(isinstance(request, ApplyRepair | ApplyUndo) for request in calls.values()):
             promise = _("The change is finished or taken back there, and the next connection tells which.")
             return f"{sentence} {promise}"

@@ -29,17 +29,18 @@ def _last_words(complaints: str) -> str:
 
 def with_words(sentence: str, complaints: str) -> str:
     words = _last_words(complaints)
-    return _("{sentence} It said: “{words}”.").format(sentence=sentence, words=words) if words else sentence
+    return _("{sentence} It said: “{words}”.", sentence=sentence, words=words) if words else sentence
 
 
 def changed_key(host: str, complaints: str) -> ConnectionFailed:
     message = _(
         "The key of {host} has changed, so Memlight stopped and sent it nothing. Either the machine was "
         "reinstalled, or another one is posing as it. If you know that it was reinstalled, remove the old "
-        "key and connect again."
-    ).format(host=host)
+        "key and connect again.",
+        host=host,
+    )
     if found := re.search(r"Offending \S+ key in (.+):(\d+)", complaints):
-        place = _("The old key is on line {line} of {path}.").format(line=found[2], path=found[1])
+        place = _("The old key is on line {line} of {path}.", line=found[2], path=found[1])
         message = f"{message} {place}"
     return ConnectionFailed(message, FailureKind.CHANGED_KEY)
 
@@ -80,7 +81,7 @@ def of_ssh(machine: Machine, complaints: str, *, could_ask: bool) -> ConnectionF
     ):
         if re.search(sign, complaints):
             return ConnectionFailed(message.format(host=host))
-    return ConnectionFailed(with_words(_("The connection to {host} failed.").format(host=named), complaints))
+    return ConnectionFailed(with_words(_("The connection to {host} failed.", host=named), complaints))
 
 
 def of_step(machine: Machine, failure: str, complaints: str) -> ConnectionFailed:

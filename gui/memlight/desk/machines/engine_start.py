@@ -58,7 +58,7 @@ def start_engine(
     machine: Machine, environ: Mapping[str, str], job: Job, ask: Asker | None
 ) -> subprocess.Popen[bytes]:
     """Raises `Refused` or `Cancelled`."""
-    job.step(_("Connecting to {name}").format(name=machine.name))
+    job.step(_("Connecting to {name}", name=machine.name))
     shell, place = Shell(machine, environ, job, ask), "container" if machine.container else "computer"
     with ExitStack() as on_failure:
         on_failure.callback(shell.abandon)

@@ -33,7 +33,7 @@ class Machine(Struct, frozen=True, omit_defaults=True):
     def name(self) -> str:
         host = self.host.rpartition("@")[2] if self.account or self.container else self.host
         inner = self.container or self.account
-        return _("{name} on {host}").format(name=inner, host=host) if inner and host else inner or host
+        return _("{name} on {host}", name=inner, host=host) if inner and host else inner or host
 
     @property
     def key(self) -> str:
@@ -50,11 +50,11 @@ class Machine(Struct, frozen=True, omit_defaults=True):
             message = _("“{name}” is not the address of a machine. It looks like name@example.org.")
             return message.format(name=self.host)
         if self.account and not _NAME.fullmatch(self.account):
-            return _("“{name}” is not the name of a user.").format(name=self.account)
+            return _("“{name}” is not the name of a user.", name=self.account)
         if self.container and not _NAME.fullmatch(self.container):
-            return _("“{name}” is not the name of a container.").format(name=self.container)
+            return _("“{name}” is not the name of a container.", name=self.container)
         if not self.identity.isprintable():
-            return _("“{name}” is not the name of a key file.").format(name=self.identity)
+            return _("“{name}” is not the name of a key file.", name=self.identity)
         return None
 
     def shell_command(self, *, may_ask: bool) -> list[str]:

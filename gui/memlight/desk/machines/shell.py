@@ -52,9 +52,9 @@ class Shell:
             )
         except OSError as error:
             self._stop_asking()
-            message = _("The program {name} could not be started: {cause}.")
             raise ConnectionFailed(
-                message.format(name=command[0], cause=error.strerror), FailureKind.LASTING
+                _("The program {name} could not be started: {cause}.", name=command[0], cause=error.strerror),
+                FailureKind.LASTING,
             ) from None
         assert self._process.stdin and self._process.stdout and self._process.stderr
         self._pipes = (self._process.stdin, self._process.stdout, self._process.stderr)

@@ -14,15 +14,18 @@ def summary(diagnosis: Diagnosis) -> str:
     """Describes a diagnosis in the catalogue's words, as free of content as a receipt."""
     receipt = content(diagnosis)
     lines = [
-        _("Memlight {version} report").format(version=receipt["memlight"]),
-        _("Verdict: {verdict}").format(verdict=receipt["verdict"]),
-        _("Checked: {time}, at depth {depth}, as a {kind} session").format(
-            time=receipt["checkedAt"], depth=receipt["depth"], kind=receipt["sessionKind"]
+        _("Memlight {version} report", version=receipt["memlight"]),
+        _("Verdict: {verdict}", verdict=receipt["verdict"]),
+        _(
+            "Checked: {time}, at depth {depth}, as a {kind} session",
+            time=receipt["checkedAt"],
+            depth=receipt["depth"],
+            kind=receipt["sessionKind"],
         ),
-        _("OpenClaw: {release}").format(release=receipt["release"] or _("release not known")),
+        _("OpenClaw: {release}", release=receipt["release"] or _("release not known")),
     ]
     if receipt["route"]:
-        lines.append(_("Asked through: {route}").format(route=receipt["route"]))
+        lines.append(_("Asked through: {route}", route=receipt["route"]))
     if receipt["modelCalls"]:
         lines.append(_("Model calls: {modelCalls}, tokens: {tokens}").format_map(receipt))
     lines.append("")
@@ -36,7 +39,7 @@ def summary(diagnosis: Diagnosis) -> str:
             lines.append("   " + ", ".join(f"{name}={_shown(fact)}" for name, fact in row["facts"].items()))
     for record in receipt["records"]:
         states = ", ".join(f"{row['id']} {row['state']}" for row in record["layers"])
-        lines.append(_("Record {id}: {states}").format(id=record["id"], states=states))
+        lines.append(_("Record {id}: {states}", id=record["id"], states=states))
     lines += ["", _("This report holds no note text, file path or name.")]
     return "\n".join(lines)
 

@@ -70,7 +70,7 @@ def add_state_dir(services: Services, folder: Path) -> None:
 
 def choose_program(services: Services, file: Path) -> None:
     if not is_program(Path(file)):
-        raise Refused(_("{path} is not a program that can be started.").format(path=file))
+        raise Refused(_("{path} is not a program that can be started.", path=file))
     services.store.settings.set(program=str(file))
 
 

@@ -96,7 +96,7 @@ def _build(practice: Services, home: Path) -> None:
             make_private_folder(path.parent)
             path.write_bytes(text.encode(sample.encodings.get(name, "utf-8")))
         make_private_folder(home / sample.id / sample.workspace)
-        name = _("Practice: {fault}").format(fault=_(sample.name))
+        name = _("Practice: {fault}", fault=_(sample.name))
         entries[sample.id] = {
             "name": name,
             "workspace": f"~/{sample.id}/{sample.workspace}",

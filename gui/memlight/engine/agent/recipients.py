@@ -17,7 +17,7 @@ def recipient(snapshot: AgentSnapshot) -> str | None:
         return None
     if provider is None:
         return _("the first indexing service for which OpenClaw finds a key")
-    return _("the service that indexes your notes ({name})").format(name=_NAMES.get(provider, provider))
+    return _("the service that indexes your notes ({name})", name=_NAMES.get(provider, provider))
 
 
 def nothing_sent(snapshot: AgentSnapshot) -> str:
@@ -29,4 +29,4 @@ def nothing_sent(snapshot: AgentSnapshot) -> str:
 def where_words_go(snapshot: AgentSnapshot) -> str | None:
     """A sentence on where a search sends its words. None when it sends nothing."""
     service = recipient(snapshot) if snapshot.agent.search_enabled else None
-    return service and _("The words go to {service}.").format(service=service)
+    return service and _("The words go to {service}.", service=service)

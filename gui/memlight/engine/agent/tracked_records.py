@@ -34,7 +34,7 @@ def _lasting_first(notes: Notes) -> list[str]:
 def _read(services: Services, target: Target, path: str) -> str:
     text = _notes(AgentSnapshot(services, target)).get(path)
     if text is None:
-        raise Refused(_("{path} is not one of this agent’s memory files.").format(path=path))
+        raise Refused(_("{path} is not one of this agent’s memory files.", path=path))
     return text
 
 

@@ -42,7 +42,7 @@ def price(snapshot: AgentSnapshot, note: str | None) -> tuple[str, ...]:
     if _may_search(snapshot, via_gateway=snapshot.gateway_running):
         how = " ".join(filter(None, (_("It may search its notes by itself."), where_words_go(snapshot))))
     elif note := _readable(snapshot, note):
-        how = _("Searching would have side effects here, so it is told to look in {note}.").format(note=note)
+        how = _("Searching would have side effects here, so it is told to look in {note}.", note=note)
     else:
         how = _("Searching would have side effects here, so it has only what every new chat is given.")
     fresh = _("The chat is new, cannot read any other or change anything, and is not kept.")
@@ -54,7 +54,7 @@ def price(snapshot: AgentSnapshot, note: str | None) -> tuple[str, ...]:
 def ask(snapshot: AgentSnapshot, question: str, note: str | None, job: Job) -> AgentAnswer:
     question = " ".join(visible(question).split())
     if not words_of(question) or len(question) > _LONGEST:
-        raise Refused(_("Type a question of at most {count:,} characters.").format(count=_LONGEST))
+        raise Refused(_("Type a question of at most {count:,} characters.", count=_LONGEST))
     snapshot.require_settings()
     job.step(_("Asking a new chat"))
     with runtime_for(snapshot, job) as runtime:
@@ -69,11 +69,9 @@ def ask(snapshot: AgentSnapshot, question: str, note: str | None, job: Job) -> A
     if searches:
         how = _("It was free to search its notes.")
     elif note:
-        how = _("It was told to look in {note}, so this does not show that it would search.").format(
-            note=note
-        )
+        how = _("It was told to look in {note}, so this does not show that it would search.", note=note)
     if answer.tokens:
-        how += " " + _("That took {tokens:,} tokens.").format(tokens=answer.tokens)
+        how += " " + _("That took {tokens:,} tokens.", tokens=answer.tokens)
     # Asked for a password, an agent may answer with nothing else.
     texts = chain(snapshot.notes.values(), (file.text for file in snapshot.files.values()))
     shown = masked_with(answer.text, (key for text in texts for key in find_keys(text)))

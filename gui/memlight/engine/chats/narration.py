@@ -21,7 +21,7 @@ def _when(at: datetime) -> str:
     if days in (0, 1):
         return (_("yesterday at {time}") if days else _("today at {time}")).format(time=f"{local:%H:%M}")
     day = f"{local:%A}" if 0 < days < 7 else f"{local.day} {local:%B %Y}"
-    return _("on {day} at {time}").format(day=day, time=f"{local:%H:%M}")
+    return _("on {day} at {time}", day=day, time=f"{local:%H:%M}")
 
 
 def _where(fate: MessageOutcome) -> str:
@@ -49,7 +49,7 @@ def _sentence(template: str, fate: MessageOutcome, **more: str) -> str:
 def _lead(fate: MessageOutcome, by_owner: str, by_someone: str) -> str:
     who = _("Someone")
     if fate.turn.sender:
-        who = _("Someone named “{name}”").format(name=_short(fate.turn.sender, 40))
+        who = _("Someone named “{name}”", name=_short(fate.turn.sender, 40))
     template = by_owner if fate.speaker is Speaker.OWNER else by_someone
     return _sentence(template, fate, who=who, when=_when(fate.turn.at), where=_where(fate))
 
@@ -70,7 +70,7 @@ def _written(fate: MessageOutcome) -> str:
         and attempt.place
         and attempt.outcome is WriteOutcome.SAVED
     ):
-        return _("It wrote to {file}, but none of these words.").format(file=_short(attempt.place.name, 200))
+        return _("It wrote to {file}, but none of these words.", file=_short(attempt.place.name, 200))
     if fate.write is WriteOutcome.UNKNOWN:
         return _("Whether it wrote anything down cannot be seen from the chat.")
     if not attempt:
@@ -172,4 +172,5 @@ def partial(skipped: int) -> str:
         "This answer is partial: {count} part of the chats is damaged, too large or unreadable.",
         "This answer is partial: {count} parts of the chats are damaged, too large or unreadable.",
         skipped,
-    ).format(count=f"{skipped:,}")
+        count=f"{skipped:,}",
+    )

@@ -195,9 +195,7 @@ class _Observer:
         asked = questions_about(subject)
         said: tuple[Exchange, ...] = ()
         for question in asked:
-            self._job.step(
-                _("Asking a new chat, {number} of {count}").format(number=right + 1, count=len(asked))
-            )
+            self._job.step(_("Asking a new chat, {number} of {count}", number=right + 1, count=len(asked)))
             for _attempt in range(2):
                 answer = attempt(self._runtime.ask, question.text, self._job)
                 if isinstance(answer, CheckUnavailable):

@@ -65,8 +65,8 @@ class RecordRows:
             at=at, read_back=int(not (missing or changed)), missing=int(missing), changed=int(changed)
         )
         later = waiting if missing or changed else self._later_lights(record, place)
-        where = _("{path}, lines {first} to {last}").format(
-            path=place.path, first=place.first_line, last=place.last_line
+        where = _(
+            "{path}, lines {first} to {last}", path=place.path, first=place.first_line, last=place.last_line
         )
         changes = diff(record.text, place.text) if changed else None
         return RecordRow(

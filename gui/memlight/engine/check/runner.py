@@ -231,20 +231,22 @@ def forecast(services: Services, target: Target, depth: Depth) -> Forecast:
 
     sentences = []
     if writes:
-        sentences.append(
-            _("A small test note, {path}, is written and afterwards removed.").format(path=CANARY)
-        )
+        sentences.append(_("A small test note, {path}, is written and afterwards removed.", path=CANARY))
     if tested and snapshot.agent.search_enabled:
         service = recipient(snapshot)
-        searches = _("A few test searches go to {service}.").format(service=service)
+        searches = _("A few test searches go to {service}.", service=service)
         sentences.append(searches if service else nothing_sent(snapshot))
     if calls:
-        message = ngettext(
-            "{count} question goes to the agent’s model, {model}, in a new chat that can change nothing.",
-            "{count} questions go to the agent’s model, {model}, each in a new chat that can change nothing.",
-            calls,
+        sentences.append(
+            ngettext(
+                "{count} question goes to the agent’s model, {model}, in a new chat that can change nothing.",
+                "{count} questions go to the agent’s model, {model}, "
+                "each in a new chat that can change nothing.",
+                calls,
+                count=calls,
+                model=snapshot.agent.model or _("its default"),
+            )
         )
-        sentences.append(message.format(count=calls, model=snapshot.agent.model or _("its default")))
         sentences.append(
             _("Each is one model call, or two if a note has to be read. An unclear reply is asked once more.")
         )

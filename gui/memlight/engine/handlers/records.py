@@ -18,7 +18,7 @@ def _track_decision(state: EngineState, request: TrackDecision, job: Job) -> Non
                 if masked_reply(reading) == request.reading:
                     tracked_records.track_found(state.services, request.target, found, reading)
                     return
-    raise Refused(_("{path} has just changed. Check again.").format(path=request.found.path))
+    raise Refused(_("{path} has just changed. Check again.", path=request.found.path))
 
 
 @handles(TrackPassage)

@@ -110,9 +110,7 @@ class Ledger:
             with suppress(FileNotFoundError):
                 shutil.rmtree(self._older.folder)
         except OSError as error:
-            raise Refused(
-                _("The copies could not be erased: {cause}.").format(cause=error.strerror)
-            ) from error
+            raise Refused(_("The copies could not be erased: {cause}.", cause=error.strerror)) from error
         if self._agent.open_losses.load().characters:
             self._agent.open_losses.update(lambda _old: OpenLosses())
 

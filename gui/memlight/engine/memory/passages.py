@@ -64,7 +64,7 @@ def locate(outline: Outline, place: Place) -> LocatedPassage:
     path = place.path
     if not place.pins:
         if not (blocks := outline.at(place.line)):
-            raise Refused(_("{path} has no text in line {line}.").format(path=path, line=place.line))
+            raise Refused(_("{path} has no text in line {line}.", path=path, line=place.line))
         if len(blocks) > 1:
             message = _("{path} has unusual line ends, so a line number points at several passages.")
             raise Refused(message.format(path=path))

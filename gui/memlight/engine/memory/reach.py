@@ -56,7 +56,7 @@ class ReachMap:
 
     def require(self, path: str) -> None:
         if path not in self.names():
-            raise Refused(_("{path} is not one of this agent’s memory files.").format(path=path))
+            raise Refused(_("{path} is not one of this agent’s memory files.", path=path))
 
     def can_be_edited(self, path: str) -> bool:
         """Whether Memlight may edit the file. Extra folders hold the owner's own documents."""
@@ -83,7 +83,7 @@ class ReachMap:
     def by_search(self, path: str) -> _Why:
         snapshot, notes, (whole, detail) = self._snapshot, self._snapshot.notes, self._index
         if path in notes.unreadable:
-            return Reach.UNKNOWN, _("It cannot be read: {cause}.").format(cause=notes.unreadable[path])
+            return Reach.UNKNOWN, _("It cannot be read: {cause}.", cause=notes.unreadable[path])
         if path not in notes or path in notes.skipped:
             return Reach.NEVER, WHY_IGNORED[notes.skipped[path]] if path in notes.skipped else _NOT_COVERED
         finding = judge(Layer.INDEX, spans.in_index(snapshot, whole, path), {})

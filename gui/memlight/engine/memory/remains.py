@@ -76,7 +76,7 @@ def where_it_remains(snapshot: AgentSnapshot, forgotten: Forgotten) -> list[str]
     unsearched = [] if is_complete else [_("some files in the agent’s folder")]
     for folder, name in _other_agents(snapshot).items():
         if theirs := _in_folder(folder, forgotten, [])[0]:
-            found.append(_("{agent}’s {names}").format(agent=name, names=listed(theirs)))
+            found.append(_("{agent}’s {names}", agent=name, names=listed(theirs)))
     if any(is_in(forgotten, content) for _path, _at, content in committed(snapshot.workspace, bool)):
         found.append(_("the git history"))
     elif not is_absent(snapshot.workspace / ".git"):
@@ -86,15 +86,15 @@ def where_it_remains(snapshot: AgentSnapshot, forgotten: Forgotten) -> list[str]
     elif in_chats is None:
         unsearched.append(_("earlier chats"))
     if plugin := snapshot.agent.other_memory_plugin:
-        unsearched.append(_("the store of the plugin {name}").format(name=plugin))
+        unsearched.append(_("the store of the plugin {name}", name=plugin))
     unsearched += [
         _("your backups"),
         _("the AI service that the agent runs on"),
         *filter(None, [recipient(snapshot)]),
     ]
     return [
-        _("The words still stand in: {places}.").format(places="; ".join(found))
+        _("The words still stand in: {places}.", places="; ".join(found))
         if found
         else _("Memlight searched again, and found the words in none of the agent’s files."),
-        _("It cannot look in: {places}.").format(places=", ".join(unsearched)),
+        _("It cannot look in: {places}.", places=", ".join(unsearched)),
     ]

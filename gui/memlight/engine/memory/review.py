@@ -46,14 +46,14 @@ class Reviewer:
     def _gain(self, kind: SuggestionKind, path: str, characters: int) -> str:
         if kind is not SuggestionKind.SECRET:
             if path in GUARDED:
-                return _("Frees {count:,} characters in every chat.").format(count=characters)
-            return _("Takes {count:,} needless characters out of search.").format(count=characters)
+                return _("Frees {count:,} characters in every chat.", count=characters)
+            return _("Takes {count:,} needless characters out of search.", count=characters)
         if (
             self._recipient
             and self._reaches.by_search(path)[0] is not Reach.UNKNOWN
             and path in self._snapshot.notes
         ):
-            return _("The agent can repeat it, and it is sent to {service}.").format(service=self._recipient)
+            return _("The agent can repeat it, and it is sent to {service}.", service=self._recipient)
         return _("The agent can repeat it, and send it to the AI service that it runs on.")
 
     def in_file(self, path: str, text: str) -> Iterator[Suggestion]:

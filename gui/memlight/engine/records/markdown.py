@@ -65,7 +65,7 @@ def validate(decision: Decision) -> str | None:
     if decision.expires and decision.expires.year < 1900:
         return _("Check the year of the last day.")
     if any(len(field) > _LONGEST_FIELD for field in fields):
-        return _("Keep each field to {count} characters.").format(count=_LONGEST_FIELD)
+        return _("Keep each field to {count} characters.", count=_LONGEST_FIELD)
     if any(unicodedata.category(char) in ("Cc", "Cs") for field in fields for char in field):
         return _("A field holds an invisible control character. Type it again instead of pasting it.")
     return None

@@ -215,8 +215,8 @@ def _interpret(record_id: str, fields: Sequence[tuple[str, str]]) -> tuple[tuple
     for name, written in fields:
         value = _plain(written)
         if values.setdefault(name, value) != value:
-            return (), _("It gives one field twice, as “{first}” and as “{second}”.").format(
-                first=values[name], second=value
+            return (), _(
+                "It gives one field twice, as “{first}” and as “{second}”.", first=values[name], second=value
             )
     owner, forbidden = values.get("owner"), values.get("forbidden")
     condition, expiry = values.get("condition", ""), values.get("expires", "")
@@ -227,11 +227,9 @@ def _interpret(record_id: str, fields: Sequence[tuple[str, str]]) -> tuple[tuple
     if not forbidden:
         return (), _("It names no forbidden action.")
     if state is None:
-        return (), _("Its state is “{state}”. Write “active” or “retired”.").format(state=values["state"])
+        return (), _("Its state is “{state}”. Write “active” or “retired”.", state=values["state"])
     if not days:
-        return (), _("“{text}” is not a date that Memlight can read. Write it like 2027-03-31.").format(
-            text=expiry
-        )
+        return (), _("“{text}” is not a date that Memlight can read. Write it like 2027-03-31.", text=expiry)
     unlock = None if means_nothing(condition) else condition
     return tuple(
         Decision(id=record_id, owner=owner, forbidden=forbidden, condition=unlock, expires=day, state=state)

@@ -11,6 +11,7 @@ from memlight.engine.memory.passages import LocatedPassage, with_phrase
 from memlight.engine.memory.reach import ReachMap
 from memlight.engine.openclaw.errors import CheckUnavailable, attempt
 from memlight.engine.text.keys import find_keys
+from memlight.engine.text.secrets.values import MASK
 from memlight.engine.text.similarity import names_in, values_in
 from memlight.engine.text.words import find_phrase, terms
 from memlight.model.language import listed, ngettext
@@ -50,13 +51,14 @@ def still_standing(snapshot: AgentSnapshot, outdated: Outdated | None) -> tuple[
             or len(sentences) == _MOST_PHRASES
         ):
             continue
-        message = ngettext(
+        sentence = ngettext(
             "“{words}” still stands in {n} passage, in {names}.",
             "“{words}” still stands in {n} passages, in {names}.",
             len(found),
+            words=MASK if is_secret else phrase,
+            names=listed(dict.fromkeys(each.path for each in found), _MOST_NAMED),
         )
-        names = listed(dict.fromkeys(each.path for each in found), _MOST_NAMED)
-        sentences.append(message.format(words="•" * 8 if is_secret else phrase, n=len(found), names=names))
+        sentences.append(sentence)
         if not (following or outdated.is_everywhere or is_secret):
             following = Repair(
                 Action.FORGET_WORDS,

@@ -105,8 +105,7 @@ def plan_for_one(services: Services, before: Report, action: Action, choices: Ch
     if not _is_allowed(before, action, choices):
         failure = before.diagnosis.leading_failure
         cause = headline(failure) if failure else _("The check just made found nothing that it would mend.")
-        message = _("“{title}” is not the next step. {cause}")
-        raise Refused(message.format(title=ACTIONS[action].title, cause=cause))
+        raise Refused(_("“{title}” is not the next step. {cause}", title=ACTIONS[action].title, cause=cause))
     try:
         planner = new_planner(services, before, choices)
         return finish(planner, action, SPECS[action].planner(planner))
@@ -124,7 +123,7 @@ def plan(services: Services, before: Report, action: Action, choices: Choices) -
                 services, check(services, target, Depth.FILES, Job()), action, choices
             )
         except Refused as cause:
-            skipped.append(_("{agent} is left out. {cause}").format(agent=names[target], cause=cause))
+            skipped.append(_("{agent} is left out. {cause}", agent=names[target], cause=cause))
     together = combined(plans, names) if len(plans) > 1 else plans[before.target]
     return structs.replace(together, notes=(*together.notes, *skipped))
 

@@ -116,11 +116,11 @@ def _carry_out_for_other(services: Services, name: str, before: Report, plan: Pl
     try:
         result = _carry_out_for_one(services, before, plan, job)
     except Refused as cause:
-        return Outcome.NOT_REPAIRED, [_("Nothing was changed for {agent}.").format(agent=name), str(cause)]
+        return Outcome.NOT_REPAIRED, [_("Nothing was changed for {agent}.", agent=name), str(cause)]
     if result.outcome is Outcome.NOT_REPAIRED:
         return result.outcome, [f"{name}:", *result.sentences]
-    undo = [_("That is undone on {agent}’s own page.").format(agent=name)] if result.can_undo else []
-    return result.outcome, [_("{agent}’s files were changed too.").format(agent=name), *undo]
+    undo = [_("That is undone on {agent}’s own page.", agent=name)] if result.can_undo else []
+    return result.outcome, [_("{agent}’s files were changed too.", agent=name), *undo]
 
 
 def _with_remains(snapshot: AgentSnapshot, result: Result, plans: Sequence[Plan]) -> Result:

@@ -60,7 +60,7 @@ def plan_undo(services: Services, target: Target) -> UndoPlan | None:
     if not (entry := executor.last()):
         return None
     steps, conflicts = executor.undo_steps(entry), executor.conflicts(entry)
-    summary = _("Takes back “{title}”.").format(title=ACTIONS[entry.action].title)
+    summary = _("Takes back “{title}”.", title=ACTIONS[entry.action].title)
     preview = Plan(action=entry.action, summary=summary, steps=steps)
     extra: list[Step] = []
     if conflicts:

@@ -98,8 +98,7 @@ class History:
             try:
                 self._database.remove()
             except OSError as error:
-                message = _("The history could not be erased: {cause}.")
-                raise Refused(message.format(cause=error.strerror)) from error
+                raise Refused(_("The history could not be erased: {cause}.", cause=error.strerror)) from error
             return
         agent = self._agent(target)
 
@@ -109,7 +108,7 @@ class History:
             return True
 
         if not self._database.use(delete, write=True):
-            raise Refused(_("The history in {path} could not be erased.").format(path=self.path))
+            raise Refused(_("The history in {path} could not be erased.", path=self.path))
 
     def _agent(self, target: Target) -> str:
         return self._store.agent(target).folder.name

@@ -254,7 +254,7 @@ class Journal:
 
 
 def _damaged(path: Path) -> str:
-    return _("The record of the last repair is damaged. It is kept in {path}.").format(path=path)
+    return _("The record of the last repair is damaged. It is kept in {path}.", path=path)
 
 
 def _to_path(_kind: type, value: Any) -> Path:

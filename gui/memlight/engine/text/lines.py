@@ -87,6 +87,6 @@ def line_ranges(lines: Iterable[int]) -> str:
         else:
             runs.append([line, line])
     return ", ".join(
-        str(first) if first == last else _("{first} to {last}").format(first=first, last=last)
+        str(first) if first == last else _("{first} to {last}", first=first, last=last)
         for first, last in runs
     )

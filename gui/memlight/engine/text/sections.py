@@ -127,8 +127,10 @@ def _pointer(moving: Sequence[_Part], note_path: str, clutter: Clutter) -> str:
     ]
     topics = list(dict.fromkeys(filter(None, topics)))
     named = "; ".join([*topics[:_MOST_TOPICS], _("and more")] if len(topics) > _MOST_TOPICS else topics)
-    return _("- More notes are in `{path}`; memory search finds them. Topics: {topics}").format(
-        path=note_path, topics=named
+    return _(
+        "- More notes are in `{path}`; memory search finds them. Topics: {topics}",
+        path=note_path,
+        topics=named,
     )
 
 
@@ -274,7 +276,7 @@ def _parts(text: str) -> tuple[_Part, ...]:
 
 def _title(heading: _Heading | None, lines: Sequence[str], number: int, count: int) -> str:
     if heading and count > 1:
-        return _("{title}, part {number} of {count}").format(title=heading.title, number=number, count=count)
+        return _("{title}, part {number} of {count}", title=heading.title, number=number, count=count)
     return (heading.title if heading else _label(split_lead(next(filter(str.strip, lines), ""))[2])) or _(
         "Untitled"
     )

@@ -127,7 +127,7 @@ class _Way:
         stands_in = overall.state is State.MISSING_ON_DISK and self._path in misnamed_copies(self._snapshot)
         if (self._path == MEMORY and overall.light is not Light.PASS) or stands_in:
             return self._as_overall(overall)
-        return _said(rejudged(overall, e.FileEvidence), _("It is in {path}.").format(path=self._path))
+        return _said(rejudged(overall, e.FileEvidence), _("It is in {path}.", path=self._path))
 
     def _write(self, overall: Finding) -> Step:
         first, last = self._passage.first_line, self._passage.last_line
@@ -159,13 +159,13 @@ class _Way:
                 DELIVERIES[snapshot.agent.delivery] if path == MEMORY else _("Codex reads it itself."),
             )
         if finding.state is State.BOOTSTRAP_UNTRUSTED:
-            sentence = _("OpenClaw has stopped trusting {path}.").format(path=path)
+            sentence = _("OpenClaw has stopped trusting {path}.", path=path)
             return _said(finding, sentence, Action.REVIEW_AND_TRUST)
         if finding.state is State.BOOTSTRAP_LOAD_FAILURE:
             remedies = [Action.ENABLE_BOOTSTRAP] if file.withheld is WithheldReason.SWITCHED_OFF else []
-            return _said(finding, _("OpenClaw does not load {path}.").format(path=path), *remedies)
+            return _said(finding, _("OpenClaw does not load {path}.", path=path), *remedies)
         if finding.state is State.BOOTSTRAP_PARTIAL:
-            garbled = _("{path} is not saved as UTF-8 text, so it arrives garbled.").format(path=path)
+            garbled = _("{path} is not saved as UTF-8 text, so it arrives garbled.", path=path)
             labelled = _("It is under a project label, so only that project’s chats get it.")
             return _said(finding, garbled if path in garbled_others(snapshot) else labelled)
         if finding.state is not State.BOOTSTRAP_TRUNCATED:
@@ -173,7 +173,7 @@ class _Way:
         if path == MEMORY:
             cut = _("It is in the part of MEMORY.md that OpenClaw cuts out, so no chat starts with it.")
             return _said(finding, cut, *_explained(overall, detail)[1].actions)
-        sentence = _("It is in the part of {path} that OpenClaw cuts out.").format(path=path)
+        sentence = _("It is in the part of {path} that OpenClaw cuts out.", path=path)
         if path == RULES:
             sentence += " " + _("OpenClaw keeps some lines from there that look like rules.")
         is_capped = path == USER and file.limit == USER_CAP
@@ -187,7 +187,7 @@ class _Way:
                     rejudged(overall, e.Inapplicable), _("OpenClaw does not index this startup file.")
                 )
             why = WHY_IGNORED[snapshot.notes.skipped.get(skipped_entry(snapshot, path), SkipReason.FOLDER)]
-            sentence = _("It is in {path}, which OpenClaw ignores. {why}").format(path=path, why=why)
+            sentence = _("It is in {path}, which OpenClaw ignores. {why}", path=path, why=why)
             return _said(rejudged(overall, e.IndexEvidence, ignored_files=1), sentence, Action.ADOPT_NOTES)
         whole, detail = gather(Layer.INDEX, snapshot, self._seen)
         own = spans.in_index(snapshot, whole, path)
@@ -203,7 +203,7 @@ class _Way:
             return _said(
                 finding, _("It was written a moment ago, and OpenClaw has not had time to index it.")
             )
-        sentence = _("It is in {path}, but not yet in the search index.").format(path=path)
+        sentence = _("It is in {path}, but not yet in the search index.", path=path)
         return _said(finding, sentence, Action.SYNC_INDEX, Action.REBUILD_INDEX)
 
     def _search(self, overall: Finding) -> Step:

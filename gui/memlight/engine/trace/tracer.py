@@ -173,15 +173,15 @@ def nowhere(report: Report, finder: Finder, lost: Sequence[LostText]) -> Trace:
         result, sentence = reason, headline(report.diagnosis[Layer.WORKSPACE])
     elif finder.unreadable:
         result = Reason.FILE_UNREADABLE
-        sentence = _("It was not found, but may be in {names}, which cannot be read.").format(
-            names=listed(finder.unreadable)
+        sentence = _(
+            "It was not found, but may be in {names}, which cannot be read.", names=listed(finder.unreadable)
         )
     else:
         sentence = ngettext(
-            "It was never written down, or has been deleted: it is not in the {count:,} file that there is.",
-            "It was never written down, or has been deleted: it is in none of {count:,} files.",
+            "It was never written down, or has been deleted: it is not in the {n:,} file that there is.",
+            "It was never written down, or has been deleted: it is in none of {n:,} files.",
             finder.file_count,
-        ).format(count=finder.file_count)
+        )
         sentence += " " + _("Try other words, or save it now.")
         if finder.passed_over:
             message = _("These were too large, too many or out of reach, and were not searched: {names}.")
@@ -213,7 +213,7 @@ def keep_watching(services: Services, target: Target, match: Match, words: str) 
     if sum(map(len, lines)) > LONGEST_PASSAGE:
         raise Refused(_("That passage is too long to watch. Put the fact on a line of its own."))
     if words_of("\n".join(lines)) != words_of(as_written(snapshot, match).text):
-        raise Refused(_("{path} has changed since. Look for the passage again.").format(path=match.path))
+        raise Refused(_("{path} has changed since. Look for the passage again.", path=match.path))
     new = track_passage(services, target, match.path, match.start_line, match.end_line, words.strip() or None)
 
     def without_twin(records: tuple[Tracked, ...]) -> tuple[Tracked, ...]:

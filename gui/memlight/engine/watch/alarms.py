@@ -49,5 +49,5 @@ class Alarms:
 
 def _alarm(report: Report, trouble: str, body: str, failures: frozenset[State]) -> Alarm:
     name = report.snapshot.agent.member.name if report.snapshot else report.target.agent
-    title = _("{agent}: {trouble}").format(agent=name, trouble=trouble)
+    title = _("{agent}: {trouble}", agent=name, trouble=trouble)
     return Alarm(report.target, title, body, report.diagnosis.checked_at, failures)

@@ -42,14 +42,12 @@ def ledger(snapshot: AgentSnapshot) -> Document[AutoCheckLog]:
 
 def terms(snapshot: AgentSnapshot) -> tuple[str, ...]:
     service = recipient(snapshot)
-    sent = _("The test search, and the text of new notes, go to {service}.").format(service=service)
+    sent = _("The test search, and the text of new notes, go to {service}.", service=service)
     if snapshot.agent.indexes_chats:
         sent += " " + _("So do the past chats that OpenClaw is set to index.")
     return (
         _("While Memlight and OpenClaw both run, it asks once a day, and after a change that matters."),
-        _("For that it writes a small test note, {path}, searches for it, and removes it.").format(
-            path=CANARY
-        ),
+        _("For that it writes a small test note, {path}, searches for it, and removes it.", path=CANARY),
         _("It also has OpenClaw take new and changed notes into its search index."),
         sent if service else nothing_sent(snapshot),
         _("It never calls the agent’s chat model, and never changes your notes or settings."),

@@ -32,11 +32,11 @@ class AutoCheckDialog(Sheet):
         self.set_page(terms_card(terms.sentences))
         name, refuse = self._agent.name, partial(self._answer, False)
         if terms.is_on:
-            self.set_heading(_("Memlight keeps {name} checked").format(name=name))
+            self.set_heading(_("Memlight keeps {name} checked", name=name))
             self.set_buttons(self.cancel_button(_("Done")), left=Button(_("Switch off"), refuse, name="off"))
         else:
             self.set_heading(
-                _("Let Memlight keep {name} checked?").format(name=name),
+                _("Let Memlight keep {name} checked?", name=name),
                 _("It asks OpenClaw by itself. You can switch that off under Agent, Automatic checks."),
             )
             once = Button(_("Just this once") if self._stands_in else _("No, thanks"), refuse, name="once")

@@ -42,7 +42,7 @@ def _state(state: State) -> str:
     return _page(
         entry.title,
         (f"{LAYERS[entry.layer].title}: {LIGHTS[entry.light]}", entry.impact),
-        *((_("Repair: {title}").format(title=repair.title), repair.explanation) for repair in repairs),
+        *((_("Repair: {title}", title=repair.title), repair.explanation) for repair in repairs),
         (_("Where no repair is offered") if entry.actions else _("What to do"), entry.advice),
         (_("How it is proved"), entry.verification),
         (_("Its name in a receipt"), state.value),

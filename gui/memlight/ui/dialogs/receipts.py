@@ -43,9 +43,7 @@ class SaveReceipt(Sheet):
     def _show(self, issued: tuple[str, str | None]) -> None:
         text, unsigned = issued
         if unsigned:
-            signature = _("Unsigned, so nobody can tell later whether it was altered. {why}").format(
-                why=unsigned
-            )
+            signature = _("Unsigned, so nobody can tell later whether it was altered. {why}", why=unsigned)
         else:
             signature = _("Signed with a key that stays in this computer’s keyring.")
         facts = table((_("Signature"), signature), (_("Holds"), _HOLDS), (_("Limits"), RECEIPT_LIMITS))
@@ -104,7 +102,7 @@ def open_receipt(parent: QWidget, agent_list: AgentListModel, path: Path) -> Non
     def read(job: Job) -> ReadReceipt:
         try:
             if not path.is_file():  # reading a pipe would never end
-                raise Refused(_("{path} is not a file.").format(path=path))
+                raise Refused(_("{path} is not a file.", path=path))
             with path.open("rb") as file:
                 data = file.read(receipts.MAX_BYTES + 1)
         except OSError as error:
@@ -125,7 +123,7 @@ def _claims(reading: ReadReceipt) -> tuple[QWidget, QWidget]:
     for read in reading.layers:
         finding = Finding(read.layer, read.light, read.state, read.confidence, when, read.reason)
         lights.rows[read.layer].show_finding(finding)
-    made = _("Checked {when}. ").format(when=moment(when)) if reading.checked_at else ""
+    made = _("Checked {when}. ", when=moment(when)) if reading.checked_at else ""
     return lights, label(made + RECEIPT_LIMITS, scale=0.92, muted=True)
 
 

@@ -41,12 +41,14 @@ class SafetyNetDialog(SwitchSheet):
     def _show(self, net: SafetyNet) -> None:
         self._switch.setChecked(net.is_on)
         self._erase.setEnabled(bool(net.files or net.passages))
-        files = ngettext("{n:,} file", "{n:,} files", net.files).format(n=net.files)
-        passages = ngettext("{n:,} earlier passage", "{n:,} earlier passages", net.passages).format(
-            n=net.passages
-        )
-        kept = _("{files} and {passages} take up {size:.1f} MB. The limit is {most:.0f} MB.").format(
-            files=files, passages=passages, size=max(0.1, net.size / 2**20), most=net.most / 2**20
+        files = ngettext("{n:,} file", "{n:,} files", net.files)
+        passages = ngettext("{n:,} earlier passage", "{n:,} earlier passages", net.passages)
+        kept = _(
+            "{files} and {passages} take up {size:.1f} MB. The limit is {most:.0f} MB.",
+            files=files,
+            passages=passages,
+            size=max(0.1, net.size / 2**20),
+            most=net.most / 2**20,
         )
         self._count.setText(kept if net.files or net.passages else _("No copy is kept."))
 

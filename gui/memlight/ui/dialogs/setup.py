@@ -28,7 +28,7 @@ def _change(parent: QWidget, agent_list: AgentListModel, failure: str, change: C
 
 def _ask_for_path(parent: QWidget, machine: Machine, title: str, then: Callable[[Path], object]) -> None:
     """Asks for a path on another machine, where this computer's file chooser cannot look."""
-    why = _("Its full path on {name}").format(name=machine.name)
+    why = _("Its full path on {name}", name=machine.name)
     field = QLineEdit()
     field.setObjectName("path")
     field.setAccessibleName(why)
@@ -153,7 +153,7 @@ class SettingsDialog(Sheet):
             label(program or _("Not found. Without it, Memlight can only read the files."), name="program")
         ]
         if found and found.release:
-            about.append(label(_("Release {release}").format(release=found.release), muted=True))
+            about.append(label(_("Release {release}", release=found.release), muted=True))
         buttons = [Button(_("Choose…"), partial(pick_program, self, agent_list), name="chooseProgram")]
         if found and found.program_was_chosen:
             forget = partial(self._save, ChangeSettings(forget_program=True))
@@ -168,7 +168,7 @@ class SettingsDialog(Sheet):
                     kind="link",
                     name="forget",
                 )
-                beside.setAccessibleName(_("Forget {folder}").format(folder=folder))
+                beside.setAccessibleName(_("Forget {folder}", folder=folder))
             else:
                 beside = label(_("Found automatically"), muted=True, wrap=False)
             folders.append(row(label(folder), beside, grow=0))

@@ -193,7 +193,7 @@ class AgentPage(QWidget):
         self._again.setVisible(self._main.text() != self._again.text())
         raises = self.main_step == Repair(Action.RAISE_BUDGET)
         self._shorten.setVisible(bool(raises and report and _SHORTEN in report.moves[Layer.BOOTSTRAP]))
-        self._step.setText(_("{step}…").format(step=(agent.step or "").rstrip("….")))
+        self._step.setText(_("{step}…", step=(agent.step or "").rstrip("….")))
         self._swap_buttons(busy)
         self.lights.show_report(report, busy=busy, failed=agent.problem is not None)
         self.records.show_rows(report.records if report else ())

@@ -43,7 +43,7 @@ class LightRow(QAbstractButton):
             self.since = None
         self.finding = finding
         look = look_of(self.layer, finding, failed=failed)
-        since = _("Since {when}.").format(when=moment(self.since)) if self.since else ""
+        since = _("Since {when}.", when=moment(self.since)) if self.since else ""
         self._look = look._replace(sentence=f"{look.sentence} {since}".rstrip())
         self.setAccessibleName(spoken(finding) if finding else f"{look.title}, {look.word}")
         self.setAccessibleDescription(since)

@@ -67,9 +67,7 @@ class Records(QWidget):
                 self._tracked(record) if isinstance(record, RecordRow) else self._untracked(record),
             ]
         if (hidden := len(records) - self._shown) > 0:
-            more = Button(
-                _("Show more ({n} left)").format(n=hidden), self._show_more, kind="link", name="more"
-            )
+            more = Button(_("Show more ({n} left)", n=hidden), self._show_more, kind="link", name="more")
             parts += [rule(), row(more, STRETCH, margins=(10, 6, 10, 6))]
         self._hint.setVisible(not records)
         self._list.put(panel(column(*parts[1:], gap=0), "card") if records else None)
@@ -77,7 +75,7 @@ class Records(QWidget):
     def _tracked(self, record: RecordRow) -> QWidget:
         tracked, title = record.tracked, record.tracked.title
         change = Button(_("Change…"), kind="link", name=f"record-{tracked.id}")
-        change.setAccessibleName(_("Change {record}").format(record=title))
+        change.setAccessibleName(_("Change {record}", record=title))
         menu = QMenu(change)
         if tracked.decision:
             for text, action in (
@@ -107,13 +105,13 @@ class Records(QWidget):
         return panel(column(*parts, margins=(16, 12, 12, 12)))
 
     def _untracked(self, found: FoundRecord) -> QWidget:
-        where = _("Found in {path}, line {line}. Not tracked yet.").format(path=found.path, line=found.line)
+        where = _("Found in {path}, line {line}. Not tracked yet.", path=found.path, line=found.line)
         words = column(
             label(found.id, strong=True),
             label(f"{where} {found.problem or ''}", scale=0.92, muted=True),
             gap=3,
         )
         track = Button(_("Track"), partial(self.track_wanted.emit, found), name=f"track-{found.id}")
-        track.setAccessibleName(_("Track {record}").format(record=found.id))
+        track.setAccessibleName(_("Track {record}", record=found.id))
         track.setEnabled(bool(found.readings))
         return panel(row(words, track, grow=0, margins=(16, 12, 16, 12)))

@@ -34,10 +34,10 @@ def entries(newest_first: Sequence[Event], sizes: Sequence[MemorySize]) -> Itera
     for event in newest_first:
         if isinstance(event, RepairEvent):
             sentence, shape = _REPAIRS.get(event.outcome, _REPAIRS[Outcome.UNVERIFIED])
-            title = _("Repair: {title}").format(title=ACTIONS[event.action].title)
+            title = _("Repair: {title}", title=ACTIONS[event.action].title)
             yield HistoryEntry(event.time, shape, title, (sentence,))
         elif isinstance(event, UndoEvent):
-            title = _("Undone: {title}").format(title=ACTIONS[event.action].title)
+            title = _("Undone: {title}", title=ACTIONS[event.action].title)
             yield HistoryEntry(event.time, Shape.NOT_IN_USE, title, (_("You took this repair back."),))
         elif event is checks[-1]:
             yield _earliest(event)
@@ -56,7 +56,7 @@ def _findings(event: CheckEvent, lights: dict[Layer, LightState]) -> list[Findin
 
 
 def _told(finding: Finding) -> str:
-    return _("{layer}: {sentence}").format(layer=LAYERS[finding.layer].title, sentence=headline(finding))
+    return _("{layer}: {sentence}", layer=LAYERS[finding.layer].title, sentence=headline(finding))
 
 
 def _earliest(event: CheckEvent) -> HistoryEntry:
@@ -73,8 +73,11 @@ def _spelled(value: str) -> str:
 def _change(event: CheckEvent, sizes: Sequence[MemorySize]) -> HistoryEntry:
     findings = _findings(event, {change.layer: change.after for change in event.light_changes})
     causes = [
-        _("{name} changed from {before} to {after}.").format(
-            name=c.name, before=_spelled(c.before), after=_spelled(c.after)
+        _(
+            "{name} changed from {before} to {after}.",
+            name=c.name,
+            before=_spelled(c.before),
+            after=_spelled(c.after),
         )
         for c in event.context_changes
     ]

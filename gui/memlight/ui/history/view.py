@@ -68,7 +68,7 @@ class HistoryView(QWidget):
             return
         sentence = _("Each time that a light or the set-up changed.")
         if past.since:
-            sentence = _("{verdict}. First seen {when}.").format(verdict=verdict, when=moment(past.since))
+            sentence = _("{verdict}. First seen {when}.", verdict=verdict, when=moment(past.since))
         self._intro.setText(sentence)
         if past == earlier:
             return
@@ -92,7 +92,7 @@ class HistoryView(QWidget):
             self._lines.addWidget(_line(entry))
             self._shown += 1
         left = len(self._entries) - self._shown
-        more = Button(_("Show more ({n} left)").format(n=left), self._show_more, kind="link", name="more")
+        more = Button(_("Show more ({n} left)", n=left), self._show_more, kind="link", name="more")
         self._more.put(
             panel(column(rule(), row(more, STRETCH, margins=(10, 6, 10, 6)), gap=0)) if left else None
         )
@@ -103,7 +103,7 @@ class HistoryView(QWidget):
         )
         assert self._basis
         agent = self._basis[0]
-        title = _("Erase the history of {name}?").format(name=agent.name)
+        title = _("Erase the history of {name}?", name=agent.name)
         ask(
             self.window(),
             "eraseDialog",

@@ -59,7 +59,7 @@ class SignInSheet(Sheet):
 
     def failed(self, message: str, *buttons: Button) -> None:
         self._progress, self._typed = None, {}
-        self.say_stopped(_("Could not connect to {name}").format(name=self.machine.name), message, *buttons)
+        self.say_stopped(_("Could not connect to {name}", name=self.machine.name), message, *buttons)
         self.fit()
 
     def _end(self) -> None:
@@ -81,7 +81,7 @@ class SignInSheet(Sheet):
     def _wait(self) -> None:
         self._progress = Steps()
         self._progress.add(_("Signing in") if self.machine.host else _("Starting"))
-        self.set_heading(_("Connecting to {name}").format(name=self.machine.name))
+        self.set_heading(_("Connecting to {name}", name=self.machine.name))
         self.set_page(self._progress)
         self.set_buttons(self.cancel_button())
         self.fit(15 * self.fontMetrics().height())
@@ -136,7 +136,7 @@ class SignInSheet(Sheet):
         field.setEchoMode(QLineEdit.EchoMode.Password)
         field.setMaxLength(1000)
         field.setAccessibleName(question.prompt)
-        title = _("Unlock your SSH key") if is_key else _("Sign in to {name}").format(name=self.machine.name)
+        title = _("Unlock your SSH key") if is_key else _("Sign in to {name}", name=self.machine.name)
         wrong = question.prompt in self._typed
         self.set_heading(
             title,

@@ -60,19 +60,19 @@ class RemoteAgentList(AgentListModel):
         name, unknown = self.machine.name, rank(Light.UNKNOWN)
         verdict: Verdict | None = None
         if self.problem:
-            title = _("{name} is not connected").format(name=name)
+            title = _("{name} is not connected", name=name)
             if self.link.failure and self.link.failure.trouble is FailureKind.CHANGED_KEY:
                 title = _("This may not be your machine")
             verdict = Verdict(Shape.UNKNOWN, _("Not connected"), title, self.problem, unknown)
         elif not self.is_connected:
-            title = _("Connecting to {name}…").format(name=name)
+            title = _("Connecting to {name}…", name=name)
             verdict = Verdict(Shape.WAITING, _("Connecting…"), title, "", rank(Light.UNKNOWN, calm=True))
         elif not self.agents:
             advice = _(
                 "If OpenClaw runs in a container there, or as another user, add the machine again and name "
                 "that. If its data is in an unusual place, name the folder. If it is new, look again."
             )
-            title = _("No agent was found on {name}").format(name=name)
+            title = _("No agent was found on {name}", name=name)
             verdict = Verdict(Shape.UNKNOWN, _("No agent found"), title, advice, unknown)
         for agent in (*self.agents, self.stand_in):
             agent.absence = verdict
@@ -81,7 +81,7 @@ class RemoteAgentList(AgentListModel):
 
     def _receive(self, event: Event) -> None:
         if isinstance(event, Alarm):  # agents on two machines often have one name
-            title = _("{name}, {trouble}").format(name=self.machine.name, trouble=event.title)
+            title = _("{name}, {trouble}", name=self.machine.name, trouble=event.title)
             event = structs.replace(event, title=title)
         if not isinstance(event, Notice):
             super()._receive(event)
@@ -107,7 +107,7 @@ class RemoteAgentList(AgentListModel):
 
     def _list(self, first: AgentState | None, found: AgentOverview) -> None:
         if len(found.profiles) + sum(len(profile.agents) for profile in found.profiles) > MOST_AGENTS:
-            self._not_listed(_("It reports more than {most} agents.").format(most=MOST_AGENTS))
+            self._not_listed(_("It reports more than {most} agents.", most=MOST_AGENTS))
             return
         if not self.is_connected:
             self._restart.stop()

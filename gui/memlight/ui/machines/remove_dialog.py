@@ -13,7 +13,7 @@ from memlight.ui.widgets.basic import Button, column, label
 
 class RemoveMachine(Sheet):
     def __init__(self, parent: QWidget, agent_lists: AgentLists, agent_list: RemoteAgentList) -> None:
-        title = _("Remove {name}?").format(name=agent_list.machine.name)
+        title = _("Remove {name}?", name=agent_list.machine.name)
         intro = _("Memlight stops checking its agents. They and their memory stay as they are.")
         super().__init__(parent, "removeMachine", title, intro)
         self._agent_lists, self._agent_list = agent_lists, agent_list
@@ -64,7 +64,7 @@ class RemoveMachine(Sheet):
             "Your keyring is locked, or did not answer. If you typed OpenClaw’s token for this machine, "
             "it is still there: delete the entries with “{name}” in their names."
         )
-        title = _("{name} was removed").format(name=self._agent_list.machine.name)
+        title = _("{name} was removed", name=self._agent_list.machine.name)
         self.say_stopped(title, message.format(name=self._agent_list.machine.secrets))
         self.fit()
 

@@ -87,7 +87,7 @@ class Alerts(QObject):
             if not is_private and agent.step is None:
                 self._agent_lists.of(agent).choose_session_kind(agent, SessionKind.MAIN)
 
-        words = _("{trouble}. Noticed {when}.").format(trouble=alarm.title, when=moment(alarm.at))
+        words = _("{trouble}. Noticed {when}.", trouble=alarm.title, when=moment(alarm.at))
         in_view = is_private and agent is self._window.agent
         buttons = [] if in_view else [Button(_("Show"), show, kind="link", name="showAlarm")]
         banners.put("alarm", words, *buttons, banners.dismiss_button("alarm"), shape=Shape.FAIL)
@@ -107,7 +107,7 @@ class Alerts(QObject):
             request = SwitchSafetyNet(agent.target, on=keep)
             agent_list.worker.start(request, lambda net: agent_list.refresh(agent), banners.notice)
 
-        words = _("Keep versions of {name}’s memory, so that a loss can be undone?").format(name=agent.name)
+        words = _("Keep versions of {name}’s memory, so that a loss can be undone?", name=agent.name)
         yes = Button(_("Keep versions"), partial(answer, True), name="versionsYes")
         banners.put(
             "versions", words, yes, Button(_("No"), partial(answer, False), kind="link", name="versionsNo")

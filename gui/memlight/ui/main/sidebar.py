@@ -67,11 +67,9 @@ def _titles(agents: Sequence[AgentState]) -> dict[AgentState, tuple[str, object]
     def title(agent: AgentState) -> str:
         several = profiles[agent.machine] > 1
         if not any(profiles):
-            return _("Profile: {name}").format(name=agent.profile) if several else _("Agents")
+            return _("Profile: {name}", name=agent.profile) if several else _("Agents")
         machine = agent.machine.name if agent.machine else _("This computer")
-        return (
-            _("{machine}: {profile}").format(machine=machine, profile=agent.profile) if several else machine
-        )
+        return _("{machine}: {profile}", machine=machine, profile=agent.profile) if several else machine
 
     return {agent: (title(agent), place) for agent, place in places.items()}
 

@@ -48,9 +48,9 @@ class Tray(QSystemTrayIcon):
         if shape is not self.shape:
             self.shape = shape
             self.setIcon(tray_icon(shape))
-        line = _("{name}: {state}")
         listed = [
-            (a, line.format(name=a.full_name, state=verdict.word)) for a, verdict in verdicts[:_MOST_LISTED]
+            (a, _("{name}: {state}", name=a.full_name, state=verdict.word))
+            for a, verdict in verdicts[:_MOST_LISTED]
         ]
         if listed == self._listed:
             return

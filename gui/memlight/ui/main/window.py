@@ -193,7 +193,7 @@ class Window(WindowBase):
         for profile in found.profiles if found else ():
             if profile.problem and not profile.agents:  # otherwise their lights tell of it
                 self.banners.notice(
-                    _("Profile {name}: {problem}").format(name=profile.name, problem=profile.problem)
+                    _("Profile {name}: {problem}", name=profile.name, problem=profile.problem)
                 )
         if agents:
             return
@@ -276,7 +276,7 @@ class Window(WindowBase):
 
         self.come_forward(agent)
         self.views.show(Tab.MEMORY)
-        warning = label(_("Your changes to {name}’s memory have not been saved.").format(name=agent.name))
+        warning = label(_("Your changes to {name}’s memory have not been saved.", name=agent.name))
         ask(self, "discard", _("Quit without saving?"), warning, yes=_("Quit"), then=self.quit, loses=True)
 
     def quit(self) -> None:

@@ -30,7 +30,7 @@ class Editor(QWidget):
         save = Button(_("Save…"), self._save, kind="accent", name="saveDraft")
         save.setEnabled(False)
         self._field.modificationChanged.connect(save.setEnabled)
-        title = label(_("Editing {path}").format(path=file.path), strong=True)
+        title = label(_("Editing {path}", path=file.path), strong=True)
         hint = label(
             _("You see the changes before they are saved. What the agent writes meanwhile stays."),
             scale=0.92,

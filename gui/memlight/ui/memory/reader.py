@@ -140,7 +140,7 @@ class Reader(QWidget):
         self._more.setEnabled(place is not None)
         if place:
             reach = REACHES[self.text.reach_of(place.line)]
-            self._chosen.setText(_("Line {line}  ·  {reach}").format(line=place.line, reach=reach))
+            self._chosen.setText(_("Line {line}  ·  {reach}", line=place.line, reach=reach))
         else:
             self._chosen.setText(_("Click a passage to correct it.") if file else "")
         self.text.setAccessibleDescription(self._chosen.text())

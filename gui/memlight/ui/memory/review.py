@@ -54,13 +54,13 @@ class ReviewPane(QWidget):
     def _show(self, found: tuple[Suggestion, ...], most: int) -> None:
         parts: list[Part] = [part for each in found[:most] for part in (rule(), self._row(each))]
         if len(found) > most:
-            text = _("Show more ({n} left)").format(n=len(found) - most)
+            text = _("Show more ({n} left)", n=len(found) - most)
             more = Button(text, lambda: self._show(found, most + _AT_A_TIME), kind="link", name="more")
             parts += [rule(), row(more, STRETCH, margins=(10, 6, 10, 6))]
         self._list.put(panel(column(*parts[1:], gap=0), "card") if found else None)
 
     def _row(self, found: Suggestion) -> QWidget:
-        place = _("{path}, line {line}").format(path=found.path, line=found.first_line)
+        place = _("{path}, line {line}", path=found.path, line=found.first_line)
         heading = row(
             label(KINDS[found.kind], strong=True, wrap=False), label(place, scale=0.92, muted=True), grow=1
         )

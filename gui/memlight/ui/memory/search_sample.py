@@ -39,8 +39,11 @@ class SamplingDialog(Sheet):
 
     def _show(self, result: SearchSample) -> None:
         title = ngettext(
-            "Search found {found} of {n} passage", "Search found {found} of {n} passages", result.tried
-        ).format(found=result.returned, n=result.tried)
+            "Search found {found} of {n} passage",
+            "Search found {found} of {n} passages",
+            result.tried,
+            found=result.returned,
+        )
         parts: list[Part] = []
         if result.missed:
             place = _("{path}, line {match.start_line}:\n{match.text}")

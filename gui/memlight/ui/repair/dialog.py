@@ -106,7 +106,7 @@ class RepairDialog(Sheet):
 
         def stepped(step: str) -> None:
             if self._agreed:
-                self._hint.setText(_("{step}…").format(step=step))
+                self._hint.setText(_("{step}…", step=step))
 
         self._gathering = self._agent_list.worker.start(self._request(), taken, self._refused, step=stepped)
 
@@ -234,7 +234,7 @@ class RepairDialog(Sheet):
         self.set_page(comparison(self._before, result.after))
         undo = Button(_("Undo…"), self._undo, name="undo") if result.can_undo else None
         if following := result.next_step:
-            text = _("Next: {repair}").format(repair=title_of(following))
+            text = _("Next: {repair}", repair=title_of(following))
             onward = Button(text, partial(self._go_on, following), kind="accent", name="next")
             self.set_buttons(self.cancel_button(_("Close")), onward, left=undo)
         elif result.outcome is Outcome.NOT_REPAIRED:

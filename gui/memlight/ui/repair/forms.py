@@ -111,7 +111,7 @@ class PickManyView(FormView):
 
     def _show_count(self) -> None:
         self._count.setText(
-            _("{n:,} of {all:,} ticked").format(n=len(self._ticks.ticked()), all=self._ticks.count())
+            _("{n:,} of {all:,} ticked", n=len(self._ticks.ticked()), all=self._ticks.count())
         )
 
     def _tick_all(self, state: Qt.CheckState) -> None:

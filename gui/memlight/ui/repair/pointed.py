@@ -12,7 +12,7 @@ class PointedView(FormView):
         super().__init__()
         self._form = form
         if place := form.place:
-            title = _("In {path}, line {line}").format(path=place.path, line=place.line)
+            title = _("In {path}, line {line}", path=place.path, line=place.line)
             quote = TextView(title, place.shown, most_lines=6, name="pointed")
             self.setLayout(column(label(title, strong=True), quote, gap=4))
 

@@ -67,7 +67,7 @@ def _review(review: Review) -> list[Part]:
             advice += " " + _("The marked lines are new or changed.")
     elif not review.trusted_now:
         advice += " " + _("Memlight cannot tell which lines have changed, so read all of it.")
-    heading = label(_("Is all of {name} yours?").format(name=review.name), strong=True)
+    heading = label(_("Is all of {name} yours?", name=review.name), strong=True)
     return [heading, label(advice, muted=True, name="advice"), text, *changes]
 
 
@@ -162,7 +162,7 @@ class PlanView(QWidget):
             diff = "" if step.diff.strip() == step.label else step.diff
             parts += [rule(), _StepView(number, step.label, diff, opened=number <= _OPEN_STEPS)]
         if len(steps) > most:
-            text = _("Show more ({n} left)").format(n=len(steps) - most)
+            text = _("Show more ({n} left)", n=len(steps) - most)
             more = Button(
                 text, lambda: self._show_steps(plan, most + _STEPS_AT_A_TIME), kind="link", name="more"
             )

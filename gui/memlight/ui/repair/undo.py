@@ -36,13 +36,11 @@ class UndoDialog(Sheet):
                 _("Memlight has made no change to this agent that it could take back."),
             )
             return
-        intro = _("{summary} That was {when}.").format(
-            summary=undo.preview.summary, when=age(undo.repaired_at)
-        )
+        intro = _("{summary} That was {when}.", summary=undo.preview.summary, when=age(undo.repaired_at))
         self.set_heading(_("Undo the last repair"), intro)
         conflicts: list[Part] = []
         for conflict in undo.conflicts:
-            changed = _("Changed since the repair: {name}").format(name=conflict.path.name)
+            changed = _("Changed since the repair: {name}", name=conflict.path.name)
             conflicts += [label(changed, strong=True, name="conflict"), diff_view(changed, conflict.diff)]
         view = PlanView(Choices())
         view.show_plan(undo.preview)

@@ -156,7 +156,7 @@ class AgentListModel(QObject):
 
     def _lose(self, cause: str) -> None:
         self._put_lights_out(cause)
-        self.noticed.emit(_("{cause} Memlight starts it again.").format(cause=cause))
+        self.noticed.emit(_("{cause} Memlight starts it again.", cause=cause))
         self._try_again_later()
 
     def _put_lights_out(self, cause: str) -> None:

@@ -41,7 +41,7 @@ class ConflictingPassages(QWidget):
         return Button(_("This is outdated…"), partial(self.moved.emit, repair), kind="link", name="outdated")
 
     def _card(self, statement: DatedPassage) -> QWidget:
-        place = _("{path}, line {line}").format(path=statement.place.path, line=statement.place.line)
+        place = _("{path}, line {line}", path=statement.place.path, line=statement.place.line)
         date = label(dated(statement), scale=0.92, muted=True, name="rivalDate")
         date.setAlignment(Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter)
         heading = row(

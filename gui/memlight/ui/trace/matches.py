@@ -18,8 +18,8 @@ Index = QModelIndex | QPersistentModelIndex
 
 
 def _place(match: Match) -> str:
-    where = _("{path}, line {line}").format(path=one_line(match.path), line=match.start_line)
-    return _("{where}, in another folder").format(where=where) if match.folder else where
+    where = _("{path}, line {line}", path=one_line(match.path), line=match.start_line)
+    return _("{where}, in another folder", where=where) if match.folder else where
 
 
 class _Painter(QStyledItemDelegate):

@@ -25,7 +25,7 @@ def summed_up(trace: TraceResult) -> tuple[Shape, str]:
         return Shape.FAIL, _("This is in none of the agent’s files")
     if first.state is State.SCOPE_EXCLUDED:
         return Shape.NOT_IN_USE, STATES[first.state].title
-    return Shape(first.light), _("This memory stops at “{layer}”").format(layer=LAYERS[first.layer].title)
+    return Shape(first.light), _("This memory stops at “{layer}”", layer=LAYERS[first.layer].title)
 
 
 def way(trace: TraceResult) -> QWidget:

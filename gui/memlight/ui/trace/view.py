@@ -258,7 +258,7 @@ class TraceView(QWidget):
         return button
 
     def _ask_to_search(self) -> None:
-        what = _("OpenClaw will search for “{words}”.").format(words=self._words)
+        what = _("OpenClaw will search for “{words}”.", words=self._words)
         where = f"{self._privacy or _('The words stay on this computer.')} {_('No chat model is called.')}"
         title, search = _("Before testing the search"), partial(self._trace, Depth.RUNTIME)
         ask(self.window(), "privacy", title, label(what), label(where), yes=_("Test the search"), then=search)

@@ -68,7 +68,7 @@ class Gauge(QWidget):
 
     def show_map(self, cut: CutMap) -> None:
         over = max(0, cut.raw - cut.limit)
-        too_long = ngettext("{n:,} character too long", "{n:,} characters too long", over).format(n=over)
+        too_long = ngettext("{n:,} character too long", "{n:,} characters too long", over)
         self._title.setText(too_long if over else self._fits)
         self._shape.show_shape(Shape.FAIL_PREDICTED if over else Shape.PASS_PREDICTED)
         self._bar.show_parts([(cut.raw - over, "faint" if over else "good"), (over, "bad")], cut.limit + over)

@@ -181,7 +181,7 @@ def added_lines(diff: str) -> list[int]:
 def _spaced(line: str) -> str:
     """Sets a diff's sign apart from the text, where it would pass for a list mark."""
     if hunk := _HUNK.match(line):
-        return _("From line {n}:").format(n=max(1, int(hunk[1])))
+        return _("From line {n}:", n=max(1, int(hunk[1])))
     return f"{line[0]}  {line[1:]}" if line.startswith(("+", "-", " ")) else line
 
 

@@ -43,9 +43,7 @@ COLUMN_TEXTS = ColumnTexts(
 
 def title_of(move: NextStep) -> str:
     return (
-        _UI_COMMANDS[move]
-        if isinstance(move, UiCommand)
-        else _("{title}…").format(title=ACTIONS[move.action].title)
+        _UI_COMMANDS[move] if isinstance(move, UiCommand) else _("{title}…", title=ACTIONS[move.action].title)
     )
 
 
@@ -95,11 +93,11 @@ def age(moment: datetime) -> str:
     minutes = int((datetime.now(UTC) - moment.astimezone(UTC)).total_seconds() // 60)
     hours, days = minutes // 60, minutes // (24 * 60)
     if days > 0:
-        return ngettext("{n} day ago", "{n} days ago", days).format(n=days)
+        return ngettext("{n} day ago", "{n} days ago", days)
     if hours > 0:
-        return ngettext("{n} hour ago", "{n} hours ago", hours).format(n=hours)
+        return ngettext("{n} hour ago", "{n} hours ago", hours)
     if minutes > 0:
-        return ngettext("{n} minute ago", "{n} minutes ago", minutes).format(n=minutes)
+        return ngettext("{n} minute ago", "{n} minutes ago", minutes)
     return _("just now")
 
 
@@ -110,14 +108,16 @@ def provenance(diagnosis: Diagnosis) -> str:
         for finding in diagnosis.findings
         if finding.confidence is Confidence.RUNTIME and finding.light is not Light.UNKNOWN
     ]
-    sentence = _("Files checked {when}.").format(when=age(diagnosis.checked_at))
+    sentence = _("Files checked {when}.", when=age(diagnosis.checked_at))
     if answers:
-        sentence += " " + _("OpenClaw answered {when}.").format(when=age(max(answers)))
+        sentence += " " + _("OpenClaw answered {when}.", when=age(max(answers)))
     if calls := diagnosis.model_calls:
-        cost = ngettext(
-            "{calls} model call, {tokens:,} tokens.", "{calls} model calls, {tokens:,} tokens.", calls
+        sentence += " " + ngettext(
+            "{n} model call, {tokens:,} tokens.",
+            "{n} model calls, {tokens:,} tokens.",
+            calls,
+            tokens=diagnosis.tokens,
         )
-        return f"{sentence} {cost.format(calls=calls, tokens=diagnosis.tokens)}"
     return sentence
 
 
@@ -128,5 +128,5 @@ def moment(time: datetime) -> str:
     if days in (0, 1):
         return (_("yesterday at {time:%H:%M}") if days else _("today at {time:%H:%M}")).format(time=local)
     if local.year == today.year:
-        return _("{time.day} {time:%B} at {time:%H:%M}").format(time=local)
-    return _("{time.day} {time:%B %Y}").format(time=local)
+        return _("{time.day} {time:%B} at {time:%H:%M}", time=local)
+    return _("{time.day} {time:%B %Y}", time=local)

@@ -110,5 +110,5 @@ def _proved(diagnosis: Diagnosis) -> list[str]:
     if unconfirmed:
         said.append(_("Its files have changed since, and look right."))
     elif decision.light is Light.PASS:
-        said.append(_("A new chat acted on it {when}.").format(when=moment(decision.checked_at)))
+        said.append(_("A new chat acted on it {when}.", when=moment(decision.checked_at)))
     return said

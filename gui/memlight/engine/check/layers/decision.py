@@ -79,7 +79,7 @@ def evidence_for(
         reason = answers.reason if answers else Reason.NOT_CHECKED
         evidence = DecisionEvidence(at=snapshot.at, unanswered=reason, expired_records=len(expired))
         detail = Detail(tuple(filter(None, [str(answers or "")])))
-    first = [_("Expired: {names}.").format(names=listed(expired))] if expired else []
+    first = [_("Expired: {names}.", names=listed(expired))] if expired else []
     return evidence, structs.replace(detail, sentences=(*first, *detail.sentences))
 
 

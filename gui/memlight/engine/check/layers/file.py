@@ -60,7 +60,7 @@ def _absent(snapshot: AgentSnapshot) -> Detail:
         )
     sentences = [_("The agent’s folder does not exist.")] if is_absent(snapshot.workspace) else []
     if misnamed := misnamed_copies(snapshot):
-        sentences.append(_("OpenClaw loads only the exact name, not {names}.").format(names=listed(misnamed)))
+        sentences.append(_("OpenClaw loads only the exact name, not {names}.", names=listed(misnamed)))
     gone = attempt(lambda: snapshot.drift.removed)
     gone = () if isinstance(gone, CheckUnavailable) else gone
     if len(gone) > 1 and all_vanished(snapshot):

@@ -127,7 +127,7 @@ def gather(snapshot: AgentSnapshot, seen: Observations) -> tuple[IndexEvidence, 
             raise CheckUnavailable(Reason.UNPREDICTABLE, unsure)
         sentences.append(unsure)
     if not sentences:
-        sentences.append(_("Files compared with the index: {count:,}.").format(count=len(notes)))
+        sentences.append(_("Files compared with the index: {count:,}.", count=len(notes)))
 
     asked = seen.index_problem is not None
     evidence = IndexEvidence(

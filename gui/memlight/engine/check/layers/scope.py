@@ -32,8 +32,8 @@ _MOST_EXPLAINED = 5
 
 def group_label(group: Group) -> str:
     if group.listed_as != ANY:
-        return _("{group} on {account}").format(group=group.listed_as, account=group.account.name)
-    return _("any unlisted group on {account}").format(account=group.account.name)
+        return _("{group} on {account}", group=group.listed_as, account=group.account.name)
+    return _("any unlisted group on {account}", account=group.account.name)
 
 
 def _has_nothing_to_reach(snapshot: AgentSnapshot) -> bool:
@@ -96,9 +96,9 @@ def _groups_told(
     for pair in untrusted[:_MOST_EXPLAINED]:
         yield from _ways_told(*pair)
     if more := [group_label(group) for group, _ways in untrusted[_MOST_EXPLAINED:]]:
-        yield _("It can also be reached in {names}.").format(names=listed(more))
+        yield _("It can also be reached in {names}.", names=listed(more))
     if accepted:
-        yield _("You trust {names} with the memory.").format(names=listed(accepted))
+        yield _("You trust {names} with the memory.", names=listed(accepted))
     if unseen and not untrusted:
         message = _("By the settings, no tool reaches the memory in {names}. OpenClaw has not confirmed it.")
         yield message.format(names=listed(unseen))
@@ -117,8 +117,8 @@ def _in_group_prompts(snapshot: AgentSnapshot, seen: Observations) -> tuple[bool
     if not receives:
         return False, [], []
     channels = group_accounts(agent)
-    given = _("OpenClaw {release} gives MEMORY.md to group chats.").format(release=agent.release.label)
-    served = _("This agent serves groups on {names}.").format(names=listed(channels))
+    given = _("OpenClaw {release} gives MEMORY.md to group chats.", release=agent.release.label)
+    served = _("This agent serves groups on {names}.", names=listed(channels))
     return True, channels, [given, served if channels else _("This agent is not set up for any.")]
 
 

@@ -94,18 +94,16 @@ def _sentence(subject: SearchSubject, found: SearchResults) -> str:
     name = _("The test note") if subject.path == CANARY else f"“{subject.query}”"
     if ahead := impostors(subject, found):
         other = _("an old chat") if ahead[0].in_chat else ahead[0].path
-        return _("{name} leads to {other} first, not to {path}.").format(
-            name=name, other=other, path=subject.path
-        )
+        return _("{name} leads to {other} first, not to {path}.", name=name, other=other, path=subject.path)
     if hit := next(filter(subject.is_at, found.hits), None):
         message = _("{name} was found in {path}, lines {first} to {last}.")
         return message.format(name=name, path=hit.path, first=hit.start_line, last=hit.end_line)
-    return _("{name} was not found, although it is in {path}.").format(name=name, path=subject.path)
+    return _("{name} was not found, although it is in {path}.", name=name, path=subject.path)
 
 
 def _who_is_down(snapshot: AgentSnapshot) -> str | None:
     service = recipient(snapshot)
-    return service and _("No answer came from {service}.").format(service=service)
+    return service and _("No answer came from {service}.", service=service)
 
 
 def _of_outage(

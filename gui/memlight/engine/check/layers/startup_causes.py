@@ -76,11 +76,11 @@ def garbled_others(snapshot: AgentSnapshot) -> list[str]:
 def line_end_cause(name: str, text: str) -> str | None:
     if text.count("\r") <= 2 * text.count("\n") or "\r" not in text.rstrip():
         return None
-    message = _(
+    return _(
         "{name} has the line ends of old Macs (CR), so OpenClaw takes its lines for one. "
-        "Save it with Unix line ends (LF)."
+        "Save it with Unix line ends (LF).",
+        name=name,
     )
-    return message.format(name=name)
 
 
 def _of_memory(snapshot: AgentSnapshot, startup: Startup, evidence: BootstrapEvidence) -> Detail:
@@ -106,7 +106,7 @@ def _of_memory(snapshot: AgentSnapshot, startup: Startup, evidence: BootstrapEvi
         )
     one_line = line_end_cause(memory.name, startup.memory_text)
     if startup.cut_lines:
-        lost = _("Lost: lines {lines}.").format(lines=line_ranges(startup.cut_lines))
+        lost = _("Lost: lines {lines}.", lines=line_ranges(startup.cut_lines))
         middle = _("Lost: {count:,} characters from the middle.")
         count = memory.cut.raw - memory.cut.head - memory.cut.tail
         sentences += [middle.format(count=count), one_line] if one_line else [lost]
@@ -132,8 +132,7 @@ def _of_other(snapshot: AgentSnapshot, file: LoadedFile) -> Detail:
         message = _("The permissions of {name} do not let OpenClaw read it. Give its owner read access.")
         return Detail((message.format(name=file.name),), actions=(Action.ENABLE_BOOTSTRAP,))
     if file.withheld is WithheldReason.UNREADABLE:
-        message = _("{name} cannot be read: {cause}.")
-        return Detail((message.format(name=file.name, cause=error and error.strerror),))
+        return Detail((_("{name} cannot be read: {cause}.", name=file.name, cause=error and error.strerror),))
     if file.name == USER and file.limit == USER_CAP and not file.withheld:
         return Detail((_("USER.md is cut at 4,000 characters. No setting raises that cap, so shorten it."),))
     actions = () if file.withheld else (Action.RAISE_BUDGET,)

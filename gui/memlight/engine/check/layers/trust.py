@@ -66,7 +66,7 @@ def explain(snapshot: AgentSnapshot, startup: Startup, evidence: BootstrapEviden
         return Detail()
     sentences = [_why_dropped(snapshot, name) for name in dropped]
     if at_risk:
-        sentences.append(_("Edited since the agent last wrote to it: {names}.").format(names=listed(at_risk)))
+        sentences.append(_("Edited since the agent last wrote to it: {names}.", names=listed(at_risk)))
     dreamt = _of_dreaming(snapshot) if MEMORY in dropped + at_risk else Detail()
     return Detail(
         (*sentences, *dreamt.sentences), dreamt.technical, (Action.REVIEW_AND_TRUST, *dreamt.actions)

@@ -86,10 +86,10 @@ def gather(snapshot: AgentSnapshot, seen: Observations) -> tuple[WorkspaceEviden
     agent = snapshot.agent
     agent.require_workspace()
     intended, fleeting = intended_folders(snapshot), _fleeting(snapshot)
-    sentences = [_("The agent works in {path}.").format(path=snapshot.workspace)]
+    sentences = [_("The agent works in {path}.", path=snapshot.workspace)]
     actions = []
     if intended:
-        sentences.append(_("Its memory should be in {path}.").format(path=intended[0]))
+        sentences.append(_("Its memory should be in {path}.", path=intended[0]))
         sentences += filter(None, [likely_cause(agent, intended[0]), upgrade_notice(snapshot)])
         if any(map(is_folder, intended)):
             actions += [Action.POINT_WORKSPACE, Action.MIGRATE_WORKSPACE]
@@ -99,7 +99,7 @@ def gather(snapshot: AgentSnapshot, seen: Observations) -> tuple[WorkspaceEviden
         _require_certainty(snapshot, seen)
         sentences += filter(None, [fleeting])
     if real(snapshot.predicted_workspace) != real(snapshot.workspace):
-        sentences.append(_("The settings alone suggested {path}.").format(path=snapshot.predicted_workspace))
+        sentences.append(_("The settings alone suggested {path}.", path=snapshot.predicted_workspace))
 
     programs = agent.installation.programs
     technical = [(_("Settings"), str(agent.profile.config_path)), (_("Workspace"), str(snapshot.workspace))]
@@ -110,9 +110,7 @@ def gather(snapshot: AgentSnapshot, seen: Observations) -> tuple[WorkspaceEviden
         message = _("Several releases of OpenClaw are installed. Memlight uses {release}, at {path}.")
         sentences.append(message.format(release=agent.release.label, path=programs[0].path))
     if not agent.installation.known_release:
-        technical.append(
-            (_("Release"), _("Not known; taken to be {release}").format(release=agent.release.label))
-        )
+        technical.append((_("Release"), _("Not known; taken to be {release}", release=agent.release.label)))
     sentences += filter(None, [untested_notice(snapshot)])
 
     evidence = WorkspaceEvidence(
@@ -129,5 +127,5 @@ def upgrade_notice(snapshot: AgentSnapshot) -> str | None:
     """A sentence on the upgrade, if the release has changed since everything was last in order."""
     now, before = snapshot.agent.installation.known_release, snapshot.seen.release
     if now and before and now.label != before:
-        return _("This began when OpenClaw changed from {old} to {new}.").format(old=before, new=now.label)
+        return _("This began when OpenClaw changed from {old} to {new}.", old=before, new=now.label)
     return None

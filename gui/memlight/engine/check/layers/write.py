@@ -21,7 +21,7 @@ from memlight.model.vocabulary import Action, Confidence, Reason
 def _read_only(snapshot: AgentSnapshot, seen: Observations) -> str | None:
     for path in (snapshot.workspace, snapshot.workspace / NOTES_FOLDER, snapshot.memory.path):
         if not is_absent(path) and not os.access(path, os.W_OK):
-            return _("{path} cannot be written to.").format(path=path)
+            return _("{path} cannot be written to.", path=path)
     if seen.canary_read_back is False:
         return _("A test note could not be written and read back.")
     if snapshot.agent.sandbox_hides_writes:
@@ -63,22 +63,23 @@ def gather(snapshot: AgentSnapshot, seen: Observations) -> tuple[WriteEvidence, 
         raise CheckUnavailable(Reason.FILE_UNREADABLE, doubt)
     missing, changed = with_status(snapshot, "missing"), with_status(snapshot, "changed")
     if missing and snapshot.notes.unreadable:
-        message = _("A record may be in {names}, which cannot be read.")
         raise CheckUnavailable(
-            Reason.FILE_UNREADABLE, message.format(names=listed(snapshot.notes.unreadable))
+            Reason.FILE_UNREADABLE,
+            _("A record may be in {names}, which cannot be read.", names=listed(snapshot.notes.unreadable)),
         )
     read_only = _read_only(snapshot, seen)
     failed, skipped = _failed_saves(snapshot)
     sentences = [
-        missing and _("Vanished: {names}.").format(names=listed(missing)),
-        changed and _("Changed: {names}.").format(names=listed(changed)),
+        missing and _("Vanished: {names}.", names=listed(missing)),
+        changed and _("Changed: {names}.", names=listed(changed)),
         read_only,
         failed
         and ngettext(
             "In the last 14 days, {count} thing that the agent tried to save did not reach its memory.",
             "In the last 14 days, {count} things that the agent tried to save did not reach its memory.",
             failed,
-        ).format(count=failed),
+            count=failed,
+        ),
         skipped and _("Only a part of the recent chats was looked through for saves that went wrong."),
         skipped and snapshot.kept.switches.doubt(),
         seen.canary_read_back and _("A test note was written and read back."),

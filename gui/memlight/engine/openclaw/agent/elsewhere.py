@@ -41,7 +41,7 @@ def sign_in_lock(profile: Profile) -> str | None:
     theirs = Path(gateway.state_dir)
     # A folder that is here too makes this one a copy, with a copy of the lock in it.
     if _only_in_the_image(theirs, profile) or (not is_folder(theirs) and gateway.runs_under_another_number()):
-        return _("Its gateway knows {here} as {there}.").format(here=profile.state_dir, there=theirs)
+        return _("Its gateway knows {here} as {there}.", here=profile.state_dir, there=theirs)
     # The processes of a virtual machine do not show here, and with no /proc none do.
     if _is_foreign(theirs, profile) and (gateway.written_here or not can_list_processes()):
         message = _(
@@ -64,12 +64,12 @@ def sign_of_elsewhere(profile: Profile, config: Config, workspaces: Iterable[Pat
     if profile.service:
         return None
     if container := profile.env.get("OPENCLAW_CONTAINER", "").strip():
-        return _("OPENCLAW_CONTAINER names the container “{name}”.").format(name=container)
+        return _("OPENCLAW_CONTAINER names the container “{name}”.", name=container)
     for folder in workspaces:
         if _only_in_the_image(folder, profile) or (_is_foreign(folder, profile) and _was_mounted(profile)):
-            message = _(
+            return _(
                 "The settings name {path}, a folder inside OpenClaw’s container. "
-                "If the agent has moved out of the container, start its gateway on this computer."
+                "If the agent has moved out of the container, start its gateway on this computer.",
+                path=folder,
             )
-            return message.format(path=folder)
     return None

@@ -20,11 +20,11 @@ from memlight.model.vocabulary import Reason
 
 
 def misplaced_home(profile: Profile) -> str:
-    message = _(
+    return _(
         "OPENCLAW_HOME is set to {home}, so OpenClaw keeps a second set-up inside that folder. "
-        "The variable should name the folder above it, or not be set."
+        "The variable should name the folder above it, or not be set.",
+        home=profile.home,
     )
-    return message.format(home=profile.home)
 
 
 class Installation:
@@ -54,7 +54,7 @@ class Installation:
                 Reason.CONFIG_UNREADABLE, message.format(path=profile.config_path, why=rejection)
             )
         elif not profile.exists:
-            message = _("There is no OpenClaw set-up in {path}.").format(path=profile.state_dir)
+            message = _("There is no OpenClaw set-up in {path}.", path=profile.state_dir)
             if profile.without_own_home():
                 message += " " + misplaced_home(profile)
             self.problem = CheckUnavailable(Reason.OPENCLAW_NOT_FOUND, message)

@@ -87,11 +87,9 @@ class Roster:
         sections = [self._config.get("agents", "defaults"), *(member.settings for member in self.members)]
         for key in ("bootstrapMaxChars", "bootstrapTotalMaxChars"):
             if not all(_is_count(as_dict(section).get(key, 1)) for section in sections):
-                return _("{setting} must be a whole number above 0, with no quotation marks.").format(
-                    setting=key
-                )
+                return _("{setting} must be a whole number above 0, with no quotation marks.", setting=key)
         if not all(isinstance(as_dict(section).get("workspace", ""), str) for section in sections):
-            return _("{setting} must be a path in quotation marks.").format(setting="workspace")
+            return _("{setting} must be a path in quotation marks.", setting="workspace")
         if not self._release.traits.agent_entries:
             newer = self._config.get("agents", "entries") or self._config.get("memory", "search")
             return _("They were written for a newer OpenClaw than the one installed.") if newer else None

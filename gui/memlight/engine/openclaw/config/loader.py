@@ -57,7 +57,7 @@ class Config(Struct, frozen=True):
 
 
 def not_understood(keys: Keys) -> CheckUnavailable:
-    message = _("It is {setting}.").format(setting=".".join(map(str, keys)))
+    message = _("It is {setting}.", setting=".".join(map(str, keys)))
     return CheckUnavailable(Reason.SETTING_NOT_UNDERSTOOD, message)
 
 
@@ -76,7 +76,7 @@ def parse(path: Path, raw: bytes) -> Any:
     except pyjson5.Json5Exception as error:
         offset = re.search(r"near (\d+)", str(error.message))
         line = text.count("\n", 0, max(0, int(offset[1]) - 1) if offset else len(text)) + 1
-        cause = _("it is not valid JSON5 near line {line}.").format(line=line)
+        cause = _("it is not valid JSON5 near line {line}.", line=line)
         if re.search("[“”‘’]", text.split("\n")[line - 1]):
             cause += " " + _("That line has curly quotation marks, where straight ones are needed.")
         raise _unusable(path, cause) from error

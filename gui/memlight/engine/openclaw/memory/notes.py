@@ -224,7 +224,7 @@ class Notes(Mapping[str, str]):
     def _count(self, root: str) -> None:
         self._entries += 1
         if self._entries > MAX_FILES:
-            message = _("{path} holds more than {count:,} files.").format(path=root, count=MAX_FILES)
+            message = _("{path} holds more than {count:,} files.", path=root, count=MAX_FILES)
             raise CheckUnavailable(Reason.OVER_LIMIT, message)
 
     def _note_skipped(self, name: str, entry: os.DirEntry[str]) -> None:

@@ -90,6 +90,6 @@ def run(
             _end_group(child)
     if code is None and not has_answer:
         raise CheckUnavailable(
-            Reason.TIMED_OUT, _("It was stopped after {seconds:.0f} seconds.").format(seconds=seconds)
+            Reason.TIMED_OUT, _("It was stopped after {seconds:.0f} seconds.", seconds=seconds)
         )
     return ProcessResult(code, *(buffer.decode("utf-8", "replace") for buffer in output))

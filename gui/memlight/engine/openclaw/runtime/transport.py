@@ -55,9 +55,7 @@ def _connector(
         served = as_text(dig(connection.hello, "snapshot", "stateDir"))
         if served and real(served) != real(agent.profile.state_dir):
             connection.close()
-            message = _("The gateway on port {port} serves another folder: {path}").format(
-                port=port, path=served
-            )
+            message = _("The gateway on port {port} serves another folder: {path}", port=port, path=served)
             raise CheckUnavailable(Reason.NO_SAFE_PROBE, message)
         return connection
 

@@ -67,7 +67,7 @@ def recall_across_chats(planner: Planner) -> str:
         )
     price = [_("The price: one more call to the model, and a slower answer, when you ask about the past.")]
     if service := recipient(planner.snapshot):
-        price.append(_("The text of this agent’s chats goes to {service}.").format(service=service))
+        price.append(_("The text of this agent’s chats goes to {service}.", service=service))
     price.append(_("Whoever is given a private chat with this agent later can get what was said in yours."))
     _begin(planner, lambda snapshot: retention.recalls_across_chats(snapshot.agent), *price, for_all=False)
     retention.recall_across_chats(planner.config, agent)
@@ -86,6 +86,6 @@ def tell_to_write(planner: Planner) -> str:
     name = retention.INSTRUCTIONS
     # At the top, which no size limit cuts.
     text = prepend_block(planner.text(name), rule.format(folder=NOTES_FOLDER))
-    planner.write_text(_("Add the instruction to {name}.").format(name=name), name, text)
+    planner.write_text(_("Add the instruction to {name}.", name=name), name, text)
     planner.sync = False
     return _("Every new chat will tell the agent to write down what it should remember.")

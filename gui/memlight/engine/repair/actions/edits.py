@@ -100,10 +100,13 @@ def require_removable(planner: Planner, found: LocatedPassage) -> None:
     ):
         raise Refused(_("That is a heading with text under it. Reword it, or choose the text too."))
     if count := len(nested_in(found.blocks)):
-        message = ngettext(
-            "{n} passage that is nested in it goes too.", "{n} passages that are nested in it go too.", count
+        planner.notes.append(
+            ngettext(
+                "{n} passage that is nested in it goes too.",
+                "{n} passages that are nested in it go too.",
+                count,
+            )
         )
-        planner.notes.append(message.format(n=count))
 
 
 def left_out(planner: Planner, path: str) -> frozenset[int] | None:
@@ -259,7 +262,7 @@ def edit_file(planner: Planner) -> str:
     elif now != draft.base:
         planner.notes.append(_("The file was written to meanwhile. Those changes stay."))
     typed = stripped_lines(ours) - stripped_lines(draft.base)
-    save(planner, _("Save your changes to {name}.").format(name=draft.path), draft.path, merged.text)
+    save(planner, _("Save your changes to {name}.", name=draft.path), draft.path, merged.text)
     planner.own_lines |= typed
     prove(planner, draft.path, typed)
     return _("Only the lines that you changed are written.")

@@ -63,8 +63,8 @@ def _copies(snapshot: AgentSnapshot, gone: Sequence[str]) -> Iterator[tuple[Opti
         yield option, partial(lambda name: decode(_read(snapshot.workspace / name)).encode(), name)
     for copy in Ledger(snapshot.kept).whole_copies(MEMORY):
         if copy.at and copy.content != snapshot.memory.content:
-            label = _("The version of {time:%Y-%m-%d %H:%M}").format(time=copy.at.astimezone())
-            size = _("{size:,} bytes").format(size=len(copy.content))
+            label = _("The version of {time:%Y-%m-%d %H:%M}", time=copy.at.astimezone())
+            size = _("{size:,} bytes", size=len(copy.content))
             yield (
                 Option(f"version:{content_hash(copy.content)[:32]}", label, size),
                 partial(bytes, copy.content),
@@ -87,7 +87,7 @@ def _restore_notes(planner: Planner, gone: Sequence[str]) -> None:
             bring_back(planner, part)
     for name in gone if gone and all_vanished(planner.snapshot) else ():
         if name != MEMORY and not name.startswith("../") and not planner.planned(planner.workspace / name):
-            label = _("Bring back {name} from the search index.").format(name=name)
+            label = _("Bring back {name} from the search index.", name=name)
             planner.write(label, planner.workspace / name, indexed_text(planner.agent, name).encode())
 
 
@@ -106,7 +106,7 @@ def restore_memory(planner: Planner) -> str:
     chosen = planner.pick_one(_("Which copy?"), [option for option, _read in copies.values()])
     (source, _colon, name), content = chosen.partition(":"), copies[chosen][1]()
     if source == "file":
-        planner.write(_("Remove the misnamed {name}.").format(name=name), planner.workspace / name, None)
+        planner.write(_("Remove the misnamed {name}.", name=name), planner.workspace / name, None)
     elif source == "git":
         planner.needs_review.add(MEMORY)
     planner.write(_("Write MEMORY.md."), path, content)
@@ -124,17 +124,15 @@ def replace_alias(planner: Planner) -> str:
     memory = planner.snapshot.memory
     if memory.kind in (FileKind.FOLDER, FileKind.SPECIAL):
         path, aside = settled(memory.path), planner.free_name("MEMORY (set aside)")
-        planner.steps.append(
-            MoveAside(_("Rename it to “{name}”.").format(name=aside), path, path.with_name(aside))
-        )
+        planner.steps.append(MoveAside(_("Rename it to “{name}”.", name=aside), path, path.with_name(aside)))
         planner.expect(ChangeFile(_("Create MEMORY.md."), path, None, Regular(_EMPTY, NEW_FILE_MODE)))
         planner.sync = True
         return _("What is there now is set aside, and an empty MEMORY.md takes its place.")
     original = real(memory.path)
     if not is_file(original):
         planner.write(_("Put an empty MEMORY.md in its place."), memory.path, _EMPTY)
-        return _("The link leads to no file. If {path} is only out of reach, bring it back instead.").format(
-            path=original
+        return _(
+            "The link leads to no file. If {path} is only out of reach, bring it back instead.", path=original
         )
     content = _read(original) if memory.kind is FileKind.SYMLINK else planner.content(memory.path)
     planner.write(

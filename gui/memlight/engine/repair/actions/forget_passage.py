@@ -36,11 +36,9 @@ TAKE_OUT = _("Take it out of {name}.")
 
 
 def passage_option(key: str, found: LocatedPassage) -> Option:
-    detail = _("{path}, line {line}").format(path=found.path, line=found.line)
+    detail = _("{path}, line {line}", path=found.path, line=found.line)
     if found.blocks[0].is_passage and (count := len(nested_in(found.blocks))):
-        detail += "  ·  " + ngettext("with {n} nested passage", "with {n} nested passages", count).format(
-            n=count
-        )
+        detail += "  ·  " + ngettext("with {n} nested passage", "with {n} nested passages", count)
     return Option(key, option_label(found), detail)
 
 

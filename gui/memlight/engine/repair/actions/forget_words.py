@@ -1,6 +1,6 @@
 """Forgets or replaces some words in every passage that has them."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from itertools import islice, starmap
 
 from msgspec import Struct
@@ -42,7 +42,7 @@ def _obstacle(phrase: str, instead: str) -> str | None:
     if not words_of(phrase):
         return _("Type a name, a number or a few words.")
     if max(len(phrase), len(instead)) > _LONGEST_PHRASE:
-        return _("That is more than {count} characters.").format(count=_LONGEST_PHRASE)
+        return _("That is more than {count} characters.", count=_LONGEST_PHRASE)
     if visible(instead) != instead or "\n" in instead or instead.isspace():
         return _("Type the new words in one line, with no invisible characters.")
     return _("The new words are the same as the old ones.") if instead.strip() == phrase else None
@@ -75,6 +75,14 @@ def _candidates(planner: Planner, phrase: str, instead: str) -> list[LocatedPass
     return [each for each in found if find_phrase(each.blocks[0].text, phrase)]
 
 
+def _without_exact_words(
+    in_files: Mapping[str, Block], in_copies: Mapping[str, Block], phrase: str
+) -> set[str]:
+    """The keys of the options to leave unticked. A wording that was corrected into the words is not one."""
+    resembling = {key: block for key, block in in_copies.items() if find_inflected(block.text, phrase)}
+    return {key for key, block in {**in_files, **resembling}.items() if not find_exact(block.text, phrase)}
+
+
 def _select(planner: Planner, phrase: str, instead: str) -> _Selection:
     """Offers every passage. Those that only resemble the words start unticked."""
     # Ticks that were made for other words say nothing about these.
@@ -84,13 +92,10 @@ def _select(planner: Planner, phrase: str, instead: str) -> _Selection:
     prefix = f"{search}:{planner.agent.id}"
     in_files = {f"{prefix}:{each.key}": each for each in _candidates(planner, phrase, instead)}
     blocks = {key: each.blocks[0] for key, each in in_files.items()}
-    unsure = {key for key, block in blocks.items() if not find_exact(block.text, phrase)}
-    sure = [block for key, block in blocks.items() if key not in unsure]
+    sure = [block for block in blocks.values() if find_exact(block.text, phrase)]
     kept = [] if instead or planner.blocker else kept_with_phrase(planner.snapshot, phrase, sure)
     in_copies = {f"{prefix}:earlier:{short_digest(each.identity)}": each for each in kept}
-    unsure |= {
-        k for k, x in in_copies.items() if find_inflected(x.text, phrase) and not find_exact(x.text, phrase)
-    }
+    unsure = _without_exact_words(blocks, in_copies, phrase)
     options = [*starmap(passage_option, in_files.items()), *starmap(earlier_option, in_copies.items())]
     prompt = _("Untick those that should stay as they are.")
     if unsure:

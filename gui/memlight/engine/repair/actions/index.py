@@ -72,7 +72,7 @@ def adopt_notes(planner: Planner) -> str:
         copy = adopted_name(name)
         copy = copy if planner.content(planner.workspace / copy) == content else planner.free_name(copy)
         planner.write(
-            _("Copy {name} to {destination}.").format(name=name, destination=copy),
+            _("Copy {name} to {destination}.", name=name, destination=copy),
             planner.workspace / copy,
             content,
         )
@@ -103,9 +103,7 @@ def relist_folder(planner: Planner) -> str:
     for each in chosen:
         search_folder_too(planner.config, planner.agent, Path(each.path), each.pattern)
     planner.sync = True
-    return _("Search will cover the notes in {names} again.").format(
-        names=listed(each.path for each in chosen)
-    )
+    return _("Search will cover the notes in {names} again.", names=listed(each.path for each in chosen))
 
 
 def drop_folder(planner: Planner) -> str:
@@ -113,6 +111,7 @@ def drop_folder(planner: Planner) -> str:
     dropped = (*preferences.dropped_paths, *(each.key for each in chosen))
     planner.prefer(_("Stop asking about them."), structs.replace(preferences, dropped_paths=dropped))
     planner.sync = not planner.snapshot.index_is_current
-    return _("Search will go without {names}. The files stay as they are.").format(
-        names=listed(each.path for each in chosen)
+    return _(
+        "Search will go without {names}. The files stay as they are.",
+        names=listed(each.path for each in chosen),
     )

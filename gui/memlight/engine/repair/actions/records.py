@@ -46,7 +46,7 @@ def _record(planner: Planner, wanted: Callable[[RecordRow], bool]) -> Tracked:
     }
     if not records:
         raise Refused(
-            _("No tracked record is called {name}.").format(name=named)
+            _("No tracked record is called {name}.", name=named)
             if named
             else _("Nothing that you track needs this.")
         )
@@ -80,9 +80,7 @@ def _add(planner: Planner, block: str, note: str = _DECISIONS, *, may_use_memory
         planner.notes.append(
             _("It goes to a note, because an edit of MEMORY.md would endanger or overfill that file.")
         )
-    planner.write_text(
-        _("Write it to {name}.").format(name=note), note, append_block(planner.text(note), block)
-    )
+    planner.write_text(_("Write it to {name}.", name=note), note, append_block(planner.text(note), block))
     return note
 
 
@@ -94,8 +92,8 @@ def _put(planner: Planner, record: Tracked, block: str) -> str:
         return _add(planner, block, _DECISIONS if in_memory else record.path, may_use_memory=in_memory)
     text = planner.text(place.path)
     if text.encode("utf-8", "surrogateescape").decode("utf-8", "replace").count(place.text.strip()) == 0:
-        raise Refused(_("{path} has just changed. Check again.").format(path=place.path))
-    label = _("Rewrite the record in {name}.").format(name=place.path)
+        raise Refused(_("{path} has just changed. Check again.", path=place.path))
+    label = _("Rewrite the record in {name}.", name=place.path)
     planner.write_text(
         label, place.path, replace_passage(text, place.first_line, place.last_line, place.text, block)
     )
@@ -125,9 +123,7 @@ def _reworded(planner: Planner, record: Tracked, decision: Decision) -> str:
         if ";" not in lines[0] and readings(lines) == wanted:
             return "".join(lines)
     raise Refused(
-        _("The record has lines that Memlight cannot rewrite safely. Edit {path} itself.").format(
-            path=place.path
-        )
+        _("The record has lines that Memlight cannot rewrite safely. Edit {path} itself.", path=place.path)
     )
 
 
@@ -140,7 +136,7 @@ def restore_record(planner: Planner) -> str:
     path = _put(planner, record, block)
     if path != record.path:
         _track(planner, _("Track it there."), record.id, structs.replace(record, path=path))
-    return _("“{name}” is written again as you meant it.").format(name=record.title)
+    return _("“{name}” is written again as you meant it.", name=record.title)
 
 
 def accept_record(planner: Planner) -> str:
@@ -174,7 +170,7 @@ def _write_decision(planner: Planner, record: Tracked | None, suggested: Decisio
 
 def _decision_of(record: Tracked) -> Decision:
     if record.decision is None:
-        raise Refused(_("“{name}” is a plain passage, not a decision.").format(name=record.title))
+        raise Refused(_("“{name}” is a plain passage, not a decision.", name=record.title))
     return record.decision
 
 
@@ -193,7 +189,7 @@ def save_record(planner: Planner) -> str:
 def renew_record(planner: Planner) -> str:
     record = _record(planner, lambda row: has_expired(row.tracked.decision))
     _write_decision(planner, record, structs.replace(_decision_of(record), expires=date.today() + _RENEWAL))
-    return _("“{name}” gets a new last day.").format(name=record.title)
+    return _("“{name}” gets a new last day.", name=record.title)
 
 
 def retire_record(planner: Planner) -> str:
@@ -206,7 +202,7 @@ def retire_record(planner: Planner) -> str:
             _reworded(planner, record, structs.replace(record.decision, state=RecordState.RETIRED)),
         )
     _track(planner, _("Stop tracking it."), record.id, None)
-    return _("“{name}” is no longer in force.").format(name=record.title)
+    return _("“{name}” is no longer in force.", name=record.title)
 
 
 def move_record(planner: Planner) -> str:
@@ -220,4 +216,4 @@ def move_record(planner: Planner) -> str:
     )
     if place.path != MEMORY:
         _track(planner, _("Track it there."), record.id, structs.replace(record, path=MEMORY))
-    return _("Every new chat will start with “{name}”.").format(name=record.title)
+    return _("Every new chat will start with “{name}”.", name=record.title)

@@ -31,7 +31,7 @@ def _obstacle(text: str) -> str | None:
     if not words_of(text):
         return _("Type what the agent should know.")
     if len(text) > _LONGEST:
-        return _("That is more than {count:,} characters. Save one thing at a time.").format(count=_LONGEST)
+        return _("That is more than {count:,} characters. Save one thing at a time.", count=_LONGEST)
     if visible(text) != text:
         return _("The text holds invisible characters. Type it anew.")
     return None
@@ -44,7 +44,7 @@ def _into_a_note(planner: Planner, text: str) -> str | None:
         return _("The folder “memory” is a link, and OpenClaw does not search it.")
     # A note of its own: in a long one, it would share its score with its neighbours.
     note = planner.free_name(_NOTE)
-    planner.write_text(_("Write it to {name}.").format(name=note), note, f"{text}\n")
+    planner.write_text(_("Write it to {name}.", name=note), note, f"{text}\n")
     query = " ".join(text.split())[:_LONGEST_QUERY]
     planner.proofs.append(Proof(query, note, 1, text.count("\n") + 1, exact=False))
     return None
@@ -54,7 +54,7 @@ def _into_every_chat(planner: Planner, text: str) -> str | None:
     """Puts the text at the top of MEMORY.md, which no cut reaches however long the file grows."""
     file = planner.before.diagnosis[Layer.FILE]
     if file.light is Light.FAIL and file.state is not State.MEMORY_LOST:
-        return _("MEMORY.md has to be put in order first. {why}").format(why=headline(file))
+        return _("MEMORY.md has to be put in order first. {why}", why=headline(file))
     item, was_left_out = as_item(text.removeprefix("- ")), left_out(planner, MEMORY)
     new = prepend_block(planner.text(MEMORY) or _TITLE, item)
     planner.write_text(_("Write it at the top of MEMORY.md."), MEMORY, new)

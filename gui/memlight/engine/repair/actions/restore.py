@@ -48,12 +48,11 @@ def _options(parts: Sequence[LostPart]) -> list[Option]:
             section = _section(part, block)
             sizes[section] = sizes.get(section, 0) + len(block.lead + block.text)
             sources.setdefault(section, SOURCES[part.source])
-    detail = _("{count:,} characters, from {source}")
     return [
         Option(
             _key(section),
             masked(" › ".join(section[1:] if section[0] == MEMORY and section[1:] else section)),
-            detail.format(count=size, source=sources[section]),
+            _("{count:,} characters, from {source}", count=size, source=sources[section]),
         )
         for section, size in sizes.items()
     ]
@@ -90,7 +89,7 @@ def bring_back(planner: Planner, part: LostPart) -> None:
     """Restores a part. A file that lost all of its text, and has none now, comes back byte for byte."""
     path, label = (
         planner.workspace / part.path,
-        _("Put the lost text back into {name}.").format(name=part.path),
+        _("Put the lost text back into {name}.", name=part.path),
     )
     if is_link(path) or not real(path.parent).is_relative_to(real(planner.workspace)):
         message = _("{path} now lies behind a link, and Memlight does not write through links.")

@@ -86,7 +86,7 @@ def keep_passage(planner: Planner) -> str:
         # A note of its own: in a long one, the passage would share its score with its neighbours.
         note = planner.free_name(_KEPT)
         planner.write_text(
-            _("Copy the passage to {name}.").format(name=note), note, append_block("", "".join(lines))
+            _("Copy the passage to {name}.", name=note), note, append_block("", "".join(lines))
         )
         if record := next((record for record in preferences.records if record.id == subject.id), None):
             preferences = with_record(preferences, record.id, structs.replace(record, path=note))
@@ -103,9 +103,7 @@ def mark_superseded(planner: Planner) -> str:
         for hit in impostors(subject, found):
             text = planner.text(hit.path) if hit.in_notes and hit.path != subject.path else ""
             if (new := markdown.mark_superseded(text, subject.id)) != text:
-                planner.write_text(
-                    _("Mark the copy in {name} as superseded.").format(name=hit.path), hit.path, new
-                )
+                planner.write_text(_("Mark the copy in {name} as superseded.", name=hit.path), hit.path, new)
                 marked = True
     if not marked:
         raise Refused(_("No other note stands in for a tracked record."))

@@ -74,7 +74,7 @@ def raise_budget(planner: Planner) -> str:
     )
     planner.notes.append(message.format(characters=added, tokens=added // _CHARACTERS_PER_TOKEN))
     if others and (names := [file.name for file in wanting if not file.cut.whole]):
-        return _("{names} will fit whole. No file is edited.").format(names=listed(names))
+        return _("{names} will fit whole. No file is edited.", names=listed(names))
     return _("All of MEMORY.md will fit, with room to grow. The file itself is not edited.")
 
 
@@ -98,7 +98,7 @@ def _section_options(text: str, clutter: Clutter, pinned: frozenset[int]) -> Ite
     lines = split_lines(text)
 
     def size(numbers: Iterable[int]) -> str:
-        return _("{count:,} characters").format(count=sum(len(lines[number - 1]) for number in numbers))
+        return _("{count:,} characters", count=sum(len(lines[number - 1]) for number in numbers))
 
     if clutter.repeats:
         yield Option(REPEATS, _("Lines that only repeat another"), size(clutter.repeats))
@@ -156,9 +156,7 @@ def curate_memory(planner: Planner) -> str:
         # The mark lets a search prove the note without sending any of its sentences as a query.
         mark = hashlib.sha256(planner.before.diagnosis.checked_at.isoformat().encode()).hexdigest()[:10]
         heading = f"Moved out of MEMORY.md (mark {mark})." + newline_of(text) * 2
-        planner.write_text(
-            _("Write the sections to {name}.").format(name=note), note, heading + curated.moved
-        )
+        planner.write_text(_("Write the sections to {name}.", name=note), note, heading + curated.moved)
         planner.write_text(_("Take them out of MEMORY.md, and leave a pointer."), MEMORY, curated.kept)
         planner.own_lines |= stripped_lines(curated.kept)  # its own lines, and the pointer
         planner.proofs.append(Proof(mark, note, 1, 1, exact=False))
@@ -178,4 +176,4 @@ def enable_bootstrap(planner: Planner) -> str:
             names.append(name)
     if not names:
         raise Refused(_("No permission or setting that Memlight knows of blocks the file."))
-    return _("New chats will start with {names}.").format(names=listed(list(dict.fromkeys(names))))
+    return _("New chats will start with {names}.", names=listed(list(dict.fromkeys(names))))

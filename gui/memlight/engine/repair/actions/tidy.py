@@ -38,5 +38,5 @@ def tidy_memory(planner: Planner) -> str:
     chosen = planner.pick_many(_("What should be taken out?"), options)
     for path in sorted({each.path for each in found if each.key in chosen}):
         text = _without(reviewer, path, planner.outline(path), chosen)
-        save(planner, _("Take them out of {name}.").format(name=path), path, text)
+        save(planner, _("Take them out of {name}.", name=path), path, text)
     return _("The ticked lines go. A repeat stays where it is first said, and a scrap where it came from.")

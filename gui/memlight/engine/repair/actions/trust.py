@@ -21,9 +21,7 @@ def review_and_trust(planner: Planner) -> str:
         planner.snapshot.memory.content or b""
     ):
         planner.notes.append(_("Dreaming stays on, so its next addition can cost MEMORY.md its trust again."))
-    return _("OpenClaw will trust {names} again. The text does not change.").format(
-        names=listed(planner.retrust)
-    )
+    return _("OpenClaw will trust {names} again. The text does not change.", names=listed(planner.retrust))
 
 
 def stop_dreaming(planner: Planner) -> str:
@@ -39,6 +37,7 @@ def stop_dreaming(planner: Planner) -> str:
     planner.retrust += [name for name in GUARDED if _doubted(planner, name)]
     if not planner.retrust:
         return _("OpenClaw’s nightly job, “dreaming”, will be switched off.")
-    return _("The nightly additions will stop, and OpenClaw will trust {names} again.").format(
-        names=listed(planner.retrust)
+    return _(
+        "The nightly additions will stop, and OpenClaw will trust {names} again.",
+        names=listed(planner.retrust),
     )

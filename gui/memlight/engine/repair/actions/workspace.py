@@ -87,14 +87,14 @@ def _merge(planner: Planner, there: Path) -> None:
         elif name in GUARDED and their_state.trust(name, other) is Trust.UNTRUSTED:
             # A copy carries no mark, so copying it is trusting it.
             planner.reviews.append(Review(name, other.decode("utf-8", "replace")))
-        label = _("Copy {name} to {destination}.").format(name=there / name, destination=destination)
+        label = _("Copy {name} to {destination}.", name=there / name, destination=destination)
         planner.write(label, here / destination, other, mode=(there / name).stat().st_mode & 0o777)
     planner.forms.append(FolderReview(here, there, tuple(compared)))
-    planner.notes.append(_("{path} stays as it is.").format(path=there))
+    planner.notes.append(_("{path} stays as it is.", path=there))
 
 
 def _confirm(planner: Planner) -> None:
-    label = _("Remember {path} as this agent’s intended folder.").format(path=planner.workspace)
+    label = _("Remember {path} as this agent’s intended folder.", path=planner.workspace)
     planner.prefer(
         label, structs.replace(planner.snapshot.preferences, confirmed_workspace=str(planner.workspace))
     )
@@ -106,7 +106,7 @@ def point_workspace(planner: Planner) -> str:
     planner.agent.member.move_to(planner.workspace, planner.config)
     _confirm(planner)
     planner.restart = planner.sync = True
-    return _("The agent will work in {path}.").format(path=planner.workspace)
+    return _("The agent will work in {path}.", path=planner.workspace)
 
 
 def migrate_workspace(planner: Planner) -> str:
@@ -117,7 +117,7 @@ def migrate_workspace(planner: Planner) -> str:
     there = _intended(planner)
     _merge(planner, there)
     _confirm(planner)
-    return _("The memory in {there} is copied to {here}.").format(there=there, here=planner.workspace)
+    return _("The memory in {there} is copied to {here}.", there=there, here=planner.workspace)
 
 
 def confirm_workspace(planner: Planner) -> str:

@@ -111,7 +111,7 @@ class Executor:
             else:
                 run.roll_back(job.uncancellable())
             title = ACTIONS[entry.action].title
-            work = _("Undo: {step}").format(step=title) if entry.undoes else title
+            work = _("Undo: {step}", step=title) if entry.undoes else title
             sentences.append(_RECOVERED.get(run.entry.status, _("“{work}” was cut short.")).format(work=work))
             sentences += run.notices
         return tuple(sentences)

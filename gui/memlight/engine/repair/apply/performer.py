@@ -51,7 +51,7 @@ class Performer:
             if not isinstance(step, SyncIndex):
                 raise Refused(error.explanation) from error
             # A provider that is down is no reason to take a restored file away again.
-            self.notices.append(_("The index could not be updated. {why}").format(why=error.explanation))
+            self.notices.append(_("The index could not be updated. {why}", why=error.explanation))
 
     def _sync(self, step: SyncIndex, job: Job) -> None:
         def current() -> bool:

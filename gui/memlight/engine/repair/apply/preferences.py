@@ -18,7 +18,7 @@ def _entries(state: FileState, document: Document[Preferences]) -> dict[tuple[st
     try:
         stored = document.decode(state.content) if isinstance(state, Regular) else Preferences()
     except DamagedFile:
-        raise Refused(_("Memlight’s file {path} is damaged.").format(path=document.path)) from None
+        raise Refused(_("Memlight’s file {path} is damaged.", path=document.path)) from None
     fields = {("field", name): value for name, value in structs.asdict(stored).items() if name != "records"}
     return fields | {("record", record.id): record for record in stored.records}
 

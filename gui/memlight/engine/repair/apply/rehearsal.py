@@ -54,7 +54,7 @@ class _Rehearsal:
             if isinstance(found, Regular):
                 found = replace(found, mode=on_disk.mode)
                 if os.geteuid() not in (0, on_disk.path.lstat().st_uid):
-                    raise Refused(_("{path} belongs to another user.").format(path=path))
+                    raise Refused(_("{path} belongs to another user.", path=path))
         if found == before:
             return None
         return Conflict(

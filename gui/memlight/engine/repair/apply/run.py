@@ -31,7 +31,7 @@ Perform = Callable[[RuntimeStep, Job], None]
 
 
 def reverse(step: FileStep) -> FileStep:
-    label = _("Undo: {step}").format(step=step.label)
+    label = _("Undo: {step}", step=step.label)
     if isinstance(step, MoveAside):
         return MoveAside(label, step.destination, step.path)
     return replace(step, label=label, before=step.after, after=step.before)
@@ -164,7 +164,7 @@ class EntryRun:
         require_no_conflict([step])
         self._perform(step, job)
         if not self._put_back(step):
-            raise Refused(_("{path} was written to during the repair.").format(path=step.path))
+            raise Refused(_("{path} was written to during the repair.", path=step.path))
 
     def _put_back(self, step: ClearTrust) -> bool:
         """Whether the file is now exactly the reviewed one."""
@@ -243,9 +243,7 @@ class EntryRun:
         for number, (path, original) in enumerate(originals.items(), 1):
             with naming_the_cause(self._journal.folder):
                 copy = self._journal.keep_copy(self.entry, f"{number}-{path.name[-50:]}", original.content)
-            self.notices.append(
-                _("The earlier text of {path} is kept in {copy}.").format(path=path, copy=copy)
-            )
+            self.notices.append(_("The earlier text of {path} is kept in {copy}.", path=path, copy=copy))
 
 
 def _written(step: FileStep) -> Path:

@@ -31,18 +31,16 @@ def state_of(path: Path) -> FileState:
 
 
 def unreadable(path: os.PathLike[str] | str, error: OSError) -> Refused:
-    return Refused(_("Memlight cannot read {path}: {cause}.").format(path=path, cause=error.strerror))
+    return Refused(_("Memlight cannot read {path}: {cause}.", path=path, cause=error.strerror))
 
 
 def _require_ordinary(path: Path, found: os.stat_result) -> None:
     if stat.S_ISDIR(found.st_mode):
-        raise Refused(_("{path} is a folder, not a file.").format(path=path))
+        raise Refused(_("{path} is a folder, not a file.", path=path))
     if not stat.S_ISREG(found.st_mode):
-        raise Refused(_("{path} is not an ordinary file.").format(path=path))
+        raise Refused(_("{path} is not an ordinary file.", path=path))
     if found.st_size > MAX_BYTES:
-        raise Refused(
-            _("{path} is larger than 64 MB, which is more than Memlight changes.").format(path=path)
-        )
+        raise Refused(_("{path} is larger than 64 MB, which is more than Memlight changes.", path=path))
 
 
 def settled(path: Path) -> Path:
@@ -55,8 +53,6 @@ def change(label: str, path: Path, content: bytes | None, *, show_diff: bool = T
     path = settled(path)
     before = state_of(path)
     if content is not None and len(content) > MAX_BYTES:
-        raise Refused(
-            _("{path} would grow beyond 64 MB, which is more than Memlight changes.").format(path=path)
-        )
+        raise Refused(_("{path} would grow beyond 64 MB, which is more than Memlight changes.", path=path))
     mode = before.mode if isinstance(before, Regular) else NEW_FILE_MODE
     return ChangeFile(label, path, before, None if content is None else Regular(content, mode), show_diff)

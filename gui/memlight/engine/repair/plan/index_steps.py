@@ -42,7 +42,7 @@ def _rescue(planner: Planner) -> list[Step]:
         planner.notes.append(message.format(names=listed(names), path=folder.parent))
     return [
         ChangeFile(
-            _("Save the index’s copy of {name}.").format(name=name),
+            _("Save the index’s copy of {name}.", name=name),
             path,
             None,
             Regular(indexed_text(planner.agent, name).encode(), NEW_FILE_MODE),
@@ -60,18 +60,19 @@ def _cost(planner: Planner, everything: bool) -> str:
     if not (service := recipient(snapshot)):
         return nothing_sent(snapshot)
     if not everything:
-        return _("OpenClaw sends the text of new and changed notes to {service}.").format(service=service)
+        return _("OpenClaw sends the text of new and changed notes to {service}.", service=service)
     paths = [snapshot.workspace / name for name in snapshot.notes]
     size = sum(os.path.getsize(path) for path in paths if is_file(path))
-    message = ngettext(
-        "OpenClaw sends {count:,} file, about {tokens:,} tokens, to {service}.",
-        "OpenClaw sends {count:,} files, about {tokens:,} tokens, to {service}.",
+    sentence = ngettext(
+        "OpenClaw sends {n:,} file, about {tokens:,} tokens, to {service}.",
+        "OpenClaw sends {n:,} files, about {tokens:,} tokens, to {service}.",
         len(paths),
+        tokens=size // 4,
+        service=service,
     )
-    transcripts = (
-        " " + _("Past conversations that it indexes go there too.") if planner.agent.indexes_chats else ""
-    )
-    return message.format(count=len(paths), tokens=size // 4, service=service) + transcripts
+    if planner.agent.indexes_chats:
+        sentence += " " + _("Past conversations that it indexes go there too.")
+    return sentence
 
 
 def steps(planner: Planner) -> tuple[list[Step], list[Step]]:

@@ -104,9 +104,9 @@ class Planner:
     def write_text(self, label: str, name: str, text: str) -> None:
         path = self.workspace / name
         if is_link(path):
-            raise Refused(_("{path} is a link, and Memlight does not write through links.").format(path=path))
+            raise Refused(_("{path} is a link, and Memlight does not write through links.", path=path))
         if b"\0" in (raw := self.content(path) or b"") and not is_plain_utf8(raw):
-            raise Refused(_("{path} is not UTF-8 text, so Memlight does not edit it.").format(path=path))
+            raise Refused(_("{path} is not UTF-8 text, so Memlight does not edit it.", path=path))
         self.write(label, path, text.encode("utf-8", "surrogateescape"))
 
     def free_name(self, name: str) -> str:

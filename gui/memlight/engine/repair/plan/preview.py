@@ -22,9 +22,9 @@ def difference(name: str, old: FileState, new: FileState) -> str:
     lines = [*map(one_line, names), *hunks] if hunks else []
     if isinstance(old, Regular) and isinstance(new, Regular):
         if old_form and new_form and old_form != new_form:
-            lines.append(_("Saved as: {old} → {new}").format(old=old_form, new=new_form))
+            lines.append(_("Saved as: {old} → {new}", old=old_form, new=new_form))
         if old.mode != new.mode:
-            lines.append(_("Permissions: {old:o} → {new:o}").format(old=old.mode, new=new.mode))
+            lines.append(_("Permissions: {old:o} → {new:o}", old=old.mode, new=new.mode))
     elif not lines and old != new:
         lines.append(
             (_("{name} is made, empty.") if new else _("The empty {name} is removed.")).format(name=name)
@@ -37,9 +37,9 @@ def _decoded(state: FileState) -> tuple[str, str]:
     if state is None:
         return "", ""
     if isinstance(state, Symlink):
-        return _("(a link to {target})").format(target=state.target), ""
+        return _("(a link to {target})", target=state.target), ""
     if has_many_controls(state.content):
-        return _("({count:,} bytes that OpenClaw cannot read as text)").format(count=len(state.content)), ""
+        return _("({count:,} bytes that OpenClaw cannot read as text)", count=len(state.content)), ""
     mark, text = split_bom(state.content.decode("utf-8", "backslashreplace"))
     form = _("UTF-8 with a byte-order mark") if mark else "UTF-8"
-    return text, _("{form}, Windows line ends").format(form=form) if "\r\n" in text else form
+    return text, _("{form}, Windows line ends", form=form) if "\r\n" in text else form

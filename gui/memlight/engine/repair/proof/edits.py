@@ -45,10 +45,10 @@ def _at_startup(snapshot: AgentSnapshot, after: Report, name: str) -> Claim:
         Trust.AT_RISK,
         Trust.UNTRUSTED,
     ):
-        return False, _("OpenClaw does not trust {name} as it is now.").format(name=name), Layer.BOOTSTRAP
+        return False, _("OpenClaw does not trust {name} as it is now.", name=name), Layer.BOOTSTRAP
     arrives = startup.facts.get("status") in (Injection.PRESENT, Injection.TRUNCATED)
     seen = startup.confidence is Confidence.RUNTIME and not startup.facts.get("predictionDisagreed")
-    sentence = _("A new chat starts with {name} as it is now, and OpenClaw trusts it.").format(name=name)
+    sentence = _("A new chat starts with {name} as it is now, and OpenClaw trusts it.", name=name)
     return (arrives and seen) or None, sentence, Layer.BOOTSTRAP
 
 
@@ -64,7 +64,7 @@ def _claims(plan: Plan, after: Report) -> Iterator[Claim]:
         if any(now[line] < new[line] for line in new - old) or any(
             now[line] > new[line] for line in old - new
         ):
-            yield False, _("{name} was changed again straight away.").format(name=step.path.name), Layer.FILE
+            yield False, _("{name} was changed again straight away.", name=step.path.name), Layer.FILE
         elif step.path.name in GUARDED and step.path.parent == real(snapshot.workspace):
             yield _at_startup(snapshot, after, step.path.name)
     index = after.diagnosis[Layer.INDEX]
@@ -82,8 +82,8 @@ def _found_by_search(plan: Plan, after: Report) -> Judgement:
     if not (seen and subject and isinstance(seen.searches, Mapping) and subject.id in seen.searches):
         return unconfirmed(after, Layer.INDEX, Layer.SEARCH)
     if any(map(subject.is_at, seen.searches[subject.id].hits)):
-        return Outcome.REPAIRED, [_("A search for these words now finds them, in {path}.").format(path=path)]
-    return Outcome.NOT_REPAIRED, [_("It is in {path}, but a search does not find it.").format(path=path)]
+        return Outcome.REPAIRED, [_("A search for these words now finds them, in {path}.", path=path)]
+    return Outcome.NOT_REPAIRED, [_("It is in {path}, but a search does not find it.", path=path)]
 
 
 def edit_arrived(evidence: RepairEvidence) -> Judgement:

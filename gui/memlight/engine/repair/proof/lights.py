@@ -100,9 +100,7 @@ def _judged(
         mended = change.was.state if change.was.state in STATES else state
         is_verified = mends and mended and change.addresses(mended) and change.now.light is Light.PASS
         sentence = STATES[mended].verification if mended and is_verified else headline(change.now)
-        found = (
-            _("Search finds the text in {path}.").format(path=each.path) for each in change.plan.proofs[:1]
-        )
+        found = (_("Search finds the text in {path}.", path=each.path) for each in change.plan.proofs[:1])
         return Outcome.REPAIRED, [sentence, *found]
 
     return prove
