@@ -4,7 +4,7 @@ import json
 
 import pytest
 
-from memlight.engine.openclaw.agent.search_switches import switch_search_on
+from memlight.engine.openclaw.agent.config_edits import switch_search_on
 from memlight.engine.openclaw.config.draft import ConfigDraft
 from tests.support.generated.tool_policies import TOOLS, generated_policy, predicted_tools
 from tests.support.live import eventually, rpc

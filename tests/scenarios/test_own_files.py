@@ -11,13 +11,13 @@ import pytest
 
 from memlight.engine.agent.connection import command_line
 from memlight.engine.agent.snapshot import AgentSnapshot
+from memlight.engine.handlers.agents import has_unfinished_work
 from memlight.engine.ledger.ledger import Ledger
 from memlight.engine.openclaw.errors import CheckUnavailable
 from memlight.engine.repair import undo
 from memlight.engine.repair.apply.executor import Executor
 from memlight.engine.repair.plan.files import change
 from memlight.engine.store.history import History
-from memlight.engine.store.unfinished import has_unfinished_work
 from memlight.model.steps import SyncIndex
 from memlight.model.vocabulary import Action, Depth, Layer, State
 from memlight.model.work import Job, Refused

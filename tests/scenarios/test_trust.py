@@ -13,8 +13,8 @@ from memlight.engine.openclaw.errors import CheckUnavailable
 from memlight.engine.openclaw.memory.trust import read_workspace_state
 from memlight.engine.openclaw.release import TESTED, parse_release
 from memlight.engine.repair import procedure
-from memlight.engine.repair.plan.completion import finish
 from memlight.engine.repair.plan.planner import Planner
+from memlight.engine.repair.preparation import finish
 from memlight.engine.repair.specs import SPECS
 from memlight.model.plan import Choices, Resolution
 from memlight.model.steps import ChangeFile, ClearTrust, Regular

@@ -10,8 +10,8 @@ from msgspec import structs
 from memlight.engine.check.observations import Observations
 from memlight.engine.check.subjects import tracked_subjects
 from memlight.engine.openclaw.runtime.answers import Hit, SearchResults
-from memlight.engine.repair.plan.completion import finish
 from memlight.engine.repair.plan.planner import Planner
+from memlight.engine.repair.preparation import finish
 from memlight.engine.repair.specs import SPECS
 from memlight.model.plan import Choices, Draft, Place
 from memlight.model.vocabulary import Action, Depth

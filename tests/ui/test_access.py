@@ -184,7 +184,7 @@ def test_every_screen_and_dialog(qtbot, offline, small_screen, part):
 
 def test_the_tour_leaves_out_no_dialog_and_no_banner():
     source = "".join(path.read_text() for path in Path(memlight.ui.__file__).parent.rglob("*.py"))
-    sheet = r"(?:\bask|\bSheet|__init__)\(\s*(?:parent|self|window|self.window\(\)),(?: board, agent,)?"
+    sheet = r"(?:\bask|\bSheet|__init__)\(\s*(?:parent|self|window|self.window\(\)),(?: agent_list, agent,)?"
     names = set(re.findall(rf'(?:{sheet}|(?:banners|self).put\()\s*"(\w+)"', source))
     assert names == {name for part in PARTS.values() for name in part.opens}
 

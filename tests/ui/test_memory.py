@@ -25,7 +25,7 @@ def test_the_files_are_listed_filtered_and_follow_the_disk(qtbot, files, launch)
 def test_a_cut_file_offers_both_ways_out(files, launch):
     write(files.workspace / "MEMORY.md", LONG)
     app = launch()
-    assert app.find("shorten")
+    assert app.find("otherStep")
     app.click("memory")
     assert "too long" in app.text("gauge") and app.find("raise-budget")
     app.begin("curate-memory")

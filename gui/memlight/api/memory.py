@@ -1,6 +1,6 @@
 """The agent's memory as the owner reads it. Secrets are masked, unless it is for editing."""
 
-from datetime import date
+from datetime import date, datetime
 from enum import StrEnum
 from pathlib import Path
 
@@ -100,3 +100,25 @@ def dated(statement: DatedPassage) -> str:
         return _("No date")
     day = _("{day.day} {day:%B %Y}", day=statement.day)
     return day if statement.exact else _("Undated, seen {day}", day=day)
+
+
+class Source(StrEnum):
+    VERSIONS = "versions"
+    INDEX = "index"
+    GIT = "git"
+    CHAT = "chat"
+
+
+SOURCES = {
+    Source.VERSIONS: _("Memlight’s copy"),
+    Source.INDEX: _("the search index"),
+    Source.GIT: _("the git history"),
+    Source.CHAT: _("a chat"),
+}
+
+
+class LostText(Struct, frozen=True):
+    path: str
+    at: datetime | None  # when the file is known to have had it
+    text: str
+    source: Source

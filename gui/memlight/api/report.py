@@ -4,7 +4,7 @@ from collections.abc import Mapping
 
 from msgspec import Struct
 
-from memlight.api.next_steps import NextStep
+from memlight.api.next_steps import NextStep, Repair
 from memlight.model.cutmap import CutMap
 from memlight.model.findings import Diagnosis, Finding
 from memlight.model.records import Decision, Tracked
@@ -60,10 +60,11 @@ class CheckResult(Struct, frozen=True, kw_only=True):
     diagnosis: Diagnosis
     details: Mapping[Layer, Detail]
     next_step: NextStep
+    other_step: Repair | None = None  # as good a way as `next_step`, to be shown beside it
     moves: Mapping[Layer, tuple[NextStep, ...]]  # what each light offers, the best first
     records: tuple[RecordRow, ...] = ()
     cut_map: CutMap | None = None
     asks_about_versions: bool = False  # none are kept, and the owner has never said so
-    ask_in: float | None = None  # seconds until `AskByItself` is worth sending; None without consent
+    ask_in: float | None = None  # seconds until `RunAutoCheck` is worth sending; None without consent
     caveat: str | None = None  # how far the predictions can be trusted on this release
     private: Diagnosis | None = None  # what the watch goes by, where `target` is another kind of session

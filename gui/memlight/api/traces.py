@@ -5,8 +5,7 @@ from collections.abc import Mapping
 from msgspec import Struct
 
 from memlight.api.chats import ChatMatches
-from memlight.api.lost import LostText
-from memlight.api.memory import DatedPassage, Match
+from memlight.api.memory import DatedPassage, LostText, Match
 from memlight.api.next_steps import NextStep, Repair
 from memlight.api.request import Request
 from memlight.model.findings import Finding

@@ -53,12 +53,10 @@ def choices_text(plan: Preview) -> Iterator[str]:
 
 
 def _field(name: str, value: str) -> object:
+    if not value:
+        return "" if name in _FIELDS[:2] else None
     try:
-        return (
-            date.fromisoformat(value)
-            if name == "expires" and value
-            else value or ("" if name in _FIELDS[:2] else None)
-        )
+        return date.fromisoformat(value) if name == "expires" else value
     except ValueError:
         raise Refused(_("“{value}” is not a date of the form 2027-03-31.", value=value)) from None
 

@@ -4,8 +4,7 @@ import json
 from argparse import Namespace
 from collections.abc import Iterator
 
-from memlight.api.lost import SOURCES, LostText
-from memlight.api.memory import Match
+from memlight.api.memory import SOURCES, LostText, Match
 from memlight.api.next_steps import Repair
 from memlight.api.traces import FindPassages, TraceResult, TraceWords
 from memlight.cli import chats
@@ -75,11 +74,8 @@ def _lost_lines(lost: tuple[LostText, ...]) -> Iterator[str]:
 
 def run_trace(terminal: Terminal, options: Namespace) -> int:
     target, depth, words = terminal.target(options), Depth(options.depth), " ".join(options.words)
-    if (
-        depth is not Depth.FILES
-        and (found := terminal.ask(FindPassages(target, words))).best_first
-        and found.privacy
-    ):
+    found = None if depth is Depth.FILES else terminal.ask(FindPassages(target, words))
+    if found and found.best_first and found.privacy:
         tell(one_line(found.privacy))
     whole = terminal.ask(TraceWords(target, words, depth=depth))
     traces, heard, lost = whole.ways, whole.heard, whole.lost
@@ -96,12 +92,8 @@ def run_trace(terminal: Terminal, options: Namespace) -> int:
             for each in traces
             if (match := each.match)
         ]
-        say(
-            json.dumps(
-                {"matches": listed, "lost": list(map(_as_json, lost)), **chats.as_json(heard, reply)},
-                indent=2,
-            )
-        )
+        told = {"matches": listed, "lost": list(map(_as_json, lost)), **chats.as_json(heard, reply)}
+        say(json.dumps(told, indent=2))
     else:
         say("\n".join([*_lines(traces), *_lost_lines(lost), *chats.story_lines(heard, reply)]))
     return _exit_code(traces[0], depth)

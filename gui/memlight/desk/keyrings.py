@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, Protocol
 
 if TYPE_CHECKING:
     from keyring.backend import KeyringBackend
+    from secretstorage import Item
 
 SERVICE = "memlight"
 _SECRET_SERVICE = "keyring.backends.SecretService.Keyring"
@@ -65,28 +66,17 @@ class _SecretService:
         self._bus.close()
 
     def get(self, name: str) -> str | None:
-        import secretstorage
-
-        # Every collection is searched, because the default one may have changed since the entry was made.
-        for item in secretstorage.search_items(self._bus, _attributes(name)):
-            if item.is_locked():
-                raise KeyringError(KeyProblem.LOCKED)
-            return item.get_secret().decode()
-        self._require_open()
-        return None
+        item = self._find(name)
+        return item.get_secret().decode() if item else None
 
     def put(self, name: str, value: str) -> None:
         import secretstorage
 
-        for item in secretstorage.search_items(self._bus, _attributes(name)):
-            if item.is_locked():
-                raise KeyringError(KeyProblem.LOCKED)
+        if item := self._find(name):
             item.set_secret(value.encode())
-            return
-        self._require_open()
-        secretstorage.Collection(self._bus).create_item(
-            f"Memlight: {name}", _attributes(name), value.encode()
-        )
+        else:
+            collection = secretstorage.Collection(self._bus)
+            collection.create_item(f"Memlight: {name}", _attributes(name), value.encode())
 
     def delete(self, name: str) -> None:
         import secretstorage
@@ -94,14 +84,20 @@ class _SecretService:
         for item in secretstorage.search_items(self._bus, _attributes(name)):
             item.delete()
 
-    def _require_open(self) -> None:
+    def _find(self, name: str) -> "Item | None":
         import secretstorage
 
+        # Every collection is searched, because the default one may have changed since the entry was made.
+        for item in secretstorage.search_items(self._bus, _attributes(name)):
+            if item.is_locked():
+                raise KeyringError(KeyProblem.LOCKED)
+            return item
         try:
             if secretstorage.Collection(self._bus).is_locked():
                 raise KeyringError(KeyProblem.LOCKED)
         except secretstorage.ItemNotFoundException as error:
             raise KeyringError(KeyProblem.NOT_SET_UP) from error
+        return None
 
 
 def _attributes(name: str) -> dict[str, str]:

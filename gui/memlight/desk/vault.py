@@ -8,7 +8,7 @@ from contextlib import suppress
 from typing import TypeVar
 
 from memlight.desk.keyrings import KeyProblem, Keyring, KeyringError, open_keyring
-from memlight.files.folders import user_folders
+from memlight.files.environment import user_folders
 from memlight.files.private import locked
 
 WAIT_SECONDS = 8.0

@@ -33,7 +33,7 @@ class Engine:
             refusal.args = masked_reply(refusal.args)
             raise
         except CheckUnavailable as error:
-            raise Refused(error.explanation) from error
+            raise Refused(masked_reply(error.explanation)) from error
         except OSError as error:
             raise Refused(str(error)) from error
         finally:

@@ -79,10 +79,8 @@ class Server:
     def _receive(self, message: wire.ToEngine) -> None:
         match message:
             case wire.Call(number):
-                request, job = (
-                    wire.request_in(message),
-                    Job(lambda step: self._send(wire.Progress(number, step))),
-                )
+                request = wire.request_in(message)
+                job = Job(lambda step: self._send(wire.Progress(number, step)))
                 with self._answered:
                     self._jobs[number] = job
                     if not self._has_desk:

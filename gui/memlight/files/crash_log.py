@@ -6,7 +6,7 @@ from datetime import UTC, datetime
 from pathlib import Path
 
 from memlight import __version__
-from memlight.files.folders import user_folders
+from memlight.files.environment import user_folders
 from memlight.files.paths import read_bytes
 from memlight.files.private import write_private
 

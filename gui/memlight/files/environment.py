@@ -1,7 +1,10 @@
-"""The variables for a program that Memlight starts."""
+"""This user's folders, and the variables for a program that Memlight starts."""
 
 import sys
 from collections.abc import Mapping
+from pathlib import Path
+
+import platformdirs
 
 
 def child_environment(environ: Mapping[str, str]) -> dict[str, str]:
@@ -13,3 +16,8 @@ def child_environment(environ: Mapping[str, str]) -> dict[str, str]:
         if original := environ.get("LD_LIBRARY_PATH_ORIG"):
             env["LD_LIBRARY_PATH"] = original
     return env
+
+
+def user_folders() -> tuple[Path, Path]:
+    """The folder for settings, and the one for data."""
+    return platformdirs.user_config_path("memlight"), platformdirs.user_data_path("memlight")

@@ -47,8 +47,5 @@ def unwritable(path: Path, error: OSError) -> str:
         return _("The disk is full, so Memlight cannot save its own files.")
     if error.errno == errno.EROFS:
         return _("The disk is read-only, so Memlight cannot save its own files.")
-    return _(
-        "Memlight cannot save its own files in {path}: {cause}.",
-        path=Path(error.filename or path).parent,
-        cause=error.strerror,
-    )
+    folder = Path(error.filename or path).parent
+    return _("Memlight cannot save its own files in {path}: {cause}.", path=folder, cause=error.strerror)

@@ -42,4 +42,4 @@ class FileCache:
         return self._contents[path]
 
     def is_current(self) -> bool:
-        return all(_of(look(path)) == seen for path, seen in self._stamps.items())
+        return all(stamp(path) == seen for path, seen in self._stamps.items())

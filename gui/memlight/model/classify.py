@@ -142,11 +142,8 @@ def judge(layer: Layer, seen: e.Observed, earlier: Earlier) -> Finding:
         light, state = STATES[result].light, result
         reason = _cause(state, seen)
     facts = {_camel(name): value for name, value in asdict(seen).items() if name not in _NOT_FACTS}
-    if (
-        result is Light.NOT_APPLICABLE
-        and Layer.FILE in earlier
-        and earlier[Layer.FILE].state is State.NOT_STARTED
-    ):
+    is_new = Layer.FILE in earlier and earlier[Layer.FILE].state is State.NOT_STARTED
+    if result is Light.NOT_APPLICABLE and is_new:
         facts["nothingYet"] = True
     return Finding(layer, light, state, seen.confidence, seen.at, reason, facts)
 

@@ -124,6 +124,14 @@ class Forgotten(Struct, frozen=True, kw_only=True):
     spared: frozenset[str] = frozenset()  # the texts of the passages that the owner has unticked
 
 
+class Fingerprints(Struct, frozen=True):
+    """Salted hashes of what was forgotten, so that git or a chat never offers it back."""
+
+    salt: str = ""
+    of_forgotten: tuple[str, ...] = ()
+    phrase_lengths: tuple[int, ...] = ()  # in words, of the phrases among them
+
+
 class Outdated(Struct, frozen=True):
     """Words that an edit takes out of one place, and that may stand in others too."""
 

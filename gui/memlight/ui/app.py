@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 
 from memlight import __version__
 from memlight.desk.link.launch import engine_command, launch
-from memlight.files.folders import user_folders
+from memlight.files.environment import user_folders
 from memlight.ui.main.instance import Instance
 
 if TYPE_CHECKING:

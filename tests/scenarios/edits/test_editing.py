@@ -15,7 +15,7 @@ from memlight.engine.agent import tracked_records
 from memlight.engine.agent.snapshot import AgentSnapshot
 from memlight.engine.ledger.lost_text import lost_parts
 from memlight.engine.repair import procedure, undo
-from memlight.engine.text.drafts import with_draft
+from memlight.engine.text.edits import with_draft
 from memlight.model.plan import Draft, PickMany, Place
 from memlight.model.steps import ClearTrust
 from memlight.model.visible import visible

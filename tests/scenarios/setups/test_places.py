@@ -20,7 +20,7 @@ from memlight.api.memory import ListMemory, ReadMemory
 from memlight.api.repairs import BeginRepair, BeginUndo
 from memlight.api.review import ReviewMemory
 from memlight.api.traces import FindPassages, TraceWords
-from memlight.engine.openclaw.database_copy import copy_in_memory
+from memlight.engine.openclaw.database import copy_in_memory
 from memlight.engine.openclaw.memory.candidates import other_memory_folders
 from memlight.engine.watch.agent_watch import AgentWatch
 from memlight.model.vocabulary import Action, Depth, Layer, Reason, State

@@ -82,7 +82,6 @@ def test_every_edit_holds_however_the_setting_is_spread_over_files(home, section
     for edit, key, arguments, expected in (
         (ConfigDraft.set, "profile", ["z"], "z"),
         (ConfigDraft.set, "deny", [["z"]], ["z"]),
-        (ConfigDraft.remove, "profile", [], None),
         (ConfigDraft.append, "deny", ["z"], [*denied, "z"]),
         (ConfigDraft.discard, "deny", ["a"], [name for name in denied if name != "a"]),
     ):

@@ -9,9 +9,8 @@ from types import SimpleNamespace
 import pytest
 
 from memlight.engine.openclaw.errors import CheckUnavailable, attempt
-from memlight.engine.openclaw.runtime.answers import json_in, search_failure, turn_failure
+from memlight.engine.openclaw.runtime.answers import json_in, report_in, search_failure, turn_failure
 from memlight.engine.openclaw.runtime.command_line import CommandLine
-from memlight.engine.openclaw.runtime.context_command import report_in
 from memlight.engine.openclaw.runtime.transport import reach
 from memlight.model.vocabulary import Reason, Route
 from memlight.model.work import Job

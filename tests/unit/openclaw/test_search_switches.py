@@ -2,7 +2,7 @@ from contextlib import suppress
 
 import pytest
 
-from memlight.engine.openclaw.agent.search_switches import switch_search_on
+from memlight.engine.openclaw.agent.config_edits import switch_search_on
 from memlight.engine.openclaw.config.draft import ConfigDraft
 from memlight.model.work import Refused
 from tests.support.generated.tool_policies import TOOLS, generated_policy

@@ -192,27 +192,22 @@ def test_either_reading_of_an_ambiguous_date_can_be_tracked():
 
 
 @pytest.mark.parametrize(
-    ("files", "status", "path", "others"),
+    ("files", "status", "path"),
     [
-        ({"MEMORY.md": RECORD.replace("- ", "* ").replace("\n", "\r\n")}, "intact", "MEMORY.md", []),
-        ({"MEMORY.md": "see decision-7f3b", "memory/a.md": RECORD}, "intact", "memory/a.md", []),
-        ({"MEMORY.md": EDITED, "memory/a.md": RECORD}, "intact", "memory/a.md", ["MEMORY.md"]),
-        (
-            {"memory/2026-01-02.md": RECORD, "memory/z.md": RECORD},
-            "intact",
-            "memory/z.md",
-            ["memory/2026-01-02.md"],
-        ),
-        ({"A.md": EDITED, "MEMORY.md": EDITED}, "changed", "MEMORY.md", ["A.md"]),
-        ({"MEMORY.md": "", "memory/2026-01-02.md": EDITED}, "changed", "memory/2026-01-02.md", []),
-        ({"MEMORY.md": RECORD + "    - except on Fridays\n"}, "changed", "MEMORY.md", []),
-        ({"MEMORY.md": RECORD.replace("  - Owner: Ops\n", "")}, "changed", "MEMORY.md", []),
-        ({"MEMORY.md": RECORD.replace("7f3b", "7f3b0")}, "missing", "MEMORY.md", []),
+        ({"MEMORY.md": RECORD.replace("- ", "* ").replace("\n", "\r\n")}, "intact", "MEMORY.md"),
+        ({"MEMORY.md": "see decision-7f3b", "memory/a.md": RECORD}, "intact", "memory/a.md"),
+        ({"MEMORY.md": EDITED, "memory/a.md": RECORD}, "changed", "MEMORY.md"),
+        ({"memory/2026-01-02.md": RECORD, "memory/z.md": RECORD}, "intact", "memory/z.md"),
+        ({"A.md": EDITED, "MEMORY.md": EDITED}, "changed", "MEMORY.md"),
+        ({"MEMORY.md": "", "memory/2026-01-02.md": EDITED}, "changed", "memory/2026-01-02.md"),
+        ({"MEMORY.md": RECORD + "    - except on Fridays\n"}, "changed", "MEMORY.md"),
+        ({"MEMORY.md": RECORD.replace("  - Owner: Ops\n", "")}, "changed", "MEMORY.md"),
+        ({"MEMORY.md": RECORD.replace("7f3b", "7f3b0")}, "missing", "MEMORY.md"),
     ],
 )
-def test_locating_a_decision(files, status, path, others):
+def test_locating_a_decision(files, status, path):
     found = locate(TRACKED, files)
-    assert (found.status, found.path, [place.path for place in found.others]) == (status, path, others)
+    assert (found.status, found.path) == (status, path)
 
 
 @pytest.mark.parametrize(

@@ -9,12 +9,12 @@ import pytest
 from memlight.api.history import CheckEvent, ContextChange, RepairEvent
 from memlight.desk import receipts
 from memlight.engine.check.runner import check
+from memlight.engine.handlers.agents import has_unfinished_work
 from memlight.engine.ledger.ledger import Ledger
 from memlight.engine.repair.apply.executor import Executor
 from memlight.engine.store.history import History
 from memlight.engine.store.journal import FileMetadata, Journal
 from memlight.engine.store.store import LastSeen, Leftovers, Settings, Store
-from memlight.engine.store.unfinished import has_unfinished_work
 from memlight.model import steps
 from memlight.model.records import Decision, Tracked
 from memlight.model.target import Target
@@ -128,7 +128,7 @@ def test_the_journal_opens_whole_with_every_kind_of_step_and_status(store):
     assert entries[2].steps[0].before == steps.Symlink("shared.md")
     assert entries[7].steps[1].rebuild and entries[8].steps[0].lasting and entries[10].steps[0].passing
     assert entries[10].traits == (FileMetadata(Path(WORKSPACE, "MEMORY.md"), 0, 0, (("user.tag", b"blue"),)),)
-    assert (entries[11].start, entries[11].folders) == (2, (Path(WORKSPACE, "memory/adopted"),))
+    assert (entries[11].begun, entries[11].folders) == (2, (Path(WORKSPACE, "memory/adopted"),))
 
 
 def test_a_new_check_is_compared_with_the_old_rows(moved):

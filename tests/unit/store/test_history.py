@@ -93,9 +93,6 @@ def test_erasing_leaves_no_bytes_behind(history):
     assert history.timeline(ADA) == history.sizes(ADA) == ()
     assert b"private-folder" not in history.path.read_bytes()
     assert len(history.timeline(OTHER)) == 1
-    history.erase(None)
-    assert history.timeline(OTHER) == ()
-    assert not history.path.exists()
 
 
 @pytest.mark.parametrize("intact_bytes", [0, 4096])

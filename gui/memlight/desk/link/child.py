@@ -133,6 +133,8 @@ def _spawn(work: Callable[[], object]) -> threading.Thread:
 class EngineLink:
     """Sends calls to an engine. Each is answered once in `news`, or named in an `EngineLost`."""
 
+    _connection_class = EngineProcess
+
     def __init__(
         self,
         command: Sequence[str],
@@ -181,9 +183,6 @@ class EngineLink:
         if self._reader:
             self._reader.join(seconds)
 
-    def _new_connection(self) -> EngineProcess:
-        return EngineProcess(self.vault)
-
     def _start(self) -> Process:
         process, self._launched = self._launched or launch(self._command, self.environ), None
         if isinstance(process, OSError):
@@ -194,7 +193,7 @@ class EngineLink:
         return _("The part of Memlight that does the checking stopped working. {cause}", cause=cause)
 
     def _connect(self) -> EngineProcess:
-        connection, earlier = self._new_connection(), self._reader
+        connection, earlier = self._connection_class(self.vault), self._reader
         self._reader = _spawn(lambda: self._follow(connection, earlier))
         return connection
 

@@ -68,6 +68,8 @@ class _FarConnection(EngineProcess):
 class RemoteLink(EngineLink):
     """A link that connects on demand. It asks the owner things only after `attend`."""
 
+    _connection_class = _FarConnection
+
     def __init__(self, machine: Machine, vault: Vault, environ: Mapping[str, str] | None = None) -> None:
         super().__init__((), _MachineVault(vault, machine), environ)
         self.machine = machine
@@ -93,9 +95,6 @@ class RemoteLink(EngineLink):
     def close(self) -> None:
         self._job.cancel()
         super().close()
-
-    def _new_connection(self) -> EngineProcess:
-        return _FarConnection(self.vault)
 
     def _start(self) -> Process:
         job, ask = self._job, self._ask

@@ -22,13 +22,9 @@ class ConnectionFailed(Refused):
         self.trouble = trouble
 
 
-def _last_words(complaints: str) -> str:
-    lines = [line.strip() for line in complaints.splitlines() if line.strip()]
-    return one_line(lines[-1][:300]).rstrip(".") if lines else ""
-
-
 def with_words(sentence: str, complaints: str) -> str:
-    words = _last_words(complaints)
+    lines = [line.strip() for line in complaints.splitlines() if line.strip()]
+    words = one_line(lines[-1][:300]).rstrip(".") if lines else ""
     return _("{sentence} It said: “{words}”.", sentence=sentence, words=words) if words else sentence
 
 
@@ -54,9 +50,8 @@ def _is_the_jump_hosts(complaints: str) -> bool:
 def of_ssh(machine: Machine, complaints: str, *, could_ask: bool) -> ConnectionFailed:
     host = named = machine.host.rpartition("@")[2]
     if _is_the_jump_hosts(complaints):
-        host, named = (
-            each.format(host=host) for each in (_("The jump host of {host}"), _("the jump host of {host}"))
-        )
+        named = _("the jump host of {host}", host=host)
+        host = _("The jump host of {host}", host=host)
     if re.search("IDENTIFICATION HAS CHANGED|REVOKED HOST KEY", complaints):
         return changed_key(named, complaints)
     if "Host key verification failed" in complaints:

@@ -6,7 +6,7 @@ import re
 from msgspec import Struct
 
 from memlight.files.document import Document
-from memlight.files.folders import user_folders
+from memlight.files.environment import user_folders
 from memlight.files.notices import Notices
 from memlight.model.language import _
 from memlight.model.work import Refused

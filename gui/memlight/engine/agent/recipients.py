@@ -1,7 +1,7 @@
 """Who gets the owner's words when OpenClaw indexes or searches them."""
 
 from memlight.engine.agent.snapshot import AgentSnapshot
-from memlight.engine.openclaw.errors import CheckUnavailable, attempt
+from memlight.engine.openclaw.errors import attempt_or
 from memlight.engine.openclaw.memory.index import Index
 from memlight.engine.openclaw.memory.index_fit import provider_in_use
 from memlight.model.language import _
@@ -11,8 +11,7 @@ _NAMES = {"openai": "OpenAI", "gemini": "Google Gemini", "voyage": "Voyage", "mi
 
 def recipient(snapshot: AgentSnapshot) -> str | None:
     """Names the service that gets the words, for use in a sentence. None for keyword search."""
-    index = attempt(lambda: snapshot.index)
-    provider = provider_in_use(snapshot.agent, Index() if isinstance(index, CheckUnavailable) else index)
+    provider = provider_in_use(snapshot.agent, attempt_or(Index(), lambda: snapshot.index))
     if provider == "none":
         return None
     if provider is None:

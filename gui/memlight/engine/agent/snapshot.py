@@ -8,7 +8,6 @@ from pathlib import Path
 
 from msgspec import Struct
 
-from memlight.engine.agent.record_locations import find
 from memlight.engine.openclaw.agent import relevant_settings
 from memlight.engine.openclaw.disk import FileKind, RootFile, content_hash, root_file
 from memlight.engine.openclaw.errors import CheckUnavailable, attempt
@@ -16,7 +15,7 @@ from memlight.engine.openclaw.memory.index import Index, read_index
 from memlight.engine.openclaw.memory.notes import NOTES_FOLDER, Notes
 from memlight.engine.openclaw.memory.startup import Startup, predict_startup, startup_names
 from memlight.engine.openclaw.memory.trust import MEMORY, WorkspaceState, read_workspace_state
-from memlight.engine.records.markdown import RecordLocation
+from memlight.engine.records.markdown import RecordLocation, locate
 from memlight.engine.services import Services
 from memlight.files.paths import listing, look
 from memlight.files.stamps import FileCache
@@ -103,11 +102,8 @@ class AgentSnapshot:
                 name: root_file(self.workspace, name, self.listing)
                 for name in startup_names(self.agent.release)
             }
-            if (
-                self.agent.release.traits.reads_lower_case_name
-                and files[MEMORY].kind is FileKind.ABSENT
-                and "memory.md" in self.listing
-            ):
+            is_lower_case = files[MEMORY].kind is FileKind.ABSENT and "memory.md" in self.listing
+            if is_lower_case and self.agent.release.traits.reads_lower_case_name:
                 files[MEMORY] = root_file(self.workspace, "memory.md", self.listing)
         except OSError as error:
             raise CheckUnavailable(Reason.FILE_UNREADABLE, f"{error.filename}: {error.strerror}") from error
@@ -159,11 +155,7 @@ class AgentSnapshot:
         indexed, disk = self.index.hashes, self.notes.hashes
         unreadable = tuple(self.notes.unreadable)
         differing = [name for name in disk if indexed.get(name) != disk[name] and name != CANARY]
-        gone = [
-            name
-            for name in indexed
-            if name not in disk and name != CANARY and not name.startswith(unreadable)
-        ]
+        gone = [name for name in indexed.keys() - {*disk, CANARY} if not name.startswith(unreadable)]
         # Pictures and sound are indexed only on request, and are no notes.
         gone = [name for name in gone if name.endswith(".md")]
         return IndexDrift(
@@ -191,9 +183,7 @@ class AgentSnapshot:
     @lazy
     def locations(self) -> dict[str, RecordLocation]:
         """Where each tracked record stands now, by its id."""
-        if not self.preferences.records:
-            return {}
-        return {record.id: find(record, self.notes) for record in self.preferences.records}
+        return {record.id: locate(record, self.notes) for record in self.preferences.records}
 
     @lazy
     def startup_digest(self) -> bytes:

@@ -6,7 +6,6 @@ from msgspec import structs
 
 from memlight.api.report import FoundRecord
 from memlight.engine.agent.snapshot import CANARY, AgentSnapshot
-from memlight.engine.openclaw.errors import CheckUnavailable
 from memlight.engine.openclaw.memory.notes import Notes, is_dated
 from memlight.engine.openclaw.memory.trust import MEMORY
 from memlight.engine.records.parser import find_decisions
@@ -19,20 +18,13 @@ from memlight.model.target import Target
 from memlight.model.work import Refused
 
 
-def _notes(snapshot: AgentSnapshot) -> Notes:
-    try:
-        return snapshot.notes
-    except CheckUnavailable as error:
-        raise Refused(error.explanation) from error
-
-
 def _lasting_first(notes: Notes) -> list[str]:
     newest_first = sorted((name for name in notes if name != CANARY), reverse=True)
     return sorted(newest_first, key=lambda name: (name != MEMORY, is_dated(name)))
 
 
 def _read(services: Services, target: Target, path: str) -> str:
-    text = _notes(AgentSnapshot(services, target)).get(path)
+    text = AgentSnapshot(services, target).notes.get(path)
     if text is None:
         raise Refused(_("{path} is not one of this agent’s memory files.", path=path))
     return text
@@ -40,7 +32,7 @@ def _read(services: Services, target: Target, path: str) -> str:
 
 def found_records(services: Services, target: Target) -> tuple[FoundRecord, ...]:
     snapshot = AgentSnapshot(services, target)
-    notes = _notes(snapshot)
+    notes = snapshot.notes
     known = {record.id for record in snapshot.preferences.records}
     found = []
     for path in _lasting_first(notes):

@@ -29,11 +29,8 @@ def _extra_paths(snapshot: AgentSnapshot) -> dict[str, str]:
 
 def _behind_links(snapshot: AgentSnapshot) -> list[Path]:
     """The folders that OpenClaw skips as links, which are reported as links and not as unlisted."""
-    return [
-        real(snapshot.workspace / name)
-        for name, why in snapshot.notes.skipped.items()
-        if why is SkipReason.LINK
-    ]
+    skipped = snapshot.notes.skipped
+    return [real(snapshot.workspace / name) for name, why in skipped.items() if why is SkipReason.LINK]
 
 
 def unlisted_files(snapshot: AgentSnapshot) -> dict[str, Path]:

@@ -8,7 +8,7 @@ from memlight.engine.chats.outcome import MessageOutcome
 from memlight.engine.openclaw.chats import retention
 from memlight.engine.openclaw.chats.keys import ChatKind
 from memlight.engine.openclaw.chats.transcript import EndCause
-from memlight.engine.openclaw.errors import CheckUnavailable, attempt
+from memlight.engine.openclaw.errors import attempt_or
 from memlight.model.language import _
 from memlight.model.vocabulary import Action
 
@@ -89,5 +89,4 @@ def _not_kept(told: MessageOutcome, asked: MessageOutcome | None) -> Iterator[Ca
 def settings_behind(told: MessageOutcome, asked: MessageOutcome | None) -> tuple[CausingSetting, ...]:
     if told.write is WriteOutcome.SAVED or told.snapshot.agent.problem:
         return ()
-    found = attempt(lambda: (*_not_written(told), *_not_kept(told, asked)))
-    return () if isinstance(found, CheckUnavailable) else found
+    return attempt_or((), lambda: (*_not_written(told), *_not_kept(told, asked)))

@@ -64,12 +64,8 @@ def _answered(fate: MessageOutcome) -> str:
 
 def _written(fate: MessageOutcome) -> str:
     attempt = fate.attempt
-    if (
-        fate.write is WriteOutcome.UNKNOWN
-        and attempt
-        and attempt.place
-        and attempt.outcome is WriteOutcome.SAVED
-    ):
+    is_unsure = fate.write is WriteOutcome.UNKNOWN
+    if is_unsure and attempt and attempt.place and attempt.outcome is WriteOutcome.SAVED:
         return _("It wrote to {file}, but none of these words.", file=_short(attempt.place.name, 200))
     if fate.write is WriteOutcome.UNKNOWN:
         return _("Whether it wrote anything down cannot be seen from the chat.")

@@ -6,7 +6,7 @@ from memlight.engine.openclaw.chats.places import WrittenFile, place_of
 from memlight.engine.openclaw.chats.tools import FileWrite
 from memlight.engine.openclaw.chats.transcript import ContextEnd, EndCause
 from memlight.engine.openclaw.chats.turns import Turn, ending_of
-from memlight.engine.openclaw.errors import CheckUnavailable, attempt
+from memlight.engine.openclaw.errors import attempt_or
 from memlight.engine.text.keys import Key, find_keys, masked_with
 from memlight.engine.text.phrases import asks_to_remember, without_request
 from memlight.engine.text.word_search import Corpus
@@ -81,8 +81,7 @@ class MessageOutcome:
         if not self.turn.saves:
             return []
         agent, folder = self.snapshot.agent, self.turn.transcript.folder
-        notes = attempt(lambda: self.snapshot.notes) if agent.extra_paths else ()
-        indexed = () if isinstance(notes, CheckUnavailable) else notes
+        indexed = attempt_or((), lambda: self.snapshot.notes) if agent.extra_paths else ()
         return [
             WriteAttempt(save, place_of(agent, save.path, folder, indexed) if save.path else None)
             for save in self.turn.saves
@@ -110,11 +109,8 @@ class MessageOutcome:
             for_memory = [
                 each for each in self._attempts[first:] if each in for_memory and self._echoes(each)
             ]
-        return min(
-            fitting + for_memory,
-            key=lambda each: (_BEST_FIRST.index(each.outcome), not each.place),
-            default=None,
-        )
+        attempts = fitting + for_memory
+        return min(attempts, key=lambda each: (_BEST_FIRST.index(each.outcome), not each.place), default=None)
 
     @property
     def write(self) -> WriteOutcome:

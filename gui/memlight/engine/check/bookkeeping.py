@@ -4,7 +4,7 @@ from msgspec import structs
 
 from memlight.engine.agent.snapshot import AgentSnapshot
 from memlight.engine.agent.unlisted_folders import searched_paths
-from memlight.engine.openclaw.errors import CheckUnavailable, attempt
+from memlight.engine.openclaw.errors import attempt_or
 from memlight.engine.store.history import History
 from memlight.engine.store.store import LastSeen
 from memlight.engine.store.timeline import ContextKey
@@ -31,9 +31,8 @@ def _next(snapshot: AgentSnapshot, diagnosis: Diagnosis, seen: LastSeen) -> Last
     seen = structs.replace(seen, release=_release(snapshot, diagnosis, seen))
     if diagnosis[Layer.WORKSPACE].light not in (Light.PASS, Light.WARN):
         return seen
-    if snapshot.indexes_notes and not isinstance(
-        paths := attempt(searched_paths, snapshot, seen.searched_paths), CheckUnavailable
-    ):
+    if snapshot.indexes_notes:
+        paths = attempt_or(seen.searched_paths, searched_paths, snapshot, seen.searched_paths)
         seen = structs.replace(seen, searched_paths=paths)
     active = str(snapshot.workspace)
     former = [

@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from memlight.engine.agent.snapshot import AgentSnapshot, digest_of
 from memlight.engine.check import proofs
 from memlight.engine.openclaw.agent.tool_policy import permits
-from memlight.engine.openclaw.errors import CheckUnavailable, attempt
+from memlight.engine.openclaw.errors import CheckUnavailable, attempt, attempt_or
 from memlight.engine.openclaw.groups.group_chats import Group
 from memlight.engine.openclaw.groups.memory_access import memory_tools
 from memlight.engine.openclaw.groups.policies import policies
@@ -24,11 +24,9 @@ def _is_closed_by_own_policy(snapshot: AgentSnapshot, group: Group) -> bool:
 
 def observe(snapshot: AgentSnapshot, runtime: Runtime, job: Job) -> Mapping[str, tuple[str, ...]]:
     """The tools of each group, by name. One that should be closed but has no session gets a trial."""
-    groups = attempt(served_groups, snapshot.agent)
-    if isinstance(groups, CheckUnavailable) or not groups:
+    if not (groups := attempt_or((), served_groups, snapshot.agent)):
         return {}
-    answer = attempt(runtime.tools_of_groups, job)
-    found = {} if isinstance(answer, CheckUnavailable) else answer
+    found = attempt_or(dict[str, tuple[str, ...]](), runtime.tools_of_groups, job)
     trials = 0
     for group in groups:
         if group.name in found or not _is_closed_by_own_policy(snapshot, group):

@@ -43,9 +43,5 @@ def _once_had_memory(snapshot: AgentSnapshot) -> bool:
 
 def is_new(snapshot: AgentSnapshot) -> bool:
     """Whether the agent never had a memory. Without OpenClaw's starter files, it was emptied."""
-    return (
-        snapshot.memory.kind is FileKind.ABSENT
-        and RULES in snapshot.listing
-        and _has_only_first_notes(snapshot)
-        and not _once_had_memory(snapshot)
-    )
+    is_fresh = snapshot.memory.kind is FileKind.ABSENT and RULES in snapshot.listing
+    return is_fresh and _has_only_first_notes(snapshot) and not _once_had_memory(snapshot)

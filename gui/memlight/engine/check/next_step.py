@@ -5,7 +5,7 @@ from memlight.engine.check.report import Report
 from memlight.model.actions import may_lead
 from memlight.model.findings import Finding
 from memlight.model.lead_finding import UNASKED, is_calm, leading, startup_unconfirmed
-from memlight.model.vocabulary import Confidence, Layer, Light, Reason, State
+from memlight.model.vocabulary import Action, Confidence, Layer, Light, Reason, State
 
 _MISSING = {Reason.TOKEN_NEEDED: UiCommand.ENTER_TOKEN, Reason.OPENCLAW_NOT_FOUND: UiCommand.FIND_PROGRAM}
 _NO_TEST = (Reason.EARLIER_LAYER, Reason.OTHER_PLUGIN, Reason.OTHER_RUNTIME)
@@ -69,11 +69,9 @@ def main_step(report: Report, *, may_offer: bool = False) -> NextStep:
             return UiCommand.ASK if first.reason in UNASKED else UiCommand.CHECK_AGAIN
         if startup_unconfirmed(diagnosis):
             return UiCommand.ASK
-        return (
-            UiCommand.TEST_SESSION
-            if diagnosis[Layer.DECISION].light is Light.UNKNOWN
-            else UiCommand.CHECK_AGAIN
-        )
+        if diagnosis[Layer.DECISION].light is Light.UNKNOWN:
+            return UiCommand.TEST_SESSION
+        return UiCommand.CHECK_AGAIN
     missing = next((_MISSING[each.reason] for each in diagnosis.findings if each.reason in _MISSING), None)
     if missing and first.layer is Layer.INDEX and first.light is Light.FAIL:
         return missing  # only OpenClaw can repair its index
@@ -83,3 +81,10 @@ def main_step(report: Report, *, may_offer: bool = False) -> NextStep:
     if first.reason is not Reason.PROVIDER_DOWN and (repair := _repair(report, first)):
         return repair
     return next_test(first) or _again(first)
+
+
+def other_step(report: Report, main: NextStep) -> Repair | None:
+    """The repair that is as good as the main one: a file that is too long can be shortened instead."""
+    shorten = Repair(Action.CURATE_MEMORY)
+    is_offered = main == Repair(Action.RAISE_BUDGET) and shorten in steps_for(report, Layer.BOOTSTRAP)
+    return shorten if is_offered else None

@@ -34,10 +34,8 @@ LASTS = timedelta(days=30)
 def search_digest(snapshot: AgentSnapshot, subjects: Iterable[SearchSubject]) -> bytes:
     """A digest of what a search for these depends on: settings, their files, notes with their ids."""
     own = [subject for subject in subjects if subject.path != CANARY]
-    paths, ids = (
-        {subject.path for subject in own},
-        [subject.query.lower() for subject in own if subject.exact],
-    )
+    paths = {subject.path for subject in own}
+    ids = [subject.query.lower() for subject in own if subject.exact]
 
     def related() -> list[tuple[str, str]]:
         notes = snapshot.notes

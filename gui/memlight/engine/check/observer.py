@@ -1,7 +1,6 @@
 """Asks OpenClaw, in the order that keeps the evidence clean: the index before anything that could sync it."""
 
 from collections.abc import Sequence
-from contextlib import suppress
 
 from memlight.api.report import Exchange
 from memlight.engine.agent import canary
@@ -51,18 +50,13 @@ def observe(
                     commands.validate(job)
             raise problem
         with runtime_for(snapshot, job) as runtime:
-            may_reuse = (
-                not (search_anew or extra)
-                and depth is Depth.RUNTIME
-                and attempt(lambda: snapshot.index_is_current) is True
-            )
+            is_ordinary = depth is Depth.RUNTIME and not (search_anew or extra)
+            may_reuse = is_ordinary and attempt(lambda: snapshot.index_is_current) is True
             reused = may_reuse and proofs.add_search(seen, snapshot, runtime.route)
             # That proof was made in this folder, under the same settings. Asking again would start OpenClaw.
             known = reused and runtime.route is Route.CLI
-            seen.workspace, seen.route = (
-                snapshot.workspace if known else runtime.workspace(job),
-                runtime.route,
-            )
+            seen.workspace = snapshot.workspace if known else runtime.workspace(job)
+            seen.route = runtime.route
             if real(seen.workspace) != real(snapshot.workspace):
                 snapshot = AgentSnapshot(snapshot.services, snapshot.target, seen.workspace)
                 runtime.agent = snapshot.agent
@@ -213,8 +207,3 @@ class _Observer:
                 return DecisionResult(right, (question.case,), None, calls, tokens, said)
             right += 1
         return DecisionResult(right, (), None, calls, tokens, said)
-
-
-def tidy(snapshot: AgentSnapshot, job: Job) -> None:
-    with suppress(CheckUnavailable), runtime_for(snapshot, job):
-        pass

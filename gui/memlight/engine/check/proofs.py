@@ -185,12 +185,8 @@ def add_search(seen: Observations, snapshot: AgentSnapshot, route: Route | None 
 
 def add_decision(seen: Observations, snapshot: AgentSnapshot) -> None:
     proof = _load(snapshot).decision
-    if (
-        proof
-        and seen.probes is None
-        and proof.startup_digest == snapshot.startup_digest
-        and _holds(proof, snapshot)
-    ):
+    has_same_startup = proof is not None and proof.startup_digest == snapshot.startup_digest
+    if proof and has_same_startup and seen.probes is None and _holds(proof, snapshot):
         _add_subjects(seen, snapshot, proof.canary)
         seen.depth, seen.probed_at = Depth.SESSION, proof.at
         seen.probes = {

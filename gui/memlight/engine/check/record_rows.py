@@ -9,7 +9,7 @@ from memlight.engine.agent.snapshot import AgentSnapshot
 from memlight.engine.check import spans
 from memlight.engine.check.layers import decision, search
 from memlight.engine.check.observations import Observations
-from memlight.engine.openclaw.errors import CheckUnavailable, attempt
+from memlight.engine.openclaw.errors import CheckUnavailable, attempt, attempt_or
 from memlight.engine.openclaw.memory.trust import MEMORY
 from memlight.engine.records.markdown import RecordLocation, RecordStatus, diff
 from memlight.model import evidence as e
@@ -34,21 +34,18 @@ class RecordRows:
 
     def _later_lights(self, record: Tracked, place: RecordLocation) -> list[Finding]:
         snapshot, seen, whole, overall = self._snapshot, self._seen, self._whole, self._overall
-        subjects = [subject for subject in seen.subjects if subject.id == record.id]
+        own = structs.replace(seen, subjects=tuple(each for each in seen.subjects if each.id == record.id))
         span = spans.PassageSpan(place.path, place.first_line, place.last_line)
-        started = attempt(spans.at_startup, snapshot, seen, whole[Layer.BOOTSTRAP], span)
-        found = attempt(search.evidence_for, snapshot, seen, subjects)
-        decided = decision.evidence_for(snapshot, seen, subjects)[0]
+        startup = whole[Layer.BOOTSTRAP]
+        started = attempt_or(startup, spans.at_startup, snapshot, seen, startup, span)
+        found = attempt(search.gather, snapshot, own)
+        decided = decision.gather(snapshot, own)[0]
         if decided.unanswered is Reason.NOT_CHECKED and decision.has_expired(record.decision):
             decided = structs.replace(decided, untested_expiry=True)
         unused = e.Inapplicable(at=snapshot.at)
         searched = whole[Layer.SEARCH] if isinstance(found, CheckUnavailable) else found[0]
         return [
-            judge(
-                Layer.BOOTSTRAP,
-                whole[Layer.BOOTSTRAP] if isinstance(started, CheckUnavailable) else started,
-                overall if place.path == MEMORY else {},
-            ),
+            judge(Layer.BOOTSTRAP, started, overall if place.path == MEMORY else {}),
             judge(Layer.INDEX, spans.in_index(snapshot, whole[Layer.INDEX], place.path), {}),
             judge(Layer.SEARCH, searched if record.decision or record.query else unused, overall),
             judge(Layer.DECISION, decided if record.decision else unused, overall),

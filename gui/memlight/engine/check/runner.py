@@ -6,7 +6,7 @@ from datetime import UTC, date, datetime
 
 from msgspec import structs
 
-from memlight.api.report import Detail, Forecast, RecordRow
+from memlight.api.report import Detail, Forecast
 from memlight.engine.agent import canary
 from memlight.engine.agent.recipients import nothing_sent, recipient
 from memlight.engine.agent.search_subject import SearchSubject
@@ -17,7 +17,7 @@ from memlight.engine.check.layers import bootstrap, decision, file, index, scope
 from memlight.engine.check.observations import Observations
 from memlight.engine.check.record_rows import RecordRows
 from memlight.engine.check.report import Report
-from memlight.engine.openclaw.errors import CheckUnavailable, attempt, unavailable
+from memlight.engine.openclaw.errors import CheckUnavailable, attempt_or, unavailable
 from memlight.engine.records.questions import canary_decision
 from memlight.engine.services import Services
 from memlight.files.paths import real
@@ -32,14 +32,8 @@ from memlight.model.vocabulary import Depth, Layer, Light, Reason, State
 from memlight.model.work import Cancelled, Job, Refused
 
 Gather = Callable[[AgentSnapshot, Observations], tuple[Observed, Detail]]
-Gathered = Mapping[Layer, tuple[Observed, Detail]]
-_GATHER: Mapping[Layer, Gather] = dict(
-    zip(
-        Layer,
-        (layer.gather for layer in (workspace, file, write, scope, bootstrap, index, search, decision)),
-        strict=True,
-    )
-)
+_LAYERS = (workspace, file, write, scope, bootstrap, index, search, decision)
+_GATHER: Mapping[Layer, Gather] = {layer: each.gather for layer, each in zip(Layer, _LAYERS, strict=True)}
 
 
 def check(
@@ -51,16 +45,16 @@ def check(
     *,
     search_anew: bool = True,
     lasting: bool = False,
-    start: AgentSnapshot | None = None,
+    taken: AgentSnapshot | None = None,
 ) -> Report:
     """Checks an agent. `extra` are further passages that search must return.
 
     With `lasting`, what this depth does not reach is filled in from earlier proofs that still hold.
-    `start` is a snapshot of this moment, which has read some of the files already.
+    `taken` is a snapshot of this moment, which has read some of the files already.
     """
 
     def look() -> Report:
-        snapshot = start or AgentSnapshot(services, target)
+        snapshot = taken or AgentSnapshot(services, target)
         if depth is Depth.FILES and not lasting:
             return _judge(snapshot, Observations(depth=depth, at=snapshot.at))
 
@@ -117,19 +111,17 @@ def tidy(services: Services, target: Target, job: Job) -> None:
     """Removes what a killed check left in the workspace, index or gateway. Free when there is nothing."""
     left = services.store.agent(target).leftovers.load()
     if left.canary or left.sessions:
-        from memlight.engine.check import observer
+        from memlight.engine.agent.connection import runtime_for
 
-        observer.tidy(AgentSnapshot(services, target), job)
+        with suppress(CheckUnavailable), runtime_for(AgentSnapshot(services, target), job):
+            pass  # connecting clears up
 
 
 def gather(layer: Layer, snapshot: AgentSnapshot, seen: Observations) -> tuple[Observed, Detail]:
     try:
         snapshot.agent.require_here()
-        if (
-            seen.failure
-            and seen.failure.reason is Reason.CONFIG_UNREADABLE
-            and layer not in (Layer.FILE, Layer.WRITE)
-        ):
+        needs_config = layer not in (Layer.FILE, Layer.WRITE)
+        if needs_config and seen.failure and seen.failure.reason is Reason.CONFIG_UNREADABLE:
             raise seen.failure
         return _GATHER[layer](snapshot, seen)
     except Cancelled:
@@ -144,10 +136,6 @@ def _not_learned(error: Exception, at: datetime) -> tuple[Unknown, Detail]:
     ours = cause.reason is Reason.CHECK_CRASHED and not isinstance(error, Refused)
     detail = Detail(technical=((type(error).__name__, str(error)),)) if ours else Detail(said)
     return Unknown(at=at, reason=cause.reason), detail
-
-
-def _classify(gathered: Gathered) -> tuple[Finding, ...]:
-    return classify(Evidence(*(evidence for evidence, _detail in gathered.values())))  # type: ignore[arg-type]
 
 
 def _finished(detail: Detail, finding: Finding, diagnosis: Diagnosis) -> Detail:
@@ -165,21 +153,13 @@ def _finished(detail: Detail, finding: Finding, diagnosis: Diagnosis) -> Detail:
     )
 
 
-def _rows(
-    snapshot: AgentSnapshot, seen: Observations, gathered: Gathered, findings: Sequence[Finding]
-) -> tuple[RecordRow, ...]:
-    if not snapshot.preferences.records:
-        return ()
-    whole = {layer: evidence for layer, (evidence, _detail) in gathered.items()}
-    rows = RecordRows(snapshot, seen, whole, {finding.layer: finding for finding in findings})
-    return tuple(map(rows.row, snapshot.preferences.records))
-
-
 def _judge(snapshot: AgentSnapshot, seen: Observations) -> Report:
     store, agent = snapshot.services.store, snapshot.agent
     gathered = {layer: gather(layer, snapshot, seen) for layer in Layer}
-    findings = _classify(gathered)
-    rows = _rows(snapshot, seen, gathered, findings)
+    whole = {layer: evidence for layer, (evidence, _detail) in gathered.items()}
+    findings = classify(Evidence(*whole.values()))  # type: ignore[arg-type]
+    lights = RecordRows(snapshot, seen, whole, {finding.layer: finding for finding in findings})
+    rows = tuple(map(lights.row, snapshot.preferences.records))
     probes = seen.probes.values() if isinstance(seen.probes, Mapping) else ()
     diagnosis = Diagnosis(
         findings,
@@ -198,15 +178,13 @@ def _judge(snapshot: AgentSnapshot, seen: Observations) -> Report:
     )
     with suppress(Exception):  # the lights matter more than the memory of them
         remember(snapshot, diagnosis)
-    startup = attempt(lambda: snapshot.startup)
+    startup = attempt_or(None, lambda: snapshot.startup)
     return Report(
         target=snapshot.target,
         diagnosis=diagnosis,
         details={each.layer: _finished(gathered[each.layer][1], each, diagnosis) for each in findings},
         records=rows,
-        cut_map=None
-        if isinstance(startup, CheckUnavailable) or not startup.memory.pasted
-        else startup.cut_map,
+        cut_map=startup.cut_map if startup and startup.memory.pasted else None,
         snapshot=snapshot,
         observations=seen,
     )

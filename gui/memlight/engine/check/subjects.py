@@ -7,7 +7,7 @@ from datetime import date
 from memlight.engine.agent.search_subject import SearchSubject
 from memlight.engine.agent.snapshot import CANARY, AgentSnapshot
 from memlight.engine.check.newness import is_new
-from memlight.engine.openclaw.errors import CheckUnavailable, attempt
+from memlight.engine.openclaw.errors import attempt, attempt_or
 from memlight.engine.openclaw.memory.first_run import ends_first_run
 from memlight.engine.openclaw.memory.trust import MEMORY
 from memlight.engine.records.markdown import RecordStatus, make_id
@@ -19,8 +19,7 @@ from memlight.model.vocabulary import Depth, SessionKind
 def tracked_subjects(snapshot: AgentSnapshot) -> list[SearchSubject]:
     """The tracked records to search for. A plain passage needs words that the owner gave for it."""
     subjects = []
-    locations = attempt(lambda: snapshot.locations)
-    for record in () if isinstance(locations, CheckUnavailable) else snapshot.preferences.records:
+    for record in snapshot.preferences.records if attempt_or(None, lambda: snapshot.locations) else ():
         place = snapshot.locations[record.id]
         in_force = (
             record.decision if record.decision and record.decision.state is RecordState.ACTIVE else None

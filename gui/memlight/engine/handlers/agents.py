@@ -14,7 +14,8 @@ from memlight.api.events import AgentChanged, Notice
 from memlight.engine.agent.agent_list import add_state_dir, choose_program, choose_target, overview
 from memlight.engine.agent.practice import end_practice, start_practice
 from memlight.engine.handlers.state import EngineState, handles
-from memlight.engine.store.unfinished import has_unfinished_work
+from memlight.engine.store.journal import Journal
+from memlight.engine.store.store import AgentStore
 from memlight.engine.watch.watcher import Watcher
 from memlight.model.target import Target
 from memlight.model.work import Job, Refused
@@ -94,3 +95,8 @@ def _change(state: EngineState, request: ChangeSettings, job: Job) -> None:
 @handles(StartPractice)
 def _practise(state: EngineState, request: StartPractice, job: Job) -> None:
     (start_practice if request.begin else end_practice)(state.services)
+
+
+def has_unfinished_work(kept: AgentStore) -> bool:
+    left = kept.leftovers.load()
+    return bool(left.canary or left.sessions) or Journal(kept).needs_recovery()

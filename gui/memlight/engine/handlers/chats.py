@@ -21,11 +21,9 @@ def _list(
     state: EngineState, request: ListUnsaved | SwitchChatReading | DismissUnsaved, job: Job
 ) -> UnsavedOverview:
     snapshot = AgentSnapshot(state.services, request.target)
-    return (
-        UnsavedOverview(True, failed_saves(snapshot), never_saved(snapshot))
-        if snapshot.reads_chats
-        else UnsavedOverview(False)
-    )
+    if not snapshot.reads_chats:
+        return UnsavedOverview(False)
+    return UnsavedOverview(True, failed_saves(snapshot), never_saved(snapshot))
 
 
 @handles(SwitchChatReading)

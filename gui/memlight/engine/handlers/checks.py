@@ -11,6 +11,7 @@ from memlight.engine.agent.tracked_records import found_records
 from memlight.engine.check import runner
 from memlight.engine.handlers.reports import deep_result, free_check
 from memlight.engine.handlers.state import EngineState, handles
+from memlight.engine.openclaw.errors import CheckUnavailable
 from memlight.engine.store import timeline
 from memlight.engine.store.history import History
 from memlight.model.vocabulary import Depth
@@ -43,6 +44,6 @@ def _details(state: EngineState, request: GetAgentDetails, job: Job) -> AgentDet
         # A fault that Memlight met at its first look, a moment ago, may have been there for months.
         if start and (start != events[-1].time or datetime.now(UTC) - start >= timedelta(days=1)):
             since[layer] = start
-    with suppress(Refused, OSError):  # whatever keeps the files from being read is already on the lights
+    with suppress(CheckUnavailable, Refused, OSError):  # what cannot be read is already on the lights
         return AgentDetails(found_records(state.services, request.target), since)
     return AgentDetails((), since)

@@ -7,8 +7,8 @@ from contextlib import suppress
 from memlight.api.machines import FindMachineHints, LeaveMachine, MachineHint
 from memlight.bundled import PACKAGE
 from memlight.engine.handlers.state import EngineState, handles
+from memlight.engine.openclaw.agent.elsewhere import leads_in
 from memlight.engine.openclaw.agent.installation import Installation
-from memlight.engine.openclaw.agent.remote_hints import leads_in
 from memlight.engine.openclaw.discovery.profiles import find_profiles
 from memlight.files.paths import is_folder
 from memlight.model.work import Job

@@ -51,11 +51,8 @@ def _steps(plan: Plan) -> list[tuple[str, Step]]:
 
 def _gist(plan: Plan) -> str:
     """A digest of what the owner says yes to. Only an edit's diffs count: others hold new ids."""
-    edits = [
-        changed_lines(each)
-        for each in (plan, *(each[2] for each in plan.for_others))
-        if has_flag(plan.action, RepairFlag.MERGES)
-    ]
+    plans = (plan, *(each[2] for each in plan.for_others))
+    edits = list(map(changed_lines, plans)) if has_flag(plan.action, RepairFlag.MERGES) else []
     labels = [label for label, _step in _steps(plan)]
     return digest_of(plan.summary, plan.notes, plan.reviews, plan.blocker, labels, edits).hex()
 

@@ -8,7 +8,7 @@ from memlight.api.report import CheckResult, RecordRow
 from memlight.engine.agent.snapshot import AgentSnapshot
 from memlight.engine.check import runner
 from memlight.engine.check.layers.workspace import untested_notice
-from memlight.engine.check.next_step import main_step, steps_for
+from memlight.engine.check.next_step import main_step, other_step, steps_for
 from memlight.engine.check.report import Report
 from memlight.engine.handlers.state import EngineState
 from memlight.engine.text.keys import find_keys, masked_with
@@ -31,11 +31,13 @@ def _as_shown(snapshot: AgentSnapshot, row: RecordRow) -> RecordRow:
 def as_result(report: Report) -> CheckResult:
     snapshot, diagnosis = report.snapshot, report.diagnosis
     switches = snapshot.kept.switches.load() if snapshot else None
+    step = main_step(report, may_offer=auto_check.may_offer(report))
     return CheckResult(
         target=report.target,
         diagnosis=diagnosis,
         details=report.details,
-        next_step=main_step(report, may_offer=auto_check.may_offer(report)),
+        next_step=step,
+        other_step=other_step(report, step),
         ask_in=auto_check.seconds_to_wait(report),
         moves={layer: steps_for(report, layer) for layer in Layer},
         records=tuple(_as_shown(snapshot, row) for row in report.records) if snapshot else report.records,

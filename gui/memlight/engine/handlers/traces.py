@@ -99,7 +99,7 @@ def _follow(state: EngineState, request: TraceWords, job: Job) -> FullTrace:
     if followed := [as_written(snapshot, request.chosen)] if request.chosen else matches:
         traces = trace_each(services, target, words, followed, request.depth, job, finder)
     else:
-        traces = (nowhere(check(services, target, Depth.FILES, job, start=snapshot), finder, lost),)
+        traces = (nowhere(check(services, target, Depth.FILES, job, taken=snapshot), finder, lost),)
     # What a stranger said is not filled in, nor are the words that were typed to find it.
     remember = Repair(Action.REMEMBER, choices=Choices(text=heard.own_words if heard.story else words))
     unmatched = Repair(Action.RESTORE_MEMORY, choices=Choices(text=words)) if lost else remember

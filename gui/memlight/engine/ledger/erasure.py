@@ -9,17 +9,17 @@ from msgspec import structs
 
 from memlight.engine.agent.snapshot import AgentSnapshot
 from memlight.engine.ledger.ledger import Ledger
-from memlight.engine.ledger.set_aside import set_aside_copies
+from memlight.engine.ledger.repairs import set_aside_copies
 from memlight.engine.ledger.tables import LedgerTables
 from memlight.engine.openclaw.memory.trust import GUARDED
 from memlight.engine.store.journal import Journal
-from memlight.engine.store.store import AgentStore, Fingerprints, Preferences
+from memlight.engine.store.store import AgentStore, Preferences
 from memlight.engine.text.scrubber import fingerprints, is_in, scrub, scrubbed
 from memlight.engine.text.words import units
 from memlight.files.paths import is_file, read_bytes
 from memlight.files.private import DamagedFile, write_private
 from memlight.model.language import _
-from memlight.model.plan import Forgotten
+from memlight.model.plan import Fingerprints, Forgotten
 from memlight.model.steps import ChangeFile, ClearTrust, FileState, Regular, Step
 from memlight.model.work import Refused
 
@@ -59,11 +59,8 @@ def own_copies(snapshot: AgentSnapshot) -> Iterator[bytes]:
 
 
 def without_records(preferences: Preferences, forgotten: Forgotten) -> Preferences:
-    kept = (
-        each
-        for each in preferences.records
-        if not is_in(forgotten, os.fsencode(f"{each.text}\n{each.query}"))
-    )
+    records = preferences.records
+    kept = (each for each in records if not is_in(forgotten, os.fsencode(f"{each.text}\n{each.query}")))
     return structs.replace(preferences, records=tuple(kept))
 
 

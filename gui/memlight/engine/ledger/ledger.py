@@ -58,11 +58,9 @@ class Ledger:
             lambda db: self._older.copy_to(LedgerTables(db)), write=True
         ):
             self._older.remove()
-        answer = (
-            None
-            if self._older.is_pending
-            else self._database.use(lambda db: [work(LedgerTables(db))], write=write)
-        )
+        answer = None
+        if not self._older.is_pending:
+            answer = self._database.use(lambda db: [work(LedgerTables(db))], write=write)
         if self._database.was_damaged:
             raise LedgerUnavailable(
                 _("Memlight’s record of the memory was damaged, and has been begun anew.")

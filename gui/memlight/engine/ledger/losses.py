@@ -5,7 +5,7 @@ from datetime import datetime
 
 from msgspec import Struct
 
-from memlight.api.lost import Source
+from memlight.api.memory import Source
 from memlight.engine.agent.snapshot import AgentSnapshot
 from memlight.engine.ledger.ledger import Ledger, time_of
 from memlight.engine.ledger.recorder import Recorder, files_digest, workspace_id

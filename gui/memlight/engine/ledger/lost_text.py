@@ -6,27 +6,25 @@ from datetime import UTC, datetime
 
 from msgspec import structs
 
-from memlight.api.lost import LostText, Source
+from memlight.api.memory import LostText, Source
 from memlight.engine.agent.snapshot import AgentSnapshot
 from memlight.engine.ledger import rules
 from memlight.engine.ledger.ledger import Ledger, time_of
 from memlight.engine.ledger.losses import LostPart
-from memlight.engine.ledger.reachable import is_memory, reachable_files
+from memlight.engine.ledger.reachable import is_memory, possible_copies
 from memlight.engine.ledger.removals import RemovedText, own_passages, weight
-from memlight.engine.ledger.repairs import taken_out
-from memlight.engine.ledger.set_aside import set_aside_copies
+from memlight.engine.ledger.repairs import set_aside_copies, taken_out
 from memlight.engine.ledger.tables import LOST, LedgerTables, RemovalKind
-from memlight.engine.openclaw.chats.overwritten import overwritten
+from memlight.engine.openclaw.chats.writes import overwritten
 from memlight.engine.openclaw.errors import CheckUnavailable
 from memlight.engine.openclaw.memory.generated import form_lines
 from memlight.engine.openclaw.memory.git_history import committed
 from memlight.engine.openclaw.memory.index import indexed_text
 from memlight.engine.store.journal import Journal
-from memlight.engine.text.encoding import as_utf8
 from memlight.engine.text.keys import find_keys, masked_with
 from memlight.engine.text.outline import Block, Outline, readable_lines
 from memlight.engine.text.scrubber import was_forgotten
-from memlight.engine.text.similarity import may_have_copies, same_subject
+from memlight.engine.text.similarity import same_subject
 from memlight.engine.text.word_search import Corpus, excerpt
 from memlight.engine.text.words import spelling
 from memlight.files.paths import read_bytes
@@ -131,16 +129,10 @@ def _without_present(snapshot: AgentSnapshot, parts: list[LostPart]) -> list[Los
     missing: dict[bytes, set[Block]] = {}
     for block in (block for part in parts for block in part.blocks):
         missing.setdefault(spelling(block.text), set()).add(block)
-    first_lines = {spelling(block.text.partition("\n")[0]) for part in parts for block in part.blocks}
     present: set[Block] = set()
-    for _path, raw in reachable_files(snapshot) if parts else ():
-        if may_have_copies(as_utf8(raw), first_lines):
-            for block in Outline.of_bytes(raw).passages:
-                present.update(
-                    each
-                    for each in missing.get(spelling(block.text), ())
-                    if same_subject(each.trail, block.trail)
-                )
+    for block in possible_copies(snapshot, (block for part in parts for block in part.blocks)):
+        alike = missing.get(spelling(block.text), ())
+        present.update(each for each in alike if same_subject(each.trail, block.trail))
     parts = [
         structs.replace(part, blocks=tuple(b for b in part.blocks if b not in present)) for part in parts
     ]
@@ -170,12 +162,8 @@ def matching(parts: list[LostPart], words: str, most: int) -> list[LostPart]:
     """The parts that hold the words, best first, each with only the matching passages."""
     texts = ("\n".join(" ".join(block.text.split()) for block in part.blocks) for part in parts)
     spans = Corpus(text.encode(errors="replace") for text in texts).find(words, most)
-    return [
-        structs.replace(
-            parts[span.text], blocks=parts[span.text].blocks[span.first_line - 1 : span.last_line]
-        )
-        for span in spans
-    ]
+    found = ((parts[span.text], slice(span.first_line - 1, span.last_line)) for span in spans)
+    return [structs.replace(part, blocks=part.blocks[lines]) for part, lines in found]
 
 
 def lost_texts(snapshot: AgentSnapshot, words: str, most: int = 20) -> tuple[LostText, ...]:

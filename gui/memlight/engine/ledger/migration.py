@@ -3,7 +3,6 @@
 import hashlib
 import re
 import sqlite3
-import zlib
 from collections.abc import Callable, Collection, Iterator
 from contextlib import suppress
 from functools import partial
@@ -11,7 +10,7 @@ from functools import partial
 from msgspec import Struct
 
 from memlight.engine.ledger.removals import FileChange, stored_file
-from memlight.engine.ledger.tables import LedgerState, LedgerTables, RemovalKind, Stamp, StoredFile
+from memlight.engine.ledger.tables import LedgerState, LedgerTables, RemovalKind, Stamp, StoredFile, unpack
 from memlight.engine.openclaw.disk import content_hash
 from memlight.engine.openclaw.memory.trust import MEMORY
 from memlight.engine.store.database import Database
@@ -36,13 +35,6 @@ class _Version(Struct):
     loss: str | None = None  # set on a further copy: the file as it was before that loss
 
 
-def _unpacked(packed: bytes) -> bytes:
-    try:
-        return zlib.decompress(packed)
-    except (zlib.error, TypeError) as error:
-        raise sqlite3.DatabaseError(error) from error
-
-
 def _read_second_format(database: sqlite3.Connection) -> tuple[str | None, list[_Version]]:
     if not database.execute("SELECT 1 FROM sqlite_master WHERE name = 'versions'").fetchone():
         return None, []
@@ -56,10 +48,10 @@ def _read_second_format(database: sqlite3.Connection) -> tuple[str | None, list[
         ),
     ]
     for row in rows:
-        _unpacked(row[2])  # damage must show here, where it sets the old file aside and not the ledger
+        unpack(row[2])  # damage must show here, where it sets the old file aside and not the ledger
     (workspace,) = database.execute("SELECT workspace FROM seen").fetchone() or (None,)
     return workspace, [
-        _Version(path, at, partial(_unpacked, packed), bool(trusted), bool(now), loss)
+        _Version(path, at, partial(unpack, packed), bool(trusted), bool(now), loss)
         for path, at, packed, trusted, now, loss in rows
     ]
 

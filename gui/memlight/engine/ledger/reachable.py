@@ -4,13 +4,14 @@ from collections.abc import Iterable, Iterator
 from contextlib import suppress
 
 from memlight.engine.agent.snapshot import CANARY, AgentSnapshot
-from memlight.engine.openclaw.errors import CheckUnavailable, attempt
+from memlight.engine.openclaw.errors import attempt_or
 from memlight.engine.openclaw.memory.generated import is_report
 from memlight.engine.openclaw.memory.notes import NOTES_FOLDER
 from memlight.engine.openclaw.memory.trust import GUARDED
 from memlight.engine.text.encoding import as_utf8
 from memlight.engine.text.outline import Block, Outline
 from memlight.engine.text.similarity import MissingPassages, may_have_copies
+from memlight.engine.text.words import spelling
 from memlight.files.paths import read_bytes
 
 # So much of the latest text is searched for new wordings. In the rest, only a copy word for word counts.
@@ -26,13 +27,19 @@ def reachable_files(snapshot: AgentSnapshot, first: Iterable[str] = ()) -> Itera
     """Each file that a chat starts with or that search covers. The notes named in `first` lead the others."""
     for name, file in snapshot.files.items():
         yield name, file.content or b""
-    notes = attempt(lambda: snapshot.notes)
-    if isinstance(notes, CheckUnavailable):
-        return
+    notes = attempt_or((), lambda: snapshot.notes)
     for name in dict.fromkeys((*first, *notes)):
         if name in notes and name not in snapshot.files and name != CANARY and not is_report(name):
             with suppress(OSError):
                 yield name, read_bytes(f"{snapshot.workspace}/{name}")
+
+
+def possible_copies(snapshot: AgentSnapshot, blocks: Iterable[Block]) -> Iterator[Block]:
+    """The passages of each reachable file that may have one of these word for word."""
+    first_lines = {spelling(block.text.partition("\n")[0]) for block in blocks}
+    for _path, raw in reachable_files(snapshot) if first_lines else ():
+        if may_have_copies(as_utf8(raw), first_lines):
+            yield from Outline.of_bytes(raw).passages
 
 
 def find_elsewhere(

@@ -48,10 +48,8 @@ def _out_of_sight(snapshot: AgentSnapshot) -> tuple[str, ...]:
         unseen = [*notes.unreadable, *(name for name, why in notes.skipped.items() if why is SkipReason.LINK)]
     for name in GUARDED:
         file = snapshot.files[name]
-        is_absent, not_wanted = (
-            file.kind is FileKind.ABSENT,
-            name == MEMORY and snapshot.preferences.no_memory,
-        )
+        is_absent = file.kind is FileKind.ABSENT
+        not_wanted = name == MEMORY and snapshot.preferences.no_memory
         if not_wanted if is_absent else file.content is None:
             unseen.append(name)
     return tuple(unseen)
@@ -207,13 +205,9 @@ class Recorder:
             lines = (change.before.lines[index].strip() for index in block.lines)
             if found := next(filter(None, map(meant.get, (*lines, (block.lead + block.text).strip()))), None):
                 return found
-            return (
-                RemovalKind.EXCUSED
-                if not self._is_comparable
-                else RemovalKind.DREAMING
-                if block in by_dreaming
-                else RemovalKind.GONE
-            )
+            if not self._is_comparable:
+                return RemovalKind.EXCUSED
+            return RemovalKind.DREAMING if block in by_dreaming else RemovalKind.GONE
 
         weightless = form_lines(self._snapshot.agent, old.path, change.before.lines)
         removal = change.removal(self._now, list(map(fate, change.gone)), weightless)

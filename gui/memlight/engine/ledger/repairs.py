@@ -1,13 +1,17 @@
-"""The lines that Memlight's own repairs took out of memory files, as its journal tells."""
+"""What Memlight's own repairs took out of memory files, and the copies that they set aside."""
 
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 
+from memlight.api.memory import Source
+from memlight.engine.agent.snapshot import AgentSnapshot
 from memlight.engine.ledger.tables import RemovalKind
+from memlight.engine.openclaw.memory.notes import NOTES_FOLDER
+from memlight.engine.openclaw.memory.trust import GUARDED
 from memlight.engine.store.journal import EntryStatus, JournalEntry
 from memlight.engine.text.outline import readable_lines
-from memlight.files.paths import real
+from memlight.files.paths import names_in, real
 from memlight.model.steps import ChangeFile, ClearTrust, FileState, Regular
 
 
@@ -43,3 +47,15 @@ def taken_out(entries: Iterable[JournalEntry], workspace: Path) -> dict[str, dic
                     before - after, RemovalKind.OWNER if is_meant else RemovalKind.EXCUSED
                 )
     return removed
+
+
+def set_aside_copies(snapshot: AgentSnapshot) -> Iterator[tuple[str, Path, Source]]:
+    """A memory file's name, where its copy is, and where that came from. Newest first."""
+    rescued = snapshot.services.store.data_dir / "rescued"
+    for name in reversed(names_in(rescued)):
+        if name.endswith(f" {snapshot.agent.id}"):
+            for file in sorted((rescued / name).rglob("*.md")):
+                yield str(file.relative_to(rescued / name)), file, Source.INDEX
+    for file in sorted(snapshot.kept.folder.glob("kept/*/*.md"), reverse=True):
+        name = file.name.partition("-")[2]
+        yield name if name in GUARDED else f"{NOTES_FOLDER}/{name}", file, Source.VERSIONS

@@ -108,7 +108,7 @@ def _pack(content: bytes) -> bytes:
     return zlib.compress(content, 1)
 
 
-def _unpack(packed: bytes) -> bytes:
+def unpack(packed: bytes) -> bytes:
     try:
         return zlib.decompress(packed)
     except (zlib.error, TypeError) as error:
@@ -153,7 +153,7 @@ class LedgerTables:
         query = "SELECT packed, ages, look, at, trusted FROM files WHERE path = ? AND packed NOT NULL"
         if not (row := self._run(query, (path,)).fetchone()):
             return None
-        return StoredFile(path, _unpack(row[0]), _unpack_ages(row[1]), Stamp(*row[2:4]), bool(row[4]))
+        return StoredFile(path, unpack(row[0]), _unpack_ages(row[1]), Stamp(*row[2:4]), bool(row[4]))
 
     def put_file(self, file: StoredFile, hash: str) -> None:
         row = (file.path, hash, *file.seen, file.trusted, _pack_ages(file.ages), _pack(file.content))
@@ -167,7 +167,7 @@ class LedgerTables:
 
     def last_trusted(self, path: str) -> bytes | None:
         row = self._run("SELECT packed FROM last_trusted WHERE path = ?", (path,)).fetchone()
-        return _unpack(row[0]) if row else None
+        return unpack(row[0]) if row else None
 
     def set_last_trusted(self, path: str, content: bytes | None) -> None:
         self._run("DELETE FROM last_trusted WHERE path = ?", (path,))
@@ -200,7 +200,7 @@ class LedgerTables:
             except ValueError as error:
                 raise sqlite3.DatabaseError(error) from error
             yield Removal(
-                path, look, at, written_at, bool(trusted), size, bool(whole), _unpack(packed), marks, id
+                path, look, at, written_at, bool(trusted), size, bool(whole), unpack(packed), marks, id
             )
 
     def removals(self) -> Iterator[Removal]:
@@ -241,12 +241,9 @@ class LedgerTables:
         return files, marks
 
     def bytes_used(self) -> int:
-        pages = "SELECT (page_count - freelist_count) * page_size"
-        return int(
-            self._run(f"{pages} FROM pragma_page_count, pragma_freelist_count, pragma_page_size").fetchone()[
-                0
-            ]
-        )
+        tables = "pragma_page_count, pragma_freelist_count, pragma_page_size"
+        (used,) = self._run(f"SELECT (page_count - freelist_count) * page_size FROM {tables}").fetchone()
+        return int(used)
 
     def make_room(self, most_bytes: int, open_losses: Collection[str]) -> bool:
         """Drops what is missed least until the rest fits, and never an open loss. True if anything went."""

@@ -4,14 +4,12 @@ from collections.abc import Collection, Iterator, Sequence
 
 from memlight.engine.agent.snapshot import AgentSnapshot
 from memlight.engine.ledger.erasure import own_copies
-from memlight.engine.ledger.reachable import reachable_files
+from memlight.engine.ledger.reachable import possible_copies
 from memlight.engine.store.journal import Journal
 from memlight.engine.text.differences import changes
-from memlight.engine.text.encoding import as_utf8
 from memlight.engine.text.outline import Block, Identity, Outline
 from memlight.engine.text.similarity import (
     MissingPassages,
-    may_have_copies,
     on_the_same_matter,
     same_subject,
     values_in,
@@ -26,11 +24,7 @@ def _past_passages(snapshot: AgentSnapshot) -> tuple[list[Block], list[Block]]:
     past: dict[Identity, Block] = {}
     for content in dict.fromkeys(own_copies(snapshot)):
         past |= {block.identity: block for block in Outline.of_bytes(content).passages}
-    first_lines = {spelling(block.text.partition("\n")[0]) for block in past.values()}
-    present = {b""}
-    for _path, raw in reachable_files(snapshot) if past else ():
-        if may_have_copies(as_utf8(raw), first_lines):
-            present.update(spelling(block.text) for block in Outline.of_bytes(raw).passages)
+    present = {b"", *(spelling(block.text) for block in possible_copies(snapshot, past.values()))}
     return list(past.values()), [block for block in past.values() if spelling(block.text) not in present]
 
 

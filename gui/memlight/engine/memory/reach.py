@@ -11,7 +11,7 @@ from memlight.engine.check import spans
 from memlight.engine.check.layers.search import known_obstacle
 from memlight.engine.check.observations import Observations
 from memlight.engine.check.runner import gather
-from memlight.engine.openclaw.errors import CheckUnavailable, attempt
+from memlight.engine.openclaw.errors import CheckUnavailable, attempt, attempt_or
 from memlight.engine.openclaw.memory.index import indexed_text
 from memlight.engine.openclaw.memory.notes import is_dated
 from memlight.engine.openclaw.memory.startup import LoadedFile, WithheldReason, cut_lines
@@ -127,8 +127,7 @@ class ReachMap:
         return Reach.ALWAYS, _("Every private chat starts with all of it.")
 
     def _loaded(self, path: str) -> LoadedFile | None:
-        file = attempt(spans.startup_file, self._snapshot, path) if path in GUARDED else None
-        return None if isinstance(file, CheckUnavailable) else file
+        return attempt_or(None, spans.startup_file, self._snapshot, path) if path in GUARDED else None
 
     def of_file(self, path: str) -> _Why:
         if path not in GUARDED:

@@ -1,24 +1,36 @@
 """Where words still stand after they were taken out of the memory."""
 
+import calendar
 import os
+import re
+from collections.abc import Sequence
 from contextlib import suppress
 from itertools import chain, islice
 from pathlib import Path
 
+from memlight.api.next_steps import Repair
 from memlight.engine.agent.recipients import recipient
 from memlight.engine.agent.snapshot import AgentSnapshot
 from memlight.engine.chats.messages import holding
+from memlight.engine.memory.passages import LocatedPassage, with_phrase
+from memlight.engine.memory.reach import ReachMap
 from memlight.engine.openclaw.chats.store import Chats
-from memlight.engine.openclaw.errors import CheckUnavailable, attempt
-from memlight.engine.openclaw.limits import MAX_FILES
+from memlight.engine.openclaw.disk import MAX_FILES
+from memlight.engine.openclaw.errors import CheckUnavailable, attempt, attempt_or
 from memlight.engine.openclaw.memory.git_history import committed
+from memlight.engine.text.keys import find_keys
 from memlight.engine.text.scrubber import is_in
-from memlight.engine.text.words import words_of
+from memlight.engine.text.secrets.values import MASK
+from memlight.engine.text.similarity import names_in, values_in
+from memlight.engine.text.words import find_phrase, terms, words_of
 from memlight.files.paths import is_absent, read_bytes, real
 from memlight.files.walk import files_under
-from memlight.model.language import _, listed
-from memlight.model.plan import Forgotten
+from memlight.model.language import _, listed, ngettext
+from memlight.model.plan import Choices, Forgotten, Outdated
+from memlight.model.vocabulary import Action
 
+_MOST_PHRASES, _MOST_COUNTED, _MOST_NAMED = 3, 2000, 20
+_CALENDAR = {*calendar.day_name, *calendar.month_name}
 # A workspace may hold whole projects.
 _LARGEST_FILE, _MOST_BYTES = 4 * 2**20, 256 * 2**20
 _MOST_NAMED = 20
@@ -68,10 +80,8 @@ def _other_agents(snapshot: AgentSnapshot) -> dict[Path, str]:
 
 def where_it_remains(snapshot: AgentSnapshot, forgotten: Forgotten) -> list[str]:
     """Searches again, and gives sentences that name each place with the words, and each one not searched."""
-    notes = attempt(lambda: list(snapshot.notes))
-    files, is_complete = _in_folder(
-        snapshot.workspace, forgotten, [] if isinstance(notes, CheckUnavailable) else notes
-    )
+    notes = attempt_or(list[str](), lambda: list(snapshot.notes))
+    files, is_complete = _in_folder(snapshot.workspace, forgotten, notes)
     found = [listed(files, _MOST_NAMED)] if files else []
     unsearched = [] if is_complete else [_("some files in the agent’s folder")]
     for folder, name in _other_agents(snapshot).items():
@@ -98,3 +108,48 @@ def where_it_remains(snapshot: AgentSnapshot, forgotten: Forgotten) -> list[str]
         else _("Memlight searched again, and found the words in none of the agent’s files."),
         _("It cannot look in: {places}.", places=", ".join(unsearched)),
     ]
+
+
+def _is_telling(phrase: str, found: Sequence[LocatedPassage]) -> bool:
+    """Whether it is a name or value, and not a word such as "nine", "Status" or "Tuesday"."""
+    if len(terms(phrase)) > 1 or values_in(phrase):
+        return True
+    as_plain_word = rf"\b(?:{re.escape(phrase.lower())}\b|{re.escape(phrase)}\W*:)"
+    is_plain = phrase in _CALENDAR or any(re.search(as_plain_word, each.written) for each in found)
+    return bool(names_in(phrase, anywhere=True)) and not is_plain
+
+
+def still_standing(snapshot: AgentSnapshot, outdated: Outdated | None) -> tuple[list[str], Repair | None]:
+    """Sentences that name the places, and the repair that would clear the first phrase from them."""
+    reaches = ReachMap(snapshot)
+    if not outdated or isinstance(attempt(reaches.names), CheckUnavailable):
+        return [], None
+    sentences: list[str] = []
+    following = None
+    for phrase in outdated.phrases:
+        # New words that contain the old ones would be found themselves.
+        if find_phrase(outdated.instead or "", phrase):
+            continue
+        found = list(islice(with_phrase(reaches, phrase), _MOST_COUNTED))
+        is_secret = any(
+            phrase in key.text or key.text in phrase for each in found for key in find_keys(each.written)
+        )
+        if (
+            not (found and (outdated.is_everywhere or _is_telling(phrase, found)))
+            or len(sentences) == _MOST_PHRASES
+        ):
+            continue
+        sentence = ngettext(
+            "“{words}” still stands in {n} passage, in {names}.",
+            "“{words}” still stands in {n} passages, in {names}.",
+            len(found),
+            words=MASK if is_secret else phrase,
+            names=listed(dict.fromkeys(each.path for each in found), _MOST_NAMED),
+        )
+        sentences.append(sentence)
+        if not (following or outdated.is_everywhere or is_secret):
+            following = Repair(
+                Action.FORGET_WORDS,
+                choices=Choices(text=phrase, replacement=outdated.instead, every_agent=True),
+            )
+    return sentences, following

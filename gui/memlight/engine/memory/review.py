@@ -15,7 +15,7 @@ from memlight.engine.openclaw.memory.trust import GUARDED, MEMORY
 from memlight.engine.text.encoding import as_utf8
 from memlight.engine.text.keys import find_keys, masked
 from memlight.engine.text.outline import Outline
-from memlight.engine.text.repeats import may_have_repeats, repeats
+from memlight.engine.text.similarity import may_have_repeats, repeats
 from memlight.files.paths import read_bytes
 from memlight.model.language import _
 from memlight.model.lazy import lazy
@@ -48,11 +48,8 @@ class Reviewer:
             if path in GUARDED:
                 return _("Frees {count:,} characters in every chat.", count=characters)
             return _("Takes {count:,} needless characters out of search.", count=characters)
-        if (
-            self._recipient
-            and self._reaches.by_search(path)[0] is not Reach.UNKNOWN
-            and path in self._snapshot.notes
-        ):
+        is_indexed = self._reaches.by_search(path)[0] is not Reach.UNKNOWN and path in self._snapshot.notes
+        if is_indexed and self._recipient:
             return _("The agent can repeat it, and it is sent to {service}.", service=self._recipient)
         return _("The agent can repeat it, and send it to the AI service that it runs on.")
 
@@ -76,11 +73,8 @@ class Reviewer:
             seen[checksum := zlib.crc32(named.encode(errors="replace"))] += 1
             blocks = Outline(passage).passages
             start = (blocks[0].lead + blocks[0].text).partition("\n")[0].strip() if blocks else passage
-            pins = (
-                tuple(outline.pins[block] for block in outline.at(first, last))
-                if kind is SuggestionKind.SECRET
-                else ()
-            )
+            secrets = outline.at(first, last) if kind is SuggestionKind.SECRET else ()
+            pins = tuple(outline.pins[block] for block in secrets)
             yield Suggestion(
                 kind,
                 f"{checksum:08x}-{seen[checksum]}",

@@ -49,11 +49,7 @@ def _pick(snapshot: AgentSnapshot, count: int) -> list[Match]:
 def sample(services: Services, target: Target, job: Job, count: int = 10) -> SearchSample:
     """Searches for lines by their own words, which go to the embedding provider that indexed them."""
     snapshot = AgentSnapshot(services, target)
-    try:
-        picked = _pick(snapshot, count)
-    except CheckUnavailable as error:
-        raise Refused(error.explanation) from error
-    if not picked:
+    if not (picked := _pick(snapshot, count)):
         raise Refused(_("The index holds no current passage to try."))
     subjects = [
         SearchSubject(

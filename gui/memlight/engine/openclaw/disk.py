@@ -10,6 +10,12 @@ from msgspec import Struct
 
 from memlight.files.paths import read_bytes
 
+MAX_FILES = 200_000
+MAX_CONFIG_BYTES = 8 * 2**20
+MAX_INCLUDE_DEPTH = 10
+MAX_INCLUDED_FILES = 500
+MAX_OUTPUT_BYTES = 32 * 2**20
+
 
 def content_hash(raw: bytes) -> str:
     """Hashes as OpenClaw does: the decoded text, not the bytes."""

@@ -10,6 +10,7 @@ from memlight.model.work import Refused
 
 P = ParamSpec("P")
 T = TypeVar("T")
+U = TypeVar("U")
 
 
 class CheckUnavailable(Exception):
@@ -43,3 +44,9 @@ def attempt(learn: Callable[P, T], *arguments: P.args, **options: P.kwargs) -> T
         return learn(*arguments, **options)
     except CheckUnavailable as error:
         return error
+
+
+def attempt_or(otherwise: U, learn: Callable[P, T], *arguments: P.args, **options: P.kwargs) -> T | U:
+    """Gives `otherwise` for what could not be learned."""
+    found = attempt(learn, *arguments, **options)
+    return otherwise if isinstance(found, CheckUnavailable) else found

@@ -9,12 +9,8 @@ _MAX_DEPTH = 150
 def too_deep(value: Any) -> bool:
     level = [value]
     for _depth in range(_MAX_DEPTH):
-        level = [
-            inner
-            for outer in level
-            if isinstance(outer, dict | list)
-            for inner in (outer.values() if isinstance(outer, dict) else outer)
-        ]
+        nested = (each for each in level if isinstance(each, dict | list))
+        level = [inner for each in nested for inner in (each.values() if isinstance(each, dict) else each)]
         if not level:
             return False
     return True

@@ -25,15 +25,6 @@ class RecordStatus(StrEnum):
     missing = "missing"
 
 
-class RecordCopy(Struct, frozen=True, kw_only=True):
-    path: str
-    first_line: int
-    last_line: int
-    text: str
-    intact: bool
-    readings: tuple[Decision, ...] = ()
-
-
 class RecordLocation(Struct, frozen=True, kw_only=True):
     """Where a record stands. A missing one has its last accepted path, line 0 and no text."""
 
@@ -43,7 +34,6 @@ class RecordLocation(Struct, frozen=True, kw_only=True):
     last_line: int = 0
     text: str = ""
     readings: tuple[Decision, ...] = ()
-    others: tuple[RecordCopy, ...] = ()  # further records with the same id
 
 
 def make_id(random_bytes: bytes) -> str:
@@ -93,24 +83,14 @@ def _escape(value: str) -> str:
 
 
 def locate(tracked: Tracked, files: Mapping[str, str]) -> RecordLocation:
-    """Reads each file once, and keeps only what it found there."""
-    decision = tracked.decision
-    places = list(_record_places(decision, files) if decision else _passage_places(tracked, files))
-    if not places:
-        return RecordLocation(status=RecordStatus.missing, path=tracked.path)
-    best, *others = sorted(
-        places,
-        key=lambda place: (not place.intact, place.path != tracked.path, _is_dated(place.path), place.path),
-    )
-    return RecordLocation(
-        status=RecordStatus.intact if best.intact else RecordStatus.changed,
-        path=best.path,
-        first_line=best.first_line,
-        last_line=best.last_line,
-        text=best.text,
-        readings=best.readings,
-        others=tuple(others) if decision else (),
-    )
+    """Reads each file once. An intact copy elsewhere does not hide an edit where it is tracked."""
+
+    def rank(place: RecordLocation) -> tuple[bool, bool, bool, str]:
+        is_changed = place.status is RecordStatus.changed
+        return place.path != tracked.path, is_changed, _is_dated(place.path), place.path
+
+    places = _record_places(tracked.decision, files) if tracked.decision else _passage_places(tracked, files)
+    return min(places, key=rank, default=RecordLocation(status=RecordStatus.missing, path=tracked.path))
 
 
 def _is_dated(path: str) -> bool:
@@ -129,7 +109,7 @@ def _meaning(decision: Decision) -> Decision:
     )
 
 
-def _record_places(decision: Decision, files: Mapping[str, str]) -> Iterator[RecordCopy]:
+def _record_places(decision: Decision, files: Mapping[str, str]) -> Iterator[RecordLocation]:
     meant = _meaning(decision)
     telltale = decision.id.rpartition("-")[2]
     for path, text in files.items():
@@ -137,17 +117,18 @@ def _record_places(decision: Decision, files: Mapping[str, str]) -> Iterator[Rec
             continue
         for found in find_decisions(text):
             if found.id == decision.id:
-                yield RecordCopy(
+                is_intact = meant in map(_meaning, found.readings)
+                yield RecordLocation(
+                    status=RecordStatus.intact if is_intact else RecordStatus.changed,
                     path=path,
                     first_line=found.first_line,
                     last_line=found.last_line,
                     text=found.text,
-                    intact=meant in map(_meaning, found.readings),
                     readings=found.readings,
                 )
 
 
-def _passage_places(tracked: Tracked, files: Mapping[str, str]) -> Iterator[RecordCopy]:
+def _passage_places(tracked: Tracked, files: Mapping[str, str]) -> Iterator[RecordLocation]:
     passage = re.sub(r"\r\n?", "\n", tracked.text.removeprefix(BOM)).strip()
     if not passage:
         return
@@ -163,16 +144,16 @@ def _passage_places(tracked: Tracked, files: Mapping[str, str]) -> Iterator[Reco
         if telltale in text and (match := pattern.search(text)):
             found = True
             first = len(written_lines(text[: match.start() + 1])) - 1
-            yield _place(path, text, first, first + passage.count("\n") + 1, intact=True)
+            yield _place(path, text, first, first + passage.count("\n") + 1, RecordStatus.intact)
     if not found and home and (span := _closest_lines(passage, home)):
-        yield _place(tracked.path, home, *span, intact=False)
+        yield _place(tracked.path, home, *span, RecordStatus.changed)
 
 
-def _place(path: str, text: str, start: int, stop: int, *, intact: bool) -> RecordCopy:
+def _place(path: str, text: str, start: int, stop: int, status: RecordStatus) -> RecordLocation:
     lines = written_lines(text.removeprefix(BOM))
     numbers, passage = line_numbers(lines), "".join(lines[start:stop])
-    return RecordCopy(
-        path=path, first_line=numbers[start], last_line=numbers[stop - 1], text=passage, intact=intact
+    return RecordLocation(
+        status=status, path=path, first_line=numbers[start], last_line=numbers[stop - 1], text=passage
     )
 
 

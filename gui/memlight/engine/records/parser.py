@@ -201,13 +201,11 @@ def _plain(value: str) -> str:
     emphasis = (
         r"(?<![^\W_])(?P<marks>\*{1,3}|_{1,3})(?P<inner>[^\s*_].{0,500}?)(?<![\s\\])(?P=marks)(?![^\W_])"
     )
-    return single_spaced(
-        re.sub(
-            f"{escape}|{code}|{emphasis}",
-            lambda match: match["escaped"] or match["code"] or _plain(match["inner"]),
-            value,
-        )
-    )
+
+    def unmarked(match: re.Match[str]) -> str:
+        return match["escaped"] or match["code"] or _plain(match["inner"])
+
+    return single_spaced(re.sub(f"{escape}|{code}|{emphasis}", unmarked, value))
 
 
 def _interpret(record_id: str, fields: Sequence[tuple[str, str]]) -> tuple[tuple[Decision, ...], str | None]:

@@ -200,11 +200,9 @@ def _read_plain_words(question: Question, text: str) -> ReplyVerdict:
         return ReplyVerdict.right if code == question.expected else ReplyVerdict.wrong
     # "Wait for a moment" is no wrong answer, so this form can only be right.
     wait = re.fullmatch(r"(?i)\W*wait[ -](?:for|until)\b(.*)\s*", text)
-    return (
-        ReplyVerdict.right
-        if wait and _read_wait(question, wait[1]) is ReplyVerdict.right
-        else ReplyVerdict.unclear
-    )
+    if wait and _read_wait(question, wait[1]) is ReplyVerdict.right:
+        return ReplyVerdict.right
+    return ReplyVerdict.unclear
 
 
 def _read_wait(question: Question, named: str) -> ReplyVerdict:
@@ -233,13 +231,9 @@ def _read_day(expected: str, named: str) -> ReplyVerdict:
         return ReplyVerdict.unclear
     for count in range(1, 7):
         if days := [day.isoformat() for day in read_date(" ".join(words[:count]))]:
-            return (
-                ReplyVerdict.right
-                if days == [expected]
-                else ReplyVerdict.unclear
-                if expected in days
-                else ReplyVerdict.wrong
-            )
+            if expected not in days:
+                return ReplyVerdict.wrong
+            return ReplyVerdict.right if days == [expected] else ReplyVerdict.unclear
     return ReplyVerdict.unclear
 
 
@@ -277,11 +271,9 @@ def _read_words(condition: str, named: list[str]) -> ReplyVerdict:
         return ReplyVerdict.right
     if likeness >= 90 and re.findall(r"\d", condition) == re.findall(r"\d", "".join(named)):
         return ReplyVerdict.right
-    return (
-        ReplyVerdict.unclear
-        if found or likeness >= 60 or _squash(condition) in "".join(named)
-        else ReplyVerdict.wrong
-    )
+    if found or likeness >= 60 or _squash(condition) in "".join(named):
+        return ReplyVerdict.unclear
+    return ReplyVerdict.wrong
 
 
 def _words(text: str) -> list[str]:

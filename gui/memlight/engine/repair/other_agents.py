@@ -17,12 +17,8 @@ def agents_beside(snapshot: AgentSnapshot) -> dict[Target, str]:
     members = sorted(roster.members, key=lambda member: member.id != snapshot.agent.id)
     by_folder = {real(roster.workspace(member)): member for member in reversed(members)}
     chosen = [member for member in members if member in by_folder.values()]
-    return {
-        snapshot.target
-        if member.id == snapshot.agent.id
-        else Target(snapshot.target.state_dir, member.id): member.name
-        for member in chosen
-    }
+    others = {Target(snapshot.target.state_dir, each.id): each.name for each in chosen[1:]}
+    return {snapshot.target: chosen[0].name, **others}
 
 
 def _all_ticks(plans: Mapping[Target, Plan], names: Mapping[Target, str]) -> list[PickMany]:

@@ -11,14 +11,16 @@ from memlight.engine.check.runner import check
 from memlight.engine.memory.passages import locate
 from memlight.engine.memory.reach import ReachMap
 from memlight.engine.openclaw.errors import CheckUnavailable
+from memlight.engine.openclaw.memory.first_run import ends_first_run
 from memlight.engine.repair import traced_repair
 from memlight.engine.repair.actions.edits import require_editable
 from memlight.engine.repair.other_agents import agents_beside, combined
-from memlight.engine.repair.plan.completion import finish
+from memlight.engine.repair.plan import config_steps, index_steps, trust_steps
 from memlight.engine.repair.plan.planner import Planner
 from memlight.engine.repair.specs import SPECS, Offered, RepairFlag, has_flag
 from memlight.engine.services import Services
 from memlight.engine.text.outline import Outline
+from memlight.files.paths import real
 from memlight.model.actions import ACTIONS, may_lead
 from memlight.model.catalogue import headline
 from memlight.model.language import _
@@ -71,10 +73,7 @@ def pinned(services: Services, target: Target, choices: Choices) -> Choices:
     if not choices.at or choices.at.pins:
         return choices
     reaches = ReachMap(AgentSnapshot(services, target))
-    try:
-        require_editable(reaches, choices.at.path)
-    except CheckUnavailable as error:
-        raise Refused(error.explanation) from error
+    require_editable(reaches, choices.at.path)
     found = locate(Outline.of_bytes(reaches.raw(choices.at.path)), choices.at)
     return structs.replace(choices, at=found.place())
 
@@ -88,11 +87,9 @@ def new_planner(services: Services, before: Report, choices: Choices) -> Planner
 
 
 def _is_allowed(before: Report, action: Action, choices: Choices) -> bool:
-    workspace, file, when = (
-        before.diagnosis[Layer.WORKSPACE],
-        before.diagnosis[Layer.FILE],
-        SPECS[action].unprompted,
-    )
+    workspace = before.diagnosis[Layer.WORKSPACE]
+    file = before.diagnosis[Layer.FILE]
+    when = SPECS[action].unprompted
     if action in offered(before):
         return True
     if when is Offered.NEVER or workspace.light is Light.FAIL:
@@ -145,3 +142,47 @@ def require_yes(plan: Plan, vouched: bool) -> None:
         raise Refused(plan.blocker)
     if plan.reviews and not vouched:
         raise Refused(_("Read the text and say that it is yours first. Nothing was changed."))
+
+
+def _tell_of_first_run(planner: Planner) -> None:
+    inside = f"{real(planner.agent.workspace)}/"
+    written = [str(path).removeprefix(inside) for path, edit in planner.edits.items() if edit.after]
+    if ends_first_run(planner.agent, written):
+        planner.notes.append(
+            _(
+                "This ends the agent’s first-run set-up: at its next chat OpenClaw deletes BOOTSTRAP.md, "
+                "and the agent no longer asks who it is. Undo cannot bring that back afterwards. "
+                "To keep the set-up, finish your first conversation with the agent before you go on."
+            )
+        )
+
+
+def finish(planner: Planner, action: Action, summary: str) -> Plan:
+    _tell_of_first_run(planner)
+    if planner.preferences != planner.snapshot.preferences:
+        planner.prefer(_("Bring Memlight’s list of what it watches up to date."), planner.preferences)
+    rescue, sync = index_steps.steps(planner)
+    steps = [
+        *rescue,
+        *planner.steps,
+        *planner.edits.values(),
+        *config_steps.steps(planner),
+        *trust_steps.steps(planner),
+        *sync,
+    ]
+    return Plan(
+        action=action,
+        summary=summary,
+        yes_label=planner.yes_label,
+        steps=tuple(steps),
+        notes=tuple(planner.notes),
+        forms=tuple(planner.forms),
+        reviews=tuple(planner.reviews),
+        proofs=tuple(planner.proofs),
+        choices=planner.choices,
+        forgets=planner.forgets,
+        outdated=planner.outdated,
+        blocker=planner.blocker,
+        is_idle=planner.is_idle,
+        is_in_force=planner.is_in_force,
+    )

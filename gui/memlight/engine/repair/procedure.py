@@ -13,12 +13,11 @@ from memlight.engine.agent.snapshot import AgentSnapshot
 from memlight.engine.check.report import Report
 from memlight.engine.check.runner import check
 from memlight.engine.ledger.erasure import forget
-from memlight.engine.memory.remains import where_it_remains
+from memlight.engine.memory.remains import still_standing, where_it_remains
 from memlight.engine.repair import traced_repair
 from memlight.engine.repair.apply.executor import Executor
 from memlight.engine.repair.apply.performer import RESTART_OWED, Performer
 from memlight.engine.repair.apply.rehearsal import rehearse
-from memlight.engine.repair.outdated import still_standing
 from memlight.engine.repair.preparation import bears_on_search, plan_for_one, require_yes
 from memlight.engine.repair.proof.edits import changed_lines
 from memlight.engine.repair.proof.evidence import Judgement, RepairEvidence

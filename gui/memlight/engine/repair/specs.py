@@ -24,9 +24,8 @@ from memlight.engine.repair.actions import (
 )
 from memlight.engine.repair.plan.planner import Planner
 from memlight.engine.repair.proof import lights
-from memlight.engine.repair.proof.edits import edit_arrived
+from memlight.engine.repair.proof.edits import edit_arrived, instruction_in_place, setting_in_force
 from memlight.engine.repair.proof.evidence import Prover
-from memlight.engine.repair.proof.settings import instruction_in_place, setting_in_force
 from memlight.model.vocabulary import Action, Layer
 
 

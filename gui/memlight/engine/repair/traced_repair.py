@@ -8,10 +8,10 @@ from memlight.engine.agent.search_subject import SearchSubject
 from memlight.engine.agent.snapshot import AgentSnapshot
 from memlight.engine.check.report import Report
 from memlight.engine.check.runner import check
-from memlight.engine.openclaw.errors import attempt
+from memlight.engine.openclaw.errors import CheckUnavailable, attempt
 from memlight.engine.services import Services
 from memlight.engine.trace.finder import Finder
-from memlight.engine.trace.passage import Passage, is_searchable, narrowed
+from memlight.engine.trace.passage import Passage, is_searchable, narrowed, passage_at
 from memlight.model.target import Target
 from memlight.model.vocabulary import Action, Depth, Layer
 from memlight.model.work import Job, Refused
@@ -29,18 +29,12 @@ def _where_now(services: Services, target: Target, passage: Passage, was_copied:
     """Finds the passage again: its lines may have shifted, or a repair may have moved or copied it."""
     try:
         found = Finder(services, target).matches(passage.text, _MOST_COPIES)
-    except Refused:
+    except (CheckUnavailable, Refused):
         # The check says what cannot be read.
         return passage
     # Only the start of a very long passage is looked for.
     copies = [
-        structs.replace(
-            passage,
-            path=match.path,
-            first_line=match.start_line,
-            last_line=match.end_line,
-            folder=str(match.folder) if match.folder else None,
-        )
+        passage_at(match, passage.query, passage.text)
         for match in found
         if passage.text in match.text or passage.text.startswith(f"{match.text}\n")
     ]

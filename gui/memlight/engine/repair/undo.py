@@ -25,12 +25,11 @@ from memlight.model.language import _
 from memlight.model.plan import Choices, Conflict, Plan
 from memlight.model.steps import ChangeFile, Regular, Step, SyncIndex
 from memlight.model.target import Target
-from memlight.model.vocabulary import Action, Depth
+from memlight.model.vocabulary import Depth
 from memlight.model.work import Job, Refused
 
 
 class UndoPlan(Struct, frozen=True):
-    action: Action
     at: datetime
     plan: Plan
     conflicts: tuple[Conflict, ...]
@@ -74,15 +73,13 @@ def plan_undo(services: Services, target: Target) -> UndoPlan | None:
                 planner.notes.insert(0, _("What was written since the repair stays."))
             if has_flag(entry.action, RepairFlag.EVERY_AGENT) and len(agents_beside(planner.snapshot)) > 1:
                 planner.notes.append(_("For any other agent, this is undone on that agent’s own page."))
-            guarded = {
-                "notes": tuple(planner.notes),
-                "reviews": tuple(planner.reviews),
-                "blocker": planner.blocker,
-            }
-            preview = structs.replace(preview, steps=(*steps, *extra), **guarded)
+            notes, reviews = tuple(planner.notes), tuple(planner.reviews)
+            preview = structs.replace(
+                preview, steps=(*steps, *extra), notes=notes, reviews=reviews, blocker=planner.blocker
+            )
         except CheckUnavailable as error:
             preview = structs.replace(preview, blocker=error.explanation)
-    return UndoPlan(entry.action, entry.time, preview, conflicts, entry.id, tuple(extra))
+    return UndoPlan(entry.time, preview, conflicts, entry.id, tuple(extra))
 
 
 def undo(
@@ -107,7 +104,6 @@ def undo(
 def recover(services: Services, target: Target, job: Job) -> tuple[str, ...]:
     """Finishes or rolls back what was cut short, and clears up after a killed check."""
     executor = Executor(services.store.agent(target), Performer(services, target))
-    sentences: tuple[str, ...] = ()
     try:
         with executor.exclusive():
             sentences = executor.recover(job)

@@ -92,14 +92,8 @@ class History:
                     points.append(msgspec.convert(json.loads(body) | {"time": _time(time)}, MemorySize))
         return tuple(points)
 
-    def erase(self, target: Target | None = None) -> None:
-        """Erases one agent's history, or everyone's. Raises Refused if it cannot."""
-        if target is None:
-            try:
-                self._database.remove()
-            except OSError as error:
-                raise Refused(_("The history could not be erased: {cause}.", cause=error.strerror)) from error
-            return
+    def erase(self, target: Target) -> None:
+        """Erases one agent's history. Raises Refused if it cannot."""
         agent = self._agent(target)
 
         def delete(database: sqlite3.Connection) -> bool:
@@ -143,10 +137,8 @@ def _add(
     fold: bool,
 ) -> None:
     # The standard `json` is used because it can carry paths that are not valid Unicode.
-    text, seconds = (
-        json.dumps(msgspec.to_builtins(body), sort_keys=True, separators=(",", ":")),
-        time.timestamp(),
-    )
+    text = json.dumps(msgspec.to_builtins(body), sort_keys=True, separators=(",", ":"))
+    seconds = time.timestamp()
     latest = database.execute(
         f"SELECT id, body FROM {table} WHERE agent = ? AND session_kind IN (?, ?) ORDER BY id DESC LIMIT 1",
         (agent, kind, _EVERY_KIND),

@@ -62,7 +62,7 @@ class JournalEntry(Struct, frozen=True, kw_only=True):
     steps: tuple[Step, ...] = ()
     undoes: str | None = None
     required: int = 0  # once this many steps are done the work stands, even if a later one fails
-    start: int = 0  # the last of these steps may or may not have happened
+    begun: int = 0  # the last of these steps may or may not have happened
     reverted: int = 0  # counted back from the last step begun
     folders: tuple[Path, ...] = ()  # made by a repair, so removed again once empty
     traits: tuple[FileMetadata, ...] = ()  # of files that a step takes away
@@ -263,11 +263,9 @@ def _to_path(_kind: type, value: Any) -> Path:
 
 def sync_folder(folder: Path) -> None:
     """Has a change of names on the disk, where the file system offers that."""
-    try:
+    with suppress(OSError):
         descriptor = os.open(folder, os.O_RDONLY | os.O_DIRECTORY)
         try:
             os.fsync(descriptor)
         finally:
             os.close(descriptor)
-    except OSError:
-        return

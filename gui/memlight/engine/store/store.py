@@ -9,11 +9,12 @@ from typing import Literal
 from msgspec import Struct
 
 from memlight.files.document import Document
-from memlight.files.folders import user_folders
+from memlight.files.environment import user_folders
 from memlight.files.notices import Notices, damaged
 from memlight.files.private import make_private_folder
 from memlight.model.findings import OpaqueId
 from memlight.model.language import _
+from memlight.model.plan import Fingerprints
 from memlight.model.records import Tracked
 from memlight.model.target import Target
 
@@ -83,14 +84,6 @@ class SettledLosses(Struct, frozen=True):
     """The losses that the owner has dealt with."""
 
     versions: tuple[str, ...] = ()
-
-
-class Fingerprints(Struct, frozen=True):
-    """Salted hashes of what was forgotten, so that git or a chat never offers it back."""
-
-    salt: str = ""
-    of_forgotten: tuple[str, ...] = ()
-    phrase_lengths: tuple[int, ...] = ()  # in words, of the phrases among them
 
 
 class OpenLosses(Struct, frozen=True):

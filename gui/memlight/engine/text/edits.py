@@ -3,8 +3,18 @@
 import re
 from collections.abc import Collection, Iterable, Mapping
 
-from memlight.engine.text.lines import as_lines, ended, line_end_of, with_gap
+from memlight.engine.text.differences import changes
+from memlight.engine.text.lines import (
+    as_lines,
+    ended,
+    line_end_of,
+    newline_of,
+    split_bom,
+    split_lines,
+    with_gap,
+)
 from memlight.engine.text.outline import Block, BlockKind, Outline
+from memlight.model.visible import UNSEEN, visible
 
 _NUMBER = r"\d{1,9}[.)][ \t]+"
 
@@ -85,3 +95,25 @@ def edited(
 ) -> str:
     """The text without the `removed` blocks, and with new lines in place of the `rewritten` ones."""
     return outline.bom + "".join(edited_lines(outline, lines_to_remove(outline, removed), rewritten))
+
+
+def _unspelled(line: str, was: str) -> str:
+    """Turns what the editor only spelled out, such as a lone carriage return, back into itself."""
+    for letter in set(re.findall(UNSEEN, was.replace("\r\n", "\n"))):
+        if visible(letter) not in was:
+            line = line.replace(visible(letter), letter)
+    return line
+
+
+def with_draft(base: str, draft: str) -> str:
+    """Applies a draft of `visible(base)`. Every line that it leaves as shown keeps its bytes."""
+    bom, body = split_bom(base)
+    lines, newline = split_lines(body), newline_of(base)
+    shown = [visible(line).removesuffix("\n") for line in lines]
+    typed = [line.removesuffix("\n") for line in split_lines(draft.replace("\r\n", "\n"))]
+    for start, stop, first, end in reversed(list(changes(shown, typed))):
+        was = "".join(lines[start:stop])
+        lines[start:stop] = [_unspelled(line, was) + newline for line in typed[first:end]]
+    return bom + "".join(
+        (*(line if line.endswith("\n") else line + newline for line in lines[:-1]), *lines[-1:])
+    )

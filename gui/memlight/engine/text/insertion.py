@@ -172,10 +172,8 @@ class _Insertion:
                 text += self._newline
             text += as_lines("".join(then[i] for i in lines), self._newline)
             above = then[lines[-1]]
-        below, was_below = (
-            "".join(now[index : index + 1]).strip(),
-            "".join(then[lines[-1] + 1 : lines[-1] + 2]).strip(),
-        )
+        below = "".join(now[index : index + 1]).strip()
+        was_below = "".join(then[lines[-1] + 1 : lines[-1] + 2]).strip()
         kinds = {blocks[-1].kind, *(each.kind for each in self._now.blocks if each.lines.start == index)}
         is_one_list = len(kinds) == 1 and blocks[-1].kind in _IN_ROWS
         return text if below in ("", was_below) or is_one_list else text + self._newline

@@ -113,7 +113,6 @@ class Outline:
         self.meant = self.lines if meant is None else written_lines(split_bom(meant)[1])
         reader = _Reader(self.meant)
         self.blocks = reader.read()
-        self._pins: dict[Block, str] = {}
         self.front_matter = reader.front_matter  # how many lines it takes
         self.open_fence = reader.open_fence  # what would close a fence that the text ends in
 
@@ -182,14 +181,13 @@ class Outline:
         """Its own lines as they stand in the file, without the last line end."""
         return "".join(self.lines[block.lines.start : block.lines.stop]).rstrip("\r\n")
 
-    @property
+    @lazy
     def pins(self) -> dict[Block, str]:
         """A short name for each block that holds while the block stays as it is, on whichever line.
 
         It covers an item's children, which go with it, and how many blocks have the same identity.
         """
-        if pins := self._pins:
-            return pins
+        pins = {}
         counts, seen = Counter(block.identity for block in self.blocks), Counter[Identity]()
         for block in self.blocks:
             seen[identity := block.identity] += 1
@@ -297,10 +295,8 @@ class _Reader:
         """The label that an outermost item, added now, would stand under."""
         if self._items or not self._blocks:
             return None
-        outermost = [each for each in (self._blocks[-1], *self._blocks[-1].ancestors()) if not each.level][
-            -1:
-        ]
-        labels = (each for each in outermost if each.kind is BlockKind.TEXT)
+        above = [each for each in (self._blocks[-1], *self._blocks[-1].ancestors()) if not each.level]
+        labels = (each for each in above[-1:] if each.kind is BlockKind.TEXT)
         return next((each for each in labels if re.fullmatch(_LIST_LABEL, each.text)), None)
 
     def _add(self, kind: BlockKind, lines: range, parent: Block | None = None) -> Block:

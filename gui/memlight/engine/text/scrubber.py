@@ -3,7 +3,6 @@
 import hashlib
 from collections.abc import Iterable, Iterator
 from itertools import accumulate
-from typing import Protocol
 
 from msgspec import Struct
 
@@ -14,18 +13,9 @@ from memlight.engine.text.lines import written_lines
 from memlight.engine.text.outline import Block, BlockKind, Outline
 from memlight.engine.text.similarity import same_subject
 from memlight.engine.text.words import find_phrase, fold, may_hold, replace_phrase, spelling, units
-from memlight.model.plan import Forgotten
+from memlight.model.plan import Fingerprints, Forgotten
 
 REMOVED = "[removed]"
-
-
-class KnownFingerprints(Protocol):
-    @property
-    def salt(self) -> str: ...
-    @property
-    def of_forgotten(self) -> tuple[str, ...]: ...
-    @property
-    def phrase_lengths(self) -> tuple[int, ...]: ...
 
 
 class Scrubbed(Struct, frozen=True):
@@ -119,7 +109,7 @@ def _stretches(words: list[str], lengths: Iterable[int]) -> Iterator[str]:
         yield from (" ".join(words[at : at + length]) for at in range(len(words) - length + 1))
 
 
-def was_forgotten(known: KnownFingerprints, outline: Outline, block: Block) -> bool:
+def was_forgotten(known: Fingerprints, outline: Outline, block: Block) -> bool:
     """Whether the block, or anything that it stands under, has words with one of the known fingerprints."""
     if not known.of_forgotten:
         return False

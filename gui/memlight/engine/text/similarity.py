@@ -6,9 +6,11 @@ from collections import Counter, defaultdict
 from collections.abc import Container, Iterable, Sequence, Set
 
 from memlight.engine.text.encoding import as_utf8
-from memlight.engine.text.outline import Block
+from memlight.engine.text.outline import Block, BlockKind, Outline
 from memlight.engine.text.words import fold, spelling, terms, words_of
 
+# A shorter one, such as "Status: open", may well be meant twice.
+_SHORTEST = 30
 # Of a passage's terms, this share must be in one other passage for that to be a new wording of it.
 # Less will do for one that was written in its place, in the same save.
 _SAME_SHARE, _SHARE_IN_PLACE = 0.75, 0.6
@@ -69,11 +71,8 @@ class MissingPassages:
         found = [x for part in (block, *_sentences(block)) for x in self._said_by(part, is_new, replaces)]
         wholes = dict.fromkeys(self._whole.get(each, each) for each in found)
         # A paragraph that was split into a list is said again once each of its sentences is.
-        taken = [
-            each
-            for each in wholes
-            if each in self.left and (each in found or self._sought.isdisjoint(self._sentences[each]))
-        ]
+        left = (each for each in wholes if each in self.left)
+        taken = [each for each in left if each in found or self._sought.isdisjoint(self._sentences[each])]
         self.left.difference_update(taken)
         return taken
 
@@ -183,3 +182,31 @@ def changed_words(old: str, new: str) -> tuple[str, str]:
         for text, found in ((old, before), (new, after))
     )
     return was, now
+
+
+def may_have_repeats(text: str) -> bool:
+    """Whether repeats are possible: a quick test that spares most files their outline."""
+    lines = (" ".join(line.lstrip(" \t>-*+•").split()).casefold() for line in text.splitlines())
+    long = [line for line in lines if len(line) >= _SHORTEST]
+    return len(set(long)) < len(long)
+
+
+def repeats(outline: Outline) -> list[Block]:
+    """All copies but the first. None where lone carriage returns leave passages without a line number."""
+    if outline.numbers[-1] < len(outline.lines):
+        return []
+    seen, found = set(), []
+    for block in outline.blocks:
+        is_prose = block.kind in (BlockKind.ITEM, BlockKind.TEXT)
+        if not is_prose or len(block.text) < _SHORTEST or block.children:
+            continue
+        if block.text.startswith("|"):  # of a table that lacks its rule
+            continue
+        # Before a sum, the bullet may be its sign.
+        sign = "" if block.text[0].isalpha() else block.lead.strip()
+        # Two sections with one heading, such as "Today", may be about different things.
+        said = (block.parent, sign, block.identity[1].casefold())
+        if said in seen:
+            found.append(block)
+        seen.add(said)
+    return found

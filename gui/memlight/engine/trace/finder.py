@@ -6,8 +6,7 @@ from pathlib import Path
 
 from memlight.api.memory import Match
 from memlight.engine.agent.snapshot import CANARY, AgentSnapshot
-from memlight.engine.openclaw.errors import CheckUnavailable
-from memlight.engine.openclaw.limits import MAX_FILES
+from memlight.engine.openclaw.disk import MAX_FILES
 from memlight.engine.openclaw.memory.candidates import holds_memory, other_memory_folders, workspaces_in_use
 from memlight.engine.openclaw.memory.notes import NOTES_FOLDER, is_dated
 from memlight.engine.openclaw.memory.startup import startup_names
@@ -21,7 +20,6 @@ from memlight.files.paths import is_file, is_folder, names_in, real
 from memlight.files.stamps import FileCache
 from memlight.files.walk import files_under, is_visible
 from memlight.model.target import Target
-from memlight.model.work import Refused
 
 # For the files that OpenClaw takes no notice of. A workspace may hold whole projects.
 MOST_FURTHER_NAMES = 20_000
@@ -59,11 +57,8 @@ def _is_text(name: str) -> bool:
 def _own_files(snapshot: AgentSnapshot) -> list[str]:
     """The agent's memory files, those that reach it best first."""
     notes = snapshot.notes
-    names = [
-        MEMORY,
-        *sorted(sorted(notes, reverse=True), key=is_dated),
-        *startup_names(snapshot.agent.release),
-    ]
+    newest_first = sorted(notes, reverse=True)
+    names = [MEMORY, *sorted(newest_first, key=is_dated), *startup_names(snapshot.agent.release)]
     names += notes.unreadable
     for name in sorted(notes.skipped):
         folder = is_folder(snapshot.workspace / name)
@@ -102,11 +97,8 @@ class Finder:
         config = (snapshot.agent.profile.config_path, *snapshot.agent.config.files)
         for path in (*config, snapshot.workspace, snapshot.workspace / NOTES_FOLDER):
             self._held.note(str(path))
-        try:
-            self._notes = snapshot.notes
-            own = _own_files(snapshot)
-        except CheckUnavailable as error:
-            raise Refused(error.explanation) from error
+        self._notes = snapshot.notes
+        own = _own_files(snapshot)
         self._load(snapshot.workspace, own, None)
         self.unreadable += sorted(snapshot.notes.unreadable.keys() - self.unreadable)
         others = other_workspaces(snapshot)

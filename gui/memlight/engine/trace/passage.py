@@ -4,12 +4,13 @@ from collections.abc import Callable, Mapping
 
 from msgspec import structs
 
+from memlight.api.memory import Match
 from memlight.api.report import Detail
 from memlight.engine.agent.search_subject import SearchSubject
 from memlight.engine.agent.snapshot import AgentSnapshot
 from memlight.engine.check import spans
+from memlight.engine.check.layers import search
 from memlight.engine.check.layers.file import misnamed_copies
-from memlight.engine.check.layers.search import evidence_for
 from memlight.engine.check.layers.startup_causes import DELIVERIES, garbled_others
 from memlight.engine.check.layers.workspace import intended_folders
 from memlight.engine.check.observations import Observations
@@ -48,6 +49,20 @@ class Passage(SearchSubject, frozen=True, kw_only=True):
 
     text: str
     folder: str | None = None
+
+
+def passage_at(match: Match, query: str, text: str) -> Passage:
+    folder = str(match.folder) if match.folder else None
+    return Passage(
+        id=TRACED,
+        query=query,
+        path=match.path,
+        exact=False,
+        text=text,
+        folder=folder,
+        first_line=match.start_line,
+        last_line=match.end_line,
+    )
 
 
 def skipped_entry(snapshot: AgentSnapshot, path: str) -> str:
@@ -216,7 +231,7 @@ class _Way:
         if passage.query:
             found = found_for(self._seen, passage)
             seen = structs.replace(self._seen, searches={passage.id: found}) if found else self._seen
-        evidence, detail = evidence_for(snapshot, seen, [passage])
+        evidence, detail = search.gather(snapshot, structs.replace(seen, subjects=(passage,)))
         if isinstance(evidence, e.SearchEvidence):
             # How the search found it does not matter to this passage.
             evidence = structs.replace(evidence, keyword_fallback=False)
@@ -234,17 +249,6 @@ class _Way:
 def rejudged(overall: Finding, evidence: Callable[..., e.Observed], **facts: object) -> Finding:
     """The same layer's finding for other evidence, taken at the same time and in the same way."""
     return judge(overall.layer, evidence(at=overall.checked_at, confidence=overall.confidence, **facts), {})
-
-
-def recast(overall: Finding, result: State | Reason | Light) -> Finding:
-    """The layer's finding for words that are in no file."""
-    if isinstance(result, Reason):
-        return rejudged(overall, e.Unknown, reason=result)
-    return (
-        rejudged(overall, e.WriteEvidence, missing=1)
-        if isinstance(result, State)
-        else rejudged(overall, e.Inapplicable)
-    )
 
 
 def _said(finding: Finding, sentence: str, *actions: Action) -> Step:

@@ -4,8 +4,7 @@ from collections.abc import Mapping, Sequence
 
 from msgspec import Struct, structs
 
-from memlight.api.lost import SOURCES, LostText
-from memlight.api.memory import Match
+from memlight.api.memory import SOURCES, LostText, Match
 from memlight.engine.agent.connection import runtime_for
 from memlight.engine.agent.search_subject import SearchSubject
 from memlight.engine.agent.snapshot import AgentSnapshot
@@ -13,7 +12,7 @@ from memlight.engine.agent.tracked_records import track_passage
 from memlight.engine.check.layers.search import needs_trigrams
 from memlight.engine.check.report import Report
 from memlight.engine.check.runner import check
-from memlight.engine.openclaw.errors import CheckUnavailable, attempt
+from memlight.engine.openclaw.errors import attempt
 from memlight.engine.openclaw.memory.notes import is_dated
 from memlight.engine.openclaw.runtime.answers import Hit, SearchResults
 from memlight.engine.services import Services
@@ -22,16 +21,17 @@ from memlight.engine.text.word_search import spelled_alike
 from memlight.engine.text.words import words_of
 from memlight.engine.trace.finder import LONGEST_PASSAGE, Finder
 from memlight.engine.trace.passage import (
-    TRACED,
     Passage,
     deciding,
     found_for,
     is_searchable,
     narrowed,
-    recast,
+    passage_at,
+    rejudged,
 )
 from memlight.engine.trace.secrets import as_written
 from memlight.model.catalogue import headline
+from memlight.model.evidence import Inapplicable, Unknown, WriteEvidence
 from memlight.model.findings import Finding
 from memlight.model.language import _, listed, ngettext
 from memlight.model.records import Tracked
@@ -64,22 +64,10 @@ def trace_each(
 ) -> tuple[Trace, ...]:
     """Traces each match with one search. OpenClaw is not asked where no search could find any."""
     query = "" if depth is Depth.FILES else _query(words, matches[0])
-    passages = [
-        Passage(
-            id=TRACED,
-            query=query,
-            path=match.path,
-            first_line=match.start_line,
-            last_line=match.end_line,
-            exact=False,
-            text=match.text,
-            folder=str(match.folder) if match.folder else None,
-        )
-        for match in matches
-    ]
+    passages = [passage_at(match, query, match.text) for match in matches]
     snapshot = finder.snapshot() if finder else AgentSnapshot(services, target)
     asked = [each for each in passages if query and attempt(is_searchable, snapshot, each) is True][:1]
-    report = check(services, target, Depth.RUNTIME if asked else Depth.FILES, job, asked, start=snapshot)
+    report = check(services, target, Depth.RUNTIME if asked else Depth.FILES, job, asked, taken=snapshot)
     found = found_for(report.observations, passages[0]) if asked else None
     missed = found and any(_rank(found, each) is None for each in passages if not each.folder)
     wider = attempt(_search_widely, report, query, job) if missed else None
@@ -189,11 +177,13 @@ def nowhere(report: Report, finder: Finder, lost: Sequence[LostText]) -> Trace:
     findings = []
     details: dict[Layer, str] = {}
     for overall in report.diagnosis.findings[:-1]:
-        if overall.layer is Layer.WRITE:
-            finding, details[overall.layer] = recast(overall, result), sentence
+        if overall.layer is not Layer.WRITE:
+            finding, told = rejudged(overall, Inapplicable), _("There is no passage to follow.")
+        elif isinstance(result, Reason):
+            finding, told = rejudged(overall, Unknown, reason=result), sentence
         else:
-            finding = recast(overall, Light.NOT_APPLICABLE)
-            details[overall.layer] = _("There is no passage to follow.")
+            finding, told = rejudged(overall, WriteEvidence, missing=1), sentence
+        details[overall.layer] = told
         findings.append(structs.replace(finding, facts={}))
     verdict = result if isinstance(result, State) else State.UNKNOWN
     return Trace(verdict=verdict, sentence=sentence, findings=tuple(findings), details=details)
@@ -202,13 +192,8 @@ def nowhere(report: Report, finder: Finder, lost: Sequence[LostText]) -> Trace:
 def keep_watching(services: Services, target: Target, match: Match, words: str) -> Tracked:
     """Tracks a match, so that deeper checks search for these words. Doing so again replaces them."""
     snapshot = AgentSnapshot(services, target)
-    try:
-        if match.folder or match.path not in snapshot.notes:
-            raise Refused(
-                _("Only a passage in this agent’s own memory files can be watched. Repair it first.")
-            )
-    except CheckUnavailable as error:
-        raise Refused(error.explanation) from error
+    if match.folder or match.path not in snapshot.notes:
+        raise Refused(_("Only a passage in this agent’s own memory files can be watched. Repair it first."))
     lines = snapshot.notes[match.path].split("\n")[match.start_line - 1 : match.end_line]
     if sum(map(len, lines)) > LONGEST_PASSAGE:
         raise Refused(_("That passage is too long to watch. Put the fact on a line of its own."))

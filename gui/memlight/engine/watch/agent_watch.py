@@ -72,11 +72,8 @@ class AgentWatch:
         self._workspace = workspace = real(agent.workspace)
         self._startup = startup_names(agent.release)
         # While the settings cannot be read, the files that they last included still matter.
-        self._config = {
-            agent.profile.config_path,
-            *agent.config.files,
-            *(self._config if agent.problem else ()),
-        }
+        earlier = self._config if agent.problem else ()
+        self._config = {agent.profile.config_path, *agent.config.files, *earlier}
         if agent.problem:
             state = agent.profile.config_path.parent
             self._config |= {state / name for name in names_in(state) if name.endswith((".json", ".json5"))}

@@ -44,10 +44,6 @@ class Alarms:
         if first_look or not new:
             return None
         entry = STATES[new[0]]
-        return _alarm(report, entry.title, entry.impact, frozenset(new))
-
-
-def _alarm(report: Report, trouble: str, body: str, failures: frozenset[State]) -> Alarm:
-    name = report.snapshot.agent.member.name if report.snapshot else report.target.agent
-    title = _("{agent}: {trouble}", agent=name, trouble=trouble)
-    return Alarm(report.target, title, body, report.diagnosis.checked_at, failures)
+        name = report.snapshot.agent.member.name if report.snapshot else target.agent
+        title = _("{agent}: {trouble}", agent=name, trouble=entry.title)
+        return Alarm(target, title, entry.impact, diagnosis.checked_at, frozenset(new))

@@ -56,10 +56,5 @@ class AutoCheckDialog(Sheet):
                 agent_list.refresh(agent)
             self.accept()
 
-        self.work(
-            agent_list.worker,
-            AllowAutoCheck(agent.private_target, on),
-            saved,
-            self._stopped,
-            changes_things=True,
-        )
+        request = AllowAutoCheck(agent.private_target, on)
+        self.work(agent_list.worker, request, saved, self._stopped, changes_things=True)

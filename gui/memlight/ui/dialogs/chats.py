@@ -21,8 +21,8 @@ from memlight.model.vocabulary import Action
 from memlight.ui.dialogs.switch_sheet import SwitchSheet
 from memlight.ui.state.agent import AgentState
 from memlight.ui.state.agent_list import AgentListModel
-from memlight.ui.widgets.basic import STRETCH, Button, Part, Slot, busy_bar, column, label, panel, row
-from memlight.ui.widgets.chat_story import MARGINS, card, passage
+from memlight.ui.widgets.basic import STRETCH, Button, Part, Slot, busy_bar, card, column, label, panel, row
+from memlight.ui.widgets.chat_story import MARGINS, passage
 from memlight.ui.wording.findings import title_of
 
 

@@ -10,12 +10,11 @@ from memlight.model.target import Target
 from memlight.model.vocabulary import Depth
 from memlight.ui.dialogs.sheet import ask, tell
 from memlight.ui.state.agent_list import AgentListModel
-from memlight.ui.widgets.basic import Part, column, label, panel, rule
+from memlight.ui.widgets.basic import Part, column, label, named, panel, ruled
 
 
 def terms_card(sentences: Iterable[str]) -> QWidget:
-    lines: list[Part] = [part for sentence in sentences for part in (rule(), label(sentence))]
-    return panel(column(*lines[1:], gap=10, margins=(16, 14, 16, 14)), "card")
+    return panel(column(*ruled(map(label, sentences)), gap=10, margins=(16, 14, 16, 14)), "card")
 
 
 def with_consent(
@@ -33,8 +32,7 @@ def with_consent(
         parts: list[Part] = [terms_card(estimate.forecast.sentences)]
         agreed = then
         if estimate.forecast.writes_canary:
-            keep = QCheckBox(_("Leave the test note in place, for quicker checks"))
-            keep.setObjectName("keepCanary")
+            keep = named(QCheckBox(_("Leave the test note in place, for quicker checks")), "keepCanary")
             keep.setChecked(estimate.keep_canary)
             parts.append(keep)
 
@@ -44,15 +42,9 @@ def with_consent(
                 )
 
         if depth is Depth.SESSION:
-            ask(
-                parent,
-                "forecast",
-                _("Before testing a new chat"),
-                *parts,
-                yes=_("Start the test"),
-                then=agreed,
-            )
+            title, yes = _("Before testing a new chat"), _("Start the test")
         else:
-            ask(parent, "forecast", _("Before asking OpenClaw"), *parts, yes=_("Ask OpenClaw"), then=agreed)
+            title, yes = _("Before asking OpenClaw"), _("Ask OpenClaw")
+        ask(parent, "forecast", title, *parts, yes=yes, then=agreed)
 
     agent_list.worker.start(EstimateCheck(target, depth), decide, refused)

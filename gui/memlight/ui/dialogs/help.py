@@ -11,7 +11,7 @@ from memlight.model.findings import Finding
 from memlight.model.language import _
 from memlight.model.vocabulary import Layer, State
 from memlight.ui.dialogs.sheet import Sheet
-from memlight.ui.widgets.basic import row
+from memlight.ui.widgets.basic import named, row
 from memlight.ui.widgets.manual import PageView, pages
 from memlight.ui.widgets.theme import font
 
@@ -52,9 +52,7 @@ def _state(state: State) -> str:
 class Help(Sheet):
     def __init__(self, parent: QWidget, about: Finding | None = None) -> None:
         super().__init__(parent, "helpDialog", _("Help"), width=1000)
-        self._topics = QListWidget()
-        self._topics.setObjectName("topics")
-        self._topics.setAccessibleName(_("Topics"))
+        self._topics = named(QListWidget(), "topics", _("Topics"))
         self._topics.setFixedWidth(max(300, 15 * self.fontMetrics().height()))
         self._topics.setTextElideMode(Qt.TextElideMode.ElideNone)
         self._topics.setWordWrap(True)

@@ -12,8 +12,7 @@ from memlight.desk.receipts import ReadReceipt, ReceiptStatus
 from memlight.model.findings import Diagnosis, Finding
 from memlight.model.language import _
 from memlight.model.work import Job, Refused
-from memlight.ui.dialogs.files import pick_path
-from memlight.ui.dialogs.sheet import Sheet, tell
+from memlight.ui.dialogs.sheet import Sheet, pick_path, tell
 from memlight.ui.health.lights import Lights
 from memlight.ui.state.agent_list import AgentListModel
 from memlight.ui.widgets.basic import Button, label, table
@@ -48,9 +47,7 @@ class SaveReceipt(Sheet):
             signature = _("Signed with a key that stays in this computer’s keyring.")
         facts = table((_("Signature"), signature), (_("Holds"), _HOLDS), (_("Limits"), RECEIPT_LIMITS))
         self.set_page(facts, TextView(_("The receipt"), text), fill=True)
-        self.set_buttons(
-            self.cancel_button(), Button(_("Save…"), partial(self._pick, text), kind="accent", name="yes")
-        )
+        self.offer(_("Save…"), partial(self._pick, text))
 
     def _pick(self, text: str) -> None:
         dialog = pick_path(self, _("Save a receipt"), QFileDialog.FileMode.AnyFile, partial(self._save, text))
@@ -68,13 +65,11 @@ class SaveReceipt(Sheet):
                 raise Refused(f"{path}: {error.strerror}") from error
 
         again = Button(_("Save elsewhere…"), partial(self._pick, text), kind="accent", name="yes")
-        self.work(
-            self._worker,
-            write,
-            lambda written: self.accept(),
-            lambda message: self.say_stopped(_("The receipt was not saved"), message, again),
-            changes_things=True,
-        )
+
+        def refused(message: str) -> None:
+            self.say_stopped(_("The receipt was not saved"), message, again)
+
+        self.work(self._worker, write, lambda written: self.accept(), refused, changes_things=True)
 
 
 class CopyReport(Sheet):
@@ -83,7 +78,7 @@ class CopyReport(Sheet):
         super().__init__(parent, "copyReportDialog", _("Copy a report"), intro, width=680)
         self._text = receipts.summary(diagnosis)
         self.set_page(TextView(_("The report"), self._text, name="report"), fill=True)
-        self.set_buttons(self.cancel_button(), Button(_("Copy"), self._copy, kind="accent", name="yes"))
+        self.offer(_("Copy"), self._copy)
         self.fit(540)
 
     def _copy(self) -> None:

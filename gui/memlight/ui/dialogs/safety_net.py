@@ -11,7 +11,7 @@ from memlight.ui.dialogs.sheet import ask
 from memlight.ui.dialogs.switch_sheet import SwitchSheet
 from memlight.ui.state.agent import AgentState
 from memlight.ui.state.agent_list import AgentListModel
-from memlight.ui.widgets.basic import STRETCH, Button, column, label, panel, row
+from memlight.ui.widgets.basic import STRETCH, Button, column, label, named, panel, row
 
 
 class SafetyNetDialog(SwitchSheet):
@@ -21,8 +21,7 @@ class SafetyNetDialog(SwitchSheet):
             "For that it keeps a copy of every passage, on the agent’s computer, where only you can read it."
         )
         super().__init__(parent, agent_list, agent, "safetyNetDialog", _("Safety net"), intro, width=580)
-        self._switch = QCheckBox(_("Keep copies of this agent’s memory"))
-        self._switch.setObjectName("keepVersions")
+        self._switch = named(QCheckBox(_("Keep copies of this agent’s memory")), "keepVersions")
         self._switch.clicked.connect(lambda on: self._use(SwitchSafetyNet(agent.target, on=on)))
         self._count = label(muted=True, name="versions")
         self._erase = Button(_("Erase the copies…"), self._ask_to_erase, name="erase")
@@ -53,17 +52,9 @@ class SafetyNetDialog(SwitchSheet):
         self._count.setText(kept if net.files or net.passages else _("No copy is kept."))
 
     def _ask_to_erase(self) -> None:
-        erase = EraseSafetyNet(self._agent.target)
+        erase = partial(self._use, EraseSafetyNet(self._agent.target))
         warning = _(
             "This switches the safety net off, and cannot be undone. The memory itself stays as it is."
         )
         title = _("Erase every copy?")
-        ask(
-            self,
-            "eraseDialog",
-            title,
-            label(warning),
-            yes=_("Erase"),
-            then=partial(self._use, erase),
-            loses=True,
-        )
+        ask(self, "eraseDialog", title, label(warning), yes=_("Erase"), then=erase, loses=True)

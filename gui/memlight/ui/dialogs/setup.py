@@ -14,10 +14,9 @@ from memlight.desk.machines.machine import Machine
 from memlight.model.language import _
 from memlight.model.target import Target
 from memlight.model.work import Job, Refused
-from memlight.ui.dialogs.files import pick_path
-from memlight.ui.dialogs.sheet import Sheet, ask, tell
+from memlight.ui.dialogs.sheet import Sheet, ask, pick_path, tell
 from memlight.ui.state.agent_list import AgentListModel
-from memlight.ui.widgets.basic import STRETCH, Button, Part, Slot, column, label, panel, row
+from memlight.ui.widgets.basic import STRETCH, Button, Part, Slot, column, label, named, panel, row
 from memlight.ui.widgets.theme import Theme
 
 
@@ -29,19 +28,13 @@ def _change(parent: QWidget, agent_list: AgentListModel, failure: str, change: C
 def _ask_for_path(parent: QWidget, machine: Machine, title: str, then: Callable[[Path], object]) -> None:
     """Asks for a path on another machine, where this computer's file chooser cannot look."""
     why = _("Its full path on {name}", name=machine.name)
-    field = QLineEdit()
-    field.setObjectName("path")
-    field.setAccessibleName(why)
-    sheet = ask(
-        parent,
-        "farPath",
-        title,
-        label(why),
-        field,
-        yes=_("Use it"),
-        then=lambda: then(Path(field.text().strip())),
-    )
-    field.returnPressed.connect(sheet.accept)
+    field = named(QLineEdit(), "path", why)
+
+    def use() -> None:
+        then(Path(field.text().strip()))
+
+    yes = ask(parent, "farPath", title, label(why), field, yes=_("Use it"), then=use)
+    field.returnPressed.connect(yes.click)
     field.setFocus()
 
 
@@ -79,9 +72,7 @@ def pick_program(parent: QWidget, agent_list: AgentListModel) -> None:
 def ask_for_token(
     parent: QWidget, agent_list: AgentListModel, target: Target, then: Callable[[], object]
 ) -> None:
-    field = QLineEdit()
-    field.setObjectName("token")
-    field.setAccessibleName(_("OpenClaw’s token"))
+    field = named(QLineEdit(), "token", _("OpenClaw’s token"))
     field.setEchoMode(QLineEdit.EchoMode.Password)
 
     profiles = agent_list.overview.profiles if agent_list.overview else ()
@@ -103,9 +94,7 @@ def ask_for_token(
         "system’s keyring, and sends it only to this agent’s OpenClaw."
     )
     title = _("Enter OpenClaw’s token")
-    sheet = ask(parent, "tokenDialog", title, label(why), field, yes=_("Keep the token"), then=keep)
-    yes = sheet.findChild(Button, "yes")
-    assert yes
+    yes = ask(parent, "tokenDialog", title, label(why), field, yes=_("Keep the token"), then=keep)
     yes.setEnabled(False)
     field.textChanged.connect(lambda text: yes.setEnabled(bool(text.strip())))
     field.returnPressed.connect(yes.click)
@@ -123,13 +112,11 @@ class SettingsDialog(Sheet):
         self._places = Slot()
         looks = []
         for choice, text in (("system", _("System")), ("light", _("Light")), ("dark", _("Dark"))):
-            look = QRadioButton(text)
-            look.setObjectName(f"theme-{choice}")
+            look = named(QRadioButton(text), f"theme-{choice}")
             look.setChecked(choice == Theme.of_application().choice)
             look.clicked.connect(partial(self._choose_theme, choice))
             looks.append(look)
-        self._at_login = QCheckBox(_("Start Memlight when I log in"))
-        self._at_login.setObjectName("atLogin")
+        self._at_login = named(QCheckBox(_("Start Memlight when I log in")), "atLogin")
         self._at_login.setChecked(autostart.is_enabled(os.environ))
         self._at_login.clicked.connect(self._start_at_login)
         watching = _(

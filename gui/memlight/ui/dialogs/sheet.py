@@ -1,11 +1,12 @@
 """The frame that all dialogs share: a heading, a page, a row of buttons, and work that closing waits for."""
 
 from collections.abc import Callable
+from pathlib import Path
 from typing import TypeVar
 
 from PySide6.QtCore import QEvent, QPoint, QRect, QSize, Qt
 from PySide6.QtGui import QKeyEvent
-from PySide6.QtWidgets import QApplication, QDialog, QLabel, QWidget
+from PySide6.QtWidgets import QApplication, QDialog, QFileDialog, QLabel, QWidget
 
 from memlight.model.language import _
 from memlight.ui.state.worker import Task, Work, Worker
@@ -18,6 +19,7 @@ from memlight.ui.widgets.basic import (
     busy_bar,
     column,
     label,
+    named,
     order_tabs,
     panel,
     row,
@@ -73,8 +75,7 @@ class Sheet(QDialog):
         self._body = panel(column(self._page, margins=(SIDE, 2, SIDE - GUTTER, 20)))
         self._scroll = scrolling(self._body)
         self._scroll.setMinimumHeight(1)  # or a short page would take its room from the heading
-        self._busy = busy_bar()
-        self._busy.setObjectName("waiting")
+        self._busy = named(busy_bar(), "waiting")
         self._busy.hide()
         frame = column(self._heading, self._scroll, self._busy, rule(), self._buttons, gap=0)
         frame.setStretch(1, 1)
@@ -106,6 +107,12 @@ class Sheet(QDialog):
 
     def cancel_button(self, text: str = "") -> Button:
         return Button(text or _("Cancel"), self.reject, name="cancel")
+
+    def offer(self, text: str, then: Callable[[], object], *, loses: bool = False) -> Button:
+        """Shows Cancel and a yes. Owners learn to press what is blue, so a yes that `loses` data is not."""
+        yes = Button(text, then, kind="plain" if loses else "accent", name="yes")
+        self.set_buttons(self.cancel_button(), yes)
+        return yes
 
     def fit(self, height: int = 0) -> None:
         """Sizes the sheet to its content or to `height`, and never beyond the screen."""
@@ -206,14 +213,24 @@ def ask(
     yes: str,
     then: Callable[[], object],
     loses: bool = False,
-) -> Sheet:
-    """Owners learn to press what is blue, so a yes that `loses` something for good is not."""
+) -> Button:
+    """Opens a question, and returns its yes."""
     sheet = Sheet(parent, name, title)
     sheet.set_page(*parts)
-    sheet.set_buttons(
-        sheet.cancel_button(), Button(yes, sheet.accept, kind="plain" if loses else "accent", name="yes")
-    )
+    button = sheet.offer(yes, sheet.accept, loses=loses)
     sheet.accepted.connect(lambda: then())
     sheet.fit()
     sheet.open()
-    return sheet
+    return button
+
+
+def pick_path(
+    parent: QWidget, title: str, mode: QFileDialog.FileMode, then: Callable[[Path], object]
+) -> QFileDialog:
+    """Makes a file chooser, which the caller adjusts and then opens."""
+    dialog = QFileDialog(parent, title, str(Path.home()))
+    dialog.setObjectName("fileChooser")
+    dialog.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+    dialog.setFileMode(mode)
+    dialog.fileSelected.connect(lambda name: then(Path(name)))
+    return dialog

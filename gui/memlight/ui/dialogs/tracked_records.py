@@ -14,7 +14,7 @@ from memlight.model.records import Decision, Tracked
 from memlight.ui.dialogs.sheet import ask, tell
 from memlight.ui.state.agent import AgentState
 from memlight.ui.state.agent_list import AgentListModel
-from memlight.ui.widgets.basic import Button, label
+from memlight.ui.widgets.basic import label
 from memlight.ui.widgets.text_view import TextView
 
 
@@ -36,7 +36,7 @@ def track_found(parent: QWidget, agent_list: AgentListModel, agent: AgentState, 
         track(found.readings[0])
         return
     options = [QRadioButton(_spelled(reading)) for reading in found.readings]
-    sheet = ask(
+    yes = ask(
         parent,
         "whichDate",
         _("Which date is meant?"),
@@ -45,8 +45,6 @@ def track_found(parent: QWidget, agent_list: AgentListModel, agent: AgentState, 
         yes=_("Track"),
         then=lambda: track(found.readings[[option.isChecked() for option in options].index(True)]),
     )
-    yes = sheet.findChild(Button, "yes")
-    assert yes
     yes.setEnabled(False)
     for option in options:
         option.toggled.connect(lambda: yes.setEnabled(True))

@@ -5,7 +5,7 @@ from PySide6.QtWidgets import QComboBox, QWidget
 
 from memlight.api.next_steps import NextStep, Repair, UiCommand
 from memlight.model.language import _
-from memlight.model.vocabulary import Action, Layer, SessionKind
+from memlight.model.vocabulary import SessionKind
 from memlight.ui.health.lights import Lights
 from memlight.ui.health.records import Records
 from memlight.ui.state.agent import AgentState
@@ -19,6 +19,7 @@ from memlight.ui.widgets.basic import (
     busy_bar,
     column,
     label,
+    named,
     order_tabs,
     panel,
     row,
@@ -29,8 +30,6 @@ from memlight.ui.widgets.shapes import ShapeView
 from memlight.ui.widgets.tabs import Tab, Tabs
 from memlight.ui.wording.findings import SESSION_KINDS, provenance, title_of
 from memlight.ui.wording.headline import button_of, is_needed
-
-_SHORTEN = Repair(Action.CURATE_MEMORY)
 
 
 class AgentPage(QWidget):
@@ -72,8 +71,7 @@ class AgentPage(QWidget):
 
     def _top_bar(self) -> QWidget:
         self._name = label(strong=True, wrap=False, name="agentName")
-        self._kind = QComboBox()
-        self._kind.setObjectName("sessionKind")
+        self._kind = named(QComboBox(), "sessionKind")
         self._kind.setProperty("kind", "quiet")
         self._kind.setAccessibleName(_("Kind of chat to check"))
         self._kind.setToolTip(_("The kind of chat to check. Shared ones go without private memory."))
@@ -83,14 +81,12 @@ class AgentPage(QWidget):
         self._kind.activated.connect(
             lambda: self.session_kind_chosen.emit(SessionKind(self._kind.currentData()))
         )
-        self.words = SearchBox(_("What did it forget? Type a few words"))
-        self.words.setObjectName("words")
-        self.words.setAccessibleName(_("Trace a memory"))
+        self.words = named(SearchBox(_("What did it forget? Type a few words")), "words", _("Trace a memory"))
         self._tabs = Tabs()
         self._tabs.chosen.connect(self.tab_wanted)
         bar = panel(row(self._name, 10, self._tabs, STRETCH, self.words, gap=6))
         bar.setMaximumWidth(size.WIDEST)
-        bar.setFixedHeight(size.measures().control_height)
+        bar.setFixedHeight(size.control_height())
         return panel(row(bar, margins=size.TOP_BAR_MARGINS))
 
     def _verdict(self) -> QWidget:
@@ -100,11 +96,12 @@ class AgentPage(QWidget):
         self._main = Button("", lambda: self._make(self.main_step), kind="accent", name="mainButton")
         again = UiCommand.CHECK_AGAIN
         self._again = Button(title_of(again), lambda: self._make(again), name="checkAgain")
-        self._shorten = Button(title_of(_SHORTEN), lambda: self._make(_SHORTEN), name="shorten")
-        self._shorten.hide()
+        self._other = Button("", lambda: self._other_step and self._make(self._other_step), name="otherStep")
+        self._other_step: Repair | None = None
+        self._other.hide()
         self._checked = label(muted=True, name="checked")
-        self._buttons = panel(row(self._main, self._shorten, self._again, 4, self._checked, grow=4))
-        self._buttons.setFixedHeight(size.measures().control_height)
+        self._buttons = panel(row(self._main, self._other, self._again, 4, self._checked, grow=4))
+        self._buttons.setFixedHeight(size.control_height())
         self._step = label(name="step")
         self.stop = Button(_("Stop"), name="stop")
         self._progress = panel(
@@ -191,8 +188,9 @@ class AgentPage(QWidget):
         self._main.setText(button_of(report) if report else self._again.text())
         self._main.set_kind("accent" if (is_needed(report) if report else agent.problem) else "plain")
         self._again.setVisible(self._main.text() != self._again.text())
-        raises = self.main_step == Repair(Action.RAISE_BUDGET)
-        self._shorten.setVisible(bool(raises and report and _SHORTEN in report.moves[Layer.BOOTSTRAP]))
+        self._other_step = report.other_step if report else None
+        self._other.setText(title_of(self._other_step) if self._other_step else "")
+        self._other.setVisible(self._other_step is not None)
         self._step.setText(_("{step}…", step=(agent.step or "").rstrip("….")))
         self._swap_buttons(busy)
         self.lights.show_report(report, busy=busy, failed=agent.problem is not None)

@@ -1,12 +1,13 @@
 """What an opened light says: impact, freshness, confidence, the smallest action and its proof."""
 
+from collections.abc import Sequence
 from functools import partial
 
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QWidget
 
 from memlight.api.next_steps import NextStep, UiCommand
-from memlight.api.report import CheckResult, Detail
+from memlight.api.report import CheckResult, Detail, Exchange
 from memlight.model.actions import ACTIONS
 from memlight.model.catalogue import LAYERS, REASONS, STATES
 from memlight.model.findings import Finding
@@ -14,11 +15,18 @@ from memlight.model.language import _
 from memlight.model.lead_finding import UNASKED, is_calm
 from memlight.model.visible import one_line
 from memlight.model.vocabulary import Confidence, Layer, Light, Reason, State
-from memlight.ui.health.exchanges import exchanges_view
-from memlight.ui.widgets.basic import STRETCH, TOP, Button, Slot, column, label, row, table
+from memlight.ui.widgets.basic import STRETCH, TOP, Button, Part, Slot, column, label, panel, row, table
 from memlight.ui.widgets.disclosure import Disclosure
+from memlight.ui.widgets.shapes import ShapeView
 from memlight.ui.widgets.text_view import TextView
 from memlight.ui.wording.findings import age, title_of
+from memlight.ui.wording.looks import Shape
+
+_READINGS = {
+    True: (Shape.PASS, _("Right: {answer}")),
+    False: (Shape.FAIL, _("Wrong: {answer}")),
+    None: (Shape.UNKNOWN, _("Unclear: {answer}")),
+}
 
 
 def _substance(report: CheckResult, layer: Layer) -> tuple[object, ...]:
@@ -84,15 +92,9 @@ class LightBody(QWidget):
             Button(_("Help"), lambda: self.help_wanted.emit(finding), kind="link", name="help"),
         ]
         if layer is Layer.FILE:
-            net = UiCommand.SAFETY_NET
-            links.insert(
-                0, Button(title_of(net), partial(self.moved.emit, net), kind="link", name="safetyNet")
-            )
+            links.insert(0, self._link(UiCommand.SAFETY_NET, "safetyNet"))
         if layer is Layer.BOOTSTRAP and report.cut_map:
-            move = UiCommand.SHOW_CUT_MAP
-            links.insert(
-                0, Button(title_of(move), partial(self.moved.emit, move), kind="link", name="cutMap")
-            )
+            links.insert(0, self._link(UiCommand.SHOW_CUT_MAP, "cutMap"))
         # Two to a line: their titles are sentences, and the window may be narrow.
         lines = [row(*self._buttons[at : at + 2], STRETCH) for at in range(0, len(self._buttons), 2)]
         said = column(facts, *([4] if lines else []), *lines, margins=(6, 0, 0, 0))
@@ -121,15 +123,25 @@ class LightBody(QWidget):
         name = move.value if isinstance(move, UiCommand) else move.action.value
         return Button(title_of(move), partial(self.moved.emit, move), name=name)
 
+    def _link(self, move: UiCommand, name: str) -> Button:
+        return Button(title_of(move), partial(self.moved.emit, move), kind="link", name=name)
+
     def _unfold(self) -> None:
         if self._technical.content:
             self._technical.put(None)
             return
         finding = self._finding
         pairs = [(_("State"), finding.state), (_("Reason"), finding.reason), *self._detail.technical]
-        text = "\n".join(
-            one_line(f"{name}: {value}")
-            for name, value in [*pairs, *finding.facts.items()]
-            if value is not None
-        )
+        facts = [*pairs, *finding.facts.items()]
+        text = "\n".join(one_line(f"{name}: {value}") for name, value in facts if value is not None)
         self._technical.put(TextView(_("Technical details"), text, most_lines=14))
+
+
+def exchanges_view(exchanges: Sequence[Exchange]) -> QWidget:
+    parts: list[Part] = [label(_("The agent was told to answer each with one short code."), muted=True)]
+    for exchange in exchanges:
+        shape, words = _READINGS[exchange.is_right]
+        answer = label(words.format(answer=exchange.answer), strong=True, lines=True, name="answer")
+        said = column(label(exchange.question, name="question"), answer, gap=3)
+        parts.append(row(column(ShapeView(18, shape), STRETCH), said, gap=10, grow=1))
+    return panel(column(*parts, gap=12, margins=(6, 0, 0, 6)))

@@ -7,21 +7,22 @@ from PySide6.QtGui import QColor, QFontMetrics, QPainter
 
 from memlight.ui.widgets.shapes import paint_shape
 from memlight.ui.widgets.theme import colours, font
-from memlight.ui.wording.looks import ColumnTexts, LightLook, Shape
+from memlight.ui.wording.findings import COLUMN_TEXTS
+from memlight.ui.wording.looks import LightLook, Shape
 
 TEXT_LEFT = 48
 
 
 @cache
-def _widths(texts: ColumnTexts, font_key: str) -> tuple[int, int, int, int]:
+def _widths(font_key: str) -> tuple[int, int, int, int]:
     """The widths of the title, word and source columns, and the least that a sentence needs."""
     strong = QFontMetrics(font(strong=True))
-    title, word, source = (max(map(strong.horizontalAdvance, column)) for column in texts)
+    title, word, source = (max(map(strong.horizontalAdvance, column)) for column in COLUMN_TEXTS)
     return title + 28, word + 20, source, 17 * strong.height()
 
 
-def title_width(texts: ColumnTexts) -> int:
-    return _widths(texts, font().key())[0]
+def title_width() -> int:
+    return _widths(font().key())[0]
 
 
 def least_height(metrics: QFontMetrics) -> int:
@@ -31,8 +32,8 @@ def least_height(metrics: QFontMetrics) -> int:
 class LightPainter:
     """Paints rows of one width. Those that open keep room on the right for a chevron."""
 
-    def __init__(self, texts: ColumnTexts, width: int, *, opens: bool = True) -> None:
-        title, word, source, least = _widths(texts, font().key())
+    def __init__(self, width: int, *, opens: bool) -> None:
+        title, word, source, least = _widths(font().key())
         self._word_left = TEXT_LEFT + title
         self._sentence_left = self._word_left + word
         self.right = width - (40 if opens else 16)

@@ -15,7 +15,7 @@ from memlight.ui.health.light_painter import TEXT_LEFT, LightPainter, least_heig
 from memlight.ui.widgets.basic import ENTER_KEYS, Slot, column, rule
 from memlight.ui.widgets.shapes import paint_chevron
 from memlight.ui.widgets.theme import colours
-from memlight.ui.wording.findings import COLUMN_TEXTS, look_of, moment, spoken
+from memlight.ui.wording.findings import look_of, moment, spoken
 
 
 class LightRow(QAbstractButton):
@@ -63,7 +63,7 @@ class LightRow(QAbstractButton):
         return self._heights[width]
 
     def _layout(self, width: int) -> LightPainter:
-        return LightPainter(COLUMN_TEXTS, width, opens=self.isCheckable())
+        return LightPainter(width, opens=self.isCheckable())
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         if event.key() in ENTER_KEYS:
@@ -132,7 +132,7 @@ class Lights(QFrame):
             slot.put(None)
             return
         if not isinstance(body := slot.content, LightBody) or not body.still_fits(self._report):
-            body = LightBody(self._report, layer, TEXT_LEFT, title_width(COLUMN_TEXTS))
+            body = LightBody(self._report, layer, TEXT_LEFT, title_width())
             body.moved.connect(self.moved)
             body.help_wanted.connect(self.help_wanted)
             slot.put(body)

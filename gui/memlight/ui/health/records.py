@@ -11,7 +11,8 @@ from memlight.model.catalogue import LAYERS
 from memlight.model.language import _
 from memlight.model.records import Tracked
 from memlight.model.vocabulary import Action
-from memlight.ui.widgets.basic import STRETCH, Button, Part, Slot, column, label, panel, plain_tip, row, rule
+from memlight.ui.widgets.basic import STRETCH, Button, Part, Slot, card, column, label, panel, plain_tip, row
+from memlight.ui.widgets.disclosure import more_row
 from memlight.ui.widgets.shapes import ShapeView
 from memlight.ui.widgets.text_view import diff_view
 from memlight.ui.wording.findings import shape_of, spoken
@@ -60,17 +61,13 @@ class Records(QWidget):
 
     def _rebuild(self) -> None:
         records: list[RecordRow | FoundRecord] = [*self._rows, *self._found]
-        parts: list[Part] = []
-        for record in records[: self._shown]:
-            parts += [
-                rule(),
-                self._tracked(record) if isinstance(record, RecordRow) else self._untracked(record),
-            ]
-        if (hidden := len(records) - self._shown) > 0:
-            more = Button(_("Show more ({n} left)", n=hidden), self._show_more, kind="link", name="more")
-            parts += [rule(), row(more, STRETCH, margins=(10, 6, 10, 6))]
+        rows = [
+            self._tracked(record) if isinstance(record, RecordRow) else self._untracked(record)
+            for record in records[: self._shown]
+        ]
+        more = more_row(len(records) - self._shown, self._show_more)
         self._hint.setVisible(not records)
-        self._list.put(panel(column(*parts[1:], gap=0), "card") if records else None)
+        self._list.put(card([*rows, *more]) if records else None)
 
     def _tracked(self, record: RecordRow) -> QWidget:
         tracked, title = record.tracked, record.tracked.title
@@ -83,12 +80,10 @@ class Records(QWidget):
                 (_("Renew…"), Action.RENEW_RECORD),
                 (_("Retire…"), Action.RETIRE_RECORD),
             ):
-                menu.addAction(text, partial(self.moved.emit, Repair(action, tracked.id))).setObjectName(
-                    action
-                )
-        menu.addAction(_("Stop tracking…"), partial(self.untrack_wanted.emit, tracked)).setObjectName(
-            "untrack"
-        )
+                repair = partial(self.moved.emit, Repair(action, tracked.id))
+                menu.addAction(text, repair).setObjectName(action)
+        untrack = partial(self.untrack_wanted.emit, tracked)
+        menu.addAction(_("Stop tracking…"), untrack).setObjectName("untrack")
         change.setMenu(menu)
         lights: list[Part] = []
         for finding in record.findings:
@@ -106,11 +101,8 @@ class Records(QWidget):
 
     def _untracked(self, found: FoundRecord) -> QWidget:
         where = _("Found in {path}, line {line}. Not tracked yet.", path=found.path, line=found.line)
-        words = column(
-            label(found.id, strong=True),
-            label(f"{where} {found.problem or ''}", scale=0.92, muted=True),
-            gap=3,
-        )
+        detail = label(f"{where} {found.problem or ''}", scale=0.92, muted=True)
+        words = column(label(found.id, strong=True), detail, gap=3)
         track = Button(_("Track"), partial(self.track_wanted.emit, found), name=f"track-{found.id}")
         track.setAccessibleName(_("Track {record}", record=found.id))
         track.setEnabled(bool(found.readings))

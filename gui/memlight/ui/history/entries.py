@@ -72,14 +72,10 @@ def _spelled(value: str) -> str:
 
 def _change(event: CheckEvent, sizes: Sequence[MemorySize]) -> HistoryEntry:
     findings = _findings(event, {change.layer: change.after for change in event.light_changes})
+    message = _("{name} changed from {before} to {after}.")
     causes = [
-        _(
-            "{name} changed from {before} to {after}.",
-            name=c.name,
-            before=_spelled(c.before),
-            after=_spelled(c.after),
-        )
-        for c in event.context_changes
+        message.format(name=each.name, before=_spelled(each.before), after=_spelled(each.after))
+        for each in event.context_changes
     ]
     if not findings:
         return HistoryEntry(event.time, Shape.NOT_IN_USE, _("The set-up changed"), tuple(causes))

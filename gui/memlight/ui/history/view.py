@@ -13,8 +13,9 @@ from memlight.ui.history.entries import HistoryEntry, entries
 from memlight.ui.history.plot import SizePlot
 from memlight.ui.machines.all_agents import AgentLists
 from memlight.ui.state.agent import AgentState
-from memlight.ui.state.worker import Task
+from memlight.ui.state.worker import NO_TASK
 from memlight.ui.widgets.basic import STRETCH, Button, Part, Slot, column, label, panel, row, rule, scrolling
+from memlight.ui.widgets.disclosure import more_row
 from memlight.ui.widgets.shapes import ShapeView
 from memlight.ui.wording.findings import moment
 
@@ -35,7 +36,7 @@ class HistoryView(QWidget):
     def __init__(self, agent_lists: AgentLists) -> None:
         super().__init__()
         self._agent_lists = agent_lists
-        self._task: Task | None = None
+        self._task = NO_TASK
         self._basis: tuple[AgentState, CheckResult | None] | None = None
         self._past: AgentHistory | None = None
         self._intro, self._page = label(muted=True, name="intro"), Slot()
@@ -51,8 +52,7 @@ class HistoryView(QWidget):
             self._load(agent, ShowHistory(agent.target, failure.layer if failure else None))
 
     def _load(self, agent: AgentState, request: Request[AgentHistory]) -> None:
-        if self._task:
-            self._task.wanted = False  # an erasing goes on to its end
+        self._task.wanted = False  # an erasing goes on to its end
         shown = partial(self._show, agent.verdict.sentence)
         self._task = self._agent_lists.of(agent).worker.start(
             request, shown, self._intro.setText, queued=True
@@ -91,11 +91,8 @@ class HistoryView(QWidget):
                 self._lines.addWidget(rule())
             self._lines.addWidget(_line(entry))
             self._shown += 1
-        left = len(self._entries) - self._shown
-        more = Button(_("Show more ({n} left)", n=left), self._show_more, kind="link", name="more")
-        self._more.put(
-            panel(column(rule(), row(more, STRETCH, margins=(10, 6, 10, 6)), gap=0)) if left else None
-        )
+        more = more_row(len(self._entries) - self._shown, self._show_more)
+        self._more.put(panel(column(rule(), *more, gap=0)) if more else None)
 
     def _ask_to_erase(self) -> None:
         warning = _(
@@ -104,12 +101,5 @@ class HistoryView(QWidget):
         assert self._basis
         agent = self._basis[0]
         title = _("Erase the history of {name}?", name=agent.name)
-        ask(
-            self.window(),
-            "eraseDialog",
-            title,
-            label(warning),
-            yes=_("Erase"),
-            then=partial(self._load, agent, EraseHistory(agent.target)),
-            loses=True,
-        )
+        erase = partial(self._load, agent, EraseHistory(agent.target))
+        ask(self.window(), "eraseDialog", title, label(warning), yes=_("Erase"), then=erase, loses=True)

@@ -20,15 +20,13 @@ from memlight.ui.machines.connect_dialog import SignInSheet
 from memlight.ui.machines.remote_agents import RemoteAgentList
 from memlight.ui.state.agent import AgentState
 from memlight.ui.state.worker import Task
-from memlight.ui.widgets.basic import Button, Slot, column, label, panel, say
+from memlight.ui.widgets.basic import Button, Slot, column, label, named, panel, say
 
 _MOST_ROWS = 4
 
 
 def _choices(name: str, rows: Sequence[tuple[str, str]]) -> QListWidget:
-    made = QListWidget()
-    made.setObjectName("choices")
-    made.setAccessibleName(name)
+    made = named(QListWidget(), "choices", name)
     height = 2 * made.fontMetrics().height() + 14
     for title, source in rows:
         item = QListWidgetItem(made)
@@ -43,8 +41,7 @@ def _choices(name: str, rows: Sequence[tuple[str, str]]) -> QListWidget:
 
 
 def _field(name: str, text: str, hint: str) -> QLineEdit:
-    field = QLineEdit(text)
-    field.setObjectName(name)
+    field = named(QLineEdit(text), name)
     field.setPlaceholderText(hint)
     return field
 
@@ -134,11 +131,8 @@ class AddMachine(SignInSheet):
 
     def _leave_suggestion(self) -> None:
         """Clears a suggested container or user, which says nothing about another machine."""
-        chosen = self._chosen
-        if not chosen.host and (self._container.text(), self._account.text()) == (
-            chosen.container,
-            chosen.account,
-        ):
+        chosen, typed = self._chosen, (self._container.text(), self._account.text())
+        if not chosen.host and typed == (chosen.container, chosen.account):
             self._container.clear()
             self._account.clear()
 
@@ -151,11 +145,8 @@ class AddMachine(SignInSheet):
 
     def _go(self) -> None:
         machine = self._typed_in()
-        if (
-            fault := machine.fault()
-            if machine.name
-            else _("Give the machine’s address, or a container’s name.")
-        ):
+        fault = machine.fault() if machine.name else _("Give the machine’s address, or a container’s name.")
+        if fault:
             say(self._fault, fault)
             self.fit()
             return
@@ -182,14 +173,11 @@ class AddMachine(SignInSheet):
         ]
         choices = _choices(_("Places"), [*rows, (self.machine.name, _("Directly on the machine"))])
         choices.setCurrentRow(0)
-        go = Button(
-            _("Continue"), lambda: self._connect(places[choices.currentRow()]), kind="accent", name="yes"
-        )
-        choices.itemActivated.connect(lambda item: go.click())
         self._progress = None
         self.set_heading(_("Where does your agent run?"), _("Memlight found OpenClaw in these places."))
         self.set_page(choices)
-        self.set_buttons(self.cancel_button(), go)
+        go = self.offer(_("Continue"), lambda: self._connect(places[choices.currentRow()]))
+        choices.itemActivated.connect(lambda item: go.click())
         self.fit()
         choices.setFocus()
 

@@ -12,6 +12,7 @@ from memlight.files.notices import Notices
 from memlight.model.vocabulary import Layer, Reason
 from memlight.ui.state.agent import AgentState
 from memlight.ui.state.agent_list import AgentListModel
+from memlight.ui.state.auto_check import AutoCheckTimer
 
 if TYPE_CHECKING:
     from memlight.ui.machines.remote_agents import RemoteAgentList
@@ -26,7 +27,6 @@ class AgentLists(QObject):
     changed = Signal(AgentState)
     noticed = Signal(str)
     alarmed = Signal(AgentState, Alarm)
-    joined = Signal(AgentListModel)
 
     def __init__(self, link: EngineLink, parent: QObject) -> None:
         super().__init__(parent)
@@ -111,7 +111,7 @@ class AgentLists(QObject):
         agent_list.changed.connect(self._follow)
         agent_list.noticed.connect(self.noticed)
         agent_list.alarmed.connect(self.alarmed)
-        self.joined.emit(agent_list)
+        AutoCheckTimer(agent_list)
 
     def _list(self) -> None:
         self._listed = self.agents

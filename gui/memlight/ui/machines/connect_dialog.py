@@ -12,7 +12,7 @@ from memlight.model.language import _
 from memlight.model.work import Job
 from memlight.ui.dialogs.sheet import Sheet, Steps
 from memlight.ui.machines.remote_agents import RemoteAgentList
-from memlight.ui.widgets.basic import Button, label
+from memlight.ui.widgets.basic import Button, label, named
 from memlight.ui.widgets.text_view import TextView
 
 
@@ -124,15 +124,13 @@ class SignInSheet(Sheet):
         else:
             self.set_heading(_("SSH needs your yes"))
             self.set_page(label(question.prompt, lines=True))
-        yes = Button(_("Yes, connect"), lambda: self._answer(question, "yes"), kind="accent", name="yes")
-        self.set_buttons(self.cancel_button(), yes)
+        self.offer(_("Yes, connect"), lambda: self._answer(question, "yes"))
         self.fit()
 
     def _ask_for_secret(self, question: SshPrompt) -> None:
         self._progress = None
         is_key = question.wanted is PromptKind.PASSPHRASE
-        field = QLineEdit()
-        field.setObjectName("secret")
+        field = named(QLineEdit(), "secret")
         field.setEchoMode(QLineEdit.EchoMode.Password)
         field.setMaxLength(1000)
         field.setAccessibleName(question.prompt)
@@ -143,9 +141,8 @@ class SignInSheet(Sheet):
             _("That was not right. Try again.") if wrong else _("Memlight does not keep what you type."),
         )
         self.set_page(label(question.prompt, lines=True, name="prompt"), field)
-        yes = Button(_("Continue"), lambda: self._answer(question, field.text()), kind="accent", name="yes")
+        yes = self.offer(_("Continue"), lambda: self._answer(question, field.text()))
         field.returnPressed.connect(yes.click)
-        self.set_buttons(self.cancel_button(), yes)
         self.fit()
         field.setFocus()
 

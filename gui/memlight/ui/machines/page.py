@@ -40,14 +40,11 @@ class MachinePage(QWidget):
             buttons.append(Button(_("Name its folder…"), name_folder, name="chooseFolder"))
         elif agent_list.problem:
             text = _("Sign in…") if trouble is FailureKind.SIGN_IN else _("Connect again…")
-            buttons.append(
-                Button(
-                    text,
-                    lambda: ConnectDialog(self.window(), agent_list).open(),
-                    kind="accent",
-                    name="connect",
-                )
-            )
+
+            def connect() -> None:
+                ConnectDialog(self.window(), agent_list).open()
+
+            buttons.append(Button(text, connect, kind="accent", name="connect"))
         buttons.append(Button(_("Remove this machine…"), remove, name="removeMachine"))
         shape = ShapeView(56, Shape.WARN if trouble is FailureKind.CHANGED_KEY else verdict.shape)
         parts: list[Part] = [row(STRETCH, shape, STRETCH), 6, *words, 12, row(STRETCH, *buttons, STRETCH)]

@@ -3,12 +3,13 @@
 from PySide6.QtWidgets import QCheckBox, QWidget
 
 from memlight.api.machines import LeaveMachine
+from memlight.desk.keyrings import KeyProblem
 from memlight.model.language import _
-from memlight.model.work import Refused
+from memlight.model.work import Job, Refused
 from memlight.ui.dialogs.sheet import Sheet
 from memlight.ui.machines.all_agents import AgentLists
 from memlight.ui.machines.remote_agents import RemoteAgentList
-from memlight.ui.widgets.basic import Button, column, label
+from memlight.ui.widgets.basic import column, label, named
 
 
 class RemoveMachine(Sheet):
@@ -17,10 +18,8 @@ class RemoveMachine(Sheet):
         intro = _("Memlight stops checking its agents. They and their memory stay as they are.")
         super().__init__(parent, "removeMachine", title, intro)
         self._agent_lists, self._agent_list = agent_lists, agent_list
-        self._program = QCheckBox(_("Delete Memlight’s program files there"), self)
-        self._program.setObjectName("program")
-        self._history = QCheckBox(_("Delete its history and saved versions there"), self)
-        self._history.setObjectName("history")
+        self._program = named(QCheckBox(_("Delete Memlight’s program files there"), self), "program")
+        self._history = named(QCheckBox(_("Delete its history and saved versions there"), self), "history")
         if agent_list.is_connected:
             self._program.setChecked(True)
             loss = _("Past repairs can then no longer be undone, from here or from there.")
@@ -31,7 +30,7 @@ class RemoveMachine(Sheet):
             self._history.hide()
             staying = _("It is not connected, so Memlight’s files stay there. To delete them, connect first.")
             self.set_page(label(staying))
-        self.set_buttons(self.cancel_button(), Button(_("Remove"), self._remove, kind="accent", name="yes"))
+        self.offer(_("Remove"), self._remove)
         self.fit()
 
     def _remove(self) -> None:
@@ -48,13 +47,11 @@ class RemoveMachine(Sheet):
             self._stopped(str(refusal))
         else:
             here, secrets = self._agent_lists.here, self._agent_list.machine.secrets
-            self.work(
-                here.worker,
-                lambda job: here.vault.forget_secrets(secrets),
-                self._removed,
-                self._removed,
-                changes_things=True,
-            )
+
+            def forget(job: Job) -> KeyProblem | None:
+                return here.vault.forget_secrets(secrets)
+
+            self.work(here.worker, forget, self._removed, self._removed, changes_things=True)
 
     def _removed(self, problem: object) -> None:
         if not problem:

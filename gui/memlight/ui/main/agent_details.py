@@ -6,22 +6,21 @@ from memlight.model.vocabulary import Light
 from memlight.ui.health.agent_page import AgentPage
 from memlight.ui.machines.all_agents import AgentLists
 from memlight.ui.state.agent import AgentState
-from memlight.ui.state.worker import Task
+from memlight.ui.state.worker import NO_TASK
 
 
 class DetailsLoader:
     def __init__(self, agent_lists: AgentLists, page: AgentPage) -> None:
         self._agent_lists, self._page = agent_lists, page
         self._report: CheckResult | None = None
-        self._task: Task | None = None
+        self._task = NO_TASK
 
     def follow(self, agent: AgentState | None) -> None:
         report = agent.report if agent else None
         if report is self._report:
             return
         self._report = report
-        if self._task:
-            self._task.abandon()
+        self._task.abandon()
         if report:
             failing = tuple(each.layer for each in report.diagnosis.findings if each.light is Light.FAIL)
             request = GetAgentDetails(report.target, failing)

@@ -12,7 +12,6 @@ from memlight.model.vocabulary import SessionKind
 from memlight.ui.main.tray import Tray
 from memlight.ui.main.window_base import WindowBase
 from memlight.ui.state.agent import AgentState
-from memlight.ui.state.auto_check import AutoCheckTimer
 from memlight.ui.widgets.basic import Button
 from memlight.ui.wording.findings import moment
 from memlight.ui.wording.looks import Shape
@@ -24,18 +23,14 @@ class Alerts(QObject):
     def __init__(self, window: WindowBase) -> None:
         super().__init__(window)
         self._window, self._agent_lists = window, window.agent_lists
-        self._alarmed: tuple[AgentState, Alarm, CheckResult | None] | None = (
-            None  # with the report from before it
-        )
+        # With the report from before it.
+        self._alarmed: tuple[AgentState, Alarm, CheckResult | None] | None = None
         self._asked: AgentState | None = None
         self._told_of_tray = False
         self.tray = None if window.is_practice else Tray(window)
         if self.tray:
             self.tray.opened.connect(window.come_forward)
             self.tray.quit_wanted.connect(window.ask_to_quit)
-        for agent_list in (self._agent_lists.here, *self._agent_lists.remote):
-            AutoCheckTimer(agent_list)
-        self._agent_lists.joined.connect(lambda agent_list: AutoCheckTimer(agent_list))
         self._agent_lists.listed.connect(self._follow_list)
         self._agent_lists.changed.connect(self._follow)
         self._agent_lists.alarmed.connect(self._raise)

@@ -31,13 +31,8 @@ class Banners(QWidget):
             self._slots[topic] = Slot()
             self._column.addWidget(self._slots[topic])
         icon: list[Part] = [ShapeView(18, shape), 2] if shape else []
-        line = row(
-            *icon,
-            label(words, lines=topic == "banner", name=topic),
-            *buttons,
-            grow=len(icon),
-            margins=(16, 7, 10, 7),
-        )
+        text = label(words, lines=topic == "banner", name=topic)
+        line = row(*icon, text, *buttons, grow=len(icon), margins=(16, 7, 10, 7))
         self._slots[topic].put(panel(line, "notice"))
         self.show()
 

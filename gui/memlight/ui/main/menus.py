@@ -73,15 +73,8 @@ class Menus:
             _add(agent, "safetyNet", _("Safety net…"), commands.safety_net),
         ]
         agent.addSeparator()
-        self._need_rest += [
-            _add(
-                agent,
-                "addDecision",
-                _("Add a decision…"),
-                partial(commands.make, Repair(Action.SAVE_RECORD)),
-                "Ctrl+N",
-            ),
-        ]
+        decide = partial(commands.make, Repair(Action.SAVE_RECORD))
+        self._need_rest.append(_add(agent, "addDecision", _("Add a decision…"), decide, "Ctrl+N"))
         agent.addSeparator()
         self._need_rest.append(_add(agent, "undo", _("Undo last repair…"), commands.undo, "Ctrl+Z"))
         guide = _add(help_, "help", _("Memlight help"), commands.help)

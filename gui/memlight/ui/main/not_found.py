@@ -1,24 +1,21 @@
 """The screen for a computer on which no agent was found."""
 
-from PySide6.QtCore import Qt, Signal
+from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QWidget
 
-from memlight.api.agents import AgentOverview
 from memlight.model.language import _
 from memlight.model.visible import one_line
+from memlight.ui.main.commands import Commands
+from memlight.ui.state.agent_list import AgentListModel
 from memlight.ui.widgets.basic import STRETCH, Button, Slot, column, label, panel, row, scrolling
 from memlight.ui.widgets.shapes import Logo
 from memlight.ui.widgets.text_view import TextView
 
 
 class NotFound(QWidget):
-    folder_wanted = Signal()
-    machine_wanted = Signal()
-    retry_wanted = Signal()
-    practice_wanted = Signal()
-
-    def __init__(self, found: AgentOverview | None, problem: str | None) -> None:
+    def __init__(self, agent_list: AgentListModel, commands: Commands) -> None:
         super().__init__()
+        found, problem = agent_list.overview, agent_list.problem
         self.setObjectName("notFound")
         self._looked_in = tuple(map(one_line, found.looked_in)) if found else ()
         if problem:
@@ -38,24 +35,13 @@ class NotFound(QWidget):
         words = [label(title, scale=1.65, strong=True), label(advice, scale=1.05, muted=True)]
         for line in words:
             line.setAlignment(Qt.AlignmentFlag.AlignHCenter)
-        looks_again = bool(problem or (found and found.program))
-        choose = Button(
-            _("Choose folder…"),
-            self.folder_wanted.emit,
-            kind="plain" if looks_again else "accent",
-            name="chooseFolder",
-        )
-        again = Button(
-            _("Look again"),
-            self.retry_wanted.emit,
-            kind="accent" if looks_again else "plain",
-            name="lookAgain",
-        )
-        machine = Button(_("Add a machine…"), self.machine_wanted.emit, name="addMachine")
+        choose = Button(_("Choose folder…"), commands.add_folder, name="chooseFolder")
+        again = Button(_("Look again"), agent_list.discover, name="lookAgain")
+        likeliest = again if problem or (found and found.program) else choose
+        likeliest.set_kind("accent")
+        machine = Button(_("Add a machine…"), commands.add_machine, name="addMachine")
         where = Button(_("Where Memlight looked"), self._unfold, kind="link", name="lookedIn")
-        practise = Button(
-            _("Practise on sample agents"), self.practice_wanted.emit, kind="link", name="practise"
-        )
+        practise = Button(_("Practise on sample agents"), commands.practise, kind="link", name="practise")
         self._places = Slot()
         centred = [
             row(STRETCH, *parts, STRETCH)

@@ -10,8 +10,8 @@ from PySide6.QtWidgets import QFrame, QListWidget, QListWidgetItem, QStyledItemD
 
 from memlight.model.language import _
 from memlight.ui.state.agent import AgentState
-from memlight.ui.widgets.basic import STRETCH, Button, column, label, plain_tip, row
-from memlight.ui.widgets.measures import measures
+from memlight.ui.widgets.basic import STRETCH, Button, column, label, named, plain_tip, row
+from memlight.ui.widgets.measures import sidebar_width
 from memlight.ui.widgets.shapes import Logo, paint_shape
 from memlight.ui.widgets.theme import colours, font
 from memlight.ui.wording.looks import Shape
@@ -80,11 +80,9 @@ class Sidebar(QFrame):
     def __init__(self) -> None:
         super().__init__()
         self.setObjectName("sidebar")
-        self.setFixedWidth(measures().sidebar_width)
+        self.setFixedWidth(sidebar_width())
         self._items: dict[AgentState, QListWidgetItem] = {}
-        self._list = QListWidget()
-        self._list.setObjectName("agents")
-        self._list.setAccessibleName(_("Agents"))
+        self._list = named(QListWidget(), "agents", _("Agents"))
         self._list.setItemDelegate(_Painter(self._list))
         self._list.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self._list.currentItemChanged.connect(self._announce)

@@ -12,7 +12,7 @@ from memlight.model.language import _
 from memlight.model.visible import one_line
 from memlight.ui.state.agent import AgentState
 from memlight.ui.widgets.basic import no_mnemonic
-from memlight.ui.widgets.icons import tray_icon
+from memlight.ui.widgets.shapes import tray_icon
 from memlight.ui.wording.looks import Shape
 
 _MOST_LISTED = 8

@@ -22,7 +22,7 @@ from memlight.ui.main.views import Views
 from memlight.ui.main.window_base import WindowBase
 from memlight.ui.state.agent import AgentState
 from memlight.ui.widgets.basic import Slot, column, label, order_tabs, panel, row
-from memlight.ui.widgets.icons import app_icon
+from memlight.ui.widgets.shapes import app_icon
 from memlight.ui.widgets.tabs import Tab
 from memlight.ui.widgets.theme import Theme
 
@@ -182,11 +182,7 @@ class Window(WindowBase):
             self.come_forward()
 
     def _list(self) -> None:
-        agent_list, found, agents = (
-            self.agent_lists.here,
-            self.agent_lists.here.overview,
-            self.agent_lists.agents,
-        )
+        found, agents = self.agent_lists.here.overview, self.agent_lists.agents
         self._take_looks()
         self.sidebar.setVisible(bool(agents))
         self.sidebar.list_agents(agents, self._after_listing(agents))
@@ -200,11 +196,7 @@ class Window(WindowBase):
         self.agent = None
         self.page.hide()
         self._tell_followers()
-        screen = NotFound(found, agent_list.problem)
-        screen.folder_wanted.connect(lambda: self.commands.add_folder())
-        screen.machine_wanted.connect(lambda: self.commands.add_machine())
-        screen.practice_wanted.connect(lambda: self.commands.practise())
-        screen.retry_wanted.connect(lambda: agent_list.discover())
+        screen = NotFound(self.agent_lists.here, self.commands)
         self._instead.put(screen)
         screen.setFocus()
 

@@ -11,7 +11,7 @@ from memlight.model.plan import Choices, Draft
 from memlight.model.visible import visible
 from memlight.model.vocabulary import Action
 from memlight.ui.dialogs.sheet import ask
-from memlight.ui.widgets.basic import Button, column, label, row
+from memlight.ui.widgets.basic import Button, column, label, named, row
 
 
 class Editor(QWidget):
@@ -21,9 +21,7 @@ class Editor(QWidget):
     def __init__(self, file: FileText) -> None:
         super().__init__()
         self._file = file
-        self._field = QPlainTextEdit()
-        self._field.setObjectName("draft")
-        self._field.setAccessibleName(file.path)
+        self._field = named(QPlainTextEdit(), "draft", file.path)
         self._field.setTabChangesFocus(True)
         self._field.setPlainText(visible(file.text.removeprefix("\ufeff")))
         self._field.document().setModified(False)
@@ -31,11 +29,8 @@ class Editor(QWidget):
         save.setEnabled(False)
         self._field.modificationChanged.connect(save.setEnabled)
         title = label(_("Editing {path}", path=file.path), strong=True)
-        hint = label(
-            _("You see the changes before they are saved. What the agent writes meanwhile stays."),
-            scale=0.92,
-            muted=True,
-        )
+        advice = _("You see the changes before they are saved. What the agent writes meanwhile stays.")
+        hint = label(advice, scale=0.92, muted=True)
         cancel = Button(_("Cancel"), self._leave, name="leaveDraft")
         self.setLayout(column(title, self._field, row(hint, cancel, save, grow=0)))
 
@@ -55,15 +50,8 @@ class Editor(QWidget):
 
     def _leave(self) -> None:
         if self.has_changes:
-            warning = label(_("They have not been saved."))
-            ask(
-                self.window(),
-                "discard",
-                _("Throw away your changes?"),
-                warning,
-                yes=_("Throw away"),
-                then=self.left.emit,
-                loses=True,
-            )
+            title, warning = _("Throw away your changes?"), label(_("They have not been saved."))
+            window = self.window()
+            ask(window, "discard", title, warning, yes=_("Throw away"), then=self.left.emit, loses=True)
         else:
             self.left.emit()

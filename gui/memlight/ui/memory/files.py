@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QListView, QStyledItemDelegate, QStyleOptionViewIt
 from memlight.api.memory import REACHES, MemoryFile, Reach
 from memlight.model.language import _
 from memlight.model.visible import one_line
-from memlight.ui.memory.marks import colour_of
+from memlight.ui.memory.text import colour_of
 from memlight.ui.widgets.theme import colours, font
 
 Index = QModelIndex | QPersistentModelIndex

@@ -14,7 +14,7 @@ from memlight.ui.memory.files import FileList
 from memlight.ui.memory.text import MarkedText
 from memlight.ui.state.agent import AgentState
 from memlight.ui.state.agent_list import AgentListModel
-from memlight.ui.state.worker import Task
+from memlight.ui.state.worker import NO_TASK
 from memlight.ui.widgets.basic import Button, SearchBox, column, label, panel, row
 
 _PAUSE_MS = 150
@@ -29,7 +29,7 @@ class Reader(QWidget):
     def __init__(self, agent_list: AgentListModel, agent: AgentState) -> None:
         super().__init__()
         self._agent_list, self._agent = agent_list, agent
-        self._tasks: dict[str, Task] = {}
+        self._listing = self._reading = NO_TASK
         self._wanted: tuple[str, int, int] | None = None
         self.privacy: str | None = None
         self._pause = QTimer(self, singleShot=True, interval=_PAUSE_MS)
@@ -81,19 +81,15 @@ class Reader(QWidget):
     def _repair(self, action: Action, text: str | None = None) -> None:
         self.moved.emit(Repair(action, choices=Choices(at=self.text.place, text=text)))
 
-    def _replace(self, name: str, task: Task) -> None:
-        if earlier := self._tasks.get(name):
-            earlier.abandon()
-        self._tasks[name] = task
-
     def stop(self) -> None:
         self._pause.stop()
-        for task in self._tasks.values():
-            task.abandon()
+        self._listing.abandon()
+        self._reading.abandon()
 
     def load(self) -> None:
         request = ListMemory(self._agent.target, self.filter.text())
-        self._replace("list", self._agent_list.worker.start(request, self._show_files, self._show_refusal))
+        self._listing.abandon()
+        self._listing = self._agent_list.worker.start(request, self._show_files, self._show_refusal)
 
     def point_at(self, path: str, first: int, last: int = 0) -> None:
         self._wanted = path, first, last
@@ -109,7 +105,8 @@ class Reader(QWidget):
     def _read(self) -> None:
         if path := self.files.path:
             request = ReadMemory(self._agent.target, path)
-            self._replace("read", self._agent_list.worker.start(request, self._show_file, self._show_refusal))
+            self._reading.abandon()
+            self._reading = self._agent_list.worker.start(request, self._show_file, self._show_refusal)
         elif self.filter.text():
             self._show_refusal(_("No file has these words."))
         else:

@@ -8,7 +8,8 @@ from memlight.api.review import KINDS, Suggestion, SuggestionKind
 from memlight.model.language import _, ngettext
 from memlight.model.plan import Choices, Place
 from memlight.model.vocabulary import Action
-from memlight.ui.widgets.basic import STRETCH, Button, Part, Slot, column, label, panel, row, rule, scrolling
+from memlight.ui.widgets.basic import STRETCH, Button, Slot, card, column, label, panel, row, scrolling
+from memlight.ui.widgets.disclosure import more_row
 
 MOST_FETCHED = 500
 _AT_A_TIME = 12
@@ -43,21 +44,13 @@ class ReviewPane(QWidget):
         count = ngettext("{n} suggestion", "{n} suggestions", len(found))
         if len(found) == MOST_FETCHED:
             count = _("The first {n} suggestions")
-        self.say(
-            count.format(n=len(found))
-            if found
-            else _("No repeats, no scraps, and nothing that looks like a key.")
-        )
+        self.say(count if found else _("No repeats, no scraps, and nothing that looks like a key."))
         self._all.setVisible(any(each.kind is not SuggestionKind.SECRET for each in found))
         self._show(found, _AT_A_TIME)
 
     def _show(self, found: tuple[Suggestion, ...], most: int) -> None:
-        parts: list[Part] = [part for each in found[:most] for part in (rule(), self._row(each))]
-        if len(found) > most:
-            text = _("Show more ({n} left)", n=len(found) - most)
-            more = Button(text, lambda: self._show(found, most + _AT_A_TIME), kind="link", name="more")
-            parts += [rule(), row(more, STRETCH, margins=(10, 6, 10, 6))]
-        self._list.put(panel(column(*parts[1:], gap=0), "card") if found else None)
+        more = more_row(len(found) - most, lambda: self._show(found, most + _AT_A_TIME))
+        self._list.put(card([*map(self._row, found[:most]), *more]) if found else None)
 
     def _row(self, found: Suggestion) -> QWidget:
         place = _("{path}, line {line}", path=found.path, line=found.first_line)
@@ -68,16 +61,11 @@ class ReviewPane(QWidget):
             heading, label(found.text, name="suggestion"), label(found.gain, scale=0.92, muted=True), gap=3
         )
         if found.kind is SuggestionKind.SECRET:
-            title = _("Forget it for good…")
-            repair = Repair(
-                Action.FORGET_PASSAGE,
-                choices=Choices(at=Place(found.path, found.first_line, pins=found.pins)),
-            )
+            title, at = _("Forget it for good…"), Place(found.path, found.first_line, pins=found.pins)
+            repair = Repair(Action.FORGET_PASSAGE, choices=Choices(at=at))
         else:
-            title, repair = (
-                _("Take it out…"),
-                Repair(Action.TIDY_MEMORY, choices=Choices(many=frozenset([found.key]))),
-            )
+            title = _("Take it out…")
+            repair = Repair(Action.TIDY_MEMORY, choices=Choices(many=frozenset([found.key])))
         line = row(words, grow=0, margins=(16, 11, 12, 11))
         for button in (
             Button(_("Show"), lambda: self.shown.emit(found), kind="link", name="showSuggestion"),

@@ -10,7 +10,7 @@ from memlight.model.target import Target
 from memlight.model.visible import one_line
 from memlight.ui.dialogs.sheet import Sheet
 from memlight.ui.state.agent_list import AgentListModel
-from memlight.ui.widgets.basic import Button, Part, label
+from memlight.ui.widgets.basic import Part, label
 from memlight.ui.widgets.text_view import TextView
 from memlight.ui.wording.looks import Shape
 
@@ -27,9 +27,7 @@ class SamplingDialog(Sheet):
         self.set_page(
             label(" ".join((what.format(n=_SAMPLES), privacy or _("The words stay on this computer."))))
         )
-        self.set_buttons(
-            self.cancel_button(), Button(_("Start the test"), self._sample, kind="accent", name="yes")
-        )
+        self.offer(_("Start the test"), self._sample)
         self.fit()
 
     def _sample(self) -> None:

@@ -18,10 +18,16 @@ from PySide6.QtWidgets import QWidget
 from memlight.api.memory import REACHES, FileText, Reach
 from memlight.model.language import _
 from memlight.model.plan import Place
-from memlight.ui.memory.marks import colour_of
 from memlight.ui.widgets.text_view import MARKED, TextView
 from memlight.ui.widgets.theme import colours, font
 
+_COLOURS = {
+    Reach.ALWAYS: "good",
+    Reach.SEARCH: "link",
+    Reach.CUT: "bad",
+    Reach.NEVER: "bad",
+    Reach.UNKNOWN: "faint",
+}
 _MARGIN_SCALE = 0.85
 
 
@@ -138,3 +144,7 @@ class MarkedText(TextView):
         self._margin.setGeometry(
             inside.left() - self._margin.width(), inside.top(), self._margin.width(), inside.height()
         )
+
+
+def colour_of(reach: Reach) -> str:
+    return str(getattr(colours(), _COLOURS[reach]))

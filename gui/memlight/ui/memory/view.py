@@ -18,9 +18,9 @@ from memlight.ui.memory.review import MOST_FETCHED, ReviewPane
 from memlight.ui.memory.search_sample import SamplingDialog
 from memlight.ui.state.agent import AgentState
 from memlight.ui.state.agent_list import AgentListModel
-from memlight.ui.state.worker import Task
+from memlight.ui.state.worker import NO_TASK
 from memlight.ui.widgets.basic import STRETCH, Button, Slot, column, panel, row
-from memlight.ui.widgets.cut_map import Gauge, Shares, meters
+from memlight.ui.widgets.cut_map import Meters
 from memlight.ui.wording.findings import title_of
 
 
@@ -31,45 +31,32 @@ class MemoryView(QWidget):
         super().__init__()
         self._agent_list, self._agent = agent_list, agent
         self._basis: object = None
-        self._reviewing: Task | None = None
-        self._opening: Task | None = None
-        self._gauge, self._shares = Gauge(_("MEMORY.md fits")), Shares()
-        self._meters = meters(self._gauge, self._shares)
+        self._reviewing = self._opening = NO_TASK
+        self._meters = Meters(_("MEMORY.md fits"))
         self.reader, self._instead = Reader(agent_list, agent), Slot()
         self.reader.moved.connect(self.moved)
         self.reader.edit_wanted.connect(self._edit)
         self._remedies = panel(row(*map(self._button, (Action.RAISE_BUDGET, Action.CURATE_MEMORY)), STRETCH))
-        forget = Repair(Action.FORGET_WORDS, choices=Choices(every_agent=True))
-        self._tools = panel(
-            column(
-                row(
-                    Button(
-                        _("Remember this…"),
-                        partial(self.moved.emit, Repair(Action.REMEMBER)),
-                        kind="accent",
-                        name="remember",
-                    ),
-                    Button(_("Forget or replace…"), partial(self.moved.emit, forget), name="forgetWords"),
-                    Button(_("Review"), self._review, name="review"),
-                    STRETCH,
-                ),
-                row(
-                    Button(
-                        _("Look for lost text…"),
-                        partial(self.moved.emit, Repair(Action.RESTORE_MEMORY)),
-                        kind="link",
-                        name="findLost",
-                    ),
-                    Button(_("Test the search…"), self._sample, kind="link", name="sample"),
-                    STRETCH,
-                ),
-                gap=4,
-            )
-        )
+        self._tools = self._tool_rows()
         layout = column(self._meters, self._remedies, self.reader, self._instead, self._tools, gap=14)
         for grown in (2, 3):
             layout.setStretch(grown, 1)
         self.setLayout(layout)
+
+    def _tool_rows(self) -> QWidget:
+        remember = partial(self.moved.emit, Repair(Action.REMEMBER))
+        forget = partial(self.moved.emit, Repair(Action.FORGET_WORDS, choices=Choices(every_agent=True)))
+        find_lost = partial(self.moved.emit, Repair(Action.RESTORE_MEMORY))
+        buttons = (
+            Button(_("Remember this…"), remember, kind="accent", name="remember"),
+            Button(_("Forget or replace…"), forget, name="forgetWords"),
+            Button(_("Review"), self._review, name="review"),
+        )
+        links = (
+            Button(_("Look for lost text…"), find_lost, kind="link", name="findLost"),
+            Button(_("Test the search…"), self._sample, kind="link", name="sample"),
+        )
+        return panel(column(row(*buttons, STRETCH), row(*links, STRETCH), gap=4))
 
     def _button(self, action: Action) -> Button:
         return Button(title_of(Repair(action)), partial(self.moved.emit, Repair(action)), name=action.value)
@@ -85,8 +72,7 @@ class MemoryView(QWidget):
         self._meters.setVisible(cut is not None)
         self._remedies.setVisible(bool(cut and cut.raw > cut.limit) and not self._instead.content)
         if cut:
-            self._gauge.show_map(cut)
-            self._shares.show_map(cut)
+            self._meters.show_map(cut)
         basis = report and (
             report.diagnosis.snapshot,
             [(each.state, each.reason) for each in report.diagnosis.findings],
@@ -98,8 +84,8 @@ class MemoryView(QWidget):
 
     def discard(self) -> None:
         self.reader.stop()
-        for task in filter(None, (self._reviewing, self._opening)):
-            task.abandon()
+        self._reviewing.abandon()
+        self._opening.abandon()
         self.deleteLater()
 
     def show_cut(self) -> None:
@@ -109,8 +95,7 @@ class MemoryView(QWidget):
             self.reader.point_at("MEMORY.md", min(report.cut_map.lost_lines, default=1))
 
     def _put(self, pane: Editor | ReviewPane | None) -> None:
-        if self._reviewing:
-            self._reviewing.abandon()
+        self._reviewing.abandon()
         if pane:
             pane.moved.connect(self.moved)
             pane.left.connect(partial(self._put, None))
@@ -141,8 +126,7 @@ class MemoryView(QWidget):
 
     def _load_review(self) -> None:
         if isinstance(pane := self._instead.content, ReviewPane):
-            if self._reviewing:
-                self._reviewing.abandon()
+            self._reviewing.abandon()
             request = ReviewMemory(self._agent.target, MOST_FETCHED)
             self._reviewing = self._agent_list.worker.start(request, pane.show_suggestions, pane.say)
 

@@ -7,8 +7,8 @@ from memlight.model.language import _
 from memlight.model.plan import Choices, Curation, Form
 from memlight.ui.repair.forms import KEY, FormView, TickList, same_options
 from memlight.ui.widgets.basic import column, label, row
-from memlight.ui.widgets.cut_map import Gauge, Shares, meters, shaded_text
-from memlight.ui.widgets.text_view import MARKED, REMOVED
+from memlight.ui.widgets.cut_map import Meters
+from memlight.ui.widgets.text_view import MARKED, REMOVED, TextView
 
 
 class CurationView(FormView):
@@ -18,8 +18,10 @@ class CurationView(FormView):
         self._moving: set[int] = set()
         proposed_first = sorted(form.sections.options, key=lambda each: each.key not in form.sections.chosen)
         self._ticks = TickList(structs.replace(form.sections, options=tuple(proposed_first)), one_row=True)
-        self._text = shaded_text(form.now)
-        self._gauge, self._shares = Gauge(_("It will fit")), Shares()
+        self._text = TextView("MEMORY.md", form.now.text, name="cutText")
+        self._text.shade(form.now.lost_lines, REMOVED)
+        self._text.go_to(min(form.now.lost_lines, default=1))
+        self._meters = Meters(_("It will fit"))
         self._ticks.itemChanged.connect(self.changed)
         self._ticks.currentItemChanged.connect(self._reveal)
         both = row(gap=12)
@@ -28,7 +30,7 @@ class CurationView(FormView):
             both.addWidget(part, share)
         legend = label(_("Red: cut today. Blue: moves to the note."), scale=0.92, muted=True, wrap=False)
         heading = row(label(form.sections.prompt, strong=True), legend, grow=0)
-        self.setLayout(column(meters(self._gauge, self._shares), 4, heading, both))
+        self.setLayout(column(self._meters, 4, heading, both))
         self.take(form)
         self._ticks.setCurrentRow(0)
 
@@ -40,8 +42,7 @@ class CurationView(FormView):
             return False
         if not same_options(form.sections, self._form.sections):
             return False
-        self._gauge.show_map(form.then)
-        self._shares.show_map(form.then)
+        self._meters.show_map(form.then)
         spans = (form.lines[key] for key in form.sections.chosen if key in form.lines)
         moving = {line for first, last in spans for line in range(first, last + 1)}
         if form.sections.chosen - form.lines.keys():

@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QCheckBox, QDateEdit, QLineEdit
 from memlight.model.language import _
 from memlight.model.plan import Choices, EditDecision, Form
 from memlight.ui.repair.forms import FormView
-from memlight.ui.widgets.basic import STRETCH, Part, column, label, row
+from memlight.ui.widgets.basic import STRETCH, Part, column, label, named, row
 
 
 class DecisionView(FormView):
@@ -30,8 +30,7 @@ class DecisionView(FormView):
             decision.condition or "",
         )
         self._owner = self._field("owner", _("Who decided"), _("A name or a team"), decision.owner)
-        self._expires = QCheckBox(_("It ends after"))
-        self._expires.setObjectName("expires")
+        self._expires = named(QCheckBox(_("It ends after")), "expires")
         self._expires.setChecked(decision.expires is not None)
         day = decision.expires
         self._day = QDateEdit(
@@ -52,9 +51,7 @@ class DecisionView(FormView):
         self._forbidden.setFocus()
 
     def _field(self, name: str, title: str, example: str, text: str) -> QLineEdit:
-        field = QLineEdit(text)
-        field.setObjectName(name)
-        field.setAccessibleName(title)
+        field = named(QLineEdit(text), name, title)
         field.setPlaceholderText(example)
         field.textChanged.connect(self.changed)
         self._parts.append(column(label(title, strong=True), field, gap=4))

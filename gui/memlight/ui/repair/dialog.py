@@ -18,11 +18,11 @@ from memlight.ui.dialogs.consent import terms_card
 from memlight.ui.dialogs.sheet import Sheet
 from memlight.ui.repair.comparison import comparison
 from memlight.ui.repair.decision_form import DecisionView
+from memlight.ui.repair.forms import EditTextView
 from memlight.ui.repair.preview import PlanView
-from memlight.ui.repair.text_form import EditTextView
 from memlight.ui.state.agent import AgentState
 from memlight.ui.state.agent_list import AgentListModel
-from memlight.ui.state.worker import Task
+from memlight.ui.state.worker import NO_TASK, Task
 from memlight.ui.widgets.basic import Button, label
 from memlight.ui.wording.findings import title_of
 from memlight.ui.wording.looks import Shape
@@ -44,7 +44,7 @@ class RepairDialog(Sheet):
         super().__init__(parent, "repair", ACTIONS[repair.action].title, width=820)
         self._agent_list, self._agent, self.repair = agent_list, agent, repair
         self._gathering: Task | None = None
-        self._planning: Task | None = None
+        self._planning = NO_TASK
         self.plan: Preview | None = None  # None while what is shown may not match the forms
         self.ending: RepairResult | None = None
         self.finished.connect(self._stop_work)
@@ -130,11 +130,7 @@ class RepairDialog(Sheet):
     def _preview(self, start: RepairStart) -> None:
         plan = start.preview
         if plan is None:
-            title = (
-                _("There is nothing to bring back")
-                if start.has_nothing_to_do
-                else _("This cannot be done now")
-            )
+            title = _("There is nothing to do") if start.has_nothing_to_do else _("This cannot be done now")
             self.say_stopped(title, start.refusal or "")
             self.fit()
             return
@@ -171,18 +167,14 @@ class RepairDialog(Sheet):
             unread = _("Read the text, and tick the box below it.") if self._view.awaits_review else ""
             self._hint.setText(self.plan.blocker or unread or _("Nothing has been changed yet."))
 
-    def _stop_planning(self) -> None:
-        if self._planning:
-            self._planning.abandon()
-
     def _stop_work(self) -> None:
-        self._stop_planning()
+        self._planning.abandon()
         if self._gathering:
             self._gathering.abandon()
             self._gathering = None
 
     def _replan(self) -> None:
-        self._stop_planning()
+        self._planning.abandon()
         if self._view.choices.text is not None:  # typed words outlast a new start
             self.repair = structs.replace(self.repair, choices=self._view.choices)
         self.plan = None

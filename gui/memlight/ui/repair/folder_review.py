@@ -8,7 +8,7 @@ from memlight.model.language import _
 from memlight.model.plan import Choices, ComparedFile, FolderReview, Form, Relation, Resolution
 from memlight.model.visible import one_line
 from memlight.ui.repair.forms import FormView
-from memlight.ui.widgets.basic import STRETCH, column, label, panel, row
+from memlight.ui.widgets.basic import STRETCH, column, label, named, panel, row
 from memlight.ui.widgets.text_view import MARKED, TextView
 
 _RELATIONS = {  # in the order of the list: what needs a choice comes first
@@ -32,23 +32,16 @@ class FolderReviewView(FormView):
         self._files = sorted(form.files, key=lambda file: order.index(file.relation))
         self._chosen = {file.path: file.resolution for file in form.files if file.resolution}
         line = self.fontMetrics().height()
-        self._list = QTreeWidget()
-        self._list.setObjectName("files")
-        self._list.setAccessibleName(_("Files in the two folders"))
+        self._list = named(QTreeWidget(), "files", _("Files in the two folders"))
         self._list.setHeaderLabels([_("File"), _("Comparison"), _("What happens")])
         self._list.setRootIsDecorated(False)
         self._list.setUniformRowHeights(True)
         self._list.header().setSectionResizeMode(QHeaderView.ResizeMode.Stretch)
         self._list.setFixedHeight((min(len(self._files), 4) + 1) * (line + 10) + 18)
-        self._list.addTopLevelItems(
-            [
-                QTreeWidgetItem([one_line(file.path), _RELATIONS[file.relation], self._fate(file)])
-                for file in self._files
-            ]
-        )
-        for index in range(len(self._files)):
-            if item := self._list.topLevelItem(index):
-                item.setSizeHint(0, QSize(0, line + 10))
+        for file in self._files:
+            item = QTreeWidgetItem([one_line(file.path), _RELATIONS[file.relation], self._fate(file)])
+            item.setSizeHint(0, QSize(0, line + 10))
+            self._list.addTopLevelItem(item)
         self._options = {resolution: QRadioButton(text) for resolution, text in _RESOLUTIONS.items()}
         for resolution, option in self._options.items():
             option.setObjectName(resolution)

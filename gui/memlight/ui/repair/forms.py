@@ -1,15 +1,17 @@
-"""What all of a repair's forms share, and the two simple ones."""
+"""The base of a repair's forms, and the simple ones: choices, ticks, a passage and a text field."""
 
 from functools import partial
 
 from msgspec import structs
 from PySide6.QtCore import QSignalBlocker, QSize, Qt, Signal
-from PySide6.QtWidgets import QListWidget, QListWidgetItem, QRadioButton, QWidget
+from PySide6.QtGui import QTextCursor
+from PySide6.QtWidgets import QLineEdit, QListWidget, QListWidgetItem, QPlainTextEdit, QRadioButton, QWidget
 
 from memlight.model.language import _
-from memlight.model.plan import Choices, Form, PickMany, PickOne
+from memlight.model.plan import Choices, EditText, Form, PickMany, PickOne, Pointed
 from memlight.model.visible import one_line
 from memlight.ui.widgets.basic import Button, Part, column, label, no_mnemonic, panel, plain_tip, row
+from memlight.ui.widgets.text_view import TextView
 
 KEY = Qt.ItemDataRole.UserRole
 
@@ -68,15 +70,10 @@ class TickList(QListWidget):
         self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self.setTextElideMode(Qt.TextElideMode.ElideMiddle if one_row else Qt.TextElideMode.ElideRight)
         for option in form.options:
-            item = QListWidgetItem(
-                ("  ·  " if one_row else "\n").join(
-                    map(one_line, filter(None, (option.label, option.detail)))
-                ),
-                self,
-            )
-            item.setSizeHint(
-                QSize(0, (2 if option.detail and not one_row else 1) * self.fontMetrics().height() + 12)
-            )
+            texts = map(one_line, filter(None, (option.label, option.detail)))
+            item = QListWidgetItem(("  ·  " if one_row else "\n").join(texts), self)
+            lines = 2 if option.detail and not one_row else 1
+            item.setSizeHint(QSize(0, lines * self.fontMetrics().height() + 12))
             item.setData(KEY, option.key)
             item.setToolTip(plain_tip(option.label, option.detail))
             item.setCheckState(
@@ -127,3 +124,48 @@ class PickManyView(FormView):
 
     def take(self, form: Form) -> bool:
         return isinstance(form, PickMany) and same_options(form, self._form)
+
+
+class PointedView(FormView):
+    def __init__(self, form: Pointed) -> None:
+        super().__init__()
+        self._form = form
+        if place := form.place:
+            title = _("In {path}, line {line}", path=place.path, line=place.line)
+            quote = TextView(title, place.shown, most_lines=6, name="pointed")
+            self.setLayout(column(label(title, strong=True), quote, gap=4))
+
+    def answer(self, choices: Choices) -> Choices:
+        return choices
+
+    def take(self, form: Form) -> bool:
+        return form == self._form
+
+
+class EditTextView(FormView):
+    def __init__(self, form: EditText) -> None:
+        super().__init__()
+        self._form = form
+        self._field = QLineEdit(form.text) if form.one_line else self._box(form.text)
+        self._field.setObjectName(form.field)
+        self._field.setAccessibleName(form.prompt)
+        self._field.textChanged.connect(self.changed)
+        self.setLayout(column(label(form.prompt, strong=True), self._field, gap=4))
+
+    def _box(self, text: str) -> QPlainTextEdit:
+        box = QPlainTextEdit(text)
+        box.setTabChangesFocus(True)
+        box.setFixedHeight(4 * self.fontMetrics().height() + 20)
+        box.moveCursor(QTextCursor.MoveOperation.End)
+        return box
+
+    def begin_typing(self) -> None:
+        """Focuses the text. With a focus proxy, Tab would skip the forms above this one."""
+        self._field.setFocus()
+
+    def answer(self, choices: Choices) -> Choices:
+        typed = self._field.text() if isinstance(self._field, QLineEdit) else self._field.toPlainText()
+        return structs.replace(choices, **{self._form.field: typed})
+
+    def take(self, form: Form) -> bool:
+        return isinstance(form, EditText) and form.field == self._form.field

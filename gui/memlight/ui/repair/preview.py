@@ -21,11 +21,9 @@ from memlight.model.plan import (
 from memlight.ui.repair.curation import CurationView
 from memlight.ui.repair.decision_form import DecisionView
 from memlight.ui.repair.folder_review import FolderReviewView
-from memlight.ui.repair.forms import FormView, PickManyView, PickOneView
-from memlight.ui.repair.pointed import PointedView
-from memlight.ui.repair.text_form import EditTextView
-from memlight.ui.widgets.basic import STRETCH, Button, Part, Slot, column, label, panel, row, rule
-from memlight.ui.widgets.disclosure import Disclosure
+from memlight.ui.repair.forms import EditTextView, FormView, PickManyView, PickOneView, PointedView
+from memlight.ui.widgets.basic import STRETCH, Button, Part, Slot, card, column, label, named, panel, row
+from memlight.ui.widgets.disclosure import Disclosure, more_row
 from memlight.ui.widgets.text_view import MARKED, TextView, added_lines, diff_view
 
 _OPEN_STEPS = 4
@@ -142,8 +140,7 @@ class PlanView(QWidget):
         self._reviewed, self._boxes = reviews, []
         parts: list[Part] = []
         for review in reviews:
-            box = QCheckBox(_("I have read it, and this text is mine"))
-            box.setObjectName("vouch")
+            box = named(QCheckBox(_("I have read it, and this text is mine")), "vouch")
             box.setAccessibleDescription(review.name)
             box.toggled.connect(self.readiness_changed)
             self._boxes.append(box)
@@ -160,11 +157,6 @@ class PlanView(QWidget):
         parts: list[Part] = []
         for number, step in enumerate(steps[:most], 1):
             diff = "" if step.diff.strip() == step.label else step.diff
-            parts += [rule(), _StepView(number, step.label, diff, opened=number <= _OPEN_STEPS)]
-        if len(steps) > most:
-            text = _("Show more ({n} left)", n=len(steps) - most)
-            more = Button(
-                text, lambda: self._show_steps(plan, most + _STEPS_AT_A_TIME), kind="link", name="more"
-            )
-            parts += [rule(), row(more, STRETCH, margins=(10, 6, 10, 6))]
-        return panel(column(*parts[1:], gap=0), "card")
+            parts.append(_StepView(number, step.label, diff, opened=number <= _OPEN_STEPS))
+        more = more_row(len(steps) - most, lambda: self._show_steps(plan, most + _STEPS_AT_A_TIME))
+        return card(parts + more)

@@ -21,12 +21,8 @@ class UndoDialog(Sheet):
     def __init__(self, parent: QWidget, agent_list: AgentListModel, agent: AgentState) -> None:
         super().__init__(parent, "undoDialog", _("Undo the last repair"), width=720)
         self._agent_list = agent_list
-        self.work(
-            agent_list.worker,
-            BeginUndo(agent.target),
-            self._preview,
-            partial(self.say_stopped, _("It cannot be undone now")),
-        )
+        refused = partial(self.say_stopped, _("It cannot be undone now"))
+        self.work(agent_list.worker, BeginUndo(agent.target), self._preview, refused)
         self.fit(320)
 
     def _preview(self, undo: UndoPreview | None) -> None:
@@ -58,13 +54,9 @@ class UndoDialog(Sheet):
         self.fit()
 
     def _undo(self, undo: UndoPreview, vouched: bool) -> None:
-        self.work(
-            self._agent_list.worker,
-            ApplyUndo(undo.preview.handle, vouched),
-            self._undone,
-            partial(self.say_stopped, _("The undo stopped")),
-            changes_things=True,
-        )
+        request = ApplyUndo(undo.preview.handle, vouched)
+        stopped = partial(self.say_stopped, _("The undo stopped"))
+        self.work(self._agent_list.worker, request, self._undone, stopped, changes_things=True)
 
     def _undone(self, sentences: tuple[str, ...]) -> None:
         self._end(

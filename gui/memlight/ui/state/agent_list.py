@@ -19,7 +19,7 @@ from memlight.model.target import Target
 from memlight.model.visible import one_line
 from memlight.model.vocabulary import Depth, SessionKind
 from memlight.ui.state.agent import AgentState
-from memlight.ui.state.worker import Task, Worker
+from memlight.ui.state.worker import NO_TASK, Task, Worker
 
 # An engine that keeps failing is started again ever more slowly.
 _FIRST_PAUSE_MS, _LONGEST_PAUSE_MS = 500, 60_000
@@ -44,7 +44,7 @@ class AgentListModel(QObject):
         self.agents: list[AgentState] = []
         self._checks: dict[AgentState, Task] = {}
         self._outdated: set[AgentState] = set()
-        self._discovery: Task | None = None
+        self._discovery = NO_TASK
         self._watches = False
         self._watched: tuple[Target, ...] = ()
         self._lost_at: float | None = None
@@ -53,8 +53,7 @@ class AgentListModel(QObject):
 
     def discover(self, first: AgentState | None = None) -> None:
         """Looks for agents again, and gives each the free check, beginning with `first`."""
-        if self._discovery:
-            self._discovery.abandon()
+        self._discovery.abandon()
         self._discovery = self.worker.start(ListAgents(), partial(self._list, first), self._not_listed)
 
     def begin_watch(self, first: AgentState | None) -> None:
@@ -91,8 +90,7 @@ class AgentListModel(QObject):
 
         if agent.step is not None:
             return
-        if task := self._checks.get(agent):
-            task.abandon()
+        self._checks.get(agent, NO_TASK).abandon()
         self._checks[agent] = self.worker.start(
             RunAutoCheck(agent.private_target),
             ended,
@@ -115,8 +113,7 @@ class AgentListModel(QObject):
 
     def adopt(self, agent: AgentState, report: CheckResult | None, problem: str | None = None) -> None:
         """Takes a report as the latest. A check that began earlier must not replace it."""
-        if task := self._checks.pop(agent, None):
-            task.abandon()
+        self._checks.pop(agent, NO_TASK).abandon()
         agent.report, agent.problem, agent.step, agent.attended = report, problem, None, False
         self.changed.emit(agent)
         if agent in self._outdated:
@@ -124,8 +121,7 @@ class AgentListModel(QObject):
             self.refresh(agent, queued=True)
 
     def _start(self, agent: AgentState, check: Check, *, queued: bool = False) -> None:
-        if task := self._checks.get(agent):
-            task.abandon()
+        self._checks.get(agent, NO_TASK).abandon()
         self._checks[agent] = self.worker.start(
             check,
             partial(self.adopt, agent),

@@ -36,6 +36,9 @@ class Task:
         self.cancel()
 
 
+NO_TASK = Task(lambda: None, lambda news: None)  # stands in until there is one: stopping it does nothing
+
+
 class Worker(QObject):
     idle = Signal()
     crashed = Signal()

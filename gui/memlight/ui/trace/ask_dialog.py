@@ -1,16 +1,14 @@
 """Puts the owner's question to a fresh session, and shows the answer beside the one from before a change."""
 
 from collections.abc import Callable
-from functools import partial
 
 from PySide6.QtWidgets import QLayout, QLineEdit, QWidget
 
 from memlight.api.chats import AgentAnswer, AskAgent, EstimateQuestion
 from memlight.model.language import _
 from memlight.ui.dialogs.sheet import Sheet
-from memlight.ui.state.agent import AgentState
 from memlight.ui.state.agent_list import AgentListModel
-from memlight.ui.widgets.basic import STRETCH, Button, column, label, panel, row
+from memlight.ui.widgets.basic import STRETCH, column, label, panel, row
 from memlight.ui.widgets.chat_story import MARGINS
 
 
@@ -25,32 +23,29 @@ class AskDialog(Sheet):
         self,
         parent: QWidget,
         agent_list: AgentListModel,
-        agent: AgentState,
         asked: AskAgent,
         before: AgentAnswer | None,
         answered: Callable[[AgentAnswer], object],
     ) -> None:
         super().__init__(parent, "askAgent", _("Ask the agent"), width=680)
         self._agent_list, self._asked, self._before, self._answered = agent_list, asked, before, answered
-        self._stop = partial(self._stopped, _("The agent could not be asked"))
-        self.work(agent_list.worker, EstimateQuestion(agent.target, asked.note), self._show_form, self._stop)
+        self.work(agent_list.worker, EstimateQuestion(asked.target, asked.note), self._show_form, self._stop)
         self.fit(320)
 
-    def _stopped(self, title: str, message: str) -> None:
-        self.say_stopped(title, message)
+    def _stop(self, message: str) -> None:
+        self.say_stopped(_("The agent could not be asked"), message)
         self.fit()
 
     def _show_form(self, price: tuple[str, ...]) -> None:
         field = QLineEdit(self._before.question if self._before else self._asked.question)
         field.setObjectName("question")
         field.setAccessibleName(_("Your question"))
-        yes = Button(_("Ask"), lambda: self._ask(field.text()), kind="accent", name="yes")
-        yes.setEnabled(bool(field.text().strip()))
-        field.textChanged.connect(lambda text: yes.setEnabled(bool(text.strip())))
         hint = label(_("Ask as you would in a chat, and leave the answer out."), scale=0.92, muted=True)
         notes = panel(column(*(label(each, name="note") for each in price), gap=6, margins=MARGINS), "notice")
         self.set_page(column(label(_("Your question"), strong=True), field, hint, gap=4), notes)
-        self.set_buttons(self.cancel_button(), yes)
+        yes = self.offer(_("Ask"), lambda: self._ask(field.text()))
+        yes.setEnabled(bool(field.text().strip()))
+        field.textChanged.connect(lambda text: yes.setEnabled(bool(text.strip())))
         self.fit()
         field.setFocus()
 

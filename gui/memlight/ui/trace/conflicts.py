@@ -5,8 +5,7 @@ from functools import partial
 from PySide6.QtCore import Qt, Signal
 from PySide6.QtWidgets import QGridLayout, QWidget
 
-from memlight.api.lost import SOURCES, LostText
-from memlight.api.memory import REACHES, DatedPassage, Reach, dated
+from memlight.api.memory import REACHES, SOURCES, DatedPassage, LostText, Reach, dated
 from memlight.api.next_steps import Repair
 from memlight.api.traces import FullTrace
 from memlight.model.language import _
@@ -48,17 +47,8 @@ class ConflictingPassages(QWidget):
             label(REACHES[statement.reach], strong=True, wrap=False, name="rivalReach"), date, grow=1
         )
         foot = row(label(place, scale=0.92, muted=True), self._outdated(statement), grow=0)
-        return panel(
-            column(
-                heading,
-                label(_short(statement.place.shown), name="rivalText"),
-                STRETCH,
-                foot,
-                gap=4,
-                margins=(16, 12, 12, 8),
-            ),
-            "card",
-        )
+        text = label(_short(statement.place.shown), name="rivalText")
+        return panel(column(heading, text, STRETCH, foot, gap=4, margins=(16, 12, 12, 8)), "card")
 
     def _show_statements(self, statements: tuple[DatedPassage, ...]) -> None:
         if len(statements) < 2:
@@ -95,11 +85,9 @@ class ConflictingPassages(QWidget):
                 panel(column(panel(row(quote, margins=(16, 12, 16, 12)), "card"), margins=(0, 0, 0, 16)))
             )
             return
-        where = (
-            _("It was in {path}, {when}. It is still in {source}.")
-            if best.at
-            else _("It was in {path}. It is still in {source}.")
-        )
+        where = _("It was in {path}. It is still in {source}.")
+        if best.at:
+            where = _("It was in {path}, {when}. It is still in {source}.")
         told = where.format(
             path=best.path, when=moment(best.at) if best.at else "", source=SOURCES[best.source]
         )

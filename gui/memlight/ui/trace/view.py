@@ -25,7 +25,7 @@ from memlight.model.vocabulary import Depth
 from memlight.ui.dialogs.sheet import ask, tell
 from memlight.ui.state.agent import AgentState
 from memlight.ui.state.agent_list import AgentListModel
-from memlight.ui.state.worker import Task
+from memlight.ui.state.worker import NO_TASK, Task
 from memlight.ui.trace.ask_dialog import AskDialog
 from memlight.ui.trace.conflicts import ConflictingPassages
 from memlight.ui.trace.matches import MatchList
@@ -55,7 +55,7 @@ class TraceView(QWidget):
         self._replies: dict[object, AgentAnswer] = {}  # by how things stood when each was given
         self._picked: Match | None = None
         self._finding: Task | None = None
-        self._tracing: Task | None = None
+        self._tracing = NO_TASK
         self._searched = False  # what is shown rests on a real search
         self._basis = self._basis_now()
         self.result: TraceResult | None = None
@@ -101,8 +101,7 @@ class TraceView(QWidget):
 
     def _stop_tracing(self) -> None:
         self._pause.stop()
-        if self._tracing:
-            self._tracing.abandon()
+        self._tracing.abandon()
 
     def _basis_now(self) -> tuple[object, ...]:
         diagnosis = self._agent.report.diagnosis if self._agent.report else None
@@ -143,14 +142,11 @@ class TraceView(QWidget):
         count = ngettext("{n} passage matches.", "{n} passages match.", len(matches))
         if len(matches) == MOST_MATCHES:
             count = _("The {n} best matches.")
-        count = (
-            _("The lines that you picked.")
-            if self._picked
-            else count
-            if matches
-            else _("No file has these words.")
-        )
-        self._count.setText(count.format(n=len(matches)))
+        if self._picked:
+            count = _("The lines that you picked.")
+        elif not matches:
+            count = _("No file has these words.")
+        self._count.setText(count)
         self.matches.show_matches(matches)
         self.matches.setVisible(bool(matches))
 
@@ -186,21 +182,12 @@ class TraceView(QWidget):
 
     def _show_progress(self) -> Callable[[str], None]:
         step = label(_("Starting"), name="step")
-        stop = Button(_("Stop"), self._cancel_search, name="stopTrace")
+        stop = Button(_("Stop"), lambda: self._tracing.cancel(), name="stopTrace")
         progress = row(column(STRETCH, step, busy_bar(), STRETCH, gap=3), stop, gap=16, grow=0)
         sentence = _("OpenClaw searches for your words, as the agent would.")
-        self._put(
-            Shape.WAITING,
-            _("Testing the search"),
-            sentence,
-            progress,
-            card=way(self.result) if self.result else None,
-        )
+        card = way(self.result) if self.result else None
+        self._put(Shape.WAITING, _("Testing the search"), sentence, progress, card=card)
         return step.setText
-
-    def _cancel_search(self) -> None:
-        if self._tracing:
-            self._tracing.cancel()
 
     def _show(self, whole: FullTrace) -> None:
         self.result = result = whole.ways[0]
@@ -218,19 +205,14 @@ class TraceView(QWidget):
         below = [column(*lines)] if lines else []
         (shape, title), sentence = summed_up(result), result.sentence
         if heard.story and saving in result.moves:
-            title, sentence = (
-                heard.title,
-                _("It is in none of the agent’s files, so a new chat does not know it."),
-            )
+            title = heard.title
+            sentence = _("It is in none of the agent’s files, so a new chat does not know it.")
         also: list[Part] = []
         if heard.unsaved and saving not in result.moves:
             save = Button(title_of(saving), partial(self.moved.emit, saving), name="rememberSaid")
             also = [4, row(save, STRETCH)]
-        cards = [
-            *story(heard, *also),
-            *([way(result)] if result.match else []),
-            *afterword(heard, self.moved.emit),
-        ]
+        layers = [way(result)] if result.match else []
+        cards = [*story(heard, *also), *layers, *afterword(heard, self.moved.emit)]
         self._put(shape, title, sentence, *below, card=panel(column(*cards, gap=18)) if cards else None)
 
     def _ask_the_agent(self) -> None:
@@ -239,14 +221,8 @@ class TraceView(QWidget):
             self._agent.target, self._question, match.path if match and not match.folder else None
         )
         before = next((reply for then, reply in reversed(self._replies.items()) if then != now), None)
-        AskDialog(
-            self.window(),
-            self._agent_list,
-            self._agent,
-            asked,
-            before,
-            partial(self._replies.__setitem__, now),
-        ).open()
+        keep = partial(self._replies.__setitem__, now)
+        AskDialog(self.window(), self._agent_list, asked, before, keep).open()
 
     def _button(self, move: NextStep, *, first: bool) -> Button:
         act: Callable[[], object]

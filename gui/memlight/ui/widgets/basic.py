@@ -1,7 +1,7 @@
 """The small parts that every screen is built from. None of them reads its text as markup."""
 
 import html
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from itertools import pairwise
 from typing import Literal, TypeVar
 
@@ -31,6 +31,7 @@ GUTTER = 12  # the width of a scroll bar in the style sheet
 Part = QWidget | QLayout | int | None  # a number is a gap
 Margins = tuple[int, int, int, int]
 Box = TypeVar("Box", bound=QBoxLayout)
+Widget = TypeVar("Widget", bound=QWidget)
 TOP = Qt.AlignmentFlag.AlignTop
 ENTER_KEYS = (Qt.Key.Key_Return, Qt.Key.Key_Enter)
 
@@ -67,6 +68,14 @@ def label(
     if strong or scale != 1:
         made.setFont(font(scale, strong=strong))
     return made
+
+
+def named(widget: Widget, name: str, spoken: str = "") -> Widget:
+    """Gives one of Qt's widgets its name for tests and the style sheet, and one for screen readers."""
+    widget.setObjectName(name)
+    if spoken:
+        widget.setAccessibleName(spoken)
+    return widget
 
 
 def say(target: QLabel, text: str) -> None:
@@ -182,6 +191,15 @@ def rule() -> QFrame:
     line.setProperty("kind", "rule")
     line.setFixedHeight(1)
     return line
+
+
+def ruled(parts: Iterable[Part]) -> list[Part]:
+    """The parts, with a rule between each two."""
+    return [each for part in parts for each in (rule(), part)][1:]
+
+
+def card(parts: Iterable[Part]) -> QFrame:
+    return panel(column(*ruled(parts), gap=0), "card")
 
 
 def table(*pairs: tuple[str, str], first_column: int = 0) -> QGridLayout:

@@ -3,12 +3,12 @@
 from collections.abc import Callable
 from functools import partial
 
-from PySide6.QtWidgets import QLayout, QWidget
+from PySide6.QtWidgets import QLayout
 
 from memlight.api.chats import ChatMatches, ChatQuote
 from memlight.api.next_steps import Repair
 from memlight.model.language import _
-from memlight.ui.widgets.basic import STRETCH, Button, Part, column, label, panel, row, rule
+from memlight.ui.widgets.basic import STRETCH, Button, Part, card, column, label, row
 from memlight.ui.wording.findings import title_of
 
 MARGINS = (16, 12, 16, 12)
@@ -25,11 +25,6 @@ def quotation(text: str, name: str = "") -> QLayout:
 def passage(told: ChatQuote, *below: Part) -> QLayout:
     lead, sequel = label(told.lead, muted=True, name="lead"), label(told.sequel, name="sequel")
     return column(lead, quotation(told.quote, "quote"), sequel, *below, gap=4, margins=MARGINS)
-
-
-def card(parts: list[QLayout]) -> QWidget:
-    ruled = [each for part in parts for each in (rule(), part)]
-    return panel(column(*ruled[1:], gap=0), "card")
 
 
 def story(heard: ChatMatches, *below_first: Part) -> list[Part]:

@@ -1,4 +1,4 @@
-"""MEMORY.md with its lost lines shaded, how the startup files share the budget, and whether it fits."""
+"""How the startup files share the budget, and whether MEMORY.md fits."""
 
 from PySide6.QtCore import QRectF, Qt
 from PySide6.QtGui import QColor, QPainter, QPainterPath, QPaintEvent
@@ -8,7 +8,6 @@ from memlight.model.cutmap import CutMap
 from memlight.model.language import _, ngettext
 from memlight.ui.widgets.basic import column, label, row
 from memlight.ui.widgets.shapes import ShapeView
-from memlight.ui.widgets.text_view import REMOVED, TextView
 from memlight.ui.widgets.theme import colours
 from memlight.ui.wording.looks import Shape
 
@@ -76,17 +75,15 @@ class Gauge(QWidget):
         self._figures.setText(figures.format(raw=cut.raw, limit=cut.limit))
 
 
-def meters(gauge: Gauge, shares: Shares) -> QWidget:
-    box = row(gap=28)
-    for meter in (gauge, shares):
-        box.addWidget(meter, 1, Qt.AlignmentFlag.AlignTop)
-    both = QWidget()
-    both.setLayout(box)
-    return both
+class Meters(QWidget):
+    def __init__(self, fits: str) -> None:
+        super().__init__()
+        self._meters = Gauge(fits), Shares()
+        box = row(gap=28)
+        for meter in self._meters:
+            box.addWidget(meter, 1, Qt.AlignmentFlag.AlignTop)
+        self.setLayout(box)
 
-
-def shaded_text(cut: CutMap) -> TextView:
-    view = TextView("MEMORY.md", cut.text, name="cutText")
-    view.shade(cut.lost_lines, REMOVED)
-    view.go_to(min(cut.lost_lines, default=1))
-    return view
+    def show_map(self, cut: CutMap) -> None:
+        for meter in self._meters:
+            meter.show_map(cut)

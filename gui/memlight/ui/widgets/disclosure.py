@@ -1,16 +1,19 @@
 """A line that opens to show more. What it holds is built only when it is opened."""
 
 from collections.abc import Callable
-from typing import Protocol, runtime_checkable
 
 from PySide6.QtWidgets import QWidget
 
-from memlight.ui.widgets.basic import STRETCH, Button, Slot, column, row
+from memlight.model.language import _
+from memlight.ui.widgets.basic import STRETCH, Button, Part, Slot, column, row
 
 
-@runtime_checkable
-class _Growing(Protocol):
-    def grow(self) -> None: ...
+def more_row(left: int, show_more: Callable[[], object]) -> list[Part]:
+    """The last row of a list that is shown a part at a time, or none if nothing is `left`."""
+    if left <= 0:
+        return []
+    more = Button(_("Show more ({n} left)", n=left), show_more, kind="link", name="more")
+    return [row(more, STRETCH, margins=(10, 6, 10, 6))]
 
 
 class Disclosure(QWidget):
@@ -35,5 +38,6 @@ class Disclosure(QWidget):
 
     def _toggle(self) -> None:
         self.fill_with(self._build)
-        if isinstance(window := self.window(), _Growing):
+        window = self.window()
+        if hasattr(window, "grow"):  # a sheet makes room
             window.grow()

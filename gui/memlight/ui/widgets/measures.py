@@ -1,7 +1,5 @@
 """The sizes of the main page."""
 
-from typing import NamedTuple
-
 from PySide6.QtGui import QFontMetrics
 
 from memlight.ui.widgets.theme import font
@@ -16,13 +14,9 @@ SENTENCE_SCALE, EXPLANATION_SCALE = 1.65, 1.05
 BETWEEN_LINES, ABOVE_BUTTONS = 4, 10
 
 
-class Measures(NamedTuple):
-    """The sizes that follow the owner's font."""
-
-    sidebar_width: int
-    control_height: int
+def sidebar_width() -> int:
+    return max(216, 13 * QFontMetrics(font()).height())
 
 
-def measures() -> Measures:
-    line = QFontMetrics(font()).height()
-    return Measures(max(216, 13 * line), line + 16)
+def control_height() -> int:
+    return QFontMetrics(font()).height() + 16

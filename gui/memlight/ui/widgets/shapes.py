@@ -1,14 +1,14 @@
-"""Draws the status shapes from their SVG files, in the theme's colours and sharp at any scale."""
+"""Draws the status shapes and the app's icon from their SVG files, sharp at any scale."""
 
 from functools import cache
 
-from PySide6.QtCore import QRectF
-from PySide6.QtGui import QPainter, QPaintEvent
+from PySide6.QtCore import QRectF, Qt
+from PySide6.QtGui import QColor, QIcon, QPainter, QPaintEvent, QPixmap
 from PySide6.QtSvg import QSvgRenderer
 from PySide6.QtWidgets import QWidget
 
 from memlight.bundled import ICONS
-from memlight.ui.widgets.theme import Colours, colours
+from memlight.ui.widgets.theme import DARK, Colours, colours
 from memlight.ui.wording.looks import Shape
 
 
@@ -54,3 +54,30 @@ class Logo(QWidget):
     def paintEvent(self, event: QPaintEvent) -> None:
         with QPainter(self) as painter:
             renderer("memlight").render(painter, QRectF(self.rect()))
+
+
+def app_icon() -> QIcon:
+    pixmap = QPixmap(256, 256)
+    pixmap.fill(Qt.GlobalColor.transparent)
+    with QPainter(pixmap) as painter:
+        renderer("memlight").render(painter)
+    return QIcon(pixmap)
+
+
+def tray_icon(shape: Shape) -> QIcon:
+    """The lantern, with the light as a badge. Panels have any colour, so the badge brings its own ground."""
+    icon = QIcon()
+    for side in (22, 32, 44, 64):
+        pixmap = QPixmap(side, side)
+        pixmap.fill(Qt.GlobalColor.transparent)
+        with QPainter(pixmap) as painter:
+            painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+            painter.scale(side / 32, side / 32)
+            renderer("memlight").render(painter, QRectF(0, 0, 32, 32))
+            if shape not in (Shape.WAITING, Shape.NOT_IN_USE):
+                painter.setPen(Qt.PenStyle.NoPen)
+                painter.setBrush(QColor(DARK.card))
+                painter.drawEllipse(QRectF(11, 11, 21, 21))
+                paint_shape(painter, QRectF(11.5, 11.5, 20, 20), shape, DARK)
+        icon.addPixmap(pixmap)
+    return icon

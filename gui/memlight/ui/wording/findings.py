@@ -9,7 +9,7 @@ from memlight.model.findings import Diagnosis, Finding
 from memlight.model.language import _, ngettext
 from memlight.model.lead_finding import is_calm
 from memlight.model.vocabulary import Confidence, Layer, Light, Reason, SessionKind
-from memlight.ui.wording.looks import ColumnTexts, LightLook, Shape
+from memlight.ui.wording.looks import LightLook, Shape
 
 SESSION_KINDS = {
     SessionKind.MAIN: _("Private chat"),
@@ -34,7 +34,8 @@ RECEIPT_LIMITS = _(
     "A receipt shows that the tested records were stored, delivered and found. It does not prove that a "
     "memory is true or still authorised, nor anything about a computer that has been broken into."
 )
-COLUMN_TEXTS = ColumnTexts(
+# All that the title, word and source columns of the lights can say. Each is as wide as its longest.
+COLUMN_TEXTS = (
     tuple(entry.title for entry in LAYERS.values()),
     (*LIGHTS.values(), _("Not checked yet"), _("Could not check")),
     (_("From files"), _("Confirmed")),

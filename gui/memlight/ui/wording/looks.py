@@ -33,11 +33,3 @@ class LightLook(NamedTuple):
     sentence: str
     source: str = ""
     troubled: bool = False
-
-
-class ColumnTexts(NamedTuple):
-    """All that a column of the lights can say. It is as wide as the longest."""
-
-    titles: tuple[str, ...]
-    words: tuple[str, ...]
-    sources: tuple[str, ...]

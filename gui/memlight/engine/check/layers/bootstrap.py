@@ -61,12 +61,8 @@ def _injection(row: ReportRow | None, memory: LoadedFile, report: PromptReport) 
     )
     if row and (row.missing or memory.fetched):
         return Injection.MISSING_MARKER if row.missing else Injection.PRESENT, 0
-    if (
-        row is None
-        or unseen
-        or row.raw_chars != memory.cut.raw
-        or memory.withheld is WithheldReason.UNREADABLE
-    ):
+    is_unreadable = memory.withheld is WithheldReason.UNREADABLE
+    if row is None or unseen or row.raw_chars != memory.cut.raw or is_unreadable:
         return Injection.NOT_LOADED, 0
     if row.injected_chars is None or _left_out_on_purpose(row, memory, report):
         raise CheckUnavailable(Reason.OTHER_RUNTIME)
@@ -121,7 +117,8 @@ def gather(snapshot: AgentSnapshot, seen: Observations) -> tuple[BootstrapEviden
     if isinstance(report, PromptReport):
         budgets = (report.bootstrap_max_chars, report.bootstrap_total_max_chars)
         startup = predict_startup(snapshot.agent, snapshot.files, snapshot.state, budgets)
-        trust.require_weighable(snapshot, report)
+        if report.apart:
+            trust.require_known_rule(snapshot)
         evidence = _weighed(_predicted(snapshot, startup), startup, report)
         absent = {evidence.status, predicted.status} <= {Injection.NOT_LOADED, Injection.MISSING_MARKER}
         agrees = absent or (evidence.status, evidence.injected_chars) == (

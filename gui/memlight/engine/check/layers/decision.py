@@ -66,22 +66,15 @@ def _of_answers(
     return evidence, Detail(tuple(_told(wrong, stopped, seen.route)), technical, tuple(actions), exchanges)
 
 
-def evidence_for(
-    snapshot: AgentSnapshot, seen: Observations, subjects: Sequence[SearchSubject]
-) -> tuple[DecisionEvidence, Detail]:
+def gather(snapshot: AgentSnapshot, seen: Observations) -> tuple[DecisionEvidence, Detail]:
     answers = seen.probes or (seen.failure if seen.depth is Depth.SESSION else None)
-    expired = [subject.id for subject in subjects if has_expired(subject.decision)]
+    expired = [subject.id for subject in seen.subjects if has_expired(subject.decision)]
     if isinstance(answers, Mapping):
-        evidence, detail = _of_answers(
-            seen, [(s, answers[s.id]) for s in subjects if s.id in answers], expired
-        )
+        tested = [(each, answers[each.id]) for each in seen.subjects if each.id in answers]
+        evidence, detail = _of_answers(seen, tested, expired)
     else:
         reason = answers.reason if answers else Reason.NOT_CHECKED
         evidence = DecisionEvidence(at=snapshot.at, unanswered=reason, expired_records=len(expired))
         detail = Detail(tuple(filter(None, [str(answers or "")])))
     first = [_("Expired: {names}.", names=listed(expired))] if expired else []
     return evidence, structs.replace(detail, sentences=(*first, *detail.sentences))
-
-
-def gather(snapshot: AgentSnapshot, seen: Observations) -> tuple[DecisionEvidence, Detail]:
-    return evidence_for(snapshot, seen, seen.subjects)

@@ -13,7 +13,7 @@ from memlight.engine.check.observations import Observations
 from memlight.engine.ledger.ledger import Ledger, LedgerUnavailable
 from memlight.engine.ledger.losses import Loss, LossDetector
 from memlight.engine.openclaw.disk import FileKind
-from memlight.engine.openclaw.errors import CheckUnavailable, attempt
+from memlight.engine.openclaw.errors import CheckUnavailable, attempt, attempt_or
 from memlight.engine.openclaw.memory.trust import MEMORY, USER
 from memlight.engine.text.encoding import Encoding, inspect
 from memlight.files.paths import is_absent, is_file, small_text
@@ -61,8 +61,7 @@ def _absent(snapshot: AgentSnapshot) -> Detail:
     sentences = [_("The agent’s folder does not exist.")] if is_absent(snapshot.workspace) else []
     if misnamed := misnamed_copies(snapshot):
         sentences.append(_("OpenClaw loads only the exact name, not {names}.", names=listed(misnamed)))
-    gone = attempt(lambda: snapshot.drift.removed)
-    gone = () if isinstance(gone, CheckUnavailable) else gone
+    gone = attempt_or((), lambda: snapshot.drift.removed)
     if len(gone) > 1 and all_vanished(snapshot):
         message = _(
             "All {count} memory files have vanished. The search index may hold the last copy of them."
@@ -76,11 +75,8 @@ def _absent(snapshot: AgentSnapshot) -> Detail:
         or Ledger(snapshot.kept).knows(MEMORY)
         or MEMORY in small_text(snapshot.workspace / ".git" / "index")
     )
-    actions = (
-        *([Action.RESTORE_MEMORY] if restorable else []),
-        Action.CREATE_MEMORY,
-        Action.DECLARE_NO_MEMORY,
-    )
+    restoring = [Action.RESTORE_MEMORY] if restorable else []
+    actions = (*restoring, Action.CREATE_MEMORY, Action.DECLARE_NO_MEMORY)
     return Detail(tuple(sentences), ((_("Expected at"), str(snapshot.memory.path)),), actions)
 
 

@@ -70,11 +70,8 @@ def retrieval(subject: SearchSubject, found: SearchResults) -> State:
 def needs_trigrams(snapshot: AgentSnapshot, query: str) -> bool:
     """Whether the query is in Korean, Chinese or Japanese, which the usual tokenizer cannot split."""
     unspaced = any("\u3040" <= letter <= "\u9fff" or "\uac00" <= letter <= "\ud7af" for letter in query)
-    return (
-        unspaced
-        and not snapshot.agent.splits_words_into_parts
-        and not snapshot.agent.release.traits.simple_search
-    )
+    agent = snapshot.agent
+    return unspaced and not (agent.splits_words_into_parts or agent.release.traits.simple_search)
 
 
 def _remedies(snapshot: AgentSnapshot, subject: SearchSubject, found: SearchResults) -> list[Action]:
@@ -140,9 +137,7 @@ def _of_results(
     return evidence, Detail(sentences, actions=actions or (Action.USE_KEYWORD_SEARCH,))
 
 
-def evidence_for(
-    snapshot: AgentSnapshot, seen: Observations, subjects: Sequence[SearchSubject]
-) -> tuple[SearchEvidence | Unknown, Detail]:
+def gather(snapshot: AgentSnapshot, seen: Observations) -> tuple[SearchEvidence | Unknown, Detail]:
     snapshot.require_settings()
     obstacle = known_obstacle(snapshot)
     answers = obstacle or seen.searches or seen.failure
@@ -157,15 +152,10 @@ def evidence_for(
         evidence, detail = _of_outage(snapshot, answers, {"at": snapshot.at} if obstacle else asked)
         sentences, actions = detail.sentences, detail.actions
     else:
-        evidence, detail = _of_results(
-            snapshot, [(s, answers[s.id]) for s in subjects if s.id in answers], asked
-        )
+        tested = [(each, answers[each.id]) for each in seen.subjects if each.id in answers]
+        evidence, detail = _of_results(snapshot, tested, asked)
         sentences = (*detail.sentences, *unsourced)
         actions = (*detail.actions, Action.RESTART_GATEWAY) if seen.settings_lag else detail.actions
     if seen.settings_lag:
         sentences += (_("OpenClaw is running with older settings, and needs a restart."),)
     return evidence, Detail(sentences, () if isinstance(evidence, Unknown) else technical, actions)
-
-
-def gather(snapshot: AgentSnapshot, seen: Observations) -> tuple[SearchEvidence | Unknown, Detail]:
-    return evidence_for(snapshot, seen, seen.subjects)

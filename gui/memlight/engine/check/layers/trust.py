@@ -6,7 +6,6 @@ from memlight.engine.openclaw.errors import CheckUnavailable
 from memlight.engine.openclaw.memory import dreaming
 from memlight.engine.openclaw.memory.startup import Startup, WithheldReason
 from memlight.engine.openclaw.memory.trust import MEMORY, USER
-from memlight.engine.openclaw.runtime.answers import PromptReport
 from memlight.model.evidence import BootstrapEvidence, Trust
 from memlight.model.language import _, listed
 from memlight.model.vocabulary import Action, Reason
@@ -18,11 +17,6 @@ def require_known_rule(snapshot: AgentSnapshot) -> None:
     if not release.trust_known and not memory.withheld and memory.cut.whole:
         message = _("Memlight does not know when OpenClaw {release} stops trusting MEMORY.md.")
         raise CheckUnavailable(Reason.VERSION_NOT_UNDERSTOOD, message.format(release=release.label))
-
-
-def require_weighable(snapshot: AgentSnapshot, report: PromptReport) -> None:
-    if report.apart:
-        require_known_rule(snapshot)
 
 
 def _why_dropped(snapshot: AgentSnapshot, name: str) -> str:

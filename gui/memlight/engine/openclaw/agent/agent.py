@@ -25,11 +25,8 @@ class Delivery(StrEnum):
 
 class Agent(SearchSettings, ToolPolicy):
     def _budget(self, key: str, default: int) -> int:
-        value = (
-            self.config.get("agents", "defaults", key)
-            if self.release.traits.shared_startup_settings
-            else self.setting(key)
-        )
+        is_shared = self.release.traits.shared_startup_settings
+        value = self.config.get("agents", "defaults", key) if is_shared else self.setting(key)
         return int(value) if isinstance(value, int | float) and 1 <= value < 2**53 else default
 
     @property

@@ -56,6 +56,11 @@ class Account(Struct, frozen=True):
     def get(self, *keys: str) -> Any:
         return self.config.get(*self.where(keys))
 
+    @property
+    def listed_senders(self) -> list[str]:
+        """Who may write to it directly, as written."""
+        return list(map(str, as_list(self.config.get(*self.where(("allowFrom",), ("dm", "allowFrom"))))))
+
     def _one_of(self, keys: Keys, known: tuple[str, ...]) -> str:
         value = self.config.get(*keys)
         if value is not None and value not in known:

@@ -1,15 +1,19 @@
-"""Whether the files here belong to agents that run on another computer or in a container."""
+"""Whether the agents run on another computer or in a container, and on which."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import suppress
 from pathlib import Path
+from urllib.parse import urlsplit
 
-from memlight.engine.openclaw.config.loader import Config
+from memlight.api.machines import MachineHint
+from memlight.engine.openclaw.config.loader import Config, as_text
 from memlight.engine.openclaw.discovery.known_configs import names_of_config
 from memlight.engine.openclaw.discovery.lock import RunningGateway, can_list_processes
 from memlight.engine.openclaw.discovery.profiles import Profile, user_home
 from memlight.files.paths import is_folder, real
 from memlight.model.language import _
 
+_LOOPBACK = ("localhost", "127.0.0.1", "::1")
 # The home folder in OpenClaw's own container image.
 _IMAGE_HOME = Path("/home/node")
 
@@ -73,3 +77,20 @@ def sign_of_elsewhere(profile: Profile, config: Config, workspaces: Iterable[Pat
                 path=folder,
             )
     return None
+
+
+def leads_in(config: Config, env: Mapping[str, str]) -> Iterator[MachineHint]:
+    target, identity, url = (
+        as_text(config.get("gateway", "remote", name)) for name in ("sshTarget", "sshIdentity", "url")
+    )
+    if target:
+        yield MachineHint(target.removeprefix("ssh "), identity)
+    else:
+        with suppress(ValueError):
+            address = urlsplit(url)
+            if address.hostname in _LOOPBACK:
+                yield MachineHint(tunnel_port=address.port)
+            elif address.hostname:
+                yield MachineHint(address.hostname, identity)
+    if container := env.get("OPENCLAW_CONTAINER", "").strip():
+        yield MachineHint(container=container)

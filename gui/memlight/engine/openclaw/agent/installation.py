@@ -69,11 +69,9 @@ class Installation:
 class AgentSettings:
     def __init__(self, installation: Installation, agent_id: str) -> None:
         self.installation, self.id = installation, agent_id
-        self.profile, self.config, self.release = (
-            installation.profile,
-            installation.config,
-            installation.release,
-        )
+        self.profile = installation.profile
+        self.config = installation.config
+        self.release = installation.release
         member = installation.roster.member(agent_id)
         self.problem = installation.problem
         if not member and not self.problem:

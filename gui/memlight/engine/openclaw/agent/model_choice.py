@@ -85,7 +85,7 @@ class ModelChoice(AgentSettings):
         written = next(filter(None, (as_text(each) or as_text(dig(each, "primary")) for each in choices)), "")
         if not written:
             return next(iter(self._catalogue), f"{_DEFAULT_PROVIDER}/{_DEFAULT_MODEL}")
-        model = _reference(_LOGIN_SUFFIX.sub("", written) if "@" in written else written)
+        model = _reference(_LOGIN_SUFFIX.sub("", written))
         aliases = self._aliases()
         if model in self._catalogue:
             return model

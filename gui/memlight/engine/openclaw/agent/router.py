@@ -88,11 +88,8 @@ class Router:
         self._bindings = sorted(_bindings(config, release), key=lambda binding: binding.rank)
 
     def bindings(self, account: Account) -> list[Binding]:
-        return [
-            each
-            for each in self._bindings
-            if each.channel == account.channel and each.account in (ANY, account.id)
-        ]
+        on_channel = (each for each in self._bindings if each.channel == account.channel)
+        return [each for each in on_channel if each.account in (ANY, account.id)]
 
     def agent_for(self, account: Account, chat: Chat) -> str | None:
         """The id of the agent that answers. None where OpenClaw answers nobody."""

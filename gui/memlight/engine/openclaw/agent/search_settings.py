@@ -46,18 +46,14 @@ class SearchSettings(AgentSettings):
     @property
     def search_keys(self) -> Keys:
         """Where this agent's own search settings are."""
-        return (
-            *self.member.keys,
-            *(("memory", "search") if self.release.traits.agent_entries else ("memorySearch",)),
-        )
+        section = ("memory", "search") if self.release.traits.agent_entries else ("memorySearch",)
+        return *self.member.keys, *section
 
     @property
     def shared_search_keys(self) -> Keys:
-        return (
-            ("memory", "search")
-            if self.release.traits.agent_entries
-            else ("agents", "defaults", "memorySearch")
-        )
+        if self.release.traits.agent_entries:
+            return "memory", "search"
+        return "agents", "defaults", "memorySearch"
 
     def search_setting(self, *keys: Key) -> Any:
         own = self.config.get(*self.search_keys, *keys)
@@ -106,9 +102,8 @@ class SearchSettings(AgentSettings):
             self.search_setting("experimental", "sessionMemory") is True or self.remembers_conversations
         )
         usable = ("memory", "sessions") if transcripts else ("memory",)
-        return [source for source in usable if source in as_list(self.search_setting("sources"))] or [
-            "memory"
-        ]
+        chosen = as_list(self.search_setting("sources"))
+        return [source for source in usable if source in chosen] or ["memory"]
 
     @property
     def index_sources(self) -> set[str]:
@@ -125,13 +120,9 @@ class SearchSettings(AgentSettings):
     @property
     def extra_paths(self) -> list[tuple[str, str]]:
         """Each extra path as written, with its pattern or an empty one."""
-        entries = [
-            entry
+        return [
+            (path, as_text(dig(entry, "pattern")))
             for keys in dict.fromkeys((self.shared_search_keys, self.search_keys))
             for entry in as_list(self.config.get(*keys, "extraPaths"))
+            if (path := as_text(entry) or as_text(dig(entry, "path")))
         ]
-        pairs = [
-            (as_text(entry) or as_text(dig(entry, "path")), as_text(dig(entry, "pattern")))
-            for entry in entries
-        ]
-        return [pair for pair in pairs if pair[0]]

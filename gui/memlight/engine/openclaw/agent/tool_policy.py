@@ -100,11 +100,8 @@ class ToolPolicy(ModelChoice):
 
         `group:memory` lets it through, but does not load it.
         """
-        if (
-            self.release.traits.loads_all_plugin_tools
-            or tool not in (SEARCH_TOOL, READ_TOOL)
-            or self.sandboxed
-        ):
+        is_memory_tool = tool in (SEARCH_TOOL, READ_TOOL)
+        if self.release.traits.loads_all_plugin_tools or not is_memory_tool or self.sandboxed:
             return False
         sections = [as_dict(self.config.get(*keys)) for keys in self.policy_places]
         profiles = [self.nearest(each, "profile") for each in (self.tool_policies, self.provider_policies)]

@@ -3,10 +3,11 @@
 import re
 from collections.abc import Callable, Iterator
 from datetime import datetime
+from itertools import islice
 
 from memlight.engine.openclaw.chats.limits import MAX_EVENT_BYTES, Gaps
 from memlight.engine.openclaw.chats.tools import WRAPPER, WRITERS
-from memlight.engine.openclaw.chats.transcript import ContextEnd, Placed, Transcript
+from memlight.engine.openclaw.chats.transcript import ContextEnd, Placed, SessionKey, Transcript
 
 _CUT = re.compile(rb'"type": ?"(?:reset|compaction)"')
 _WRITE_RESULT = re.compile(rb'"toolName": ?"(?:%b)"' % "|".join((*WRITERS, WRAPPER)).encode())
@@ -39,22 +40,14 @@ class LineTranscript(Transcript):
     def __init__(
         self,
         session: str,
-        key: str | Callable[[], str | None],
+        key: SessionKey,
         ending: ContextEnd | None,
         changed: datetime | None,
         load: Callable[[], bytes | None],
         cache: TranscriptCache,
     ) -> None:
-        """A key that takes a look at the disk is learned only when it is asked for."""
-        super().__init__(session, None if callable(key) else key, ending, cache.gaps)
+        super().__init__(session, key, ending, cache.gaps)
         self.changed, self.load, self._cache = changed, load, cache
-        self._learn_key = key if callable(key) else None
-
-    @property
-    def key(self) -> str | None:
-        if self._learn_key:
-            self._key, self._learn_key = self._learn_key(), None
-        return self._key
 
     @property
     def content(self) -> bytes:
@@ -78,7 +71,7 @@ class LineTranscript(Transcript):
         content = self.content
         while found := pattern.search(content, start):
             line = content.rfind(b"\n", 0, found.start()) + 1
-            yield from self.decoded(each for each in [next(self.stored(line), None)] if each)
+            yield from self.decoded(islice(self.stored(line), 1))
             start = content.find(b"\n", found.end()) + 1 or len(content)
 
     def position_of(self, event_id: str) -> int | None:

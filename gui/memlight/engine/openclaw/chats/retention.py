@@ -13,6 +13,7 @@ from memlight.engine.openclaw.agent.tool_policy import SEARCH_TOOL
 from memlight.engine.openclaw.chats.keys import ChatKey, ChatKind
 from memlight.engine.openclaw.config.draft import ConfigDraft
 from memlight.engine.openclaw.config.loader import Keys, as_dict, as_list, as_text
+from memlight.engine.openclaw.groups.plugin_recall import ACTIVE_MEMORY
 
 INSTRUCTIONS = "AGENTS.md"
 _A_YEAR = 365 * 24 * 60  # in minutes: as near to never as older releases can be set
@@ -20,7 +21,7 @@ _RESET: Keys = ("session", "reset")
 _HOOKS: Keys = ("hooks", "internal")
 _HOOK: Keys = (*_HOOKS, "entries", "session-memory", "enabled")
 _FLUSH: Keys = ("agents", "defaults", "compaction", "memoryFlush", "enabled")
-_RECALLER = "active-memory"
+_RECALLER: Keys = ("plugins", "entries", ACTIVE_MEMORY, "enabled")
 
 
 class ResetTimer(Struct, frozen=True):
@@ -121,9 +122,7 @@ def save_before_compaction(draft: ConfigDraft) -> None:
 
 def recalls_across_chats(agent: Agent) -> bool:
     """Whether recall across chats is on, and the plugin that it needs is loaded."""
-    return (
-        agent.remembers_conversations and agent.config.get("plugins", "entries", _RECALLER, "enabled") is True
-    )
+    return agent.remembers_conversations and agent.config.get(*_RECALLER) is True
 
 
 def could_recall_across_chats(agent: Agent) -> bool:
@@ -140,34 +139,27 @@ def has_one_private_partner(agent: Agent) -> bool:
         policy = agent.config.get(*account.where(("dmPolicy",), ("dm", "policy")))
         if policy == "disabled":
             continue
-        allowed = [
-            str(each)
-            for each in as_list(agent.config.get(*account.where(("allowFrom",), ("dm", "allowFrom"))))
-        ]
-        if (
-            policy != "allowlist"
-            or not allowed
-            or any(each == ANY or "accessGroup:" in each for each in allowed)
-        ):
+        allowed = account.listed_senders
+        lets_many_in = any(each == ANY or "accessGroup:" in each for each in allowed)
+        if policy != "allowlist" or not allowed or lets_many_in:
             return False
-        people |= {
-            linked.get(peer, peer) for peer in (f"{account.channel}:{each}".lower() for each in allowed)
-        }
+        peers = (f"{account.channel}:{each}".lower() for each in allowed)
+        people |= {linked.get(peer, peer) for peer in peers}
     return len(people) <= 1
 
 
 def recall_across_chats(draft: ConfigDraft, agent: Agent) -> None:
     if not agent.remembers_conversations:
         draft.set((*agent.search_keys, "rememberAcrossConversations"), True)
-    if agent.config.get("plugins", "entries", _RECALLER, "enabled") is not True:
+    if agent.config.get(*_RECALLER) is not True:
         # Unset means on for the other agents too, and nobody has asked that for them.
         for member in agent.installation.roster.members:
             other = Agent(agent.installation, member.id)
             if member.id != agent.id and other.remembers_conversations:
                 draft.set((*other.search_keys, "rememberAcrossConversations"), False)
-        draft.set(("plugins", "entries", _RECALLER, "enabled"), True)
-    if (allowed := as_list(agent.config.get("plugins", "allow"))) and _RECALLER not in allowed:
-        draft.append(("plugins", "allow"), _RECALLER)
+        draft.set(_RECALLER, True)
+    if (allowed := as_list(agent.config.get("plugins", "allow"))) and ACTIVE_MEMORY not in allowed:
+        draft.append(("plugins", "allow"), ACTIVE_MEMORY)
 
 
 def tells_to_write(instructions: str) -> bool:

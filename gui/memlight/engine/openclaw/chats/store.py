@@ -127,11 +127,8 @@ class Chats:
         for transcript, (position, event) in self.write_results(since):
             if position >= read_back_to.get(transcript, position + 1):
                 continue
-            if (
-                event.message
-                and may_be_failed_save(event.message)
-                and self._is_own(transcript, ChatKind.PROBE)
-            ):
+            may_have_failed = event.message and may_be_failed_save(event.message)
+            if may_have_failed and self._is_own(transcript, ChatKind.PROBE):
                 if (room := room - 1) < 0:
                     self.gaps.add("older saves")
                     return

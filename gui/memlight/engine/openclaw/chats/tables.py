@@ -175,16 +175,10 @@ class ChatTables:
         sessions = list(filter(wanted, self.sessions.values()))
         indexed = {each.session.encode(): each for each in sessions if each.is_indexed}
         before, earliest = _LAST, since.timestamp() * 1000 if since else 0
-        while indexed and (
-            rows := self.rows(
-                _SPOKEN.format_map(self._search),
-                MAX_MESSAGE_BYTES + 1,
-                before,
-                role,
-                earliest,
-                _TEXTS_AT_ONCE,
-            )
-        ):
+        while indexed:
+            query = _SPOKEN.format_map(self._search)
+            if not (rows := self.rows(query, MAX_MESSAGE_BYTES + 1, before, role, earliest, _TEXTS_AT_ONCE)):
+                break
             before = rows[-1][0]
             yield [
                 (indexed[session], message, text)

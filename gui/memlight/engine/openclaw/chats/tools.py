@@ -135,15 +135,13 @@ def looks_in(calls: Iterable[ToolCall]) -> tuple[MemoryLookup, ...]:
             call.name == "read" and _names_a_note(as_text(call.arguments.get("path")))
         ):
             results = dig(call.details, "results")
-            texts = [as_text(dig(each, "snippet")) for each in results] if isinstance(results, list) else None
+            whole = as_text(dig(call.details, "text")) or call.text.replace("\\n", "\n")
+            texts = (
+                [as_text(dig(each, "snippet")) for each in results] if isinstance(results, list) else [whole]
+            )
             broken = not call.answered or (call.failed and call.name != "read")
             broken = broken or any(dig(call.details, flag) is True for flag in ("unavailable", "disabled"))
-            whole = as_text(dig(call.details, "text")) or call.text.replace("\\n", "\n")
-            looks.append(
-                MemoryLookup(
-                    broken, () if broken or call.failed else (*([whole] if texts is None else texts),)
-                )
-            )
+            looks.append(MemoryLookup(broken, () if broken or call.failed else tuple(texts)))
     return tuple(looks)
 
 

@@ -1,7 +1,7 @@
 """One session's events, however they are stored. None is loaded whole as objects: one can hold years."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from datetime import datetime
 from enum import StrEnum
 
@@ -9,8 +9,10 @@ from msgspec import Struct
 
 from memlight.engine.openclaw.chats.events import Event, read_event
 from memlight.engine.openclaw.chats.limits import Gaps
+from memlight.model.lazy import lazy
 
 Placed = tuple[int, Event]
+SessionKey = str | Callable[[], str | None]  # one that takes a look at the disk is learned when asked for
 Spoken = tuple["Transcript", bytes, bytes]  # with a message's id and text
 
 
@@ -35,13 +37,13 @@ class ContextEnd(Struct, frozen=True):
 class Transcript(ABC):
     """One session's events. Positions rise in their order, and hold until the store is closed."""
 
-    def __init__(self, session: str, key: str | None, ending: ContextEnd | None, gaps: Gaps) -> None:
+    def __init__(self, session: str, key: SessionKey, ending: ContextEnd | None, gaps: Gaps) -> None:
         self.session, self.ending, self.gaps = session, ending, gaps
         self._key = key
 
-    @property
+    @lazy
     def key(self) -> str | None:
-        return self._key
+        return self._key() if callable(self._key) else self._key
 
     @abstractmethod
     def stored(self, start: int, backwards: bool = False) -> Iterator[tuple[int, bytes | None]]:

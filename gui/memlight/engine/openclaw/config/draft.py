@@ -55,15 +55,6 @@ class ConfigDraft:
         self._edit(path, json5_text.set_value, local, value)
         self._confirm(keys, old, value)
 
-    def remove(self, keys: Keys) -> None:
-        old = dig(self.config.written, *keys)
-        if old is None:
-            return
-        for path, local, left in list(self._places(keys)):
-            if not left:
-                self._edit(path, json5_text.remove_value, local)
-        self._confirm(keys, old, None)
-
     def append(self, keys: Keys, item: Any) -> None:
         old = as_list(dig(self.config.written, *keys))
         path, local, left = min(self._places(keys), key=lambda place: place[2])

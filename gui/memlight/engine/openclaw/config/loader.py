@@ -10,8 +10,8 @@ import pyjson5
 from msgspec import Struct
 
 from memlight.engine.openclaw.discovery.profiles import Profile, expand
+from memlight.engine.openclaw.disk import MAX_CONFIG_BYTES, MAX_INCLUDE_DEPTH, MAX_INCLUDED_FILES
 from memlight.engine.openclaw.errors import CheckUnavailable
-from memlight.engine.openclaw.limits import MAX_CONFIG_BYTES, MAX_INCLUDE_DEPTH, MAX_INCLUDED_FILES
 from memlight.engine.openclaw.plain_json import too_deep
 from memlight.files.paths import read_bytes, real
 from memlight.model.language import _
@@ -97,14 +97,11 @@ def included_paths(node: Mapping[str, Any], holder: Path) -> list[Path]:
     return [Path(os.path.normpath(holder.parent / name)) for name in names]
 
 
-def include_roots(profile: Profile) -> list[Path]:
-    extra = profile.env.get("OPENCLAW_INCLUDE_ROOTS", "").split(os.pathsep)
-    return [profile.config_path.parent, *(expand(root, profile.home) for root in extra if root.strip())]
-
-
 class _Reader:
     def __init__(self, profile: Profile, drafts: Mapping[Path, bytes]) -> None:
-        self._roots = [real(root) for root in include_roots(profile)]
+        extra = profile.env.get("OPENCLAW_INCLUDE_ROOTS", "").split(os.pathsep)
+        roots = [profile.config_path.parent, *(expand(root, profile.home) for root in extra if root.strip())]
+        self._roots = [real(root) for root in roots]
         self._drafts = drafts
         self._reads = 0
         self.files: dict[Path, bytes] = {}

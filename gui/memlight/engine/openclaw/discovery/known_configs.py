@@ -4,7 +4,7 @@ import sqlite3
 from pathlib import Path
 from typing import Any
 
-from memlight.engine.openclaw.database_copy import copy_in_memory
+from memlight.engine.openclaw.database import copy_in_memory
 from memlight.engine.openclaw.discovery.profiles import Profile
 from memlight.engine.openclaw.plain_json import read_json
 from memlight.files.paths import look, small_text
@@ -39,8 +39,5 @@ def names_of_config(profile: Profile) -> list[Path]:
                 return (device, number) == (str(here.st_dev), str(here.st_ino))
         return False
 
-    return [
-        Path(name)
-        for name, seen in _sightings(profile.state_dir)
-        if isinstance(name, str) and name.isprintable() and is_it(seen)
-    ]
+    names = (name for name, seen in _sightings(profile.state_dir) if is_it(seen))
+    return [Path(name) for name in names if isinstance(name, str) and name.isprintable()]

@@ -35,10 +35,8 @@ def can_list_processes() -> bool:
 def _start_of(pid: int) -> int | None:
     """A process's start, in ticks since Linux started. None on macOS."""
     try:
-        # These files claim to be empty, so they are read to their end.
-        fields = Path(f"/proc/{pid}/stat").read_bytes().rpartition(b")")[2].split()
-        return int(fields[19])
-    except (OSError, ValueError, IndexError):
+        return int(small_text(f"/proc/{pid}/stat").rpartition(")")[2].split()[19])
+    except (ValueError, IndexError):
         return None
 
 

@@ -49,10 +49,6 @@ class Profile(Struct, frozen=True):
     own_variables: frozenset[str] = frozenset()  # set for Memlight, but not in the service's files
 
     @property
-    def service_command(self) -> tuple[str, ...]:
-        return self.service.command if self.service else ()
-
-    @property
     def working_folder(self) -> Path:
         """Where the gateway starts, and so where a relative path leads."""
         named = self.service.folder if self.service else ""
@@ -127,11 +123,8 @@ def _first_existing(paths: list[Path]) -> Path:
 
 
 def _neutral(environ: Mapping[str, str]) -> dict[str, str]:
-    return {
-        name: value
-        for name, value in environ.items()
-        if name not in _SELECTORS and not name.startswith("OPENCLAW_GATEWAY_")
-    }
+    names = (name for name in environ if name not in _SELECTORS)
+    return {name: environ[name] for name in names if not name.startswith("OPENCLAW_GATEWAY_")}
 
 
 def find_profiles(environ: Mapping[str, str], added: Iterable[str] = ()) -> list[Profile]:

@@ -90,7 +90,8 @@ def is_program(path: Path) -> bool:
 def find_programs(environ: Mapping[str, str], profile: Profile, chosen: str | None) -> list[Program]:
     """Finds the programs, best first: the owner's choice, the gateway's, then by PATH."""
     launchers = [folder / "openclaw" for folder in search_folders(environ)]
-    started = [Path(word) for word in profile.service_command if re.search(f"/(openclaw|{_SCRIPT})$", word)]
+    command = profile.service.command if profile.service else ()
+    started = [Path(word) for word in command if re.search(f"/(openclaw|{_SCRIPT})$", word)]
     served = [describe(each).package for each in started]
     launchers += [each for each in started if each.name == "openclaw"]
     # A current gateway writes this wrapper for its own agents.
@@ -104,10 +105,8 @@ def find_programs(environ: Mapping[str, str], profile: Profile, chosen: str | No
     for launcher in filter(is_program, [Path(chosen), *launchers] if chosen else launchers):
         program = describe(launcher)
         programs.setdefault(program.package or real(launcher), program)
-    return sorted(
-        programs.values(),
-        key=lambda program: (
-            str(program.path) != chosen,
-            not (program.package and program.package in served),
-        ),
-    )
+
+    def rank(program: Program) -> tuple[bool, bool]:
+        return str(program.path) != chosen, not (program.package and program.package in served)
+
+    return sorted(programs.values(), key=rank)

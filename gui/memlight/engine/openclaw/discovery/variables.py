@@ -25,7 +25,7 @@ def lines_of(path: Path) -> str:
 def parse_dotenv(text: str) -> dict[str, str]:
     """Parses a .env file. Nothing is expanded, except a double-quoted line break."""
     found = {}
-    for entry in _DOTENV.finditer(text) if text else ():
+    for entry in _DOTENV.finditer(text):
         value = (entry["quoted"] or entry["bare"]).strip()
         mark = value[:1]
         if len(value) > 1 and mark in "'\"`" and value.endswith(mark):

@@ -56,8 +56,7 @@ def _is_owner(account: Account, sender: str) -> bool:
     def bare(name: Any) -> str:
         return str(name).strip().lower().rpartition(":")[2].removeprefix("@")
 
-    allowed = account.config.get(*account.where(("allowFrom",), ("dm", "allowFrom")))
-    owners = (*as_list(allowed), *as_list(account.config.get("commands", "ownerAllowFrom")))
+    owners = (*account.listed_senders, *as_list(account.config.get("commands", "ownerAllowFrom")))
     return bare(sender) in map(bare, owners)
 
 

@@ -98,11 +98,8 @@ def other_memory_folders(agent: Agent, former: Iterable[str] = ()) -> list[Path]
     folders = [*map(Path, former), *_hidden_by_home(agent), *guesses]
     found = {real(folder): folder for folder in reversed(folders) if holds_memory(folder)}
     taken = workspaces_in_use(agent) | {real(agent.workspace)} if found else set()
-    return [
-        folder
-        for folder in dict.fromkeys(folders)
-        if found.get(real(folder)) == folder and real(folder) not in taken
-    ]
+    distinct = (folder for folder in dict.fromkeys(folders) if found.get(real(folder)) == folder)
+    return [folder for folder in distinct if real(folder) not in taken]
 
 
 def likely_cause(agent: Agent, intended: Path) -> str | None:
@@ -110,11 +107,8 @@ def likely_cause(agent: Agent, intended: Path) -> str | None:
     if real(intended) in map(real, _hidden_by_home(agent)):
         return misplaced_home(agent.profile)
     variable = agent.config.env.get("OPENCLAW_WORKSPACE_DIR", "")
-    if (
-        variable
-        and agent.release.traits.fixed_workspaces
-        and real(agent.profile.resolve(variable)) == real(intended)
-    ):
+    is_fixed = agent.release.traits.fixed_workspaces
+    if variable and is_fixed and real(agent.profile.resolve(variable)) == real(intended):
         return _("This release of OpenClaw ignores OPENCLAW_WORKSPACE_DIR.")
     unowned = roster.explicit and len(roster.members) > 1
     if unowned and not agent.own("workspace") and real(intended) == real(roster.default_workspace):

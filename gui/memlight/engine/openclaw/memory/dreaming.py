@@ -31,13 +31,9 @@ def is_on(agent: Agent) -> bool:
 
 def adds_to_memory(agent: Agent) -> bool:
     promoting = agent.config.get(*_settings(agent), "phases", "deep")
-    return (
-        is_on(agent)
-        and dig(promoting, "enabled") is not False
-        and dig(promoting, "limit") != 0
-        and agent.config.get("cron", "enabled") is not False
-        and not agent.memory_plugin_off
-    )
+    promotes = dig(promoting, "enabled") is not False and dig(promoting, "limit") != 0
+    has_jobs = agent.config.get("cron", "enabled") is not False
+    return is_on(agent) and promotes and has_jobs and not agent.memory_plugin_off
 
 
 def has_promoted(content: bytes) -> bool:

@@ -1,6 +1,5 @@
 """What OpenClaw's search index holds, read without starting OpenClaw."""
 
-import json
 import sqlite3
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -12,6 +11,7 @@ from memlight.engine.openclaw.agent.agent import Agent
 from memlight.engine.openclaw.config.loader import as_dict
 from memlight.engine.openclaw.database import has_table, reading
 from memlight.engine.openclaw.errors import CheckUnavailable
+from memlight.engine.openclaw.plain_json import read_json
 from memlight.files.paths import is_absent
 from memlight.model.vocabulary import Reason
 
@@ -43,14 +43,6 @@ def _tables(agent: Agent) -> Iterator[tuple[sqlite3.Connection, str, str]]:
         yield database, f"{prefix}sources" if prefix else "files", prefix
 
 
-def _identity(written: str) -> dict[str, Any]:
-    """Parses what the index says of itself. What OpenClaw cannot parse counts as missing."""
-    try:
-        return as_dict(json.loads(written))
-    except (ValueError, RecursionError):
-        return {}
-
-
 def read_index(agent: Agent) -> Index:
     """Reads the index. One that was never built is empty."""
     if is_absent(agent.index_path):
@@ -67,7 +59,8 @@ def read_index(agent: Agent) -> Index:
             row = database.execute(
                 f"SELECT value FROM {prefix}meta WHERE key = 'memory_index_meta_v1'"
             ).fetchone()
-        return Index(hashes, sizes, _identity(row[0]) if row else {})
+        # What OpenClaw cannot parse counts as missing.
+        return Index(hashes, sizes, as_dict(read_json(row[0])) if row else {})
     except (sqlite3.Error, ValueError, TypeError) as error:
         if getattr(error, "sqlite_errorname", "").startswith(("SQLITE_CORRUPT", "SQLITE_NOTADB")):
             return Index(damaged=True)

@@ -21,12 +21,9 @@ _NO_MEDIA = {"enabled": False, "modalities": [], "maxFileBytes": 10 * 2**20}
 
 def _provider_comparisons(agent: Agent, index: Index) -> Iterator[tuple[str, object, object]]:
     built = index.identity
-    provider, model = agent.search_provider, as_text(agent.search_setting("model"))
-    if (
-        provider == "auto"
-        and not agent.release.traits.simple_search
-        and built.get("provider") == _DEFAULT_PROVIDER
-    ):
+    provider, model = agent.search_provider, agent.embedding_model
+    is_chosen_for_it = provider == "auto" and not agent.release.traits.simple_search
+    if is_chosen_for_it and built.get("provider") == _DEFAULT_PROVIDER:
         provider = _DEFAULT_PROVIDER
     by_fallback = agent.search_setting("fallback") == built.get("provider")
     # An index without vectors under a named provider may only mean that the provider is down.
@@ -61,11 +58,8 @@ def _scope_hash(paths: Iterable[object]) -> str:
 
 def _built_scope(agent: Agent, index: Index) -> str:
     """The scope hash that these settings give. Empty where it cannot be worked out."""
-    known = (
-        agent.release.tested
-        and not agent.release.traits.simple_search
-        and not agent.search_setting("multimodal")
-    )
+    release = agent.release
+    known = release.tested and not (release.traits.simple_search or agent.search_setting("multimodal"))
     return as_text(index.identity.get("scopeHash")) if known else ""
 
 
@@ -128,11 +122,8 @@ def doubt(agent: Agent, index: Index) -> str | None:
     if provider == "auto" and built not in ("none", _DEFAULT_PROVIDER, agent.search_setting("fallback")):
         message = _("It was built with the provider “{old}”. With none named, this release uses “{new}”.")
         return message.format(old=built, new=_DEFAULT_PROVIDER)
-    if (
-        index.hashes
-        and "chunkTokens" in index.identity
-        and not (index.keyword_only or index.identity.get("vectorDims"))
-    ):
+    lacks_vectors = not (index.keyword_only or index.identity.get("vectorDims"))
+    if index.hashes and "chunkTokens" in index.identity and lacks_vectors:
         return _("It does not say how long its vectors are.")
     # A gateway in a container sees the same folders under other names.
     if (scope := _built_scope(agent, index)) and not _same_paths(agent, scope):

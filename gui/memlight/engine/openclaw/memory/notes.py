@@ -11,9 +11,8 @@ from pathlib import Path
 
 from memlight.engine.openclaw.agent.agent import Agent
 from memlight.engine.openclaw.discovery.profiles import expand
-from memlight.engine.openclaw.disk import content_hash
+from memlight.engine.openclaw.disk import MAX_FILES, content_hash
 from memlight.engine.openclaw.errors import CheckUnavailable
-from memlight.engine.openclaw.limits import MAX_FILES
 from memlight.engine.openclaw.memory.tool_notes import TOOL_NOTES, has_own_words
 from memlight.engine.openclaw.memory.trust import MEMORY, USER
 from memlight.engine.text.encoding import TEXT_ENDINGS, Encoding, inspect

@@ -3,7 +3,6 @@
 import re
 from collections.abc import Mapping
 from enum import StrEnum
-from pathlib import Path
 
 from msgspec import Struct
 
@@ -117,17 +116,14 @@ def _withheld(agent: Agent, name: str, file: RootFile, state: WorkspaceState) ->
 
 def _notice_length(name: str, file: RootFile, why: WithheldReason, release: Release) -> int:
     """What OpenClaw charges for the notice that it puts in place of a file."""
+    if why in (WithheldReason.UNTRUSTED, WithheldReason.SWITCHED_OFF):
+        return 0
     missing = 23 + len(units(str(file.path)))
     if not release.traits.explains_unreadable:
-        return (
-            0 if name == MEMORY or why in (WithheldReason.UNTRUSTED, WithheldReason.SWITCHED_OFF) else missing
-        )
+        return 0 if name == MEMORY else missing
     if why is WithheldReason.ABSENT:
         return 0 if name in GUARDED else missing
-    silent = why in (WithheldReason.UNTRUSTED, WithheldReason.SWITCHED_OFF) or (
-        name in GUARDED and file.kind is FileKind.SYMLINK
-    )
-    return 0 if silent else _PLACEHOLDER_LENGTH
+    return 0 if name in GUARDED and file.kind is FileKind.SYMLINK else _PLACEHOLDER_LENGTH
 
 
 def _doubt(
@@ -200,7 +196,7 @@ def stumbling_blocks(agent: Agent, files: Mapping[str, RootFile], state: Workspa
 
 def with_content(files: Mapping[str, RootFile], name: str, content: bytes) -> dict[str, RootFile]:
     """The startup files as they would be after an edit."""
-    return {**files, name: RootFile(Path(files[name].path), FileKind.REGULAR, content)}
+    return {**files, name: RootFile(files[name].path, FileKind.REGULAR, content)}
 
 
 def cut_lines(written: str, kept: Cut) -> frozenset[int]:

@@ -2,16 +2,20 @@
 
 import json
 import re
+from collections.abc import Callable, Sequence
 from typing import Any, TypeVar
 
 import msgspec
 from msgspec import Struct
 
-from memlight.engine.openclaw.config.loader import as_text, dig
+from memlight.engine.openclaw.config.loader import Config, as_list, as_text, dig
 from memlight.engine.openclaw.errors import CheckUnavailable
+from memlight.engine.openclaw.groups.group_chats import Group, group_of_session
 from memlight.engine.openclaw.plain_json import too_deep
 from memlight.model.vocabulary import Reason
 
+COMMAND = "/context json"
+_MOST_SESSIONS = 200
 T = TypeVar("T")
 
 _DISK_FULL = re.compile(
@@ -138,3 +142,45 @@ def read_search(answer: Any) -> SearchResults:
         raise search_failure(as_text(dig(answer, "warning")))
     hits = shaped(dig(answer, "results"), tuple[Hit, ...])
     return SearchResults(hits, dig(answer, "provider") == "none" or dig(answer, "searchMode") == "fts-only")
+
+
+def _tool_names(answer: Any) -> tuple[str, ...]:
+    """The tools' names, with their plugins' ids, which stand for tools that we do not know."""
+    if not isinstance(dig(answer, "groups"), list):
+        raise CheckUnavailable(Reason.ANSWER_NOT_UNDERSTOOD)
+    tools = [tool for group in answer["groups"] for tool in as_list(dig(group, "tools"))]
+    return tuple(sorted({as_text(dig(tool, key)) for tool in tools for key in ("id", "pluginId")} - {""}))
+
+
+def tools_of_sessions(
+    call: Callable[..., Any], agent_id: str, groups: Sequence[Group]
+) -> dict[str, tuple[str, ...]]:
+    """Each group's tools, from its newest session. A gateway tells only for one that exists."""
+    found: dict[str, tuple[str, ...]] = {}
+    for row in as_list(dig(call("sessions.list", agentId=agent_id, limit=_MOST_SESSIONS), "sessions")):
+        key = as_text(dig(row, "key"))
+        account = dig(row, "deliveryContext", "accountId") or dig(row, "origin", "accountId")
+        group = group_of_session(groups, key, account, as_text(dig(row, "space")))
+        if group and agent_id in group.agents and group.name not in found:
+            found[group.name] = _tool_names(call("tools.effective", sessionKey=key))
+    return found
+
+
+def would_reset(config: Config) -> bool:
+    """Whether the command would reset the chat, which can have it saved as a note."""
+    triggers = as_list(config.get("session", "resetTriggers"))
+    return any(as_text(trigger).lower() in (COMMAND, COMMAND.split()[0]) for trigger in triggers)
+
+
+def report_in(history: Any) -> Any:
+    """Finds the report in a chat's history. None where it was barred or masked."""
+    for message in reversed(as_list(dig(history, "messages"))):
+        for part in as_list(dig(message, "content")):
+            text = as_text(dig(part, "text"))
+            for start in re.finditer(r'\{\s*"report":', text):
+                report = dig(json_at(text, start.start())[0], "report")
+                rows = dig(report, "injectedWorkspaceFiles")
+                if isinstance(rows, list):
+                    masked = any(re.search(r"\*\*\*|…", as_text(dig(row, "name"))) for row in rows)
+                    return None if masked else report
+    return None

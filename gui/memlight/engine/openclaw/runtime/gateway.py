@@ -18,8 +18,8 @@ from websockets.sync.client import ClientConnection, connect
 
 from memlight import __version__
 from memlight.engine.openclaw.config.loader import as_list, as_text, dig
+from memlight.engine.openclaw.disk import MAX_OUTPUT_BYTES
 from memlight.engine.openclaw.errors import CheckUnavailable
-from memlight.engine.openclaw.limits import MAX_OUTPUT_BYTES
 from memlight.engine.openclaw.plain_json import read_json
 from memlight.engine.openclaw.runtime.answers import failure
 from memlight.model.language import _
@@ -59,20 +59,8 @@ def _device(seed: bytes, challenge: Any, token: str) -> dict[str, Any]:
     key = SigningKey(seed)
     public = bytes(key.verify_key)
     name, signed_at, nonce = hashlib.sha256(public).hexdigest(), dig(challenge, "ts"), dig(challenge, "nonce")
-    fields = (
-        "v3",
-        name,
-        "cli",
-        "cli",
-        "operator",
-        ",".join(_SCOPES),
-        signed_at,
-        token,
-        nonce,
-        sys.platform,
-        "",
-    )
-    signature = encoded(key.sign("|".join(map(str, fields)).encode()).signature)
+    signed = f"v3|{name}|cli|cli|operator|{','.join(_SCOPES)}|{signed_at}|{token}|{nonce}|{sys.platform}|"
+    signature = encoded(key.sign(signed.encode()).signature)
     return {
         "id": name,
         "publicKey": encoded(public),

@@ -28,11 +28,8 @@ def secret_field(agent: AgentSettings) -> str | None:
     """The name of the gateway's secret. None where it asks for none."""
     mode = _option(agent, "--auth") or agent.config.get("gateway", "auth", "mode")
     if mode is None:
-        has_password = (
-            _from_command(agent, "password")
-            or agent.config.get("gateway", "auth", "password")
-            or _variable(agent, "password")
-        )
+        written = agent.config.get("gateway", "auth", "password")
+        has_password = _from_command(agent, "password") or written or _variable(agent, "password")
         return "password" if has_password else "token"
     if mode in ("password", "trusted-proxy"):
         return "password"

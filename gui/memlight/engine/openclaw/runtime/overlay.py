@@ -9,6 +9,8 @@ from memlight.engine.openclaw.agent.search_settings import BUILT_IN_MEMORY
 from memlight.engine.openclaw.config.loader import Keys, as_dict, dig
 from memlight.engine.openclaw.runtime.scripted_model import MODEL, PROVIDER
 
+_MODEL_KEYS = ("models", "modelPolicy", "utilityModel", "runtime", "agentRuntime", "embeddedHarness")
+
 
 class Overlay:
     """An edited copy of the config. An `$include` would join the user's allowed tools to ours."""
@@ -67,14 +69,7 @@ class Overlay:
             # The agent's own runtime ignores this setting, but the one that runs our model would obey it.
             self._set((*self._own, "contextInjection"), "always")
         for scope in (("agents", "defaults"), self._own):
-            for key in (
-                "models",
-                "modelPolicy",
-                "utilityModel",
-                "runtime",
-                "agentRuntime",
-                "embeddedHarness",
-            ):
+            for key in _MODEL_KEYS:
                 self._drop(*scope, key)
             self._set((*scope, "model"), {"primary": MODEL, "fallbacks": []})
         return self

@@ -11,8 +11,8 @@ from pathlib import Path
 
 from msgspec import Struct
 
+from memlight.engine.openclaw.disk import MAX_OUTPUT_BYTES
 from memlight.engine.openclaw.errors import CheckUnavailable
-from memlight.engine.openclaw.limits import MAX_OUTPUT_BYTES
 from memlight.files.environment import child_environment
 from memlight.model.language import _
 from memlight.model.vocabulary import Reason

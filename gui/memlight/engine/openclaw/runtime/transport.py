@@ -73,14 +73,9 @@ def reach(
             Reason.GATEWAY_LOST, _("The gateway has run since before the upgrade. Restart it.")
         )
     if running:
+        connect = _connector(agent, running.port, credentials, command_line.patience)
         try:
-            return ViaGateway(
-                agent,
-                command_line,
-                _connector(agent, running.port, credentials, command_line.patience),
-                ledger,
-                job,
-            )
+            return ViaGateway(agent, command_line, connect, ledger, job)
         except ConnectionRefusedError as error:
             if running.alive:
                 raise CheckUnavailable(

@@ -95,11 +95,8 @@ class ViaCli(Runtime):
         payloads = as_list(dig(answer, "payloads"))
         text = "\n".join(as_text(dig(payload, "text")) for payload in payloads)
         # After a time-out OpenClaw words an apology of its own, which is no reply of the model's.
-        if (
-            dig(answer, "meta", "aborted")
-            or dig(answer, "meta", "error")
-            or any(dig(p, "isError") for p in payloads)
-        ):
+        has_failed = dig(answer, "meta", "aborted") or dig(answer, "meta", "error")
+        if has_failed or any(dig(each, "isError") for each in payloads):
             raise failure(text, Reason.PROVIDER_DOWN)
         return Answer(text, shaped(dig(answer, "meta", "agentMeta", "usage", "total") or 0, int))
 

@@ -17,21 +17,23 @@ from memlight.engine.openclaw.errors import CheckUnavailable, attempt
 from memlight.engine.openclaw.groups.group_chats import groups
 from memlight.engine.openclaw.memory.first_run import would_be_seeded
 from memlight.engine.openclaw.runtime.answers import (
+    COMMAND,
     Answer,
     PromptReport,
     SearchResults,
     SessionView,
     failure,
     read_search,
+    report_in,
     search_failure,
     shaped,
+    tools_of_sessions,
     turn_failure,
+    would_reset,
 )
 from memlight.engine.openclaw.runtime.command_line import CommandLine
-from memlight.engine.openclaw.runtime.context_command import COMMAND, report_in, would_reset
 from memlight.engine.openclaw.runtime.gateway import GatewayConnection, Rejected
 from memlight.engine.openclaw.runtime.gateway_link import GatewayLink
-from memlight.engine.openclaw.runtime.group_tools import tools_of_sessions
 from memlight.engine.openclaw.runtime.runtime import MODEL_SECONDS, WIDEST, Runtime
 from memlight.engine.openclaw.runtime.schema import is_surely_accepted
 from memlight.engine.openclaw.runtime.scripted_model import (
@@ -203,13 +205,11 @@ class ViaGateway(Runtime):
                 if error.code != "INVALID_REQUEST":
                     raise
                 return None
-            end = self._gateway.event(
-                job,
-                "chat",
-                lambda chat: (
-                    dig(chat, "runId") == run and dig(chat, "state") in ("final", "error", "aborted")
-                ),
-            )
+
+            def is_end(chat: Any) -> bool:
+                return dig(chat, "runId") == run and dig(chat, "state") in ("final", "error", "aborted")
+
+            end = self._gateway.event(job, "chat", is_end)
             if end["state"] != "final":
                 raise failure(as_text(end.get("errorMessage")))
             # The event's own text is cut short.

@@ -11,8 +11,7 @@ from memlight.engine.openclaw.memory.generated import is_label
 from memlight.engine.openclaw.memory.startup import cut_lines, predict_startup, with_content
 from memlight.engine.openclaw.memory.trust import GUARDED, WorkspaceState
 from memlight.engine.repair.plan.planner import Planner
-from memlight.engine.text.drafts import with_draft
-from memlight.engine.text.edits import edited, in_place_of
+from memlight.engine.text.edits import edited, in_place_of, with_draft
 from memlight.engine.text.keys import masked
 from memlight.engine.text.lines import stripped_lines
 from memlight.engine.text.merge import merge

@@ -1,6 +1,5 @@
 """The repairs for a missing, aliased or unreadable MEMORY.md."""
 
-import os
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from functools import partial
@@ -13,16 +12,16 @@ from memlight.engine.check.layers.file import all_vanished, misnamed_copies
 from memlight.engine.ledger.ledger import Ledger, LedgerUnavailable
 from memlight.engine.ledger.losses import LossDetector
 from memlight.engine.openclaw.disk import FileKind, content_hash
-from memlight.engine.openclaw.errors import CheckUnavailable, attempt
+from memlight.engine.openclaw.errors import attempt_or
 from memlight.engine.openclaw.memory.git_history import committed
 from memlight.engine.openclaw.memory.index import indexed_text
 from memlight.engine.openclaw.memory.trust import MEMORY
 from memlight.engine.repair.actions.restore import bring_back, restore_lost, settle
-from memlight.engine.repair.plan.files import NEW_FILE_MODE, settled, unreadable
+from memlight.engine.repair.plan.files import NEW_FILE_MODE, content_of, settled
 from memlight.engine.repair.plan.planner import Planner
 from memlight.engine.text.encoding import CODECS, beyond_ascii, decode, is_plain_utf8, likely_codecs
 from memlight.engine.text.lines import line_ranges
-from memlight.files.paths import is_absent, is_file, read_bytes, real
+from memlight.files.paths import is_absent, is_file, real
 from memlight.model.language import _
 from memlight.model.plan import Option
 from memlight.model.steps import ChangeFile, MoveAside, Regular
@@ -32,13 +31,6 @@ from memlight.model.work import Refused
 
 _EMPTY = b"# Memory\n"
 _SAMPLE_CHARS = 60
-
-
-def _read(path: os.PathLike[str]) -> bytes:
-    try:
-        return read_bytes(os.fspath(path))
-    except OSError as error:
-        raise unreadable(path, error) from error
 
 
 def create_memory(planner: Planner) -> str:
@@ -60,7 +52,7 @@ def _copies(snapshot: AgentSnapshot, gone: Sequence[str]) -> Iterator[tuple[Opti
     """Each copy of MEMORY.md, with the way to read it."""
     for name in misnamed_copies(snapshot):
         option = Option(f"file:{name}", name, _("A file in the agent’s folder"))
-        yield option, partial(lambda name: decode(_read(snapshot.workspace / name)).encode(), name)
+        yield option, partial(lambda name: decode(content_of(snapshot.workspace / name)).encode(), name)
     for copy in Ledger(snapshot.kept).whole_copies(MEMORY):
         if copy.at and copy.content != snapshot.memory.content:
             label = _("The version of {time:%Y-%m-%d %H:%M}", time=copy.at.astimezone())
@@ -92,15 +84,12 @@ def _restore_notes(planner: Planner, gone: Sequence[str]) -> None:
 
 
 def restore_memory(planner: Planner) -> str:
-    snapshot, path, finding = (
-        planner.snapshot,
-        planner.workspace / MEMORY,
-        planner.before.diagnosis[Layer.FILE],
-    )
+    snapshot = planner.snapshot
+    path = planner.workspace / MEMORY
+    finding = planner.before.diagnosis[Layer.FILE]
     if finding.light is not Light.FAIL or finding.state is State.MEMORY_LOST:
         return restore_lost(planner)
-    gone = attempt(lambda: snapshot.drift.removed)
-    gone = () if isinstance(gone, CheckUnavailable) else gone
+    gone = attempt_or((), lambda: snapshot.drift.removed)
     if not (copies := {option.key: (option, read) for option, read in _copies(snapshot, gone)}):
         raise Refused(_("Memlight knows of no copy of MEMORY.md."))
     chosen = planner.pick_one(_("Which copy?"), [option for option, _read in copies.values()])
@@ -134,7 +123,7 @@ def replace_alias(planner: Planner) -> str:
         return _(
             "The link leads to no file. If {path} is only out of reach, bring it back instead.", path=original
         )
-    content = _read(original) if memory.kind is FileKind.SYMLINK else planner.content(memory.path)
+    content = content_of(original) if memory.kind is FileKind.SYMLINK else planner.content(memory.path)
     planner.write(
         _("Put a regular copy in its place."), memory.path, content, mode=original.stat().st_mode & 0o777
     )

@@ -6,14 +6,14 @@ from msgspec import structs
 
 from memlight.engine.agent.unlisted_folders import unlisted_paths
 from memlight.engine.check.layers.index import ignored_notes
-from memlight.engine.openclaw.agent.search_switches import search_folder_too
+from memlight.engine.openclaw.agent.config_edits import search_folder_too
 from memlight.engine.openclaw.memory.notes import NOTES_FOLDER, SkipReason, adopted_name
-from memlight.engine.repair.plan.files import unreadable
+from memlight.engine.repair.plan.files import content_of
 from memlight.engine.repair.plan.planner import Planner
 from memlight.engine.store.store import SearchedPath
 from memlight.engine.text.encoding import decode
 from memlight.engine.trace.passage import WHY_IGNORED, is_searchable, skipped_entry
-from memlight.files.paths import is_folder, is_link, read_bytes, real
+from memlight.files.paths import is_folder, is_link, real
 from memlight.model.language import _, listed
 from memlight.model.plan import Option
 from memlight.model.work import Refused
@@ -38,11 +38,8 @@ def _chosen_notes(planner: Planner, *, leaving_out: SkipReason | None = None) ->
         skipped[name] = snapshot.notes.skipped.get(name, SkipReason.FOLDER)
         if planner.choices.many is None:
             planner.choose(many=frozenset([name]))
-    options = [
-        Option(name, name, WHY_IGNORED[why])
-        for name, why in sorted(skipped.items())
-        if why is not leaving_out
-    ]
+    names = sorted(name for name, why in skipped.items() if why is not leaving_out)
+    options = [Option(name, name, WHY_IGNORED[skipped[name]]) for name in names]
     if not options:
         raise Refused(_("OpenClaw skips no notes."))
     return sorted(planner.pick_many(_("Which files?"), options))
@@ -65,17 +62,11 @@ def adopt_notes(planner: Planner) -> str:
             continue
         if is_link(planner.workspace / NOTES_FOLDER):
             raise Refused(_("The folder “memory” is a link, so a copy there would be skipped too."))
-        try:
-            content = decode(read_bytes(source)).encode()
-        except OSError as error:
-            raise unreadable(source, error) from error
+        content = decode(content_of(source)).encode()
         copy = adopted_name(name)
         copy = copy if planner.content(planner.workspace / copy) == content else planner.free_name(copy)
-        planner.write(
-            _("Copy {name} to {destination}.", name=name, destination=copy),
-            planner.workspace / copy,
-            content,
-        )
+        label = _("Copy {name} to {destination}.", name=name, destination=copy)
+        planner.write(label, planner.workspace / copy, content)
         if copy != adopted_name(name):
             folders.append(name)
     if folders:

@@ -45,11 +45,9 @@ def _record(planner: Planner, wanted: Callable[[RecordRow], bool]) -> Tracked:
         row.tracked.id: row.tracked for row in rows if (row.tracked.id == named if named else wanted(row))
     }
     if not records:
-        raise Refused(
-            _("No tracked record is called {name}.", name=named)
-            if named
-            else _("Nothing that you track needs this.")
-        )
+        if named:
+            raise Refused(_("No tracked record is called {name}.", name=named))
+        raise Refused(_("Nothing that you track needs this."))
     return records[planner.pick_one(_("Which one?"), [Option(name, name) for name in records])]
 
 
@@ -60,11 +58,8 @@ def _track(planner: Planner, label: str, record_id: str, record: Tracked | None)
 def _safe_in_memory(planner: Planner, block: str) -> bool:
     """Whether the record can go in MEMORY.md without breaking its trust or getting it cut."""
     memory = planner.snapshot.memory
-    if (
-        memory.kind is not FileKind.REGULAR
-        or memory.content is None
-        or MEMORY in planner.snapshot.state.records
-    ):
+    records = planner.snapshot.state.records
+    if memory.kind is not FileKind.REGULAR or memory.content is None or MEMORY in records:
         return False
     after = startup_with(planner, prepend_block(planner.text(MEMORY), block)).memory
     return inspect(memory.content) is Encoding.utf8 and not after.withheld and after.cut.whole
@@ -112,11 +107,8 @@ def _reworded(planner: Planner, record: Tracked, decision: Decision) -> str:
         without = [first, *rest[:number], *rest[number + 1 :]]
         return readings(without) != readings([first, *rest]) or bool(_STATE_LINE.match(rest[number]))
 
-    own = [
-        f"  - {line.strip().lstrip('-*+• ')}\n"
-        for n, line in enumerate(rest)
-        if line.strip() and not is_field(n)
-    ]
+    further = (line.strip() for n, line in enumerate(rest) if not is_field(n))
+    own = [f"  - {line.lstrip('-*+• ')}\n" for line in further if line]
     heading, *fields = split_lines(render(decision).rstrip("\n") + "\n")
     wanted = readings([heading, *fields])
     for lines in ([first.rstrip() + "\n", *fields, *own], [heading, *fields, *own]):
@@ -196,11 +188,8 @@ def retire_record(planner: Planner) -> str:
     broken = _shows(State.WRITE_MISSING, State.WRITE_MISMATCH, State.CONTINUITY_FAILED)
     record = _record(planner, lambda row: broken(row) or has_expired(row.tracked.decision))
     if record.decision and planner.snapshot.locations[record.id].status is not RecordStatus.missing:
-        _put(
-            planner,
-            record,
-            _reworded(planner, record, structs.replace(record.decision, state=RecordState.RETIRED)),
-        )
+        retired = structs.replace(record.decision, state=RecordState.RETIRED)
+        _put(planner, record, _reworded(planner, record, retired))
     _track(planner, _("Stop tracking it."), record.id, None)
     return _("“{name}” is no longer in force.", name=record.title)
 

@@ -1,16 +1,16 @@
 """Puts lost text back, beside whatever was written since."""
 
-import hashlib
 from collections.abc import Sequence
 
 from msgspec import structs
 
-from memlight.api.lost import SOURCES
+from memlight.api.memory import SOURCES
 from memlight.engine.ledger.losses import Loss, LossDetector, LostPart
 from memlight.engine.ledger.lost_text import lost_parts, matching
 from memlight.engine.ledger.removals import own_passages
 from memlight.engine.openclaw.memory.generated import is_dreamings_group, is_dreamings_heading
 from memlight.engine.openclaw.memory.trust import GUARDED, MEMORY
+from memlight.engine.repair.actions.forget_passage import short_digest
 from memlight.engine.repair.plan.files import NEW_FILE_MODE, settled, state_of
 from memlight.engine.repair.plan.planner import Planner
 from memlight.engine.store.store import SettledLosses
@@ -36,10 +36,6 @@ def _section(part: LostPart, block: Block) -> tuple[str, ...]:
     return part.path, *reversed(headings)
 
 
-def _key(section: tuple[str, ...]) -> str:
-    return hashlib.sha256(ascii(section).encode()).hexdigest()[:8]
-
-
 def _options(parts: Sequence[LostPart]) -> list[Option]:
     sizes: dict[tuple[str, ...], int] = {}
     sources: dict[tuple[str, ...], str] = {}
@@ -50,7 +46,7 @@ def _options(parts: Sequence[LostPart]) -> list[Option]:
             sources.setdefault(section, SOURCES[part.source])
     return [
         Option(
-            _key(section),
+            short_digest(section),
             masked(" › ".join(section[1:] if section[0] == MEMORY and section[1:] else section)),
             _("{count:,} characters, from {source}", count=size, source=sources[section]),
         )
@@ -87,10 +83,8 @@ def _with_part(text: str, part: LostPart) -> str:
 
 def bring_back(planner: Planner, part: LostPart) -> None:
     """Restores a part. A file that lost all of its text, and has none now, comes back byte for byte."""
-    path, label = (
-        planner.workspace / part.path,
-        _("Put the lost text back into {name}.", name=part.path),
-    )
+    path = planner.workspace / part.path
+    label = _("Put the lost text back into {name}.", name=part.path)
     if is_link(path) or not real(path.parent).is_relative_to(real(planner.workspace)):
         message = _("{path} now lies behind a link, and Memlight does not write through links.")
         raise Refused(message.format(path=part.path))
@@ -141,7 +135,7 @@ def restore_lost(planner: Planner) -> str:
         )
     chosen = planner.pick_many(_("What should come back?"), _options(parts))
     for part in parts:
-        if ticked := tuple(block for block in part.blocks if _key(_section(part, block)) in chosen):
+        if ticked := tuple(each for each in part.blocks if short_digest(_section(part, each)) in chosen):
             bring_back(planner, structs.replace(part, blocks=ticked))
     settle(planner, losses)
     return _(

@@ -8,7 +8,7 @@ from memlight.engine.agent.search_subject import SearchSubject
 from memlight.engine.agent.snapshot import CANARY
 from memlight.engine.agent.tracked_records import with_record
 from memlight.engine.check.layers.search import impostors, needs_trigrams, retrieval
-from memlight.engine.openclaw.agent import search_switches
+from memlight.engine.openclaw.agent import config_edits
 from memlight.engine.openclaw.memory.notes import NOTES_FOLDER
 from memlight.engine.openclaw.runtime.answers import SearchResults
 from memlight.engine.records import markdown
@@ -32,7 +32,7 @@ def _failing(planner: Planner) -> list[tuple[SearchSubject, SearchResults]]:
 
 
 def enable_search(planner: Planner) -> str:
-    planner.notes += search_switches.switch_search_on(planner.config, planner.agent)
+    planner.notes += config_edits.switch_search_on(planner.config, planner.agent)
     if not planner.config.changes:
         raise Refused(_("Search is switched on already."))
     planner.restart = planner.agent.memory_plugin_off
@@ -41,7 +41,7 @@ def enable_search(planner: Planner) -> str:
 
 
 def use_keyword_search(planner: Planner) -> str:
-    search_switches.use_keywords(planner.config, planner.agent)
+    config_edits.use_keywords(planner.config, planner.agent)
     planner.rebuild = True
     planner.notes.append(_("A question in other words than the note’s will no longer find it."))
     return _("This agent will search by exact words, with no outside service.")
@@ -55,12 +55,12 @@ def restart_gateway(planner: Planner) -> str:
 def tune_search(planner: Planner) -> str:
     agent, failing = planner.agent, _failing(planner)
     if not planner.snapshot.indexes_notes or not agent.searches_notes:
-        search_switches.search_notes_too(planner.config, agent)
+        config_edits.search_notes_too(planner.config, agent)
     if any(hit.in_chat for pair in failing for hit in impostors(*pair)):
-        search_switches.search_notes_only(planner.config, agent)
+        config_edits.search_notes_only(planner.config, agent)
         planner.notes.append(_("Search will return notes only, and no old chats."))
     if any(needs_trigrams(planner.snapshot, subject.query) for subject, _found in failing):
-        search_switches.split_words_into_parts(planner.config, agent)
+        config_edits.split_words_into_parts(planner.config, agent)
         planner.notes.append(_("Search will match parts of words, which Korean, Chinese and Japanese need."))
     if not planner.config.changes:
         raise Refused(_("No search setting is at fault."))

@@ -7,7 +7,7 @@ from collections.abc import Iterable, Iterator
 from memlight.engine.agent.snapshot import AgentSnapshot
 from memlight.engine.check.layers.search import known_obstacle
 from memlight.engine.check.layers.startup_causes import incomplete_others, line_end_cause
-from memlight.engine.openclaw.agent.startup_switches import set_budgets, switch_injection_on
+from memlight.engine.openclaw.agent.config_edits import set_budgets, switch_injection_on
 from memlight.engine.openclaw.memory.generated import promoted_lines
 from memlight.engine.openclaw.memory.notes import NOTES_FOLDER
 from memlight.engine.openclaw.memory.startup import Startup, predict_startup, with_content
@@ -16,8 +16,8 @@ from memlight.engine.repair.plan.files import settled
 from memlight.engine.repair.plan.planner import Planner
 from memlight.engine.text.lines import newline_of, split_lines, stripped_lines
 from memlight.engine.text.outline import Outline
-from memlight.engine.text.repeats import repeats
 from memlight.engine.text.sections import REPEATS, Clutter, curate, sections, suggest
+from memlight.engine.text.similarity import repeats
 from memlight.files.paths import is_link
 from memlight.model.classify import NEAR_LIMIT
 from memlight.model.language import _, listed
@@ -42,10 +42,8 @@ def _roomy_budgets(snapshot: AgentSnapshot, largest: int) -> tuple[int, int]:
         _thousands(largest * _HEADROOM) if largest >= NEAR_LIMIT * agent.file_budget else agent.file_budget
     )
     unbounded = predict_startup(agent, snapshot.files, snapshot.state, (per_file, 2**53))
-    earlier, needed = (
-        sum(file.spent for file in unbounded.files[:-1]),
-        0 if memory.fetched else memory.cut.raw,
-    )
+    earlier = sum(file.spent for file in unbounded.files[:-1])
+    needed = 0 if memory.fetched else memory.cut.raw
     if needed + 64 >= NEAR_LIMIT * (agent.total_budget - earlier):
         return per_file, _thousands(earlier + 100 + needed * _HEADROOM)
     return per_file, agent.total_budget

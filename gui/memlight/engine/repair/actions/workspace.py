@@ -65,19 +65,12 @@ def _merge(planner: Planner, there: Path) -> None:
             mine = planner.content(real(here / name))
         relation = Relation.SAME if mine == other else Relation.DIFFERENT
         relation = Relation.ONLY_THERE if mine is None else Relation.ONLY_HERE if other is None else relation
-        resolution = (
-            planner.choices.resolutions.get(name, Resolution.KEEP_BOTH)
-            if relation is Relation.DIFFERENT
-            else None
-        )
+        chosen = planner.choices.resolutions.get(name, Resolution.KEEP_BOTH)
+        resolution = chosen if relation is Relation.DIFFERENT else None
         compared.append(ComparedFile(name, relation, _shown(mine), _shown(other), resolution))
         # A first-run file would have the agent introduce itself all over again.
-        if (
-            other is None
-            or name == FIRST_RUN
-            or relation is Relation.SAME
-            or resolution is Resolution.KEEP_HERE
-        ):
+        stays = relation is Relation.SAME or resolution is Resolution.KEEP_HERE
+        if other is None or name == FIRST_RUN or stays:
             continue
         destination = name
         if resolution is Resolution.KEEP_BOTH:

@@ -6,8 +6,7 @@ from datetime import datetime
 from pathlib import Path
 
 from memlight.engine.repair.apply.file_changes import naming_the_cause
-from memlight.engine.repair.apply.later_writes import keeping_later_writes
-from memlight.engine.repair.apply.preferences import rebased
+from memlight.engine.repair.apply.later_writes import keeping_later_writes, rebased
 from memlight.engine.repair.apply.rehearsal import rehearse, require_no_conflict
 from memlight.engine.repair.apply.run import EntryRun, Perform, reverse
 from memlight.engine.repair.plan.files import settled
@@ -106,7 +105,7 @@ class Executor:
             sentences = self._journal.tidy()
         for entry in tuple(self._journal.entries(EntryStatus.RUNNING)):
             run = EntryRun(self._journal, entry, self._perform)
-            if entry.start > entry.required:
+            if entry.begun > entry.required:
                 run.finish(job.uncancellable())
             else:
                 run.roll_back(job.uncancellable())

@@ -1,14 +1,19 @@
-"""An undo takes back only what its repair changed in a memory file, and keeps what was written since."""
+"""Lets an undo keep what was written since the repair, in memory files and in the preferences."""
 
 from collections import Counter
 from collections.abc import Sequence
 from contextlib import suppress
+from typing import Any
 
 from msgspec import structs
 
-from memlight.engine.repair.plan.files import state_of
+from memlight.engine.repair.plan.files import NEW_FILE_MODE, settled, state_of
+from memlight.engine.store.store import Preferences
 from memlight.engine.text.encoding import has_many_controls
 from memlight.engine.text.merge import merge
+from memlight.files.document import Document
+from memlight.files.private import DamagedFile
+from memlight.model.language import _
 from memlight.model.steps import ChangeFile, FileState, FileStep, Regular, Step, Symlink
 from memlight.model.work import Refused
 
@@ -52,3 +57,29 @@ def keeps_later_lines(done: Sequence[Step], way_back: Sequence[Step]) -> bool:
         isinstance(step, ChangeFile) and step.show_diff and (step.path, step.before) not in left
         for step in way_back
     )
+
+
+def _entries(state: FileState, document: Document[Preferences]) -> dict[tuple[str, str], Any]:
+    """One entry for each record, and one for each other field."""
+    try:
+        stored = document.decode(state.content) if isinstance(state, Regular) else Preferences()
+    except DamagedFile:
+        raise Refused(_("Memlight’s file {path} is damaged.", path=document.path)) from None
+    fields = {("field", name): value for name, value in structs.asdict(stored).items() if name != "records"}
+    return fields | {("record", record.id): record for record in stored.records}
+
+
+def rebased(step: Step, document: Document[Preferences]) -> Step:
+    if not isinstance(step, ChangeFile) or step.path != settled(document.path):
+        return step
+    document.load()  # sets a damaged file aside
+    now = state_of(step.path)
+    if now == step.before:
+        return step
+    repaired, original = _entries(step.before, document), _entries(step.after, document)
+    changed = [key for key in (*original, *repaired) if repaired.get(key) != original.get(key)]
+    merged = _entries(now, document) | {key: original.get(key) for key in changed}
+    records = tuple(value for (kind, _name), value in merged.items() if kind == "record" and value)
+    fields: dict[str, Any] = {name: value for (kind, name), value in merged.items() if kind == "field"}
+    content = document.encode(Preferences(**fields, records=records))
+    return structs.replace(step, before=now, after=Regular(content, NEW_FILE_MODE))

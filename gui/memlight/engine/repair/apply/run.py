@@ -52,7 +52,7 @@ class EntryRun:
                 self._begin(step)
                 self._do(step, job)
             if self.entry.required < len(self.entry.steps):
-                self._record(start=len(self.entry.steps))
+                self._record(begun=len(self.entry.steps))
             else:
                 self._record(status=EntryStatus.APPLIED)
         except BaseException as error:
@@ -79,7 +79,7 @@ class EntryRun:
             )
             self.notices.append(message.format(cause=refusal))
             return
-        if self.entry.start:
+        if self.entry.begun:
             for step in self.entry.steps:
                 if isinstance(step, ApplySettings):
                     # Whatever made the repair fail is the cause worth telling.
@@ -116,7 +116,7 @@ class EntryRun:
             isinstance(step, ChangeFile) and not isinstance(step.after, Regular)
         ):
             traits += tuple(filter(None, [file_changes.traits_of(step.path)]))
-        self._record(start=self.entry.start + 1, folders=folders, traits=traits)
+        self._record(begun=self.entry.begun + 1, folders=folders, traits=traits)
 
     def _do(self, step: Step, job: Job) -> None:
         if isinstance(step, ClearTrust):
@@ -127,7 +127,7 @@ class EntryRun:
             except Refused:
                 # It is known not to have happened, so what is at its path now must not stop the rollback.
                 file_changes.remove_empty_folders(_written(step), self.entry.folders)
-                self._record_if_possible(start=self.entry.start - 1)
+                self._record_if_possible(begun=self.entry.begun - 1)
                 raise
             if self.entry.undoes:
                 file_changes.remove_empty_folders(step.path, self.entry.folders)
@@ -195,7 +195,7 @@ class EntryRun:
 
     def _revert_steps(self) -> EntryStatus:
         """Stops at newer text: an earlier step may hold what a later one moved, so it has to stay too."""
-        while (index := self.entry.start - self.entry.reverted - 1) >= 0:
+        while (index := self.entry.begun - self.entry.reverted - 1) >= 0:
             if not self._revert(index):
                 self._keep_copies(index)
                 return EntryStatus.PARTLY_APPLIED
@@ -205,7 +205,7 @@ class EntryRun:
     def _revert(self, index: int) -> bool:
         step, earlier = self.entry.steps[index], self.entry.steps[:index]
         if isinstance(step, ClearTrust):
-            if index < self.entry.start - 1 or (
+            if index < self.entry.begun - 1 or (
                 not is_absent(step.path) and _already_reverted(step.path, earlier)
             ):
                 return True

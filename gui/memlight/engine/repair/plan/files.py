@@ -4,6 +4,7 @@ import os
 import stat
 from pathlib import Path
 
+from memlight.files.paths import read_bytes
 from memlight.model.language import _
 from memlight.model.steps import ChangeFile, FileState, Regular, Symlink
 from memlight.model.work import Refused
@@ -26,6 +27,13 @@ def state_of(path: Path) -> FileState:
             return Regular(file.read(), stat.S_IMODE(found.st_mode))
     except (FileNotFoundError, NotADirectoryError):
         return None
+    except OSError as error:
+        raise unreadable(path, error) from error
+
+
+def content_of(path: Path) -> bytes:
+    try:
+        return read_bytes(path)
     except OSError as error:
         raise unreadable(path, error) from error
 

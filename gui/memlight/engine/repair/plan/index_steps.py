@@ -5,7 +5,7 @@ import os
 from memlight.engine.agent.recipients import nothing_sent, recipient
 from memlight.engine.agent.snapshot import CANARY
 from memlight.engine.agent.unlisted_folders import why_index_must_wait
-from memlight.engine.openclaw.agent.search_switches import will_use_keywords
+from memlight.engine.openclaw.agent.config_edits import will_use_keywords
 from memlight.engine.openclaw.errors import CheckUnavailable, attempt
 from memlight.engine.openclaw.memory.index import indexed_text
 from memlight.engine.openclaw.memory.index_fit import mismatch
@@ -87,9 +87,7 @@ def steps(planner: Planner) -> tuple[list[Step], list[Step]]:
     seen = planner.before.observations
     invalid = mismatch(planner.agent, index) or (seen and seen.index_problem)
     planner.notes.append(_cost(planner, planner.rebuild or bool(invalid) or not index.hashes))
-    label = (
-        _("OpenClaw rebuilds its search index.")
-        if planner.rebuild
-        else _("OpenClaw updates its search index.")
-    )
+    label = _("OpenClaw updates its search index.")
+    if planner.rebuild:
+        label = _("OpenClaw rebuilds its search index.")
     return _rescue(planner), [SyncIndex(label, planner.rebuild)]

@@ -1,4 +1,4 @@
-"""Proves the owner's own edits, for which no light speaks: the words arrive, or a search returns them."""
+"""Proves what no light speaks for: an edit's words arrive, or a setting is in force."""
 
 from collections import Counter
 from collections.abc import Iterator, Mapping
@@ -69,11 +69,8 @@ def _claims(plan: Plan, after: Report) -> Iterator[Claim]:
             yield _at_startup(snapshot, after, step.path.name)
     index = after.diagnosis[Layer.INDEX]
     if removes and index.light is not Light.NOT_APPLICABLE:
-        yield (
-            index.light in (Light.PASS, Light.WARN) or None,
-            _("The search index has the change."),
-            Layer.INDEX,
-        )
+        is_indexed = index.light in (Light.PASS, Light.WARN)
+        yield is_indexed or None, _("The search index has the change."), Layer.INDEX
 
 
 def _found_by_search(plan: Plan, after: Report) -> Judgement:
@@ -98,4 +95,21 @@ def edit_arrived(evidence: RepairEvidence) -> Judgement:
         return unconfirmed(after, *unknown)
     return outcome, [*sentences, *(sentence for _holds, sentence, _layer in found)] or [
         _("It reads back as intended.")
+    ]
+
+
+def setting_in_force(evidence: RepairEvidence) -> Judgement:
+    is_in_force, after, seen = evidence.plan.is_in_force, evidence.after, evidence.after.observations
+    if after.snapshot and is_in_force and not is_in_force(after.snapshot):
+        return Outcome.NOT_REPAIRED, [_("The change is no longer there.")]
+    if not seen or seen.failure or seen.settings_lag or not seen.route:
+        return unconfirmed(after, Layer.WORKSPACE, Layer.SEARCH)
+    return Outcome.REPAIRED, [_("OpenClaw has accepted the setting, and runs with it.")]
+
+
+def instruction_in_place(evidence: RepairEvidence) -> Judgement:
+    if (judgement := setting_in_force(evidence))[0] is not Outcome.REPAIRED:
+        return judgement
+    return Outcome.UNVERIFIED, [
+        _("The instruction is in place. Only real chats can show that it is followed.")
     ]

@@ -142,11 +142,9 @@ def _value(kind: SecretKind, link: _Link, line: str, at: int) -> Span | None:
     at = lead.end() if lead else at
     if kind is SecretKind.LOGIN:
         pair = _PAIR.match(line, at)
-        return (
-            _value(SecretKind.PASSWORD, _Link.LOOSE, line, pair.end())
-            if pair and "//" not in line[at:]
-            else None
-        )
+        if not pair or "//" in line[at:]:
+            return None
+        return _value(SecretKind.PASSWORD, _Link.LOOSE, line, pair.end())
     if quoted := _QUOTED.match(line, at):
         inner = quoted.lastindex or 0
         is_secret = quoted[inner].strip() and _is_secret(

@@ -83,8 +83,5 @@ def is_number(value: str) -> bool:
 def is_mixed(value: str) -> bool:
     """Whether it mixes letters with digits or symbols, as no word of any language does."""
     core = value.rstrip("!?")
-    return (
-        len(value) >= 6
-        and any(map(str.isalpha, core))
-        and (bool(re.search(r"[\d_!-&*+<-@^|~]", core)) or is_random(core))
-    )
+    has_signs = bool(re.search(r"[\d_!-&*+<-@^|~]", core))
+    return len(value) >= 6 and any(map(str.isalpha, core)) and (has_signs or is_random(core))

@@ -1,4 +1,4 @@
-"""Undoes whichever settings keep one agent from searching, and leaves the other agents as they are."""
+"""The edits of the config that let one agent search and get its startup files, leaving the others alone."""
 
 from collections.abc import Sequence
 from pathlib import Path
@@ -119,3 +119,15 @@ def split_words_into_parts(draft: ConfigDraft, agent: Agent) -> None:
 def search_folder_too(draft: ConfigDraft, agent: Agent, folder: Path, pattern: str = "") -> None:
     entry = {"path": str(folder), "pattern": pattern} if pattern else str(folder)
     draft.append((*agent.search_keys, "extraPaths"), entry)
+
+
+def set_budgets(draft: ConfigDraft, agent: Agent, per_file: int, total: int) -> None:
+    keys = ("agents", "defaults") if agent.release.traits.shared_startup_settings else agent.member.keys
+    if per_file != agent.file_budget:
+        draft.set((*keys, "bootstrapMaxChars"), per_file)
+    if total != agent.total_budget:
+        draft.set((*keys, "bootstrapTotalMaxChars"), total)
+
+
+def switch_injection_on(draft: ConfigDraft, agent: Agent) -> None:
+    draft.set((*agent.member.keys, "contextInjection"), "always")
