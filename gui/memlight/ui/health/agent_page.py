@@ -96,7 +96,7 @@ class AgentPage(QWidget):
         self._main = Button("", lambda: self._make(self.main_step), kind="accent", name="mainButton")
         again = UiCommand.CHECK_AGAIN
         self._again = Button(title_of(again), lambda: self._make(again), name="checkAgain")
-        self._other = Button("", lambda: self._other_step and self._make(self._other_step), name="otherStep")
+        self._other = Button("", lambda: self._make(self._other_step or self.main_step), name="otherStep")
         self._other_step: Repair | None = None
         self._other.hide()
         self._checked = label(muted=True, name="checked")
