@@ -55,3 +55,9 @@ def test_the_same_holds_for_what_was_cut_out_of_a_text(earlier, data):
     outline = Outline(earlier)
     now = edited(outline, data.draw(st.lists(st.sampled_from(outline.blocks), max_size=4)))
     assert_all_is_there(earlier, now, restored(earlier, now))
+
+
+def test_the_first_item_comes_back_into_its_list_with_no_gap():
+    earlier = Outline("# Memory\n\n- We live in Lyon.\n- Bins go out on Thursday.\n")
+    now = "# Memory\n\n- Bins go out on Thursday.\n"
+    assert put_back(now, earlier, earlier.passages[:1], lambda title: False) == earlier.text

@@ -136,7 +136,7 @@ class _Insertion:
     def _place_of_passage(
         self, block: Block, parent: Block | None, present: list[Block], after: Block | None
     ) -> int:
-        if after and after.kind is not BlockKind.HEADING:
+        if after and not after.level:
             return after.stop
         first = next((each for each in present if each.kind is not BlockKind.TITLE), None)
         if first and not first.level and first.lines.start >= self._now.front_matter:

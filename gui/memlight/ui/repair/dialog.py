@@ -222,8 +222,11 @@ class RepairDialog(Sheet):
         self.ending = result
         self._agent_list.adopt(self._agent, result.after)
         title, shape = _OUTCOMES[result.outcome]
-        self.set_heading(title, ("\n" if len(result.sentences) > 2 else " ").join(result.sentences), shape)
-        self.set_page(comparison(self._before, result.after))
+        # Beyond two sentences, a paragraph would hide the places that each of them names.
+        lead = result.sentences if len(result.sentences) <= 2 else result.sentences[:1]
+        further = [terms_card(result.sentences[1:])] if lead != result.sentences else []
+        self.set_heading(title, " ".join(lead), shape)
+        self.set_page(*further, comparison(self._before, result.after))
         undo = Button(_("Undo…"), self._undo, name="undo") if result.can_undo else None
         if following := result.next_step:
             text = _("Next: {repair}", repair=title_of(following))
