@@ -31,6 +31,10 @@ def ticks(preview):
     [
         ("200", "The deposit is 200 euros.", "The rent is 1,200 euros."),
         ("12", "Bus 12 goes there.", "It is due on 2026-03-12."),
+        ("2", "Flat 2 is ours.", "It costs 2 000 euros."),
+        ("Don", "Don has the key.", "Don’t feed the cat nuts."),
+        ("Will", "Will has the key.", "The rent will rise in May."),
+        ("Ann", "Ann has the key.", "Mary-Ann plays the oboe."),
         ("C", "Writes C at work.", "Learns C++ at night."),
         ("C++", "Learns C++ at night.", "Takes vitamin C daily."),
         ("Elm Road", "Lives on elm road.", "Planted an elm. Road works follow."),
@@ -55,6 +59,29 @@ def test_a_replacement_leaves_numbers_addresses_and_the_cells_of_a_table_whole(a
     ada.write("MEMORY.md", text)
     ada.repair(WORDS, FILES, text="200", replacement="5|6")
     assert ada.memory.read_text() == text.replace("Pay 200", "Pay 5|6").replace("| 200", "| 5\\|6")
+
+
+def test_a_replacement_leaves_list_numbers_and_what_is_already_right(ada):
+    ada.write("MEMORY.md", "1. Ann and Ann Lee\n2. Flat 2\n")
+    ada.repair(WORDS, FILES, text="2", replacement="7")
+    ada.repair(WORDS, FILES, text="Ann", replacement="Ann Lee")
+    assert ada.memory.read_text() == "1. Ann Lee and Ann Lee\n2. Flat 7\n"
+
+
+def test_no_unticked_passage_goes_with_its_parent(ada):
+    ada.write("MEMORY.md", "- Sven has the key.\n  - Mail sven@example.org\n")
+    (form,) = (each for each in ada.preview(WORDS, FILES, text="Sven").forms if isinstance(each, PickMany))
+    assert len(form.chosen) == 2
+    assert "nested" in ada.preview(WORDS, FILES, text="Sven", many=frozenset([form.options[0].key])).blocker
+
+
+def test_the_name_of_a_deleted_note_is_named_as_a_place(ada):
+    note = ada.write("memory/sven.md", "- Has a red boat.\n")
+    ada.write("MEMORY.md", FAMILY + "- Sven has the key.\n")
+    ada.check(FILES)
+    note.unlink()
+    ada.check(FILES)
+    assert "the name of a file in Memlight" in str(ada.repair(WORDS, FILES, text="Sven").sentences)
 
 
 @pytest.mark.parametrize("instead", ["studio", "  "])

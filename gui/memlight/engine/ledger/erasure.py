@@ -58,6 +58,13 @@ def own_copies(snapshot: AgentSnapshot) -> Iterator[bytes]:
             yield read_bytes(file)
 
 
+def own_file_names(snapshot: AgentSnapshot) -> set[str]:
+    """The names of the files that Memlight has copies of. A restore or an undo needs them, so they stay."""
+    steps = (step for entry in Journal(snapshot.kept).entries() for step in entry.steps)
+    names = Ledger(snapshot.kept).read_if_possible(lambda t: {each.path for each in t.removals()}, set[str]())
+    return names | {step.path.name for step in steps if isinstance(step, ChangeFile) and step.show_diff}
+
+
 def without_records(preferences: Preferences, forgotten: Forgotten) -> Preferences:
     records = preferences.records
     kept = (each for each in records if not is_in(forgotten, os.fsencode(f"{each.text}\n{each.query}")))

@@ -12,6 +12,7 @@ from memlight.api.next_steps import Repair
 from memlight.engine.agent.recipients import recipient
 from memlight.engine.agent.snapshot import AgentSnapshot
 from memlight.engine.chats.messages import holding
+from memlight.engine.ledger.erasure import own_file_names
 from memlight.engine.memory.passages import LocatedPassage, with_phrase
 from memlight.engine.memory.reach import ReachMap
 from memlight.engine.openclaw.chats.store import Chats
@@ -91,6 +92,8 @@ def where_it_remains(snapshot: AgentSnapshot, forgotten: Forgotten) -> list[str]
         found.append(_("the git history"))
     elif not is_absent(snapshot.workspace / ".git"):
         unsearched.append(_("the older git history"))
+    if any(is_in(forgotten, os.fsencode(name)) for name in own_file_names(snapshot)):
+        found.append(_("the name of a file in Memlight’s copies"))
     if in_chats := _in_chats(snapshot, forgotten):
         found.append(_("earlier chats"))
     elif in_chats is None:

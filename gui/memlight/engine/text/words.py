@@ -38,9 +38,10 @@ _TERM = re.compile(
 )
 # A final consonant or a voicing mark makes the letter before it another one.
 _CHANGES_THE_LETTER = "[\u11a8-\u11ff\u3099\u309a]"
-# The signs by which a word is part of something longer: 1,200, C++, sven@example.org or notes/sven.md.
-_JOINED_BEFORE = r"(?a)(?:\d[,:-]|\w[._=]|[/@\\])$"
-_JOINED_AFTER = r"(?a)[,:-]\d|[._/@\\]\w|[+#]"
+# The signs by which a word is part of something longer: 1,200, C++, Mary-Ann, Don't or sven@example.org.
+_JOINED_BEFORE = r"(?a)(?:\d[,:]|\w[._=-]|[/@\\])$"
+_JOINED_AFTER = r"(?a)[,:]\d|[._/@\\-]\w|[+#]|['’]t\b"
+_NO_WORDS = r"^\s*\d+[.)]\s|\d+(?: \d{3})+\b"  # the number of a list item, and 2 000
 
 
 @cache
@@ -178,17 +179,21 @@ def find_exact(text: str, phrase: str) -> list[tuple[int, int]]:
     def plain(words: str) -> list[str]:
         return unicodedata.normalize("NFC", words).casefold().split()
 
-    return [
-        (start, end)
-        for start, end in (_with_signs(text, phrase) if words_of(phrase) else ())
-        if plain(text[start:end]) == plain(phrase)
-        and not re.search(_JOINED_BEFORE, text[max(start - 2, 0) : start])
-        and not re.match(_JOINED_AFTER, text[end : end + 2])
-    ]
+    def is_exact(start: int, end: int) -> bool:
+        found = text[start:end]
+        is_joined = re.search(_JOINED_BEFORE, text[:start][-2:]) or re.match(_JOINED_AFTER, text[end:][:3])
+        numbers = (each for each in re.finditer(_NO_WORDS, text) if each[0] != found)
+        is_figure = any(each.start() <= start and end <= each.end() for each in numbers)
+        is_common_word = phrase.istitle() and found.isalpha() and found.islower()  # Will, and will
+        return plain(found) == plain(phrase) and not (is_joined or is_figure or is_common_word)
+
+    return [span for span in _with_signs(text, phrase) if is_exact(*span)] if words_of(phrase) else []
 
 
 def replace_phrase(text: str, phrase: str, instead: str) -> str:
-    """Replaces the exact matches, or where there are none, the others."""
+    """Replaces the exact matches, or where there are none, the others. Ann Lee never becomes Ann Lee Lee."""
+    done = find_exact(text, instead) if len(instead) > len(phrase) else []
     for start, end in reversed(find_exact(text, phrase) or _with_signs(text, phrase)):
-        text = text[:start] + instead + text[end:]
+        if not any(first <= start and end <= last for first, last in done):
+            text = text[:start] + instead + text[end:]
     return text

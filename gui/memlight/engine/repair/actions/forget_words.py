@@ -83,6 +83,12 @@ def _without_exact_words(
     return {key for key, block in {**in_files, **resembling}.items() if not find_exact(block.text, phrase)}
 
 
+def _nested(blocks: Mapping[str, Block], parents: Sequence[Block]) -> set[str]:
+    """The keys of the blocks that would go with these passages."""
+    going = {each for parent in parents if parent.is_passage for each in parent.family()}
+    return {key for key, block in blocks.items() if block in going}
+
+
 def _select(planner: Planner, phrase: str, instead: str) -> _Selection:
     """Offers every passage. Those that only resemble the words start unticked."""
     # Ticks that were made for other words say nothing about these.
@@ -95,12 +101,14 @@ def _select(planner: Planner, phrase: str, instead: str) -> _Selection:
     sure = [block for block in blocks.values() if find_exact(block.text, phrase)]
     kept = [] if instead or planner.blocker else kept_with_phrase(planner.snapshot, phrase, sure)
     in_copies = {f"{prefix}:earlier:{short_digest(each.identity)}": each for each in kept}
-    unsure = _without_exact_words(blocks, in_copies, phrase)
+    unsure = _without_exact_words(blocks, in_copies, phrase) - _nested(blocks, [] if instead else sure)
     options = [*starmap(passage_option, in_files.items()), *starmap(earlier_option, in_copies.items())]
     prompt = _("Untick those that should stay as they are.")
     if unsure:
         prompt += " " + _("Those without the exact words start unticked.")
     chosen = planner.pick_many(prompt, options, may_be_empty=True, unticked=unsure)
+    if not instead and _nested(blocks, [blocks[key] for key in chosen & blocks.keys()]) - chosen:
+        planner.blocker = _("An unticked passage is nested in a ticked one, and would go with it.")
     return _Selection(
         [each for key, each in in_files.items() if key in chosen],
         [each for key, each in in_copies.items() if key in chosen],
