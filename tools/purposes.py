@@ -23,7 +23,8 @@ PURPOSES = {
         system.WINDOW | system.TESTS | system.BUILD | system.INSTALLER_TESTS | system.MACHINE_TESTS,
     ),
     "benchmark": Needs(
-        {lockfile.APP, "dev"}, system.WINDOW | system.TESTS | system.ENGINES | system.MACHINE_TESTS
+        {lockfile.APP, "dev", "benchmark"},
+        system.WINDOW | system.TESTS | system.ENGINES | system.MACHINE_TESTS,
     ),
     "bare-root": Needs({lockfile.APP, "dev"}, system.WINDOW | system.BARE_ROOT),
 }

@@ -121,7 +121,7 @@ start_carried() {
     cd "$HOME" 2>/dev/null
     "$folder/$2/bin/python" -I -X utf8 -c 'import sys
 sys.path += sys.argv[1:3]
-from memlight.engine.far import main
+from memlight.engine.remote_server import main
 main(*sys.argv[3:])' "$folder/$3" "$folder/$4" "$mark" "$1"
     case $? in
     # It did not even start. If its files are damaged, they come anew with the next connection.

@@ -9,6 +9,7 @@ from tests.benchmark.commands import check, growth, runtime, trace
 from tests.benchmark.contention import contention
 from tests.benchmark.machines import remote
 from tests.benchmark.memory import ledger, memory
+from tests.benchmark.recall import questions, recall
 from tests.benchmark.repairing import repair
 from tests.benchmark.window import idle, launch, stall
 
@@ -30,10 +31,14 @@ PARTS = {
         remote,
     )
 }
+# These need a LoCoMo file, and run only when they are named.
+ON_REQUEST = {"questions": questions, "recall": recall}
 
 if __name__ == "__main__":
-    if strangers := set(sys.argv[1:]) - set(PARTS):
-        sys.exit(f"There is no part {', '.join(sorted(strangers))}. There are: {', '.join(PARTS)}.")
+    if strangers := set(sys.argv[1:]) - {*PARTS, *ON_REQUEST}:
+        sys.exit(
+            f"There is no part {', '.join(sorted(strangers))}. There are: {', '.join(PARTS | ON_REQUEST)}."
+        )
     print(f"{platform.platform()}, {os.cpu_count()} cores, Python {platform.python_version()}", flush=True)
     for name in sys.argv[1:] or PARTS:
-        PARTS[name]()
+        (PARTS | ON_REQUEST)[name]()

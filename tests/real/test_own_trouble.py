@@ -20,4 +20,4 @@ def test_converted_text_arrives_although_our_own_files_were_damaged(agent):
     assert result.outcome is Outcome.REPAIRED
     assert result.after.diagnosis[Layer.BOOTSTRAP].confidence == "runtime"
     assert line in agent.prompt()
-    assert "leftovers.json was damaged" in store.take_notices()[0]
+    assert "leftovers.json was damaged" in agent.take_notices()[0]

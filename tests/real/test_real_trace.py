@@ -1,4 +1,4 @@
-"""Tracing, sampling and watching on real OpenClaw."""
+"""Tracing and watching on real OpenClaw."""
 
 import queue
 from datetime import date, timedelta
@@ -7,7 +7,6 @@ import pytest
 
 from memlight.engine.agent.connection import runtime_for
 from memlight.engine.agent.snapshot import AgentSnapshot
-from memlight.engine.memory.search_sample import sample
 from memlight.engine.repair import procedure
 from memlight.engine.watch.alarms import Alarms
 from memlight.engine.watch.watcher import Watcher
@@ -15,7 +14,7 @@ from memlight.model.vocabulary import Action, Depth, Layer, Light, Outcome, Stat
 from memlight.model.work import Job
 from tests.support import recipes
 from tests.support.homes import write
-from tests.support.inside import plan_for_trace, trace_of
+from tests.support.inside import plan_for_trace, report_of, trace_of
 from tests.support.live import rpc
 
 FADED = f"memory/{date.today() - timedelta(days=730)}.md"
@@ -102,17 +101,11 @@ def test_the_wider_search_works_without_a_gateway_too(alone):
     assert [hit.path for hit in hits].index(FADED) >= 6
 
 
-def test_sampling_counts_what_search_returns(agent):
-    agent.write("USER.md", "# User\n")
-    sampled = sample(agent.index().services, agent.target, Job())
-    assert (sampled.tried, sampled.returned, sampled.missed) == (3, 3, ())
-
-
 def test_a_note_that_openclaw_indexes_by_itself_raises_no_alarm(agent):
     # The agent's first search starts the gateway's own watcher.
     rpc(agent.index().home, "tools.invoke", name="memory_search", agentId=agent.name, args={"query": "ferry"})
     alarms, changes = Alarms(), queue.Queue()
-    assert alarms.note(agent.check(Depth.FILES)) is None
+    assert alarms.note(report_of(agent, Depth.FILES)) is None
     watcher = Watcher(agent.services, [agent.target], changes.put)
     watcher.start()
     try:
@@ -125,7 +118,7 @@ def test_a_note_that_openclaw_indexes_by_itself_raises_no_alarm(agent):
             assert light is not Light.FAIL and alarms.note(report) is None
         write(agent.memory, recipes.long_memory())
         changes.get(timeout=50)
-        assert "never reaches" in alarms.note(agent.check(Depth.FILES)).title
+        assert "never reaches" in alarms.note(report_of(agent, Depth.FILES)).title
     finally:
         watcher.stop()
     assert not agent.provider.chats

@@ -177,7 +177,7 @@ def test_a_name_cannot_break_or_reverse_a_sentence(ada):
     ("step", "crashed"),
     [
         ("memlight.engine.check.runner.AgentSnapshot", list(Layer)[:7]),
-        ("memlight.engine.check.runner._rows", list(Layer)[:7]),
+        ("memlight.engine.check.runner.RecordRows", list(Layer)[:7]),
         ("memlight.engine.check.layers.index.mismatch", [Layer.INDEX]),
         ("memlight.engine.check.observer.runtime_for", [Layer.BOOTSTRAP, Layer.SEARCH]),
         ("memlight.engine.check.runner.remember", []),

@@ -8,12 +8,11 @@ import pytest
 
 from memlight.api.memory import Match
 from memlight.api.traces import FindPassages, TraceWords
-from memlight.engine.memory.search_sample import sample, samples_in
 from memlight.engine.trace.finder import Finder
 from memlight.engine.trace.tracer import keep_watching
 from memlight.model.steps import ChangeFile
 from memlight.model.vocabulary import Action, Depth, Layer, Light, Reason, SessionKind, State
-from memlight.model.work import Job, Refused
+from memlight.model.work import Refused
 from tests.support import recipes
 from tests.support.client import LocalClient
 from tests.support.homes import write
@@ -122,7 +121,7 @@ def test_a_shared_session_goes_without_by_design(offline):
 def test_words_that_are_nowhere(offline):
     found = traced(offline, "purple elephant")
     assert (found.verdict, found.match) == (State.WRITE_MISSING, None)
-    assert "never written" in found.sentence
+    assert "found nothing close" in found.sentence
     offline.write("memory/.2026-01-01.md.icloud", "")
     assert traced(offline, "purple elephant").verdict is State.UNKNOWN
     with pytest.raises(Refused, match="few words"):
@@ -181,21 +180,6 @@ def test_the_notice_names_the_provider_only_where_words_go_to_one(offline):
     )
     offline.configure(memory={"search": {"provider": "none"}})
     assert LocalClient(offline.services).ask(FindPassages(offline.target, "studio")).privacy is None
-
-
-def test_samples_come_from_passages_only():
-    text = (
-        "Suppliers and printers\n===\n<!--\nkept by the gallery\n-->\n#printing Mei orders the paper\n- Tea\n"
-    )
-    found = samples_in("memory/a.md", text)
-    assert [(match.start_line, match.text) for match in found] == [(6, "#printing Mei orders the paper")]
-
-
-def test_sampling_says_why_it_cannot_run(offline):
-    with pytest.raises(Refused, match="no current passage"):
-        sample(offline.services, offline.target, Job())
-    with pytest.raises(Refused, match="not found"):
-        sample(index_now(offline).services, offline.target, Job())
 
 
 def memlight(agent, *arguments):

@@ -6,6 +6,7 @@ import re
 import sqlite3
 import zlib
 from contextlib import closing
+from datetime import date, timedelta
 
 from hypothesis import strategies as st
 from markdown_it import MarkdownIt
@@ -197,3 +198,12 @@ markdown = st.builds(
     st.lists(_BLOCKS, min_size=3, max_size=12),
     st.sampled_from(["\n", "\n", "\r\n"]),
 )
+
+
+def daily_notes(count, apart=8):
+    """That many daily notes of four facts each, from yesterday back, by their paths."""
+    lines, days = facts(4 * count), (date.today() - timedelta(1 + apart * each) for each in range(count))
+    return {
+        f"memory/{day}.md": f"# {day}\n\n" + "".join(lines[4 * at : 4 * at + 4])
+        for at, day in enumerate(days)
+    }

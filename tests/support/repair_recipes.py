@@ -81,6 +81,7 @@ RECIPES = {
     Action.USE_KEYWORD_SEARCH: lambda agent: None,
     Action.TUNE_SEARCH: recipes.notes_not_a_source,
     Action.KEEP_PASSAGE: in_a_note,
+    Action.KEEP_NOTES_FINDABLE: in_a_note,
     Action.MARK_SUPERSEDED: in_a_note,
     Action.MOVE_RECORD: in_a_note,
     Action.SAVE_RECORD: in_a_note,

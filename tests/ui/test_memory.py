@@ -107,12 +107,12 @@ def test_a_trace_shows_old_beside_new_and_finds_what_was_lost(files, launch):
     assert "fee is 80" in memory.read_text() and app.states()[Layer.FILE] is State.OK
 
 
-def test_sampling_says_first_where_the_words_go_and_then_why_it_cannot(launch):
+def test_the_recall_test_says_first_where_the_words_go_and_then_why_it_cannot(launch):
     app = launch()
     app.menu("practise")
     app.choose_agent("Practice: no fault")
     app.click("memory")
-    app.click("sample")
-    assert "The words" in app.words()
+    app.click("recall")
+    assert "No chat model is called" in app.words()
     app.yes()
-    assert app.text("title") == "The search was not tested"
+    assert app.text("title") == "The test could not be made"

@@ -77,6 +77,7 @@ class ChatMatches(Struct, frozen=True, kw_only=True):
     said: tuple[ChatMessage, ...] = ()  # best first
     title: str = ""
     story: tuple[ChatQuote, ...] = ()
+    told_at: datetime | None = None  # when the first message of the story was sent
     unsaved: bool = False  # the story is of something that the files do not have
     own_words: str = ""  # to fill in for saving: only ever the owner's
     question: str = ""  # as the owner put it later

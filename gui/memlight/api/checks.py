@@ -54,3 +54,11 @@ class GetAgentDetails(Request[AgentDetails], frozen=True):
 
     target: Target
     failing: tuple[Layer, ...]
+
+
+class MeasureRecall(Request[CheckResult], frozen=True):
+    """Checks at depth `runtime` with a new recall test, whose result is in the Search light's detail."""
+
+    target: Target
+
+    takes_long = True

@@ -82,19 +82,6 @@ class DatedPassage(Struct, frozen=True):
     exact: bool  # else it is only known to be no later than `day`
 
 
-class SearchSample(Struct, frozen=True):
-    tried: int
-    returned: int
-    missed: tuple[Match, ...]
-
-
-class SampleSearch(Request[SearchSample], frozen=True):
-    target: Target
-    count: int
-
-    takes_long = True
-
-
 def dated(statement: DatedPassage) -> str:
     if statement.day is None:
         return _("No date")

@@ -7,6 +7,7 @@ from msgspec import Struct
 from memlight.api.next_steps import NextStep, Repair
 from memlight.model.cutmap import CutMap
 from memlight.model.findings import Diagnosis, Finding
+from memlight.model.recall import Recall
 from memlight.model.records import Decision, Tracked
 from memlight.model.target import Target
 from memlight.model.vocabulary import Action, Layer
@@ -27,6 +28,7 @@ class Detail(Struct, frozen=True):
     technical: tuple[tuple[str, str], ...] = ()  # label and value
     actions: tuple[Action, ...] = ()  # the repairs that fit this cause, smallest first
     exchanges: tuple[Exchange, ...] = ()
+    recall: Recall | None = None
 
 
 class RecordRow(Struct, frozen=True):

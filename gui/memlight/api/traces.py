@@ -16,7 +16,8 @@ MOST_MATCHES = 20
 
 
 class Matches(Struct, frozen=True):
-    best_first: tuple[Match, ...]
+    best_first: tuple[Match, ...]  # those that fit the words
+    close: tuple[Match, ...]  # those that only come close, and get no verdict unless one is chosen
     privacy: str | None  # where the words of a search go; None where they stay
 
 
@@ -34,22 +35,33 @@ class TraceResult(Struct, frozen=True, kw_only=True):
 
 
 class FindPassages(Request[Matches], frozen=True):
-    """Finds the passages that have the words, quickly enough to show them while they are typed."""
+    """Ranks passages for the words, quickly enough to show them while they are typed."""
 
     target: Target
     words: str
 
 
+class OtherAgentMatch(Struct, frozen=True):
+    """A passage that fits the words, in the memory of another of the owner's agents."""
+
+    agent: str
+    match: Match
+    copy: Repair
+
+
 class FullTrace(Struct, frozen=True, kw_only=True):
     ways: tuple[TraceResult, ...]  # one for each match that was followed; with no match, one that says why
+    close: tuple[Match, ...]
+    of_other_agents: tuple[OtherAgentMatch, ...]  # only where none of this agent's fits
     heard: ChatMatches
+    chat_leads: bool  # a chat has something newer than the matches, which was never saved
     lost: tuple[LostText, ...]  # best first
     conflicts: tuple[DatedPassage, ...]  # the best matches that are in the agent's own memory files
     remember: Repair  # filled in with the owner's own words
 
 
 class TraceWords(Request[FullTrace], frozen=True):
-    """Traces every passage that has the words, or only the `chosen` one."""
+    """Traces every passage that fits the words, or only the `chosen` one."""
 
     target: Target
     words: str

@@ -98,6 +98,11 @@ def _review(command: argparse.ArgumentParser) -> None:
     _add_target(command)
 
 
+def _recall(command: argparse.ArgumentParser) -> None:
+    command.add_argument("--json", action="store_true", help=_("print the counts"))
+    _add_target(command)
+
+
 def _change(command: argparse.ArgumentParser) -> None:
     command.add_argument("--yes", action="store_true", help=_("without it, only the preview is shown"))
     _add_target(command)
@@ -113,6 +118,7 @@ _COMMANDS = {
     "trace": (_("follow one memory through the layers"), _trace),
     "chats": (_("list what was meant for memory lately and is in no file"), _chats),
     "review": (_("find what clutters or endangers the memory"), _review),
+    "recall": (_("count how many noted things a search gives back, by age"), _recall),
     "undo": (_("take the last repair back"), _change),
     "verify": (_("check a receipt’s signature"), _verify),
 }

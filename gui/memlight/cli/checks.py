@@ -1,18 +1,24 @@
-"""`memlight check` and `memlight verify`."""
+"""`memlight check`, `memlight recall` and `memlight verify`."""
 
+import json
 from argparse import Namespace
 from datetime import UTC, datetime
 
-from memlight.api.checks import Check
-from memlight.cli.output import report_text, say
+from msgspec import structs
+
+from memlight.api.checks import Check, EstimateCheck, MeasureRecall
+from memlight.cli.output import report_text, say, tell
 from memlight.cli.terminal import Terminal
 from memlight.desk import receipts
 from memlight.files.paths import read_bytes
+from memlight.model.catalogue import headline
 from memlight.model.classify import all_unknown
 from memlight.model.findings import Diagnosis, worst
 from memlight.model.language import _
+from memlight.model.recall import AGES
+from memlight.model.visible import one_line
 from memlight.model.vocabulary import Action, Depth, Layer, Light, Reason, SessionKind, State
-from memlight.model.work import Unreachable
+from memlight.model.work import Refused, Unreachable
 
 # As monitoring plugins exit.
 EXIT_CODES = {Light.PASS: 0, Light.NOT_APPLICABLE: 0, Light.WARN: 1, Light.FAIL: 2, Light.UNKNOWN: 3}
@@ -58,3 +64,21 @@ def run_verify(terminal: Terminal, options: Namespace) -> int:
     reading = receipts.read(content, terminal.vault.signing_key(create=False))
     say(reading.sentence)
     return 0 if reading.status is receipts.ReceiptStatus.INTACT else 2
+
+
+def run_recall(terminal: Terminal, options: Namespace) -> int:
+    target = terminal.target(options)
+    for sentence in terminal.ask(EstimateCheck(target, Depth.RUNTIME)).forecast.sentences:
+        tell(one_line(sentence))
+    result = terminal.ask(MeasureRecall(target))
+    detail = result.details[Layer.SEARCH]
+    if not (recall := detail.recall):
+        why = " ".join((headline(result.diagnosis[Layer.SEARCH]), *detail.sentences))
+        raise Refused(_("The recall test could not be made. {why}", why=why))
+    if options.json:
+        say(json.dumps({"recent": structs.asdict(recall.recent), "older": structs.asdict(recall.older)}))
+    else:
+        line = _("{age}: {returned} of {tried}")
+        ages = (line.format(age=AGES[age], **structs.asdict(tally)) for age, tally in recall.by_age.items())
+        say("\n".join((one_line(recall.sentence(target.agent)), *ages)))
+    return int(bool(recall.has_faded))

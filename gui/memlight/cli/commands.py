@@ -9,5 +9,6 @@ COMMANDS = {
     "undo": repairs.run_undo,
     "trace": traces.run_trace,
     "review": review.run_review,
+    "recall": checks.run_recall,
     "chats": chats.run_chats,
 }

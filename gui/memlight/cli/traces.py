@@ -6,7 +6,7 @@ from collections.abc import Iterator
 
 from memlight.api.memory import SOURCES, LostText, Match
 from memlight.api.next_steps import Repair
-from memlight.api.traces import FindPassages, TraceResult, TraceWords
+from memlight.api.traces import FindPassages, FullTrace, TraceResult, TraceWords
 from memlight.cli import chats
 from memlight.cli.checks import EXIT_CODES
 from memlight.cli.output import say, tell
@@ -19,7 +19,7 @@ from memlight.model.visible import one_line, visible
 from memlight.model.vocabulary import Action, Depth, Layer, Light
 
 _SHOWN_CHARACTERS = 300
-_LOST_SHOWN = 3
+_LOST_SHOWN, _CLOSE_SHOWN = 3, 5
 
 
 def _exit_code(best: TraceResult, depth: Depth) -> int:
@@ -36,13 +36,28 @@ def _path(match: Match) -> str:
     return str(match.folder / match.path) if match.folder else match.path
 
 
+def _place(match: Match) -> dict[str, object]:
+    return {"path": _path(match), "startLine": match.start_line, "endLine": match.end_line}
+
+
+def _quoted(match: Match) -> str:
+    """The margin keeps a passage's later lines from passing for Memlight's own."""
+    text = visible(match.text[:_SHOWN_CHARACTERS]).replace("\n", "\n| ")
+    return f"{one_line(_path(match))}:{match.start_line}: {text}"
+
+
+def _other_lines(whole: FullTrace) -> Iterator[str]:
+    for other in whole.of_other_agents:
+        yield _("{agent} has it, at {passage}", agent=one_line(other.agent), passage=_quoted(other.match))
+    for match in () if whole.ways[0].match else whole.close[:_CLOSE_SHOWN]:
+        yield _("Close: {passage}", passage=_quoted(match))
+
+
 def _lines(traces: tuple[TraceResult, ...]) -> Iterator[str]:
     best = traces[0]
     yield one_line(f"{best.verdict}: {best.sentence}")
     if best.match:
-        # The margin keeps a passage's later lines from passing for Memlight's own.
-        text = visible(best.match.text[:_SHOWN_CHARACTERS]).replace("\n", "\n| ")
-        yield f"{one_line(_path(best.match))}:{best.match.start_line}: {text}"
+        yield _quoted(best.match)
         for each in best.findings:
             detail = one_line(best.details[each.layer])
             yield f"  {LAYERS[each.layer].title:<10} {LIGHTS[each.light]:<16} {detail}"
@@ -75,25 +90,23 @@ def _lost_lines(lost: tuple[LostText, ...]) -> Iterator[str]:
 def run_trace(terminal: Terminal, options: Namespace) -> int:
     target, depth, words = terminal.target(options), Depth(options.depth), " ".join(options.words)
     found = None if depth is Depth.FILES else terminal.ask(FindPassages(target, words))
-    if found and found.best_first and found.privacy:
+    if found and found.privacy:
         tell(one_line(found.privacy))
     whole = terminal.ask(TraceWords(target, words, depth=depth))
     traces, heard, lost = whole.ways, whole.heard, whole.lost
     matches = [each.match for each in traces if each.match]
     reply = chats.ask(terminal, target, options.ask, matches) if options.ask else None
     if options.json:
-        listed = [
-            {
-                "path": _path(match),
-                "startLine": match.start_line,
-                "endLine": match.end_line,
-                "verdict": each.verdict,
-            }
-            for each in traces
-            if (match := each.match)
-        ]
-        told = {"matches": listed, "lost": list(map(_as_json, lost)), **chats.as_json(heard, reply)}
+        told = {
+            "matches": [{**_place(each.match), "verdict": each.verdict} for each in traces if each.match],
+            "close": list(map(_place, whole.close)),
+            "otherAgents": [{"agent": each.agent, **_place(each.match)} for each in whole.of_other_agents],
+            "lost": list(map(_as_json, lost)),
+            **chats.as_json(heard, reply),
+        }
         say(json.dumps(told, indent=2))
     else:
-        say("\n".join([*_lines(traces), *_lost_lines(lost), *chats.story_lines(heard, reply)]))
+        lead = [one_line(heard.title)] if whole.chat_leads else []
+        in_files = [*_lines(traces), *_other_lines(whole), *_lost_lines(lost)]
+        say("\n".join([*lead, *in_files, *chats.story_lines(heard, reply)]))
     return _exit_code(traces[0], depth)

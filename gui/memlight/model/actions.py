@@ -139,6 +139,13 @@ ACTIONS = {
         _("Correct the search settings"),
         _("Memlight can correct the search setting that is at fault."),
     ),
+    Action.KEEP_NOTES_FINDABLE: ActionEntry(
+        _("Keep notes findable"),
+        _("Memlight can keep undated copies of the daily notes, which do not fade."),
+    ),
+    Action.LET_NOTES_FADE: ActionEntry(
+        _("Let them fade"), _("You can tell Memlight that old notes are meant to fade."), is_suggested=False
+    ),
     Action.KEEP_PASSAGE: ActionEntry(
         _("Keep it from fading"),
         _("Memlight can copy the passage to a note with no date, which does not fade from search."),

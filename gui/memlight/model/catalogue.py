@@ -328,6 +328,14 @@ STATES = {
         (A.USE_KEYWORD_SEARCH,),
         _("Give OpenClaw a key for such a service, then check again."),
     ),
+    State.NOTES_FADED: StateEntry(
+        Layer.SEARCH,
+        Light.WARN,
+        _("Older notes no longer come back"),
+        _("OpenClaw ranks a daily note lower the older it is. After a month or two, searches pass it over."),
+        _("Searches bring the older notes back, and the recent ones no less often."),
+        (A.KEEP_NOTES_FINDABLE, A.LET_NOTES_FADE),
+    ),
     State.RESTART_UNVERIFIED: StateEntry(
         Layer.DECISION,
         Light.UNKNOWN,

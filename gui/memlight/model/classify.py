@@ -90,8 +90,9 @@ def _search(seen: e.SearchEvidence, earlier: Earlier) -> Rules:
     yield _is(earlier, Layer.INDEX, Light.FAIL, Light.UNKNOWN), Reason.EARLIER_LAYER
     yield seen.missed, State.RETRIEVAL_MISS
     yield seen.misplaced, State.WRONG_ANCHOR
+    yield seen.found and seen.keyword_fallback, State.KEYWORD_ONLY
+    yield seen.notes_faded, State.NOTES_FADED
     yield not seen.found, Reason.NOT_CHECKED
-    yield seen.keyword_fallback, State.KEYWORD_ONLY
 
 
 def _decision(seen: e.DecisionEvidence, earlier: Earlier) -> Rules:

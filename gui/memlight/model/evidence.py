@@ -105,6 +105,9 @@ class SearchEvidence(Observed, frozen=True, kw_only=True):
     missed: int = 0
     misplaced: int = 0
     keyword_fallback: bool = False
+    notes_faded: bool = False
+    older_tried: int = 0  # of the recall test's passages that are over 30 days old
+    older_returned: int = 0
     anchor: Anchor | None = None
 
 

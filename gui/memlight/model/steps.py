@@ -74,11 +74,17 @@ class ApplySettings(Struct, frozen=True, tag="ApplySettings"):
     restart: bool = False
 
 
+class SyncCopies(Struct, frozen=True, tag="SyncCopies"):
+    """Brings the undated copies in line with the daily notes, or removes them if none are wanted."""
+
+    label: str
+
+
 class SyncIndex(Struct, frozen=True, tag="SyncIndex"):
     label: str
     rebuild: bool = False
 
 
 FileStep = ChangeFile | ChangeMode | MoveAside
-RuntimeStep = ClearTrust | ApplySettings | SyncIndex
+RuntimeStep = ClearTrust | ApplySettings | SyncCopies | SyncIndex
 Step = FileStep | RuntimeStep

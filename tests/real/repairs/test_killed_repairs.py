@@ -19,6 +19,7 @@ CHANGE_NO_FILE_OF_THE_USERS = {
     Action.DISMISS_NOTES,
     Action.DROP_FOLDER,
     Action.DISMISS_LOSS,
+    Action.LET_NOTES_FADE,
     Action.SYNC_INDEX,
     Action.REBUILD_INDEX,
     Action.RESTART_GATEWAY,

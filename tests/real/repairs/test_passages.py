@@ -28,7 +28,7 @@ def test_a_new_fact_takes_the_place_of_an_outdated_one_in_the_prompt(agent):
     old, new = "My dentist is Dr. Okafor on Birch Lane.", "My dentist is now Dr. Lindqvist on Elm Road."
     agent.agent_writes(f"{MEMORY}- {old}\n- My doctor is Dr. Singh on Mill Lane.\n")
     assert old in agent.index().prompt()
-    forms = agent.plan(Action.REMEMBER, Depth.FILES, text=new)[1].forms
+    forms = agent.preview(Action.REMEMBER, Depth.FILES, text=new).forms
     (outdated,) = next(form for form in forms if isinstance(form, PickMany)).options
 
     repair(agent, Action.REMEMBER, text=new, many=frozenset([outdated.key]))

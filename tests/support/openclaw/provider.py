@@ -87,6 +87,7 @@ class Provider:
 
     def reset(self):
         self.model = careful
+        self.embed = embed
         self.embeddings_status = 200
         self.chats = []
         self.embedded = []
@@ -124,7 +125,7 @@ class _Handler(BaseHTTPRequestHandler):
             return self._fail(provider.embeddings_status)
         texts = [body["input"]] if isinstance(body["input"], str) else body["input"]
         provider.embedded.extend(texts)
-        data = [{"index": index, "embedding": embed(text)} for index, text in enumerate(texts)]
+        data = [{"index": index, "embedding": provider.embed(text)} for index, text in enumerate(texts)]
         return self._send(200, json.dumps({"data": data, "model": body["model"]}))
 
     def _chat(self, provider, body):

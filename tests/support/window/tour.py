@@ -15,7 +15,6 @@ from PySide6.QtCore import QPoint
 from PySide6.QtGui import QAction
 
 from memlight.api.chats import AgentAnswer
-from memlight.api.memory import Match, SearchSample
 from memlight.api.next_steps import Repair, TracedPassage, UiCommand
 from memlight.api.repairs import RepairResult, RepairStart
 from memlight.api.report import Detail, Exchange
@@ -25,6 +24,7 @@ from memlight.engine.handlers.repairs import preview_of
 from memlight.model.catalogue import STATES
 from memlight.model.lead_finding import leading
 from memlight.model.plan import Choices
+from memlight.model.recall import Recall, Tally
 from memlight.model.vocabulary import Action, Depth, Layer, Outcome, Reason, SessionKind, State
 from memlight.ui.dialogs.sheet import Steps
 from memlight.ui.health.lights import Lights
@@ -262,7 +262,7 @@ def repairs(launch, agent):
     close(app)
 
 
-@part("samplingDialog", "discard")
+@part("recallDialog", "discard")
 def editing(launch, agent):
     clutter = promotion("2026-11-01", "user: ok thanks") + "- Key: sk-" + "or-v1-0123456789abcdef0123456789\n"
     agent.write("memory/shed.md", "- The shed key is under the heron.\n" * 3 + clutter)
@@ -272,13 +272,17 @@ def editing(launch, agent):
     yield "view-rivals"
     app.open_file("memory/harbour.md")
     app.point_at("ferry")
-    for name in ("outdated", "remember", "findLost", "sample"):
+    for name in ("outdated", "remember", "findLost", "recall"):
         close(app)
         app.begin(name)
         yield f"dialog-{name}"
-    for missed in ((), (Match("memory/harbour.md", 3, 3, "The ferry leaves from pier seven."),)):
-        app.dialog._show(SearchSample(10, 10 - len(missed), missed))
-        yield f"dialog-sample-missed-{len(missed)}"
+    for name, by_age in (
+        ("faded", {0: Tally(12, 9), 31: Tally(12, 1), 91: Tally(12, 0)}),
+        ("young", {0: Tally(3, 3)}),
+    ):
+        details = {**app.report.details, Layer.SEARCH: Detail(recall=Recall(by_age))}
+        app.dialog._show(structs.replace(app.report, details=details))
+        yield f"dialog-recall-{name}"
     close(app)
     app.click("review")
     yield "view-review"

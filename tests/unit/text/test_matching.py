@@ -30,7 +30,8 @@ LINES = [
 
 
 def lines_for(query, form="NFC"):
-    corpus = Corpus([unicodedata.normalize(form, "\r\n".join(LINES)).encode()])
+    texts = [unicodedata.normalize(form, "\r\n".join(LINES)).encode()]
+    corpus = Corpus(texts, texts.__getitem__)
     return [(span.first_line, span.last_line) for span in corpus.find(query, 20)]
 
 
@@ -76,7 +77,7 @@ def test_other_words_are_not(query):
 
 def test_a_passage_can_wrap_or_stand_under_its_heading():
     assert lines_for("pier seven") == [(16, 17)]
-    assert lines_for("harbour ferry") == [(14, 16)]
+    assert lines_for("harbour ferry") == [(16, 16)]
 
 
 def test_the_phrase_beats_its_scattered_words_and_the_limit_holds():
@@ -105,4 +106,68 @@ def test_no_word_within_the_forgiven_typos_is_missed(typed, data):
         slips = (["x", *touched], ["x", *touched[1:]], touched[1:], touched[::-1])
         written[at : at + 2] = data.draw(st.sampled_from(slips))
     assume(OSA.distance(typed, word := "".join(written)) <= forgiven)
-    assert Corpus([f"other\n{word}".encode()]).find(typed, 1) == [LineSpan(0, 2, 2)]
+    found = Corpus([f"other\n{word}".encode()]).rank(typed, 1)
+    assert found.fitting + found.close == [LineSpan(0, 2, 2)]
+    assert found.fitting or len(typed) == 4
+
+
+FAMILY = """# Memory
+
+## Theo
+- Allergic to peanuts, and carries an EpiPen.
+- Studies at the music school on Mondays.
+
+## Maria
+- Allergic to penicillin.
+- Is moving to Lisbon in May.
+
+- The dentist moved to Elm Street.
+- 上传到云端的相册，昨晚备份失败。
+- Анна переехала в новую квартиру.
+- Die Rechnungen gehen montags raus.
+- Likes to react like a human.
+"""
+
+
+def ranked(query):
+    texts, lines = [FAMILY.encode()], FAMILY.split("\n")
+    found = Corpus(texts, texts.__getitem__).rank(query, 5)
+    return [[lines[span.first_line - 1] for span in spans] for spans in (found.fitting, found.close)]
+
+
+@pytest.mark.parametrize(
+    ("question", "answer"),
+    [
+        ("Theo's allergy", "peanuts"),
+        ("What is Maria allergic to?", "penicillin"),
+        ("where does theo study", "music school"),
+        ("When does Maria move?", "Lisbon"),
+        ("I told it yesterday that the dentist moved", "Elm Street"),
+        ("相册备份上传失败", "云端"),
+        ("новая квартира", "Анна"),
+        ("Rechnung", "montags"),
+        ('"dentist" AND -moved* (', "Elm Street"),
+    ],
+)
+def test_a_question_as_typed_finds_its_answer(question, answer):
+    assert answer in ranked(question)[0][0]
+
+
+@pytest.mark.parametrize(
+    "question",
+    ["What is Marcia allergic to?", "what is marcia allergic to", "Olga’s allergy", "where do I live"],
+)
+def test_a_passage_about_someone_or_something_else_is_only_close(question):
+    fitting, close = ranked(question)
+    assert close and not fitting
+
+
+def test_texts_that_are_not_held_rank_the_same(monkeypatch):
+    held = ranked("Theo's allergy")
+    monkeypatch.setattr("memlight.engine.text.word_search._MOST_HELD_BYTES", 0)
+    assert ranked("Theo's allergy") == held
+
+
+@given(st.text())
+def test_any_query_is_only_text(query):
+    assert all(line in FAMILY for lines in ranked(query) for line in lines)

@@ -12,7 +12,7 @@ from memlight.engine.openclaw.agent import relevant_settings
 from memlight.engine.openclaw.disk import FileKind, RootFile, content_hash, root_file
 from memlight.engine.openclaw.errors import CheckUnavailable, attempt
 from memlight.engine.openclaw.memory.index import Index, read_index
-from memlight.engine.openclaw.memory.notes import NOTES_FOLDER, Notes
+from memlight.engine.openclaw.memory.notes import NOTES_FOLDER, Notes, copied_day
 from memlight.engine.openclaw.memory.startup import Startup, predict_startup, startup_names
 from memlight.engine.openclaw.memory.trust import MEMORY, WorkspaceState, read_workspace_state
 from memlight.engine.records.markdown import RecordLocation, locate
@@ -35,10 +35,11 @@ class IndexDrift(Struct, frozen=True):
     added: tuple[str, ...]
     removed: tuple[str, ...]
     pending: frozenset[str]
+    removed_copies: tuple[str, ...] = ()  # Memlight's own, whose going is no loss
 
     @property
     def all(self) -> tuple[str, ...]:
-        return self.changed + self.added + self.removed
+        return self.changed + self.added + self.removed + self.removed_copies
 
 
 def digest_of(*parts: object) -> bytes:
@@ -161,8 +162,9 @@ class AgentSnapshot:
         return IndexDrift(
             tuple(sorted(name for name in differing if name in indexed)),
             tuple(sorted(name for name in differing if name not in indexed)),
-            tuple(sorted(gone)),
+            tuple(sorted(name for name in gone if not copied_day(name))),
             frozenset(filter(self._changed_lately, differing + gone) if self.gateway_running else ()),
+            tuple(sorted(filter(copied_day, gone))),
         )
 
     def _changed_lately(self, name: str) -> bool:

@@ -61,6 +61,7 @@ class ChatSearch:
             said=tuple(each.said for each in fates),
             title=narration.title(told, asked) if story else "",
             story=tuple(story),
+            told_at=told.turn.at if told else None,
             unsaved=bool(told and not _is_among(told, in_files)),
             own_words=told.own_words if told else "",
             question=asked.own_words if asked else "",

@@ -13,6 +13,7 @@ from memlight.engine.openclaw.agent import relevant_settings
 from memlight.engine.openclaw.errors import CheckUnavailable, attempt
 from memlight.engine.openclaw.runtime.answers import PromptReport, SearchResults
 from memlight.model.evidence import Unknown
+from memlight.model.recall import Recall
 from memlight.model.vocabulary import Confidence, Depth, Reason, Route
 
 
@@ -51,6 +52,13 @@ def search_digest(snapshot: AgentSnapshot, subjects: Iterable[SearchSubject]) ->
     )
 
 
+def recall_digest(snapshot: AgentSnapshot) -> bytes:
+    """A digest of what a recall test depends on. A few notes or copies more do not change it."""
+    agent, counts = snapshot.agent, attempt(lambda: (len(snapshot.notes), len(snapshot.notes.copies)))
+    sizes = None if isinstance(counts, CheckUnavailable) else [count.bit_length() for count in counts]
+    return digest_of(relevant_settings.on_search(agent), agent.release, snapshot.workspace, sizes)
+
+
 def index_digest(snapshot: AgentSnapshot) -> bytes:
     """A digest of how the index was built, not of what it holds."""
     return digest_of(attempt(lambda: snapshot.index.identity))
@@ -79,6 +87,8 @@ class Observations(Struct, kw_only=True):
     subjects: tuple[SearchSubject, ...] = ()
     searches: Mapping[str, SearchResults] | CheckUnavailable | None = None
     probes: Mapping[str, DecisionResult] | CheckUnavailable | None = None
+    recall: Recall | CheckUnavailable | None = None
+    recall_digest: bytes = b""
 
     def still_valid(self, snapshot: AgentSnapshot) -> "Observations":
         """Drops each observation that depends on something which has changed since."""
@@ -99,6 +109,8 @@ class Observations(Struct, kw_only=True):
             valid.index_problem = valid.canary_read_back = None
             valid.disk_full = False
             valid.searches = self.searches and outdated
+        if self.recall and (recall_digest(snapshot) != self.recall_digest or snapshot.at - self.at >= LASTS):
+            valid.recall = None
         if not (startup_holds and search_holds and snapshot.at - (self.probed_at or self.at) < LASTS):
             valid.probes = self.probes and outdated
         return valid

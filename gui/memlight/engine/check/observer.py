@@ -1,6 +1,7 @@
 """Asks OpenClaw, in the order that keeps the evidence clean: the index before anything that could sync it."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from datetime import timedelta
 
 from memlight.api.report import Exchange
 from memlight.engine.agent import canary
@@ -8,8 +9,15 @@ from memlight.engine.agent.connection import command_line, runtime_for
 from memlight.engine.agent.search_subject import SearchSubject
 from memlight.engine.agent.snapshot import CANARY, AgentSnapshot
 from memlight.engine.check import group_tools, proofs
-from memlight.engine.check.layers.search import known_obstacle
-from memlight.engine.check.observations import DecisionResult, Observations, index_digest, search_digest
+from memlight.engine.check.layers.search import is_safe_to_search, known_obstacle
+from memlight.engine.check.observations import (
+    LASTS,
+    DecisionResult,
+    Observations,
+    index_digest,
+    recall_digest,
+    search_digest,
+)
 from memlight.engine.check.subjects import (
     is_too_new,
     needs_canary,
@@ -19,12 +27,15 @@ from memlight.engine.check.subjects import (
 )
 from memlight.engine.openclaw.errors import CheckUnavailable, attempt, unavailable
 from memlight.engine.openclaw.memory.first_run import is_empty
-from memlight.engine.openclaw.memory.index_fit import from_other_release, mismatch
+from memlight.engine.openclaw.memory.index_fit import mismatch
 from memlight.engine.openclaw.memory.trust import MEMORY
 from memlight.engine.openclaw.runtime.runtime import Runtime
+from memlight.engine.recall.copies import with_originals
+from memlight.engine.recall.measurement import has_older_notes, measure_recall, samples
 from memlight.engine.records.questions import ReplyVerdict, read_reply
 from memlight.files.paths import real
 from memlight.model.language import _
+from memlight.model.recall import Recall
 from memlight.model.vocabulary import Depth, Reason, Route, SessionKind
 from memlight.model.work import Cancelled, Job
 
@@ -38,6 +49,7 @@ def observe(
     extra: Sequence[SearchSubject] = (),
     *,
     search_anew: bool = True,
+    with_recall: bool = False,
 ) -> Observations:
     """Asks OpenClaw. Unless `search_anew`, a test of search whose proof holds is not repeated."""
     seen = Observations(depth=depth, at=snapshot.at, startup_digest=snapshot.startup_digest)
@@ -67,6 +79,8 @@ def observe(
             seen.search_digest = search_digest(snapshot, subjects)
             try:
                 _Observer(snapshot, runtime, seen, job).observe(subjects)
+                if isinstance(seen.searches, Mapping) and snapshot.indexes_notes:
+                    _add_recall(snapshot, runtime, seen, job, anew=with_recall, may_test=not extra)
             finally:
                 canary.remove(snapshot, runtime, job.uncancellable())
                 # The test note may have been the first thing that the index took in.
@@ -78,6 +92,22 @@ def observe(
     except Exception as error:  # what the files show still stands
         seen.failure = unavailable(error)
     return seen
+
+
+def _add_recall(
+    snapshot: AgentSnapshot, runtime: Runtime, seen: Observations, job: Job, *, anew: bool, may_test: bool
+) -> None:
+    """Unless it is wanted `anew`, the test is made at most once a day, and only beside a gateway."""
+    is_quick = may_test and runtime.route is Route.GATEWAY
+    if not anew and (
+        proofs.add_recall(seen, snapshot, timedelta(days=1) if is_quick else LASTS) or not is_quick
+    ):
+        return
+    if anew or has_older_notes(snapshot):
+        seen.recall = attempt(lambda: measure_recall(samples(snapshot), runtime, job))
+        seen.recall_digest = recall_digest(snapshot)
+        if isinstance(seen.recall, Recall):
+            proofs.keep_recall(snapshot, seen.recall)
 
 
 class _Observer:
@@ -123,19 +153,16 @@ class _Observer:
         if isinstance(found := obstacle or found, CheckUnavailable):
             self._seen.searches = found
         else:
-            self._seen.searches = {each.id: answer for each, answer in zip(subjects, found, strict=True)}
+            self._seen.searches = {
+                each.id: with_originals(self._snapshot, answer)
+                for each, answer in zip(subjects, found, strict=True)
+            }
 
     def _require_searchable(self) -> None:
         snapshot, seen = self._snapshot, self._seen
         if obstacle := known_obstacle(snapshot):
             raise obstacle
-        # A search would have OpenClaw rebuild an index that is not its own, at the owner's cost.
-        usable = snapshot.index.identity or not snapshot.index.hashes
-        current = (
-            bool(usable)
-            and snapshot.index_is_current
-            and not from_other_release(snapshot.agent, snapshot.index)
-        )
+        current = is_safe_to_search(snapshot)
         seen.index_problem = self._runtime.index_problem(self._job, may_search=current)
         problem = (
             mismatch(snapshot.agent, snapshot.index) if seen.index_problem is None else seen.index_problem

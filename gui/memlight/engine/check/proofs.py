@@ -1,7 +1,7 @@
 """What OpenClaw was seen to do, kept for as long as nothing that it depends on changes. It holds no text."""
 
 from collections.abc import Mapping
-from datetime import datetime
+from datetime import datetime, timedelta
 
 from msgspec import Struct, structs
 
@@ -13,6 +13,7 @@ from memlight.engine.check.observations import (
     DecisionResult,
     Observations,
     index_digest,
+    recall_digest,
     search_digest,
 )
 from memlight.engine.check.subjects import tracked_subjects
@@ -20,6 +21,7 @@ from memlight.engine.openclaw.errors import CheckUnavailable
 from memlight.engine.openclaw.runtime.answers import PromptReport, SearchResults
 from memlight.files.document import Document
 from memlight.model.language import _
+from memlight.model.recall import Recall
 from memlight.model.vocabulary import Depth, Reason, Route, SessionKind, State
 
 
@@ -63,11 +65,18 @@ class _GroupTrial(Struct, frozen=True):
     tools: tuple[str, ...]
 
 
+class _Recall(Struct, frozen=True):
+    at: datetime
+    digest: bytes
+    result: Recall
+
+
 class _Proofs(Struct, frozen=True):
     startup: _Startup | None = None
     search: _Search | None = None
     decision: _Decision | None = None
     group_trials: dict[str, _GroupTrial] = {}  # by a digest of the settings that were tried
+    recall: _Recall | None = None
 
 
 def _document(snapshot: AgentSnapshot) -> Document[_Proofs]:
@@ -131,7 +140,7 @@ def _updated(old: _Proofs, snapshot: AgentSnapshot, seen: Observations, route: R
                 for name, each in probes.items()
             },
         )
-    return _Proofs(startup, search, decision, old.group_trials)
+    return structs.replace(old, startup=startup, search=search, decision=decision)
 
 
 def keep(snapshot: AgentSnapshot, seen: Observations) -> None:
@@ -142,6 +151,19 @@ def keep(snapshot: AgentSnapshot, seen: Observations) -> None:
         _document(snapshot).update_if_possible(
             lambda old: _updated(old, snapshot, seen, route) if foreseen else _Proofs()
         )
+
+
+def keep_recall(snapshot: AgentSnapshot, result: Recall) -> None:
+    proof = _Recall(snapshot.at, recall_digest(snapshot), result)
+    _document(snapshot).update_if_possible(lambda old: structs.replace(old, recall=proof))
+
+
+def add_recall(seen: Observations, snapshot: AgentSnapshot, within: timedelta = LASTS) -> bool:
+    """Whether there was a recall test in that time which still holds."""
+    proof = _load(snapshot).recall
+    if proof and timedelta() <= snapshot.at - proof.at < within and proof.digest == recall_digest(snapshot):
+        seen.recall, seen.recall_digest = proof.result, proof.digest
+    return seen.recall is not None
 
 
 def tried_group_tools(snapshot: AgentSnapshot, settings: str) -> tuple[str, ...] | None:
@@ -207,6 +229,7 @@ def resumed(snapshot: AgentSnapshot) -> Observations:
         seen.searches = CheckUnavailable(Reason.OUT_OF_DATE)
     seen.depth = Depth.RUNTIME if seen.route else Depth.FILES
     add_decision(seen, snapshot)
+    add_recall(seen, snapshot)
     seen.startup_digest, seen.index_digest = snapshot.startup_digest, index_digest(snapshot)
     seen.search_digest = search_digest(snapshot, seen.subjects)
     return seen

@@ -13,11 +13,12 @@ from memlight.engine.agent.search_subject import SearchSubject
 from memlight.engine.agent.snapshot import CANARY, AgentSnapshot
 from memlight.engine.check import proofs, subjects
 from memlight.engine.check.bookkeeping import remember
-from memlight.engine.check.layers import bootstrap, decision, file, index, scope, search, workspace, write
+from memlight.engine.check.layers import bootstrap, decision, file, index, recall, scope, workspace, write
 from memlight.engine.check.observations import Observations
 from memlight.engine.check.record_rows import RecordRows
 from memlight.engine.check.report import Report
 from memlight.engine.openclaw.errors import CheckUnavailable, attempt_or, unavailable
+from memlight.engine.recall.measurement import MOST_SEARCHES, has_older_notes
 from memlight.engine.records.questions import canary_decision
 from memlight.engine.services import Services
 from memlight.files.paths import real
@@ -32,7 +33,7 @@ from memlight.model.vocabulary import Depth, Layer, Light, Reason, State
 from memlight.model.work import Cancelled, Job, Refused
 
 Gather = Callable[[AgentSnapshot, Observations], tuple[Observed, Detail]]
-_LAYERS = (workspace, file, write, scope, bootstrap, index, search, decision)
+_LAYERS = (workspace, file, write, scope, bootstrap, index, recall, decision)
 _GATHER: Mapping[Layer, Gather] = {layer: each.gather for layer, each in zip(Layer, _LAYERS, strict=True)}
 
 
@@ -45,11 +46,13 @@ def check(
     *,
     search_anew: bool = True,
     lasting: bool = False,
+    with_recall: bool = False,
     taken: AgentSnapshot | None = None,
 ) -> Report:
     """Checks an agent. `extra` are further passages that search must return.
 
     With `lasting`, what this depth does not reach is filled in from earlier proofs that still hold.
+    `with_recall` makes the recall test anew, even where no gateway makes it quick.
     `taken` is a snapshot of this moment, which has read some of the files already.
     """
 
@@ -64,7 +67,9 @@ def check(
 
         # A second look, so that nothing counts which changed while OpenClaw was being asked.
         snapshot, seen = _look_again(
-            services, target, observe(snapshot, depth, job, extra, search_anew=search_anew)
+            services,
+            target,
+            observe(snapshot, depth, job, extra, search_anew=search_anew, with_recall=with_recall),
         )
         proofs.keep(snapshot, seen)
         if lasting:
@@ -213,6 +218,8 @@ def forecast(services: Services, target: Target, depth: Depth) -> Forecast:
     if tested and snapshot.agent.search_enabled:
         service = recipient(snapshot)
         searches = _("A few test searches go to {service}.", service=service)
+        if attempt_or(False, has_older_notes, snapshot):
+            searches += " " + _("Up to {n} more are made of words from the notes.", n=MOST_SEARCHES)
         sentences.append(searches if service else nothing_sent(snapshot))
     if calls:
         sentences.append(

@@ -5,7 +5,7 @@ from datetime import UTC, datetime, timedelta
 
 from msgspec import structs
 
-from memlight.api.checks import AgentDetails, AllowCanary, Check, GetAgentDetails
+from memlight.api.checks import AgentDetails, AllowCanary, Check, GetAgentDetails, MeasureRecall
 from memlight.api.report import CheckResult
 from memlight.engine.agent.tracked_records import found_records
 from memlight.engine.check import runner
@@ -47,3 +47,9 @@ def _details(state: EngineState, request: GetAgentDetails, job: Job) -> AgentDet
     with suppress(CheckUnavailable, Refused, OSError):  # what cannot be read is already on the lights
         return AgentDetails(found_records(state.services, request.target), since)
     return AgentDetails((), since)
+
+
+@handles(MeasureRecall)
+def _recall(state: EngineState, request: MeasureRecall, job: Job) -> CheckResult:
+    report = runner.check(state.services, request.target, Depth.RUNTIME, job, with_recall=True, lasting=True)
+    return deep_result(state, report)

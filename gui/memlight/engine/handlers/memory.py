@@ -1,14 +1,10 @@
 """Handles the requests about reading and reviewing the memory."""
 
-from msgspec import structs
-
 from memlight.api.memory import (
     FileText,
     ListMemory,
     MemoryFiles,
     ReadMemory,
-    SampleSearch,
-    SearchSample,
 )
 from memlight.api.review import ReviewMemory, Suggestion
 from memlight.engine.agent.recipients import where_words_go
@@ -16,8 +12,6 @@ from memlight.engine.agent.snapshot import AgentSnapshot
 from memlight.engine.handlers.state import EngineState, handles
 from memlight.engine.memory.reach import ReachMap
 from memlight.engine.memory.review import Reviewer
-from memlight.engine.memory.search_sample import sample
-from memlight.engine.trace.secrets import as_shown
 from memlight.model.work import Job
 
 
@@ -33,14 +27,6 @@ def _read(state: EngineState, request: ReadMemory, job: Job) -> FileText:
     job.stop_if_cancelled()
     return ReachMap(AgentSnapshot(state.services, request.target)).read(
         request.path, for_editing=request.for_editing
-    )
-
-
-@handles(SampleSearch)
-def _sample(state: EngineState, request: SampleSearch, job: Job) -> SearchSample:
-    sampled = sample(state.services, request.target, job, request.count)
-    return structs.replace(
-        sampled, missed=as_shown(AgentSnapshot(state.services, request.target), sampled.missed)
     )
 
 

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from itertools import zip_longest
 
 from memlight.api.chats import ChatMatches
-from memlight.api.memory import Match
+from memlight.api.memory import DatedPassage, Match
 from memlight.api.next_steps import NextStep, Repair, TracedPassage, UiCommand
 from memlight.api.traces import (
     MOST_MATCHES,
@@ -12,6 +12,7 @@ from memlight.api.traces import (
     FindPassages,
     FullTrace,
     Matches,
+    OtherAgentMatch,
     TraceResult,
     TraceWords,
 )
@@ -24,11 +25,18 @@ from memlight.engine.handlers.state import EngineState, handles
 from memlight.engine.ledger.lost_text import lost_texts
 from memlight.engine.memory.conflicts import statements_at
 from memlight.engine.openclaw.errors import CheckUnavailable
+from memlight.engine.text.outline import split_lead
 from memlight.engine.text.words import words_of
 from memlight.engine.trace.finder import Finder
 from memlight.engine.trace.passage import Passage, deciding
 from memlight.engine.trace.secrets import as_shown, as_written
-from memlight.engine.trace.tracer import Trace, nowhere, trace_each
+from memlight.engine.trace.tracer import (
+    Trace,
+    can_search_by_meaning,
+    nowhere,
+    trace_each,
+    with_search_results,
+)
 from memlight.model.actions import may_lead
 from memlight.model.language import _
 from memlight.model.plan import Choices
@@ -36,7 +44,7 @@ from memlight.model.target import Target
 from memlight.model.vocabulary import Action, Depth, Layer, Reason, State
 from memlight.model.work import Job, Refused
 
-_MOST_CONFLICTS = 4
+_MOST_CONFLICTS, _MOST_OF_OTHERS = 4, 3
 # Not in a memory file of this agent's, so there is nothing to watch until it is repaired.
 _OUT_OF_REACH = (State.WRONG_WORKSPACE, State.MISSING_ON_DISK, State.NOTES_IGNORED)
 
@@ -49,10 +57,12 @@ def _finder(state: EngineState, target: Target) -> Finder:
 
 @handles(FindPassages)
 def _find(state: EngineState, request: FindPassages, job: Job) -> Matches:
-    matches = _finder(state, request.target).matches(request.words, MOST_MATCHES)
+    found = _finder(state, request.target).rank(request.words, MOST_MATCHES)
     job.stop_if_cancelled()
     snapshot = AgentSnapshot(state.services, request.target)
-    return Matches(as_shown(snapshot, matches), where_words_go(snapshot))
+    return Matches(
+        as_shown(snapshot, found.fitting), as_shown(snapshot, found.close), where_words_go(snapshot)
+    )
 
 
 @handles(EndTrace)
@@ -73,7 +83,7 @@ def _heard(state: EngineState, snapshot: AgentSnapshot, words: str, matches: Seq
         return ChatMatches(notice=error.explanation)
 
 
-def _moves(found: Trace, shown: Match | None, unmatched: Repair) -> tuple[NextStep, ...]:
+def _moves(found: Trace, shown: Match | None, unmatched: Repair, may_search: bool) -> tuple[NextStep, ...]:
     """The next steps for a trace. `unmatched` is what helps where no file has the words."""
     traced = next((each for each in found.extra if isinstance(each, Passage)), None)
     repairs = [unmatched] if found.verdict is State.WRITE_MISSING and not found.match else []
@@ -83,8 +93,23 @@ def _moves(found: Trace, shown: Match | None, unmatched: Repair) -> tuple[NextSt
         )
         repairs = [Repair(action, passage=passage) for action in found.actions if may_lead(action)]
     search = next(finding for finding in found.findings if finding.layer is Layer.SEARCH)
+    if not found.match:
+        return (*repairs, UiCommand.ASK) if may_search else tuple(repairs)
     test = None if search.reason in (Reason.SEARCH_OFF, Reason.TOOL_DENIED) else next_test(search)
     return (*repairs, test) if test and test is not UiCommand.CHECK_AGAIN else tuple(repairs)
+
+
+def _of_other_agents(snapshot: AgentSnapshot, finder: Finder, words: str) -> tuple[OtherAgentMatch, ...]:
+    found = finder.in_other_agents(words, _MOST_OF_OTHERS)
+    shown = as_shown(snapshot, (match for _name, match in found))
+    copies = (Repair(Action.REMEMBER, choices=Choices(text=split_lead(each.text)[2])) for each in shown)
+    return tuple(map(OtherAgentMatch, (name for name, _match in found), shown, copies))
+
+
+def _is_newer(heard: ChatMatches, in_files: Sequence[DatedPassage]) -> bool:
+    """Whether the message that was never saved is newer than every passage with a known date."""
+    days = [each.day for each in in_files if each.day and each.exact]
+    return bool(heard.unsaved and heard.told_at and all(day <= heard.told_at.date() for day in days))
 
 
 @handles(TraceWords)
@@ -93,16 +118,20 @@ def _follow(state: EngineState, request: TraceWords, job: Job) -> FullTrace:
     if not (request.chosen or words_of(words)):
         raise Refused(_("Type a few words of what the agent should remember."))
     finder = _finder(state, target)
-    snapshot, matches = finder.snapshot(), finder.matches(words, MOST_MATCHES)
+    snapshot, found = finder.snapshot(), finder.rank(words, MOST_MATCHES)
+    matches, close = found.fitting, found.close
     lost, heard = lost_texts(snapshot, words), _heard(state, snapshot, words, matches)
     job.stop_if_cancelled()
     if followed := [as_written(snapshot, request.chosen)] if request.chosen else matches:
         traces = trace_each(services, target, words, followed, request.depth, job, finder)
     else:
-        traces = (nowhere(check(services, target, Depth.FILES, job, taken=snapshot), finder, lost),)
+        traces = (nowhere(check(services, target, Depth.FILES, job, taken=snapshot), finder, lost, close),)
+        if request.depth is not Depth.FILES:
+            close = with_search_results(snapshot, words, close, job)
     # What a stranger said is not filled in, nor are the words that were typed to find it.
     remember = Repair(Action.REMEMBER, choices=Choices(text=heard.own_words if heard.story else words))
     unmatched = Repair(Action.RESTORE_MEMORY, choices=Choices(text=words)) if lost else remember
+    may_search = request.depth is Depth.FILES and not followed and can_search_by_meaning(snapshot)
     ways = tuple(
         TraceResult(
             match=match,
@@ -111,7 +140,7 @@ def _follow(state: EngineState, request: TraceWords, job: Job) -> FullTrace:
             findings=each.findings,
             details=each.details,
             obstacle=deciding(each.findings),
-            moves=_moves(each, match, unmatched),
+            moves=_moves(each, match, unmatched, may_search),
             can_be_watched=each.match is not None and each.verdict not in _OUT_OF_REACH,
         )
         for each, match in zip_longest(traces, as_shown(snapshot, followed))
@@ -119,4 +148,13 @@ def _follow(state: EngineState, request: TraceWords, job: Job) -> FullTrace:
     conflicts = statements_at(
         snapshot, [(each.path, each.start_line) for each in matches[:_MOST_CONFLICTS] if not each.folder]
     )
-    return FullTrace(ways=ways, heard=heard, lost=lost, conflicts=conflicts, remember=remember)
+    return FullTrace(
+        ways=ways,
+        close=as_shown(snapshot, close),
+        of_other_agents=() if followed else _of_other_agents(snapshot, finder, words),
+        heard=heard,
+        chat_leads=_is_newer(heard, conflicts),
+        lost=lost,
+        conflicts=conflicts,
+        remember=remember,
+    )

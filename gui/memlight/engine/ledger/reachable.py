@@ -6,7 +6,7 @@ from contextlib import suppress
 from memlight.engine.agent.snapshot import CANARY, AgentSnapshot
 from memlight.engine.openclaw.errors import attempt_or
 from memlight.engine.openclaw.memory.generated import is_report
-from memlight.engine.openclaw.memory.notes import NOTES_FOLDER
+from memlight.engine.openclaw.memory.notes import NOTES_FOLDER, copied_day
 from memlight.engine.openclaw.memory.trust import GUARDED
 from memlight.engine.text.encoding import as_utf8
 from memlight.engine.text.outline import Block, Outline
@@ -19,8 +19,9 @@ _REWORDED_WITHIN_BYTES = 2**20
 
 
 def is_memory(path: str) -> bool:
-    """Whether the ledger covers this file. Extra folders and OpenClaw's reports are left out."""
-    return path in GUARDED or (path.startswith(f"{NOTES_FOLDER}/") and path != CANARY and not is_report(path))
+    """Whether the ledger covers this file. Extra folders, reports and our own copies are left out."""
+    is_ours = path == CANARY or copied_day(path)
+    return path in GUARDED or (path.startswith(f"{NOTES_FOLDER}/") and not (is_ours or is_report(path)))
 
 
 def reachable_files(snapshot: AgentSnapshot, first: Iterable[str] = ()) -> Iterator[tuple[str, bytes]]:

@@ -18,13 +18,14 @@ from memlight.engine.memory.reach import ReachMap
 from memlight.engine.openclaw.chats.store import Chats
 from memlight.engine.openclaw.disk import MAX_FILES
 from memlight.engine.openclaw.errors import CheckUnavailable, attempt, attempt_or
+from memlight.engine.openclaw.memory.candidates import other_agents_folders
 from memlight.engine.openclaw.memory.git_history import committed
 from memlight.engine.text.keys import find_keys
 from memlight.engine.text.scrubber import is_in
 from memlight.engine.text.secrets.values import MASK
 from memlight.engine.text.similarity import names_in, values_in
 from memlight.engine.text.words import find_phrase, terms, words_of
-from memlight.files.paths import is_absent, read_bytes, real
+from memlight.files.paths import is_absent, read_bytes
 from memlight.files.walk import files_under
 from memlight.model.language import _, listed, ngettext
 from memlight.model.plan import Choices, Forgotten, Outdated
@@ -72,20 +73,13 @@ def _in_chats(snapshot: AgentSnapshot, forgotten: Forgotten) -> bool | None:
     return None
 
 
-def _other_agents(snapshot: AgentSnapshot) -> dict[Path, str]:
-    roster = snapshot.agent.installation.roster
-    folders = {real(roster.workspace(member)): member.name for member in roster.members}
-    folders.pop(real(snapshot.workspace), None)
-    return folders
-
-
 def where_it_remains(snapshot: AgentSnapshot, forgotten: Forgotten) -> list[str]:
     """Searches again, and gives sentences that name each place with the words, and each one not searched."""
     notes = attempt_or(list[str](), lambda: list(snapshot.notes))
     files, is_complete = _in_folder(snapshot.workspace, forgotten, notes)
     found = [listed(files, _MOST_NAMED)] if files else []
     unsearched = [] if is_complete else [_("some files in the agent’s folder")]
-    for folder, name in _other_agents(snapshot).items():
+    for folder, name in other_agents_folders(snapshot.agent).items():
         if theirs := _in_folder(folder, forgotten, [])[0]:
             found.append(_("{agent}’s {names}", agent=name, names=listed(theirs)))
     if any(is_in(forgotten, content) for _path, _at, content in committed(snapshot.workspace, bool)):

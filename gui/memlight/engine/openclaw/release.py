@@ -55,6 +55,7 @@ class ReleaseTraits(Struct, frozen=True, kw_only=True):
     built_in_index_only: bool = False  # no qmd
     indexes_user_file: bool = False
     indexes_chats: bool = False
+    fades_dated_notes: bool = False  # always, by half every 30 days; before, only with `temporalDecay`
     # Runtimes
     runtime_by_model: bool = False  # no whole-agent pin; OpenAI's models go to Codex, which looks memory up
     codex_needs_plain_requests: bool = False  # request settings of one's own keep a model off Codex
@@ -104,6 +105,7 @@ _CHANGES: dict[tuple[int, ...], dict[str, object]] = {
         "built_in_index_only": True,
         "indexes_user_file": True,
         "indexes_chats": True,
+        "fades_dated_notes": True,
         "codex_needs_plain_requests": True,
         "incognito": True,
         "wildcards_load_tools": True,

@@ -12,6 +12,7 @@ from memlight.engine.memory.passages import locate
 from memlight.engine.memory.reach import ReachMap
 from memlight.engine.openclaw.errors import CheckUnavailable
 from memlight.engine.openclaw.memory.first_run import ends_first_run
+from memlight.engine.openclaw.memory.notes import is_dated
 from memlight.engine.repair import traced_repair
 from memlight.engine.repair.actions.edits import require_editable
 from memlight.engine.repair.other_agents import agents_beside, combined
@@ -25,7 +26,7 @@ from memlight.model.actions import ACTIONS, may_lead
 from memlight.model.catalogue import headline
 from memlight.model.language import _
 from memlight.model.plan import Choices, Plan
-from memlight.model.steps import ApplySettings, Step, SyncIndex
+from memlight.model.steps import ApplySettings, Step, SyncCopies, SyncIndex
 from memlight.model.target import Target
 from memlight.model.vocabulary import Action, Depth, Layer, Light, State
 from memlight.model.work import Job, Refused
@@ -39,7 +40,9 @@ def offered(report: Report) -> list[Action]:
 
 
 def suggested(report: Report) -> Action | None:
-    return next(filter(may_lead, offered(report)), None)
+    """What `repair` does when no action is named. One with a price has to be named."""
+    free = (action for action in offered(report) if not has_flag(action, RepairFlag.HAS_A_PRICE))
+    return next(filter(may_lead, free), None)
 
 
 def depth_for(action: Action | None, shown: Report | None = None) -> Depth:
@@ -65,6 +68,8 @@ def gather_before(
     depth: Depth,
     extra: Sequence[SearchSubject] = (),
 ) -> Report:
+    if has_flag(action, RepairFlag.TESTS_RECALL):
+        return check(services, target, depth, job, with_recall=True)
     return traced_repair.check_with(services, target, depth, job, extra, search_anew=bears_on_search(action))
 
 
@@ -162,12 +167,15 @@ def finish(planner: Planner, action: Action, summary: str) -> Plan:
     if planner.preferences != planner.snapshot.preferences:
         planner.prefer(_("Bring Memlight’s list of what it watches up to date."), planner.preferences)
     rescue, sync = index_steps.steps(planner)
+    edits_a_note = any(is_dated(str(path)) for path in planner.edits) or planner.forgets
+    syncs_copies = planner.syncs_copies or (edits_a_note and planner.preferences.old_notes == "copied")
     steps = [
         *rescue,
         *planner.steps,
         *planner.edits.values(),
         *config_steps.steps(planner),
         *trust_steps.steps(planner),
+        *([SyncCopies(_("Bring Memlight’s undated copies in line with the notes."))] if syncs_copies else []),
         *sync,
     ]
     return Plan(

@@ -67,6 +67,8 @@ def _check_after(services: Services, before: Report, plan: Plan, job: Job) -> Re
     subjects, depth = [*proofs, *traced_repair.passages(before)], before.diagnosis.depth
     copied, anew = has_flag(plan.action, RepairFlag.COPIES), bears_on_search(plan.action, plan.steps)
     with suppress(Cancelled):
+        if has_flag(plan.action, RepairFlag.TESTS_RECALL):
+            return check(services, before.target, depth, job, with_recall=True)
         return traced_repair.check_with(
             services, before.target, depth, job, subjects, was_copied=copied, search_anew=anew
         )

@@ -12,6 +12,7 @@ from memlight.engine.repair.actions import (
     forget_passage,
     forget_words,
     index,
+    old_notes,
     records,
     remember,
     restore,
@@ -26,6 +27,7 @@ from memlight.engine.repair.plan.planner import Planner
 from memlight.engine.repair.proof import lights
 from memlight.engine.repair.proof.edits import edit_arrived, instruction_in_place, setting_in_force
 from memlight.engine.repair.proof.evidence import Prover
+from memlight.engine.repair.proof.recall import notes_come_back, notes_may_fade
 from memlight.model.vocabulary import Action, Layer
 
 
@@ -47,6 +49,8 @@ class RepairFlag(Flag):
     COPIES = auto()  # a traced passage is afterwards looked for in its copy
     ASKS_MODEL = auto()  # its proof needs the agent's own model
     IS_REVIEW = auto()  # naming it is the owner's word that the text is theirs
+    HAS_A_PRICE = auto()  # it may be the main button, but never the command line's default
+    TESTS_RECALL = auto()  # its proof is a recall test before and after
     EVERY_AGENT = auto()  # one yes can serve several agents
     BY_PLACE = auto()  # it starts from `Choices.at`
     BY_WORDS = auto()  # `Choices.text` says what to look for, and is not written
@@ -135,6 +139,16 @@ SPECS: Mapping[Action, RepairSpec] = {
     A.RESTART_GATEWAY: RepairSpec(search.restart_gateway, Layer.SEARCH),
     A.TUNE_SEARCH: RepairSpec(search.tune_search, Layer.SEARCH),
     A.KEEP_PASSAGE: RepairSpec(search.keep_passage, Layer.SEARCH, flags=F.COPIES),
+    A.KEEP_NOTES_FINDABLE: RepairSpec(
+        old_notes.keep_notes_findable,
+        Layer.SEARCH,
+        Offered.ON_REQUEST,
+        notes_come_back,
+        F.HAS_A_PRICE | F.TESTS_RECALL,
+    ),
+    A.LET_NOTES_FADE: RepairSpec(
+        old_notes.let_notes_fade, Layer.SEARCH, Offered.ON_REQUEST, notes_may_fade, F.GRAVE
+    ),
     A.MARK_SUPERSEDED: RepairSpec(search.mark_superseded, Layer.SEARCH),
 }
 

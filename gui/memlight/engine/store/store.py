@@ -3,6 +3,7 @@
 import hashlib
 import os
 from contextlib import suppress
+from datetime import date
 from pathlib import Path
 from typing import Literal
 
@@ -36,6 +37,8 @@ class Preferences(Struct, frozen=True, kw_only=True):
     dismissed_saves: tuple[str, ...] = ()  # opaque ids of messages
     trusted_groups: tuple[str, ...] = ()
     dropped_paths: tuple[str, ...] = ()  # keys of the searched paths that were meant to go
+    old_notes: Literal["copied", "fading"] | None = None  # None until the owner has chosen
+    copied_untrusted: tuple[str, ...] = ()  # the hashes of the untrusted notes that the owner has ticked
 
 
 class AgentSwitches(Struct, frozen=True, kw_only=True):
@@ -61,6 +64,13 @@ class SearchedPath(Struct, frozen=True):
     def key(self) -> str:
         """An id that changes after each return, so that the owner's answer holds for one drop only."""
         return f"{self.returns} {self.path}"
+
+
+class CopiedNotes(Struct, frozen=True):
+    """The daily notes as they were when their copies were last brought up to date."""
+
+    days: dict[str, date] = {}  # by the start of each note's hash
+    count: int = 0  # of the copies
 
 
 class LastSeen(Struct, frozen=True, kw_only=True):
@@ -113,6 +123,7 @@ class AgentStore:
         self.notices = told = notices or Notices()
         self.preferences = Document(folder / "preferences.json", Preferences, told, loss=_WITHOUT_PREFERENCES)
         self.switches = Document(folder / "habits.json", AgentSwitches, told, loss=_WITHOUT_SWITCHES)
+        self.copied = Document(folder / "copied.json", CopiedNotes, told)
         self.seen = Document(folder / "seen.json", LastSeen, told, loss=_WITHOUT_SEEN)
         self.leftovers = Document(folder / "leftovers.json", Leftovers, told, loss=_WITHOUT_LEFTOVERS)
         self.forgotten = Document(folder / "forgotten.json", Fingerprints, told, loss=_WITHOUT_FORGOTTEN)

@@ -1,4 +1,4 @@
-"""Holds the text of every file in which a memory of this agent's could be, and finds words in it."""
+"""Lists every file in which a memory of this agent's could be, and finds words in them."""
 
 from collections.abc import Iterator
 from itertools import islice
@@ -7,27 +7,29 @@ from pathlib import Path
 from memlight.api.memory import Match
 from memlight.engine.agent.snapshot import CANARY, AgentSnapshot
 from memlight.engine.openclaw.disk import MAX_FILES
-from memlight.engine.openclaw.memory.candidates import holds_memory, other_memory_folders, workspaces_in_use
-from memlight.engine.openclaw.memory.notes import NOTES_FOLDER, is_dated
+from memlight.engine.openclaw.memory.candidates import (
+    holds_memory,
+    other_agents_folders,
+    other_memory_folders,
+    workspaces_in_use,
+)
+from memlight.engine.openclaw.memory.generated import is_report, template_lines
+from memlight.engine.openclaw.memory.notes import NOTES_FOLDER, copied_day, is_dated
 from memlight.engine.openclaw.memory.startup import startup_names
-from memlight.engine.openclaw.memory.trust import MEMORY
+from memlight.engine.openclaw.memory.trust import GUARDED, MEMORY
 from memlight.engine.services import Services
-from memlight.engine.text.encoding import TEXT_ENDINGS, as_utf8
-from memlight.engine.text.keys import masked
-from memlight.engine.text.lines import split_bom
-from memlight.engine.text.word_search import Corpus, LineSpan, excerpt
+from memlight.engine.text.encoding import TEXT_ENDINGS
+from memlight.engine.trace.file_search import FileName, FileSearch, RankedMatches
 from memlight.files.paths import is_file, is_folder, names_in, real
 from memlight.files.stamps import FileCache
 from memlight.files.walk import files_under, is_visible
+from memlight.model.lazy import lazy
 from memlight.model.target import Target
 
 # For the files that OpenClaw takes no notice of. A workspace may hold whole projects.
 MOST_FURTHER_NAMES = 20_000
 MOST_FURTHER_BYTES = 32 * 2**20
 LARGEST_FURTHER_FILE = 2 * 2**20
-# Of a longer passage, a match holds the part around the words.
-LONGEST_PASSAGE = 10_000
-_EXCERPT_BYTES = 600
 
 
 def other_workspaces(snapshot: AgentSnapshot) -> list[Path]:
@@ -76,13 +78,7 @@ def _files_in(folder: Path) -> list[str]:
         *sorted(roots, key=lambda name: name != MEMORY),
         *islice(_texts_under(folder, NOTES_FOLDER), MAX_FILES),
     ]
-    return [name for name in names if name != CANARY]
-
-
-def _excerpt(utf8: bytes, words: str) -> str:
-    """Shortens a match, masking it before the last cut, which could split a secret."""
-    around = masked(excerpt(utf8, words, LONGEST_PASSAGE))
-    return excerpt(around.encode(), words, _EXCERPT_BYTES)
+    return [name for name in names if name != CANARY and not copied_day(name)]
 
 
 class Finder:
@@ -92,8 +88,8 @@ class Finder:
         snapshot = AgentSnapshot(services, target, held=self._held)
         self.unreadable: list[str] = []
         self.passed_over: list[str] = []  # further files and folders, beyond the limits or out of reach
-        self._files: list[tuple[Path | None, str, bytes]] = []
-        self._in_vain = ""  # the longest search is one that finds nothing, and a trace then repeats it
+        self._files: list[FileName] = []
+        self._last = "", 0, RankedMatches()  # a trace repeats the search that was made while typing
         config = (snapshot.agent.profile.config_path, *snapshot.agent.config.files)
         for path in (*config, snapshot.workspace, snapshot.workspace / NOTES_FOLDER):
             self._held.note(str(path))
@@ -109,8 +105,18 @@ class Finder:
             *workspaces_in_use(snapshot.agent),
             *map(real, (*others, snapshot.target.state_dir, services.store.data_dir)),
         }
-        self._load_further(snapshot.workspace, {*own, CANARY}, foreign)
-        self._corpus = Corpus(text for _folder, _name, text in self._files)
+        self._load_further(snapshot.workspace, {*own, *snapshot.notes.copies, CANARY}, foreign)
+        # What OpenClaw itself wrote is searched apart, and is never more than close.
+        templates = {
+            name: template_lines(snapshot.agent, name) for name in startup_names(snapshot.agent.release)
+        }
+        own_words = (each for each in self._files if not is_report(each[1]))
+        generated = (
+            each for each in self._files if is_report(each[1]) or (templates.get(each[1]) and not each[0])
+        )
+        self._search = FileSearch(self._held, snapshot.workspace, own_words, templates)
+        self._generated = FileSearch(self._held, snapshot.workspace, generated)
+        self._workspace, self._agents = snapshot.workspace, other_agents_folders(snapshot.agent)
 
     def _load(self, workspace: Path, names: list[str], folder: Path | None) -> None:
         prefix = f"{workspace}/"
@@ -118,7 +124,8 @@ class Finder:
             path = prefix + name
             self._held.note(path.rpartition("/")[0])
             try:
-                self._files.append((folder, name, as_utf8(self._held.read(path))))
+                self._held.read(path)
+                self._files.append((folder, name))
             except OSError:
                 if is_file(path) or ("/" in name and not folder):
                     self.unreadable.append(path if folder else name)
@@ -147,7 +154,7 @@ class Finder:
                 try:
                     raw = self._held.read(entry.path, min(LARGEST_FURTHER_FILE, bytes_left))
                     bytes_left -= len(raw)
-                    self._files.append((None, name, as_utf8(raw)))
+                    self._files.append((None, name))
                 except OSError:
                     self.passed_over.append(name)
 
@@ -162,17 +169,30 @@ class Finder:
         """A new snapshot that reuses the notes already read. Valid only while this is current."""
         return AgentSnapshot(self._services, self.target, notes=self._notes)
 
-    def matches(self, words: str, limit: int = 20) -> tuple[Match, ...]:
-        """Finds the passages with the words, best first."""
-        spans = [] if words == self._in_vain else self._corpus.find(words, limit)
-        if limit and not spans:
-            self._in_vain = words
-        return tuple(self._match(span, words) for span in spans)
+    def rank(self, words: str, limit: int = 20) -> RankedMatches:
+        if self._last[:2] != (words, limit):
+            own = self._search.rank(words, limit)
+            listed = {(each.path, each.start_line) for each in (*own.fitting, *own.close)}
+            generated = self._generated.rank(words, limit).fitting if len(listed) < limit else ()
+            last = [each for each in generated if (each.path, each.start_line) not in listed]
+            self._last = words, limit, RankedMatches(own.fitting, (*own.close, *last[: limit - len(listed)]))
+        return self._last[2]
 
-    def _match(self, span: LineSpan, words: str) -> Match:
-        folder, name, text = self._files[span.text]
-        lines = b"\n".join(text.split(b"\n", span.last_line)[span.first_line - 1 : span.last_line])
-        long = len(lines) > LONGEST_PASSAGE
-        shown = _excerpt(lines, words) if long else lines.decode("utf-8", "replace")
-        passage = split_bom(shown)[1].replace("\r\n", "\n").strip()
-        return Match(name, span.first_line, span.last_line, passage, folder)
+    def matches(self, words: str, limit: int = 20) -> tuple[Match, ...]:
+        """The passages that fit the words, best first."""
+        return self.rank(words, limit).fitting
+
+    @lazy
+    def _of_other_agents(self) -> FileSearch:
+        files = (
+            (folder, name)
+            for folder in self._agents
+            for name in _files_in(folder)
+            if name in GUARDED or ("/" in name and not is_report(name))
+        )
+        return FileSearch(self._held, self._workspace, files)
+
+    def in_other_agents(self, words: str, limit: int) -> list[tuple[str, Match]]:
+        """The passages of the owner's other agents that fit the words, each with its agent's name."""
+        found = self._of_other_agents.rank(words, limit).fitting
+        return [(self._agents[match.folder], match) for match in found if match.folder]

@@ -5,21 +5,26 @@ from collections.abc import Mapping, Sequence
 from msgspec import Struct, structs
 
 from memlight.api.memory import SOURCES, LostText, Match
+from memlight.api.traces import MOST_MATCHES
 from memlight.engine.agent.connection import runtime_for
 from memlight.engine.agent.search_subject import SearchSubject
 from memlight.engine.agent.snapshot import AgentSnapshot
 from memlight.engine.agent.tracked_records import track_passage
-from memlight.engine.check.layers.search import needs_trigrams
+from memlight.engine.check.layers.search import is_safe_to_search, known_obstacle, needs_trigrams
 from memlight.engine.check.report import Report
 from memlight.engine.check.runner import check
-from memlight.engine.openclaw.errors import attempt
+from memlight.engine.openclaw.errors import attempt, attempt_or
+from memlight.engine.openclaw.memory.generated import is_report
+from memlight.engine.openclaw.memory.index_fit import mismatch
 from memlight.engine.openclaw.memory.notes import is_dated
 from memlight.engine.openclaw.runtime.answers import Hit, SearchResults
+from memlight.engine.recall.copies import with_originals
 from memlight.engine.services import Services
 from memlight.engine.text.keys import masked
 from memlight.engine.text.word_search import spelled_alike
 from memlight.engine.text.words import words_of
-from memlight.engine.trace.finder import LONGEST_PASSAGE, Finder
+from memlight.engine.trace.file_search import LONGEST_PASSAGE
+from memlight.engine.trace.finder import Finder
 from memlight.engine.trace.passage import (
     Passage,
     deciding,
@@ -40,6 +45,7 @@ from memlight.model.vocabulary import Action, Depth, Layer, Light, Reason, State
 from memlight.model.work import Job, Refused
 
 _LONGEST_QUERY = 1000
+_BEFORE_MEANING, _MOST_BY_MEANING = 3, 4
 
 
 class Trace(Struct, frozen=True, kw_only=True):
@@ -86,7 +92,30 @@ def _search_widely(report: Report, query: str, job: Job) -> SearchResults:
     assert report.snapshot
     job.step(_("Looking further down the results"))
     with runtime_for(report.snapshot, job) as runtime:
-        return runtime.search_widely(query, job)
+        return with_originals(report.snapshot, runtime.search_widely(query, job))
+
+
+def can_search_by_meaning(snapshot: AgentSnapshot) -> bool:
+    def is_ready() -> bool:
+        agent, index = snapshot.agent, snapshot.index
+        has_vectors = bool(agent.installation.program and index.hashes) and not index.keyword_only
+        return has_vectors and is_safe_to_search(snapshot) and not mismatch(agent, index)
+
+    return attempt_or(False, lambda: not known_obstacle(snapshot) and is_ready())
+
+
+def with_search_results(
+    snapshot: AgentSnapshot, words: str, close: Sequence[Match], job: Job
+) -> tuple[Match, ...]:
+    """Adds what OpenClaw's search by meaning finds, after the closest few."""
+    if not can_search_by_meaning(snapshot):
+        return tuple(close)
+    job.step(_("Searching by meaning"))
+    with runtime_for(snapshot, job) as runtime:
+        hits = with_originals(snapshot, runtime.search_widely(_query(words, Match("", 0, 0, "")), job)).hits
+    own = [hit for hit in hits if hit.in_notes and not is_report(hit.path)][:_MOST_BY_MEANING]
+    found = (Match(hit.path, hit.start_line, hit.end_line, hit.snippet.strip()) for hit in own)
+    return tuple(dict.fromkeys((*close[:_BEFORE_MEANING], *found, *close[_BEFORE_MEANING:])))[:MOST_MATCHES]
 
 
 def _rank(found: SearchResults | None, passage: Passage) -> int | None:
@@ -115,7 +144,7 @@ def _why_missed(snapshot: AgentSnapshot, passage: Passage, wider: SearchResults 
         sentences.append(
             _("Search matches whole words, and misses one that is joined to a particle or to others.")
         )
-    if is_dated(passage.path) and rank:
+    if is_dated(passage.path) and rank and snapshot.agent.fades_dated_notes:
         sentences.append(_("It has faded: a dated note loses half its score every 30 days."))
     return " ".join(sentences)
 
@@ -151,8 +180,8 @@ def _traced(report: Report, passage: Passage, match: Match, wider: SearchResults
     )
 
 
-def nowhere(report: Report, finder: Finder, lost: Sequence[LostText]) -> Trace:
-    """The trace of words that are in no file."""
+def nowhere(report: Report, finder: Finder, lost: Sequence[LostText], close: Sequence[Match] = ()) -> Trace:
+    """The trace of words that no passage fits."""
     result: State | Reason = State.WRITE_MISSING
     if lost:
         message = _("It was in {path}, and has been lost from it. It is still in {source}.")
@@ -165,12 +194,14 @@ def nowhere(report: Report, finder: Finder, lost: Sequence[LostText]) -> Trace:
             "It was not found, but may be in {names}, which cannot be read.", names=listed(finder.unreadable)
         )
     else:
-        sentence = ngettext(
-            "It was never written down, or has been deleted: it is not in the {n:,} file that there is.",
-            "It was never written down, or has been deleted: it is in none of {n:,} files.",
-            finder.file_count,
-        )
-        sentence += " " + _("Try other words, or save it now.")
+        sentence = _("No passage fits these words well enough to be traced, but some come close.")
+        if not close:
+            sentence = ngettext(
+                "Memlight found nothing close in the {n:,} file that there is.",
+                "Memlight found nothing close in {n:,} files.",
+                finder.file_count,
+            )
+        sentence += " " + _("It may be there in other words. If it is not, save it now.")
         if finder.passed_over:
             message = _("These were too large, too many or out of reach, and were not searched: {names}.")
             sentence += " " + message.format(names=listed(finder.passed_over))

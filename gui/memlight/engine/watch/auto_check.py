@@ -1,5 +1,6 @@
 """When Memlight may ask OpenClaw with nobody watching, and what it does then. No chat model is called."""
 
+from contextlib import suppress
 from datetime import datetime, timedelta
 
 from msgspec import Struct
@@ -10,6 +11,7 @@ from memlight.engine.check.layers.index import shrunken
 from memlight.engine.check.report import Report
 from memlight.engine.openclaw.errors import attempt
 from memlight.engine.openclaw.memory.index_fit import from_other_release, mismatch
+from memlight.engine.recall.copies import is_behind, sync_copies
 from memlight.files.document import Document
 from memlight.model.findings import Diagnosis
 from memlight.model.language import _
@@ -50,6 +52,7 @@ def terms(snapshot: AgentSnapshot) -> tuple[str, ...]:
         _("For that it writes a small test note, {path}, searches for it, and removes it.", path=CANARY),
         _("It also has OpenClaw take new and changed notes into its search index."),
         sent if service else nothing_sent(snapshot),
+        _("Once a day it searches for some passages of the notes. Any undated copies are kept up to date."),
         _("It never calls the agent’s chat model, and never changes your notes or settings."),
     )
 
@@ -77,7 +80,9 @@ def _has_changed(diagnosis: Diagnosis) -> bool:
     index = diagnosis[Layer.INDEX]
     lags = index.reason is Reason.INDEXING or index.state is State.SEARCH_STALE
     unasked = any(each.reason in UNASKED for each in diagnosis.findings if each.layer is not Layer.DECISION)
-    return lags or unasked or startup_unconfirmed(diagnosis)
+    search = diagnosis[Layer.SEARCH]
+    is_predicted = search.light is Light.WARN and search.confidence is Confidence.FILES
+    return lags or unasked or is_predicted or startup_unconfirmed(diagnosis)
 
 
 def due_at(diagnosis: Diagnosis, asked: AutoCheckLog) -> datetime:
@@ -126,12 +131,16 @@ def _may_catch_up(snapshot: AgentSnapshot) -> bool:
 
 
 def catch_up(snapshot: AgentSnapshot, job: Job) -> None:
-    """Has the gateway index new notes. Raises `CheckUnavailable`."""
+    """Updates the undated copies, and has the gateway index new notes. Raises `CheckUnavailable`."""
     from memlight.engine.agent.connection import runtime_for
 
     def done() -> bool:
         return not AgentSnapshot(snapshot.services, snapshot.target).drift.all
 
+    if snapshot.preferences.old_notes == "copied" and is_behind(snapshot, 0) and not snapshot.drift.removed:
+        with suppress(OSError):  # the Search light tells of copies that stay behind
+            sync_copies(snapshot)
+        snapshot = AgentSnapshot(snapshot.services, snapshot.target)
     if _may_catch_up(snapshot):
         job.step(_("Having new notes indexed"))
         with runtime_for(snapshot, job) as runtime:

@@ -17,6 +17,7 @@ from memlight.model.visible import one_line
 from memlight.model.vocabulary import Confidence, Layer, Light, Reason, State
 from memlight.ui.widgets.basic import STRETCH, TOP, Button, Part, Slot, column, label, panel, row, table
 from memlight.ui.widgets.disclosure import Disclosure
+from memlight.ui.widgets.recall_chart import recall_chart
 from memlight.ui.widgets.shapes import ShapeView
 from memlight.ui.widgets.text_view import TextView
 from memlight.ui.wording.findings import age, title_of
@@ -79,6 +80,9 @@ class LightBody(QWidget):
             (_("Fixed when"), entry.verification if entry else ""),
             first_column=first_column,
         )
+        if detail.recall and detail.recall.by_age:
+            facts.addWidget(label(_("Recall"), muted=True, wrap=False), line := facts.rowCount(), 0, TOP)
+            facts.addWidget(recall_chart(detail.recall), line, 1)
         self._evidence = label()
         last = facts.rowCount()
         facts.addWidget(label(_("Evidence"), muted=True, wrap=False), last, 0, TOP)

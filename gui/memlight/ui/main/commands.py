@@ -98,6 +98,7 @@ class Commands:
             view.left.connect(page.end_trace)
             view.tracked.connect(page.reveal_records)
             page.words.downward.connect(view.matches.setFocus)
+            page.words.returnPressed.connect(view.search_by_meaning)
             page.show_trace(view)
         self._trace.look_for(words.strip(), picked)
 

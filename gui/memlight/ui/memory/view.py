@@ -14,8 +14,8 @@ from memlight.model.vocabulary import Action
 from memlight.ui.dialogs.sheet import tell
 from memlight.ui.memory.editor import Editor
 from memlight.ui.memory.reader import Reader
+from memlight.ui.memory.recall_dialog import RecallDialog
 from memlight.ui.memory.review import MOST_FETCHED, ReviewPane
-from memlight.ui.memory.search_sample import SamplingDialog
 from memlight.ui.state.agent import AgentState
 from memlight.ui.state.agent_list import AgentListModel
 from memlight.ui.state.worker import NO_TASK
@@ -54,7 +54,7 @@ class MemoryView(QWidget):
         )
         links = (
             Button(_("Look for lost text…"), find_lost, kind="link", name="findLost"),
-            Button(_("Test the search…"), self._sample, kind="link", name="sample"),
+            Button(_("Test what it recalls…"), self._test_recall, kind="link", name="recall"),
         )
         return panel(column(row(*buttons, STRETCH), row(*links, STRETCH), gap=4))
 
@@ -134,5 +134,7 @@ class MemoryView(QWidget):
         self._put(None)
         self.reader.point_at(found.path, found.first_line, found.last_line)
 
-    def _sample(self) -> None:
-        SamplingDialog(self.window(), self._agent_list, self._agent.target, self.reader.privacy).open()
+    def _test_recall(self) -> None:
+        dialog = RecallDialog(self.window(), self._agent_list, self._agent)
+        dialog.moved.connect(self.moved)
+        dialog.open()

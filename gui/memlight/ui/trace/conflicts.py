@@ -7,7 +7,7 @@ from PySide6.QtWidgets import QGridLayout, QWidget
 
 from memlight.api.memory import REACHES, SOURCES, DatedPassage, LostText, Reach, dated
 from memlight.api.next_steps import Repair
-from memlight.api.traces import FullTrace
+from memlight.api.traces import FullTrace, OtherAgentMatch
 from memlight.model.language import _
 from memlight.model.plan import Choices
 from memlight.model.vocabulary import Action
@@ -27,12 +27,20 @@ class ConflictingPassages(QWidget):
 
     def __init__(self) -> None:
         super().__init__()
-        self._statements, self._lost = Slot(), Slot()
-        self.setLayout(column(self._lost, self._statements, gap=0))
+        self._statements, self._lost, self._others = Slot(), Slot(), Slot()
+        self.setLayout(column(self._others, self._lost, self._statements, gap=0))
 
     def show_trace(self, whole: FullTrace, words: str) -> None:
         self._show_statements(whole.conflicts)
         self._show_lost(words, whole.lost, alone=whole.ways[0].match is None)
+        cards = [self._of_other_agent(each) for each in whole.of_other_agents[:1]]
+        self._others.put(panel(column(*cards, margins=(0, 0, 0, 16))) if cards else None)
+
+    def _of_other_agent(self, other: OtherAgentMatch) -> QWidget:
+        title = label(_("{agent} has this, in {path}", agent=other.agent, path=other.match.path), strong=True)
+        lines = column(title, label(_short(other.match.text), name="otherAgentText"), gap=3)
+        copy = Button(_("Copy it here…"), partial(self.moved.emit, other.copy), name="copyHere")
+        return panel(row(lines, copy, grow=0, margins=(16, 12, 12, 12)), "card")
 
     def _outdated(self, statement: DatedPassage) -> Button:
         choices = Choices(at=statement.place)

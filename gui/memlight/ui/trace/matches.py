@@ -1,4 +1,4 @@
-"""The passages that match the typed words, best first."""
+"""The passages that fit the typed words or come close, best first."""
 
 from collections.abc import Sequence
 
@@ -12,8 +12,8 @@ from memlight.model.visible import one_line
 from memlight.ui.widgets.basic import plain_tip
 from memlight.ui.widgets.theme import colours, font
 
-_PLACE = Qt.ItemDataRole.UserRole
-_ROWS_IN_SIGHT = 4
+_PLACE, _IS_CLOSE = Qt.ItemDataRole.UserRole, Qt.ItemDataRole.UserRole + 1
+_ROWS_IN_SIGHT = 5
 Index = QModelIndex | QPersistentModelIndex
 
 
@@ -47,7 +47,7 @@ class _Painter(QStyledItemDelegate):
         painter.drawText(area, line | Qt.AlignmentFlag.AlignRight, place)
         room = area.width() - painter.fontMetrics().horizontalAdvance(place) - 20
         painter.setFont(font())
-        painter.setPen(QColor(shades.text))
+        painter.setPen(QColor(shades.muted if index.data(_IS_CLOSE) else shades.text))
         painter.drawText(
             area, line, painter.fontMetrics().elidedText(index.data(), Qt.TextElideMode.ElideRight, room)
         )
@@ -68,18 +68,21 @@ class MatchList(QListWidget):
 
     @property
     def match(self) -> Match | None:
-        return self._matches[self.currentRow()] if self._matches else None
+        return self._matches[self.currentRow()] if self.currentRow() >= 0 else None
 
-    def show_matches(self, matches: Sequence[Match]) -> None:
-        self._matches = matches
+    def show_matches(self, fitting: Sequence[Match], close: Sequence[Match] = ()) -> None:
+        """Chooses the first that fits. One that is only close is for the owner to choose."""
+        self._matches = matches = (*fitting, *close)
         self.blockSignals(True)
         self.clear()
         for match in matches:
             text = one_line(" ".join(match.text[:600].split()).removeprefix("- "))
             item = QListWidgetItem(text, self)
+            item.setData(_IS_CLOSE, self.count() > len(fitting))
             item.setData(_PLACE, _place(match))
             item.setData(Qt.ItemDataRole.AccessibleDescriptionRole, _place(match))
             item.setToolTip(plain_tip(text, str(match.folder or "")))
-        self.setCurrentRow(0)
+        self.setCurrentRow(0 if fitting else -1)
+        self.setVisible(bool(matches))
         self.blockSignals(False)
         self.setFixedHeight(min(len(matches), _ROWS_IN_SIGHT) * self.sizeHintForRow(0) + 8)

@@ -13,7 +13,8 @@ from memlight.ui.wording.findings import shape_of, word_of
 from memlight.ui.wording.looks import Shape
 
 
-def summed_up(trace: TraceResult) -> tuple[Shape, str]:
+def summed_up(trace: TraceResult, *, is_gone: bool) -> tuple[Shape, str]:
+    """`is_gone` says that a chat or a copy has the words. Without that, a miss proves nothing."""
     first = trace.obstacle
     if first is None:
         return Shape.PASS, _("The agent can reach this")
@@ -21,6 +22,8 @@ def summed_up(trace: TraceResult) -> tuple[Shape, str]:
         return shape_of(first), _("Nothing is in its way so far") if is_calm(first) else _(
             "Part of its way is unknown"
         )
+    if trace.match is None and not is_gone:
+        return Shape.UNKNOWN, _("No passage fits these words")
     if trace.match is None:
         return Shape.FAIL, _("This is in none of the agent’s files")
     if first.state is State.SCOPE_EXCLUDED:

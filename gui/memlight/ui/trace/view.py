@@ -86,6 +86,11 @@ class TraceView(QWidget):
         if self._finding is None:
             self._find()
 
+    def search_by_meaning(self) -> None:
+        """For Enter: has OpenClaw search too, once the owner has agreed."""
+        if self.result and UiCommand.ASK in self.result.moves and self._answer.isEnabled():
+            self._ask_to_search()
+
     def stop(self) -> None:
         self._agent_list.changed.disconnect(self._follow)
         self._stop_tracing()
@@ -123,7 +128,7 @@ class TraceView(QWidget):
 
         def found(result: Matches) -> None:
             self._finding, self._privacy = None, result.privacy
-            self._show_matches((asked[1],) if asked[1] else result.best_first)
+            self._show_matches(*(((asked[1],), ()) if asked[1] else (result.best_first, result.close)))
             if asked == (self._words, self._picked):
                 self._pause.start()
             else:
@@ -131,24 +136,27 @@ class TraceView(QWidget):
 
         def refused(message: str) -> None:
             self._finding = None
-            self._show_matches(())
+            self._show_matches((), ())
             self._show_refusal(message)
 
         self._finding = self._agent_list.worker.start(
             FindPassages(self._agent.target, self._words), found, refused
         )
 
-    def _show_matches(self, matches: tuple[Match, ...]) -> None:
+    def _show_matches(self, matches: tuple[Match, ...], close: tuple[Match, ...]) -> None:
         count = ngettext("{n} passage matches.", "{n} passages match.", len(matches))
         if len(matches) == MOST_MATCHES:
-            count = _("The {n} best matches.")
+            count = _("The {n} best matches.", n=len(matches))
         if self._picked:
             count = _("The lines that you picked.")
         elif not matches:
-            count = _("No file has these words.")
+            count = (
+                _("The closest passages. Choose one to trace it.") if close else _("No passage comes close.")
+            )
+        elif close:
+            count += " " + _("The paler ones only come close.")
         self._count.setText(count)
-        self.matches.show_matches(matches)
-        self.matches.setVisible(bool(matches))
+        self.matches.show_matches(matches, close)
 
     def _trace(self, depth: Depth = Depth.FILES) -> None:
         self._stop_tracing()
@@ -193,7 +201,10 @@ class TraceView(QWidget):
         self.result = result = whole.ways[0]
         heard, saving, self._question = whole.heard, whole.remember, whole.heard.question
         self._conflicts.show_trace(whole, self._words)
-        buttons = [self._button(move, first=not place) for place, move in enumerate(result.moves)]
+        if self._searched and not result.match:
+            self._show_matches((), whole.close)
+        steps = (saving, *result.moves) if whole.chat_leads and result.match else result.moves
+        buttons = [self._button(move, first=not place) for place, move in enumerate(steps)]
         buttons.append(Button(_("Ask the agent…"), self._ask_the_agent, name="askAgent"))
         if result.can_be_watched:
             buttons.append(Button(_("Track this…"), self._ask_to_watch, name="keepWatching"))
@@ -203,12 +214,15 @@ class TraceView(QWidget):
         )
         lines = [row(*buttons[at : at + per_line], STRETCH) for at in range(0, len(buttons), per_line)]
         below = [column(*lines)] if lines else []
-        (shape, title), sentence = summed_up(result), result.sentence
+        (shape, title), sentence = summed_up(result, is_gone=bool(whole.lost or heard.story)), result.sentence
         if heard.story and saving in result.moves:
             title = heard.title
             sentence = _("It is in none of the agent’s files, so a new chat does not know it.")
+        elif whole.chat_leads:
+            shape, title = Shape.WARN, heard.title
+            sentence = _("The files have something on this, but not what was said last.")
         also: list[Part] = []
-        if heard.unsaved and saving not in result.moves:
+        if heard.unsaved and saving not in steps:
             save = Button(title_of(saving), partial(self.moved.emit, saving), name="rememberSaid")
             also = [4, row(save, STRETCH)]
         layers = [way(result)] if result.match else []
@@ -228,7 +242,8 @@ class TraceView(QWidget):
         act: Callable[[], object]
         title, act = title_of(move), partial(self.moved.emit, move)
         if move is UiCommand.ASK:
-            title, act = _("Test the search…"), self._ask_to_search
+            title = _("Test the search…") if self.result and self.result.match else _("Search by meaning…")
+            act = self._ask_to_search
         button = Button(title, act, kind="accent" if first else "plain")
         button.setObjectName("traceButton" if first else "traceOther")
         return button

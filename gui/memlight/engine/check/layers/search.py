@@ -10,6 +10,7 @@ from memlight.engine.agent.snapshot import CANARY, AgentSnapshot
 from memlight.engine.check.observations import Observations
 from memlight.engine.openclaw.agent.tool_policy import SEARCH_TOOL
 from memlight.engine.openclaw.errors import CheckUnavailable
+from memlight.engine.openclaw.memory.index_fit import from_other_release
 from memlight.engine.openclaw.memory.notes import is_dated
 from memlight.engine.openclaw.runtime.answers import Hit, SearchResults
 from memlight.engine.text.words import keywords
@@ -40,6 +41,13 @@ def known_obstacle(snapshot: AgentSnapshot) -> CheckUnavailable | None:
         return None
     unnamed = _("A list of allowed tools must name memory_search itself. A group is not enough.")
     return CheckUnavailable(Reason.TOOL_DENIED, unnamed if agent.only_group_allows(SEARCH_TOOL) else "")
+
+
+def is_safe_to_search(snapshot: AgentSnapshot) -> bool:
+    """Whether a search would neither sync the index nor rebuild it, which costs the owner money."""
+    index = snapshot.index
+    is_usable = bool(index.identity or not index.hashes) and not from_other_release(snapshot.agent, index)
+    return is_usable and snapshot.index_is_current
 
 
 def _could_pass_for(subject: SearchSubject, hit: Hit) -> bool:

@@ -100,6 +100,13 @@ def use_keywords(draft: ConfigDraft, agent: Agent) -> None:
     draft.set((*agent.search_keys, "provider"), "none")
 
 
+def return_more_results(draft: ConfigDraft, agent: Agent, count: int) -> None:
+    """The lowest score goes down too, or the further places would mostly stay empty."""
+    draft.set((*agent.search_keys, "query", "maxResults"), count)
+    if agent.search_setting("query", "minScore") is None:
+        draft.set((*agent.search_keys, "query", "minScore"), 0.25)
+
+
 def will_use_keywords(draft: ConfigDraft, agent: Agent) -> bool:
     return bool(draft.config.get(*agent.search_keys, "provider") == "none")
 

@@ -9,6 +9,8 @@ from memlight.engine.openclaw.config.loader import Key, Keys, as_list, as_text, 
 from memlight.model.lazy import lazy
 
 BUILT_IN_MEMORY = "memory-core"
+SNIPPET_CHARACTERS = 700  # of each result, the model sees no more
+_DEFAULT_RESULTS = 6
 
 
 class SearchSettings(AgentSettings):
@@ -86,6 +88,17 @@ class SearchSettings(AgentSettings):
     @property
     def indexes_chats(self) -> bool:
         return "sessions" in self.index_sources
+
+    @property
+    def fades_dated_notes(self) -> bool:
+        is_asked_for = self.search_setting("query", "hybrid", "temporalDecay", "enabled") is True
+        return self.release.traits.fades_dated_notes or is_asked_for
+
+    @property
+    def result_count(self) -> int:
+        """How many results a search gives the model."""
+        count = self.search_setting("query", "maxResults")
+        return count if isinstance(count, int) else _DEFAULT_RESULTS
 
     @property
     def keyword_only_on_purpose(self) -> bool:

@@ -120,3 +120,11 @@ def likely_cause(agent: Agent, intended: Path) -> str | None:
     if re.search(r"\$\w", str(agent.workspace)):
         return _("OpenClaw fills in a variable only where it is written with braces, as in ${HOME}.")
     return None if is_folder(agent.workspace) else _("The folder that the settings name does not exist.")
+
+
+def other_agents_folders(agent: Agent) -> dict[Path, str]:
+    """The workspace of each other agent of the installation, with the agent's name."""
+    roster = agent.installation.roster
+    folders = {real(roster.workspace(member)): member.name for member in roster.members}
+    folders.pop(real(agent.workspace), None)
+    return folders

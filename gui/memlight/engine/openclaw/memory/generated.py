@@ -6,6 +6,7 @@ from collections.abc import Iterator, Sequence
 from memlight.engine.openclaw.agent.agent import Agent
 from memlight.engine.openclaw.memory.dreaming import MARK
 from memlight.engine.openclaw.memory.trust import USER
+from memlight.engine.text.lines import stripped_lines
 from memlight.files.paths import small_text
 
 _REPORTS = ("memory/dreaming/", "memory/.dreams/")
@@ -20,6 +21,11 @@ _NIGHTLY_BLOCK = re.compile(
 
 def is_report(path: str) -> bool:
     return path.startswith(_REPORTS)
+
+
+def is_chat_log(text: str) -> bool:
+    """Whether a note is the end of a chat, as the `session-memory` hook saves it."""
+    return text.startswith("# Session: ")
 
 
 def is_label(line: str) -> bool:
@@ -73,12 +79,18 @@ def dreamt_lines(lines: Sequence[str]) -> set[int]:
     return found
 
 
+def template_lines(agent: Agent, path: str) -> set[str]:
+    """The stripped lines of OpenClaw's template for a startup file. None where that is not known."""
+    program = agent.installation.program
+    if not (program and program.package) or "/" in path:
+        return set()
+    return stripped_lines(small_text(program.package / "docs/reference/templates" / path)) - {""}
+
+
 def form_lines(agent: Agent, path: str, lines: Sequence[str]) -> set[int]:
     """The indexes of the lines that belong to the form that a new USER.md is."""
     if path != USER:
         return set()
-    program = agent.installation.program
-    form = program and program.package and small_text(program.package / "docs/reference/templates" / USER)
     # With no form to compare with, filling one in could not be told from a loss.
-    printed = {line.strip() for line in (form.split("\n") if form else lines)}
+    printed = template_lines(agent, path) or set(map(str.strip, lines))
     return {index for index, line in enumerate(lines) if line.strip() in printed}

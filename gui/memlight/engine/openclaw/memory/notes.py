@@ -36,7 +36,10 @@ NOTES_FOLDER = "memory"
 _MEMORY_LIKE = re.compile(r"(memory|memories)(\W.*)?\.(md|markdown|txt|rtf)|notes\.md", re.I)
 # Node cannot open a file whose name is not UTF-8.
 _NOT_UTF8 = "[\udc80-\udcff]"
-_DATED = r"(?:^|/)memory/(?:.*/)?(\d{4}-\d\d-\d\d)[^/]*\.md$"
+_DATED = r"(?:^|/)memory/(?:.*/)?(\d{4}-\d\d-\d\d)(?:-[^/]+)?\.md$"
+# Memlight's undated copies. A name ends in its content's hash, by which an edit to the copy is known.
+COPIES_FOLDER = f"{NOTES_FOLDER}/memlight-copies"
+_COPY = re.compile(rf"{COPIES_FOLDER}/from-(\d{{4}}-\d\d-\d\d)-([0-9a-f]{{10}})\.md")
 
 
 class SkipReason(StrEnum):
@@ -61,6 +64,16 @@ def day_of(path: str) -> date | None:
         return None
 
 
+def copy_name(day: date, content: bytes) -> str:
+    """The model sees the day in the name. OpenClaw lets a note fade only if its name begins with one."""
+    return f"{COPIES_FOLDER}/from-{day}-{content_hash(content)[:10]}.md"
+
+
+def copied_day(path: str) -> str | None:
+    """The day of the note that a file is a copy of, going by its name. None for any other file."""
+    return found[1] if (found := _COPY.fullmatch(path)) else None
+
+
 def adopted_name(name: str) -> str:
     """The indexable name for a copy of a skipped file or folder."""
     inner = re.sub(_NOT_UTF8, "_", name.removeprefix(f"{NOTES_FOLDER}/"))
@@ -69,13 +82,17 @@ def adopted_name(name: str) -> str:
 
 
 class Notes(Mapping[str, str]):
-    """Maps each indexable file, named as in the index, to its text. Text is read on demand."""
+    """Maps each indexable file, named as in the index, to its text. Text is read on demand.
+
+    Memlight's own copies are in `hashes` and `copies` only. One that someone has edited is an ordinary note.
+    """
 
     def __init__(
         self, agent: Agent, workspace: Path, listing: frozenset[str], held: FileCache | None = None
     ) -> None:
         self.workspace, self._held = workspace, held
         self.hashes: dict[str, str] = {}
+        self.copies: set[str] = set()
         self.unreadable: dict[str, str] = {}
         self.oversized: set[str] = set()  # of the unreadable ones
         self.skipped: dict[str, SkipReason] = {}
@@ -127,13 +144,13 @@ class Notes(Mapping[str, str]):
             return ""
 
     def __contains__(self, name: object) -> bool:
-        return name in self.hashes
+        return name in self.hashes and name not in self.copies
 
     def __iter__(self) -> Iterator[str]:
-        return iter(self.hashes)
+        return (name for name in self.hashes if name not in self.copies)
 
     def __len__(self) -> int:
-        return len(self.hashes)
+        return len(self.hashes) - len(self.copies)
 
     def _add_extras(self, agent: Agent) -> None:
         for written, pattern in agent.extra_paths:
@@ -175,6 +192,9 @@ class Notes(Mapping[str, str]):
                 self.oversized.add(name)
             return
         self.hashes[name] = content_hash(raw)
+        # An empty one is what a power cut leaves of a new file.
+        if (copy := _COPY.fullmatch(name)) and (self.hashes[name].startswith(copy[2]) or not raw):
+            self.copies.add(name)
         is_wide = raw.startswith((b"\xff\xfe", b"\xfe\xff")) or (
             b"\0" in raw[:256] and inspect(raw) in (Encoding.utf16, Encoding.utf32)
         )

@@ -5,7 +5,7 @@ import json
 import os
 import sqlite3
 import unicodedata
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import closing, contextmanager
 from pathlib import Path
 
@@ -116,6 +116,16 @@ def read_workspace_state(agent: Agent, workspace: Path) -> WorkspaceState:
         marks = (workspace / "openclaw-workspace-state.json", workspace / ".openclaw/workspace-state.json")
         complete = any("CompletedAt" in small_text(mark) for mark in marks)
     return WorkspaceState(records, complete)
+
+
+def untrusted_notes(agent: Agent, workspace: Path, names: Iterable[str]) -> set[str]:
+    """Those that OpenClaw marks as untrusted in its search results."""
+    with trust_database(agent) as database:
+        if not database:
+            return set()
+        key, query = _workspace_key(workspace), f"SELECT value_json {_RECORD}"
+        rows = ((name, database.execute(query, (_record_key(key, name),)).fetchone()) for name in names)
+        return {name for name, row in rows if row and _record(row[0], agent).untrusted}
 
 
 def copy_records(agent: Agent, state_folder: Path) -> None:

@@ -17,7 +17,7 @@ from memlight.files.private import locked
 from memlight.model.actions import ACTIONS
 from memlight.model.language import _
 from memlight.model.plan import Conflict
-from memlight.model.steps import ApplySettings, ChangeFile, FileStep, Step, SyncIndex
+from memlight.model.steps import ApplySettings, ChangeFile, FileStep, Step, SyncCopies, SyncIndex
 from memlight.model.vocabulary import Action
 from memlight.model.work import Job, Refused
 
@@ -151,4 +151,4 @@ def _reversed(entry: JournalEntry) -> tuple[Step, ...]:
 
 
 def _repeated(entry: JournalEntry) -> tuple[Step, ...]:
-    return tuple(step for step in entry.steps if isinstance(step, ApplySettings | SyncIndex))
+    return tuple(step for step in entry.steps if isinstance(step, ApplySettings | SyncCopies | SyncIndex))

@@ -1,4 +1,4 @@
-"""The steps that only OpenClaw can carry out."""
+"""The steps that are no change to one file: those of OpenClaw, and the undated copies."""
 
 import time
 from collections.abc import Mapping, Sequence
@@ -10,13 +10,23 @@ from memlight.engine.agent.connection import command_line, runtime_for
 from memlight.engine.agent.snapshot import AgentSnapshot
 from memlight.engine.agent.unlisted_folders import why_index_must_wait
 from memlight.engine.openclaw.config.loader import load_config
-from memlight.engine.openclaw.errors import CheckUnavailable
+from memlight.engine.openclaw.errors import CheckUnavailable, unavailable
 from memlight.engine.openclaw.memory.index_fit import mismatch
 from memlight.engine.openclaw.memory.trust import read_workspace_state
+from memlight.engine.recall.copies import sync_copies
 from memlight.engine.services import Services
 from memlight.files.paths import real
 from memlight.model.language import _
-from memlight.model.steps import ApplySettings, ChangeFile, ClearTrust, Regular, RuntimeStep, Step, SyncIndex
+from memlight.model.steps import (
+    ApplySettings,
+    ChangeFile,
+    ClearTrust,
+    Regular,
+    RuntimeStep,
+    Step,
+    SyncCopies,
+    SyncIndex,
+)
 from memlight.model.target import Target
 from memlight.model.vocabulary import Reason
 from memlight.model.work import Job, Refused
@@ -45,6 +55,8 @@ class Performer:
                 self._apply_settings(step, job)
             elif isinstance(step, ClearTrust):
                 self._clear_trust(step.path, job)
+            elif isinstance(step, SyncCopies):
+                self._sync_copies()
             else:
                 self._sync(step, job)
         except CheckUnavailable as error:
@@ -52,6 +64,14 @@ class Performer:
                 raise Refused(error.explanation) from error
             # A provider that is down is no reason to take a restored file away again.
             self.notices.append(_("The index could not be updated. {why}", why=error.explanation))
+
+    def _sync_copies(self) -> None:
+        """A failure leaves the copies behind the notes, which the Search light then tells."""
+        try:
+            sync_copies(AgentSnapshot(self._services, self._target))
+        except (OSError, CheckUnavailable) as error:
+            why = unavailable(error).explanation
+            self.notices.append(_("The undated copies could not be updated. {why}", why=why))
 
     def _sync(self, step: SyncIndex, job: Job) -> None:
         def current() -> bool:

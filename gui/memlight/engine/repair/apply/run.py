@@ -24,6 +24,7 @@ from memlight.model.steps import (
     Regular,
     RuntimeStep,
     Step,
+    SyncCopies,
 )
 from memlight.model.work import Cancelled, Job, Refused
 
@@ -81,7 +82,7 @@ class EntryRun:
             return
         if self.entry.begun:
             for step in self.entry.steps:
-                if isinstance(step, ApplySettings):
+                if isinstance(step, ApplySettings | SyncCopies):
                     # Whatever made the repair fail is the cause worth telling.
                     with suppress(Exception):
                         self._perform(step, job)

@@ -9,8 +9,12 @@ from memlight.engine.openclaw.agent.config_edits import will_use_keywords
 from memlight.engine.openclaw.errors import CheckUnavailable, attempt
 from memlight.engine.openclaw.memory.index import indexed_text
 from memlight.engine.openclaw.memory.index_fit import mismatch
+from memlight.engine.openclaw.memory.notes import copied_day
 from memlight.engine.repair.plan.files import NEW_FILE_MODE, settled
 from memlight.engine.repair.plan.planner import Planner
+from memlight.engine.text.edits import edited
+from memlight.engine.text.outline import Outline
+from memlight.engine.text.scrubber import was_forgotten
 from memlight.files.paths import is_absent, is_file
 from memlight.model.language import _, listed, ngettext
 from memlight.model.steps import ChangeFile, Regular, Step, SyncIndex
@@ -27,9 +31,15 @@ def _only_in_the_index(planner: Planner) -> list[str]:
         planned = len(edit.after.content) if edit and isinstance(edit.after, Regular) else 0
         # An undo takes a restored file away again, so that is no safe place for the last copy.
         planned *= not planner.restores_from_index
-        if name != CANARY and max(on_disk, planned) < snapshot.index.sizes[name] / 2:
+        if name != CANARY and not copied_day(name) and max(on_disk, planned) < snapshot.index.sizes[name] / 2:
             names.append(name)
     return names
+
+
+def _unforgotten(planner: Planner, name: str) -> bytes:
+    """The index's text of a file, without what was forgotten while the index could not follow."""
+    outline, known = Outline(indexed_text(planner.agent, name)), planner.snapshot.kept.forgotten.load()
+    return edited(outline, (each for each in outline.blocks if was_forgotten(known, outline, each))).encode()
 
 
 def _rescue(planner: Planner) -> list[Step]:
@@ -45,7 +55,7 @@ def _rescue(planner: Planner) -> list[Step]:
             _("Save the index’s copy of {name}.", name=name),
             path,
             None,
-            Regular(indexed_text(planner.agent, name).encode(), NEW_FILE_MODE),
+            Regular(_unforgotten(planner, name), NEW_FILE_MODE),
             lasting=True,
         )
         for name in names

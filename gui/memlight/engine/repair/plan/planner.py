@@ -49,6 +49,7 @@ class Planner:
         self.restart = False
         self.sync = False
         self.rebuild = False
+        self.syncs_copies = False
         self.restores_from_index = False
         self.starts_search = False
         self.settled_paths: frozenset[str] = frozenset()  # unlisted ones that the owner is choosing about

@@ -1,0 +1,140 @@
+"""Keeps undated copies of the daily notes in one folder. They hold nothing that the notes do not."""
+
+import os
+from collections.abc import Iterator, Mapping
+from contextlib import suppress
+from datetime import date
+
+from msgspec import Struct, structs
+
+from memlight.engine.agent.snapshot import AgentSnapshot
+from memlight.engine.openclaw.disk import content_hash
+from memlight.engine.openclaw.memory.generated import is_chat_log, is_report
+from memlight.engine.openclaw.memory.notes import COPIES_FOLDER, NOTES_FOLDER, copied_day, copy_name, day_of
+from memlight.engine.openclaw.memory.trust import untrusted_notes
+from memlight.engine.openclaw.runtime.answers import Hit, SearchResults
+from memlight.engine.recall.pieces import SIZES, pieces_of
+from memlight.engine.store.store import CopiedNotes, Preferences
+from memlight.files.paths import is_absent, is_link, read_bytes
+from memlight.files.private import locked
+from memlight.model.language import _
+
+MOST_COPIES = 3000
+# A note of the last few days has hardly faded, and is still being written to.
+_GRACE_DAYS = 7
+
+
+class WantedCopies(Struct, frozen=True):
+    contents: Mapping[str, bytes]  # by name
+    notes: int  # how many are copied
+    left_out: int  # how many of the oldest notes there is no room for
+
+
+def daily_notes(snapshot: AgentSnapshot) -> dict[str, date]:
+    """The day of each dated note, newest first. Dreaming's reports are no notes."""
+    notes = snapshot.notes
+    own = (name for name in notes if name.startswith(f"{NOTES_FOLDER}/") and name not in notes.skipped)
+    days = {name: day for name in own if not is_report(name) and (day := day_of(name))}
+    return dict(sorted(days.items(), key=lambda each: (each[1], each[0]), reverse=True))
+
+
+def untrusted(snapshot: AgentSnapshot) -> list[str]:
+    """The daily notes that OpenClaw marks as untrusted, newest first. A copy would lose that mark."""
+    names = daily_notes(snapshot)
+    marked = untrusted_notes(snapshot.agent, snapshot.workspace, names)
+    return [name for name in names if name in marked and not is_chat_log(snapshot.notes[name])]
+
+
+def _sizes(lengths: list[int]) -> list[int]:
+    """A size of piece for each note, newest first. The oldest get larger ones until all should fit."""
+    sizes = [SIZES[0]] * len(lengths)
+    count = sum(length // SIZES[0] + 1 for length in lengths)
+    for size in SIZES[1:]:
+        for at in reversed(range(len(lengths))):
+            if count > 0.8 * MOST_COPIES:
+                count -= lengths[at] // sizes[at] - lengths[at] // size
+                sizes[at] = size
+    return sizes
+
+
+def wanted_copies(snapshot: AgentSnapshot, preferences: Preferences) -> WantedCopies:
+    if preferences.old_notes != "copied":
+        return WantedCopies({}, 0, 0)
+    notes, days = snapshot.notes, daily_notes(snapshot)
+    unticked = {
+        name for name in untrusted(snapshot) if notes.hashes[name] not in preferences.copied_untrusted
+    }
+    lengths = {
+        name: len(text) for name in days if name not in unticked and not is_chat_log(text := notes[name])
+    }
+    contents: dict[str, bytes] = {}
+    for count, (name, size) in enumerate(zip(lengths, _sizes(list(lengths.values())), strict=True)):
+        pieces = [piece.text.encode() for piece in pieces_of(notes[name], size)]
+        if len(contents) + len(pieces) > MOST_COPIES:
+            return WantedCopies(contents, count, len(lengths) - count)
+        contents |= {copy_name(days[name], piece): piece for piece in pieces}
+    return WantedCopies(contents, len(lengths), 0)
+
+
+def edited_copies(snapshot: AgentSnapshot) -> list[str]:
+    return sorted(filter(copied_day, snapshot.notes))
+
+
+def _state_of(snapshot: AgentSnapshot) -> dict[str, date]:
+    return {snapshot.notes.hashes[name][:12]: day for name, day in daily_notes(snapshot).items()}
+
+
+def is_behind(snapshot: AgentSnapshot, grace_days: int = _GRACE_DAYS) -> bool:
+    """Whether copies are missing, or a note of at least that age has changed since they were made."""
+    last = snapshot.kept.copied.load()
+    changed = _state_of(snapshot).items() ^ last.days.items()
+    count = len(snapshot.notes.copies) + len(edited_copies(snapshot))
+    return count < last.count or any((date.today() - day).days >= grace_days for _hash, day in changed)
+
+
+def sync_copies(snapshot: AgentSnapshot) -> None:
+    """Writes the missing copies, and removes the others. One that was edited stays. Raises OSError."""
+    folder = snapshot.workspace / COPIES_FOLDER
+    if is_link(folder):
+        raise OSError(0, _("it is a link"), str(folder))
+    with locked(snapshot.kept.folder / "copies.lock"):
+        # Anew, so that nothing is copied which was forgotten while this waited.
+        snapshot = AgentSnapshot(snapshot.services, snapshot.target, snapshot.workspace)
+        if doubt := snapshot.kept.preferences.doubt():
+            raise OSError(0, doubt)
+        wanted, draft = wanted_copies(snapshot, snapshot.preferences).contents, folder / ".draft"
+        for name in snapshot.notes.copies:
+            content = read_bytes(snapshot.workspace / name)
+            if content != wanted.get(name) and (
+                not content or name.endswith(f"{content_hash(content)[:10]}.md")
+            ):
+                (snapshot.workspace / name).unlink()
+        draft.unlink(missing_ok=True)
+        for name in (name for name in wanted if is_absent(snapshot.workspace / name)):
+            folder.mkdir(exist_ok=True)
+            with open(draft, "xb", opener=lambda path, flags: os.open(path, flags, 0o600)) as file:
+                file.write(wanted[name])
+            draft.rename(snapshot.workspace / name)
+        with suppress(OSError):
+            folder.rmdir()  # only if it is empty
+        state = CopiedNotes(_state_of(snapshot), len(wanted))
+        snapshot.kept.copied.update(lambda _old: state)
+
+
+def _places_of(snapshot: AgentSnapshot, copy: str) -> Iterator[tuple[str, int, int]]:
+    for name, day in daily_notes(snapshot).items():
+        for size in SIZES if str(day) == copied_day(copy) else ():
+            for piece in pieces_of(snapshot.notes[name], size):
+                if copy_name(day, piece.text.encode()) == copy:
+                    yield name, piece.first_line, piece.last_line
+
+
+def with_originals(snapshot: AgentSnapshot, found: SearchResults) -> SearchResults:
+    """Counts a hit in a copy as one in the lines that it was made from."""
+
+    def original(hit: Hit) -> Hit:
+        if not copied_day(hit.path) or not (place := next(_places_of(snapshot, hit.path), None)):
+            return hit
+        return structs.replace(hit, path=place[0], start_line=place[1], end_line=place[2])
+
+    return structs.replace(found, hits=tuple(map(original, found.hits)))
