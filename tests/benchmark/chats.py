@@ -5,16 +5,20 @@ import json
 import random
 import shutil
 import sqlite3
+import statistics
 import subprocess
 import sys
 import threading
+import time
 from concurrent.futures import ProcessPoolExecutor
 from contextlib import closing, contextmanager
 from types import SimpleNamespace
 
+from memlight.api.traces import FindPassages
 from tests.benchmark.commands import STATUS, compare
 from tests.benchmark.rig import decade_of_notes, run, seconds, side_by_side
 from tests.benchmark.window import idle_figures
+from tests.support.client import LocalClient
 from tests.support.homes import Home, durable_folder
 from tests.support.openclaw.chats import DAY, Chat, database
 
@@ -85,12 +89,25 @@ def _busy(agent):
         thread.join()
 
 
+def _typing(home):
+    """A question about a note, a letter at a time, once the engine has read the files."""
+    words = (home.workspace / "memory/2020-06-01.md").read_text().split()[20:24]
+    question, client, times = f"what did the {' '.join(words)}", LocalClient(home.services()), []
+    for length in range(1, len(question) + 1):
+        start = time.perf_counter()
+        client.ask(FindPassages(home.target(), question[:length]))
+        times.append(1000 * (time.perf_counter() - start))
+    message = "a keystroke: the first {:.0f} ms, then a median of {:.0f} ms and at most {:.0f} ms"
+    print(message.format(times[0], statistics.median(times[1:]), max(times[1:])), flush=True)
+
+
 def chats():
     """OpenClaw's commands run without the chats, which can only make them quicker."""
     plain = decade_of_notes()
     with _with_messages(plain, 100_000) as (home, agent):
         search = seconds(plain, "openclaw memory search --query quokka --json")
         compare("trace, 3,650 notes and 100,000 messages", lambda: _trace(home)[0], search)
+        _typing(home)
         compare("check, the same", seconds(home, "memlight check"), seconds(plain, STATUS))
         with _with_messages(plain, 1_000_000) as (large, _agent):
             times = side_by_side(lambda: _trace(home)[0], lambda: _trace(large)[0])

@@ -63,6 +63,8 @@ def growth():
             )
         times = side_by_side(seconds(small, "memlight check"), seconds(large, "memlight check"))
         peaks = [run(home, "memlight", "check")[1] for home in (small, large)]
+        traced = run(large, "memlight", "trace", "quokka", "ilse", code=2)
+    print("a trace that finds nothing in 36,500 notes: {:.1f} s, {:.0f} MB".format(*traced))
     print(f"3,650 to 36,500 notes: {times[0]:.2f} to {times[1]:.2f} s, {peaks[0]:.0f} to {peaks[1]:.0f} MB")
 
 

@@ -113,14 +113,15 @@ def recall():
     with _agent_with(notes) as agent:
         _tell("as written", agent, questions, pairs)
         start = time.perf_counter()
-        outcome = agent.repair(Action.KEEP_NOTES_FINDABLE).outcome
+        result = agent.repair(Action.KEEP_NOTES_FINDABLE)
+        assert result.outcome == "repaired", result.sentences
         copies = len(os.listdir(agent.workspace / "memory/memlight-copies"))
         print(
-            f"{len(notes)} notes, {copies} copies: {outcome} in {time.perf_counter() - start:.0f} s",
+            f"{len(notes)} notes, {copies} copies: repaired in {time.perf_counter() - start:.0f} s",
             flush=True,
         )
         _tell("with copies", agent, questions, pairs)
-        _tell_of_meaning(agent, questions[::3])
+        _tell_of_meaning(agent, questions[::5])
         agent.repair(Action.KEEP_NOTES_FINDABLE, one="more")
         _tell("with copies and 12 results", agent, questions, pairs)
         theirs = run(agent.home, "openclaw", "memory", "search", "--query", "painting", "--json")[0]

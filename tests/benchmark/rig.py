@@ -36,6 +36,7 @@ def year_of_notes():
         agent = LiveAgent(Home(folder, provider).with_openclaw())
         agent.home.configure({"agents": {"defaults": {"heartbeat": {"every": "0m"}}}})
         write_notes(agent.workspace, 365)
+        agent.services.store.agent(agent.target).preferences.set(old_notes="fading")  # or Search would warn
         try:
             yield agent.index()
         finally:

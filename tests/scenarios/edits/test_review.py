@@ -122,7 +122,7 @@ def test_what_is_forgotten_for_good_is_nowhere_and_is_never_offered_back(ada, li
     ending = client.ask(ApplyRepair(preview.handle))
     assert not ending.can_undo and "still stand in: the git history" in " ".join(ending.sentences)
 
-    assert undo.plan_undo(ada.services, ada.target).action is Action.CORRECT_PASSAGE
+    assert undo.plan_undo(ada.services, ada.target).plan.action is Action.CORRECT_PASSAGE
     ada.undo()
     assert ada.memory.read_text().startswith(MEMORY) and copy.read_text().endswith("- Stays.\n")
     assert gone not in ada.memory.read_text() + copy.read_text()

@@ -59,7 +59,8 @@ def test_a_newer_word_in_a_chat_is_shown_beside_the_line_in_the_file(files, laun
     Chat(LiveAgent(files)).says("The studio opens at ten now.").answers("Noted.").store()
     app = launch()
     assert app.trace("studio opens").match.path == "MEMORY.md"
-    assert "at ten" in app.text("quote") and app.find("rememberSaid")
+    assert "at ten" in app.text("quote") and app.text("traceButton") == "Remember this…"
+    assert app.text("traceVerdict") == "It was said, but not written down"
 
 
 def test_failed_saves_are_saved_or_dismissed_and_reading_is_switched_off(files, launch):

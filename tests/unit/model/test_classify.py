@@ -53,6 +53,7 @@ CASES = {
     State.SEARCH_UNAVAILABLE: ("search", "unknown", {"unavailable": Reason.PROVIDER_DOWN}),
     State.RETRIEVAL_MISS: ("search", "fail", {"missed": 1}),
     State.WRONG_ANCHOR: ("search", "fail", {"misplaced": 1}),
+    State.NOTES_FADED: ("search", "warn", {"notes_faded": True}),
     State.KEYWORD_ONLY: ("search", "warn", {"keyword_fallback": True}),
     State.CONTINUITY_FAILED: ("decision", "fail", {"wrong": 1}),
     State.RESTART_UNVERIFIED: ("decision", "unknown", {"unanswered": Reason.PROVIDER_DOWN}),

@@ -80,7 +80,9 @@ def observe(
             try:
                 _Observer(snapshot, runtime, seen, job).observe(subjects)
                 if isinstance(seen.searches, Mapping) and snapshot.indexes_notes:
-                    _add_recall(snapshot, runtime, seen, job, anew=with_recall, may_test=not extra)
+                    _add_recall(
+                        snapshot, runtime, seen, job, anew=with_recall, may_test=search_anew and not extra
+                    )
             finally:
                 canary.remove(snapshot, runtime, job.uncancellable())
                 # The test note may have been the first thing that the index took in.

@@ -9,7 +9,6 @@ from memlight.engine.openclaw.config.loader import Key, Keys, as_list, as_text, 
 from memlight.model.lazy import lazy
 
 BUILT_IN_MEMORY = "memory-core"
-SNIPPET_CHARACTERS = 700  # of each result, the model sees no more
 _DEFAULT_RESULTS = 6
 
 

@@ -16,6 +16,7 @@ from memlight.engine.openclaw.config.loader import as_list, as_text, dig, load_c
 from memlight.engine.openclaw.errors import CheckUnavailable, attempt
 from memlight.engine.openclaw.groups.group_chats import groups
 from memlight.engine.openclaw.memory.first_run import would_be_seeded
+from memlight.engine.openclaw.memory.index import read_index
 from memlight.engine.openclaw.runtime.answers import (
     COMMAND,
     Answer,
@@ -48,7 +49,6 @@ from memlight.model.language import _
 from memlight.model.vocabulary import Reason, Route, SessionKind
 from memlight.model.work import Job
 
-_USUAL_RESULTS = 6
 _WATCHER_SECONDS = 15
 
 
@@ -99,7 +99,7 @@ class ViaGateway(Runtime):
     def _search(self, query: str, job: Job, **options: int) -> Any:
         """Searches through the gateway. Unlike the agent's tool, this records no recall."""
         # Left to itself, the gateway gives its operator more results than the agent gets.
-        options.setdefault("maxResults", self.agent.search_setting("query", "maxResults") or _USUAL_RESULTS)
+        options.setdefault("maxResults", self.agent.result_count)
         try:
             return self._gateway.call(job, "memory.search", agentId=self.agent.id, query=query, **options)
         except Rejected as error:
@@ -132,11 +132,20 @@ class ViaGateway(Runtime):
             return
         # The gateway's own indexer is much quicker than a start of the command line.
         watching = not isinstance(attempt(self._try_tool, job), CheckUnavailable)
-        if not (watching and self._link.poll(done, _WATCHER_SECONDS, job)):
+        if not (watching and self._await_watcher(done, job)):
             if self.settings_lag(job):
                 # The command line would rebuild the index under settings that the gateway does not have.
                 raise CheckUnavailable(Reason.RESTART_NEEDED)
             self.sync(job, rebuild=False)
+
+    def _await_watcher(self, done: Callable[[], bool], job: Job) -> bool:
+        """Waits for as long as the index keeps changing. A second indexer would pay for it all again."""
+        indexed = read_index(self.agent).hashes
+        while not self._link.poll(done, _WATCHER_SECONDS, job):
+            earlier, indexed = indexed, read_index(self.agent).hashes
+            if indexed == earlier:
+                return False
+        return True
 
     def look(self, queries: Sequence[str], job: Job, *, prompt: bool = True) -> SessionView:
         def searches() -> tuple[SearchResults, ...]:
