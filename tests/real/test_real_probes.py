@@ -11,7 +11,8 @@ from contextlib import closing
 import pytest
 from msgspec import structs
 
-from memlight.engine.check.runner import check, forecast, refresh
+from memlight.engine.check.forecast import forecast
+from memlight.engine.check.runner import check, refresh
 from memlight.model.vocabulary import Depth, Layer, Reason, State
 from memlight.model.work import Cancelled, Job
 from tests.support import recipes

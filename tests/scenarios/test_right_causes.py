@@ -8,7 +8,7 @@ from contextlib import closing
 
 import pytest
 
-from memlight.engine.check import runner
+from memlight.engine.check.forecast import forecast
 from memlight.files.paths import MAX_FILE_BYTES
 from memlight.model.catalogue import REASONS
 from memlight.model.vocabulary import Action, Depth, Layer, Light, Reason, State
@@ -163,7 +163,7 @@ def test_the_consent_names_who_really_gets_the_words(home, release, key, said):
     on_disk.index_path(agent.home).unlink()
     agent.home.configure({"memory": None, "agents": {"defaults": {"memorySearch": None}}})
     write(agent.home.state / ".env", key)
-    sentences = " ".join(runner.forecast(agent.services, agent.target, Depth.RUNTIME).sentences)
+    sentences = " ".join(forecast(agent.services, agent.target, Depth.RUNTIME).sentences)
     assert said in sentences
     assert "auto" not in sentences
 

@@ -6,8 +6,8 @@ from datetime import UTC, datetime
 
 from msgspec import structs
 
-from memlight.api.checks import Check, EstimateCheck, MeasureRecall
-from memlight.cli.output import report_text, say, tell
+from memlight.api.checks import Check, MeasureRecall
+from memlight.cli.output import report_text, say
 from memlight.cli.terminal import Terminal
 from memlight.desk import receipts
 from memlight.files.paths import read_bytes
@@ -42,7 +42,9 @@ def _unreached(options: Namespace) -> Diagnosis:
 def run_check(terminal: Terminal, options: Namespace) -> int:
     try:
         target = terminal.target(options)
-        report = terminal.ask(Check(target, terminal.announce(target, Depth(options.depth)).depth))
+        if (depth := Depth(options.depth)) is not Depth.FILES:  # which writes, sends and costs nothing
+            terminal.announce(target, depth)
+        report = terminal.ask(Check(target, depth))
     except Unreachable:
         if options.json:  # a scheduled check still gets its receipt; the cause follows on standard error
             _print_receipt(terminal, _unreached(options))
@@ -68,8 +70,7 @@ def run_verify(terminal: Terminal, options: Namespace) -> int:
 
 def run_recall(terminal: Terminal, options: Namespace) -> int:
     target = terminal.target(options)
-    for sentence in terminal.ask(EstimateCheck(target, Depth.RUNTIME)).forecast.sentences:
-        tell(one_line(sentence))
+    terminal.announce(target, Depth.RUNTIME)
     result = terminal.ask(MeasureRecall(target))
     detail = result.details[Layer.SEARCH]
     if not (recall := detail.recall):

@@ -4,7 +4,7 @@ from datetime import date, timedelta
 
 import pytest
 
-from memlight.engine.check.runner import forecast
+from memlight.engine.check.forecast import forecast
 from memlight.engine.openclaw.memory.first_run import would_be_seeded
 from memlight.model.catalogue import headline
 from memlight.model.records import Decision

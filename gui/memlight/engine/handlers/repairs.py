@@ -20,7 +20,7 @@ from memlight.api.repairs import (
     UndoPreview,
 )
 from memlight.engine.agent.snapshot import AgentSnapshot, digest_of
-from memlight.engine.check import runner
+from memlight.engine.check.forecast import forecast
 from memlight.engine.check.report import Report
 from memlight.engine.handlers.reports import as_result, deep_result, latest
 from memlight.engine.handlers.state import EngineState, handles
@@ -177,9 +177,9 @@ def _undo(state: EngineState, request: ApplyUndo, job: Job) -> tuple[str, ...]:
 @handles(EstimateCheck)
 def _estimate(state: EngineState, request: EstimateCheck, job: Job) -> CheckEstimate:
     depth = request.depth or depth_for(request.action, state.deep.get(request.target))
-    forecast = runner.forecast(state.services, request.target, depth)
+    cost = forecast(state.services, request.target, depth)
     switches = state.services.store.agent(request.target).switches.load()
-    needs_yes = depth is Depth.SESSION or (forecast.writes_canary and not switches.canary_announced)
+    needs_yes = depth is Depth.SESSION or (cost.writes_canary and not switches.canary_announced)
     flags = {"at": RepairFlag.BY_PLACE, "text": RepairFlag.BY_WORDS}
     starts_from = tuple(name for name in flags if has_flag(request.action, flags[name]))
-    return CheckEstimate(depth, forecast, needs_yes, switches.keep_canary, starts_from)
+    return CheckEstimate(depth, cost, needs_yes, switches.keep_canary, starts_from)

@@ -30,12 +30,19 @@ class WantedCopies(Struct, frozen=True):
     left_out: int  # how many of the oldest notes there is no room for
 
 
+def each_daily_note(snapshot: AgentSnapshot) -> Iterator[tuple[str, date]]:
+    """Each dated note with its day. Dreaming's reports are no notes."""
+    for name in snapshot.notes:
+        is_own = name.startswith(f"{NOTES_FOLDER}/") and not (
+            name in snapshot.notes.skipped or is_report(name)
+        )
+        if is_own and (day := day_of(name)):
+            yield name, day
+
+
 def daily_notes(snapshot: AgentSnapshot) -> dict[str, date]:
-    """The day of each dated note, newest first. Dreaming's reports are no notes."""
-    notes = snapshot.notes
-    own = (name for name in notes if name.startswith(f"{NOTES_FOLDER}/") and name not in notes.skipped)
-    days = {name: day for name in own if not is_report(name) and (day := day_of(name))}
-    return dict(sorted(days.items(), key=lambda each: (each[1], each[0]), reverse=True))
+    """The day of each dated note, newest first."""
+    return dict(sorted(each_daily_note(snapshot), key=lambda each: (each[1], each[0]), reverse=True))
 
 
 def untrusted(snapshot: AgentSnapshot) -> list[str]:

@@ -18,7 +18,9 @@ _SAME_SHARE, _SHARE_IN_PLACE = 0.75, 0.6
 _LONGER_BY = 5
 _LONGEST_LABEL = 30
 _MANY_WORDS = 200
-_NO_TOPIC = frozenset(terms("new now user owner her his their has have likes loves prefers uses wants"))
+_NO_TOPIC = frozenset(
+    "new now user owner her his their has have likes loves prefe uses wants".split()
+)  # terms
 
 
 def same_subject(one: Sequence[str], other: Sequence[str]) -> bool:

@@ -10,19 +10,17 @@ _STEM_LETTERS = 5
 
 # Thai, Lao, Burmese, Khmer, kana and ideographs have no spaces, and Korean joins particles to its nouns.
 _UNSPACED = "\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3040-\u9fff\uac00-\ud7a3"
-_IS_UNSPACED = re.compile(f"[{_UNSPACED}]")
-_SCRIPT_CHANGE = re.compile(f"[A-Za-z0-9](?<=[{_UNSPACED}].)")
+_IS_UNSPACED = f"[{_UNSPACED}]"
+_SCRIPT_CHANGE = f"[A-Za-z0-9](?<=[{_UNSPACED}].)"
 _ASCII = bytes(range(128))
 # The commonest letters of Greek, Cyrillic, Hebrew, Arabic, Devanagari, Thai and CJK, which folding keeps.
-_ALWAYS_PLAIN = re.compile(
+_ALWAYS_PLAIN = (
     "[\u03b1-\u03c1\u03c3-\u03c9\u0430-\u0438\u043a-\u044f\u05d0-\u05ea\u0627-\u063a\u0641-\u064a"
     "\u0904-\u0928\u092a-\u0930\u0935-\u094d\u0e01-\u0e32\u3041-\u3096\u30a1-\u30fa"
     "\u4e00-\u9fff\uac00-\ud7a3]+"
 )
 # Accents, Hebrew and Arabic vowel points, and invisible marks. Indic and Thai vowels are letters, and stay.
-_OPTIONAL_MARKS = re.compile(
-    "[\xad\u0300-\u036f\u0591-\u05bd\u05bf-\u05c7\u064b-\u065f\u200c\u200d\ufe00-\ufe0f]"
-)
+_OPTIONAL_MARKS = "[\xad\u0300-\u036f\u0591-\u05bd\u05bf-\u05c7\u064b-\u065f\u200c\u200d\ufe00-\ufe0f]"
 _UNDECOMPOSED = str.maketrans({"ø": "o", "ł": "l", "đ": "d", "ı": "i", "ħ": "h", "æ": "ae", "œ": "oe"})
 _ASCII_FOLDED = bytes(
     byte if byte > 127 or byte == 10 else ord(chr(byte).lower()) if chr(byte).isalnum() else 32
@@ -33,9 +31,7 @@ FILLERS = frozenset(
     b"where which who why with you".split()
 )
 # An ideograph, a Korean word, a run of another script without spaces, or any other word.
-_TERM = re.compile(
-    f"([\u3400-\u9fff])|([\uac00-\ud7a3]+)|((?:(?![\u3400-\ud7a3])[{_UNSPACED}])+)|([^{_UNSPACED}]+)"
-)
+_TERM = f"([\u3400-\u9fff])|([\uac00-\ud7a3]+)|((?:(?![\u3400-\ud7a3])[{_UNSPACED}])+)|([^{_UNSPACED}]+)"
 # A final consonant or a voicing mark makes the letter before it another one.
 _CHANGES_THE_LETTER = "[\u11a8-\u11ff\u3099\u309a]"
 # The signs by which a word is part of something longer: 1,200, C++, Mary-Ann, Don't or sven@example.org.
@@ -46,7 +42,9 @@ _NO_WORDS = r"^\s*\d+[.)]\s|\d+(?: \d{3})+\b"  # the number of a list item, and 
 
 @cache
 def _fold_letter(letter: str) -> str:
-    bare = _OPTIONAL_MARKS.sub("", unicodedata.normalize("NFKD", letter).casefold()).translate(_UNDECOMPOSED)
+    bare = re.sub(_OPTIONAL_MARKS, "", unicodedata.normalize("NFKD", letter).casefold()).translate(
+        _UNDECOMPOSED
+    )
     letters = unicodedata.normalize("NFC", bare)
     return "".join(each if unicodedata.category(each)[0] in "LMN" else " " for each in letters)
 
@@ -55,12 +53,12 @@ def _fold_beyond_ascii(utf8: bytes) -> bytes:
     """Folds each distinct letter once, which is far quicker than normalising the whole text."""
     text = utf8.decode("utf-8", "replace")
     foreign = text.encode().translate(None, _ASCII).decode()
-    for letter in set(_ALWAYS_PLAIN.sub("", foreign)):
+    for letter in set(re.sub(_ALWAYS_PLAIN, "", foreign)):
         if (folded := _fold_letter(letter)) != letter:
             text = text.replace(letter, folded)
     if not text.isascii():
         text = unicodedata.normalize("NFC", text)
-        text = _SCRIPT_CHANGE.sub(r" \g<0>", text) if _IS_UNSPACED.search(text) else text
+        text = re.sub(_SCRIPT_CHANGE, r" \g<0>", text) if re.search(_IS_UNSPACED, text) else text
     return text.encode()
 
 
@@ -95,7 +93,7 @@ def words_of(text: str) -> list[bytes]:
 
 def is_unspaced(word: bytes) -> bool:
     """Whether it is of a script in which a word can stand inside a longer run of letters."""
-    return bool(_IS_UNSPACED.search(word.decode()))
+    return bool(re.search(_IS_UNSPACED, word.decode()))
 
 
 def spelling(text: str) -> bytes:
@@ -112,7 +110,9 @@ def keywords(text: str) -> set[str]:
     """The folded words of four letters or more, and each two letters in a row of a script without spaces."""
     found: set[str] = set()
     for run in re.findall(f"[{_UNSPACED}]+|[^ {_UNSPACED}]{{4,}}", b" ".join(words_of(text)).decode()):
-        found.update((run[at : at + 2] for at in range(len(run) - 1)) if _IS_UNSPACED.match(run) else [run])
+        found.update(
+            (run[at : at + 2] for at in range(len(run) - 1)) if re.match(_IS_UNSPACED, run) else [run]
+        )
     return found
 
 
@@ -120,7 +120,7 @@ def terms(text: str) -> list[str]:
     """The units by which two wordings are compared: stems, numbers and ideographs, without filler words."""
     found: list[str] = []
     for word in words_of(text):
-        for ideograph, korean, unspaced, other in () if word in FILLERS else _TERM.findall(word.decode()):
+        for ideograph, korean, unspaced, other in () if word in FILLERS else re.findall(_TERM, word.decode()):
             if unspaced:
                 found += (unspaced[at : at + 2] for at in range(max(len(unspaced) - 1, 1)))
             else:
@@ -150,8 +150,8 @@ def find_phrase(text: str, phrase: str, prefix: str = "", ending: str = "") -> l
         offsets += [offset] * len(folded)
     offsets.append(len(text))
     spaced = f"[^ {_UNSPACED}\u1100-\u11ff]"
-    before = "" if _IS_UNSPACED.match(words[0].decode()) else f"(?<!{spaced})"
-    after = _CHANGES_THE_LETTER if _IS_UNSPACED.match(words[-1].decode()[-1]) else spaced
+    before = "" if re.match(_IS_UNSPACED, words[0].decode()) else f"(?<!{spaced})"
+    after = _CHANGES_THE_LETTER if re.match(_IS_UNSPACED, words[-1].decode()[-1]) else spaced
     pattern = " *".join(re.escape(unicodedata.normalize("NFD", word.decode())) for word in words)
     found = re.finditer(f"{before}{prefix}{pattern}{ending}(?!{after})", "".join(letters))
     return [(offsets[each.start()], offsets[each.end()]) for each in found]

@@ -11,7 +11,7 @@ from memlight.engine.check.layers import search
 from memlight.engine.check.observations import Observations
 from memlight.engine.openclaw.errors import CheckUnavailable, attempt_or
 from memlight.engine.openclaw.memory.generated import is_chat_log
-from memlight.engine.recall.copies import daily_notes, is_behind
+from memlight.engine.recall.copies import each_daily_note, is_behind
 from memlight.model.evidence import SearchEvidence, Unknown
 from memlight.model.language import _
 from memlight.model.recall import Recall, Tally
@@ -22,9 +22,7 @@ _FADED_FROM_DAYS, _FEWEST_FADED = 30, 5
 
 def _faded_notes(snapshot: AgentSnapshot) -> list[str]:
     """A few of the notes that are old enough to have faded, if there are enough to matter."""
-    old = (
-        name for name, day in daily_notes(snapshot).items() if (date.today() - day).days > _FADED_FROM_DAYS
-    )
+    old = (name for name, day in each_daily_note(snapshot) if (date.today() - day).days > _FADED_FROM_DAYS)
     found = list(islice((name for name in old if not is_chat_log(snapshot.notes[name])), _FEWEST_FADED))
     return found if len(found) == _FEWEST_FADED else []
 
