@@ -7,7 +7,8 @@ from datetime import UTC, datetime
 from msgspec import structs
 
 from memlight.api.checks import Check, MeasureRecall
-from memlight.cli.output import report_text, say
+from memlight.cli.output import say
+from memlight.cli.report import report_text
 from memlight.cli.terminal import Terminal
 from memlight.desk import receipts
 from memlight.files.paths import read_bytes

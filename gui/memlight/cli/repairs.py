@@ -16,7 +16,8 @@ from memlight.api.repairs import (
 from memlight.api.report import CheckResult
 from memlight.cli.checks import exit_code
 from memlight.cli.forms import choices_text, choose, first_choices
-from memlight.cli.output import lines, report_text, say, tell
+from memlight.cli.output import lines, say, tell
+from memlight.cli.report import report_text
 from memlight.cli.terminal import Terminal
 from memlight.desk import receipts
 from memlight.model.actions import ACTIONS

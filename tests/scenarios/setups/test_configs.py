@@ -4,7 +4,7 @@ import json
 
 import pytest
 
-from memlight.cli.output import report_text
+from memlight.cli.report import report_text
 from memlight.model.vocabulary import Action, Layer, Reason, State
 from tests.support.homes import write
 from tests.support.inside import report_of, snapshot_of

@@ -18,9 +18,8 @@ _SAME_SHARE, _SHARE_IN_PLACE = 0.75, 0.6
 _LONGER_BY = 5
 _LONGEST_LABEL = 30
 _MANY_WORDS = 200
-_NO_TOPIC = frozenset(
-    "new now user owner her his their has have likes loves prefe uses wants".split()
-)  # terms
+# As `terms` shortens them.
+_NO_TOPIC = "new now user owner her his their has have likes loves prefe uses wants"
 
 
 def same_subject(one: Sequence[str], other: Sequence[str]) -> bool:
@@ -131,7 +130,7 @@ def _label(text: str) -> str:
 
 
 def _content(text: str) -> list[str]:
-    return [term for term in terms(text) if term not in _NO_TOPIC]
+    return [term for term in terms(text) if term not in _NO_TOPIC.split()]
 
 
 def names_in(text: str, *, anywhere: bool = False) -> list[str]:
