@@ -5,15 +5,18 @@ from datetime import date, timedelta
 import pytest
 from hypothesis import given
 
+from memlight.api.checks import Check
 from memlight.api.memory import ListMemory
 from memlight.api.review import ReviewMemory
 from memlight.api.traces import TraceWords
+from memlight.engine.check import proofs
 from memlight.engine.recall import copies
 from memlight.engine.recall.measurement import question_for, samples
 from memlight.engine.recall.pieces import SIZES, pieces_of
 from memlight.engine.repair.preparation import suggested
 from memlight.engine.text.outline import Outline
 from memlight.model.plan import PickMany, Place
+from memlight.model.recall import Recall, Tally
 from memlight.model.vocabulary import Action, Depth, Layer, Outcome, State
 from tests.support.inside import report_of, snapshot_of
 from tests.support.live import tree
@@ -167,6 +170,14 @@ def test_a_long_paragraph_is_cut_into_pieces_that_the_model_sees_whole(sentence)
     ]
     assert max(map(len, pieces)) <= SIZES[-1]
     assert "".join("".join(pieces).split()) == "".join((sentence * 300).split())
+
+
+def test_one_age_that_hardly_comes_back_is_enough_and_the_result_is_kept(ada):
+    recall = Recall((Tally(12, 9), Tally(12, 11, 31), Tally(12, 1, 366)))
+    assert recall.has_faded and Recall((Tally(12, 9), Tally(7, 0, 31))).has_faded is None
+    proofs.keep_recall(snapshot_of(ada), recall)
+    assert ada.ask(Check(ada.target, lasting=True)).details[Layer.SEARCH].recall == recall
+    assert ada.take_notices() == ()
 
 
 def test_the_sample_is_the_same_before_and_after_and_asks_by_no_secret(ada):

@@ -4,8 +4,6 @@ import json
 from argparse import Namespace
 from datetime import UTC, datetime
 
-from msgspec import structs
-
 from memlight.api.checks import Check, MeasureRecall
 from memlight.cli.output import say
 from memlight.cli.report import report_text
@@ -78,9 +76,9 @@ def run_recall(terminal: Terminal, options: Namespace) -> int:
         why = " ".join((headline(result.diagnosis[Layer.SEARCH]), *detail.sentences))
         raise Refused(_("The recall test could not be made. {why}", why=why))
     if options.json:
-        say(json.dumps({"recent": structs.asdict(recall.recent), "older": structs.asdict(recall.older)}))
+        halves = {"recent": recall.recent, "older": recall.older}
+        say(json.dumps({key: {"tried": x.tried, "returned": x.returned} for key, x in halves.items()}))
     else:
-        line = _("{age}: {returned} of {tried}")
-        ages = (line.format(age=AGES[age], **structs.asdict(tally)) for age, tally in recall.by_age.items())
+        ages = (_("{age}: {x.returned} of {x.tried}", age=AGES[each.age], x=each) for each in recall.by_age)
         say("\n".join((one_line(recall.sentence(target.agent)), *ages)))
     return int(bool(recall.has_faded))

@@ -16,6 +16,7 @@ _FADED_BELOW = 1 / 3
 class Tally(Struct, frozen=True):
     tried: int = 0
     returned: int = 0
+    age: int = 0  # a key of `AGES`
 
 
 def _total(tallies: Iterable[Tally]) -> Tally:
@@ -24,21 +25,22 @@ def _total(tallies: Iterable[Tally]) -> Tally:
 
 
 class Recall(Struct, frozen=True):
-    by_age: dict[int, Tally]
+    by_age: tuple[Tally, ...]
 
     @property
     def recent(self) -> Tally:
-        return self.by_age.get(0, Tally())
+        return _total(each for each in self.by_age if not each.age)
 
     @property
     def older(self) -> Tally:
-        return _total(tally for age, tally in self.by_age.items() if age)
+        return _total(each for each in self.by_age if each.age)
 
     @property
     def has_faded(self) -> bool | None:
-        """None where there are too few older passages to tell."""
-        older = self.older
-        return older.returned < _FADED_BELOW * older.tried if older.tried >= FEWEST_TO_JUDGE else None
+        """Whether the older passages, or those of any one age, hardly come back. None if they are too few."""
+        older = (self.older, *(each for each in self.by_age if each.age))
+        verdicts = [x.returned < _FADED_BELOW * x.tried for x in older if x.tried >= FEWEST_TO_JUDGE]
+        return any(verdicts) if verdicts else None
 
     def sentence(self, agent: str) -> str:
         if self.has_faded is None:

@@ -277,8 +277,8 @@ def editing(launch, agent):
         app.begin(name)
         yield f"dialog-{name}"
     for name, by_age in (
-        ("faded", {0: Tally(12, 9), 31: Tally(12, 1), 91: Tally(12, 0)}),
-        ("young", {0: Tally(3, 3)}),
+        ("faded", (Tally(12, 9), Tally(12, 1, 31), Tally(12, 0, 91))),
+        ("young", (Tally(3, 3),)),
     ):
         details = {**app.report.details, Layer.SEARCH: Detail(recall=Recall(by_age))}
         app.dialog._show(structs.replace(app.report, details=details))

@@ -3,7 +3,7 @@
 import os
 from collections.abc import Iterator, Mapping
 from contextlib import suppress
-from datetime import date
+from datetime import date, timedelta
 
 from msgspec import Struct, structs
 
@@ -28,6 +28,7 @@ class WantedCopies(Struct, frozen=True):
     contents: Mapping[str, bytes]  # by name
     notes: int  # how many are copied
     left_out: int  # how many of the oldest notes there is no room for
+    first_day: date | None = None  # of the oldest that is copied, if any is left out
 
 
 def each_daily_note(snapshot: AgentSnapshot) -> Iterator[tuple[str, date]]:
@@ -78,7 +79,7 @@ def wanted_copies(snapshot: AgentSnapshot, preferences: Preferences) -> WantedCo
     for count, (name, size) in enumerate(zip(lengths, _sizes(list(lengths.values())), strict=True)):
         pieces = [piece.text.encode() for piece in pieces_of(notes[name], size)]
         if len(contents) + len(pieces) > MOST_COPIES:
-            return WantedCopies(contents, count, len(lengths) - count)
+            return WantedCopies(contents, count, len(lengths) - count, days[name] + timedelta(1))
         contents |= {copy_name(days[name], piece): piece for piece in pieces}
     return WantedCopies(contents, len(lengths), 0)
 
@@ -109,7 +110,8 @@ def sync_copies(snapshot: AgentSnapshot) -> None:
         snapshot = AgentSnapshot(snapshot.services, snapshot.target, snapshot.workspace)
         if doubt := snapshot.kept.preferences.doubt():
             raise OSError(0, doubt)
-        wanted, draft = wanted_copies(snapshot, snapshot.preferences).contents, folder / ".draft"
+        plan, draft = wanted_copies(snapshot, snapshot.preferences), folder / ".draft"
+        wanted = plan.contents
         for name in snapshot.notes.copies:
             content = read_bytes(snapshot.workspace / name)
             if content != wanted.get(name) and (
@@ -124,7 +126,7 @@ def sync_copies(snapshot: AgentSnapshot) -> None:
             draft.rename(snapshot.workspace / name)
         with suppress(OSError):
             folder.rmdir()  # only if it is empty
-        state = CopiedNotes(_state_of(snapshot), len(wanted))
+        state = CopiedNotes(_state_of(snapshot), len(wanted), plan.first_day)
         snapshot.kept.copied.update(lambda _old: state)
 
 

@@ -71,10 +71,11 @@ def _samples_in(age: int, text: str) -> list[Sample]:
 def samples(snapshot: AgentSnapshot) -> list[Sample]:
     """The same for the same notes, and spread over them. What is not to be copied is not sampled either."""
     notes, by_age, chosen = snapshot.notes, defaultdict[int, list[str]](list), list[Sample]()
+    first_day = snapshot.kept.copied.load().first_day or date.min
     ticked = snapshot.preferences.copied_untrusted
     unticked = {name for name in untrusted(snapshot) if notes.hashes[name] not in ticked}
     for name, day in daily_notes(snapshot).items():
-        if name not in unticked:
+        if name not in unticked and day >= first_day:
             by_age[_age_of(day)].append(name)
     for age, names in by_age.items():
         of_each = (_samples_in(age, notes[name]) for name in sorted(names, key=digest_of))
@@ -106,4 +107,4 @@ def measure_recall(chosen: Sequence[Sample], runtime: Runtime, job: Job) -> Reca
     returned: dict[int, list[bool]] = defaultdict(list)
     for sample, results in zip(chosen, answers, strict=True):
         returned[sample.age].append(reaches_the_model(sample.text, results))
-    return Recall({age: Tally(len(each), sum(each)) for age, each in sorted(returned.items())})
+    return Recall(tuple(Tally(len(each), sum(each), age) for age, each in sorted(returned.items())))

@@ -71,6 +71,7 @@ class CopiedNotes(Struct, frozen=True):
 
     days: dict[str, date] = {}  # by the start of each note's hash
     count: int = 0  # of the copies
+    first_day: date | None = None  # set where there was no room for the notes before it
 
 
 class LastSeen(Struct, frozen=True, kw_only=True):

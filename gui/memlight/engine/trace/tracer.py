@@ -194,7 +194,7 @@ def nowhere(report: Report, finder: Finder, lost: Sequence[LostText], close: Seq
             "It was not found, but may be in {names}, which cannot be read.", names=listed(finder.unreadable)
         )
     else:
-        sentence = _("No passage fits these words well enough to be traced, but some come close.")
+        sentence = _("Some passages come close, but Memlight cannot tell that one is meant.")
         if not close:
             sentence = ngettext(
                 "Memlight found nothing close in the {n:,} file that there is.",

@@ -14,11 +14,11 @@ def recall_chart(recall: Recall) -> QWidget:
     grid.setHorizontalSpacing(12)
     grid.setVerticalSpacing(6)
     grid.setColumnStretch(1, 1)
-    for line, (age, tally) in enumerate(recall.by_age.items()):
+    for line, tally in enumerate(recall.by_age):
         bar = Bar()
         bar.show_parts([(tally.returned, "accent")], tally.tried)
         count = _("{returned} of {tried}", returned=tally.returned, tried=tally.tried)
-        grid.addWidget(label(AGES[age], scale=0.92, muted=True, wrap=False), line, 0)
+        grid.addWidget(label(AGES[tally.age], scale=0.92, muted=True, wrap=False), line, 0)
         grid.addWidget(bar, line, 1)
         grid.addWidget(label(count, scale=0.92, wrap=False), line, 2)
     return named(panel(grid), "recallChart")

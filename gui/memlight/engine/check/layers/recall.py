@@ -31,6 +31,10 @@ def _fading(snapshot: AgentSnapshot, tested: Recall | None) -> tuple[bool, list[
     """Whether to warn, and the sentences that say why. A test outranks the prediction."""
     choice, name = snapshot.preferences.old_notes, snapshot.agent.member.name
     measured = [tested.sentence(name)] if tested else []
+    if first_day := snapshot.kept.copied.load().first_day:
+        measured.append(
+            _("There was no room for copies of the notes before {day}, which fade.", day=first_day)
+        )
     if choice == "copied" and is_behind(snapshot):
         return True, [_("The undated copies are behind the notes, so a search may give an old wording.")]
     if choice == "fading" or not snapshot.agent.fades_dated_notes:
