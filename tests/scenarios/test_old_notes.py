@@ -1,5 +1,6 @@
 """Daily notes that fade, and the undated copies that keep them findable, as far as files can show."""
 
+import shutil
 from datetime import date, timedelta
 
 import pytest
@@ -129,8 +130,48 @@ def test_an_untrusted_note_is_copied_only_as_it_was_when_it_was_ticked(ada):
     assert "stranger" not in str(copied(ada))
 
 
+def test_a_note_that_becomes_untrusted_loses_its_copy(ada):
+    ada.repair(KEEP, FILES)
+    on_disk.trust_record(ada, "untrusted", ALLERGY, OLD)
+    assert search(ada) is State.NOTES_FADED
+    ada.repair(KEEP, FILES)
+    assert "peanuts" not in str(copied(ada)) and search(ada) is State.UNKNOWN
+
+
+def test_moving_an_untrusted_note_to_another_workspace_takes_a_review(ada):
+    on_disk.trust_record(ada, "untrusted", ALLERGY, OLD)
+    ada.check(FILES)
+    (elsewhere := ada.workspace.with_name("empty")).mkdir()
+    ada.configure(workspace=str(elsewhere))
+    assert [each.name for each in ada.preview(Action.MIGRATE_WORKSPACE, FILES).reviews] == [OLD]
+
+
+def test_copies_that_this_agent_did_not_ask_for_follow_its_edits_too(ada):
+    ada.repair(KEEP, FILES)
+    gone, *_others = daily_notes(20)
+    (ada.workspace / gone).unlink()
+    shutil.rmtree(snapshot_of(ada).kept.folder)
+    on_disk.index(ada).repair(Action.CORRECT_PASSAGE, FILES, at=Place(OLD, 2), text="Allergic to sesame.")
+    assert "sesame" in str(copied(ada)) and "peanuts" not in str(copied(ada))
+    day = gone.removeprefix("memory/").removesuffix(".md")
+    assert day in str(copied(ada)) and f"The notes of {day} are gone" in str(ada.preview(KEEP, FILES).notes)
+    assert ada.repair(Action.LET_NOTES_FADE, FILES).outcome is Outcome.REPAIRED and not copied(ada)
+
+
+@pytest.mark.parametrize(("codec", "line_end"), [("utf-8-sig", "\r\n"), ("cp1252", "\n"), ("utf-8", "\n")])
+def test_a_note_is_copied_as_it_was_meant_and_line_ends_make_no_edit(ada, codec, line_end):
+    text = "## Café Müller\n- Die Brötchen kosten 5 €, und für Jürgen gibt es Käse.\n"
+    ada.write(OLD, text.replace("\n", line_end).encode(codec))
+    ada.repair(KEEP, FILES)
+    (path,) = (path for path, content in copied(ada).items() if content == text)
+    path.write_bytes(text.replace("\n", "\r\n").encode())
+    ada.write(OLD, ALLERGY)
+    ada.repair(KEEP, FILES)
+    assert not path.exists()
+
+
 def test_chat_logs_and_what_dreaming_wrote_are_not_copied(ada):
-    ada.write(OLD.replace(".md", "-0930.md"), "# Session: 09:30\n\nuser: the zebra is loose\n")
+    ada.write(OLD.replace(".md", "-0930.md"), "\ufeff# Session: 09:30\n\nuser: the zebra is loose\n")
     ada.write(OLD.replace("memory/", "memory/dreaming/light/"), "- The zebra came up twice.\n")
     block = "<!-- openclaw:dreaming:light:start -->\n- A zebra.\n<!-- openclaw:dreaming:light:end -->\n"
     ada.write(OLD, f"{ALLERGY}\n{block}")
@@ -170,6 +211,11 @@ def test_a_long_paragraph_is_cut_into_pieces_that_the_model_sees_whole(sentence)
     ]
     assert max(map(len, pieces)) <= SIZES[-1]
     assert "".join("".join(pieces).split()) == "".join((sentence * 300).split())
+
+
+def test_each_piece_of_a_long_item_has_the_item_above_it():
+    pieces = list(pieces_of(f"- Old plan, cancelled:\n  - {'We fly to Rome in May. ' * 40}\n", 100))
+    assert len(pieces) > 2 and all("cancelled" in each.text for each in pieces)
 
 
 def test_one_age_that_hardly_comes_back_is_enough_and_the_result_is_kept(ada):

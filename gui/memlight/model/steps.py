@@ -78,6 +78,8 @@ class SyncCopies(Struct, frozen=True, tag="SyncCopies"):
     """Brings the undated copies in line with the daily notes, or removes them if none are wanted."""
 
     label: str
+    # After an edit, any copies follow the notes, also those that were made for another agent in this folder.
+    follows_an_edit: bool = False
 
 
 class SyncIndex(Struct, frozen=True, tag="SyncIndex"):

@@ -171,3 +171,29 @@ def test_texts_that_are_not_held_rank_the_same(monkeypatch):
 @given(st.text())
 def test_any_query_is_only_text(query):
     assert all(line in FAMILY for lines in ranked(query) for line in lines)
+
+
+@given(st.text("فندقوزيرسلم", min_size=3, max_size=7) | st.text("οτανιδεσμ", min_size=3, max_size=7))
+def test_a_word_is_found_whatever_its_stemmer_takes_off(word):
+    assert Corpus([f"other\n{word}".encode()]).find(word, 1) == [LineSpan(0, 2, 2)]
+
+
+@pytest.mark.parametrize(
+    ("question", "passage", "fits"),
+    [
+        ("When is Daniel's dentist appointment", "Daniela has a dentist appointment on Friday.", False),
+        ("When is Christian's birthday?", "Christine's birthday is in June.", False),
+        ("When is Gabriel's birthday?", "Gabriela's birthday is in June.", False),
+        ("What tea does Will like?", "Bob likes green tea.", False),
+        ("What tea does Will like?", "Will likes green tea.", True),
+        ("김민지 땅콩 알레르기", "김민수는 땅콩 알레르기가 있다", False),
+        ("김민수의 땅콩 알레르기", "김민수는 땅콩 알레르기가 있다", True),
+        ("王明的生日是五月三日", "王芳的生日是五月三日", False),
+        ("Dr Lindquist", "Dr. Lindqvist is the dentist.", True),
+        ("what is waranty of boiler", "The boiler warranty is in the blue folder.", True),
+    ],
+)
+def test_a_name_fits_only_that_person(question, passage, fits):
+    texts = [f"{FAMILY}- {passage}\n".encode()]
+    found = Corpus(texts, texts.__getitem__).rank(question, 1)
+    assert (found.fitting if fits else found.close) == [LineSpan(0, 16, 16)]

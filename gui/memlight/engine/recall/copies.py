@@ -8,13 +8,21 @@ from datetime import date, timedelta
 from msgspec import Struct, structs
 
 from memlight.engine.agent.snapshot import AgentSnapshot
-from memlight.engine.openclaw.disk import content_hash
 from memlight.engine.openclaw.memory.generated import is_chat_log, is_report
-from memlight.engine.openclaw.memory.notes import COPIES_FOLDER, NOTES_FOLDER, copied_day, copy_name, day_of
+from memlight.engine.openclaw.memory.notes import (
+    COPIES_FOLDER,
+    NOTES_FOLDER,
+    copied_day,
+    copy_name,
+    day_of,
+    is_unedited_copy,
+)
 from memlight.engine.openclaw.memory.trust import untrusted_notes
 from memlight.engine.openclaw.runtime.answers import Hit, SearchResults
 from memlight.engine.recall.pieces import SIZES, pieces_of
 from memlight.engine.store.store import CopiedNotes, Preferences
+from memlight.engine.text.encoding import as_utf8
+from memlight.engine.text.lines import split_bom
 from memlight.files.paths import is_absent, is_link, read_bytes
 from memlight.files.private import locked
 from memlight.model.language import _
@@ -53,6 +61,21 @@ def untrusted(snapshot: AgentSnapshot) -> list[str]:
     return [name for name in names if name in marked and not is_chat_log(snapshot.notes[name])]
 
 
+def unticked(snapshot: AgentSnapshot, preferences: Preferences) -> set[str]:
+    """The untrusted notes that are not to be copied."""
+    hashes = snapshot.notes.hashes
+    return {name for name in untrusted(snapshot) if hashes[name] not in preferences.copied_untrusted}
+
+
+def meant_text(snapshot: AgentSnapshot, name: str) -> str:
+    """A note's text whatever it was saved as, with plain line ends."""
+    try:
+        raw = read_bytes(snapshot.workspace / name)
+    except OSError:
+        return snapshot.notes[name]
+    return split_bom(as_utf8(raw).decode("utf-8", "replace"))[1].replace("\r\n", "\n")
+
+
 def _sizes(lengths: list[int]) -> list[int]:
     """A size of piece for each note, newest first. The oldest get larger ones until all should fit."""
     sizes = [SIZES[0]] * len(lengths)
@@ -66,18 +89,13 @@ def _sizes(lengths: list[int]) -> list[int]:
 
 
 def wanted_copies(snapshot: AgentSnapshot, preferences: Preferences) -> WantedCopies:
-    if preferences.old_notes != "copied":
-        return WantedCopies({}, 0, 0)
-    notes, days = snapshot.notes, daily_notes(snapshot)
-    unticked = {
-        name for name in untrusted(snapshot) if notes.hashes[name] not in preferences.copied_untrusted
-    }
+    notes, days, left_out = snapshot.notes, daily_notes(snapshot), unticked(snapshot, preferences)
     lengths = {
-        name: len(text) for name in days if name not in unticked and not is_chat_log(text := notes[name])
+        name: len(text) for name in days if name not in left_out and not is_chat_log(text := notes[name])
     }
     contents: dict[str, bytes] = {}
     for count, (name, size) in enumerate(zip(lengths, _sizes(list(lengths.values())), strict=True)):
-        pieces = [piece.text.encode() for piece in pieces_of(notes[name], size)]
+        pieces = [piece.text.encode() for piece in pieces_of(meant_text(snapshot, name), size)]
         if len(contents) + len(pieces) > MOST_COPIES:
             return WantedCopies(contents, count, len(lengths) - count, days[name] + timedelta(1))
         contents |= {copy_name(days[name], piece): piece for piece in pieces}
@@ -89,7 +107,14 @@ def edited_copies(snapshot: AgentSnapshot) -> list[str]:
 
 
 def _state_of(snapshot: AgentSnapshot) -> dict[str, date]:
-    return {snapshot.notes.hashes[name][:12]: day for name, day in daily_notes(snapshot).items()}
+    days, left_out = daily_notes(snapshot), unticked(snapshot, snapshot.preferences)
+    return {snapshot.notes.hashes[name][:12]: day for name, day in days.items() if name not in left_out}
+
+
+def orphans(snapshot: AgentSnapshot) -> list[str]:
+    """The copies from days of which no note is left."""
+    days = set(map(str, daily_notes(snapshot).values()))
+    return sorted(name for name in snapshot.notes.copies if copied_day(name) not in days)
 
 
 def is_behind(snapshot: AgentSnapshot, grace_days: int = _GRACE_DAYS) -> bool:
@@ -100,7 +125,7 @@ def is_behind(snapshot: AgentSnapshot, grace_days: int = _GRACE_DAYS) -> bool:
     return count < last.count or any((date.today() - day).days >= grace_days for _hash, day in changed)
 
 
-def sync_copies(snapshot: AgentSnapshot) -> None:
+def sync_copies(snapshot: AgentSnapshot, *, follows_an_edit: bool = False) -> None:
     """Writes the missing copies, and removes the others. One that was edited stays. Raises OSError."""
     folder = snapshot.workspace / COPIES_FOLDER
     if is_link(folder):
@@ -110,13 +135,18 @@ def sync_copies(snapshot: AgentSnapshot) -> None:
         snapshot = AgentSnapshot(snapshot.services, snapshot.target, snapshot.workspace)
         if doubt := snapshot.kept.preferences.doubt():
             raise OSError(0, doubt)
-        plan, draft = wanted_copies(snapshot, snapshot.preferences), folder / ".draft"
-        wanted = plan.contents
-        for name in snapshot.notes.copies:
+        is_chosen = snapshot.preferences.old_notes == "copied"
+        is_others = follows_an_edit and not is_chosen and bool(snapshot.notes.copies)
+        plan = (
+            wanted_copies(snapshot, snapshot.preferences)
+            if is_chosen or is_others
+            else WantedCopies({}, 0, 0)
+        )
+        wanted, draft = plan.contents, folder / ".draft"
+        # This agent's ledger may never have seen the note of such a copy.
+        for name in snapshot.notes.copies.difference(orphans(snapshot) if is_others else ()):
             content = read_bytes(snapshot.workspace / name)
-            if content != wanted.get(name) and (
-                not content or name.endswith(f"{content_hash(content)[:10]}.md")
-            ):
+            if is_unedited_copy(name, content) and not (content and name in wanted):
                 (snapshot.workspace / name).unlink()
         draft.unlink(missing_ok=True)
         for name in (name for name in wanted if is_absent(snapshot.workspace / name)):
@@ -133,7 +163,7 @@ def sync_copies(snapshot: AgentSnapshot) -> None:
 def _places_of(snapshot: AgentSnapshot, copy: str) -> Iterator[tuple[str, int, int]]:
     for name, day in daily_notes(snapshot).items():
         for size in SIZES if str(day) == copied_day(copy) else ():
-            for piece in pieces_of(snapshot.notes[name], size):
+            for piece in pieces_of(meant_text(snapshot, name), size):
                 if copy_name(day, piece.text.encode()) == copy:
                     yield name, piece.first_line, piece.last_line
 

@@ -15,7 +15,7 @@ from memlight.engine.openclaw.errors import CheckUnavailable
 from memlight.engine.openclaw.memory.generated import is_chat_log
 from memlight.engine.openclaw.runtime.answers import SearchResults
 from memlight.engine.openclaw.runtime.runtime import Runtime
-from memlight.engine.recall.copies import daily_notes, untrusted
+from memlight.engine.recall.copies import daily_notes, unticked
 from memlight.engine.text.keys import masked
 from memlight.engine.text.outline import Outline
 from memlight.engine.text.query import is_filler
@@ -72,10 +72,9 @@ def samples(snapshot: AgentSnapshot) -> list[Sample]:
     """The same for the same notes, and spread over them. What is not to be copied is not sampled either."""
     notes, by_age, chosen = snapshot.notes, defaultdict[int, list[str]](list), list[Sample]()
     first_day = snapshot.kept.copied.load().first_day or date.min
-    ticked = snapshot.preferences.copied_untrusted
-    unticked = {name for name in untrusted(snapshot) if notes.hashes[name] not in ticked}
+    left_out = unticked(snapshot, snapshot.preferences)
     for name, day in daily_notes(snapshot).items():
-        if name not in unticked and day >= first_day:
+        if name not in left_out and day >= first_day:
             by_age[_age_of(day)].append(name)
     for age, names in by_age.items():
         of_each = (_samples_in(age, notes[name]) for name in sorted(names, key=digest_of))

@@ -44,5 +44,5 @@ def pieces_of(text: str, size: int) -> Iterator[Piece]:
         if len(group[0].text) <= SIZES[-1]:
             yield Piece(excerpt(outline, group).strip("\r\n") + "\n", *lines)
             continue
-        headings = excerpt(outline, [each for each in group[0].ancestors() if each.level])
-        yield from (Piece(f"{headings}{part}\n", *lines) for part in re.findall(_SENTENCES, group[0].text))
+        trail = excerpt(outline, group[0].ancestors())
+        yield from (Piece(f"{trail}{part}\n", *lines) for part in re.findall(_SENTENCES, group[0].text))

@@ -12,7 +12,7 @@ from memlight.engine.memory.passages import locate
 from memlight.engine.memory.reach import ReachMap
 from memlight.engine.openclaw.errors import CheckUnavailable
 from memlight.engine.openclaw.memory.first_run import ends_first_run
-from memlight.engine.openclaw.memory.notes import is_dated
+from memlight.engine.openclaw.memory.notes import COPIES_FOLDER, is_dated
 from memlight.engine.repair import traced_repair
 from memlight.engine.repair.actions.edits import require_editable
 from memlight.engine.repair.other_agents import agents_beside, combined
@@ -21,7 +21,7 @@ from memlight.engine.repair.plan.planner import Planner
 from memlight.engine.repair.specs import SPECS, Offered, RepairFlag, has_flag
 from memlight.engine.services import Services
 from memlight.engine.text.outline import Outline
-from memlight.files.paths import real
+from memlight.files.paths import is_folder, real
 from memlight.model.actions import ACTIONS, may_lead
 from memlight.model.catalogue import headline
 from memlight.model.language import _
@@ -162,20 +162,27 @@ def _tell_of_first_run(planner: Planner) -> None:
         )
 
 
+def _copy_steps(planner: Planner) -> list[Step]:
+    edits_a_note = any(is_dated(str(path)) for path in planner.edits) or bool(planner.forgets)
+    has_copies = planner.preferences.old_notes == "copied" or is_folder(planner.workspace / COPIES_FOLDER)
+    if not (planner.syncs_copies or (edits_a_note and has_copies)):
+        return []
+    label = _("Bring Memlight’s undated copies in line with the notes.")
+    return [SyncCopies(label, follows_an_edit=not planner.syncs_copies)]
+
+
 def finish(planner: Planner, action: Action, summary: str) -> Plan:
     _tell_of_first_run(planner)
     if planner.preferences != planner.snapshot.preferences:
         planner.prefer(_("Bring Memlight’s list of what it watches up to date."), planner.preferences)
     rescue, sync = index_steps.steps(planner)
-    edits_a_note = any(is_dated(str(path)) for path in planner.edits) or planner.forgets
-    syncs_copies = planner.syncs_copies or (edits_a_note and planner.preferences.old_notes == "copied")
     steps = [
         *rescue,
         *planner.steps,
         *planner.edits.values(),
         *config_steps.steps(planner),
         *trust_steps.steps(planner),
-        *([SyncCopies(_("Bring Memlight’s undated copies in line with the notes."))] if syncs_copies else []),
+        *_copy_steps(planner),
         *sync,
     ]
     return Plan(

@@ -21,6 +21,11 @@ _SUBJECT = r"(?i)(?:(?<=\bdoes )|(?<=\bdid )|(?<=\bhas )|(?<=\bwas )|(?<=\bis ))
 _STEMMERS = {"[a-z]": "english", "[а-я]": "russian", "[α-ω]": "greek", "[ء-ي]": "arabic", "[ऄ-ह]": "hindi"}
 # Two words that share so many letters, and nearly all of the shorter one, are forms of one in any language.
 _SHARED_LETTERS, _ENDING_LETTERS = 5, 2
+# A name in Korean or Chinese, known by a common surname. Its last letter tells two people apart.
+_PARTICLES = "은는이가을를의에도다요고서와과로만"
+_EASTERN_NAME = (
+    f"[김이박최정강조윤장임한오서신권황안송류홍].[^{_PARTICLES}](?=[{_PARTICLES}]|$)|[王李张刘陈杨黄赵吴周]."
+)
 _SHORTEST_UNFINISHED, _SHORTEST_FORGIVEN, _TWO_TYPOS_FROM = 3, 4, 9
 
 
@@ -56,6 +61,7 @@ class Term(Struct, frozen=True, order=True):
         if len(word) < _SHORTEST_UNFINISHED and not (self.is_unfinished and word.isdigit()):
             return f" {word} ".encode()
         root = _shared_start(word, _stem(word)) if word.isalpha() else word
+        root = root if len(root) > 1 else word  # a stemmer may take off the first letters too
         # Without a last e or y, which "moving" and "studies" lack.
         return f" {re.sub('(?<=...)[ey]$', '', root)[:_SHARED_LETTERS]}".encode()
 
@@ -68,7 +74,7 @@ class Term(Struct, frozen=True, order=True):
             return False
         shared = len(_shared_start(word, other))
         is_near = shared >= max(_SHARED_LETTERS, min(len(word), len(other)) - _ENDING_LETTERS)
-        return is_near or _stem(other) == _stem(word)
+        return (is_near and not self.is_needed) or _stem(other) == _stem(word)
 
 
 def telling_words(query: str) -> list[bytes]:
@@ -85,17 +91,22 @@ def _pieces(word: str) -> Iterator[str]:
     if not is_unspaced(word.encode()) or len(word) < 3:
         yield word
     elif "\uac00" <= word[0] <= "\ud7a3":
-        yield word[:2]  # a particle or an ending follows the stem
+        name = re.match(_EASTERN_NAME, word)
+        yield name[0] if name else word[:2]  # a particle or an ending follows the stem
     else:
         yield from map("".join, pairwise(word))
 
 
 def terms_of(query: str) -> list[Term]:
     """In the order in which they were typed."""
-    capitalised = (each for each in re.findall(r"(?<=\w)[ ,]+(\w+)", query) if each.istitle())
+    typed = words_of(query)[:MOST_WORDS]
+    capitalised = [each for each in re.findall(r"(?<=\w)[ ,]+(\w\w+)\b(?!['’]t)", query) if each.istitle()]
     names = {word.decode() for word in words_of(" ".join((*capitalised, *re.findall(_SUBJECT, query))))}
-    last = words_of(query)[-1].decode() if query[-1:].isalnum() and words_of(query) else ""
-    words = dict.fromkeys(piece for word in telling_words(query) for piece in _pieces(word.decode()))
+    names |= {name[0] for word in typed if (name := re.match(_EASTERN_NAME, word.decode()))}
+    last = words_of(query)[-1].decode() if query[-1:].isalnum() and typed else ""
+    # Will and Don are names too.
+    telling = {*telling_words(query), *(set(words_of(" ".join(capitalised))) - FILLERS)}
+    words = dict.fromkeys(piece for word in typed if word in telling for piece in _pieces(word.decode()))
     return [Term(word, word == last, word in names or bool(re.search(r"\d", word))) for word in words]
 
 

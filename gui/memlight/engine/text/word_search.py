@@ -22,6 +22,7 @@ _FITS_FROM = 0.7
 _K, _B, _USUAL_WORDS, _MOST_COUNTED_WORDS = 1.2, 0.5, 18, 100
 # A term that is only in one of the two lines on either side counts this much.
 _NEARBY_LINES, _NEARBY_SHARE = 2, 0.4
+_SHORTEST_FORGIVEN_NAME = 7
 _MOST_OUTLINES, _LARGEST_OUTLINE = 6, 2**16
 
 
@@ -245,6 +246,13 @@ class Corpus:
         return scores
 
 
+def _is_another_name(term: Term, found: _Postings) -> bool:
+    """A typo is forgiven inside a long name only: Marta is not Maria, and Gabriel is not Gabriela."""
+    ending = f"{term.word[-1]} ".encode()
+    is_same = len(term.word) >= _SHORTEST_FORGIVEN_NAME and all(form.endswith(ending) for form in found.forms)
+    return found.is_typo and not is_same
+
+
 def _fits(found: Set[Term], postings: Mapping[Term, _Postings]) -> bool:
     """Whether a passage with these of the terms is about what was typed."""
     terms = list(postings)
@@ -252,7 +260,9 @@ def _fits(found: Set[Term], postings: Mapping[Term, _Postings]) -> bool:
     pairs = [at for at, term in enumerate(terms) if term in found and term.is_unspaced]
     between = (terms[a:b] for a, b in pairwise(pairs) if b - a <= 3)
     present = found | {term for each in between for term in each if term.is_unspaced}
-    if any(term.is_needed and (term not in present or postings[term].is_typo) for term in terms):
+    if any(
+        term.is_needed and (term not in present or _is_another_name(term, postings[term])) for term in terms
+    ):
         return False
     # One short word with a typo in it is as likely to be another word.
     if all(postings[term].is_typo and len(term.word) < 5 for term in present):

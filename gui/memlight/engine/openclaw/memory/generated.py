@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from memlight.engine.openclaw.agent.agent import Agent
 from memlight.engine.openclaw.memory.dreaming import MARK
 from memlight.engine.openclaw.memory.trust import USER
-from memlight.engine.text.lines import stripped_lines
+from memlight.engine.text.lines import split_bom, stripped_lines
 from memlight.files.paths import small_text
 
 _REPORTS = ("memory/dreaming/", "memory/.dreams/")
@@ -25,7 +25,7 @@ def is_report(path: str) -> bool:
 
 def is_chat_log(text: str) -> bool:
     """Whether a note is the end of a chat, as the `session-memory` hook saves it."""
-    return text.startswith("# Session: ")
+    return split_bom(text)[1].startswith("# Session: ")
 
 
 def is_label(line: str) -> bool:

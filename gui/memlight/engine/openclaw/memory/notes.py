@@ -74,6 +74,12 @@ def copied_day(path: str) -> str | None:
     return found[1] if (found := _COPY.fullmatch(path)) else None
 
 
+def is_unedited_copy(path: str, content: bytes) -> bool:
+    """Git may have changed its line ends, and an empty one is what a power cut leaves of a new file."""
+    found = _COPY.fullmatch(path)
+    return bool(found and (not content or content_hash(content.replace(b"\r\n", b"\n")).startswith(found[2])))
+
+
 def adopted_name(name: str) -> str:
     """The indexable name for a copy of a skipped file or folder."""
     inner = re.sub(_NOT_UTF8, "_", name.removeprefix(f"{NOTES_FOLDER}/"))
@@ -192,8 +198,7 @@ class Notes(Mapping[str, str]):
                 self.oversized.add(name)
             return
         self.hashes[name] = content_hash(raw)
-        # An empty one is what a power cut leaves of a new file.
-        if (copy := _COPY.fullmatch(name)) and (self.hashes[name].startswith(copy[2]) or not raw):
+        if is_unedited_copy(name, raw):
             self.copies.add(name)
         is_wide = raw.startswith((b"\xff\xfe", b"\xfe\xff")) or (
             b"\0" in raw[:256] and inspect(raw) in (Encoding.utf16, Encoding.utf32)

@@ -5,11 +5,12 @@ from msgspec import structs
 from memlight.engine.agent.recipients import recipient
 from memlight.engine.check.layers.search import known_obstacle
 from memlight.engine.openclaw.agent import config_edits
-from memlight.engine.openclaw.memory.notes import COPIES_FOLDER
-from memlight.engine.recall.copies import MOST_COPIES, edited_copies, untrusted, wanted_copies
+from memlight.engine.openclaw.memory.notes import COPIES_FOLDER, copied_day
+from memlight.engine.recall.copies import MOST_COPIES, edited_copies, orphans, untrusted, wanted_copies
 from memlight.engine.recall.pieces import SIZES
 from memlight.engine.repair.plan.planner import Planner
 from memlight.engine.text.keys import masked
+from memlight.files.paths import is_folder
 from memlight.model.language import _, listed
 from memlight.model.plan import Option
 from memlight.model.work import Refused
@@ -46,6 +47,14 @@ def _offer_more_results(planner: Planner) -> None:
         config_edits.return_more_results(planner.config, planner.agent, _MORE_RESULTS)
 
 
+def _tell_of_orphans(planner: Planner) -> None:
+    if days := sorted({copied_day(name) or "" for name in orphans(planner.snapshot)}):
+        message = _(
+            "The notes of {days} are gone, and their copies go too. To keep one, move it out of {folder}."
+        )
+        planner.notes.append(message.format(days=listed(days), folder=COPIES_FOLDER))
+
+
 def keep_notes_findable(planner: Planner) -> str:
     snapshot = planner.snapshot
     if not snapshot.agent.fades_dated_notes:
@@ -64,6 +73,7 @@ def keep_notes_findable(planner: Planner) -> str:
     if wanted.left_out:
         message = _("The {count:,} oldest notes are left out: Memlight makes at most {most:,} files.")
         planner.notes.append(message.format(count=wanted.left_out, most=MOST_COPIES))
+    _tell_of_orphans(planner)
     if edited := edited_copies(snapshot):
         planner.notes.append(
             _("These copies were edited, and stay as they are: {names}.", names=listed(edited))
@@ -84,7 +94,8 @@ def keep_notes_findable(planner: Planner) -> str:
 
 def let_notes_fade(planner: Planner) -> str:
     planner.preferences = structs.replace(planner.preferences, old_notes="fading", copied_untrusted=())
-    planner.sync = planner.syncs_copies = planner.snapshot.preferences.old_notes == "copied"
+    planner.sync = planner.syncs_copies = is_folder(planner.workspace / COPIES_FOLDER)
     if planner.syncs_copies:
         planner.notes.append(_("Memlight’s undated copies are removed."))
+        _tell_of_orphans(planner)
     return _("Memlight no longer warns that old notes fade.")

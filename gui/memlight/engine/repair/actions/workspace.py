@@ -9,7 +9,7 @@ from memlight.engine.agent.snapshot import CANARY
 from memlight.engine.check.layers.workspace import intended_folders
 from memlight.engine.openclaw.memory.first_run import FIRST_RUN
 from memlight.engine.openclaw.memory.notes import NOTES_FOLDER
-from memlight.engine.openclaw.memory.trust import GUARDED, MEMORY, read_workspace_state
+from memlight.engine.openclaw.memory.trust import GUARDED, MEMORY, read_workspace_state, untrusted_notes
 from memlight.engine.repair.plan.files import unreadable
 from memlight.engine.repair.plan.planner import Planner
 from memlight.files.paths import is_file, is_folder, names_in, read_bytes, real
@@ -57,6 +57,7 @@ def _merge(planner: Planner, there: Path) -> None:
     here = planner.workspace
     ours, theirs = _memory_files(here), _memory_files(there)
     their_state = read_workspace_state(planner.agent, there)
+    marked = untrusted_notes(planner.agent, there, theirs.keys() - set(GUARDED))
     compared = []
     for name in sorted((ours.keys() | theirs.keys()) - {CANARY}):
         mine, other = ours.get(name), theirs.get(name)
@@ -77,7 +78,7 @@ def _merge(planner: Planner, there: Path) -> None:
             if ours.get(_second_name(name, there)) == other:
                 continue
             destination = planner.free_name(_second_name(name, there))
-        elif name in GUARDED and their_state.trust(name, other) is Trust.UNTRUSTED:
+        if name in marked or (destination in GUARDED and their_state.trust(name, other) is Trust.UNTRUSTED):
             # A copy carries no mark, so copying it is trusting it.
             planner.reviews.append(Review(name, other.decode("utf-8", "replace")))
         label = _("Copy {name} to {destination}.", name=there / name, destination=destination)

@@ -56,7 +56,7 @@ class Performer:
             elif isinstance(step, ClearTrust):
                 self._clear_trust(step.path, job)
             elif isinstance(step, SyncCopies):
-                self._sync_copies()
+                self._sync_copies(step)
             else:
                 self._sync(step, job)
         except CheckUnavailable as error:
@@ -65,10 +65,10 @@ class Performer:
             # A provider that is down is no reason to take a restored file away again.
             self.notices.append(_("The index could not be updated. {why}", why=error.explanation))
 
-    def _sync_copies(self) -> None:
+    def _sync_copies(self, step: SyncCopies) -> None:
         """A failure leaves the copies behind the notes, which the Search light then tells."""
         try:
-            sync_copies(AgentSnapshot(self._services, self._target))
+            sync_copies(AgentSnapshot(self._services, self._target), follows_an_edit=step.follows_an_edit)
         except (OSError, CheckUnavailable) as error:
             why = unavailable(error).explanation
             self.notices.append(_("The undated copies could not be updated. {why}", why=why))
