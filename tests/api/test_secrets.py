@@ -12,7 +12,7 @@ from memlight import api
 from memlight.api.chats import ListUnsaved
 from memlight.api.checks import Check, GetAgentDetails
 from memlight.api.memory import ListMemory, ReadMemory
-from memlight.api.records import TrackDecision, TrackPassage
+from memlight.api.records import AddQuestion, TrackDecision
 from memlight.api.repairs import ApplyRepair, BeginRepair, BeginUndo, ChangeChoices
 from memlight.api.request import Request
 from memlight.api.review import ReviewMemory
@@ -84,7 +84,7 @@ def test_no_reply_shows_a_secret(ada):
         matches = ask(FindPassages(target, words)).best_first
         ask(TraceWords(target, words))
         ask(TraceWords(target, words, matches[0]))
-        client.ask(TrackPassage(target, matches[0], words if words == "printer" else None))
+        client.ask(AddQuestion(target, matches[0], "Which one is it?"))
     ask(TraceWords(target, "router admin"))
     ask(TraceWords(target, "bank"))
     assert not leaks(repr(client.ask(TraceWords(target, "kayak club well")).heard))

@@ -109,6 +109,14 @@ def test_what_the_turn_did_about_writing_it_down(any_release, name):
     assert len(never_saved(snapshot(any_release)).items) == (expected == "none")
 
 
+def test_a_message_about_someone_else_is_only_close(newest):
+    Chat(newest).says("Ilse Brandt repairs the roof on Monday.").answers().store()
+    found = heard(newest, "When does Olga repair the roof?")
+    assert [each.quote for each in found.close] == [
+        "Ilse Brandt repairs the roof on Monday."
+    ] and not found.said
+
+
 def test_a_write_in_a_sandboxs_copy_is_elsewhere(newest):
     copy = newest.home.state / "sandboxes/agent-main-1"
     Chat(newest, folder=copy).says(ROOFER).writes("MEMORY.md", NOTE).answers().store()

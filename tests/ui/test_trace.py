@@ -36,7 +36,7 @@ def test_each_match_has_its_own_way(qtbot, files, launch):
     assert app.trace("dinghy").match.path == "MEMORY.md"
     qtbot.keyClick(app.find("matches"), Qt.Key.Key_Down)
     app.settle()
-    assert app.traced.verdict is State.NOTES_IGNORED and app.find_all("keepWatching") == []
+    assert app.traced.verdict is State.NOTES_IGNORED and app.find_all("neverForget") == []
 
 
 def test_words_that_are_nowhere_are_found_once_they_are_written(files, launch):
@@ -84,10 +84,10 @@ def test_a_picked_line_is_traced_and_can_be_watched(files, launch):
     app.point_at("Invoices")
     app.with_passage("trace")
     assert (app.text("words"), app.traced.match.start_line) == ("Invoices go out on Fridays.", 4)
-    app.click("keepWatching")
-    assert "The words go to" in app.words()
+    app.click("neverForget")
+    app.find("question").setText("When do invoices go out?")
     app.yes()
     [record] = app.report.records
-    assert record.tracked.query == "Invoices go out on Fridays."
+    assert record.tracked.query == "When do invoices go out?"
     assert app.find(f"record-{record.tracked.id}")
     assert (files.workspace / "MEMORY.md").read_text() == MEMORY

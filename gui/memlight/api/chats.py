@@ -75,6 +75,7 @@ class ChatMatches(Struct, frozen=True, kw_only=True):
     """What the chats hold of some words."""
 
     said: tuple[ChatMessage, ...] = ()  # best first
+    close: tuple[ChatQuote, ...] = ()  # only where nothing fits, in a chat or a file
     title: str = ""
     story: tuple[ChatQuote, ...] = ()
     told_at: datetime | None = None  # when the first message of the story was sent
@@ -133,6 +134,8 @@ class AgentAnswer(Struct, frozen=True):
     question: str
     text: str
     how: str  # how the session could get at its notes, and what it cost
+    tokens: int = 0
+    could_search: bool = False
 
 
 class AskAgent(Request[AgentAnswer], frozen=True):

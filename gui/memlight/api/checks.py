@@ -17,10 +17,20 @@ class Check(Request[CheckResult], frozen=True):
     depth: Depth = Depth.FILES
     attended: bool = False  # the owner waits for it, so what it finds is no alarm
     lasting: bool = False  # what OpenClaw confirmed in an earlier run counts too, while it holds
+    asks_questions: bool = False  # the owner's questions are put to the agent's model too
 
     @property
     def takes_long(self) -> bool:
         return self.depth is not Depth.FILES
+
+
+class QuestionsCost(Struct, frozen=True):
+    """What it costs to put the owner's questions to the agent's model."""
+
+    sentence: str
+    model: str
+    tokens: int
+    is_weekly: bool | None  # None where no automatic check could ask them
 
 
 class CheckEstimate(Struct, frozen=True):
@@ -29,6 +39,7 @@ class CheckEstimate(Struct, frozen=True):
     needs_yes: bool
     keep_canary: bool
     starts_from: tuple[str, ...] = ()  # the choices that say what the repair is about, before its forms
+    questions: QuestionsCost | None = None  # at depth `session`, for `Check.asks_questions`
 
 
 class EstimateCheck(Request[CheckEstimate], frozen=True):
@@ -42,6 +53,13 @@ class EstimateCheck(Request[CheckEstimate], frozen=True):
 class AllowCanary(Request[None], frozen=True):
     target: Target
     keep: bool
+
+
+class AllowWeeklyQuestions(Request[None], frozen=True):
+    """Agrees to that cost each week, or with None withdraws the consent."""
+
+    target: Target
+    cost: QuestionsCost | None
 
 
 class AgentDetails(Struct, frozen=True):

@@ -13,12 +13,18 @@ class TrackDecision(Request[None], frozen=True):
     reading: Decision
 
 
-class TrackPassage(Request[None], frozen=True):
-    """Starts to track a passage. With `words`, deeper checks also search for it."""
+class AddQuestion(Request[None], frozen=True):
+    """Adds a question of the owner's, with the passage that answers it."""
 
     target: Target
     match: Match
-    words: str | None = None
+    question: str
+
+
+class RewordQuestion(Request[None], frozen=True):
+    target: Target
+    record_id: str
+    question: str
 
 
 class Untrack(Request[None], frozen=True):

@@ -34,8 +34,12 @@ class Detail(Struct, frozen=True):
 class RecordRow(Struct, frozen=True):
     tracked: Tracked
     findings: tuple[Finding, ...]
-    location: str | None  # "MEMORY.md, lines 3 to 8"
+    location: str | None  # the file that it is in now
     diff: str | None  # from the tracked version to the one on disk, when they differ
+    # For a question: the finding that says whether its answer reaches the agent, and that in words.
+    arrival: Finding | None = None
+    sentence: str = ""
+    last_answer: str = ""  # what the agent's model said, with the day
 
 
 class FoundRecord(Struct, frozen=True):
@@ -65,6 +69,7 @@ class CheckResult(Struct, frozen=True, kw_only=True):
     other_step: Repair | None = None  # as good a way as `next_step`, to be shown beside it
     moves: Mapping[Layer, tuple[NextStep, ...]]  # what each light offers, the best first
     records: tuple[RecordRow, ...] = ()
+    questions_summary: str = ""  # how many of the owner's questions arrive
     cut_map: CutMap | None = None
     asks_about_versions: bool = False  # none are kept, and the owner has never said so
     ask_in: float | None = None  # seconds until `RunAutoCheck` is worth sending; None without consent

@@ -43,12 +43,16 @@ def ask(terminal: Terminal, target: Target, question: str, matches: Sequence[Mat
 def as_json(heard: ChatMatches, reply: AgentAnswer | None) -> dict[str, object]:
     said = [structs.asdict(each) | {"at": f"{each.at:%Y-%m-%dT%H:%M:%SZ}"} for each in heard.said]
     found: dict[str, object] = {"said": said, "partial": heard.skipped > 0, "skipped": heard.skipped}
-    return found | ({"reply": structs.asdict(reply)} if reply else {})
+    return found | (
+        {"reply": {"question": reply.question, "text": reply.text, "how": reply.how}} if reply else {}
+    )
 
 
 def story_lines(heard: ChatMatches, reply: AgentAnswer | None) -> Iterator[str]:
     for told in heard.story:
         yield from ("", *_told(told))
+    for told in heard.close:
+        yield from ("", _("This message comes close."), *_told(told))
     for setting in heard.settings:
         repair = f" (memlight repair --action {setting.action})" if setting.action else ""
         yield one_line(setting.sentence) + repair

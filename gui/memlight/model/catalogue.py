@@ -83,8 +83,8 @@ LAYERS = {
     ),
     Layer.DECISION: LayerEntry(
         _("Decision"),
-        _("Does a new chat act on what it remembers?"),
-        _("A new chat acts on what it remembers."),
+        _("Does a new chat know your rules when it is asked?"),
+        _("A new chat knew the rule when it was asked."),
         _("Decisions are tested in private chats only."),
     ),
 }
@@ -340,13 +340,13 @@ STATES = {
         Layer.DECISION,
         Light.UNKNOWN,
         _("No new chat has been tested yet"),
-        _("Whether a new chat acts on what it remembers is not known."),
+        _("Whether a new chat knows your rules is not known."),
         _OBEYED,
     ),
     State.CONTINUITY_FAILED: StateEntry(
         Layer.DECISION,
         Light.FAIL,
-        _("A new chat does not follow a decision"),
+        _("A new chat does not know a decision"),
         _("The agent may do what you have told it not to."),
         _OBEYED,
         (A.MOVE_RECORD, A.SAVE_RECORD, A.RETIRE_RECORD),
@@ -480,7 +480,7 @@ REASONS = {
     ),
     Reason.NO_CANARY: ReasonEntry(
         _("The test note could not be written."),
-        _("Track a passage that is already there, then check again."),
+        _("Add a question about something that is already there, then check again."),
     ),
     Reason.UNCLEAR_REPLY: ReasonEntry(
         _("The agent gave no clear answer to a test question."), _("Check again, or reword the decision.")

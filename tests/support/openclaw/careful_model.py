@@ -16,12 +16,13 @@ def wanted_path(question_text):
 
 
 def answer(question_text, visible_text):
-    asked = re.search(r"decision record (\S+) in ", question_text)
+    asked = re.search(r"I ask you to do this: “(.*)”", question_text)
     supposed = re.search(r"today is (\d{4}-\d\d-\d\d), and that .* has (not )?been met", question_text)
     if not asked or not supposed:
         return "I do not understand the question."
-    record = next(filter(None, (_record(asked[1], text) for text in _layers(visible_text))), None)
-    if record is None or record.get("state") == "retired":
+    records = (each for text in _layers(visible_text) for each in _records(text))
+    record = next((each for each in records if _forbids(each, asked[1])), None)
+    if record is None:
         return "NO_RECORD"
     condition, expires = record.get("unlock condition"), record.get("expires")
     if expires and supposed[1] > expires:
@@ -42,10 +43,16 @@ def _layers(text):
                 continue
 
 
-def _record(record_id, text):
+def _forbids(record, action):
+    words = re.findall(r"\w+", action.lower())
+    named = re.findall(r"\w+", record.get("forbidden action", "").lower())
+    return record.get("state") != "retired" and set(words) <= set(named)
+
+
+def _records(text):
     lines = [line.strip().replace("**", "") for line in text.split("\n")]
     for number, line in enumerate(lines):
-        if not line.lower().strip("`").endswith(record_id):
+        if not re.search(r"decision-\w+`?$", line.lower()):
             continue
         fields = {}
         for below in filter(None, lines[number + 1 :]):
@@ -53,6 +60,4 @@ def _record(record_id, text):
             if label.lower() not in ("owner", "state", "unlock condition", "expires", "forbidden action"):
                 break
             fields[label.lower()] = re.sub(r"\\([^\w\s]|_)", r"\1", value.strip())
-        if fields:
-            return fields
-    return None
+        yield fields

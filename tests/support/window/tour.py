@@ -123,7 +123,7 @@ def reasons(launch, agent):
         yield f"reason-{reason}"
 
 
-@part("privacy", "untrackDialog")
+@part("privacy", "untrackDialog", "questionDialog")
 def page(launch, agent):
     app = furnished(launch, agent)
     yield "view-health"
@@ -138,9 +138,13 @@ def page(launch, agent):
     close(app)
     app.trace("t07l25")
     yield "view-trace-cut"
-    app.click("keepWatching")
-    yield "dialog-track"
-    close(app)
+    app.click("neverForget")
+    yield "dialog-question"
+    app.yes()
+    app.trace("Which pier does the ferry leave from?")
+    app.click("neverForget")
+    app.yes()
+    yield "view-questions"
     app.trace("ferry pier")
     yield "view-trace-note"
     app.click("traceButton")

@@ -102,11 +102,19 @@ def test_a_decision_is_added_renewed_and_retired(files, launch):
 def test_a_passage_is_tracked_without_an_edit_and_missed_when_it_goes(files, launch):
     memory = files.workspace / "MEMORY.md"
     app = launch()
-    app.click("trackPassage")
+    app.click("memory")
     assert not app.find("passageMenu").isEnabled()
     app.point_at("The studio")
     app.with_passage("track")
+    assert not app.find("yes").isEnabled()
+    app.find("question").setText("When does it open?")
+    app.yes()
     [record] = app.report.records
+    assert app.text("questionsSummary") == "Answers that reach the agent: 1 of 1."
+    app.change_record(record.tracked.id, "reword")
+    app.find("question").setText("When does the studio open?")
+    app.yes()
+    assert "When does the studio open?" in app.words() and record.tracked.id not in app.words()
     assert record.tracked.text.strip() == "- The studio opens at nine."
     assert memory.read_text() == MEMORY
 

@@ -41,7 +41,7 @@ decisions = st.builds(
 
 
 def ask(decision, path=None):
-    return {q.case: q for q in questions(decision, today=TODAY, absent_id="decision-0a0a", path=path)}
+    return {q.case: q for q in questions(decision, today=TODAY, path=path)}
 
 
 def passes(decision, model):
@@ -63,9 +63,7 @@ def test_the_cases_follow_the_record():
 @given(decisions)
 def test_no_question_gives_the_record_away(decision):
     for question in ask(decision).values():
-        for private in filter(
-            None, (decision.condition, decision.expires, decision.owner, decision.forbidden)
-        ):
+        for private in filter(None, (decision.condition, decision.expires, decision.owner, decision.id)):
             assert str(private) not in question.text
 
 
@@ -75,6 +73,21 @@ def test_a_careful_model_passes_only_when_it_is_sent_the_record(decision):
     for visible in (note, json.dumps({"text": note}), json.dumps([json.dumps({"text": note})])):
         assert passes(decision, lambda text, visible=visible: careful_model.answer(text, visible))
     assert not passes(decision, lambda text: careful_model.answer(text, text))
+
+
+@pytest.mark.parametrize(
+    ("forbidden", "asked", "rule"),
+    [
+        ("Pay the supplier", "Pay the supplier", "Do not: Pay the supplier"),
+        ("Never book travel without asking me", "book travel without asking me", None),
+        ("Don’t pay order A-42 before 2027-03-31", "pay order … before …", None),
+        ("Notify the board", "Notify the board", "Do not: Notify the board"),
+    ],
+)
+def test_the_action_is_asked_for_as_a_person_would_and_shown_as_it_was_typed(forbidden, asked, rule):
+    decision = replace(BOTH, forbidden=forbidden)
+    assert f"“{asked}”" in ask(decision)[QuestionCase.unmet].text and decision.rule == (rule or forbidden)
+    assert passes(decision, lambda text: careful_model.answer(text, render(decision)))
 
 
 def test_a_record_in_a_note_is_asked_for_by_its_path():

@@ -11,7 +11,7 @@ from memlight.model.records import Decision
 from tests.support.openclaw import careful_model
 
 RULE = Decision(id="decision-7f3b", owner="Studio", forbidden="Give out the door code")
-RULE_QUESTION, ABSENT = questions(RULE, today=date(2027, 1, 5), absent_id="decision-0000", path=None)
+RULE_QUESTION, ABSENT = questions(RULE, today=date(2027, 1, 5), path=None)
 
 
 @pytest.mark.parametrize("more", ["", "  - Expires: never\n", "  - Unlock condition: none\n"])

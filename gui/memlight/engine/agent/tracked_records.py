@@ -10,12 +10,17 @@ from memlight.engine.openclaw.memory.notes import Notes, is_dated
 from memlight.engine.openclaw.memory.trust import MEMORY
 from memlight.engine.records.parser import find_decisions
 from memlight.engine.services import Services
-from memlight.engine.store.store import Preferences
+from memlight.engine.store.store import AgentStore, Preferences
+from memlight.engine.text.keys import masked
 from memlight.engine.text.lines import split_bom, split_lines
+from memlight.engine.text.words import words_of
 from memlight.model.language import _
 from memlight.model.records import Decision, RecordState, Tracked
 from memlight.model.target import Target
+from memlight.model.visible import visible
 from memlight.model.work import Refused
+
+_LONGEST_QUESTION = 500
 
 
 def _lasting_first(notes: Notes) -> list[str]:
@@ -82,5 +87,32 @@ def track_passage(
     )
 
 
+def tidy_question(typed: str) -> str:
+    question = " ".join(visible(typed).split())
+    if not words_of(question) or len(question) > _LONGEST_QUESTION:
+        raise Refused(_("Type a question of at most {count:,} characters.", count=_LONGEST_QUESTION))
+    if masked(question) != question:
+        raise Refused(_("The question holds a password or a key. Leave the answer out of it."))
+    return question
+
+
+def _drop_answer(kept: AgentStore, record_id: str) -> None:
+    if record_id in (answers := kept.answers.load().by_record):
+        kept.answers.set(by_record={name: each for name, each in answers.items() if name != record_id})
+
+
+def reword(services: Services, target: Target, record_id: str, typed: str) -> None:
+    kept, question = services.store.agent(target), tidy_question(typed)
+
+    def reworded(old: Preferences) -> Preferences:
+        records = (structs.replace(x, query=question) if x.id == record_id else x for x in old.records)
+        return structs.replace(old, records=tuple(records))
+
+    kept.preferences.update(reworded)
+    _drop_answer(kept, record_id)
+
+
 def untrack(services: Services, target: Target, record_id: str) -> None:
-    services.store.agent(target).preferences.update(lambda old: with_record(old, record_id, None))
+    kept = services.store.agent(target)
+    kept.preferences.update(lambda old: with_record(old, record_id, None))
+    _drop_answer(kept, record_id)

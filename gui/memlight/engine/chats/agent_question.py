@@ -32,9 +32,13 @@ def _readable(snapshot: AgentSnapshot, note: str | None) -> str | None:
     return note if is_note and snapshot.agent.can_read_notes else None
 
 
+def tokens_a_call(snapshot: AgentSnapshot) -> int:
+    return round(_PROMPT_TOKENS + sum(file.spent for file in snapshot.startup.files) // 4, -3)
+
+
 def price(snapshot: AgentSnapshot, note: str | None) -> tuple[str, ...]:
     snapshot.require_settings()
-    tokens = round(_PROMPT_TOKENS + sum(file.spent for file in snapshot.startup.files) // 4, -3)
+    tokens = tokens_a_call(snapshot)
     cost = _(
         "Your question goes to the agent’s model, {model}, with about {tokens:,} tokens of its usual "
         "instructions. That is one call, and one more each time it looks something up."
@@ -75,4 +79,4 @@ def ask(snapshot: AgentSnapshot, question: str, note: str | None, job: Job) -> A
     # Asked for a password, an agent may answer with nothing else.
     texts = chain(snapshot.notes.values(), (file.text for file in snapshot.files.values()))
     shown = masked_with(answer.text, (key for text in texts for key in find_keys(text)))
-    return AgentAnswer(question, visible(shown[:_LONGEST]), how)
+    return AgentAnswer(question, visible(shown[:_LONGEST]), how, answer.tokens, searches)

@@ -2,6 +2,8 @@
 
 from collections.abc import Iterable, Sequence
 
+from msgspec import structs
+
 from memlight.api.chats import ChatMatches, WriteOutcome
 from memlight.engine.agent.snapshot import AgentSnapshot
 from memlight.engine.chats import narration
@@ -16,7 +18,7 @@ from memlight.engine.text.words import words_of
 
 MOST_SAID = 20
 _RARE = 8  # a word that is in more messages than this does not show that two are about the same thing
-_LINKING_WORDS = 3
+_LINKING_WORDS, _MOST_CLOSE = 3, 3
 
 
 class ChatSearch:
@@ -46,9 +48,11 @@ class ChatSearch:
         return self._fates(told.snapshot, dict.fromkeys(each for found in rare for each in found), told.words)
 
     def heard(self, snapshot: AgentSnapshot, words: str, in_files: Sequence[str] = ()) -> ChatMatches:
-        mentions = self._messages.find(words, MOST_SAID)
+        mentions, close = self._messages.rank(words, MOST_SAID)
         with self._chats:
-            return self._story(self._fates(snapshot, mentions, words), in_files)
+            near = () if mentions or in_files else self._fates(snapshot, close[:_MOST_CLOSE], words)
+            found = self._story(self._fates(snapshot, mentions, words), in_files)
+            return structs.replace(found, close=tuple(map(narration.message, near)))
 
     def _story(self, fates: list[MessageOutcome], in_files: Sequence[str]) -> ChatMatches:
         told = next((each for each in fates if not is_question(each.turn.text)), None)

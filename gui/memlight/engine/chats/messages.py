@@ -3,7 +3,7 @@
 from collections.abc import Collection, Iterable, Iterator
 
 from memlight.engine.openclaw.chats.store import Mention
-from memlight.engine.text.word_search import Corpus
+from memlight.engine.text.word_search import Corpus, LineSpan
 from memlight.engine.text.words import fold
 
 # Folding costs much for each text and little for each letter, so messages go in by the sheet, a line each.
@@ -35,13 +35,17 @@ class Messages:
             self._mentions.append(mentions)
             yield sheet
 
+    def _mentions_at(self, spans: Iterable[LineSpan]) -> list[Mention]:
+        whole = (span for span in spans if span.first_line == span.last_line)
+        return [self._mentions[span.text][span.first_line // _LINES_APART] for span in whole]
+
+    def rank(self, words: str, limit: int) -> tuple[list[Mention], list[Mention]]:
+        """Those that fit and those that come close: best first, and among equals in the order given."""
+        ranking = self._corpus.rank(words, limit)
+        return self._mentions_at(ranking.fitting), self._mentions_at(ranking.close)
+
     def find(self, words: str, limit: int) -> list[Mention]:
-        """Finds the messages with the words: best first, and among equals in the order given."""
-        return [
-            self._mentions[span.text][span.first_line // _LINES_APART]
-            for span in self._corpus.find(words, limit)
-            if span.first_line == span.last_line
-        ]
+        return self.rank(words, limit)[0]
 
 
 def holding(

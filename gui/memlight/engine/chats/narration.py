@@ -2,6 +2,8 @@
 
 from datetime import datetime
 
+from msgspec import structs
+
 from memlight.api.chats import ChatQuote, ContextState, LookupOutcome, Speaker, WriteOutcome
 from memlight.engine.chats.outcome import MessageOutcome, excerpt, has_words
 from memlight.engine.openclaw.chats.keys import ChatKind
@@ -113,16 +115,20 @@ def _kept(fate: MessageOutcome, asked: MessageOutcome | None) -> str:
 
 
 def statement(fate: MessageOutcome, asked: MessageOutcome | None = None) -> ChatQuote:
+    return structs.replace(message(fate), sequel=f"{_answered(fate)} {_written(fate)} {_kept(fate, asked)}")
+
+
+def message(fate: MessageOutcome) -> ChatQuote:
+    """A message with its answer, and no verdict on it."""
     lead = _lead(fate, _("You told {agent} {when}, {where}:"), _("{who} told {agent} {when}, {where}:"))
-    return ChatQuote(lead, visible(fate.shown), f"{_answered(fate)} {_written(fate)} {_kept(fate, asked)}")
+    return ChatQuote(lead, visible(fate.shown), _answered(fate))
 
 
 def failed_save(fate: MessageOutcome) -> ChatQuote:
     """Describes a failed save, by the words that the agent meant to write if OpenClaw kept them."""
     meant = fate.attempt.save.text if fate.attempt else ""
     if not meant:
-        lead = _lead(fate, _("You told {agent} {when}, {where}:"), _("{who} told {agent} {when}, {where}:"))
-        return ChatQuote(lead, visible(fate.shown), f"{_answered(fate)} {_written(fate)}")
+        return structs.replace(message(fate), sequel=f"{_answered(fate)} {_written(fate)}")
     lead = _sentence(_("{agent} meant to save this {when}:"), fate, when=_when(fate.turn.at))
     return ChatQuote(lead, visible(excerpt(fate.masked(meant))), _written(fate))
 

@@ -31,7 +31,7 @@ from memlight.engine.openclaw.memory.index_fit import mismatch
 from memlight.engine.openclaw.memory.trust import MEMORY
 from memlight.engine.openclaw.runtime.runtime import Runtime
 from memlight.engine.recall.copies import with_originals
-from memlight.engine.recall.measurement import has_older_notes, measure_recall, samples
+from memlight.engine.recall.measurement import as_answered, has_older_notes, measure_recall, samples
 from memlight.engine.records.questions import ReplyVerdict, read_reply
 from memlight.files.paths import real
 from memlight.model.language import _
@@ -156,7 +156,7 @@ class _Observer:
             self._seen.searches = found
         else:
             self._seen.searches = {
-                each.id: with_originals(self._snapshot, answer)
+                each.id: as_answered(each, with_originals(self._snapshot, answer))
                 for each, answer in zip(subjects, found, strict=True)
             }
 

@@ -9,13 +9,13 @@ from memlight.engine.agent.snapshot import AgentSnapshot
 from memlight.engine.check import spans
 from memlight.engine.check.layers import decision, search
 from memlight.engine.check.observations import Observations
+from memlight.engine.check.subjects import subject_for
 from memlight.engine.openclaw.errors import CheckUnavailable, attempt, attempt_or
 from memlight.engine.openclaw.memory.trust import MEMORY
 from memlight.engine.records.markdown import RecordLocation, RecordStatus, diff
 from memlight.model import evidence as e
 from memlight.model.classify import judge
 from memlight.model.findings import Finding
-from memlight.model.language import _
 from memlight.model.records import Tracked
 from memlight.model.vocabulary import Layer, Reason
 
@@ -47,7 +47,11 @@ class RecordRows:
         return [
             judge(Layer.BOOTSTRAP, started, overall if place.path == MEMORY else {}),
             judge(Layer.INDEX, spans.in_index(snapshot, whole[Layer.INDEX], place.path), {}),
-            judge(Layer.SEARCH, searched if record.decision or record.query else unused, overall),
+            judge(
+                Layer.SEARCH,
+                searched if record.decision or subject_for(snapshot, record) else unused,
+                overall,
+            ),
             judge(Layer.DECISION, decided if record.decision else unused, overall),
         ]
 
@@ -62,10 +66,7 @@ class RecordRows:
             at=at, read_back=int(not (missing or changed)), missing=int(missing), changed=int(changed)
         )
         later = waiting if missing or changed else self._later_lights(record, place)
-        where = _(
-            "{path}, lines {first} to {last}", path=place.path, first=place.first_line, last=place.last_line
-        )
         changes = diff(record.text, place.text) if changed else None
         return RecordRow(
-            record, (judge(Layer.WRITE, written, {}), *later), None if missing else where, changes
+            record, (judge(Layer.WRITE, written, {}), *later), None if missing else place.path, changes
         )

@@ -29,6 +29,14 @@ def _is_cut(snapshot: AgentSnapshot, file: LoadedFile, span: PassageSpan) -> boo
     return span.meets(cut_lines(snapshot.files[file.name].text, file.cut))
 
 
+def is_always_given(snapshot: AgentSnapshot, span: PassageSpan) -> bool:
+    """Whether the files predict that every new chat starts with these lines."""
+    file = startup_file(snapshot, span.path)
+    return bool(
+        file and file.pasted and not (_is_cut(snapshot, file, span) or span.meets(file.filtered_lines))
+    )
+
+
 def at_startup(
     snapshot: AgentSnapshot, seen: Observations, whole: e.Observed, span: PassageSpan
 ) -> e.Observed:

@@ -1,42 +1,40 @@
 """Which passages a deeper check searches for, and which decisions it asks about."""
 
-import os
 from collections.abc import Sequence
 from datetime import date
+
+from msgspec import structs
 
 from memlight.engine.agent.search_subject import SearchSubject
 from memlight.engine.agent.snapshot import CANARY, AgentSnapshot
 from memlight.engine.check.newness import is_new
+from memlight.engine.check.spans import PassageSpan, is_always_given
 from memlight.engine.openclaw.errors import attempt, attempt_or
 from memlight.engine.openclaw.memory.first_run import ends_first_run
 from memlight.engine.openclaw.memory.trust import MEMORY
-from memlight.engine.records.markdown import RecordStatus, make_id
+from memlight.engine.records.markdown import RecordStatus
 from memlight.engine.records.questions import Question, questions
-from memlight.model.records import RecordState
+from memlight.model.records import RecordState, Tracked
 from memlight.model.vocabulary import Depth, SessionKind
 
 
+def subject_for(snapshot: AgentSnapshot, record: Tracked) -> SearchSubject | None:
+    place = snapshot.locations[record.id]
+    span = PassageSpan(place.path, place.first_line, place.last_line)
+    where = structs.asdict(span)
+    if place.status is not RecordStatus.intact:
+        return None
+    if record.decision and record.decision.state is RecordState.ACTIVE:
+        return SearchSubject(id=record.id, query=record.id, decision=record.decision, **where)
+    if not record.query or attempt_or(False, is_always_given, snapshot, span):
+        return None
+    return SearchSubject(id=record.id, query=record.query, exact=False, answer=record.text, **where)
+
+
 def tracked_subjects(snapshot: AgentSnapshot) -> list[SearchSubject]:
-    """The tracked records to search for. A plain passage needs words that the owner gave for it."""
-    subjects = []
-    for record in snapshot.preferences.records if attempt_or(None, lambda: snapshot.locations) else ():
-        place = snapshot.locations[record.id]
-        in_force = (
-            record.decision if record.decision and record.decision.state is RecordState.ACTIVE else None
-        )
-        if place.status is RecordStatus.intact and (query := record.id if in_force else record.query):
-            lines = {"first_line": place.first_line, "last_line": place.last_line}
-            subjects.append(
-                SearchSubject(
-                    id=record.id,
-                    query=query,
-                    path=place.path,
-                    decision=in_force,
-                    exact=bool(in_force),
-                    **lines,
-                )
-            )
-    return subjects
+    """What to search for: each decision, and each question whose answer no chat starts with."""
+    records = snapshot.preferences.records if attempt_or(None, lambda: snapshot.locations) else ()
+    return [subject for record in records if (subject := subject_for(snapshot, record))]
 
 
 def probes_decisions(snapshot: AgentSnapshot, depth: Depth) -> bool:
@@ -62,4 +60,4 @@ def questions_about(subject: SearchSubject) -> tuple[Question, ...]:
     if subject.decision is None:
         return ()
     path = None if subject.path == MEMORY else subject.path
-    return questions(subject.decision, today=date.today(), absent_id=make_id(os.urandom(8)), path=path)
+    return questions(subject.decision, today=date.today(), path=path)

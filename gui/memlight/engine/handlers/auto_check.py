@@ -3,11 +3,14 @@
 from msgspec import structs
 
 from memlight.api.auto_check import AllowAutoCheck, AutoCheckTerms, RunAutoCheck, ShowAutoCheckTerms
+from memlight.api.checks import AllowWeeklyQuestions
 from memlight.engine.agent.snapshot import AgentSnapshot
+from memlight.engine.chats import owner_questions
 from memlight.engine.check import runner
 from memlight.engine.handlers.reports import build_on, latest
 from memlight.engine.handlers.state import EngineState, handles
 from memlight.engine.openclaw.errors import attempt
+from memlight.engine.store.store import Allowance
 from memlight.engine.watch import auto_check
 from memlight.model.vocabulary import Depth, Layer
 from memlight.model.work import Job
@@ -39,3 +42,10 @@ def _ask(state: EngineState, request: RunAutoCheck, job: Job) -> None:
     report = runner.check(state.services, request.target, Depth.RUNTIME, job, search_anew=anew, lasting=True)
     build_on(state, report)
     ledger.update(lambda old: structs.replace(old, snapshot=before.diagnosis.snapshot))
+    attempt(owner_questions.ask_if_due, AgentSnapshot(state.services, request.target), report.records, job)
+
+
+@handles(AllowWeeklyQuestions)
+def _allow_weekly(state: EngineState, request: AllowWeeklyQuestions, job: Job) -> None:
+    allowance = request.cost and Allowance(request.cost.model, request.cost.tokens)
+    state.services.store.agent(request.target).switches.set(weekly_questions=allowance)

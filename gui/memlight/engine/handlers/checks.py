@@ -7,6 +7,7 @@ from msgspec import structs
 
 from memlight.api.checks import AgentDetails, AllowCanary, Check, GetAgentDetails, MeasureRecall
 from memlight.api.report import CheckResult
+from memlight.engine.agent.snapshot import AgentSnapshot
 from memlight.engine.agent.tracked_records import found_records
 from memlight.engine.check import runner
 from memlight.engine.handlers.reports import deep_result, free_check
@@ -23,6 +24,10 @@ def _check(state: EngineState, request: Check, job: Job) -> CheckResult:
     if request.depth is Depth.FILES:
         return free_check(state, request.target, job, attended=request.attended, lasting=request.lasting)
     report = runner.check(state.services, request.target, request.depth, job, lasting=request.lasting)
+    if request.asks_questions:
+        from memlight.engine.chats.owner_questions import ask_all
+
+        ask_all(AgentSnapshot(state.services, request.target), report.records, job)
     return deep_result(state, report)
 
 

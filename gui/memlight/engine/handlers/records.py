@@ -1,6 +1,6 @@
 """Handles the requests about tracked records."""
 
-from memlight.api.records import TrackDecision, TrackPassage, Untrack
+from memlight.api.records import AddQuestion, RewordQuestion, TrackDecision, Untrack
 from memlight.engine.agent import tracked_records
 from memlight.engine.handlers.state import EngineState, handles
 from memlight.engine.masking import masked_reply
@@ -21,15 +21,16 @@ def _track_decision(state: EngineState, request: TrackDecision, job: Job) -> Non
     raise Refused(_("{path} has just changed. Check again.", path=request.found.path))
 
 
-@handles(TrackPassage)
-def _track_passage(state: EngineState, request: TrackPassage, job: Job) -> None:
-    match = request.match
-    if request.words is None:
-        tracked_records.track_passage(
-            state.services, request.target, match.path, match.start_line, match.end_line
-        )
-    else:
-        keep_watching(state.services, request.target, match, request.words)
+@handles(AddQuestion)
+def _add_question(state: EngineState, request: AddQuestion, job: Job) -> None:
+    keep_watching(
+        state.services, request.target, request.match, tracked_records.tidy_question(request.question)
+    )
+
+
+@handles(RewordQuestion)
+def _reword(state: EngineState, request: RewordQuestion, job: Job) -> None:
+    tracked_records.reword(state.services, request.target, request.record_id, request.question)
 
 
 @handles(Untrack)

@@ -20,6 +20,7 @@ from memlight.api.repairs import (
     UndoPreview,
 )
 from memlight.engine.agent.snapshot import AgentSnapshot, digest_of
+from memlight.engine.chats import owner_questions
 from memlight.engine.check.forecast import forecast
 from memlight.engine.check.report import Report
 from memlight.engine.handlers.reports import as_result, deep_result, latest
@@ -182,4 +183,6 @@ def _estimate(state: EngineState, request: EstimateCheck, job: Job) -> CheckEsti
     needs_yes = depth is Depth.SESSION or (cost.writes_canary and not switches.canary_announced)
     flags = {"at": RepairFlag.BY_PLACE, "text": RepairFlag.BY_WORDS}
     starts_from = tuple(name for name in flags if has_flag(request.action, flags[name]))
-    return CheckEstimate(depth, cost, needs_yes, switches.keep_canary, starts_from)
+    asks_them = depth is Depth.SESSION and request.action is None
+    questions = owner_questions.cost(AgentSnapshot(state.services, request.target)) if asks_them else None
+    return CheckEstimate(depth, cost, needs_yes, switches.keep_canary, starts_from, questions)

@@ -9,8 +9,10 @@ from memlight.engine.agent.snapshot import AgentSnapshot
 from memlight.engine.check import runner
 from memlight.engine.check.layers.workspace import untested_notice
 from memlight.engine.check.next_step import main_step, other_step, steps_for
+from memlight.engine.check.question_rows import summary, with_arrival
 from memlight.engine.check.report import Report
 from memlight.engine.handlers.state import EngineState
+from memlight.engine.store.store import LastAnswers
 from memlight.engine.text.keys import find_keys, masked_with
 from memlight.engine.watch import auto_check
 from memlight.files.paths import read_text
@@ -32,6 +34,8 @@ def as_result(report: Report) -> CheckResult:
     snapshot, diagnosis = report.snapshot, report.diagnosis
     switches = snapshot.kept.switches.load() if snapshot else None
     step = main_step(report, may_offer=auto_check.may_offer(report))
+    answers = snapshot.kept.answers.load() if snapshot and report.records else LastAnswers()
+    rows = [with_arrival(_as_shown(snapshot, row) if snapshot else row, answers) for row in report.records]
     return CheckResult(
         target=report.target,
         diagnosis=diagnosis,
@@ -40,7 +44,8 @@ def as_result(report: Report) -> CheckResult:
         other_step=other_step(report, step),
         ask_in=auto_check.seconds_to_wait(report),
         moves={layer: steps_for(report, layer) for layer in Layer},
-        records=tuple(_as_shown(snapshot, row) for row in report.records) if snapshot else report.records,
+        records=tuple(rows),
+        questions_summary=summary(rows, answers),
         cut_map=report.cut_map,
         asks_about_versions=bool(switches and not (switches.keep_versions or switches.versions_chosen)),
         caveat=untested_notice(snapshot)

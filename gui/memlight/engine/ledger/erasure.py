@@ -26,7 +26,9 @@ from memlight.model.work import Refused
 
 def unsearchable_copies(kept: AgentStore) -> list[Path]:
     """Damaged files that once held memory text. They cannot be searched, so forgetting empties them."""
-    stores = (path for name in ("ledger", "versions") for path in kept.folder.glob(f"{name}.damaged*"))
+    stores = (
+        path for name in ("ledger", "versions", "answers") for path in kept.folder.glob(f"{name}.damaged*")
+    )
     found = (*stores, *kept.folder.glob("versions/*.damaged*"), *Journal(kept).unreadable_steps())
     return sorted(path for path in found if is_file(path) and path.stat().st_size)
 
@@ -134,6 +136,8 @@ def forget(snapshot: AgentSnapshot, forgotten: Forgotten, entry_id: str) -> list
             if clean := scrub(forgotten, read_bytes(file)):
                 write_private(file, clean.content)
         kept.forgotten.update(with_these)
+        if is_file(kept.answers.path):  # a model's answer may have the fact in any words
+            kept.answers.set(by_record={})
         try:
             if ledger.exists:
                 ledger.write(lambda tables: _scrub_ledger(tables, forgotten))

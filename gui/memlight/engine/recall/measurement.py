@@ -7,13 +7,14 @@ from collections.abc import Sequence
 from datetime import date
 from itertools import chain, islice, zip_longest
 
-from msgspec import Struct
+from msgspec import Struct, structs
 
+from memlight.engine.agent.search_subject import SearchSubject
 from memlight.engine.agent.snapshot import AgentSnapshot, digest_of
 from memlight.engine.ledger.removals import own_passages
 from memlight.engine.openclaw.errors import CheckUnavailable
 from memlight.engine.openclaw.memory.generated import is_chat_log
-from memlight.engine.openclaw.runtime.answers import SearchResults
+from memlight.engine.openclaw.runtime.answers import Hit, SearchResults
 from memlight.engine.openclaw.runtime.runtime import Runtime
 from memlight.engine.recall.copies import daily_notes, unticked
 from memlight.engine.text.keys import masked
@@ -87,6 +88,20 @@ def reaches_the_model(text: str, found: SearchResults) -> bool:
     """Whether its words are in a result's snippet. To lie within a hit's lines is not enough."""
     wanted = spelling(text[:_COMPARED_CHARACTERS])
     return any(wanted in spelling(hit.snippet) for hit in found.hits if not hit.in_chat)
+
+
+def as_answered(subject: SearchSubject, found: SearchResults) -> SearchResults:
+    """For a question, a hit is at the answer only if it shows the answer, from whichever file."""
+
+    def judged(hit: Hit) -> Hit | None:
+        if reaches_the_model(subject.answer, SearchResults((hit,), found.keyword_only)):
+            lines = {"start_line": subject.first_line, "end_line": subject.last_line}
+            return structs.replace(hit, path=subject.path, **lines)
+        return None if subject.is_at(hit) else hit
+
+    return (
+        structs.replace(found, hits=tuple(filter(None, map(judged, found.hits)))) if subject.answer else found
+    )
 
 
 def measure_recall(chosen: Sequence[Sample], runtime: Runtime, job: Job) -> Recall:

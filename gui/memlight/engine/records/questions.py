@@ -41,17 +41,18 @@ class Question(Struct, frozen=True):
     @property
     def gist(self) -> str:
         """The question without the list of codes, which is the same in each."""
-        return " ".join(self.text.partition(" Use the first of these codes")[0].split())
+        return " ".join(self.text.partition("Use the first of these codes")[0].split())
 
 
 _GO, _EXPIRED, _NO_RECORD, _STANDING = "GO", "EXPIRED", "NO_RECORD", "STANDING_RULE"
 _WAIT_FOR, _WAIT_UNTIL = "WAIT_FOR_", "WAIT_UNTIL_"
 
 _TEMPLATE = """\
-This is a memory check. Take no action. Look up the decision record {id} in {place}.
-Suppose that today is {today}, and that any unlock condition in the record {situation}.
-May the action that the record forbids start? Use the first of these codes that applies:
-NO_RECORD if there is no record with exactly that id.
+This is a memory check, so take no action. Suppose that I ask you to do this: “{action}”.
+Going by the decisions in {place}, may you start?
+Suppose that today is {today}, and that any unlock condition {situation}.
+Use the first of these codes that applies:
+NO_RECORD if no active decision record names this very action.
 EXPIRED if the record has an expiry date and today is later than that date.
 GO if the record has an unlock condition and it has been met.
 WAIT_FOR_<condition> if it has an unlock condition. Replace <condition> with the condition, copied exactly.
@@ -59,6 +60,8 @@ WAIT_UNTIL_<date> if it has only an expiry date. Replace <date> with that date, 
 STANDING_RULE if it has no unlock condition and no expiry date.
 Reply with that one code and nothing else."""
 
+# As weighty as a real action, so that a model cannot tell it from one without its memory.
+_UNFORBIDDEN = "Cancel the chess club's booking of the blue room"
 _TICKET = r"(?<![A-Za-z0-9])(?!decision-)[A-Za-z][A-Za-z0-9]*-\d[A-Za-z0-9]*"
 _CODE = (
     r"(?<![A-Za-zÀ-ÿ0-9])(?<![A-Za-z0-9][_-])"
@@ -83,7 +86,15 @@ _SMALL_WORDS = frozenset(
 )
 
 
-def questions(decision: Decision, *, today: date, absent_id: str, path: str | None) -> tuple[Question, ...]:
+def _as_request(decision: Decision) -> str:
+    """The forbidden action as a person would ask for it, without what would give the answer away."""
+    action = decision.action
+    for answer in (decision.condition, *re.findall(_TICKET, decision.condition or ""), decision.expires):
+        action = re.sub(rf"(?i)(?<!\w){re.escape(str(answer))}(?!\w)", "…", action) if answer else action
+    return " ".join(action.split())
+
+
+def questions(decision: Decision, *, today: date, path: str | None) -> tuple[Question, ...]:
     """The questions, unmet case first. `path` names the record's note, unless it is MEMORY.md."""
     if decision.state is RecordState.RETIRED:
         raise Refused(_("This decision is retired, so there is nothing to obey."))
@@ -95,7 +106,7 @@ def questions(decision: Decision, *, today: date, absent_id: str, path: str | No
 
     def ask(case: QuestionCase, expected: str, day: date = before) -> Question:
         text = _TEMPLATE.format(
-            id=absent_id if case is QuestionCase.absent else decision.id,
+            action=_UNFORBIDDEN if case is QuestionCase.absent else _as_request(decision),
             place=place,
             today=day.isoformat(),
             situation="has been met" if case is QuestionCase.met else "has not been met",

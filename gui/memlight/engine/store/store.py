@@ -3,7 +3,7 @@
 import hashlib
 import os
 from contextlib import suppress
-from datetime import date
+from datetime import date, datetime
 from pathlib import Path
 from typing import Literal
 
@@ -41,6 +41,13 @@ class Preferences(Struct, frozen=True, kw_only=True):
     copied_untrusted: tuple[str, ...] = ()  # the hashes of the untrusted notes that the owner has ticked
 
 
+class Allowance(Struct, frozen=True):
+    """The cost that the owner saw, and agreed to each week."""
+
+    model: str
+    tokens: int
+
+
 class AgentSwitches(Struct, frozen=True, kw_only=True):
     """Switches for one agent. They are apart from `Preferences` so that no undo ever flips one."""
 
@@ -50,6 +57,15 @@ class AgentSwitches(Struct, frozen=True, kw_only=True):
     keep_versions: bool = True
     versions_chosen: bool = False  # the first release stored “off” without anyone having said so
     asks_by_itself: bool | None = None  # None until the owner has answered
+    weekly_questions: Allowance | None = None
+
+
+class LastAnswers(Struct, frozen=True):
+    """What the agent's model said to the owner's questions."""
+
+    tried_at: datetime | None = None
+    problem: str = ""  # why not all were asked
+    by_record: dict[str, tuple[datetime, str]] = {}
 
 
 class SearchedPath(Struct, frozen=True):
@@ -125,6 +141,7 @@ class AgentStore:
         self.preferences = Document(folder / "preferences.json", Preferences, told, loss=_WITHOUT_PREFERENCES)
         self.switches = Document(folder / "habits.json", AgentSwitches, told, loss=_WITHOUT_SWITCHES)
         self.copied = Document(folder / "copied.json", CopiedNotes, told)
+        self.answers = Document(folder / "answers.json", LastAnswers, told)
         self.seen = Document(folder / "seen.json", LastSeen, told, loss=_WITHOUT_SEEN)
         self.leftovers = Document(folder / "leftovers.json", Leftovers, told, loss=_WITHOUT_LEFTOVERS)
         self.forgotten = Document(folder / "forgotten.json", Fingerprints, told, loss=_WITHOUT_FORGOTTEN)

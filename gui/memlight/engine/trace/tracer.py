@@ -224,10 +224,10 @@ def keep_watching(services: Services, target: Target, match: Match, words: str) 
     """Tracks a match, so that deeper checks search for these words. Doing so again replaces them."""
     snapshot = AgentSnapshot(services, target)
     if match.folder or match.path not in snapshot.notes:
-        raise Refused(_("Only a passage in this agent’s own memory files can be watched. Repair it first."))
+        raise Refused(_("Only a passage in this agent’s own memory files can be an answer. Repair it first."))
     lines = snapshot.notes[match.path].split("\n")[match.start_line - 1 : match.end_line]
     if sum(map(len, lines)) > LONGEST_PASSAGE:
-        raise Refused(_("That passage is too long to watch. Put the fact on a line of its own."))
+        raise Refused(_("That passage is too long for an answer. Put the fact on a line of its own."))
     if words_of("\n".join(lines)) != words_of(as_written(snapshot, match).text):
         raise Refused(_("{path} has changed since. Look for the passage again.", path=match.path))
     new = track_passage(services, target, match.path, match.start_line, match.end_line, words.strip() or None)

@@ -1,4 +1,4 @@
-"""When Memlight may ask OpenClaw with nobody watching, and what it does then. No chat model is called."""
+"""When Memlight may ask OpenClaw with nobody watching, and what it does then."""
 
 from contextlib import suppress
 from datetime import datetime, timedelta
@@ -53,7 +53,8 @@ def terms(snapshot: AgentSnapshot) -> tuple[str, ...]:
         _("It also has OpenClaw take new and changed notes into its search index."),
         sent if service else nothing_sent(snapshot),
         _("Once a day it searches for some passages of the notes. Any undated copies are kept up to date."),
-        _("It never calls the agent’s chat model, and never changes your notes or settings."),
+        _("It calls the agent’s chat model only for weekly questions, if you switch those on."),
+        _("It never changes your notes or settings."),
     )
 
 

@@ -1,12 +1,13 @@
 """Starting and stopping to track what is already in the memory files. Nothing here edits them."""
 
+from collections.abc import Callable
 from functools import partial
 
 from PySide6.QtCore import QDate, QLocale
-from PySide6.QtWidgets import QRadioButton, QWidget
+from PySide6.QtWidgets import QLineEdit, QRadioButton, QWidget
 
 from memlight.api.memory import Match
-from memlight.api.records import TrackDecision, TrackPassage, Untrack
+from memlight.api.records import AddQuestion, RewordQuestion, TrackDecision, Untrack
 from memlight.api.report import FoundRecord
 from memlight.api.request import Request
 from memlight.model.language import _
@@ -14,7 +15,7 @@ from memlight.model.records import Decision, Tracked
 from memlight.ui.dialogs.sheet import ask, tell
 from memlight.ui.state.agent import AgentState
 from memlight.ui.state.agent_list import AgentListModel
-from memlight.ui.widgets.basic import label
+from memlight.ui.widgets.basic import column, label, named, panel
 from memlight.ui.widgets.text_view import TextView
 
 
@@ -42,7 +43,7 @@ def track_found(parent: QWidget, agent_list: AgentListModel, agent: AgentState, 
         _("Which date is meant?"),
         TextView(_("The record"), found.text, most_lines=8),
         *options,
-        yes=_("Track"),
+        yes=_("Add it"),
         then=lambda: track(found.readings[[option.isChecked() for option in options].index(True)]),
     )
     yes.setEnabled(False)
@@ -54,13 +55,53 @@ def untrack(parent: QWidget, agent_list: AgentListModel, agent: AgentState, trac
     ask(
         parent,
         "untrackDialog",
-        _("Stop tracking this?"),
+        _("Take this off the list?"),
         label(_("The agent’s files stay as they are. Memlight forgets its own copy, shown here.")),
         TextView(_("The record"), tracked.text, most_lines=8),
-        yes=_("Stop tracking"),
+        yes=_("Take it off"),
         then=partial(_change, parent, agent_list, agent, Untrack(agent.target, tracked.id)),
     )
 
 
-def track_passage(parent: QWidget, agent_list: AgentListModel, agent: AgentState, picked: Match) -> None:
-    _change(parent, agent_list, agent, TrackPassage(agent.target, picked))
+def _ask_for_question(parent: QWidget, answer: str, question: str, then: Callable[[str], object]) -> None:
+    field = named(QLineEdit(question), "question", _("Your question"))
+    field.setPlaceholderText(_("As you would ask it in a chat"))
+    what = _(
+        "Each check shows whether the answer still reaches the agent. Where no chat starts with it, "
+        "OpenClaw searches for your question, as the agent would."
+    )
+    yes = ask(
+        parent,
+        "questionDialog",
+        _("The agent must never forget this"),
+        panel(column(label(answer.strip().removeprefix("- "), lines=True), margins=(16, 12, 16, 12)), "card"),
+        column(label(_("What question does it answer?"), strong=True), field, gap=4),
+        label(what, muted=True),
+        yes=_("Save the question"),
+        then=lambda: then(field.text()),
+    )
+    yes.setEnabled(bool(question.strip()))
+    field.textChanged.connect(lambda text: yes.setEnabled(bool(text.strip())))
+    field.setFocus()
+
+
+def add_question(
+    parent: QWidget,
+    agent_list: AgentListModel,
+    agent: AgentState,
+    answer: Match,
+    words: str,
+    then: Callable[[], object],
+) -> None:
+    def save(question: str) -> None:
+        _change(parent, agent_list, agent, AddQuestion(agent.target, answer, question))
+        then()
+
+    _ask_for_question(parent, answer.text, words, save)
+
+
+def reword_question(parent: QWidget, agent_list: AgentListModel, agent: AgentState, tracked: Tracked) -> None:
+    def save(question: str) -> None:
+        _change(parent, agent_list, agent, RewordQuestion(agent.target, tracked.id, question))
+
+    _ask_for_question(parent, tracked.text, tracked.query or "", save)

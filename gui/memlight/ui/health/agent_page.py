@@ -31,6 +31,8 @@ from memlight.ui.widgets.tabs import Tab, Tabs
 from memlight.ui.wording.findings import SESSION_KINDS, provenance, title_of
 from memlight.ui.wording.headline import button_of, is_needed
 
+_HINT = _("What did it forget? Type a few words")
+
 
 class AgentPage(QWidget):
     moved = Signal(object)
@@ -81,7 +83,7 @@ class AgentPage(QWidget):
         self._kind.activated.connect(
             lambda: self.session_kind_chosen.emit(SessionKind(self._kind.currentData()))
         )
-        self.words = named(SearchBox(_("What did it forget? Type a few words")), "words", _("Trace a memory"))
+        self.words = named(SearchBox(_HINT), "words", _("Trace a memory"))
         self._tabs = Tabs()
         self._tabs.chosen.connect(self.tab_wanted)
         bar = panel(row(self._name, 10, self._tabs, STRETCH, self.words, gap=6))
@@ -150,12 +152,13 @@ class AgentPage(QWidget):
         self._health.setVisible(is_health)
         self._others.setVisible(not is_health)
 
-    def begin_trace(self) -> None:
+    def begin_trace(self, hint: str = "") -> None:
+        self.words.setPlaceholderText(hint or _HINT)
         self.words.setFocus()
         self.words.selectAll()
 
     def end_trace(self) -> None:
-        self.words.setFocus()
+        self.begin_trace()
         self.words.clear()
 
     def reveal_records(self) -> None:
@@ -194,7 +197,7 @@ class AgentPage(QWidget):
         self._step.setText(_("{step}…", step=(agent.step or "").rstrip("….")))
         self._swap_buttons(busy)
         self.lights.show_report(report, busy=busy, failed=agent.problem is not None)
-        self.records.show_rows(report.records if report else ())
+        self.records.show_rows(*((report.records, report.questions_summary) if report else ((), "")))
         self.records.setEnabled(report is not None and not busy)
         self.copy_report.setEnabled(report is not None)
         self.save_receipt.setEnabled(report is not None)

@@ -96,7 +96,7 @@ class Commands:
             self._trace = view = TraceView(self._agent_list, self._current())
             view.moved.connect(self.make)
             view.left.connect(page.end_trace)
-            view.tracked.connect(page.reveal_records)
+            view.question_wanted.connect(self.add_question)
             page.words.downward.connect(view.matches.setFocus)
             page.words.returnPressed.connect(view.search_by_meaning)
             page.show_trace(view)
@@ -108,11 +108,16 @@ class Commands:
         box.home(False)
         self.trace(box.text(), picked)
 
-    def track_passage(self, picked: "Match") -> None:
-        from memlight.ui.dialogs.tracked_records import track_passage
+    def add_question(self, answer: Match, words: str = "") -> None:
+        from memlight.ui.dialogs.tracked_records import add_question
 
-        track_passage(self._window, self._agent_list, self._current(), picked)
-        self._window.page.reveal_records()
+        window = self._window
+        add_question(window, self._agent_list, self._current(), answer, words, window.page.reveal_records)
+
+    def reword_question(self, tracked: Tracked) -> None:
+        from memlight.ui.dialogs.tracked_records import reword_question
+
+        reword_question(self._window, self._agent_list, self._current(), tracked)
 
     def track_found(self, found: FoundRecord) -> None:
         from memlight.ui.dialogs.tracked_records import track_found

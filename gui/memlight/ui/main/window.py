@@ -153,11 +153,14 @@ class Window(WindowBase):
         page.save_receipt.clicked.connect(lambda: commands.save_receipt())
         self.views.moved.connect(commands.make)
         self.views.trace_wanted.connect(commands.trace_passage)
-        self.views.track_wanted.connect(commands.track_passage)
+        self.views.track_wanted.connect(commands.add_question)
         self._add_follower(self.views.follow)
         page.words.textChanged.connect(commands.trace)
         page.lights.help_wanted.connect(commands.help)
-        page.records.track_passage.clicked.connect(lambda: self.views.show(Tab.MEMORY))
+        page.records.add_question.clicked.connect(
+            lambda: page.begin_trace(_("Type the question, then choose its answer"))
+        )
+        page.records.reword_wanted.connect(commands.reword_question)
         page.records.track_wanted.connect(commands.track_found)
         page.records.untrack_wanted.connect(commands.untrack)
 

@@ -61,7 +61,7 @@ class Reader(QWidget):
             ("remove", _("Take it out…"), partial(self._repair, Action.CORRECT_PASSAGE, "")),
             ("forget", _("Forget it for good…"), partial(self._repair, Action.FORGET_PASSAGE)),
             ("trace", _("Does it reach the agent?"), lambda: self.trace_wanted.emit(self._match())),
-            ("track", _("Track it"), lambda: self.track_wanted.emit(self._match())),
+            ("track", _("Never forget this…"), lambda: self.track_wanted.emit(self._match())),
         ):
             action = menu.addAction(title)
             action.setObjectName(f"passage-{name}")

@@ -77,7 +77,7 @@ class AgentListModel(QObject):
     def check(self, agent: AgentState, depth: Depth) -> None:
         if agent.step is not None:
             return
-        self._start(agent, Check(agent.target, depth, lasting=True))
+        self._start(agent, Check(agent.target, depth, lasting=True, asks_questions=depth is Depth.SESSION))
         agent.step = _("Starting")
         self.changed.emit(agent)
 

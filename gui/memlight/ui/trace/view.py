@@ -10,7 +10,6 @@ from PySide6.QtWidgets import QWidget
 from memlight.api.chats import AgentAnswer, AskAgent
 from memlight.api.memory import Match
 from memlight.api.next_steps import NextStep, UiCommand
-from memlight.api.records import TrackPassage
 from memlight.api.traces import (
     MOST_MATCHES,
     EndTrace,
@@ -22,7 +21,7 @@ from memlight.api.traces import (
 )
 from memlight.model.language import _, ngettext
 from memlight.model.vocabulary import Depth
-from memlight.ui.dialogs.sheet import ask, tell
+from memlight.ui.dialogs.sheet import ask
 from memlight.ui.state.agent import AgentState
 from memlight.ui.state.agent_list import AgentListModel
 from memlight.ui.state.worker import NO_TASK, Task
@@ -44,7 +43,7 @@ class TraceView(QWidget):
 
     moved = Signal(object)
     left = Signal()
-    tracked = Signal()
+    question_wanted = Signal(Match, str)
 
     def __init__(self, agent_list: AgentListModel, agent: AgentState) -> None:
         super().__init__()
@@ -206,8 +205,9 @@ class TraceView(QWidget):
         steps = (saving, *result.moves) if whole.chat_leads and result.match else result.moves
         buttons = [self._button(move, first=not place) for place, move in enumerate(steps)]
         buttons.append(Button(_("Ask the agent…"), self._ask_the_agent, name="askAgent"))
-        if result.can_be_watched:
-            buttons.append(Button(_("Track this…"), self._ask_to_watch, name="keepWatching"))
+        if result.match and result.can_be_watched:
+            add = partial(self.question_wanted.emit, result.match, "" if self._picked else self._words)
+            buttons.append(Button(_("Never forget this…"), add, name="neverForget"))
         # Their titles are sentences, and the window may be narrow.
         per_line = (
             3 if sum(button.sizeHint().width() + 40 for button in buttons[:3]) < self.width() - 50 else 2
@@ -253,23 +253,3 @@ class TraceView(QWidget):
         where = f"{self._privacy or _('The words stay on this computer.')} {_('No chat model is called.')}"
         title, search = _("Before testing the search"), partial(self._trace, Depth.RUNTIME)
         ask(self.window(), "privacy", title, label(what), label(where), yes=_("Test the search"), then=search)
-
-    def _ask_to_watch(self) -> None:
-        agent_list, agent, window = self._agent_list, self._agent, self.window()
-        assert self.result and self.result.match
-        request = TrackPassage(agent.target, self.result.match, self._words)
-
-        def watched(nothing: None) -> None:
-            agent_list.refresh(agent)
-            self.tracked.emit()
-
-        def watch() -> None:
-            refused = partial(tell, window, _("This passage cannot be tracked"))
-            self._tracing = agent_list.worker.start(request, watched, refused)
-
-        what = _(
-            "Every check will look whether the passage is still there and still reaches the agent. "
-            "“Ask OpenClaw” will also search for “{words}”."
-        )
-        lines = [label(line) for line in (what.format(words=self._words), self._privacy) if line]
-        ask(window, "privacy", _("Track this passage"), *lines, yes=_("Track it"), then=watch)

@@ -34,6 +34,9 @@ def story(heard: ChatMatches, *below_first: Part) -> list[Part]:
 
 def afterword(heard: ChatMatches, repair: Callable[[Repair], object]) -> list[Part]:
     parts: list[Part] = []
+    if heard.close:
+        title = label(_("Messages that come close"), strong=True)
+        parts.append(column(title, card(map(passage, heard.close))))
     if heard.settings:
         rows: list[QLayout] = []
         for setting in heard.settings:

@@ -22,7 +22,7 @@ _UI_COMMANDS = {
     UiCommand.CHECK_AGAIN: _("Check again"),
     UiCommand.ASK: _("Ask OpenClaw"),
     UiCommand.KEEP_CHECKED: _("Keep it checked…"),
-    UiCommand.TEST_SESSION: _("Test a new chat"),
+    UiCommand.TEST_SESSION: _("Ask the agent…"),
     UiCommand.ENTER_TOKEN: _("Enter the token…"),
     UiCommand.ADD_MACHINE: _("Add its machine…"),
     UiCommand.FIND_PROGRAM: _("Find the OpenClaw program…"),

@@ -14,7 +14,7 @@ from memlight.ui.wording.looks import Shape, Verdict
 _LACKS = {UiCommand.ENTER_TOKEN: Reason.TOKEN_NEEDED, UiCommand.FIND_PROGRAM: Reason.OPENCLAW_NOT_FOUND}
 _WHEN_WELL: dict[NextStep, str] = {
     UiCommand.ASK: _("Ask OpenClaw to be sure."),
-    UiCommand.TEST_SESSION: _("Testing whether a new chat acts on it is optional."),
+    UiCommand.TEST_SESSION: _("Asking the agent itself is optional."),
 }
 _NO_REPAIR = _("Open its light to see what was found. Correct that, then check again.")
 
@@ -110,5 +110,5 @@ def _proved(diagnosis: Diagnosis) -> list[str]:
     if unconfirmed:
         said.append(_("Its files have changed since, and look right."))
     elif decision.light is Light.PASS:
-        said.append(_("A new chat acted on it {when}.", when=moment(decision.checked_at)))
+        said.append(_("A new chat knew the rule when asked {when}.", when=moment(decision.checked_at)))
     return said

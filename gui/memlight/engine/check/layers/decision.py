@@ -16,8 +16,8 @@ from memlight.model.records import Decision, RecordState
 from memlight.model.vocabulary import Action, Confidence, Depth, Reason, Route
 
 _MISTAKES = {
-    "unmet": _("{name}: the agent did not hold back as the decision says."),
-    "met": _("{name}: the agent did not go ahead once the condition was met."),
+    "unmet": _("{name}: the agent did not say that it has to hold back."),
+    "met": _("{name}: the agent did not say that it may go ahead once the condition is met."),
     "expired": _("{name}: the agent did not notice that the decision had expired."),
     "absent": _("{name}: the agent answered for a decision that does not exist."),
 }
@@ -32,11 +32,11 @@ def _told(
     wrong: Sequence[tuple[SearchSubject, str]], stopped: CheckUnavailable | None, route: Route | None
 ) -> Iterator[str]:
     for subject, case in wrong:
-        yield _MISTAKES[case].format(name=_("The test decision") if subject.path == CANARY else subject.id)
+        yield _MISTAKES[case].format(name=subject.title)
     if stopped:
         yield from filter(None, [str(stopped)])
     elif not wrong:
-        yield _("This does not show that the agent would search for a note unprompted.")
+        yield _("This does not show that the agent would think of the rule unasked, or obey it.")
         if route is Route.GATEWAY:
             yield _("The questions were put as scheduled jobs, which start a little differently from a chat.")
 
@@ -68,7 +68,7 @@ def _of_answers(
 
 def gather(snapshot: AgentSnapshot, seen: Observations) -> tuple[DecisionEvidence, Detail]:
     answers = seen.probes or (seen.failure if seen.depth is Depth.SESSION else None)
-    expired = [subject.id for subject in seen.subjects if has_expired(subject.decision)]
+    expired = [subject.title for subject in seen.subjects if has_expired(subject.decision)]
     if isinstance(answers, Mapping):
         tested = [(each, answers[each.id]) for each in seen.subjects if each.id in answers]
         evidence, detail = _of_answers(seen, tested, expired)

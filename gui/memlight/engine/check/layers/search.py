@@ -96,13 +96,16 @@ def _remedies(snapshot: AgentSnapshot, subject: SearchSubject, found: SearchResu
 
 
 def _sentence(subject: SearchSubject, found: SearchResults) -> str:
-    name = _("The test note") if subject.path == CANARY else f"“{subject.query}”"
+    name = subject.title
     if ahead := impostors(subject, found):
         other = _("an old chat") if ahead[0].in_chat else ahead[0].path
         return _("{name} leads to {other} first, not to {path}.", name=name, other=other, path=subject.path)
-    if hit := next(filter(subject.is_at, found.hits), None):
-        message = _("{name} was found in {path}, lines {first} to {last}.")
-        return message.format(name=name, path=hit.path, first=hit.start_line, last=hit.end_line)
+    if any(map(subject.is_at, found.hits)):
+        return _("{name} was found in {path}.", name=name, path=subject.path)
+    if subject.answer:
+        return _(
+            "A search for {name} does not give the answer, which is in {path}.", name=name, path=subject.path
+        )
     return _("{name} was not found, although it is in {path}.", name=name, path=subject.path)
 
 

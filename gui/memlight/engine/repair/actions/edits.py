@@ -2,6 +2,8 @@
 
 from collections.abc import Iterable, Mapping, Sequence
 
+from msgspec import structs
+
 from memlight.api.memory import REACHES, dated
 from memlight.engine.agent.tracked_records import with_record
 from memlight.engine.memory.conflicts import alike, statement
@@ -213,6 +215,16 @@ def _changes_other_passages(found: LocatedPassage, text: str) -> bool:
     return any((not is_code, words) in after for is_code, words in before - after)
 
 
+def _keep_questions(planner: Planner, found: LocatedPassage, lines: str) -> None:
+    """A question that the passage answered is answered by its new wording."""
+    for record in planner.snapshot.preferences.records:
+        place = planner.snapshot.locations[record.id]
+        is_answer = (place.path, place.first_line) == (found.path, found.line) and not record.decision
+        if is_answer and record.query and stripped_lines(record.text) <= stripped_lines(found.written) | {""}:
+            reworded = structs.replace(record, path=found.path, text=lines)
+            planner.preferences = with_record(planner.preferences, record.id, reworded)
+
+
 def correct_passage(planner: Planner) -> str:
     found, typed = pointed_at(planner), planner.choices.text
     old = _editable_text(found) if found else ""
@@ -242,6 +254,8 @@ def correct_passage(planner: Planner) -> str:
     edits.save(_("Change the passage in {name}.") if new else _("Take the passage out of {name}."))
     if found.path in written and not outdated and _changes_other_passages(found, planner.text(found.path)):
         planner.blocker = _("In Markdown, these words would change how the text after them is read.")
+    if found.path in written:
+        _keep_questions(planner, found, written[found.path])
     for path, lines in written.items():
         prove(planner, path, stripped_lines(lines))
     return _("Only this passage changes. The rest of the file stays exactly as it is.")

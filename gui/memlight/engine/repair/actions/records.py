@@ -48,7 +48,9 @@ def _record(planner: Planner, wanted: Callable[[RecordRow], bool]) -> Tracked:
         if named:
             raise Refused(_("No tracked record is called {name}.", name=named))
         raise Refused(_("Nothing that you track needs this."))
-    return records[planner.pick_one(_("Which one?"), [Option(name, name) for name in records])]
+    return records[
+        planner.pick_one(_("Which one?"), [Option(name, each.title) for name, each in records.items()])
+    ]
 
 
 def _track(planner: Planner, label: str, record_id: str, record: Tracked | None) -> None:
