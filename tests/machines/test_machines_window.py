@@ -115,7 +115,7 @@ def test_from_a_light_that_says_elsewhere_to_a_repair_there_and_removal(desk, th
     assert (there.workspace / "MEMORY.md").read_bytes() == GARBLED
 
     app.menu("removeMachine")
-    app.click("history")
+    app.open_history()
     app.yes()
     assert (app.rows(), stored()) == (["Agents", "main"], ())
     assert not list(there.folder.rglob("memlight"))
@@ -243,7 +243,7 @@ def test_its_memory_is_read_watched_edited_and_reviewed_and_its_history_tells(ca
     app.undo()
     assert memory.read_text() == reviewed == app.text("memoryText") + "\n"
 
-    app.click("history")
+    app.open_history()
     kinds = [entry.text().partition(":")[0] for entry in app.find_all("entry")]
     assert [kind for kind in kinds if kind in ("Undone", "Repair")] == ["Undone", "Repair", "Repair"]
     app.show_row(1)
@@ -254,7 +254,7 @@ def test_its_memory_is_read_watched_edited_and_reviewed_and_its_history_tells(ca
 def test_what_it_was_told_is_saved_and_what_it_loses_is_noticed_and_brought_back(carried, there):
     app, memory = carried, there.workspace / "MEMORY.md"
     Chat(LiveAgent(there, with_memory=False)).says(ROOFER).answers("Noted. " * 200).store("reset")
-    app.menu("chats")
+    app.menu("changes")
     assert app.text("quote") == f"“{ROOFER}”"
     app.close_dialog()
     app.trace("roofer")

@@ -9,7 +9,7 @@ from tests.support import recipes
 from tests.support.generated import setups
 from tests.support.generated.tool_policies import TOOLS, predicted_tools
 from tests.support.homes import MEMORY, Home, write
-from tests.support.inside import snapshot_of
+from tests.support.inside import report_of, snapshot_of
 from tests.support.live import LiveAgent, told, tree, trouble
 from tests.support.openclaw.older import EARLY, GROUP_CHANNEL, MIDDLE, STRICT, agent_on
 
@@ -53,7 +53,7 @@ def test_the_cut_is_predicted_to_the_character(older):
     older.write("AGENTS.md", "- You must be brief.\nSome prose.\n" * 500)
     older.write("MEMORY.md", "".join(f"m{line}( 스튜디오 café ){line}\r\n" for line in range(900)))
     older.configure(bootstrapMaxChars=9000, bootstrapTotalMaxChars=20_000)
-    report = older.check(Depth.FILES)
+    report = report_of(older, Depth.FILES)
     assert trouble(report)[0] is State.BOOTSTRAP_TRUNCATED
     injected = report.diagnosis[Layer.BOOTSTRAP].facts["injectedChars"]
     assert setups.contradiction(report, older.prompt(), injected) is None

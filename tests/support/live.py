@@ -116,7 +116,7 @@ class LiveAgent:
     def __init__(self, home, name="main", *, with_memory=True):
         self.home, self.name, self.provider = home, name, home.provider
         self.workspace = home.workspace if name == "main" else home.add_agent(name)
-        self.memory, self._notices = self.workspace / "MEMORY.md", []
+        self.memory, self._events = self.workspace / "MEMORY.md", []
         if with_memory:
             self.write("MEMORY.md", MEMORY)
             self.write("memory/harbour.md", "# Harbour\n\nThe ferry leaves from pier seven.\n")
@@ -204,14 +204,17 @@ class LiveAgent:
 
     def ask(self, request):
         """Of an engine of its own, as each command has."""
-        client = LocalClient(self.services)
-        reply = client.ask(request)
-        self._notices += [event.sentence for event in client.events if isinstance(event, Notice)]
-        return reply
+        return self._client().ask(request)
+
+    def _client(self):
+        self._events.append((client := LocalClient(self.services)).events)
+        return client
 
     def take_notices(self):
         """What Memlight has told about its own files since this was last called."""
-        told, self._notices = self._notices, []
+        told = [event.sentence for events in self._events for event in events if isinstance(event, Notice)]
+        for events in self._events:
+            events.clear()
         return (*told, *self.services.store.take_notices())
 
     def check(self, depth=Depth.RUNTIME, **target):
@@ -225,11 +228,11 @@ class LiveAgent:
         return start
 
     def preview(self, action, depth=None, **choices):
-        return self._begin(LocalClient(self.services), action, depth, choices).preview
+        return self._begin(self._client(), action, depth, choices).preview
 
     def begin(self, action, depth=None, **choices):
         """Takes the preview now, and returns the function that says yes to it."""
-        start = self._begin(client := LocalClient(self.services), action, depth, choices)
+        start = self._begin(client := self._client(), action, depth, choices)
 
         def say_yes(*, vouched=True):
             ending = client.ask(ApplyRepair(start.preview.handle, vouched))
@@ -241,7 +244,7 @@ class LiveAgent:
         return self.begin(action, depth, **choices)(vouched=vouched)
 
     def undo(self, *, vouched=True):
-        client = LocalClient(self.services)
+        client = self._client()
         client.ask(ApplyUndo(client.ask(BeginUndo(self.target)).preview.handle, vouched))
 
 

@@ -13,7 +13,8 @@ from memlight.engine.openclaw.runtime.answers import Hit, SearchResults
 from memlight.engine.repair.plan.planner import Planner
 from memlight.engine.repair.preparation import finish
 from memlight.engine.repair.specs import SPECS
-from memlight.model.plan import Choices, Draft, Place
+from memlight.engine.text.outline import Outline
+from memlight.model.plan import Choices, Draft, Place, Reversal
 from memlight.model.vocabulary import Action, Depth
 from tests.support import recipes
 from tests.support.homes import MEMORY, write
@@ -90,6 +91,7 @@ RECIPES = {
     Action.REMEMBER: lambda agent: None,
     Action.CORRECT_PASSAGE: lambda agent: None,
     Action.EDIT_FILE: lambda agent: None,
+    Action.TAKE_BACK: lambda agent: None,
     Action.FORGET_PASSAGE: lambda agent: None,
     Action.FORGET_WORDS: lambda agent: None,
     Action.TIDY_MEMORY: lambda agent: agent.write("MEMORY.md", MEMORY + REPEAT * 2),
@@ -105,6 +107,7 @@ TYPED = {
     Action.CORRECT_PASSAGE: Choices(at=Place("MEMORY.md", 3), text="The studio opens at ten."),
     Action.EDIT_FILE: Choices(draft=Draft("MEMORY.md", MEMORY, MEMORY + "- Typed.\n")),
     Action.FORGET_PASSAGE: Choices(at=Place("MEMORY.md", 3)),
+    Action.TAKE_BACK: Choices(reversal=Reversal("MEMORY.md", Outline(MEMORY).passages[0].key, None)),
     Action.FORGET_WORDS: Choices(text="studio"),
 }
 

@@ -32,7 +32,7 @@ def day_one_is_calm_and_stays_day_one(qtbot, agent):
     with Driver(qtbot, agent.services) as app:
         assert app.states()[Layer.FILE] is State.NOT_STARTED
         assert not {"fail", "warn"} & set(app.lights().values())
-        app.menu("ask")
+        app.ask_openclaw()
         app.answer_forecast()
         assert app.report.diagnosis.route == "gateway"
         assert not {"fail", "warn"} & set(app.lights().values())

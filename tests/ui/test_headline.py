@@ -17,17 +17,16 @@ from memlight.ui.health.agent_page import AgentPage
 from memlight.ui.repair.comparison import comparison
 from memlight.ui.state.agent import AgentState
 from memlight.ui.widgets.theme import Theme
-from memlight.ui.wording.findings import moment, provenance
-from memlight.ui.wording.headline import button_of, is_needed, verdict_of
+from memlight.ui.wording.findings import moment, provenance, title_of
+from memlight.ui.wording.headline import is_needed, verdict_of
 from memlight.ui.wording.looks import Shape
 from tests.support.window.values import REPAIRED_BY, report
 
 TROUBLES = [state for state, entry in STATES.items() if entry.light in (Light.FAIL, Light.WARN)]
 # The words with which a sentence asks for each button.
 ASKS_FOR = {
-    "Check again": "check again",
-    "Ask OpenClaw": "ask openclaw",
-    "Show what is unsaved…": "look at what is unsaved",
+    "Check": "check again|press check",
+    "Show what is unsaved": "look at what is unsaved",
     "Enter the token…": "enter the token",
     "Add its machine…": "add its machine",
     "Find the OpenClaw program…": "where the program is",
@@ -37,12 +36,14 @@ BEYOND_MEMLIGHT = (Reason.OTHER_PLUGIN, Reason.OTHER_RUNTIME)
 
 
 def assert_they_agree(given):
-    sentence, button = verdict_of(given).explanation, button_of(given)
-    asked_for = [title for title, words in ASKS_FOR.items() if words in sentence.lower()]
+    sentence, button = verdict_of(given).explanation, title_of(given.next_step)
+    asked_for = [title for title, words in ASKS_FOR.items() if re.search(words, sentence.lower())]
     if isinstance(given.next_step, Repair):
         entry = ACTIONS[given.next_step.action]
         assert (button, asked_for) == (f"{entry.title}…", [])
         assert sentence.endswith(entry.explanation)
+    elif given.next_step is UiCommand.TEST_SESSION:
+        assert button == "Ask the agent…" and sentence.endswith("that means asking the agent.")
     else:
         assert asked_for == [button], sentence
 
@@ -88,14 +89,14 @@ def test_they_agree_where_a_state_meets_a_check_that_failed(state, reason):
 
 
 def test_a_trust_warning_leads_to_the_review():
-    assert button_of(report(State.TRUST_AT_RISK)) == "Review and trust…"
+    assert title_of(report(State.TRUST_AT_RISK).next_step) == "Review and trust…"
 
 
 def test_a_test_that_cannot_be_made_names_its_own_cause():
     cause = "Talk to the agent once."
     given = report(depth=Depth.SESSION, unknown={Layer.DECISION: Reason.NO_SAFE_PROBE}, sentences=(cause,))
-    assert verdict_of(given).explanation == f"{cause} After that, check again."
-    assert (given.next_step, button_of(given)) == (UiCommand.TEST_SESSION, "Check again")
+    assert verdict_of(given).explanation.startswith(f"{cause} After that, check again.")
+    assert (given.next_step, title_of(given.next_step)) == (UiCommand.TEST_SESSION, "Ask the agent…")
 
 
 @pytest.mark.parametrize("layer", [Layer.BOOTSTRAP, Layer.INDEX, Layer.SEARCH, Layer.DECISION])

@@ -57,7 +57,7 @@ def test_a_draft_outlasts_other_tabs_a_cancelled_save_and_the_agents_writing(qtb
     app.click("memory")
     app.click("edit")
     app.find("draft").insertPlainText("- Typed.\n")
-    app.click("history")
+    app.open_history()
     app.menu("quit")
     assert app.dialog_name == "discard"
     app.close_dialog()

@@ -44,7 +44,7 @@ def test_three_faults_reach_verified_by_the_main_button_alone(qtbot, agent):
         app.choose_agent(agent.name)
         assert app.verdict() is State.WRONG_WORKSPACE
         pressed = app.follow_main_button()
-        assert pressed[2:] == ["Keep it checked…", "Test a new chat"]
+        assert pressed[2:] == ["Keep it checked…", "Ask the agent…"]
     assert "t07l25" in agent.prompt()
     assert agent.search("lighthouse keeper")[0] == "memory/lighthouse.md"
 

@@ -160,7 +160,7 @@ def test_it_fits_a_small_screen(files, launch):
     app.window.resize(1024, 640)
     app.open_row(Layer.BOOTSTRAP)
     assert (app.window.width(), app.window.height()) == (1024, 640)
-    assert not app.find("words").geometry().intersects(app.find("history").parentWidget().geometry())
+    assert not app.find("words").geometry().intersects(app.find("changes").parentWidget().geometry())
     for name in ("mainButton", "curate-memory", "saveReceipt"):
         button = app.find(name)
         assert button.mapTo(app.window, button.rect().topRight()).x() < 1024
@@ -208,10 +208,14 @@ def test_a_report_is_shown_before_it_is_copied(launch):
     app = launch()
     QGuiApplication.clipboard().setText("earlier")
     app.click("copyReport")
-    assert app.text("report") == receipts.summary(app.report.diagnosis).removesuffix("\n")
+    assert app.text("report") == receipts.summary(
+        app.report.diagnosis, app.window.agent.verdict.sentence
+    ).removesuffix("\n")
     assert QGuiApplication.clipboard().text() == "earlier"
     app.yes()
-    assert QGuiApplication.clipboard().text() == receipts.summary(app.report.diagnosis)
+    assert QGuiApplication.clipboard().text() == receipts.summary(
+        app.report.diagnosis, app.window.agent.verdict.sentence
+    )
 
 
 @pytest.mark.parametrize("state", STATES)

@@ -1,11 +1,13 @@
 """The agent's memory as the owner reads it. Secrets are masked, unless it is for editing."""
 
+from collections.abc import Mapping
 from datetime import date, datetime
 from enum import StrEnum
 from pathlib import Path
 
 from msgspec import Struct
 
+from memlight.api.next_steps import Repair
 from memlight.api.request import Request
 from memlight.model.language import _
 from memlight.model.plan import Place
@@ -18,6 +20,9 @@ class Reach(StrEnum):
     CUT = "cut"
     NEVER = "never"
     UNKNOWN = "unknown"
+    # In a file as it was on an earlier day.
+    STILL_THERE = "still_there"
+    GONE = "gone"
 
 
 REACHES = {
@@ -26,6 +31,8 @@ REACHES = {
     Reach.CUT: _("Cut off"),
     Reach.NEVER: _("Never reaches it"),
     Reach.UNKNOWN: _("Unknown"),
+    Reach.STILL_THERE: _("Still there"),
+    Reach.GONE: _("Gone since"),
 }
 
 
@@ -46,6 +53,21 @@ class ListMemory(Request[MemoryFiles], frozen=True):
     words: str = ""
 
 
+class Style(StrEnum):
+    TITLE = "title"
+    HEADING = "heading"
+    STRONG = "strong"
+    EMPHASIS = "emphasis"
+    STRUCK = "struck"
+    CODE = "code"
+    ASIDE = "aside"
+
+
+class PageLine(Struct, frozen=True, array_like=True):
+    text: str
+    styles: tuple[tuple[int, int, Style], ...] = ()  # each from one character up to another
+
+
 class FileText(Struct, frozen=True):
     path: str
     text: str
@@ -53,12 +75,17 @@ class FileText(Struct, frozen=True):
     why: str
     can_be_edited: bool
     passages: tuple[tuple[int, int, str], ...] = ()  # each one's first line, last line and pin, in order
+    page: Mapping[int, PageLine | None] = {}  # how lines read, by their number; None for one that is hidden
+    earlier_days: tuple[date, ...] = ()  # newest first
+    day: date | None = None  # set where this is the file as it was
+    gone: Mapping[int, Repair] = {}  # what brings back a passage that is gone since, by its first line
 
 
 class ReadMemory(Request[FileText], frozen=True):
     target: Target
     path: str
     for_editing: bool = False
+    day: date | None = None  # as it was at the end of that day
 
     @property
     def shows_secrets(self) -> bool:

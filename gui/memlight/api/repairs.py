@@ -17,6 +17,11 @@ class ShownStep(Struct, frozen=True):
     diff: str = ""
 
 
+class EditedWords(Struct, frozen=True):
+    removed: tuple[str, ...]  # the first few lines, as they read
+    added: tuple[str, ...]
+
+
 class Preview(Struct, frozen=True, kw_only=True):
     handle: int
     action: Action
@@ -30,6 +35,7 @@ class Preview(Struct, frozen=True, kw_only=True):
     gist: str = ""  # differs between two previews where a yes to one does not hold for the other
     is_grave: bool = False  # nothing should nudge the owner towards the yes
     shows_diffs: bool = False  # only the text shows whether it is right
+    edit: EditedWords | None = None  # set where it can be applied by `SaveEdit`
     must_name: Action | None = None  # a yes that was given beforehand counts only if it names this action
 
 
@@ -79,6 +85,26 @@ class ApplyRepair(Request[RepairResult], frozen=True):
     handle: int
     vouched: bool = False
     evidence: int | None = None  # for a preview that was made at once: a later one, whose evidence counts
+
+    takes_long = True
+
+
+class SaveEdit(Request[int], frozen=True):
+    """Writes a previewed edit, and replies with the handle for `ProveEdit`.
+
+    It waits for OpenClaw only where a file's trust is at stake.
+    """
+
+    handle: int
+    vouched: bool = False
+
+    takes_long = True
+
+
+class ProveEdit(Request[RepairResult], frozen=True):
+    """Has a saved edit indexed, and checks that it arrives."""
+
+    handle: int
 
     takes_long = True
 

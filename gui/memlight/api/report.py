@@ -10,7 +10,7 @@ from memlight.model.findings import Diagnosis, Finding
 from memlight.model.recall import Recall
 from memlight.model.records import Decision, Tracked
 from memlight.model.target import Target
-from memlight.model.vocabulary import Action, Layer
+from memlight.model.vocabulary import Action, Depth, Layer
 
 
 class Exchange(Struct, frozen=True):
@@ -71,6 +71,8 @@ class CheckResult(Struct, frozen=True, kw_only=True):
     records: tuple[RecordRow, ...] = ()
     questions_summary: str = ""  # how many of the owner's questions arrive
     cut_map: CutMap | None = None
+    consented_depth: Depth = Depth.FILES  # how far a check may go without asking first
+    has_stopped: bool = False  # what is confirmed came from a gateway that no longer runs
     asks_about_versions: bool = False  # none are kept, and the owner has never said so
     ask_in: float | None = None  # seconds until `RunAutoCheck` is worth sending; None without consent
     caveat: str | None = None  # how far the predictions can be trusted on this release

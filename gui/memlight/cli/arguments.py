@@ -4,6 +4,7 @@ import argparse
 import os
 import sys
 from collections.abc import Callable, Sequence
+from datetime import date
 from pathlib import Path
 from typing import NoReturn
 
@@ -93,6 +94,20 @@ def _chats(command: argparse.ArgumentParser) -> None:
     _add_target(command)
 
 
+def _day(written: str) -> date:
+    try:
+        return date.fromisoformat(written)
+    except ValueError:
+        raise argparse.ArgumentTypeError(_("it is not a date of the form 2027-03-31")) from None
+
+
+def _changes(command: argparse.ArgumentParser) -> None:
+    command.add_argument("--since", metavar="DATE", type=_day, help=_("default: those not yet kept"))
+    command.add_argument("--keep-all", action="store_true", help=_("afterwards, mark them all as seen"))
+    command.add_argument("--json", action="store_true", help=_("print each change, with its author"))
+    _add_target(command)
+
+
 def _review(command: argparse.ArgumentParser) -> None:
     command.add_argument("--json", action="store_true", help=_("print each finding’s kind and place"))
     _add_target(command)
@@ -116,6 +131,7 @@ _COMMANDS = {
     "check": (_("find the first layer that fails"), _check),
     "repair": (_("preview the smallest repair, or make it and prove it"), _repair),
     "trace": (_("follow one memory through the layers"), _trace),
+    "changes": (_("list what the agent learned, changed and dropped"), _changes),
     "chats": (_("list what was meant for memory lately and is in no file"), _chats),
     "review": (_("find what clutters or endangers the memory"), _review),
     "recall": (_("count how many noted things a search gives back, by age"), _recall),

@@ -1,6 +1,6 @@
 """The function of each command."""
 
-from memlight.cli import chats, checks, repairs, review, traces
+from memlight.cli import changes, chats, checks, repairs, review, traces
 
 COMMANDS = {
     "check": checks.run_check,
@@ -10,5 +10,6 @@ COMMANDS = {
     "trace": traces.run_trace,
     "review": review.run_review,
     "recall": checks.run_recall,
+    "changes": changes.run_changes,
     "chats": chats.run_chats,
 }

@@ -36,6 +36,10 @@ ACTIONS = {
         _("Save your changes"),
         _("Memlight can save what you changed, beside what the agent wrote meanwhile."),
     ),
+    Action.TAKE_BACK: ActionEntry(
+        _("Take the change back"),
+        _("Memlight can put one passage back as it was, beside what was written since."),
+    ),
     Action.TIDY_MEMORY: ActionEntry(
         _("Tidy up"), _("Memlight can take out repeated lines, and scraps that OpenClaw added overnight.")
     ),

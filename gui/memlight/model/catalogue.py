@@ -363,12 +363,12 @@ STATES = {
 }
 
 _AGAIN = _("That often passes in a moment, so check again.")
-_ASK = _("Ask OpenClaw to be sure.")
+_ASK = _("Press Check to be sure.")
 
 REASONS = {
     Reason.NOT_CHECKED: ReasonEntry(
         _("Not checked yet."),
-        _("Ask OpenClaw what a new chat really gets, and what a search finds."),
+        _("Press Check to see what a new chat really gets, and what a search finds."),
         calm=True,
     ),
     Reason.NOTHING_YET: ReasonEntry(

@@ -87,7 +87,9 @@ def _index(seen: e.IndexEvidence, earlier: Earlier) -> Rules:
 def _search(seen: e.SearchEvidence, earlier: Earlier) -> Rules:
     yield seen.unavailable, State.SEARCH_UNAVAILABLE
     # An empty result from an index that may be stale is no miss.
-    yield _is(earlier, Layer.INDEX, Light.FAIL, Light.UNKNOWN), Reason.EARLIER_LAYER
+    is_catching_up = Layer.INDEX in earlier and earlier[Layer.INDEX].reason is Reason.INDEXING
+    still_stands = is_catching_up and seen.found and not (seen.missed or seen.misplaced)
+    yield _is(earlier, Layer.INDEX, Light.FAIL, Light.UNKNOWN) and not still_stands, Reason.EARLIER_LAYER
     yield seen.missed, State.RETRIEVAL_MISS
     yield seen.misplaced, State.WRONG_ANCHOR
     yield seen.found and seen.keyword_fallback, State.KEYWORD_ONLY

@@ -23,6 +23,11 @@ def is_open(finding: Finding) -> bool:
     return finding.light in (Light.FAIL, Light.WARN)
 
 
+def is_catching_up(diagnosis: Diagnosis) -> bool:
+    """Whether a search that is known to work is only taking in a save of the last minute."""
+    return diagnosis[Layer.INDEX].reason is Reason.INDEXING and diagnosis[Layer.SEARCH].light is Light.PASS
+
+
 def leading(diagnosis: Diagnosis) -> Finding | None:
     """The finding to show, or None if all is well. Of those that wait, an answerable one leads."""
 
@@ -31,7 +36,9 @@ def leading(diagnosis: Diagnosis) -> Finding | None:
         elsewhere = finding.reason is Reason.RUNS_ELSEWHERE
         return not elsewhere, rank_of(finding), finding.reason is Reason.EARLIER_LAYER, waits
 
-    return diagnosis.leading_failure or min(filter(is_open, diagnosis.findings), key=order, default=None)
+    passing = Layer.INDEX if is_catching_up(diagnosis) else None
+    waiting = (each for each in diagnosis.findings if is_open(each) and each.layer is not passing)
+    return diagnosis.leading_failure or min(waiting, key=order, default=None)
 
 
 def startup_unconfirmed(diagnosis: Diagnosis) -> bool:

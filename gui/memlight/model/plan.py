@@ -106,6 +106,14 @@ class Pointed(Struct, frozen=True, tag=True):
     place: Place | None
 
 
+class Reversal(Struct, frozen=True):
+    """A change to take back, by the keys of the passage that came and of the one that went."""
+
+    path: str
+    new: str | None
+    old: str | None
+
+
 class Draft(Struct, frozen=True):
     path: str
     base: str  # the file when the editor was opened
@@ -156,6 +164,7 @@ class Choices(Struct, frozen=True, kw_only=True):
     every_agent: bool = False  # of the same installation
     at: Place | None = None
     draft: Draft | None = None
+    reversal: Reversal | None = None
     settles: str | None = None  # the id of the unsaved thing that this text stands for
 
 

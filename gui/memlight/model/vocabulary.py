@@ -136,6 +136,7 @@ class Action(StrEnum):
     REMEMBER = "remember"
     CORRECT_PASSAGE = "correct-passage"
     EDIT_FILE = "edit-file"
+    TAKE_BACK = "take-back"
     TIDY_MEMORY = "tidy-memory"
     FORGET_PASSAGE = "forget-passage"
     FORGET_WORDS = "forget-words"

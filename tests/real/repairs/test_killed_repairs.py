@@ -25,6 +25,7 @@ CHANGE_NO_FILE_OF_THE_USERS = {
     Action.RESTART_GATEWAY,
 }
 REWRITE_LINES = {
+    Action.TAKE_BACK,
     Action.CONVERT_TEXT,
     Action.MARK_SUPERSEDED,
     Action.SAVE_RECORD,

@@ -15,11 +15,13 @@ from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QApplication, QDialog, QLabel, QLineEdit, QWidget
 
 from memlight.api.agents import WatchAgents
+from memlight.api.next_steps import UiCommand
 from memlight.desk.link.child import EngineLink
 from memlight.desk.link.launch import engine_command
 from memlight.desk.vault import Vault
 from memlight.model.vocabulary import State
 from memlight.ui.main.window import Window
+from memlight.ui.widgets.lazy_column import LazyColumn
 from memlight.ui.widgets.text_view import TextView
 
 LEFT = Qt.MouseButton.LeftButton
@@ -68,7 +70,10 @@ class Driver:
                 return False
             if self.window.views.memory and self.window.views.memory.reader.is_waiting:
                 return False
-            if any(view.is_filling for view in self.window.findChildren(TextView)):
+            if any(
+                view.is_filling
+                for view in (*self.window.findChildren(TextView), *self.window.findChildren(LazyColumn))
+            ):
                 return False
             return all(window.watch and not window.agent_list.worker.busy for window in windows)
 
@@ -150,10 +155,34 @@ class Driver:
         self.settle()
 
     def choose_session_kind(self, kind):
-        chooser = self.find("sessionKind")
-        chooser.setCurrentIndex(chooser.findData(kind.value))
+        self.choose("sessionKind", kind.value)
+
+    def ask_openclaw(self):
+        """As the Check button of a light that only OpenClaw can answer."""
+        self.window.page.moved.emit(UiCommand.ASK)
+        self.settle()
+
+    def choose(self, name, value):
+        chooser = self.find(name)
+        assert chooser.findData(value) >= 0, value
+        chooser.setCurrentIndex(chooser.findData(value))
         chooser.activated.emit(chooser.currentIndex())
         self.settle()
+
+    def open_history(self):
+        self.click("changes")
+        self.choose("listing", "history")
+
+    def texts(self, name):
+        return [
+            each.text()
+            for each in sorted(self.find_all(name), key=lambda x: x.mapTo(x.window(), QPoint()).y())
+        ]
+
+    def beside(self, words, name):
+        """The button of that name on the card that has the words."""
+        [card] = [each.parentWidget() for each in self.find_all("sentence") if words in each.text()]
+        return card.findChild(QWidget, name)
 
     def open_row(self, layer):
         if not self.find(f"light-{layer}").isChecked():
@@ -224,7 +253,7 @@ class Driver:
 
     def test_the_search(self):
         buttons = self.find_all("traceButton") + self.find_all("traceOther")
-        self.click(next(button for button in buttons if button.text() == "Test the search…"))
+        self.click(next(button for button in buttons if button.text() == "Check"))
         self.yes()
         return self.traced
 
@@ -314,7 +343,11 @@ class Driver:
                 self.click(box)
 
     def yes(self):
+        """An edit's dialog closes at once, so its result is opened from the banner."""
+        is_repair = self.dialog_name == "repair"
         self.click("yes")
+        if is_repair and not self.dialog and (details := self.find_all("editDetails")):
+            self.click(details[-1])
 
     def next(self):
         self.click("next")

@@ -13,6 +13,7 @@ import pytest
 from msgspec import structs
 from PySide6.QtCore import QPoint
 from PySide6.QtGui import QAction
+from PySide6.QtWidgets import QScrollArea
 
 from memlight.api.chats import AgentAnswer
 from memlight.api.next_steps import Repair, TracedPassage, UiCommand
@@ -36,6 +37,7 @@ from tests.support.machines.relay import Relay
 from tests.support.openclaw import on_disk
 from tests.support.openclaw.chats import Chat
 from tests.support.openclaw.dreams import promotion
+from tests.support.week import a_week_of_changes
 from tests.support.window.values import REPAIRED_BY, report
 
 # These end the window, open another, or are the system's own dialogs.
@@ -187,8 +189,8 @@ def errands(launch, agent):
     app.click("track-decision-90c1")
     yield "dialog-which-date"
     close(app)
-    for name in ("safetyNet", "history"):
-        app.menu(name)
+    for name, show in (("safetyNet", partial(app.menu, "safetyNet")), ("history", app.open_history)):
+        show()
         app.click("erase")
         yield f"dialog-erase-{name}"
         close(app)
@@ -301,7 +303,7 @@ def editing(launch, agent):
         close(app)
 
 
-@part("askAgent", "chatsDialog")
+@part("askAgent")
 def chats(launch, agent):
     chat = Chat(agent).says("Remember: the roofer is Ilse Brandt.").fails_to_edit("Roofer: Ilse Brandt")
     chat.answers("Saved.").says("Remember: the van is in bay twelve.").answers()
@@ -319,10 +321,48 @@ def chats(launch, agent):
     )
     yield "dialog-ask-agent-twice"
     close(app)
-    app.menu("chats")
-    yield "dialog-unsaved"
+    app.menu("changes")
+    yield "view-unsaved"
     app.click("readChats")
-    yield "dialog-unsaved-off"
+    yield "view-unsaved-off"
+    close(app)
+
+
+@part("changeChat", "edit")
+def changes(launch, agent):
+    a_week_of_changes(agent)
+    app = launch()
+    app.click("changes")
+    yield "view-changes"
+    app.click("routine")
+    app.window.views.changes.findChild(QScrollArea).verticalScrollBar().setValue(9999)
+    yield "view-changes-routine"
+    app.click("showChat")
+    yield "dialog-change-chat"
+    close(app)
+    app.click("takeBack")
+    yield "dialog-take-back"
+    app.click("yes")
+    yield "view-banner-edit"
+    app.click("editDetails")
+    yield "dialog-edit-result"
+    close(app)
+    app.click("keepAll")
+    yield "view-changes-none"
+    app.open_file("MEMORY.md")
+    yield "view-page"
+    app.choose("day", app.find("day").itemData(1))
+    app.point_at("Tuesdays")
+    yield "view-page-earlier"
+    app.begin("remember")
+    app.type_text(
+        "Ben is allergic to peanuts.\nAnna eats meat.\nLikes short answers\nHas a dog, Pico\nLives in Porto"
+    )
+    yield "dialog-pasted-list"
+    close(app)
+    app.menu("help")
+    app.find("helpWords").setText("group chat")
+    yield "dialog-help-search"
     close(app)
 
 
@@ -342,7 +382,7 @@ def trust(launch, agent):
     app.press_main()
     yield "dialog-lost-text"
     close(app)
-    app.click("history")
+    app.open_history()
     yield "view-history-of-a-loss"
     app.trace("t07l25")
     yield "view-trace-lost"
@@ -352,7 +392,7 @@ def trust(launch, agent):
 def consents(launch, agent):
     on_disk.npm_install(agent.home.folder)
     app = launch()
-    app.menu("ask")
+    app.ask_openclaw()
     yield "dialog-test-note"
     close(app)
     app.window.commands.make(UiCommand.KEEP_CHECKED)
@@ -364,7 +404,7 @@ def consents(launch, agent):
     app.menu("automatic")
     yield "dialog-automatic-on"
     close(app)
-    app.menu("history")
+    app.open_history()
     app.click("erase")
     app.yes()
     yield "view-history-empty"

@@ -68,12 +68,12 @@ def test_failed_saves_are_saved_or_dismissed_and_reading_is_switched_off(files, 
     chat.says("Remember: the van is in bay twelve.").answers().store()
     app = launch()
     assert app.report.diagnosis[Layer.WRITE].state is State.WRITE_FAILING
-    app.menu("chats")
-    assert [each.text() for each in app.find_all("quote")] == [
+    app.menu("changes")
+    assert app.texts("quote") == [
         "“Roofer: Ilse Brandt”",
         "“Remember: the van is in bay twelve.”",
     ]
-    app.find_all("dismiss")[1].click()
+    app.find_all("dismissUnsaved")[1].click()
     app.settle()
     app.click("saveUnsaved")
     app.answer_forecast()
@@ -83,10 +83,9 @@ def test_failed_saves_are_saved_or_dismissed_and_reading_is_switched_off(files, 
     app.close_dialog()
     assert app.report.diagnosis[Layer.WRITE].state is not State.WRITE_FAILING
 
-    app.menu("chats")
-    assert "found nothing" in app.text("nothing")
+    app.menu("changes")
+    assert "Nothing is new" in app.text("nothing")
     app.click("readChats")
-    app.close_dialog()
     app.trace("van")
     assert app.find_all("quote") == [] and "switched off" in app.text("chatsNotice")
 

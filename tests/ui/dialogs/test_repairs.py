@@ -177,13 +177,13 @@ def test_an_ambiguous_date_is_asked_about_before_tracking(files, launch):
 def test_the_test_note_is_announced_once_and_a_session_every_time(files, launch):
     app = launch()
     switches = files.services().store.agent(files.target()).switches
-    app.menu("ask")
+    app.ask_openclaw()
     app.close_dialog()
     assert not switches.load().canary_announced
-    app.menu("ask")
+    app.ask_openclaw()
     app.answer_forecast(keep_canary=True)
     assert switches.load().canary_announced and switches.load().keep_canary
-    app.menu("ask")
+    app.ask_openclaw()
     assert app.dialog is None
     app.menu("testSession")
     assert app.dialog_name == "forecast" and "model" in app.words()
@@ -252,7 +252,7 @@ def test_the_history_tells_of_an_undo(files, launch):
     for name in ("mainButton", "yes", "cancel"):
         app.click(name)
     app.undo()
-    app.menu("history")
+    app.open_history()
     assert "Undone: Save it as plain text" in app.words()
 
 

@@ -86,7 +86,7 @@ def test_every_receipt_validates_and_reads_back(states, facts, key):
 def test_the_snapshot_digest_never_appears(text, key):
     digest = hashlib.sha256(text).digest()
     found = diagnosis(snapshot=digest)
-    shared = dumps(issue(found, key)) + summary(found)
+    shared = dumps(issue(found, key)) + summary(found, "All is well")
     assert digest.hex()[:12] not in shared
     assert hashlib.sha256(digest).hexdigest()[:12] not in shared
 
@@ -166,7 +166,7 @@ def test_what_is_not_a_receipt_is_called_so():
 
 
 def test_the_summary_reads_without_the_app():
-    text = summary(CUT)
+    text = summary(CUT, "Part of MEMORY.md never reaches the agent")
     assert "5. Startup: Problem (BOOTSTRAP_TRUNCATED, observed)" in text
     for part in ("rawChars=31000", "2026.9.6", "Not checked yet.", "0000000000000007:3-8", "write OK"):
         assert part in text

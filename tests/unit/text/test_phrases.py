@@ -1,4 +1,5 @@
 import json
+import re
 
 import pytest
 from hypothesis import given
@@ -89,7 +90,7 @@ def test_a_message_is_found_exactly_when_a_file_with_its_words_would_be(texts, w
 
 
 def test_the_letters_that_folding_passes_over_would_stay_as_they_are():
-    passed_over = "".join(words._ALWAYS_PLAIN.findall("".join(map(chr, range(0xD800)))))
+    passed_over = "".join(re.findall(words._ALWAYS_PLAIN, "".join(map(chr, range(0xD800)))))
     assert [letter for letter in passed_over if words._fold_letter(letter) != letter] == []
 
 

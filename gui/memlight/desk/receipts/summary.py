@@ -10,12 +10,12 @@ from memlight.model.language import _
 from memlight.model.vocabulary import Confidence, Light
 
 
-def summary(diagnosis: Diagnosis) -> str:
-    """Describes a diagnosis in the catalogue's words, as free of content as a receipt."""
+def summary(diagnosis: Diagnosis, verdict: str) -> str:
+    """Describes a diagnosis, as free of content as a receipt. `verdict` is its headline."""
     receipt = content(diagnosis)
     lines = [
         _("Memlight {version} report", version=receipt["memlight"]),
-        _("Verdict: {verdict}", verdict=receipt["verdict"]),
+        _("Verdict: {verdict}", verdict=verdict),
         _(
             "Checked: {time}, at depth {depth}, as a {kind} session",
             time=receipt["checkedAt"],

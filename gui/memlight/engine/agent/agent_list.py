@@ -16,7 +16,9 @@ from memlight.model.work import Refused
 def _entry(installation: Installation) -> ProfileEntry:
     profile, roster = installation.profile, installation.roster
     members = sorted(roster.members, key=lambda member: member is not roster.default)
-    agents = tuple(AgentEntry(Target(profile.state_dir, member.id), member.name) for member in members)
+    agents = tuple(
+        AgentEntry(Target(profile.state_dir, member.id), roster.name_of(member)) for member in members
+    )
     problem = installation.problem
     token = token_name(Target(profile.state_dir, ""))
     return ProfileEntry(profile.name, profile.state_dir, str(problem) if problem else None, agents, token)

@@ -5,8 +5,9 @@ from datetime import datetime
 from msgspec import structs
 
 from memlight.api.chats import ChatQuote, ContextState, LookupOutcome, Speaker, WriteOutcome
+from memlight.engine.agent.snapshot import AgentSnapshot
 from memlight.engine.chats.outcome import MessageOutcome, excerpt, has_words
-from memlight.engine.openclaw.chats.keys import ChatKind
+from memlight.engine.openclaw.chats.keys import ChatKey, ChatKind
 from memlight.engine.openclaw.chats.transcript import EndCause
 from memlight.model.language import _, ngettext
 from memlight.model.visible import one_line, visible
@@ -26,8 +27,9 @@ def _when(at: datetime) -> str:
     return _("on {day} at {time}", day=day, time=f"{local:%H:%M}")
 
 
-def _where(fate: MessageOutcome) -> str:
-    room = fate.turn.room
+def where(room: ChatKey) -> str:
+    if room.kind is ChatKind.AUTOMATIC:
+        return _("in a job of its own")
     if room.kind is ChatKind.GROUP:
         phrase = _("in a group on {service}") if room.channel else _("in a group")
     elif room.kind is ChatKind.DIRECT and room.channel:
@@ -37,14 +39,14 @@ def _where(fate: MessageOutcome) -> str:
     return phrase.format(service=_short(room.service, 30))
 
 
-def _agent(fate: MessageOutcome) -> str:
+def agent_name(snapshot: AgentSnapshot) -> str:
     """The agent's name, or “the agent” if it has only an id."""
-    member = fate.snapshot.agent.member
-    return _("the agent") if member.name == member.id else _short(member.name, 40)
+    name = snapshot.agent.name
+    return _("the agent") if name == snapshot.agent.id else _short(name, 40)
 
 
 def _sentence(template: str, fate: MessageOutcome, **more: str) -> str:
-    text = template.format(agent=_agent(fate), **more)
+    text = template.format(agent=agent_name(fate.snapshot), **more)
     return text[:1].upper() + text[1:] if template.startswith("{agent}") else text
 
 
@@ -53,7 +55,7 @@ def _lead(fate: MessageOutcome, by_owner: str, by_someone: str) -> str:
     if fate.turn.sender:
         who = _("Someone named “{name}”", name=_short(fate.turn.sender, 40))
     template = by_owner if fate.speaker is Speaker.OWNER else by_someone
-    return _sentence(template, fate, who=who, when=_when(fate.turn.at), where=_where(fate))
+    return _sentence(template, fate, who=who, when=_when(fate.turn.at), where=where(fate.turn.room))
 
 
 def _answered(fate: MessageOutcome) -> str:
@@ -120,6 +122,11 @@ def statement(fate: MessageOutcome, asked: MessageOutcome | None = None) -> Chat
 
 def message(fate: MessageOutcome) -> ChatQuote:
     """A message with its answer, and no verdict on it."""
+    if not fate.turn.text:
+        lead = _sentence(
+            _("{agent} did this {when}, with no message from a person:"), fate, when=_when(fate.turn.at)
+        )
+        return ChatQuote(lead, visible(excerpt(fate.masked(fate.turn.answer))), "")
     lead = _lead(fate, _("You told {agent} {when}, {where}:"), _("{who} told {agent} {when}, {where}:"))
     return ChatQuote(lead, visible(fate.shown), _answered(fate))
 

@@ -9,11 +9,15 @@ from msgspec import Struct, structs
 from memlight.api.report import Exchange
 from memlight.engine.agent.search_subject import SearchSubject
 from memlight.engine.agent.snapshot import CANARY, AgentSnapshot, digest_of
+from memlight.engine.agent.startup_lines import PassageSpan, is_always_given
 from memlight.engine.openclaw.agent import relevant_settings
 from memlight.engine.openclaw.errors import CheckUnavailable, attempt
+from memlight.engine.openclaw.memory.trust import MEMORY
 from memlight.engine.openclaw.runtime.answers import PromptReport, SearchResults
+from memlight.engine.text.words import keywords
 from memlight.model.evidence import Unknown
 from memlight.model.recall import Recall
+from memlight.model.records import Decision, Tracked
 from memlight.model.vocabulary import Confidence, Depth, Reason, Route
 
 
@@ -38,10 +42,20 @@ def search_digest(snapshot: AgentSnapshot, subjects: Iterable[SearchSubject]) ->
     paths = {subject.path for subject in own}
     ids = [subject.query.lower() for subject in own if subject.exact]
 
+    def entries() -> str:
+        text, places = snapshot.notes[MEMORY], snapshot.locations
+        if any(each.id not in places for each in own if each.path == MEMORY):
+            return text
+        tracked = [
+            places[each.id].text for each in own if each.id in places and places[each.id].path == MEMORY
+        ]
+        return ascii((tracked, [text.lower().count(each) for each in ids]))
+
     def related() -> list[tuple[str, str]]:
         notes = snapshot.notes
         return sorted(
-            (name, digest)
+            # OpenClaw indexes MEMORY.md entry by entry, so a save leaves the others as they were.
+            (name, entries() if name == MEMORY else digest)
             for name, digest in notes.hashes.items()
             if name in paths or (ids and any(map(notes[name].lower().__contains__, ids)))
         )
@@ -49,6 +63,25 @@ def search_digest(snapshot: AgentSnapshot, subjects: Iterable[SearchSubject]) ->
     agent, records = snapshot.agent, snapshot.preferences.records
     return digest_of(
         relevant_settings.on_search(agent), agent.release, snapshot.workspace, records, attempt(related)
+    )
+
+
+def decision_digest(snapshot: AgentSnapshot) -> bytes:
+    """A digest of what a test of the decisions depends on. A save about something else does not change it."""
+
+    def bearing_on(record: Tracked, decision: Decision) -> object:
+        place, words = snapshot.locations[record.id], keywords(decision.action)
+        span = PassageSpan(place.path, place.first_line, place.last_line)
+        lines = (line for file in snapshot.files.values() for line in file.text.split("\n"))
+        related = [line for line in lines if 2 * len(words & keywords(line)) > len(words)]
+        return record, place.path, place.text, is_always_given(snapshot, span), related
+
+    def decisions() -> list[object]:
+        return [bearing_on(each, each.decision) for each in snapshot.preferences.records if each.decision]
+
+    agent = snapshot.agent
+    return digest_of(
+        relevant_settings.on_startup(agent), agent.release, snapshot.workspace, attempt(decisions)
     )
 
 
@@ -73,6 +106,7 @@ class Observations(Struct, kw_only=True):
     startup_digest: bytes = b""
     search_digest: bytes = b""
     index_digest: bytes = b""
+    decision_digest: bytes = b""
     route: Route | None = None
     workspace: Path | None = None
     failure: CheckUnavailable | None = None  # OpenClaw could not be asked at all
@@ -111,8 +145,9 @@ class Observations(Struct, kw_only=True):
             valid.searches = self.searches and outdated
         if self.recall and (recall_digest(snapshot) != self.recall_digest or snapshot.at - self.at >= LASTS):
             valid.recall = None
-        if not (startup_holds and search_holds and snapshot.at - (self.probed_at or self.at) < LASTS):
-            valid.probes = self.probes and outdated
+        is_fresh = snapshot.at - (self.probed_at or self.at) < LASTS
+        if self.probes and not (is_fresh and decision_digest(snapshot) == self.decision_digest):
+            valid.probes = outdated
         return valid
 
     def unknown(self, error: CheckUnavailable) -> Unknown:

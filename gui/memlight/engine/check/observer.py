@@ -14,6 +14,7 @@ from memlight.engine.check.observations import (
     LASTS,
     DecisionResult,
     Observations,
+    decision_digest,
     index_digest,
     recall_digest,
     search_digest,
@@ -75,6 +76,7 @@ def observe(
                 seen = Observations(depth=depth, at=seen.at, workspace=seen.workspace, route=seen.route)
                 seen.startup_digest = snapshot.startup_digest
             subjects = [*tracked_subjects(snapshot), *extra]
+            seen.decision_digest = decision_digest(snapshot)
             seen.subjects = seen.subjects or tuple(subjects)
             seen.search_digest = search_digest(snapshot, subjects)
             try:

@@ -12,6 +12,7 @@ from memlight.engine.check.observations import (
     LASTS,
     DecisionResult,
     Observations,
+    decision_digest,
     index_digest,
     recall_digest,
     search_digest,
@@ -54,8 +55,7 @@ class _Answers(Struct, frozen=True):
 
 
 class _Decision(_Proof, frozen=True, kw_only=True):
-    startup_digest: bytes
-    search_digest: bytes
+    digest: bytes = b""
     canary: SearchSubject | None
     answers: dict[str, _Answers]
 
@@ -91,6 +91,13 @@ def _load(snapshot: AgentSnapshot) -> _Proofs:
 def _at_its_place(subject: SearchSubject, found: SearchResults) -> SearchResults:
     hits = tuple(structs.replace(hit, snippet="") for hit in found.hits if subject.is_at(hit))
     return SearchResults(hits, found.keyword_only)
+
+
+def _moved_to(subject: SearchSubject, found: SearchResults) -> SearchResults:
+    """The stored hits, at the lines to which later saves have pushed the passage."""
+    lines = {"start_line": subject.first_line, "end_line": subject.last_line}
+    hits = (hit if subject.is_at(hit) else structs.replace(hit, **lines) for hit in found.hits)
+    return structs.replace(found, hits=tuple(hits))
 
 
 def _all_passed(subjects: list[SearchSubject], found: Mapping[str, SearchResults]) -> bool:
@@ -132,8 +139,7 @@ def _updated(old: _Proofs, snapshot: AgentSnapshot, seen: Observations, route: R
         decision = _Decision(
             at=seen.probed_at or seen.at,
             route=route,
-            startup_digest=seen.startup_digest,
-            search_digest=digest,
+            digest=seen.decision_digest,
             canary=canary,
             answers={
                 name: _Answers(each.right, each.wrong, each.calls, each.tokens)
@@ -179,7 +185,7 @@ def keep_group_tools(snapshot: AgentSnapshot, settings: str, tools: tuple[str, .
     _document(snapshot).update_if_possible(added)
 
 
-def _holds(proof: _Search | _Decision, snapshot: AgentSnapshot) -> bool:
+def _holds(proof: _Search, snapshot: AgentSnapshot) -> bool:
     fresh = snapshot.at - proof.at < LASTS
     return fresh and proof.search_digest == search_digest(snapshot, tracked_subjects(snapshot))
 
@@ -200,15 +206,20 @@ def add_search(seen: Observations, snapshot: AgentSnapshot, route: Route | None 
     ):
         return False
     _add_subjects(seen, snapshot, proof.canary)
-    seen.searched_at, seen.searches, seen.route = proof.at, proof.found, seen.route or proof.route
+    places = {subject.id: subject for subject in seen.subjects}
+    seen.searches = {
+        name: _moved_to(places[name], found) for name, found in proof.found.items() if name in places
+    }
+    seen.searched_at, seen.route = proof.at, seen.route or proof.route
     seen.index_problem, seen.canary_read_back = proof.index_problem, proof.canary_read_back
     return True
 
 
 def add_decision(seen: Observations, snapshot: AgentSnapshot) -> None:
     proof = _load(snapshot).decision
-    has_same_startup = proof is not None and proof.startup_digest == snapshot.startup_digest
-    if proof and has_same_startup and seen.probes is None and _holds(proof, snapshot):
+    is_wanted = proof and seen.probes is None and snapshot.at - proof.at < LASTS
+    if proof and is_wanted and proof.digest == decision_digest(snapshot):
+        seen.decision_digest = proof.digest
         _add_subjects(seen, snapshot, proof.canary)
         seen.depth, seen.probed_at = Depth.SESSION, proof.at
         seen.probes = {

@@ -6,6 +6,7 @@ from msgspec import structs
 
 from memlight.api.report import RecordRow
 from memlight.engine.agent.snapshot import AgentSnapshot
+from memlight.engine.agent.startup_lines import PassageSpan
 from memlight.engine.check import spans
 from memlight.engine.check.layers import decision, search
 from memlight.engine.check.observations import Observations
@@ -35,7 +36,7 @@ class RecordRows:
     def _later_lights(self, record: Tracked, place: RecordLocation) -> list[Finding]:
         snapshot, seen, whole, overall = self._snapshot, self._seen, self._whole, self._overall
         own = structs.replace(seen, subjects=tuple(each for each in seen.subjects if each.id == record.id))
-        span = spans.PassageSpan(place.path, place.first_line, place.last_line)
+        span = PassageSpan(place.path, place.first_line, place.last_line)
         startup = whole[Layer.BOOTSTRAP]
         started = attempt_or(startup, spans.at_startup, snapshot, seen, startup, span)
         found = attempt(search.gather, snapshot, own)

@@ -1,40 +1,13 @@
 """An agent's evidence, narrowed to a few lines of one file. The same classifier then judges it."""
 
-from msgspec import Struct
-
 from memlight.engine.agent.snapshot import AgentSnapshot
+from memlight.engine.agent.startup_lines import PassageSpan, is_cut, startup_file
 from memlight.engine.check.layers.bootstrap import require_known_runtime
 from memlight.engine.check.layers.startup_causes import garbled_others
 from memlight.engine.check.observations import Observations
-from memlight.engine.openclaw.memory.startup import LoadedFile, WithheldReason, cut_lines
+from memlight.engine.openclaw.memory.startup import WithheldReason
 from memlight.engine.openclaw.memory.trust import MEMORY
 from memlight.model import evidence as e
-
-
-class PassageSpan(Struct, frozen=True):
-    path: str
-    first_line: int
-    last_line: int
-
-    def meets(self, lines: frozenset[int]) -> bool:
-        return not lines.isdisjoint(range(self.first_line, self.last_line + 1))
-
-
-def startup_file(snapshot: AgentSnapshot, path: str) -> LoadedFile | None:
-    known = path in snapshot.files
-    return next((file for file in snapshot.startup.files if file.name == path), None) if known else None
-
-
-def _is_cut(snapshot: AgentSnapshot, file: LoadedFile, span: PassageSpan) -> bool:
-    return span.meets(cut_lines(snapshot.files[file.name].text, file.cut))
-
-
-def is_always_given(snapshot: AgentSnapshot, span: PassageSpan) -> bool:
-    """Whether the files predict that every new chat starts with these lines."""
-    file = startup_file(snapshot, span.path)
-    return bool(
-        file and file.pasted and not (_is_cut(snapshot, file, span) or span.meets(file.filtered_lines))
-    )
 
 
 def at_startup(
@@ -53,7 +26,7 @@ def at_startup(
     if not (file := startup_file(snapshot, span.path)):
         return e.Inapplicable(at=whole.at, confidence=whole.confidence)
     require_known_runtime(snapshot, seen)
-    status = e.Injection.TRUNCATED if file.pasted and _is_cut(snapshot, file, span) else e.Injection.PRESENT
+    status = e.Injection.TRUNCATED if file.pasted and is_cut(snapshot, file, span) else e.Injection.PRESENT
     return e.BootstrapEvidence(
         at=whole.at,
         confidence=whole.confidence,

@@ -7,8 +7,8 @@ from msgspec import structs
 
 from memlight.engine.agent.search_subject import SearchSubject
 from memlight.engine.agent.snapshot import CANARY, AgentSnapshot
+from memlight.engine.agent.startup_lines import PassageSpan, is_always_given
 from memlight.engine.check.newness import is_new
-from memlight.engine.check.spans import PassageSpan, is_always_given
 from memlight.engine.openclaw.errors import attempt, attempt_or
 from memlight.engine.openclaw.memory.first_run import ends_first_run
 from memlight.engine.openclaw.memory.trust import MEMORY

@@ -32,12 +32,16 @@ def _allow(state: EngineState, request: AllowAutoCheck, job: Job) -> None:
 def _ask(state: EngineState, request: RunAutoCheck, job: Job) -> None:
     before = latest(state, request.target, job, lasting=True)
     snapshot = before.snapshot
-    if not (snapshot and auto_check.is_due(before)):
+    is_due = auto_check.is_due(before)
+    if not (snapshot and (is_due or auto_check.lags(before))):
         return
     # Noted first: where that fails, nothing would hold the limit.
     ledger = auto_check.ledger(snapshot)
-    ledger.update(lambda old: old.once_more(snapshot.at))
+    ledger.update(lambda old: old.once_more(snapshot.at) if is_due else old)
+    ledger.set(caught_up=before.diagnosis.snapshot)
     attempt(auto_check.catch_up, snapshot, job)  # the check tells of whatever kept it from working
+    if not is_due:
+        return
     anew = snapshot.at - before.diagnosis[Layer.SEARCH].checked_at >= auto_check.DAY
     report = runner.check(state.services, request.target, Depth.RUNTIME, job, search_anew=anew, lasting=True)
     build_on(state, report)

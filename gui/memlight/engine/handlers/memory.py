@@ -10,6 +10,7 @@ from memlight.api.review import ReviewMemory, Suggestion
 from memlight.engine.agent.recipients import where_words_go
 from memlight.engine.agent.snapshot import AgentSnapshot
 from memlight.engine.handlers.state import EngineState, handles
+from memlight.engine.memory.pages import earlier_page, present_page
 from memlight.engine.memory.reach import ReachMap
 from memlight.engine.memory.review import Reviewer
 from memlight.model.work import Job
@@ -25,8 +26,13 @@ def _list(state: EngineState, request: ListMemory, job: Job) -> MemoryFiles:
 @handles(ReadMemory)
 def _read(state: EngineState, request: ReadMemory, job: Job) -> FileText:
     job.stop_if_cancelled()
-    return ReachMap(AgentSnapshot(state.services, request.target)).read(
-        request.path, for_editing=request.for_editing
+    snapshot = AgentSnapshot(state.services, request.target)
+    if request.for_editing:
+        return ReachMap(snapshot).read(request.path, for_editing=True)
+    return (
+        earlier_page(snapshot, request.path, request.day)
+        if request.day
+        else present_page(snapshot, request.path)
     )
 
 

@@ -2,7 +2,9 @@
 
 from memlight.engine.handlers import (
     auto_check,  # noqa: F401
+    changes,  # noqa: F401
     chats,  # noqa: F401
+    edits,  # noqa: F401
     machines,  # noqa: F401
     memory,  # noqa: F401
     records,  # noqa: F401

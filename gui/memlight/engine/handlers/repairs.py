@@ -1,5 +1,7 @@
 """Handles the requests about repairs and their undo."""
 
+from collections.abc import Iterable
+from itertools import islice
 from pathlib import Path
 
 from msgspec import structs
@@ -13,6 +15,7 @@ from memlight.api.repairs import (
     BeginRepair,
     BeginUndo,
     ChangeChoices,
+    EditedWords,
     Preview,
     RepairResult,
     RepairStart,
@@ -31,6 +34,8 @@ from memlight.engine.repair.preparation import depth_for
 from memlight.engine.repair.proof.edits import changed_lines
 from memlight.engine.repair.specs import RepairFlag, has_flag
 from memlight.engine.text.keys import find_keys, has_mask, masked_with
+from memlight.engine.text.outline import split_lead
+from memlight.engine.text.page import plain
 from memlight.engine.trace.passage import TRACED, Passage
 from memlight.engine.trace.secrets import as_written
 from memlight.model.actions import ACTIONS
@@ -40,6 +45,8 @@ from memlight.model.steps import ChangeFile, Regular, Step
 from memlight.model.target import Target
 from memlight.model.vocabulary import Action, Depth
 from memlight.model.work import Job, NothingToDo, Refused
+
+_MOST_LINES, _LONGEST_LINE = 6, 300
 
 
 def _steps(plan: Plan) -> list[tuple[str, Step]]:
@@ -66,6 +73,19 @@ def _diff(step: Step) -> str:
     return masked_with(diff, (key for file in files for key in find_keys(file.decode("utf-8", "replace"))))
 
 
+def _edited_words(plan: Plan) -> EditedWords:
+    states = (x for step in plan.steps if isinstance(step, ChangeFile) for x in (step.before, step.after))
+    files = (each.content.decode("utf-8", "replace") for each in states if isinstance(each, Regular))
+    keys, changes = [key for text in files for key in find_keys(text)], changed_lines(plan).values()
+
+    def shown(lines: Iterable[str]) -> tuple[str, ...]:
+        texts = (split_lead(masked_with(line, keys))[2] for line in islice(lines, _MOST_LINES))
+        return tuple(plain(text)[:_LONGEST_LINE] for text in texts)
+
+    removed, added = (shown(line for change in changes for line in change[side]) for side in (1, 0))
+    return EditedWords(removed, added)
+
+
 def preview_of(plan: Plan, handle: int, must_name: Action | None = None) -> Preview:
     """Describes a plan without its steps' content, which holds whole files and the config's secrets."""
     return Preview(
@@ -81,6 +101,7 @@ def preview_of(plan: Plan, handle: int, must_name: Action | None = None) -> Prev
         gist=_gist(plan),
         is_grave=has_flag(plan.action, RepairFlag.GRAVE),
         shows_diffs=has_flag(plan.action, RepairFlag.SHOWS_DIFFS),
+        edit=_edited_words(plan) if has_flag(plan.action, RepairFlag.INSTANT) else None,
         must_name=must_name,
     )
 

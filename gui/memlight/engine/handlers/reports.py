@@ -17,7 +17,7 @@ from memlight.engine.text.keys import find_keys, masked_with
 from memlight.engine.watch import auto_check
 from memlight.files.paths import read_text
 from memlight.model.target import Target
-from memlight.model.vocabulary import Depth, Layer, Light, SessionKind
+from memlight.model.vocabulary import Depth, Layer, Light, Route, SessionKind
 from memlight.model.work import Job
 
 
@@ -28,6 +28,12 @@ def _as_shown(snapshot: AgentSnapshot, row: RecordRow) -> RecordRow:
         keys = list(find_keys(read_text(snapshot.workspace / row.tracked.path)))
     tracked = structs.replace(row.tracked, text=masked_with(row.tracked.text, keys))
     return structs.replace(row, tracked=tracked, diff=row.diff and masked_with(row.diff, keys))
+
+
+def _consented_depth(report: Report) -> Depth:
+    snapshot = report.snapshot
+    has_consent = snapshot and snapshot.kept.switches.load().canary_announced
+    return Depth.RUNTIME if snapshot and has_consent and snapshot.agent.installation.program else Depth.FILES
 
 
 def as_result(report: Report) -> CheckResult:
@@ -47,6 +53,10 @@ def as_result(report: Report) -> CheckResult:
         records=tuple(rows),
         questions_summary=summary(rows, answers),
         cut_map=report.cut_map,
+        consented_depth=_consented_depth(report),
+        has_stopped=bool(
+            snapshot and diagnosis.route is Route.GATEWAY and not auto_check.has_gateway(snapshot)
+        ),
         asks_about_versions=bool(switches and not (switches.keep_versions or switches.versions_chosen)),
         caveat=untested_notice(snapshot)
         if snapshot and diagnosis[Layer.WORKSPACE].light is Light.PASS
@@ -70,7 +80,7 @@ def _conclude(state: EngineState, report: Report, *, attended: bool) -> CheckRes
     return check_result
 
 
-def _lean(report: Report) -> Report:
+def without_snapshot(report: Report) -> Report:
     """Drops the snapshot from a report, since it holds every note's text."""
     return Report(
         target=report.target,
@@ -83,7 +93,7 @@ def _lean(report: Report) -> Report:
 def build_on(state: EngineState, report: Report) -> None:
     """Keeps this report, so that later checks of the files start from what OpenClaw said."""
     with state.lock:
-        state.deep[report.target] = _lean(report)
+        state.deep[report.target] = without_snapshot(report)
 
 
 def deep_result(state: EngineState, report: Report) -> CheckResult:
@@ -101,7 +111,7 @@ def latest(state: EngineState, target: Target, job: Job, *, lasting: bool) -> Re
     with state.lock:
         # A deeper check may have ended meanwhile.
         if state.deep.get(target) is earlier and report.diagnosis.depth is not Depth.FILES:
-            state.deep[target] = _lean(report)
+            state.deep[target] = without_snapshot(report)
     return report
 
 

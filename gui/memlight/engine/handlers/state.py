@@ -18,24 +18,26 @@ from memlight.model.work import Job, Refused
 
 if TYPE_CHECKING:
     from memlight.engine.chats.chat_search import ChatSearch
+    from memlight.engine.repair.procedure import SavedEdit
     from memlight.engine.repair.undo import UndoPlan
     from memlight.engine.trace.finder import Finder
 
 T = TypeVar("T")
-MOST_HANDLES = 6
+MOST_HANDLES, MOST_UNPROVED = 6, 30
 
 
 class Handles(Generic[T]):
     """Keeps the last few values under random handles, so that one from an earlier engine fails."""
 
-    def __init__(self) -> None:
+    def __init__(self, most: int = MOST_HANDLES) -> None:
+        self._most = most
         self._held: dict[int, T] = {}
         self._lock = threading.Lock()
 
     def put(self, value: T) -> int:
         handle = int.from_bytes(os.urandom(6))
         with self._lock:
-            self._held = dict([*self._held.items(), (handle, value)][-MOST_HANDLES:])
+            self._held = dict([*self._held.items(), (handle, value)][-self._most :])
         return handle
 
     def get(self, handle: int, *, last_time: bool = False) -> T:
@@ -60,6 +62,7 @@ class EngineState:
         self.finder: Finder | None = None
         self.chat_search: tuple[Target, ChatSearch] | None = None
         self.plans: Handles[tuple[Report, Plan, bool]] = Handles()  # with whether the action was named
+        self.edits: Handles[SavedEdit] = Handles(MOST_UNPROVED)
         self.undos: Handles[tuple[Target, UndoPlan]] = Handles()
 
     def current_finder(self, target: Target) -> "Finder | None":

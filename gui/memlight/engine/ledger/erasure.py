@@ -9,6 +9,7 @@ from msgspec import structs
 
 from memlight.engine.agent.snapshot import AgentSnapshot
 from memlight.engine.ledger.ledger import Ledger
+from memlight.engine.ledger.passage_finder import PassageFinder
 from memlight.engine.ledger.repairs import set_aside_copies
 from memlight.engine.ledger.tables import LedgerTables
 from memlight.engine.openclaw.memory.trust import GUARDED
@@ -105,19 +106,33 @@ class _JournalScrubber:
                 journal.rewrite(entry, steps)
 
 
+def _drop_changes(tables: LedgerTables, paths: set[str]) -> None:
+    """Drops the keys of the passages that are no longer kept, from which a short one could be guessed."""
+    finder = PassageFinder(tables)
+    for row in (row for path in paths for row in tables.changes.about(path)):
+        if not all(finder.anywhere(row.path, key) for key in (row.new, row.old) if key):
+            tables.changes.drop([row.id])
+        elif row.rival and not finder.anywhere(row.rival_path, row.rival):
+            tables.changes.drop_rival(row.id)
+
+
 def _scrub_ledger(tables: LedgerTables, forgotten: Forgotten) -> None:
+    scrubbed_paths = set()
     for removal in tables.removals():
         if clean := scrub(forgotten, removal.content):
+            scrubbed_paths.add(removal.path)
             moved = ((mark, clean.places[mark.line]) for mark in removal.marks)
             marks = [structs.replace(mark, line=line) for mark, line in moved if line is not None]
             tables.put_removal(structs.replace(removal, content=clean.content, marks=marks))
     for path in tables.paths():
         if (file := tables.file(path)) and (clean := scrub(forgotten, file.content)):
+            scrubbed_paths.add(path)
             ages = [age for age, line in zip(file.ages, clean.places, strict=False) if line is not None]
             tables.put_file(structs.replace(file, content=clean.content, ages=ages), hash="")
     for path in GUARDED:
         if trusted := tables.last_trusted(path):
             tables.set_last_trusted(path, scrubbed(forgotten, trusted))
+    _drop_changes(tables, scrubbed_paths)
     tables.set_state(structs.replace(tables.state(), digest="?"))
 
 

@@ -7,6 +7,7 @@ from contextlib import suppress
 
 from memlight.engine.agent.snapshot import AgentSnapshot, digest_of
 from memlight.engine.ledger import ledger, rules
+from memlight.engine.ledger.change_recorder import ChangeRecorder
 from memlight.engine.ledger.migration import ANY_WORKSPACE
 from memlight.engine.ledger.reachable import find_elsewhere, is_memory
 from memlight.engine.ledger.removals import FileChange, RemovedText, own_passages, stored_file, weight
@@ -96,6 +97,9 @@ class Recorder:
         self._sizes: dict[str, int] = {}  # of the files that lost a passage, as they are now
         self._just_gone: dict[str, Set[Block]] = {}
         self._emptied = False
+        # At a first look, and in another folder, nothing is news.
+        is_followed = self._last.workspace == workspace_id(snapshot) and self._last.at
+        self._news = ChangeRecorder(snapshot, tables, self._repairs) if is_followed else None
 
     def record(self) -> None:
         tables, open_losses = self._tables, self._open_losses()
@@ -103,6 +107,8 @@ class Recorder:
             self._take_index_as_before()
         for path, hash in self._changes().items():
             self._record_file(path, hash)
+        if self._news:
+            self._news.save()
         for loss in open_losses:
             for removal in tables.removals_of(loss):
                 self._look_for(removal, loss)
@@ -118,7 +124,10 @@ class Recorder:
             running, default=max((e.number for e in self._repairs), default=self._last.last_repair)
         )
         digest = "?" if self._busy else files_digest(self._snapshot)
-        tables.set_state(LedgerState(workspace_id(self._snapshot), digest, self._now.look, last_repair))
+        looked_at = self._last.at if self._busy and self._last.at else self._now.at
+        tables.set_state(
+            LedgerState(workspace_id(self._snapshot), digest, self._now.look, last_repair, looked_at)
+        )
 
     def _open_losses(self) -> list[str]:
         settled = self._snapshot.kept.losses.load().versions
@@ -172,6 +181,12 @@ class Recorder:
         except OSError:
             return
         tables, old = self._tables, self._tables.file(path)
+        # A file whose copy had to make room cannot be compared.
+        news = (
+            self._news
+            if self._news and not self._news.is_full and (old or not tables.has_file(path))
+            else None
+        )
         if content is None:
             tables.drop_file(path)
         else:
@@ -182,8 +197,12 @@ class Recorder:
             if self._last.workspace is not None:
                 self._earlier[path] = old.content if old else b""
         is_appended = old and content and old.content.endswith(b"\n") and content.startswith(old.content)
-        if old and not is_appended:
-            self._record_removal(old, content or b"")
+        if news or (old and not is_appended):
+            change = FileChange(old or StoredFile(path, b"", (), self._now), content or b"")
+            if old and not is_appended:
+                self._record_removal(change)
+            if news:
+                news.add(change, content or b"")
 
     def _take_index_as_before(self) -> None:
         """At the first look, records what the index holds and the files have lost."""
@@ -193,11 +212,11 @@ class Recorder:
                 if is_memory(path) and not path.startswith(self._unseen):
                     indexed = indexed_text(snapshot.agent, path).encode()
                     old = stored_file(path, indexed, None, Stamp(0, 0), trusted=False)
-                    self._record_removal(old, self._read(path) or b"")
+                    self._record_removal(FileChange(old, self._read(path) or b""))
 
-    def _record_removal(self, old: StoredFile, content: bytes) -> None:
-        change = FileChange(old, content)
-        if not change.gone and (content or not old.content.strip()):
+    def _record_removal(self, change: FileChange) -> None:
+        old = change.old
+        if not change.gone and (change.after.text or not old.content.strip()):
             return
         meant, by_dreaming = self._taken_out.get(old.path, {}), change.dropped_by_dreaming()
 

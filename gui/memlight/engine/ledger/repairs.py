@@ -32,20 +32,36 @@ def being_written(entries: Iterable[JournalEntry], workspace: Path) -> set[str]:
     return {path for entry in running for path, _step in _in_workspace(entry, workspace)}
 
 
+def _in_effect(
+    entries: Iterable[JournalEntry], workspace: Path
+) -> Iterator[tuple[JournalEntry, str, ChangeFile]]:
+    for entry in entries:
+        took_effect = entry.status not in (EntryStatus.RUNNING, EntryStatus.ROLLED_BACK)
+        for path, step in _in_workspace(entry, workspace) if took_effect else ():
+            if isinstance(step, ChangeFile):
+                yield entry, path, step
+
+
+def lines_written(entries: Iterable[JournalEntry], workspace: Path) -> dict[str, tuple[set[str], set[str]]]:
+    """By file, the stripped lines that any of these entries put in, and those that any took out."""
+    found: dict[str, tuple[set[str], set[str]]] = {}
+    for _entry, path, step in _in_effect(entries, workspace):
+        before, after = _lines(step.before), _lines(step.after)
+        put_in, removed = found.setdefault(path, (set(), set()))
+        put_in.update(after - before)
+        removed.update(before - after)
+    return found
+
+
 def taken_out(entries: Iterable[JournalEntry], workspace: Path) -> dict[str, dict[str, RemovalKind]]:
     """By file, each stripped line that is out after these entries, which come oldest first."""
     removed: dict[str, dict[str, RemovalKind]] = defaultdict(dict)
-    for entry in entries:
-        took_effect = entry.status not in (EntryStatus.RUNNING, EntryStatus.ROLLED_BACK)
+    for entry, path, step in _in_effect(entries, workspace):
         is_meant = entry.status is EntryStatus.APPLIED and not entry.undoes
-        for path, step in _in_workspace(entry, workspace) if took_effect else ():
-            if isinstance(step, ChangeFile):
-                before, after = _lines(step.before), _lines(step.after)
-                for line in after - before:
-                    removed[path].pop(line, None)
-                removed[path] |= dict.fromkeys(
-                    before - after, RemovalKind.OWNER if is_meant else RemovalKind.EXCUSED
-                )
+        before, after = _lines(step.before), _lines(step.after)
+        for line in after - before:
+            removed[path].pop(line, None)
+        removed[path] |= dict.fromkeys(before - after, RemovalKind.OWNER if is_meant else RemovalKind.EXCUSED)
     return removed
 
 

@@ -1,4 +1,4 @@
-"""The ledger's rows, and all the SQL that reads and writes them.
+"""The ledger's rows, and the SQL that reads and writes them.
 
 A passage that is present is kept as part of its file's text, with the time at which each line appeared.
 One that is gone is kept in a removal: an excerpt of the file as it was, with a mark on each such passage.
@@ -14,6 +14,7 @@ from typing import NamedTuple
 import msgspec
 from msgspec import Struct
 
+from memlight.engine.ledger.change_table import CHANGES_SCHEMA, ChangeTable
 from memlight.engine.openclaw.memory.trust import GUARDED
 
 FORMAT = 1
@@ -21,7 +22,7 @@ SCHEMA = f"""
     PRAGMA auto_vacuum = FULL;
     BEGIN IMMEDIATE;
     CREATE TABLE IF NOT EXISTS state (
-        one INTEGER PRIMARY KEY, workspace TEXT, digest TEXT, look INTEGER, last_repair INTEGER
+        one INTEGER PRIMARY KEY, workspace TEXT, digest TEXT, look INTEGER, last_repair INTEGER, at REAL
     );
     CREATE TABLE IF NOT EXISTS files (
         path TEXT PRIMARY KEY, hash TEXT, look INTEGER, at REAL, trusted INTEGER, ages BLOB, packed BLOB
@@ -37,6 +38,7 @@ SCHEMA = f"""
         fate TEXT, loss TEXT, PRIMARY KEY (removal, line)
     ) WITHOUT ROWID;
     CREATE INDEX IF NOT EXISTS marks_by_loss ON marks (loss) WHERE loss IS NOT NULL;
+    {CHANGES_SCHEMA}
     PRAGMA user_version = {FORMAT};
     COMMIT;
 """
@@ -71,6 +73,7 @@ class LedgerState(Struct, frozen=True):
     digest: str = ""  # of the files at the last look
     look: int = 0
     last_repair: int = 0  # the number of the last journal entry that is accounted for
+    at: float = 0  # of the last look
 
 
 class StoredFile(Struct, frozen=True):
@@ -132,14 +135,15 @@ class LedgerTables:
 
     def __init__(self, database: sqlite3.Connection) -> None:
         self._run, self._run_many = database.execute, database.executemany
+        self.changes = ChangeTable(database)
 
     def state(self) -> LedgerState:
         return LedgerState(
-            *self._run("SELECT workspace, digest, look, last_repair FROM state").fetchone() or ()
+            *self._run("SELECT workspace, digest, look, last_repair, at FROM state").fetchone() or ()
         )
 
     def set_state(self, state: LedgerState) -> None:
-        self._run("REPLACE INTO state VALUES (1, ?, ?, ?, ?)", msgspec.structs.astuple(state))
+        self._run("REPLACE INTO state VALUES (1, ?, ?, ?, ?, ?)", msgspec.structs.astuple(state))
 
     def hashes(self) -> Iterable[tuple[str, str]]:
         return self._run("SELECT path, hash FROM files")
@@ -155,12 +159,17 @@ class LedgerTables:
             return None
         return StoredFile(path, unpack(row[0]), _unpack_ages(row[1]), Stamp(*row[2:4]), bool(row[4]))
 
+    def has_file(self, path: str) -> bool:
+        return bool(self._run("SELECT 1 FROM files WHERE path = ?", (path,)).fetchone())
+
     def put_file(self, file: StoredFile, hash: str) -> None:
         row = (file.path, hash, *file.seen, file.trusted, _pack_ages(file.ages), _pack(file.content))
         self._run("REPLACE INTO files VALUES (?, ?, ?, ?, ?, ?, ?)", row)
 
     def rename_file(self, path: str, new_path: str) -> None:
         self._run("UPDATE files SET path = ? WHERE path = ?", (new_path, path))
+        self._run("UPDATE removals SET path = ? WHERE path = ?", (new_path, path))
+        self.changes.rename_file(path, new_path)
 
     def drop_file(self, path: str) -> None:
         self._run("DELETE FROM files WHERE path = ?", (path,))

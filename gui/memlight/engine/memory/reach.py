@@ -7,6 +7,7 @@ from itertools import groupby
 from memlight.api.memory import FileText, MemoryFile, Reach
 from memlight.api.report import Detail
 from memlight.engine.agent.snapshot import CANARY, AgentSnapshot
+from memlight.engine.agent.startup_lines import PassageSpan, startup_file
 from memlight.engine.check import spans
 from memlight.engine.check.layers.search import known_obstacle
 from memlight.engine.check.observations import Observations
@@ -105,9 +106,7 @@ class ReachMap:
     def _at_startup(self, path: str, first: int, last: int) -> _Why:
         """The reach of these lines of a startup file, by the same rules as the Startup light."""
         whole, detail = self._startup
-        own = attempt(
-            spans.at_startup, self._snapshot, self._seen, whole, spans.PassageSpan(path, first, last)
-        )
+        own = attempt(spans.at_startup, self._snapshot, self._seen, whole, PassageSpan(path, first, last))
         if isinstance(own, CheckUnavailable):
             return Reach.UNKNOWN, own.explanation
         finding, file = judge(Layer.BOOTSTRAP, own, {}), self._loaded(path)
@@ -127,7 +126,7 @@ class ReachMap:
         return Reach.ALWAYS, _("Every private chat starts with all of it.")
 
     def _loaded(self, path: str) -> LoadedFile | None:
-        return attempt_or(None, spans.startup_file, self._snapshot, path) if path in GUARDED else None
+        return attempt_or(None, startup_file, self._snapshot, path) if path in GUARDED else None
 
     def of_file(self, path: str) -> _Why:
         if path not in GUARDED:

@@ -17,8 +17,8 @@ def agents_beside(snapshot: AgentSnapshot) -> dict[Target, str]:
     members = sorted(roster.members, key=lambda member: member.id != snapshot.agent.id)
     by_folder = {real(roster.workspace(member)): member for member in reversed(members)}
     chosen = [member for member in members if member in by_folder.values()]
-    others = {Target(snapshot.target.state_dir, each.id): each.name for each in chosen[1:]}
-    return {snapshot.target: chosen[0].name, **others}
+    others = {Target(snapshot.target.state_dir, each.id): roster.name_of(each) for each in chosen[1:]}
+    return {snapshot.target: roster.name_of(chosen[0]), **others}
 
 
 def _all_ticks(plans: Mapping[Target, Plan], names: Mapping[Target, str]) -> list[PickMany]:

@@ -27,6 +27,8 @@ from memlight.engine.store.history import History
 from memlight.model.actions import may_lead
 from memlight.model.language import _
 from memlight.model.plan import Plan
+from memlight.model.steps import SyncIndex
+from memlight.model.target import Target
 from memlight.model.vocabulary import Action, Depth, Layer, Light, Outcome
 from memlight.model.work import Cancelled, Job, Refused
 
@@ -62,9 +64,9 @@ def _merged(services: Services, before: Report, previewed: Plan) -> Plan:
     return again
 
 
-def _check_after(services: Services, before: Report, plan: Plan, job: Job) -> Report | None:
+def _check_after(services: Services, before: Report, plan: Plan, depth: Depth, job: Job) -> Report | None:
     proofs = (SearchSubject(id=f"proof:{proof.path}", **structs.asdict(proof)) for proof in plan.proofs)
-    subjects, depth = [*proofs, *traced_repair.passages(before)], before.diagnosis.depth
+    subjects = [*proofs, *traced_repair.passages(before)]
     copied, anew = has_flag(plan.action, RepairFlag.COPIES), bears_on_search(plan.action, plan.steps)
     with suppress(Cancelled):
         if has_flag(plan.action, RepairFlag.TESTS_RECALL):
@@ -89,12 +91,16 @@ def _judgement(
     return outcome, sentences
 
 
+def _is_sample(services: Services, target: Target) -> bool:
+    """Sample agents can be repaired with no OpenClaw to judge their settings or prove the result."""
+    return is_practice(services) and not services.agent(target).installation.program
+
+
 def _carry_out_for_one(services: Services, before: Report, plan: Plan, job: Job) -> Result:
     target = before.target
     performer = Performer(services, target)
     executor = Executor(services.store.agent(target), performer)
-    # Sample agents can be repaired with no OpenClaw to judge their settings, and none to prove the result.
-    is_sample = is_practice(services) and not services.agent(target).installation.program
+    is_sample = _is_sample(services, target)
     with executor.exclusive():
         if not is_sample:
             performer.validate(plan.steps, job)
@@ -102,7 +108,7 @@ def _carry_out_for_one(services: Services, before: Report, plan: Plan, job: Job)
         uncleared = forget(AgentSnapshot(services, target), plan.forgets, entry.id) if plan.forgets else []
         executor.expire(datetime.now(UTC))
         can_undo = (last := executor.last()) is not None and last.id == entry.id
-        after = _check_after(services, before, plan, job)
+        after = _check_after(services, before, plan, before.diagnosis.depth, job)
     outcome, sentences = _judgement(plan, before, after, performer.notices, is_sample=is_sample)
     if uncleared:
         outcome, sentences = Outcome.NOT_REPAIRED, uncleared
@@ -132,6 +138,50 @@ def _with_remains(snapshot: AgentSnapshot, result: Result, plans: Sequence[Plan]
     return structs.replace(
         result, sentences=tuple(dict.fromkeys(sentences)), next_step=following or result.next_step
     )
+
+
+class SavedEdit(Struct, frozen=True):
+    """An edit that is on disk, and has yet to be indexed and proved."""
+
+    before: Report
+    plan: Plan
+    entry: str
+    at: datetime
+    notices: tuple[str, ...]
+
+
+def save(services: Services, before: Report, plan: Plan, job: Job, *, vouched: bool = False) -> SavedEdit:
+    """The first half of `carry_out`, for an edit. Once the owner has said yes, no quit stops it."""
+    require_yes(plan, vouched)
+    plan, target, job = _merged(services, before, plan), before.target, job.uncancellable()
+    performer = Performer(services, target)
+    executor = Executor(services.store.agent(target), performer)
+    with executor.exclusive():
+        performer.validate(plan.steps, job)
+        entry = executor.apply(plan.action, plan.steps, job, syncs=False)
+        executor.expire(datetime.now(UTC))
+    at = History(services.store).record_repair(target, plan.action, Outcome.UNVERIFIED)
+    return SavedEdit(before, plan, entry.id, at, tuple(performer.notices))
+
+
+def prove(services: Services, saved: SavedEdit, job: Job) -> Result:
+    """The second half. It holds no lock, so that the next edit need not wait, and can be repeated."""
+    before, plan, target = saved.before, saved.plan, saved.before.target
+    performer = Performer(services, target)
+    executor = Executor(services.store.agent(target), performer)
+    for step in (step for step in plan.steps if isinstance(step, SyncIndex)):
+        performer(step, job)
+    after = _check_after(services, before, plan, Depth.RUNTIME, job)
+    job.stop_if_cancelled()
+    notices = [*saved.notices, *performer.notices]
+    outcome, sentences = _judgement(plan, before, after, notices, is_sample=_is_sample(services, target))
+    is_last = (last := executor.last()) is not None and last.id == saved.entry
+    if outcome is Outcome.NOT_REPAIRED and not is_last:
+        outcome, sentences = Outcome.UNVERIFIED, [_("You changed it again before it could be confirmed.")]
+    History(services.store).revise_repair(target, saved.at, outcome)
+    said = (*sentences, *(notice for notice in notices if sentences[0] not in notice))
+    result = Result(outcome, after, said, is_last, _next_step(plan.action, outcome, after) if after else None)
+    return _with_remains(AgentSnapshot(services, target), result, [plan])
 
 
 def carry_out(services: Services, before: Report, plan: Plan, job: Job, *, vouched: bool = False) -> Result:

@@ -19,6 +19,7 @@ from memlight.engine.repair.actions import (
     scope,
     search,
     startup,
+    take_back,
     tidy,
     trust,
     workspace,
@@ -54,6 +55,7 @@ class RepairFlag(Flag):
     EVERY_AGENT = auto()  # one yes can serve several agents
     BY_PLACE = auto()  # it starts from `Choices.at`
     BY_WORDS = auto()  # `Choices.text` says what to look for, and is not written
+    INSTANT = auto()  # the window saves it at once, and proves it in the background
 
 
 class RepairSpec(Struct, frozen=True):
@@ -90,8 +92,9 @@ SPECS: Mapping[Action, RepairSpec] = {
         lights.text_is_back,
         F.ONLY_BY_NAME | F.SHOWS_DIFFS | F.BY_WORDS,
     ),
-    A.CORRECT_PASSAGE: _edit(edits.correct_passage, F.BY_PLACE),
-    A.EDIT_FILE: _edit(edits.edit_file, F.SHOWS_DIFFS),
+    A.CORRECT_PASSAGE: _edit(edits.correct_passage, F.BY_PLACE | F.INSTANT),
+    A.TAKE_BACK: _edit(take_back.take_back, F.INSTANT),
+    A.EDIT_FILE: _edit(edits.edit_file, F.SHOWS_DIFFS | F.INSTANT),
     A.TIDY_MEMORY: _edit(tidy.tidy_memory, F.SHOWS_DIFFS),
     A.FORGET_PASSAGE: _edit(forget_passage.forget_passage, F.GRAVE | F.BY_PLACE),
     A.FORGET_WORDS: _edit(forget_words.forget_words, F.GRAVE | F.SHOWS_DIFFS | F.EVERY_AGENT),
@@ -106,7 +109,7 @@ SPECS: Mapping[Action, RepairSpec] = {
     A.RENEW_RECORD: RepairSpec(records.renew_record, Layer.WRITE, Offered.ON_REQUEST),
     A.RETIRE_RECORD: RepairSpec(records.retire_record, Layer.WRITE, Offered.ON_REQUEST),
     A.MOVE_RECORD: RepairSpec(records.move_record, Layer.DECISION, Offered.FOR_A_RECORD, flags=F.ASKS_MODEL),
-    A.REMEMBER: _edit(remember.remember),
+    A.REMEMBER: _edit(remember.remember, F.INSTANT),
     A.TELL_TO_WRITE: _chat_setting(chats.tell_to_write, instruction_in_place),
     A.STOP_TIMED_RESETS: _chat_setting(chats.stop_timed_resets),
     A.SAVE_AT_RESET: _chat_setting(chats.save_at_reset),

@@ -65,15 +65,22 @@ class History:
 
         self._database.use(record, write=True)
 
-    def record_repair(self, target: Target, action: Action, outcome: Outcome) -> None:
-        self._record(target, {"type": "repair", "action": action, "outcome": outcome})
+    def record_repair(self, target: Target, action: Action, outcome: Outcome) -> datetime:
+        """Returns its time, by which `revise_repair` finds it."""
+        return self._record(target, {"type": "repair", "action": action, "outcome": outcome})
+
+    def revise_repair(self, target: Target, at: datetime, outcome: Outcome) -> None:
+        query = "UPDATE events SET body = json_set(body, '$.outcome', ?) WHERE agent = ? AND first = ?"
+        values = outcome.value, self._agent(target), at.timestamp()
+        self._database.use(lambda database: database.execute(query, values), write=True)
 
     def record_undo(self, target: Target, action: Action) -> None:
         self._record(target, {"type": "undo", "action": action})
 
-    def _record(self, target: Target, event: dict[str, object]) -> None:
+    def _record(self, target: Target, event: dict[str, object]) -> datetime:
         where = self._agent(target), _EVERY_KIND, datetime.now(UTC)
         self._database.use(lambda database: _add(database, "events", *where, event, fold=False), write=True)
+        return where[2]
 
     def timeline(self, target: Target) -> tuple[Event, ...]:
         """The agent's events, newest first."""

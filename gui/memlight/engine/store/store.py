@@ -57,6 +57,7 @@ class AgentSwitches(Struct, frozen=True, kw_only=True):
     keep_versions: bool = True
     versions_chosen: bool = False  # the first release stored “off” without anyone having said so
     asks_by_itself: bool | None = None  # None until the owner has answered
+    weekly_reminder: bool = True
     weekly_questions: Allowance | None = None
 
 
@@ -97,6 +98,7 @@ class LastSeen(Struct, frozen=True, kw_only=True):
     former_workspaces: tuple[str, ...] = ()
     release: str | None = None  # the last one seen in order, unless a fault has begun under it
     searched_paths: tuple[SearchedPath, ...] = ()
+    reminded_at: float = 0  # of the changes that wait
 
 
 class Leftovers(Struct, frozen=True, kw_only=True):

@@ -67,6 +67,11 @@ class Block:
         return self.trail, " ".join(self.text.split())
 
     @property
+    def key(self) -> str:
+        """A short name for its identity."""
+        return hashlib.sha256(ascii(self.identity).encode()).hexdigest()[:16]
+
+    @property
     def own_lines(self) -> list[int]:
         return [*self.lines] if self.closer is None else [*self.lines, self.closer]
 
@@ -180,6 +185,10 @@ class Outline:
     def written(self, block: Block) -> str:
         """Its own lines as they stand in the file, without the last line end."""
         return "".join(self.lines[block.lines.start : block.lines.stop]).rstrip("\r\n")
+
+    def stripped(self, block: Block) -> list[str]:
+        """Its own lines as they were meant, without the space around each."""
+        return [self.meant[index].strip() for index in block.lines]
 
     @lazy
     def pins(self) -> dict[Block, str]:

@@ -6,6 +6,7 @@ import zlib
 from bisect import bisect_left
 from collections import Counter
 from collections.abc import Callable, Iterator, Mapping, Sequence
+from datetime import date
 from functools import lru_cache
 from itertools import pairwise
 
@@ -23,6 +24,12 @@ _MOST_SECOND_THOUGHTS = 60
 _MOST_TOPICS, _TOPIC_LENGTH = 12, 40
 REPEATS = "repeats"  # a key beside those of the sections
 _DATE = r"\d{4}-\d\d(?:-\d\d)?"
+_MONTHS = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec")
+_MONTH = (
+    r"\b(Jan(?:uary)?|Feb(?:ruary)?|Mar(?:ch)?|Apr(?:il)?|May|June?|July?|Aug(?:ust)?|Sep(?:t|tember)?|Oct(?:ober)?|"
+    r"Nov(?:ember)?|Dec(?:ember)?)\b(?:.{0,6}\b(20\d\d)\b)?"
+)
+_LARGEST_DATED = 12_000  # characters; up to this, the log of one month or day moves as a whole
 _RULE_TITLE = (
     r"(?i)\b(?:rules?|prefer\w*|decisions?|polic\w+|instructions?|important|identity|boundar\w+|safety|"
     r"security|principles?|about|always|never|constraints?)\b"
@@ -170,7 +177,9 @@ def suggest(
     smallest = bisect_left(alike, True, key=lambda key: enough([*chosen[:-1], key]))
     if smallest < len(alike) and len(movable[alike[smallest]].text) < len(movable[last].text):
         chosen[-1] = alike[smallest]
-    return _without_needless(chosen, [key for key in chosen[len(first) : -1] if key in whole], enough)
+    # An older log never stays while a newer one goes.
+    optional = [key for key in chosen[len(first) : -1] if key in whole and not ranks[key][1]]
+    return _without_needless(chosen, optional, enough)
 
 
 def _without_needless(
@@ -198,14 +207,25 @@ def _ranks(
     return ranks, {keys[0] for keys in under.values() if len(keys) == 1}
 
 
+def _dates_in(title: str) -> list[str]:
+    """As text that sorts by age. A month with no year is the last one of that name."""
+    today, found = date.today(), re.findall(_DATE, title)
+    found += (f"{year}-{int(month):02}" for year, month in re.findall(r"(20\d\d) ?[年년] ?(\d\d?)", title))
+    for name, year in () if found else re.findall(_MONTH, title):
+        month = _MONTHS.index(name[:3].lower()) + 1
+        is_log = year or title == name or re.search(_LOG_TITLE, title)  # and not a person called April
+        found += [f"{year or today.year - (month > today.month)}-{month:02}"] if is_log else []
+    return found
+
+
 def _rank(part: _Part) -> tuple[int, str]:
     """Logs, oldest first; then ordinary notes; then rules and preferences."""
     titles = " ".join(heading.title for heading in part.trail)
     lines = part.text.count("\n") + 1
-    dates = re.findall(_DATE, titles) or re.findall(rf"(?m)^\W*({_DATE})", part.text)
+    dates = _dates_in(titles) or re.findall(rf"(?m)^\W*({_DATE})", part.text)
     if re.search(_RULE_TITLE, titles) or re.search(r"(?i)decision-\w*\d", part.text):
         return 3, ""
-    if re.search(_LOG_TITLE, titles) or len(dates) * 4 >= lines:
+    if re.search(_LOG_TITLE, titles) or _dates_in(titles) or len(dates) * 4 >= lines:
         return 0, max(dates, default="")
     return (2 if len(re.findall(_RULE_TEXT, part.text)) * 4 >= lines else 1), ""
 
@@ -268,7 +288,8 @@ def _parts(text: str) -> tuple[_Part, ...]:
         if heading:
             trail = (*(outer for outer in trail if outer.level < heading.level), heading)
         cuts = _cuts(lines, start, stop, seams, every_block=len(bounds) == 2 and not heading)
-        spans = list(pairwise([start, *cuts, stop]))
+        is_whole = heading and _dates_in(heading.title) and sum(map(len, lines[start:stop])) <= _LARGEST_DATED
+        spans = list(pairwise([start, *(() if is_whole else cuts), stop]))
         for number, (first, end) in enumerate(spans, 1):
             add(first, end, _title(heading, lines[first:end], number, len(spans)), trail)
     return tuple(parts)

@@ -4,6 +4,7 @@ import dataclasses
 import re
 from collections import Counter, defaultdict
 from collections.abc import Container, Iterable, Sequence, Set
+from functools import lru_cache
 
 from memlight.engine.text.encoding import as_utf8
 from memlight.engine.text.outline import Block, BlockKind, Outline
@@ -20,6 +21,18 @@ _LONGEST_LABEL = 30
 _MANY_WORDS = 200
 # As `terms` shortens them.
 _NO_TOPIC = "new now user owner her his their has have likes loves prefe uses wants"
+_TELLS_NEWS = (
+    r"(?i)\b(?:now|no longer|any ?more|instead|these days|moved|stopped|switched|started|quit|new)\b"
+)
+# Matters on which one fact ends another that has none of its words.
+_TOPICS = (
+    "vegetarian|vegan|pescatarian|eats?|eating|meat|fish|diet",
+    "lives?|living|moved|address",
+    "works?|working|job|employer|retired",
+    "married|divorced|single|dating|partner|wife|husband",
+    "drinks?|drinking|coffee|tea|alcohol",
+    "drives?|driving|car",
+)
 
 
 def same_subject(one: Sequence[str], other: Sequence[str]) -> bool:
@@ -129,10 +142,12 @@ def _label(text: str) -> str:
     return found[1] if found else ""
 
 
+@lru_cache(maxsize=4096)
 def _content(text: str) -> list[str]:
     return [term for term in terms(text) if term not in _NO_TOPIC.split()]
 
 
+@lru_cache(maxsize=4096)
 def names_in(text: str, *, anywhere: bool = False) -> list[str]:
     """The words that are capitalised within a sentence, or with `anywhere` at its start too."""
     after_a_word = "" if anywhere else r"(?<=[^\W_][,:;] |[^\W_]{2} )"
@@ -169,6 +184,28 @@ def on_the_same_matter(text: str, blocks: Sequence[Block]) -> list[Block]:
         if is_named or (len(shared) > 1 and 2 * len(shared) > min(len(said), len(set(own)))):
             scores[block] = len(shared) / len(said.union(own))
     return sorted(scores, key=lambda block: -scores[block])
+
+
+def _topics(text: str) -> set[str]:
+    return {topic for topic in _TOPICS if re.search(rf"(?i)\b(?:{topic})\b", text)}
+
+
+def rival_of(new: Block, older: Sequence[Block]) -> Block | None:
+    """An older passage that the new one may contradict: on the same matter, or one that it has news of."""
+    named = set(terms(f"{' '.join(new.trail)} {new.text}"))
+    beside = [x for x in older if same_subject(x.trail, new.trail) or set(terms(x.trail[-1])) <= named]
+    beside = [each for each in beside if spelling(each.text) != spelling(new.text)]
+    if close := on_the_same_matter(new.text, beside):
+        return close[0]
+    topics = _topics(new.text) if re.search(_TELLS_NEWS, new.text) else set()
+    return next((x for x in beside if topics and topics & _topics(x.text) and _first_name(x) <= named), None)
+
+
+def _first_name(block: Block) -> set[str]:
+    """The terms of the name that a passage begins with, as in "Mira is…". Empty if it begins otherwise."""
+    found = re.match(r"([^\W\d_]+)(?:['’]s| (?:is|has|was|\w+s))\b", block.text)
+    is_name = found and found[1].istitle() and not _topics(found[1])
+    return set(_content(found[1])) if found and is_name else set()
 
 
 def changed_words(old: str, new: str) -> tuple[str, str]:

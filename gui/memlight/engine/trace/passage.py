@@ -8,6 +8,7 @@ from memlight.api.memory import Match
 from memlight.api.report import Detail
 from memlight.engine.agent.search_subject import SearchSubject
 from memlight.engine.agent.snapshot import AgentSnapshot
+from memlight.engine.agent.startup_lines import PassageSpan, startup_file
 from memlight.engine.check import spans
 from memlight.engine.check.layers import search
 from memlight.engine.check.layers.file import misnamed_copies
@@ -161,11 +162,11 @@ class _Way:
         snapshot, passage, path = self._snapshot, self._passage, self._path
         whole, detail = gather(Layer.BOOTSTRAP, snapshot, self._seen)
         own = spans.at_startup(
-            snapshot, self._seen, whole, spans.PassageSpan(path, passage.first_line, passage.last_line)
+            snapshot, self._seen, whole, PassageSpan(path, passage.first_line, passage.last_line)
         )
         if path == MEMORY and (own is whole or overall.light in (Light.UNKNOWN, Light.NOT_APPLICABLE)):
             return _explained(overall, detail)
-        finding, file = judge(Layer.BOOTSTRAP, own, {}), spans.startup_file(snapshot, path)
+        finding, file = judge(Layer.BOOTSTRAP, own, {}), startup_file(snapshot, path)
         if file is None:
             return _said(finding, _("This file is not loaded at startup."))
         if file.fetched:
@@ -197,7 +198,7 @@ class _Way:
     def _index(self, overall: Finding) -> Step:
         snapshot, path = self._snapshot, self._path
         if not is_searchable(snapshot, self._passage):
-            if spans.startup_file(snapshot, path):
+            if startup_file(snapshot, path):
                 return _said(
                     rejudged(overall, e.Inapplicable), _("OpenClaw does not index this startup file.")
                 )

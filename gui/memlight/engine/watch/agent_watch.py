@@ -77,7 +77,9 @@ class AgentWatch:
         if agent.problem:
             state = agent.profile.config_path.parent
             self._config |= {state / name for name in names_in(state) if name.endswith((".json", ".json5"))}
-        for path in (*self._config, *agent.profile.variable_files):
+        gateway = agent.profile.gateway()
+        lock = [gateway.lock] if gateway and gateway.alive and gateway.lock else []  # it goes at a clean stop
+        for path in (*self._config, *agent.profile.variable_files, *lock):
             self._await(path)
             yield str(path)
         self._await(agent.workspace)

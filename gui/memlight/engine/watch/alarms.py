@@ -44,6 +44,6 @@ class Alarms:
         if first_look or not new:
             return None
         entry = STATES[new[0]]
-        name = report.snapshot.agent.member.name if report.snapshot else target.agent
+        name = report.snapshot.agent.name if report.snapshot else target.agent
         title = _("{agent}: {trouble}", agent=name, trouble=entry.title)
         return Alarm(target, title, entry.impact, diagnosis.checked_at, frozenset(new))

@@ -3,7 +3,7 @@
 from contextlib import suppress
 from datetime import datetime, timedelta
 
-from msgspec import Struct
+from msgspec import Struct, structs
 
 from memlight.engine.agent.recipients import nothing_sent, recipient
 from memlight.engine.agent.snapshot import CANARY, AgentSnapshot
@@ -32,9 +32,10 @@ class AutoCheckLog(Struct, frozen=True):
 
     times: tuple[datetime, ...] = ()
     snapshot: bytes = b""  # of the files and settings that the last answer was about
+    caught_up: bytes = b""  # of those that the index was last asked to take in
 
     def once_more(self, now: datetime) -> "AutoCheckLog":
-        return AutoCheckLog((*(time for time in self.times if now - DAY < time <= now), now), self.snapshot)
+        return structs.replace(self, times=(*(time for time in self.times if now - DAY < time <= now), now))
 
 
 def ledger(snapshot: AgentSnapshot) -> Document[AutoCheckLog]:
@@ -107,6 +108,18 @@ def _due_at(report: Report) -> datetime | None:
     return due_at(report.diagnosis, ledger(snapshot).load()) if snapshot and _consent(report) else None
 
 
+def lags(report: Report) -> bool:
+    """Whether saves wait to be indexed. That is seen to at once, however many checks ran lately."""
+    index, snapshot = report.diagnosis[Layer.INDEX], report.snapshot
+    if not (
+        snapshot
+        and _consent(report)
+        and (index.reason is Reason.INDEXING or index.state is State.SEARCH_STALE)
+    ):
+        return False
+    return has_gateway(snapshot) and ledger(snapshot).load().caught_up != report.diagnosis.snapshot
+
+
 def is_due(report: Report) -> bool:
     due = _due_at(report)
     return bool(
@@ -119,7 +132,7 @@ def seconds_to_wait(report: Report) -> float | None:
     if not (report.snapshot and (due := _due_at(report))):
         return None
     least = _SETTLE_SECONDS if has_gateway(report.snapshot) else _GATEWAY_LOOK_SECONDS
-    return max((due - report.diagnosis.checked_at).total_seconds(), least)
+    return max(0 if lags(report) else (due - report.diagnosis.checked_at).total_seconds(), least)
 
 
 def _may_catch_up(snapshot: AgentSnapshot) -> bool:

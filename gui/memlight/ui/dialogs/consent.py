@@ -58,7 +58,7 @@ def with_consent(
         if depth is Depth.SESSION:
             title, yes = _("Before asking the agent"), _("Ask")
         else:
-            title, yes = _("Before asking OpenClaw"), _("Ask OpenClaw")
+            title, yes = _("Before the check"), _("Check")
         ask(parent, "forecast", title, *parts, yes=yes, then=lambda: save([choice() for choice in choices]))
 
     agent_list.worker.start(EstimateCheck(target, depth), decide, refused)

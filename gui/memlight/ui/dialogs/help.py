@@ -1,9 +1,10 @@
 """Offline help: the user manual, then a page for each light and each state, built from the catalogue."""
 
-from html import escape
+import re
+from html import escape, unescape
 
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QListWidget, QListWidgetItem, QWidget
+from PySide6.QtWidgets import QListWidget, QListWidgetItem, QSizePolicy, QWidget
 
 from memlight.model.actions import ACTIONS
 from memlight.model.catalogue import LAYERS, LIGHTS, REASONS, STATES
@@ -11,7 +12,7 @@ from memlight.model.findings import Finding
 from memlight.model.language import _
 from memlight.model.vocabulary import Layer, State
 from memlight.ui.dialogs.sheet import Sheet
-from memlight.ui.widgets.basic import named, row
+from memlight.ui.widgets.basic import SearchBox, column, named, row
 from memlight.ui.widgets.manual import PageView, pages
 from memlight.ui.widgets.theme import font
 
@@ -57,10 +58,12 @@ class Help(Sheet):
         self._topics.setTextElideMode(Qt.TextElideMode.ElideNone)
         self._topics.setWordWrap(True)
         self._topics.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
-        text = PageView()
-        self._topics.currentItemChanged.connect(
-            lambda item: text.show_page(item.data(Qt.ItemDataRole.UserRole))
-        )
+        text = self._text = PageView()
+        self._words = named(SearchBox(_("Search the help")), "helpWords")
+        self._words.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
+        self._words.textChanged.connect(self._search)
+        self._words.downward.connect(self._topics.setFocus)
+        self._topics.currentItemChanged.connect(self._show)
 
         manual = {name: self._add(title, page) for name, (title, page) in pages().items()}
         text.anchorClicked.connect(lambda link: self._topics.setCurrentItem(manual[link.path()]))
@@ -76,10 +79,26 @@ class Help(Sheet):
                 item = self._add(STATES[state].title, _state(state))
                 if about and about.state is state:
                     wanted = item
-        self.set_page(row(self._topics, text, gap=12), fill=True)
+        self.set_page(row(column(self._words, self._topics), text, gap=12, grow=1), fill=True)
         self.set_buttons(self.cancel_button(_("Close")))
         self.fit(600)
         self._topics.setCurrentItem(wanted)
+
+    def _show(self, item: QListWidgetItem | None) -> None:
+        self._text.show_page(
+            item.data(Qt.ItemDataRole.UserRole) if item else _page(_("No page has these words"))
+        )
+        if item and (words := self._words.text().split()) and not self._text.find(" ".join(words)):
+            self._text.find(words[0])
+
+    def _search(self, typed: str) -> None:
+        """Lists only the pages that have every word, and opens the first."""
+        words, items = typed.casefold().split(), list(map(self._topics.item, range(self._topics.count())))
+        for item in items:
+            text = unescape(re.sub("<[^>]*>", " ", item.data(Qt.ItemDataRole.UserRole))).casefold()
+            item.setHidden(not all(word in text for word in words))
+        self._topics.setCurrentRow(next((n for n, item in enumerate(items) if not item.isHidden()), -1))
+        self._show(self._topics.currentItem())
 
     def _add(self, title: str, page: str, *, strong: bool = False) -> QListWidgetItem:
         item = QListWidgetItem(title, self._topics)

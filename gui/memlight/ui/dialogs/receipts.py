@@ -18,6 +18,7 @@ from memlight.ui.state.agent_list import AgentListModel
 from memlight.ui.widgets.basic import Button, label, table
 from memlight.ui.widgets.text_view import TextView
 from memlight.ui.wording.findings import RECEIPT_LIMITS, moment
+from memlight.ui.wording.headline import standing_of
 from memlight.ui.wording.looks import Shape
 
 _FILTER = _("Receipts (*.json)")
@@ -76,7 +77,7 @@ class CopyReport(Sheet):
     def __init__(self, parent: QWidget, diagnosis: Diagnosis) -> None:
         intro = _("For a forum or a bug report. This is all of it: no note text, no path and no name.")
         super().__init__(parent, "copyReportDialog", _("Copy a report"), intro, width=680)
-        self._text = receipts.summary(diagnosis)
+        self._text = receipts.summary(diagnosis, standing_of(diagnosis).sentence)
         self.set_page(TextView(_("The report"), self._text, name="report"), fill=True)
         self.offer(_("Copy"), self._copy)
         self.fit(540)

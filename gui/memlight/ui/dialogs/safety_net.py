@@ -7,20 +7,23 @@ from PySide6.QtWidgets import QCheckBox, QWidget
 from memlight.api.request import Request
 from memlight.api.stored_data import EraseSafetyNet, SafetyNet, ShowSafetyNet, SwitchSafetyNet
 from memlight.model.language import _, ngettext
-from memlight.ui.dialogs.sheet import ask
-from memlight.ui.dialogs.switch_sheet import SwitchSheet
+from memlight.ui.dialogs.sheet import Sheet, ask
 from memlight.ui.state.agent import AgentState
 from memlight.ui.state.agent_list import AgentListModel
+from memlight.ui.state.worker import Task
 from memlight.ui.widgets.basic import STRETCH, Button, column, label, named, panel, row
 
 
-class SafetyNetDialog(SwitchSheet):
+class SafetyNetDialog(Sheet):
     def __init__(self, parent: QWidget, agent_list: AgentListModel, agent: AgentState) -> None:
         intro = _(
             "If memory is wiped, overwritten or deleted, Memlight tells you and can bring it back. "
             "For that it keeps a copy of every passage, on the agent’s computer, where only you can read it."
         )
-        super().__init__(parent, agent_list, agent, "safetyNetDialog", _("Safety net"), intro, width=580)
+        super().__init__(parent, "safetyNetDialog", _("Safety net"), intro, width=580)
+        self._agent_list, self._agent = agent_list, agent
+        self._tasks: list[Task] = []
+        self.finished.connect(self._stop_listening)
         self._switch = named(QCheckBox(_("Keep copies of this agent’s memory")), "keepVersions")
         self._switch.clicked.connect(lambda on: self._use(SwitchSafetyNet(agent.target, on=on)))
         self._count = label(muted=True, name="versions")
@@ -35,7 +38,13 @@ class SafetyNetDialog(SwitchSheet):
         self.fit()
 
     def _use(self, request: Request[SafetyNet]) -> None:
-        self.send(request, self._show, _("The safety net cannot be used"))
+        stopped = partial(self.say_stopped, _("The safety net cannot be used"))
+        self._tasks.append(self._agent_list.worker.start(request, self._show, stopped, queued=True))
+
+    def _stop_listening(self) -> None:
+        for task in self._tasks:
+            task.wanted = False  # a switch that was just flipped is still saved
+        self._agent_list.refresh(self._agent, queued=True)
 
     def _show(self, net: SafetyNet) -> None:
         self._switch.setChecked(net.is_on)

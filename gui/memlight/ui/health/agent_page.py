@@ -29,7 +29,7 @@ from memlight.ui.widgets.basic import (
 from memlight.ui.widgets.shapes import ShapeView
 from memlight.ui.widgets.tabs import Tab, Tabs
 from memlight.ui.wording.findings import SESSION_KINDS, provenance, title_of
-from memlight.ui.wording.headline import button_of, is_needed
+from memlight.ui.wording.headline import is_needed
 
 _HINT = _("What did it forget? Type a few words")
 
@@ -183,12 +183,13 @@ class AgentPage(QWidget):
         self._name.setText(metrics.elidedText(agent.name, Qt.TextElideMode.ElideRight, size.LONGEST_NAME))
         self._kind.setCurrentIndex(list(SessionKind).index(agent.target.session_kind))
         self._kind.setEnabled(not busy)
+        self._tabs.show_count(agent.new_changes)
         self._shape.show_shape(verdict.shape)
         self._shape.setAccessibleName(verdict.word)
         self._sentence.setText(verdict.sentence)
         self._explanation.setText(verdict.explanation)
         self.main_step = report.next_step if report else UiCommand.CHECK_AGAIN
-        self._main.setText(button_of(report) if report else self._again.text())
+        self._main.setText(title_of(self.main_step))
         self._main.set_kind("accent" if (is_needed(report) if report else agent.problem) else "plain")
         self._again.setVisible(self._main.text() != self._again.text())
         self._other_step = report.other_step if report else None

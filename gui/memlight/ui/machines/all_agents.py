@@ -13,6 +13,7 @@ from memlight.model.vocabulary import Layer, Reason
 from memlight.ui.state.agent import AgentState
 from memlight.ui.state.agent_list import AgentListModel
 from memlight.ui.state.auto_check import AutoCheckTimer
+from memlight.ui.state.change_counter import ChangeCounter
 
 if TYPE_CHECKING:
     from memlight.ui.machines.remote_agents import RemoteAgentList
@@ -27,6 +28,7 @@ class AgentLists(QObject):
     changed = Signal(AgentState)
     noticed = Signal(str)
     alarmed = Signal(AgentState, Alarm)
+    reminder_due = Signal(AgentState, str, str)
 
     def __init__(self, link: EngineLink, parent: QObject) -> None:
         super().__init__(parent)
@@ -112,6 +114,7 @@ class AgentLists(QObject):
         agent_list.noticed.connect(self.noticed)
         agent_list.alarmed.connect(self.alarmed)
         AutoCheckTimer(agent_list)
+        ChangeCounter(agent_list).reminder_due.connect(self.reminder_due)
 
     def _list(self) -> None:
         self._listed = self.agents

@@ -13,6 +13,7 @@ from memlight.ui.main.tray import Tray
 from memlight.ui.main.window_base import WindowBase
 from memlight.ui.state.agent import AgentState
 from memlight.ui.widgets.basic import Button
+from memlight.ui.widgets.tabs import Tab
 from memlight.ui.wording.findings import moment
 from memlight.ui.wording.looks import Shape
 
@@ -34,6 +35,7 @@ class Alerts(QObject):
         self._agent_lists.listed.connect(self._follow_list)
         self._agent_lists.changed.connect(self._follow)
         self._agent_lists.alarmed.connect(self._raise)
+        self._agent_lists.reminder_due.connect(self._notify)
         self._follow_list()
 
     def close(self) -> None:
@@ -69,23 +71,26 @@ class Alerts(QObject):
         states = {finding.state for finding in (report.private or report.diagnosis).findings}
         return agent not in self._agent_lists.agents or not alarm.failures <= states
 
-    def _raise(self, agent: AgentState, alarm: Alarm) -> None:
+    def _notify(self, agent: AgentState, title: str, text: str) -> None:
         if self.tray:
-            self.tray.notify(alarm.title, alarm.body, agent)
-            self.notified.emit(alarm.title, alarm.body)
+            self.tray.notify(title, text, agent)
+            self.notified.emit(title, text)
+
+    def _raise(self, agent: AgentState, alarm: Alarm) -> None:
+        self._notify(agent, alarm.title, alarm.body)
         self._alarmed = agent, alarm, agent.report
         banners, is_private = self._window.banners, agent.target.session_kind is SessionKind.MAIN
 
         def show() -> None:
             banners.remove("alarm")
             self._window.come_forward(agent)
+            self._window.views.show(Tab.HEALTH)
             if not is_private and agent.step is None:
                 self._agent_lists.of(agent).choose_session_kind(agent, SessionKind.MAIN)
 
         words = _("{trouble}. Noticed {when}.", trouble=alarm.title, when=moment(alarm.at))
-        in_view = is_private and agent is self._window.agent
-        buttons = [] if in_view else [Button(_("Show"), show, kind="link", name="showAlarm")]
-        banners.put("alarm", words, *buttons, banners.dismiss_button("alarm"), shape=Shape.FAIL)
+        button = Button(_("Show"), show, kind="link", name="showAlarm")
+        banners.put("alarm", words, button, banners.dismiss_button("alarm"), shape=Shape.FAIL)
 
     def _ask_about_versions(self) -> None:
         """Asks whether to keep copies, for one agent at a time."""

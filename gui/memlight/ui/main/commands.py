@@ -14,6 +14,7 @@ from memlight.model.findings import Finding
 from memlight.model.language import _
 from memlight.model.records import Tracked
 from memlight.model.vocabulary import Depth
+from memlight.ui.main.edits import BackgroundEdits
 from memlight.ui.main.window_base import WindowBase
 from memlight.ui.state.agent import AgentState
 from memlight.ui.state.agent_list import AgentListModel
@@ -27,6 +28,9 @@ class Commands:
     def __init__(self, window: WindowBase) -> None:
         self._window, self._agent_lists, self._current = window, window.agent_lists, window.current
         self._trace: TraceView | None = None
+        self.edits = BackgroundEdits(window)
+        self.edits.moved.connect(self.make)
+        self.edits.undo_wanted.connect(self.undo)
 
     @property
     def _agent_list(self) -> AgentListModel:
@@ -39,7 +43,7 @@ class Commands:
             case Repair():
                 self._repair(agent, move)
             case UiCommand.CHECK_AGAIN:
-                self._agent_list.discover(agent)
+                self._check_as_allowed(agent)
             case UiCommand.ASK | UiCommand.TEST_SESSION:
                 self._window.views.show(Tab.HEALTH)  # anything else would hide the check's progress
                 depth = Depth.RUNTIME if move is UiCommand.ASK else Depth.SESSION
@@ -57,7 +61,7 @@ class Commands:
 
                 pick_program(self._window, self._agent_list)
             case UiCommand.SHOW_UNSAVED:
-                self.chats()
+                self._window.views.show(Tab.CHANGES)
             case UiCommand.SAFETY_NET:
                 self.safety_net()
             case UiCommand.SHOW_CUT_MAP:
@@ -80,7 +84,9 @@ class Commands:
         from memlight.ui.repair.undo import UndoDialog
 
         agent = self._current()
-        self._hold(agent, UndoDialog(self._window, self._agent_list, agent))
+        dialog = UndoDialog(self._window, self._agent_list, agent)
+        dialog.undone.connect(partial(self.edits.undone, agent))
+        self._hold(agent, dialog)
 
     def trace(self, words: str, picked: "Match | None" = None) -> None:
         page = self._window.page
@@ -133,13 +139,6 @@ class Commands:
         from memlight.ui.dialogs.safety_net import SafetyNetDialog
 
         SafetyNetDialog(self._window, self._agent_list, self._current()).open()
-
-    def chats(self) -> None:
-        from memlight.ui.dialogs.chats import ChatsDialog
-
-        dialog = ChatsDialog(self._window, self._agent_list, self._current())
-        dialog.save_wanted.connect(self.make)
-        dialog.open()
 
     def practise(self) -> None:
         from memlight.ui.main.practice import practise
@@ -201,6 +200,14 @@ class Commands:
         )
         tell(self._window, f"Memlight {__version__}", text)
 
+    def _check_as_allowed(self, agent: AgentState) -> None:
+        """Looks for agents and reads the files. With the owner's consent, it asks OpenClaw too."""
+        self._agent_list.discover(agent)
+        if (report := agent.report) and (
+            report.consented_depth is Depth.RUNTIME or report.next_step is UiCommand.ASK
+        ):
+            self.make(UiCommand.ASK)
+
     def _check(self, agent: AgentState, depth: Depth) -> None:
         from memlight.ui.dialogs.consent import with_consent
 
@@ -216,8 +223,8 @@ class Commands:
         dialog = RepairDialog(self._window, self._agent_lists.of(agent), agent, repair)
         dialog.next_wanted.connect(self.make)
         dialog.undo_wanted.connect(lambda: self.undo())
-        if repair.choices and repair.choices.draft and (memory := self._window.views.memory):
-            dialog.finished.connect(lambda: memory.end_editing() if dialog.ending else None)
+        dialog.edit_accepted.connect(self.edits.add)
+        dialog.finished.connect(lambda: self.edits.forget_last(agent) if dialog.ending else None)
         self._hold(agent, dialog)
 
     def _hold(self, agent: AgentState, dialog: QDialog) -> None:
@@ -227,7 +234,9 @@ class Commands:
             agent.in_repair, agent.attended = False, True
             agent.repairs += 1
             self._agent_lists.of(agent).refresh(agent)
+            self.edits.resume()
 
         agent.in_repair = True
+        self.edits.pause()
         dialog.finished.connect(release)
         dialog.open()

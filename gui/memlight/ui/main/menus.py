@@ -58,7 +58,6 @@ class Menus:
         self._need_rest = [
             _add(agent, "nextStep", _("Take the next step"), page.take_next_step, "Ctrl+Return"),
             ui_command("checkAgain", UiCommand.CHECK_AGAIN, "Ctrl+R"),
-            ui_command("ask", UiCommand.ASK, "Ctrl+Shift+R"),
             ui_command("testSession", UiCommand.TEST_SESSION, "Ctrl+T"),
             _add(agent, "automatic", _("Automatic checks…"), commands.automatic_checks),
         ]
@@ -68,8 +67,7 @@ class Menus:
             _add(agent, "trace", _("Trace a memory"), page.begin_trace, "Ctrl+F"),
             _add(agent, "health", TABS[Tab.HEALTH], partial(window.views.show, Tab.HEALTH)),
             _add(agent, "memory", TABS[Tab.MEMORY], partial(window.views.show, Tab.MEMORY), "Ctrl+L"),
-            _add(agent, "history", TABS[Tab.HISTORY], partial(window.views.show, Tab.HISTORY), "Ctrl+Y"),
-            _add(agent, "chats", _("Said, never saved…"), commands.chats),
+            _add(agent, "changes", TABS[Tab.CHANGES], partial(window.views.show, Tab.CHANGES), "Ctrl+Y"),
             _add(agent, "safetyNet", _("Safety net…"), commands.safety_net),
         ]
         agent.addSeparator()

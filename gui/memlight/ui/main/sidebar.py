@@ -8,17 +8,34 @@ from PySide6.QtCore import QModelIndex, QPersistentModelIndex, QRect, QRectF, QS
 from PySide6.QtGui import QColor, QPainter, QPen
 from PySide6.QtWidgets import QFrame, QListWidget, QListWidgetItem, QStyledItemDelegate, QStyleOptionViewItem
 
-from memlight.model.language import _
+from memlight.model.language import _, ngettext
 from memlight.ui.state.agent import AgentState
 from memlight.ui.widgets.basic import STRETCH, Button, column, label, named, plain_tip, row
 from memlight.ui.widgets.measures import sidebar_width
 from memlight.ui.widgets.shapes import Logo, paint_shape
 from memlight.ui.widgets.theme import colours, font
+from memlight.ui.wording.findings import short_count
 from memlight.ui.wording.looks import Shape
 
 _SHAPE = Qt.ItemDataRole.UserRole
 _WORD = Qt.ItemDataRole.UserRole + 1
+_COUNT = Qt.ItemDataRole.UserRole + 2
 Index = QModelIndex | QPersistentModelIndex
+
+
+def _paint_count(painter: QPainter, line: QRect, count: int) -> int:
+    """Paints a badge at the end of the line, and returns the width that it takes."""
+    if not count:
+        return 0
+    painter.setFont(font(0.85, strong=True))
+    width = max(line.height(), painter.fontMetrics().horizontalAdvance(short_count(count)) + 12)
+    badge = QRectF(line.right() - width, line.top(), width, line.height())
+    painter.setPen(Qt.PenStyle.NoPen)
+    painter.setBrush(QColor(colours().accent))
+    painter.drawRoundedRect(badge, line.height() / 2, line.height() / 2)
+    painter.setPen(QColor("white"))
+    painter.drawText(badge, Qt.AlignmentFlag.AlignCenter, short_count(count))
+    return width + 6
 
 
 class _Painter(QStyledItemDelegate):
@@ -52,7 +69,8 @@ class _Painter(QStyledItemDelegate):
                 painter.drawRoundedRect(QRectF(area).adjusted(1, 2, -1, -2), 7, 7)
             paint_shape(painter, QRectF(area.left() + 11, area.center().y() - 9, 20, 20), Shape(shape))
             place = QRect(area.left() + 42, area.top() + 8, area.width() - 50, line)
-            write(index.data(), place, shades.text, 1, strong=True)
+            taken = _paint_count(painter, place, index.data(_COUNT))
+            write(index.data(), place.adjusted(0, 0, -taken, 0), shades.text, 1, strong=True)
             write(index.data(_WORD), place.translated(0, line + 1), shades.muted, 0.92, strong=False)
         else:
             write(index.data(), area.adjusted(12, 8, -8, 0), shades.muted, 0.88, strong=True)
@@ -116,8 +134,10 @@ class Sidebar(QFrame):
             word = _("Checking…") if agent.step else verdict.word
             item.setData(_SHAPE, verdict.shape.value)
             item.setData(_WORD, word)
-            item.setData(Qt.ItemDataRole.AccessibleTextRole, f"{agent.name}, {word}")
-            item.setToolTip(plain_tip(agent.name, verdict.sentence))
+            item.setData(_COUNT, count := agent.new_changes)
+            news = [ngettext("{n} new change", "{n:,} new changes", count)] if count else []
+            item.setData(Qt.ItemDataRole.AccessibleTextRole, ", ".join((agent.name, word, *news)))
+            item.setToolTip(plain_tip(agent.name, verdict.sentence, *news))
 
     def choose(self, agent: AgentState) -> None:
         self._list.setCurrentItem(self._items[agent])

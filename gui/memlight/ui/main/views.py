@@ -1,16 +1,19 @@
-"""The Memory and History views, each made when it is first wanted."""
+"""The Memory and Changes views, each made when it is first wanted."""
 
+from functools import partial
+from importlib import import_module
 from typing import TYPE_CHECKING
 
-from PySide6.QtCore import QObject, Signal
+from PySide6.QtCore import QObject, QTimer, Signal
 
+from memlight.model.plan import Draft
 from memlight.ui.health.agent_page import AgentPage
 from memlight.ui.machines.all_agents import AgentLists
 from memlight.ui.state.agent import AgentState
 from memlight.ui.widgets.tabs import Tab
 
 if TYPE_CHECKING:
-    from memlight.ui.history.view import HistoryView
+    from memlight.ui.changes.view import ChangesView
     from memlight.ui.memory.view import MemoryView
 
 
@@ -18,13 +21,14 @@ class Views(QObject):
     moved = Signal(object)
     trace_wanted = Signal(object)
     track_wanted = Signal(object)
+    undo_wanted = Signal()
 
     def __init__(self, agent_lists: AgentLists, page: AgentPage) -> None:
         super().__init__(page)
         self._agent_lists, self._page = agent_lists, page
         self._agent: AgentState | None = None
         self._memories: dict[AgentState, MemoryView] = {}  # of the agent in view, and of those with a draft
-        self._history: HistoryView | None = None
+        self.changes: ChangesView | None = None  # only while it is in view
         page.tab_wanted.connect(self.show)
 
     @property
@@ -36,8 +40,13 @@ class Views(QObject):
         return self._memories.get(self._agent) if self._agent else None
 
     def prepare(self) -> None:
-        """Loads the Memory view's code at a quiet moment, so that opening it does not stall."""
-        import memlight.ui.memory.view  # noqa: F401
+        """Loads the views' code at a quiet moment, so that opening one does not stall."""
+        for turn, module in enumerate(("memory", "changes")):
+            QTimer.singleShot(20 * turn, self, partial(import_module, f"memlight.ui.{module}.view"))
+
+    def end_editing(self, agent: AgentState, saved: Draft) -> None:
+        if view := self._memories.get(agent):
+            view.end_editing(saved)
 
     def show(self, tab: Tab) -> None:
         self._page.words.clear()
@@ -51,23 +60,27 @@ class Views(QObject):
                 self._memories.pop(earlier).discard()
         elif self._page.tab is Tab.MEMORY and self.memory:
             self.memory.follow()
-        elif self._page.tab is Tab.HISTORY and self._history and agent:
-            self._history.follow(agent)
+        elif self.changes:
+            self.changes.follow()
 
     def _present(self, tab: Tab) -> None:
-        agent = self._agent
+        agent, left, self.changes = self._agent, self.changes, None
         if tab is Tab.MEMORY and agent:
             view = self.memory or self._new_memory(agent)
             self._page.show_tab(tab, view)
             view.follow()
-        elif tab is Tab.HISTORY and agent:
-            from memlight.ui.history.view import HistoryView
+        elif tab is Tab.CHANGES and agent:
+            from memlight.ui.changes.view import ChangesView
 
-            self._history = self._history or HistoryView(self._agent_lists)
-            self._page.show_tab(tab, self._history)
-            self._history.follow(agent)
+            self.changes = ChangesView(self._agent_lists.of(agent), agent)
+            self.changes.moved.connect(self.moved)
+            self.changes.undo_wanted.connect(self.undo_wanted)
+            self._page.show_tab(tab, self.changes)
         else:
             self._page.show_tab(Tab.HEALTH, None)
+        if left:
+            left.stop()
+            left.deleteLater()
 
     def _new_memory(self, agent: AgentState) -> "MemoryView":
         from memlight.ui.memory.view import MemoryView

@@ -15,6 +15,7 @@ from memlight.ui.health.agent_page import AgentPage
 from memlight.ui.main.agent_details import DetailsLoader
 from memlight.ui.main.alerts import Alerts
 from memlight.ui.main.commands import Commands
+from memlight.ui.main.first_agent import TroubleFinder
 from memlight.ui.main.menus import Menus
 from memlight.ui.main.not_found import NotFound
 from memlight.ui.main.sidebar import Sidebar
@@ -117,6 +118,7 @@ class Window(WindowBase):
     def _begin_watch(self) -> None:
         if not self._closing:
             self.watch = Alerts(self)
+            TroubleFinder(self)
             self._add_follower(DetailsLoader(self.agent_lists, self.page).follow)
             self.agent_lists.begin_watch(self.agent)
             self.completed.emit()
@@ -154,6 +156,7 @@ class Window(WindowBase):
         self.views.moved.connect(commands.make)
         self.views.trace_wanted.connect(commands.trace_passage)
         self.views.track_wanted.connect(commands.add_question)
+        self.views.undo_wanted.connect(commands.undo)
         self._add_follower(self.views.follow)
         page.words.textChanged.connect(commands.trace)
         page.lights.help_wanted.connect(commands.help)
@@ -264,6 +267,9 @@ class Window(WindowBase):
             event.setAccepted(self._closing and not self.agent_lists.here.worker.busy)
 
     def ask_to_quit(self) -> None:
+        if self.commands.edits.is_saving:
+            self.commands.edits.once_saved = self.ask_to_quit
+            return
         if self._closing or not (agent := self.views.with_draft):
             self.quit()
             return

@@ -42,11 +42,14 @@ class Editor(QWidget):
     def has_changes(self) -> bool:
         return self._field.document().isModified()
 
-    def _save(self) -> None:
+    @property
+    def draft(self) -> Draft:
         # The plain text would have every no-break space turned into an ordinary one.
         text = self._field.document().toRawText().replace("\u2029", "\n").replace("\u2028", "\n")
-        choices = Choices(draft=Draft(self._file.path, self._file.text, text))
-        self.moved.emit(Repair(Action.EDIT_FILE, choices=choices))
+        return Draft(self._file.path, self._file.text, text)
+
+    def _save(self) -> None:
+        self.moved.emit(Repair(Action.EDIT_FILE, choices=Choices(draft=self.draft)))
 
     def _leave(self) -> None:
         if self.has_changes:

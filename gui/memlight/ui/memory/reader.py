@@ -1,9 +1,10 @@
 """The files on the left, the chosen one on the right, and what can be done with a passage."""
 
+from datetime import date
 from functools import partial
 
 from PySide6.QtCore import QTimer, Signal
-from PySide6.QtWidgets import QMenu, QWidget
+from PySide6.QtWidgets import QComboBox, QMenu, QWidget
 
 from memlight.api.memory import REACHES, FileText, ListMemory, Match, MemoryFiles, ReadMemory
 from memlight.api.next_steps import Repair
@@ -15,7 +16,8 @@ from memlight.ui.memory.text import MarkedText
 from memlight.ui.state.agent import AgentState
 from memlight.ui.state.agent_list import AgentListModel
 from memlight.ui.state.worker import NO_TASK
-from memlight.ui.widgets.basic import Button, SearchBox, column, label, panel, row
+from memlight.ui.widgets.basic import Button, SearchBox, column, label, named, panel, row
+from memlight.ui.wording.findings import day_of
 
 _PAUSE_MS = 150
 
@@ -47,7 +49,10 @@ class Reader(QWidget):
         left.setFixedWidth(11 * self.fontMetrics().height())
         self._name, self._why = label(strong=True, name="fileName"), label(scale=0.92, muted=True, name="why")
         self._edit = Button(_("Edit"), lambda: self.edit_wanted.emit(self.files.path), name="edit")
-        heading = row(column(self._name, self._why, gap=0), self._edit, grow=0)
+        self._days = named(QComboBox(), "day", _("The file as it was"))
+        self._days.activated.connect(lambda: self._read_day(self._days.currentData()))
+        self._day: tuple[str, date] | None = None  # the file that is shown as it was
+        heading = row(column(self._name, self._why, gap=0), self._days, self._edit, grow=0)
         self.setLayout(row(left, column(heading, self.text, self._choice_bar()), gap=14, grow=1))
         self._show_file(None)
 
@@ -55,6 +60,9 @@ class Reader(QWidget):
         self._chosen = label(scale=0.92, muted=True, name="chosen")
         self._outdated = Button(
             _("This is outdated…"), partial(self._repair, Action.CORRECT_PASSAGE), name="outdated"
+        )
+        self._bring_back = Button(
+            _("Bring it back…"), lambda: self.moved.emit(self._way_back()), name="bringBack"
         )
         self._more, menu = Button(_("More…"), name="passageMenu"), QMenu(self)
         for name, title, act in (
@@ -67,7 +75,7 @@ class Reader(QWidget):
             action.setObjectName(f"passage-{name}")
             action.triggered.connect(lambda _checked=False, act=act: act())
         self._more.setMenu(menu)
-        return panel(row(self._chosen, self._outdated, self._more, grow=0))
+        return panel(row(self._chosen, self._bring_back, self._outdated, self._more, grow=0))
 
     @property
     def is_waiting(self) -> bool:
@@ -81,6 +89,10 @@ class Reader(QWidget):
     def _repair(self, action: Action, text: str | None = None) -> None:
         self.moved.emit(Repair(action, choices=Choices(at=self.text.place, text=text)))
 
+    def _way_back(self) -> Repair | None:
+        file, place = self.text.file, self.text.place
+        return file.gone.get(place.line) if file and place else None
+
     def stop(self) -> None:
         self._pause.stop()
         self._listing.abandon()
@@ -92,7 +104,7 @@ class Reader(QWidget):
         self._listing = self._agent_list.worker.start(request, self._show_files, self._show_refusal)
 
     def point_at(self, path: str, first: int, last: int = 0) -> None:
-        self._wanted = path, first, last
+        self._wanted, self._day = (path, first, last), None
         self.filter.clear()
         self._pause.stop()
         self.load()
@@ -102,9 +114,23 @@ class Reader(QWidget):
         self.files.show_files(found.files, self._wanted[0] if self._wanted else self.files.path)
         self._read()
 
+    def _read_day(self, day: str) -> None:
+        self._day = (self.files.path, date.fromisoformat(day)) if day and self.files.path else None
+        self._read()
+
+    def _show_days(self, file: FileText | None) -> None:
+        self._days.clear()
+        self._days.addItem(_("Now"), "")
+        for day in file.earlier_days if file else ():
+            self._days.addItem(day_of(day), day.isoformat())
+        self._days.setCurrentIndex(self._days.findData(file.day.isoformat() if file and file.day else ""))
+        self._days.setVisible(self._days.count() > 1)
+
     def _read(self) -> None:
+        if self._day and self._day[0] != self.files.path:
+            self._day = None
         if path := self.files.path:
-            request = ReadMemory(self._agent.target, path)
+            request = ReadMemory(self._agent.target, path, day=self._day[1] if self._day else None)
             self._reading.abandon()
             self._reading = self._agent_list.worker.start(request, self._show_file, self._show_refusal)
         elif self.filter.text():
@@ -120,7 +146,9 @@ class Reader(QWidget):
         self._name.setText(file.path if file else "")
         self._why.setText(file.why if file else "")
         self._edit.setEnabled(bool(file and file.can_be_edited))
+        self._show_days(file)
         self.text.show_file(file)
+        self._show_choice()
         wanted, self._wanted = self._wanted, None if file else self._wanted
         if file and wanted and wanted[0] == file.path:
             self.text.point_at(*wanted[1:])
@@ -135,9 +163,16 @@ class Reader(QWidget):
         place, file = self.text.place, self.text.file
         self._outdated.setEnabled(bool(place and file and file.can_be_edited))
         self._more.setEnabled(place is not None)
+        is_past = bool(file and file.day)
+        self._outdated.setVisible(not is_past)
+        self._more.setVisible(not is_past)
+        self._bring_back.setVisible(is_past)
+        self._bring_back.setEnabled(self._way_back() is not None)
         if place:
             reach = REACHES[self.text.reach_of(place.line)]
             self._chosen.setText(_("Line {line}  ·  {reach}", line=place.line, reach=reach))
+        elif is_past:
+            self._chosen.setText(_("Click a passage that is gone to bring it back."))
         else:
             self._chosen.setText(_("Click a passage to correct it.") if file else "")
         self.text.setAccessibleDescription(self._chosen.text())

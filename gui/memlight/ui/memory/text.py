@@ -1,23 +1,23 @@
 """A memory file as readable text, with a margin that says which lines reach the agent."""
 
 from bisect import bisect_right
+from collections.abc import Mapping
 
 from PySide6.QtCore import QRectF, Qt, Signal
 from PySide6.QtGui import (
     QColor,
-    QFont,
     QKeyEvent,
     QMouseEvent,
     QPainter,
     QPaintEvent,
     QResizeEvent,
-    QSyntaxHighlighter,
 )
 from PySide6.QtWidgets import QWidget
 
-from memlight.api.memory import REACHES, FileText, Reach
+from memlight.api.memory import REACHES, FileText, PageLine, Reach
 from memlight.model.language import _
 from memlight.model.plan import Place
+from memlight.ui.memory.page_style import PageStyle
 from memlight.ui.widgets.text_view import MARKED, TextView
 from memlight.ui.widgets.theme import colours, font
 
@@ -27,18 +27,10 @@ _COLOURS = {
     Reach.CUT: "bad",
     Reach.NEVER: "bad",
     Reach.UNKNOWN: "faint",
+    Reach.STILL_THERE: "faint",
+    Reach.GONE: "warn",
 }
 _MARGIN_SCALE = 0.85
-
-
-class _Headings(QSyntaxHighlighter):
-    """Makes headings bold. The text is never read as markup, so nothing can hide or be fetched."""
-
-    def highlightBlock(self, text: str) -> None:
-        if text.startswith("#"):
-            strong = self.format(0)
-            strong.setFontWeight(QFont.Weight.DemiBold)
-            self.setFormat(0, 2 * len(text), strong)
 
 
 class _Margin(QWidget):
@@ -71,28 +63,46 @@ class MarkedText(TextView):
     pointed = Signal()
 
     def __init__(self) -> None:
+        self._numbers: list[int] = []  # of the file's lines that are shown
         super().__init__(_("The file’s text"), name="memoryText")
         self.file: FileText | None = None
         self.place: Place | None = None  # the passage that is chosen
         self._lines: list[str] = []
         self.setFont(font())
-        self._headings = _Headings(self.document())
+        self._style = PageStyle(self.document(), self._page_line)
         self._margin = _Margin(self)
         self.setViewportMargins(self._margin.width(), 0, 0, 0)
         self.updateRequest.connect(lambda: self._margin.update())
 
     def show_file(self, file: FileText | None) -> None:
         earlier, self.file = self.file, file
-        if not (file and earlier and (file.path, file.text) == (earlier.path, earlier.text)):
+        if not (
+            file and earlier and (file.path, file.text, file.day) == (earlier.path, earlier.text, earlier.day)
+        ):
             top = self.lines_in_sight()[0][0] if file and earlier and file.path == earlier.path else 1
             text = file.text.removeprefix("\ufeff") if file else ""
-            self._lines = []
-            self.show_text(text)
+            self._lines = text.replace("\r\n", "\n").split("\n")
+            self.show_text(self._as_page(file.page) if file and file.page else self._as_written(text))
             if top > 1:
                 self.go_to(top + 2)
-            self._lines = text.replace("\r\n", "\n").split("\n")
             self._choose(0, -1)
         self._margin.update()
+
+    def _as_written(self, text: str) -> str:
+        self._numbers = []
+        return text
+
+    def _as_page(self, page: Mapping[int, PageLine | None]) -> str:
+        lines = {n: page[n] if n in page else PageLine(text) for n, text in enumerate(self._lines, 1)}
+        self._numbers = [number for number, line in lines.items() if line]
+        return "\n".join(line.text for line in lines.values() if line)
+
+    def _page_line(self, block: int) -> PageLine | None:
+        return self.file.page.get(self._line_of(block)) if self.file else None
+
+    def _line_of(self, block: int) -> int:
+        shown = super()._line_of(block)
+        return self._numbers[min(max(shown, 1), len(self._numbers)) - 1] if self._numbers else shown
 
     def reach_of(self, line: int) -> Reach:
         stretches = self.file.stretches if self.file else ()

@@ -9,7 +9,7 @@ from memlight.api.memory import FileText, ReadMemory
 from memlight.api.next_steps import Repair
 from memlight.api.review import ReviewMemory, Suggestion
 from memlight.model.language import _
-from memlight.model.plan import Choices
+from memlight.model.plan import Choices, Draft
 from memlight.model.vocabulary import Action
 from memlight.ui.dialogs.sheet import tell
 from memlight.ui.memory.editor import Editor
@@ -115,8 +115,10 @@ class MemoryView(QWidget):
             ReadMemory(self._agent.target, path, for_editing=True), opened, refused
         )
 
-    def end_editing(self) -> None:
-        self._put(None)
+    def end_editing(self, saved: Draft) -> None:
+        """Leaves the editor, unless the owner has typed on since the yes."""
+        if isinstance(editor := self._instead.content, Editor) and editor.draft == saved:
+            self._put(None)
 
     def _review(self) -> None:
         pane = ReviewPane()

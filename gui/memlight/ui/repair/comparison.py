@@ -1,5 +1,7 @@
 """The lights before and after a repair, side by side."""
 
+from functools import partial
+
 from PySide6.QtWidgets import QGridLayout, QWidget
 
 from memlight.api.report import CheckResult
@@ -8,6 +10,7 @@ from memlight.model.findings import Finding
 from memlight.model.language import _
 from memlight.model.vocabulary import Layer, Light
 from memlight.ui.widgets.basic import STRETCH, TOP, column, label, panel, row, rule
+from memlight.ui.widgets.disclosure import Disclosure
 from memlight.ui.widgets.shapes import ShapeView
 from memlight.ui.wording.findings import sentence_of, shape_of, spoken, word_of
 
@@ -29,7 +32,17 @@ def _is_news(was: Finding, now: Finding) -> bool:
 
 
 def comparison(before: CheckResult, after: CheckResult | None) -> QWidget:
-    """The table of lights before and after. Only changed or troubled rows are spelled out."""
+    """The lights that changed or are in trouble, with all eight one click away."""
+    news = [each for each in Layer if after and _is_news(before.diagnosis[each], after.diagnosis[each])]
+    changed = (
+        _table(before, after, news) if news else label(_("No light changed."), muted=True, name="steady")
+    )
+    title = _("All lights, before and after")
+    whole = Disclosure(title, partial(_table, before, after, list(Layer)), name="allLights")
+    return panel(column(*([changed] if after else []), whole))
+
+
+def _table(before: CheckResult, after: CheckResult | None, layers: list[Layer]) -> QWidget:
     grid = QGridLayout()
     grid.setContentsMargins(16, 12, 16, 12)
     grid.setHorizontalSpacing(24)
@@ -37,7 +50,7 @@ def comparison(before: CheckResult, after: CheckResult | None) -> QWidget:
     for place, title in ((1, _("Before")), (2, _("After"))):
         grid.addWidget(label(title, strong=True), 0, place)
         grid.setColumnStretch(place, 1)
-    for index, layer in enumerate(Layer, 1):
+    for index, layer in enumerate(layers, 1):
         was, now = before.diagnosis[layer], after.diagnosis[layer] if after else None
         stands_out = now is not None and _is_news(was, now)
         grid.addWidget(rule(), 2 * index - 1, 0, 1, 3)

@@ -9,44 +9,41 @@ from PySide6.QtWidgets import QWidget
 
 from memlight.api.checks import AllowCanary, CheckEstimate, EstimateCheck
 from memlight.api.next_steps import Repair
-from memlight.api.repairs import ApplyRepair, BeginRepair, ChangeChoices, Preview, RepairResult, RepairStart
+from memlight.api.repairs import (
+    ApplyRepair,
+    BeginRepair,
+    ChangeChoices,
+    Preview,
+    RepairResult,
+    RepairStart,
+    SaveEdit,
+)
 from memlight.model.actions import ACTIONS
 from memlight.model.language import _
 from memlight.model.plan import Choices
-from memlight.model.vocabulary import Outcome
 from memlight.ui.dialogs.consent import terms_card
-from memlight.ui.dialogs.sheet import Sheet
-from memlight.ui.repair.comparison import comparison
 from memlight.ui.repair.decision_form import DecisionView
 from memlight.ui.repair.forms import EditTextView
 from memlight.ui.repair.preview import PlanView
+from memlight.ui.repair.result import ResultSheet
 from memlight.ui.state.agent import AgentState
 from memlight.ui.state.agent_list import AgentListModel
+from memlight.ui.state.edit import AcceptedEdit
 from memlight.ui.state.worker import NO_TASK, Task
 from memlight.ui.widgets.basic import Button, label
-from memlight.ui.wording.findings import title_of
-from memlight.ui.wording.looks import Shape
-
-_OUTCOMES = {
-    Outcome.REPAIRED: (_("Done, and confirmed"), Shape.PASS),
-    Outcome.NOT_REPAIRED: (_("That did not repair it"), Shape.FAIL),
-    Outcome.UNVERIFIED: (_("Done, but not confirmed"), Shape.UNKNOWN),
-}
 
 
-class RepairDialog(Sheet):
-    next_wanted = Signal(Repair)
-    undo_wanted = Signal()
+class RepairDialog(ResultSheet):
+    edit_accepted = Signal(object)  # it is saved and proved once this has closed
 
     def __init__(
         self, parent: QWidget, agent_list: AgentListModel, agent: AgentState, repair: Repair
     ) -> None:
-        super().__init__(parent, "repair", ACTIONS[repair.action].title, width=820)
+        super().__init__(parent, ACTIONS[repair.action].title)
         self._agent_list, self._agent, self.repair = agent_list, agent, repair
         self._gathering: Task | None = None
         self._planning = NO_TASK
         self.plan: Preview | None = None  # None while what is shown may not match the forms
-        self.ending: RepairResult | None = None
         self.finished.connect(self._stop_work)
         self._begin()
         self.fit(420)
@@ -70,11 +67,12 @@ class RepairDialog(Sheet):
 
     def _open(self, start: RepairStart) -> None:
         """Shows the preview while OpenClaw is asked, unless the asking needs the owner's yes too."""
+        self._before = start.before
         if not self.repair.passage:
             self._agent_list.adopt(self._agent, start.before)
         if start.preview or not self.repair.passage:
             self._preview(start)
-            if start.preview and not self._estimate.needs_yes:
+            if start.preview and not (self._estimate.needs_yes or self._is_instant(start.preview)):
                 self._gather()
         elif self._estimate.needs_yes:
             # Only a real search shows what this passage needs.
@@ -85,6 +83,10 @@ class RepairDialog(Sheet):
             self.fit()
         else:
             self._search_first()
+
+    def _is_instant(self, plan: Preview) -> bool:
+        """The repair of a trace is judged by that trace, so it waits for its evidence."""
+        return plan.edit is not None and not self.repair.passage
 
     def _search_first(self) -> None:
         def show(start: RepairStart) -> None:
@@ -150,7 +152,7 @@ class RepairDialog(Sheet):
     def _checking_terms(self) -> list[QWidget]:
         if self._evidence is not None or not self._estimate.needs_yes:
             return []
-        said = (_("Memlight checks before and after the change."), *self._estimate.forecast.sentences)
+        said = (_("Memlight proves the change with a check."), *self._estimate.forecast.sentences)
         return [label(" ".join(said), scale=0.92, muted=True, name="checkingTerms")]
 
     def _show_plan(self, plan: Preview) -> None:
@@ -187,6 +189,14 @@ class RepairDialog(Sheet):
 
     def _say_yes(self) -> None:
         assert self.plan
+        if self.plan.edit and self._is_instant(self.plan):
+            self._note_consent()
+            save = SaveEdit(self.plan.handle, self._view.vouched)
+            self.edit_accepted.emit(
+                AcceptedEdit(self._agent, self.repair, self._before, self.plan.edit, save)
+            )
+            self.accept()
+            return
         if self._evidence is not None:
             self._carry_out(ApplyRepair(self.plan.handle, self._view.vouched))
             return
@@ -219,29 +229,5 @@ class RepairDialog(Sheet):
         self.work(self._agent_list.worker, work, self._show_result, stopped, changes_things=True)
 
     def _show_result(self, result: RepairResult) -> None:
-        self.ending = result
         self._agent_list.adopt(self._agent, result.after)
-        title, shape = _OUTCOMES[result.outcome]
-        # Beyond two sentences, a paragraph would hide the places that each of them names.
-        lead = result.sentences if len(result.sentences) <= 2 else result.sentences[:1]
-        further = [terms_card(result.sentences[1:])] if lead != result.sentences else []
-        self.set_heading(title, " ".join(lead), shape)
-        self.set_page(*further, comparison(self._before, result.after))
-        undo = Button(_("Undo…"), self._undo, name="undo") if result.can_undo else None
-        if following := result.next_step:
-            text = _("Next: {repair}", repair=title_of(following))
-            onward = Button(text, partial(self._go_on, following), kind="accent", name="next")
-            self.set_buttons(self.cancel_button(_("Close")), onward, left=undo)
-        elif result.outcome is Outcome.NOT_REPAIRED:
-            self.set_buttons(self.cancel_button(_("Close")), left=undo)
-        else:
-            self.set_buttons(Button(_("Done"), self.reject, kind="accent", name="cancel"), left=undo)
-        self.fit()
-
-    def _go_on(self, following: Repair) -> None:
-        self.accept()
-        self.next_wanted.emit(following)
-
-    def _undo(self) -> None:
-        self.accept()
-        self.undo_wanted.emit()
+        self.show_result(self._before, result)

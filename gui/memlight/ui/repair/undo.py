@@ -2,6 +2,7 @@
 
 from functools import partial
 
+from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QWidget
 
 from memlight.api.repairs import ApplyUndo, BeginUndo, UndoPreview
@@ -18,6 +19,8 @@ from memlight.ui.wording.looks import Shape
 
 
 class UndoDialog(Sheet):
+    undone = Signal()
+
     def __init__(self, parent: QWidget, agent_list: AgentListModel, agent: AgentState) -> None:
         super().__init__(parent, "undoDialog", _("Undo the last repair"), width=720)
         self._agent_list = agent_list
@@ -59,6 +62,7 @@ class UndoDialog(Sheet):
         self.work(self._agent_list.worker, request, self._undone, stopped, changes_things=True)
 
     def _undone(self, sentences: tuple[str, ...]) -> None:
+        self.undone.emit()
         self._end(
             _("Undone"), " ".join((_("What the repair changed is as it was before."), *sentences)), Shape.PASS
         )

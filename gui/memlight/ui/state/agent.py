@@ -22,6 +22,8 @@ class AgentState:
         self.problem: str | None = None  # why there is no report
         self.step: str | None = None  # set while a deeper check runs
         self.in_repair = False
+        self.is_confirming = False  # an edit is being saved or proved in the background
+        self.new_changes = 0
         self.repairs = 0  # how many repair or undo dialogs have closed
         self.attended = False  # the owner is waiting for the next report
 

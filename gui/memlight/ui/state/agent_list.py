@@ -29,6 +29,7 @@ _STEADY_SECONDS = 300
 class AgentListModel(QObject):
     listed = Signal()
     changed = Signal(AgentState)
+    recount_wanted = Signal(AgentState)  # changes were kept or dismissed
     noticed = Signal(str)
     alarmed = Signal(AgentState, Alarm)
 
@@ -45,7 +46,7 @@ class AgentListModel(QObject):
         self._checks: dict[AgentState, Task] = {}
         self._outdated: set[AgentState] = set()
         self._discovery = NO_TASK
-        self._watches = False
+        self.watches = False
         self._watched: tuple[Target, ...] = ()
         self._lost_at: float | None = None
         self._restart = QTimer(self, singleShot=True)
@@ -58,7 +59,7 @@ class AgentListModel(QObject):
 
     def begin_watch(self, first: AgentState | None) -> None:
         """Starts to watch all agents. Until then only the first is checked, for a quick launch."""
-        self._watches = True
+        self.watches = True
         if not self._restart.isActive():
             self.discover(first)
 
@@ -187,11 +188,11 @@ class AgentListModel(QObject):
                 agent.name = one_line(entry.name)
                 self.agents.append(agent)
         targets = tuple(agent.private_target for agent in self.agents)
-        if self._watches and targets != self._watched:
+        if self.watches and targets != self._watched:
             self._watched = targets
             self.worker.start(WatchAgents(targets), lambda nothing: None, lambda cause: None)
         in_order = sorted(self.agents, key=lambda agent: agent is not first)
-        for agent in in_order if self._watches else in_order[:1]:
+        for agent in in_order if self.watches else in_order[:1]:
             self.refresh(agent, queued=True)
         unchanged = found == self.overview and not self.problem
         self.overview, self.problem = found, None

@@ -43,7 +43,8 @@ class AutoCheckTimer(QObject):
         """Runs one automatic check at a time, and none for an agent that the owner is working on."""
         self._due = {agent: due for agent, due in self._due.items() if agent in self._agent_list.agents}
         for agent, (_report, due) in self._due.items():
-            if due <= time.time() and agent.step is None and not agent.in_repair and not self._under_way:
+            is_busy = agent.step is not None or agent.in_repair or agent.is_confirming
+            if due <= time.time() and not (is_busy or self._under_way):
                 del self._due[agent]
                 ended = partial(self._ended, agent)
                 task = self._agent_list.worker.start(

@@ -242,7 +242,7 @@ class TraceView(QWidget):
         act: Callable[[], object]
         title, act = title_of(move), partial(self.moved.emit, move)
         if move is UiCommand.ASK:
-            title = _("Test the search…") if self.result and self.result.match else _("Search by meaning…")
+            title = title if self.result and self.result.match else _("Search by meaning…")
             act = self._ask_to_search
         button = Button(title, act, kind="accent" if first else "plain")
         button.setObjectName("traceButton" if first else "traceOther")
@@ -251,5 +251,5 @@ class TraceView(QWidget):
     def _ask_to_search(self) -> None:
         what = _("OpenClaw will search for “{words}”.", words=self._words)
         where = f"{self._privacy or _('The words stay on this computer.')} {_('No chat model is called.')}"
-        title, search = _("Before testing the search"), partial(self._trace, Depth.RUNTIME)
-        ask(self.window(), "privacy", title, label(what), label(where), yes=_("Test the search"), then=search)
+        title, search = _("Before the check"), partial(self._trace, Depth.RUNTIME)
+        ask(self.window(), "privacy", title, label(what), label(where), yes=_("Check"), then=search)

@@ -6,7 +6,7 @@ from itertools import pairwise
 from typing import Literal, TypeVar
 
 from PySide6.QtCore import QSize, Qt, Signal
-from PySide6.QtGui import QKeyEvent
+from PySide6.QtGui import QFont, QKeyEvent
 from PySide6.QtWidgets import (
     QBoxLayout,
     QFrame,
@@ -23,6 +23,7 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
+from memlight.model.language import _
 from memlight.model.visible import one_line, visible
 from memlight.ui.widgets.theme import font
 
@@ -67,6 +68,15 @@ def label(
         made.setProperty("tone", "muted")
     if strong or scale != 1:
         made.setFont(font(scale, strong=strong))
+    return made
+
+
+def struck(text: str, name: str = "") -> QLabel:
+    """A label for words that were taken out."""
+    made, face = label(text, muted=True, name=name), QFont(font())
+    face.setStrikeOut(True)
+    made.setFont(face)
+    made.setAccessibleName(_("Before: {text}", text=made.text()))
     return made
 
 

@@ -1,4 +1,4 @@
-"""Health, Memory and History, side by side at the top of an agent's page."""
+"""Health, Memory and Changes, side by side at the top of an agent's page."""
 
 from enum import StrEnum
 
@@ -7,15 +7,16 @@ from PySide6.QtWidgets import QWidget
 
 from memlight.model.language import _
 from memlight.ui.widgets.basic import Button, row
+from memlight.ui.wording.findings import short_count
 
 
 class Tab(StrEnum):
     HEALTH = "health"
     MEMORY = "memory"
-    HISTORY = "history"
+    CHANGES = "changes"
 
 
-TABS = {Tab.HEALTH: _("Health"), Tab.MEMORY: _("Memory"), Tab.HISTORY: _("History")}
+TABS = {Tab.HEALTH: _("Health"), Tab.MEMORY: _("Memory"), Tab.CHANGES: _("Changes")}
 
 
 class Tabs(QWidget):
@@ -32,6 +33,10 @@ class Tabs(QWidget):
         button.setProperty("kind", "tab")
         button.setCheckable(True)
         return button
+
+    def show_count(self, changes: int) -> None:
+        title = TABS[Tab.CHANGES]
+        self._buttons[Tab.CHANGES].setText(f"{title} ({short_count(changes)})" if changes else title)
 
     def show_tab(self, shown: Tab) -> None:
         for tab, button in self._buttons.items():

@@ -1,6 +1,6 @@
 """The shape and the words that stand for a finding. No Qt."""
 
-from datetime import UTC, datetime
+from datetime import UTC, date, datetime
 
 from memlight.api.next_steps import NextStep, UiCommand
 from memlight.model.actions import ACTIONS
@@ -19,15 +19,15 @@ SESSION_KINDS = {
     SessionKind.CRON: _("Scheduled job"),
 }
 _UI_COMMANDS = {
-    UiCommand.CHECK_AGAIN: _("Check again"),
-    UiCommand.ASK: _("Ask OpenClaw"),
+    UiCommand.CHECK_AGAIN: _("Check"),
+    UiCommand.ASK: _("Check"),
     UiCommand.KEEP_CHECKED: _("Keep it checked…"),
     UiCommand.TEST_SESSION: _("Ask the agent…"),
     UiCommand.ENTER_TOKEN: _("Enter the token…"),
     UiCommand.ADD_MACHINE: _("Add its machine…"),
     UiCommand.FIND_PROGRAM: _("Find the OpenClaw program…"),
     UiCommand.SHOW_CUT_MAP: _("Show what is cut"),
-    UiCommand.SHOW_UNSAVED: _("Show what is unsaved…"),
+    UiCommand.SHOW_UNSAVED: _("Show what is unsaved"),
     UiCommand.SAFETY_NET: _("Safety net…"),
 }
 RECEIPT_LIMITS = _(
@@ -120,6 +120,18 @@ def provenance(diagnosis: Diagnosis) -> str:
             tokens=diagnosis.tokens,
         )
     return sentence
+
+
+def short_count(count: int) -> str:
+    return str(count) if count < 100 else "99+"
+
+
+def day_of(day: date) -> str:
+    today = date.today()
+    if (today - day).days in (0, 1):
+        return _("Today") if day == today else _("Yesterday")
+    form = _("{day:%A}, {day.day} {day:%B}") if day.year == today.year else _("{day.day} {day:%B %Y}")
+    return form.format(day=day)
 
 
 def moment(time: datetime) -> str:

@@ -6,16 +6,17 @@ from memlight.model.actions import ACTIONS
 from memlight.model.catalogue import REASONS, STATES
 from memlight.model.findings import Diagnosis, Finding, rank
 from memlight.model.language import _
-from memlight.model.lead_finding import is_calm, leading, rank_of, startup_unconfirmed
+from memlight.model.lead_finding import is_calm, is_catching_up, leading, rank_of, startup_unconfirmed
 from memlight.model.vocabulary import Layer, Light, Reason, State
-from memlight.ui.wording.findings import moment, title_of, word_of
+from memlight.ui.wording.findings import moment, word_of
 from memlight.ui.wording.looks import Shape, Verdict
 
 _LACKS = {UiCommand.ENTER_TOKEN: Reason.TOKEN_NEEDED, UiCommand.FIND_PROGRAM: Reason.OPENCLAW_NOT_FOUND}
 _WHEN_WELL: dict[NextStep, str] = {
-    UiCommand.ASK: _("Ask OpenClaw to be sure."),
+    UiCommand.ASK: _("Press Check to be sure."),
     UiCommand.TEST_SESSION: _("Asking the agent itself is optional."),
 }
+_STOPPED = _("OpenClaw is not running now, so the agent answers nobody.")
 _NO_REPAIR = _("Open its light to see what was found. Correct that, then check again.")
 
 
@@ -24,7 +25,14 @@ def verdict_of(report: CheckResult) -> Verdict:
     verdict = standing_of(report.diagnosis)
     if first and is_calm(first) and report.diagnosis[Layer.FILE].is_too_early:
         first = None
-    said = (verdict.explanation, _step(report, first, report.next_step))
+    said = [verdict.explanation, _step(report, first, report.next_step)]
+    if first and report.next_step is UiCommand.TEST_SESSION:
+        said.append(_("For this light, that means asking the agent."))
+    if report.has_stopped:
+        return verdict._replace(
+            word=_("Not running") if verdict.rank > rank(Light.WARN) else verdict.word,
+            explanation=" ".join(filter(None, (_STOPPED, *said))),
+        )
     return verdict._replace(explanation=" ".join(filter(None, said)))
 
 
@@ -46,15 +54,6 @@ def _step(report: CheckResult, first: Finding | None, move: NextStep) -> str:
         ended = (each if each.endswith((".", "?", "!")) else f"{each}." for each in cause)
         return " ".join((*ended, reason.next_test))
     return STATES[first.state].advice or _NO_REPAIR
-
-
-def button_of(report: CheckResult) -> str:
-    """The main button's text. After trouble, it repeats whichever check met that."""
-    first, move = leading(report.diagnosis), report.next_step
-    in_trouble = first and not is_calm(first) and first.reason is not Reason.VERSION_NOT_UNDERSTOOD
-    return title_of(
-        UiCommand.CHECK_AGAIN if in_trouble and move in (UiCommand.ASK, UiCommand.TEST_SESSION) else move
-    )
 
 
 def is_needed(report: CheckResult) -> bool:
@@ -107,7 +106,9 @@ def _proved(diagnosis: Diagnosis) -> list[str]:
     else:
         proof, since = _("OpenClaw confirmed {when} that search finds its notes."), search.checked_at
     said = [proof.format(when=moment(since))]
-    if unconfirmed:
+    if is_catching_up(diagnosis):
+        said.append(_("Search is taking in the latest save."))
+    elif unconfirmed:
         said.append(_("Its files have changed since, and look right."))
     elif decision.light is Light.PASS:
         said.append(_("A new chat knew the rule when asked {when}.", when=moment(decision.checked_at)))

@@ -29,7 +29,7 @@ def _faded_notes(snapshot: AgentSnapshot) -> list[str]:
 
 def _fading(snapshot: AgentSnapshot, tested: Recall | None) -> tuple[bool, list[str]]:
     """Whether to warn, and the sentences that say why. A test outranks the prediction."""
-    choice, name = snapshot.preferences.old_notes, snapshot.agent.member.name
+    choice, name = snapshot.preferences.old_notes, snapshot.agent.name
     measured = [tested.sentence(name)] if tested else []
     if first_day := snapshot.kept.copied.load().first_day:
         measured.append(

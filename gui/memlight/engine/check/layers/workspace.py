@@ -76,7 +76,7 @@ def _require_certainty(snapshot: AgentSnapshot, seen: Observations) -> None:
 
 def untested_notice(snapshot: AgentSnapshot) -> str | None:
     message = _(
-        "Memlight’s reading of the files is untested for OpenClaw {release}. Ask OpenClaw to be sure."
+        "Memlight’s reading of the files is untested for OpenClaw {release}. A deeper check tells for sure."
     )
     return None if snapshot.agent.release.tested else message.format(release=snapshot.agent.release.label)
 

@@ -79,6 +79,10 @@ class AgentSettings:
         self.member = member or Member(agent_id, ("agents", "entries", agent_id), {})
         self.workspace = installation.roster.workspace(self.member)
 
+    @property
+    def name(self) -> str:
+        return self.installation.roster.name_of(self.member)
+
     def require_here(self) -> None:
         if self.problem and self.problem.reason is Reason.RUNS_ELSEWHERE:
             raise self.problem

@@ -10,21 +10,21 @@ from memlight.engine.openclaw.config.draft import ConfigDraft
 from memlight.engine.openclaw.config.loader import Config, Keys, as_dict, as_list, as_text, dig
 from memlight.engine.openclaw.discovery.profiles import DEFAULT, Profile
 from memlight.engine.openclaw.release import Release
+from memlight.files.paths import small_text
 from memlight.model.language import _
 
 MAIN = "main"
+# The template has a hint in brackets where the name goes.
+_NAME_LINE = (
+    r"(?im)^[-* \t]*name[*_ ]*[:：][*_ \t]*(?:\r?\n[ \t]+[*_]*)?"
+    r"([^\W_][^\r\n*_(]{0,39}?)[*_ \t]*(?:\(.*)?\r?$"
+)
 
 
 class Member(Struct, frozen=True):
     id: str
     keys: Keys  # where its own settings are, or would go
     settings: dict[str, Any]
-
-    @property
-    def name(self) -> str:
-        return (
-            as_text(dig(self.settings, "identity", "name")) or as_text(self.settings.get("name")) or self.id
-        )
 
     def move_to(self, folder: Path, draft: "ConfigDraft") -> None:
         draft.set((*self.keys, "workspace"), str(folder).replace("${", "$${"))
@@ -54,6 +54,16 @@ class Roster:
         unlisted = ("agents", "entries", MAIN) if release.traits.agent_entries else ("agents", "defaults")
         self.members = members or [Member(MAIN, unlisted, {})]
         self.explicit = config.get("agents", "ownership") == "explicit"
+
+    def name_of(self, member: Member) -> str:
+        """What the owner calls it. Onboarding fills in the id as a name, which says nothing."""
+        written = re.search(_NAME_LINE, small_text(self.workspace(member) / "IDENTITY.md")[:4000])
+        names = (
+            dig(member.settings, "identity", "name"),
+            written and written[1],
+            member.settings.get("name"),
+        )
+        return next((name for name in map(as_text, names) if name and name != member.id), member.id)
 
     def member(self, agent: str) -> Member | None:
         return next((member for member in self.members if member.id == agent), None)

@@ -67,6 +67,10 @@ class LineTranscript(Transcript):
                 yield start, line
             start = end + 1 if not backwards else content.rfind(b"\n", 0, start - 1) + 1 if start > 3 else -1
 
+    @property
+    def last_position(self) -> int:
+        return self.content.rfind(b"\n", 0, -1) + 1
+
     def _lines_with(self, pattern: re.Pattern[bytes], start: int = 0) -> Iterator[Placed]:
         content = self.content
         while found := pattern.search(content, start):

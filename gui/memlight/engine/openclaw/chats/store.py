@@ -108,6 +108,27 @@ class Chats:
             self.gaps.add(transcript.session, message)
         return None if position is None else turn_around(transcript, position)
 
+    def transcript(self, session: str) -> Transcript | None:
+        # An older release adds to a file's name when its chat ends.
+        in_lines = (each for each in self._lines if each.session.startswith(session))
+        return self._tables.sessions.get(session) or next(in_lines, None)
+
+    def turns_since(self, since: datetime) -> Iterator[Turn]:
+        """Every turn that went on after that time, whoever began it."""
+        room = MAX_RECENT_TURNS
+        used = (*self._tables.used_since(since), *self._lines_since(since))
+        for transcript in (each for each in used if self._is_own(each, ChatKind.PROBE)):
+            for position, event in transcript.decoded(transcript.stored(transcript.last_position, True)):
+                if event.role != "user":
+                    continue
+                if (room := room - 1) < 0:
+                    self.gaps.add("older turns")
+                    return
+                if (turn := turn_around(transcript, position)) and turn.last_at >= since:
+                    yield turn
+                if event.at and event.at < since:
+                    break
+
     def write_results(self, since: datetime) -> Iterator[tuple[Transcript, Placed]]:
         yield from self._tables.write_results(since)
         room = MAX_RECENT_BYTES

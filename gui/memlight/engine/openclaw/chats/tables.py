@@ -203,6 +203,12 @@ class ChatTables:
             self.gaps.add(self._path, "older events")
         return rows
 
+    def used_since(self, since: datetime) -> list[Transcript]:
+        latest = f"SELECT e.created_at {_OF_SESSION} DESC LIMIT 1"
+        query = f"SELECT session_id FROM session_windows w WHERE ({latest}) >= ?"
+        rows = self.rows(query, since.timestamp() * 1000) if self.sessions else []
+        return [self.sessions[session] for (session,) in rows if session in self.sessions]
+
     def write_results(self, since: datetime) -> Iterator[tuple[Transcript, Placed]]:
         if since not in self._write_results:
             self._write_results[since] = self._find_write_results(since) if self.sessions else []
@@ -229,6 +235,10 @@ class TableTranscript(Transcript):
             for position, plain, packed in self._tables.rows(query, self.session, *values)
             if isinstance(position, int)
         ]
+
+    @property
+    def last_position(self) -> int:
+        return _LAST
 
     def at(self, position: int) -> Iterator[Placed]:
         return self.decoded(self._page("seq = ?", position))

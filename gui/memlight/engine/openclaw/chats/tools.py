@@ -16,8 +16,10 @@ _SEARCHERS = ("memory_search", "memory_get", "sessions_search", "sessions_histor
 _UNSEEING = re.compile(
     r"exec|bash|shell|process|sessions_(?:spawn|send)|file_write|.*(?:memor|wiki|recall).*"
 )
+_READS_THE_WEB = re.compile(r"web_\w+|\w+_(?:fetch|scrape|extract)|x_search|browser")
 _NOT_OFFERED = re.compile(r"Tool \S+ not found|Unknown tool id")
 NOTE_ENDINGS = (".md", ".markdown", ".mdown", ".txt", ".text")
+_Written = tuple[str, str, tuple[str, str] | None]  # as in `FileWrite`
 
 
 class ToolCall(Struct):
@@ -42,6 +44,8 @@ class FileWrite(Struct, frozen=True):
     path: str  # as the agent gave it; empty, like the text, where OpenClaw did not keep the call
     text: str  # what it meant to add
     error: str | None
+    # The lines that it really put in and took out. None for a whole file that OpenClaw kept no patch of.
+    difference: tuple[str, str] | None = None
 
     @property
     def denied(self) -> bool:
@@ -92,39 +96,44 @@ def _added(old: object, new: object) -> str:
     return "\n".join(line for line in as_text(new).splitlines() if line not in kept)
 
 
-def _patched(patch: str) -> Iterator[tuple[str, str]]:
+def _signed(patch: str, sign: str) -> str:
+    return "\n".join(line[1:] for line in patch.splitlines() if line.startswith(sign))
+
+
+def _patched(patch: str) -> Iterator[_Written]:
     for path, body in re.findall(
         r"^\*\*\* (?:Add|Update) File: (.+)\n((?:(?!\*\*\* \w+ File).*\n?)*)", patch, re.M
     ):
-        yield path.strip(), "\n".join(line[1:] for line in body.splitlines() if line.startswith("+"))
+        yield path.strip(), _signed(body, "+"), (_signed(body, "+"), _signed(body, "-"))
 
 
-def _written(call: ToolCall) -> list[tuple[str, str]]:
-    given = call.arguments
+def _written(call: ToolCall) -> list[_Written]:
+    given, patch = call.arguments, as_text(dig(call.details, "patch")).partition("\n@@")[2]
     path = as_text(given.get("path") or given.get("file_path"))
+    difference = (_signed(patch, "+"), _signed(patch, "-")) if patch else None
     if call.name == "apply_patch":
-        return list(_patched(as_text(given.get("input")))) or [("", "")]
+        return list(_patched(as_text(given.get("input")))) or [("", "", None)]
     if call.name == "write":
-        return [(path, as_text(given.get("content")))]
-    edits = [as_dict(each) for each in as_list(given.get("edits"))] or [given]
-    added = (
-        _added(each.get("oldText", each.get("old_string")), each.get("newText", each.get("new_string")))
-        for each in edits
-    )
-    return [(path, "\n".join(added))]
+        return [(path, as_text(given.get("content")), difference)]
+    edits = [
+        (each.get("oldText", each.get("old_string")), each.get("newText", each.get("new_string")))
+        for each in [as_dict(each) for each in as_list(given.get("edits"))] or [given]
+    ]
+    added = "\n".join(_added(old, new) for old, new in edits)
+    return [(path, added, difference or (added, "\n".join(_added(new, old) for old, new in edits)))]
 
 
 def _is_plain_write(call: ToolCall) -> bool:
     """Whether the call is a write whose outcome is known, and its file too if it succeeded."""
-    return call.answered and (call.failed or all(path for path, _text in _written(call)))
+    return call.answered and (call.failed or all(path for path, *_rest in _written(call)))
 
 
 def saves_in(calls: Iterable[ToolCall]) -> tuple[FileWrite, ...]:
     return tuple(
-        FileWrite(path, text, call.error if call.failed else None)
+        FileWrite(path, text, call.error if call.failed else None, difference)
         for call in calls
         if call.name in WRITERS and _is_plain_write(call)
-        for path, text in _written(call)
+        for path, text, difference in _written(call)
     )
 
 
@@ -143,6 +152,10 @@ def looks_in(calls: Iterable[ToolCall]) -> tuple[MemoryLookup, ...]:
             broken = broken or any(dig(call.details, flag) is True for flag in ("unavailable", "disabled"))
             looks.append(MemoryLookup(broken, () if broken or call.failed else tuple(texts)))
     return tuple(looks)
+
+
+def reads_the_web(calls: Iterable[ToolCall]) -> bool:
+    return any(_READS_THE_WEB.fullmatch(call.name) and not call.failed for call in calls)
 
 
 def acts_unseen(calls: Iterable[ToolCall]) -> bool:

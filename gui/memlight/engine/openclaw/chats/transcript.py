@@ -49,6 +49,10 @@ class Transcript(ABC):
     def stored(self, start: int, backwards: bool = False) -> Iterator[tuple[int, bytes | None]]:
         """Yields the raw events from that position on."""
 
+    @property
+    @abstractmethod
+    def last_position(self) -> int: ...
+
     @abstractmethod
     def position_of(self, event_id: str) -> int | None: ...
 

@@ -16,6 +16,7 @@ from memlight.engine.openclaw.chats.tools import (
     acts_unseen,
     calls_in,
     looks_in,
+    reads_the_web,
     saves_in,
 )
 from memlight.engine.openclaw.chats.transcript import ContextEnd, EndCause, Transcript
@@ -36,16 +37,19 @@ class Turn(Struct, frozen=True, kw_only=True):
     saves: tuple[FileWrite, ...]
     looks: tuple[MemoryLookup, ...]
     unseen: bool  # it may have written or looked in ways that the transcript does not show
+    read_the_web: bool
+    last_at: datetime  # of its last message
+    is_finished: bool
 
     @property
     def room(self) -> ChatKey:
         return room_of(self.transcript.key)
 
 
-def _answering(transcript: Transcript, position: int) -> tuple[list[Message], bool]:
-    """The messages up to the next of a person's, and whether any may be missing."""
+def _answering(transcript: Transcript, position: int) -> tuple[list[Message], bool, datetime | None]:
+    """The messages up to the next of a person's, whether any may be missing, and the time of the last."""
     messages: list[Message] = []
-    holed = False
+    holed, last_at = False, None
     for count, (at, raw) in enumerate(islice(transcript.stored(position), 1, None)):
         if count >= MAX_TURN_EVENTS or not (event := read_event(raw)):
             transcript.gaps.add(transcript.session, at)
@@ -59,7 +63,8 @@ def _answering(transcript: Transcript, position: int) -> tuple[list[Message], bo
             break
         elif event.message and event.role != "user":
             messages.append(event.message)
-    return messages, holed
+            last_at = event.at
+    return messages, holed, last_at
 
 
 def _opening(transcript: Transcript, position: int) -> tuple[int, Event] | None:
@@ -79,7 +84,7 @@ def turn_around(transcript: Transcript, position: int) -> Turn | None:
         transcript.gaps.add(transcript.session, position)
         return None
     message, sender = event.message, event.message.sender
-    answering, holed = _answering(transcript, start)
+    answering, holed, last_at = _answering(transcript, start)
     calls = calls_in(answering)
     answers = [each for each in answering if each.role == "assistant"]
     by_person = dig(message.provenance, "kind") in (None, "external_user")
@@ -98,6 +103,9 @@ def turn_around(transcript: Transcript, position: int) -> Turn | None:
         looks=looks_in(calls),
         # A command-line runtime uses tools of its own, and OpenClaw keeps only its last words.
         unseen=holed or acts_unseen(calls) or any(each.api == "cli" for each in answers),
+        read_the_web=reads_the_web(calls),
+        last_at=last_at or at,
+        is_finished=bool(answers) and answering[-1] is answers[-1] and all(call.answered for call in calls),
     )
 
 

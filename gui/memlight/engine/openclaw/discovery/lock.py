@@ -20,6 +20,7 @@ class RunningGateway(Struct, frozen=True):
     state_dir: str = ""  # as the gateway sees it
     started: int | None = None
     written_here: bool = False  # the lock is as old as it says, so it was not copied here
+    lock: Path | None = None
 
     def runs_under_another_number(self) -> bool:
         """Whether its process shows under another id, as a container's does on Linux."""
@@ -76,6 +77,7 @@ def _read(path: Path) -> RunningGateway | None:
         folder if isinstance(folder, str) and folder.isprintable() else "",
         started,
         _is_as_old_as_it_says(path, lock.get("createdAt")),
+        path,
     )
 
 

@@ -92,7 +92,7 @@ def deny_memory_tools(draft: ConfigDraft, agent: Agent, closing: Sequence[Group]
             continue
         for member in agent.installation.roster.members:
             if member.id != agent.id and member.id in group.agents:
-                affected.setdefault(member.name, []).append(group)
+                affected.setdefault(agent.installation.roster.name_of(member), []).append(group)
     return affected
 
 

@@ -62,7 +62,7 @@ def leave_groups(draft: ConfigDraft, agent: AgentSettings) -> dict[str, list[str
         draft.set(keys, value)
     lost = _seats(groups(agent)) - _seats(groups(agent, draft.config))
     return {
-        member.name: places
+        agent.installation.roster.name_of(member): places
         for member in agent.installation.roster.members
         if (places := sorted({account for name, account, _keys in lost if name == member.id != agent.id}))
     }

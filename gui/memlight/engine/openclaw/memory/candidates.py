@@ -125,6 +125,6 @@ def likely_cause(agent: Agent, intended: Path) -> str | None:
 def other_agents_folders(agent: Agent) -> dict[Path, str]:
     """The workspace of each other agent of the installation, with the agent's name."""
     roster = agent.installation.roster
-    folders = {real(roster.workspace(member)): member.name for member in roster.members}
+    folders = {real(roster.workspace(member)): roster.name_of(member) for member in roster.members}
     folders.pop(real(agent.workspace), None)
     return folders

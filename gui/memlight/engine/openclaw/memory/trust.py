@@ -118,14 +118,18 @@ def read_workspace_state(agent: Agent, workspace: Path) -> WorkspaceState:
     return WorkspaceState(records, complete)
 
 
-def untrusted_notes(agent: Agent, workspace: Path, names: Iterable[str]) -> set[str]:
-    """Those that OpenClaw marks as untrusted in its search results."""
+def trust_records(agent: Agent, workspace: Path, names: Iterable[str]) -> dict[str, TrustRecord]:
     with trust_database(agent) as database:
         if not database:
-            return set()
+            return {}
         key, query = _workspace_key(workspace), f"SELECT value_json {_RECORD}"
         rows = ((name, database.execute(query, (_record_key(key, name),)).fetchone()) for name in names)
-        return {name for name, row in rows if row and _record(row[0], agent).untrusted}
+        return {name: _record(row[0], agent) for name, row in rows if row}
+
+
+def untrusted_notes(agent: Agent, workspace: Path, names: Iterable[str]) -> set[str]:
+    """Those that OpenClaw marks as untrusted in its search results."""
+    return {name for name, record in trust_records(agent, workspace, names).items() if record.untrusted}
 
 
 def copy_records(agent: Agent, state_folder: Path) -> None:

@@ -1,13 +1,17 @@
 """Saves words that the owner has confirmed."""
 
+from collections.abc import Sequence
+
 from memlight.engine.chats.unsaved import dismissing
 from memlight.engine.memory.passages import LocatedPassage
 from memlight.engine.openclaw.memory.notes import NOTES_FOLDER
 from memlight.engine.openclaw.memory.trust import MEMORY
 from memlight.engine.repair.actions.edits import Edits, left_out, outdated_ones, prove, replace_outdated
+from memlight.engine.repair.actions.pasted_list import FEWEST_FACTS, MOST_FACTS, facts_in, ticked_facts
 from memlight.engine.repair.plan.planner import Planner
 from memlight.engine.text.edits import as_item, prepend_block
 from memlight.engine.text.lines import stripped_lines
+from memlight.engine.text.outline import Block, Outline
 from memlight.engine.text.similarity import changed_words
 from memlight.engine.text.words import words_of
 from memlight.files.paths import is_link
@@ -18,7 +22,7 @@ from memlight.model.visible import visible
 from memlight.model.vocabulary import Layer, Light, State
 
 _NOTE = f"{NOTES_FOLDER}/remembered.md"
-_LONGEST = 4000
+_LONGEST, _LONGEST_LIST = 4000, 60_000
 _LONGEST_QUERY = 300
 _TITLE = "# Memory\n"
 _WHEN_ASKED = Option("when=asked", _("When asked"), _("It finds this by searching its notes."))
@@ -27,35 +31,37 @@ _ALWAYS = Option(
 )
 
 
-def _obstacle(text: str) -> str | None:
+def _obstacle(text: str, longest: int) -> str | None:
     if not words_of(text):
         return _("Type what the agent should know.")
-    if len(text) > _LONGEST:
-        return _("That is more than {count:,} characters. Save one thing at a time.", count=_LONGEST)
+    if len(text) > longest:
+        return _("That is more than {count:,} characters. Save it in parts.", count=longest)
     if visible(text) != text:
         return _("The text holds invisible characters. Type it anew.")
     return None
 
 
-def _into_a_note(planner: Planner, text: str) -> str | None:
+def _into_notes(planner: Planner, texts: Sequence[str]) -> str | None:
     if not planner.snapshot.indexes_notes:
         return _("This agent cannot search its notes, so it would never find this. Switch search on first.")
     if is_link(planner.workspace / NOTES_FOLDER):
         return _("The folder “memory” is a link, and OpenClaw does not search it.")
     # A note of its own: in a long one, it would share its score with its neighbours.
-    note = planner.free_name(_NOTE)
-    planner.write_text(_("Write it to {name}.", name=note), note, f"{text}\n")
-    query = " ".join(text.split())[:_LONGEST_QUERY]
-    planner.proofs.append(Proof(query, note, 1, text.count("\n") + 1, exact=False))
+    for text in texts:
+        note = planner.free_name(_NOTE)
+        planner.write_text(_("Write it to {name}.", name=note), note, f"{text}\n")
+        query = " ".join(text.split())[:_LONGEST_QUERY]
+        planner.proofs[:] = [Proof(query, note, 1, text.count("\n") + 1, exact=False)]
     return None
 
 
-def _into_every_chat(planner: Planner, text: str) -> str | None:
+def _into_every_chat(planner: Planner, texts: Sequence[str]) -> str | None:
     """Puts the text at the top of MEMORY.md, which no cut reaches however long the file grows."""
     file = planner.before.diagnosis[Layer.FILE]
     if file.light is Light.FAIL and file.state is not State.MEMORY_LOST:
         return _("MEMORY.md has to be put in order first. {why}", why=headline(file))
-    item, was_left_out = as_item(text.removeprefix("- ")), left_out(planner, MEMORY)
+    item = "\n".join(as_item(text.removeprefix("- ")) for text in texts)
+    was_left_out = left_out(planner, MEMORY)
     new = prepend_block(planner.text(MEMORY) or _TITLE, item)
     planner.write_text(_("Write it at the top of MEMORY.md."), MEMORY, new)
     planner.own_lines |= stripped_lines(item + "\n" + _TITLE)
@@ -86,14 +92,25 @@ def _in_place_of(planner: Planner, edits: Edits, outdated: list[LocatedPassage],
     return bool(written)
 
 
+def _on_its_own(outline: Outline, fact: Block) -> str:
+    """The fact with what is nested in it, after the headings that say whom it is about."""
+    lines = "".join(outline.lines[fact.lines.start : fact.stop]).rstrip()
+    return "".join(f"{step.strip('*_:： ')}: " for step in fact.trail) + lines.removeprefix(fact.lead)
+
+
 def remember(planner: Planner) -> str:
     text = (planner.choices.text or "").replace("\r\n", "\n").strip()
     planner.forms.append(EditText(_("What should the agent know?"), text))
     always = planner.pick_one(_("When should it have this?"), [_WHEN_ASKED, _ALWAYS]) == _ALWAYS.key
-    planner.blocker, edits = _obstacle(text), Edits(planner)
-    is_placed = not planner.blocker and _in_place_of(
-        planner, edits, outdated_ones(planner, edits, text), text
-    )
+    outline, edits = Outline(text[:_LONGEST_LIST]), Edits(planner)
+    is_list = len(facts := facts_in(outline)) >= FEWEST_FACTS
+    planner.blocker, texts, is_placed = _obstacle(text, _LONGEST_LIST if is_list else _LONGEST), [text], False
+    if len(facts) > MOST_FACTS:
+        planner.blocker = _("That is more than {count} facts. Save it in parts.", count=MOST_FACTS)
+    if is_list and not planner.blocker:
+        texts = [_on_its_own(outline, fact) for fact in ticked_facts(planner, facts)]
+    elif not planner.blocker:
+        is_placed = _in_place_of(planner, edits, outdated_ones(planner, edits, text), text)
     planner.notes.insert(
         0,
         _("Every private chat gets this, and so can anyone who can make the agent search its memory.")
@@ -101,7 +118,7 @@ def remember(planner: Planner) -> str:
         else _("Anyone who can make the agent search its notes can get this, in a group chat too."),
     )
     if not (planner.blocker or is_placed):
-        planner.blocker = (_into_every_chat if always else _into_a_note)(planner, text)
+        planner.blocker = (_into_every_chat if always else _into_notes)(planner, texts)
     if settled := planner.choices.settles:
         planner.preferences = dismissing(planner.preferences, settled)
     if is_placed:

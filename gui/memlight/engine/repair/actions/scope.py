@@ -33,7 +33,7 @@ def close_leak(planner: Planner) -> str:
             "Or let a separate agent, with no private memory, serve them."
         ),
     ]
-    return _("{agent} stops answering in groups on {names}.", agent=agent.member.name, names=listed(names))
+    return _("{agent} stops answering in groups on {names}.", agent=agent.name, names=listed(names))
 
 
 def _untrusted(planner: Planner) -> list[tuple[Group, MemoryAccess]]:
@@ -69,7 +69,7 @@ def close_group_search(planner: Planner) -> str:
         raise Refused(" ".join([*planner.notes[bool(closing) :], advice]))
     return _(
         "{agent} loses its ways to the memory in {names}.",
-        agent=agent.member.name,
+        agent=agent.name,
         names=listed(group_label(group) for group, ways in found if group in closing or ways.plugins),
     )
 

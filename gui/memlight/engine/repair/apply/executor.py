@@ -46,11 +46,13 @@ class Executor:
                     raise Refused(message) from None
             yield
 
-    def apply(self, action: Action, steps: Iterable[Step], job: Job) -> JournalEntry:
+    def apply(self, action: Action, steps: Iterable[Step], job: Job, *, syncs: bool = True) -> JournalEntry:
+        """Unless it `syncs`, the index's sync is left to the caller. An undo still makes it."""
         steps = tuple(steps)
         self._require_recovered(job)
         require_no_conflict(steps)
-        return self._run(action, steps, len(steps), None, job).entry
+        required = sum(syncs or not isinstance(step, SyncIndex) for step in steps)
+        return self._run(action, steps, required, None, job).entry
 
     def entries(self) -> tuple[JournalEntry, ...]:
         """The journal's entries, newest first. An undo is one too, with `undoes` set."""

@@ -52,7 +52,7 @@ class EntryRun:
                 job.step(step.label)
                 self._begin(step)
                 self._do(step, job)
-            if self.entry.required < len(self.entry.steps):
+            if self.entry.undoes and self.entry.required < len(self.entry.steps):
                 self._record(begun=len(self.entry.steps))
             else:
                 self._record(status=EntryStatus.APPLIED)

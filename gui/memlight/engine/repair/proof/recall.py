@@ -17,7 +17,7 @@ def notes_come_back(evidence: RepairEvidence) -> Judgement:
                 _("The copies are made, but there are too few old notes to test them.")
             ]
         return unconfirmed(evidence.after, Layer.INDEX, Layer.SEARCH)
-    sentences = [after.sentence(evidence.after.snapshot.agent.member.name)]
+    sentences = [after.sentence(evidence.after.snapshot.agent.name)]
     if before:
         message = _(
             "Before, it was {older}. Of {tried} from this month it brings back {now}, and before {was}."

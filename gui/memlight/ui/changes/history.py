@@ -1,18 +1,18 @@
-"""Answers “since when, and what changed then?”"""
+"""Lists when each light changed, what else changed then, and each repair and undo."""
 
 from functools import partial
 
+from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QWidget
 
-from memlight.api.report import CheckResult
 from memlight.api.request import Request
 from memlight.api.stored_data import AgentHistory, EraseHistory, ShowHistory
 from memlight.model.language import _
+from memlight.ui.changes.history_entries import HistoryEntry, entries
+from memlight.ui.changes.size_plot import SizePlot
 from memlight.ui.dialogs.sheet import ask
-from memlight.ui.history.entries import HistoryEntry, entries
-from memlight.ui.history.plot import SizePlot
-from memlight.ui.machines.all_agents import AgentLists
 from memlight.ui.state.agent import AgentState
+from memlight.ui.state.agent_list import AgentListModel
 from memlight.ui.state.worker import NO_TASK
 from memlight.ui.widgets.basic import STRETCH, Button, Part, Slot, column, label, panel, row, rule, scrolling
 from memlight.ui.widgets.disclosure import more_row
@@ -33,30 +33,31 @@ def _line(entry: HistoryEntry) -> QWidget:
 
 
 class HistoryView(QWidget):
-    def __init__(self, agent_lists: AgentLists) -> None:
+    undo_wanted = Signal()
+
+    def __init__(self, agent_list: AgentListModel, agent: AgentState) -> None:
         super().__init__()
-        self._agent_lists = agent_lists
+        self._agent_list, self._agent = agent_list, agent
         self._task = NO_TASK
-        self._basis: tuple[AgentState, CheckResult | None] | None = None
         self._past: AgentHistory | None = None
         self._intro, self._page = label(muted=True, name="intro"), Slot()
         self._erase = Button(_("Erase…"), self._ask_to_erase, kind="link", name="erase")
+        undo = Button(_("Undo last repair…"), self.undo_wanted.emit, kind="link", name="undoLast")
         self.setLayout(
-            column(row(self._intro, self._erase, grow=0), scrolling(panel(column(self._page, STRETCH))))
+            column(row(self._intro, undo, self._erase, grow=0), scrolling(panel(column(self._page, STRETCH))))
         )
 
-    def follow(self, agent: AgentState) -> None:
-        if not self._basis or self._basis[0] is not agent or self._basis[1] is not agent.report:
-            self._basis = agent, agent.report
-            failure = agent.report.diagnosis.leading_failure if agent.report else None
-            self._load(agent, ShowHistory(agent.target, failure.layer if failure else None))
+    def load(self) -> None:
+        failure = self._agent.report.diagnosis.leading_failure if self._agent.report else None
+        self._send(ShowHistory(self._agent.target, failure.layer if failure else None))
 
-    def _load(self, agent: AgentState, request: Request[AgentHistory]) -> None:
+    def stop(self) -> None:
         self._task.wanted = False  # an erasing goes on to its end
-        shown = partial(self._show, agent.verdict.sentence)
-        self._task = self._agent_lists.of(agent).worker.start(
-            request, shown, self._intro.setText, queued=True
-        )
+
+    def _send(self, request: Request[AgentHistory]) -> None:
+        self.stop()
+        shown = partial(self._show, self._agent.verdict.sentence)
+        self._task = self._agent_list.worker.start(request, shown, self._intro.setText, queued=True)
 
     def _show(self, verdict: str, past: AgentHistory) -> None:
         earlier, self._past = self._past, past
@@ -98,8 +99,7 @@ class HistoryView(QWidget):
         warning = _(
             "This cannot be undone. The agent’s files stay as they are, and so does “Undo last repair”."
         )
-        assert self._basis
-        agent = self._basis[0]
+        agent = self._agent
         title = _("Erase the history of {name}?", name=agent.name)
-        erase = partial(self._load, agent, EraseHistory(agent.target))
+        erase = partial(self._send, EraseHistory(agent.target))
         ask(self.window(), "eraseDialog", title, label(warning), yes=_("Erase"), then=erase, loses=True)

@@ -1,0 +1,74 @@
+"""Splits a pasted list into its facts, and shows which of them the memory has already, or contradicts."""
+
+from itertools import islice
+
+from memlight.engine.ledger.reachable import possible_copies, reachable_files
+from memlight.engine.ledger.removals import own_passages
+from memlight.engine.openclaw.memory.notes import is_dated
+from memlight.engine.repair.plan.planner import Planner
+from memlight.engine.text.keys import masked
+from memlight.engine.text.outline import Block, Outline
+from memlight.engine.text.page import plain
+from memlight.engine.text.similarity import MissingPassages, rival_of, same_subject
+from memlight.engine.text.words import spelling, terms
+from memlight.model.language import _
+from memlight.model.plan import Option
+
+# Fewer lines, such as an address, are one fact.
+FEWEST_FACTS, MOST_FACTS = 5, 300
+_MOST_OLDER = 1000
+_KEY = "fact="
+
+
+def facts_in(outline: Outline) -> list[Block]:
+    """The outermost passages that say something by themselves. What is nested in one belongs to it."""
+    facts = [
+        each for each in own_passages(outline) if not (each.children and each.text.rstrip("*_")[-1:] in ":：")
+    ]
+    known = set(facts)
+    return [each for each in facts if known.isdisjoint(each.ancestors())]
+
+
+def _shown(block: Block) -> str:
+    return plain(masked(" › ".join((*block.trail[-1:], block.text))))
+
+
+def _lasting_passages(planner: Planner) -> list[Block]:
+    snapshot = planner.snapshot
+    files = (raw for path, raw in reachable_files(snapshot) if path in snapshot.notes and not is_dated(path))
+    return list(islice((each for raw in files for each in own_passages(Outline.of_bytes(raw))), _MOST_OLDER))
+
+
+def _repeats(planner: Planner, facts: list[Block], older: list[Block]) -> dict[Block, str]:
+    found, missing = dict[Block, str](), MissingPassages()
+    missing.add(facts, among=facts)
+    for block in (*older, *possible_copies(planner.snapshot, facts)):
+        # Only what says no more than the older passage: the rest may be a correction.
+        same = (each for each in missing.take(block) if set(terms(each.text)) <= set(terms(_shown(block))))
+        found |= dict.fromkeys(same, _("Already there: “{text}”", text=_shown(block)))
+    seen: dict[bytes, list[Block]] = {}
+    for fact in facts:
+        twins = seen.setdefault(spelling(fact.text), [])
+        if any(same_subject(each.trail, fact.trail) for each in twins):
+            found.setdefault(fact, _("It is in this list twice."))
+        twins.append(fact)
+    return found
+
+
+def ticked_facts(planner: Planner, facts: list[Block]) -> list[Block]:
+    """Repeats start unticked. A fact that may contradict an older one is ticked, and names it."""
+    older = _lasting_passages(planner)
+    repeats = _repeats(planner, facts, older)
+    by_key = {f"{_KEY}{number}-{fact.key[:6]}": fact for number, fact in enumerate(facts, 1)}
+
+    def detail(fact: Block) -> str:
+        rival = None if fact in repeats else rival_of(fact, older)
+        return _("The memory also says: “{text}”", text=_shown(rival)) if rival else repeats.get(fact, "")
+
+    if planner.choices.many and not planner.choices.many <= by_key.keys():
+        planner.choose(many=None)  # those ticks were for another text
+    options = [Option(key, _shown(fact), detail(fact)) for key, fact in by_key.items()]
+    prompt = _("These are {count} facts. Untick any that should not be saved.", count=len(facts))
+    unticked = {key for key, fact in by_key.items() if fact in repeats}
+    chosen = planner.pick_many(prompt, sorted(options, key=lambda each: not each.detail), unticked=unticked)
+    return [fact for key, fact in by_key.items() if key in chosen]

@@ -1,1 +1,0 @@
-"""One agent over time."""
