@@ -120,7 +120,7 @@ def test_a_damaged_database_is_told_in_the_json(stored):
 
 @pytest.mark.parametrize(
     ("text", "cause"),
-    [(None, "Type what"), ("?!", "Type what"), ("a\u202eb", "invisible"), ("ab " * 2000, "one thing")],
+    [(None, "Type what"), ("?!", "Type what"), ("a\u202eb", "invisible"), ("ab " * 2000, "in parts")],
 )
 def test_remember_saves_nothing_that_is_not_plain_words(stored, text, cause):
     request = BeginRepair(stored.target, Action.REMEMBER, Depth.FILES, choices=Choices(text=text))

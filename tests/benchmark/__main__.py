@@ -8,7 +8,7 @@ from tests.benchmark.chats import chats
 from tests.benchmark.commands import check, growth, runtime, trace
 from tests.benchmark.contention import contention
 from tests.benchmark.machines import remote
-from tests.benchmark.memory import ledger, memory
+from tests.benchmark.memory import changes, ledger, memory
 from tests.benchmark.recall import questions, recall
 from tests.benchmark.repairing import repair
 from tests.benchmark.window import idle, launch, stall
@@ -23,6 +23,7 @@ PARTS = {
         trace,
         chats,
         memory,
+        changes,
         ledger,
         launch,
         stall,

@@ -112,6 +112,49 @@ def memory(window):
     return longest
 
 
+def changes(window):
+    """Times the opening of Changes, and then corrections of MEMORY.md, five of each."""
+    from PySide6.QtWidgets import QDialog, QPushButton
+
+    from memlight.api.next_steps import Repair
+    from memlight.model.plan import Choices, Place
+    from memlight.model.vocabulary import Action
+
+    longest, end = _stopwatch(window)
+    yield from end("launch")
+    yield 1
+    times, start = {}, time.perf_counter()
+
+    def note(name):
+        times.setdefault(name, []).append(round(1000 * (time.perf_counter() - start)))
+
+    for _round in range(5):
+        start = time.perf_counter()
+        window.findChild(QPushButton, "changes").click()
+        yield lambda: window.views.changes.findChild(QPushButton, "keep")
+        note("open")
+        yield _at_rest(window)
+        yield 0.3
+        window.findChild(QPushButton, "health").click()
+    yield from end("changes")
+    workspace = Path(window.agent.target.state_dir, "workspace")
+    for number in range(5):
+        text = f"The studio opens at {number + 5} sharp."
+        choices = Choices(at=Place("MEMORY.md", 3), text=text)
+        window.commands.make(Repair(Action.CORRECT_PASSAGE, choices=choices))
+        yield lambda: window.findChild(QPushButton, "yes") and _at_rest(window)()
+        start = time.perf_counter()
+        window.findChild(QPushButton, "yes").click()
+        assert not any(each.isVisible() for each in window.findChildren(QDialog))
+        note("free")
+        yield lambda text=text: text in (workspace / "MEMORY.md").read_text()
+        note("on disk")
+        yield _at_rest(window)
+        yield 0.3
+    yield from end("edits")
+    return {"median": {name: sorted(each)[2] for name, each in times.items()}, "longest stall": longest}
+
+
 def _begin(window, phase):
     from memlight.model.vocabulary import Depth
 
@@ -171,5 +214,5 @@ def idle(window):
 
 
 if __name__ == "__main__":
-    measure = {"stall": stall, "idle": idle, "memory": memory}[sys.argv[1]]
+    measure = {"stall": stall, "idle": idle, "memory": memory, "changes": changes}[sys.argv[1]]
     print(json.dumps(in_the_app(lambda window: measure(window, *sys.argv[2:]))))

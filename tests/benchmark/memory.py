@@ -1,5 +1,6 @@
 """The Memory view and the review on years of notes, and what the ledger costs."""
 
+from memlight.api.changes import CountChanges
 from memlight.model.vocabulary import Depth, State
 from tests.benchmark.rig import run, side_by_side, write_notes
 from tests.benchmark.window import from_inside
@@ -47,6 +48,19 @@ def memory(notes=3650, rounds=5):
             flush=True,
         )
         print(f"longest stall in ms, Memory view: {from_inside(home, 'memory')}", flush=True)
+
+
+def changes():
+    """Ten thousand changes beside 3,650 notes. No trust record is at stake, and OpenClaw is not started."""
+    with durable_folder() as folder:
+        agent = LiveAgent(home := Home(folder))
+        write_notes(agent.workspace, 3650)
+        on_disk.index(agent).check(Depth.FILES)
+        for number in range(100):
+            agent.write(f"memory/topic-{number}.md", "".join(facts(100, seed=number)))
+        agent.check(Depth.FILES)
+        count = agent.ask(CountChanges(agent.target)).count
+        print(f"{count:,} changes, in ms: {from_inside(home, 'changes')}", flush=True)
 
 
 def ledger():

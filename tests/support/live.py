@@ -41,7 +41,7 @@ def tree(folder):
 
 
 class Rpc:
-    def __init__(self, home):
+    def __init__(self, home, *, is_owner=True):
         self._frames = []
         self._open = ExitStack()
         self._socket = self._open.enter_context(
@@ -50,7 +50,7 @@ class Rpc:
         try:
             self._socket.recv(60)
             client = {"id": "cli", "mode": "cli", "version": "1", "platform": "linux"}
-            scopes = ["operator.read", "operator.write", "operator.admin"]
+            scopes = ["operator.read", "operator.write", *["operator.admin"] * is_owner]
             self(
                 "connect",
                 minProtocol=4,
@@ -161,13 +161,13 @@ class LiveAgent:
             answer = json.loads(printed[printed.index("{") :])
         return [hit["path"] for hit in answer["results"]]
 
-    def turn(self, message="Hello", *, model=lambda chat: "Hello.", key=None):
+    def turn(self, message="Hello", *, model=lambda chat: "Hello.", key=None, is_owner=True):
         """A real turn in a new session. Returns the request that the provider got."""
         key = f"agent:{self.name}:{key or 'dashboard:incognito-' + os.urandom(6).hex()}"
         usual, self.provider.model = self.provider.model, model
         try:
             if self.home.gateway:
-                with closing(Rpc(self.home)) as call:
+                with closing(Rpc(self.home, is_owner=is_owner)) as call:
                     if "incognito" in key:
                         call(
                             "sessions.create", key=key, agentId=self.name, incognito=True, displayName="Test"

@@ -1,5 +1,6 @@
 """A believable memory, and a week in which it changes, written without OpenClaw."""
 
+import time
 from datetime import UTC, date, datetime, timedelta
 from unittest.mock import patch
 
@@ -39,7 +40,8 @@ def look_days_ago(agent, days):
 
 def agent_saves(agent, said, text, path="MEMORY.md", key="main", **sender):
     """A turn that writes a file, and the look that follows it."""
-    chat = Chat(agent, key, ago=0.05).says(said, **sender).writes(path, text).answers("Noted.")
+    chat = Chat(agent, key, ago=0).says(said, **sender).writes(path, text).answers("Noted.")
+    time.sleep(max(0, chat.now - time.time()))  # its messages are dated a little ahead
     agent.write(path, text, age=0)
     chat.store()
     agent.check(Depth.FILES)

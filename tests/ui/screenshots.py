@@ -4,7 +4,6 @@ Needs pngquant and the Inter font: `xvfb-run -s "-screen 0 2600x1800x24" python 
 """
 
 import os
-import sqlite3
 import subprocess
 from contextlib import closing
 from pathlib import Path
@@ -14,7 +13,6 @@ from PySide6.QtWidgets import QApplication, QLabel, QPlainTextEdit
 from pytestqt.qt_compat import qt_api
 from pytestqt.qtbot import QtBot
 
-from memlight.engine.store.history import History
 from memlight.model.vocabulary import Depth, Layer, Outcome
 from memlight.ui.widgets.theme import Theme
 from memlight.ui.wording.looks import Shape
@@ -22,6 +20,7 @@ from tests.support.homes import Home, durable_folder
 from tests.support.live import LiveAgent
 from tests.support.openclaw.provider import Provider
 from tests.support.openclaw.talking import say, start_afresh
+from tests.support.week import FAMILY
 from tests.support.window.driver import Driver
 
 IMAGES = Path(__file__).parents[2] / "docs" / "images"
@@ -32,8 +31,6 @@ TOPICS = {
     "Presses": "Service note {n}: clean the rollers after every run of metallic ink.",
     "Invoices": "Invoice series {n} is due in thirty days, with one reminder after that.",
 }
-# Lines for each topic, and the days for which the file stayed so.
-GROWTH = {22: 3.1, 30: 3.8, 33: 2.1, 45: 4.9, 52: 3.05, 57: 3, 64: 3.2, 74: 1.7, 80: 1.1}
 FORGOTTEN = "The spare key to the bindery is with the baker next door."
 
 
@@ -45,19 +42,18 @@ def memory(lines):
     )
 
 
-def grow_over_weeks(agent):
-    """Real checks of a growing file. Only their dates are moved back."""
-    for lines, days in GROWTH.items():
-        agent.write("MEMORY.md", memory(lines), age=0)
-        agent.check(Depth.FILES)
-        move_back(agent.services, days)
-    agent.index()
-
-
-def move_back(services, days):
-    with closing(sqlite3.connect(History(services.store).path)) as database, database:
-        for table in ("events", "sizes"):
-            database.execute(f"UPDATE {table} SET first = first - :s, last = last - :s", {"s": days * 86400})
+def a_week(agent):
+    agent.write("MEMORY.md", FAMILY)
+    agent.check(Depth.FILES)
+    for said, old, new in (
+        ("Ben has a new number.", "0142", "0143"),
+        ("Tidy up your memory.", "- Her birthday is on 14 March.\n", ""),
+        ("Anna eats fish now.", "Tuesdays.", "Tuesdays.\n- Anna now eats fish."),
+    ):
+        say(
+            agent, said, "Done.", ("edit", {"path": "MEMORY.md", "edits": [{"oldText": old, "newText": new}]})
+        )
+    agent.index().check(Depth.FILES)
 
 
 def save(app, name, themes=("light",)):
@@ -80,9 +76,6 @@ def tour(app):
         app.yes()
         assert app.window.agent.verdict.shape is Shape.PASS, app.words()
     app.choose_agent("Studio")
-    app.open_history()
-    save(app, "history")
-    app.click("health")
     app.ask_openclaw()
     app.answer_forecast()
     save(app, "window", ("dark", "light"))
@@ -97,6 +90,9 @@ def tour(app):
     app.close_dialog()
 
     app.choose_agent("Household")
+    app.click("changes")
+    save(app, "changes")
+    app.click("health")
     app.trace("dentist")
     save(app, "trace")
     app.click("traceButton")
@@ -121,7 +117,9 @@ def main():
             home.start_gateway()
             for agent in (studio, *others):
                 agent.index()
-            grow_over_weeks(studio)
+            studio.write("MEMORY.md", memory(80))
+            studio.index()
+            a_week(others[-1])
             say(others[-1], "Remember, the dentist moved to Friday at 9.", "Noted.")
             start_afresh(others[-1])
             with Driver(QtBot(None), home.services()) as app:

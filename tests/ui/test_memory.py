@@ -3,7 +3,7 @@
 from memlight.model.vocabulary import Layer, State
 from tests.support.homes import MEMORY, write
 from tests.support.openclaw.dreams import promotion
-from tests.support.window.values import LONG
+from tests.support.window.values import LONG, as_page
 
 KEY = "sk-" + "ant-api03-Zq7Lm2Xw9Rt4Yb6Nc8Vd1Hs3Jk5Gf0Pa"
 
@@ -12,7 +12,7 @@ def test_the_files_are_listed_filtered_and_follow_the_disk(qtbot, files, launch)
     write(files.workspace / "memory/boat.txt", "The <b>dinghy</b> ![](http://127.0.0.1:9/a.png)\n")
     app = launch()
     app.click("memory")
-    assert app.text("memoryText") == MEMORY.rstrip() and "Every private chat" in app.text("why")
+    assert app.text("memoryText") == as_page(MEMORY) and "Every private chat" in app.text("why")
     write(files.workspace / "MEMORY.md", MEMORY + "- New.\n")
     app.wait_for(lambda: "New." in app.text("memoryText"))
     qtbot.keyClicks(app.find("filter"), "DINGHY")
@@ -47,7 +47,8 @@ def test_a_passage_is_corrected_and_one_is_added(files, launch):
     app.yes()
     app.close_dialog()
     expected = MEMORY.replace("nine", "ten").replace("\n\n", "\n\n- The safe is in the cellar.\n\n")
-    assert (files.workspace / "MEMORY.md").read_text() == expected == app.text("memoryText") + "\n"
+    assert (files.workspace / "MEMORY.md").read_text() == expected
+    assert app.text("memoryText") == as_page(expected)
 
 
 def test_a_draft_outlasts_other_tabs_a_cancelled_save_and_the_agents_writing(qtbot, files, launch):

@@ -62,7 +62,12 @@ def test_the_main_button(given, move):
     assert given.next_step == move
 
 
-@pytest.mark.parametrize("reason", REASONS)
+def test_while_a_save_is_being_indexed_the_verdict_stays_but_claims_no_proof():
+    verdict = standing_of(report(depth=SESSION, unknown={Layer.INDEX: Reason.INDEXING}).diagnosis)
+    assert verdict.shape is Shape.PASS_PREDICTED and "taking in the latest save" in verdict.explanation
+
+
+@pytest.mark.parametrize("reason", [each for each in REASONS if each is not Reason.INDEXING])
 def test_the_verdict_is_never_green_beside_an_unknown(reason):
     diagnosis = report(depth=SESSION, unknown={Layer.INDEX: reason}).diagnosis
     assert standing_of(diagnosis).shape is (Shape.WAITING if REASONS[reason].calm else Shape.UNKNOWN)

@@ -18,7 +18,7 @@ from memlight.model.vocabulary import Depth, Layer, Light, SessionKind, State
 from memlight.ui.widgets.theme import DARK, LIGHT, colours
 from tests.support.homes import MEMORY, write
 from tests.support.window import values
-from tests.support.window.values import LONG
+from tests.support.window.values import LONG, as_page
 
 
 def test_the_first_screen_has_one_verdict_and_one_accented_button(files, launch):
@@ -40,7 +40,7 @@ def test_an_opened_light_explains_itself_and_leads_to_the_cut_map_and_help(files
     entry = STATES[State.BOOTSTRAP_TRUNCATED]
     assert entry.verification in app.words() and "Worked out from the files just now" in app.words()
     app.click("cutMap")
-    assert app.text("memoryText") == LONG.removesuffix("\n")
+    assert app.text("memoryText") == as_page(LONG)
     assert "too long" in app.text("gauge") and "Cut off" in app.text("chosen")
     app.click("health")
     app.click("help")

@@ -8,6 +8,7 @@ from tests.support.homes import MEMORY
 from tests.support.live import rpc, told
 from tests.support.openclaw.dreams import promotion
 from tests.support.openclaw.older import STRICT, agent_on, chat
+from tests.support.openclaw.talking import promote
 
 pytestmark = pytest.mark.usefixtures("no_shared_session")
 
@@ -51,15 +52,6 @@ def test_forgotten_and_replaced_words_leave_the_prompt_and_the_search(agent):
 
     repair(agent, Action.FORGET_WORDS, text="Lindenweg 12", replacement="Am Hafen 3")
     assert all("Lindenweg" not in text and "Am Hafen 3" in text for text in has(query))
-
-
-def promote(agent, day, fact):
-    """What a night's dreaming does with a note that a search has returned."""
-    agent.write(f"memory/{day}.md", f"{fact}\n")
-    assert f"memory/{day}.md" in agent.index().search(fact)
-    lowest = ("--min-score", "0", "--min-recall-count", "1", "--min-unique-queries", "1")
-    agent.home.openclaw("memory", "promote", "--apply", *lowest)
-    assert fact in agent.memory.read_text()
 
 
 @pytest.mark.openclaw

@@ -19,7 +19,7 @@ EMPTY_SUMMARY = "".join(
 )
 
 
-def say(agent, message, answer="I will remember that.", *calls, key="main"):
+def say(agent, message, answer="I will remember that.", *calls, key="main", is_owner=True):
     """Each call is a tool and its arguments; a `Call` is made whether or not that tool is on offer."""
     left = list(calls)
 
@@ -29,7 +29,7 @@ def say(agent, message, answer="I will remember that.", *calls, key="main"):
         call = left.pop(0)
         return call if isinstance(call, Call) else chat.call(call[0], **call[1])
 
-    return agent.turn(message, model=model, key=key)
+    return agent.turn(message, model=model, key=key, is_owner=is_owner)
 
 
 def send(agent, message, key="main"):
@@ -80,3 +80,12 @@ def compact(agent, key="main"):
         say(agent, "The weather is mild. " * 80, "Indeed.", key=key)
     agent.provider.model = lambda chat: EMPTY_SUMMARY + "The weather is mild."
     assert rpc(agent.home, "sessions.compact", key=f"agent:{agent.name}:{key}")["compacted"]
+
+
+def promote(agent, day, fact):
+    """What a night's dreaming does with a note that a search has returned."""
+    agent.write(f"memory/{day}.md", f"{fact}\n")
+    assert f"memory/{day}.md" in agent.index().search(fact)
+    lowest = ("--min-score", "0", "--min-recall-count", "1", "--min-unique-queries", "1")
+    agent.home.openclaw("memory", "promote", "--agent", agent.name, "--apply", *lowest)
+    assert fact in agent.memory.read_text()

@@ -189,8 +189,8 @@ def errands(launch, agent):
     app.click("track-decision-90c1")
     yield "dialog-which-date"
     close(app)
-    for name, show in (("safetyNet", partial(app.menu, "safetyNet")), ("history", app.open_history)):
-        show()
+    for name, open_ in (("safetyNet", partial(app.menu, "safetyNet")), ("history", app.open_history)):
+        open_()
         app.click("erase")
         yield f"dialog-erase-{name}"
         close(app)
@@ -328,7 +328,7 @@ def chats(launch, agent):
     close(app)
 
 
-@part("changeChat", "edit")
+@part("changeChat")
 def changes(launch, agent):
     a_week_of_changes(agent)
     app = launch()

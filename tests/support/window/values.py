@@ -1,5 +1,6 @@
 """Hand-built replies, for what only a running OpenClaw would otherwise produce."""
 
+import re
 from datetime import UTC, datetime
 from pathlib import Path
 
@@ -97,3 +98,8 @@ def folder_review():
         ComparedFile("USER.md", Relation.DIFFERENT, "a\n", "b\n", Resolution.KEEP_BOTH),
     )
     return FolderReview(Path("/state/workspace"), Path("/former/workspace"), files)
+
+
+def as_page(text):
+    """How a file of headings and list items reads."""
+    return re.sub("(?m)^- ", "•  ", re.sub("(?m)^#+ ", "", text)).removesuffix("\n")

@@ -58,7 +58,9 @@ class _Write:
 
 
 def _overlaps(turn: Turn, row: ChangeRow) -> bool:
-    has_begun = turn.at.timestamp() <= row.before + _SLACK_SECONDS
+    # Where the file's own time is known, a turn that began after the look cannot have made the change.
+    latest = min(row.at + _SLACK_SECONDS, row.before) if row.at < row.before else row.before + _SLACK_SECONDS
+    has_begun = turn.at.timestamp() <= latest
     return has_begun and turn.last_at.timestamp() >= row.after - _SLACK_SECONDS
 
 

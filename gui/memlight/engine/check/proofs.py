@@ -58,6 +58,15 @@ class _Decision(_Proof, frozen=True, kw_only=True):
     digest: bytes = b""
     canary: SearchSubject | None
     answers: dict[str, _Answers]
+    # Earlier releases stored these two in place of `digest`.
+    startup_digest: bytes = b""
+    search_digest: bytes = b""
+
+    def holds(self, snapshot: AgentSnapshot) -> bool:
+        if self.digest:
+            return self.digest == decision_digest(snapshot)
+        now = snapshot.startup_digest, search_digest(snapshot, tracked_subjects(snapshot))
+        return (self.startup_digest, self.search_digest) == now
 
 
 class _GroupTrial(Struct, frozen=True):
@@ -218,8 +227,8 @@ def add_search(seen: Observations, snapshot: AgentSnapshot, route: Route | None 
 def add_decision(seen: Observations, snapshot: AgentSnapshot) -> None:
     proof = _load(snapshot).decision
     is_wanted = proof and seen.probes is None and snapshot.at - proof.at < LASTS
-    if proof and is_wanted and proof.digest == decision_digest(snapshot):
-        seen.decision_digest = proof.digest
+    if proof and is_wanted and proof.holds(snapshot):
+        seen.decision_digest = decision_digest(snapshot)
         _add_subjects(seen, snapshot, proof.canary)
         seen.depth, seen.probed_at = Depth.SESSION, proof.at
         seen.probes = {

@@ -10,6 +10,7 @@ from msgspec import Struct, structs
 from memlight.api.changes import Author
 
 MOST_CHANGES = 50_000
+_ROW_BYTES = 200
 
 
 class Attention(IntEnum):
@@ -81,6 +82,11 @@ class ChangeTable:
         places = ", ".join("?" * len(ChangeRow.__struct_fields__))
         self._run_many(f"INSERT INTO changes VALUES ({places})", map(structs.astuple, rows))
         self._run("DELETE FROM changes WHERE id <= ?", (self.last_number() - MOST_CHANGES,))
+
+    def shrink_to(self, most_bytes: int) -> None:
+        """Keeps what is new and deserves a look, and then the latest."""
+        kept = "SELECT id FROM changes ORDER BY is_new DESC, attention, id DESC LIMIT ?"
+        self._run(f"DELETE FROM changes WHERE id NOT IN ({kept})", (most_bytes // _ROW_BYTES,))
 
     def save_authors(self, rows: Iterable[ChangeRow]) -> None:
         self._run_many(

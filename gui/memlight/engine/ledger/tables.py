@@ -258,6 +258,7 @@ class LedgerTables:
         """Drops what is missed least until the rest fits, and never an open loss. True if anything went."""
         if self.bytes_used() <= most_bytes:
             return False
+        self.changes.shrink_to(most_bytes // 10)
         protected = {removal.id for loss in open_losses for removal in self.removals_of(loss)}
         notes = f"SELECT path FROM files WHERE packed NOT NULL AND NOT {_IS_STARTUP} ORDER BY look, path"
         for (path,) in self._run(notes).fetchall():

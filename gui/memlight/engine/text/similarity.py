@@ -190,14 +190,16 @@ def _topics(text: str) -> set[str]:
     return {topic for topic in _TOPICS if re.search(rf"(?i)\b(?:{topic})\b", text)}
 
 
-def rival_of(new: Block, older: Sequence[Block]) -> Block | None:
+def rival_of(new: Block, older: Sequence[Block], *, is_news: bool = False) -> Block | None:
     """An older passage that the new one may contradict: on the same matter, or one that it has news of."""
     named = set(terms(f"{' '.join(new.trail)} {new.text}"))
-    beside = [x for x in older if same_subject(x.trail, new.trail) or set(terms(x.trail[-1])) <= named]
+    beside = [
+        x for x in older if same_subject(x.trail, new.trail) or set(terms("".join(x.trail[-1:]))) <= named
+    ]
     beside = [each for each in beside if spelling(each.text) != spelling(new.text)]
     if close := on_the_same_matter(new.text, beside):
         return close[0]
-    topics = _topics(new.text) if re.search(_TELLS_NEWS, new.text) else set()
+    topics = _topics(new.text) if is_news or re.search(_TELLS_NEWS, new.text) else set()
     return next((x for x in beside if topics and topics & _topics(x.text) and _first_name(x) <= named), None)
 
 

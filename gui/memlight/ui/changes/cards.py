@@ -31,9 +31,9 @@ def _warning(text: str) -> Part:
     )
 
 
-def _card(kind: str, place: str, words: list[Part], buttons: list[Button]) -> QWidget:
+def _card(kind: str, place: str, words: list[Part], buttons: list[Button], *links: Button) -> QWidget:
     top = row(label(kind, scale=_SMALL, strong=True, wrap=False, name="kind"), _small(place, "place"), grow=1)
-    beside = column(row(*buttons), STRETCH)
+    beside = column(row(STRETCH, *buttons), STRETCH, row(STRETCH, *links), gap=0)
     return panel(row(column(top, *words, gap=4), beside, gap=16, grow=0, margins=MARGINS), "card")
 
 
@@ -48,16 +48,13 @@ def change_card(
         words.insert(0, struck(change.earlier_sentence, "earlier"))
     if change.warning and change.is_new:
         words.append(_warning(change.warning))
-    byline = _small(f"{change.byline}  ·  {moment(change.at)}", "byline")
-    chat: list[Part] = (
-        [Button(_("Show the chat"), show_chat, kind="link", name="showChat")] if change.chat else []
-    )
-    words.append(row(byline, *chat, grow=0))
+    words.append(_small(f"{change.byline}  ·  {moment(change.at)}", "byline"))
+    chat = [Button(_("Show the chat"), show_chat, kind="link", name="showChat")] if change.chat else []
     buttons = [Button(_("Keep"), keep, name="keep")] if change.is_new else []
     if change.take_back:
         title = _("Bring it back…") if change.kind is ChangeKind.REMOVED else _("Take it back…")
         buttons.insert(0, Button(title, partial(repair, change.take_back), name="takeBack"))
-    return _card(_KINDS[change.kind], change.place, words, buttons)
+    return _card(_KINDS[change.kind], change.place, words, buttons, *chat)
 
 
 def unsaved_card(

@@ -3,7 +3,7 @@
 import re
 from html import escape, unescape
 
-from PySide6.QtCore import Qt
+from PySide6.QtCore import Qt, QTimer
 from PySide6.QtWidgets import QListWidget, QListWidgetItem, QSizePolicy, QWidget
 
 from memlight.model.actions import ACTIONS
@@ -90,6 +90,7 @@ class Help(Sheet):
         )
         if item and (words := self._words.text().split()) and not self._text.find(" ".join(words)):
             self._text.find(words[0])
+        QTimer.singleShot(0, self._text, self._text.ensureCursorVisible)  # once the pictures have their size
 
     def _search(self, typed: str) -> None:
         """Lists only the pages that have every word, and opens the first."""

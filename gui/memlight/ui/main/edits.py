@@ -160,8 +160,8 @@ class BackgroundEdits(QObject):
         has_failed = result.outcome is Outcome.NOT_REPAIRED
         topic = self._topic_of_trouble(edit) if has_failed else _TOPIC
         buttons = [self._button(edit, _("Details"), partial(self._show, edit, result), "editDetails")]
-        if result.next_step and not has_failed:
-            state = f"{state} {_('There is a next step.')}"
+        if result.next_step and result.outcome is Outcome.REPAIRED:
+            state = f"{state} {_('Details has a next step.')}"
         if result.can_undo and not has_failed:
             buttons.append(self._undo_button(edit))
         banners.put(topic, _told(edit, state), *buttons, banners.dismiss_button(topic), shape=shape)

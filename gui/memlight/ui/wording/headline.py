@@ -86,7 +86,11 @@ def _words_for(diagnosis: Diagnosis, first: Finding | None) -> tuple[Shape, str,
         entry = STATES[State.NOT_STARTED]
         return Shape.WAITING, _("Nothing to check yet"), entry.title, f"{entry.impact} {entry.advice}"
     if first is None:
-        shape = Shape.PASS_PREDICTED if startup_unconfirmed(diagnosis) else Shape.PASS
+        shape = (
+            Shape.PASS_PREDICTED
+            if startup_unconfirmed(diagnosis) or is_catching_up(diagnosis)
+            else Shape.PASS
+        )
         word = _("Verified") if diagnosis.verdict is State.VERIFIED else _("Working")
         return shape, word, _("This agent’s memory works"), " ".join(_proved(diagnosis))
     reason = first.reason or Reason.NOT_CHECKED

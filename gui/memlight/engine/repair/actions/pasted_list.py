@@ -62,7 +62,7 @@ def ticked_facts(planner: Planner, facts: list[Block]) -> list[Block]:
     by_key = {f"{_KEY}{number}-{fact.key[:6]}": fact for number, fact in enumerate(facts, 1)}
 
     def detail(fact: Block) -> str:
-        rival = None if fact in repeats else rival_of(fact, older)
+        rival = None if fact in repeats else rival_of(fact, older, is_news=True)
         return _("The memory also says: “{text}”", text=_shown(rival)) if rival else repeats.get(fact, "")
 
     if planner.choices.many and not planner.choices.many <= by_key.keys():
