@@ -189,3 +189,90 @@ def test_ten_thousand_changes_are_listed_a_few_at_a_time(family):
     assert (len(found.changes), found.left) == (20, 9980)
     family.ask(KeepChanges(family.target, found.last_number, and_earlier=True))
     assert listed(family) == ()
+
+
+PEOPLE = (
+    "# Memory\n\n## Anna\n- Likes tea.\n- Allergic to peanuts.\n\n## Ben\n- Plays chess.\n- Lives in Oslo.\n"
+)
+NESTED = "# Memory\n\n- Anna\n  - Likes tea.\n  - Allergic to peanuts.\n- Ben\n  - Plays chess.\n"
+CALLS = "\n".join(f"## Call\n- With {name}.\n- Paid the invoice of 40 euros.\n" for name in ("Anna", "Ben"))
+
+
+def changed(agent, before, after):
+    agent.write("MEMORY.md", before, age=9 * 86_400)
+    look_days_ago(agent, 8)
+    return by_hand(agent, after)
+
+
+@pytest.mark.parametrize(
+    ("before", "after"),
+    [
+        (NESTED, NESTED.replace("- Anna", "- Anna (sister)")),
+        (PEOPLE, PEOPLE.replace("- Allergic to peanuts.\n", "") + "- Allergic to peanuts.\n"),
+        (CALLS, CALLS.removesuffix("40 euros.\n") + "45 euros.\n"),
+        (
+            "```py\nif a:\n    run(1)\nstop(now, 1)\n```\n",
+            "```py\nif a:\n    run(1)\n    stop(now, 2)\n```\n",
+        ),
+    ],
+    ids=["a parent is reworded", "a fact changes its owner", "one of two twins", "code"],
+)
+def test_it_is_one_change_and_taking_it_back_restores_every_byte(offline, before, after):
+    [change] = changed(offline, before, after)
+    take_back(offline, change)
+    assert offline.memory.read_text() == before and listed(offline, with_own=False) == ()
+
+
+def test_a_heading_that_comes_between_a_fact_and_its_owner_is_a_change(offline):
+    [change] = changed(offline, PEOPLE, PEOPLE.replace("- Allergic", "### Her son Theo\n- Allergic"))
+    assert change.place.endswith("Her son Theo") and change.earlier_sentence.startswith("MEMORY.md › Anna:")
+
+
+@pytest.mark.parametrize(
+    ("later", "cause"), [("  - It needs insulin.\n", "nested"), ("- Has a dog.\n", "twice")]
+)
+def test_taking_back_never_takes_what_was_written_since(offline, later, cause):
+    [change] = changed(offline, PEOPLE, PEOPLE + "- Has a dog.\n")
+    offline.write("MEMORY.md", text := f"{PEOPLE}- Has a dog.\n{later}")
+    with pytest.raises(Refused, match=cause):
+        take_back(offline, change)
+    assert offline.memory.read_text() == text
+
+
+@pytest.mark.parametrize(("old", "new", "by"), [("## Ben\n", "", "agent"), ("Oslo", "Rome", "unknown")])
+def test_what_a_strangers_turn_may_have_written_is_never_called_a_hand_edit(offline, old, new, by):
+    changed(offline, PEOPLE, PEOPLE)
+    edit = {"path": "MEMORY.md", "edits": [{"oldText": old, "newText": new}]}
+    chat = Chat(offline, "telegram:group:7", ago=0.1).says("Change that.", owner=False)
+    chat.calls("edit", edit, "Successfully replaced 1 block(s)").answers().store()
+    changes = by_hand(offline, PEOPLE.replace(old, new))
+    assert {(each.by, "may not be you" in each.warning) for each in changes} == {(by, True)}
+
+
+def test_an_earlier_day_has_one_wording_of_a_passage_of_several_lines(offline):
+    before = "- Anna lives at\n  12 Elm Road,\n  Oslo.\n- Ben plays chess.\n"
+    changed(offline, before, before.replace("12", "14"))
+    assert (
+        offline.ask(ReadMemory(offline.target, "MEMORY.md", day=date.today() - timedelta(days=2))).text
+        == before
+    )
+
+
+@pytest.mark.parametrize(
+    ("pasted", "saved"),
+    [
+        (
+            "Carla\n- Likes jazz.\n- Drives.\n- Sings.\n\nDora\n- Is diabetic.\n- Paints.",
+            "Dora: Is diabetic.\n",
+        ),
+        ("Memories:\n```\nSings.\nPaints.\nDrives.\nSwims.\nHas a dog.\n```", "Has a dog.\n"),
+        ("- Sings.\n- Paints.\n- Drives.\n- Swims.\n- Anna owes Ben 40 euros.", "Anna owes Ben 40 euros.\n"),
+        ("| Who | Allergy |\n|---|---|\n" + "".join(f"| Child {n} | nuts |\n" for n in range(5)), None),
+        ("```sh\ncd /srv\ngit pull\nmake\nmake test\nmake install\n```\n", None),
+    ],
+)
+def test_a_pasted_text_keeps_its_meaning(offline, pasted, saved):
+    offline.write("MEMORY.md", "- Ben owes Anna 40 euros.\n")
+    offline.repair(Action.REMEMBER, Depth.FILES, text=pasted)
+    notes = [note.read_text() for note in offline.workspace.glob("memory/remembered*.md")]
+    assert (saved or pasted) in notes and len(notes) == (5 if saved else 1)

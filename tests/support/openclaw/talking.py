@@ -9,6 +9,7 @@ from pathlib import Path
 
 from tests.support.homes import write
 from tests.support.live import Rpc, eventually, rpc, settle
+from tests.support.openclaw.install import NEWEST
 from tests.support.openclaw.provider import Call
 
 _NIGHT = timedelta(hours=26)
@@ -86,6 +87,8 @@ def promote(agent, day, fact):
     """What a night's dreaming does with a note that a search has returned."""
     agent.write(f"memory/{day}.md", f"{fact}\n")
     assert f"memory/{day}.md" in agent.index().search(fact)
+    if agent.home.release == NEWEST:  # it counts only the agent's own searches
+        say(agent, "Look that up.", "Done.", ("memory_search", {"query": fact}))
     lowest = ("--min-score", "0", "--min-recall-count", "1", "--min-unique-queries", "1")
     agent.home.openclaw("memory", "promote", "--agent", agent.name, "--apply", *lowest)
     assert fact in agent.memory.read_text()

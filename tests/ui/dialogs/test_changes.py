@@ -2,6 +2,7 @@
 
 import pytest
 from PySide6.QtCore import Qt
+from PySide6.QtGui import QGuiApplication
 
 from memlight.api.repairs import RepairResult
 from memlight.model.vocabulary import Outcome
@@ -84,6 +85,8 @@ def test_a_save_that_is_refused_keeps_the_window_open_and_the_words(week, launch
     app.settle()
     assert app.window.isVisible() and week.memory.read_text() == later
     assert app.text("edit-1").startswith("Not saved.") and "555 0199" in app.text("edit-1")
+    app.click("editCopy")
+    assert QGuiApplication.clipboard().text() == "His phone is 555 0199."
 
 
 def test_quitting_just_after_the_yes_loses_nothing(qtbot, week, launch):

@@ -1,6 +1,6 @@
 """Finds the turn of a chat in which each change was made. What no chat shows is not guessed."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Sequence
 from datetime import UTC, datetime, timedelta
 
@@ -18,7 +18,7 @@ from memlight.engine.openclaw.chats.turns import Turn
 from memlight.engine.text.words import spelling
 from memlight.model.lazy import lazy
 
-# A look takes a moment, and a write is recorded just after it is made.
+# A look takes a moment, and some file systems keep times only to the second.
 _SLACK_SECONDS = 2
 # A turn with no answer after this long was cut off, and nothing more will be recorded of it.
 _LONGEST_PAUSE = timedelta(minutes=15)
@@ -32,12 +32,24 @@ class _Write:
     """A write that succeeded, with the turn that made it."""
 
     def __init__(self, turn: Turn, save: FileWrite) -> None:
-        self.turn, self._save = turn, save
+        self.turn, self._save, self.is_exact = turn, save, save.difference is not None
 
     @lazy
     def _lines(self) -> tuple[set[bytes], set[bytes] | None]:
         added, removed = self._save.difference or (self._save.text, None)
         return _spellings(added), None if removed is None else _spellings(removed)
+
+    def moved(self, trails: Sequence[str]) -> bool:
+        """Whether it changed one of these headings, so that a passage came to stand under another."""
+        added, removed = self._lines
+        return removed is not None and not (added ^ removed).isdisjoint(map(spelling, trails))
+
+    def adds_fewer(self, text: str, times: int) -> bool:
+        """Whether it is known to have put the text in less often than that."""
+        lines = map(spelling, self._save.difference[0].split("\n")) if self._save.difference else None
+        return (
+            times > 1 and lines is not None and list(lines).count(spelling(text.partition("\n")[0])) < times
+        )
 
     def made(self, new: str | None, old: str | None, beside_old: str) -> bool:
         """Whether it put `new` in, or else took `old` out. `beside_old` is the text around that."""
@@ -61,7 +73,7 @@ def _overlaps(turn: Turn, row: ChangeRow) -> bool:
     # Where the file's own time is known, a turn that began after the look cannot have made the change.
     latest = min(row.at + _SLACK_SECONDS, row.before) if row.at < row.before else row.before + _SLACK_SECONDS
     has_begun = turn.at.timestamp() <= latest
-    return has_begun and turn.last_at.timestamp() >= row.after - _SLACK_SECONDS
+    return has_begun and turn.last_at.timestamp() >= row.after
 
 
 def _origin(turn: Turn) -> Origin:
@@ -75,6 +87,7 @@ class _Turns:
 
     def __init__(self, snapshot: AgentSnapshot, since: datetime) -> None:
         self._writes: dict[str, list[_Write]] = defaultdict(list)
+        self._additions = Counter[tuple[str, float, str]]()
         with Chats(snapshot.agent) as chats:
             turns = sorted(chats.turns_since(since), key=lambda turn: turn.at)
             for turn in turns:
@@ -83,6 +96,8 @@ class _Turns:
                     self._writes[name].append(_Write(turn, save))
             self._origins = {turn.id: _origin(turn) for turn in turns}
             self._has_gaps = bool(chats.gaps.count_since(since))
+        for writes in self._writes.values():  # a whole file has every line, so exact writes are asked first
+            writes.sort(key=lambda each: not each.is_exact)
         self._unseen = [turn for turn in turns if turn.unseen]
         self._running = [x for x in turns if not x.is_finished and snapshot.at - x.last_at < _LONGEST_PAUSE]
 
@@ -90,7 +105,18 @@ class _Turns:
         new, old = (finder.anywhere(row.path, key) if key and writes else None for key in (row.new, row.old))
         now, then = (each.block.text if each else None for each in (new, old))
         texts = now, then, old.outline.text if old and not new else ""
+        if new and old and now == then:
+            steps = list({*new.block.trail} ^ {*old.block.trail})
+            return next((each.turn for each in writes if each.moved(steps) or each.made(*texts)), None)
+        if now and not old:  # the same words may have come from two hands
+            times = self._additions[row.path, row.before, now]
+            writes = [each for each in writes if len(writes) > 1 or not each.adds_fewer(now, times)]
         return next((each.turn for each in writes if (new or old) and each.made(*texts)), None)
+
+    def count_additions(self, rows: Sequence[ChangeRow], finder: PassageFinder) -> None:
+        for row in (each for each in rows if each.path in self._writes and not each.old):
+            if found := finder.anywhere(row.path, row.new or ""):
+                self._additions[row.path, row.before, found.block.text] += 1
 
     def trace(self, row: ChangeRow, finder: PassageFinder) -> bool:
         """Fills in the row's author. False while a turn that may have made the change is still going on."""
@@ -102,8 +128,12 @@ class _Turns:
             return True
         if any(each.at.timestamp() <= row.before for each in self._running):
             return False
-        if row.author is Author.OUTSIDE and (self._has_gaps or any(_overlaps(x, row) for x in self._unseen)):
+        is_unseen = self._has_gaps or any(_overlaps(each, row) for each in self._unseen)
+        if row.author is Author.OUTSIDE and (writes or is_unseen):
             row.author = Author.UNKNOWN
+            # A turn that wrote this file may have made it, so what that had taken in is worth a look.
+            row.origin = max((self._origins[each.turn.id] for each in writes), default=Origin.OWNER)
+            row.attention = Attention.NEEDED if row.origin else row.attention
         return True
 
 
@@ -117,6 +147,7 @@ def trace_authors(snapshot: AgentSnapshot) -> None:
 
     def traced(tables: LedgerTables) -> list[ChangeRow]:
         finder = PassageFinder(tables)
+        turns.count_additions(rows, finder)
         return [row for row in rows if turns.trace(row, finder)]
 
     if done := ledger.read(traced, list[ChangeRow]()):

@@ -83,7 +83,7 @@ class _Teller:
     def _take_back(self, row: ChangeRow) -> Repair | None:
         """None where the file has gone on since: what came is gone again, or what went is back."""
         has_new, has_old = (key and self._finder.present(row.path, key) for key in (row.new, row.old))
-        is_possible = (has_new or not row.new) and not has_old
+        is_possible = has_new if row.new else not has_old
         choices = Choices(reversal=Reversal(row.path, row.new, row.old))
         return Repair(Action.TAKE_BACK, choices=choices) if is_possible else None
 

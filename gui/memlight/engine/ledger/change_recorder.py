@@ -1,15 +1,15 @@
 """Turns what differs between two looks into changes: passages that were added, changed and removed."""
 
 import os
-from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 
 from memlight.api.changes import Author
 from memlight.engine.agent.snapshot import AgentSnapshot
 from memlight.engine.ledger.change_table import Attention, ChangeRow
 from memlight.engine.ledger.removals import FileChange, own_passages
-from memlight.engine.ledger.repairs import lines_written
+from memlight.engine.ledger.repairs import lines_written, whole_writes
 from memlight.engine.ledger.tables import LedgerTables
 from memlight.engine.openclaw.disk import content_hash
 from memlight.engine.openclaw.errors import attempt_or
@@ -29,28 +29,58 @@ _MOST_COMPARED, _MOST_OLDER = 40, 2000
 _Pair = tuple[Block | None, Block | None]  # the new passage, and the old one
 
 
+def _surplus(blocks: Iterable[Block], others: Iterable[Block]) -> list[Block]:
+    """The blocks that the others do not have, or not as often."""
+    left, found = Counter(each.identity for each in others), []
+    for block in blocks:
+        left[block.identity] -= 1
+        if left[block.identity] < 0:
+            found.append(block)
+    return found
+
+
 def _new_passages(change: FileChange, promoted: set[int]) -> list[Block]:
-    """Each once. What dreaming promotes counts, and its nightly reports do not."""
-    known, own = {block.identity for block in change.before.passages}, set(own_passages(change.after))
-    new = (each for each in change.after.passages if each in own or each.lines.start in promoted)
-    return list({each.identity: each for each in new if each.identity not in known}.values())
+    """What dreaming promotes counts, and its nightly reports do not."""
+    own = set(own_passages(change.after))
+    written = (each for each in change.after.passages if each in own or each.lines.start in promoted)
+    return _surplus(written, change.before.passages)
+
+
+def _reworded_parents(new: list[Block], gone: list[Block]) -> dict[Block, Block]:
+    """The new items that have the children of an item that has gone, each with that item."""
+
+    def family(block: Block) -> Iterator[tuple[int, bytes]]:
+        return ((len(block.trail), spelling(child.text)) for child in block.children)
+
+    had = {child: block for block in gone for child in family(block)}
+    heirs = {had[child]: block for block in new for child in family(block) if child in had}
+    return {block: old for old, block in heirs.items() if old.trail == block.trail}
+
+
+def _subject(block: Block) -> bytes:
+    return spelling("".join(block.trail[-1:]))
 
 
 def _pairs(new: list[Block], gone: list[Block], among: Sequence[Block]) -> Iterator[_Pair]:
     """Pairs each new passage with the one that it rewords. A move within its subject is left out."""
+    parents = _reworded_parents(new, gone)
+    yield from parents.items()
     same_words: dict[bytes, list[Block]] = defaultdict(list)
-    for block in gone:
+    paired, reworded = set(parents.values()), []
+    for block in (each for each in gone if each not in paired):
         same_words[spelling(block.text)].append(block)
-    reworded, fresh = [], set(new)
-    for block in new:
+    for block in (each for each in new if each not in parents):
         twins = same_words[spelling(block.text)]
         old = next((x for x in twins if same_subject(x.trail, block.trail)), None) or next(iter(twins), None)
         if old is None:
             reworded.append(block)
             continue
         twins.remove(old)
-        is_same_place = same_subject(old.trail, block.trail) or block.parent in fresh
-        if not is_same_place or old.identity[1] != block.identity[1]:
+        has_stayed = _subject(old) == _subject(block) and same_subject(old.trail, block.trail)
+        went_along = any(
+            parents.get(x) is y for x, y in zip(block.ancestors(), old.ancestors(), strict=False)
+        )
+        if not (has_stayed or went_along) or old.identity[1] != block.identity[1]:
             yield block, old
     left = dict.fromkeys(block for twins in same_words.values() for block in twins)
     missing = MissingPassages()
@@ -73,6 +103,7 @@ class ChangeRecorder:
         self._snapshot, self._tables = snapshot, tables
         self._after, self._before = tables.state().at, snapshot.at.timestamp()
         self._own = lines_written(repairs, snapshot.workspace)
+        self._own_writes = whole_writes(repairs, snapshot.workspace)
         self._rows: list[ChangeRow] = []
         self._hashes: dict[str, str] = {}
         self._in_notes: dict[tuple[tuple[str, ...], str], list[ChangeRow]] = defaultdict(list)
@@ -121,9 +152,16 @@ class ChangeRecorder:
         new = _new_passages(change, promoted)
         by_dreaming = change.dropped_by_dreaming() | {each for each in new if each.lines.start in promoted}
         form = form_lines(self._snapshot.agent, path, change.before.lines)
-        gone = list({each.identity: each for each in change.gone}.values())
+        gone, is_own = (
+            _surplus(change.own, change.after.passages),
+            (path, change.old.content, content) in self._own_writes,
+        )
+        lost = set(change.gone)
         for pair in _pairs(new, gone, change.own):
-            (block, old), author = pair, self._author(change, pair, by_dreaming)
+            (block, old), author = (
+                pair,
+                Author.MEMLIGHT if is_own else self._author(change, pair, by_dreaming),
+            )
             row = ChangeRow(
                 path=path,
                 new=block.key if block else None,
@@ -139,14 +177,21 @@ class ChangeRecorder:
             if path not in GUARDED and (only := None if block and old else block or old):
                 self._in_notes[only.identity].append(row)
             if author is not Author.MEMLIGHT and old and not block:
-                if path in GUARDED and old.lines.start not in form:
+                if path in GUARDED and old in lost and old.lines.start not in form:
                     row.attention = Attention.NEEDED
             elif author is Author.OUTSIDE and block and not old:
                 self._add_rival(row, block, change)
 
     def _moved(self) -> set[int]:
-        """The ids of the rows of passages that only went from one note to another."""
-        both = (rows for rows in self._in_notes.values() if len({row.new for row in rows}) > 1)
+        """The ids of the rows of passages that only went from one note to another.
+
+        Under no heading, a note's name may be all that says whom a passage is about.
+        """
+        both = (
+            rows
+            for (trail, _text), rows in self._in_notes.items()
+            if len({row.new for row in rows}) > 1 and (trail or any(is_dated(row.path) for row in rows))
+        )
         return {id(row) for rows in both for row in rows}
 
     def save(self) -> None:

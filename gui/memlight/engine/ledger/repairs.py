@@ -53,6 +53,15 @@ def lines_written(entries: Iterable[JournalEntry], workspace: Path) -> dict[str,
     return found
 
 
+def whole_writes(entries: Iterable[JournalEntry], workspace: Path) -> set[tuple[str, bytes, bytes]]:
+    """Each file that these entries rewrote, with its content before and after."""
+    return {
+        (path, step.before.content, step.after.content)
+        for _entry, path, step in _in_effect(entries, workspace)
+        if isinstance(step.before, Regular) and isinstance(step.after, Regular)
+    }
+
+
 def taken_out(entries: Iterable[JournalEntry], workspace: Path) -> dict[str, dict[str, RemovalKind]]:
     """By file, each stripped line that is out after these entries, which come oldest first."""
     removed: dict[str, dict[str, RemovalKind]] = defaultdict(dict)

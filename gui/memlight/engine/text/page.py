@@ -12,6 +12,8 @@ if TYPE_CHECKING:
     from markdown_it import MarkdownIt
 
 _HAS_MARKUP = r"[*_`\[\\~]"
+# As in 2*3*4 or __init__.py, where Markdown would swallow signs that mean something.
+_SIGNS_IN_A_WORD = r"(?a)\w\*+\w|_\.\w"
 _LONGEST_RENDERED = 4000
 _STYLES = {"strong": Style.STRONG, "em": Style.EMPHASIS, "s": Style.STRUCK}
 _Stretch = tuple[str, Style | None]
@@ -21,12 +23,16 @@ _Stretch = tuple[str, Style | None]
 def _parser() -> "MarkdownIt":
     from markdown_it import MarkdownIt
 
-    return MarkdownIt("commonmark", {"html": False}).enable("strikethrough").disable(["entity", "autolink"])
+    return (
+        MarkdownIt("commonmark", {"html": False})
+        .enable("strikethrough")
+        .disable(["entity", "autolink", "escape"])
+    )
 
 
 def _stretches(text: str) -> Iterator[_Stretch]:
     """An address is shown after its words, since the agent reads it too."""
-    if len(text) > _LONGEST_RENDERED or not re.search(_HAS_MARKUP, text):
+    if len(text) > _LONGEST_RENDERED or not re.search(_HAS_MARKUP, text) or re.search(_SIGNS_IN_A_WORD, text):
         yield text, None
         return
     styles, address = list[Style](), ""
@@ -37,7 +43,7 @@ def _stretches(text: str) -> Iterator[_Stretch]:
         elif token.type == "link_open":
             address = target
         elif token.type in ("link_close", "image"):
-            yield from ((token.content, None), (f" ({target or address})", Style.ASIDE))
+            yield from ((token.content, None), (f" ({' '.join((target or address).split())})", Style.ASIDE))
         else:
             style = Style.CODE if token.type == "code_inline" else next(reversed(styles), None)
             yield token.content or " " * token.type.endswith("break"), style
@@ -50,7 +56,11 @@ def _cells(row: str) -> str:
 def plain(text: str, kind: BlockKind = BlockKind.TEXT) -> str:
     """A passage's text in one line, without the signs of Markdown."""
     line = " ".join((_cells(text) if kind is BlockKind.ROW else text).split())
-    return line if kind is BlockKind.CODE else "".join(words for words, _style in _stretches(line))
+    return (
+        line
+        if kind is BlockKind.CODE
+        else "".join(f"~~{words}~~" if style is Style.STRUCK else words for words, style in _stretches(line))
+    )
 
 
 def _line(lead: str, text: str, whole: Style | None = None) -> PageLine:

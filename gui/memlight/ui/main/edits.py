@@ -5,6 +5,7 @@ from functools import partial
 
 from msgspec import structs
 from PySide6.QtCore import QObject, Signal
+from PySide6.QtGui import QGuiApplication
 
 from memlight.api.repairs import ProveEdit, RepairResult
 from memlight.model.language import _
@@ -121,14 +122,13 @@ class BackgroundEdits(QObject):
     def _refused(self, edit: AcceptedEdit, cause: str) -> None:
         topic, self.once_saved = self._topic_of_trouble(edit), None
 
-        def start_again() -> None:
-            self._window.banners.remove(topic)
-            self.moved.emit(edit.repair)
-
-        again = self._button(edit, _("Start again…"), start_again, "editAgain")
+        buttons = [self._button(edit, _("Start again…"), partial(self.moved.emit, edit.repair), "editAgain")]
+        if typed := edit.repair.choices and edit.repair.choices.text:
+            copy = partial(QGuiApplication.clipboard().setText, typed)
+            buttons.append(Button(_("Copy my words"), copy, kind="link", name="editCopy"))
         words = _told(edit, _("Not saved. {cause}", cause=cause))
         self._window.banners.put(
-            topic, words, again, self._window.banners.dismiss_button(topic), shape=Shape.FAIL
+            topic, words, *buttons, self._window.banners.dismiss_button(topic), shape=Shape.FAIL
         )
         self._window.come_forward()
         self._end_save(edit)

@@ -16,8 +16,8 @@ from memlight.model.language import _
 MAIN = "main"
 # The template has a hint in brackets where the name goes.
 _NAME_LINE = (
-    r"(?im)^[-* \t]*name[*_ ]*[:：][*_ \t]*(?:\r?\n[ \t]+[*_]*)?"
-    r"([^\W_][^\r\n*_(]{0,39}?)[*_ \t]*(?:\(.*)?\r?$"
+    r"(?im)^[-* \t\ufeff]*name[*_ ]*[:：][*_ \t]*(?:\r?\n[ \t]+[*_]*)?(?:[^\w\s(*-]+[ \t]*)?"
+    r"([^\W_][^\r\n*(:]{0,39}?)[*_\"”' \t]*(?:\(.*)?\r?$"
 )
 
 

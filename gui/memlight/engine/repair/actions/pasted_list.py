@@ -1,5 +1,6 @@
 """Splits a pasted list into its facts, and shows which of them the memory has already, or contradicts."""
 
+import re
 from itertools import islice
 
 from memlight.engine.ledger.reachable import possible_copies, reachable_files
@@ -7,7 +8,7 @@ from memlight.engine.ledger.removals import own_passages
 from memlight.engine.openclaw.memory.notes import is_dated
 from memlight.engine.repair.plan.planner import Planner
 from memlight.engine.text.keys import masked
-from memlight.engine.text.outline import Block, Outline
+from memlight.engine.text.outline import Block, BlockKind, Outline
 from memlight.engine.text.page import plain
 from memlight.engine.text.similarity import MissingPassages, rival_of, same_subject
 from memlight.engine.text.words import spelling, terms
@@ -18,15 +19,35 @@ from memlight.model.plan import Option
 FEWEST_FACTS, MOST_FACTS = 5, 300
 _MOST_OLDER = 1000
 _KEY = "fact="
+_BARE_LABEL = r"(?m)^([^\W\d_](?:[^\n.:!?。：]{0,29}\w)?)(?=\n+[ \t]*[-*•] )"
+_PROSE_FENCE = r"\s*[`~]+\s*(?:text|plaintext|markdown|md)?\s*"
+
+
+def outline_of(pasted: str) -> Outline:
+    """A short line straight above a list names its subject, with or without a colon."""
+    return Outline(re.sub(_BARE_LABEL, r"\1:", pasted))
 
 
 def facts_in(outline: Outline) -> list[Block]:
-    """The outermost passages that say something by themselves. What is nested in one belongs to it."""
-    facts = [
-        each for each in own_passages(outline) if not (each.children and each.text.rstrip("*_")[-1:] in ":：")
-    ]
+    """The outermost passages that say something by themselves. What is nested in one belongs to it.
+
+    A table or a program means nothing in pieces, so a text with one has none.
+    """
+    fences = (outline.written(each) for each in outline.blocks if each.kind is BlockKind.FENCE)
+    if any(each.kind is BlockKind.TABLE for each in outline.blocks) or not all(
+        re.fullmatch(_PROSE_FENCE, each) for each in fences
+    ):
+        return []
+    own = {*own_passages(outline), *(each for each in outline.blocks if each.level and not each.children)}
+    facts = [x for x in outline.blocks if x in own and x.text.rstrip("*_")[-1:] not in ":："]
     known = set(facts)
     return [each for each in facts if known.isdisjoint(each.ancestors())]
+
+
+def _says_no_more(fact: Block, older: Block) -> bool:
+    """Whether the older passage has all its words, in order. Anything else may be a correction."""
+    words = iter(terms(_shown(older)))
+    return all(word in words for word in terms(fact.text))
 
 
 def _shown(block: Block) -> str:
@@ -43,8 +64,7 @@ def _repeats(planner: Planner, facts: list[Block], older: list[Block]) -> dict[B
     found, missing = dict[Block, str](), MissingPassages()
     missing.add(facts, among=facts)
     for block in (*older, *possible_copies(planner.snapshot, facts)):
-        # Only what says no more than the older passage: the rest may be a correction.
-        same = (each for each in missing.take(block) if set(terms(each.text)) <= set(terms(_shown(block))))
+        same = (each for each in missing.take(block) if _says_no_more(each, block))
         found |= dict.fromkeys(same, _("Already there: “{text}”", text=_shown(block)))
     seen: dict[bytes, list[Block]] = {}
     for fact in facts:

@@ -7,7 +7,13 @@ from memlight.engine.memory.passages import LocatedPassage
 from memlight.engine.openclaw.memory.notes import NOTES_FOLDER
 from memlight.engine.openclaw.memory.trust import MEMORY
 from memlight.engine.repair.actions.edits import Edits, left_out, outdated_ones, prove, replace_outdated
-from memlight.engine.repair.actions.pasted_list import FEWEST_FACTS, MOST_FACTS, facts_in, ticked_facts
+from memlight.engine.repair.actions.pasted_list import (
+    FEWEST_FACTS,
+    MOST_FACTS,
+    facts_in,
+    outline_of,
+    ticked_facts,
+)
 from memlight.engine.repair.plan.planner import Planner
 from memlight.engine.text.edits import as_item, prepend_block
 from memlight.engine.text.lines import stripped_lines
@@ -102,7 +108,7 @@ def remember(planner: Planner) -> str:
     text = (planner.choices.text or "").replace("\r\n", "\n").strip()
     planner.forms.append(EditText(_("What should the agent know?"), text))
     always = planner.pick_one(_("When should it have this?"), [_WHEN_ASKED, _ALWAYS]) == _ALWAYS.key
-    outline, edits = Outline(text[:_LONGEST_LIST]), Edits(planner)
+    outline, edits = outline_of(text[:_LONGEST_LIST]), Edits(planner)
     is_list = len(facts := facts_in(outline)) >= FEWEST_FACTS
     planner.blocker, texts, is_placed = _obstacle(text, _LONGEST_LIST if is_list else _LONGEST), [text], False
     if len(facts) > MOST_FACTS:
