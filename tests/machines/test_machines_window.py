@@ -21,6 +21,7 @@ from tests.support.machines.remote import HOST, JUMP, PASSPHRASE, Server, make_k
 from tests.support.openclaw.chats import Chat
 from tests.support.openclaw.talking import ROOFER
 from tests.support.window.driver import LEFT, Driver
+from tests.support.window.values import as_page
 from tests.ui.test_memory import KEY
 
 pytestmark = pytest.mark.slow
@@ -239,9 +240,10 @@ def test_its_memory_is_read_watched_edited_and_reviewed_and_its_history_tells(ca
     app.begin("saveDraft")
     app.yes()
     app.close_dialog()
-    assert memory.read_text() == f"- Typed from afar.\n{reviewed}" == app.text("memoryText") + "\n"
+    assert memory.read_text() == f"- Typed from afar.\n{reviewed}"
+    assert app.text("memoryText") == as_page(memory.read_text())
     app.undo()
-    assert memory.read_text() == reviewed == app.text("memoryText") + "\n"
+    assert memory.read_text() == reviewed and app.text("memoryText") == as_page(reviewed)
 
     app.open_history()
     kinds = [entry.text().partition(":")[0] for entry in app.find_all("entry")]
@@ -256,7 +258,6 @@ def test_what_it_was_told_is_saved_and_what_it_loses_is_noticed_and_brought_back
     Chat(LiveAgent(there, with_memory=False)).says(ROOFER).answers("Noted. " * 200).store("reset")
     app.menu("changes")
     assert app.text("quote") == f"“{ROOFER}”"
-    app.close_dialog()
     app.trace("roofer")
     assert app.text("traceVerdict") == "It was said, but not written down"
     app.repair_traced()

@@ -8,6 +8,7 @@ from msgspec import Struct
 from memlight.api.chats import ChatQuote
 from memlight.api.next_steps import Repair
 from memlight.api.request import Request
+from memlight.model.language import _
 from memlight.model.target import Target
 
 
@@ -15,6 +16,13 @@ class ChangeKind(StrEnum):
     ADDED = "added"
     CHANGED = "changed"
     REMOVED = "removed"
+
+
+CHANGE_KINDS = {
+    ChangeKind.ADDED: _("Added"),
+    ChangeKind.CHANGED: _("Changed"),
+    ChangeKind.REMOVED: _("Removed"),
+}
 
 
 class Author(StrEnum):

@@ -4,7 +4,7 @@ import json
 from argparse import Namespace
 from collections.abc import Iterator
 
-from memlight.api.changes import Change, ChangeKind, KeepChanges, ListChanges
+from memlight.api.changes import CHANGE_KINDS, Change, KeepChanges, ListChanges
 from memlight.api.chats import ListUnsaved, UnsavedItem
 from memlight.cli.chats import quoted
 from memlight.cli.output import say
@@ -13,14 +13,13 @@ from memlight.model.language import _
 from memlight.model.visible import one_line
 from memlight.model.work import Refused
 
-_KINDS = {ChangeKind.ADDED: _("Added"), ChangeKind.CHANGED: _("Changed"), ChangeKind.REMOVED: _("Removed")}
 _INSTANT = "%Y-%m-%dT%H:%M:%SZ"
 
 
 def _lines(change: Change) -> Iterator[str]:
     when = f"{change.at.astimezone():%Y-%m-%d %H:%M}"
     yield one_line(
-        f"{when}  {_KINDS[change.kind]}: {change.place}. {change.byline}. {change.warning}".strip()
+        f"{when}  {CHANGE_KINDS[change.kind]}: {change.place}. {change.byline}. {change.warning}".strip()
     )
     yield quoted(change.sentence)
     if change.earlier_sentence:

@@ -5,7 +5,7 @@ from functools import partial
 
 from PySide6.QtWidgets import QLabel, QWidget
 
-from memlight.api.changes import Change, ChangeKind
+from memlight.api.changes import CHANGE_KINDS, Change, ChangeKind
 from memlight.api.chats import UnsavedItem
 from memlight.api.next_steps import Repair
 from memlight.model.language import _
@@ -17,7 +17,6 @@ from memlight.ui.widgets.shapes import ShapeView
 from memlight.ui.wording.findings import moment, title_of
 from memlight.ui.wording.looks import Shape
 
-_KINDS = {ChangeKind.ADDED: _("Added"), ChangeKind.CHANGED: _("Changed"), ChangeKind.REMOVED: _("Removed")}
 _SMALL = 0.92
 
 
@@ -54,7 +53,7 @@ def change_card(
     if change.take_back:
         title = _("Bring it back…") if change.kind is ChangeKind.REMOVED else _("Take it back…")
         buttons.insert(0, Button(title, partial(repair, change.take_back), name="takeBack"))
-    return _card(_KINDS[change.kind], change.place, words, buttons, *chat)
+    return _card(CHANGE_KINDS[change.kind], change.place, words, buttons, *chat)
 
 
 def unsaved_card(

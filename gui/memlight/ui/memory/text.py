@@ -115,8 +115,8 @@ class MarkedText(TextView):
             self._choose(first, last or first)
 
     def first_line_with(self, words: str) -> int | None:
-        text = "\n".join(self._lines).casefold()
-        return text.count("\n", 0, at) + 1 if (at := text.find(words.casefold())) >= 0 else None
+        wanted = words.casefold()
+        return next((number for number, line in enumerate(self._lines, 1) if wanted in line.casefold()), None)
 
     def mouseReleaseEvent(self, event: QMouseEvent) -> None:
         super().mouseReleaseEvent(event)
