@@ -223,7 +223,7 @@ def test_its_memory_is_read_watched_edited_and_reviewed_and_its_history_tells(ca
     app, memory = carried, there.workspace / "MEMORY.md"
     write(scratch / "ssh/desk/.openclaw/workspace/MEMORY.md", "- Another agent of the same name.\n")
     app.click("memory")
-    assert app.text("memoryText") == MEMORY.rstrip()
+    assert app.text("memoryText") == as_page(MEMORY)
     write(memory, f"{MEMORY}- Key: {KEY}\n")
     app.wait_for(lambda: "Key:" in app.text("memoryText"))
     assert KEY not in app.text("memoryText")

@@ -67,6 +67,15 @@ class _Owner:
     def confirm(self, name):
         confirm(self.screen, self.window, self.pictures, name)
 
+    def save_edit(self, name, is_saved):
+        """An edit's dialog closes at the yes, and the rest happens in the background."""
+        dialog = self.screen.wait_for_dialog(self.window)
+        self.look(f"{name}-preview")
+        self.screen.click_last_button(dialog)
+        self.screen.wait_until_alone(self.window)
+        wait_for("the save", is_saved, 300)
+        self.look(f"{name}-saved")
+
     def printed(self, *arguments):
         command = self.root.as_user("memlight", *arguments, "--json", **self.variables)
         return json.loads(subprocess.run(command, stdout=subprocess.PIPE).stdout)
@@ -106,7 +115,7 @@ def _remember(owner):
     assert (said["write"], said["context"]) == ("none", "reset"), said
     owner.trace("roofer", "day-2-said")
     owner.press("ctrl+Return")
-    owner.confirm("day-2-remember")
+    owner.save_edit("day-2-remember", (agent.workspace / "memory/remembered.md").exists)
     assert "Ilse Brandt" in (agent.workspace / "memory/remembered.md").read_text()
 
 
@@ -127,7 +136,7 @@ def _edit(owner):
     owner.look("day-4-editor")
     owner.screen.xdotool("type", f"{_TYPED}\r")
     owner.press("Tab", "Tab", "space")
-    owner.confirm("day-4-edit")
+    owner.save_edit("day-4-edit", lambda: _TYPED in owner.agent.memory.read_text())
     assert _TYPED in owner.agent.prompt()
     undo(owner.screen, owner.window, owner.pictures, "day-4-undo")
     assert owner.agent.memory.read_text() == MEMORY
@@ -135,7 +144,7 @@ def _edit(owner):
 
 def _review(owner):
     say("The review finds a key, which is taken out")
-    owner.in_memory_view(6)
+    owner.in_memory_view(7)
     owner.look("day-5-review")
     owner.press("ctrl+f", "Tab", "Tab", "Tab", "space")
     owner.confirm("day-5-forget")
@@ -167,7 +176,7 @@ def _help(owner):
     screen, picture = owner.screen, owner.pictures / "day-7-help.png"
     owner.press("F1")
     dialog = screen.wait_for_dialog(owner.window)
-    screen.press(dialog, "Tab", "Down", "Down")
+    screen.press(dialog, "Tab", "Tab", "Down", "Down")
     screen.wait_until_still(picture, dialog)
     # Only the page's picture of a failure has any red.
     image = QImage(picture)
