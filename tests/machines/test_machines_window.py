@@ -116,7 +116,7 @@ def test_from_a_light_that_says_elsewhere_to_a_repair_there_and_removal(desk, th
     assert (there.workspace / "MEMORY.md").read_bytes() == GARBLED
 
     app.menu("removeMachine")
-    app.open_history()
+    app.click("history")
     app.yes()
     assert (app.rows(), stored()) == (["Agents", "main"], ())
     assert not list(there.folder.rglob("memlight"))

@@ -6,6 +6,7 @@ from memlight.api.changes import ListChanges
 from memlight.model.vocabulary import Layer, Light
 from memlight.ui.wording.looks import Shape
 from tests.support import recipes
+from tests.support.live import LiveAgent
 from tests.support.openclaw.talking import promote, say
 from tests.support.week import FAMILY
 from tests.support.window.driver import Driver
@@ -18,8 +19,13 @@ def edit(old, new):
 
 
 def test_each_change_of_a_week_has_its_author_and_a_dropped_fact_returns_in_two_clicks(
-    qtbot, agent, no_shared_session
+    qtbot, alone, no_shared_session
 ):
+    """On a gateway of its own, since a promotion leaves records that other tests must not find."""
+    alone.home.configure({"agents": {"defaults": {"heartbeat": {"every": "0m"}}}})
+    agent = LiveAgent(alone.home, "family")
+    agent.home.start_gateway()
+
     def look():
         return agent.ask(ListChanges(agent.target, afresh=True)).changes
 

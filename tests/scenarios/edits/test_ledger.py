@@ -314,7 +314,9 @@ class Year:
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("language", LANGUAGES)
+@pytest.mark.parametrize(
+    "language", [x if x == "English" else pytest.param(x, marks=pytest.mark.thorough) for x in LANGUAGES]
+)
 def test_a_year_of_tidying_and_dreaming_has_only_the_losses_that_were_placed_in_it(offline, clock, language):
     year = Year(offline, language)
     clock.shift = datetime(2026, 1, 1, tzinfo=UTC) - datetime.now(UTC)

@@ -10,9 +10,10 @@ from memlight.api.report import Exchange
 from memlight.engine.agent.search_subject import SearchSubject
 from memlight.engine.agent.snapshot import CANARY, AgentSnapshot, digest_of
 from memlight.engine.agent.startup_lines import PassageSpan, is_always_given
+from memlight.engine.check.subjects import tracked_subjects
 from memlight.engine.openclaw.agent import relevant_settings
 from memlight.engine.openclaw.errors import CheckUnavailable, attempt
-from memlight.engine.openclaw.memory.trust import MEMORY
+from memlight.engine.openclaw.memory.trust import GUARDED, MEMORY
 from memlight.engine.openclaw.runtime.answers import PromptReport, SearchResults
 from memlight.engine.text.words import keywords
 from memlight.model.evidence import Unknown
@@ -73,16 +74,20 @@ def decision_digest(snapshot: AgentSnapshot) -> bytes:
         place, words = snapshot.locations[record.id], keywords(decision.action)
         span = PassageSpan(place.path, place.first_line, place.last_line)
         lines = (line for file in snapshot.files.values() for line in file.text.split("\n"))
-        related = [line for line in lines if 2 * len(words & keywords(line)) > len(words)]
+        related = [
+            line for line in lines if record.id in line or 2 * len(words & keywords(line)) > len(words)
+        ]
         return record, place.path, place.text, is_always_given(snapshot, span), related
 
     def decisions() -> list[object]:
         return [bearing_on(each, each.decision) for each in snapshot.preferences.records if each.decision]
 
     agent = snapshot.agent
-    return digest_of(
-        relevant_settings.on_startup(agent), agent.release, snapshot.workspace, attempt(decisions)
+    instructions = attempt(
+        lambda: {name: x.text for name, x in snapshot.files.items() if name not in GUARDED}
     )
+    searched = search_digest(snapshot, tracked_subjects(snapshot))
+    return digest_of(relevant_settings.on_startup(agent), instructions, searched, attempt(decisions))
 
 
 def recall_digest(snapshot: AgentSnapshot) -> bytes:
