@@ -73,6 +73,7 @@ def stall(window, *phases):
     longest, end = _stopwatch(window)
     yield from end("launch")
     agent_list = window.agent_list
+    window.sidebar.choose(agent_list.agents[0])  # it has opened on one of those that are not indexed
     for phase in phases:
         yield from _begin(window, phase)
         for _round in range(5):
