@@ -235,7 +235,7 @@ def test_its_memory_is_read_watched_edited_and_reviewed_and_its_history_tells(ca
     reviewed = memory.read_text()
     assert reviewed == f"{MEMORY}- Key: [removed]\n"
 
-    app.click("edit")
+    app.click("editFile")
     app.find("draft").insertPlainText("- Typed from afar.\n")
     app.begin("saveDraft")
     app.yes()

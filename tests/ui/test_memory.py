@@ -19,7 +19,18 @@ def test_the_files_are_listed_filtered_and_follow_the_disk(qtbot, files, launch)
     app.settle()
     assert app.find("memoryFiles").model().stringList() == ["memory/boat.txt, Never reaches it"]
     assert "<b>dinghy</b>" in app.text("memoryText") and "does not end in" in app.text("why")
-    assert not app.find("edit").isEnabled() and not app.find("outdated").isEnabled()
+    assert not app.find("editFile").isEnabled() and not app.find("outdated").isEnabled()
+
+
+def test_a_file_that_is_away_for_a_moment_is_open_again_afterwards(files, launch):
+    write(files.workspace / "USER.md", "Ada is vegan.\n")
+    app, memory = launch(), files.workspace / "MEMORY.md"
+    app.click("memory")
+    text = memory.read_bytes()
+    memory.unlink()
+    app.wait_for(lambda: app.text("fileName") == "USER.md")
+    write(memory, text)
+    app.wait_for(lambda: app.text("fileName") == "MEMORY.md")
 
 
 def test_a_cut_file_offers_both_ways_out(files, launch):
@@ -56,7 +67,7 @@ def test_a_draft_outlasts_other_tabs_a_cancelled_save_and_the_agents_writing(qtb
     memory = write(files.workspace / "MEMORY.md", original)
     app = launch()
     app.click("memory")
-    app.click("edit")
+    app.click("editFile")
     app.find("draft").insertPlainText("- Typed.\n")
     app.open_history()
     app.menu("quit")

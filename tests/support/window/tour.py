@@ -294,7 +294,7 @@ def editing(launch, agent):
     yield "view-review"
     app.window.commands.make(UiCommand.SHOW_CUT_MAP)
     app.settle()
-    app.click("edit")
+    app.click("editFile")
     yield "view-editor"
     app.find("draft").insertPlainText("Typed. ")
     for name, leave in (("draft", app.find("leaveDraft").click), ("quit", app.window.ask_to_quit)):

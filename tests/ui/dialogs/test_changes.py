@@ -120,7 +120,7 @@ def test_memory_reads_as_a_page_on_which_nothing_acts(files, launch):
     assert "boiler manual (https://example.org/boiler)" in page and "cat (http://127.0.0.1:9/cat.png)" in page
     app.point_at("roofer")  # below the table's rule, which is not shown
     assert app.find("memoryText").place.shown == "- [ ] Call the roofer about the `north` gutter"
-    app.click("edit")
+    app.click("editFile")
     assert app.text("draft").startswith(FAMILY)
 
 
@@ -129,7 +129,7 @@ def test_a_passage_comes_back_from_an_earlier_day(week, launch):
     app.click("memory")
     app.choose("day", app.find("day").itemData(1))
     app.point_at("peanuts")
-    assert not app.find("bringBack").isEnabled() and not app.find("edit").isEnabled()
+    assert not app.find("bringBack").isEnabled() and not app.find("editFile").isEnabled()
     app.point_at("Tuesdays")
     app.click("bringBack")
     app.click("yes")

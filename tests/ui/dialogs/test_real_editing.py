@@ -63,7 +63,7 @@ def test_a_wipe_is_told_once_and_comes_back(qtbot, agent):
         confirm(app)
         assert len(app.notifications) == 1 and app.states()[Layer.FILE] is State.OK
     for prompt in (agent.prompt(), agent_adds(agent, "- The van is blue.")):
-        assert original.strip() in prompt and "Met the new framer" in prompt
+        assert original.removeprefix("# Memory").strip() in prompt and "Met the new framer" in prompt
 
 
 @pytest.mark.thorough
@@ -96,7 +96,7 @@ def test_a_fact_for_every_chat_and_a_draft_arrive_in_a_file_that_is_cut(qtbot, a
         app.type_text("The safe is in the cellar.")
         app.pick("when=always")
         confirm(app)
-        app.click("edit")
+        app.click("editFile")
         app.find("draft").insertPlainText("Typed by the owner.\n")
         app.begin("saveDraft")
         agent_adds(agent, "- Written during the preview.")

@@ -33,6 +33,7 @@ class Reader(QWidget):
         self._agent_list, self._agent = agent_list, agent
         self._listing = self._reading = NO_TASK
         self._wanted: tuple[str, int, int] | None = None
+        self._away: str | None = None  # the open file, while a save has it off the disk for a moment
         self.privacy: str | None = None
         self._pause = QTimer(self, singleShot=True, interval=_PAUSE_MS)
         self._pause.timeout.connect(self.load)
@@ -43,12 +44,12 @@ class Reader(QWidget):
         )
         self.filter.textChanged.connect(lambda: self._pause.start())
         self.filter.downward.connect(self.files.setFocus)
-        self.files.chosen.connect(self._read)
+        self.files.chosen.connect(self._choose_file)
         self.text.pointed.connect(self._show_choice)
         left = panel(column(self.filter, self.files))
         left.setFixedWidth(11 * self.fontMetrics().height())
         self._name, self._why = label(strong=True, name="fileName"), label(scale=0.92, muted=True, name="why")
-        self._edit = Button(_("Edit"), lambda: self.edit_wanted.emit(self.files.path), name="edit")
+        self._edit = Button(_("Edit"), lambda: self.edit_wanted.emit(self.files.path), name="editFile")
         self._days = named(QComboBox(), "day", _("The file as it was"))
         self._days.activated.connect(lambda: self._read_day(self._days.currentData()))
         self._day: tuple[str, date] | None = None  # the file that is shown as it was
@@ -111,7 +112,13 @@ class Reader(QWidget):
 
     def _show_files(self, found: MemoryFiles) -> None:
         self.privacy = found.privacy
-        self.files.show_files(found.files, self._wanted[0] if self._wanted else self.files.path)
+        wanted = self._wanted[0] if self._wanted else self._away or self.files.path
+        self.files.show_files(found.files, wanted)
+        self._away = None if self.files.path == wanted or self.filter.text() else wanted
+        self._read()
+
+    def _choose_file(self) -> None:
+        self._away = None
         self._read()
 
     def _read_day(self, day: str) -> None:
