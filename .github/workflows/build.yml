@@ -104,17 +104,33 @@ jobs:
 
   release:
     if: github.ref_type == 'tag'
-    needs: [checks, thorough, linux, macos]
+    needs: [checks, thorough, linux]
     runs-on: ubuntu-24.04
     permissions:
       contents: write
     steps:
       - uses: actions/download-artifact@v5
         with:
+          name: linux
           path: dist
-          merge-multiple: true
       - name: Make sure that the tag names the version that was built
         run: test -f "dist/memlight_${GITHUB_REF_NAME#v}_amd64.deb"
       - run: gh release create "$GITHUB_REF_NAME" dist/* --repo "$GITHUB_REPOSITORY" --verify-tag --generate-notes
+        env:
+          GH_TOKEN: ${{ github.token }}
+
+  release-macos:
+    # Apart, so that Linux is released whether or not the Macs pass.
+    needs: [release, macos]
+    runs-on: ubuntu-24.04
+    permissions:
+      contents: write
+    steps:
+      - uses: actions/download-artifact@v5
+        with:
+          pattern: macos-*
+          path: dist
+          merge-multiple: true
+      - run: gh release upload "$GITHUB_REF_NAME" dist/* --repo "$GITHUB_REPOSITORY"
         env:
           GH_TOKEN: ${{ github.token }}

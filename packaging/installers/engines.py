@@ -4,6 +4,7 @@ import argparse
 import ast
 import asyncio
 import io
+import os
 import shutil
 import sys
 import tarfile
@@ -19,7 +20,7 @@ from packaging.markers import Marker
 from packaging.utils import canonicalize_name
 from rattler.package_streaming import download_and_extract
 
-from installers import BuildError, contents, run
+from installers import BuildError, contents, macos, run
 from memlight.bundled import ENGINES
 from memlight.desk.machines import parts
 from tools import lockfile
@@ -189,6 +190,9 @@ def build(output: Path, names: Iterable[str] = PLATFORMS, *, quick: bool = False
                 plain = [path for path in _binaries(work / kind) if path.parent.suffix != ".libs"]
                 if platform.kind == sys.platform == "linux":
                     run(f"{platform.processor}-linux-gnu-strip", "--strip-unneeded", *plain)
+                # Apple's notary looks into archives, and refuses a program that has no such signature.
+                if platform.kind == sys.platform == "darwin" and macos.signing_options():
+                    run(*macos.signing_command(_binaries(work / kind), os.environ))
                 content = _archive(work / kind, quick)
                 made[f"{kind}-{name}-{parts.short_hash(content)}{parts.SUFFIX}"] = content
     made[NOTICES] = "\n\n".join(

@@ -31,6 +31,14 @@ def signing_options(environment: Mapping[str, str] = os.environ) -> dict[str, st
     }
 
 
+def signing_command(paths: list[Path], environment: Mapping[str, str]) -> Command:
+    """Signs as PyInstaller does, for what is changed or packed after it has run."""
+    if not (options := signing_options(environment)):
+        return ["codesign", "--force", "--sign", "-", *paths]
+    hardened = ["--timestamp", "--options", "runtime", "--entitlements", options["entitlements_file"]]
+    return ["codesign", "--force", "--sign", options["codesign_identity"], *hardened, *paths]
+
+
 def bundle_options(work: Path) -> dict[str, object]:
     icon = work / "memlight.icns"
     icon.write_bytes(icons.icns())
@@ -42,6 +50,7 @@ def bundle_options(work: Path) -> dict[str, object]:
         "LSMinimumSystemVersion": OLDEST_MACOS,
         "NSHighResolutionCapable": True,
         "NSHumanReadableCopyright": "The Memlight authors. MIT licence.",
+        "NSLocalNetworkUsageDescription": "Memlight checks the agents on machines that you add.",
         "NSPrincipalClass": "NSApplication",
         "NSRequiresAquaSystemAppearance": False,
     }
@@ -74,14 +83,16 @@ def lay_out(app: Path, notices: Path, folder: Path) -> Path:
     folder.mkdir()
     app.rename(folder / app.name)
     (folder / "Applications").symlink_to("/Applications")
-    shutil.copy(notices, folder)
-    shutil.copy(LICENCE, folder)
+    for licence in (notices, LICENCE):
+        shutil.copy(licence, folder)
+        shutil.copy(licence, folder / app.name / "Contents/Resources")  # only the app is installed
     return folder
 
 
 def image_commands(folder: Path, image: Path, environment: Mapping[str, str]) -> list[Command]:
     identity = environment.get(IDENTITY)
     commands: list[Command] = [
+        signing_command([folder / APP_NAME], environment),  # the licences have broken its seal
         ["codesign", "--verify", "--deep", "--strict", folder / APP_NAME],
         [
             "hdiutil",

@@ -12,7 +12,10 @@ find_state='for state in "${OPENCLAW_STATE_DIR:-}" "${OPENCLAW_HOME:-$HOME}/.ope
 done'
 
 # A login or the Dock leaves these off the PATH on macOS.
-if [ "$(uname -s)" = Darwin ]; then PATH=$PATH:/usr/local/bin:/opt/homebrew/bin:/opt/podman/bin; fi
+if [ "$(uname -s)" = Darwin ]; then
+    PATH=$PATH:$HOME/.docker/bin:$HOME/.orbstack/bin:$HOME/.rd/bin:/usr/local/bin:/opt/homebrew/bin:/opt/podman/bin
+    PATH=$PATH:/Applications/Docker.app/Contents/Resources/bin
+fi
 
 become() {
     command -v sudo >/dev/null || stop no-sudo
@@ -37,9 +40,11 @@ enter() {
     stop $trouble
 }
 
+# A sandbox, and the container of one command, have OpenClaw's name and no gateway.
 nearby() {
     for tool in docker podman; do
         $tool ps --format '{{.Names}} {{.Image}}' 2>/dev/null </dev/null | grep -i -e openclaw -e clawdbot |
+            grep -i -v -E '(openclaw|clawdbot)-(sbx-|sandbox|cli)' |
             while read -r name _; do say container "$name"; done
     done
     for state in /home/*/.openclaw /Users/*/.openclaw; do

@@ -1,7 +1,6 @@
 """What the window and the command line both rely on, at depth `files`."""
 
 import importlib
-import os
 import pkgutil
 
 import pytest
@@ -22,7 +21,7 @@ from memlight.model.vocabulary import Action, Depth, Layer, Light, Outcome, Reas
 from memlight.model.work import Refused
 from tests.support import recipes
 from tests.support.client import LocalClient
-from tests.support.homes import MEMORY, TOKEN, write
+from tests.support.homes import MEMORY, ODD_NAME, TOKEN, write
 
 
 @pytest.fixture
@@ -146,7 +145,7 @@ def test_damage_to_our_own_files_is_told_once(offline, client):
 
 
 def test_a_note_whose_name_is_not_text_is_traced_and_its_text_let_go_of(offline, client):
-    name = os.fsdecode(b"memory/caf\xe9.txt")
+    name = f"memory/{ODD_NAME}.txt"
     write(offline.workspace / name, "The dinghy is red.\n")
     [way] = client.ask(TraceWords(offline.target, "dinghy")).ways
     assert (way.match.path, way.can_be_watched) == (name, False)

@@ -76,6 +76,13 @@ def test_running_containers_of_openclaw_are_offered_and_nothing_is_sent_for_that
     assert not server.sent.exists()
 
 
+def test_on_a_mac_docker_is_found_where_its_installer_puts_it(server, container):
+    (server.home / ".docker/bin").mkdir(parents=True)
+    (server.tools / "docker").rename(server.home / ".docker/bin/docker")
+    script(server.tools / "uname", "echo Darwin")
+    assert Machine(HOST, container=NAME) in nearby(Machine(HOST), server.environ, Job(), None)
+
+
 def test_a_container_that_is_stopped_absent_or_out_of_reach_is_named(server, container):
     machine = Machine(HOST, container=NAME)
     container.set(running=False)

@@ -5,6 +5,8 @@ import os
 import shutil
 import subprocess
 from contextlib import closing
+from datetime import datetime
+from zoneinfo import ZoneInfo
 
 import pytest
 
@@ -22,6 +24,7 @@ from tests.support.client import LostEngine
 from tests.support.homes import write
 from tests.support.live import tree
 from tests.support.machines.remote import HOST, PASSPHRASE, PLATFORM, Server, engines, make_key, script
+from tests.support.openclaw.chats import Chat
 
 pytestmark = pytest.mark.slow
 
@@ -140,6 +143,40 @@ def test_what_keeps_the_engine_from_a_machine_is_named_and_nothing_stays(server,
     script(server.tools / tool, text)
     assert cause in failure(server)[1]
     assert not list(server.sent.glob("*"))
+
+
+def test_a_banner_with_a_link_is_shown_while_the_login_waits(scratch, offline, monkeypatch):
+    banner = write(scratch / "banner", "# To authenticate, visit: https://login.example.org/a/1f\n")
+    with closing(Server(scratch, offline.home.folder)) as server:
+        server.start(f"Banner {banner}").install_memlight()
+        script(
+            server.tools / "sh", f'until [ -e {scratch}/done ]; do /bin/sleep 0.1; done; exec /bin/sh "$@"'
+        )
+        with monkeypatch.context() as patch:
+            patch.setattr(shell, "SILENT_SECONDS", 3)
+            trouble, cause = failure(server)
+        assert trouble is FailureKind.SIGN_IN and "https://login.example.org/a/1f" in cause
+        asked = []
+        with server.client(ask=lambda each: (asked.append(each), write(scratch / "done", ""))) as client:
+            assert client.ask(ListAgents()).profiles
+    assert [(each.wanted, each.prompt) for each in asked] == [
+        (PromptKind.ELSEWHERE, banner.read_text().strip())
+    ]
+
+
+def test_a_proxy_command_that_is_missing_is_named(server):
+    server.lead_to(server.port, "ProxyCommand no-such-tunnel %h")
+    trouble, cause = failure(server)
+    assert trouble is FailureKind.LASTING and "the program no-such-tunnel, which was not found" in cause
+
+
+def test_a_story_goes_by_the_owners_clock(offline, server):
+    chat = Chat(offline).says("Remember: the roofer is Ilse Brandt.").answers().store()
+    server.install_memlight()
+    there = ("--host", HOST, "--agent", offline.target.agent)
+    done = server.memlight("trace", "roofer", *there, env=server.environ | {"TZ": "Asia/Kolkata"})
+    told = datetime.fromisoformat(chat.events[1]["timestamp"]).astimezone(ZoneInfo("Asia/Kolkata"))
+    assert f"at {told:%H:%M}" in done.stdout
 
 
 def test_a_damaged_engine_is_never_sent_and_one_damaged_there_is_sent_anew(server):

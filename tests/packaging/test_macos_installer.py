@@ -23,6 +23,7 @@ def test_the_app_in_the_image_is_whole(contents):
     subprocess.run(["codesign", "--verify", "--deep", "--strict", contents.parent], check=True)
     assert plistlib.loads((contents / "Info.plist").read_bytes())["CFBundleShortVersionString"] == __version__
     assert_has_all_resources(contents / "Resources/memlight")
+    assert "LESSER GENERAL PUBLIC" in (contents / "Resources/THIRD-PARTY-NOTICES.txt").read_text()
     assert_diagnoses(contents / "MacOS/memlight")
 
 

@@ -1,5 +1,4 @@
 import json
-import os
 import shutil
 import subprocess
 import sys
@@ -7,6 +6,7 @@ import sys
 import pytest
 
 from tests.support import recipes
+from tests.support.homes import ODD_NAME
 from tests.support.keyring import private_keyring
 from tests.support.live import tree
 from tests.support.openclaw import on_disk
@@ -120,7 +120,7 @@ def test_with_nowhere_to_tell_things_the_answer_is_still_whole(offline):
 def test_a_home_whose_name_is_not_utf8_gets_the_same_answer(offline, command):
     recipes.utf16(without_search(offline))
     usual = memlight(offline, *command).returncode
-    odd = offline.home.folder / os.fsdecode(b"caf\xe9")
+    odd = offline.home.folder / ODD_NAME
     shutil.copytree(offline.home.state, odd / ".openclaw")
     done = memlight(offline, *command, env={"HOME": str(odd)})
     assert "fault in Memlight" not in done.stderr and "UNREADABLE_TEXT" in done.stdout

@@ -18,7 +18,7 @@ from memlight.engine.watch.alarms import STALE_FOR, Alarms
 from memlight.engine.watch.watcher import Watcher
 from memlight.model.vocabulary import Depth, State
 from tests.support import recipes
-from tests.support.homes import MEMORY, Home, write
+from tests.support.homes import MEMORY, ODD_NAME, Home, write
 from tests.support.inside import report_of
 from tests.support.live import LiveAgent
 from tests.support.openclaw.stand_in_index import index_now
@@ -131,7 +131,7 @@ def test_targets_can_change_and_a_stopped_watcher_can_start_again(watch, offline
 
 
 def test_a_name_that_is_not_text_does_not_end_the_watch(watch, offline):
-    write(offline.workspace / os.fsdecode(b"memory/caf\xe9.md"), "Odd.")
+    write(offline.workspace / f"memory/{ODD_NAME}.md", "Odd.")
     assert watch.notices(lambda: write(offline.memory, "Still watched."))
 
 

@@ -7,6 +7,7 @@ import shutil
 import signal
 import socket
 import subprocess
+import sys
 import tempfile
 import time
 import urllib.request
@@ -18,6 +19,13 @@ from tests.support.openclaw import install
 
 TOKEN = "test-gateway-token-5c1e"
 MEMORY = "# Memory\n\n- The studio opens at nine.\n- Invoices go out on Fridays.\n"
+
+IS_MAC = sys.platform == "darwin"
+# A Mac's disk takes no name that is not UTF-8. There, the odd one is an accent that stands apart.
+ODD_NAME = "cafe\u0301" if IS_MAC else os.fsdecode(b"caf\xe9")
+OWN_FOLDERS = (
+    ("Library/Application Support/memlight",) * 2 if IS_MAC else (".config/memlight", ".local/share/memlight")
+)
 
 
 def free_port():
@@ -214,9 +222,7 @@ class Home:
         from memlight.engine.services import Services
         from memlight.engine.store.store import Store
 
-        return Services(
-            self.env, Store(self.folder / ".config/memlight", self.folder / ".local/share/memlight"), Vault()
-        )
+        return Services(self.env, Store(*(self.folder / name for name in OWN_FOLDERS)), Vault())
 
     def target(self, agent="main", **more):
         from memlight.model.target import Target

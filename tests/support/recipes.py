@@ -141,6 +141,41 @@ def ignored_notes(agent):
     agent.write("memory/boat.txt", "The dinghy is moored at the quay.\n")
 
 
+def garbled_note(agent):
+    lines = (
+        "# 笔记\n\n- 周五去看牙医。\n".encode(),
+        "- 房东王先生说下个月起房租涨到五千元，请提前准备。\n".encode("gbk"),
+    )
+    agent.write("memory/2026-01-05.md", b"".join(lines))
+
+
+def old_marker(agent):
+    agent.write(
+        ".openclaw/workspace-state.json", '{"version": 1, "setupCompletedAt": "2026-03-02T09:00:00Z"}'
+    )
+
+
+def linked_notes(agent):
+    agent.write("memory/people/ilse.md", "The roofer is Ilse Brandt.\n")
+    vault = (agent.workspace / "memory").rename(agent.workspace.parent / "vault")
+    (agent.workspace / "memory").symlink_to(vault)
+    return vault
+
+
+def extra_files(agent):
+    """One arrives, one finds no room, and one has a name that the hook skips."""
+    agent.write("shop/AGENTS.md", "Orders over 200 euros ship free.\n")
+    agent.write("shop/RULES.md", "Refunds need the owner’s word.\n")
+    agent.write("teams/a/SOUL.md", long_memory(7))
+    agent.write("teams/b/SOUL.md", "The kiln is fired on Tuesdays.\n")
+    hook = {"enabled": True, "paths": ["shop/AGENTS.md", "shop/RULES.md", "teams/a/SOUL.md", "teams/b/*.md"]}
+    agent.home.configure(
+        {"hooks": {"internal": {"enabled": True, "entries": {"bootstrap-extra-files": hook}}}}
+    )
+    sizes = (len(path.read_text().rstrip()) for path in agent.workspace.glob("*.md"))
+    agent.configure(bootstrapTotalMaxChars=sum(sizes) + 15_000)
+
+
 def searches_a_vault(agent):
     vault = write(agent.workspace.parent / "vault/family/宛名.md", "Oma Lotte’s kiln is in Delft.\n").parents[
         1

@@ -69,6 +69,8 @@ RECIPES = {
     Action.RESTORE_MEMORY: recipes.misnamed,
     Action.REPLACE_ALIAS: recipes.symlink,
     Action.CONVERT_TEXT: recipes.utf16,
+    Action.UNLINK_NOTES: recipes.linked_notes,
+    Action.SET_MARKER_ASIDE: recipes.old_marker,
     Action.RESTORE_RECORD: recipes.record_vanished,
     Action.CLOSE_LEAK: serves_groups,
     Action.CLOSE_GROUP_SEARCH: recipes.serves_a_group,

@@ -13,6 +13,7 @@ from memlight.model.vocabulary import Action
 class Speaker(StrEnum):
     OWNER = "owner"
     OTHER = "other"
+    AGENT = "agent"  # in a scheduled job
     UNKNOWN = "unknown"
 
 
@@ -33,6 +34,7 @@ class ContextState(StrEnum):
     LIVE = "live"
     RESET = "reset"
     COMPACTED = "compacted"
+    DROPPED = "dropped"  # by a limit on its history, or masked
     UNKNOWN = "unknown"
 
 
@@ -46,6 +48,16 @@ class LookupOutcome(StrEnum):
     UNKNOWN = "unknown"
 
 
+class FlushOutcome(StrEnum):
+    """What became of the words in the agent's turn to take notes before a compaction."""
+
+    SAVED = "saved"
+    EMPTY = "empty"
+    FAILED = "failed"
+    SKIPPED = "skipped"
+    UNKNOWN = "unknown"
+
+
 class ChatMessage(Struct, frozen=True, kw_only=True):
     chat: str  # the session key, or "unknown"
     at: datetime
@@ -54,6 +66,7 @@ class ChatMessage(Struct, frozen=True, kw_only=True):
     write: WriteOutcome
     context: ContextState
     lookup: LookupOutcome
+    flush: FlushOutcome | None = None  # None with no compaction
 
 
 class ChatQuote(Struct, frozen=True):

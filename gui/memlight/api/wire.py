@@ -13,6 +13,7 @@ from msgspec import Struct
 from memlight.api.events import Event
 from memlight.api.request import Request
 from memlight.model import evidence
+from memlight.model.clock import Offsets
 from memlight.model.findings import Anchor, Fact, OpaqueId
 
 MAX_LINE_BYTES = 64 * 2**20
@@ -40,6 +41,10 @@ class Acknowledged(_Numbered, frozen=True):
 
 class Secret(_Numbered, frozen=True):
     value: str | None
+
+
+class OwnerClock(Struct, frozen=True, tag=True):
+    offsets: Offsets
 
 
 class Progress(_Numbered, frozen=True):
@@ -70,7 +75,7 @@ class Heartbeat(Struct, frozen=True, tag=True):
     pass
 
 
-ToEngine = Call | Cancel | Acknowledged | Secret
+ToEngine = Call | Cancel | Acknowledged | Secret | OwnerClock
 Answer = Replied | Declined | Stopped | Crashed
 FromEngine = Answer | Progress | SecretWanted | Heartbeat | Event
 

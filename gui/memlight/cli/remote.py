@@ -26,7 +26,7 @@ _PARTING_SECONDS = 5
 
 def _put(question: SshPrompt) -> None:
     tell(question.prompt)
-    if question.wanted is PromptKind.NOTHING:
+    if question.wanted in (PromptKind.NOTHING, PromptKind.ELSEWHERE):
         return
     # Nothing has begun that would need tidying up, so Ctrl+C may end the wait for an answer.
     usual = signal.signal(signal.SIGINT, signal.default_int_handler)

@@ -51,10 +51,18 @@ def is_enabled(environ: Mapping[str, str], platform: str = sys.platform) -> bool
     return not re.search(rb"(?m)^(Hidden\s*=\s*true|X-GNOME-Autostart-enabled\s*=\s*false)\s*$", content)
 
 
+def _is_passing_place(program: str) -> bool:
+    """Whether macOS runs it from its disk image, or from the copy that it makes of a download."""
+    in_image = program.startswith("/Volumes/") and not os.access(os.path.dirname(program), os.W_OK)
+    return in_image or "/AppTranslocation/" in program
+
+
 def set_enabled(
     environ: Mapping[str, str], on: bool, command: Sequence[str], platform: str = sys.platform
 ) -> None:
     path = _entry(environ, platform)
+    if on and platform == "darwin" and _is_passing_place(command[0]):
+        raise Refused(_("To start at login, drag Memlight to Applications first, and open it from there."))
     try:
         if on:
             write_private(path, _content(command, platform))

@@ -2,6 +2,7 @@
 
 import json
 import os
+import sys
 import threading
 from collections.abc import Callable
 from contextlib import suppress
@@ -11,7 +12,8 @@ from memlight.desk.keyrings import KeyProblem, Keyring, KeyringError, open_keyri
 from memlight.files.environment import user_folders
 from memlight.files.private import locked
 
-WAIT_SECONDS = 8.0
+# The Keychain may be asking the owner for their password. On Linux no prompt is ever raised.
+WAIT_SECONDS = 120.0 if sys.platform == "darwin" else 8.0
 _KEY_NAME = "receipt-key"
 _KEY_BYTES = 32
 T = TypeVar("T")

@@ -17,6 +17,7 @@ from memlight.engine.services import Services
 from memlight.engine.store.pending_results import PendingResults
 from memlight.engine.store.store import Store
 from memlight.files.paths import is_file, real, small_text
+from memlight.model.clock import use_offsets
 from memlight.model.language import _
 from memlight.model.work import Job
 
@@ -64,6 +65,9 @@ class RemoteServer(Server):
         self._has_told = False
 
     def _receive(self, message: wire.ToEngine) -> None:
+        if isinstance(message, wire.OwnerClock):
+            use_offsets(message.offsets)
+            return
         if not self._has_told:
             self._has_told = True
             teller = threading.Thread(target=self._tell, args=(self._pending.names(),), daemon=True)

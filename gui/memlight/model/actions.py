@@ -67,6 +67,13 @@ ACTIONS = {
     Action.CONVERT_TEXT: ActionEntry(
         _("Save it as plain text"), _("Memlight can save the same words in the form that OpenClaw reads.")
     ),
+    Action.UNLINK_NOTES: ActionEntry(
+        _("Use a real folder for the notes"),
+        _("Memlight can put a real folder with the same notes in place of the link."),
+    ),
+    Action.SET_MARKER_ASIDE: ActionEntry(
+        _("Set the old file aside"), _("Memlight can rename that file. It holds none of the memory.")
+    ),
     Action.RESTORE_RECORD: ActionEntry(
         _("Write it again"), _("Memlight can write it again, as you meant it.")
     ),

@@ -183,7 +183,8 @@ STATES = {
         Light.WARN,
         _("Something that the agent tried to save is in no file"),
         _("It may have answered that it would remember, but a new chat will not know."),
-        _("Each of them is in a memory file, or you have dismissed it."),
+        _("What the agent saves reaches a memory file."),
+        (A.UNLINK_NOTES,),
         advice=_("Look at what is unsaved, and save or dismiss it."),
     ),
     State.SCOPE_EXCLUDED: StateEntry(
@@ -234,7 +235,7 @@ STATES = {
         _("New chats start without MEMORY.md"),
         _("The file is there, but something keeps OpenClaw from loading it."),
         _("A new chat starts with MEMORY.md."),
-        (A.ENABLE_BOOTSTRAP, A.CURATE_MEMORY),
+        (A.ENABLE_BOOTSTRAP, A.CURATE_MEMORY, A.SET_MARKER_ASIDE),
         _("Open the Startup light to see what blocks it. Correct that, then check again."),
     ),
     State.BOOTSTRAP_TRUNCATED: StateEntry(
@@ -294,6 +295,14 @@ STATES = {
         _("Because of their name, place or kind, search never finds them."),
         _("Search knows them."),
         (A.ADOPT_NOTES, A.DISMISS_NOTES, A.RELIST_FOLDER, A.DROP_FOLDER),
+    ),
+    State.NOTES_GARBLED: StateEntry(
+        Layer.INDEX,
+        Light.WARN,
+        _("Some notes reach the agent garbled"),
+        _("Their characters are broken or in an old encoding, so search does not find those words."),
+        _("Search has the note’s words undamaged."),
+        (A.CONVERT_TEXT, A.DISMISS_NOTES),
     ),
     State.SEARCH_UNAVAILABLE: StateEntry(
         Layer.SEARCH,
@@ -424,6 +433,18 @@ REASONS = {
         _("A folder of notes is no longer listed for search."),
         _("Say in the Index light whether you meant that, or list it again and check again."),
     ),
+    Reason.OLD_MARKER: ReasonEntry(
+        _("A file that an older OpenClaw left behind stops every chat."),
+        _("Set that file aside, then check again."),
+    ),
+    Reason.NOTES_LINKED: ReasonEntry(
+        _("The folder of notes is a link, and OpenClaw refuses to save through it."),
+        _("Put a real folder in its place, then check again."),
+    ),
+    Reason.FLUSH_FAILED: ReasonEntry(
+        _("The agent’s turn to take notes, before a long chat is shortened, has failed."),
+        _("Ask the agent in that chat to write down what matters. OpenClaw tries again by itself."),
+    ),
     Reason.TRUST_UNREADABLE: ReasonEntry(_("Memlight could not read which files OpenClaw trusts."), _AGAIN),
     Reason.CHATS_UNREAD: ReasonEntry(
         _("Not all recent chats could be read, so a save may have failed unseen."),
@@ -456,6 +477,15 @@ REASONS = {
     ),
     Reason.PROVIDER_DOWN: ReasonEntry(
         _("The AI service that OpenClaw uses did not answer."), _("Check again when it is back.")
+    ),
+    Reason.PROVIDER_REFUSES: ReasonEntry(
+        _("The AI service refuses what OpenClaw sends it."),
+        _("Waiting will not help. Correct the key, the model’s name or a note that is too long for it."),
+        has_cause=True,
+    ),
+    Reason.SEARCH_SLOW: ReasonEntry(
+        _("A search takes longer than OpenClaw waits for it."),
+        _("If this computer is not busy, the service that search uses is too slow. Choose another."),
     ),
     Reason.SEARCH_OFF: ReasonEntry(
         _("The agent’s search of its notes is switched off."), _("Switch search on.")

@@ -42,7 +42,7 @@ def _write(seen: e.WriteEvidence, earlier: Earlier) -> Rules:
     yield seen.missing, State.WRITE_MISSING
     yield seen.changed, State.WRITE_MISMATCH
     yield not seen.writable or seen.disk_full, State.WORKSPACE_READ_ONLY
-    yield seen.failed_saves, State.WRITE_FAILING
+    yield seen.failed_saves or seen.failed_flushes or seen.notes_linked, State.WRITE_FAILING
     yield seen.chats_skipped, Reason.CHATS_UNREAD
     yield not seen.read_back, Light.NOT_APPLICABLE
 
@@ -63,6 +63,7 @@ def _bootstrap(seen: e.BootstrapEvidence, earlier: Earlier) -> Rules:
         _is(earlier, Layer.FILE, Light.FAIL) and not earlier[Layer.FILE].facts["fileExists"],
         Light.NOT_APPLICABLE,
     )
+    yield seen.old_markers, State.BOOTSTRAP_LOAD_FAILURE
     yield absent and seen.trust is e.Trust.UNTRUSTED, State.BOOTSTRAP_UNTRUSTED
     yield absent, State.BOOTSTRAP_LOAD_FAILURE
     yield seen.status is e.Injection.TRUNCATED, State.BOOTSTRAP_TRUNCATED
@@ -82,6 +83,7 @@ def _index(seen: e.IndexEvidence, earlier: Earlier) -> Rules:
     yield seen.oversized_files, Reason.OVER_LIMIT
     yield seen.pending_files, Reason.INDEXING
     yield seen.ignored_files or seen.unlisted_paths, State.NOTES_IGNORED
+    yield seen.garbled_files, State.NOTES_GARBLED
 
 
 def _search(seen: e.SearchEvidence, earlier: Earlier) -> Rules:
@@ -121,8 +123,16 @@ def _cause(state: State, seen: e.Observed) -> Reason | None:
     """The reason to attach to a state whose usual advice would not fit."""
     if state is State.WORKSPACE_READ_ONLY and isinstance(seen, e.WriteEvidence) and seen.disk_full:
         return Reason.DISK_FULL
+    if state is State.WRITE_FAILING and isinstance(seen, e.WriteEvidence):
+        return (
+            Reason.NOTES_LINKED if seen.notes_linked else None if seen.failed_saves else Reason.FLUSH_FAILED
+        )
+    if isinstance(seen, e.BootstrapEvidence) and seen.old_markers:
+        return Reason.OLD_MARKER
     if isinstance(seen, e.IndexEvidence) and seen.unlisted_paths:
         return Reason.FOLDER_UNLISTED
+    if isinstance(seen, e.IndexEvidence) and seen.refused:
+        return Reason.PROVIDER_REFUSES
     return seen.unavailable if isinstance(seen, e.SearchEvidence) else None
 
 

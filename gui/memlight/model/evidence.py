@@ -46,6 +46,8 @@ class WriteEvidence(Observed, frozen=True, kw_only=True):
     writable: bool = True
     disk_full: bool = False
     failed_saves: int = 0
+    failed_flushes: int = 0  # chats whose latest save before a compaction failed
+    notes_linked: bool = False
     chats_skipped: int = 0
 
 
@@ -81,6 +83,7 @@ class BootstrapEvidence(Observed, frozen=True, kw_only=True):
     user_file_at_risk: bool = False
     filtered_lines: int = 0
     other_files_incomplete: int = 0
+    old_markers: int = 0
     prediction_disagreed: bool = False
     prediction_tested_for_release: bool = True
 
@@ -96,6 +99,8 @@ class IndexEvidence(Observed, frozen=True, kw_only=True):
     unreadable_files: int = 0
     oversized_files: int = 0  # of the unreadable ones
     ignored_files: int = 0
+    garbled_files: int = 0
+    refused: bool = False  # by the provider, when the stale files were last sent
     unlisted_paths: int = 0  # dropped from `extraPaths`, and still on disk
 
 

@@ -56,6 +56,8 @@ def _main(file, *words):
     container = json.loads(Path(file).read_text())
     if words == ("ps", "--format", "{{.Names}} {{.Image}}"):
         print("database postgres:16")
+        print("openclaw-sbx-agent-main-1f2e openclaw-sandbox:bookworm-slim")
+        print("openclaw-openclaw-cli-run-9a1b openclaw/openclaw:latest")
         return print(f"{NAME} openclaw/openclaw:latest") if container["running"] else None
     options, (name, *command) = words[: words.index("--")], words[words.index("--") + 1 :]
     if name != NAME:

@@ -1,15 +1,17 @@
 """Things on a loopback port that are not OpenClaw's gateway, and the locks that point at them."""
 
+import calendar
 import json
 import os
 import subprocess
 import threading
+import time
 from contextlib import contextmanager
 from pathlib import Path
 
 from websockets.sync.server import serve
 
-from tests.support.homes import write
+from tests.support.homes import IS_MAC, write
 
 NO_PROCESS = 2**31 - 2
 
@@ -20,6 +22,12 @@ def lock(home, **fields):
 
 
 def own_start_time():
+    """As OpenClaw learns it."""
+    if IS_MAC:
+        started = subprocess.check_output(
+            ["/bin/ps", "-o", "lstart=", "-p", str(os.getpid())], env={"TZ": "UTC"}
+        )
+        return calendar.timegm(time.strptime(started.decode().strip()))
     return int(Path("/proc/self/stat").read_text().rpartition(")")[2].split()[19])
 
 

@@ -41,6 +41,14 @@ def test_macos_gets_a_launch_agent(tmp_path):
     assert autostart.is_enabled(environ, "darwin")
 
 
+@pytest.mark.parametrize("folder", ["/Volumes/Memlight", "/private/var/folders/x/T/AppTranslocation/1F/d"])
+def test_an_app_that_will_not_be_there_at_the_next_login_is_refused(tmp_path, folder):
+    command = (f"{folder}/Memlight.app/Contents/MacOS/memlight", "--background")
+    with pytest.raises(Refused, match="drag Memlight to Applications"):
+        autostart.set_enabled({"HOME": str(tmp_path)}, True, command, "darwin")
+    assert not list(tmp_path.iterdir())
+
+
 def test_a_folder_that_cannot_be_made_is_named(tmp_path):
     (tmp_path / ".config").write_text("")
     with pytest.raises(Refused, match="autostart"):

@@ -50,6 +50,7 @@ CASES = {
     State.INDEX_INVALID: ("index", "fail", {"valid": False}),
     State.SEARCH_STALE: ("index", "fail", {"stale_files": 1}),
     State.NOTES_IGNORED: ("index", "warn", {"ignored_files": 1}),
+    State.NOTES_GARBLED: ("index", "warn", {"garbled_files": 1}),
     State.SEARCH_UNAVAILABLE: ("search", "unknown", {"unavailable": Reason.PROVIDER_DOWN}),
     State.RETRIEVAL_MISS: ("search", "fail", {"missed": 1}),
     State.WRONG_ANCHOR: ("search", "fail", {"misplaced": 1}),

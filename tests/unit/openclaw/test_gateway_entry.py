@@ -186,12 +186,16 @@ def test_deep_output_is_no_answer():
 @pytest.mark.parametrize(
     ("said", "reason"),
     [
-        ("memory_search timed out after 15s", Reason.TIMED_OUT),
+        ("memory_search timed out after 15s", Reason.SEARCH_SLOW),
         ("sqlite-vec load timed out after 30s", Reason.TIMED_OUT),
         ("cron: job execution timed out", Reason.TIMED_OUT),
         ("memory embeddings query timed out after 60s", Reason.PROVIDER_DOWN),
         ("LLM request timed out.", Reason.PROVIDER_DOWN),
-        ("429 You exceeded your current quota", Reason.PROVIDER_DOWN),
+        ("429 You exceeded your current quota", Reason.PROVIDER_REFUSES),
+        ("openai-compatible embeddings failed: HTTP 400: input is too long", Reason.PROVIDER_REFUSES),
+        ("openai embeddings failed: 401 Incorrect API key", Reason.PROVIDER_REFUSES),
+        ("openai embeddings failed: 429 Rate limit reached, try again in 400 ms", Reason.PROVIDER_DOWN),
+        ("embeddings failed: HTTP 503", Reason.PROVIDER_DOWN),
         ("embedding cache: database or disk is full", Reason.DISK_FULL),
         ("ENOSPC: no space left on device, write", Reason.DISK_FULL),
         ("EDQUOT: disk quota exceeded, write", Reason.DISK_FULL),

@@ -17,6 +17,7 @@ from memlight.desk.machines.engine_start import start_engine
 from memlight.desk.machines.machine import Machine
 from memlight.desk.machines.shell import Asker
 from memlight.desk.vault import Vault
+from memlight.model.clock import local_offsets
 from memlight.model.language import _
 from memlight.model.work import Cancelled, Job, Refused
 
@@ -43,6 +44,7 @@ class _FarConnection(EngineProcess):
     def __init__(self, vault: Vault) -> None:
         super().__init__(vault)
         self._secrets = threading.Semaphore(_MOST_SECRETS_AT_ONCE)
+        self.outbox.put(wire.OwnerClock(local_offsets()))
 
     def news_in(self, message: wire.FromEngine, size: int) -> News | None:
         if size > MOST_UNASKED_BYTES and not isinstance(message, wire.Replied):

@@ -1,12 +1,15 @@
 """Why a machine could not be reached, in the owner's words."""
 
 import re
+import sys
 from enum import Enum, auto
 
 from memlight.desk.machines.machine import Machine
 from memlight.model.language import _
-from memlight.model.visible import one_line
+from memlight.model.visible import one_line, visible
 from memlight.model.work import Refused
+
+_LONGEST_BANNER = 1000
 
 
 class FailureKind(Enum):
@@ -26,6 +29,23 @@ def with_words(sentence: str, complaints: str) -> str:
     lines = [line.strip() for line in complaints.splitlines() if line.strip()]
     words = one_line(lines[-1][:300]).rstrip(".") if lines else ""
     return _("{sentence} It said: “{words}”.", sentence=sentence, words=words) if words else sentence
+
+
+def sign_in_banner(complaints: str) -> str:
+    """What a host has said during the login, if it holds a link, as that of Tailscale does."""
+    return (
+        visible("\n".join(complaints.strip().splitlines())[-_LONGEST_BANNER:])
+        if "https://" in complaints
+        else ""
+    )
+
+
+def of_silence(machine: Machine, banner: str) -> ConnectionFailed:
+    if not banner:
+        return ConnectionFailed(_("{name} does not answer. It may be asleep or offline.", name=machine.name))
+    message = _("{name} is waiting for you to sign in. It said: “{words}”")
+    words = " ".join(banner.split())
+    return ConnectionFailed(message.format(name=machine.name, words=words), FailureKind.SIGN_IN)
 
 
 def changed_key(host: str, complaints: str) -> ConnectionFailed:
@@ -64,6 +84,16 @@ def of_ssh(machine: Machine, complaints: str, *, could_ask: bool) -> ConnectionF
             else _("{host} needs you to sign in. Memlight never asks for that in the background.")
         )
         return ConnectionFailed(message.format(host=host), FailureKind.SIGN_IN)
+    if missing := re.search(r"exec: (\S+): not found|command not found: (\S+)", complaints):
+        message = _("Your SSH settings reach {host} through the program {name}, which was not found.")
+        name = one_line(missing[1] or missing[2])[:100]
+        return ConnectionFailed(message.format(host=named, name=name), FailureKind.LASTING)
+    if sys.platform == "darwin" and "No route to host" in complaints:
+        message = _(
+            "{host} cannot be reached. If it is on your own network, allow Memlight under System Settings, "
+            "Privacy & Security, Local Network."
+        )
+        return ConnectionFailed(message.format(host=host))
     unknown = (
         _("No machine named {host} was found. Check the name, and your network.")
         if host == named

@@ -36,8 +36,7 @@ def _carried(machine: Machine, environ: Mapping[str, str], facts: list[str]) -> 
     else:
         message = _(
             "This copy of Memlight came without the files that it sends to other machines. Install the same "
-            "Memlight {version} on {name}, or use one of Memlight’s installers here. Or run "
-            "packaging/build-engines in its source, and name the folder engines in MEMLIGHT_ENGINES."
+            "Memlight {version} on {name}, or use one of Memlight’s installers here."
         )
     names = {"name": machine.name, "system": " ".join(facts[:2]), "version": __version__}
     raise ConnectionFailed(message.format_map(names), FailureKind.LASTING)

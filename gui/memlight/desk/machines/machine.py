@@ -69,7 +69,7 @@ class Machine(Struct, frozen=True, omit_defaults=True):
             # It would run on while a jump host's questions are answered. `Shell` has a limit of its own.
             **({} if may_ask else {"ConnectTimeout": str(CONNECT_SECONDS)}),
             "ServerAliveInterval": "15",
-            "LogLevel": "ERROR",
+            "LogLevel": "INFO",  # any quieter, and a server's banner is left out
             # The owner's config is for working there by hand. The far side gets no way back to here.
             "RemoteCommand": "none",
             "ControlMaster": "no",

@@ -60,6 +60,10 @@ def engines_folder(environ: Mapping[str, str]) -> Path:
     return Path(environ.get("MEMLIGHT_ENGINES") or ENGINES)
 
 
+def has_engines(environ: Mapping[str, str]) -> bool:
+    return any(name.endswith(SUFFIX) for name in names_in(engines_folder(environ)))
+
+
 def _repack(path: Path) -> bytes:
     import zstandard
 

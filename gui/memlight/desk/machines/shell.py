@@ -5,6 +5,7 @@ import selectors
 import shlex
 import signal
 import subprocess
+import sys
 import time
 from collections.abc import Callable, Mapping
 from contextlib import suppress
@@ -13,18 +14,27 @@ from memlight.bundled import RESOURCES
 from memlight.desk.machines import causes
 from memlight.desk.machines.causes import ConnectionFailed, FailureKind
 from memlight.desk.machines.machine import Machine
-from memlight.desk.machines.ssh_prompts import SshPrompt, SshPrompts
+from memlight.desk.machines.ssh_prompts import PromptKind, SshPrompt, SshPrompts
 from memlight.files.environment import child_environment
 from memlight.files.paths import read_bytes
 from memlight.model.language import _
 from memlight.model.work import Job
 
 SILENT_SECONDS = 60.0
+_BANNER_SECONDS = 2.0  # a login that goes on sooner was not waiting for what its banner asks
 _TICK_SECONDS = 0.1
 _MOST_CHATTER = 2**20
 _MOST_COMPLAINTS = 2**13
 
 Asker = Callable[[SshPrompt], object]
+
+
+def _environment(environ: Mapping[str, str]) -> dict[str, str]:
+    """The Finder leaves Homebrew off the PATH, and a ProxyCommand is likely to come from there."""
+    env = child_environment(environ)
+    if sys.platform == "darwin":
+        env["PATH"] = f"{env.get('PATH', os.defpath)}:/opt/homebrew/bin:/usr/local/bin"
+    return env
 
 
 class Shell:
@@ -36,6 +46,7 @@ class Shell:
         self._machine, self._job, self._ask = machine, job, ask
         self._heard, self._complaints, self._chatter = b"", b"", 0
         self._step = "login"
+        self._shows_banner = False
         self._asking = SshPrompts() if ask and machine.host else None
         # A jump host's ssh is not given our options, but it does get these.
         variables = self._asking.variables if self._asking else {"SSH_ASKPASS_REQUIRE": "never"}
@@ -43,7 +54,7 @@ class Shell:
             # In a session of its own it has no terminal to ask at, and outlives the window to tidy up.
             self._process = subprocess.Popen(
                 command,
-                env=child_environment(environ) | variables,
+                env=_environment(environ) | variables,
                 bufsize=0,
                 stdin=subprocess.PIPE,
                 stdout=subprocess.PIPE,
@@ -65,6 +76,7 @@ class Shell:
         """Signs in, switches the user and enters the container, as far as the machine has these."""
         self._teach()
         self._stop_asking()
+        self._shows_banner = False
         for step, name in (("become", self._machine.account), ("enter", self._machine.container)):
             if name:
                 self.take(step, name)
@@ -91,11 +103,9 @@ class Shell:
                 self._job.stop_if_cancelled()
                 began = time.monotonic()
                 ready = [key.fd for key, _events in selector.select(_TICK_SECONDS)]
-                is_asked = self._asking and self._asking.is_waiting
+                is_asked = self._shows_banner or (self._asking and self._asking.is_waiting)
                 silent = 0.0 if self._in in ready or is_asked else silent + time.monotonic() - began
-                if silent > SILENT_SECONDS:
-                    message = _("{name} does not answer. It may be asleep or offline.")
-                    raise ConnectionFailed(message.format(name=self._machine.name))
+                self._mind_silence(silent)
                 if self._in in ready and not (unsent := self._write(unsent)):
                     selector.unregister(self._in)
                 if self._errors in ready and not self._read_complaints():
@@ -108,6 +118,15 @@ class Shell:
         if answer.startswith("failed "):
             raise self._failure(answer.removeprefix("failed "))
         return answer
+
+    def _mind_silence(self, seconds: float) -> None:
+        is_signing_in = self._step == "login" and self._machine.host
+        banner = causes.sign_in_banner(self._complaints.decode(errors="replace")) if is_signing_in else ""
+        if banner and self._ask and seconds > _BANNER_SECONDS:
+            self._shows_banner = True
+            self._ask(SshPrompt(PromptKind.ELSEWHERE, banner, lambda answer: None))
+        elif seconds > SILENT_SECONDS:
+            raise causes.of_silence(self._machine, banner)
 
     def _write(self, unsent: memoryview) -> memoryview:
         try:

@@ -18,6 +18,7 @@ class PromptKind(Enum):
     CONSENT = auto()
     PASSPHRASE = auto()
     SECRET = auto()  # a password, or whatever else the host asks for
+    ELSEWHERE = auto()  # the host waits for a sign-in at the link in its banner
     NOTHING = auto()  # it only tells something, such as to touch a security key
 
 

@@ -11,7 +11,9 @@ from msgspec import Struct
 from memlight.engine.openclaw.agent import relevant_settings
 from memlight.engine.openclaw.disk import FileKind, RootFile, content_hash, root_file
 from memlight.engine.openclaw.errors import CheckUnavailable, attempt
+from memlight.engine.openclaw.memory.extra_files import ExtraFiles, extra_files
 from memlight.engine.openclaw.memory.index import Index, read_index
+from memlight.engine.openclaw.memory.markers import old_markers
 from memlight.engine.openclaw.memory.notes import NOTES_FOLDER, Notes, copied_day
 from memlight.engine.openclaw.memory.startup import Startup, predict_startup, startup_names
 from memlight.engine.openclaw.memory.trust import MEMORY, WorkspaceState, read_workspace_state
@@ -108,7 +110,15 @@ class AgentSnapshot:
                 files[MEMORY] = root_file(self.workspace, "memory.md", self.listing)
         except OSError as error:
             raise CheckUnavailable(Reason.FILE_UNREADABLE, f"{error.filename}: {error.strerror}") from error
-        return files
+        return files | self.extra_files.loaded
+
+    @lazy
+    def extra_files(self) -> ExtraFiles:
+        return extra_files(self.agent)
+
+    @lazy
+    def old_markers(self) -> list[Path]:
+        return old_markers(self.agent)
 
     @property
     def memory(self) -> RootFile:
@@ -194,9 +204,8 @@ class AgentSnapshot:
             lambda: [(f.kind, f.content is None, content_hash(f.content or b"")) for f in self.files.values()]
         )
         trust = attempt(lambda: self.state.records)
-        return digest_of(
-            relevant_settings.on_startup(self.agent), self.agent.release, self.workspace, files, trust
-        )
+        settings = relevant_settings.on_startup(self.agent)
+        return digest_of(settings, self.agent.release, self.workspace, files, trust, *self.old_markers)
 
     @lazy
     def notes_listed(self) -> str | CheckUnavailable:
@@ -209,6 +218,12 @@ class AgentSnapshot:
         return digest_of(
             self.startup_digest, self.agent.config.values, self.notes_listed, self.preferences.records
         )
+
+    @property
+    def unindexed_digest(self) -> str:
+        """A digest of what a sync would send, and of where to."""
+        waiting = [self.notes.hashes.get(name) for name in self.drift.all]
+        return digest_of(relevant_settings.on_search(self.agent), waiting).hex()
 
     @property
     def index_is_current(self) -> bool:

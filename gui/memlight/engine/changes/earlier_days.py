@@ -2,7 +2,7 @@
 
 from collections import Counter
 from contextlib import suppress
-from datetime import date, datetime, time
+from datetime import date
 
 from memlight.engine.ledger.removals import RemovedText
 from memlight.engine.ledger.tables import LedgerTables, RemovalKind, StoredFile
@@ -10,6 +10,7 @@ from memlight.engine.text.edits import edited
 from memlight.engine.text.insertion import put_back
 from memlight.engine.text.outline import Block, BlockKind, Outline
 from memlight.engine.text.words import spelling
+from memlight.model.clock import end_of_day, owner_day
 from memlight.model.work import Refused
 
 
@@ -18,7 +19,7 @@ def days_of(tables: LedgerTables, path: str) -> list[date]:
     times = {age.at for age in file.ages} if (file := tables.file(path)) else set()
     for removal in tables.removals_from(path):
         times.update((removal.at, *(mark.since_at for mark in removal.marks)))
-    return sorted({date.fromtimestamp(at) for at in times if at} - {date.today()}, reverse=True)
+    return sorted({owner_day(at) for at in times if at} - {owner_day()}, reverse=True)
 
 
 def _without_later(file: StoredFile | None, until: float, moved: set[bytes], came: set[str | None]) -> str:
@@ -40,7 +41,7 @@ def _without_later(file: StoredFile | None, until: float, moved: set[bytes], cam
 
 def text_on(tables: LedgerTables, path: str, day: date) -> str:
     """Every passage stands under its headings of that day. Their order may differ from the file's."""
-    until = datetime.combine(day, time.max).timestamp()
+    until = end_of_day(day)
     parts: list[tuple[Outline, list[Block]]] = []
     moved: set[bytes] = set()
     for text in map(RemovedText, reversed(list(tables.removals_from(path, until)))):

@@ -4,17 +4,18 @@ from collections.abc import Iterable, Sequence
 
 from msgspec import structs
 
-from memlight.api.chats import ChatMatches, WriteOutcome
+from memlight.api.chats import ChatMatches, FlushOutcome, Speaker, WriteOutcome
 from memlight.engine.agent.snapshot import AgentSnapshot
 from memlight.engine.chats import narration
 from memlight.engine.chats.loss_settings import settings_behind
 from memlight.engine.chats.messages import Messages
-from memlight.engine.chats.outcome import MessageOutcome
+from memlight.engine.chats.outcome import MessageOutcome, has_words
 from memlight.engine.openclaw.agent.agent import Agent
 from memlight.engine.openclaw.chats.store import Chats, Mention
 from memlight.engine.text.phrases import is_question, without_request
 from memlight.engine.text.word_search import spelled_alike
 from memlight.engine.text.words import words_of
+from memlight.model.lazy import lazy
 
 MOST_SAID = 20
 _RARE = 8  # a word that is in more messages than this does not show that two are about the same thing
@@ -47,15 +48,27 @@ class ChatSearch:
         rare = [found for found in sharing if len(found) <= _RARE] if len(longest) > 1 else []
         return self._fates(told.snapshot, dict.fromkeys(each for found in rare for each in found), told.words)
 
+    @lazy
+    def _of_jobs(self) -> Messages:
+        return Messages(self._chats.words(of_agent=True, in_jobs=True))
+
+    def _said_in_jobs(self, snapshot: AgentSnapshot, words: str) -> list[MessageOutcome]:
+        """What the agent itself said in scheduled jobs. Its last words stand in place of a message."""
+        turns = filter(None, map(self._chats.turn, self._of_jobs.find(words, MOST_SAID)))
+        told = {(each.id, each.at): each for each in turns if has_words(each.answer, words)}
+        return [MessageOutcome(snapshot, structs.replace(x, text=x.answer), words) for x in told.values()]
+
     def heard(self, snapshot: AgentSnapshot, words: str, in_files: Sequence[str] = ()) -> ChatMatches:
         mentions, close = self._messages.rank(words, MOST_SAID)
         with self._chats:
+            if not (mentions or in_files) and (in_jobs := self._said_in_jobs(snapshot, words)):
+                return self._story(in_jobs, in_files)
             near = () if mentions or in_files else self._fates(snapshot, close[:_MOST_CLOSE], words)
             found = self._story(self._fates(snapshot, mentions, words), in_files)
             return structs.replace(found, close=tuple(map(narration.message, near)))
 
     def _story(self, fates: list[MessageOutcome], in_files: Sequence[str]) -> ChatMatches:
-        told = next((each for each in fates if not is_question(each.turn.text)), None)
+        told = next((each for each in fates if _is_telling(each)), None)
         asked = _last_question(fates, told)
         if told and not asked:
             asked = _last_question(self._asked_in_fewer_words(told), told)
@@ -75,14 +88,16 @@ class ChatSearch:
         )
 
 
+def _is_telling(fate: MessageOutcome) -> bool:
+    return fate.speaker is Speaker.AGENT or not is_question(fate.turn.text)
+
+
 def _last_question(fates: Iterable[MessageOutcome], told: MessageOutcome | None) -> MessageOutcome | None:
-    later = (
-        each for each in fates if is_question(each.turn.text) and (not told or each.turn.at > told.turn.at)
-    )
+    later = (each for each in fates if not _is_telling(each) and (not told or each.turn.at > told.turn.at))
     return max(later, key=lambda each: each.turn.at, default=None)
 
 
 def _is_among(told: MessageOutcome, passages: Sequence[str]) -> bool:
-    if told.write is WriteOutcome.SAVED:
+    if told.write is WriteOutcome.SAVED or told.flush is FlushOutcome.SAVED:
         return bool(passages)  # in whatever words the agent chose
     return any(spelled_alike(without_request(told.quote), passage) for passage in passages)

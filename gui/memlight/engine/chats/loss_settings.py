@@ -2,15 +2,17 @@
 
 from collections.abc import Iterator
 
-from memlight.api.chats import CausingSetting, WriteOutcome
+from memlight.api.chats import CausingSetting, Speaker, WriteOutcome
 from memlight.engine.agent.snapshot import AgentSnapshot
 from memlight.engine.chats.outcome import MessageOutcome
 from memlight.engine.openclaw.chats import retention
+from memlight.engine.openclaw.chats.dropped import history_limit
 from memlight.engine.openclaw.chats.keys import ChatKind
 from memlight.engine.openclaw.chats.transcript import EndCause
 from memlight.engine.openclaw.errors import attempt_or
-from memlight.model.language import _
-from memlight.model.vocabulary import Action
+from memlight.model.catalogue import REASONS
+from memlight.model.language import _, ngettext
+from memlight.model.vocabulary import Action, Reason
 
 
 def lacks_instruction(snapshot: AgentSnapshot) -> bool:
@@ -82,6 +84,16 @@ def _not_kept(told: MessageOutcome, asked: MessageOutcome | None) -> Iterator[Ca
     elif cause is EndCause.COMPACTED and not retention.saves_before_compaction(agent):
         sentence = _("OpenClaw is set not to let the agent take notes before a chat is shortened.")
         yield CausingSetting(sentence, Action.SAVE_BEFORE_SUMMARY)
+    elif cause is EndCause.COMPACTED and retention.flush_is_refused(agent):
+        yield CausingSetting(REASONS[Reason.NOTES_LINKED].why, Action.UNLINK_NOTES)
+    elif cause is EndCause.LIMITED and (limit := history_limit(agent, told.turn.room)):
+        sentence = ngettext(
+            "OpenClaw is set to keep only {n} message of this chat ({setting}).",
+            "OpenClaw is set to keep only {n} messages of this chat ({setting}).",
+            limit.messages,
+            setting=limit.setting,
+        )
+        yield CausingSetting(sentence)
     if not cause and asked and asked.turn.transcript.key != told.turn.transcript.key:
         yield from _not_shared(told, asked)
 
@@ -89,4 +101,6 @@ def _not_kept(told: MessageOutcome, asked: MessageOutcome | None) -> Iterator[Ca
 def settings_behind(told: MessageOutcome, asked: MessageOutcome | None) -> tuple[CausingSetting, ...]:
     if told.write is WriteOutcome.SAVED or told.snapshot.agent.problem:
         return ()
+    if told.speaker is Speaker.AGENT:
+        return attempt_or((), lambda: tuple(_not_written(told)))
     return attempt_or((), lambda: (*_not_written(told), *_not_kept(told, asked)))

@@ -4,11 +4,12 @@ from datetime import datetime
 
 from msgspec import structs
 
-from memlight.api.chats import ChatQuote, ContextState, LookupOutcome, Speaker, WriteOutcome
+from memlight.api.chats import ChatQuote, ContextState, FlushOutcome, LookupOutcome, Speaker, WriteOutcome
 from memlight.engine.agent.snapshot import AgentSnapshot
 from memlight.engine.chats.outcome import MessageOutcome, excerpt, has_words
 from memlight.engine.openclaw.chats.keys import ChatKey, ChatKind
 from memlight.engine.openclaw.chats.transcript import EndCause
+from memlight.model.clock import owner_day, owner_time
 from memlight.model.language import _, ngettext
 from memlight.model.visible import one_line, visible
 
@@ -19,8 +20,8 @@ def _short(text: str, most: int) -> str:
 
 
 def _when(at: datetime) -> str:
-    local = at.astimezone()
-    days = (datetime.now().date() - local.date()).days
+    local = owner_time(at)
+    days = (owner_day() - local.date()).days
     if days in (0, 1):
         return (_("yesterday at {time}") if days else _("today at {time}")).format(time=f"{local:%H:%M}")
     day = f"{local:%A}" if 0 < days < 7 else f"{local.day} {local:%B %Y}"
@@ -74,7 +75,11 @@ def _written(fate: MessageOutcome) -> str:
     if fate.write is WriteOutcome.UNKNOWN:
         return _("Whether it wrote anything down cannot be seen from the chat.")
     if not attempt:
-        return _("It wrote nothing down.")
+        return (
+            _("It wrote nothing down then.")
+            if fate.flush is FlushOutcome.SAVED
+            else _("It wrote nothing down.")
+        )
     if fate.write is WriteOutcome.DENIED:
         return _("It tried to write it down, but is not allowed to write files there.")
     if not attempt.place:
@@ -95,6 +100,8 @@ def _written(fate: MessageOutcome) -> str:
 
 def _kept(fate: MessageOutcome, asked: MessageOutcome | None) -> str:
     ending = fate.ending
+    if fate.speaker is Speaker.AGENT:
+        return _("A job has a chat of its own, which your chats do not see.")
     if not ending:
         same = fate.write is WriteOutcome.SAVED or (
             asked and asked.turn.transcript.key == fate.turn.transcript.key
@@ -107,6 +114,10 @@ def _kept(fate: MessageOutcome, asked: MessageOutcome | None) -> str:
         EndCause.RESET: _("That chat began afresh {when}."),
         EndCause.DELETED: _("That chat was deleted {when}."),
         EndCause.COMPACTED: _("That chat was shortened to a summary {when}, which leaves this out."),
+        EndCause.LIMITED: _("That chat keeps only its latest messages, and this is no longer among them."),
+        EndCause.MASKED: _(
+            "OpenClaw masked the secret when it stored the chat, so the agent no longer has it."
+        ),
         EndCause.UNKNOWN: _("Whether that chat still has it is not known."),
     }[ending.cause]
     if fate.context is ContextState.COMPACTED and (
@@ -116,8 +127,25 @@ def _kept(fate: MessageOutcome, asked: MessageOutcome | None) -> str:
     return sentence.format(when=_when(ending.at) if ending.at else _("later"))
 
 
+def _flushed(fate: MessageOutcome) -> str:
+    sentences: dict[FlushOutcome | None, str] = {
+        FlushOutcome.SAVED: _("The note of that day has it."),
+        FlushOutcome.EMPTY: _("The agent had a turn to take notes first, and none of this was saved."),
+        FlushOutcome.FAILED: _("The agent’s turn to take notes first failed."),
+        FlushOutcome.SKIPPED: _("The agent had no turn to take notes first."),
+    }
+    return "" if fate.write is WriteOutcome.SAVED else sentences.get(fate.flush, "")
+
+
 def statement(fate: MessageOutcome, asked: MessageOutcome | None = None) -> ChatQuote:
-    return structs.replace(message(fate), sequel=f"{_answered(fate)} {_written(fate)} {_kept(fate, asked)}")
+    told = message(fate)
+    sequel = (
+        told.sequel if fate.turn.text else _answered(fate),
+        _written(fate),
+        _kept(fate, asked),
+        _flushed(fate),
+    )
+    return structs.replace(told, sequel=" ".join(filter(None, sequel)))
 
 
 def message(fate: MessageOutcome) -> ChatQuote:
@@ -127,6 +155,9 @@ def message(fate: MessageOutcome) -> ChatQuote:
             _("{agent} did this {when}, with no message from a person:"), fate, when=_when(fate.turn.at)
         )
         return ChatQuote(lead, visible(excerpt(fate.masked(fate.turn.answer))), "")
+    if fate.speaker is Speaker.AGENT:
+        lead = _sentence(_("{agent} said this {when}, in a scheduled job:"), fate, when=_when(fate.turn.at))
+        return ChatQuote(lead, visible(fate.shown), "")
     lead = _lead(fate, _("You told {agent} {when}, {where}:"), _("{who} told {agent} {when}, {where}:"))
     return ChatQuote(lead, visible(fate.shown), _answered(fate))
 
@@ -149,10 +180,16 @@ def question(fate: MessageOutcome) -> ChatQuote:
         LookupOutcome.FOUND: _("It looked in its memory, and was given these words."),
         LookupOutcome.UNKNOWN: _("Whether it looked in its memory cannot be seen from the chat."),
     }[fate.lookup]
+    if fate.lookup in (LookupOutcome.BROKEN, LookupOutcome.MISSED) and any(
+        x.was_slow for x in fate.turn.looks
+    ):
+        looked = _("It looked in its memory, but the search was too slow, and OpenClaw cut it short.")
     return ChatQuote(lead, visible(fate.shown), f"{_answered(fate)} {looked}")
 
 
 def title(told: MessageOutcome | None, asked: MessageOutcome | None) -> str:
+    if told and told.flush is FlushOutcome.SAVED and not asked:
+        return _("It was written down before the chat was shortened")
     if told and not (asked and told.write is WriteOutcome.SAVED):
         titles = {
             WriteOutcome.SAVED: _("It was written down when it was said"),

@@ -1,7 +1,9 @@
 """Judges one turn: whether the words were written down, are still in the chat, or were looked up."""
 
-from memlight.api.chats import ChatMessage, ContextState, LookupOutcome, Speaker, WriteOutcome
+from memlight.api.chats import ChatMessage, ContextState, FlushOutcome, LookupOutcome, Speaker, WriteOutcome
 from memlight.engine.agent.snapshot import AgentSnapshot
+from memlight.engine.chats.flush import notes_around, recorded_flush
+from memlight.engine.openclaw.chats.dropped import ending_by_limit, masked_sentences
 from memlight.engine.openclaw.chats.places import WrittenFile, place_of
 from memlight.engine.openclaw.chats.tools import FileWrite
 from memlight.engine.openclaw.chats.transcript import ContextEnd, EndCause
@@ -14,7 +16,12 @@ from memlight.engine.text.words import fold, words_of
 from memlight.model.lazy import lazy
 
 _SHOWN_CHARACTERS = 600
-_CONTEXTS = {EndCause.COMPACTED: ContextState.COMPACTED, EndCause.UNKNOWN: ContextState.UNKNOWN}
+_CONTEXTS = {
+    EndCause.COMPACTED: ContextState.COMPACTED,
+    EndCause.LIMITED: ContextState.DROPPED,
+    EndCause.MASKED: ContextState.DROPPED,
+    EndCause.UNKNOWN: ContextState.UNKNOWN,
+}
 _BEST_FIRST = (WriteOutcome.SAVED, WriteOutcome.ELSEWHERE, WriteOutcome.FAILED, WriteOutcome.DENIED)
 
 
@@ -52,6 +59,8 @@ class MessageOutcome:
 
     @property
     def speaker(self) -> Speaker:
+        if self.turn.room.is_job and self.turn.text:
+            return Speaker.AGENT
         return {True: Speaker.OWNER, False: Speaker.OTHER, None: Speaker.UNKNOWN}[self.turn.by_owner]
 
     @lazy
@@ -82,8 +91,9 @@ class MessageOutcome:
             return []
         agent, folder = self.snapshot.agent, self.turn.transcript.folder
         indexed = attempt_or((), lambda: self.snapshot.notes) if agent.extra_paths else ()
+        read = {*indexed, *self.snapshot.extra_files.loaded}
         return [
-            WriteAttempt(save, place_of(agent, save.path, folder, indexed) if save.path else None)
+            WriteAttempt(save, place_of(agent, save.path, folder, read) if save.path else None)
             for save in self.turn.saves
         ]
 
@@ -124,7 +134,21 @@ class MessageOutcome:
     @lazy
     def ending(self) -> ContextEnd | None:
         whole = b" ".join(words_of(without_request(self.turn.text)))
-        return ending_of(self.turn, lambda summary: whole in b" ".join(words_of(summary)))
+        ending = ending_of(self.turn, lambda summary: whole in b" ".join(words_of(summary)))
+        if not ending and any(has_words(each, self.words) for each in masked_sentences(self.turn.text)):
+            return ContextEnd(EndCause.MASKED)
+        return ending or ending_by_limit(self.snapshot.agent, self.turn)
+
+    @lazy
+    def flush(self) -> FlushOutcome | None:
+        if not self.ending or self.ending.cause is not EndCause.COMPACTED:
+            return None
+        words = self.words or without_request(self.quote)
+        if self.write is not WriteOutcome.SAVED and has_words(
+            notes_around(self.snapshot, self.ending), words
+        ):
+            return FlushOutcome.SAVED
+        return recorded_flush(self.snapshot, self.turn, self.ending)
 
     @property
     def context(self) -> ContextState:
@@ -153,4 +177,5 @@ class MessageOutcome:
             write=self.write,
             context=self.context,
             lookup=self.lookup,
+            flush=self.flush,
         )

@@ -9,6 +9,7 @@ from memlight.model.vocabulary import Action, Confidence, Layer, Light, Reason, 
 
 _MISSING = {Reason.TOKEN_NEEDED: UiCommand.ENTER_TOKEN, Reason.OPENCLAW_NOT_FOUND: UiCommand.FIND_PROGRAM}
 _NO_TEST = (Reason.EARLIER_LAYER, Reason.OTHER_PLUGIN, Reason.OTHER_RUNTIME)
+_OF_THE_PROVIDER = (Reason.PROVIDER_DOWN, Reason.PROVIDER_REFUSES, Reason.SEARCH_SLOW)
 _OUTSIDE_MEMLIGHT = (
     Reason.CONFIG_UNREADABLE,
     Reason.SETTING_NOT_UNDERSTOOD,
@@ -75,10 +76,11 @@ def main_step(report: Report, *, may_offer: bool = False) -> NextStep:
     missing = next((_MISSING[each.reason] for each in diagnosis.findings if each.reason in _MISSING), None)
     if missing and first.layer is Layer.INDEX and first.light is Light.FAIL:
         return missing  # only OpenClaw can repair its index
-    if first.state is State.WRITE_FAILING:
+    if first.state is State.WRITE_FAILING and not first.reason:
         return UiCommand.SHOW_UNSAVED
-    # An outage is tried again first: it is no reason to change a setting.
-    if first.reason is not Reason.PROVIDER_DOWN and (repair := _repair(report, first)):
+    # The provider's trouble is no reason to give up search by meaning, so that is only offered.
+    is_outage = first.layer is Layer.SEARCH and first.reason in _OF_THE_PROVIDER
+    if not is_outage and (repair := _repair(report, first)):
         return repair
     return next_test(first) or _again(first)
 

@@ -7,6 +7,7 @@ from msgspec import structs
 from memlight.api.report import RecordRow
 from memlight.engine.store.store import LastAnswers
 from memlight.model.catalogue import headline
+from memlight.model.clock import owner_time
 from memlight.model.findings import Finding
 from memlight.model.language import _, ngettext
 from memlight.model.lead_finding import is_calm
@@ -43,7 +44,7 @@ def with_arrival(row: RecordRow, answers: LastAnswers) -> RecordRow:
     arrival, sentence = _arrival(row)
     said = ""
     if answer := answers.by_record.get(row.tracked.id):
-        said = _("Asked on {day.day} {day:%B}, it said: {text}", day=answer[0].astimezone(), text=answer[1])
+        said = _("Asked on {day.day} {day:%B}, it said: {text}", day=owner_time(answer[0]), text=answer[1])
     return structs.replace(row, arrival=arrival, sentence=sentence, last_answer=said)
 
 

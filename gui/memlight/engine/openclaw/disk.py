@@ -33,7 +33,7 @@ class FileKind(StrEnum):
 
 
 class RootFile(Struct, frozen=True):
-    """A file at the top of a workspace. `content` is None when `error` kept it from being read."""
+    """A startup file. `content` is None when `error` kept it from being read."""
 
     path: Path
     kind: FileKind
@@ -51,7 +51,7 @@ def root_file(workspace: Path, name: str, listing: frozenset[str]) -> RootFile:
     path = workspace / name
     try:
         status = path.lstat() if name in listing else None
-    except FileNotFoundError:
+    except (FileNotFoundError, NotADirectoryError):
         status = None
     if status is None:
         return RootFile(path, FileKind.ABSENT)

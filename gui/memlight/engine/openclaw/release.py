@@ -28,6 +28,7 @@ class ReleaseTraits(Struct, frozen=True, kw_only=True):
     workspace_in_state_folder: bool = False
     wildcard_peers: bool = False  # a binding may name every chat of a kind, with the id "*"
     resets_daily: bool = True  # unless told otherwise, and no mode switches timed resets off
+    trims_history_in_batches: bool = False  # and has such limits for each account too
     # Loading
     reads_lower_case_name: bool = True  # memory.md
     first_run_in_database: bool = False  # that it is over; not in a file of the workspace
@@ -36,6 +37,7 @@ class ReleaseTraits(Struct, frozen=True, kw_only=True):
     explains_unreadable: bool = False  # with a notice in the file's place
     sandbox_copy_lacks_memory: bool = True
     private_groups: bool = False
+    bare_subagents: bool = False  # they get the rules alone, and nothing of the agent or its owner
     filters_projects: bool = False
     # Cutting
     total_budget: int = 150_000
@@ -77,6 +79,7 @@ _CHANGES: dict[tuple[int, ...], dict[str, object]] = {
         "shared_startup_settings": False,
         "loads_every_startup_file": False,
         "crude_cut": False,
+        "bare_subagents": True,
         "fixed_workspaces": False,
         "reads_lower_case_name": False,
         "sandbox_copy_lacks_memory": False,
@@ -92,6 +95,7 @@ _CHANGES: dict[tuple[int, ...], dict[str, object]] = {
     (2026, 8): {
         "agent_entries": True,
         "resets_daily": False,
+        "trims_history_in_batches": True,
         "workspace_in_state_folder": True,
         "drops_tool_notes": True,
         "explains_unreadable": True,

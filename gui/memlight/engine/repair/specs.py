@@ -12,6 +12,7 @@ from memlight.engine.repair.actions import (
     forget_passage,
     forget_words,
     index,
+    notes_folder,
     old_notes,
     records,
     remember,
@@ -101,6 +102,7 @@ SPECS: Mapping[Action, RepairSpec] = {
     A.DISMISS_LOSS: RepairSpec(restore.dismiss_loss, Layer.FILE, proof=lights.loss_is_dismissed),
     A.REPLACE_ALIAS: RepairSpec(file.replace_alias, Layer.FILE),
     A.CONVERT_TEXT: RepairSpec(file.convert_text, Layer.FILE, flags=F.SHOWS_DIFFS),
+    A.UNLINK_NOTES: RepairSpec(notes_folder.unlink_notes, Layer.WRITE, Offered.ON_REQUEST),
     A.RESTORE_RECORD: RepairSpec(
         records.restore_record, Layer.WRITE, Offered.FOR_A_RECORD, flags=F.SHOWS_DIFFS
     ),
@@ -118,6 +120,7 @@ SPECS: Mapping[Action, RepairSpec] = {
     A.RAISE_BUDGET: RepairSpec(startup.raise_budget, Layer.BOOTSTRAP),
     A.CURATE_MEMORY: RepairSpec(startup.curate_memory, Layer.BOOTSTRAP, Offered.ON_REQUEST),
     A.ENABLE_BOOTSTRAP: RepairSpec(startup.enable_bootstrap, Layer.BOOTSTRAP),
+    A.SET_MARKER_ASIDE: RepairSpec(startup.set_marker_aside, Layer.BOOTSTRAP),
     A.REVIEW_AND_TRUST: RepairSpec(
         trust.review_and_trust, Layer.BOOTSTRAP, Offered.ON_REQUEST, flags=F.IS_REVIEW
     ),

@@ -99,6 +99,7 @@ class LastSeen(Struct, frozen=True, kw_only=True):
     release: str | None = None  # the last one seen in order, unless a fault has begun under it
     searched_paths: tuple[SearchedPath, ...] = ()
     reminded_at: float = 0  # of the changes that wait
+    refused_sync: str = ""  # `AgentSnapshot.unindexed_digest` when the provider last refused to index
 
 
 class Leftovers(Struct, frozen=True, kw_only=True):

@@ -45,6 +45,7 @@ CODECS = {
     "big5hkscs": _("Traditional Chinese (Big5)"),
     "cp949": _("Korean (Windows-949)"),
 }
+_MANY_LOST = 20
 # Leaves out the controls that pasted terminal output holds: bell to carriage return, and escape.
 _CONTROL_BYTES = bytes([*range(7), *range(14, 27), *range(28, 32)])
 
@@ -66,6 +67,11 @@ def _is_utf8(raw: bytes) -> bool:
     except UnicodeDecodeError:
         return False
     return True
+
+
+def is_garbled(raw: bytes) -> bool:
+    """Whether some characters are not UTF-8, or many were lost before it was saved. A few may be quoted."""
+    return not raw.isascii() and (not _is_utf8(raw) or raw.count("\ufffd".encode()) >= _MANY_LOST)
 
 
 def _is_rich_text(raw: bytes) -> bool:

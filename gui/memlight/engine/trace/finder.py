@@ -61,7 +61,7 @@ def _own_files(snapshot: AgentSnapshot) -> list[str]:
     notes = snapshot.notes
     newest_first = sorted(notes, reverse=True)
     names = [MEMORY, *sorted(newest_first, key=is_dated), *startup_names(snapshot.agent.release)]
-    names += notes.unreadable
+    names += (*snapshot.extra_files.loaded, *notes.unreadable)
     for name in sorted(notes.skipped):
         folder = is_folder(snapshot.workspace / name)
         names += islice(_texts_under(snapshot.workspace, name), MAX_FILES) if folder else [name]

@@ -12,12 +12,14 @@ from memlight.engine.agent.startup_lines import PassageSpan, startup_file
 from memlight.engine.check import spans
 from memlight.engine.check.layers import search
 from memlight.engine.check.layers.file import misnamed_copies
-from memlight.engine.check.layers.startup_causes import DELIVERIES, garbled_others
+from memlight.engine.check.layers.index import of_garbled
+from memlight.engine.check.layers.startup_causes import DELIVERIES, garbled_others, why_passed_over
 from memlight.engine.check.layers.workspace import intended_folders
 from memlight.engine.check.observations import Observations
 from memlight.engine.check.report import Report
 from memlight.engine.check.runner import gather
 from memlight.engine.openclaw.errors import CheckUnavailable
+from memlight.engine.openclaw.groups.scope import starts_with
 from memlight.engine.openclaw.memory.first_run import RULES
 from memlight.engine.openclaw.memory.index import indexed_text
 from memlight.engine.openclaw.memory.notes import SkipReason
@@ -151,7 +153,16 @@ class _Way:
         sentence = (one if first == last else several).format(first=first, last=last)
         return _said(rejudged(overall, e.WriteEvidence, read_back=1), sentence)
 
+    @property
+    def _is_for_other_chats(self) -> bool:
+        snapshot, path = self._snapshot, self._path
+        is_given = starts_with(snapshot.target.session_kind, path, snapshot.agent.release)
+        return path != MEMORY and path in snapshot.files and not is_given
+
     def _scope(self, overall: Finding) -> Step:
+        if self._is_for_other_chats:
+            sentence = _("This kind of chat starts without {path}, by design.", path=self._path)
+            return _said(rejudged(overall, e.ScopeEvidence, private_session=False), sentence)
         if self._path != MEMORY:
             return _said(rejudged(overall, e.Inapplicable), _("Only MEMORY.md is kept to private chats."))
         if overall.state is State.SCOPE_EXCLUDED or overall.light is Light.UNKNOWN:
@@ -160,13 +171,27 @@ class _Way:
 
     def _startup(self, overall: Finding) -> Step:
         snapshot, passage, path = self._snapshot, self._passage, self._path
+        if self._is_for_other_chats:
+            return _said(rejudged(overall, e.Inapplicable), _("A private chat does start with it."))
+        if why := snapshot.extra_files.passed_over.get(path):
+            # A note is still in reach by search.
+            lost = rejudged(overall, e.BootstrapEvidence, other_files_incomplete=1)
+            is_note = is_searchable(snapshot, passage)
+            return _said(rejudged(overall, e.Inapplicable) if is_note else lost, why_passed_over(why, [path]))
         whole, detail = gather(Layer.BOOTSTRAP, snapshot, self._seen)
         own = spans.at_startup(
             snapshot, self._seen, whole, PassageSpan(path, passage.first_line, passage.last_line)
         )
         if path == MEMORY and (own is whole or overall.light in (Light.UNKNOWN, Light.NOT_APPLICABLE)):
             return _explained(overall, detail)
-        finding, file = judge(Layer.BOOTSTRAP, own, {}), startup_file(snapshot, path)
+        finding = judge(Layer.BOOTSTRAP, own, {})
+        if finding.reason is Reason.OLD_MARKER:
+            return _explained(finding, detail)
+        return self._in_startup_file(finding, _explained(overall, detail)[1].actions)
+
+    def _in_startup_file(self, finding: Finding, repairs_of_memory: tuple[Action, ...]) -> Step:
+        snapshot, path = self._snapshot, self._path
+        file = startup_file(snapshot, path)
         if file is None:
             return _said(finding, _("This file is not loaded at startup."))
         if file.fetched:
@@ -188,12 +213,18 @@ class _Way:
             return _said(finding, _("Every new chat starts with it."))
         if path == MEMORY:
             cut = _("It is in the part of MEMORY.md that OpenClaw cuts out, so no chat starts with it.")
-            return _said(finding, cut, *_explained(overall, detail)[1].actions)
+            return _said(finding, cut, *repairs_of_memory)
         sentence = _("It is in the part of {path} that OpenClaw cuts out.", path=path)
         if path == RULES:
             sentence += " " + _("OpenClaw keeps some lines from there that look like rules.")
         is_capped = path == USER and file.limit == USER_CAP
         return _said(finding, sentence) if is_capped else _said(finding, sentence, Action.RAISE_BUDGET)
+
+    @property
+    def _is_garbled(self) -> bool:
+        notes, passage = self._snapshot.notes, self._passage
+        lines = notes[passage.path].split("\n") if passage.path in notes.garbled else []
+        return "\ufffd" in "".join(lines[passage.first_line - 1 : passage.last_line])
 
     def _index(self, overall: Finding) -> Step:
         snapshot, path = self._snapshot, self._path
@@ -209,6 +240,9 @@ class _Way:
         own = spans.in_index(snapshot, whole, path)
         if own is whole:
             return _explained(overall, detail)
+        if self._is_garbled:
+            sentences, actions = of_garbled(snapshot, [path])
+            return _said(rejudged(overall, e.IndexEvidence, garbled_files=1), " ".join(sentences), *actions)
         finding = judge(Layer.INDEX, own, {})
         # A later change elsewhere in its file does not take a passage out of the index.
         if finding.light is Light.PASS or holds_passage(
@@ -219,6 +253,8 @@ class _Way:
             return _said(
                 finding, _("It was written a moment ago, and OpenClaw has not had time to index it.")
             )
+        if overall.reason is Reason.PROVIDER_REFUSES:
+            return _explained(overall, detail)
         sentence = _("It is in {path}, but not yet in the search index.", path=path)
         return _said(finding, sentence, Action.SYNC_INDEX, Action.REBUILD_INDEX)
 

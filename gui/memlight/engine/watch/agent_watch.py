@@ -8,7 +8,9 @@ from memlight.engine.openclaw.agent.agent import Agent
 from memlight.engine.openclaw.chats.writes import WriteWatcher
 from memlight.engine.openclaw.discovery.profiles import expand
 from memlight.engine.openclaw.errors import CheckUnavailable, attempt
+from memlight.engine.openclaw.memory.extra_files import listed_names
 from memlight.engine.openclaw.memory.index import Index, read_index
+from memlight.engine.openclaw.memory.markers import marker_places
 from memlight.engine.openclaw.memory.notes import NOTES_FOLDER
 from memlight.engine.openclaw.memory.startup import startup_names
 from memlight.engine.openclaw.memory.trust import DATABASE, WorkspaceState, read_workspace_state
@@ -79,7 +81,8 @@ class AgentWatch:
             self._config |= {state / name for name in names_in(state) if name.endswith((".json", ".json5"))}
         gateway = agent.profile.gateway()
         lock = [gateway.lock] if gateway and gateway.alive and gateway.lock else []  # it goes at a clean stop
-        for path in (*self._config, *agent.profile.variable_files, *lock):
+        at_startup = [*(workspace / name for name in listed_names(agent)), *marker_places(agent)]
+        for path in (*self._config, *agent.profile.variable_files, *lock, *at_startup):
             self._await(path)
             yield str(path)
         self._await(agent.workspace)

@@ -8,9 +8,11 @@ from msgspec import structs
 from PySide6.QtCore import QSize, Qt
 from PySide6.QtWidgets import QGridLayout, QLineEdit, QListWidget, QListWidgetItem, QWidget
 
+from memlight import __version__
 from memlight.api.machines import FindMachineHints, MachineHint
 from memlight.desk.machines.engine_start import nearby
 from memlight.desk.machines.machine import Machine
+from memlight.desk.machines.parts import has_engines
 from memlight.desk.machines.suggestions import MachineSuggestion, suggestions
 from memlight.model.language import _
 from memlight.model.visible import one_line
@@ -102,6 +104,13 @@ class AddMachine(SignInSheet):
             "Look after agents on a server, another computer or in a container. Memlight connects as you "
             "do, and puts its own files in a folder there. You install nothing."
         )
+        if not has_engines(self._environ):
+            intro = _(
+                "This copy of Memlight came without the files that it sends to other machines, so it reaches "
+                "only one that has the same Memlight {version}. For any other, use one of Memlight’s "
+                "installers here.",
+                version=__version__,
+            )
         self.set_heading(_("Add a machine"), intro)
         self.set_page(self._offer, form, self._fault)
         self._fault.hide()

@@ -93,6 +93,8 @@ class SignInSheet(Sheet):
     def _put(self, question: SshPrompt) -> None:
         if question.wanted is PromptKind.NOTHING:
             self._step(question.prompt)
+        elif question.wanted is PromptKind.ELSEWHERE:
+            self._show_banner(question.prompt)
         elif question.wanted in (PromptKind.TRUST, PromptKind.CONSENT):
             self._confirm(question)
         elif (typed := self._typed.get(question.prompt)) and typed[1] != question.asker:
@@ -100,6 +102,16 @@ class SignInSheet(Sheet):
             self._answer(question, typed[0])
         else:
             self._ask_for_secret(question)
+
+    def _show_banner(self, banner: str) -> None:
+        self._progress = Steps()
+        self._progress.add(_("Waiting for you to sign in"))
+        self.set_heading(
+            _("Sign in to {name}", name=self.machine.name),
+            _("The machine sent this. If it asks you to open a link, copy that into your browser."),
+        )
+        self.set_page(TextView(_("Its message"), banner, most_lines=8, name="banner"), self._progress)
+        self.fit()
 
     def _answer(self, question: SshPrompt, text: str) -> None:
         # A code that holds only once must not be tried again.

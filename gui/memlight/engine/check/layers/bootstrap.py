@@ -23,7 +23,7 @@ from memlight.engine.openclaw.memory.trust import MEMORY, USER
 from memlight.engine.openclaw.runtime.answers import PromptReport, ReportRow
 from memlight.model.evidence import BootstrapEvidence, Injection, Trust, Unknown
 from memlight.model.language import _, listed
-from memlight.model.vocabulary import Confidence, Reason
+from memlight.model.vocabulary import Action, Confidence, Reason
 
 
 def _predicted(snapshot: AgentSnapshot, startup: Startup) -> BootstrapEvidence:
@@ -42,6 +42,7 @@ def _predicted(snapshot: AgentSnapshot, startup: Startup) -> BootstrapEvidence:
         filtered_lines=sum(len(file.filtered_lines) for file in startup.files),
         other_files_incomplete=len(
             {*(file.name for file in incomplete_others(startup)), *garbled_others(snapshot)}
+            | snapshot.extra_files.passed_over.keys()
         ),
         prediction_tested_for_release=snapshot.agent.release.tested,
     )
@@ -97,8 +98,20 @@ def require_known_runtime(snapshot: AgentSnapshot, seen: Observations) -> None:
         raise CheckUnavailable(Reason.OTHER_RUNTIME, seen.other_runtime or agent.other_runtime or "")
 
 
+def _stopped_by_markers(snapshot: AgentSnapshot) -> tuple[BootstrapEvidence, Detail]:
+    """Goes by the files alone: a gateway that has run a turn does not look again until it restarts."""
+    markers = snapshot.old_markers
+    evidence = BootstrapEvidence(at=snapshot.at, status=Injection.NOT_LOADED, old_markers=len(markers))
+    sentence = _(
+        "OpenClaw refuses to start a chat while this is there: {names}.", names=listed(map(str, markers))
+    )
+    return evidence, Detail((sentence,), actions=(Action.SET_MARKER_ASIDE,))
+
+
 def gather(snapshot: AgentSnapshot, seen: Observations) -> tuple[BootstrapEvidence | Unknown, Detail]:
     startup = snapshot.startup
+    if snapshot.old_markers:
+        return _stopped_by_markers(snapshot)
     require_known_runtime(snapshot, seen)
     if snapshot.agent.release.traits.sandbox_copy_lacks_memory and snapshot.agent.sandbox_hides_writes:
         # Asking does not help: Memlight's own sessions run outside the sandbox.

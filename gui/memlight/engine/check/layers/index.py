@@ -15,6 +15,7 @@ from memlight.engine.openclaw.memory.index_fit import doubt, mismatch
 from memlight.engine.openclaw.memory.notes import SkipReason, adopted_name
 from memlight.engine.openclaw.memory.trust import MEMORY, USER
 from memlight.files.paths import is_absent, look
+from memlight.model.catalogue import REASONS
 from memlight.model.evidence import IndexEvidence
 from memlight.model.language import _, listed
 from memlight.model.vocabulary import Action, Confidence, Depth, Reason
@@ -42,6 +43,24 @@ def ignored_notes(snapshot: AgentSnapshot) -> list[str]:
     return sorted(
         name for name in notes.skipped if name not in dismissed and name != MEMORY and not adopted(name)
     )
+
+
+def garbled_notes(snapshot: AgentSnapshot) -> list[str]:
+    return sorted(snapshot.notes.garbled.keys() - snapshot.preferences.dismissed_notes)
+
+
+def of_garbled(snapshot: AgentSnapshot, names: list[str]) -> tuple[list[str], list[Action]]:
+    """What to say of these garbled notes, and the repair if converting can help."""
+    convertible = [name for name in names if snapshot.notes.garbled[name]]
+    causes = (
+        (convertible, _("Not saved as UTF-8, so search has some words garbled: {names}.")),
+        (
+            [name for name in names if name not in convertible],
+            _("Garbled before they were saved, so only retyping brings the words back: {names}."),
+        ),
+    )
+    sentences = [message.format(names=listed(each)) for each, message in causes if each]
+    return sentences, [Action.CONVERT_TEXT] if convertible else []
 
 
 def shrunken(snapshot: AgentSnapshot) -> list[str]:
@@ -101,6 +120,10 @@ def _actions(snapshot: AgentSnapshot, evidence: IndexEvidence, ignored: list[str
     syncing = (
         () if snapshot.index.damaged or all_vanished(snapshot) else (Action.SYNC_INDEX, Action.REBUILD_INDEX)
     )
+    if evidence.refused:
+        return syncing[:1]  # for after the cause is mended; a rebuild would be refused too
+    if not ignored:
+        return (*syncing, *of_garbled(snapshot, garbled_notes(snapshot))[1], Action.DISMISS_NOTES)
     only_absent = {snapshot.notes.skipped[name] for name in ignored} == {SkipReason.ABSENT}
     return (*syncing, *(() if only_absent else (Action.ADOPT_NOTES,)), Action.DISMISS_NOTES)
 
@@ -119,8 +142,16 @@ def gather(snapshot: AgentSnapshot, seen: Observations) -> tuple[IndexEvidence, 
     problem = mismatch(agent, index) if seen.index_problem is None else seen.index_problem
     ignored = ignored_notes(snapshot)
     unlisted = [each.path for each in unlisted_paths(snapshot)]
+    garbled = garbled_notes(snapshot)
     sentences = [*filter(None, [problem]), *_files_told(snapshot, ignored, unlisted)]
-    if problem or drift.all:
+    sentences += of_garbled(snapshot, garbled)[0]
+    refused = (
+        bool(drift.all and snapshot.seen.refused_sync)
+        and snapshot.seen.refused_sync == snapshot.unindexed_digest
+    )
+    if refused:
+        sentences.append(REASONS[Reason.PROVIDER_REFUSES].next_test)
+    elif problem or drift.all:
         sentences += _upgrade_told(snapshot)
     elif (seen.depth is Depth.FILES or seen.failure) and (unsure := doubt(agent, index)):
         if not sentences:
@@ -140,6 +171,8 @@ def gather(snapshot: AgentSnapshot, seen: Observations) -> tuple[IndexEvidence, 
         unreadable_files=len(notes.unreadable),
         oversized_files=len(notes.oversized),
         ignored_files=len(ignored),
+        garbled_files=len(garbled),
+        refused=refused,
         unlisted_paths=0 if index.damaged else len(unlisted),
     )
     technical = (

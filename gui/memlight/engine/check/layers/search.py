@@ -23,6 +23,8 @@ _OUTAGES = {
     Reason.SEARCH_OFF: (Action.ENABLE_SEARCH,),
     Reason.TOOL_DENIED: (Action.ENABLE_SEARCH,),
     Reason.PROVIDER_DOWN: (Action.USE_KEYWORD_SEARCH,),
+    Reason.PROVIDER_REFUSES: (Action.USE_KEYWORD_SEARCH,),
+    Reason.SEARCH_SLOW: (Action.USE_KEYWORD_SEARCH,),
     Reason.RESTART_NEEDED: (Action.RESTART_GATEWAY,),
 }
 

@@ -4,6 +4,7 @@ from memlight.api.report import Detail
 from memlight.engine.agent.snapshot import AgentSnapshot
 from memlight.engine.check.layers import trust
 from memlight.engine.openclaw.agent.agent import Delivery
+from memlight.engine.openclaw.memory.extra_files import HOOK, PassedOver
 from memlight.engine.openclaw.memory.startup import (
     USER_CAP,
     LoadedFile,
@@ -56,20 +57,36 @@ _OTHER_CAUSES = {
     WithheldReason.UNTRUSTED: _("OpenClaw has stopped trusting {name}, and leaves it out."),
     None: _("{name} is over its size limit, so part of it is cut. Shorten it, or raise the limit."),
 }
+_PASSED_OVER = {
+    PassedOver.NAME: _("The hook {hook} lists {names}, but loads only usual names, such as AGENTS.md."),
+    PassedOver.OUTSIDE: _("The hook {hook} lists {names}, but loads nothing outside the agent’s folder."),
+    PassedOver.ABSENT: _("The hook {hook} lists what is not there: {names}."),
+    PassedOver.REFUSED: _("The hook {hook} lists {names}, but loads only ordinary files that it can read."),
+}
+
+
+def why_passed_over(why: PassedOver, names: list[str]) -> str:
+    return _PASSED_OVER[why].format(hook=HOOK, names=listed(names))
+
+
+def _of_hook(snapshot: AgentSnapshot) -> Detail:
+    lost = snapshot.extra_files.passed_over
+    by_cause = {why: [name for name in lost if lost[name] is why] for why in lost.values()}
+    return Detail(tuple(why_passed_over(*each) for each in by_cause.items()))
 
 
 def incomplete_others(startup: Startup) -> list[LoadedFile]:
     harmless = (WithheldReason.ABSENT, WithheldReason.SWITCHED_OFF)
     return [
         file
-        for file in startup.files[:-1]
+        for file in startup.others
         if not file.fetched and file.withheld not in harmless and (file.withheld or not file.cut.whole)
     ]
 
 
 def garbled_others(snapshot: AgentSnapshot) -> list[str]:
     """The startup files other than MEMORY.md that are not UTF-8."""
-    loaded = (file.name for file in snapshot.startup.files[:-1] if not file.withheld)
+    loaded = (file.name for file in snapshot.startup.others if not file.withheld)
     return [name for name in loaded if inspect(snapshot.files[name].content or b"") is not Encoding.utf8]
 
 
@@ -133,8 +150,12 @@ def _of_other(snapshot: AgentSnapshot, file: LoadedFile) -> Detail:
         return Detail((message.format(name=file.name),), actions=(Action.ENABLE_BOOTSTRAP,))
     if file.withheld is WithheldReason.UNREADABLE:
         return Detail((_("{name} cannot be read: {cause}.", name=file.name, cause=error and error.strerror),))
-    if file.name == USER and file.limit == USER_CAP and not file.withheld:
-        return Detail((_("USER.md is cut at 4,000 characters. No setting raises that cap, so shorten it."),))
+    if file.name.rpartition("/")[2] == USER and file.limit == USER_CAP and not file.withheld:
+        message = _("{name} is cut at 4,000 characters. No setting raises that cap, so shorten it.")
+        return Detail((message.format(name=file.name),))
+    if not (file.withheld or file.cut.length):
+        message = _("The files before {name} use up the room for all, so none of it arrives.")
+        return Detail((message.format(name=file.name),), actions=(Action.RAISE_BUDGET,))
     actions = () if file.withheld else (Action.RAISE_BUDGET,)
     return Detail((_OTHER_CAUSES[file.withheld].format(name=file.name),), actions=actions)
 
@@ -153,6 +174,7 @@ def explain(snapshot: AgentSnapshot, startup: Startup, evidence: BootstrapEviden
         _of_memory(snapshot, startup, evidence),
         *(_of_labels(snapshot, file) for file in startup.files if file.filtered_lines),
         *(_of_other(snapshot, file) for file in incomplete_others(startup)),
+        _of_hook(snapshot),
     ]
     if garbled := garbled_others(snapshot):
         message = _("These arrive garbled: {names}. Save them as plain UTF-8 text.")

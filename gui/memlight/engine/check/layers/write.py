@@ -9,6 +9,7 @@ from memlight.engine.agent.snapshot import AgentSnapshot
 from memlight.engine.chats import RECENT
 from memlight.engine.chats.unsaved import failed_among
 from memlight.engine.check.observations import Observations
+from memlight.engine.openclaw.chats import retention
 from memlight.engine.openclaw.chats.store import Chats
 from memlight.engine.openclaw.errors import CheckUnavailable
 from memlight.engine.openclaw.memory.notes import NOTES_FOLDER
@@ -39,18 +40,17 @@ def _disk_is_full(snapshot: AgentSnapshot, seen: Observations) -> bool:
     return usage.total > 0 and (usage.used >= usage.total or (usage.free == 0 and os.geteuid() != 0))
 
 
-def _failed_saves(snapshot: AgentSnapshot) -> tuple[int, int]:
-    """Counts the failed saves, and what was skipped. Their words stay out of a check."""
+def _failures(snapshot: AgentSnapshot) -> tuple[int, int, int]:
+    """Counts the failed saves, the failed flushes, and what was skipped. Their words stay out of a check."""
     if not snapshot.reads_chats:
         # A switch that cannot be read is not the owner's choice to go without.
-        return 0, int(bool(snapshot.kept.switches.doubt()))
+        return 0, 0, int(bool(snapshot.kept.switches.doubt()))
     since = snapshot.at - RECENT
     with Chats(snapshot.agent) as chats:
         turns = chats.turns_that_wrote(since)
-        if (first := next(turns, None)) is None:
-            return 0, chats.gaps.count_since(since)
-        found = failed_among(snapshot, chats, chain([first], turns))
-    return len(found.items), chats.gaps.count_since(since)
+        first = next(turns, None)
+        saves = len(failed_among(snapshot, chats, chain([first], turns)).items) if first else 0
+        return saves, chats.failed_flushes(since), chats.gaps.count_since(since)
 
 
 def with_status(snapshot: AgentSnapshot, status: str) -> list[str]:
@@ -68,7 +68,8 @@ def gather(snapshot: AgentSnapshot, seen: Observations) -> tuple[WriteEvidence, 
             _("A record may be in {names}, which cannot be read.", names=listed(snapshot.notes.unreadable)),
         )
     read_only = _read_only(snapshot, seen)
-    failed, skipped = _failed_saves(snapshot)
+    failed, unflushed, skipped = _failures(snapshot)
+    is_linked = not snapshot.agent.problem and retention.flush_is_refused(snapshot.agent)
     sentences = [
         missing and _("Vanished: {names}.", names=listed(missing)),
         changed and _("Changed: {names}.", names=listed(changed)),
@@ -79,6 +80,14 @@ def gather(snapshot: AgentSnapshot, seen: Observations) -> tuple[WriteEvidence, 
             "In the last 14 days, {count} things that the agent tried to save did not reach its memory.",
             failed,
             count=failed,
+        ),
+        is_linked
+        and _("“memory” is a link, so the notes that the agent takes before a chat is shortened are lost."),
+        unflushed
+        and ngettext(
+            "In {n} chat, the agent’s latest turn to take notes before it is shortened has failed.",
+            "In {n} chats, the agent’s latest turn to take notes before they are shortened has failed.",
+            unflushed,
         ),
         skipped and _("Only a part of the recent chats was looked through for saves that went wrong."),
         skipped and snapshot.kept.switches.doubt(),
@@ -92,8 +101,13 @@ def gather(snapshot: AgentSnapshot, seen: Observations) -> tuple[WriteEvidence, 
         changed=len(changed),
         writable=not read_only,
         failed_saves=failed,
+        failed_flushes=unflushed,
+        notes_linked=is_linked,
         chats_skipped=skipped,
         disk_full=_disk_is_full(snapshot, seen),
     )
-    actions = (Action.RESTORE_RECORD, Action.ACCEPT_RECORD, Action.RETIRE_RECORD)
-    return evidence, Detail(tuple(each for each in sentences if isinstance(each, str)), actions=actions)
+    actions = [Action.RESTORE_RECORD, Action.ACCEPT_RECORD, Action.RETIRE_RECORD]
+    actions += [Action.UNLINK_NOTES] * is_linked
+    return evidence, Detail(
+        tuple(each for each in sentences if isinstance(each, str)), actions=tuple(actions)
+    )

@@ -12,7 +12,7 @@ from msgspec import Struct
 from memlight.engine.openclaw.chats.events import moment, unpacked
 from memlight.engine.openclaw.chats.limits import MAX_TRANSCRIPT_BYTES
 from memlight.engine.openclaw.chats.lines import LineTranscript, TranscriptCache
-from memlight.engine.openclaw.chats.transcript import ContextEnd, EndCause
+from memlight.engine.openclaw.chats.transcript import ContextEnd, EndCause, FlushRecord
 from memlight.files.paths import is_file, listing, look, read_bytes
 
 _NAME = re.compile(
@@ -25,6 +25,15 @@ class _Entry(Struct, rename="camel"):
     session_id: str = ""
     session_file: str | None = None
     usage_family_session_ids: list[str] = []
+    memory_flush_compaction_count: int | None = None
+    memory_flush_failure_count: int | None = None
+
+    @property
+    def flush(self) -> FlushRecord | None:
+        count = self.memory_flush_compaction_count
+        if self.memory_flush_failure_count:
+            return FlushRecord("failed", count)
+        return None if count is None else FlushRecord(compaction_count=count)
 
 
 def _entries(index: Path) -> dict[str, _Entry] | None:
@@ -88,4 +97,5 @@ def transcripts_in(index: Path, known: Container[str], cache: TranscriptCache) -
         learn = partial(_key_in_log, folder / f"{stem}.trajectory.jsonl")
         load = partial(_content, folder / name)
         found.append(LineTranscript(name, whose or learn, ending, changed, load, cache))
+        found[-1].flush = entries[current[name]].flush if entries and name in current else None
     return found

@@ -8,7 +8,7 @@ from msgspec import Struct
 _AUTOMATIC = re.compile(
     r"(?:^|:)(?:cron|subagent|hook|heartbeat|active-memory|dreaming-narrative[^:]*)(?::|$)"
 )
-_PEER = re.compile(r"(?:([^:]+):(?:[^:]+:)?)??(direct|dm|group|channel):")
+_PEER = re.compile(r"(?:([^:]+):(?:([^:]+):)?)??(direct|dm|group|channel):(.*?)(?::(?:thread|topic):\d+)?$")
 _SPELLED = {"whatsapp": "WhatsApp", "imessage": "iMessage", "msteams": "Teams", "googlechat": "Google Chat"}
 
 
@@ -24,6 +24,9 @@ class ChatKind(StrEnum):
 class ChatKey(Struct, frozen=True):
     kind: ChatKind
     channel: str = ""  # as the config names it
+    is_job: bool = False  # a scheduled one
+    peer: str = ""
+    account: str = ""
 
     @property
     def service(self) -> str:
@@ -40,7 +43,8 @@ def room_of(key: str | None) -> ChatKey:
     if "incognito-memlight-" in rest:
         return ChatKey(ChatKind.PROBE)
     if _AUTOMATIC.search(rest):
-        return ChatKey(ChatKind.AUTOMATIC)
+        return ChatKey(ChatKind.AUTOMATIC, is_job=rest.startswith("cron:"))
     if peer := _PEER.match(rest):
-        return ChatKey(ChatKind.DIRECT if peer[2] in ("direct", "dm") else ChatKind.GROUP, peer[1] or "")
+        kind = ChatKind.DIRECT if peer[3] in ("direct", "dm") else ChatKind.GROUP
+        return ChatKey(kind, peer[1] or "", peer=peer[4], account=peer[2] or "")
     return ChatKey(ChatKind.MAIN if rest == "main" else ChatKind.OTHER)

@@ -6,7 +6,7 @@ from typing import Any
 
 from msgspec import Struct
 
-from memlight.engine.openclaw.agent.agent import Agent
+from memlight.engine.openclaw.agent.agent import Agent, Delivery
 from memlight.engine.openclaw.agent.channels import ANY, accounts
 from memlight.engine.openclaw.agent.router import routed_channels
 from memlight.engine.openclaw.agent.tool_policy import SEARCH_TOOL
@@ -14,6 +14,8 @@ from memlight.engine.openclaw.chats.keys import ChatKey, ChatKind
 from memlight.engine.openclaw.config.draft import ConfigDraft
 from memlight.engine.openclaw.config.loader import Keys, as_dict, as_list, as_text
 from memlight.engine.openclaw.groups.plugin_recall import ACTIVE_MEMORY
+from memlight.engine.openclaw.memory.notes import NOTES_FOLDER
+from memlight.files.paths import is_link
 
 INSTRUCTIONS = "AGENTS.md"
 _A_YEAR = 365 * 24 * 60  # in minutes: as near to never as older releases can be set
@@ -114,6 +116,20 @@ def save_at_reset(draft: ConfigDraft) -> None:
 
 def saves_before_compaction(agent: Agent) -> bool:
     return agent.config.get(*_FLUSH) is not False
+
+
+def flushes(agent: Agent) -> bool:
+    """Whether the agent ever gets a turn to take notes before a compaction."""
+    is_able = agent.delivery is Delivery.BUILT_IN and not agent.sandbox_hides_writes
+    return (
+        is_able
+        and saves_before_compaction(agent)
+        and not (agent.memory_plugin_off or agent.other_memory_plugin)
+    )
+
+
+def flush_is_refused(agent: Agent) -> bool:
+    return is_link(agent.workspace / NOTES_FOLDER) and flushes(agent)
 
 
 def save_before_compaction(draft: ConfigDraft) -> None:

@@ -1,6 +1,7 @@
 """All chats of one agent. Use it in a `with`, as often as needed: between those it holds nothing open."""
 
 import os
+import re
 from collections.abc import Iterator
 from datetime import UTC, datetime
 from itertools import chain
@@ -26,10 +27,16 @@ from memlight.engine.openclaw.chats.transcript import Placed, Spoken, Transcript
 from memlight.engine.openclaw.chats.turns import Turn, turn_around
 from memlight.engine.openclaw.config.loader import as_text
 from memlight.engine.openclaw.discovery.profiles import expand
-from memlight.files.paths import look
+from memlight.files.paths import look, names_in
 
 Mention = tuple[Transcript, bytes]  # and the id of a message in it
 _INDEX, _DATABASE = "sessions.json", "openclaw-agent.sqlite"
+
+
+def _own_database(agent: Agent, shared: Path) -> Path:
+    """Of the agents that share a store, one has the plain name, and each other a file with its id."""
+    own = re.compile(rf"{re.escape(shared.stem)}\.{re.escape(agent.id)}(\.\d+)?\.sqlite")
+    return shared.with_name(min(filter(own.fullmatch, names_in(shared.parent)), key=len, default=shared.name))
 
 
 def locations(agent: Agent) -> tuple[Path, Path]:
@@ -38,10 +45,10 @@ def locations(agent: Agent) -> tuple[Path, Path]:
     usual = agent.profile.state_dir / "agents" / agent.id / "sessions" / _INDEX
     index = expand(moved, agent.profile.home) if moved else usual
     if index.name != _INDEX:
-        return index.with_suffix(".json"), index.with_suffix(".sqlite")
+        return index.with_suffix(".json"), _own_database(agent, index.with_suffix(".sqlite"))
     if index.parts[-4::2] == ("agents", "sessions"):
         return index, index.parent.parent / "agent" / _DATABASE
-    return index, index.with_name(_DATABASE)
+    return index, _own_database(agent, index.with_name(_DATABASE))
 
 
 class Chats:
@@ -78,20 +85,28 @@ class Chats:
     def _is_own(self, transcript: Transcript, *left_out: ChatKind) -> bool:
         return belongs_to(transcript.key, self.agent.id) and room_of(transcript.key).kind not in left_out
 
-    def _spoken(self, role: str, since: datetime | None) -> Iterator[list[Spoken]]:
-        def with_people(transcript: Transcript) -> bool:
+    def _spoken(self, role: str, since: datetime | None, in_jobs: bool) -> Iterator[list[Spoken]]:
+        def is_wanted(transcript: Transcript) -> bool:
+            if in_jobs:
+                return self._is_own(transcript) and room_of(transcript.key).is_job
             return self._is_own(transcript, ChatKind.AUTOMATIC, ChatKind.PROBE)
 
-        yield from self._tables.spoken(role, since, with_people)
-        yield from (each.spoken(role, since) for each in filter(with_people, self._lines_since(since)))
+        yield from self._tables.spoken(role, since, is_wanted)
+        yield from (each.spoken(role, since) for each in filter(is_wanted, self._lines_since(since)))
+
+    def failed_flushes(self, since: datetime) -> int:
+        """How many chats in use since then have a turn to take notes that failed."""
+        every = (*self._tables.sessions.values(), *self._lines)
+        failed = {each for each in every if each.flush and each.flush.has_failed and self._is_own(each)}
+        return len(failed and failed & {*self._tables.used_since(since), *self._lines_since(since)})
 
     def words(
-        self, since: datetime | None = None, *, of_agent: bool = False
+        self, since: datetime | None = None, *, of_agent: bool = False, in_jobs: bool = False
     ) -> Iterator[tuple[Mention, bytes]]:
-        """What people said, or what the agent answered them, roughly newest first."""
+        """What people said, or what the agent answered them or said `in_jobs`, roughly newest first."""
         unframed = answer_words if of_agent else own_words
         room = MAX_RECENT_WORDS_BYTES if since else MAX_WORDS_BYTES
-        batches = self._spoken("assistant" if of_agent else "user", since)
+        batches = self._spoken("assistant" if of_agent else "user", since, in_jobs)
         for transcript, message, text in chain.from_iterable(batches):
             if len(text) > MAX_MESSAGE_BYTES:
                 self.gaps.add(transcript.session, message)

@@ -3,11 +3,13 @@
 import sqlite3
 import time
 from collections.abc import Callable, Iterator
-from contextlib import ExitStack
+from contextlib import ExitStack, suppress
 from datetime import datetime
 from functools import partial
 from pathlib import Path
 from typing import Any
+
+import msgspec
 
 from memlight.engine.openclaw.chats.events import moment, unpacked
 from memlight.engine.openclaw.chats.limits import (
@@ -18,7 +20,14 @@ from memlight.engine.openclaw.chats.limits import (
 )
 from memlight.engine.openclaw.chats.lines import LineTranscript, TranscriptCache
 from memlight.engine.openclaw.chats.tools import WRAPPER, WRITERS
-from memlight.engine.openclaw.chats.transcript import ContextEnd, EndCause, Placed, Spoken, Transcript
+from memlight.engine.openclaw.chats.transcript import (
+    ContextEnd,
+    EndCause,
+    FlushRecord,
+    Placed,
+    Spoken,
+    Transcript,
+)
 from memlight.engine.openclaw.database import DatabaseOwner, reading
 from memlight.files.paths import is_absent
 
@@ -134,7 +143,18 @@ class ChatTables:
                 reached = indexed.get(session)
                 is_indexed = bool(self._search) and isinstance(reached, int) and reached >= last
                 sessions[session] = TableTranscript(self, session, key, ending, is_indexed)
+        for session, record in self._flush_records():
+            with suppress(LookupError, TypeError, msgspec.DecodeError):
+                sessions[session].flush = msgspec.json.decode(record, type=FlushRecord)
         return sessions
+
+    def _flush_records(self) -> list[Any]:
+        if "entry_json" not in {row[1] for row in self.rows("PRAGMA table_info(session_nodes)")}:
+            return []
+        return self.rows(
+            "SELECT current_session_id, json_extract(entry_json, '$.memoryFlush') FROM session_nodes"
+            " WHERE instr(entry_json, '\"memoryFlush\"') AND json_valid(entry_json)"
+        )
 
     def archives(self) -> list[LineTranscript]:
         table = "session_transcript_archives"

@@ -60,6 +60,7 @@ class FileWrite(Struct, frozen=True):
 class MemoryLookup(Struct, frozen=True):
     broken: bool
     texts: tuple[str, ...]
+    was_slow: bool = False  # cut short, with keyword hits at best
 
 
 def calls_in(messages: Iterable[Message]) -> list[ToolCall]:
@@ -148,9 +149,12 @@ def looks_in(calls: Iterable[ToolCall]) -> tuple[MemoryLookup, ...]:
             texts = (
                 [as_text(dig(each, "snippet")) for each in results] if isinstance(results, list) else [whole]
             )
-            broken = not call.answered or (call.failed and call.name != "read")
+            # A search that is cut short counts as failed, although the agent gets what it had found.
+            failed = call.failed and not (isinstance(results, list) and results)
+            broken = not call.answered or (failed and call.name != "read")
             broken = broken or any(dig(call.details, flag) is True for flag in ("unavailable", "disabled"))
-            looks.append(MemoryLookup(broken, () if broken or call.failed else tuple(texts)))
+            was_slow = dig(call.details, "timedOut") is True
+            looks.append(MemoryLookup(broken, () if broken or failed else tuple(texts), was_slow))
     return tuple(looks)
 
 

@@ -25,6 +25,8 @@ class EndCause(StrEnum):
     RESET = "reset"  # for a reason that was not noted
     DELETED = "deleted"
     COMPACTED = "compacted"
+    LIMITED = "limited"  # by a setting for how many messages a chat keeps
+    MASKED = "masked"  # it held a secret, which OpenClaw does not store
     UNKNOWN = "unknown"  # nor is it known that it did
 
 
@@ -32,6 +34,18 @@ class ContextEnd(Struct, frozen=True):
     cause: EndCause
     at: datetime | None = None
     summary: str = ""
+    position: int = 0  # of a compaction
+
+
+class FlushRecord(Struct, frozen=True, rename="camel"):
+    """What a chat's entry says of the agent's latest turn to take notes. No transcript has that turn."""
+
+    kind: str = "succeeded"
+    compaction_count: int | None = None  # how many had gone before the last one that succeeded
+
+    @property
+    def has_failed(self) -> bool:
+        return self.kind == "failed"
 
 
 class Transcript(ABC):
@@ -40,6 +54,7 @@ class Transcript(ABC):
     def __init__(self, session: str, key: SessionKey, ending: ContextEnd | None, gaps: Gaps) -> None:
         self.session, self.ending, self.gaps = session, ending, gaps
         self._key = key
+        self.flush: FlushRecord | None = None
 
     @lazy
     def key(self) -> str | None:

@@ -113,7 +113,7 @@ def ending_of(turn: Turn, quotes_it: Callable[[str], bool]) -> ContextEnd | None
     """What took the message out of its chat. None while the chat has it, be it only in a summary."""
     transcript = turn.transcript
     summarised = False
-    for _position, cut in transcript.cuts(turn.position):
+    for position, cut in transcript.cuts(turn.position):
         if not summarised and isinstance(cut.first_kept_entry_id, str):
             kept_from = transcript.position_of(cut.first_kept_entry_id)
             if kept_from is not None and kept_from <= turn.position:
@@ -121,5 +121,5 @@ def ending_of(turn: Turn, quotes_it: Callable[[str], bool]) -> ContextEnd | None
         if cut.type == "reset":
             return ContextEnd(_RESETS.get(as_text(cut.reason), EndCause.RESET), cut.at)
         if not (summarised := quotes_it(as_text(cut.summary))):
-            return ContextEnd(EndCause.COMPACTED, cut.at, as_text(cut.summary))
+            return ContextEnd(EndCause.COMPACTED, cut.at, as_text(cut.summary), position)
     return transcript.ending

@@ -2,6 +2,7 @@
 
 import hashlib
 import os
+import sys
 from datetime import datetime
 from pathlib import Path
 from typing import Any
@@ -30,11 +31,23 @@ class RunningGateway(Struct, frozen=True):
 
 def can_list_processes() -> bool:
     """Whether /proc exists, which it does not on macOS."""
-    return _start_of(os.getpid()) is not None
+    return sys.platform != "darwin" and _start_of(os.getpid()) is not None
+
+
+def _start_on_macos(pid: int) -> int | None:
+    import ctypes
+
+    name = (ctypes.c_int * 4)(1, 14, 1, pid)  # kern.proc.pid
+    process = (ctypes.c_int64 * 128)()  # a `kinfo_proc`, which begins with the start time
+    size = ctypes.c_size_t(ctypes.sizeof(process))
+    failed = ctypes.CDLL(None).sysctl(name, 4, process, ctypes.byref(size), None, ctypes.c_size_t(0))
+    return None if failed or not size.value else int(process[0])
 
 
 def _start_of(pid: int) -> int | None:
-    """A process's start, in ticks since Linux started. None on macOS."""
+    """A process's start as OpenClaw notes it: ticks since Linux started, or on macOS a Unix time."""
+    if sys.platform == "darwin":
+        return _start_on_macos(pid)
     try:
         return int(small_text(f"/proc/{pid}/stat").rpartition(")")[2].split()[19])
     except (ValueError, IndexError):
@@ -89,5 +102,5 @@ def find_gateway(state_dir: Path, config_path: Path, temporary: Path) -> Running
     name = f"gateway.{hashlib.sha256(os.fsencode(config_path)).hexdigest()[:8]}.lock"
     if (older := _read(temporary / f"openclaw-{os.getuid()}" / name)) and older.alive:
         locks.append(older)
-    # With no /proc, a container's old lock looks alive too.
+    # A container's old lock can look alive too, where it notes no start.
     return max(locks, key=lambda lock: (lock.alive, lock.state_dir == str(state_dir)), default=None)

@@ -1,17 +1,27 @@
-"""Which kinds of session get MEMORY.md, and which shared chats an agent really has."""
+"""Which kinds of session get which startup files, and which shared chats an agent really has."""
 
 from memlight.engine.openclaw.agent.agent import Agent
 from memlight.engine.openclaw.agent.channels import accounts
 from memlight.engine.openclaw.agent.router import UNNAMED, router_of
 from memlight.engine.openclaw.groups.group_chats import Group, groups
+from memlight.engine.openclaw.memory.trust import MEMORY, USER
 from memlight.engine.openclaw.release import Release
 from memlight.model.vocabulary import SessionKind
 
 SHARED = (SessionKind.GROUP, SessionKind.CHANNEL)
+_RULES, _PERSONAL = ("AGENTS.md", "TOOLS.md"), ("SOUL.md", "IDENTITY.md", USER)
 
 
 def receives_memory(kind: SessionKind, release: Release) -> bool:
     return kind is SessionKind.MAIN or (kind in SHARED and not release.traits.private_groups)
+
+
+def starts_with(kind: SessionKind, path: str, release: Release) -> bool:
+    """Whether this kind of session gets a startup file that a private chat gets."""
+    if kind not in (SessionKind.SUBAGENT, SessionKind.CRON):
+        return path != MEMORY or receives_memory(kind, release)
+    is_bare = kind is SessionKind.SUBAGENT and release.traits.bare_subagents
+    return path.rpartition("/")[2] in (_RULES if is_bare else _RULES + _PERSONAL)
 
 
 def session_suffix(kind: SessionKind, name: str) -> str:

@@ -30,7 +30,7 @@ def committed(workspace: Path, wanted: Callable[[str], bool]) -> Iterator[tuple[
     if not is_file(workspace / ".git" / "HEAD"):
         return
     from dulwich import errors
-    from dulwich.repo import Repo
+    from dulwich.repo import Repo, UnsupportedExtension, UnsupportedVersion
 
     seen: set[tuple[str, bytes]] = set()
     room = _MOST_BYTES
@@ -39,6 +39,8 @@ def committed(workspace: Path, wanted: Callable[[str], bool]) -> Iterator[tuple[
         errors.FileFormatException,
         errors.MissingCommitError,
         errors.ChecksumMismatch,
+        UnsupportedExtension,
+        UnsupportedVersion,
     )
     try:
         with Repo(str(workspace)) as repository:

@@ -15,7 +15,7 @@ from memlight.engine.openclaw.disk import MAX_FILES, content_hash
 from memlight.engine.openclaw.errors import CheckUnavailable
 from memlight.engine.openclaw.memory.tool_notes import TOOL_NOTES, has_own_words
 from memlight.engine.openclaw.memory.trust import MEMORY, USER
-from memlight.engine.text.encoding import TEXT_ENDINGS, Encoding, inspect
+from memlight.engine.text.encoding import TEXT_ENDINGS, Encoding, inspect, is_garbled, is_plain_utf8
 from memlight.files.paths import (
     is_absent,
     is_file,
@@ -102,6 +102,7 @@ class Notes(Mapping[str, str]):
         self.unreadable: dict[str, str] = {}
         self.oversized: set[str] = set()  # of the unreadable ones
         self.skipped: dict[str, SkipReason] = {}
+        self.garbled: dict[str, bool] = {}  # each with whether its bytes may still hold the words
         self._release = agent.release
         self._entries = 0
         self._paths: dict[str, str] = {}
@@ -205,6 +206,8 @@ class Notes(Mapping[str, str]):
         )
         if is_wide and name.lower() != MEMORY.lower():
             self.skipped[name] = SkipReason.ENCODING
+        elif name not in (MEMORY, USER) and name not in self.copies and is_garbled(raw):
+            self.garbled[name] = not is_plain_utf8(raw)
 
     def _add_root(self, root: Path, pattern: str = "", extra: bool = False) -> None:
         name = os.path.relpath(root, self.workspace)
@@ -236,7 +239,7 @@ class Notes(Mapping[str, str]):
             if entry.name.endswith(".md") and entry.is_file(follow_symlinks=False):
                 if not name.isascii() and re.search(_NOT_UTF8, name):
                     self.skipped[name] = SkipReason.ENDING
-                elif not pattern or _matcher(pattern)(inner):
+                elif not pattern or glob_matcher(pattern)(inner):
                     self._paths[name] = entry.path
             elif entry.name.startswith(".") and entry.name.endswith(".md.icloud"):
                 self.unreadable[name.removesuffix(entry.name) + entry.name[1:-7]] = _(
@@ -261,7 +264,7 @@ class Notes(Mapping[str, str]):
 
 
 @cache
-def _matcher(pattern: str) -> Callable[[str], bool]:
+def glob_matcher(pattern: str) -> Callable[[str], bool]:
     from wcmatch import glob
 
     flags = glob.GLOBSTAR | glob.BRACE | glob.EXTGLOB | glob.FORCEUNIX

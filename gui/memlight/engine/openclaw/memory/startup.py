@@ -56,7 +56,11 @@ class Startup(Struct, frozen=True):
 
     @property
     def memory(self) -> LoadedFile:
-        return self.files[-1]
+        return next(file for file in self.files if file.name == MEMORY)
+
+    @property
+    def others(self) -> tuple[LoadedFile, ...]:
+        return tuple(file for file in self.files if file.name != MEMORY)
 
     @property
     def filtered_lines(self) -> frozenset[int]:
@@ -65,7 +69,7 @@ class Startup(Struct, frozen=True):
     @property
     def exact(self) -> bool:
         """Whether no doubt could change what arrives of MEMORY.md."""
-        left = self.total - sum(file.spent for file in self.files[:-1])
+        left = self.total - sum(file.spent for file in self.files[: self.files.index(self.memory)])
         needed = max(_SMALLEST_SHARE, min(self.memory.cut.raw, self.memory.limit))
         return not self.doubt or self.memory.fetched or left - self.doubt >= needed
 
@@ -160,9 +164,10 @@ def predict_startup(
     loaded = []
     # A session that finds a MEMORY.md ends the first-run set-up before it loads anything.
     set_up = state.setup_complete or (agent.seeds_workspace and files[MEMORY].kind is not FileKind.ABSENT)
-    for name in _loaded_names(agent, set_up=set_up):
-        file, text = files[name], units(files[name].text)
-        limit = min(per_file, left, USER_CAP if name == USER and release.traits.caps_user_file else per_file)
+    added = [name for name in files if name not in startup_names(release)]  # by a hook
+    for name in (*_loaded_names(agent, set_up=set_up), *added):
+        file, text, kind = files[name], units(files[name].text), name.rpartition("/")[2]
+        limit = min(per_file, left, USER_CAP if kind == USER and release.traits.caps_user_file else per_file)
         if why := _withheld(agent, name, file, state):
             kept, spent = Cut(len(text), 0, 0, 0), min(left, _notice_length(name, file, why, release))
             doubt += min(limit, _doubt(agent, name, file, why, state, set_up=set_up))
@@ -172,7 +177,7 @@ def predict_startup(
         elif left < _SMALLEST_SHARE:
             kept, spent = Cut(len(text), 0, 0, 0), 0
         else:
-            kept = cut(name, text, limit, release)
+            kept = cut(kind, text, limit, release)
             spent = min(left, kept.length)
         if spent < kept.length:
             # The early cut can overshoot; its end is then chopped off and an ellipsis added.
@@ -184,8 +189,8 @@ def predict_startup(
         loaded.append(LoadedFile(name, why, limit, kept, spent, filtered, fetched))
         left -= spent
 
-    text = files[MEMORY].text
-    return Startup(tuple(loaded), text, cut_lines(text, loaded[-1].cut), total, doubt)
+    text, memory = files[MEMORY].text, loaded[-1 - len(added)]
+    return Startup(tuple(loaded), text, cut_lines(text, memory.cut), total, doubt)
 
 
 def stumbling_blocks(agent: Agent, files: Mapping[str, RootFile], state: WorkspaceState) -> list[str]:

@@ -21,6 +21,7 @@ from memlight.model.vocabulary import Reason
 
 MEMORY, USER = "MEMORY.md", "USER.md"
 GUARDED = (MEMORY, USER)
+SETUP_MARKERS = ("openclaw-workspace-state.json", ".openclaw/workspace-state.json")
 DATABASE, _TABLE = Path("state/openclaw.sqlite"), "plugin_state_entries"
 _RECORD = (
     f"FROM {_TABLE} WHERE plugin_id = 'core:memory-artifact-provenance'"
@@ -113,8 +114,7 @@ def read_workspace_state(agent: Agent, workspace: Path) -> WorkspaceState:
                 database.execute(query, (key,)).fetchone()
             )
     if not agent.release.traits.first_run_in_database:
-        marks = (workspace / "openclaw-workspace-state.json", workspace / ".openclaw/workspace-state.json")
-        complete = any("CompletedAt" in small_text(mark) for mark in marks)
+        complete = any("CompletedAt" in small_text(workspace / name) for name in SETUP_MARKERS)
     return WorkspaceState(records, complete)
 
 

@@ -22,6 +22,11 @@ _DISK_FULL = re.compile(
     r"ENOSPC(?!.*watchers)|EDQUOT|SQLITE_FULL|disk is full|no space left|disk quota", re.I
 )
 _PROVIDER = re.compile(r"embedding|provider|\bLLM\b|api key|fetch failed|HTTP \d|quota", re.I)
+# The statuses that the same request will get again. A limit on the rate passes, and a used-up quota does not.
+_REFUSED = re.compile(
+    r"(?:HTTP|status|failed:?|^) ?\(?4(?:0[0-4]|13|22)\b|insufficient_quota|exceeded your current quota", re.I
+)
+_SLOW = re.compile(r"memory_search timed out")
 _TIMED_OUT = re.compile(r"timed out|time-?out", re.I)
 
 
@@ -117,7 +122,9 @@ def failure(message: str, otherwise: Reason = Reason.OPENCLAW_FAILED) -> CheckUn
 
 def _blamed(message: str, otherwise: Reason) -> CheckUnavailable:
     if _PROVIDER.search(message):
-        return failure(message, Reason.PROVIDER_DOWN)
+        return failure(message, Reason.PROVIDER_REFUSES if _REFUSED.search(message) else Reason.PROVIDER_DOWN)
+    if _SLOW.search(message):
+        return failure(message, Reason.SEARCH_SLOW)
     # A busy computer or a locked database runs out of time too.
     return failure(message, Reason.TIMED_OUT if _TIMED_OUT.search(message) else otherwise)
 
@@ -138,6 +145,8 @@ def read_search(answer: Any) -> SearchResults:
     """Reads a search's answer, from the gateway, the command line or the agent's tool."""
     if dig(answer, "unavailable") or dig(answer, "disabled") or dig(answer, "status") == "disabled":
         raise search_failure(as_text(dig(answer, "error")) or "search disabled")
+    if dig(answer, "timedOut"):  # what it holds are keyword hits at best
+        raise CheckUnavailable(Reason.SEARCH_SLOW)
     if dig(answer, "stale"):
         raise search_failure(as_text(dig(answer, "warning")))
     hits = shaped(dig(answer, "results"), tuple[Hit, ...])

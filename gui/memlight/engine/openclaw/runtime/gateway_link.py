@@ -15,6 +15,7 @@ from memlight.model.work import Job
 
 _RELOAD_SECONDS = 30
 _RESTART_SECONDS = 180
+_DEFERRAL_SECONDS = 300  # a busy gateway puts a restart off for at most this long
 
 
 def _same_settings(ours: Any, theirs: Any) -> bool:
@@ -73,9 +74,11 @@ class GatewayLink:
         job.sleep(1)
         if not restart and self.poll(applied, _RELOAD_SECONDS, job):
             return False
-        with suppress(CheckUnavailable):
-            self.connection.call(job, "gateway.restart.request", reason="Memlight changed a setting")
-        if not self.poll(restarted, _RESTART_SECONDS, job):
+        why = "Memlight changed a setting"
+        answer = attempt(self.connection.call, job, "gateway.restart.request", reason=why)
+        if is_busy := dig(answer, "preflight", "safe") is False:
+            job.step(_("Waiting for the agent to finish its work, for up to five minutes"))
+        if not self.poll(restarted, _RESTART_SECONDS + _DEFERRAL_SECONDS * is_busy, job):
             raise CheckUnavailable(
                 Reason.GATEWAY_LOST, _("The gateway did not come back with the new settings.")
             )

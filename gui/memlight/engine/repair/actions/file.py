@@ -9,6 +9,7 @@ from msgspec import structs
 
 from memlight.engine.agent.snapshot import AgentSnapshot
 from memlight.engine.check.layers.file import all_vanished, misnamed_copies
+from memlight.engine.check.layers.index import garbled_notes
 from memlight.engine.ledger.ledger import Ledger, LedgerUnavailable
 from memlight.engine.ledger.losses import LossDetector
 from memlight.engine.openclaw.disk import FileKind, content_hash
@@ -22,6 +23,7 @@ from memlight.engine.repair.plan.planner import Planner
 from memlight.engine.text.encoding import CODECS, beyond_ascii, decode, is_plain_utf8, likely_codecs
 from memlight.engine.text.lines import line_ranges
 from memlight.files.paths import is_absent, is_file, real
+from memlight.model.clock import owner_time
 from memlight.model.language import _
 from memlight.model.plan import Option
 from memlight.model.steps import ChangeFile, MoveAside, Regular
@@ -55,7 +57,7 @@ def _copies(snapshot: AgentSnapshot, gone: Sequence[str]) -> Iterator[tuple[Opti
         yield option, partial(lambda name: decode(content_of(snapshot.workspace / name)).encode(), name)
     for copy in Ledger(snapshot.kept).whole_copies(MEMORY):
         if copy.at and copy.content != snapshot.memory.content:
-            label = _("The version of {time:%Y-%m-%d %H:%M}", time=copy.at.astimezone())
+            label = _("The version of {time:%Y-%m-%d %H:%M}", time=owner_time(copy.at))
             size = _("{size:,} bytes", size=len(copy.content))
             yield (
                 Option(f"version:{content_hash(copy.content)[:32]}", label, size),
@@ -66,7 +68,7 @@ def _copies(snapshot: AgentSnapshot, gone: Sequence[str]) -> Iterator[tuple[Opti
         yield option, lambda: indexed_text(snapshot.agent, MEMORY).encode()
     for _path, at, content in islice(committed(snapshot.workspace, MEMORY.__eq__), 1):
         yield (
-            Option("git:", _("The latest copy in the git history"), f"{at.astimezone():%Y-%m-%d %H:%M}"),
+            Option("git:", _("The latest copy in the git history"), f"{owner_time(at):%Y-%m-%d %H:%M}"),
             partial(bytes, content),
         )
 
@@ -153,8 +155,18 @@ def _chosen_codec(planner: Planner, raw: bytes) -> str | None:
     return planner.pick_one(_("Which one reads correctly?"), list(options.values())) if options else None
 
 
+def _garbled_file(planner: Planner) -> str:
+    """MEMORY.md comes first. Notes go one at a time, since each may have an encoding of its own."""
+    snapshot, traced = planner.snapshot, planner.traced
+    if planner.before.diagnosis[Layer.FILE].state is State.UNREADABLE_TEXT:
+        return snapshot.memory.path.name
+    names = [*([traced.path] if traced else []), *garbled_notes(snapshot)]
+    return next((name for name in names if snapshot.notes.garbled.get(name)), snapshot.memory.path.name)
+
+
 def convert_text(planner: Planner) -> str:
-    path = planner.snapshot.memory.path
+    name = _garbled_file(planner)
+    path = planner.workspace / name
     raw = planner.content(path) or b""
     if codec := _chosen_codec(planner, raw):
         whole, broken = beyond_ascii(raw)
@@ -171,5 +183,5 @@ def convert_text(planner: Planner) -> str:
         else:
             message = _("It is read as {encoding}. Check that the words look right in the preview.")
         planner.notes.append(message.format(encoding=CODECS.get(codec, codec), lines=line_ranges(broken)))
-    planner.write(_("Save MEMORY.md as UTF-8."), path, decode(raw, codec).encode())
+    planner.write(_("Save {name} as UTF-8.", name=name), path, decode(raw, codec).encode())
     return _("The agent will get the same words, undamaged.")

@@ -5,7 +5,7 @@ from pathlib import Path
 from msgspec import structs
 
 from memlight.engine.agent.unlisted_folders import unlisted_paths
-from memlight.engine.check.layers.index import ignored_notes
+from memlight.engine.check.layers.index import garbled_notes, ignored_notes
 from memlight.engine.openclaw.agent.config_edits import search_folder_too
 from memlight.engine.openclaw.memory.notes import NOTES_FOLDER, SkipReason, adopted_name
 from memlight.engine.repair.plan.files import content_of
@@ -40,6 +40,10 @@ def _chosen_notes(planner: Planner, *, leaving_out: SkipReason | None = None) ->
             planner.choose(many=frozenset([name]))
     names = sorted(name for name, why in skipped.items() if why is not leaving_out)
     options = [Option(name, name, WHY_IGNORED[skipped[name]]) for name in names]
+    if not leaving_out:
+        options += [
+            Option(name, name, _("Some of its words are garbled.")) for name in garbled_notes(snapshot)
+        ]
     if not options:
         raise Refused(_("OpenClaw skips no notes."))
     return sorted(planner.pick_many(_("Which files?"), options))

@@ -3,6 +3,7 @@
 import hashlib
 import math
 from collections.abc import Iterable, Iterator
+from pathlib import Path
 
 from memlight.engine.agent.snapshot import AgentSnapshot
 from memlight.engine.check.layers.search import known_obstacle
@@ -22,7 +23,7 @@ from memlight.files.paths import is_link
 from memlight.model.classify import NEAR_LIMIT
 from memlight.model.language import _, listed
 from memlight.model.plan import Curation, Option, PickMany, Proof
-from memlight.model.steps import ChangeMode
+from memlight.model.steps import ChangeMode, MoveAside
 from memlight.model.work import Refused
 
 _HEADROOM = 1.25
@@ -42,7 +43,7 @@ def _roomy_budgets(snapshot: AgentSnapshot, largest: int) -> tuple[int, int]:
         _thousands(largest * _HEADROOM) if largest >= NEAR_LIMIT * agent.file_budget else agent.file_budget
     )
     unbounded = predict_startup(agent, snapshot.files, snapshot.state, (per_file, 2**53))
-    earlier = sum(file.spent for file in unbounded.files[:-1])
+    earlier = sum(file.spent for file in unbounded.others)
     needed = 0 if memory.fetched else memory.cut.raw
     if needed + 64 >= NEAR_LIMIT * (agent.total_budget - earlier):
         return per_file, _thousands(earlier + 100 + needed * _HEADROOM)
@@ -159,6 +160,16 @@ def curate_memory(planner: Planner) -> str:
         planner.own_lines |= stripped_lines(curated.kept)  # its own lines, and the pointer
         planner.proofs.append(Proof(mark, note, 1, 1, exact=False))
     return _("The ticked sections move word for word to a note that the agent can search.")
+
+
+def set_marker_aside(planner: Planner) -> str:
+    if not planner.snapshot.old_markers:
+        raise Refused(_("No file of an older OpenClaw is in the way."))
+    for path in map(settled, planner.snapshot.old_markers):
+        aside = Path(planner.free_name(f"{path}.set-aside"))
+        label = _("Rename {path} to “{name}”.", path=path, name=aside.name)
+        planner.steps.append(MoveAside(label, path, aside))
+    return _("Chats can start again. That file only noted that the agent’s first set-up was over.")
 
 
 def enable_bootstrap(planner: Planner) -> str:

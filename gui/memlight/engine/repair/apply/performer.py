@@ -6,11 +6,13 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
+from msgspec import structs
+
 from memlight.engine.agent.connection import command_line, runtime_for
 from memlight.engine.agent.snapshot import AgentSnapshot
 from memlight.engine.agent.unlisted_folders import why_index_must_wait
 from memlight.engine.openclaw.config.loader import load_config
-from memlight.engine.openclaw.errors import CheckUnavailable, unavailable
+from memlight.engine.openclaw.errors import CheckUnavailable, attempt_or, unavailable
 from memlight.engine.openclaw.memory.index_fit import mismatch
 from memlight.engine.openclaw.memory.trust import read_workspace_state
 from memlight.engine.recall.copies import sync_copies
@@ -62,8 +64,15 @@ class Performer:
         except CheckUnavailable as error:
             if not isinstance(step, SyncIndex):
                 raise Refused(error.explanation) from error
+            if error.reason is Reason.PROVIDER_REFUSES:
+                self._note_refusal()
             # A provider that is down is no reason to take a restored file away again.
             self.notices.append(_("The index could not be updated. {why}", why=error.explanation))
+
+    def _note_refusal(self) -> None:
+        snapshot = AgentSnapshot(self._services, self._target)
+        digest = attempt_or("", lambda: snapshot.unindexed_digest)
+        snapshot.kept.seen.update_if_possible(lambda seen: structs.replace(seen, refused_sync=digest))
 
     def _sync_copies(self, step: SyncCopies) -> None:
         """A failure leaves the copies behind the notes, which the Search light then tells."""

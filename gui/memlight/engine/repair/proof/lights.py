@@ -42,6 +42,10 @@ def _is_gone(change: LightsChange) -> bool | None:
         return _broken_records(change.after) < _broken_records(change.before)
     if now.state is State.MEMORY_LOST:
         return was.state is not now.state or was.facts.get("lostChars") != now.facts.get("lostChars")
+    if now.state is was.state is State.NOTES_GARBLED:
+        return was.facts["garbledFiles"] != now.facts["garbledFiles"]
+    if was.reason is Reason.NOTES_LINKED and now.state is State.WRITE_FAILING:
+        return now.reason is not was.reason  # what failed before stays unsaved
     if now.state is State.BOOTSTRAP_TRUNCATED:
         return not change.addresses(now.state)  # a file that is loaded again can turn out to be too long
     # A record is proved by its bytes, whatever the chats hold.

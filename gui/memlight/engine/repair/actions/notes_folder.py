@@ -1,0 +1,41 @@
+"""The repair for a folder of notes that is a link."""
+
+from itertools import islice
+
+from memlight.engine.openclaw.memory.notes import NOTES_FOLDER
+from memlight.engine.repair.plan.files import MAX_BYTES, settled, state_of
+from memlight.engine.repair.plan.planner import Planner
+from memlight.files.paths import is_link, real
+from memlight.files.walk import files_under
+from memlight.model.language import _
+from memlight.model.steps import ChangeFile, Regular
+from memlight.model.work import Refused
+
+_MOST_FILES = 5000
+
+
+def unlink_notes(planner: Planner) -> str:
+    link = settled(planner.workspace / NOTES_FOLDER)
+    if not is_link(link):
+        raise Refused(_("The folder “memory” is no link."))
+    original = real(link)
+
+    def visited(folder: str, error: OSError | None) -> None:
+        if error:
+            message = _("Memlight cannot read {path}: {cause}. If its disk is away, bring that back first.")
+            raise Refused(message.format(path=original / folder, cause=error.strerror))
+
+    found = files_under(original, visited=visited)
+    files = list(islice((each for each in found if each[1].is_file(follow_symlinks=False)), _MOST_FILES + 1))
+    if len(files) > _MOST_FILES or sum(entry.stat().st_size for _name, entry in files) > MAX_BYTES:
+        message = _("{path} holds over {count:,} files or 64 MB, which is more than Memlight copies.")
+        raise Refused(message.format(path=original, count=_MOST_FILES))
+    planner.steps.append(ChangeFile(_("Remove the link “memory”."), link, state_of(link), None, False))
+    for name, _entry in files:
+        if isinstance(copy := state_of(original / name), Regular):
+            label = _("Copy {name} into the new folder.", name=name)
+            planner.steps.append(ChangeFile(label, link / name, None, copy, show_diff=False))
+    planner.sync = True
+    message = _("{path} stays as it is, but the agent’s new notes no longer go there.")
+    planner.notes.append(message.format(path=original))
+    return _("The folder “memory” becomes a real one, with copies of the notes.")
