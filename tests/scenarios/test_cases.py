@@ -241,7 +241,7 @@ def test_openclaws_own_reason_for_refusing_an_old_roster_is_shown(alone):
 @pytest.mark.parametrize(
     ("release", "settings", "name"),
     [
-        (NEWEST, {"plugins": {"slots": {"memory": "memory-lancedb"}}}, "memory-lancedb"),
+        (NEWEST, {"plugins": {"slots": {"memory": "memory-of-ours"}}}, "memory-of-ours"),
         (MIDDLE, {"memory": {"backend": "qmd"}}, "qmd"),
     ],
 )

@@ -80,6 +80,9 @@ RECIPES = {
     Action.RAISE_BUDGET: recipes.truncated,
     Action.ADOPT_NOTES: recipes.ignored_notes,
     Action.RELIST_FOLDER: unlisted_folder,
+    Action.ALLOW_PLUGIN: lambda agent: agent.home.configure(
+        {"plugins": {"slots": {"memory": "memory-lancedb"}}}
+    ),
     Action.ENABLE_SEARCH: recipes.search_off,
     Action.USE_KEYWORD_SEARCH: lambda agent: None,
     Action.TUNE_SEARCH: recipes.notes_not_a_source,

@@ -71,6 +71,9 @@ ACTIONS = {
         _("Use a real folder for the notes"),
         _("Memlight can put a real folder with the same notes in place of the link."),
     ),
+    Action.ALLOW_PLUGIN: ActionEntry(
+        _("Allow the plugin"), _("You can let it read the chats, so that it recalls what fits.")
+    ),
     Action.SET_MARKER_ASIDE: ActionEntry(
         _("Set the old file aside"), _("Memlight can rename that file. It holds none of the memory.")
     ),

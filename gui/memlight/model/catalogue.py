@@ -312,6 +312,14 @@ STATES = {
         _CANARY,
         (A.ENABLE_SEARCH, A.RESTART_GATEWAY, A.USE_KEYWORD_SEARCH),
     ),
+    State.PLUGIN_NOT_ALLOWED: StateEntry(
+        Layer.SEARCH,
+        Light.WARN,
+        _("The memory plugin is not allowed into chats"),
+        _("It keeps its memories, but adds none to a chat, and notes nothing new by itself."),
+        _("OpenClaw runs with the plugin allowed to read chats."),
+        (A.ALLOW_PLUGIN,),
+    ),
     State.RETRIEVAL_MISS: StateEntry(
         Layer.SEARCH,
         Light.FAIL,

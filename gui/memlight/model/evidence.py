@@ -106,6 +106,7 @@ class IndexEvidence(Observed, frozen=True, kw_only=True):
 
 class SearchEvidence(Observed, frozen=True, kw_only=True):
     unavailable: Reason | None = None
+    plugin_not_allowed: bool = False
     found: int = 0
     missed: int = 0
     misplaced: int = 0

@@ -51,6 +51,7 @@ CASES = {
     State.SEARCH_STALE: ("index", "fail", {"stale_files": 1}),
     State.NOTES_IGNORED: ("index", "warn", {"ignored_files": 1}),
     State.NOTES_GARBLED: ("index", "warn", {"garbled_files": 1}),
+    State.PLUGIN_NOT_ALLOWED: ("search", "warn", {"plugin_not_allowed": True}),
     State.SEARCH_UNAVAILABLE: ("search", "unknown", {"unavailable": Reason.PROVIDER_DOWN}),
     State.RETRIEVAL_MISS: ("search", "fail", {"missed": 1}),
     State.WRONG_ANCHOR: ("search", "fail", {"misplaced": 1}),

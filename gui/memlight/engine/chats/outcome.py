@@ -3,6 +3,7 @@
 from memlight.api.chats import ChatMessage, ContextState, FlushOutcome, LookupOutcome, Speaker, WriteOutcome
 from memlight.engine.agent.snapshot import AgentSnapshot
 from memlight.engine.chats.flush import notes_around, recorded_flush
+from memlight.engine.openclaw.agent import plugins
 from memlight.engine.openclaw.chats.dropped import ending_by_limit, masked_sentences
 from memlight.engine.openclaw.chats.places import WrittenFile, place_of
 from memlight.engine.openclaw.chats.tools import FileWrite
@@ -129,7 +130,15 @@ class MessageOutcome:
             return WriteOutcome.SAVED if self._echoes(self.attempt) else WriteOutcome.UNKNOWN
         if self.turn.unseen:
             return WriteOutcome.UNKNOWN
-        return self.attempt.outcome if self.attempt else WriteOutcome.NONE
+        if self.attempt:
+            return self.attempt.outcome
+        return WriteOutcome.UNKNOWN if self._has_listener else WriteOutcome.NONE
+
+    @property
+    def _has_listener(self) -> bool:
+        """Whether a plugin may take notes and recall by itself, which no transcript shows."""
+        agent = self.snapshot.agent
+        return any(plugins.may_listen(agent, each) for each in plugins.stores(agent))
 
     @lazy
     def ending(self) -> ContextEnd | None:
@@ -161,7 +170,7 @@ class MessageOutcome:
         texts = (text.replace(self.turn.text, "") for look in looks for text in look.texts)
         if any(has_words(text, self.words) for text in texts):
             return LookupOutcome.FOUND
-        if self.turn.unseen:
+        if self.turn.unseen or self._has_listener:
             return LookupOutcome.UNKNOWN
         if any(look.broken for look in looks):
             return LookupOutcome.BROKEN

@@ -30,6 +30,7 @@ from memlight.engine.text.words import words_of
 from memlight.engine.trace.finder import Finder
 from memlight.engine.trace.passage import Passage, deciding
 from memlight.engine.trace.secrets import as_shown, as_written
+from memlight.engine.trace.stores import can_be_asked, in_other_stores
 from memlight.engine.trace.tracer import (
     Trace,
     can_search_by_meaning,
@@ -112,6 +113,10 @@ def _is_newer(heard: ChatMatches, in_files: Sequence[DatedPassage]) -> bool:
     return bool(heard.unsaved and heard.told_at and all(day <= heard.told_at.date() for day in days))
 
 
+def _can_look_further(snapshot: AgentSnapshot) -> bool:
+    return can_search_by_meaning(snapshot) or can_be_asked(snapshot)
+
+
 @handles(TraceWords)
 def _follow(state: EngineState, request: TraceWords, job: Job) -> FullTrace:
     services, target, words = state.services, request.target, request.words
@@ -125,13 +130,15 @@ def _follow(state: EngineState, request: TraceWords, job: Job) -> FullTrace:
     if followed := [as_written(snapshot, request.chosen)] if request.chosen else matches:
         traces = trace_each(services, target, words, followed, request.depth, job, finder)
     else:
-        traces = (nowhere(check(services, target, Depth.FILES, job, taken=snapshot), finder, lost, close),)
+        stores = in_other_stores(snapshot, words, None if request.depth is Depth.FILES else job)
+        report = check(services, target, Depth.FILES, job, taken=snapshot)
+        traces = (nowhere(report, finder, lost, close, stores),)
         if request.depth is not Depth.FILES:
             close = with_search_results(snapshot, words, close, job)
     # What a stranger said is not filled in, nor are the words that were typed to find it.
     remember = Repair(Action.REMEMBER, choices=Choices(text=heard.own_words if heard.story else words))
     unmatched = Repair(Action.RESTORE_MEMORY, choices=Choices(text=words)) if lost else remember
-    may_search = request.depth is Depth.FILES and not followed and can_search_by_meaning(snapshot)
+    may_search = request.depth is Depth.FILES and not followed and _can_look_further(snapshot)
     ways = tuple(
         TraceResult(
             match=match,

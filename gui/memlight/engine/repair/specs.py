@@ -14,6 +14,7 @@ from memlight.engine.repair.actions import (
     index,
     notes_folder,
     old_notes,
+    plugin,
     records,
     remember,
     restore,
@@ -142,6 +143,9 @@ SPECS: Mapping[Action, RepairSpec] = {
     A.DROP_FOLDER: RepairSpec(index.drop_folder, Layer.INDEX, proof=lights.folder_is_dropped),
     A.ENABLE_SEARCH: RepairSpec(search.enable_search, Layer.SEARCH),
     A.USE_KEYWORD_SEARCH: RepairSpec(search.use_keyword_search, Layer.SEARCH),
+    A.ALLOW_PLUGIN: RepairSpec(
+        plugin.allow_plugin, Layer.SEARCH, proof=setting_in_force, flags=F.HAS_A_PRICE
+    ),
     A.RESTART_GATEWAY: RepairSpec(search.restart_gateway, Layer.SEARCH),
     A.TUNE_SEARCH: RepairSpec(search.tune_search, Layer.SEARCH),
     A.KEEP_PASSAGE: RepairSpec(search.keep_passage, Layer.SEARCH, flags=F.COPIES),

@@ -180,14 +180,22 @@ def _traced(report: Report, passage: Passage, match: Match, wider: SearchResults
     )
 
 
-def nowhere(report: Report, finder: Finder, lost: Sequence[LostText], close: Sequence[Match] = ()) -> Trace:
-    """The trace of words that no passage fits."""
+def nowhere(
+    report: Report,
+    finder: Finder,
+    lost: Sequence[LostText],
+    close: Sequence[Match] = (),
+    stores: Sequence[str] = (),
+) -> Trace:
+    """The trace of words that no passage fits. `stores` is what can be said of other plugins' stores."""
     result: State | Reason = State.WRITE_MISSING
     if lost:
         message = _("It was in {path}, and has been lost from it. It is still in {source}.")
         sentence = message.format(path=lost[0].path, source=SOURCES[lost[0].source])
     elif reason := report.diagnosis[Layer.WORKSPACE].reason:
         result, sentence = reason, headline(report.diagnosis[Layer.WORKSPACE])
+    elif stores:
+        result, sentence = Reason.OTHER_PLUGIN, " ".join(stores)
     elif finder.unreadable:
         result = Reason.FILE_UNREADABLE
         sentence = _(

@@ -6,7 +6,7 @@ from memlight.api.traces import TraceResult
 from memlight.model.catalogue import LAYERS, STATES
 from memlight.model.language import _
 from memlight.model.lead_finding import is_calm
-from memlight.model.vocabulary import Light, State
+from memlight.model.vocabulary import Light, Reason, State
 from memlight.ui.widgets.basic import TOP, label, panel, rule
 from memlight.ui.widgets.shapes import ShapeView
 from memlight.ui.wording.findings import shape_of, word_of
@@ -18,6 +18,8 @@ def summed_up(trace: TraceResult, *, is_gone: bool) -> tuple[Shape, str]:
     first = trace.obstacle
     if first is None:
         return Shape.PASS, _("The agent can reach this")
+    if trace.match is None and first.reason is Reason.OTHER_PLUGIN:
+        return shape_of(first), _("This is in none of the agent’s files")
     if first.light is Light.UNKNOWN:
         return shape_of(first), _("Nothing is in its way so far") if is_calm(first) else _(
             "Part of its way is unknown"

@@ -8,6 +8,7 @@ from memlight.engine.check.layers import trust
 from memlight.engine.check.layers.file import only_in_icloud
 from memlight.engine.check.layers.startup_causes import DELIVERIES, explain, garbled_others, incomplete_others
 from memlight.engine.check.observations import Observations
+from memlight.engine.openclaw.agent import plugins
 from memlight.engine.openclaw.agent.agent import Delivery
 from memlight.engine.openclaw.errors import CheckUnavailable
 from memlight.engine.openclaw.memory.first_run import would_be_seeded
@@ -147,6 +148,11 @@ def gather(snapshot: AgentSnapshot, seen: Observations) -> tuple[BootstrapEviden
     elif report and predicted.status is Injection.PRESENT:
         # A fault that the files show stands; a good prediction is not the answer that was asked for.
         return seen.unknown(report), Detail((str(report),) if str(report) else ())
+    elif (
+        not startup.memory.withheld
+        and plugins.described(judging_plugin(snapshot.agent) or "").drops_memory_file
+    ):
+        evidence = structs.replace(predicted, status=Injection.NOT_LOADED, injected_chars=0)
     elif not startup.memory.withheld:
         _require_predictable(snapshot, startup)
 

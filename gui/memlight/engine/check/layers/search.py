@@ -8,6 +8,7 @@ from memlight.engine.agent.recipients import recipient
 from memlight.engine.agent.search_subject import SearchSubject
 from memlight.engine.agent.snapshot import CANARY, AgentSnapshot
 from memlight.engine.check.observations import Observations
+from memlight.engine.openclaw.agent import plugins
 from memlight.engine.openclaw.agent.tool_policy import SEARCH_TOOL
 from memlight.engine.openclaw.errors import CheckUnavailable
 from memlight.engine.openclaw.memory.index_fit import from_other_release
@@ -152,6 +153,16 @@ def _of_results(
 
 def gather(snapshot: AgentSnapshot, seen: Observations) -> tuple[SearchEvidence | Unknown, Detail]:
     snapshot.require_settings()
+    if plugin := plugins.ungranted(snapshot.agent):
+        sentence = _(
+            "{name} was installed without the permission to read chats.", name=plugins.described(plugin).name
+        )
+        evidence = SearchEvidence(at=snapshot.at, plugin_not_allowed=True)
+        return evidence, Detail((sentence,), actions=(Action.ALLOW_PLUGIN,))
+    return _of_own_search(snapshot, seen)
+
+
+def _of_own_search(snapshot: AgentSnapshot, seen: Observations) -> tuple[SearchEvidence | Unknown, Detail]:
     obstacle = known_obstacle(snapshot)
     answers = obstacle or seen.searches or seen.failure
     asked = {"at": seen.searched_at or seen.at, "confidence": Confidence.RUNTIME}

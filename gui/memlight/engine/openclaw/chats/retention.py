@@ -8,12 +8,12 @@ from msgspec import Struct
 
 from memlight.engine.openclaw.agent.agent import Agent, Delivery
 from memlight.engine.openclaw.agent.channels import ANY, accounts
+from memlight.engine.openclaw.agent.plugins import ACTIVE_MEMORY
 from memlight.engine.openclaw.agent.router import routed_channels
 from memlight.engine.openclaw.agent.tool_policy import SEARCH_TOOL
 from memlight.engine.openclaw.chats.keys import ChatKey, ChatKind
 from memlight.engine.openclaw.config.draft import ConfigDraft
 from memlight.engine.openclaw.config.loader import Keys, as_dict, as_list, as_text
-from memlight.engine.openclaw.groups.plugin_recall import ACTIVE_MEMORY
 from memlight.engine.openclaw.memory.notes import NOTES_FOLDER
 from memlight.files.paths import is_link
 

@@ -7,13 +7,13 @@ from msgspec import structs
 
 from memlight.engine.openclaw.agent.agent import Agent
 from memlight.engine.openclaw.agent.channels import Account
+from memlight.engine.openclaw.agent.plugins import ACTIVE_MEMORY
 from memlight.engine.openclaw.agent.tool_policy import lists_tool
 from memlight.engine.openclaw.config.draft import ConfigDraft
 from memlight.engine.openclaw.config.loader import Keys, as_dict, as_list, as_text
 from memlight.engine.openclaw.groups.group_chats import Group, groups
 from memlight.engine.openclaw.groups.memory_access import MemoryAccess
 from memlight.engine.openclaw.groups.plugin_recall import (
-    ACTIVE_MEMORY,
     SHARED_CHAT_TYPES,
     active_memory_setting,
     plugin_tools,

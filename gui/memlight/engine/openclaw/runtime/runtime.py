@@ -116,6 +116,10 @@ class Runtime(ABC):
         """The tools of each group that has a session, by name. Only a gateway tells."""
         return {}
 
+    def ask_store(self, tool: str, query: str, job: Job) -> list[str]:
+        """The memories that another plugin's tool returns. Only a gateway runs a tool with no turn."""
+        raise CheckUnavailable(Reason.GATEWAY_LOST)
+
     def can_try_group(self, group: Group) -> bool:
         return not (self.agent.release.traits.sessions_by_id or limits_only(group) is None)
 

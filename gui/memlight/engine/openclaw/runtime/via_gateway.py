@@ -25,6 +25,7 @@ from memlight.engine.openclaw.runtime.answers import (
     SessionView,
     failure,
     read_search,
+    read_store,
     report_in,
     search_failure,
     shaped,
@@ -92,6 +93,12 @@ class ViaGateway(Runtime):
 
     def tools_of_groups(self, job: Job) -> dict[str, tuple[str, ...]]:
         return tools_of_sessions(partial(self._gateway.call, job), self.agent.id, groups(self.agent))
+
+    def ask_store(self, tool: str, query: str, job: Job) -> list[str]:
+        arguments = {"query": query, "limit": 20}
+        return read_store(
+            self._gateway.call(job, "tools.invoke", name=tool, agentId=self.agent.id, args=arguments)
+        )
 
     def search_widely(self, query: str, job: Job) -> SearchResults:
         return read_search(self._search(query, job, minScore=0, maxResults=WIDEST))

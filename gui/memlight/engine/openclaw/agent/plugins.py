@@ -1,0 +1,87 @@
+"""The memory plugins other than OpenClaw's own: what differs between them, and which an agent uses."""
+
+from pathlib import Path
+
+from msgspec import Struct
+
+from memlight.engine.openclaw.agent.agent import Agent
+from memlight.engine.openclaw.config.loader import Keys, as_list, as_text
+from memlight.engine.openclaw.discovery.profiles import expand
+
+ACTIVE_MEMORY, WIKI = "active-memory", "memory-wiki"
+
+
+class MemoryPlugin(Struct, frozen=True):
+    name: str
+    tools: tuple[str, ...]  # that read its memories
+    recalls: bool | None = None  # the default of its `autoRecall`; None where no such setting is known
+    lookup: str | None = None  # a tool that takes a `query`, and changes and counts nothing
+    drops_memory_file: bool = False  # it gives no word on trust, so MEMORY.md and USER.md are left out
+    is_hosted: bool = False  # by default
+
+
+KNOWN = {
+    "memory-lancedb": MemoryPlugin("LanceDB", ("memory_recall",), True, lookup="memory_recall"),
+    "memory-lancedb-pro": MemoryPlugin(
+        "LanceDB Pro", ("memory_recall", "memory_search", "memory_get"), False, drops_memory_file=True
+    ),
+    "openclaw-mem0": MemoryPlugin(
+        "Mem0", ("memory_search", "memory_get", "memory_list"), True, drops_memory_file=True, is_hosted=True
+    ),
+    "openclaw-supermemory": MemoryPlugin("Supermemory", ("supermemory_search",), True, is_hosted=True),
+    "openviking": MemoryPlugin("OpenViking", ("memory_recall",)),
+    WIKI: MemoryPlugin("the wiki", ("wiki_search", "wiki_get")),
+}
+
+
+def described(plugin: str) -> MemoryPlugin:
+    """An unknown plugin's id stands for its name and its tools."""
+    return KNOWN.get(plugin) or MemoryPlugin(plugin, (plugin,))
+
+
+def entry(plugin: str) -> Keys:
+    return "plugins", "entries", plugin
+
+
+def grant(plugin: str) -> Keys:
+    return *entry(plugin), "hooks", "allowConversationAccess"
+
+
+def is_on(agent: Agent, plugin: str, *, by_default: bool = True) -> bool:
+    config = agent.config
+    enabled = config.get(*entry(plugin), "enabled")
+    barred = config.get("plugins", "enabled") is False or plugin in as_list(config.get("plugins", "deny"))
+    return not barred and (by_default if enabled is None else enabled is True)
+
+
+def stores(agent: Agent) -> list[str]:
+    """The plugins in use that keep memories of their own. QMD only indexes the notes."""
+    engine = as_text(agent.config.get("plugins", "slots", "contextEngine"))
+    chosen = (agent.other_memory_plugin, engine if engine in KNOWN else None)
+    return [plugin for plugin in chosen if plugin and plugin != "qmd" and is_on(agent, plugin)]
+
+
+def may_listen(agent: Agent, plugin: str) -> bool:
+    """Whether OpenClaw lets the plugin see chats. A context engine builds the prompt itself, with no hook."""
+    needs_grant = plugin == agent.other_memory_plugin and agent.release.traits.recall_needs_grant
+    return not needs_grant or agent.config.get(*grant(plugin)) is True
+
+
+def ungranted(agent: Agent) -> str | None:
+    """The plugin that is set to recall by itself, but was never allowed to. A “no” is the owner's choice."""
+    for plugin in stores(agent):
+        chosen = agent.config.get(*entry(plugin), "config", "autoRecall")
+        wants_to = plugin in KNOWN and (KNOWN[plugin].recalls if chosen is None else chosen)
+        if wants_to and agent.config.get(*grant(plugin)) is None and not may_listen(agent, plugin):
+            return plugin
+    return None
+
+
+def wiki_folder(agent: Agent) -> Path | None:
+    if not is_on(agent, WIKI, by_default=False):
+        return None
+    vault = (*entry(WIKI), "config", "vault")
+    is_own = agent.config.get(*vault, "scope") == "agent"
+    if not (written := as_text(agent.config.get(*vault, "path"))):
+        return agent.profile.state_dir / "wiki" / (agent.id if is_own else "main")
+    return expand(written, agent.profile.home) / (agent.id if is_own else "")

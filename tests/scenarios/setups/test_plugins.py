@@ -1,0 +1,89 @@
+"""What the files alone tell of other memory plugins."""
+
+import pytest
+
+from memlight.api.traces import TraceWords
+from memlight.engine.openclaw.errors import CheckUnavailable
+from memlight.engine.openclaw.runtime.answers import read_store
+from memlight.model.vocabulary import Action, Depth, State
+from tests.support import recipes
+from tests.support.homes import write
+from tests.support.live import told, trouble
+from tests.support.openclaw import on_disk
+from tests.support.openclaw.chats import Chat, heard
+from tests.support.openclaw.older import MIDDLE
+from tests.support.openclaw.on_disk import look
+
+GRANT = {"hooks": {"allowConversationAccess": True}}
+
+
+@pytest.fixture
+def ada(home):
+    return on_disk.healthy(home.folder)
+
+
+def use(agent, plugin, **entry):
+    agent.home.configure({"plugins": {"slots": {"memory": plugin}, "entries": {plugin: entry}}})
+    return agent
+
+
+@pytest.mark.parametrize(
+    ("plugin", "entry", "expected"),
+    [
+        ("memory-lancedb", {}, [State.PLUGIN_NOT_ALLOWED]),
+        ("memory-lancedb", GRANT, []),
+        ("memory-lancedb", {"hooks": {"allowConversationAccess": False}}, []),
+        ("memory-lancedb", {"config": {"autoRecall": False}}, []),
+        ("memory-lancedb", {"enabled": False}, []),
+        ("openclaw-mem0", GRANT, [State.BOOTSTRAP_LOAD_FAILURE]),
+        ("memory-of-ours", {}, []),
+    ],
+)
+def test_a_plugin_raises_a_light_only_for_what_is_known_of_it(ada, plugin, entry, expected):
+    report = look(use(ada, plugin, **entry))
+    assert trouble(report) == expected
+    assert ("vouches" in told(report)) is (plugin == "openclaw-mem0")
+
+
+def test_an_older_release_needs_no_permission_and_asks_no_plugin_about_trust(home):
+    assert trouble(look(use(on_disk.healthy(home.folder, MIDDLE), "openclaw-mem0"))) == []
+
+
+def test_the_permission_names_its_price_with_each_group(ada):
+    recipes.serves_a_group(use(ada, "openclaw-supermemory"))
+    notes = " ".join(ada.preview(Action.ALLOW_PLUGIN, Depth.FILES).notes)
+    assert all(words in notes for words in ("every message", "makers’ servers", "group chats too"))
+
+
+@pytest.mark.parametrize(("plugin", "name"), [("memory-lancedb", "LanceDB"), ("<b>ours</b>", "<b>ours</b>")])
+def test_what_is_in_no_file_may_be_in_a_store(ada, plugin, name):
+    Chat(use(ada, plugin, **GRANT)).says("The roofer is Ilse Brandt.").answers().store()
+    (way,) = ada.ask(TraceWords(ada.target, "roofer")).ways
+    assert way.verdict is State.UNKNOWN and f"may be in {name}" in way.sentence
+    assert heard(ada, "roofer").said[0].write == "unknown"
+
+
+@pytest.mark.parametrize(
+    ("vault", "folder"),
+    [
+        ({}, ".openclaw/wiki/main"),
+        ({"path": "~/vault"}, "vault"),
+        ({"path": "~/v", "scope": "agent"}, "v/main"),
+    ],
+)
+def test_the_wiki_is_read_where_its_settings_put_it(ada, vault, folder):
+    write(ada.home.folder / folder / "entities/house.md", "The roofer is Ilse Brandt.\n")
+    assert ada.ask(TraceWords(ada.target, "roofer")).ways[0].verdict is State.WRITE_MISSING
+    ada.home.configure(
+        {"plugins": {"entries": {"memory-wiki": {"enabled": True, "config": {"vault": vault}}}}}
+    )
+    assert "in entities/house.md" in ada.ask(TraceWords(ada.target, "roofer")).ways[0].sentence
+    assert ada.ask(TraceWords(ada.target, "zeppelin")).ways[0].verdict is State.WRITE_MISSING
+
+
+@pytest.mark.parametrize(
+    "answer", [None, {"ok": False}, {"ok": True}, {"ok": True, "output": {"details": {"memories": 7}}}]
+)
+def test_an_answer_of_an_unknown_shape_is_no_miss(answer):
+    with pytest.raises(CheckUnavailable):
+        read_store(answer)
