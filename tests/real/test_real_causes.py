@@ -43,6 +43,7 @@ def test_each_kind_of_chat_starts_with_what_the_trace_says(agent):
     facts = {"AGENTS.md": "Sign every invoice.", "SOUL.md": "Prefer dry wit.", "USER.md": "Ada is vegan."}
     for name, fact in facts.items():
         agent.write(name, f"{fact}\n")
+    agent.index()
     for kind, key in (
         (SessionKind.SUBAGENT, "subagent:1"),
         (SessionKind.CRON, "cron:1"),
@@ -121,6 +122,9 @@ def until_flushed(agent, note):
 def test_what_the_turn_to_take_notes_did(agent, note, flush, reason):
     until_flushed(agent, f"memory/{date.today()}.md" if note == "today" else note)
     assert agent.check(Depth.FILES).diagnosis[Layer.WRITE].reason is reason
+    # A third failure in a row is recorded as a success, so no further turn may be tried.
+    flushing = {"memoryFlush": {"forceFlushTranscriptBytes": None}}
+    agent.home.configure({"agents": {"defaults": {"compaction": flushing}}})
     compact(agent)
     assert [(each.context, each.flush) for each in heard(agent, "roofer").said] == [("compacted", flush)]
 
@@ -133,7 +137,7 @@ def test_notes_behind_a_link_are_saved_once_the_folder_is_real(agent):
     report = agent.check(Depth.FILES)
     assert report.diagnosis[Layer.WRITE].reason is Reason.NOTES_LINKED
     before = tree(vault)
-    result = agent.repair(report.next_step.action)
+    result = agent.repair(Action.UNLINK_NOTES)
     assert result.outcome is Outcome.REPAIRED, result.sentences
     assert "memory/people/ilse.md" in agent.search("roofer Ilse Brandt")
     agent.provider.chats.clear()
