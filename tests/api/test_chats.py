@@ -57,6 +57,7 @@ def test_trace_prints_what_was_said_and_exits_as_before(stored):
             "write": "none",
             "context": "reset",
             "lookup": "none",
+            "flush": None,
         }
     ]
     told = memlight(stored, "trace", "roofer").stdout

@@ -32,7 +32,7 @@ def test_lancedb_is_asked_and_recalls_once_it_is_allowed_to(qtbot, alone):
         assert words in way.sentence
 
     with Driver(qtbot, alone.services) as app:
-        assert app.verdict() is State.PLUGIN_NOT_ALLOWED
+        assert app.text("mainButton") == "Allow the plugin…" and "not allowed into chats" in app.words()
         app.press_main()
         assert "reads every message" in app.words()
         app.yes()

@@ -451,7 +451,9 @@ REASONS = {
     ),
     Reason.FLUSH_FAILED: ReasonEntry(
         _("The agent’s turn to take notes, before a long chat is shortened, has failed."),
-        _("Ask the agent in that chat to write down what matters. OpenClaw tries again by itself."),
+        _(
+            "Ask the agent in that chat to write down what matters. OpenClaw retries there, so then check again."
+        ),
     ),
     Reason.TRUST_UNREADABLE: ReasonEntry(_("Memlight could not read which files OpenClaw trusts."), _AGAIN),
     Reason.CHATS_UNREAD: ReasonEntry(
@@ -488,12 +490,12 @@ REASONS = {
     ),
     Reason.PROVIDER_REFUSES: ReasonEntry(
         _("The AI service refuses what OpenClaw sends it."),
-        _("Waiting will not help. Correct the key, the model’s name or a note that is too long for it."),
+        _("Waiting will not help. Correct the key, the model’s name or an overlong note, then check again."),
         has_cause=True,
     ),
     Reason.SEARCH_SLOW: ReasonEntry(
         _("A search takes longer than OpenClaw waits for it."),
-        _("If this computer is not busy, the service that search uses is too slow. Choose another."),
+        _("Unless this computer is busy, choose a faster service for search. Then check again."),
     ),
     Reason.SEARCH_OFF: ReasonEntry(
         _("The agent’s search of its notes is switched off."), _("Switch search on.")

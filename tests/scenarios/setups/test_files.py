@@ -161,7 +161,7 @@ def test_a_linked_notes_folder_is_skipped_by_openclaw(ada):
     (ada.workspace / "memory").rename(ada.home.folder / "vault")
     index(ada)
     (ada.workspace / "memory").symlink_to(ada.home.folder / "vault")
-    assert states(look(ada)) == {"index": State.NOTES_IGNORED}
+    assert states(look(ada)) == {"write": Reason.NOTES_LINKED, "index": State.NOTES_IGNORED}
 
 
 def test_a_memory_file_that_is_only_in_icloud_is_neither_missing_nor_stale(ada):

@@ -77,7 +77,7 @@ def main_step(report: Report, *, may_offer: bool = False) -> NextStep:
     if missing and first.layer is Layer.INDEX and first.light is Light.FAIL:
         return missing  # only OpenClaw can repair its index
     if first.state is State.WRITE_FAILING and not first.reason:
-        return UiCommand.SHOW_UNSAVED
+        return _repair(report, first) or UiCommand.SHOW_UNSAVED
     # The provider's trouble is no reason to give up search by meaning, so that is only offered.
     is_outage = first.layer is Layer.SEARCH and first.reason in _OF_THE_PROVIDER
     if not is_outage and (repair := _repair(report, first)):

@@ -14,7 +14,6 @@ from memlight.engine.repair.actions import (
     index,
     notes_folder,
     old_notes,
-    plugin,
     records,
     remember,
     restore,
@@ -144,7 +143,7 @@ SPECS: Mapping[Action, RepairSpec] = {
     A.ENABLE_SEARCH: RepairSpec(search.enable_search, Layer.SEARCH),
     A.USE_KEYWORD_SEARCH: RepairSpec(search.use_keyword_search, Layer.SEARCH),
     A.ALLOW_PLUGIN: RepairSpec(
-        plugin.allow_plugin, Layer.SEARCH, proof=setting_in_force, flags=F.HAS_A_PRICE
+        search.allow_plugin, Layer.SEARCH, proof=setting_in_force, flags=F.HAS_A_PRICE
     ),
     A.RESTART_GATEWAY: RepairSpec(search.restart_gateway, Layer.SEARCH),
     A.TUNE_SEARCH: RepairSpec(search.tune_search, Layer.SEARCH),

@@ -5,6 +5,7 @@ from pathlib import Path
 from msgspec import Struct
 
 from memlight.engine.openclaw.agent.agent import Agent
+from memlight.engine.openclaw.config.draft import ConfigDraft
 from memlight.engine.openclaw.config.loader import Keys, as_list, as_text
 from memlight.engine.openclaw.discovery.profiles import expand
 
@@ -45,6 +46,10 @@ def entry(plugin: str) -> Keys:
 
 def grant(plugin: str) -> Keys:
     return *entry(plugin), "hooks", "allowConversationAccess"
+
+
+def allow(draft: ConfigDraft, plugin: str) -> None:
+    draft.set(grant(plugin), True)
 
 
 def is_on(agent: Agent, plugin: str, *, by_default: bool = True) -> bool:

@@ -26,7 +26,11 @@ def unlink_notes(planner: Planner) -> str:
             raise Refused(message.format(path=original / folder, cause=error.strerror))
 
     found = files_under(original, visited=visited)
-    files = list(islice((each for each in found if each[1].is_file(follow_symlinks=False)), _MOST_FILES + 1))
+    files = list(
+        islice(
+            ((name, entry) for name, entry in found if entry.is_file(follow_symlinks=False)), _MOST_FILES + 1
+        )
+    )
     if len(files) > _MOST_FILES or sum(entry.stat().st_size for _name, entry in files) > MAX_BYTES:
         message = _("{path} holds over {count:,} files or 64 MB, which is more than Memlight copies.")
         raise Refused(message.format(path=original, count=_MOST_FILES))

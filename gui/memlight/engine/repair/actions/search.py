@@ -8,14 +8,15 @@ from memlight.engine.agent.search_subject import SearchSubject
 from memlight.engine.agent.snapshot import CANARY
 from memlight.engine.agent.tracked_records import with_record
 from memlight.engine.check.layers.search import impostors, needs_trigrams, retrieval
-from memlight.engine.openclaw.agent import config_edits
+from memlight.engine.openclaw.agent import config_edits, plugins
+from memlight.engine.openclaw.groups.group_chats import groups
 from memlight.engine.openclaw.memory.notes import NOTES_FOLDER
 from memlight.engine.openclaw.runtime.answers import SearchResults
 from memlight.engine.records import markdown
 from memlight.engine.repair.plan.planner import Planner
 from memlight.engine.text.edits import append_block
 from memlight.engine.text.lines import split_bom, split_lines
-from memlight.model.language import _
+from memlight.model.language import _, listed
 from memlight.model.plan import Proof
 from memlight.model.vocabulary import State
 from memlight.model.work import Refused
@@ -108,3 +109,25 @@ def mark_superseded(planner: Planner) -> str:
     if not marked:
         raise Refused(_("No other note stands in for a tracked record."))
     return _("The older copy stays readable, but search no longer takes it for the right one.")
+
+
+def allow_plugin(planner: Planner) -> str:
+    if not (plugin := plugins.ungranted(planner.agent)):
+        raise Refused(_("No memory plugin is waiting for that permission."))
+    known = plugins.described(plugin)
+    plugins.allow(planner.config, plugin)
+    planner.restart = True
+    planner.is_in_force = lambda snapshot: plugins.may_listen(snapshot.agent, plugin)
+    message = _("{name} then reads every message in the chats of all agents, and sends it to be searched.")
+    planner.notes.append(message.format(name=known.name))
+    if known.is_hosted:
+        planner.notes.append(
+            _("Unless you have set it up otherwise, the messages go to its makers’ servers.")
+        )
+    if shared := [group.name for group in groups(planner.agent) if group.agents]:
+        message = _("It adds private memories to group chats too, where others can get at them: {names}.")
+        planner.notes.append(message.format(names=listed(shared)))
+    planner.notes.append(
+        _("Memlight does not try it in a chat, since the plugin could keep that as a memory.")
+    )
+    return _("{name} will add the memories that fit to each message.", name=known.name)
