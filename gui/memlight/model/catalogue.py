@@ -451,9 +451,7 @@ REASONS = {
     ),
     Reason.FLUSH_FAILED: ReasonEntry(
         _("The agent’s turn to take notes, before a long chat is shortened, has failed."),
-        _(
-            "Ask the agent in that chat to write down what matters. OpenClaw retries there, so then check again."
-        ),
+        _("Ask the agent in that chat to write down what matters, then check again."),
     ),
     Reason.TRUST_UNREADABLE: ReasonEntry(_("Memlight could not read which files OpenClaw trusts."), _AGAIN),
     Reason.CHATS_UNREAD: ReasonEntry(

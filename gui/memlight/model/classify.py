@@ -88,7 +88,7 @@ def _index(seen: e.IndexEvidence, earlier: Earlier) -> Rules:
 
 def _search(seen: e.SearchEvidence, earlier: Earlier) -> Rules:
     yield seen.unavailable, State.SEARCH_UNAVAILABLE
-    yield seen.plugin_not_allowed, State.PLUGIN_NOT_ALLOWED
+    yield seen.plugin_not_allowed and not (seen.missed or seen.misplaced), State.PLUGIN_NOT_ALLOWED
     # An empty result from an index that may be stale is no miss.
     is_catching_up = Layer.INDEX in earlier and earlier[Layer.INDEX].reason is Reason.INDEXING
     still_stands = is_catching_up and seen.found and not (seen.missed or seen.misplaced)
