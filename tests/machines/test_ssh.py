@@ -15,7 +15,7 @@ from memlight.api.checks import Check
 from memlight.api.events import AgentChanged
 from memlight.api.machines import LeaveMachine
 from memlight.desk.machines import parts, shell
-from memlight.desk.machines.causes import FailureKind
+from memlight.desk.machines.causes import FailureKind, sign_in_banner
 from memlight.desk.machines.machine import Machine
 from memlight.desk.machines.ssh_prompts import PromptKind
 from memlight.model.work import Job
@@ -162,6 +162,10 @@ def test_a_banner_with_a_link_is_shown_while_the_login_waits(scratch, offline, m
     assert [(each.wanted, each.prompt) for each in asked] == [
         (PromptKind.ELSEWHERE, banner.read_text().strip())
     ]
+
+
+def test_the_advice_of_ssh_itself_is_no_banner():
+    assert sign_in_banner("** The server may need to be upgraded. See https://openssh.com/pq.html\r\n") == ""
 
 
 def test_a_proxy_command_that_is_missing_is_named(server):

@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+from datetime import date
 
 import pytest
 from msgspec import structs
@@ -39,10 +40,11 @@ def marker_places(agent):
         agent.workspace / "openclaw-workspace-state.json.doctor-importing",
         agent.home.state / f"workspace-attestations/{key}.attested",
         agent.workspace.with_suffix(".attested"),
+        agent.home.folder / f".clawdbot/workspace-attestations/{key}.attested",
     ]
 
 
-@pytest.mark.parametrize("place", range(5))
+@pytest.mark.parametrize("place", range(6))
 def test_each_old_marker_is_red_is_set_aside_and_comes_back_with_an_undo(ada, place):
     marker = write(marker_places(ada)[place], ATTESTATION)
     report = look(ada)
@@ -52,6 +54,15 @@ def test_each_old_marker_is_red_is_set_aside_and_comes_back_with_an_undo(ada, pl
     assert trouble(look(ada)) == []
     ada.undo()
     assert marker.read_text() == ATTESTATION
+
+
+def test_a_marker_stops_chats_that_have_no_memory_file_too(ada):
+    recipes.old_marker(ada)
+    assert State.BOOTSTRAP_LOAD_FAILURE in trouble(ada.check(Depth.FILES, session_kind=SessionKind.GROUP))
+    assert traced(ada, "ferry pier").verdict is State.BOOTSTRAP_LOAD_FAILURE
+    ada.memory.unlink()
+    assert look(ada).diagnosis[Layer.BOOTSTRAP].reason is Reason.OLD_MARKER
+    assert ada.preview(Action.SET_MARKER_ASIDE, Depth.FILES)
 
 
 def test_a_marker_is_in_order_for_its_own_release_and_a_strangers_file_is_none(home):
@@ -97,6 +108,8 @@ def test_each_file_of_the_hook_has_its_own_cause(ada):
     [
         ("../other/AGENTS.md", "nothing outside"),
         ("/*/AGENTS.md", "nothing outside"),
+        ("away/AGENTS.md", "nothing outside"),
+        ("**/.agents/*/NOTES.md", "only usual names"),
         ("gone/AGENTS.md", "is not there"),
         ("MEMORY.md/AGENTS.md", "is not there"),
         ("**/nothing/*.md", None),
@@ -105,6 +118,8 @@ def test_each_file_of_the_hook_has_its_own_cause(ada):
     ],
 )
 def test_odd_entries_in_the_hooks_list(ada, listed, cause):
+    (ada.workspace / "away").symlink_to(write(ada.home.folder / "other/AGENTS.md", "Be brief.\n").parent)
+    ada.write("shop/.agents/a/NOTES.md", "Be kind.\n")
     ada.home.configure({"hooks": {"internal": {"entries": {"bootstrap-extra-files": {"files": [listed]}}}}})
     report = look(ada)
     assert trouble(report) == [State.BOOTSTRAP_PARTIAL] * bool(cause) and (cause or "") in told(report)
@@ -112,6 +127,7 @@ def test_odd_entries_in_the_hooks_list(ada, listed, cause):
 
 def test_a_linked_folder_becomes_real_and_an_undo_brings_the_link_back(ada):
     vault = recipes.linked_notes(ada)
+    write(vault / ".archive/old.md", "The old van was green.\n")
     before = tree(ada.workspace), tree(vault)
     assert look(ada).diagnosis[Layer.WRITE].reason is Reason.NOTES_LINKED
     ada.repair(Action.UNLINK_NOTES, Depth.FILES)
@@ -122,6 +138,23 @@ def test_a_linked_folder_becomes_real_and_an_undo_brings_the_link_back(ada):
     later.unlink()
     ada.undo()
     assert (tree(ada.workspace), tree(vault)) == before
+
+
+def test_the_preview_names_what_is_not_copied_and_who_can_search_the_rest(ada):
+    (recipes.linked_notes(ada) / "shared.md").symlink_to(ada.memory)
+    notes = " ".join(ada.preview(Action.UNLINK_NOTES, Depth.FILES).notes)
+    assert "not copied: shared.md" in notes and "in a group chat too" in notes
+
+
+def test_a_note_that_cannot_be_converted_holds_up_no_other(ada):
+    mixed = ada.write("memory/a.md", "Zoë’s café in Málaga, ".encode() + b"d\xe9j\n")
+    ada.write("memory/b.md", "The café opens at nine, and the crêpes are good.\n".encode("cp1252"))
+    ada.write("memory/._b.md", b"\0\5\26\7\0\2\0\0Mac OS X\xff" + bytes(40))
+    assert "._b" not in told(look(on_disk.index(ada)))
+    assert "memory/b.md" in ada.preview(Action.CONVERT_TEXT, Depth.FILES).summary
+    mixed.with_name("b.md").unlink()
+    with pytest.raises(Refused, match=r"memory/a\.md: Some lines"):
+        on_disk.index(ada).preview(Action.CONVERT_TEXT, Depth.FILES)
 
 
 def test_a_link_whose_disk_is_away_is_left_alone(ada):
@@ -207,18 +240,33 @@ def test_a_limit_on_the_history(ada, key, telegram, context):
 
 
 @pytest.mark.parametrize(
-    ("said", "context"),
+    ("said", "words", "context"),
     [
-        ("The router has password=***", "dropped"),
-        ("The router takes sk-abc…9999.", "dropped"),
-        ("The router: ***very*** slow", "live"),
-        ("The router is really…slow", "live"),
-        ("The router is new. Mail has password: ***", "live"),
+        ("The router has password=***", "router password", "dropped"),
+        ("The router’s key is sk-abc…9999.", "router key", "dropped"),
+        ("The router is in the cellar and has password=***", "cellar", "live"),
+        ("The key hotel gets a rating: ***", "key hotel", "live"),
+        ("The key is really…slow", "key", "live"),
+        ("The key is new. Mail has password: ***", "key", "live"),
     ],
 )
-def test_a_mask_drops_only_its_own_sentence(ada, said, context):
+def test_a_mask_drops_only_the_secret(ada, said, words, context):
     Chat(ada).says(said).answers().store()
-    assert heard(ada, "router").said[0].context == context
+    assert heard(ada, words).said[0].context == context
+
+
+def test_an_older_note_does_not_pass_for_the_save_of_a_correction(ada):
+    ada.write(f"memory/{date.today()}.md", "The roofer is Hans Meier.\n")
+    Chat(ada).says("The roofer is now Ilse Brandt, not Hans.").answers().says("Night.").compacts().store()
+    assert heard(ada, "roofer").said[0].flush == "unknown"
+
+
+def test_a_job_keeps_its_secret_and_joins_the_owners_later_question(ada):
+    job = Chat(ada, "cron:7").says("Log in with password: Hx7kq92Lmz and check the balance.")
+    job.answers("I used Hx7kq92Lmz and the balance is 40 euros.").store()
+    Chat(ada, ago=60).says("What is the balance?").answers("No idea.").store()
+    found = heard(ada, "balance")
+    assert [each.speaker for each in found.said] == ["agent", "owner"] and "Hx7k" not in str(found)
 
 
 def test_the_words_of_a_job_are_the_agents_and_are_not_filled_in(ada):

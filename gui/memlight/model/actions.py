@@ -126,7 +126,7 @@ ACTIONS = {
         _("Make them searchable"), _("Memlight can make searchable copies of them. The originals stay.")
     ),
     Action.DISMISS_NOTES: ActionEntry(
-        _("They are not notes"), _("You can tell Memlight that these files are not notes.")
+        _("Leave them as they are"), _("You can tell Memlight to stop warning about these files.")
     ),
     Action.RELIST_FOLDER: ActionEntry(
         _("Search the folder again"),

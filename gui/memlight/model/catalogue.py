@@ -488,7 +488,7 @@ REASONS = {
     ),
     Reason.PROVIDER_REFUSES: ReasonEntry(
         _("The AI service refuses what OpenClaw sends it."),
-        _("Waiting will not help. Correct the key, the model’s name or an overlong note, then check again."),
+        _("Waiting will not help. Correct the key, credit, model or an overlong note, then check again."),
         has_cause=True,
     ),
     Reason.SEARCH_SLOW: ReasonEntry(

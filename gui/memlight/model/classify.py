@@ -58,12 +58,12 @@ def _scope(seen: e.ScopeEvidence, earlier: Earlier) -> Rules:
 def _bootstrap(seen: e.BootstrapEvidence, earlier: Earlier) -> Rules:
     absent = seen.status in (e.Injection.NOT_LOADED, e.Injection.MISSING_MARKER)
     unusable = _is(earlier, Layer.FILE, Light.FAIL) and earlier[Layer.FILE].state is not State.MEMORY_LOST
+    yield seen.old_markers, State.BOOTSTRAP_LOAD_FAILURE
     yield unusable, Reason.EARLIER_LAYER
     yield (
         _is(earlier, Layer.FILE, Light.FAIL) and not earlier[Layer.FILE].facts["fileExists"],
         Light.NOT_APPLICABLE,
     )
-    yield seen.old_markers, State.BOOTSTRAP_LOAD_FAILURE
     yield absent and seen.trust is e.Trust.UNTRUSTED, State.BOOTSTRAP_UNTRUSTED
     yield absent, State.BOOTSTRAP_LOAD_FAILURE
     yield seen.status is e.Injection.TRUNCATED, State.BOOTSTRAP_TRUNCATED
@@ -139,7 +139,8 @@ def _cause(state: State, seen: e.Observed) -> Reason | None:
 
 def judge(layer: Layer, seen: e.Observed, earlier: Earlier) -> Finding:
     result: Result
-    if isinstance(seen, e.Inapplicable) or _goes_without(layer, earlier):
+    stops_every_chat = isinstance(seen, e.BootstrapEvidence) and seen.old_markers
+    if isinstance(seen, e.Inapplicable) or (_goes_without(layer, earlier) and not stops_every_chat):
         result = Light.NOT_APPLICABLE
     elif isinstance(seen, e.Unknown):
         result = seen.reason

@@ -36,13 +36,19 @@ def use(agent, plugin, **entry):
         ("memory-lancedb", {"config": {"autoRecall": False}}, []),
         ("memory-lancedb", {"enabled": False}, []),
         ("openclaw-mem0", GRANT, [State.BOOTSTRAP_LOAD_FAILURE]),
+        ("openclaw-mem0", {"enabled": False}, []),
+        ("memory-lancedb", {"hooks": {"allowPromptInjection": False}}, []),
         ("memory-of-ours", {}, []),
     ],
 )
 def test_a_plugin_raises_a_light_only_for_what_is_known_of_it(ada, plugin, entry, expected):
     report = look(use(ada, plugin, **entry))
     assert trouble(report) == expected
-    assert ("vouches" in told(report)) is (plugin == "openclaw-mem0")
+    assert ("vouches" in told(report)) is (State.BOOTSTRAP_LOAD_FAILURE in expected)
+
+
+def test_the_permission_is_not_blamed_for_words_in_a_file(ada):
+    assert ada.ask(TraceWords(use(ada, "memory-lancedb").target, "ferry")).ways[0].moves == ()
 
 
 def test_an_older_release_needs_no_permission_and_asks_no_plugin_about_trust(home):

@@ -503,6 +503,7 @@ def machines(launch, agent):
         for wanted, prompt in (
             (PromptKind.SECRET, "ada@harbour's password:"),
             (PromptKind.CONSENT, "Allow use of key id_ed25519?"),
+            (PromptKind.ELSEWHERE, "# To authenticate, visit: https://login.example.org/a/1f"),
         ):
             app.dialog._put(SshPrompt(wanted, prompt, lambda answer: None))
             yield f"dialog-machine-{wanted.name.lower()}"

@@ -25,19 +25,21 @@ class ConnectionFailed(Refused):
         self.trouble = trouble
 
 
+def _lines(complaints: str) -> list[str]:
+    """Leaves out the advice that ssh itself gives about a server that is old but works."""
+    return [line.strip() for line in complaints.splitlines() if line.strip() and not line.startswith("** ")]
+
+
 def with_words(sentence: str, complaints: str) -> str:
-    lines = [line.strip() for line in complaints.splitlines() if line.strip()]
+    lines = _lines(complaints)
     words = one_line(lines[-1][:300]).rstrip(".") if lines else ""
     return _("{sentence} It said: “{words}”.", sentence=sentence, words=words) if words else sentence
 
 
 def sign_in_banner(complaints: str) -> str:
     """What a host has said during the login, if it holds a link, as that of Tailscale does."""
-    return (
-        visible("\n".join(complaints.strip().splitlines())[-_LONGEST_BANNER:])
-        if "https://" in complaints
-        else ""
-    )
+    said = "\n".join(_lines(complaints))
+    return visible(said[-_LONGEST_BANNER:]) if "https://" in said else ""
 
 
 def of_silence(machine: Machine, banner: str) -> ConnectionFailed:

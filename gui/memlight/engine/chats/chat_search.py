@@ -61,10 +61,11 @@ class ChatSearch:
     def heard(self, snapshot: AgentSnapshot, words: str, in_files: Sequence[str] = ()) -> ChatMatches:
         mentions, close = self._messages.rank(words, MOST_SAID)
         with self._chats:
-            if not (mentions or in_files) and (in_jobs := self._said_in_jobs(snapshot, words)):
-                return self._story(in_jobs, in_files)
-            near = () if mentions or in_files else self._fates(snapshot, close[:_MOST_CLOSE], words)
-            found = self._story(self._fates(snapshot, mentions, words), in_files)
+            fates = self._fates(snapshot, mentions, words)
+            if not (in_files or any(map(_is_telling, fates))):
+                fates = [*self._said_in_jobs(snapshot, words), *fates][:MOST_SAID]
+            near = () if mentions or fates or in_files else self._fates(snapshot, close[:_MOST_CLOSE], words)
+            found = self._story(fates, in_files)
             return structs.replace(found, close=tuple(map(narration.message, near)))
 
     def _story(self, fates: list[MessageOutcome], in_files: Sequence[str]) -> ChatMatches:

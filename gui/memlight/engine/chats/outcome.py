@@ -70,7 +70,12 @@ class MessageOutcome:
 
     @lazy
     def _keys(self) -> list[Key]:
-        texts = (self.turn.text, self.turn.answer, *(save.text for save in self.turn.saves))
+        texts = (
+            self.turn.text,
+            self.turn.opening,
+            self.turn.answer,
+            *(save.text for save in self.turn.saves),
+        )
         return [key for text in texts for key in find_keys(text)]
 
     def masked(self, text: str) -> str:
@@ -144,7 +149,9 @@ class MessageOutcome:
     def ending(self) -> ContextEnd | None:
         whole = b" ".join(words_of(without_request(self.turn.text)))
         ending = ending_of(self.turn, lambda summary: whole in b" ".join(words_of(summary)))
-        if not ending and any(has_words(each, self.words) for each in masked_sentences(self.turn.text)):
+        if not ending and any(
+            has_words(each, self.words) for each in masked_sentences(self.turn.text, self.words)
+        ):
             return ContextEnd(EndCause.MASKED)
         return ending or ending_by_limit(self.snapshot.agent, self.turn)
 
@@ -152,11 +159,11 @@ class MessageOutcome:
     def flush(self) -> FlushOutcome | None:
         if not self.ending or self.ending.cause is not EndCause.COMPACTED:
             return None
-        words = self.words or without_request(self.quote)
-        if self.write is not WriteOutcome.SAVED and has_words(
-            notes_around(self.snapshot, self.ending), words
-        ):
+        notes = "" if self.write is WriteOutcome.SAVED else notes_around(self.snapshot, self.ending)
+        if has_words(notes, without_request(self.quote)):
             return FlushOutcome.SAVED
+        if has_words(notes, self.words):  # it may be this in other words, or an older value
+            return FlushOutcome.UNKNOWN
         return recorded_flush(self.snapshot, self.turn, self.ending)
 
     @property

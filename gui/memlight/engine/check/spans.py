@@ -14,7 +14,7 @@ def at_startup(
     snapshot: AgentSnapshot, seen: Observations, whole: e.Observed, span: PassageSpan
 ) -> e.Observed:
     """Narrows Startup's evidence to these lines. `whole` itself where it holds for all lines."""
-    if snapshot.old_markers and startup_file(snapshot, span.path):
+    if snapshot.old_markers:
         return whole
     if span.path == MEMORY:
         arrives = (e.Injection.PRESENT, e.Injection.TRUNCATED)

@@ -120,7 +120,7 @@ SPECS: Mapping[Action, RepairSpec] = {
     A.RAISE_BUDGET: RepairSpec(startup.raise_budget, Layer.BOOTSTRAP),
     A.CURATE_MEMORY: RepairSpec(startup.curate_memory, Layer.BOOTSTRAP, Offered.ON_REQUEST),
     A.ENABLE_BOOTSTRAP: RepairSpec(startup.enable_bootstrap, Layer.BOOTSTRAP),
-    A.SET_MARKER_ASIDE: RepairSpec(startup.set_marker_aside, Layer.BOOTSTRAP),
+    A.SET_MARKER_ASIDE: RepairSpec(startup.set_marker_aside, Layer.BOOTSTRAP, Offered.ANY_TIME),
     A.REVIEW_AND_TRUST: RepairSpec(
         trust.review_and_trust, Layer.BOOTSTRAP, Offered.ON_REQUEST, flags=F.IS_REVIEW
     ),
@@ -143,7 +143,7 @@ SPECS: Mapping[Action, RepairSpec] = {
     A.ENABLE_SEARCH: RepairSpec(search.enable_search, Layer.SEARCH),
     A.USE_KEYWORD_SEARCH: RepairSpec(search.use_keyword_search, Layer.SEARCH),
     A.ALLOW_PLUGIN: RepairSpec(
-        search.allow_plugin, Layer.SEARCH, proof=setting_in_force, flags=F.HAS_A_PRICE
+        search.allow_plugin, Layer.SEARCH, Offered.ON_REQUEST, setting_in_force, F.HAS_A_PRICE
     ),
     A.RESTART_GATEWAY: RepairSpec(search.restart_gateway, Layer.SEARCH),
     A.TUNE_SEARCH: RepairSpec(search.tune_search, Layer.SEARCH),

@@ -71,7 +71,9 @@ def _is_utf8(raw: bytes) -> bool:
 
 def is_garbled(raw: bytes) -> bool:
     """Whether some characters are not UTF-8, or many were lost before it was saved. A few may be quoted."""
-    return not raw.isascii() and (not _is_utf8(raw) or raw.count("\ufffd".encode()) >= _MANY_LOST)
+    if raw.isascii():
+        return False
+    return raw.count("\ufffd".encode()) >= _MANY_LOST if _is_utf8(raw) else not has_many_controls(raw)
 
 
 def _is_rich_text(raw: bytes) -> bool:

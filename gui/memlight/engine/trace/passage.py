@@ -268,7 +268,7 @@ class _Way:
         if passage.query:
             found = found_for(self._seen, passage)
             seen = structs.replace(self._seen, searches={passage.id: found}) if found else self._seen
-        evidence, detail = search.gather(snapshot, structs.replace(seen, subjects=(passage,)))
+        evidence, detail = search.of_own_search(snapshot, structs.replace(seen, subjects=(passage,)))
         if isinstance(evidence, e.SearchEvidence):
             # How the search found it does not matter to this passage.
             evidence = structs.replace(evidence, keyword_fallback=False)

@@ -27,7 +27,7 @@ def can_be_asked(snapshot: AgentSnapshot) -> bool:
 def _in_wiki(folder: Path, words: str) -> str | None:
     pages = ((None, name) for name, entry in files_under(folder) if name.endswith(".md") and entry.is_file())
     for match in FileSearch(FileCache(), folder, islice(pages, _MOST_PAGES)).rank(words, 1).fitting:
-        message = _("It is in the wiki, in {path}. The agent gets it when it looks there.")
+        message = _("It is in the wiki, in {path}. Only a search of the wiki brings it to the agent.")
         return message.format(path=match.path)
     return None
 

@@ -148,10 +148,7 @@ def gather(snapshot: AgentSnapshot, seen: Observations) -> tuple[BootstrapEviden
     elif report and predicted.status is Injection.PRESENT:
         # A fault that the files show stands; a good prediction is not the answer that was asked for.
         return seen.unknown(report), Detail((str(report),) if str(report) else ())
-    elif (
-        not startup.memory.withheld
-        and plugins.described(judging_plugin(snapshot.agent) or "").drops_memory_file
-    ):
+    elif not startup.memory.withheld and plugins.drops_memory_file(snapshot.agent):
         evidence = structs.replace(predicted, status=Injection.NOT_LOADED, injected_chars=0)
     elif not startup.memory.withheld:
         _require_predictable(snapshot, startup)

@@ -159,10 +159,12 @@ def gather(snapshot: AgentSnapshot, seen: Observations) -> tuple[SearchEvidence 
         )
         evidence = SearchEvidence(at=snapshot.at, plugin_not_allowed=True)
         return evidence, Detail((sentence,), actions=(Action.ALLOW_PLUGIN,))
-    return _of_own_search(snapshot, seen)
+    return of_own_search(snapshot, seen)
 
 
-def _of_own_search(snapshot: AgentSnapshot, seen: Observations) -> tuple[SearchEvidence | Unknown, Detail]:
+def of_own_search(snapshot: AgentSnapshot, seen: Observations) -> tuple[SearchEvidence | Unknown, Detail]:
+    """The evidence on OpenClaw's own search, which is all that bears on words in a file."""
+    snapshot.require_settings()
     obstacle = known_obstacle(snapshot)
     answers = obstacle or seen.searches or seen.failure
     asked = {"at": seen.searched_at or seen.at, "confidence": Confidence.RUNTIME}

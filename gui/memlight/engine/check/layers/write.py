@@ -50,7 +50,8 @@ def _failures(snapshot: AgentSnapshot) -> tuple[int, int, int]:
         turns = chats.turns_that_wrote(since)
         first = next(turns, None)
         saves = len(failed_among(snapshot, chats, chain([first], turns)).items) if first else 0
-        return saves, chats.failed_flushes(since), chats.gaps.count_since(since)
+        flushes = chats.failed_flushes(since) if retention.flushes(snapshot.agent) else 0
+        return saves, flushes, chats.gaps.count_since(since)
 
 
 def with_status(snapshot: AgentSnapshot, status: str) -> list[str]:

@@ -72,12 +72,23 @@ def may_listen(agent: Agent, plugin: str) -> bool:
     return not needs_grant or agent.config.get(*grant(plugin)) is True
 
 
+def is_kept_from_prompts(agent: Agent, plugin: str) -> bool:
+    is_barred = agent.config.get(*entry(plugin), "hooks", "allowPromptInjection") is False
+    return is_barred and plugin == agent.other_memory_plugin
+
+
+def drops_memory_file(agent: Agent) -> bool:
+    asked = stores(agent) if agent.release.traits.plugin_judges_trust else ()
+    return any(described(plugin).drops_memory_file for plugin in asked)
+
+
 def ungranted(agent: Agent) -> str | None:
     """The plugin that is set to recall by itself, but was never allowed to. A “no” is the owner's choice."""
     for plugin in stores(agent):
         chosen = agent.config.get(*entry(plugin), "config", "autoRecall")
         wants_to = plugin in KNOWN and (KNOWN[plugin].recalls if chosen is None else chosen)
-        if wants_to and agent.config.get(*grant(plugin)) is None and not may_listen(agent, plugin):
+        is_declined = agent.config.get(*grant(plugin)) is False or is_kept_from_prompts(agent, plugin)
+        if wants_to and not (is_declined or may_listen(agent, plugin)):
             return plugin
     return None
 

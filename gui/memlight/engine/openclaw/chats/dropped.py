@@ -12,10 +12,10 @@ from memlight.engine.openclaw.chats.transcript import ContextEnd, EndCause
 from memlight.engine.openclaw.chats.turns import Turn
 from memlight.engine.openclaw.config.loader import Keys
 
-# Three stars after a label, or the two ends of a long key.
-_MASK = re.compile(
-    r"""(?:[=:]\s*["']?|Bearer )\*\*\*(?![\w*])|\b(?=\S{0,10}[\d_-])[\w-]{6}…[\w-]{4}\b""", re.A
-)
+# Three stars after a secret's label, or the two ends of a long key.
+_LABEL = r"pass|token|key|secret|auth|credential|bearer"
+_STARS = re.compile(rf"""(?:{_LABEL})\w*["']?\s*[=: ]\s*["']?\*\*\*(?![\w*])""", re.I)
+_ENDS = re.compile(r"\b(?=\S{0,10}[\d_-])[\w-]{6}…[\w-]{4}\b", re.A)
 
 
 class HistoryLimit(Struct, frozen=True):
@@ -56,5 +56,7 @@ def ending_by_limit(agent: Agent, turn: Turn) -> ContextEnd | None:
     return ContextEnd(EndCause.LIMITED if count > most else EndCause.UNKNOWN)
 
 
-def masked_sentences(text: str) -> list[str]:
-    return [each for each in re.split(r"\n|(?<=[.!?])\s", text) if _MASK.search(each)]
+def masked_sentences(text: str, words: str) -> list[str]:
+    """The sentences with a masked secret, if the words ask for one. The rest of them is still there."""
+    sentences = re.split(r"\n|(?<=[.!?])\s", text) if re.search(_LABEL, words, re.I) else []
+    return [each for each in sentences if _STARS.search(each) or _ENDS.search(each)]

@@ -31,6 +31,7 @@ class Turn(Struct, frozen=True, kw_only=True):
     id: str
     at: datetime
     text: str  # empty where no person began it
+    opening: str  # whoever or whatever began it
     by_owner: bool | None
     sender: str
     answer: str
@@ -96,6 +97,7 @@ def turn_around(transcript: Transcript, position: int) -> Turn | None:
         id=event.id,
         at=at,
         text=own_words(message.text) if by_person else "",
+        opening=message.text,
         by_owner=flag if isinstance(flag, bool) else None,
         sender=as_text(sender.sender_name) if sender else "",
         answer=next(filter(None, (answer_words(each.text) for each in reversed(answers))), ""),

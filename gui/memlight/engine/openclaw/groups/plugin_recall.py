@@ -23,8 +23,7 @@ def recall_switch(plugin: str) -> Keys | None:
 
 def _recalls(agent: Agent, plugin: str) -> bool:
     """Whether the plugin adds memories unasked. An unknown one is taken to, if it may."""
-    is_barred = agent.config.get(*plugins.entry(plugin), "hooks", "allowPromptInjection") is False
-    if (is_barred and plugin == agent.other_memory_plugin) or not plugins.may_listen(agent, plugin):
+    if plugins.is_kept_from_prompts(agent, plugin) or not plugins.may_listen(agent, plugin):
         return False
     chosen = agent.config.get(*plugins.entry(plugin), "config", "autoRecall")
     if chosen is None:

@@ -14,6 +14,7 @@ from memlight.engine.openclaw.config.loader import as_dict, as_list, as_text
 from memlight.engine.openclaw.disk import MAX_FILES, FileKind, RootFile, root_file
 from memlight.engine.openclaw.memory.notes import glob_matcher
 from memlight.engine.openclaw.memory.startup import startup_names
+from memlight.files.paths import real
 from memlight.files.walk import files_under, is_visible
 
 HOOK = "bootstrap-extra-files"
@@ -51,7 +52,9 @@ def _matches(workspace: Path, pattern: str) -> Iterator[str]:
     rest = pattern.removeprefix(root)
 
     def enters(folder: str) -> bool:
-        return is_visible(folder) if "**" in rest else folder.count("/") < rest.count("/")
+        if "**" in rest:
+            return is_visible(folder) or "/." in f"/{rest}"
+        return folder.count("/") < rest.count("/")
 
     found = islice(files_under(workspace / root, enters), MAX_FILES)
     yield from (root + name for name, _entry in found if glob_matcher(rest)(name))
@@ -68,7 +71,7 @@ def listed_names(agent: Agent) -> list[str]:
 def extra_files(agent: Agent) -> ExtraFiles:
     extras = ExtraFiles({}, {})
     for name in listed_names(agent):
-        if name.startswith("../"):
+        if not real((agent.workspace / name).parent).is_relative_to(real(agent.workspace)):
             extras.passed_over[name] = PassedOver.OUTSIDE
         elif os.path.basename(name) not in startup_names(agent.release):
             extras.passed_over[name] = PassedOver.NAME

@@ -16,10 +16,11 @@ def marker_places(agent: Agent) -> list[Path]:
     if not agent.release.traits.first_run_in_database:
         return []
     folders = list(dict.fromkeys((agent.workspace, real(agent.workspace))))
-    keys = (hashlib.sha256(os.fsencode(folder)).hexdigest() for folder in folders)
+    keys = [hashlib.sha256(os.fsencode(folder)).hexdigest() for folder in folders]
+    states = dict.fromkeys((agent.profile.state_dir, agent.profile.home / ".clawdbot"))
     places = [
         *(folders[-1] / name for name in SETUP_MARKERS),
-        *(agent.profile.state_dir / f"workspace-attestations/{key}.attested" for key in keys),
+        *(state / f"workspace-attestations/{key}.attested" for state in states for key in keys),
         *(f"{folder}.attested" for folder in folders),
     ]
     return [Path(f"{place}{ending}") for place in places for ending in _ENDINGS]

@@ -24,9 +24,7 @@ _DISK_FULL = re.compile(
 )
 _PROVIDER = re.compile(r"embedding|provider|\bLLM\b|api key|fetch failed|HTTP \d|quota", re.I)
 # The statuses that the same request will get again. A limit on the rate passes, and a used-up quota does not.
-_REFUSED = re.compile(
-    r"(?:HTTP|status|failed:?|^) ?\(?4(?:0[0-4]|13|22)\b|insufficient_quota|exceeded your current quota", re.I
-)
+_REFUSED = re.compile(r"(?:HTTP|status|failed:?|^) ?\(?4(?:0[0-4]|13|22)\b|insufficient_quota", re.I)
 _SLOW = re.compile(r"memory_search timed out")
 _TIMED_OUT = re.compile(r"timed out|time-?out", re.I)
 

@@ -158,10 +158,16 @@ def _chosen_codec(planner: Planner, raw: bytes) -> str | None:
 def _garbled_file(planner: Planner) -> str:
     """MEMORY.md comes first. Notes go one at a time, since each may have an encoding of its own."""
     snapshot, traced = planner.snapshot, planner.traced
-    if planner.before.diagnosis[Layer.FILE].state is State.UNREADABLE_TEXT:
+    if planner.before.diagnosis[Layer.FILE].state is State.UNREADABLE_TEXT or not snapshot.notes.garbled:
         return snapshot.memory.path.name
-    names = [*([traced.path] if traced else []), *garbled_notes(snapshot)]
-    return next((name for name in names if snapshot.notes.garbled.get(name)), snapshot.memory.path.name)
+    refusal = None
+    for name in filter(snapshot.notes.garbled.get, [traced.path] if traced else garbled_notes(snapshot)):
+        try:
+            decode(content_of(planner.workspace / name))
+            return name
+        except Refused as cause:
+            refusal = refusal or Refused(f"{name}: {cause}")
+    raise refusal or Refused(_("No file needs converting."))
 
 
 def convert_text(planner: Planner) -> str:
@@ -184,4 +190,4 @@ def convert_text(planner: Planner) -> str:
             message = _("It is read as {encoding}. Check that the words look right in the preview.")
         planner.notes.append(message.format(encoding=CODECS.get(codec, codec), lines=line_ranges(broken)))
     planner.write(_("Save {name} as UTF-8.", name=name), path, decode(raw, codec).encode())
-    return _("The agent will get the same words, undamaged.")
+    return _("The agent will get the same words of {name}, undamaged.", name=name)

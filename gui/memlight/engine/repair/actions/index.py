@@ -76,6 +76,9 @@ def adopt_notes(planner: Planner) -> str:
     if folders:
         planner.rebuild = bool(planner.config.changes)
         _dismiss(planner, folders)
+    planner.notes.append(
+        _("Anyone who can make the agent search its notes can get these, in a group chat too.")
+    )
     return _("Search will cover these notes. The originals stay as they are.")
 
 
