@@ -125,8 +125,10 @@ def all_that_memlight_keeps(agent):
 
 
 def is_kept(agent, words):
-    spellings = [words.encode(codec) for codec in ("utf-8", "utf-16-le")]
-    return any(each in content for content in all_that_memlight_keeps(agent) for each in spellings)
+    plain, wide = (re.escape(words.encode(codec)) for codec in ("utf-8", "utf-16-le"))
+    if words.isdigit():  # a short number stands in hashes and times by chance
+        plain = rb"(?<![0-9a-f.])%b(?![0-9a-f])" % plain
+    return any(re.search(plain + b"|" + wide, content) for content in all_that_memlight_keeps(agent))
 
 
 def trails(text):
