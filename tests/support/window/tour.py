@@ -535,6 +535,7 @@ SET_UPS = repair_recipes.RECIPES | {
     Action.SYNC_INDEX: lambda agent: agent.write("memory/boat.md", "The dinghy is red.\n"),
     Action.REBUILD_INDEX: lambda agent: agent.configure(memory={"search": {"model": "other"}}),
     Action.RESTART_GATEWAY: lambda agent: None,
+    Action.LET_NOTES_FADE: repair_recipes.in_a_note,
 }
 # Only what OpenClaw answers, or an older release, has these offered.
 NOT_OFFERED = (

@@ -14,8 +14,10 @@ from memlight.model.vocabulary import Reason
 from memlight.model.work import Job
 
 _RELOAD_SECONDS = 30
+_ASKING_SECONDS = 60
 _RESTART_SECONDS = 180
 _DEFERRAL_SECONDS = 300  # a busy gateway puts a restart off for at most this long
+_WHY = "Memlight changed a setting"
 
 
 def _same_settings(ours: Any, theirs: Any) -> bool:
@@ -55,10 +57,29 @@ class GatewayLink:
     def settings_lag(self, job: Job) -> bool:
         return _lags(self.connection.call(job, "config.get"))
 
+    @property
+    def _boot(self) -> Any:
+        return dig(self.connection.hello, "server", "bootId")
+
+    def _ask_for_restart(self, old_boot: Any, job: Job) -> bool:
+        """Returns whether it is put off. A gateway that is starting or reloading has to be asked again."""
+        answer: Any = None
+
+        def is_asked() -> bool:
+            nonlocal answer
+            answer = attempt(self.connection.call, job, "gateway.restart.request", reason=_WHY)
+            if not isinstance(answer, CheckUnavailable):
+                return True
+            job.sleep(3)  # it limits the rate of such requests
+            return self.reconnect(job) and self._boot != old_boot
+
+        self.poll(is_asked, _ASKING_SECONDS, job)
+        return dig(answer, "preflight", "safe") is False
+
     def apply_settings(self, profile: Profile, job: Job, *, restart: bool) -> bool:
         """Returns whether that took a restart."""
         on_disk = [parse(path, raw) for path, raw in load_config(profile).files.items()][:1]
-        old_boot = dig(self.connection.hello, "server", "bootId")
+        old_boot = self._boot
 
         def applied() -> bool:
             seen = attempt(self.connection.call, job, "config.get")
@@ -68,15 +89,14 @@ class GatewayLink:
             return all(_same_settings(root, dig(seen, "parsed")) for root in on_disk) and not _lags(seen)
 
         def restarted() -> bool:
-            return applied() and dig(self.connection.hello, "server", "bootId") != old_boot
+            return applied() and self._boot != old_boot
 
         # The gateway notices a change only after a pause of its own.
         job.sleep(1)
         if not restart and self.poll(applied, _RELOAD_SECONDS, job):
             return False
-        why = "Memlight changed a setting"
-        answer = attempt(self.connection.call, job, "gateway.restart.request", reason=why)
-        if is_busy := dig(answer, "preflight", "safe") is False:
+        is_busy = self._ask_for_restart(old_boot, job)
+        if is_busy:
             job.step(_("Waiting for the agent to finish its work, for up to five minutes"))
         if not self.poll(restarted, _RESTART_SECONDS + _DEFERRAL_SECONDS * is_busy, job):
             raise CheckUnavailable(
