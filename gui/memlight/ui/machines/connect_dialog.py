@@ -111,6 +111,7 @@ class SignInSheet(Sheet):
             _("The machine sent this. If it asks you to open a link, copy that into your browser."),
         )
         self.set_page(TextView(_("Its message"), banner, most_lines=8, name="banner"), self._progress)
+        self.set_buttons(self.cancel_button())
         self.fit()
 
     def _answer(self, question: SshPrompt, text: str) -> None:
