@@ -23,6 +23,7 @@ from memlight.model.vocabulary import Action, Depth, Layer, State
 from memlight.model.work import Job, Refused
 from tests.support import recipes
 from tests.support.crashes.killing import killed_at
+from tests.support.homes import OWN_FOLDERS
 from tests.support.openclaw import on_disk
 
 NOBODY = 65534
@@ -167,7 +168,7 @@ def test_what_cannot_be_read_is_told_and_left_alone(name):
 
 def test_a_read_only_home_on_the_first_run():
     def work(agent):
-        shutil.rmtree(agent.home.folder / ".local")
+        shutil.rmtree(agent.home.folder / OWN_FOLDERS[1].partition("/")[0])
         agent.home.folder.chmod(0o500)
         assert notices_of_a_check(agent) == (
             f"Memlight cannot save its own files in {agent.home.folder}: Permission denied.",

@@ -56,7 +56,12 @@ def move_into(home, frozen, workspaces, written=None):
 
     `workspaces` has the name of each agent's folder.
     """
-    renamed = dict(zip(_names(HOME, workspaces), _names(home.folder, workspaces), strict=True))
+    store = home.services().store
+    renamed = {
+        f"{HOME}/.config/memlight": str(store.config_dir),
+        f"{HOME}/.local/share/memlight": str(store.data_dir),
+    }
+    renamed |= zip(_names(HOME, workspaces), _names(home.folder, workspaces), strict=True)
     age = datetime.now(UTC) - written if written else None
 
     def moved(text):
@@ -71,7 +76,6 @@ def move_into(home, frozen, workspaces, written=None):
     def later(found):
         return (datetime.fromisoformat(found[0]) + age).isoformat()
 
-    store = home.services().store
     on_disk.npm_install(home.folder)
     folders = {"openclaw": home.state, "config": store.config_dir, "data": store.data_dir}
     for path in [path for name, folder in folders.items() for path in copy(frozen / name, folder).rglob("*")]:
