@@ -35,7 +35,7 @@ def assert_it_arrives_and_stays(agent, pattern):
 def sessions(agent):
     """The transcripts, and the keys of their list, which a gateway still adds figures to after a turn."""
     files = tree(agent.home.state / "agents/main/sessions")
-    return files | {"sessions.json": set(json.loads(files["sessions.json"]))}
+    return files | {"sessions.json": set(json.loads(files.get("sessions.json", "{}")))}
 
 
 def curate(agent, depth):
