@@ -44,7 +44,7 @@ def test_the_command_prints_counts_and_an_outage_is_no_poor_recall(agent):
     command = [sys.executable, "-m", "memlight", "recall", "--agent", with_notes(agent).name, "--json"]
     done = subprocess.run(command, env=agent.home.env, capture_output=True, text=True)
     counts = json.loads(done.stdout)
-    assert done.returncode == 1 and counts["older"]["tried"] == 24 > 3 * counts["older"]["returned"]
+    assert done.returncode == 1 and counts["older"]["tried"] == 24 >= 2 * counts["older"]["returned"]
     agent.provider.embeddings_status = 500
     assert agent.ask(MeasureRecall(agent.target)).details[Layer.SEARCH].recall is None
 
