@@ -4,6 +4,7 @@ import hashlib
 import os
 from collections.abc import Iterator, Mapping, Set
 from contextlib import suppress
+from datetime import timedelta
 
 from memlight.engine.agent.snapshot import AgentSnapshot, digest_of
 from memlight.engine.ledger import ledger, rules
@@ -11,7 +12,7 @@ from memlight.engine.ledger.change_recorder import ChangeRecorder
 from memlight.engine.ledger.migration import ANY_WORKSPACE
 from memlight.engine.ledger.reachable import find_elsewhere, is_memory
 from memlight.engine.ledger.removals import FileChange, RemovedText, own_passages, stored_file, weight
-from memlight.engine.ledger.repairs import being_written, taken_out
+from memlight.engine.ledger.repairs import being_written, lines_written, taken_out
 from memlight.engine.ledger.tables import (
     LOST,
     LedgerState,
@@ -34,6 +35,8 @@ from memlight.engine.text.similarity import MissingPassages
 from memlight.files.paths import read_bytes, real
 from memlight.model.evidence import Trust
 from memlight.model.language import _
+
+_LONGEST_REPAIR = timedelta(minutes=15)
 
 
 def workspace_id(snapshot: AgentSnapshot) -> str:
@@ -88,7 +91,8 @@ class Recorder:
         is_first = self._last.workspace is None
         self._repairs = journal.entries_after(0 if is_first else self._last.last_repair)
         self._taken_out = taken_out(self._repairs, snapshot.workspace)
-        self._busy = being_written(self._repairs, snapshot.workspace)
+        self._overtaken = self._written_since_the_look()
+        self._busy = being_written(self._repairs, snapshot.workspace) | self._overtaken
         self._unseen = (*_out_of_sight(snapshot), *self._busy)
         self._missing = MissingPassages()
         self._marks: dict[Block, Mark] = {}  # of the missing passages
@@ -100,6 +104,17 @@ class Recorder:
         # At a first look, and in another folder, nothing is news.
         is_followed = self._last.workspace == workspace_id(snapshot) and self._last.at
         self._news = ChangeRecorder(snapshot, tables, self._repairs) if is_followed else None
+
+    def _written_since_the_look(self) -> set[str]:
+        """The files of these repairs that are no longer as the snapshot has them. They wait for the next."""
+        recent = (each for each in self._repairs if self._snapshot.at - each.time < _LONGEST_REPAIR)
+        written = lines_written(recent, self._snapshot.workspace)
+        paths = {path for path in written if is_memory(path) and path.endswith(".md")}
+        seen = {path: hash for path, hash in self._on_disk() if path in paths} if paths else {}
+        now = {path: self._read_quietly(path) for path in paths}
+        hashes = {path: None if raw is None else content_hash(raw) for path, raw in now.items()}
+        unseen = _out_of_sight(self._snapshot)
+        return {path for path in paths if hashes[path] != seen.get(path) and not path.startswith(unseen)}
 
     def record(self) -> None:
         tables, open_losses = self._tables, self._open_losses()
@@ -120,6 +135,7 @@ class Recorder:
             message = _("The safety net is full at {size} MB, so it no longer covers the oldest notes.")
             self._snapshot.kept.notices.add(message.format(size=ledger.MAX_BYTES // 2**20))
         running = [entry.number - 1 for entry in self._repairs if entry.status is EntryStatus.RUNNING]
+        running += [self._last.last_repair] * bool(self._overtaken)
         last_repair = min(
             running, default=max((e.number for e in self._repairs), default=self._last.last_repair)
         )
