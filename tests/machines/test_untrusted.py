@@ -23,7 +23,8 @@ def posing(server, text, **message):
     script(
         server.tools / "memlight",
         f'[ "$1" = --engine-build ] && exec /bin/echo {parts.code().name}\n'
-        f"printf '\\n%s ready\\n' \"$2\"; read -r clock; read -r call; read -r line <line\n{text}\nread -r end",
+        f"printf '\\n%s ready\\n' \"$2\"\n"
+        f"read -r clock; read -r call; read -r line <line\n{text}\nread -r end",
     )
 
 
