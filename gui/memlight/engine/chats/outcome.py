@@ -1,5 +1,8 @@
 """Judges one turn: whether the words were written down, are still in the chat, or were looked up."""
 
+from collections import ChainMap
+from typing import Any
+
 from memlight.api.chats import ChatMessage, ContextState, FlushOutcome, LookupOutcome, Speaker, WriteOutcome
 from memlight.engine.agent.snapshot import AgentSnapshot
 from memlight.engine.chats.flush import notes_around, recorded_flush
@@ -96,8 +99,10 @@ class MessageOutcome:
         if not self.turn.saves:
             return []
         agent, folder = self.snapshot.agent, self.turn.transcript.folder
-        indexed = attempt_or((), lambda: self.snapshot.notes) if agent.extra_paths else ()
-        read = {*indexed, *self.snapshot.extra_files.loaded}
+        indexed = (
+            attempt_or(dict[str, str](), lambda: self.snapshot.notes.hashes) if agent.extra_paths else {}
+        )
+        read = ChainMap[str, Any](indexed, self.snapshot.extra_files.loaded)
         return [
             WriteAttempt(save, place_of(agent, save.path, folder, read) if save.path else None)
             for save in self.turn.saves

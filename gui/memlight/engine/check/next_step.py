@@ -76,12 +76,12 @@ def main_step(report: Report, *, may_offer: bool = False) -> NextStep:
     missing = next((_MISSING[each.reason] for each in diagnosis.findings if each.reason in _MISSING), None)
     if missing and first.layer is Layer.INDEX and first.light is Light.FAIL:
         return missing  # only OpenClaw can repair its index
-    if first.state is State.WRITE_FAILING and not first.reason:
-        return _repair(report, first) or UiCommand.SHOW_UNSAVED
     # The provider's trouble is no reason to give up search by meaning, so that is only offered.
     is_outage = first.layer is Layer.SEARCH and first.reason in _OF_THE_PROVIDER
     if not is_outage and (repair := _repair(report, first)):
         return repair
+    if first.state is State.WRITE_FAILING and not first.reason:
+        return UiCommand.SHOW_UNSAVED
     return next_test(first) or _again(first)
 
 

@@ -91,9 +91,10 @@ class Recorder:
         is_first = self._last.workspace is None
         self._repairs = journal.entries_after(0 if is_first else self._last.last_repair)
         self._taken_out = taken_out(self._repairs, snapshot.workspace)
-        self._overtaken = self._written_since_the_look()
+        out_of_sight = _out_of_sight(snapshot)
+        self._overtaken = self._written_since_the_look(out_of_sight)
         self._busy = being_written(self._repairs, snapshot.workspace) | self._overtaken
-        self._unseen = (*_out_of_sight(snapshot), *self._busy)
+        self._unseen = (*out_of_sight, *self._busy)
         self._missing = MissingPassages()
         self._marks: dict[Block, Mark] = {}  # of the missing passages
         self._removals: dict[int, Removal] = {}  # those whose marks may change, by id
@@ -105,7 +106,7 @@ class Recorder:
         is_followed = self._last.workspace == workspace_id(snapshot) and self._last.at
         self._news = ChangeRecorder(snapshot, tables, self._repairs) if is_followed else None
 
-    def _written_since_the_look(self) -> set[str]:
+    def _written_since_the_look(self, unseen: tuple[str, ...]) -> set[str]:
         """The files of these repairs that are no longer as the snapshot has them. They wait for the next."""
         recent = (each for each in self._repairs if self._snapshot.at - each.time < _LONGEST_REPAIR)
         written = lines_written(recent, self._snapshot.workspace)
@@ -113,7 +114,6 @@ class Recorder:
         seen = {path: hash for path, hash in self._on_disk() if path in paths} if paths else {}
         now = {path: self._read_quietly(path) for path in paths}
         hashes = {path: None if raw is None else content_hash(raw) for path, raw in now.items()}
-        unseen = _out_of_sight(self._snapshot)
         return {path for path in paths if hashes[path] != seen.get(path) and not path.startswith(unseen)}
 
     def record(self) -> None:
@@ -134,16 +134,18 @@ class Recorder:
         if tables.make_room(ledger.MAX_BYTES, self._open_losses()):
             message = _("The safety net is full at {size} MB, so it no longer covers the oldest notes.")
             self._snapshot.kept.notices.add(message.format(size=ledger.MAX_BYTES // 2**20))
-        running = [entry.number - 1 for entry in self._repairs if entry.status is EntryStatus.RUNNING]
-        running += [self._last.last_repair] * bool(self._overtaken)
-        last_repair = min(
-            running, default=max((e.number for e in self._repairs), default=self._last.last_repair)
-        )
         digest = "?" if self._busy else files_digest(self._snapshot)
         looked_at = self._last.at if self._busy and self._last.at else self._now.at
         tables.set_state(
-            LedgerState(workspace_id(self._snapshot), digest, self._now.look, last_repair, looked_at)
+            LedgerState(workspace_id(self._snapshot), digest, self._now.look, self._last_repair(), looked_at)
         )
+
+    def _last_repair(self) -> int:
+        """The repair up to which this look has taken in all that they wrote."""
+        running = [entry.number - 1 for entry in self._repairs if entry.status is EntryStatus.RUNNING]
+        if self._overtaken:
+            return min([*running, self._last.last_repair])
+        return min(running, default=max((e.number for e in self._repairs), default=self._last.last_repair))
 
     def _open_losses(self) -> list[str]:
         settled = self._snapshot.kept.losses.load().versions

@@ -18,6 +18,8 @@ from memlight.model.language import _, listed
 from memlight.model.plan import Option
 from memlight.model.work import Refused
 
+WHO_CAN_SEARCH = _("Anyone who can make the agent search its notes can get these, in a group chat too.")
+
 
 def sync_index(planner: Planner) -> str:
     planner.sync = True
@@ -76,9 +78,7 @@ def adopt_notes(planner: Planner) -> str:
     if folders:
         planner.rebuild = bool(planner.config.changes)
         _dismiss(planner, folders)
-    planner.notes.append(
-        _("Anyone who can make the agent search its notes can get these, in a group chat too.")
-    )
+    planner.notes.append(WHO_CAN_SEARCH)
     return _("Search will cover these notes. The originals stay as they are.")
 
 

@@ -5,6 +5,7 @@ from itertools import islice
 from pathlib import Path
 
 from memlight.engine.openclaw.memory.notes import NOTES_FOLDER
+from memlight.engine.repair.actions.index import WHO_CAN_SEARCH
 from memlight.engine.repair.plan.files import MAX_BYTES, settled, state_of
 from memlight.engine.repair.plan.planner import Planner
 from memlight.files.paths import is_link, real
@@ -17,7 +18,7 @@ _MOST_FILES = 5000
 
 
 def _consequences(planner: Planner, original: Path, links: list[str]) -> Iterator[str]:
-    yield _("Anyone who can make the agent search its notes can get these, in a group chat too.")
+    yield WHO_CAN_SEARCH
     yield _("{path} stays as it is, but the agent’s new notes no longer go there.", path=original)
     if links:
         yield _("These are links themselves, and are not copied: {names}.", names=listed(links))
