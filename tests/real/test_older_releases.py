@@ -59,6 +59,7 @@ def test_the_cut_is_predicted_to_the_character(older):
     assert setups.contradiction(report, older.prompt(), injected) is None
 
 
+@pytest.mark.thorough
 def test_a_leak_to_groups_is_observed_closed_and_undone():
     with agent_on(MIDDLE) as agent:
         agent.configure(memory={"search": {"enabled": False}}).home.configure(GROUP_CHANNEL)

@@ -74,6 +74,7 @@ def test_a_group_that_has_only_the_chat_tools_gets_the_memory_from_the_owners_ch
     assert "with sessions_send, sessions_history, sessions_search." in told(report)
 
 
+@pytest.mark.thorough
 def test_a_group_with_no_session_yet_is_proved_closed_by_a_trial(agent):
     recipes.serves_a_group(agent.index())
     result = agent.repair(Action.CLOSE_GROUP_SEARCH)

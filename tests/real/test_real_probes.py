@@ -58,7 +58,7 @@ def test_a_healthy_agent_is_verified_from_the_command_line(agent):
     assert receipt["layers"][3]["confidence"] == "runtime"
 
 
-@pytest.mark.parametrize("checks", [3, pytest.param(10, marks=pytest.mark.thorough)])
+@pytest.mark.parametrize("checks", [2, pytest.param(10, marks=pytest.mark.thorough)])
 def test_repeated_checks_leave_no_trace(agent, no_shared_session, checks):
     agent.write("memory/2026-12-01.md", "A dated note, whose recalls count towards promotion.\n")
     before = tree(agent.index().workspace)

@@ -79,6 +79,7 @@ def test_a_note_not_yet_indexed_is_traced_and_repaired(agent):
     assert traced(agent, "lighthouse keeper").verdict is State.OK
 
 
+@pytest.mark.thorough
 def test_a_korean_noun_is_found_after_tuning(agent):
     agent.write("memory/korean.md", "도서관에서 회의를 합니다.\n")
     assert "memory/korean.md" not in agent.index().search("도서관")

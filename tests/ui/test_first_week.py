@@ -62,6 +62,7 @@ def use_for_a_week(agent):
     eventually(lambda: look(agent).diagnosis[Layer.INDEX].light == "pass")
 
 
+@pytest.mark.thorough
 def test_day_one_is_left_alone_and_a_week_later_the_cut_is_repaired(qtbot, newcomer):
     day_one_is_calm_and_stays_day_one(qtbot, newcomer)
     use_for_a_week(newcomer)

@@ -49,6 +49,7 @@ def test_three_faults_reach_verified_by_the_main_button_alone(qtbot, agent):
     assert agent.search("lighthouse keeper")[0] == "memory/lighthouse.md"
 
 
+@pytest.mark.thorough
 def test_two_workspaces_are_reviewed_and_merged(qtbot, agent):
     old, new = agent.workspace, agent.workspace.with_name("workspace-new")
     for name in ("harbour", "garden"):

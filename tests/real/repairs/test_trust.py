@@ -15,7 +15,7 @@ from memlight.model.vocabulary import Action, Depth, Layer, Outcome, State
 from tests.support import recipes
 from tests.support.homes import MEMORY, write
 from tests.support.inside import report_of
-from tests.support.live import eventually, rpc, told, tree, trouble
+from tests.support.live import eventually, rpc, told, trouble
 from tests.support.openclaw.install import NEWEST, RELEASES
 from tests.support.openclaw.older import EARLY, NO_SEARCH, STRICT, agent_on, agent_writes, chat, with_gateway
 
@@ -33,9 +33,11 @@ def assert_it_arrives_and_stays(agent, pattern):
 
 
 def sessions(agent):
-    """The transcripts, and the keys of their list, which a gateway still adds figures to after a turn."""
-    files = tree(agent.home.state / "agents/main/sessions")
-    return files | {"sessions.json": set(json.loads(files.get("sessions.json", "{}")))}
+    """The transcripts, and the keys of their list, which a gateway still rewrites after a turn."""
+    folder = agent.home.state / "agents/main/sessions"
+    listed = [set(json.loads(path.read_text())) for path in folder.glob("sessions.json")]
+    transcripts = (path for path in folder.glob("*.jsonl") if ".trajectory" not in path.name)
+    return listed, {path.name: path.read_bytes() for path in transcripts}
 
 
 def curate(agent, depth):
@@ -50,6 +52,7 @@ def curate(agent, depth):
     return result
 
 
+@pytest.mark.thorough
 def test_curating_beside_a_gateway_that_drops_edited_files():
     with agent_on(STRICT) as agent:
         agent_writes(with_gateway(agent), recipes.long_memory())

@@ -27,6 +27,7 @@ def confirm(app):
     app.close_dialog()
 
 
+@pytest.mark.thorough
 def test_an_outdated_fact_is_corrected_and_that_is_undone_after_the_agents_next_write(qtbot, agent):
     agent.write("memory/2026-11-03.md", "- The dentist moved to Friday at 9.\n")
     agent.agent_writes(MEMORY + "- Dentist: Thursday 3 pm\n")
