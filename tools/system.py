@@ -55,6 +55,8 @@ TESTS = {
 INSTALLER_TESTS = {
     "appstream": "appstreamcli",
     "desktop-file-utils": "desktop-file-validate",
+    "podman": "podman",
+    "runc": "runc",
     "xdotool": "xdotool",
 }
 BARE_ROOT = {

@@ -139,6 +139,15 @@ def test_a_container_that_runs_there_is_offered(desk, there, scratch):
     assert str(app.report.target.state_dir) == "/home/node/.openclaw"
 
 
+def test_an_install_with_no_engines_says_so_before_it_connects(desk, scratch):
+    server, _here, launch = desk()
+    server.environ["MEMLIGHT_ENGINES"] = str(scratch / "none")
+    app = launch()
+    app.menu("addMachine")
+    assert "came without the files" in app.words() and "install nothing" not in app.words()
+    assert not server.logins()
+
+
 def test_a_container_here_is_filled_in_until_an_address_is_typed(desk, there, scratch, qtbot):
     server, _here, launch = desk()
     Container(scratch, server.desk / "bin", server.tools, "/home/node", {})

@@ -12,7 +12,11 @@ from tools import ROOT
 sys.path.append(str(ROOT / "packaging"))
 
 # Each system can build and open only its own installers.
-collect_ignore = ["test_linux_installers.py" if sys.platform == "darwin" else "test_macos_installer.py"]
+collect_ignore = (
+    ["test_linux_installers.py", "test_podman.py"]
+    if sys.platform == "darwin"
+    else ["test_macos_installer.py"]
+)
 
 
 @pytest.fixture(scope="session")

@@ -2,10 +2,13 @@
 
 import pytest
 
+from memlight.api.chats import AskAgent, EstimateQuestion
 from memlight.api.traces import TraceWords
-from memlight.model.vocabulary import Depth, Outcome, State
-from tests.support.live import rpc
-from tests.support.openclaw import lancedb
+from memlight.model.plan import PickMany
+from memlight.model.vocabulary import Action, Depth, Layer, Light, Outcome, State
+from memlight.model.work import Refused
+from tests.support.live import rpc, told, tree, trouble
+from tests.support.openclaw.plugins import add_lancedb, add_mem0
 from tests.support.openclaw.talking import send
 from tests.support.window.driver import Driver
 
@@ -14,7 +17,7 @@ FACT, QUESTION = "The roofer is Ilse Brandt.", "Who is the roofer?"
 
 
 def test_lancedb_is_asked_and_recalls_once_it_is_allowed_to(qtbot, alone):
-    lancedb.add_to(alone.home).start_gateway()
+    add_lancedb(alone.home).start_gateway()
     assert rpc(alone.home, "tools.invoke", name="memory_store", agentId="main", args={"text": FACT})["ok"]
     assert "Brandt" not in send(alone, QUESTION, key="before").question
     ways = [
@@ -46,3 +49,58 @@ def test_a_page_that_the_wiki_wrote_is_found(alone):
     rpc(alone.home, "wiki.apply", **page)
     (way,) = alone.ask(TraceWords(alone.target, "roofer")).ways
     assert (way.verdict, "It is in the wiki, in syntheses/house.md" in way.sentence) == (State.UNKNOWN, True)
+
+
+def test_notes_are_checked_beside_lancedb_and_its_tools_remember_and_forget(alone):
+    add_lancedb(alone.home, hooks={"allowConversationAccess": True}).start_gateway()
+    assert alone.repair(Action.SYNC_INDEX).outcome is Outcome.REPAIRED
+    files, settings = tree(alone.workspace), alone.home.config_path.read_bytes()
+    report = alone.check()
+    assert [report.diagnosis[layer].light for layer in (Layer.INDEX, Layer.SEARCH)] == [Light.PASS] * 2
+    assert "What LanceDB keeps is not tested" in told(report)
+
+    def added():
+        return alone.ask(AskAgent(alone.target, QUESTION)).text
+
+    assert "may keep your question" in " ".join(alone.ask(EstimateQuestion(alone.target)))
+    calls = len(alone.provider.chats)
+    assert added() == "The plugin added nothing."
+    result = alone.repair(Action.REMEMBER, Depth.FILES, text=FACT)
+    assert (result.outcome, result.sentences) == (
+        Outcome.REPAIRED,
+        ("LanceDB now returns it for these words.",),
+    )
+    assert FACT in added() and len(alone.provider.chats) == calls
+    with pytest.raises(Refused, match=r"no second copy\.$"):
+        alone.repair(Action.REMEMBER, Depth.FILES, text=FACT)
+    alone.undo()
+    assert FACT not in send(alone, QUESTION, key="undone").question
+
+    for text in (FACT, "The dentist is on Mill Lane."):
+        alone.repair(Action.REMEMBER, Depth.FILES, text=text)
+    forgetting = {"text": "Ilse Brandt", "one": "store=look"}
+    forms = alone.preview(Action.FORGET_WORDS, Depth.FILES, **forgetting).forms
+    assert [x.label for form in forms if isinstance(form, PickMany) for x in form.options] == [FACT]
+    assert alone.repair(Action.FORGET_WORDS, Depth.FILES, **forgetting).outcome is Outcome.REPAIRED
+    assert FACT not in send(alone, QUESTION, key="forgotten").question
+    assert "Mill Lane" in send(alone, "Where is the dentist?", key="spared").question
+    assert not any(b"Brandt" in (kept or b"") for kept in tree(alone.services.store.data_dir).values())
+    assert (tree(alone.workspace), alone.home.config_path.read_bytes()) == (files, settings)
+
+
+def test_mem0_drops_the_memory_file_as_the_files_foretell(alone):
+    assert "The studio opens at nine" in alone.prompt()
+    add_mem0(alone.home).start_gateway()
+    assert trouble(alone.check(Depth.FILES)) == [State.BOOTSTRAP_LOAD_FAILURE]
+    assert "The studio opens at nine" not in send(alone, "Hello").prompt
+
+
+def test_active_memory_adds_to_a_message_and_that_is_not_taken_for_the_owners_words(alone):
+    alone.write("MEMORY.md", f"# Memory\n\n- {FACT} <!-- trigger: roofer --> <!-- importance: 9 -->\n")
+    entry = {"enabled": True, "config": {"agents": ["main"]}}
+    alone.home.configure({"plugins": {"entries": {"active-memory": entry}}}).start_gateway()
+    alone.index()
+    assert "<active_memory_plugin>" in send(alone, QUESTION).question
+    found = alone.ask(TraceWords(alone.target, "Ilse Brandt"))
+    assert (found.ways[0].match.path, found.heard.said) == ("MEMORY.md", ())
+    assert trouble(alone.check()) == []

@@ -34,6 +34,17 @@ def free_port():
         return probe.getsockname()[1]
 
 
+def answers_on(port):
+    """Whether a gateway is ready there."""
+    direct = urllib.request.build_opener(urllib.request.ProxyHandler({}))
+    try:
+        direct.open(f"http://127.0.0.1:{port}/readyz", timeout=5).close()
+    except OSError as error:
+        getattr(error, "close", lambda: None)()
+        return False
+    return True
+
+
 def merge(base, extra):
     """Merges deeply; None removes a key."""
     for key, value in extra.items():
@@ -197,15 +208,11 @@ class Home:
                 stderr=log,
                 start_new_session=True,
             )
-        direct = urllib.request.build_opener(urllib.request.ProxyHandler({}))
         deadline = time.monotonic() + 240
         while self.gateway.poll() is None and time.monotonic() < deadline:
-            try:
-                direct.open(f"http://127.0.0.1:{self.port}/readyz", timeout=5).close()
+            if answers_on(self.port):
                 return self
-            except OSError as error:
-                getattr(error, "close", lambda: None)()
-                time.sleep(0.3)
+            time.sleep(0.3)
         self.stop_gateway()
         raise AssertionError((self.folder / "gateway.log").read_text())
 

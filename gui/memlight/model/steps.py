@@ -87,6 +87,16 @@ class SyncIndex(Struct, frozen=True, tag="SyncIndex"):
     rebuild: bool = False
 
 
+class ChangeStore(Struct, frozen=True, tag="ChangeStore"):
+    """Has a memory plugin's own tool add or delete a text. One that is deleted by its id cannot come back."""
+
+    label: str
+    plugin: str
+    text: str = ""
+    adds: bool = False
+    memory_id: str = ""
+
+
 FileStep = ChangeFile | ChangeMode | MoveAside
-RuntimeStep = ClearTrust | ApplySettings | SyncCopies | SyncIndex
+RuntimeStep = ClearTrust | ApplySettings | SyncCopies | SyncIndex | ChangeStore
 Step = FileStep | RuntimeStep

@@ -2,10 +2,14 @@
 
 import pytest
 
+from memlight.api.chats import AskAgent
+from memlight.api.checks import EstimateCheck
+from memlight.api.next_steps import UiCommand
 from memlight.api.traces import TraceWords
 from memlight.engine.openclaw.errors import CheckUnavailable
-from memlight.engine.openclaw.runtime.answers import read_store
-from memlight.model.vocabulary import Action, Depth, State
+from memlight.engine.openclaw.runtime.plugin_store import read_store
+from memlight.model.vocabulary import Action, Depth, Layer, Reason, State
+from memlight.model.work import Refused
 from tests.support import recipes
 from tests.support.homes import write
 from tests.support.live import told, trouble
@@ -48,7 +52,8 @@ def test_a_plugin_raises_a_light_only_for_what_is_known_of_it(ada, plugin, entry
 
 
 def test_the_permission_is_not_blamed_for_words_in_a_file(ada):
-    assert ada.ask(TraceWords(use(ada, "memory-lancedb").target, "ferry")).ways[0].moves == ()
+    (way,) = ada.ask(TraceWords(use(ada, "memory-lancedb").target, "ferry")).ways
+    assert way.moves == (UiCommand.ASK,)
 
 
 def test_an_older_release_needs_no_permission_and_asks_no_plugin_about_trust(home):
@@ -93,3 +98,30 @@ def test_the_wiki_is_read_where_its_settings_put_it(ada, vault, folder):
 def test_an_answer_of_an_unknown_shape_is_no_miss(answer):
     with pytest.raises(CheckUnavailable):
         read_store(answer)
+
+
+@pytest.mark.parametrize(
+    ("plugin", "settings", "is_served"),
+    [
+        ("memory-lancedb", {}, True),
+        ("memory-lancedb", {"dreaming": {"enabled": False}}, False),
+        ("memory-lancedb-pro", {}, False),
+        ("memory-of-ours", {}, False),
+    ],
+)
+def test_the_notes_have_lights_only_while_the_own_search_stays_loaded(ada, plugin, settings, is_served):
+    index = look(use(ada, plugin, config=settings, **GRANT)).diagnosis[Layer.INDEX]
+    assert (index.light, index.reason) == (("pass", None) if is_served else ("unknown", Reason.OTHER_PLUGIN))
+    blocker = ada.preview(Action.REMEMBER, Depth.FILES, text="The roofer is Ilse Brandt.").blocker
+    assert blocker is None if is_served else "not its notes" in blocker
+    assert ada.ask(EstimateCheck(ada.target, Depth.RUNTIME)).forecast.writes_canary is is_served
+
+
+def test_a_store_that_cannot_be_reached_is_named_and_nothing_is_written(ada):
+    use(ada, "memory-lancedb", **GRANT)
+    remembering = ada.preview(Action.REMEMBER, Depth.FILES, text="A fact.", one="when=fitting")
+    assert "LanceDB takes memories only while" in remembering.blocker
+    forgetting = ada.preview(Action.FORGET_WORDS, Depth.FILES, text="ferry", one="store=look")
+    assert any("LanceDB could not be asked" in note for note in forgetting.notes)
+    with pytest.raises(Refused, match="only be tried while"):
+        ada.ask(AskAgent(ada.target, "Who is the roofer?"))

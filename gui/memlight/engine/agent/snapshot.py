@@ -8,7 +8,7 @@ from pathlib import Path
 
 from msgspec import Struct
 
-from memlight.engine.openclaw.agent import relevant_settings
+from memlight.engine.openclaw.agent import plugins, relevant_settings
 from memlight.engine.openclaw.disk import FileKind, RootFile, content_hash, root_file
 from memlight.engine.openclaw.errors import CheckUnavailable, attempt
 from memlight.engine.openclaw.memory.extra_files import ExtraFiles, extra_files
@@ -146,8 +146,8 @@ class AgentSnapshot:
     @property
     def index(self) -> Index:
         self.require_settings()
-        if self.agent.other_memory_plugin:
-            raise CheckUnavailable(Reason.OTHER_PLUGIN, self.agent.other_memory_plugin)
+        if plugin := plugins.replacing_search(self.agent):
+            raise CheckUnavailable(Reason.OTHER_PLUGIN, plugin)
         if isinstance(self._index, CheckUnavailable):
             raise self._index
         return self._index

@@ -15,7 +15,7 @@ from memlight.model.visible import visible
 from memlight.model.vocabulary import Route
 from memlight.model.work import Job, Refused
 
-_LONGEST = 2000
+LONGEST = 2000
 _PROMPT_TOKENS = 4000  # OpenClaw's own part, roughly
 
 
@@ -55,10 +55,15 @@ def price(snapshot: AgentSnapshot, note: str | None) -> tuple[str, ...]:
     return cost.format(model=snapshot.agent.model or _("its default"), tokens=tokens), fresh, how
 
 
+def as_question(typed: str) -> str:
+    question = " ".join(visible(typed).split())
+    if not words_of(question) or len(question) > LONGEST:
+        raise Refused(_("Type a question of at most {count:,} characters.", count=LONGEST))
+    return question
+
+
 def ask(snapshot: AgentSnapshot, question: str, note: str | None, job: Job) -> AgentAnswer:
-    question = " ".join(visible(question).split())
-    if not words_of(question) or len(question) > _LONGEST:
-        raise Refused(_("Type a question of at most {count:,} characters.", count=_LONGEST))
+    question = as_question(question)
     snapshot.require_settings()
     job.step(_("Asking a new chat"))
     with runtime_for(snapshot, job) as runtime:
@@ -79,4 +84,4 @@ def ask(snapshot: AgentSnapshot, question: str, note: str | None, job: Job) -> A
     # Asked for a password, an agent may answer with nothing else.
     texts = chain(snapshot.notes.values(), (file.text for file in snapshot.files.values()))
     shown = masked_with(answer.text, (key for text in texts for key in find_keys(text)))
-    return AgentAnswer(question, visible(shown[:_LONGEST]), how, answer.tokens, searches)
+    return AgentAnswer(question, visible(shown[:LONGEST]), how, answer.tokens, searches)

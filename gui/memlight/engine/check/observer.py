@@ -102,7 +102,7 @@ def _add_recall(
     snapshot: AgentSnapshot, runtime: Runtime, seen: Observations, job: Job, *, anew: bool, may_test: bool
 ) -> None:
     """Unless it is wanted `anew`, the test is made at most once a day, and only beside a gateway."""
-    is_quick = may_test and runtime.route is Route.GATEWAY
+    is_quick = may_test and runtime.searches_quickly
     if not anew and (
         proofs.add_recall(seen, snapshot, timedelta(days=1) if is_quick else LASTS) or not is_quick
     ):

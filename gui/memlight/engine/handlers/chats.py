@@ -13,6 +13,7 @@ from memlight.engine.agent.snapshot import AgentSnapshot
 from memlight.engine.chats.agent_question import ask, price
 from memlight.engine.chats.unsaved import dismissing, failed_saves, never_saved
 from memlight.engine.handlers.state import EngineState, handles
+from memlight.engine.repair import chat_trial
 from memlight.model.work import Job
 
 
@@ -41,9 +42,12 @@ def _dismiss(state: EngineState, request: DismissUnsaved, job: Job) -> UnsavedOv
 
 @handles(EstimateQuestion)
 def _price(state: EngineState, request: EstimateQuestion, job: Job) -> tuple[str, ...]:
-    return price(AgentSnapshot(state.services, request.target), request.note)
+    snapshot = AgentSnapshot(state.services, request.target)
+    return chat_trial.price(snapshot) if chat_trial.is_needed(snapshot) else price(snapshot, request.note)
 
 
 @handles(AskAgent)
 def _ask(state: EngineState, request: AskAgent, job: Job) -> AgentAnswer:
-    return ask(AgentSnapshot(state.services, request.target), request.question, request.note, job)
+    if chat_trial.is_needed(snapshot := AgentSnapshot(state.services, request.target)):
+        return chat_trial.try_chat(snapshot, request.question, job)
+    return ask(snapshot, request.question, request.note, job)

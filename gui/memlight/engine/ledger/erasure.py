@@ -21,7 +21,7 @@ from memlight.files.paths import is_file, read_bytes
 from memlight.files.private import DamagedFile, write_private
 from memlight.model.language import _
 from memlight.model.plan import Fingerprints, Forgotten
-from memlight.model.steps import ChangeFile, ClearTrust, FileState, Regular, Step
+from memlight.model.steps import ChangeFile, ChangeStore, ClearTrust, FileState, Regular, Step
 from memlight.model.work import Refused
 
 
@@ -56,6 +56,8 @@ def own_copies(snapshot: AgentSnapshot) -> Iterator[bytes]:
     for step in (step for entry in Journal(kept).entries() for step in entry.steps):
         if isinstance(step, ChangeFile) and step.show_diff:
             yield from (state.content for state in (step.before, step.after) if isinstance(state, Regular))
+        elif isinstance(step, ChangeStore):
+            yield step.text.encode()
     for file in _plain_copies(snapshot):
         with suppress(OSError):
             yield read_bytes(file)
@@ -91,6 +93,8 @@ class _JournalScrubber:
         return state
 
     def _step(self, step: Step, *, for_good: bool) -> Step:
+        if isinstance(step, ChangeStore) and is_in(self._forgotten, step.text.encode()):
+            return structs.replace(step, text="")
         if isinstance(step, ClearTrust):
             return structs.replace(step, file=self._state(step.file, step.path))
         if not (isinstance(step, ChangeFile) and _holds_memory(self._kept, step)):

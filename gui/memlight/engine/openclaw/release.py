@@ -55,6 +55,7 @@ class ReleaseTraits(Struct, frozen=True, kw_only=True):
     separate_index: bool = True  # a file of its own, apart from the agent's database
     simple_search: bool = True  # rebuilds by itself; has no tokenizer, default provider or dreaming
     built_in_index_only: bool = False  # no qmd
+    search_beside_plugin: bool = False  # while dreaming is on, though another plugin has the memory slot
     indexes_user_file: bool = False
     indexes_chats: bool = False
     fades_dated_notes: bool = False  # always, by half every 30 days; before, only with `temporalDecay`
@@ -107,6 +108,7 @@ _CHANGES: dict[tuple[int, ...], dict[str, object]] = {
         "plugin_judges_trust": True,
         "dreams_by_default": True,
         "built_in_index_only": True,
+        "search_beside_plugin": True,
         "indexes_user_file": True,
         "indexes_chats": True,
         "fades_dated_notes": True,

@@ -8,6 +8,7 @@ from memlight.engine.agent.snapshot import AgentSnapshot
 from memlight.engine.chats.outcome import excerpt, has_words
 from memlight.engine.openclaw.agent import plugins
 from memlight.engine.openclaw.errors import CheckUnavailable, attempt
+from memlight.engine.openclaw.runtime.plugin_store import PluginStore, StoredMemory
 from memlight.engine.text.keys import masked
 from memlight.engine.trace.file_search import FileSearch
 from memlight.files.stamps import FileCache
@@ -32,20 +33,21 @@ def _in_wiki(folder: Path, words: str) -> str | None:
     return None
 
 
-def _recalled(snapshot: AgentSnapshot, tool: str, words: str, job: Job) -> list[str]:
+def closest_in_store(snapshot: AgentSnapshot, plugin: str, words: str, job: Job) -> list[StoredMemory]:
     with runtime_for(snapshot, job) as runtime:
-        return runtime.ask_store(tool, words, job)
+        return PluginStore(runtime, plugin, job).closest(words)
 
 
-def _in_store(snapshot: AgentSnapshot, plugin: plugins.MemoryPlugin, words: str, job: Job | None) -> str:
+def _in_store(snapshot: AgentSnapshot, plugin_id: str, words: str, job: Job | None) -> str:
+    plugin = plugins.described(plugin_id)
     unasked = _("It may be in {name}, which keeps memories of its own.", name=plugin.name)
     if not (job and plugin.lookup and snapshot.gateway_running):
         return unasked
     job.step(_("Asking {name}", name=plugin.name))
-    if isinstance(texts := attempt(_recalled, snapshot, plugin.lookup, words, job), CheckUnavailable):
-        return f"{unasked} {texts.explanation}"
+    if isinstance(closest := attempt(closest_in_store, snapshot, plugin_id, words, job), CheckUnavailable):
+        return f"{unasked} {closest.explanation}"
     # A store also returns memories that have nothing to do with the words.
-    if found := next((text for text in texts if has_words(text, words)), None):
+    if found := next((each.text for each in closest if has_words(each.text, words)), None):
         return _("{name} has it: “{text}”", name=plugin.name, text=excerpt(masked(found), words))
     return _("{name} did not return it for these words, but may have it in others.", name=plugin.name)
 
@@ -53,7 +55,5 @@ def _in_store(snapshot: AgentSnapshot, plugin: plugins.MemoryPlugin, words: str,
 def in_other_stores(snapshot: AgentSnapshot, words: str, job: Job | None) -> list[str]:
     """A sentence for each store that has the words, or may have. Only with a `job` is a plugin asked."""
     wiki = plugins.wiki_folder(snapshot.agent)
-    asked = (
-        _in_store(snapshot, plugins.described(each), words, job) for each in plugins.stores(snapshot.agent)
-    )
+    asked = (_in_store(snapshot, each, words, job) for each in plugins.stores(snapshot.agent))
     return [one_line(each) for each in (wiki and _in_wiki(wiki, words), *asked) if each]

@@ -10,6 +10,7 @@ from memlight.engine.check.layers.file import all_vanished
 from memlight.engine.check.layers.workspace import upgrade_notice
 from memlight.engine.check.newness import is_new
 from memlight.engine.check.observations import Observations
+from memlight.engine.openclaw.agent import plugins
 from memlight.engine.openclaw.errors import CheckUnavailable
 from memlight.engine.openclaw.memory.index_fit import doubt, mismatch
 from memlight.engine.openclaw.memory.notes import SkipReason, adopted_name
@@ -131,7 +132,7 @@ def _actions(snapshot: AgentSnapshot, evidence: IndexEvidence, ignored: list[str
 def gather(snapshot: AgentSnapshot, seen: Observations) -> tuple[IndexEvidence, Detail]:
     snapshot.require_settings()
     agent = snapshot.agent
-    if not snapshot.indexes_notes and not agent.other_memory_plugin:
+    if not snapshot.indexes_notes and not plugins.replacing_search(agent):
         return IndexEvidence(at=snapshot.at, in_use=False), Detail()
     if look(snapshot.workspace) is None:
         return IndexEvidence(at=snapshot.at, workspace_exists=False), Detail()

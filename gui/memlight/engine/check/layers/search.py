@@ -3,6 +3,8 @@
 from collections.abc import Mapping, Sequence
 from typing import Any
 
+from msgspec import structs
+
 from memlight.api.report import Detail
 from memlight.engine.agent.recipients import recipient
 from memlight.engine.agent.search_subject import SearchSubject
@@ -17,7 +19,7 @@ from memlight.engine.openclaw.runtime.answers import Hit, SearchResults
 from memlight.engine.text.words import keywords
 from memlight.model.evidence import SearchEvidence, Unknown
 from memlight.model.findings import Anchor
-from memlight.model.language import _
+from memlight.model.language import _, listed
 from memlight.model.vocabulary import Action, Confidence, Reason, State
 
 _OUTAGES = {
@@ -32,8 +34,8 @@ _OUTAGES = {
 
 def known_obstacle(snapshot: AgentSnapshot) -> CheckUnavailable | None:
     agent = snapshot.agent
-    if agent.other_memory_plugin:
-        return CheckUnavailable(Reason.OTHER_PLUGIN, agent.other_memory_plugin)
+    if plugin := plugins.replacing_search(agent):
+        return CheckUnavailable(Reason.OTHER_PLUGIN, plugin)
     if not agent.search_enabled:
         return CheckUnavailable(Reason.SEARCH_OFF)
     if agent.sandbox_lacks(SEARCH_TOOL):
@@ -159,7 +161,12 @@ def gather(snapshot: AgentSnapshot, seen: Observations) -> tuple[SearchEvidence 
         )
         evidence = SearchEvidence(at=snapshot.at, plugin_not_allowed=True)
         return evidence, Detail((sentence,), actions=(Action.ALLOW_PLUGIN,))
-    return of_own_search(snapshot, seen)
+    found, detail = of_own_search(snapshot, seen)
+    if known_obstacle(snapshot) or not (stores := plugins.stores(snapshot.agent)):
+        return found, detail
+    names = listed(plugins.described(each).name for each in stores)
+    limit = _("This light is about the notes. What {name} keeps is not tested.", name=names)
+    return found, structs.replace(detail, sentences=(*detail.sentences, limit))
 
 
 def of_own_search(snapshot: AgentSnapshot, seen: Observations) -> tuple[SearchEvidence | Unknown, Detail]:

@@ -17,12 +17,23 @@ class MemoryPlugin(Struct, frozen=True):
     tools: tuple[str, ...]  # that read its memories
     recalls: bool | None = None  # the default of its `autoRecall`; None where no such setting is known
     lookup: str | None = None  # a tool that takes a `query`, and changes and counts nothing
+    add: str | None = None  # a tool that keeps a `text`
+    delete: str | None = None  # a tool that deletes a `memoryId`
+    leaves_search: bool = False  # it has no `memory_search`, so OpenClaw's own can still serve the notes
     drops_memory_file: bool = False  # it gives no word on trust, so MEMORY.md and USER.md are left out
     is_hosted: bool = False  # by default
 
 
 KNOWN = {
-    "memory-lancedb": MemoryPlugin("LanceDB", ("memory_recall",), True, lookup="memory_recall"),
+    "memory-lancedb": MemoryPlugin(
+        "LanceDB",
+        ("memory_recall",),
+        True,
+        lookup="memory_recall",
+        add="memory_store",
+        delete="memory_forget",
+        leaves_search=True,
+    ),
     "memory-lancedb-pro": MemoryPlugin(
         "LanceDB Pro", ("memory_recall", "memory_search", "memory_get"), False, drops_memory_file=True
     ),
@@ -66,6 +77,24 @@ def stores(agent: Agent) -> list[str]:
     return [plugin for plugin in chosen if plugin and plugin != "qmd" and is_on(agent, plugin)]
 
 
+def editable_store(agent: Agent) -> str | None:
+    """The plugin whose tools are known to look up, add and delete a memory."""
+    return next((plugin for plugin in stores(agent) if described(plugin).add), None)
+
+
+def replacing_search(agent: Agent) -> str | None:
+    """The plugin because of which OpenClaw's own search is not loaded. That stays loaded for dreaming."""
+    plugin = agent.other_memory_plugin
+    stays = plugin in stores(agent) and agent.release.traits.search_beside_plugin and agent.dreams
+    return None if plugin and stays and described(plugin).leaves_search else plugin
+
+
+def is_set_to_recall(agent: Agent, plugin: str) -> bool | None:
+    """Whether its own settings have it add memories unasked. None where its default is not known."""
+    chosen = agent.config.get(*entry(plugin), "config", "autoRecall")
+    return described(plugin).recalls if chosen is None else chosen is not False
+
+
 def may_listen(agent: Agent, plugin: str) -> bool:
     """Whether OpenClaw lets the plugin see chats. A context engine builds the prompt itself, with no hook."""
     needs_grant = plugin == agent.other_memory_plugin and agent.release.traits.recall_needs_grant
@@ -85,8 +114,7 @@ def drops_memory_file(agent: Agent) -> bool:
 def ungranted(agent: Agent) -> str | None:
     """The plugin that is set to recall by itself, but was never allowed to. A “no” is the owner's choice."""
     for plugin in stores(agent):
-        chosen = agent.config.get(*entry(plugin), "config", "autoRecall")
-        wants_to = plugin in KNOWN and (KNOWN[plugin].recalls if chosen is None else chosen)
+        wants_to = plugin in KNOWN and is_set_to_recall(agent, plugin)
         is_declined = agent.config.get(*grant(plugin)) is False or is_kept_from_prompts(agent, plugin)
         if wants_to and not (is_declined or may_listen(agent, plugin)):
             return plugin

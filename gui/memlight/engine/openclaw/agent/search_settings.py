@@ -30,6 +30,23 @@ class SearchSettings(AgentSettings):
             or BUILT_IN_MEMORY in as_list(dig(plugins, "deny"))
         )
 
+    @property
+    def dreaming_keys(self) -> Keys:
+        """Where dreaming's settings are, which all agents share under the memory plugin."""
+        plugin = as_text(self.config.get("plugins", "slots", "memory"))
+        return (
+            "plugins",
+            "entries",
+            BUILT_IN_MEMORY if plugin in ("", "none") else plugin,
+            "config",
+            "dreaming",
+        )
+
+    @property
+    def dreams(self) -> bool:
+        chosen = self.config.get(*self.dreaming_keys, "enabled")
+        return self.release.traits.dreams_by_default if chosen is None else chosen is not False
+
     @lazy
     def index_path(self) -> Path:
         if self.release.traits.separate_index:

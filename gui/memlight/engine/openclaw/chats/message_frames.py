@@ -15,10 +15,11 @@ _AUTOMATIC = (
     "A scheduled reminder has been triggered",
 )
 _LABEL = r"(?:[^\n]{1,80} \(untrusted[^\n)]{0,80}\):|[^\n]{1,120}⟦openclaw:ctx⟧)"
+_TIME = r"\[[A-Z][a-z]{2} \d{4}-\d\d-\d\d \d\d:\d\d[^\]\n]{0,40}\]"
 _BEFORE = re.compile(
     r"(?:\s*(?:"
     r"System(?: \(untrusted\))?: \[[^\n]*(?:\nSystem(?: \(untrusted\))?: [^\n]*)*"
-    r"|\[[A-Z][a-z]{2} \d{4}-\d\d-\d\d \d\d:\d\d[^\]\n]{0,40}\]"
+    rf"|{_TIME}"
     r"|\[Queued messages while agent was busy\]"
     r"|(?:[^\n]{0,80}:\n)?<active_memory_plugin>(?s:.*?)</active_memory_plugin>"
     rf"|{_LABEL}\n(?:```json\n(?s:.*?)\n```(?!\w)|(?:[^\n]+\n)*)"
@@ -38,6 +39,13 @@ def own_words(text: str) -> str:
     text = text.strip()
     is_command = text.startswith("/") and _COMMAND.fullmatch(text)
     return "" if is_command or text.startswith(_AUTOMATIC) else text
+
+
+def added_to(sent: str, message: str) -> str:
+    """What plugins put around a message on its way to the model, without their tags."""
+    before, _message, after = sent.rpartition(message)
+    ours = rf"{_TIME}|{_LABEL}\n```json\n(?s:.*?)\n```|</?[\w-]+>"
+    return re.sub(ours, "", before + _AFTER.split(after, 1)[0]).strip()
 
 
 def answer_words(text: str) -> str:

@@ -2,7 +2,7 @@
 
 from memlight.engine.openclaw.agent import plugins
 from memlight.engine.openclaw.agent.agent import Agent
-from memlight.engine.openclaw.agent.plugins import ACTIVE_MEMORY, KNOWN, WIKI
+from memlight.engine.openclaw.agent.plugins import ACTIVE_MEMORY, WIKI
 from memlight.engine.openclaw.agent.roster import normal_id
 from memlight.engine.openclaw.config.loader import Keys, as_list
 
@@ -25,10 +25,7 @@ def _recalls(agent: Agent, plugin: str) -> bool:
     """Whether the plugin adds memories unasked. An unknown one is taken to, if it may."""
     if plugins.is_kept_from_prompts(agent, plugin) or not plugins.may_listen(agent, plugin):
         return False
-    chosen = agent.config.get(*plugins.entry(plugin), "config", "autoRecall")
-    if chosen is None:
-        return plugin not in KNOWN or KNOWN[plugin].recalls is not False
-    return chosen is not False
+    return plugins.is_set_to_recall(agent, plugin) is not False
 
 
 def active_memory_setting(key: str) -> Keys:

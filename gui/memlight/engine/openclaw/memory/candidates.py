@@ -10,6 +10,7 @@ from memlight.engine.openclaw.agent.installation import Installation, misplaced_
 from memlight.engine.openclaw.agent.roster import Roster
 from memlight.engine.openclaw.config.loader import as_text
 from memlight.engine.openclaw.discovery.profiles import find_profiles
+from memlight.engine.openclaw.memory.misplaced import mistaken_folders
 from memlight.engine.openclaw.memory.trust import MEMORY
 from memlight.engine.openclaw.release import TESTED, Release
 from memlight.files.paths import is_folder, names_in, real
@@ -90,6 +91,7 @@ def other_memory_folders(agent: Agent, former: Iterable[str] = ()) -> list[Path]
         agent.workspace.parent,
         agent.profile.state_dir / own,
         *_siblings(agent.workspace),
+        *mistaken_folders(agent),
         *usual,
     ]
     if agent.id != agent.installation.roster.first.id:

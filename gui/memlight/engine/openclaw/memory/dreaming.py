@@ -3,9 +3,8 @@
 import re
 
 from memlight.engine.openclaw.agent.agent import Agent
-from memlight.engine.openclaw.agent.search_settings import BUILT_IN_MEMORY
 from memlight.engine.openclaw.config.draft import ConfigDraft
-from memlight.engine.openclaw.config.loader import Keys, as_text, dig
+from memlight.engine.openclaw.config.loader import dig
 from memlight.engine.openclaw.disk import content_hash
 
 MARK = "openclaw-memory-promotion"
@@ -14,26 +13,15 @@ _HEADING = re.compile(rb"\n## Promoted From Short-Term Memory \(")
 _NIGHTS_LOOKED_BACK = 60
 
 
-def _settings(agent: Agent) -> Keys:
-    """The keys of dreaming's settings, which all agents share under the memory plugin."""
-    plugin = as_text(agent.config.get("plugins", "slots", "memory"))
-    return ("plugins", "entries", BUILT_IN_MEMORY if plugin in ("", "none") else plugin, "config", "dreaming")
-
-
 def switch_off(draft: "ConfigDraft", agent: Agent) -> None:
-    draft.set((*_settings(agent), "enabled"), False)
-
-
-def is_on(agent: Agent) -> bool:
-    chosen = agent.config.get(*_settings(agent), "enabled")
-    return agent.release.traits.dreams_by_default if chosen is None else chosen is not False
+    draft.set((*agent.dreaming_keys, "enabled"), False)
 
 
 def adds_to_memory(agent: Agent) -> bool:
-    promoting = agent.config.get(*_settings(agent), "phases", "deep")
+    promoting = agent.config.get(*agent.dreaming_keys, "phases", "deep")
     promotes = dig(promoting, "enabled") is not False and dig(promoting, "limit") != 0
     has_jobs = agent.config.get("cron", "enabled") is not False
-    return is_on(agent) and promotes and has_jobs and not agent.memory_plugin_off
+    return agent.dreams and promotes and has_jobs and not agent.memory_plugin_off
 
 
 def has_promoted(content: bytes) -> bool:

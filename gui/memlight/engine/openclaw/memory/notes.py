@@ -13,6 +13,7 @@ from memlight.engine.openclaw.agent.agent import Agent
 from memlight.engine.openclaw.discovery.profiles import expand
 from memlight.engine.openclaw.disk import MAX_FILES, content_hash
 from memlight.engine.openclaw.errors import CheckUnavailable
+from memlight.engine.openclaw.memory.misplaced import misplaced_notes
 from memlight.engine.openclaw.memory.tool_notes import TOOL_NOTES, has_own_words
 from memlight.engine.openclaw.memory.trust import MEMORY, USER
 from memlight.engine.text.encoding import TEXT_ENDINGS, Encoding, inspect, is_garbled, is_plain_utf8
@@ -109,6 +110,7 @@ class Notes(Mapping[str, str]):
         self._respelled: dict[str, str] = {}
         for name in sorted(listing):
             self._add_from_top(name, listing)
+        self.skipped |= dict.fromkeys(misplaced_notes(agent, workspace, listing), SkipReason.FOLDER)
         if agent.extra_paths:
             self._add_extras(agent)
         # Only now, so that too many files are refused before any is read.

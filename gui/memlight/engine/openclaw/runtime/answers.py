@@ -16,7 +16,6 @@ from memlight.model.vocabulary import Reason
 
 COMMAND = "/context json"
 _MOST_SESSIONS = 200
-_MOST_MEMORIES, _LONGEST_MEMORY, _LONGEST_ERROR = 50, 10_000, 300
 T = TypeVar("T")
 
 _DISK_FULL = re.compile(
@@ -150,15 +149,6 @@ def read_search(answer: Any) -> SearchResults:
         raise search_failure(as_text(dig(answer, "warning")))
     hits = shaped(dig(answer, "results"), tuple[Hit, ...])
     return SearchResults(hits, dig(answer, "provider") == "none" or dig(answer, "searchMode") == "fts-only")
-
-
-def read_store(answer: Any) -> list[str]:
-    """Reads the memories in the answer of a plugin's tool."""
-    if dig(answer, "ok") is not True:
-        raise search_failure(as_text(dig(answer, "error", "message"))[:_LONGEST_ERROR])
-    details = dig(answer, "output", "details")
-    memories = [] if dig(details, "count") == 0 else shaped(dig(details, "memories"), list[dict[str, Any]])
-    return [as_text(each.get("text"))[:_LONGEST_MEMORY] for each in memories[:_MOST_MEMORIES]]
 
 
 def _tool_names(answer: Any) -> tuple[str, ...]:

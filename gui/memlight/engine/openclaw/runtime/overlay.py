@@ -4,6 +4,7 @@ import copy
 from collections.abc import Sequence
 from typing import Any
 
+from memlight.engine.openclaw.agent import plugins
 from memlight.engine.openclaw.agent.agent import Agent
 from memlight.engine.openclaw.agent.search_settings import BUILT_IN_MEMORY
 from memlight.engine.openclaw.config.loader import Keys, as_dict, dig
@@ -21,6 +22,10 @@ class Overlay:
         if not agent.release.traits.simple_search:
             # With dreaming off, a search counts as no recall and cannot promote a note.
             self._set(("plugins", "entries", BUILT_IN_MEMORY, "config", "dreaming"), {"enabled": False})
+        if (plugin := agent.other_memory_plugin) and not plugins.replacing_search(agent):
+            # With dreaming off, the notes' own search is loaded only in the slot.
+            self._set(("plugins", "slots", "memory"), BUILT_IN_MEMORY)
+            self._set((*plugins.entry(plugin), "enabled"), False)
 
     def _set(self, keys: Keys, value: Any) -> None:
         node: Any = self.values

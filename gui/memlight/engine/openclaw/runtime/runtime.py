@@ -11,7 +11,7 @@ from msgspec import structs
 from memlight.engine.openclaw.agent.agent import Agent
 from memlight.engine.openclaw.agent.tool_policy import READ_TOOL, SEARCH_TOOL
 from memlight.engine.openclaw.config.loader import as_list, as_text, dig
-from memlight.engine.openclaw.errors import CheckUnavailable
+from memlight.engine.openclaw.errors import CheckUnavailable, attempt
 from memlight.engine.openclaw.groups.group_chats import Group
 from memlight.engine.openclaw.groups.policies import limits_only
 from memlight.engine.openclaw.groups.scope import session_suffix
@@ -21,6 +21,7 @@ from memlight.engine.openclaw.runtime.answers import (
     PromptReport,
     SearchResults,
     SessionView,
+    read_search,
     search_failure,
     shaped,
 )
@@ -54,16 +55,29 @@ class Runtime(ABC):
     def look(self, queries: Sequence[str], job: Job, *, prompt: bool = True) -> SessionView: ...
 
     @abstractmethod
-    def search_widely(self, query: str, job: Job) -> SearchResults:
-        """Searches with no lowest score, to see what lies beyond the agent's own results."""
-
-    @abstractmethod
     def ask(self, question: str, job: Job, *, may_search: bool = False) -> Answer:
         """One turn of the agent's own model, in a session that never existed and can only read memory."""
 
     @abstractmethod
     def clear_trust(self, name: str, job: Job) -> None:
         """Has OpenClaw's own tools overwrite and delete the file. The caller holds a copy."""
+
+    @property
+    def searches_quickly(self) -> bool:
+        """Whether it searches with no start of OpenClaw. A gateway asks only the memory slot's plugin."""
+        return self.route is Route.GATEWAY and not self.agent.other_memory_plugin
+
+    def search_widely(self, query: str, job: Job) -> SearchResults:
+        """Searches with no lowest score, to see what lies beyond the agent's own results."""
+        return self._search_by_command(query, job, "--min-score=0", f"--max-results={WIDEST}")
+
+    def _search_by_command(self, query: str, job: Job, *options: str) -> SearchResults:
+        with self.command_line.using(Overlay(self.agent).pinned().values) as env:
+            arguments = ("memory", "search", f"--agent={self.agent.id}", f"--query={query}", *options)
+            answer = attempt(lambda: self.command_line.ask(job, *arguments, env=env))
+        if isinstance(answer, CheckUnavailable):
+            raise search_failure(str(answer)) if answer.reason is Reason.OPENCLAW_FAILED else answer
+        return read_search(answer)
 
     def other_runtime(self) -> str | None:
         return self.agent.other_runtime
@@ -116,8 +130,12 @@ class Runtime(ABC):
         """The tools of each group that has a session, by name. Only a gateway tells."""
         return {}
 
-    def ask_store(self, tool: str, query: str, job: Job) -> list[str]:
-        """The memories that another plugin's tool returns. Only a gateway runs a tool with no turn."""
+    def use_tool(self, name: str, arguments: Mapping[str, Any], job: Job) -> Any:
+        """The answer of one of the agent's tools. Only a gateway runs a tool with no turn."""
+        raise CheckUnavailable(Reason.GATEWAY_LOST)
+
+    def try_chat(self, message: str, job: Job) -> str:
+        """A real turn, which plugins see, with our model. Returns what they added to the message."""
         raise CheckUnavailable(Reason.GATEWAY_LOST)
 
     def can_try_group(self, group: Group) -> bool:

@@ -8,11 +8,15 @@ from collections.abc import Sequence
 from http.server import BaseHTTPRequestHandler, HTTPServer
 from socketserver import TCPServer
 from typing import Any
+from urllib.parse import urlsplit
 
 from memlight.engine.openclaw.agent.agent import Agent
 from memlight.engine.openclaw.config.draft import ConfigDraft
-from memlight.engine.openclaw.config.loader import as_list, dig
+from memlight.engine.openclaw.config.loader import as_list, as_text, dig, load_config
+from memlight.engine.openclaw.errors import CheckUnavailable
+from memlight.model.language import _
 from memlight.model.steps import CLEARING_TEXT
+from memlight.model.vocabulary import Reason
 
 PROVIDER = "memlight-local"
 MODEL = f"{PROVIDER}/scripted"
@@ -76,6 +80,7 @@ class ScriptedModel(HTTPServer):
         self.key = key or secrets.token_hex(16)
         self.settings = provider_settings(self.server_address[1], self.key)
         self.results: list[str] = []
+        self.messages: list[str] = []  # in the user's role, of the last request
         self.offered: set[str] | None = None
         self.lacks_tool = False
         self._calls = calls
@@ -97,6 +102,7 @@ class ScriptedModel(HTTPServer):
 
     def reply(self, request: Any) -> dict[str, Any]:
         self.offered = offered = {dig(tool, "function", "name") for tool in as_list(dig(request, "tools"))}
+        self.messages = [_text(message) for message in request["messages"] if message["role"] == "user"]
         results = [_text(message) for message in request["messages"] if message["role"] == "tool"]
         self.results = max(results, self.results, key=len)
         self.lacks_tool |= not self.results and any(name not in offered for name, _arguments in self._calls)
@@ -106,6 +112,17 @@ class ScriptedModel(HTTPServer):
         function = {"name": name, "arguments": json.dumps(arguments)}
         call = {"index": 0, "id": f"call{len(self.results)}", "type": "function", "function": function}
         return {"delta": {"role": "assistant", "tool_calls": [call]}, "finish_reason": "tool_calls"}
+
+
+def configured_model(agent: Agent, calls: Sequence[Call] = ()) -> ScriptedModel:
+    """Our model, at the address that `add_to_config` gave it."""
+    settings = load_config(agent.profile).get("models", "providers", PROVIDER)
+    if not (port := urlsplit(as_text(dig(settings, "baseUrl"))).port):
+        raise CheckUnavailable(Reason.GATEWAY_LOST, _("The gateway has started since the preview was made."))
+    try:
+        return ScriptedModel(calls, port, settings["apiKey"])
+    except OSError as error:
+        raise CheckUnavailable(Reason.OPENCLAW_FAILED, f"127.0.0.1:{port}: {error.strerror}") from error
 
 
 class _Handler(BaseHTTPRequestHandler):

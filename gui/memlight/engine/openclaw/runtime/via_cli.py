@@ -15,11 +15,10 @@ from memlight.engine.openclaw.runtime.answers import (
     failure,
     json_in,
     read_search,
-    search_failure,
     shaped,
 )
 from memlight.engine.openclaw.runtime.overlay import Overlay
-from memlight.engine.openclaw.runtime.runtime import WIDEST, Runtime
+from memlight.engine.openclaw.runtime.runtime import Runtime
 from memlight.engine.openclaw.runtime.scripted_model import HARMLESS_REQUEST, ScriptedModel, clearing_calls
 from memlight.engine.openclaw.runtime.shared_state import share_records
 from memlight.model.vocabulary import Reason, Route, SessionKind
@@ -54,9 +53,11 @@ class ViaCli(Runtime):
         return self._local_turn(overlay, f"--session-key={self._private_session()}", message, job)
 
     def look(self, queries: Sequence[str], job: Job, *, prompt: bool = True) -> SessionView:
-        if not self.agent.release.traits.incognito:
+        if self.agent.other_memory_plugin or not self.agent.release.traits.incognito:
             report = attempt(self.report_apart, SessionKind.MAIN, job) if prompt else None
-            return SessionView(report, attempt(lambda: tuple(self._search(query, job) for query in queries)))
+            return SessionView(
+                report, attempt(lambda: tuple(self._search_by_command(each, job) for each in queries))
+            )
         with ScriptedModel([(SEARCH_TOOL, {"query": query}) for query in queries]) as model:
             overlay = (
                 Overlay(self.agent).for_turn([SEARCH_TOOL] if queries else []).with_model(model.settings)
@@ -73,17 +74,6 @@ class ViaCli(Runtime):
         return SessionView(
             attempt(shaped, dig(answer, "meta", "systemPromptReport"), PromptReport), attempt(searches)
         )
-
-    def search_widely(self, query: str, job: Job) -> SearchResults:
-        return self._search(query, job, "--min-score=0", f"--max-results={WIDEST}")
-
-    def _search(self, query: str, job: Job, *options: str) -> SearchResults:
-        with self.command_line.using(Overlay(self.agent).pinned().values) as env:
-            arguments = ("memory", "search", f"--agent={self.agent.id}", f"--query={query}", *options)
-            answer = attempt(lambda: self.command_line.ask(job, *arguments, env=env))
-        if isinstance(answer, CheckUnavailable):
-            raise search_failure(str(answer)) if answer.reason is Reason.OPENCLAW_FAILED else answer
-        return read_search(answer)
 
     def ask(self, question: str, job: Job, *, may_search: bool = False) -> Answer:
         self._require_safe_probe()

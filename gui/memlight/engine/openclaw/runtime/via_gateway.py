@@ -7,12 +7,12 @@ from contextlib import contextmanager
 from functools import partial
 from pathlib import Path
 from typing import Any, Protocol
-from urllib.parse import urlsplit
 
 from memlight.engine.openclaw.agent.agent import Agent
 from memlight.engine.openclaw.agent.model_choice import BUILT_IN_RUNTIMES
 from memlight.engine.openclaw.agent.tool_policy import SEARCH_TOOL
-from memlight.engine.openclaw.config.loader import as_list, as_text, dig, load_config
+from memlight.engine.openclaw.chats.message_frames import added_to
+from memlight.engine.openclaw.config.loader import as_list, as_text, dig
 from memlight.engine.openclaw.errors import CheckUnavailable, attempt
 from memlight.engine.openclaw.groups.group_chats import groups
 from memlight.engine.openclaw.memory.first_run import would_be_seeded
@@ -25,7 +25,6 @@ from memlight.engine.openclaw.runtime.answers import (
     SessionView,
     failure,
     read_search,
-    read_store,
     report_in,
     search_failure,
     shaped,
@@ -41,9 +40,8 @@ from memlight.engine.openclaw.runtime.schema import is_surely_accepted
 from memlight.engine.openclaw.runtime.scripted_model import (
     HARMLESS_REQUEST,
     MODEL,
-    PROVIDER,
-    ScriptedModel,
     clearing_calls,
+    configured_model,
 )
 from memlight.files.paths import real
 from memlight.model.language import _
@@ -94,13 +92,12 @@ class ViaGateway(Runtime):
     def tools_of_groups(self, job: Job) -> dict[str, tuple[str, ...]]:
         return tools_of_sessions(partial(self._gateway.call, job), self.agent.id, groups(self.agent))
 
-    def ask_store(self, tool: str, query: str, job: Job) -> list[str]:
-        arguments = {"query": query, "limit": 20}
-        return read_store(
-            self._gateway.call(job, "tools.invoke", name=tool, agentId=self.agent.id, args=arguments)
-        )
+    def use_tool(self, name: str, arguments: Mapping[str, Any], job: Job) -> Any:
+        return self._gateway.call(job, "tools.invoke", name=name, agentId=self.agent.id, args=arguments)
 
     def search_widely(self, query: str, job: Job) -> SearchResults:
+        if not self.searches_quickly:
+            return super().search_widely(query, job)
         return read_search(self._search(query, job, minScore=0, maxResults=WIDEST))
 
     def _search(self, query: str, job: Job, **options: int) -> Any:
@@ -113,7 +110,7 @@ class ViaGateway(Runtime):
             raise search_failure(str(error)) from error
 
     def index_problem(self, job: Job, *, may_search: bool) -> str | None:
-        if not may_search:
+        if not (may_search and self.searches_quickly):
             return None
         answer = self._search(os.urandom(6).hex(), job)
         warning = as_text(dig(answer, "warning"))
@@ -124,9 +121,7 @@ class ViaGateway(Runtime):
         if self._tool_works:
             return
         arguments = {"query": os.urandom(8).hex(), "minScore": 1, "maxResults": 1}
-        answer = self._gateway.call(
-            job, "tools.invoke", name=SEARCH_TOOL, agentId=self.agent.id, args=arguments
-        )
+        answer = self.use_tool(SEARCH_TOOL, arguments, job)
         if dig(answer, "ok") is not True:
             message = as_text(dig(answer, "error", "message"))
             denied = dig(answer, "error", "code") in ("not_found", "forbidden")
@@ -158,13 +153,15 @@ class ViaGateway(Runtime):
         def searches() -> tuple[SearchResults, ...]:
             if queries:
                 self._try_tool(job)
+            if not self.searches_quickly:
+                return tuple(self._search_by_command(query, job) for query in queries)
             return tuple(read_search(self._search(query, job)) for query in queries)
 
         return SessionView(attempt(self._report, job) if prompt else None, attempt(searches))
 
     @contextmanager
-    def _session(self, job: Job) -> Iterator[str]:
-        session = self._private_session()
+    def _session(self, job: Job, key: str = "") -> Iterator[str]:
+        session = key or self._private_session()
         self._ledger.opened(session)
         try:
             yield session
@@ -206,7 +203,6 @@ class ViaGateway(Runtime):
     def _ask_for_context(self, job: Job) -> Any:
         """Asks for the prompt report by chat command. None where the settings bar it."""
         with self._session(job) as session:
-            run = os.urandom(8).hex()
             self._gateway.call(
                 job,
                 "sessions.create",
@@ -216,20 +212,36 @@ class ViaGateway(Runtime):
                 displayName="Memlight",
             )
             try:
-                self._gateway.call(job, "chat.send", sessionKey=session, message=COMMAND, idempotencyKey=run)
+                self._send(session, COMMAND, job)
             except Rejected as error:
                 if error.code != "INVALID_REQUEST":
                     raise
                 return None
-
-            def is_end(chat: Any) -> bool:
-                return dig(chat, "runId") == run and dig(chat, "state") in ("final", "error", "aborted")
-
-            end = self._gateway.event(job, "chat", is_end)
-            if end["state"] != "final":
-                raise failure(as_text(end.get("errorMessage")))
             # The event's own text is cut short.
             return report_in(self._gateway.call(job, "chat.history", sessionKey=session, maxChars=500_000))
+
+    def _send(self, session: str, message: str, job: Job) -> None:
+        """Sends a chat message, and waits for the end of its turn."""
+        run = os.urandom(8).hex()
+        self._gateway.call(job, "chat.send", sessionKey=session, message=message, idempotencyKey=run)
+
+        def is_end(chat: Any) -> bool:
+            return dig(chat, "runId") == run and dig(chat, "state") in ("final", "error", "aborted")
+
+        end = self._gateway.event(job, "chat", is_end)
+        if end["state"] != "final":
+            raise failure(as_text(end.get("errorMessage")))
+
+    def try_chat(self, message: str, job: Job) -> str:
+        # Not incognito, since plugins may recall nothing there.
+        key = f"agent:{self.agent.id}:dashboard:memlight-{os.urandom(8).hex()}"
+        with configured_model(self.agent) as model, self._session(job, key):
+            options = {"agentId": self.agent.id, "model": MODEL, "displayName": "Memlight"}
+            self._gateway.call(job, "sessions.create", key=key, **options)
+            self._send(key, message, job)
+        if not (sent := [each for each in model.messages if message in each]):
+            raise CheckUnavailable(Reason.ANSWER_NOT_UNDERSTOOD)
+        return added_to(sent[-1], message)
 
     def _scheduled_turn(self, message: str, tools: Sequence[str], job: Job, **more: Any) -> Answer:
         """Runs a turn as a one-off job, the only route that narrows tools and changes no setting."""
@@ -275,18 +287,7 @@ class ViaGateway(Runtime):
         return self._scheduled_turn(question, self._reading_tools(may_search), job)
 
     def clear_trust(self, name: str, job: Job) -> None:
-        settings = load_config(self.agent.profile).get("models", "providers", PROVIDER)
-        port = urlsplit(as_text(dig(settings, "baseUrl"))).port
-        if not port:
-            raise CheckUnavailable(
-                Reason.GATEWAY_LOST, _("The gateway has started since the preview was made.")
-            )
-        calls = clearing_calls(name)
-        try:
-            model = ScriptedModel(calls, port, settings["apiKey"])
-        except OSError as error:
-            raise CheckUnavailable(Reason.OPENCLAW_FAILED, f"127.0.0.1:{port}: {error.strerror}") from error
-        with model:
+        with configured_model(self.agent, calls := clearing_calls(name)):
             # Never cut short: the turn must be over before the text is put back.
             self._scheduled_turn(
                 HARMLESS_REQUEST, [tool for tool, _a in calls], job.uncancellable(), model=MODEL

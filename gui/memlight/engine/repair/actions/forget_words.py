@@ -20,12 +20,14 @@ from memlight.engine.repair.actions.forget_passage import (
     short_digest,
 )
 from memlight.engine.repair.plan.planner import Planner
+from memlight.engine.repair.plan.store_steps import stored_with
 from memlight.engine.text.lines import stripped_lines
 from memlight.engine.text.outline import Block
 from memlight.engine.text.scrubber import REMOVED, is_in, with_phrase_replaced
 from memlight.engine.text.words import find_exact, find_inflected, find_phrase, words_of
 from memlight.model.language import _, listed
 from memlight.model.plan import EditText, Forgotten, Outdated
+from memlight.model.steps import ChangeStore
 from memlight.model.visible import visible
 
 _MOST_PASSAGES = 2000
@@ -36,6 +38,7 @@ class _Selection(Struct, frozen=True):
     in_files: Sequence[LocatedPassage] = ()
     in_copies: Sequence[Block] = ()
     unticked: Sequence[Block] = ()
+    in_store: Sequence[ChangeStore] = ()
 
 
 def _obstacle(phrase: str, instead: str) -> str | None:
@@ -103,6 +106,8 @@ def _select(planner: Planner, phrase: str, instead: str) -> _Selection:
     in_copies = {f"{prefix}:earlier:{short_digest(each.identity)}": each for each in kept}
     unsure = _without_exact_words(blocks, in_copies, phrase) - _nested(blocks, [] if instead else sure)
     options = [*starmap(passage_option, in_files.items()), *starmap(earlier_option, in_copies.items())]
+    in_store = {} if instead or planner.blocker else stored_with(planner, phrase, prefix)
+    options += in_store
     prompt = _("Untick those that should stay as they are.")
     if unsure:
         prompt += " " + _("Those without the exact words start unticked.")
@@ -113,6 +118,7 @@ def _select(planner: Planner, phrase: str, instead: str) -> _Selection:
         [each for key, each in in_files.items() if key in chosen],
         [each for key, each in in_copies.items() if key in chosen],
         [each for key, each in (blocks | in_copies).items() if key not in chosen],
+        [step for option, step in in_store.items() if option.key in chosen],
     )
 
 
@@ -138,7 +144,8 @@ def _forget(planner: Planner, selection: _Selection, phrase: str) -> None:
         passages=as_forgotten(each for each in ticked if not find_phrase(each.text, phrase)),
         spared=frozenset(each.text for each in selection.unticked) - {each.text for each in ticked},
     )
-    if ticked or (not selection.unticked and _is_kept(planner, forgotten)):
+    planner.steps += selection.in_store
+    if ticked or selection.in_store or (not selection.unticked and _is_kept(planner, forgotten)):
         plan_to_forget(planner, forgotten)
 
 

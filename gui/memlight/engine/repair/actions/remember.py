@@ -2,8 +2,10 @@
 
 from collections.abc import Sequence
 
+from memlight.engine.agent.recipients import where_words_go
 from memlight.engine.chats.unsaved import dismissing
 from memlight.engine.memory.passages import LocatedPassage
+from memlight.engine.openclaw.agent import plugins
 from memlight.engine.openclaw.memory.notes import NOTES_FOLDER
 from memlight.engine.openclaw.memory.trust import MEMORY
 from memlight.engine.repair.actions.edits import Edits, left_out, outdated_ones, prove, replace_outdated
@@ -24,6 +26,7 @@ from memlight.files.paths import is_link
 from memlight.model.catalogue import headline
 from memlight.model.language import _
 from memlight.model.plan import EditText, Option, Outdated, Proof
+from memlight.model.steps import ChangeStore
 from memlight.model.visible import visible
 from memlight.model.vocabulary import Layer, Light, State
 
@@ -32,6 +35,7 @@ _LONGEST, _LONGEST_LIST = 4000, 60_000
 _LONGEST_QUERY = 300
 _TITLE = "# Memory\n"
 _WHEN_ASKED = Option("when=asked", _("When asked"), _("It finds this by searching its notes."))
+_IN_STORE = "when=fitting"
 _ALWAYS = Option(
     "when=always", _("Always"), _("Every private chat starts with it. It counts towards the size limit.")
 )
@@ -48,6 +52,9 @@ def _obstacle(text: str, longest: int) -> str | None:
 
 
 def _into_notes(planner: Planner, texts: Sequence[str]) -> str | None:
+    if plugin := plugins.replacing_search(planner.agent):
+        message = _("This agent searches {name}, not its notes, so it would never find this there.")
+        return message.format(name=plugins.described(plugin).name)
     if not planner.snapshot.indexes_notes:
         return _("This agent cannot search its notes, so it would never find this. Switch search on first.")
     if is_link(planner.workspace / NOTES_FOLDER):
@@ -59,6 +66,27 @@ def _into_notes(planner: Planner, texts: Sequence[str]) -> str | None:
         query = " ".join(text.split())[:_LONGEST_QUERY]
         planner.proofs[:] = [Proof(query, note, 1, text.count("\n") + 1, exact=False)]
     return None
+
+
+def _into_store(planner: Planner, plugin: str, texts: Sequence[str]) -> str | None:
+    name = plugins.described(plugin).name
+    if not planner.snapshot.gateway_running:
+        return _("{name} takes memories only while OpenClaw is running.", name=name)
+    label = _("{name}’s own tool adds it to its memories.", name=name)
+    planner.steps += [ChangeStore(label, plugin, text, adds=True) for text in texts]
+    planner.notes += filter(None, [where_words_go(planner.snapshot)])
+    return None
+
+
+def _places(planner: Planner) -> list[Option]:
+    """Where it can go, the likeliest to be recalled first."""
+    if not (plugin := plugins.editable_store(planner.agent)):
+        return [_WHEN_ASKED, _ALWAYS]
+    detail = _("{name} adds it to the messages that it fits.", name=plugins.described(plugin).name)
+    in_store = Option(_IN_STORE, _("When it fits"), detail)
+    recalls = plugins.may_listen(planner.agent, plugin) and plugins.is_set_to_recall(planner.agent, plugin)
+    is_best = recalls and planner.snapshot.gateway_running
+    return [in_store, _WHEN_ASKED, _ALWAYS] if is_best else [_WHEN_ASKED, _ALWAYS, in_store]
 
 
 def _into_every_chat(planner: Planner, texts: Sequence[str]) -> str | None:
@@ -107,7 +135,11 @@ def _on_its_own(outline: Outline, fact: Block) -> str:
 def remember(planner: Planner) -> str:
     text = (planner.choices.text or "").replace("\r\n", "\n").strip()
     planner.forms.append(EditText(_("What should the agent know?"), text))
-    always = planner.pick_one(_("When should it have this?"), [_WHEN_ASKED, _ALWAYS]) == _ALWAYS.key
+    place = planner.pick_one(_("When should it have this?"), _places(planner))
+    always, plugin = (
+        place == _ALWAYS.key,
+        plugins.editable_store(planner.agent) if place == _IN_STORE else None,
+    )
     outline, edits = outline_of(text[:_LONGEST_LIST]), Edits(planner)
     is_list = len(facts := facts_in(outline)) >= FEWEST_FACTS
     planner.blocker, texts, is_placed = _obstacle(text, _LONGEST_LIST if is_list else _LONGEST), [text], False
@@ -123,7 +155,9 @@ def remember(planner: Planner) -> str:
         if always or is_placed
         else _("Anyone who can make the agent search its notes can get this, in a group chat too."),
     )
-    if not (planner.blocker or is_placed):
+    if plugin and not (planner.blocker or is_placed):
+        planner.blocker = _into_store(planner, plugin, texts)
+    elif not (planner.blocker or is_placed):
         planner.blocker = (_into_every_chat if always else _into_notes)(planner, texts)
     if settled := planner.choices.settles:
         planner.preferences = dismissing(planner.preferences, settled)
@@ -131,4 +165,6 @@ def remember(planner: Planner) -> str:
         return _("It takes the place of the outdated passage, so every private chat starts with it.")
     if always:
         return _("It goes into the part of MEMORY.md that every private chat starts with.")
+    if plugin:
+        return _("It goes into the memories that {name} keeps.", name=plugins.described(plugin).name)
     return _("It goes into a note that the agent finds when it searches its memory.")

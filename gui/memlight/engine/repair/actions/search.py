@@ -128,6 +128,6 @@ def allow_plugin(planner: Planner) -> str:
         message = _("It adds private memories to group chats too, where others can get at them: {names}.")
         planner.notes.append(message.format(names=listed(shared)))
     planner.notes.append(
-        _("Memlight does not try it in a chat, since the plugin could keep that as a memory.")
+        _("The plugin could keep a test as a memory, so only “Ask the agent” tries it in a chat.")
     )
     return _("{name} will add the memories that fit to each message.", name=known.name)

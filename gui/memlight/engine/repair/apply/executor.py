@@ -5,6 +5,8 @@ from contextlib import ExitStack, contextmanager, suppress
 from datetime import datetime
 from pathlib import Path
 
+from msgspec.structs import replace
+
 from memlight.engine.repair.apply.file_changes import naming_the_cause
 from memlight.engine.repair.apply.later_writes import keeping_later_writes, rebased
 from memlight.engine.repair.apply.rehearsal import rehearse, require_no_conflict
@@ -17,7 +19,7 @@ from memlight.files.private import locked
 from memlight.model.actions import ACTIONS
 from memlight.model.language import _
 from memlight.model.plan import Conflict
-from memlight.model.steps import ApplySettings, ChangeFile, FileStep, Step, SyncCopies, SyncIndex
+from memlight.model.steps import ApplySettings, ChangeFile, ChangeStore, FileStep, Step, SyncCopies, SyncIndex
 from memlight.model.vocabulary import Action
 from memlight.model.work import Job, Refused
 
@@ -143,13 +145,15 @@ def _changes(step: Step, path: Path) -> bool:
 
 
 def _reversed(entry: JournalEntry) -> tuple[Step, ...]:
-    """Leaves out rescued copies, and changes that the repair itself took back."""
-    return tuple(
+    """Leaves out rescued copies, changes that the repair itself took back, and what was forgotten."""
+    files = (
         reverse(step)
         for step in reversed(entry.steps)
         if isinstance(step, FileStep)
         and not (isinstance(step, ChangeFile) and (step.lasting or step.passing))
     )
+    stored = (step for step in entry.steps if isinstance(step, ChangeStore) and step.text)
+    return (*files, *(replace(x, label=_("Undo: {step}", step=x.label), adds=not x.adds) for x in stored))
 
 
 def _repeated(entry: JournalEntry) -> tuple[Step, ...]:

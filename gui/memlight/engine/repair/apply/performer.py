@@ -15,6 +15,7 @@ from memlight.engine.openclaw.config.loader import load_config
 from memlight.engine.openclaw.errors import CheckUnavailable, attempt_or, unavailable
 from memlight.engine.openclaw.memory.index_fit import mismatch
 from memlight.engine.openclaw.memory.trust import read_workspace_state
+from memlight.engine.openclaw.runtime.plugin_store import PluginStore
 from memlight.engine.recall.copies import sync_copies
 from memlight.engine.services import Services
 from memlight.files.paths import real
@@ -22,6 +23,7 @@ from memlight.model.language import _
 from memlight.model.steps import (
     ApplySettings,
     ChangeFile,
+    ChangeStore,
     ClearTrust,
     Regular,
     RuntimeStep,
@@ -59,6 +61,8 @@ class Performer:
                 self._clear_trust(step.path, job)
             elif isinstance(step, SyncCopies):
                 self._sync_copies(step)
+            elif isinstance(step, ChangeStore):
+                self._change_store(step, job)
             else:
                 self._sync(step, job)
         except CheckUnavailable as error:
@@ -68,6 +72,15 @@ class Performer:
                 self._note_refusal()
             # A provider that is down is no reason to take a restored file away again.
             self.notices.append(_("The index could not be updated. {why}", why=error.explanation))
+
+    def _change_store(self, step: ChangeStore, job: Job) -> None:
+        with runtime_for(AgentSnapshot(self._services, self._target), job) as runtime:
+            store = PluginStore(runtime, step.plugin, job)
+            if step.adds:
+                store.add(step.text)
+                return
+            for memory_id in store.ids_of(step.text) if step.text else [step.memory_id]:
+                store.delete(memory_id)
 
     def _note_refusal(self) -> None:
         snapshot = AgentSnapshot(self._services, self._target)

@@ -18,6 +18,7 @@ from memlight.model.steps import (
     ApplySettings,
     ChangeFile,
     ChangeMode,
+    ChangeStore,
     ClearTrust,
     FileStep,
     MoveAside,
@@ -26,7 +27,7 @@ from memlight.model.steps import (
     Step,
     SyncCopies,
 )
-from memlight.model.work import Cancelled, Job, Refused
+from memlight.model.work import Cancelled, Job, NothingToDo, Refused
 
 Perform = Callable[[RuntimeStep, Job], None]
 
@@ -80,6 +81,11 @@ class EntryRun:
             )
             self.notices.append(message.format(cause=refusal))
             return
+        self.notices += [
+            _("The plugin may have made this change all the same: {step}", step=step.label)
+            for step in self.entry.steps[: self.entry.begun]
+            if isinstance(step, ChangeStore)
+        ]
         if self.entry.begun:
             for step in self.entry.steps:
                 if isinstance(step, ApplySettings | SyncCopies):
@@ -133,7 +139,11 @@ class EntryRun:
             if self.entry.undoes:
                 file_changes.remove_empty_folders(step.path, self.entry.folders)
         else:
-            self._perform(step, job)
+            try:
+                self._perform(step, job)
+            except NothingToDo:
+                self._record_if_possible(begun=self.entry.begun - 1)
+                raise
 
     def _write(self, step: FileStep) -> None:
         with naming_the_cause(step.path):

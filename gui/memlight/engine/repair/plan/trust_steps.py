@@ -130,7 +130,7 @@ def _clearing(planner: Planner, state: WorkspaceState, name: str) -> ClearTrust 
     return ClearTrust(label.format(name=name), path, file, trusted_now)
 
 
-def _with_helper(planner: Planner, clearing: list[Step]) -> list[Step]:
+def with_helper(planner: Planner, clearing: list[Step]) -> list[Step]:
     """The steps, between adding and removing the scripted model that a running gateway needs."""
     draft = ConfigDraft(planner.agent.profile, planner.config.config)
     add_to_config(draft, planner.agent)
@@ -172,4 +172,4 @@ def steps(planner: Planner) -> list[Step]:
     if obstacle := _obstacle(planner.agent, through_gateway):
         message = _("Memlight cannot safely have OpenClaw trust the file here, so nothing is changed. {why}")
         planner.blocker = message.format(why=obstacle)
-    return _with_helper(planner, clearing) if through_gateway else clearing
+    return with_helper(planner, clearing) if through_gateway else clearing

@@ -6,17 +6,20 @@ from pathlib import Path
 
 from memlight.engine.agent.snapshot import AgentSnapshot
 from memlight.engine.check.report import Report
-from memlight.engine.openclaw.errors import attempt
+from memlight.engine.openclaw.agent import plugins
+from memlight.engine.openclaw.errors import attempt, attempt_or
 from memlight.engine.openclaw.memory.trust import GUARDED
 from memlight.engine.repair.plan.files import state_of
 from memlight.engine.repair.proof.evidence import Judgement, RepairEvidence, unconfirmed
 from memlight.engine.text.outline import readable_lines
+from memlight.engine.trace.stores import closest_in_store
 from memlight.files.paths import real
 from memlight.model.evidence import Injection, Trust
 from memlight.model.language import _
 from memlight.model.plan import Plan
-from memlight.model.steps import ChangeFile, FileState, Regular
+from memlight.model.steps import ChangeFile, ChangeStore, FileState, Regular
 from memlight.model.vocabulary import Confidence, Layer, Light, Outcome
+from memlight.model.work import Job
 
 # Whether it holds, None where that is not known; the sentence for either answer; and who knows more.
 Claim = tuple[bool | None, str, Layer]
@@ -52,6 +55,14 @@ def _at_startup(snapshot: AgentSnapshot, after: Report, name: str) -> Claim:
     return (arrives and seen) or None, sentence, Layer.BOOTSTRAP
 
 
+def _in_store(snapshot: AgentSnapshot, step: ChangeStore) -> Claim:
+    name = plugins.described(step.plugin).name
+    closest = attempt_or(None, closest_in_store, snapshot, step.plugin, step.text, Job())
+    if closest is not None and all(each.text != step.text for each in closest):
+        return False, _("{name} took it, but does not return it.", name=name), Layer.SEARCH
+    return bool(closest) or None, _("{name} now returns it for these words.", name=name), Layer.SEARCH
+
+
 def _claims(plan: Plan, after: Report) -> Iterator[Claim]:
     """What the edit claims, apart from the searches for new words."""
     if not (snapshot := after.snapshot):
@@ -67,6 +78,9 @@ def _claims(plan: Plan, after: Report) -> Iterator[Claim]:
             yield False, _("{name} was changed again straight away.", name=step.path.name), Layer.FILE
         elif step.path.name in GUARDED and step.path.parent == real(snapshot.workspace):
             yield _at_startup(snapshot, after, step.path.name)
+    yield from (
+        _in_store(snapshot, step) for step in plan.steps if isinstance(step, ChangeStore) and step.adds
+    )
     index = after.diagnosis[Layer.INDEX]
     if removes and index.light is not Light.NOT_APPLICABLE:
         is_indexed = index.light in (Light.PASS, Light.WARN)

@@ -1,4 +1,4 @@
-"""The official LanceDB plugin, as the last release that bundled it has it, made to load in a current one."""
+"""Real memory plugins that are not bundled with OpenClaw, set up to talk to loopback only."""
 
 import json
 import re
@@ -10,7 +10,8 @@ from tests.support.cache import FOLDER, OUTER_ENVIRONMENT
 from tests.support.openclaw import install
 from tests.support.openclaw.provider import DIMENSIONS
 
-ID, _RELEASE = "memory-lancedb", "2026.4.29"
+LANCEDB, MEM0 = "memory-lancedb", "openclaw-mem0"
+_RELEASE = "2026.4.29"
 _TOOLS = ["memory_recall", "memory_store", "memory_forget"]
 # What it took from its release's own chunks, and where a plugin gets that today.
 _FROM_SDK = {
@@ -29,7 +30,8 @@ def _npm(folder, *words):
     subprocess.run([install.NODE.parent / "npm", "--silent", *words], cwd=folder, env=environment, check=True)
 
 
-def _build(folder):
+def _build_lancedb(folder):
+    """The official plugin, as the last release that bundled it has it, made to load in a current one."""
     _npm(folder, "pack", f"openclaw@{_RELEASE}")
     with tarfile.open(packed := folder / f"openclaw-{_RELEASE}.tgz") as archive:
 
@@ -37,7 +39,8 @@ def _build(folder):
             return archive.extractfile(f"package/dist/{name}").read().decode()
 
         code, package, manifest = (
-            read(f"extensions/{ID}/{name}") for name in ("index.js", "package.json", "openclaw.plugin.json")
+            read(f"extensions/{LANCEDB}/{name}")
+            for name in ("index.js", "package.json", "openclaw.plugin.json")
         )
         chunk = re.search(r'"\.\./\.\./(config-\w+\.js)"', code)[1]
         (folder / chunk).write_text(read(chunk))
@@ -52,21 +55,34 @@ def _build(folder):
     _npm(folder, "install", "--no-audit", "--no-fund")
 
 
-def plugin_folder():
+def _build_mem0(folder):
+    _npm(folder, "pack", "@mem0/openclaw-mem0@1.0.16")
+    subprocess.run(["tar", "--strip-components=1", "-xf", *folder.glob("*.tgz")], cwd=folder, check=True)
+    _npm(folder, "install", "--no-audit", "--no-fund", "--omit=dev", "--legacy-peer-deps", "--ignore-scripts")
+
+
+def _add(home, plugin, build, entry):
     install.package()
-    folder = FOLDER / ID
+    folder = FOLDER / plugin
     with locked(FOLDER / "install.lock"):
         if not (folder / "complete").exists():
             folder.mkdir(exist_ok=True)
-            _build(folder)
+            build(folder)
             (folder / "complete").touch()
-    return folder
-
-
-def add_to(home):
-    """As its own manual sets it up, which leaves out the permission to read chats."""
-    home.openclaw("plugins", "install", "--link", plugin_folder(), "--force", "--accept-capabilities")
+    home.openclaw("plugins", "install", "--link", folder, "--force", "--accept-capabilities")
     home.config = json.loads(home.config_path.read_text())
+    entries = {plugin: {"enabled": True, **entry}}
+    return home.configure({"plugins": {"slots": {"memory": plugin}, "entries": entries}})
+
+
+def add_lancedb(home, **entry):
+    """As its own manual sets it up, which leaves out the permission to read chats."""
     embedding = {"apiKey": "k", "baseUrl": home.provider.url, "model": "words", "dimensions": DIMENSIONS}
-    entry = {"enabled": True, "config": {"embedding": embedding}}
-    return home.configure({"plugins": {"slots": {"memory": ID}, "entries": {ID: entry}}})
+    return _add(home, LANCEDB, _build_lancedb, {"config": {"embedding": embedding}, **entry})
+
+
+def add_mem0(home):
+    """Its service's address is the stand-in provider's, and it is given no cause to call it."""
+    home.env["MEM0_TELEMETRY"] = "false"
+    config = {"mode": "platform", "apiKey": "k", "userId": "owner", "baseUrl": home.provider.url}
+    return _add(home, MEM0, _build_mem0, {"config": config | {"autoCapture": False, "autoRecall": False}})
