@@ -17,7 +17,7 @@ FACT, QUESTION = "The roofer is Ilse Brandt.", "Who is the roofer?"
 
 
 def test_lancedb_is_asked_and_recalls_once_it_is_allowed_to(qtbot, alone):
-    add_lancedb(alone.home).start_gateway()
+    add_lancedb(alone.index().home).start_gateway()
     assert rpc(alone.home, "tools.invoke", name="memory_store", agentId="main", args={"text": FACT})["ok"]
     assert "Brandt" not in send(alone, QUESTION, key="before").question
     ways = [

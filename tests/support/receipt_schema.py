@@ -57,7 +57,12 @@ def build():
             "records": {"type": "array", "items": _object({"id": _ref("opaqueId"), "layers": findings})},
             "signature": _optional(_ref("hmac")),
         },
-        {"snapshotFingerprint": _ref("hmac"), "keyId": _text("[0-9a-f]{16}"), "unsigned": _names(KeyProblem)},
+        {
+            "snapshotFingerprint": _ref("hmac"),
+            "keyId": _text("[0-9a-f]{16}"),
+            "unsigned": _names(KeyProblem),
+            "forecast": {"const": True},
+        },
     )
     finding = {
         "id": _ref("layer"),

@@ -14,11 +14,16 @@ from memlight.engine.repair.plan.planner import Planner
 from memlight.engine.repair.preparation import finish
 from memlight.engine.repair.specs import SPECS
 from memlight.engine.text.outline import Outline
+from memlight.model.backup import AgentBackup, BackedUpAgent
 from memlight.model.plan import Choices, Draft, Place, Reversal
 from memlight.model.vocabulary import Action, Depth
 from tests.support import recipes
+from tests.support.backups import PEOPLE, long_profile
 from tests.support.homes import MEMORY, write
 from tests.support.inside import report_of
+from tests.support.openclaw import on_disk
+from tests.support.openclaw.install import NEWEST
+from tests.support.openclaw.older import STRICT
 
 OLDER = "memory/2026-01-05.md"
 REPEAT = "- The framer in Leith wants every print two weeks early.\n"
@@ -62,7 +67,18 @@ def serves_groups(agent):
     agent.home.configure({"channels": {"telegram": {"groupPolicy": "open"}}})
 
 
+def before_an_update(agent):
+    on_disk.npm_install(agent.home.folder, STRICT)
+    agent.home.configure({"memory": None})
+    agent.write("USER.md", long_profile())
+
+
+_BACKED_UP = {"MEMORY.md": PEOPLE, "memory/harbour.md": "# Harbour\n\nMooring is free.\n", OLDER: REPEAT}
+BACKUP = AgentBackup(BackedUpAgent(id="main", name="Ada"), {x: _BACKED_UP[x].encode() for x in _BACKED_UP})
 RECIPES = {
+    Action.RESTORE_BACKUP: lambda agent: None,
+    Action.ADD_AGENTS: lambda agent: None,
+    Action.KEEP_ARRIVING: before_an_update,
     Action.POINT_WORKSPACE: moved_with_a_new_note,
     Action.MIGRATE_WORKSPACE: moved_with_a_new_note,
     Action.CREATE_MEMORY: recipes.missing,
@@ -108,6 +124,9 @@ RECIPES = {
     Action.RECALL_ACROSS_CHATS: lambda agent: None,
 }
 TYPED = {
+    Action.RESTORE_BACKUP: Choices(backup=BACKUP),
+    Action.ADD_AGENTS: Choices(new_agents=(("ben", "Ben"),)),
+    Action.KEEP_ARRIVING: Choices(release=NEWEST),
     Action.REMEMBER: Choices(text="The safe is in the cellar."),
     Action.CORRECT_PASSAGE: Choices(at=Place("MEMORY.md", 3), text="The studio opens at ten."),
     Action.EDIT_FILE: Choices(draft=Draft("MEMORY.md", MEMORY, MEMORY + "- Typed.\n")),

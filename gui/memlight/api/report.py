@@ -74,6 +74,7 @@ class CheckResult(Struct, frozen=True, kw_only=True):
     consented_depth: Depth = Depth.FILES  # how far a check may go without asking first
     has_stopped: bool = False  # what is confirmed came from a gateway that no longer runs
     asks_about_versions: bool = False  # none are kept, and the owner has never said so
+    was_updated: bool = False  # OpenClaw has changed its release, and the owner has not been told
     ask_in: float | None = None  # seconds until `RunAutoCheck` is worth sending; None without consent
     caveat: str | None = None  # how far the predictions can be trusted on this release
     private: Diagnosis | None = None  # what the watch goes by, where `target` is another kind of session

@@ -62,6 +62,9 @@ def _values(*members: Action | Depth | SessionKind) -> list[str]:
 def _check(command: argparse.ArgumentParser) -> None:
     command.add_argument("--depth", choices=_values(*Depth), default=Depth.FILES)
     command.add_argument("--json", action="store_true", help=_("print the receipt"))
+    command.add_argument(
+        "--as-release", metavar="VERSION", help=_("predict for this newer release of OpenClaw")
+    )
     _add_target(command)
 
 
@@ -70,6 +73,7 @@ def _repair(command: argparse.ArgumentParser) -> None:
         "--action", metavar="ID", choices=_values(*Action), help=_("default: the smallest that fits")
     )
     command.add_argument("--depth", choices=_values(Depth.RUNTIME, Depth.SESSION))
+    command.add_argument("--as-release", metavar="VERSION", help=_("the release that it prepares for"))
     command.add_argument("--record", metavar="ID", help=_("the tracked record that is meant"))
     command.add_argument(
         "--choose", metavar="CHOICE", action="append", default=[], help=_("as the preview lists them")
@@ -123,6 +127,24 @@ def _change(command: argparse.ArgumentParser) -> None:
     _add_target(command)
 
 
+def _backup(command: argparse.ArgumentParser) -> None:
+    command.add_argument("file", metavar="FILE", type=_folder)
+    _add_target(command)
+
+
+def _restore(command: argparse.ArgumentParser) -> None:
+    command.add_argument("file", metavar="FILE", type=_folder)
+    command.add_argument(
+        "--from", dest="source", metavar="NAME", help=_("the one agent to take from the backup")
+    )
+    command.add_argument(
+        "--choose", metavar="CHOICE", action="append", default=[], help=_("as the preview lists them")
+    )
+    command.add_argument("--reviewed", action="store_true", help=_("your word that the quoted text is yours"))
+    command.add_argument("--json", action="store_true", help=_("print the outcome with both receipts"))
+    _change(command)
+
+
 def _verify(command: argparse.ArgumentParser) -> None:
     command.add_argument("file", metavar="FILE", type=Path)
 
@@ -135,6 +157,8 @@ _COMMANDS = {
     "chats": (_("list what was meant for memory lately and is in no file"), _chats),
     "review": (_("find what clutters or endangers the memory"), _review),
     "recall": (_("count how many noted things a search gives back, by age"), _recall),
+    "backup": (_("save the memory of all agents in one zip file"), _backup),
+    "restore": (_("add what a backup has and the memory lacks"), _restore),
     "undo": (_("take the last repair back"), _change),
     "verify": (_("check a receipt’s signature"), _verify),
 }
@@ -148,4 +172,7 @@ def parse(argv: Sequence[str]) -> argparse.Namespace:
     commands = parser.add_subparsers(dest="command", metavar=f"{{{','.join(_COMMANDS)}}}")
     for name, (purpose, add_options) in _COMMANDS.items():
         add_options(commands.add_parser(name, help=purpose, description=purpose, allow_abbrev=False))
-    return parser.parse_args(argv)
+    options = parser.parse_args(argv)
+    if options.command == "check" and options.as_release is not None and options.depth != Depth.FILES:
+        parser.error(_("--as-release predicts from the files, so it takes no other --depth"))
+    return options

@@ -2,14 +2,19 @@
 
 import json
 from argparse import Namespace
+from collections.abc import Iterator
 from datetime import UTC, datetime
 
+from msgspec import structs
+
 from memlight.api.checks import Check, MeasureRecall
-from memlight.cli.output import say
+from memlight.api.updates import DismissUpdate, ForecastUpdate, ReleaseComparison, ReviewUpdate
+from memlight.cli.output import lines, say, tell
 from memlight.cli.report import report_text
 from memlight.cli.terminal import Terminal
 from memlight.desk import receipts
 from memlight.files.paths import read_bytes
+from memlight.model.actions import ACTIONS
 from memlight.model.catalogue import headline
 from memlight.model.classify import all_unknown
 from memlight.model.findings import Diagnosis, worst
@@ -38,12 +43,24 @@ def _unreached(options: Namespace) -> Diagnosis:
     return Diagnosis(findings, Depth(options.depth), at, session_kind=SessionKind(options.session_kind))
 
 
+def _comparison_lines(comparison: ReleaseComparison) -> Iterator[str]:
+    yield from (f"{comparison.title}.", *comparison.losses)
+    yield from (f"  {each.path}: {each.text}" for each in comparison.passages)
+    yield from comparison.others
+    for repair in comparison.repairs:
+        ahead = f" --as-release {repair.choices.release}" if repair.choices and repair.choices.release else ""
+        yield f"{ACTIONS[repair.action].title}: memlight repair --action {repair.action}{ahead}"
+
+
 def run_check(terminal: Terminal, options: Namespace) -> int:
     try:
         target = terminal.target(options)
         if (depth := Depth(options.depth)) is not Depth.FILES:  # which writes, sends and costs nothing
             terminal.announce(target, depth)
-        report = terminal.ask(Check(target, depth))
+        comparison = None
+        if options.as_release is not None:
+            comparison = terminal.ask(ForecastUpdate(target, options.as_release or "?"))
+        report = terminal.ask(Check(structs.replace(target, as_release=options.as_release), depth))
     except Unreachable:
         if options.json:  # a scheduled check still gets its receipt; the cause follows on standard error
             _print_receipt(terminal, _unreached(options))
@@ -52,6 +69,11 @@ def run_check(terminal: Terminal, options: Namespace) -> int:
         _print_receipt(terminal, report.diagnosis)
     else:
         say(report_text(report))
+    if report.was_updated and not (comparison or options.json):
+        comparison = terminal.ask(ReviewUpdate(target))
+        terminal.ask(DismissUpdate(target))
+    if comparison:
+        (tell if options.json else say)(lines("", *_comparison_lines(comparison)))
     if report.diagnosis[Layer.FILE].state is State.MEMORY_LOST and not options.json:
         say(_("To bring it back: memlight repair --action {action}", action=Action.RESTORE_MEMORY))
     return exit_code(report.diagnosis)

@@ -4,6 +4,8 @@ import json
 from argparse import Namespace
 from collections.abc import Callable, Iterator
 
+from msgspec import Struct, structs
+
 from memlight.api.repairs import (
     ApplyRepair,
     ApplyUndo,
@@ -12,6 +14,7 @@ from memlight.api.repairs import (
     ChangeChoices,
     Preview,
     RepairResult,
+    RepairStart,
 )
 from memlight.api.report import CheckResult
 from memlight.cli.checks import exit_code
@@ -33,6 +36,7 @@ _OUTCOMES = {
     Outcome.UNVERIFIED: (3, _("The change was made, but could not be verified.")),
 }
 _NEEDS_NAME = _("To bring the text back, use --action {action} --yes.")
+_NEEDS_WORD = _("This needs your word that the text is yours. Read it, then add --reviewed.")
 _NEEDS_REVIEW = _("This needs your word that the text is yours. Read it, then use --action {action} --yes.")
 
 
@@ -57,16 +61,19 @@ def plan_text(plan: Preview) -> str:
     return visible("\n\n".join(filter(None, _paragraphs(plan)))).rstrip()
 
 
-def _print_json(
-    terminal: Terminal,
-    action: Action | None,
-    outcome: Outcome,
-    before: CheckResult,
-    after: CheckResult | None,
-) -> None:
-    key = terminal.vault.signing_key()
-    issued = [report and receipts.issue(report.diagnosis, key) for report in (before, after)]
-    say(json.dumps({"action": action, "outcome": outcome, "before": issued[0], "after": issued[1]}, indent=2))
+class RepairRun(Struct, frozen=True):
+    """How far one repair got."""
+
+    action: Action | None
+    outcome: Outcome
+    before: CheckResult
+    after: CheckResult | None
+    exit_code: int
+
+    def as_json(self, terminal: Terminal) -> dict[str, object]:
+        key = terminal.vault.signing_key()
+        before, after = (each and receipts.issue(each.diagnosis, key) for each in (self.before, self.after))
+        return {"action": self.action, "outcome": self.outcome, "before": before, "after": after}
 
 
 def _with_choices(terminal: Terminal, plan: Preview, choices: Choices, words: list[str]) -> Preview:
@@ -88,7 +95,8 @@ def _without_change(
         show(_("Nothing was changed. Add --yes to go ahead."))
         return 0
     is_loss = plan.must_name is plan.action and before.diagnosis[Layer.FILE].state is State.MEMORY_LOST
-    tell((_NEEDS_NAME if is_loss else _NEEDS_REVIEW).format(action=plan.must_name))
+    needs = _NEEDS_WORD if plan.action is Action.RESTORE_BACKUP else _NEEDS_NAME if is_loss else _NEEDS_REVIEW
+    tell(needs.format(action=plan.must_name))
     return 2
 
 
@@ -101,27 +109,35 @@ def _ending_lines(result: RepairResult) -> Iterator[str]:
         yield _("Next step: {title}.", title=ACTIONS[result.next_step.action].title)
 
 
-def run_repair(terminal: Terminal, options: Namespace) -> int:
-    target, named = terminal.target(options), Action(options.action) if options.action else None
+def preview_and_apply(
+    terminal: Terminal, options: Namespace, start: RepairStart, choices: Choices, words: list[str]
+) -> RepairRun:
+    """Shows the preview, and with --yes carries it out."""
     show = tell if options.json else say
-    estimate = terminal.announce(target, Depth(options.depth) if options.depth else None, named)
-    first, words = first_choices(estimate.starts_from, options.record, options.choose)
-    start = terminal.ask(BeginRepair(target, named, estimate.depth, options.record, choices=first))
-    show(report_text(start.before))
-    if start.refusal:
-        raise Refused(start.refusal)
-    plan = _with_choices(terminal, start.preview, first, words) if start.preview else None
+    plan = _with_choices(terminal, start.preview, choices, words) if start.preview else None
     if plan:
         show("\n".join(["", plan_text(plan), *map(one_line, choices_text(plan))]))
-    if not plan or not options.yes or plan.must_name:
-        if options.json:
-            _print_json(terminal, plan.action if plan else None, Outcome.PREVIEW, start.before, None)
-        return _without_change(plan, start.before, show, yes=options.yes)
+    if not plan or not options.yes or (plan.must_name and not getattr(options, "reviewed", False)):
+        code = _without_change(plan, start.before, show, yes=options.yes)
+        return RepairRun(plan.action if plan else None, Outcome.PREVIEW, start.before, None, code)
     result = terminal.ask(ApplyRepair(plan.handle, vouched=True))
     show("\n".join(_ending_lines(result)))
+    return RepairRun(plan.action, result.outcome, start.before, result.after, _OUTCOMES[result.outcome][0])
+
+
+def run_repair(terminal: Terminal, options: Namespace) -> int:
+    target, named = terminal.target(options), Action(options.action) if options.action else None
+    estimate = terminal.announce(target, Depth(options.depth) if options.depth else None, named)
+    first, words = first_choices(estimate.starts_from, options.record, options.choose)
+    first = structs.replace(first, release=options.as_release)
+    start = terminal.ask(BeginRepair(target, named, estimate.depth, options.record, choices=first))
+    (tell if options.json else say)(report_text(start.before))
+    if start.refusal:
+        raise Refused(start.refusal)
+    run = preview_and_apply(terminal, options, start, first, words)
     if options.json:
-        _print_json(terminal, plan.action, result.outcome, start.before, result.after)
-    return _OUTCOMES[result.outcome][0]
+        say(json.dumps(run.as_json(terminal), indent=2))
+    return run.exit_code
 
 
 def run_undo(terminal: Terminal, options: Namespace) -> int:

@@ -3,7 +3,7 @@
 import signal
 import sys
 from argparse import Namespace
-from collections.abc import Callable
+from contextlib import ExitStack, closing
 from typing import TypeVar
 
 from memlight.api.agents import FindAgent
@@ -34,22 +34,22 @@ def _receive(event: Event) -> None:
 class Terminal:
     def __init__(self, options: Namespace) -> None:
         self.vault = Vault()
-        self._job = Job(_note if sys.stderr and sys.stderr.isatty() else None)
-        self.close: Callable[[], object] = lambda: None
-        self._client: EngineClient
+        self.job = Job(_note if sys.stderr and sys.stderr.isatty() else None)
+        self._held = ExitStack()
+        self.close = self._held.close
         way = [getattr(options, step, None) or "" for step in ("host", "account", "container")]
-        if any(way):
-            from memlight.cli.remote import RemoteClient
-
-            self._client = remote = RemoteClient(Machine(*way), self.vault, _receive, self._job)
-            self.close = remote.close
-        else:
-            self._client = open_client(self.vault, _receive)
+        self.machine = Machine(*way) if any(way) else None
+        self.client = self.connect(self.machine) if self.machine else open_client(self.vault, _receive)
         for ending in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
-            signal.signal(ending, lambda number, frame: self._job.cancel())
+            signal.signal(ending, lambda number, frame: self.job.cancel())
+
+    def connect(self, machine: Machine) -> EngineClient:
+        from memlight.cli.remote import RemoteClient
+
+        return self._held.enter_context(closing(RemoteClient(machine, self.vault, _receive, self.job)))
 
     def ask(self, request: Request[R]) -> R:
-        return self._client.call(request, self._job)
+        return self.client.call(request, self.job)
 
     def target(self, options: Namespace) -> Target:
         kind = SessionKind(options.session_kind)

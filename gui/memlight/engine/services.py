@@ -26,4 +26,5 @@ class Services(Struct, frozen=True):
     def agent(self, target: Target) -> Agent:
         """Reads the agent's settings anew from the disk."""
         profile = profile_at(self.environ, target.state_dir)
-        return Agent(Installation(self.environ, profile, self.store.settings.load().program), target.agent)
+        program = self.store.settings.load().program
+        return Agent(Installation(self.environ, profile, program, target.as_release), target.agent)

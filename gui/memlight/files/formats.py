@@ -23,8 +23,8 @@ class Format:
         self.number = len(migrations) + 1
 
     # The standard `json` is used because it can carry names that are not valid Unicode.
-    def dump(self, fields: Fields) -> bytes:
-        return json.dumps({"format": self.number, **fields}, indent=2).encode()
+    def dump(self, fields: Fields, *, indent: int | None = 2) -> bytes:
+        return json.dumps({"format": self.number, **fields}, indent=indent).encode()
 
     def parse(self, content: bytes) -> Fields:
         """The fields as the present format has them. Raises `NewerFormat`, or one of `GARBLED`."""

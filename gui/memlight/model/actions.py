@@ -199,6 +199,16 @@ ACTIONS = {
         _("Let your chats recall each other"),
         _("Where all private chats are yours, Memlight can let each draw on the others."),
     ),
+    Action.RESTORE_BACKUP: ActionEntry(
+        _("Restore from the backup"), _("Memlight can add what a backup has and the memory lacks.")
+    ),
+    Action.ADD_AGENTS: ActionEntry(
+        _("Add the missing agents"), _("Memlight can add the agents of a backup that this OpenClaw lacks.")
+    ),
+    Action.KEEP_ARRIVING: ActionEntry(
+        _("Keep these passages"),
+        _("Memlight can put what an update cuts off where chats still start with it."),
+    ),
     Action.RENEW_RECORD: ActionEntry(
         _("Renew the decision"), _("You can renew it with a later end date, or with none.")
     ),

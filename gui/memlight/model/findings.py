@@ -91,6 +91,7 @@ class Diagnosis(Struct, frozen=True):
     snapshot: bytes = b""
     model_calls: int = 0
     tokens: int = 0
+    is_forecast: bool = False  # `release` is not the one that is installed
 
     def __getitem__(self, layer: Layer) -> Finding:
         return next(finding for finding in self.findings if finding.layer is layer)

@@ -7,6 +7,7 @@ from typing import Any, Literal
 
 from msgspec import Struct
 
+from memlight.model.backup import AgentBackup
 from memlight.model.cutmap import CutMap
 from memlight.model.records import Decision
 from memlight.model.steps import Step
@@ -166,6 +167,10 @@ class Choices(Struct, frozen=True, kw_only=True):
     draft: Draft | None = None
     reversal: Reversal | None = None
     settles: str | None = None  # the id of the unsaved thing that this text stands for
+    release: str | None = None  # of OpenClaw, for a repair that is made before the update to it
+    upload: int | None = None  # the handle of a backup, from which the engine fills in `backup`
+    backup: AgentBackup | None = None
+    new_agents: tuple[tuple[str, str], ...] = ()  # ids and names
 
 
 class Review(Struct, frozen=True):
@@ -187,6 +192,14 @@ class Proof(Struct, frozen=True):
     exact: bool = True
 
 
+class StartupPassage(Struct, frozen=True):
+    """A passage of a startup file, by what it says wherever it stands."""
+
+    path: str
+    subject: str  # the heading or item straight above it
+    text: str
+
+
 class Plan(Struct, frozen=True, kw_only=True):
     action: Action
     summary: str
@@ -196,6 +209,7 @@ class Plan(Struct, frozen=True, kw_only=True):
     forms: tuple[Form, ...] = ()
     reviews: tuple[Review, ...] = ()
     proofs: tuple[Proof, ...] = ()
+    expected: tuple[StartupPassage, ...] = ()  # every private chat must start with these afterwards
     choices: Choices = Choices()
     forgets: Forgotten | None = None
     outdated: Outdated | None = None

@@ -14,3 +14,4 @@ class Target(Struct, frozen=True):
     agent: str
     session_kind: SessionKind = SessionKind.MAIN
     expected_workspace: Path | None = None
+    as_release: str | None = None  # predicts for this release of OpenClaw, and records nothing

@@ -1,5 +1,6 @@
 """The names that the whole app shares. Their values appear in receipts and stored files: never change one."""
 
+from collections.abc import Iterable
 from enum import StrEnum
 
 
@@ -127,6 +128,9 @@ class Action(StrEnum):
     DROP_FOLDER = "drop-folder"
     ENABLE_SEARCH = "enable-search"
     USE_KEYWORD_SEARCH = "use-keyword-search"
+    RESTORE_BACKUP = "restore-backup"
+    ADD_AGENTS = "add-agents"
+    KEEP_ARRIVING = "keep-arriving"
     ALLOW_PLUGIN = "allow-plugin"
     RESTART_GATEWAY = "restart-gateway"
     TUNE_SEARCH = "tune-search"
@@ -198,3 +202,9 @@ class Reason(StrEnum):
     UNCLEAR_REPLY = "unclear_reply"
     BUSY = "busy"
     CHECK_CRASHED = "check_crashed"
+
+
+def worst_outcome(outcomes: Iterable[Outcome]) -> Outcome:
+    return min(
+        outcomes, key=(Outcome.NOT_REPAIRED, Outcome.UNVERIFIED, Outcome.PREVIEW, Outcome.REPAIRED).index
+    )

@@ -17,11 +17,11 @@ NO_SEARCH = {"search": {"enabled": False}}
 
 
 @contextmanager
-def agent_on(release):
+def agent_on(release, **options):
     with durable_folder() as folder, closing(Provider()) as provider:
         home = Home(folder, provider, release).onboard().in_use()
         try:
-            yield LiveAgent(home)
+            yield LiveAgent(home, **options)
         finally:
             home.stop_gateway()
 

@@ -6,6 +6,7 @@ is built by hand.
 
 from collections.abc import Callable
 from contextlib import closing
+from datetime import UTC, datetime, timedelta
 from functools import partial
 from typing import NamedTuple
 
@@ -20,6 +21,7 @@ from memlight.api.next_steps import Repair, TracedPassage, UiCommand
 from memlight.api.repairs import RepairResult, RepairStart
 from memlight.api.report import Detail, Exchange
 from memlight.desk import receipts
+from memlight.desk.backups.schedule import backup_schedule
 from memlight.desk.machines.ssh_prompts import PromptKind, SshPrompt
 from memlight.engine.handlers.repairs import preview_of
 from memlight.model.catalogue import STATES
@@ -29,7 +31,7 @@ from memlight.model.recall import Recall, Tally
 from memlight.model.vocabulary import Action, Depth, Layer, Outcome, Reason, SessionKind, State
 from memlight.ui.dialogs.sheet import Steps
 from memlight.ui.health.lights import Lights
-from tests.support import recipes, repair_recipes
+from tests.support import backups, recipes, repair_recipes
 from tests.support.homes import MEMORY, Home, write
 from tests.support.machines import remote
 from tests.support.machines.containers import Container
@@ -41,7 +43,7 @@ from tests.support.week import a_week_of_changes
 from tests.support.window.values import REPAIRED_BY, report
 
 # These end the window, open another, or are the system's own dialogs.
-NOT_A_DIALOG = ("close", "quit", "practise", "openReceipt", "addFolder", "nextStep", "stop")
+NOT_A_DIALOG = ("close", "quit", "practise", "openReceipt", "restore", "addFolder", "nextStep", "stop")
 THOROUGH = (pytest.mark.thorough, pytest.mark.slow)
 
 
@@ -515,6 +517,49 @@ def machines(launch, agent):
         press("connect", "Could not connect")
         close(app)
         yield "view-machine-unreachable"
+
+
+@part("backupDialog", "restoreDialog", "updateDialog", "backup", "update")
+def backups_and_updates(launch, agent):
+    home, folder = agent.home, agent.home.folder / "Backups"
+    repair_recipes.before_an_update(backups.lived_in(agent))
+    agent.write("memory/wifi.md", "- The wifi password is Tr0ub4dor&3x\n")
+    agent.write("TOOLS.md", f"- {backups.CAMERA}\n")
+    home.configure({"agents": {"list": [{"id": "main", "name": "Ada"}, {"id": "ben", "name": "Ben"}]}})
+    write(home.state / "workspace-ben/MEMORY.md", MEMORY)
+    folder.mkdir()
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("HOME", str(home.folder))
+        app = launch()
+        app.click("backUp")
+        yield "dialog-backup"
+        app.click("weeklyBackup")
+        app.pick_path(folder)
+        yield "dialog-backup-made"
+        close(app)
+        app.menu("forecastUpdate")
+        yield "dialog-update-forecast"
+        close(app)
+        (made,) = folder.rename(folder.with_name("Unplugged")).iterdir()
+        backup_schedule().set(last_at=(then := datetime.now(UTC) - timedelta(9)), last_whole_at=then)
+        app.window.commands.backups.make_if_due()
+        on_disk.npm_install(home.folder)
+        on_disk.index(agent).home.configure({"agents": {"list": None}})
+        app.menu("checkAgain")
+        close(app)
+        app.wait_for(lambda: app.find_all("showUpdate"))
+        assert "is not there" in app.text("backup")
+        yield "view-update-and-overdue"
+        app.click("showUpdate")
+        yield "dialog-update-review"
+        close(app)
+        agent.memory.unlink()
+        app.window.commands.restore(made)
+        app.settle()
+        yield "dialog-restore"
+        app.click("restore")
+        yield "dialog-restore-preview"
+        close(app)
 
 
 def dismissible_loss(agent):

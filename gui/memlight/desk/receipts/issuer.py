@@ -45,6 +45,7 @@ def content(diagnosis: Diagnosis) -> dict[str, Any]:
         "route": _value(diagnosis.route),
         "sessionKind": _value(diagnosis.session_kind),
         "release": ".".join(f"{part:d}" for part in diagnosis.release) if diagnosis.release else None,
+        **({"forecast": True} if diagnosis.is_forecast else {}),
         "modelCalls": _value(diagnosis.model_calls),
         "tokens": _value(diagnosis.tokens),
         "layers": [_layer(finding) for finding in diagnosis.findings],

@@ -26,6 +26,8 @@ def summary(diagnosis: Diagnosis, verdict: str) -> str:
     ]
     if receipt["route"]:
         lines.append(_("Asked through: {route}", route=receipt["route"]))
+    if receipt.get("forecast"):
+        lines.append(_("This is a forecast: another release of OpenClaw is installed."))
     if receipt["modelCalls"]:
         lines.append(_("Model calls: {modelCalls}, tokens: {tokens}").format_map(receipt))
     lines.append("")

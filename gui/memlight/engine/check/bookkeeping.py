@@ -6,7 +6,7 @@ from memlight.engine.agent.snapshot import AgentSnapshot
 from memlight.engine.agent.unlisted_folders import searched_paths
 from memlight.engine.openclaw.errors import attempt_or
 from memlight.engine.store.history import History
-from memlight.engine.store.store import LastSeen
+from memlight.engine.store.store import LastSeen, ReleaseBaseline, ReleaseHistory
 from memlight.engine.store.timeline import ContextKey
 from memlight.model.findings import Diagnosis
 from memlight.model.vocabulary import Layer, Light, Reason, SessionKind
@@ -57,9 +57,37 @@ def _context(snapshot: AgentSnapshot) -> dict[str, str]:
     }
 
 
+def _baseline(snapshot: AgentSnapshot, diagnosis: Diagnosis) -> ReleaseBaseline:
+    agent = snapshot.agent
+    return ReleaseBaseline(
+        release=agent.release.label,
+        workspace=str(snapshot.workspace),
+        budgets=(agent.file_budget, agent.total_budget),
+        whole=tuple(file.name for file in snapshot.startup.files if file.pasted and file.cut.whole),
+        searches=agent.indexes_notes,
+        failing=tuple(each.layer.value for each in diagnosis.findings if each.light is Light.FAIL),
+    )
+
+
+def _note_release(snapshot: AgentSnapshot, diagnosis: Diagnosis) -> None:
+    def updated(old: ReleaseHistory) -> ReleaseHistory:
+        if not old.now or old.now.release == now.release:
+            return structs.replace(old, now=now)
+        # Two updates in a row are told as one.
+        before = old.now if old.is_told else old.before_update
+        return ReleaseHistory(now, before, is_told=not before or before.release == now.release)
+
+    if snapshot.agent.installation.known_release and not snapshot.agent.problem:
+        now = _baseline(snapshot, diagnosis)
+        if snapshot.kept.releases.load().now != now:
+            snapshot.kept.releases.update_if_possible(updated)
+
+
 def remember(snapshot: AgentSnapshot, diagnosis: Diagnosis) -> None:
-    if snapshot.target.session_kind is not SessionKind.MAIN or snapshot.target.expected_workspace:
+    target = snapshot.target
+    if target.session_kind is not SessionKind.MAIN or target.expected_workspace or target.as_release:
         return
+    attempt_or(None, _note_release, snapshot, diagnosis)
     if _next(snapshot, diagnosis, snapshot.seen) != snapshot.seen:
         snapshot.kept.seen.update_if_possible(lambda seen: _next(snapshot, diagnosis, seen))
     History(snapshot.services.store).record_check(snapshot.target, diagnosis, _context(snapshot))

@@ -176,6 +176,7 @@ def _judge(snapshot: AgentSnapshot, seen: Observations) -> Report:
         snapshot=snapshot.digest,
         model_calls=sum(probed.calls for probed in probes),
         tokens=sum(probed.tokens for probed in probes),
+        is_forecast=bool(snapshot.target.as_release),
     )
     with suppress(Exception):  # the lights matter more than the memory of them
         remember(snapshot, diagnosis)

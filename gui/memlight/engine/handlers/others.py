@@ -2,6 +2,7 @@
 
 from memlight.engine.handlers import (
     auto_check,  # noqa: F401
+    backups,  # noqa: F401
     changes,  # noqa: F401
     chats,  # noqa: F401
     edits,  # noqa: F401
@@ -11,4 +12,5 @@ from memlight.engine.handlers import (
     repairs,  # noqa: F401
     stored_data,  # noqa: F401
     traces,  # noqa: F401
+    updates,  # noqa: F401
 )

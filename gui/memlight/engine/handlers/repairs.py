@@ -1,6 +1,6 @@
 """Handles the requests about repairs and their undo."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from itertools import islice
 from pathlib import Path
 
@@ -47,6 +47,7 @@ from memlight.model.vocabulary import Action, Depth
 from memlight.model.work import Job, NothingToDo, Refused
 
 _MOST_LINES, _LONGEST_LINE = 6, 300
+_MOST_NEW_FILES = 100
 
 
 def _steps(plan: Plan) -> list[tuple[str, Step]]:
@@ -73,6 +74,13 @@ def _diff(step: Step) -> str:
     return masked_with(diff, (key for file in files for key in find_keys(file.decode("utf-8", "replace"))))
 
 
+def _shown_steps(plan: Plan) -> Iterator[ShownStep]:
+    """Of thousands of new files, only the first show their text. A change to a file always does."""
+    for number, (label, step) in enumerate(_steps(plan)):
+        is_new = isinstance(step, ChangeFile) and step.before is None
+        yield ShownStep(label, "" if is_new and number >= _MOST_NEW_FILES else _diff(step))
+
+
 def _edited_words(plan: Plan) -> EditedWords:
     states = (x for step in plan.steps if isinstance(step, ChangeFile) for x in (step.before, step.after))
     files = (each.content.decode("utf-8", "replace") for each in states if isinstance(each, Regular))
@@ -93,7 +101,7 @@ def preview_of(plan: Plan, handle: int, must_name: Action | None = None) -> Prev
         action=plan.action,
         summary=plan.summary,
         yes_label=plan.yes_label or ACTIONS[plan.action].title,
-        steps=tuple(ShownStep(label, _diff(step)) for label, step in _steps(plan)),
+        steps=tuple(_shown_steps(plan)),
         notes=plan.notes,
         forms=plan.forms,
         reviews=plan.reviews,
@@ -123,6 +131,8 @@ def _passage(state: EngineState, target: Target, traced: TracedPassage) -> Passa
 def _plan(
     state: EngineState, before: Report, action: Action, choices: Choices, *, was_named: bool
 ) -> Preview:
+    if choices.upload is not None:
+        choices = structs.replace(choices, backup=state.uploads.get(choices.upload))
     plan = preparation.plan(state.services, before, action, choices)
     if _writes_mask(action, choices):
         plan = structs.replace(

@@ -58,6 +58,9 @@ def as_result(report: Report) -> CheckResult:
             snapshot and diagnosis.route is Route.GATEWAY and not auto_check.has_gateway(snapshot)
         ),
         asks_about_versions=bool(switches and not (switches.keep_versions or switches.versions_chosen)),
+        was_updated=bool(
+            snapshot and not snapshot.agent.problem and not snapshot.kept.releases.load().is_told
+        ),
         caveat=untested_notice(snapshot)
         if snapshot and diagnosis[Layer.WORKSPACE].light is Light.PASS
         else None,

@@ -11,6 +11,7 @@ from memlight.engine.check.report import Report
 from memlight.engine.services import Services
 from memlight.engine.watch.alarms import Alarms
 from memlight.engine.watch.watcher import Watcher
+from memlight.model.backup import AgentBackup
 from memlight.model.language import _
 from memlight.model.plan import Plan
 from memlight.model.target import Target
@@ -63,6 +64,7 @@ class EngineState:
         self.chat_search: tuple[Target, ChatSearch] | None = None
         self.plans: Handles[tuple[Report, Plan, bool]] = Handles()  # with whether the action was named
         self.edits: Handles[SavedEdit] = Handles(MOST_UNPROVED)
+        self.uploads: Handles[AgentBackup] = Handles(1)
         self.undos: Handles[tuple[Target, UndoPlan]] = Handles()
 
     def current_finder(self, target: Target) -> "Finder | None":

@@ -58,6 +58,8 @@ class LossDetector:
         return self._state().workspace == workspace_id(self._snapshot)
 
     def record(self) -> None:
+        if self._snapshot.target.as_release:
+            return
         state = self._state()
         if (state.workspace, state.digest) != (workspace_id(self._snapshot), files_digest(self._snapshot)):
             self._ledger.write(lambda tables: Recorder(self._snapshot, tables).record())

@@ -123,8 +123,14 @@ _CHANGES: dict[tuple[int, ...], dict[str, object]] = {
 }
 
 
+# These say where things are stored, which an update converts.
+_LAYOUT = ("agent_entries", "first_run_in_database", "trust_in_database", "separate_index")
+
+
 @cache
-def _traits(number: tuple[int, ...]) -> ReleaseTraits:
+def _traits(number: tuple[int, ...], stored_by: tuple[int, ...] = ()) -> ReleaseTraits:
+    if stored_by:
+        return replace(_traits(number), **{name: getattr(_traits(stored_by), name) for name in _LAYOUT})
     traits = ReleaseTraits()
     for first, changes in _CHANGES.items():
         if number >= first:
@@ -135,6 +141,7 @@ def _traits(number: tuple[int, ...]) -> ReleaseTraits:
 class Release(Struct, frozen=True):
     label: str
     number: tuple[int, ...]
+    stored_by: tuple[int, ...] = ()  # for a prediction: the release whose files are really there
 
     @property
     def tested(self) -> bool:
@@ -148,7 +155,7 @@ class Release(Struct, frozen=True):
 
     @property
     def traits(self) -> ReleaseTraits:
-        return _traits(self.number)
+        return _traits(self.number, self.stored_by)
 
 
 NEWEST = Release("2026.9.6", TESTED[-1])

@@ -95,7 +95,7 @@ def _is_allowed(before: Report, action: Action, choices: Choices) -> bool:
     workspace = before.diagnosis[Layer.WORKSPACE]
     file = before.diagnosis[Layer.FILE]
     when = SPECS[action].unprompted
-    if action in offered(before):
+    if action in offered(before) or when is Offered.ALWAYS:
         return True
     if when is Offered.NEVER or workspace.light is Light.FAIL:
         return False
@@ -194,6 +194,7 @@ def finish(planner: Planner, action: Action, summary: str) -> Plan:
         forms=tuple(planner.forms),
         reviews=tuple(planner.reviews),
         proofs=tuple(planner.proofs),
+        expected=tuple(planner.expected),
         choices=planner.choices,
         forgets=planner.forgets,
         outdated=planner.outdated,

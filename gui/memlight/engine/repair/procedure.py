@@ -29,10 +29,8 @@ from memlight.model.language import _
 from memlight.model.plan import Plan
 from memlight.model.steps import SyncIndex
 from memlight.model.target import Target
-from memlight.model.vocabulary import Action, Depth, Layer, Light, Outcome
+from memlight.model.vocabulary import Action, Depth, Layer, Light, Outcome, worst_outcome
 from memlight.model.work import Cancelled, Job, Refused
-
-_WORST_FIRST = (Outcome.NOT_REPAIRED, Outcome.UNVERIFIED, Outcome.REPAIRED)
 
 
 class Result(Struct, frozen=True):
@@ -196,7 +194,7 @@ def carry_out(services: Services, before: Report, plan: Plan, job: Job, *, vouch
     )
     for other in others:
         outcome, sentences = _carry_out_for_other(services, *other, job)
-        worst = min(outcome, result.outcome, key=_WORST_FIRST.index)
+        worst = worst_outcome((outcome, result.outcome))
         result = structs.replace(result, outcome=worst, sentences=(*result.sentences, *sentences))
     return _with_remains(
         AgentSnapshot(services, before.target), result, [own, *(other[2] for other in others)]

@@ -25,8 +25,12 @@ from memlight.engine.repair.actions import (
     trust,
     workspace,
 )
+from memlight.engine.repair.moves.add_agents import add_agents
+from memlight.engine.repair.moves.keep_arriving import keep_arriving
+from memlight.engine.repair.moves.restore_backup import restore_backup
 from memlight.engine.repair.plan.planner import Planner
 from memlight.engine.repair.proof import lights
+from memlight.engine.repair.proof.arrival import backup_is_back, passages_are_kept
 from memlight.engine.repair.proof.edits import edit_arrived, instruction_in_place, setting_in_force
 from memlight.engine.repair.proof.evidence import Prover
 from memlight.engine.repair.proof.recall import notes_come_back, notes_may_fade
@@ -40,6 +44,7 @@ class Offered(Enum):
     FOR_A_RECORD = auto()  # as ON_REQUEST, for a tracked record that is named
     ON_REQUEST = auto()  # once the workspace and MEMORY.md are in order
     ANY_TIME = auto()  # once the workspace is
+    ALWAYS = auto()  # even with no workspace, as after a dead disk
 
 
 class RepairFlag(Flag):
@@ -158,6 +163,9 @@ SPECS: Mapping[Action, RepairSpec] = {
     A.LET_NOTES_FADE: RepairSpec(
         old_notes.let_notes_fade, Layer.SEARCH, Offered.ON_REQUEST, notes_may_fade, F.GRAVE
     ),
+    A.RESTORE_BACKUP: RepairSpec(restore_backup, None, Offered.ALWAYS, backup_is_back, F.TESTS_RECALL),
+    A.ADD_AGENTS: RepairSpec(add_agents, None, Offered.ALWAYS, setting_in_force),
+    A.KEEP_ARRIVING: RepairSpec(keep_arriving, None, Offered.ANY_TIME, passages_are_kept, F.SHOWS_DIFFS),
     A.MARK_SUPERSEDED: RepairSpec(search.mark_superseded, Layer.SEARCH),
 }
 

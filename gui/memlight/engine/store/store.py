@@ -12,6 +12,7 @@ from msgspec import Struct
 from memlight.files.document import Document
 from memlight.files.environment import user_folders
 from memlight.files.notices import Notices, damaged
+from memlight.files.paths import names_in
 from memlight.files.private import make_private_folder
 from memlight.model.findings import OpaqueId
 from memlight.model.language import _
@@ -102,6 +103,23 @@ class LastSeen(Struct, frozen=True, kw_only=True):
     refused_sync: str = ""  # `AgentSnapshot.unindexed_digest` when the provider last refused to index
 
 
+class ReleaseBaseline(Struct, frozen=True, kw_only=True):
+    """How an agent stood under one release of OpenClaw, to compare with after an update."""
+
+    release: str
+    workspace: str
+    budgets: tuple[int, int]  # for each file, and for all
+    whole: tuple[str, ...]  # the startup files that arrived uncut
+    searches: bool
+    failing: tuple[str, ...]  # the layers
+
+
+class ReleaseHistory(Struct, frozen=True):
+    now: ReleaseBaseline | None = None
+    before_update: ReleaseBaseline | None = None
+    is_told: bool = True
+
+
 class Leftovers(Struct, frozen=True, kw_only=True):
     """What a check has put into OpenClaw, noted beforehand so that it is removed after a kill."""
 
@@ -146,6 +164,7 @@ class AgentStore:
         self.copied = Document(folder / "copied.json", CopiedNotes, told)
         self.answers = Document(folder / "answers.json", LastAnswers, told)
         self.seen = Document(folder / "seen.json", LastSeen, told, loss=_WITHOUT_SEEN)
+        self.releases = Document(folder / "releases.json", ReleaseHistory, told)
         self.leftovers = Document(folder / "leftovers.json", Leftovers, told, loss=_WITHOUT_LEFTOVERS)
         self.forgotten = Document(folder / "forgotten.json", Fingerprints, told, loss=_WITHOUT_FORGOTTEN)
         self.losses = Document(folder / "losses.json", SettledLosses, told, loss=_WITHOUT_LOSSES)
@@ -176,6 +195,10 @@ class Store:
     def agent(self, target: Target) -> AgentStore:
         name = _digest(f"{target.state_dir.resolve()}\0{target.agent}")
         return AgentStore(self.data_dir / "agents" / name, self.notices)
+
+    def all_agents(self) -> list[AgentStore]:
+        folder = self.data_dir / "agents"
+        return [AgentStore(folder / name, self.notices) for name in names_in(folder)]
 
     def profile_folder(self, target: Target) -> Path:
         return make_private_folder(self.data_dir / "profiles" / _digest(str(target.state_dir.resolve())))

@@ -1,17 +1,21 @@
 """What each button and menu item does. Dialogs are imported on first use, which keeps the launch short."""
 
+from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from PySide6.QtWidgets import QDialog
+from PySide6.QtWidgets import QDialog, QFileDialog
 
 from memlight import __version__
 from memlight.api.memory import Match
 from memlight.api.next_steps import NextStep, Repair, UiCommand
+from memlight.api.repairs import RepairResult
 from memlight.api.report import FoundRecord
+from memlight.api.updates import ForecastUpdate, ReviewUpdate
 from memlight.model.findings import Finding
 from memlight.model.language import _
+from memlight.model.lazy import lazy
 from memlight.model.records import Tracked
 from memlight.model.vocabulary import Depth
 from memlight.ui.main.edits import BackgroundEdits
@@ -21,7 +25,10 @@ from memlight.ui.state.agent_list import AgentListModel
 from memlight.ui.widgets.tabs import Tab
 
 if TYPE_CHECKING:
+    from memlight.ui.backups.backups import Backups
     from memlight.ui.trace.view import TraceView
+
+Ended = Callable[[RepairResult | None], object]
 
 
 class Commands:
@@ -140,6 +147,47 @@ class Commands:
 
         SafetyNetDialog(self._window, self._agent_list, self._current()).open()
 
+    @lazy
+    def backups(self) -> "Backups":
+        from memlight.ui.backups.backups import Backups
+
+        return Backups(self._agent_lists, self._window)
+
+    def back_up(self) -> None:
+        from memlight.ui.backups.backup_dialog import BackupDialog
+
+        BackupDialog(self._window, self.backups, self.restore).open()
+
+    def restore(self, path: Path | None = None) -> None:
+        from memlight.ui.backups.restore_dialog import RestoreDialog
+        from memlight.ui.dialogs.sheet import pick_path, tell
+
+        window = self._window
+        if not window.agent or window.agent.absence or window.is_practice:
+            message = _("Set OpenClaw up first, and choose one of its agents in Memlight’s window.")
+            tell(window, _("There is nowhere to restore to"), message)
+        elif path:
+            RestoreDialog(window, self._agent_list, window.agent, path, self._repair_in_view).open()
+        else:
+            chooser = pick_path(
+                window, _("Restore a backup"), QFileDialog.FileMode.ExistingFile, self.restore
+            )
+            chooser.setNameFilters([_("Backups (*.zip)"), _("All files (*)")])
+            chooser.open()
+
+    def forecast_update(self) -> None:
+        self._compare(self._current(), ForecastUpdate(self._current().private_target))
+
+    def review_update(self, agent: AgentState) -> None:
+        self._compare(agent, ReviewUpdate(agent.private_target))
+
+    def _compare(self, agent: AgentState, request: ForecastUpdate | ReviewUpdate) -> None:
+        from memlight.ui.dialogs.update import UpdateDialog
+
+        UpdateDialog(
+            self._window, self._agent_lists.of(agent).worker, request, partial(self._repair, agent)
+        ).open()
+
     def practise(self) -> None:
         from memlight.ui.main.practice import practise
 
@@ -215,7 +263,11 @@ class Commands:
             self._window, self._agent_list, agent.target, depth, partial(self._agent_list.check, agent, depth)
         )
 
-    def _repair(self, agent: AgentState, repair: Repair) -> None:
+    def _repair_in_view(self, agent: AgentState, repair: Repair, ended: Ended) -> None:
+        self._window.come_forward(agent)
+        self._repair(agent, repair, ended)
+
+    def _repair(self, agent: AgentState, repair: Repair, ended: Ended = lambda result: None) -> None:
         from memlight.ui.repair.dialog import RepairDialog
 
         if agent.in_repair:  # a double click asks twice
@@ -226,6 +278,7 @@ class Commands:
         dialog.edit_accepted.connect(self.edits.add)
         dialog.finished.connect(lambda: self.edits.forget_last(agent) if dialog.ending else None)
         self._hold(agent, dialog)
+        dialog.finished.connect(lambda: ended(dialog.ending))
 
     def _hold(self, agent: AgentState, dialog: QDialog) -> None:
         """Pauses the agent's checks while the dialog is open, and runs one afterwards."""

@@ -42,6 +42,11 @@ class Menus:
         ]
         file.addSeparator()
         not_in_practice = [
+            _add(file, "backUp", _("Back up the memory…"), commands.back_up, "Ctrl+B"),
+            _add(file, "restore", _("Restore a backup…"), commands.restore),
+        ]
+        file.addSeparator()
+        not_in_practice += [
             _add(file, "addMachine", _("Add a machine…"), commands.add_machine, "Ctrl+Shift+A"),
             _add(file, "addFolder", _("Add an OpenClaw folder…"), commands.add_folder),
         ]
@@ -69,6 +74,7 @@ class Menus:
             _add(agent, "memory", TABS[Tab.MEMORY], partial(window.views.show, Tab.MEMORY), "Ctrl+L"),
             _add(agent, "changes", TABS[Tab.CHANGES], partial(window.views.show, Tab.CHANGES), "Ctrl+Y"),
             _add(agent, "safetyNet", _("Safety net…"), commands.safety_net),
+            _add(agent, "forecastUpdate", _("Before an update…"), commands.forecast_update),
         ]
         agent.addSeparator()
         decide = partial(commands.make, Repair(Action.SAVE_RECORD))

@@ -106,12 +106,15 @@ class Sidebar(QFrame):
         self._list.currentItemChanged.connect(self._announce)
         self.setFocusProxy(self._list)
         self.add_machine = Button(_("Add a machine…"), kind="link", name="addMachine")
+        self.back_up = Button(_("Back up…"), kind="link", name="backUp")
+        self._last_backup = label(scale=0.88, muted=True, name="lastBackup")
         self.settings = Button(_("Settings"), kind="link", name="openSettings")
         self.help = Button(_("Help"), kind="link", name="openHelp")
         name = row(
             Logo(28), label("Memlight", scale=1.15, strong=True, wrap=False), STRETCH, margins=(7, 0, 0, 0)
         )
-        rows = row(self.add_machine, STRETCH), row(self.settings, self.help, STRETCH)
+        backups = row(self._last_backup, margins=(6, 0, 0, 2)), row(self.back_up, STRETCH)
+        rows = *backups, row(self.add_machine, STRETCH), row(self.settings, self.help, STRETCH)
         links = column(*rows, gap=0, margins=(6, 0, 0, 0))
         self.setLayout(column(name, self._list, links, margins=(10, 16, 10, 12)))
 
@@ -138,6 +141,9 @@ class Sidebar(QFrame):
             news = [ngettext("{n} new change", "{n:,} new changes", count)] if count else []
             item.setData(Qt.ItemDataRole.AccessibleTextRole, ", ".join((agent.name, word, *news)))
             item.setToolTip(plain_tip(agent.name, verdict.sentence, *news))
+
+    def show_backup(self, words: str) -> None:
+        self._last_backup.setText(words)
 
     def choose(self, agent: AgentState) -> None:
         self._list.setCurrentItem(self._items[agent])

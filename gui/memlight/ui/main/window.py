@@ -119,6 +119,10 @@ class Window(WindowBase):
         if not self._closing:
             self.watch = Alerts(self)
             TroubleFinder(self)
+            if not self.is_practice:
+                from memlight.ui.main.reminders import Reminders  # it brings the zip library
+
+                Reminders(self, self.commands)
             self._add_follower(DetailsLoader(self.agent_lists, self.page).follow)
             self.agent_lists.begin_watch(self.agent)
             self.completed.emit()
@@ -142,6 +146,8 @@ class Window(WindowBase):
         page, commands = self.page, self.commands
         self.agent_lists.listed.connect(self._list)
         self.sidebar.add_machine.clicked.connect(lambda: commands.add_machine())
+        self.sidebar.back_up.clicked.connect(lambda: commands.back_up())
+        self.sidebar.back_up.setEnabled(not self.is_practice)
         self.agent_lists.changed.connect(self._show)
         self.sidebar.chosen.connect(self._choose)
         self.sidebar.settings.clicked.connect(lambda: commands.settings())
@@ -257,7 +263,7 @@ class Window(WindowBase):
         if path := _dropped_file(event.mimeData()):
             event.setDropAction(Qt.DropAction.CopyAction)
             event.accept()
-            self.commands.open_receipt(path)
+            (self.commands.restore if path.suffix.lower() == ".zip" else self.commands.open_receipt)(path)
 
     def closeEvent(self, event: QCloseEvent) -> None:
         if not self._closing and self.watch and self.watch.goes_on_in_tray():

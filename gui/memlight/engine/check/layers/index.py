@@ -129,6 +129,18 @@ def _actions(snapshot: AgentSnapshot, evidence: IndexEvidence, ignored: list[str
     return (*syncing, *(() if only_absent else (Action.ADOPT_NOTES,)), Action.DISMISS_NOTES)
 
 
+def _forecast(snapshot: AgentSnapshot) -> tuple[IndexEvidence, Detail]:
+    """Another release builds an index of its own, so only what it would skip is known."""
+    if plugin := plugins.replacing_search(snapshot.agent):
+        raise CheckUnavailable(Reason.OTHER_PLUGIN, plugin)
+    ignored = ignored_notes(snapshot)
+    evidence = IndexEvidence(
+        at=snapshot.at, files=len(snapshot.notes), ignored_files=len(ignored), nothing_yet=not ignored
+    )
+    skipped = [_("That release would not search {names}.", names=listed(ignored))] if ignored else []
+    return evidence, Detail((*skipped, _("Its index can be checked only after the update.")))
+
+
 def gather(snapshot: AgentSnapshot, seen: Observations) -> tuple[IndexEvidence, Detail]:
     snapshot.require_settings()
     agent = snapshot.agent
@@ -136,6 +148,8 @@ def gather(snapshot: AgentSnapshot, seen: Observations) -> tuple[IndexEvidence, 
         return IndexEvidence(at=snapshot.at, in_use=False), Detail()
     if look(snapshot.workspace) is None:
         return IndexEvidence(at=snapshot.at, workspace_exists=False), Detail()
+    if snapshot.target.as_release:
+        return _forecast(snapshot)
     if has_had_nothing_to_hold(snapshot):
         waiting = _("OpenClaw builds the index when the agent first searches its notes.")
         return IndexEvidence(at=snapshot.at, nothing_yet=True, files=len(snapshot.notes)), Detail((waiting,))

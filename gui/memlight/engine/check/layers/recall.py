@@ -20,7 +20,7 @@ from memlight.model.vocabulary import Action, Reason
 _FADED_FROM_DAYS, _FEWEST_FADED = 30, 5
 
 
-def _faded_notes(snapshot: AgentSnapshot) -> list[str]:
+def faded_notes(snapshot: AgentSnapshot) -> list[str]:
     """A few of the notes that are old enough to have faded, if there are enough to matter."""
     old = (name for name, day in each_daily_note(snapshot) if (date.today() - day).days > _FADED_FROM_DAYS)
     found = list(islice((name for name in old if not is_chat_log(snapshot.notes[name])), _FEWEST_FADED))
@@ -41,7 +41,7 @@ def _fading(snapshot: AgentSnapshot, tested: Recall | None) -> tuple[bool, list[
         return False, measured
     if tested and tested.has_faded is not None:
         return tested.has_faded, measured
-    if choice is None and _faded_notes(snapshot):
+    if choice is None and faded_notes(snapshot):
         return True, [
             _("What {agent} noted over a month ago is unlikely to come back in a search.", agent=name)
         ]

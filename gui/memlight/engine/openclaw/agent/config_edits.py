@@ -136,5 +136,25 @@ def set_budgets(draft: ConfigDraft, agent: Agent, per_file: int, total: int) -> 
         draft.set((*keys, "bootstrapTotalMaxChars"), total)
 
 
+def add_agent(draft: ConfigDraft, agent: Agent, new_id: str, name: str, workspace: Path) -> None:
+    """The agent that had the set-up to itself stays the default, so it keeps its folder and its chats."""
+    roster, entry = (
+        agent.installation.roster,
+        {"name": name, "workspace": str(workspace).replace("${", "$${")},
+    )
+    if not agent.release.traits.agent_entries or agent.config.get("agents", "list"):
+        if not draft.config.get("agents", "list"):
+            draft.append(("agents", "list"), {"id": roster.first.id})
+        draft.append(("agents", "list"), {"id": new_id, **entry})
+    else:
+        draft.set(("agents", "entries", new_id), entry)
+    if agent.release.traits.agent_entries and len(roster.members) == 1:
+        roster.first.move_to(roster.workspace(roster.first), draft)
+        if roster.explicit:
+            draft.set(("agents", "defaults", "systemAgent", "agentId"), roster.first.id)
+        else:
+            draft.set((*roster.first.keys, "default"), True)
+
+
 def switch_injection_on(draft: ConfigDraft, agent: Agent) -> None:
     draft.set((*agent.member.keys, "contextInjection"), "always")

@@ -31,7 +31,11 @@ class Installation:
     """A profile with its program and config. An unusable config reads as empty, with a `problem`."""
 
     def __init__(
-        self, environ: Mapping[str, str], profile: Profile, chosen_program: str | None = None
+        self,
+        environ: Mapping[str, str],
+        profile: Profile,
+        chosen_program: str | None = None,
+        as_release: str | None = None,
     ) -> None:
         self.environ, self.profile = environ, profile
         self.programs = find_programs(environ, profile, chosen_program)
@@ -44,6 +48,8 @@ class Installation:
         last_used = parse_release(self.config.get("meta", "lastTouchedVersion"))
         self.known_release = (self.program and self.program.release) or last_used
         self.release = self.known_release or NEWEST
+        if other := parse_release(as_release):
+            self.release = self.known_release = structs.replace(other, stored_by=self.release.number)
         self.roster = Roster(profile, self.config, self.release)
         workspaces = map(self.roster.workspace, self.roster.members)
         if sign := sign_of_elsewhere(profile, self.config, workspaces):

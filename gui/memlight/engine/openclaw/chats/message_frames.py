@@ -44,7 +44,7 @@ def own_words(text: str) -> str:
 def added_to(sent: str, message: str) -> str:
     """What plugins put around a message on its way to the model, without their tags."""
     before, _message, after = sent.rpartition(message)
-    ours = rf"{_TIME}|{_LABEL}\n```json\n(?s:.*?)\n```|</?[\w-]+>"
+    ours = rf"{_TIME}|{_LABEL}\n```json\n(?s:.*?)\n```|</?[\w-]+>|(?m:^Runtime: agent=.*)"
     return re.sub(ours, "", before + _AFTER.split(after, 1)[0]).strip()
 
 

@@ -3,7 +3,7 @@
 import re
 import zlib
 
-TOOL_NOTES = "TOOLS.md"
+TOOL_NOTES, HEARTBEAT = "TOOLS.md", "HEARTBEAT.md"
 # The CRC-32 of the words of each line in the templates that earlier releases wrote.
 _TEMPLATE_LINES = """
     0108d5f9 02730a1e 06c5580b 06c6a106 09e0cfe2 1f43284d 271daab2 2963ff75 32d78d56 3359b1b3
@@ -17,3 +17,12 @@ _TEMPLATE_LINES = """
 def has_own_words(text: str) -> bool:
     lines = filter(None, (" ".join(re.findall(r"\w+", line)) for line in text.splitlines()))
     return any(f"{zlib.crc32(line.encode()):08x}" not in _TEMPLATE_LINES for line in lines)
+
+
+def merged_into_rules(rules: str, notes: str) -> str:
+    """AGENTS.md as `openclaw doctor --fix` leaves it: with TOOLS.md at the end of its tools section."""
+    moved = f"\n### Local notes (migrated from {TOOL_NOTES})\n\n{notes}\n"
+    section = re.search(r"(?ms)^## Tools\s*$.*?(?=^##? |\Z)", rules)
+    if not section:
+        return f"{rules}\n## Tools\n{moved}"
+    return rules[: section.end()] + moved + rules[section.end() :]

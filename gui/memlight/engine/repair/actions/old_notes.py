@@ -4,6 +4,7 @@ from msgspec import structs
 
 from memlight.engine.agent.recipients import recipient
 from memlight.engine.check.layers.search import known_obstacle
+from memlight.engine.memory.updates import Update
 from memlight.engine.openclaw.agent import config_edits
 from memlight.engine.openclaw.memory.notes import COPIES_FOLDER, copied_day
 from memlight.engine.recall.copies import MOST_COPIES, edited_copies, orphans, untrusted, wanted_copies
@@ -57,7 +58,8 @@ def _tell_of_orphans(planner: Planner) -> None:
 
 def keep_notes_findable(planner: Planner) -> str:
     snapshot = planner.snapshot
-    if not snapshot.agent.fades_dated_notes:
+    coming = Update.ahead(snapshot, planner.choices.release).new if planner.choices.release else snapshot
+    if not coming.agent.fades_dated_notes:
         raise Refused(_("With this version of OpenClaw, daily notes do not fade."))
     if obstacle := known_obstacle(snapshot):
         raise obstacle

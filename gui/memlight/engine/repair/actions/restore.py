@@ -54,7 +54,7 @@ def _options(parts: Sequence[LostPart]) -> list[Option]:
     ]
 
 
-def _is_dreamings(block: Block) -> bool:
+def is_dreamings(block: Block) -> bool:
     return any(map(is_dreamings_heading, block.trail))
 
 
@@ -73,11 +73,12 @@ def _out_of_dreamings_reach(outline: Outline, blocks: Sequence[Block]) -> tuple[
     return moved, [block for block in moved.passages if kept[block.lines.start] in starts]
 
 
-def _with_part(text: str, part: LostPart) -> str:
-    if safe := [block for block in part.blocks if not _is_dreamings(block)]:
-        text = put_back(text, part.outline, safe, is_dreamings_heading)
-    if exposed := [block for block in part.blocks if _is_dreamings(block)]:
-        text = put_back(text, *_out_of_dreamings_reach(part.outline, exposed), is_dreamings_heading)
+def with_passages(text: str, earlier: Outline, blocks: Sequence[Block]) -> str:
+    """The text with these passages of an earlier one. Those of dreaming's go where it cannot drop them."""
+    if safe := [block for block in blocks if not is_dreamings(block)]:
+        text = put_back(text, earlier, safe, is_dreamings_heading)
+    if exposed := [block for block in blocks if is_dreamings(block)]:
+        text = put_back(text, *_out_of_dreamings_reach(earlier, exposed), is_dreamings_heading)
     return text
 
 
@@ -91,15 +92,13 @@ def bring_back(planner: Planner, part: LostPart) -> None:
     now = Outline.of_bytes(planner.content(path) or b"")
     headings = {block.identity for block in part.outline.blocks if block.level}
     is_empty = all(each.kind is BlockKind.TITLE or each.identity in headings for each in now.blocks)
-    is_all = len(part.blocks) == len(own_passages(part.outline)) and not any(map(_is_dreamings, part.blocks))
+    is_all = len(part.blocks) == len(own_passages(part.outline)) and not any(map(is_dreamings, part.blocks))
     if part.whole is not None and is_empty and is_all:
         planner.write(label, path, part.whole)
     else:
         present = {block.identity for block in now.passages}
-        missing = structs.replace(
-            part, blocks=tuple(each for each in part.blocks if each.identity not in present)
-        )
-        planner.write_text(label, part.path, _with_part(planner.text(part.path), missing))
+        missing = [each for each in part.blocks if each.identity not in present]
+        planner.write_text(label, part.path, with_passages(planner.text(part.path), part.outline, missing))
     if part.trusted:
         planner.own_lines |= stripped_lines(part.outline.text) | {_OWN_HEADING}
     elif part.path in GUARDED:

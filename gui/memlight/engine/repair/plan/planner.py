@@ -26,6 +26,7 @@ from memlight.model.plan import (
     PickOne,
     Proof,
     Review,
+    StartupPassage,
 )
 from memlight.model.steps import ChangeFile, Regular, Step
 from memlight.model.work import Refused
@@ -44,6 +45,7 @@ class Planner:
         self.forms: list[Form] = []
         self.reviews: list[Review] = []
         self.proofs: list[Proof] = []
+        self.expected: list[StartupPassage] = []
         self.blocker: str | None = None
         self.yes_label = ""
         self.restart = False

@@ -1,0 +1,1 @@
+"""The repairs that carry a memory to another install or release of OpenClaw."""

@@ -1,0 +1,95 @@
+"""Works out what each file of a backup would add to the memory. Nothing that is there is lost."""
+
+from collections import Counter
+from collections.abc import Sequence
+
+from msgspec import Struct
+
+from memlight.engine.memory.arrival import written_passages
+from memlight.engine.openclaw.memory.first_run import RULES
+from memlight.engine.openclaw.memory.generated import template_lines
+from memlight.engine.openclaw.memory.notes import NOTES_FOLDER
+from memlight.engine.repair.actions.restore import is_dreamings, with_passages
+from memlight.engine.repair.plan.planner import Planner
+from memlight.engine.text.edits import edited
+from memlight.engine.text.outline import Block, Outline
+from memlight.engine.text.scrubber import was_forgotten
+from memlight.files.paths import is_folder, is_link, real
+from memlight.model.plan import Fingerprints
+from memlight.model.work import Refused
+
+RESTORED_FOLDER = f"{NOTES_FOLDER}/restored"
+
+
+class Addition(Struct, frozen=True):
+    path: str
+    content: bytes  # the file afterwards
+    is_new: bool
+    passages: int = 0  # that a file which is there gains
+
+
+def without_forgotten(known: Sequence[Fingerprints], content: bytes) -> tuple[bytes, int]:
+    """The content without what was forgotten for good, and how many passages that were."""
+    outline = Outline.of_bytes(content if known else b"")
+    gone = [block for block in outline.blocks if any(was_forgotten(each, outline, block) for each in known)]
+    if not gone:
+        return content, 0
+    return edited(outline, gone).encode("utf-8", "surrogateescape"), sum(each.is_passage for each in gone)
+
+
+def is_writable(planner: Planner, path: str) -> bool:
+    """Whether it is a file, or can become one, inside the workspace and behind no link."""
+    file = planner.workspace / path
+    return not (is_link(file) or is_folder(file)) and real(file.parent).is_relative_to(
+        real(planner.workspace)
+    )
+
+
+def _lacking(present: Outline, blocks: Sequence[Block]) -> list[Block]:
+    there, texts = (
+        Counter(each.identity for each in present.passages),
+        {each.text for each in present.passages},
+    )
+    lacking = []
+    for block in blocks:
+        there[block.identity] -= 1
+        # Dreaming's passages come back under another heading.
+        if there[block.identity] < 0 and not (is_dreamings(block) and block.text in texts):
+            lacking.append(block)
+    return lacking
+
+
+def _is_untouched_form(planner: Planner, path: str, present: Outline) -> bool:
+    """Whether it is as onboarding wrote it. The rules of a newer release are worth keeping."""
+    is_known = path != RULES and template_lines(planner.agent, path)
+    return bool(is_known) and not written_passages(planner.agent, path, present)
+
+
+def _apart(planner: Planner, path: str, content: bytes) -> Addition | None:
+    """The backup's file as a note of its own, for one that cannot be merged."""
+    name = f"{RESTORED_FOLDER}/{path.removeprefix(f'{NOTES_FOLDER}/')}"
+    if planner.content(planner.workspace / name) == content:
+        return None
+    return Addition(planner.free_name(name), content, is_new=True)
+
+
+def addition(planner: Planner, path: str, content: bytes, written: Sequence[str] | None) -> Addition | None:
+    """`written` has the keys of a startup file's own passages. None where the file adds nothing."""
+    here = planner.content(planner.workspace / path)
+    if here == content or (written is not None and not written):
+        return None
+    if here is None:
+        return Addition(path, content, is_new=True)
+    if b"\0" in here:
+        return _apart(planner, path, content)
+    theirs, ours, keys = Outline.of_bytes(content), Outline.of_bytes(here), set(written or ())
+    lacking = _lacking(ours, [each for each in theirs.passages if written is None or each.key in keys])
+    if not here.strip() or (lacking and written and _is_untouched_form(planner, path, ours)):
+        return Addition(path, content, False, len(lacking))
+    if not lacking:
+        return None
+    try:
+        merged = with_passages(planner.text(path), theirs, lacking)
+    except Refused:
+        return _apart(planner, path, content)
+    return Addition(path, merged.encode("utf-8", "surrogateescape"), False, len(lacking))

@@ -1,0 +1,217 @@
+"""Restores one agent from a backup, onto a new install or a used one."""
+
+from collections.abc import Iterator, Set
+
+from msgspec import structs
+
+from memlight.engine.memory.arrival import arriving, as_passage
+from memlight.engine.openclaw.agent.config_edits import search_folder_too
+from memlight.engine.openclaw.discovery.profiles import expand
+from memlight.engine.openclaw.memory.notes import COPIES_FOLDER, is_dated
+from memlight.engine.openclaw.memory.tool_notes import TOOL_NOTES
+from memlight.engine.openclaw.memory.trust import GUARDED
+from memlight.engine.repair.moves.keep_arriving import ArrivalPlanner
+from memlight.engine.repair.moves.merge import (
+    RESTORED_FOLDER,
+    Addition,
+    addition,
+    is_writable,
+    without_forgotten,
+)
+from memlight.engine.repair.plan.planner import Planner
+from memlight.engine.text.encoding import TEXT_ENDINGS
+from memlight.engine.text.lines import stripped_lines
+from memlight.engine.text.outline import Outline
+from memlight.files.paths import is_file
+from memlight.model.backup import AgentBackup, ExtraFolder, is_safe_name
+from memlight.model.language import _, listed, ngettext
+from memlight.model.plan import Option, Review
+from memlight.model.records import Tracked
+from memlight.model.work import NothingToDo, Refused
+
+_NEW_NOTES, _RECORDS, _COPIES = "new-notes", "records", "undated-copies"
+
+
+class _Restore:
+    def __init__(self, planner: Planner, backup: AgentBackup) -> None:
+        self._planner, self._about, self._untrusted = planner, backup.about, set(backup.about.untrusted)
+        self._snapshot = snapshot = planner.snapshot
+        # Whichever agent it was forgotten for: after a move, the same agent has another store.
+        known = (each.forgotten.load() for each in snapshot.services.store.all_agents())
+        self._forgotten = [each for each in known if each.of_forgotten]
+        self._folders = [
+            each for each in backup.about.extra_folders if self._is_here(each, backup.files.keys())
+        ]
+        self._files: dict[str, bytes] = {}
+        self._additions: dict[str, Addition] = {}
+        self._read(backup.files)
+
+    def _is_here(self, folder: ExtraFolder, names: Set[str]) -> bool:
+        """Whether to search it where it was. A folder of the same name with other files is another one."""
+        if not folder.stored_in:
+            return is_safe_name(folder.path) or folder.path == "."
+        root, prefix = expand(folder.path, self._planner.agent.profile.home), f"{folder.stored_in}/"
+        inside = (root / name.removeprefix(prefix) for name in names if name.startswith(prefix))
+        return is_file(root) or any(map(is_file, inside))
+
+    def _destination(self, name: str) -> str | None:
+        for folder in self._about.extra_folders:
+            if folder.stored_in and name.startswith(f"{folder.stored_in}/"):
+                return None if folder in self._folders else f"{RESTORED_FOLDER}/{name}"
+        return name
+
+    def _is_retired(self, name: str) -> bool:
+        """Whether it was a startup file there and is none here, so that its text has to go into another."""
+        return name == TOOL_NOTES and name in self._about.written and name not in self._snapshot.files
+
+    def _read(self, files: dict[str, bytes]) -> None:
+        planner, forgotten, blocked = self._planner, 0, []
+        for name, content in files.items():
+            if not (is_safe_name(name) and name.lower().endswith(TEXT_ENDINGS)):
+                raise Refused(_("The backup has a file that is no memory: {name}", name=name))
+            if not (path := self._destination(name)):
+                continue
+            if not is_writable(planner, path):
+                blocked.append(path)
+                continue
+            self._files[name], count = without_forgotten(self._forgotten, content)
+            forgotten += count
+            if not self._is_retired(name) and (
+                found := addition(planner, path, self._files[name], self._about.written.get(name))
+            ):
+                self._additions[name] = found
+        if forgotten:
+            planner.notes.append(
+                ngettext(
+                    "{n} passage that you had Memlight forget stays out.",
+                    "{n:,} passages that you had Memlight forget stay out.",
+                    forgotten,
+                )
+            )
+        if blocked:
+            message = _("These stay out, since a link or a folder is in their place: {names}.")
+            planner.notes.append(message.format(names=listed(blocked)))
+
+    def _key(self, name: str) -> str:
+        is_plain = (
+            self._additions[name].is_new and name not in self._about.written and name not in self._untrusted
+        )
+        return _NEW_NOTES if is_plain else f"file={name}"
+
+    def _new_records(self) -> list[Tracked]:
+        tracked = {each.id for each in self._snapshot.preferences.records}
+        return [
+            each
+            for each in self._about.records
+            if each.id not in tracked
+            and each.path in self._files
+            and not without_forgotten(self._forgotten, f"{each.text}\n\n{each.query or ''}".encode())[1]
+        ]
+
+    def _new_folders(self) -> dict[str, ExtraFolder]:
+        home, workspace = self._planner.agent.profile.home, self._planner.workspace
+        searched = {expand(written, home, workspace) for written, _pattern in self._planner.agent.extra_paths}
+        return {
+            f"folder={x.path}": x for x in self._folders if expand(x.path, home, workspace) not in searched
+        }
+
+    def _would_fade(self) -> bool:
+        is_open = self._planner.agent.fades_dated_notes and self._snapshot.preferences.old_notes is None
+        return is_open and self._snapshot.indexes_notes and any(map(is_dated, self._additions))
+
+    def _options(self) -> Iterator[Option]:
+        for name, each in self._additions.items():
+            if self._key(name) == _NEW_NOTES:
+                continue
+            detail = ngettext("{n} passage is added", "{n:,} passages are added", each.passages)
+            detail = _("It is not here yet") if each.is_new else detail
+            if name in self._untrusted:
+                detail = _("OpenClaw did not trust this text. Tick it to read it first.")
+            yield Option(self._key(name), each.path, detail)
+        if new := [name for name in self._additions if self._key(name) == _NEW_NOTES]:
+            label = ngettext("{n} note that is not here yet", "{n:,} notes that are not here yet", len(new))
+            yield Option(_NEW_NOTES, label, listed(new, 3))
+        if records := self._new_records():
+            label = ngettext(
+                "{n} of your decisions and questions", "{n:,} of your decisions and questions", len(records)
+            )
+            yield Option(_RECORDS, label, _("Memlight goes on checking them"))
+        for key, folder in self._new_folders().items():
+            yield Option(key, _("Search {path} too", path=folder.path), _("As the agent did before"))
+        if self._would_fade():
+            detail = _("Here, old daily notes fade from search. Memlight keeps undated copies in {folder}.")
+            yield Option(_COPIES, _("Keep old notes findable"), detail.format(folder=COPIES_FOLDER))
+
+    def _write(self, names: list[str]) -> None:
+        planner = self._planner
+        # Changed files first, where the preview shows them.
+        for name in sorted(names, key=lambda name: self._key(name) == _NEW_NOTES):
+            each, text = self._additions[name], self._files[name].decode("utf-8", "surrogateescape")
+            label = _("Restore {name}.") if each.is_new else _("Add the backup’s passages to {name}.")
+            planner.write(label.format(name=each.path), planner.workspace / each.path, each.content)
+            if name in self._untrusted:
+                # A restored file has no mark, so restoring it is trusting it.
+                planner.reviews.append(Review(name, self._files[name].decode("utf-8", "replace")))
+            if each.path in GUARDED:
+                planner.own_lines |= stripped_lines(text)
+
+    def _keep_arriving(self, left_out: Set[str]) -> None:
+        planner, snapshot = self._planner, self._snapshot
+        names = [name for name in self._about.arrived if name in self._files and name not in left_out]
+        theirs = {name: Outline.of_bytes(self._files[name]) for name in names}
+        planner.expected = arriving(planner.agent, snapshot.files, snapshot.state)
+        for name, outline in theirs.items():
+            keys = set((self._about.written if self._is_retired(name) else self._about.arrived)[name])
+            planner.expected += [as_passage(name, each) for each in outline.passages if each.key in keys]
+        merged = {name: Outline(planner.text(name)) for name in GUARDED}
+        arrival = ArrivalPlanner(planner, planner.agent, snapshot.files)
+        arrival.copy_what_cannot_arrive(theirs | merged)
+        arrival.offer_room(self._about.budgets)
+
+    def _prefer(self, chosen: Set[str], left_out: Set[str]) -> None:
+        planner = self._planner
+        paths = {name: self._destination(name) or name for name in self._files}
+        paths |= {name: each.path for name, each in self._additions.items()}
+        records = [
+            structs.replace(x, path=paths[x.path]) for x in self._new_records() if x.path not in left_out
+        ]
+        if _RECORDS in chosen:
+            planner.preferences = structs.replace(
+                planner.preferences, records=(*planner.preferences.records, *records)
+            )
+        if _COPIES in chosen:
+            planner.preferences = structs.replace(planner.preferences, old_notes="copied")
+            planner.syncs_copies = True
+        for folder in (folder for key, folder in self._new_folders().items() if key in chosen):
+            root = expand(folder.path, planner.agent.profile.home, planner.workspace)
+            search_folder_too(planner.config, planner.agent, root, folder.pattern)
+            planner.rebuild = True
+
+    def plan(self) -> None:
+        planner, options = self._planner, list(self._options())
+        waiting = [name for name in self._additions if name in self._untrusted]
+        unticked = {*map(self._key, waiting), *([] if self._about.finds_old_notes else [_COPIES])}
+        chosen = planner.pick_many(_("What should come back?"), options, may_be_empty=True, unticked=unticked)
+        left_out = {name for name in self._additions if self._key(name) not in chosen}
+        self._write([name for name in self._additions if name not in left_out])
+        self._keep_arriving(left_out)
+        self._prefer(chosen, left_out)
+        if waiting := [name for name in waiting if name in left_out]:
+            message = _(
+                "OpenClaw did not trust {names}. That stays in the backup until you tick and read it."
+            )
+            planner.notes.append(message.format(names=listed(waiting)))
+        if not (chosen or planner.edits or planner.config.changes):
+            if not (options or planner.forms):
+                raise NothingToDo(
+                    " ".join([_("The agent has all that this backup can give it."), *planner.notes])
+                )
+            planner.blocker = _("Tick at least one.")
+
+
+def restore_backup(planner: Planner) -> str:
+    if not (backup := planner.choices.backup):
+        raise NothingToDo(_("Open a backup to restore from it."))
+    _Restore(planner, backup).plan()
+    message = _("{agent} gets what the backup of {other} has and it lacks. What it has now stays.")
+    return message.format(agent=planner.agent.name, other=backup.about.title)
