@@ -4,6 +4,7 @@ import os
 import platform
 import sys
 
+from tests.benchmark.backups import backup
 from tests.benchmark.chats import chats
 from tests.benchmark.commands import check, growth, runtime, trace
 from tests.benchmark.contention import contention
@@ -30,6 +31,7 @@ PARTS = {
         idle,
         contention,
         remote,
+        backup,
     )
 }
 # These need a LoCoMo file, and run only when they are named.

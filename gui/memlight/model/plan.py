@@ -210,6 +210,7 @@ class Plan(Struct, frozen=True, kw_only=True):
     reviews: tuple[Review, ...] = ()
     proofs: tuple[Proof, ...] = ()
     expected: tuple[StartupPassage, ...] = ()  # every private chat must start with these afterwards
+    left_to_do: tuple[str, ...] = ()  # the notes that the result repeats
     choices: Choices = Choices()
     forgets: Forgotten | None = None
     outdated: Outdated | None = None

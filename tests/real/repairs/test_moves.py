@@ -39,7 +39,8 @@ def another(agent, name):
 
 def found_by_search(agent, count=12):
     def finds(number):
-        query = f"What did {noted(number).partition(' quoted')[0]} quote for the {noted(number).partition('for the ')[2]}"
+        who, _price, what = re.split(" quoted | for the ", noted(number))
+        query = f"What did {who} quote for the {what}"
         hits = rpc(agent.home, "memory.search", agentId=agent.name, query=query, maxResults=6)["results"]
         return any(noted(number) in hit["snippet"] for hit in hits)
 

@@ -163,7 +163,9 @@ SPECS: Mapping[Action, RepairSpec] = {
     A.LET_NOTES_FADE: RepairSpec(
         old_notes.let_notes_fade, Layer.SEARCH, Offered.ON_REQUEST, notes_may_fade, F.GRAVE
     ),
-    A.RESTORE_BACKUP: RepairSpec(restore_backup, None, Offered.ALWAYS, backup_is_back, F.TESTS_RECALL),
+    A.RESTORE_BACKUP: RepairSpec(
+        restore_backup, None, Offered.ALWAYS, backup_is_back, F.TESTS_RECALL | F.SHOWS_DIFFS
+    ),
     A.ADD_AGENTS: RepairSpec(add_agents, None, Offered.ALWAYS, setting_in_force),
     A.KEEP_ARRIVING: RepairSpec(keep_arriving, None, Offered.ANY_TIME, passages_are_kept, F.SHOWS_DIFFS),
     A.MARK_SUPERSEDED: RepairSpec(search.mark_superseded, Layer.SEARCH),

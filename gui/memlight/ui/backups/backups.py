@@ -1,7 +1,7 @@
 """The window's knowledge of backups: when the last was made, and the weekly one."""
 
 from collections.abc import Callable
-from datetime import UTC, datetime
+from datetime import UTC, date, datetime
 from pathlib import Path
 
 from PySide6.QtCore import QObject, QTimer, Signal
@@ -9,12 +9,11 @@ from PySide6.QtCore import QObject, QTimer, Signal
 from memlight.desk.backups.maker import BackupSource, Gathered, MadeBackup, gather, left_out, sources_of
 from memlight.desk.backups.schedule import backup_schedule, make_weekly
 from memlight.files.notices import Notices
-from memlight.model.language import _
+from memlight.model.language import _, ngettext
 from memlight.model.work import Job
 from memlight.ui.machines.all_agents import AgentLists
 from memlight.ui.state.agent_list import AgentListModel
 from memlight.ui.state.blocking_client import BlockingClient
-from memlight.ui.wording.findings import moment
 
 # The first wait lets other machines connect.
 _FIRST_MS, _EVERY_MS = 60_000, 3_600_000
@@ -38,7 +37,14 @@ class Backups(QObject):
     @property
     def last_made(self) -> str:
         at = self.schedule.last_at
-        return _("Backed up {when}", when=moment(at)) if at else _("No backup yet")
+        if not at:
+            return _("No backup yet")
+        days = (date.today() - at.astimezone().date()).days
+        return (
+            ngettext("Backed up yesterday", "Backed up {n:,} days ago", days)
+            if days > 0
+            else _("Backed up today")
+        )
 
     @property
     def is_overdue(self) -> bool:

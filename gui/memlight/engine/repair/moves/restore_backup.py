@@ -90,7 +90,7 @@ class _Restore:
             )
         if blocked:
             message = _("These stay out, since a link or a folder is in their place: {names}.")
-            planner.notes.append(message.format(names=listed(blocked)))
+            planner.left_to_do.append(message.format(names=listed(blocked)))
 
     def _key(self, name: str) -> str:
         is_plain = (
@@ -200,11 +200,17 @@ class _Restore:
             message = _(
                 "OpenClaw did not trust {names}. That stays in the backup until you tick and read it."
             )
-            planner.notes.append(message.format(names=listed(waiting)))
+            planner.left_to_do.append(message.format(names=listed(waiting)))
         if not (chosen or planner.edits or planner.config.changes):
             if not (options or planner.forms):
                 raise NothingToDo(
-                    " ".join([_("The agent has all that this backup can give it."), *planner.notes])
+                    " ".join(
+                        [
+                            _("The agent has all that this backup can give it."),
+                            *planner.left_to_do,
+                            *planner.notes,
+                        ]
+                    )
                 )
             planner.blocker = _("Tick at least one.")
 
@@ -213,5 +219,5 @@ def restore_backup(planner: Planner) -> str:
     if not (backup := planner.choices.backup):
         raise NothingToDo(_("Open a backup to restore from it."))
     _Restore(planner, backup).plan()
-    message = _("{agent} gets what the backup of {other} has and it lacks. What it has now stays.")
+    message = _("Adds to {agent} from the backup of {other}. All that it has now stays.")
     return message.format(agent=planner.agent.name, other=backup.about.title)

@@ -46,6 +46,7 @@ class Planner:
         self.reviews: list[Review] = []
         self.proofs: list[Proof] = []
         self.expected: list[StartupPassage] = []
+        self.left_to_do: list[str] = []
         self.blocker: str | None = None
         self.yes_label = ""
         self.restart = False

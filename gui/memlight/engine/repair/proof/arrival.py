@@ -38,6 +38,8 @@ def _by_the_prompt(evidence: RepairEvidence) -> Judgement:
     after, expected = evidence.after, evidence.plan.expected
     if not (snapshot := after.snapshot):
         return unconfirmed(after, Layer.WORKSPACE)
+    if not expected:
+        return Outcome.REPAIRED, []
     sent = attempt(lambda: arriving(snapshot.agent, snapshot.files, snapshot.state))
     if not isinstance(sent, CheckUnavailable) and (missing := missing_from(sent, expected)):
         return Outcome.NOT_REPAIRED, list(_named(snapshot, missing))
@@ -48,7 +50,7 @@ def _by_the_prompt(evidence: RepairEvidence) -> Judgement:
         "A new chat starts with all {n:,} passages that it should.",
         len(set(expected)),
     )
-    return Outcome.REPAIRED, [sentence] if expected else [_("OpenClaw loads the agent’s files.")]
+    return Outcome.REPAIRED, [sentence]
 
 
 def passages_are_kept(evidence: RepairEvidence) -> Judgement:
@@ -92,4 +94,6 @@ def backup_is_back(evidence: RepairEvidence) -> Judgement:
     if gone := next((step for step in written if step.after and not state_of(step.path)), None):
         return Outcome.NOT_REPAIRED, [_("{name} was changed again straight away.", name=gone.path.name)]
     prompt, search = _by_the_prompt(evidence), _by_search(evidence)
-    return worst_outcome((prompt[0], search[0])), list(dict.fromkeys((*prompt[1], *search[1])))
+    return worst_outcome((prompt[0], search[0])), list(
+        dict.fromkeys((*prompt[1], *search[1], *evidence.plan.left_to_do))
+    )
