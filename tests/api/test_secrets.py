@@ -11,11 +11,10 @@ from msgspec import structs
 from memlight import api
 from memlight.api.chats import ListUnsaved
 from memlight.api.checks import Check, GetAgentDetails
-from memlight.api.memory import ListMemory, ReadMemory
+from memlight.api.memory import ListMemory, ReadMemory, ReviewMemory
 from memlight.api.records import AddQuestion, TrackDecision
 from memlight.api.repairs import ApplyRepair, BeginRepair, BeginUndo, ChangeChoices
 from memlight.api.request import Request
-from memlight.api.review import ReviewMemory
 from memlight.api.traces import FindPassages, TraceWords
 from memlight.engine.records.markdown import make_id, render
 from memlight.model.plan import Choices, Place

@@ -80,7 +80,9 @@ def test_notes_are_checked_beside_lancedb_and_its_tools_remember_and_forget(alon
         alone.repair(Action.REMEMBER, Depth.FILES, text=text)
     forgetting = {"text": "Ilse Brandt", "one": "store=look"}
     forms = alone.preview(Action.FORGET_WORDS, Depth.FILES, **forgetting).forms
-    assert [x.label for form in forms if isinstance(form, PickMany) for x in form.options] == [FACT]
+    assert [
+        x.label for form in forms if isinstance(form, PickMany) for x in form.options if x.detail == "LanceDB"
+    ] == [FACT]
     assert alone.repair(Action.FORGET_WORDS, Depth.FILES, **forgetting).outcome is Outcome.REPAIRED
     assert FACT not in send(alone, QUESTION, key="forgotten").question
     assert "Mill Lane" in send(alone, "Where is the dentist?", key="spared").question

@@ -7,8 +7,7 @@ import pytest
 from hypothesis import given
 
 from memlight.api.checks import Check
-from memlight.api.memory import ListMemory
-from memlight.api.review import ReviewMemory
+from memlight.api.memory import ListMemory, ReviewMemory
 from memlight.api.traces import TraceWords
 from memlight.engine.check import proofs
 from memlight.engine.recall import copies

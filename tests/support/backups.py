@@ -74,7 +74,7 @@ def written_by_hand(path, files, **about):
     with ZipFile(path, "w") as archive:
         writer = ArchiveWriter(archive)
         writer.add_agent(BackedUpAgent(**{"id": "main", "name": "main", **about}), files.items())
-        writer.finish()
+        writer.finish(is_whole=True)
     return path
 
 

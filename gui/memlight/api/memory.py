@@ -136,3 +136,36 @@ class LostText(Struct, frozen=True):
     at: datetime | None  # when the file is known to have had it
     text: str
     source: Source
+
+
+class SuggestionKind(StrEnum):
+    SECRET = "secret"
+    PROMOTED = "promoted"
+    DUPLICATE = "duplicate"
+
+
+KINDS = {
+    SuggestionKind.SECRET: _("Looks like a key or password"),
+    SuggestionKind.PROMOTED: _("Scraps that OpenClaw added overnight"),
+    SuggestionKind.DUPLICATE: _("Said twice"),
+}
+
+
+class Suggestion(Struct, frozen=True):
+    """What clutters or endangers the memory. It is never a light."""
+
+    kind: SuggestionKind
+    key: str  # follows the text, so it never lands on other words after an edit
+    path: str
+    first_line: int
+    last_line: int
+    text: str  # its start, masked
+    gain: str
+    pins: tuple[str, ...] = ()  # of a key's passages, by which its repair finds them again
+
+
+class ReviewMemory(Request[tuple[Suggestion, ...]], frozen=True):
+    """Lists what clutters or endangers the memory, most pressing first."""
+
+    target: Target
+    most: int | None = None

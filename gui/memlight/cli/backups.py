@@ -4,14 +4,14 @@ import json
 from argparse import Namespace
 from collections.abc import Sequence
 
-from memlight.api.agents import AgentEntry, FindAgent, ListAgents
+from memlight.api.agents import FindAgent, ListAgents, ProfileEntry
 from memlight.api.repairs import BeginRepair
 from memlight.cli.output import lines, say, tell
 from memlight.cli.repairs import RepairRun, preview_and_apply
 from memlight.cli.terminal import Terminal
 from memlight.desk.backups.archive import ArchivedAgent
 from memlight.desk.backups.maker import BackupSource, gather, left_out, make_backup, sources_of
-from memlight.desk.backups.restoring import Destination, match_agents, send, verified
+from memlight.desk.backups.restoring import Destination, is_from, match_agents, send, verified
 from memlight.desk.backups.schedule import note_backup
 from memlight.desk.machines.machine import added_machines
 from memlight.files.notices import Notices
@@ -62,12 +62,18 @@ def run_backup(terminal: Terminal, options: Namespace) -> int:
 
 
 def _chosen(
-    agents: Sequence[ArchivedAgent], here: Sequence[AgentEntry], options: Namespace
+    agents: Sequence[ArchivedAgent], profile: ProfileEntry, machine: str, options: Namespace
 ) -> list[tuple[ArchivedAgent, Destination]]:
     known = _("The backup has: {names}.", names=listed((x.folder.partition("/")[2] for x in agents), 20))
     if options.source:
         agents = [x for x in agents if options.source in (x.folder.partition("/")[2], x.about.title)][:1]
-    matches = match_agents(agents, here)
+    elif (own := [x for x in agents if is_from(x, (machine, profile.name))]) and own != list(agents):
+        others = listed(
+            f"{x.about.title} (--from {x.folder.partition('/')[2]})" for x in agents if x not in own
+        )
+        tell(one_line(_("These are of another profile or machine, and are left out: {names}.", names=others)))
+        agents = own
+    matches = match_agents(agents, here := profile.agents, (machine, profile.name))
     if options.agent:
         if not (entry := next((x for x in here if x.target.agent == options.agent.lower()), None)):
             raise Refused(_("There is no agent “{name}”.", name=options.agent))
@@ -99,17 +105,14 @@ def run_restore(terminal: Terminal, options: Namespace) -> int:
         terminal.target(options),
         tell if options.json else say,
     )
-    here = next(x.agents for x in terminal.ask(ListAgents()).profiles if x.state_dir == first.state_dir)
-    chosen, runs = _chosen(manifest.agents, here, options), list[tuple[str, RepairRun]]()
+    profile = next(x for x in terminal.ask(ListAgents()).profiles if x.state_dir == first.state_dir)
+    chosen, runs = (
+        _chosen(manifest.agents, profile, terminal.machine.name if terminal.machine else "", options),
+        list[tuple[str, RepairRun]](),
+    )
     for agent, to in chosen:
-        message = (
-            _("{agent}, {count:,} files, becomes the new agent {id}.")
-            if to.is_new
-            else _("{agent}, {count:,} files, goes to {name}.")
-        )
-        show(
-            one_line(message.format(agent=agent.about.title, count=len(agent.files), id=to.id, name=to.name))
-        )
+        message = _("{agent} becomes the new agent {id}.") if to.is_new else _("{agent} goes to {name}.")
+        show(one_line(message.format(agent=agent.about.title, id=to.id, name=to.name)))
     adding = None
     if new := tuple((to.id, to.name) for _agent, to in chosen if to.is_new):
         adding = _repair(terminal, options, first, Action.ADD_AGENTS, Choices(new_agents=new))

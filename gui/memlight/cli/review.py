@@ -4,7 +4,7 @@ import json
 from argparse import Namespace
 from collections.abc import Iterator, Sequence
 
-from memlight.api.review import KINDS, ReviewMemory, Suggestion, SuggestionKind
+from memlight.api.memory import KINDS, ReviewMemory, Suggestion, SuggestionKind
 from memlight.cli.output import say
 from memlight.cli.terminal import Terminal
 from memlight.model.language import _

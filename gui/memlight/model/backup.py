@@ -37,7 +37,8 @@ class BackedUpAgent(Struct, frozen=True, kw_only=True):
 
     @property
     def title(self) -> str:
-        return f"{self.name} ({self.machine})" if self.machine else self.name
+        place = ": ".join(filter(None, (self.machine, self.profile if self.profile != "default" else "")))
+        return f"{self.name} ({place})" if place else self.name
 
 
 class AgentBackup(Struct, frozen=True):

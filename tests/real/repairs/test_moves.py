@@ -126,7 +126,9 @@ def update(agent):
     home = agent.home
     home.release, home.config = NEWEST, json.loads(home.config_path.read_text())
     home.with_openclaw().configure({"models": {"pricing": None, "catalogRefresh": {"enabled": False}}})
-    home.openclaw("doctor", "--fix", "--non-interactive")
+    # With an agent's database of 2026.7.35, its first run stops half-way and asks for a second.
+    for is_last in (False, True):
+        home.openclaw("doctor", "--fix", "--non-interactive", check=is_last)
     home.config = json.loads(home.config_path.read_text())
     return with_gateway(agent.index())
 

@@ -2,6 +2,7 @@
 
 import errno
 import json
+import shutil
 import stat
 from datetime import UTC, datetime, timedelta
 from zipfile import ZIP_DEFLATED, ZipFile, ZipInfo
@@ -113,9 +114,7 @@ def test_weekly_backups_keep_the_last_few_and_the_last_before_a_wipe(old, tmp_pa
     write(tmp_path / "holiday.zip", "not ours")
     for week in range(14):
         old.write("MEMORY.md", f"{PEOPLE}- Week {week}.\n" if week < 5 else "# Memory\n")
-        make_weekly(
-            tmp_path, gathered(old), datetime(2027, 1, 1, 12, tzinfo=UTC) + timedelta(weeks=week), Job()
-        )
+        weekly(old, tmp_path, 7 * week)
     (kept,) = tmp_path.glob("*kept*")
     assert b"Week 4." in contents(kept)["agents/main/MEMORY.md"]
     assert len(list(tmp_path.iterdir())) == 4 + 2
@@ -211,3 +210,41 @@ def test_damage_anywhere_is_refused_or_changes_no_word(tmp_path_factory, data):
 def test_a_safe_name_stays_in_its_folder(tmp_path_factory, name):
     root = tmp_path_factory.getbasetemp().resolve()
     assert not is_safe_name(name) or root in (root / name).resolve().parents
+
+
+def weekly(agent, folder, day):
+    return make_weekly(folder, gathered(agent), datetime(2027, 1, 1, 12, tzinfo=UTC) + timedelta(day), Job())
+
+
+def test_incomplete_backups_push_out_no_whole_one(old, tmp_path):
+    write(old.home.folder / "vault/house.md", "The roofer is Ilse Brandt.\n")
+    old.write("memory/people/anna.md", "- Plays the cello.\n")
+    whole = [weekly(old, tmp_path, day).path for day in (0, 7, 14, 21)]
+    (old.workspace / "memory/people").rename(old.home.folder / "people")
+    (old.workspace / "memory/people").symlink_to(old.home.folder / "people")
+    assert all("memory/people" in weekly(old, tmp_path, day).gaps[0] for day in range(28, 36))
+    assert all(path.exists() for path in whole) and len(list(tmp_path.iterdir())) == 8
+    assert back_up(old, whole[0]).notices
+
+
+def test_the_newest_backup_outlives_those_that_a_wrong_clock_dated_later(old, tmp_path):
+    for day in range(900, 905):
+        weekly(old, tmp_path, day)
+    assert weekly(old, tmp_path, 0).path.exists()
+
+
+@pytest.mark.parametrize("gone", ["vault", ".openclaw/workspace/memory"])
+def test_one_folder_does_not_hide_the_loss_of_another(old, gone):
+    write(
+        old.home.folder / "vault/house.md", "The roofer is Ilse Brandt.\n" * (1 if gone == "vault" else 900)
+    )
+    back_up(old.configure(memory={"search": {"extraPaths": ["~/vault"]}}))
+    shutil.rmtree(old.home.folder / gone)
+    made = back_up(old)
+    assert made.notices and bool(made.gaps) is (gone == "vault")
+
+
+def test_a_misplaced_note_is_in_it_too(old):
+    write(old.home.state / "memory/2026-11-03.md", "The dinghy is red.\n")
+    made = back_up(old)
+    assert not made.gaps and "agents/main/memory/restored/memory/2026-11-03.md" in contents(made.path)

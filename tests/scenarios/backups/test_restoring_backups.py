@@ -28,7 +28,7 @@ from tests.support.backups import (
     restore,
     written_by_hand,
 )
-from tests.support.homes import durable_folder, write
+from tests.support.homes import Home, durable_folder, write
 from tests.support.live import tree
 from tests.support.openclaw import on_disk
 
@@ -203,5 +203,62 @@ def test_agents_are_matched_by_name_and_id(theirs, ours, expected):
     agents = [
         ArchivedAgent(str(n), BackedUpAgent(id=id_, name=name), {}) for n, (id_, name) in enumerate(theirs)
     ]
-    matched = match_agents(agents, [AgentEntry(Target(Path(), id_), name) for id_, name in ours])
+    matched = match_agents(agents, [AgentEntry(Target(Path(), id_), name) for id_, name in ours], ("", ""))
     assert ["+" * each.is_new + each.id for each in matched.values()] == expected
+
+
+def test_an_agent_gets_the_memory_of_its_own_profile(new):
+    work = Home(new.home.folder / "other")
+    write(work.workspace / "MEMORY.md", "- The Acme contract ends in May.\n")
+    work.state.rename(state := new.home.folder / ".openclaw-work")
+    new.write("MEMORY.md", PEOPLE)
+    path = new.home.folder / "b.zip"
+    assert "main (work)" in memlight(new.home, "backup", path)
+    write(state / "workspace/MEMORY.md", "")
+    said = memlight(new.home, "restore", path, "--profile", "work")
+    assert "Acme" in said and "walnuts" not in said and "left out: main (--from main)" in said
+
+
+def test_what_an_extra_folder_has_lost_comes_back_as_notes(old):
+    for name, text in (("house", "The roofer is Ilse."), ("will", "It is with the notary."), ("car", "Red.")):
+        write(old.home.folder / f"vault/{name}.md", f"{text}\n")
+    path = back_up(old.configure(memory={"search": {"extraPaths": ["~/vault"]}})).path
+    (old.home.folder / "vault/will.md").unlink()
+    write(old.home.folder / "vault/house.md", "")
+    restore(old, path)
+    assert sorted(each.name for each in old.workspace.glob("memory/restored/**/*.md")) == [
+        "house.md",
+        "will.md",
+    ]
+
+
+def test_passages_that_were_spared_under_a_forgotten_heading_come_back(old):
+    note = old.write("memory/health.md", "## Rehab at Castle Craig\n\n- Starts 4 May.\n- Room 12.\n")
+    path = back_up(old).path
+    old.repair(Action.FORGET_WORDS, Depth.FILES, text="Castle Craig")
+    spared = {block.text for block in Outline(note.read_text()).passages}
+    note.unlink()
+    restore(old, path)
+    assert {
+        block.text for block in Outline(note.read_text()).passages
+    } == spared and "Craig" not in note.read_text()
+
+
+@pytest.mark.parametrize("own", ["", "## Never ring before ten\n", "<!-- The spare key is with Oskar -->\n"])
+def test_only_an_untouched_template_is_replaced(old, new, own):
+    template = "# USER.md\n\n- **Name:**\n"
+    write(new.home.folder / "lib/node_modules/openclaw/docs/reference/templates/USER.md", template)
+    new.write("USER.md", template + own)
+    old.write("USER.md", filled := "# USER.md\n\n- **Name:** Marta\n")
+    restore(new, back_up(old).path)
+    text = (new.workspace / "USER.md").read_text()
+    assert own in text and "Marta" in text and (text == filled) is (not own)
+
+
+def test_nothing_that_is_unticked_comes_back_and_a_file_in_the_way_is_named(old, new):
+    old.write("TOOLS.md", f"- {CAMERA}\n")
+    old.write("memory/people/anna.md", "- Plays the cello.\n")
+    new.write("memory/people", "Not a folder.\n")
+    preview, _result = restore(new, back_up(old).path, many=frozenset(["new-notes"]))
+    assert not ticks(preview)["file=TOOLS.md"] and not list(new.workspace.glob("*.md"))
+    assert "memory/people/anna.md" in preview.notes[0]

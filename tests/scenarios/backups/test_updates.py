@@ -102,3 +102,12 @@ def test_an_update_that_breaks_the_index_or_is_half_done_is_not_called_harmless(
     on_disk.index(updated(old), model="another")
     found = old.ask(ReviewUpdate(old.target))
     assert found.is_harmless is False and found.repairs[0].action in (Action.SYNC_INDEX, Action.REBUILD_INDEX)
+
+
+@pytest.mark.parametrize("name", ["USER.md", "TOOLS.md", "SOUL.md", "MEMORY.md", "memory/harbour.md"])
+def test_text_that_went_with_the_update_is_not_called_harmless(old, name):
+    file = without_old_notes(old).write(name, long_profile(30))
+    on_disk.index(old).check(Depth.FILES)
+    file.write_text(long_profile(29)) if name == "MEMORY.md" else file.unlink()
+    found = updated(old).ask(ReviewUpdate(old.target))
+    assert not found.is_harmless and "There is less in" in found.others[0]

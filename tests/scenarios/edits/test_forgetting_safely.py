@@ -5,7 +5,7 @@ from contextlib import closing
 
 import pytest
 
-from memlight.api.review import ReviewMemory
+from memlight.api.memory import ReviewMemory
 from memlight.model.plan import PickMany, Place
 from memlight.model.vocabulary import Action, Depth, Layer, State
 from memlight.model.work import Refused

@@ -7,9 +7,8 @@ import sys
 import pytest
 from dulwich import porcelain
 
-from memlight.api.memory import ReadMemory
+from memlight.api.memory import ReadMemory, ReviewMemory
 from memlight.api.repairs import ApplyRepair, BeginRepair
-from memlight.api.review import ReviewMemory
 from memlight.api.traces import TraceWords
 from memlight.engine.agent import tracked_records
 from memlight.engine.repair import undo

@@ -16,9 +16,8 @@ from hypothesis import strategies as st
 
 from memlight.api.agents import ListAgents
 from memlight.api.checks import Check, EstimateCheck, GetAgentDetails
-from memlight.api.memory import ListMemory, ReadMemory
+from memlight.api.memory import ListMemory, ReadMemory, ReviewMemory
 from memlight.api.repairs import BeginRepair, BeginUndo
-from memlight.api.review import ReviewMemory
 from memlight.api.traces import FindPassages, TraceWords
 from memlight.engine.openclaw.database import copy_in_memory
 from memlight.engine.openclaw.memory.candidates import other_memory_folders

@@ -40,6 +40,7 @@ class ArchivedAgent(Struct, frozen=True):
 class Manifest(Struct, frozen=True):
     made_at: datetime
     agents: tuple[ArchivedAgent, ...]
+    is_whole: bool  # nothing had to be left out
 
 
 def _digest(content: bytes) -> str:
@@ -74,14 +75,16 @@ class ArchiveWriter:
         """If `files` raises, what was written of them stays in the zip, which is then of no use."""
         folder, listed = f"agents/{about.id}", {}
         if any(each.folder == folder for each in self._agents):
-            folder += f" {len(self._agents) + 1}"
+            folder += f".{len(self._agents) + 1}"
         for name, content in files:
             self._add(f"{folder}/{name}", content)
             listed[name] = len(content), _digest(content)
         self._agents.append(ArchivedAgent(folder, about, listed))
 
-    def finish(self) -> None:
-        manifest = _FORMAT.dump(msgspec.to_builtins(Manifest(self._at, tuple(self._agents))), indent=None)
+    def finish(self, *, is_whole: bool) -> None:
+        manifest = _FORMAT.dump(
+            msgspec.to_builtins(Manifest(self._at, tuple(self._agents), is_whole)), indent=None
+        )
         self._add(README, _ABOUT.encode())
         self._add(MANIFEST, manifest)
         self._zip.comment = _digest(manifest).encode()

@@ -1,6 +1,7 @@
 """Which earlier backups stay: the last few, and any that holds what later ones have lost."""
 
 import re
+from collections import Counter
 from contextlib import suppress
 from datetime import datetime
 from itertools import count
@@ -25,12 +26,16 @@ def _by_identity(manifest: Manifest) -> dict[_Identity, ArchivedAgent]:
 
 
 def _was_wiped(then: ArchivedAgent, now: ArchivedAgent) -> bool:
-    """Whether half of its notes have gone, or half of the passages of any one startup file."""
-    notes = {name: size for name, (size, _digest) in then.files.items() if name not in then.about.written}
-    left = sum(min(size, now.files.get(name, (0, ""))[0]) for name, size in notes.items())
+    """Whether half of any one folder has gone, or half of the passages of any one startup file."""
+    sizes, left = Counter[str](), Counter[str]()
+    for name in then.files.keys() - then.about.written.keys():
+        extra = (x.stored_in for x in then.about.extra_folders if name.startswith(f"{x.stored_in}/"))
+        folder = next(extra, name.partition("/")[0] if "/" in name else "")
+        sizes[folder] += then.files[name][0]
+        left[folder] += min(then.files[name][0], now.files.get(name, (0, ""))[0])
     written = ((keys, now.about.written.get(name, ())) for name, keys in then.about.written.items())
     return (
-        2 * left < sum(notes.values())
+        any(2 * left[folder] < size for folder, size in sizes.items())
         or any(2 * len(set(old).intersection(new)) < len(set(old)) for old, new in written)
         or (now.about.has_loss and not then.about.has_loss)
     )
@@ -38,7 +43,9 @@ def _was_wiped(then: ArchivedAgent, now: ArchivedAgent) -> bool:
 
 def has_more(earlier: Manifest, later: Manifest) -> bool:
     now = _by_identity(later)
-    return any(key not in now or _was_wiped(each, now[key]) for key, each in _by_identity(earlier).items())
+    return (earlier.is_whole and not later.is_whole) or any(
+        key not in now or _was_wiped(each, now[key]) for key, each in _by_identity(earlier).items()
+    )
 
 
 def keep_for_good(path: Path, manifest: Manifest) -> str:
@@ -52,20 +59,21 @@ def keep_for_good(path: Path, manifest: Manifest) -> str:
     )
 
 
-def thin_out(folder: Path, job: Job) -> list[str]:
-    """Removes the oldest weekly backups, but none that is an agent's last, or its last before a wipe."""
-    notices, later, sound = [], dict[_Identity, ArchivedAgent](), 0
-    # By the date in the name. Those that are kept for good count as what followed an earlier one.
-    for name in sorted(filter(_WEEKLY.match, names_in(folder)), reverse=True):
+def thin_out(newest: Path, job: Job) -> list[str]:
+    """Removes the oldest weekly backups beside it, but not an agent's last, nor its last before a wipe."""
+    notices, later, seen, whole = [], dict[_Identity, ArchivedAgent](), 0, 0
+    # Those that are kept for good still count as what followed an earlier one.
+    names = sorted(filter(_WEEKLY.match, names_in(newest.parent)), reverse=True)
+    for path in dict.fromkeys((newest, *map(newest.with_name, names))):
         with suppress(Refused, OSError):
-            with open_archive(folder / name) as archive:
+            with open_archive(path) as archive:
                 archive.verify(job)
-            agents = _by_identity(archive.manifest)
-            if _WEEKLY.fullmatch(name.removesuffix(".zip")):
-                sound += 1
+            agents, is_whole = _by_identity(archive.manifest), archive.manifest.is_whole
+            if _WEEKLY.fullmatch(path.name.removesuffix(".zip")):
+                seen, whole = seen + 1, whole + is_whole
                 if any(key in later and _was_wiped(each, later[key]) for key, each in agents.items()):
-                    notices.append(keep_for_good(folder / name, archive.manifest))
-                elif sound > KEPT and agents.keys() <= later.keys():
-                    (folder / name).unlink()
+                    notices.append(keep_for_good(path, archive.manifest))
+                elif (whole if is_whole else seen) > KEPT and agents.keys() <= later.keys():
+                    path.unlink()
             later |= agents
     return notices

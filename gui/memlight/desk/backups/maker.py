@@ -142,7 +142,7 @@ def _write(draft: Path, gathered: Gathered, gaps: list[str], job: Job) -> None:
                 writer.add_agent(
                     structs.replace(listing.about, machine=source.machine), _files(source, listing, gaps, job)
                 )
-            writer.finish()
+            writer.finish(is_whole=not gaps)
         file.flush()
         os.fsync(file.fileno())
 
@@ -150,6 +150,8 @@ def _write(draft: Path, gathered: Gathered, gaps: list[str], job: Job) -> None:
 def _earlier(path: Path) -> Manifest | None:
     if is_absent(path):
         return None
+    if is_folder(path):
+        raise Refused(_("{path} is a folder. Name a file in it.", path=path))
     try:
         with open_archive(path) as archive:
             return archive.manifest

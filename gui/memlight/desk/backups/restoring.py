@@ -13,6 +13,8 @@ from memlight.model.backup import PAGE_BYTES, AgentBackup, BackedUpAgent
 from memlight.model.language import _
 from memlight.model.work import Job, Refused
 
+Origin = tuple[str, str]  # the names of a machine and of a profile
+
 
 class Destination(Struct, frozen=True):
     id: str
@@ -25,6 +27,10 @@ def verified(path: Path, job: Job) -> Manifest:
     with open_archive(path) as archive:
         archive.verify(job)
     return archive.manifest
+
+
+def is_from(agent: ArchivedAgent, place: Origin) -> bool:
+    return (agent.about.machine, agent.about.profile) == place
 
 
 def new_agent(agent: ArchivedAgent, taken: set[str]) -> Destination:
@@ -45,11 +51,14 @@ def _has_its_id(theirs: BackedUpAgent, ours: AgentEntry) -> bool:
     return theirs.id == ours.target.agent and theirs.id in (theirs.name, ours.name)
 
 
-def match_agents(agents: Sequence[ArchivedAgent], here: Sequence[AgentEntry]) -> Mapping[str, Destination]:
-    """Where each agent goes, by its folder in the backup."""
+def match_agents(
+    agents: Sequence[ArchivedAgent], here: Sequence[AgentEntry], place: Origin
+) -> Mapping[str, Destination]:
+    """Where each agent goes, by its folder in the backup. Those that came from this place choose first."""
+    ordered = sorted(agents, key=lambda each: not is_from(each, place))
     free, found = list(here), dict[str, Destination]()
     for fits in (_is_the_same, _has_its_name, _has_its_id):
-        for agent in (each for each in agents if each.folder not in found):
+        for agent in (each for each in ordered if each.folder not in found):
             if entry := next((each for each in free if fits(agent.about, each)), None):
                 free.remove(entry)
                 found[agent.folder] = Destination(entry.target.agent, entry.name)

@@ -51,4 +51,4 @@ def note_backup(made: MadeBackup) -> None:
 
 def make_weekly(folder: Path, gathered: Gathered, now: datetime, job: Job) -> MadeBackup:
     note_backup(made := make_backup(folder / weekly_name(now), gathered, job))
-    return structs.replace(made, notices=(*made.notices, *thin_out(folder, job)))
+    return structs.replace(made, notices=(*made.notices, *thin_out(made.path, job)))

@@ -5,8 +5,9 @@ from memlight.api.memory import (
     ListMemory,
     MemoryFiles,
     ReadMemory,
+    ReviewMemory,
+    Suggestion,
 )
-from memlight.api.review import ReviewMemory, Suggestion
 from memlight.engine.agent.recipients import where_words_go
 from memlight.engine.agent.snapshot import AgentSnapshot
 from memlight.engine.handlers.state import EngineState, handles

@@ -9,25 +9,24 @@ from memlight.engine.openclaw.memory.generated import template_lines
 from memlight.engine.openclaw.memory.startup import cut_lines, predict_startup, with_content
 from memlight.engine.openclaw.memory.tool_notes import HEARTBEAT, TOOL_NOTES, has_own_words, merged_into_rules
 from memlight.engine.openclaw.memory.trust import WorkspaceState
-from memlight.engine.text.outline import Block, Outline
+from memlight.engine.text.outline import Block, BlockKind, Outline
 from memlight.engine.text.words import spelling
 from memlight.model.plan import StartupPassage
 
 Files = Mapping[str, RootFile]
 
 
-def written_passages(agent: Agent, name: str, outline: Outline) -> list[Block]:
-    """The passages of a startup file that have words, and are not OpenClaw's template."""
+def written_blocks(agent: Agent, name: str, outline: Outline) -> list[Block]:
+    """The passages, headings and comments of a startup file that are not OpenClaw's template."""
     printed = template_lines(agent, name)
     # An update moves the template of TOOLS.md into AGENTS.md too.
     is_own = has_own_words if name in (TOOL_NOTES, RULES) else bool
-    return [
-        block
-        for block in outline.passages
-        if spelling(block.text)
-        and is_own(outline.written(block))
-        and not printed.issuperset(outline.stripped(block))
-    ]
+    worded = (block for block in outline.blocks if block.kind is not BlockKind.TITLE and spelling(block.text))
+    return [x for x in worded if is_own(outline.written(x)) and not printed.issuperset(outline.stripped(x))]
+
+
+def written_passages(agent: Agent, name: str, outline: Outline) -> list[Block]:
+    return [block for block in written_blocks(agent, name, outline) if block.is_passage]
 
 
 def as_passage(name: str, block: Block) -> StartupPassage:
@@ -37,10 +36,10 @@ def as_passage(name: str, block: Block) -> StartupPassage:
 def arriving(
     agent: Agent, files: Files, state: WorkspaceState, budgets: tuple[int, int] | None = None
 ) -> list[StartupPassage]:
-    """Leaves out the files that instruct one occasion and hold no memory."""
+    """Leaves out the files that instruct one occasion and hold no memory, and garbled ones."""
     found = []
     for file in predict_startup(agent, files, state, budgets).files:
-        if file.withheld or file.name in (FIRST_RUN, HEARTBEAT):
+        if file.withheld or file.name in (FIRST_RUN, HEARTBEAT) or "\0" in files[file.name].text:
             continue
         outline = Outline(text := files[file.name].text)
         unsent = frozenset() if file.fetched else cut_lines(text, file.cut) | file.filtered_lines

@@ -1,17 +1,18 @@
 """What goes into a backup of one agent: its memory as it is now, and nothing of OpenClaw's own state."""
 
 import os
+import re
 from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 
 from memlight.api.backups import BackupListing
 from memlight.engine.agent.snapshot import CANARY, AgentSnapshot
-from memlight.engine.memory.arrival import arriving, as_passage, written_passages
+from memlight.engine.memory.arrival import arriving, as_passage, written_blocks
 from memlight.engine.openclaw.agent import plugins
 from memlight.engine.openclaw.discovery.profiles import expand
 from memlight.engine.openclaw.disk import FileKind
 from memlight.engine.openclaw.memory.first_run import FIRST_RUN
-from memlight.engine.openclaw.memory.notes import SkipReason
+from memlight.engine.openclaw.memory.notes import RESTORED_FOLDER, SkipReason
 from memlight.engine.openclaw.memory.trust import GUARDED, untrusted_notes
 from memlight.engine.text.encoding import TEXT_ENDINGS, as_utf8
 from memlight.engine.text.keys import find_keys
@@ -55,13 +56,19 @@ def _name_in_backup(name: str, folders: Mapping[str, ExtraFolder]) -> str:
     for root, folder in folders.items() if name.startswith("../") else ():
         if folder.stored_in and f"{name}/".startswith(f"{root}/"):
             return f"{folder.stored_in}/{name[len(root) + 1 :] or os.path.basename(name)}"
-    return name
+    if is_safe_name(name):
+        return name
+    # A misplaced note may be outside the workspace, or in a hidden folder.
+    return f"{RESTORED_FOLDER}/" + re.sub(r"(?:^|(?<=/))[./]+|[\0-\x1f\\\ud800-\udfff]", "", name)
 
 
 def _notes(snapshot: AgentSnapshot, folders: Mapping[str, ExtraFolder]) -> tuple[dict[str, str], list[str]]:
     """The notes by their names in the backup, and those that it cannot hold."""
     notes, named, left_out = snapshot.notes, {}, list(snapshot.notes.unreadable)
-    skipped = [name for name, why in notes.skipped.items() if why is not SkipReason.ABSENT]
+    dismissed = snapshot.preferences.dismissed_notes
+    skipped = [
+        name for name, why in notes.skipped.items() if why is not SkipReason.ABSENT or name not in dismissed
+    ]
     for name in dict.fromkeys((*notes, *skipped)):
         # Hidden folders hold OpenClaw's working copies of chats.
         if name == CANARY or name in snapshot.files or (name.startswith("memory/") and "/." in name):
@@ -70,7 +77,7 @@ def _notes(snapshot: AgentSnapshot, folders: Mapping[str, ExtraFolder]) -> tuple
         is_text = name in notes or (
             name.lower().endswith(TEXT_ENDINGS) and is_file(snapshot.workspace / name)
         )
-        if is_safe_name(stored) and is_text:
+        if is_safe_name(stored) and is_text and stored not in named:
             named[stored] = name
         else:
             left_out.append(name)
@@ -119,7 +126,7 @@ def backup_listing(snapshot: AgentSnapshot, job: Job, *, seeks_secrets: bool) ->
     distrusted = [
         x for x in GUARDED if x in startup and snapshot.state.trust(x, startup[x]) is Trust.UNTRUSTED
     ]
-    written = {name: written_passages(agent, name, Outline.of_bytes(startup[name])) for name in startup}
+    written = {name: written_blocks(agent, name, Outline.of_bytes(startup[name])) for name in startup}
     sent = set(arriving(agent, snapshot.files, snapshot.state))
     about = BackedUpAgent(
         id=agent.id,

@@ -5,8 +5,7 @@ from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 
-from memlight.api.memory import Reach
-from memlight.api.review import Suggestion, SuggestionKind
+from memlight.api.memory import Reach, Suggestion, SuggestionKind
 from memlight.engine.agent.recipients import recipient
 from memlight.engine.agent.snapshot import AgentSnapshot
 from memlight.engine.memory.reach import ReachMap

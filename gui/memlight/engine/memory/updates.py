@@ -8,7 +8,7 @@ from msgspec import structs
 
 from memlight.api.next_steps import Repair
 from memlight.api.updates import MissingPassage, ReleaseComparison
-from memlight.engine.agent.snapshot import AgentSnapshot
+from memlight.engine.agent.snapshot import CANARY, AgentSnapshot
 from memlight.engine.check.layers.recall import faded_notes
 from memlight.engine.check.layers.workspace import untested_notice
 from memlight.engine.check.report import Report
@@ -22,10 +22,10 @@ from memlight.engine.memory.arrival import (
 )
 from memlight.engine.openclaw.agent import plugins
 from memlight.engine.openclaw.memory import dreaming
-from memlight.engine.openclaw.memory.first_run import FIRST_RUN
+from memlight.engine.openclaw.memory.first_run import FIRST_RUN, RULES
 from memlight.engine.openclaw.memory.startup import USER_CAP
-from memlight.engine.openclaw.memory.tool_notes import HEARTBEAT, TOOL_NOTES, has_own_words
-from memlight.engine.openclaw.memory.trust import USER
+from memlight.engine.openclaw.memory.tool_notes import HEARTBEAT, TOOL_NOTES, has_own_words, memory_sizes
+from memlight.engine.openclaw.memory.trust import GUARDED, USER
 from memlight.engine.openclaw.release import NEWEST, parse_release
 from memlight.engine.store.store import ReleaseBaseline
 from memlight.engine.text.keys import find_keys, masked_with
@@ -34,12 +34,13 @@ from memlight.engine.text.page import plain
 from memlight.files.paths import real
 from memlight.model.actions import may_lead
 from memlight.model.catalogue import headline
-from memlight.model.language import _, ngettext
+from memlight.model.language import _, listed, ngettext
 from memlight.model.plan import Choices, StartupPassage
 from memlight.model.vocabulary import Action, Layer, Light
 from memlight.model.work import Refused
 
 _MOST_SHOWN, _LONGEST_SHOWN = 50, 200
+_REWORDED = 200  # characters that an update may take out of the template in AGENTS.md
 
 
 class Update:
@@ -196,6 +197,24 @@ def forecast(snapshot: AgentSnapshot, release: str | None) -> ReleaseComparison:
     )
 
 
+def _shrunken(update: Update) -> Iterator[str]:
+    """Text that is in no file any more cannot be compared, so it rules out that all is as it was."""
+    if not (baseline := update.baseline) or update.has_moved:
+        return
+    then, now = Counter(baseline.sizes), Counter(memory_sizes(update.old.files))
+    if not now[TOOL_NOTES]:
+        then[RULES] += then.pop(TOOL_NOTES, 0)
+    now[RULES] += _REWORDED
+    shorter = list(then - now)
+    if len(update.new.notes.keys() - {CANARY, *GUARDED}) < baseline.notes:
+        shorter.append(_("the notes"))
+    if shorter:
+        yield _(
+            "There is less in {names} than before the update. A backup or Changes may have it.",
+            names=listed(shorter),
+        )
+
+
 def review(snapshot: AgentSnapshot, report: Report) -> ReleaseComparison:
     """Adds the lights that the update has turned red. Where one of them is unknown, so is the result."""
     update = Update.behind(snapshot)
@@ -210,12 +229,14 @@ def review(snapshot: AgentSnapshot, report: Report) -> ReleaseComparison:
         for layer in (Layer.BOOTSTRAP, Layer.INDEX)
         if (each := report.diagnosis[layer]).light is Light.UNKNOWN
     ]
-    doubts = [*map(headline, unknown), *filter(None, [untested_notice(snapshot)])]
+    doubts = [*_shrunken(update), *map(headline, unknown), *filter(None, [untested_notice(snapshot)])]
     is_harmless = False if losses else None if doubts else True
     title = {
         True: _("OpenClaw was updated to {release}, and all that reached {agent} before still does"),
         False: _("Since the update to OpenClaw {release}, some memory no longer reaches {agent}"),
-        None: _("OpenClaw was updated to {release}, and Memlight cannot yet tell what reaches {agent}"),
+        None: _(
+            "OpenClaw was updated to {release}, and Memlight cannot tell whether all still reaches {agent}"
+        ),
     }[is_harmless]
     return structs.replace(
         found,

@@ -110,6 +110,8 @@ class ReleaseBaseline(Struct, frozen=True, kw_only=True):
     workspace: str
     budgets: tuple[int, int]  # for each file, and for all
     whole: tuple[str, ...]  # the startup files that arrived uncut
+    sizes: dict[str, int]  # of the startup files, in characters
+    notes: int
     searches: bool
     failing: tuple[str, ...]  # the layers
 

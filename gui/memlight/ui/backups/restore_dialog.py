@@ -55,9 +55,10 @@ class RestoreDialog(Sheet):
         return [x for x in self._agent_list.agents if x.target.state_dir == self._beside.target.state_dir]
 
     def _open(self, manifest: Manifest) -> None:
-        self._manifest = manifest
+        self._manifest, machine = manifest, self._agent_list.machine
+        origin = machine.name if machine else "", self._beside.profile
         self._chosen = dict(
-            match_agents(manifest.agents, [AgentEntry(x.target, x.name) for x in self._here()])
+            match_agents(manifest.agents, [AgentEntry(x.target, x.name) for x in self._here()], origin)
         )
         self._show()
 

@@ -3,8 +3,8 @@
 from PySide6.QtCore import Qt, Signal
 from PySide6.QtWidgets import QWidget
 
+from memlight.api.memory import KINDS, Suggestion, SuggestionKind
 from memlight.api.next_steps import Repair
-from memlight.api.review import KINDS, Suggestion, SuggestionKind
 from memlight.model.language import _, ngettext
 from memlight.model.plan import Choices, Place
 from memlight.model.vocabulary import Action

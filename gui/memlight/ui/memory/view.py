@@ -5,9 +5,8 @@ from functools import partial
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QWidget
 
-from memlight.api.memory import FileText, ReadMemory
+from memlight.api.memory import FileText, ReadMemory, ReviewMemory, Suggestion
 from memlight.api.next_steps import Repair
-from memlight.api.review import ReviewMemory, Suggestion
 from memlight.model.language import _
 from memlight.model.plan import Choices, Draft
 from memlight.model.vocabulary import Action

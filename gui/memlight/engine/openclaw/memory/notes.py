@@ -40,6 +40,7 @@ _NOT_UTF8 = "[\udc80-\udcff]"
 _DATED = r"(?:^|/)memory/(?:.*/)?(\d{4}-\d\d-\d\d)(?:-[^/]+)?\.md$"
 # Memlight's undated copies. A name ends in its content's hash, by which an edit to the copy is known.
 COPIES_FOLDER = f"{NOTES_FOLDER}/memlight-copies"
+RESTORED_FOLDER = f"{NOTES_FOLDER}/restored"  # for what a backup cannot put back in its own place
 _COPY = re.compile(rf"{COPIES_FOLDER}/from-(\d{{4}}-\d\d-\d\d)-([0-9a-f]{{10}})\.md")
 
 

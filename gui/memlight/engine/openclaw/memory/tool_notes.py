@@ -2,6 +2,9 @@
 
 import re
 import zlib
+from collections.abc import Mapping
+
+from memlight.engine.openclaw.disk import RootFile
 
 TOOL_NOTES, HEARTBEAT = "TOOLS.md", "HEARTBEAT.md"
 # The CRC-32 of the words of each line in the templates that earlier releases wrote.
@@ -26,3 +29,9 @@ def merged_into_rules(rules: str, notes: str) -> str:
     if not section:
         return f"{rules}\n## Tools\n{moved}"
     return rules[: section.end()] + moved + rules[section.end() :]
+
+
+def memory_sizes(files: Mapping[str, RootFile]) -> dict[str, int]:
+    """The characters of each startup file that an update should keep. It removes the others."""
+    kept = {name: file.text for name, file in files.items() if name not in (HEARTBEAT, "BOOTSTRAP.md")}
+    return {name: len(text) for name, text in kept.items() if name != TOOL_NOTES or has_own_words(text)}

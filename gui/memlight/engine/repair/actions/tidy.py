@@ -1,6 +1,6 @@
 """The repairs that the review suggests."""
 
-from memlight.api.review import KINDS, SuggestionKind
+from memlight.api.memory import KINDS, SuggestionKind
 from memlight.engine.memory.reach import ReachMap
 from memlight.engine.memory.review import Reviewer
 from memlight.engine.repair.actions.edits import save

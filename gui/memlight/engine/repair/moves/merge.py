@@ -2,23 +2,23 @@
 
 from collections import Counter
 from collections.abc import Sequence
+from dataclasses import replace
+from pathlib import Path
 
 from msgspec import Struct
 
-from memlight.engine.memory.arrival import written_passages
+from memlight.engine.memory.arrival import written_blocks
 from memlight.engine.openclaw.memory.first_run import RULES
 from memlight.engine.openclaw.memory.generated import template_lines
-from memlight.engine.openclaw.memory.notes import NOTES_FOLDER
+from memlight.engine.openclaw.memory.notes import NOTES_FOLDER, RESTORED_FOLDER
 from memlight.engine.repair.actions.restore import is_dreamings, with_passages
 from memlight.engine.repair.plan.planner import Planner
 from memlight.engine.text.edits import edited
 from memlight.engine.text.outline import Block, Outline
-from memlight.engine.text.scrubber import was_forgotten
-from memlight.files.paths import is_folder, is_link, real
+from memlight.engine.text.scrubber import REMOVED, was_forgotten
+from memlight.files.paths import is_file, is_folder, is_link, real
 from memlight.model.plan import Fingerprints
 from memlight.model.work import Refused
-
-RESTORED_FOLDER = f"{NOTES_FOLDER}/restored"
 
 
 class Addition(Struct, frozen=True):
@@ -31,21 +31,29 @@ class Addition(Struct, frozen=True):
 def without_forgotten(known: Sequence[Fingerprints], content: bytes) -> tuple[bytes, int]:
     """The content without what was forgotten for good, and how many passages that were."""
     outline = Outline.of_bytes(content if known else b"")
-    gone = [block for block in outline.blocks if any(was_forgotten(each, outline, block) for each in known)]
-    if not gone:
+    # Under a heading that has the words, each passage was ticked or spared on its own.
+    found = [
+        x for x in outline.blocks if any(was_forgotten(each, outline, replace(x, trail=())) for each in known)
+    ]
+    if not found:
         return content, 0
-    return edited(outline, gone).encode("utf-8", "surrogateescape"), sum(each.is_passage for each in gone)
+    gone, headings = [x for x in found if not x.level], {x: x.lead + REMOVED for x in found if x.level}
+    return edited(outline, gone, headings).encode("utf-8", "surrogateescape"), len(found)
 
 
 def is_writable(planner: Planner, path: str) -> bool:
     """Whether it is a file, or can become one, inside the workspace and behind no link."""
     file = planner.workspace / path
-    return not (is_link(file) or is_folder(file)) and real(file.parent).is_relative_to(
-        real(planner.workspace)
-    )
+    if (
+        is_link(file)
+        or is_folder(file)
+        or any(is_file(planner.workspace / each) for each in Path(path).parents)
+    ):
+        return False
+    return real(file.parent).is_relative_to(real(planner.workspace))
 
 
-def _lacking(present: Outline, blocks: Sequence[Block]) -> list[Block]:
+def lacking_from(present: Outline, blocks: Sequence[Block]) -> list[Block]:
     there, texts = (
         Counter(each.identity for each in present.passages),
         {each.text for each in present.passages},
@@ -53,8 +61,8 @@ def _lacking(present: Outline, blocks: Sequence[Block]) -> list[Block]:
     lacking = []
     for block in blocks:
         there[block.identity] -= 1
-        # Dreaming's passages come back under another heading.
-        if there[block.identity] < 0 and not (is_dreamings(block) and block.text in texts):
+        has_other_heading = is_dreamings(block) or REMOVED in block.trail
+        if there[block.identity] < 0 and not (has_other_heading and block.text in texts):
             lacking.append(block)
     return lacking
 
@@ -62,7 +70,7 @@ def _lacking(present: Outline, blocks: Sequence[Block]) -> list[Block]:
 def _is_untouched_form(planner: Planner, path: str, present: Outline) -> bool:
     """Whether it is as onboarding wrote it. The rules of a newer release are worth keeping."""
     is_known = path != RULES and template_lines(planner.agent, path)
-    return bool(is_known) and not written_passages(planner.agent, path, present)
+    return bool(is_known) and not written_blocks(planner.agent, path, present)
 
 
 def _apart(planner: Planner, path: str, content: bytes) -> Addition | None:
@@ -83,8 +91,8 @@ def addition(planner: Planner, path: str, content: bytes, written: Sequence[str]
     if b"\0" in here:
         return _apart(planner, path, content)
     theirs, ours, keys = Outline.of_bytes(content), Outline.of_bytes(here), set(written or ())
-    lacking = _lacking(ours, [each for each in theirs.passages if written is None or each.key in keys])
-    if not here.strip() or (lacking and written and _is_untouched_form(planner, path, ours)):
+    lacking = lacking_from(ours, [each for each in theirs.passages if written is None or each.key in keys])
+    if not here.strip() or (written and _is_untouched_form(planner, path, ours)):
         return Addition(path, content, False, len(lacking))
     if not lacking:
         return None

@@ -4,20 +4,21 @@ from collections.abc import Iterator, Set
 
 from msgspec import structs
 
-from memlight.engine.memory.arrival import arriving, as_passage
+from memlight.engine.memory.arrival import arriving, as_passage, missing_from
 from memlight.engine.openclaw.agent.config_edits import search_folder_too
 from memlight.engine.openclaw.discovery.profiles import expand
-from memlight.engine.openclaw.memory.notes import COPIES_FOLDER, is_dated
+from memlight.engine.openclaw.memory.notes import COPIES_FOLDER, RESTORED_FOLDER, is_dated
 from memlight.engine.openclaw.memory.tool_notes import TOOL_NOTES
 from memlight.engine.openclaw.memory.trust import GUARDED
 from memlight.engine.repair.moves.keep_arriving import ArrivalPlanner
 from memlight.engine.repair.moves.merge import (
-    RESTORED_FOLDER,
     Addition,
     addition,
     is_writable,
+    lacking_from,
     without_forgotten,
 )
+from memlight.engine.repair.plan.files import content_of
 from memlight.engine.repair.plan.planner import Planner
 from memlight.engine.text.encoding import TEXT_ENDINGS
 from memlight.engine.text.lines import stripped_lines
@@ -25,11 +26,12 @@ from memlight.engine.text.outline import Outline
 from memlight.files.paths import is_file
 from memlight.model.backup import AgentBackup, ExtraFolder, is_safe_name
 from memlight.model.language import _, listed, ngettext
-from memlight.model.plan import Option, Review
+from memlight.model.plan import Option, Review, StartupPassage
 from memlight.model.records import Tracked
 from memlight.model.work import NothingToDo, Refused
 
 _NEW_NOTES, _RECORDS, _COPIES = "new-notes", "records", "undated-copies"
+_TOOLS = f"file={TOOL_NOTES}"
 
 
 class _Restore:
@@ -43,6 +45,7 @@ class _Restore:
             each for each in backup.about.extra_folders if self._is_here(each, backup.files.keys())
         ]
         self._files: dict[str, bytes] = {}
+        self._paths: dict[str, str] = {}
         self._additions: dict[str, Addition] = {}
         self._read(backup.files)
 
@@ -54,10 +57,17 @@ class _Restore:
         inside = (root / name.removeprefix(prefix) for name in names if name.startswith(prefix))
         return is_file(root) or any(map(is_file, inside))
 
-    def _destination(self, name: str) -> str | None:
+    def _destination(self, name: str, content: bytes) -> str | None:
+        """None for a file that its extra folder still has. Memlight never writes into those."""
         for folder in self._about.extra_folders:
             if folder.stored_in and name.startswith(f"{folder.stored_in}/"):
-                return None if folder in self._folders else f"{RESTORED_FOLDER}/{name}"
+                root = expand(folder.path, self._planner.agent.profile.home)
+                file = root if is_file(root) else root / name.removeprefix(f"{folder.stored_in}/")
+                there = content_of(file) if is_file(file) else b""
+                is_there = there == content or not lacking_from(
+                    Outline.of_bytes(there), Outline.of_bytes(content).passages
+                )
+                return None if is_there else f"{RESTORED_FOLDER}/{name}"
         return name
 
     def _is_retired(self, name: str) -> bool:
@@ -66,15 +76,16 @@ class _Restore:
 
     def _read(self, files: dict[str, bytes]) -> None:
         planner, forgotten, blocked = self._planner, 0, []
-        for name, content in files.items():
+        for name, stored in files.items():
             if not (is_safe_name(name) and name.lower().endswith(TEXT_ENDINGS)):
                 raise Refused(_("The backup has a file that is no memory: {name}", name=name))
-            if not (path := self._destination(name)):
+            content, count = without_forgotten(self._forgotten, stored)
+            if not (path := self._destination(name, content)):
                 continue
             if not is_writable(planner, path):
                 blocked.append(path)
                 continue
-            self._files[name], count = without_forgotten(self._forgotten, content)
+            self._files[name], self._paths[name] = content, path
             forgotten += count
             if not self._is_retired(name) and (
                 found := addition(planner, path, self._files[name], self._about.written.get(name))
@@ -119,6 +130,17 @@ class _Restore:
         is_open = self._planner.agent.fades_dated_notes and self._snapshot.preferences.old_notes is None
         return is_open and self._snapshot.indexes_notes and any(map(is_dated, self._additions))
 
+    def _has_tool_notes(self) -> bool:
+        """Whether a retired TOOLS.md has passages that chats do not start with yet."""
+        if not (TOOL_NOTES in self._files and self._is_retired(TOOL_NOTES)):
+            return False
+        sent = arriving(self._planner.agent, self._snapshot.files, self._snapshot.state)
+        return bool(missing_from(sent, self._expected_of(TOOL_NOTES)))
+
+    def _expected_of(self, name: str) -> list[StartupPassage]:
+        keys = set((self._about.written if self._is_retired(name) else self._about.arrived)[name])
+        return [as_passage(name, x) for x in Outline.of_bytes(self._files[name]).passages if x.key in keys]
+
     def _options(self) -> Iterator[Option]:
         for name, each in self._additions.items():
             if self._key(name) == _NEW_NOTES:
@@ -128,6 +150,10 @@ class _Restore:
             if name in self._untrusted:
                 detail = _("OpenClaw did not trust this text. Tick it to read it first.")
             yield Option(self._key(name), each.path, detail)
+        if self._has_tool_notes():
+            yield Option(
+                _TOOLS, TOOL_NOTES, _("This OpenClaw no longer loads it, so its text goes into AGENTS.md")
+            )
         if new := [name for name in self._additions if self._key(name) == _NEW_NOTES]:
             label = ngettext("{n} note that is not here yet", "{n:,} notes that are not here yet", len(new))
             yield Option(_NEW_NOTES, label, listed(new, 3))
@@ -160,9 +186,7 @@ class _Restore:
         names = [name for name in self._about.arrived if name in self._files and name not in left_out]
         theirs = {name: Outline.of_bytes(self._files[name]) for name in names}
         planner.expected = arriving(planner.agent, snapshot.files, snapshot.state)
-        for name, outline in theirs.items():
-            keys = set((self._about.written if self._is_retired(name) else self._about.arrived)[name])
-            planner.expected += [as_passage(name, each) for each in outline.passages if each.key in keys]
+        planner.expected += [each for name in names for each in self._expected_of(name)]
         merged = {name: Outline(planner.text(name)) for name in GUARDED}
         arrival = ArrivalPlanner(planner, planner.agent, snapshot.files)
         arrival.copy_what_cannot_arrive(theirs | merged)
@@ -170,8 +194,7 @@ class _Restore:
 
     def _prefer(self, chosen: Set[str], left_out: Set[str]) -> None:
         planner = self._planner
-        paths = {name: self._destination(name) or name for name in self._files}
-        paths |= {name: each.path for name, each in self._additions.items()}
+        paths = self._paths | {name: each.path for name, each in self._additions.items()}
         records = [
             structs.replace(x, path=paths[x.path]) for x in self._new_records() if x.path not in left_out
         ]
@@ -194,7 +217,9 @@ class _Restore:
         chosen = planner.pick_many(_("What should come back?"), options, may_be_empty=True, unticked=unticked)
         left_out = {name for name in self._additions if self._key(name) not in chosen}
         self._write([name for name in self._additions if name not in left_out])
-        self._keep_arriving(left_out)
+        self._keep_arriving(
+            left_out if _TOOLS in chosen or not self._is_retired(TOOL_NOTES) else {*left_out, TOOL_NOTES}
+        )
         self._prefer(chosen, left_out)
         if waiting := [name for name in waiting if name in left_out]:
             message = _(
