@@ -9,6 +9,7 @@ import pytest
 from msgspec import structs
 
 from memlight import api
+from memlight.api.backups import ListForBackup, ReadForBackup
 from memlight.api.chats import ListUnsaved
 from memlight.api.checks import Check, GetAgentDetails
 from memlight.api.memory import ListMemory, ReadMemory, ReviewMemory
@@ -107,13 +108,18 @@ def test_no_reply_shows_a_secret(ada):
     assert LOST in ada.memory.read_text() and "•" not in ada.memory.read_text()
 
 
-def test_only_the_editor_is_given_secrets(ada):
+def test_only_the_editor_and_a_backup_are_given_secrets(ada):
     assert WIFI in LocalClient(ada.services).ask(ReadMemory(ada.target, "MEMORY.md", for_editing=True)).text
     modules = (
         importlib.import_module(f"{api.__name__}.{each.name}") for each in pkgutil.iter_modules(api.__path__)
     )
     kinds = {kind for module in modules for kind in vars(module).values() if isinstance(kind, type)}
-    assert {kind for kind in kinds if "shows_secrets" in vars(kind)} == {Request, ReadMemory}
+    assert {kind for kind in kinds if "shows_secrets" in vars(kind)} == {
+        Request,
+        ReadMemory,
+        ListForBackup,
+        ReadForBackup,
+    }
 
 
 @pytest.mark.parametrize(

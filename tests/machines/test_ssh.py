@@ -6,6 +6,7 @@ import shutil
 import subprocess
 from contextlib import closing
 from datetime import datetime
+from types import SimpleNamespace
 from zoneinfo import ZoneInfo
 
 import pytest
@@ -229,3 +230,10 @@ def test_a_port_and_a_key_file_can_be_named(server):
     server.lead_to(1)
     with server.client(Machine(f"127.0.0.1:{server.port}", identity=str(key))) as client:
         assert client.ask(ListAgents()).profiles
+
+
+def test_on_a_mac_ssh_is_given_homebrews_folders_for_a_proxy_command(server, monkeypatch):
+    script(server.desk / "bin/ssh", f'echo "$PATH" > {server.desk}/path; exit 255')
+    monkeypatch.setattr(shell, "sys", SimpleNamespace(platform="darwin"))
+    failure(server)
+    assert (server.desk / "path").read_text().strip().endswith(":/opt/homebrew/bin:/usr/local/bin")

@@ -76,7 +76,7 @@ def test_notes_are_checked_beside_lancedb_and_its_tools_remember_and_forget(alon
     alone.undo()
     assert FACT not in send(alone, QUESTION, key="undone").question
 
-    for text in (FACT, "The dentist is on Mill Lane."):
+    for text in (FACT, spared := "The dentist is on Mill Lane."):
         alone.repair(Action.REMEMBER, Depth.FILES, text=text)
     forgetting = {"text": "Ilse Brandt", "one": "store=look"}
     forms = alone.preview(Action.FORGET_WORDS, Depth.FILES, **forgetting).forms
@@ -85,7 +85,8 @@ def test_notes_are_checked_beside_lancedb_and_its_tools_remember_and_forget(alon
     ] == [FACT]
     assert alone.repair(Action.FORGET_WORDS, Depth.FILES, **forgetting).outcome is Outcome.REPAIRED
     assert FACT not in send(alone, QUESTION, key="forgotten").question
-    assert "Mill Lane" in send(alone, "Where is the dentist?", key="spared").question
+    left = rpc(alone.home, "tools.invoke", name="memory_recall", agentId="main", args={"query": "dentist"})
+    assert [each["text"] for each in left["output"]["details"]["memories"]] == [spared]
     assert not any(b"Brandt" in (kept or b"") for kept in tree(alone.services.store.data_dir).values())
     assert (tree(alone.workspace), alone.home.config_path.read_bytes()) == (files, settings)
 

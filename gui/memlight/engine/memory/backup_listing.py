@@ -15,7 +15,7 @@ from memlight.engine.openclaw.memory.first_run import FIRST_RUN
 from memlight.engine.openclaw.memory.notes import RESTORED_FOLDER, SkipReason
 from memlight.engine.openclaw.memory.trust import GUARDED, untrusted_notes
 from memlight.engine.text.encoding import TEXT_ENDINGS, as_utf8
-from memlight.engine.text.keys import find_keys
+from memlight.engine.text.keys import find_keys, masked
 from memlight.engine.text.outline import Outline
 from memlight.files.paths import is_file, is_folder, read_bytes
 from memlight.model.backup import LARGEST_FILE, PAGE_BYTES, BackedUpAgent, ExtraFolder, is_safe_name
@@ -130,7 +130,7 @@ def backup_listing(snapshot: AgentSnapshot, job: Job, *, seeks_secrets: bool) ->
     sent = set(arriving(agent, snapshot.files, snapshot.state))
     about = BackedUpAgent(
         id=agent.id,
-        name=agent.name,
+        name=masked(agent.name),
         profile=agent.profile.name,
         release=agent.release.label,
         untrusted=(*distrusted, *(stored for stored, name in notes.items() if name in marked)),
@@ -147,4 +147,6 @@ def backup_listing(snapshot: AgentSnapshot, job: Job, *, seeks_secrets: bool) ->
     )
     searched = [*startup, *notes.values()] if seeks_secrets else []
     warnings = _warnings(snapshot, next(_with_secrets(snapshot, searched, job), None))
-    return BackupListing(about, startup, notes, tuple(warnings), tuple(dict.fromkeys((*unread, *left_out))))
+    # The reply as a whole goes unmasked, and these parts of it are shown.
+    gaps = dict.fromkeys(map(masked, (*unread, *left_out)))
+    return BackupListing(about, startup, notes, tuple(map(masked, warnings)), tuple(gaps))
