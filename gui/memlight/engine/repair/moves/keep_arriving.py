@@ -62,6 +62,8 @@ class ArrivalPlanner:
             label = _(
                 "Copy passages of {name} to the end of {destination}.", name=name, destination=destination
             )
+            if earlier := planner.planned(planner.workspace / destination):
+                label = f"{earlier.label} {label}"
             planner.write_text(label, destination, append_block(planner.text(destination), text))
             planner.own_lines |= stripped_lines(text)
             planner.notes.append(
