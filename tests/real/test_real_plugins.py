@@ -3,6 +3,7 @@
 import pytest
 
 from memlight.api.chats import AskAgent, EstimateQuestion
+from memlight.api.repairs import BeginUndo
 from memlight.api.traces import TraceWords
 from memlight.model.plan import PickMany
 from memlight.model.vocabulary import Action, Depth, Layer, Light, Outcome, State
@@ -51,6 +52,11 @@ def test_a_page_that_the_wiki_wrote_is_found(alone):
     assert (way.verdict, "It is in the wiki, in syntheses/house.md" in way.sentence) == (State.UNKNOWN, True)
 
 
+def stored(agent):
+    found = rpc(agent.home, "tools.invoke", name="memory_recall", agentId="main", args={"query": "anything"})
+    return [each["text"] for each in found["output"]["details"]["memories"]]
+
+
 def test_notes_are_checked_beside_lancedb_and_its_tools_remember_and_forget(alone):
     add_lancedb(alone.home, hooks={"allowConversationAccess": True}).start_gateway()
     assert alone.repair(Action.SYNC_INDEX).outcome is Outcome.REPAIRED
@@ -71,22 +77,24 @@ def test_notes_are_checked_beside_lancedb_and_its_tools_remember_and_forget(alon
         ("LanceDB now returns it for these words.",),
     )
     assert FACT in added() and len(alone.provider.chats) == calls
-    with pytest.raises(Refused, match=r"no second copy\.$"):
-        alone.repair(Action.REMEMBER, Depth.FILES, text=FACT)
+    assert alone.ask(TraceWords(alone.target, QUESTION)).heard.said == ()
+    pasted = [*(f"The {each} is called Marten." for each in ("cat", "boat", "bicycle", "kiln", "van")), FACT]
+    with pytest.raises(Refused, match=r"Ilse Brandt.” It takes no second copy\.$"):
+        alone.repair(Action.REMEMBER, Depth.FILES, text="".join(f"- {each}\n" for each in pasted))
+    assert stored(alone) == [FACT] and FACT in alone.ask(BeginUndo(alone.target)).preview.steps[0].diff
     alone.undo()
     assert FACT not in send(alone, QUESTION, key="undone").question
 
     for text in (FACT, spared := "The dentist is on Mill Lane."):
         alone.repair(Action.REMEMBER, Depth.FILES, text=text)
-    forgetting = {"text": "Ilse Brandt", "one": "store=look"}
+    forgetting = {"text": "Ilse Brandt"}  # Memlight stored it, so it looks there unasked
     forms = alone.preview(Action.FORGET_WORDS, Depth.FILES, **forgetting).forms
     assert [
         x.label for form in forms if isinstance(form, PickMany) for x in form.options if x.detail == "LanceDB"
     ] == [FACT]
     assert alone.repair(Action.FORGET_WORDS, Depth.FILES, **forgetting).outcome is Outcome.REPAIRED
     assert FACT not in send(alone, QUESTION, key="forgotten").question
-    left = rpc(alone.home, "tools.invoke", name="memory_recall", agentId="main", args={"query": "dentist"})
-    assert [each["text"] for each in left["output"]["details"]["memories"]] == [spared]
+    assert stored(alone) == [spared]
     assert not any(b"Brandt" in (kept or b"") for kept in tree(alone.services.store.data_dir).values())
     assert (tree(alone.workspace), alone.home.config_path.read_bytes()) == (files, settings)
 

@@ -58,7 +58,7 @@ def story_lines(heard: ChatMatches, reply: AgentAnswer | None) -> Iterator[str]:
         yield one_line(setting.sentence) + repair
     yield from filter(None, [heard.notice])
     if reply:
-        yield from ("", _("Asked in a new chat, the agent answers:"), quoted(reply.text), one_line(reply.how))
+        yield from ("", _("In a new chat:"), quoted(reply.text), one_line(reply.how))
 
 
 def _listed(title: str, unsaved: UnsavedList) -> Iterator[str]:

@@ -122,6 +122,6 @@ def test_a_store_that_cannot_be_reached_is_named_and_nothing_is_written(ada):
     remembering = ada.preview(Action.REMEMBER, Depth.FILES, text="A fact.", one="when=fitting")
     assert "LanceDB takes memories only while" in remembering.blocker
     forgetting = ada.preview(Action.FORGET_WORDS, Depth.FILES, text="ferry", one="store=look")
-    assert any("LanceDB could not be asked" in note for note in forgetting.notes)
+    assert "LanceDB could not be asked" in forgetting.blocker
     with pytest.raises(Refused, match="only be tried while"):
         ada.ask(AskAgent(ada.target, "Who is the roofer?"))

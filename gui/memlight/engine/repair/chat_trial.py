@@ -6,11 +6,14 @@ from memlight.engine.agent.recipients import where_words_go
 from memlight.engine.agent.snapshot import AgentSnapshot
 from memlight.engine.chats.agent_question import LONGEST, as_question
 from memlight.engine.check.runner import check
+from memlight.engine.openclaw.agent import plugins
+from memlight.engine.openclaw.errors import CheckUnavailable, attempt
 from memlight.engine.repair.apply.executor import Executor
 from memlight.engine.repair.apply.performer import Performer
 from memlight.engine.repair.plan.trust_steps import with_helper
 from memlight.engine.repair.preparation import new_planner
 from memlight.engine.text.keys import masked
+from memlight.engine.trace.stores import closest_in_store
 from memlight.model.language import _
 from memlight.model.plan import Choices
 from memlight.model.steps import RuntimeStep
@@ -63,5 +66,9 @@ def try_chat(snapshot: AgentSnapshot, question: str, job: Job) -> AgentAnswer:
         performer.validate(steps, job)
         executor.apply(Action.ALLOW_PLUGIN, steps, job)
     how = _("This is what was added to your question on its way to the model. Other words may bring up more.")
+    if not added[0] and (plugin := plugins.editable_store(snapshot.agent)):
+        closest = attempt(closest_in_store, snapshot, plugin, question, job)
+        if isinstance(closest, CheckUnavailable):
+            how = _("Its own search fails too. {why}", why=closest.explanation)
     shown = visible(masked(added[0])[:LONGEST]) or _("The plugin added nothing.")
     return AgentAnswer(question, shown, how)

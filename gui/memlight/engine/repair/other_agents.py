@@ -24,11 +24,12 @@ def agents_beside(snapshot: AgentSnapshot) -> dict[Target, str]:
 def _all_ticks(plans: Mapping[Target, Plan], names: Mapping[Target, str]) -> list[PickMany]:
     """One list of every agent's options, or none."""
     lists = {names[t]: form for t, plan in plans.items() for form in plan.forms if isinstance(form, PickMany)}
-    options = tuple(
-        structs.replace(option, detail=f"{name}  ·  {option.detail}")
+    named = {
+        option.key: structs.replace(option, detail=f"{name}  ·  {option.detail}")
         for name, form in lists.items()
         for option in form.options
-    )
+    }
+    options = tuple(named.values())
     chosen = frozenset(key for form in lists.values() for key in form.chosen)
     return [PickMany(form.prompt, options, chosen) for form in list(lists.values())[:1]]
 

@@ -125,7 +125,7 @@ def _carry_out_for_other(services: Services, name: str, before: Report, plan: Pl
     if result.outcome is Outcome.NOT_REPAIRED:
         return result.outcome, [f"{name}:", *result.sentences]
     undo = [_("That is undone on {agent}’s own page.", agent=name)] if result.can_undo else []
-    return result.outcome, [_("{agent}’s files were changed too.", agent=name), *undo]
+    return result.outcome, [_("{agent}’s memory was changed too.", agent=name), *undo]
 
 
 def _with_remains(snapshot: AgentSnapshot, result: Result, plans: Sequence[Plan]) -> Result:

@@ -40,7 +40,7 @@ def belongs_to(key: str | None, agent: str) -> bool:
 
 def room_of(key: str | None) -> ChatKey:
     rest = re.sub("^agent:[^:]*:", "", key or "")
-    if "incognito-memlight-" in rest:
+    if "incognito-memlight-" in rest or rest.startswith("dashboard:memlight-"):
         return ChatKey(ChatKind.PROBE)
     if _AUTOMATIC.search(rest):
         return ChatKey(ChatKind.AUTOMATIC, is_job=rest.startswith("cron:"))

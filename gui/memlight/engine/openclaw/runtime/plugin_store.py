@@ -9,6 +9,7 @@ from memlight.engine.openclaw.config.loader import as_text, dig
 from memlight.engine.openclaw.errors import CheckUnavailable
 from memlight.engine.openclaw.runtime.answers import search_failure, shaped
 from memlight.engine.openclaw.runtime.runtime import Runtime
+from memlight.engine.text.keys import masked
 from memlight.model.language import _
 from memlight.model.vocabulary import Reason
 from memlight.model.work import Job, NothingToDo
@@ -57,11 +58,14 @@ class PluginStore:
     def add(self, text: str) -> None:
         action = dig(_details(self._use(self._plugin.add, text=text)), "action")
         if action == "duplicate":
-            message = _("{name} has almost the same words already, and takes no second copy.")
-            raise NothingToDo(message.format(name=self._plugin.name))
+            message = _("{name} has almost these words already: “{text}” It takes no second copy.")
+            raise NothingToDo(message.format(name=self._plugin.name, text=masked(text)[:_LONGEST_ERROR]))
         if action != "created":
             raise CheckUnavailable(Reason.ANSWER_NOT_UNDERSTOOD, self._plugin.name)
 
     def delete(self, memory_id: str) -> None:
-        if dig(_details(self._use(self._plugin.delete, memoryId=memory_id)), "action") != "deleted":
+        if dig(_details(self._use(self._plugin.delete, memoryId=memory_id)), "action") not in (
+            "deleted",
+            "not_found",
+        ):
             raise CheckUnavailable(Reason.ANSWER_NOT_UNDERSTOOD, self._plugin.name)

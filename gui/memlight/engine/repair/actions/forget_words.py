@@ -9,6 +9,7 @@ from memlight.engine.ledger.erasure import own_copies, unsearchable_copies, with
 from memlight.engine.ledger.wordings import kept_with_phrase
 from memlight.engine.memory.passages import LocatedPassage, with_phrase
 from memlight.engine.memory.reach import ReachMap
+from memlight.engine.openclaw.agent import plugins
 from memlight.engine.repair.actions.edits import Edits, nested_in, prove
 from memlight.engine.repair.actions.forget_passage import (
     FOR_GOOD,
@@ -106,7 +107,8 @@ def _select(planner: Planner, phrase: str, instead: str) -> _Selection:
     in_copies = {f"{prefix}:earlier:{short_digest(each.identity)}": each for each in kept}
     unsure = _without_exact_words(blocks, in_copies, phrase) - _nested(blocks, [] if instead else sure)
     options = [*starmap(passage_option, in_files.items()), *starmap(earlier_option, in_copies.items())]
-    in_store = {} if instead or planner.blocker else stored_with(planner, phrase, prefix)
+    # Agents may share the store, so one tick has to hold for all of them.
+    in_store = {} if instead or planner.blocker else stored_with(planner, phrase, search)
     options += in_store
     prompt = _("Untick those that should stay as they are.")
     if unsure:
@@ -167,13 +169,17 @@ def forget_words(planner: Planner) -> str:
     planner.yes_label = _("Replace the words") if instead else FOR_GOOD
     selection = _Selection() if planner.blocker else _select(planner, phrase, instead)
     _change(planner, selection.in_files, phrase, instead)
+    if (store := plugins.editable_store(planner.agent)) and instead:
+        planner.notes.append(_("What {name} keeps stays as it is.", name=plugins.described(store).name))
     if instead:
         planner.outdated = Outdated((phrase,), instead, is_everywhere=True)
     elif not planner.blocker:
         _forget(planner, selection, phrase)
     if not (planner.blocker or selection.in_files or planner.forgets):
         planner.is_idle = True
-        nothing = _("Nothing that Memlight can change has these words.")
+        nothing = (
+            _("No file has these words.") if store else _("Nothing that Memlight can change has these words.")
+        )
         planner.blocker = _("Tick at least one.") if selection.unticked else nothing
     if instead:
         return _("Only these words change, in the ticked passages.")

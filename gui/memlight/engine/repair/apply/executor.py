@@ -5,12 +5,10 @@ from contextlib import ExitStack, contextmanager, suppress
 from datetime import datetime
 from pathlib import Path
 
-from msgspec.structs import replace
-
 from memlight.engine.repair.apply.file_changes import naming_the_cause
 from memlight.engine.repair.apply.later_writes import keeping_later_writes, rebased
 from memlight.engine.repair.apply.rehearsal import rehearse, require_no_conflict
-from memlight.engine.repair.apply.run import EntryRun, Perform, reverse
+from memlight.engine.repair.apply.run import EntryRun, Perform, reverse, reverse_in_store
 from memlight.engine.repair.plan.files import settled
 from memlight.engine.store.journal import EntryStatus, Journal, JournalEntry
 from memlight.engine.store.store import AgentStore
@@ -153,7 +151,7 @@ def _reversed(entry: JournalEntry) -> tuple[Step, ...]:
         and not (isinstance(step, ChangeFile) and (step.lasting or step.passing))
     )
     stored = (step for step in entry.steps if isinstance(step, ChangeStore) and step.text)
-    return (*files, *(replace(x, label=_("Undo: {step}", step=x.label), adds=not x.adds) for x in stored))
+    return (*files, *map(reverse_in_store, stored))
 
 
 def _repeated(entry: JournalEntry) -> tuple[Step, ...]:

@@ -39,12 +39,17 @@ def reverse(step: FileStep) -> FileStep:
     return replace(step, label=label, before=step.after, after=step.before)
 
 
+def reverse_in_store(step: ChangeStore) -> ChangeStore:
+    return replace(step, label=_("Undo: {step}", step=step.label), adds=not step.adds)
+
+
 class EntryRun:
     def __init__(self, journal: Journal, entry: JournalEntry, perform: Perform) -> None:
         self.entry = entry
         self.notices: list[str] = []
         self._journal = journal
         self._perform = perform
+        self._failed_cleanly = False
 
     def carry_out(self, job: Job) -> None:
         """Does the required steps, or rolls back and raises."""
@@ -81,11 +86,7 @@ class EntryRun:
             )
             self.notices.append(message.format(cause=refusal))
             return
-        self.notices += [
-            _("The plugin may have made this change all the same: {step}", step=step.label)
-            for step in self.entry.steps[: self.entry.begun]
-            if isinstance(step, ChangeStore)
-        ]
+        self._revert_store(job)
         if self.entry.begun:
             for step in self.entry.steps:
                 if isinstance(step, ApplySettings | SyncCopies):
@@ -93,6 +94,18 @@ class EntryRun:
                     with suppress(Exception):
                         self._perform(step, job)
         self._record_if_possible(status=status)
+
+    def _revert_store(self, job: Job) -> None:
+        """The last step that began may not have happened, and its text may have been in the store before."""
+        done = self.entry.begun - (not self._failed_cleanly)
+        for index, step in enumerate(self.entry.steps[: self.entry.begun]):
+            if isinstance(step, ChangeStore):
+                with suppress(Refused):
+                    if step.text and index < done:
+                        self._perform(reverse_in_store(step), job)
+                        continue
+                notice = _("The plugin may have made this change all the same: {step}", step=step.label)
+                self.notices += [] if notice in self.notices else [notice]
 
     def _attempt(self, step: Step, job: Job) -> None:
         try:
@@ -142,6 +155,7 @@ class EntryRun:
             try:
                 self._perform(step, job)
             except NothingToDo:
+                self._failed_cleanly = True
                 self._record_if_possible(begun=self.entry.begun - 1)
                 raise
 

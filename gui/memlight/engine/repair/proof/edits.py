@@ -55,12 +55,14 @@ def _at_startup(snapshot: AgentSnapshot, after: Report, name: str) -> Claim:
     return (arrives and seen) or None, sentence, Layer.BOOTSTRAP
 
 
-def _in_store(snapshot: AgentSnapshot, step: ChangeStore) -> Claim:
+def _in_store(snapshot: AgentSnapshot, step: ChangeStore, words: str) -> Claim:
     name = plugins.described(step.plugin).name
-    closest = attempt_or(None, closest_in_store, snapshot, step.plugin, step.text, Job())
-    if closest is not None and all(each.text != step.text for each in closest):
-        return False, _("{name} took it, but does not return it.", name=name), Layer.SEARCH
-    return bool(closest) or None, _("{name} now returns it for these words.", name=name), Layer.SEARCH
+    closest = attempt_or(None, closest_in_store, snapshot, step.plugin, step.text or words, Job())
+    if closest is None:
+        return None, "", Layer.SEARCH
+    is_there = any(each.text == step.text or each.id == step.memory_id for each in closest)
+    sentence = _("{name} now returns it for these words.") if is_there else _("{name} does not return it.")
+    return is_there is step.adds, sentence.format(name=name), Layer.SEARCH
 
 
 def _claims(plan: Plan, after: Report) -> Iterator[Claim]:
@@ -78,9 +80,8 @@ def _claims(plan: Plan, after: Report) -> Iterator[Claim]:
             yield False, _("{name} was changed again straight away.", name=step.path.name), Layer.FILE
         elif step.path.name in GUARDED and step.path.parent == real(snapshot.workspace):
             yield _at_startup(snapshot, after, step.path.name)
-    yield from (
-        _in_store(snapshot, step) for step in plan.steps if isinstance(step, ChangeStore) and step.adds
-    )
+    stored = (step for step in plan.steps if isinstance(step, ChangeStore))
+    yield from dict.fromkeys(_in_store(snapshot, step, plan.choices.text or "") for step in stored)
     index = after.diagnosis[Layer.INDEX]
     if removes and index.light is not Light.NOT_APPLICABLE:
         is_indexed = index.light in (Light.PASS, Light.WARN)
