@@ -181,3 +181,10 @@ def open_archive(path: Path, name: str = "") -> Iterator[Archive]:
         raise Refused(_("{file} is cut short or damaged, so it is not used.", file=name)) from None
     except OSError as error:
         raise Refused(_("Memlight cannot read {path}: {cause}.", path=name, cause=error.strerror)) from error
+
+
+def verified_manifest(path: Path, job: Job, name: str = "") -> Manifest:
+    """Reads the whole backup, and refuses one that is not sound."""
+    with open_archive(path, name) as archive:
+        archive.verify(job)
+    return archive.manifest

@@ -7,7 +7,7 @@ from datetime import datetime
 from itertools import count
 from pathlib import Path
 
-from memlight.desk.backups.archive import ArchivedAgent, Manifest, open_archive
+from memlight.desk.backups.archive import ArchivedAgent, Manifest, verified_manifest
 from memlight.files.paths import is_absent, names_in
 from memlight.model.language import _
 from memlight.model.work import Job, Refused
@@ -66,13 +66,12 @@ def thin_out(newest: Path, job: Job) -> list[str]:
     names = sorted(filter(_WEEKLY.match, names_in(newest.parent)), reverse=True)
     for path in dict.fromkeys((newest, *map(newest.with_name, names))):
         with suppress(Refused, OSError):
-            with open_archive(path) as archive:
-                archive.verify(job)
-            agents, is_whole = _by_identity(archive.manifest), archive.manifest.is_whole
+            manifest = verified_manifest(path, job)
+            agents, is_whole = _by_identity(manifest), manifest.is_whole
             if _WEEKLY.fullmatch(path.name.removesuffix(".zip")):
                 seen, whole = seen + 1, whole + is_whole
                 if any(key in later and _was_wiped(each, later[key]) for key, each in agents.items()):
-                    notices.append(keep_for_good(path, archive.manifest))
+                    notices.append(keep_for_good(path, manifest))
                 elif (whole if is_whole else seen) > KEPT and agents.keys() <= later.keys():
                     path.unlink()
             later |= agents

@@ -12,7 +12,7 @@ from msgspec import Struct, structs
 from memlight.api.agents import AgentOverview
 from memlight.api.backups import BackupListing, ListForBackup, ReadForBackup
 from memlight.api.request import EngineClient
-from memlight.desk.backups.archive import ArchiveWriter, Manifest, open_archive
+from memlight.desk.backups.archive import ArchiveWriter, Manifest, open_archive, verified_manifest
 from memlight.desk.backups.keeping import has_more, keep_for_good
 from memlight.files.paths import is_absent, is_folder
 from memlight.model.backup import PAGE_FILES
@@ -173,9 +173,8 @@ def make_backup(path: Path, gathered: Gathered, job: Job) -> MadeBackup:
         os.close(descriptor)
         _write(draft := Path(name), gathered, gaps, job)
         job.step(_("Reading the backup back"))
-        with open_archive(draft, _("The new backup")) as archive:
-            archive.verify(job)
-        is_poorer = earlier and has_more(earlier, archive.manifest)
+        manifest = verified_manifest(draft, job, _("The new backup"))
+        is_poorer = earlier and has_more(earlier, manifest)
         notices = (keep_for_good(path, earlier),) if earlier and is_poorer else ()
         draft.replace(path)
     except OSError as error:
@@ -185,4 +184,4 @@ def make_backup(path: Path, gathered: Gathered, job: Job) -> MadeBackup:
         with suppress(OSError):
             if draft:
                 draft.unlink()
-    return MadeBackup(path, archive.manifest, tuple(gaps), notices)
+    return MadeBackup(path, manifest, tuple(gaps), notices)

@@ -8,7 +8,7 @@ from msgspec import Struct
 from memlight.api.agents import AgentEntry
 from memlight.api.backups import SendBackup
 from memlight.api.request import EngineClient
-from memlight.desk.backups.archive import ArchivedAgent, Manifest, open_archive
+from memlight.desk.backups.archive import ArchivedAgent, Manifest, open_archive, verified_manifest
 from memlight.model.backup import PAGE_BYTES, AgentBackup, BackedUpAgent
 from memlight.model.language import _
 from memlight.model.work import Job, Refused
@@ -24,9 +24,7 @@ class Destination(Struct, frozen=True):
 
 def verified(path: Path, job: Job) -> Manifest:
     job.step(_("Reading the backup"))
-    with open_archive(path) as archive:
-        archive.verify(job)
-    return archive.manifest
+    return verified_manifest(path, job)
 
 
 def is_from(agent: ArchivedAgent, place: Origin) -> bool:

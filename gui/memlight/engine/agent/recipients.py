@@ -5,7 +5,7 @@ from memlight.engine.openclaw.agent import plugins
 from memlight.engine.openclaw.errors import attempt_or
 from memlight.engine.openclaw.memory.index import Index
 from memlight.engine.openclaw.memory.index_fit import provider_in_use
-from memlight.model.language import _, listed
+from memlight.model.language import _
 
 _NAMES = {"openai": "OpenAI", "gemini": "Google Gemini", "voyage": "Voyage", "mistral": "Mistral"}
 
@@ -29,7 +29,7 @@ def nothing_sent(snapshot: AgentSnapshot) -> str:
 def where_words_go(snapshot: AgentSnapshot) -> str | None:
     """A sentence on where a search sends its words. None when it sends nothing."""
     if stores := plugins.stores(snapshot.agent):
-        names = listed(plugins.described(each).name for each in stores)
+        names = plugins.names_of(stores)
         return _("The words may go to {name}, and to the service that it searches with.", name=names)
     service = recipient(snapshot) if snapshot.agent.search_enabled else None
     return service and _("The words go to {service}.", service=service)

@@ -16,7 +16,7 @@ from memlight.engine.openclaw.memory.index import Index, read_index
 from memlight.engine.openclaw.memory.markers import old_markers
 from memlight.engine.openclaw.memory.notes import NOTES_FOLDER, Notes, copied_day
 from memlight.engine.openclaw.memory.startup import Startup, predict_startup, startup_names
-from memlight.engine.openclaw.memory.trust import MEMORY, WorkspaceState, read_workspace_state
+from memlight.engine.openclaw.memory.trust import GUARDED, MEMORY, WorkspaceState, read_workspace_state
 from memlight.engine.records.markdown import RecordLocation, locate
 from memlight.engine.services import Services
 from memlight.files.paths import listing, look
@@ -138,6 +138,11 @@ class AgentSnapshot:
         if self._notes is not None and self._notes.workspace == self.workspace:
             return self._notes
         return Notes(self.agent, self.workspace, self.listing, self._held)
+
+    @property
+    def note_count(self) -> int:
+        """Without the startup files, of which each release indexes others."""
+        return len(self.notes.keys() - {CANARY, *GUARDED})
 
     @lazy
     def _index(self) -> Index | CheckUnavailable:

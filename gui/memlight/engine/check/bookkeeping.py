@@ -2,11 +2,10 @@
 
 from msgspec import structs
 
-from memlight.engine.agent.snapshot import CANARY, AgentSnapshot
+from memlight.engine.agent.snapshot import AgentSnapshot
 from memlight.engine.agent.unlisted_folders import searched_paths
 from memlight.engine.openclaw.errors import attempt_or
 from memlight.engine.openclaw.memory.tool_notes import memory_sizes
-from memlight.engine.openclaw.memory.trust import GUARDED
 from memlight.engine.store.history import History
 from memlight.engine.store.store import LastSeen, ReleaseBaseline, ReleaseHistory
 from memlight.engine.store.timeline import ContextKey
@@ -67,7 +66,7 @@ def _baseline(snapshot: AgentSnapshot, diagnosis: Diagnosis) -> ReleaseBaseline:
         budgets=(agent.file_budget, agent.total_budget),
         whole=tuple(file.name for file in snapshot.startup.files if file.pasted and file.cut.whole),
         sizes=memory_sizes(snapshot.files),
-        notes=len(snapshot.notes.keys() - {CANARY, *GUARDED}),
+        notes=snapshot.note_count,
         searches=agent.indexes_notes,
         failing=tuple(each.layer.value for each in diagnosis.findings if each.light is Light.FAIL),
     )

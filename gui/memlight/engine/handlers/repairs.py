@@ -41,9 +41,8 @@ from memlight.engine.trace.secrets import as_written
 from memlight.model.actions import ACTIONS
 from memlight.model.language import _
 from memlight.model.plan import Choices, Plan
-from memlight.model.steps import ChangeFile, ChangeStore, Regular, Step
+from memlight.model.steps import ChangeFile, Regular, Step
 from memlight.model.target import Target
-from memlight.model.visible import visible
 from memlight.model.vocabulary import Action, Depth
 from memlight.model.work import Job, NothingToDo, Refused
 
@@ -69,10 +68,8 @@ def _gist(plan: Plan) -> str:
 
 def _diff(step: Step) -> str:
     """The step's diff, masked by the whole file, since a secret's label may be outside it."""
-    if isinstance(step, ChangeStore):
-        return "".join(f"{'+' if step.adds else '-'}{line}\n" for line in visible(step.text).splitlines())
-    if not (isinstance(step, ChangeFile) and (diff := describe(step))):
-        return ""
+    if not ((diff := describe(step)) and isinstance(step, ChangeFile)):
+        return diff
     files = (each.content for each in (step.before, step.after) if isinstance(each, Regular))
     return masked_with(diff, (key for file in files for key in find_keys(file.decode("utf-8", "replace"))))
 

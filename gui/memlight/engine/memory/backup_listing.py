@@ -20,7 +20,7 @@ from memlight.engine.text.outline import Outline
 from memlight.files.paths import is_file, is_folder, read_bytes
 from memlight.model.backup import LARGEST_FILE, PAGE_BYTES, BackedUpAgent, ExtraFolder, is_safe_name
 from memlight.model.evidence import Trust
-from memlight.model.language import _, listed
+from memlight.model.language import _
 from memlight.model.work import Job, Refused
 
 EXTRA_FOLDERS = "extra-folders"
@@ -110,9 +110,8 @@ def _warnings(snapshot: AgentSnapshot, secret: str | None) -> Iterator[str]:
     if secret:
         message = _("{agent}’s memory holds a password or key, in {name} for one. The backup has it too.")
         yield message.format(agent=agent.name, name=secret)
-    stores = [*plugins.stores(agent), *([plugins.WIKI] if plugins.wiki_folder(agent) else [])]
-    if stores:
-        names = listed(plugins.described(each).name for each in stores)
+    if stores := plugins.stores_and_wiki(agent):
+        names = plugins.names_of(stores)
         yield _("What {names} keeps for {agent} is not in the backup.", names=names, agent=agent.name)
 
 

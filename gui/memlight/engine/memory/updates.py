@@ -8,7 +8,7 @@ from msgspec import structs
 
 from memlight.api.next_steps import Repair
 from memlight.api.updates import MissingPassage, ReleaseComparison
-from memlight.engine.agent.snapshot import CANARY, AgentSnapshot
+from memlight.engine.agent.snapshot import AgentSnapshot
 from memlight.engine.check.layers.recall import faded_notes
 from memlight.engine.check.layers.workspace import untested_notice
 from memlight.engine.check.report import Report
@@ -25,7 +25,7 @@ from memlight.engine.openclaw.memory import dreaming
 from memlight.engine.openclaw.memory.first_run import FIRST_RUN, RULES
 from memlight.engine.openclaw.memory.startup import USER_CAP
 from memlight.engine.openclaw.memory.tool_notes import HEARTBEAT, TOOL_NOTES, has_own_words, memory_sizes
-from memlight.engine.openclaw.memory.trust import GUARDED, USER
+from memlight.engine.openclaw.memory.trust import USER
 from memlight.engine.openclaw.release import NEWEST, parse_release
 from memlight.engine.store.store import ReleaseBaseline
 from memlight.engine.text.keys import find_keys, masked_with
@@ -206,7 +206,7 @@ def _shrunken(update: Update) -> Iterator[str]:
         then[RULES] += then.pop(TOOL_NOTES, 0)
     now[RULES] += _REWORDED
     shorter = list(then - now)
-    if len(update.new.notes.keys() - {CANARY, *GUARDED}) < baseline.notes:
+    if update.new.note_count < baseline.notes:
         shorter.append(_("the notes"))
     if shorter:
         yield _(

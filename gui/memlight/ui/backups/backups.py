@@ -75,7 +75,7 @@ class Backups(QObject):
         for each in every:
             name = each.machine.name if each.machine else ""
             if each.overview and not each.problem:
-                client = each.worker.findChild(BlockingClient) or BlockingClient(each.worker)
+                client = BlockingClient.of(each.worker)
                 theirs, unknown = sources_of(client, each.overview, name, set() if name else pointers)
                 sources, gaps = sources + theirs, gaps + unknown
             else:

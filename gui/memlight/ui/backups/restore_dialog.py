@@ -105,7 +105,7 @@ class RestoreDialog(Sheet):
     def _begin(self, agent: ArchivedAgent) -> None:
         to = self._chosen[agent.folder]
         if state := next((each for each in self._here() if each.target.agent == to.id), None):
-            sending = partial(send, BlockingClient(self._agent_list.worker), self._path, agent)
+            sending = partial(send, BlockingClient.of(self._agent_list.worker), self._path, agent)
             self.work(self._agent_list.worker, sending, partial(self._restore, agent, state), self._stop)
         else:
             self.hide()

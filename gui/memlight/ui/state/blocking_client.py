@@ -24,6 +24,10 @@ class BlockingClient(QObject):
         self._worker = worker
         self._wanted.connect(self._run, Qt.ConnectionType.QueuedConnection)
 
+    @classmethod
+    def of(cls, worker: Worker) -> "BlockingClient":
+        return worker.findChild(cls) or cls(worker)
+
     def _run(self, start: Callable[[], object]) -> None:
         start()
 

@@ -19,7 +19,7 @@ from memlight.engine.openclaw.runtime.answers import Hit, SearchResults
 from memlight.engine.text.words import keywords
 from memlight.model.evidence import SearchEvidence, Unknown
 from memlight.model.findings import Anchor
-from memlight.model.language import _, listed
+from memlight.model.language import _
 from memlight.model.vocabulary import Action, Confidence, Reason, State
 
 _OUTAGES = {
@@ -164,7 +164,7 @@ def gather(snapshot: AgentSnapshot, seen: Observations) -> tuple[SearchEvidence 
     found, detail = of_own_search(snapshot, seen)
     if known_obstacle(snapshot) or not (stores := plugins.stores(snapshot.agent)):
         return found, detail
-    names = listed(plugins.described(each).name for each in stores)
+    names = plugins.names_of(stores)
     limit = _("This light is about the notes. What {name} keeps is not tested.", name=names)
     return found, structs.replace(detail, sentences=(*detail.sentences, limit))
 

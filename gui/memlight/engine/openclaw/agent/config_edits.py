@@ -6,7 +6,7 @@ from pathlib import Path
 from memlight.engine.openclaw.agent.agent import Agent
 from memlight.engine.openclaw.agent.search_settings import BUILT_IN_MEMORY
 from memlight.engine.openclaw.agent.tool_policy import READ_TOOL, SEARCH_TOOL, lists_tool, names_tool
-from memlight.engine.openclaw.config.draft import ConfigDraft
+from memlight.engine.openclaw.config.draft import ConfigDraft, literal
 from memlight.engine.openclaw.config.loader import Keys, as_list
 from memlight.model.language import _
 from memlight.model.work import Refused
@@ -138,10 +138,8 @@ def set_budgets(draft: ConfigDraft, agent: Agent, per_file: int, total: int) -> 
 
 def add_agent(draft: ConfigDraft, agent: Agent, new_id: str, name: str, workspace: Path) -> None:
     """The agent that had the set-up to itself stays the default, so it keeps its folder and its chats."""
-    roster, entry = (
-        agent.installation.roster,
-        {"name": name, "workspace": str(workspace).replace("${", "$${")},
-    )
+    roster = agent.installation.roster
+    entry = {"name": literal(name), "workspace": literal(workspace)}
     if not agent.release.traits.agent_entries or agent.config.get("agents", "list"):
         if not draft.config.get("agents", "list"):
             draft.append(("agents", "list"), {"id": roster.first.id})

@@ -1,5 +1,6 @@
 """The memory plugins other than OpenClaw's own: what differs between them, and which an agent uses."""
 
+from collections.abc import Iterable
 from pathlib import Path
 
 from msgspec import Struct
@@ -8,6 +9,7 @@ from memlight.engine.openclaw.agent.agent import Agent
 from memlight.engine.openclaw.config.draft import ConfigDraft
 from memlight.engine.openclaw.config.loader import Keys, as_list, as_text
 from memlight.engine.openclaw.discovery.profiles import expand
+from memlight.model.language import listed
 
 ACTIVE_MEMORY, WIKI = "active-memory", "memory-wiki"
 
@@ -119,6 +121,14 @@ def ungranted(agent: Agent) -> str | None:
         if wants_to and not (is_declined or may_listen(agent, plugin)):
             return plugin
     return None
+
+
+def stores_and_wiki(agent: Agent) -> list[str]:
+    return [*stores(agent), WIKI] if wiki_folder(agent) else stores(agent)
+
+
+def names_of(plugins: Iterable[str]) -> str:
+    return listed(described(each).name for each in plugins)
 
 
 def wiki_folder(agent: Agent) -> Path | None:

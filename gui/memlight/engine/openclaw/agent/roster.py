@@ -6,7 +6,7 @@ from typing import Any
 
 from msgspec import Struct
 
-from memlight.engine.openclaw.config.draft import ConfigDraft
+from memlight.engine.openclaw.config.draft import ConfigDraft, literal
 from memlight.engine.openclaw.config.loader import Config, Keys, as_dict, as_list, as_text, dig
 from memlight.engine.openclaw.discovery.profiles import DEFAULT, Profile
 from memlight.engine.openclaw.release import Release
@@ -27,7 +27,7 @@ class Member(Struct, frozen=True):
     settings: dict[str, Any]
 
     def move_to(self, folder: Path, draft: "ConfigDraft") -> None:
-        draft.set((*self.keys, "workspace"), str(folder).replace("${", "$${"))
+        draft.set((*self.keys, "workspace"), literal(folder))
 
 
 def normal_id(name: object, otherwise: str = MAIN) -> str:

@@ -21,6 +21,11 @@ from memlight.model.language import _
 from memlight.model.work import Refused
 
 
+def literal(value: object) -> str:
+    """The text as a setting, in which OpenClaw fills in no variable."""
+    return str(value).replace("${", "$${")
+
+
 def _without(node: Any, keys: Keys) -> str:
     """All the other settings, in a form that can be compared. Sections that are left empty do not count."""
 

@@ -2,7 +2,7 @@
 
 from memlight.engine.openclaw.agent import plugins
 from memlight.engine.openclaw.agent.agent import Agent
-from memlight.engine.openclaw.agent.plugins import ACTIVE_MEMORY, WIKI
+from memlight.engine.openclaw.agent.plugins import ACTIVE_MEMORY
 from memlight.engine.openclaw.agent.roster import normal_id
 from memlight.engine.openclaw.config.loader import Keys, as_list
 
@@ -11,7 +11,7 @@ SHARED_CHAT_TYPES = ("group", "channel")
 
 def plugin_tools(agent: Agent) -> dict[str, str]:
     """Maps each tool that reads memory to its plugin."""
-    in_use = plugins.stores(agent) + [WIKI] * bool(plugins.wiki_folder(agent))
+    in_use = plugins.stores_and_wiki(agent)
     return {tool: plugin for plugin in in_use for tool in plugins.described(plugin).tools}
 
 

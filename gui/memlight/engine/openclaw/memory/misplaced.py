@@ -27,7 +27,6 @@ def misplaced_notes(agent: Agent, workspace: Path, listing: frozenset[str]) -> I
     folders = [workspace / "memories", workspace / ".memory", *(each / "memory" for each in parents)]
     for folder in dict.fromkeys(folders):
         names = [name for name in names_in(folder) if name.endswith(".md") and is_file(folder / name)]
-        if names and real(folder.parent) not in (
-            real(roster.workspace(each)) for each in roster.members if folder.name == "memory"
-        ):
+        workspaces = (real(roster.workspace(each)) for each in roster.members)
+        if names and not (folder.name == "memory" and real(folder.parent) in workspaces):
             yield from (os.path.relpath(folder / name, workspace) for name in names)

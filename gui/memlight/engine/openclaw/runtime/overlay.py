@@ -7,6 +7,7 @@ from typing import Any
 from memlight.engine.openclaw.agent import plugins
 from memlight.engine.openclaw.agent.agent import Agent
 from memlight.engine.openclaw.agent.search_settings import BUILT_IN_MEMORY
+from memlight.engine.openclaw.config.draft import literal
 from memlight.engine.openclaw.config.loader import Keys, as_dict, dig
 from memlight.engine.openclaw.runtime.scripted_model import MODEL, PROVIDER
 
@@ -86,7 +87,7 @@ class Overlay:
 
     def pinned(self) -> "Overlay":
         """Names the workspace outright, for a run in another state folder."""
-        self._set((*self._own, "workspace"), str(self._agent.workspace).replace("${", "$${"))
+        self._set((*self._own, "workspace"), literal(self._agent.workspace))
         self._drop(*self._own, "agentDir")
         return self
 

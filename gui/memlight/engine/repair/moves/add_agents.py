@@ -15,7 +15,7 @@ def add_agents(planner: Planner) -> str:
         if new_id != normal_id(new_id) or agent.installation.roster.member(new_id):
             raise Refused(_("“{name}” cannot be the id of a new agent here.", name=new_id))
         folder = agent.profile.state_dir / f"workspace-{new_id}"
-        add_agent(planner.config, agent, new_id, name.replace("${", "$${"), folder)
+        add_agent(planner.config, agent, new_id, name, folder)
     planner.is_in_force = lambda later: all(map(later.agent.installation.roster.member, wanted))
     planner.notes.append(
         _("They use OpenClaw’s default model. No chat app leads to them until you connect one in OpenClaw.")

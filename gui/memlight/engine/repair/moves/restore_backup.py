@@ -172,19 +172,19 @@ class _Restore:
         planner = self._planner
         # Changed files first, where the preview shows them.
         for name in sorted(names, key=lambda name: self._key(name) == _NEW_NOTES):
-            each, text = self._additions[name], self._files[name].decode("utf-8", "surrogateescape")
+            each = self._additions[name]
             label = _("Restore {name}.") if each.is_new else _("Add the backup’s passages to {name}.")
             planner.write(label.format(name=each.path), planner.workspace / each.path, each.content)
             if name in self._untrusted:
                 # A restored file has no mark, so restoring it is trusting it.
                 planner.reviews.append(Review(name, self._files[name].decode("utf-8", "replace")))
             if each.path in GUARDED:
-                planner.own_lines |= stripped_lines(text)
+                planner.own_lines |= stripped_lines(self._files[name].decode("utf-8", "surrogateescape"))
 
     def _keep_arriving(self, left_out: Set[str]) -> None:
         planner, snapshot = self._planner, self._snapshot
         names = [name for name in self._about.arrived if name in self._files and name not in left_out]
-        theirs = {name: Outline.of_bytes(self._files[name]) for name in names}
+        theirs = {name: Outline.of_bytes(self._files[name]) for name in names if name == TOOL_NOTES}
         planner.expected = arriving(planner.agent, snapshot.files, snapshot.state)
         planner.expected += [each for name in names for each in self._expected_of(name)]
         merged = {name: Outline(planner.text(name)) for name in GUARDED}

@@ -4,13 +4,15 @@ from memlight.engine.text.differences import unified
 from memlight.engine.text.encoding import has_many_controls
 from memlight.engine.text.lines import split_bom, split_lines
 from memlight.model.language import _
-from memlight.model.steps import ChangeFile, FileState, Regular, Step, Symlink
+from memlight.model.steps import ChangeFile, ChangeStore, FileState, Regular, Step, Symlink
 from memlight.model.visible import one_line, visible
 
 
 def describe(step: Step) -> str:
     if isinstance(step, ChangeFile) and step.show_diff:
         return difference(str(step.path), step.before, step.after)
+    if isinstance(step, ChangeStore):
+        return "".join(f"{'+' if step.adds else '-'}{line}\n" for line in visible(step.text).splitlines())
     return ""
 
 

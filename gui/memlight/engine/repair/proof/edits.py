@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterator, Mapping
+from functools import cache
 from pathlib import Path
 
 from memlight.engine.agent.snapshot import AgentSnapshot
@@ -55,14 +56,18 @@ def _at_startup(snapshot: AgentSnapshot, after: Report, name: str) -> Claim:
     return (arrives and seen) or None, sentence, Layer.BOOTSTRAP
 
 
-def _in_store(snapshot: AgentSnapshot, step: ChangeStore, words: str) -> Claim:
-    name = plugins.described(step.plugin).name
-    closest = attempt_or(None, closest_in_store, snapshot, step.plugin, step.text or words, Job())
-    if closest is None:
-        return None, "", Layer.SEARCH
-    is_there = any(each.text == step.text or each.id == step.memory_id for each in closest)
-    sentence = _("{name} now returns it for these words.") if is_there else _("{name} does not return it.")
-    return is_there is step.adds, sentence.format(name=name), Layer.SEARCH
+def _in_store(snapshot: AgentSnapshot, plan: Plan) -> Iterator[Claim]:
+    """Asks once for each wording: all that is forgotten was found by the same words."""
+    ask = cache(lambda plugin, words: attempt_or(None, closest_in_store, snapshot, plugin, words, Job()))
+    for step in (step for step in plan.steps if isinstance(step, ChangeStore)):
+        if (closest := ask(step.plugin, step.text or plan.choices.text or "")) is None:
+            yield None, "", Layer.SEARCH
+            continue
+        is_there = any(each.text == step.text or each.id == step.memory_id for each in closest)
+        sentence = (
+            _("{name} now returns it for these words.") if is_there else _("{name} does not return it.")
+        )
+        yield is_there is step.adds, sentence.format(name=plugins.described(step.plugin).name), Layer.SEARCH
 
 
 def _claims(plan: Plan, after: Report) -> Iterator[Claim]:
@@ -80,8 +85,7 @@ def _claims(plan: Plan, after: Report) -> Iterator[Claim]:
             yield False, _("{name} was changed again straight away.", name=step.path.name), Layer.FILE
         elif step.path.name in GUARDED and step.path.parent == real(snapshot.workspace):
             yield _at_startup(snapshot, after, step.path.name)
-    stored = (step for step in plan.steps if isinstance(step, ChangeStore))
-    yield from dict.fromkeys(_in_store(snapshot, step, plan.choices.text or "") for step in stored)
+    yield from dict.fromkeys(_in_store(snapshot, plan))
     index = after.diagnosis[Layer.INDEX]
     if removes and index.light is not Light.NOT_APPLICABLE:
         is_indexed = index.light in (Light.PASS, Light.WARN)
