@@ -9,6 +9,7 @@ from memlight.model.plan import PickMany
 from memlight.model.vocabulary import Action, Depth, Layer, Light, Outcome, State
 from memlight.model.work import Refused
 from tests.support.live import rpc, told, tree, trouble
+from tests.support.openclaw.older import with_gateway
 from tests.support.openclaw.plugins import add_lancedb, add_mem0
 from tests.support.openclaw.talking import send
 from tests.support.window.driver import Driver
@@ -58,7 +59,8 @@ def stored(agent):
 
 
 def test_notes_are_checked_beside_lancedb_and_its_tools_remember_and_forget(alone):
-    add_lancedb(alone.home, hooks={"allowConversationAccess": True}).start_gateway()
+    add_lancedb(alone.home, hooks={"allowConversationAccess": True})
+    with_gateway(alone)  # with no heartbeat, which would call the model too
     assert alone.repair(Action.SYNC_INDEX).outcome is Outcome.REPAIRED
     files, settings = tree(alone.workspace), alone.home.config_path.read_bytes()
     report = alone.check()
@@ -76,7 +78,7 @@ def test_notes_are_checked_beside_lancedb_and_its_tools_remember_and_forget(alon
         Outcome.REPAIRED,
         ("LanceDB now returns it for these words.",),
     )
-    assert FACT in added() and len(alone.provider.chats) == calls
+    assert FACT in added() and [each.question for each in alone.provider.chats[calls:]] == []
     assert alone.ask(TraceWords(alone.target, QUESTION)).heard.said == ()
     pasted = [*(f"The {each} is called Marten." for each in ("cat", "boat", "bicycle", "kiln", "van")), FACT]
     with pytest.raises(Refused, match=r"Ilse Brandt.” It takes no second copy\.$"):
