@@ -190,6 +190,7 @@ class Proof(Struct, frozen=True):
     first_line: int
     last_line: int
     exact: bool = True
+    is_mark: bool = False
 
 
 class StartupPassage(Struct, frozen=True):

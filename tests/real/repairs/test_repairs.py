@@ -1,5 +1,6 @@
 """Every row of the repair table: from a real fault, through the repair, to what OpenClaw then really does."""
 
+import re
 from datetime import date, timedelta
 
 import pytest
@@ -13,6 +14,7 @@ from tests.support import recipes
 from tests.support.homes import MEMORY, write
 from tests.support.inside import plan_of
 from tests.support.live import offered, rpc, told, tree, trouble
+from tests.support.openclaw.provider import embed
 
 FACT = "The studio opens at nine"
 
@@ -141,6 +143,17 @@ def test_curating_a_file_that_the_agent_wrote_keeps_it_trusted(agent):
     agent.agent_writes(agent.memory.read_text() + "- Written after the curation.\n")
     assert "Written after the curation" in agent.prompt()
     assert undo.plan_undo(agent.services, agent.target).conflicts == ()
+
+
+def test_a_move_is_proved_although_a_serial_number_looks_like_its_mark(agent):
+    # To a real embedding model too, one string of digits and letters is much like another.
+    agent.provider.embed = lambda text: embed(re.sub(r"\b[0-9a-f]{10}\b", "code", text))
+    agent.write("MEMORY.md", recipes.long_memory())
+    agent.write("memory/router.md", "Serial 5feceb66ff\n")
+    result = agent.index().repair(Action.CURATE_MEMORY)
+    assert (result.outcome, trouble(result.after)) == (Outcome.REPAIRED, [])
+    mark = re.search(r"mark (\w+)", (agent.workspace / "memory/moved-from-memory.md").read_text())[1]
+    assert agent.search(mark) == ["memory/router.md"]
 
 
 @pytest.mark.parametrize(

@@ -19,6 +19,7 @@ class SearchSubject(Struct, frozen=True, kw_only=True):
     decision: Decision | None = None
     # An id must come first. A question in words is answered if the passage is among the results.
     exact: bool = True
+    is_mark: bool = False  # the query is a made-up word, which shows only that its note is in the index
     answer: str = ""  # for a question of the owner's: the text that a result must show the model
 
     @property

@@ -30,6 +30,7 @@ from memlight.engine.openclaw.errors import CheckUnavailable, attempt, unavailab
 from memlight.engine.openclaw.memory.first_run import is_empty
 from memlight.engine.openclaw.memory.index_fit import mismatch
 from memlight.engine.openclaw.memory.trust import MEMORY
+from memlight.engine.openclaw.runtime.answers import SearchResults
 from memlight.engine.openclaw.runtime.runtime import Runtime
 from memlight.engine.recall.copies import with_originals
 from memlight.engine.recall.measurement import as_answered, has_older_notes, measure_recall, samples
@@ -157,10 +158,16 @@ class _Observer:
         if isinstance(found := obstacle or found, CheckUnavailable):
             self._seen.searches = found
         else:
-            self._seen.searches = {
-                each.id: as_answered(each, with_originals(self._snapshot, answer))
-                for each, answer in zip(subjects, found, strict=True)
-            }
+            pairs = list(zip(subjects, found, strict=True))
+            self._seen.searches = attempt(
+                lambda: {each.id: self._results(each, hits) for each, hits in pairs}
+            )
+
+    def _results(self, subject: SearchSubject, found: SearchResults) -> SearchResults:
+        if subject.is_mark and not any(map(subject.is_at, found.hits)):
+            # A mark scores near OpenClaw's lowest score, so any code that looks like it can push it out.
+            found = self._runtime.search_widely(subject.query, self._job)
+        return as_answered(subject, with_originals(self._snapshot, found))
 
     def _require_searchable(self) -> None:
         snapshot, seen = self._snapshot, self._seen

@@ -158,7 +158,7 @@ def curate_memory(planner: Planner) -> str:
         planner.write_text(_("Write the sections to {name}.", name=note), note, heading + curated.moved)
         planner.write_text(_("Take them out of MEMORY.md, and leave a pointer."), MEMORY, curated.kept)
         planner.own_lines |= stripped_lines(curated.kept)  # its own lines, and the pointer
-        planner.proofs.append(Proof(mark, note, 1, 1, exact=False))
+        planner.proofs.append(Proof(mark, note, 1, 1, exact=False, is_mark=True))
     return _("The ticked sections move word for word to a note that the agent can search.")
 
 
