@@ -92,6 +92,16 @@ def test_the_wiki_is_read_where_its_settings_put_it(ada, vault, folder):
     assert ada.ask(TraceWords(ada.target, "zeppelin")).ways[0].verdict is State.WRITE_MISSING
 
 
+def test_forgetting_names_the_wikis_pages_and_the_stores_that_may_still_have_the_words(ada):
+    ada.write("memory/house.md", "- The roofer is Ilse Brandt.\n- The gutters are copper.\n")
+    write(ada.home.state / "wiki/main/entities/house.md", "Ilse Brandt mends the roof.\n")
+    entries = {"memory-wiki": {"enabled": True}, "openviking": {"enabled": True}}
+    ada.home.configure({"plugins": {"entries": entries, "slots": {"contextEngine": "openviking"}}})
+    said = " ".join(ada.repair(Action.FORGET_WORDS, Depth.FILES, text="Ilse Brandt").sentences)
+    assert "still stand in: the wiki’s entities/house.md" in said
+    assert "cannot look in: the data files of OpenViking" in said
+
+
 @pytest.mark.parametrize(
     "answer", [None, {"ok": False}, {"ok": True}, {"ok": True, "output": {"details": {"memories": 7}}}]
 )

@@ -15,6 +15,7 @@ from memlight.engine.chats.messages import holding
 from memlight.engine.ledger.erasure import own_file_names
 from memlight.engine.memory.passages import LocatedPassage, with_phrase
 from memlight.engine.memory.reach import ReachMap
+from memlight.engine.openclaw.agent import plugins
 from memlight.engine.openclaw.chats.store import Chats
 from memlight.engine.openclaw.disk import MAX_FILES
 from memlight.engine.openclaw.errors import CheckUnavailable, attempt, attempt_or
@@ -35,7 +36,6 @@ _MOST_PHRASES, _MOST_COUNTED, _MOST_NAMED = 3, 2000, 20
 _CALENDAR = {*calendar.day_name, *calendar.month_name}
 # A workspace may hold whole projects.
 _LARGEST_FILE, _MOST_BYTES = 4 * 2**20, 256 * 2**20
-_MOST_NAMED = 20
 
 
 def _in_folder(folder: Path, forgotten: Forgotten, further: list[str]) -> tuple[list[str], bool]:
@@ -92,8 +92,12 @@ def where_it_remains(snapshot: AgentSnapshot, forgotten: Forgotten) -> list[str]
         found.append(_("earlier chats"))
     elif in_chats is None:
         unsearched.append(_("earlier chats"))
-    if plugin := snapshot.agent.other_memory_plugin:
-        unsearched.append(_("the store of the plugin {name}", name=plugin))
+    if (wiki := plugins.wiki_folder(snapshot.agent)) and (pages := _in_folder(wiki, forgotten, [])[0]):
+        found.append(_("the wiki’s {names}", names=listed(pages, _MOST_NAMED)))
+    if stores := dict.fromkeys(
+        filter(None, [snapshot.agent.other_memory_plugin, *plugins.stores(snapshot.agent)])
+    ):
+        unsearched.append(_("the data files of {names}", names=plugins.names_of(stores)))
     unsearched += [
         _("your backups"),
         _("the AI service that the agent runs on"),
