@@ -1,5 +1,7 @@
 """Taking an agent's memory out for a backup, and handing a backup in for a restore."""
 
+from pathlib import Path
+
 from msgspec import Struct
 
 from memlight.api.request import Request
@@ -13,6 +15,7 @@ class BackupListing(Struct, frozen=True):
     notes: dict[str, str]  # each name in the backup, with its name for `ReadForBackup`
     warnings: tuple[str, ...]
     left_out: tuple[str, ...]  # files that cannot be backed up
+    workspace: Path
 
 
 class ListForBackup(Request[BackupListing], frozen=True):

@@ -56,6 +56,15 @@ def test_it_is_the_memory_in_plain_files_and_nothing_else(old):
     assert (made.gaps, stat.S_IMODE(made.path.stat().st_mode), tree(old.home.state)) == ((), 0o600, before)
 
 
+@pytest.mark.parametrize("folder", [".", "memory", "../shortcut"])
+def test_it_is_not_put_where_the_agent_could_read_it_or_lose_it(old, folder):
+    old.workspace.with_name("shortcut").symlink_to(old.workspace / "memory")
+    before = tree(old.workspace)
+    with pytest.raises(Refused, match="the agent could read the backup"):
+        back_up(old, old.workspace / folder / "backup.zip")
+    assert tree(old.workspace) == before
+
+
 def test_it_warns_beforehand_of_a_secret_and_of_a_plugins_store(old):
     assert "password" not in " ".join(gathered(old).warnings)
     old.write("memory/wifi.md", "- The wifi password is Tr0ub4dor&3x\n")

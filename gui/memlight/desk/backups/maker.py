@@ -14,7 +14,7 @@ from memlight.api.backups import BackupListing, ListForBackup, ReadForBackup
 from memlight.api.request import EngineClient
 from memlight.desk.backups.archive import ArchiveWriter, Manifest, open_archive, verified_manifest
 from memlight.desk.backups.keeping import has_more, keep_for_good
-from memlight.files.paths import is_absent, is_folder
+from memlight.files.paths import is_absent, is_folder, real
 from memlight.model.backup import PAGE_FILES
 from memlight.model.language import _, listed, ngettext
 from memlight.model.target import Target
@@ -161,12 +161,23 @@ def _earlier(path: Path) -> Manifest | None:
         ) from cause
 
 
+def _require_outside_the_memory(folder: Path, gathered: Gathered) -> None:
+    for source, listing in gathered.listings:
+        if not source.machine and real(folder).is_relative_to(real(listing.workspace)):
+            message = _(
+                "{path} belongs to {agent}, so the agent could read the backup, and it would be lost with "
+                "the memory. Choose another folder."
+            )
+            raise Refused(message.format(path=folder, agent=source.name))
+
+
 def make_backup(path: Path, gathered: Gathered, job: Job) -> MadeBackup:
     """A backup that is there already is replaced, or kept under another name if it holds much more."""
     if not gathered.listings:
         raise Refused(" ".join([_("There is no memory to back up, so nothing was written."), *gathered.gaps]))
     if not is_folder(path.parent):
         raise Refused(_("The folder {path} is not there. Is its disk connected?", path=path.parent))
+    _require_outside_the_memory(path.parent, gathered)
     earlier, gaps, draft = _earlier(path), list(gathered.gaps), None
     try:
         descriptor, name = tempfile.mkstemp(".tmp", ".memlight-backup-", path.parent)

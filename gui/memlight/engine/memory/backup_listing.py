@@ -148,4 +148,4 @@ def backup_listing(snapshot: AgentSnapshot, job: Job, *, seeks_secrets: bool) ->
     warnings = _warnings(snapshot, next(_with_secrets(snapshot, searched, job), None))
     # The reply as a whole goes unmasked, and these parts of it are shown.
     gaps = dict.fromkeys(map(masked, (*unread, *left_out)))
-    return BackupListing(about, startup, notes, tuple(map(masked, warnings)), tuple(gaps))
+    return BackupListing(about, startup, notes, tuple(map(masked, warnings)), tuple(gaps), snapshot.workspace)
