@@ -86,16 +86,16 @@ def _with_choices(terminal: Terminal, plan: Preview, choices: Choices, words: li
 
 
 def _without_change(
-    plan: Preview | None, before: CheckResult, show: Callable[[str], None], *, yes: bool
+    plan: Preview | None, before: CheckResult, show: Callable[[str], None], options: Namespace
 ) -> int:
     if not plan:
         show(_("There is no repair to make by default."))
         return exit_code(before.diagnosis)
-    if not yes:
+    if not options.yes:
         show(_("Nothing was changed. Add --yes to go ahead."))
         return 0
     is_loss = plan.must_name is plan.action and before.diagnosis[Layer.FILE].state is State.MEMORY_LOST
-    needs = _NEEDS_WORD if plan.action is Action.RESTORE_BACKUP else _NEEDS_NAME if is_loss else _NEEDS_REVIEW
+    needs = _NEEDS_WORD if "reviewed" in options else _NEEDS_NAME if is_loss else _NEEDS_REVIEW
     tell(needs.format(action=plan.must_name))
     return 2
 
@@ -118,7 +118,7 @@ def preview_and_apply(
     if plan:
         show("\n".join(["", plan_text(plan), *map(one_line, choices_text(plan))]))
     if not plan or not options.yes or (plan.must_name and not getattr(options, "reviewed", False)):
-        code = _without_change(plan, start.before, show, yes=options.yes)
+        code = _without_change(plan, start.before, show, options)
         return RepairRun(plan.action if plan else None, Outcome.PREVIEW, start.before, None, code)
     result = terminal.ask(ApplyRepair(plan.handle, vouched=True))
     show("\n".join(_ending_lines(result)))
