@@ -171,7 +171,8 @@ def test_remember_this_is_found_by_a_search_and_changes_the_agents_answer(agent)
     say(agent.index(), ROOFER)
     agent.provider.model = from_memory
     client, question = LocalClient(agent.services), "Who is the roofer?"
-    before = client.ask(AskAgent(agent.target, question))
+    before = client.ask(AskAgent(agent.target, f"/new {question} /think high"))
+    assert f"/new {question} /think high" in agent.provider.chats[-1].question
     result = agent.repair(Action.REMEMBER, text=heard(agent, "roofer").own_words)
     assert result.outcome is Outcome.REPAIRED, result.sentences
     after = client.ask(AskAgent(agent.target, question, "memory/remembered.md"))
@@ -188,6 +189,7 @@ def test_remember_this_is_found_by_a_search_and_changes_the_agents_answer(agent)
 def test_with_no_gateway_the_agent_searches_by_itself(alone):
     alone.write("memory/people.md", "The roofer is Ilse Brandt.\n")
     alone.index().provider.model = from_memory
-    reply = LocalClient(alone.services).ask(AskAgent(alone.target, "Who is the roofer?"))
+    reply = LocalClient(alone.services).ask(AskAgent(alone.target, "Who is the roofer? /think high"))
+    assert "roofer? /think high" in alone.provider.chats[-1].question
     assert reply.text == "Ilse Brandt." and "free to search" in reply.how
     assert alone.provider.chats[-1].tools == {"memory_search", "memory_get"}

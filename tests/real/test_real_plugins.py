@@ -8,7 +8,7 @@ from memlight.api.traces import TraceWords
 from memlight.model.plan import PickMany
 from memlight.model.vocabulary import Action, Depth, Layer, Light, Outcome, State
 from memlight.model.work import Refused
-from tests.support.live import rpc, told, tree, trouble
+from tests.support.live import LiveAgent, rpc, told, tree, trouble
 from tests.support.openclaw.older import with_gateway
 from tests.support.openclaw.plugins import add_lancedb, add_mem0
 from tests.support.openclaw.talking import send
@@ -99,6 +99,32 @@ def test_notes_are_checked_beside_lancedb_and_its_tools_remember_and_forget(alon
     assert stored(alone) == [spared]
     assert not any(b"Brandt" in (kept or b"") for kept in tree(alone.services.store.data_dir).values())
     assert (tree(alone.workspace), alone.home.config_path.read_bytes()) == (files, settings)
+
+
+def test_a_question_to_lancedb_stays_text_and_an_outage_is_not_taken_for_an_empty_store(alone):
+    add_lancedb(alone.home, hooks={"allowConversationAccess": True})
+    with_gateway(alone).repair(Action.REMEMBER, Depth.FILES, text=FACT)
+    for question in (f"{QUESTION} /think high", f"/model {QUESTION}", f"! {QUESTION}"):
+        assert FACT in alone.ask(AskAgent(alone.target, question)).text
+    assert alone.provider.chats == []
+    alone.provider.embeddings_status = 401
+    assert "Its own search fails too" in alone.ask(AskAgent(alone.target, "Who does the gutters?")).how
+
+
+def test_one_untick_keeps_a_memory_in_a_store_that_two_agents_use(alone):
+    LiveAgent(add_lancedb(alone.home, hooks={"allowConversationAccess": True}), "work")
+    with_gateway(alone)
+    for text in (FACT, spared := "Ilse Brandt has a birthday on 3 May, and likes plum cake."):
+        alone.repair(Action.REMEMBER, Depth.FILES, text=text)
+    forgetting = {"text": "Ilse Brandt", "every_agent": True}
+    forms = alone.preview(Action.FORGET_WORDS, Depth.FILES, **forgetting).forms
+    options = [each for form in forms if isinstance(form, PickMany) for each in form.options]
+    assert sorted(each.label for each in options if each.detail.endswith("LanceDB")) == [spared, FACT]
+    ticked = frozenset(each.key for each in options if each.label == FACT)
+    assert (
+        alone.repair(Action.FORGET_WORDS, Depth.FILES, many=ticked, **forgetting).outcome is Outcome.REPAIRED
+    )
+    assert stored(alone) == [spared]
 
 
 def test_mem0_drops_the_memory_file_as_the_files_foretell(alone):

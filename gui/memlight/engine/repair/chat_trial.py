@@ -54,10 +54,7 @@ def try_chat(snapshot: AgentSnapshot, question: str, job: Job) -> AgentAnswer:
         if step is once_helper_is_in:
             job.step(_("Asking a new chat"))
             with runtime_for(AgentSnapshot(services, target), job) as runtime:
-                # Behind a label, a question that begins with a slash is no command.
-                added.append(
-                    runtime.try_chat(f"Question: {question}" if question[0] in "/!" else question, job)
-                )
+                added.append(runtime.try_chat(question, job))
 
     once_helper_is_in = steps[len(steps) // 2 - 1]
     executor = Executor(snapshot.kept, perform)

@@ -220,10 +220,12 @@ class ViaGateway(Runtime):
             # The event's own text is cut short.
             return report_in(self._gateway.call(job, "chat.history", sessionKey=session, maxChars=500_000))
 
-    def _send(self, session: str, message: str, job: Job) -> None:
+    def _send(self, session: str, message: str, job: Job, **options: bool) -> None:
         """Sends a chat message, and waits for the end of its turn."""
         run = os.urandom(8).hex()
-        self._gateway.call(job, "chat.send", sessionKey=session, message=message, idempotencyKey=run)
+        self._gateway.call(
+            job, "chat.send", sessionKey=session, message=message, idempotencyKey=run, **options
+        )
 
         def is_end(chat: Any) -> bool:
             return dig(chat, "runId") == run and dig(chat, "state") in ("final", "error", "aborted")
@@ -238,7 +240,8 @@ class ViaGateway(Runtime):
         with configured_model(self.agent) as model, self._session(job, key):
             options = {"agentId": self.agent.id, "model": MODEL, "displayName": "Memlight"}
             self._gateway.call(job, "sessions.create", key=key, **options)
-            self._send(key, message, job)
+            # OpenClaw would obey a "/model" or "/think" anywhere in the owner's words.
+            self._send(key, message, job, suppressCommandInterpretation=True)
         if not (sent := [each for each in model.messages if message in each]):
             raise CheckUnavailable(Reason.ANSWER_NOT_UNDERSTOOD)
         return added_to(sent[-1], message)
