@@ -103,6 +103,23 @@ def test_forgetting_names_the_wikis_pages_and_the_stores_that_may_still_have_the
 
 
 @pytest.mark.parametrize(
+    ("vault", "page", "size", "told"),
+    [
+        ({"scope": "agent"}, ".openclaw/wiki/bob/house.md", 1, "stand in: the wiki’s bob/house.md."),
+        ({"path": "~/.openclaw/workspace/w"}, ".openclaw/workspace/w/house.md", 1, "stand in: w/house.md."),
+        ({}, ".openclaw/wiki/main/house.md", 200_000, "cannot look in: some of the wiki’s files"),
+        ({"path": "~/unplugged"}, "elsewhere.md", 1, "cannot look in: some of the wiki’s files"),
+    ],
+)
+def test_forgetting_tells_of_every_wiki_once_and_of_what_it_could_not_read(ada, vault, page, size, told):
+    ada.write("memory/house.md", "- The roofer is Ilse Brandt.\n- The gutters are copper.\n")
+    write(ada.home.folder / page, "Ilse Brandt mends the roof.\n" * size)
+    wiki = {"enabled": True, "config": {"vault": vault}}
+    ada.home.configure({"plugins": {"entries": {"memory-wiki": wiki}}})
+    assert told in " ".join(ada.repair(Action.FORGET_WORDS, Depth.FILES, text="Ilse Brandt").sentences)
+
+
+@pytest.mark.parametrize(
     "answer", [None, {"ok": False}, {"ok": True}, {"ok": True, "output": {"details": {"memories": 7}}}]
 )
 def test_an_answer_of_an_unknown_shape_is_no_miss(answer):

@@ -26,7 +26,7 @@ from memlight.engine.text.scrubber import is_in
 from memlight.engine.text.secrets.values import MASK
 from memlight.engine.text.similarity import names_in, values_in
 from memlight.engine.text.words import find_phrase, terms, words_of
-from memlight.files.paths import is_absent, read_bytes
+from memlight.files.paths import is_absent, read_bytes, real
 from memlight.files.walk import files_under
 from memlight.model.language import _, listed, ngettext
 from memlight.model.plan import Choices, Forgotten, Outdated
@@ -40,11 +40,15 @@ _LARGEST_FILE, _MOST_BYTES = 4 * 2**20, 256 * 2**20
 
 def _in_folder(folder: Path, forgotten: Forgotten, further: list[str]) -> tuple[list[str], bool]:
     """The files that have the words in their text or name, and whether every file was searched."""
-    found, room = [], _MOST_BYTES
+    found, room, errors = [], _MOST_BYTES, list[OSError | None]()
     # Hidden files and copies such as MEMORY.md.bak too.
-    inside = files_under(folder, lambda inner: Path(inner).name not in (".git", "node_modules"))
+    inside = files_under(
+        folder,
+        lambda inner: Path(inner).name not in (".git", "node_modules"),
+        lambda _inner, error: errors.append(error),
+    )
     names = list(dict.fromkeys(chain(further, (name for name, _entry in islice(inside, MAX_FILES + 1)))))
-    is_complete = len(names) <= MAX_FILES
+    is_complete = len(names) <= MAX_FILES and not any(errors)
     for name in names:
         try:
             raw = read_bytes(folder / name, min(room, _LARGEST_FILE))
@@ -73,15 +77,24 @@ def _in_chats(snapshot: AgentSnapshot, forgotten: Forgotten) -> bool | None:
     return None
 
 
+def _other_folders(snapshot: AgentSnapshot) -> dict[Path, str]:
+    """The other agents' workspaces and the wiki, each with a name for its owner."""
+    folders, wiki = other_agents_folders(snapshot.agent), plugins.wiki_root(snapshot.agent)
+    if wiki and not any(map(real(wiki).is_relative_to, (real(snapshot.workspace), *folders))):
+        folders[wiki] = _("the wiki")
+    return folders
+
+
 def where_it_remains(snapshot: AgentSnapshot, forgotten: Forgotten) -> list[str]:
     """Searches again, and gives sentences that name each place with the words, and each one not searched."""
     notes = attempt_or(list[str](), lambda: list(snapshot.notes))
     files, is_complete = _in_folder(snapshot.workspace, forgotten, notes)
     found = [listed(files, _MOST_NAMED)] if files else []
     unsearched = [] if is_complete else [_("some files in the agent’s folder")]
-    for folder, name in other_agents_folders(snapshot.agent).items():
-        if theirs := _in_folder(folder, forgotten, [])[0]:
-            found.append(_("{agent}’s {names}", agent=name, names=listed(theirs)))
+    for folder, owner in _other_folders(snapshot).items():
+        theirs, is_complete = _in_folder(folder, forgotten, [])
+        found += [_("{owner}’s {names}", owner=owner, names=listed(theirs))] if theirs else []
+        unsearched += [] if is_complete else [_("some of {owner}’s files", owner=owner)]
     if any(is_in(forgotten, content) for _path, _at, content in committed(snapshot.workspace, bool)):
         found.append(_("the git history"))
     elif not is_absent(snapshot.workspace / ".git"):
@@ -92,8 +105,6 @@ def where_it_remains(snapshot: AgentSnapshot, forgotten: Forgotten) -> list[str]
         found.append(_("earlier chats"))
     elif in_chats is None:
         unsearched.append(_("earlier chats"))
-    if (wiki := plugins.wiki_folder(snapshot.agent)) and (pages := _in_folder(wiki, forgotten, [])[0]):
-        found.append(_("the wiki’s {names}", names=listed(pages, _MOST_NAMED)))
     if stores := dict.fromkeys(
         filter(None, [snapshot.agent.other_memory_plugin, *plugins.stores(snapshot.agent)])
     ):

@@ -131,11 +131,19 @@ def names_of(plugins: Iterable[str]) -> str:
     return listed(described(each).name for each in plugins)
 
 
-def wiki_folder(agent: Agent) -> Path | None:
+def wiki_root(agent: Agent) -> Path | None:
+    """The folder with the wiki that all agents share, or with one wiki for each."""
     if not is_on(agent, WIKI, by_default=False):
         return None
-    vault = (*entry(WIKI), "config", "vault")
-    is_own = agent.config.get(*vault, "scope") == "agent"
-    if not (written := as_text(agent.config.get(*vault, "path"))):
-        return agent.profile.state_dir / "wiki" / (agent.id if is_own else "main")
-    return expand(written, agent.profile.home) / (agent.id if is_own else "")
+    if written := as_text(agent.config.get(*entry(WIKI), "config", "vault", "path")):
+        return expand(written, agent.profile.home)
+    return agent.profile.state_dir / "wiki" / ("" if _has_own_wiki(agent) else "main")
+
+
+def _has_own_wiki(agent: Agent) -> bool:
+    return as_text(agent.config.get(*entry(WIKI), "config", "vault", "scope")) == "agent"
+
+
+def wiki_folder(agent: Agent) -> Path | None:
+    root = wiki_root(agent)
+    return root / agent.id if root and _has_own_wiki(agent) else root
