@@ -1,7 +1,5 @@
 """Taking an agent's memory out for a backup, and handing a backup in for a restore."""
 
-from pathlib import Path
-
 from msgspec import Struct
 
 from memlight.api.request import Request
@@ -15,7 +13,7 @@ class BackupListing(Struct, frozen=True):
     notes: dict[str, str]  # each name in the backup, with its name for `ReadForBackup`
     warnings: tuple[str, ...]
     left_out: tuple[str, ...]  # files that cannot be backed up
-    workspace: Path
+    workspaces: dict[str, str]  # the real path of every agent's in the installation, with its name
 
 
 class ListForBackup(Request[BackupListing], frozen=True):

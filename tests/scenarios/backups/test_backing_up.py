@@ -56,13 +56,17 @@ def test_it_is_the_memory_in_plain_files_and_nothing_else(old):
     assert (made.gaps, stat.S_IMODE(made.path.stat().st_mode), tree(old.home.state)) == ((), 0o600, before)
 
 
-@pytest.mark.parametrize("folder", [".", "memory", "../shortcut"])
-def test_it_is_not_put_where_the_agent_could_read_it_or_lose_it(old, folder):
-    old.workspace.with_name("shortcut").symlink_to(old.workspace / "memory")
-    before = tree(old.workspace)
+@pytest.mark.parametrize("folder", [".", "memory", "../shortcut", "linked", "../../agents/bob/workspace"])
+def test_it_is_not_put_where_the_agent_could_read_it_or_lose_it(offline, folder):
+    offline.workspace.with_name("shortcut").symlink_to(offline.workspace / "memory")
+    (offline.workspace / "linked").symlink_to(offline.home.folder / "tmp")
+    offline.home.configure(
+        {"agents": {"entries": {"main": {"workspace": str(offline.workspace)}}}}
+    ).add_agent("bob")
     with pytest.raises(Refused, match="the agent could read the backup"):
-        back_up(old, old.workspace / folder / "backup.zip")
-    assert tree(old.workspace) == before
+        back_up(offline, offline.workspace / folder / "backup.zip")
+    assert not list(offline.home.folder.rglob("*.zip"))
+    assert back_up(offline, offline.workspace / "../backup.zip").path.exists()
 
 
 def test_it_warns_beforehand_of_a_secret_and_of_a_plugins_store(old):

@@ -534,6 +534,10 @@ def backups_and_updates(launch, agent):
         app.click("backUp")
         yield "dialog-backup"
         app.click("weeklyBackup")
+        app.pick_path(agent.workspace)
+        yield "dialog-backup-refused"
+        app.click("again")
+        app.click("weeklyBackup")
         app.pick_path(folder)
         yield "dialog-backup-made"
         close(app)

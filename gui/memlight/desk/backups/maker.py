@@ -162,13 +162,16 @@ def _earlier(path: Path) -> Manifest | None:
 
 
 def _require_outside_the_memory(folder: Path, gathered: Gathered) -> None:
-    for source, listing in gathered.listings:
-        if not source.machine and real(folder).is_relative_to(real(listing.workspace)):
+    # A link on the way may lead into a workspace, or out of one.
+    places = [real(each) for each in (folder, *Path(os.path.abspath(folder)).parents)]
+    local = (listing for source, listing in gathered.listings if not source.machine)
+    for workspace, name in (each for listing in local for each in listing.workspaces.items()):
+        if any(place.is_relative_to(workspace) for place in places):
             message = _(
                 "{path} belongs to {agent}, so the agent could read the backup, and it would be lost with "
                 "the memory. Choose another folder."
             )
-            raise Refused(message.format(path=folder, agent=source.name))
+            raise Refused(message.format(path=folder, agent=name))
 
 
 def make_backup(path: Path, gathered: Gathered, job: Job) -> MadeBackup:

@@ -11,13 +11,14 @@ from memlight.engine.memory.arrival import arriving, as_passage, written_blocks
 from memlight.engine.openclaw.agent import plugins
 from memlight.engine.openclaw.discovery.profiles import expand
 from memlight.engine.openclaw.disk import FileKind
+from memlight.engine.openclaw.memory.candidates import other_agents_folders
 from memlight.engine.openclaw.memory.first_run import FIRST_RUN
 from memlight.engine.openclaw.memory.notes import RESTORED_FOLDER, SkipReason
 from memlight.engine.openclaw.memory.trust import GUARDED, untrusted_notes
 from memlight.engine.text.encoding import TEXT_ENDINGS, as_utf8
 from memlight.engine.text.keys import find_keys, masked
 from memlight.engine.text.outline import Outline
-from memlight.files.paths import is_file, is_folder, read_bytes
+from memlight.files.paths import is_file, is_folder, read_bytes, real
 from memlight.model.backup import LARGEST_FILE, PAGE_BYTES, BackedUpAgent, ExtraFolder, is_safe_name
 from memlight.model.evidence import Trust
 from memlight.model.language import _
@@ -148,4 +149,6 @@ def backup_listing(snapshot: AgentSnapshot, job: Job, *, seeks_secrets: bool) ->
     warnings = _warnings(snapshot, next(_with_secrets(snapshot, searched, job), None))
     # The reply as a whole goes unmasked, and these parts of it are shown.
     gaps = dict.fromkeys(map(masked, (*unread, *left_out)))
-    return BackupListing(about, startup, notes, tuple(map(masked, warnings)), tuple(gaps), snapshot.workspace)
+    folders_of_agents = {real(snapshot.workspace): agent.name, **other_agents_folders(agent)}
+    workspaces = {str(folder): masked(name) for folder, name in folders_of_agents.items()}
+    return BackupListing(about, startup, notes, tuple(map(masked, warnings)), tuple(gaps), workspaces)

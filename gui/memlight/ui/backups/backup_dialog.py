@@ -26,9 +26,13 @@ class BackupDialog(Sheet):
         self.work(backups.worker, backups.gathering(seeks_secrets=True), self._offer, self._stop)
         self.fit(320)
 
-    def _stop(self, message: str) -> None:
-        self.say_stopped(_("No backup was made"), message)
+    def _stop(self, message: str, *buttons: Button) -> None:
+        self.say_stopped(_("No backup was made"), message, *buttons)
         self.fit()
+
+    def _failed(self, message: str) -> None:
+        again = Button(_("Try again…"), lambda: self._offer(self._gathered), kind="accent", name="again")
+        self._stop(message, again)
 
     def _offer(self, gathered: Gathered) -> None:
         schedule, names = (
@@ -82,24 +86,29 @@ class BackupDialog(Sheet):
             note_backup(made := make_backup(path, gathering(job), job))
             return made
 
-        self.work(self._backups.worker, make, self._show_result, self._stop, changes_things=True)
+        self.work(self._backups.worker, make, self._show_result, self._failed, changes_things=True)
 
     def _switch_weekly(self, is_on: bool) -> None:
         if is_on:
             self._weekly.setChecked(False)  # until a folder is chosen
-            pick_path(self, _("Choose the folder"), QFileDialog.FileMode.Directory, self._set_weekly).open()
+            pick_path(self, _("Choose the folder"), QFileDialog.FileMode.Directory, self._start_weekly).open()
         else:
             self._set_weekly(None)
 
-    def _set_weekly(self, folder: Path | None) -> None:
+    def _start_weekly(self, folder: Path) -> None:
+        """The folder is kept only once a first backup has gone into it."""
+        work = self._backups.weekly_work(folder)
+        self.work(self._backups.worker, work, self._set_weekly, self._failed, changes_things=True)
+
+    def _set_weekly(self, first: MadeBackup | None) -> None:
         try:
-            self._backups.set_weekly_folder(folder)
+            self._backups.set_weekly_folder(first.path.parent if first else None)
         except Refused as cause:
-            self._stop(str(cause))
+            self.say_stopped(_("The weekly backup was not changed"), str(cause))
+            self.fit()
             return
-        if folder:
-            work = self._backups.weekly_work(folder)
-            self.work(self._backups.worker, work, self._show_result, self._stop, changes_things=True)
+        if first:
+            self._show_result(first)
         else:
             self._offer(self._gathered)
 
