@@ -96,7 +96,7 @@ def _without_change(
         return 0
     is_loss = plan.must_name is plan.action and before.diagnosis[Layer.FILE].state is State.MEMORY_LOST
     needs = _NEEDS_WORD if "reviewed" in options else _NEEDS_NAME if is_loss else _NEEDS_REVIEW
-    tell(needs.format(action=plan.must_name))
+    tell(one_line(plan.blocker or needs.format(action=plan.must_name)))
     return 2
 
 
