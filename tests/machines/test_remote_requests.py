@@ -1,4 +1,4 @@
-"""The door's own tests, with the carried engine behind ssh, and in a container behind ssh."""
+"""The tests of requests, with the carried engine behind ssh, and in a container behind ssh."""
 
 import inspect
 import os
@@ -19,16 +19,18 @@ from tests.support.machines.remote import HOST
 pytestmark = pytest.mark.slow
 
 # One that looks into the engine's own memory can only run beside it.
-globals().update(
-    (name, test)
+SHARED = {
+    name: test
     for name, test in vars(test_requests).items()
     if name.startswith("test_")
-    and "door" in inspect.signature(test).parameters
-    and "door.engine" not in inspect.getsource(test)
-)
+    and "client" in inspect.signature(test).parameters
+    and "client.engine" not in inspect.getsource(test)
+}
+assert SHARED, "no test of a request was found"
+globals().update(SHARED)
 
 
-class FarDoor:
+class FarClient:
     def __init__(self, child):
         self.ask, self._child = child.ask, child
 
@@ -54,7 +56,7 @@ def client(request, offline, server, container, cache):
         kept = offline.home.state / "memlight"
         offline.services = structs.replace(offline.services, store=Store(kept / "config", kept / "data"))
     with server.client(Machine(HOST, container=NAME * (request.param == "container"))) as child:
-        yield FarDoor(child)
+        yield FarClient(child)
 
 
 def test_a_note_whose_name_is_not_text_is_traced(offline, client):
