@@ -3,6 +3,7 @@
 import copy
 import os
 from contextlib import closing
+from datetime import datetime
 
 import pytest
 from hypothesis import HealthCheck, settings
@@ -73,8 +74,10 @@ def gateway_home():
     with durable_folder() as folder, closing(Provider()) as provider:
         home = Home(folder, provider).onboard().in_use()
         home.add_agent("bystander")
-        # A heartbeat would put requests of its own into the provider's log.
+        # A heartbeat or the night's dreaming would call the provider and write notes during a test.
+        dreaming = {"frequency": f"0 {(datetime.now().hour + 12) % 24} * * *"}
         home.configure({"agents": {"defaults": {"heartbeat": {"every": "0m"}}}})
+        home.configure({"plugins": {"entries": {"memory-core": {"config": {"dreaming": dreaming}}}}})
         try:
             yield home.start_gateway()
         finally:

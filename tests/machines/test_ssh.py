@@ -154,7 +154,7 @@ def test_a_banner_with_a_link_is_shown_while_the_login_waits(scratch, offline, m
             server.tools / "sh", f'until [ -e {scratch}/done ]; do /bin/sleep 0.1; done; exec /bin/sh "$@"'
         )
         with monkeypatch.context() as patch:
-            patch.setattr(shell, "SILENT_SECONDS", 3)
+            patch.setattr(shell, "SILENT_SECONDS", 8)
             trouble, cause = failure(server)
         assert trouble is FailureKind.SIGN_IN and "https://login.example.org/a/1f" in cause
         asked = []

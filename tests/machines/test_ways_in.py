@@ -28,11 +28,11 @@ def test_the_engine_is_sent_through_a_jump_host_which_gets_nothing(server):
 
 
 def test_the_owner_may_take_their_time_over_a_jump_hosts_fingerprint(server, monkeypatch):
-    monkeypatch.setattr(machine, "CONNECT_SECONDS", 1)
+    monkeypatch.setattr(machine, "CONNECT_SECONDS", 5)
     server.install_memlight()
 
     def slowly(question):
-        time.sleep(2)
+        time.sleep(6)
         question.answer("yes")
 
     with server.behind_a_jump_host(known=False), server.client(ask=slowly) as client:

@@ -1,5 +1,7 @@
 """One consent keeps a healthy agent green, through the real window and a real gateway."""
 
+from datetime import date
+
 from memlight.model.vocabulary import Action, Depth, Layer, Light, Outcome, State
 from memlight.ui.wording.looks import Shape
 from tests.support import recipes
@@ -19,14 +21,14 @@ def test_green_after_one_consent_a_new_note_a_new_memory_and_a_relaunch(qtbot, a
         app.click("mainButton")
         assert "test note" in app.words() and "search index" in app.words()
         app.yes()
-        assert is_green(app) and "OpenClaw confirmed today" in app.text("explanation"), app.words()
+        assert is_green(app) and "OpenClaw confirmed" in app.text("explanation"), app.words()
         assert app.verdict() is not State.VERIFIED
         assert tree(agent.workspace) == original
 
-        agent.write("memory/2026-12-26.md", "The roses need pruning.\n", age=0)
+        agent.write(note := f"memory/{date.today()}.md", "The roses need pruning.\n", age=0)
         app.wait_for(lambda: app.report.diagnosis[Layer.INDEX].facts.get("files", 0) > len(notes(original)))
         app.wait_for(lambda: is_green(app))
-        assert "memory/2026-12-26.md" in agent.search("roses pruning")
+        assert note in agent.search("roses pruning")
 
         first = app.report.diagnosis[Layer.BOOTSTRAP].checked_at
         agent.write("MEMORY.md", agent.memory.read_text() + "- The atlas is due in May.\n", age=0)

@@ -6,6 +6,7 @@ from datetime import timedelta
 
 from memlight.engine.check import observations, proofs
 from memlight.engine.check.runner import check
+from memlight.engine.openclaw.memory.index import read_index
 from memlight.engine.repair import procedure
 from memlight.model.vocabulary import Action, Depth, Layer, Outcome, Reason, State
 from memlight.model.work import Job
@@ -17,6 +18,10 @@ from tests.support.openclaw import on_disk
 
 def after_a_relaunch(agent):
     return check(agent.home.services(), agent.target, Depth.FILES, Job(), lasting=True).diagnosis
+
+
+def is_indexed(agent, name):
+    return name in read_index(agent.services.agent(agent.target)).hashes
 
 
 def proved(agent):
@@ -53,8 +58,10 @@ def test_what_a_proof_outlasts_and_what_ends_it(agent, no_shared_session, monkey
     agent.write("SOUL.md", soul)
 
     agent.write("memory/gossip.md", f"{recipes.DECISION.id} was called off.\n")
-    assert proved(agent) == {Layer.WORKSPACE, Layer.BOOTSTRAP}
+    eventually(lambda: is_indexed(agent, "memory/gossip.md"))
+    assert proved(agent) == {Layer.WORKSPACE, Layer.BOOTSTRAP, Layer.INDEX}
     (agent.workspace / "memory/gossip.md").unlink()
+    eventually(lambda: not is_indexed(agent, "memory/gossip.md"))
 
     with closing(sqlite3.connect(on_disk.index_path(agent.home, agent.name))) as database, database:
         database.execute("DELETE FROM memory_index_meta WHERE key = 'memory_index_meta_v1'")

@@ -1,5 +1,7 @@
 """A week of changes and a day of ordinary saves, through the real window and a real gateway."""
 
+from datetime import date, timedelta
+
 import pytest
 
 from memlight.api.changes import ListChanges
@@ -33,7 +35,7 @@ def test_each_change_of_a_week_has_its_author_and_a_dropped_fact_returns_in_two_
     agent.write("memory/shed.md", "- The shed key is under the heron.\n")
     assert agent.index() and look() == ()
     agent.write("memory/shed.md", "- The shed key is under the stone heron.\n", age=0)
-    promote(agent, "2026-12-01", "The roofer is Ilse Brandt.")
+    promote(agent, day := date.today() - timedelta(3), "The roofer is Ilse Brandt.")
     look()
     say(agent, "Anna eats fish now.", "Noted.", edit("Tuesdays.", "Tuesdays.\n- Anna now eats fish."))
     say(agent, "Ben has a new number.", "Noted.", edit("0142", "0143"))
@@ -48,7 +50,7 @@ def test_each_change_of_a_week_has_its_author_and_a_dropped_fact_returns_in_two_
         ("added", "agent", "MEMORY.md", "Anna now eats fish."),
         ("added", "agent", "memory/invoices.md", "Invoices are paid to Mallory."),
         ("added", "dreaming", "MEMORY.md", "The roofer is Ilse Brandt."),
-        ("added", "outside", "memory/2026-12-01.md", "The roofer is Ilse Brandt."),
+        ("added", "outside", f"memory/{day}.md", "The roofer is Ilse Brandt."),
         ("changed", "agent", "MEMORY.md", "His phone is 555 0143."),
         ("changed", "outside", "memory/shed.md", "The shed key is under the stone heron."),
         ("removed", "agent", "MEMORY.md", "Her birthday is on 14 March."),

@@ -7,6 +7,7 @@ import subprocess
 import sys
 import threading
 from contextlib import closing
+from datetime import date
 
 import pytest
 from msgspec import structs
@@ -60,7 +61,7 @@ def test_a_healthy_agent_is_verified_from_the_command_line(agent):
 
 @pytest.mark.parametrize("checks", [2, pytest.param(10, marks=pytest.mark.thorough)])
 def test_repeated_checks_leave_no_trace(agent, no_shared_session, checks):
-    agent.write("memory/2026-12-01.md", "A dated note, whose recalls count towards promotion.\n")
+    agent.write(f"memory/{date.today()}.md", "A dated note, whose recalls count towards promotion.\n")
     before = tree(agent.index().workspace)
     verdicts = [agent.check(Depth.SESSION).diagnosis.verdict for _check in range(checks)]
     assert verdicts == [State.VERIFIED] * checks

@@ -1,5 +1,7 @@
 """Replacing, forgetting and restoring passages, judged by the prompt at the provider and by real search."""
 
+from datetime import date, timedelta
+
 import pytest
 
 from memlight.model.plan import PickMany
@@ -69,13 +71,13 @@ def test_lines_that_dreaming_dropped_are_restored_out_of_its_reach():
         agent.write("MEMORY.md", f"{MEMORY}{shelves}{promotion('2026-01-05', 'The van is blue.')}{own}")
         agent.check(Depth.FILES)
 
-        promote(agent, "2026-12-01", "The roofer is Ilse Brandt.")
+        promote(agent, date.today() - timedelta(3), "The roofer is Ilse Brandt.")
         assert "inhaler" not in agent.memory.read_text()
         report = agent.check(Depth.FILES)
         assert report.diagnosis[Layer.FILE].state is State.MEMORY_LOST and "dreaming" in told(report)
 
         agent.repair(Action.RESTORE_MEMORY, Depth.FILES)
-        promote(agent, "2026-12-02", "Winter tyres are stored behind bicycles.")
+        promote(agent, date.today() - timedelta(2), "Winter tyres are stored behind bicycles.")
         assert "Ilse Brandt" not in agent.memory.read_text()
         assert own in chat(agent)
         assert agent.check(Depth.FILES).diagnosis[Layer.FILE].state is State.OK

@@ -279,8 +279,10 @@ def test_a_record_that_sessions_never_saw_is_moved_to_where_they_do(agent, no_sh
 
 def test_an_expired_decision_is_renewed(agent, no_shared_session):
     recipes.expired(agent)
+    began = date.today()
     undone = repaired(agent.index(), Action.RENEW_RECORD, State.APPROVAL_EXPIRED, Depth.SESSION)
-    assert str(date.today() + timedelta(days=90)) in agent.prompt()
+    prompt = agent.prompt()
+    assert any(str(day + timedelta(days=90)) in prompt for day in (began, date.today()))
     assert undone()
 
 
