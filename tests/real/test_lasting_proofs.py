@@ -59,7 +59,7 @@ def test_what_a_proof_outlasts_and_what_ends_it(agent, no_shared_session, monkey
 
     agent.write("memory/gossip.md", f"{recipes.DECISION.id} was called off.\n")
     eventually(lambda: is_indexed(agent, "memory/gossip.md"))
-    assert proved(agent) == {Layer.WORKSPACE, Layer.BOOTSTRAP, Layer.INDEX}
+    assert proved(agent) == {Layer.WORKSPACE, Layer.BOOTSTRAP}
     (agent.workspace / "memory/gossip.md").unlink()
     eventually(lambda: not is_indexed(agent, "memory/gossip.md"))
 
