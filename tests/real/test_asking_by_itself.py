@@ -14,14 +14,16 @@ def is_green(app):
 
 
 def test_green_after_one_consent_a_new_note_a_new_memory_and_a_relaunch(qtbot, agent):
-    original = tree(agent.index().workspace)
+    began, original = date.today(), tree(agent.index().workspace)
     with Driver(qtbot, agent.services, patience=120) as app:
         app.choose_agent(agent.name)
         assert not is_green(app) and app.text("mainButton") == "Keep it checked…"
         app.click("mainButton")
         assert "test note" in app.words() and "search index" in app.words()
         app.yes()
-        assert is_green(app) and "OpenClaw confirmed" in app.text("explanation"), app.words()
+        said = app.text("explanation")
+        confirmed = "OpenClaw confirmed today" if date.today() == began else "OpenClaw confirmed"
+        assert is_green(app) and confirmed in said, app.words()
         assert app.verdict() is not State.VERIFIED
         assert tree(agent.workspace) == original
 

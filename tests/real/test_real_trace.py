@@ -50,6 +50,7 @@ def test_each_phrase_gets_its_own_answer(agent):
     agent.write("memory/korean.md", "도서관에서 회의를 합니다.\n")
     former = write(agent.workspace.with_name("attic") / "MEMORY.md", "The old well is dry.\n").parent
     agent.services.store.agent(agent.target).seen.set(former_workspaces=(str(former),))
+    began = date.today()
     with_faded_note(agent).index()
     recalled = recalls(agent)
     answers = {
@@ -64,7 +65,8 @@ def test_each_phrase_gets_its_own_answer(agent):
     found = {words: traced(agent, words) for words in answers}
     assert {words: each.verdict for words, each in found.items()} == answers
     faded = found["boiler warranty"]
-    assert faded.rank > 6 and f"rank {faded.rank}, behind memory/20" in faded.sentence
+    leaders = (f"rank {faded.rank}, behind memory/{day.year}" for day in (began, date.today()))
+    assert faded.rank > 6 and any(each in faded.sentence for each in leaders)
     assert (faded.actions[0], found["도서관"].actions[0]) == (Action.KEEP_PASSAGE, Action.TUNE_SEARCH)
     assert found["ferry pier"].rank == 1
     assert "dinghy moored" not in agent.provider.embedded and "ferry pier" in agent.provider.embedded

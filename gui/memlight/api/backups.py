@@ -13,7 +13,7 @@ class BackupListing(Struct, frozen=True):
     notes: dict[str, str]  # each name in the backup, with its name for `ReadForBackup`
     warnings: tuple[str, ...]
     left_out: tuple[str, ...]  # files that cannot be backed up
-    workspaces: dict[str, str]  # the real path of every agent's in the installation, with its name
+    workspaces: dict[str, str]  # every agent of the installation: its name by its folder's real path
 
 
 class ListForBackup(Request[BackupListing], frozen=True):
