@@ -141,7 +141,7 @@ def test_an_agent_that_is_out_of_reach_for_weeks_keeps_its_last_backup(old, tmp_
     for week in range(8):
         agents = (old, ben) if week < 2 else (old,)
         make_weekly(
-            tmp_path, gathered(*agents), datetime(2027, 1, 1, 12, tzinfo=UTC) + timedelta(weeks=week), Job()
+            tmp_path, gathered(*agents), datetime(2027, 1, 1, 12).astimezone() + timedelta(weeks=week), Job()
         )
     assert [each.name for each in tmp_path.iterdir() if "agents/ben/MEMORY.md" in contents(each)] == [
         "Memlight weekly 2027-01-08.zip"
