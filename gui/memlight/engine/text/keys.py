@@ -19,7 +19,8 @@ class Key(Struct, frozen=True):
 def _spans(text: str) -> list[Span]:
     """The places of all secrets, in order. Overlapping ones are joined, so no tail is left."""
     spans: list[Span] = []
-    for start, end in sorted((*shapes.keys_in(text), *shapes.others_in(text), *labelled.secrets_in(text))):
+    finders = shapes.keys_in, shapes.others_in, labelled.secrets_in, labelled.listed_in
+    for start, end in sorted(span for find in finders for span in find(text)):
         if spans and start < spans[-1][1]:
             spans[-1] = spans[-1][0], max(end, spans[-1][1])
         else:

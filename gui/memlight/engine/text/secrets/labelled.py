@@ -1,12 +1,14 @@
-"""Secrets that follow a label: in a sentence, an assignment, the next line, or a table's column."""
+"""Secrets that follow a label: in a sentence, an assignment, the next line, a table's column or a list."""
 
 import re
 from collections import deque
 from collections.abc import Iterator
 from enum import Enum, auto
+from itertools import accumulate
 
+from memlight.engine.text.outline import Outline
 from memlight.engine.text.secrets import values
-from memlight.engine.text.secrets.labels import SecretKind, labels_in
+from memlight.engine.text.secrets.labels import SecretKind, labels_in, plurals_in
 from memlight.engine.text.secrets.values import Span
 
 
@@ -69,6 +71,8 @@ _NEXT_LINE = re.compile(r"(?:[\s>]|```\w*|[-*+] )*")
 _RULER = re.compile(r"\n[-+ ]?\|?(?: *:?-{2,}:? *\|)+.*")
 _ROW = re.compile(r"\n.*\|.*")
 _CELL = re.compile(r"[^|]*(?:\||$)")
+_LONGEST_HEADING = 60
+_ENTRY = re.compile(r"[\s>]*(?:(?:[-*+•]|\d+[.)]) +)?(?:(.{1,60}?)(?::(?!//)|：|=|→| [-–—] ))?")
 _SMALL_WORDS = re.compile(
     r"\b(?:the|in|on|at|is|of|for|to|with|and|not|by|as|it|im|auf|der|die|das|bei|en|el|la|le|dans|sur)\b",
     re.I,
@@ -224,6 +228,49 @@ def _labels(text: str) -> Iterator[tuple[SecretKind, str, int]]:
         if not (is_crowded or is_public or _ABOUT_IT.search(lowered, start, end)):
             recent.append(start)
             yield kind, before + lowered[start:end], end
+
+
+def _listed_kinds(heading: str) -> list[SecretKind]:
+    """The kinds of secret that a heading, or the line above a list, announces."""
+    lowered = heading.lower()
+    if len(lowered) > _LONGEST_HEADING or _ABOUT_IT.search(lowered):
+        return []
+    return [kind for kind, start, _end in plurals_in(lowered) if not _PUBLIC.search(lowered[:start])]
+
+
+def _may_have_lists(text: str) -> bool:
+    """A quick test that spares most texts their outline."""
+    lowered = text.lower()
+    lines = (
+        lowered[max(start - _REACH, 0) : start].rpartition("\n")[2]
+        + lowered[start : start + _REACH].partition("\n")[0]
+        for _kind, start, _end in plurals_in(lowered)
+    )
+    return "\n" in text and any(_listed_kinds(x) for x in lines if not x.rstrip().endswith((".", "。")))
+
+
+def _entry(kinds: list[SecretKind], line: str) -> Span | None:
+    """A value that ends its line, as in `- Router: hunter2`."""
+    entry = _ENTRY.match(line)
+    if not entry or _ABOUT_IT.search(entry[1] or ""):
+        return None
+    found = (_value(kind, _Link.LOOSE, line, entry.end()) for kind in kinds)
+    return next((x for x in found if x and re.fullmatch(r"\W{0,3}(?:\(.*\))?", line[x[1] :])), None)
+
+
+def listed_in(text: str) -> Iterator[Span]:
+    """The secrets under a heading such as “Passwords”."""
+    if not _may_have_lists(text):
+        return
+    outline = Outline(text)
+    starts = list(accumulate(map(len, outline.lines), initial=len(outline.bom)))
+    for block in outline.passages:
+        kinds = [
+            kind for step in block.trail if not step.endswith((".", "。")) for kind in _listed_kinds(step)
+        ]
+        for index in block.lines if kinds else ():
+            if span := _entry(kinds, outline.lines[index].rstrip()):
+                yield starts[index] + span[0], starts[index] + span[1]
 
 
 def secrets_in(text: str) -> Iterator[Span]:

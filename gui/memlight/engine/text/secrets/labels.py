@@ -90,6 +90,18 @@ _WHOLE_WORDS = {
 }
 _LABELS |= {word: ((kind, word),) for kind, words in _WHOLE_WORDS.items() for word in words.split()}
 _IN_ASCII = [start for start in _LABELS if start.isascii()]
+# What stands above a list of secrets. The languages of East Asia have no plural.
+_PLURALS = {
+    word: kind
+    for kind, words in {
+        SecretKind.PASSWORD: "passwords|passcodes|passwörter|kennwörter|contraseñas|mots de passe|senhas"
+        "|wachtwoorden|пароли|密码|密碼|パスワード|비밀번호",
+        SecretKind.PIN: "pins|door codes|access codes|alarm codes|geheimzahlen|暗証番号",
+        SecretKind.KEY: "keys|tokens|secrets|密钥",
+        SecretKind.LOGIN: "logins|credentials|zugangsdaten|identifiants",
+    }.items()
+    for word in words.split("|")
+}
 # The rest of a variable's name belongs to the label, and any other letter makes it another word.
 _END = r"(?:(?:_[a-z0-9]{1,20}){1,4}|\d)?(?![a-zà-ÿа-я])"
 
@@ -109,3 +121,12 @@ def labels_in(lowered: str) -> Iterator[tuple[SecretKind, int, int]]:
                 if found := rule.match(lowered, at):
                     yield kind, at, found.end()
                     break
+
+
+def plurals_in(lowered: str) -> Iterator[tuple[SecretKind, int, int]]:
+    """Yields the kind, start and end of each word such as “passwords”."""
+    for word in filter(lowered.__contains__, _PLURALS):
+        for found in re.finditer(f"{word}(?![a-zà-ÿ])", lowered):
+            start = found.start()
+            if not re.match("[a-z]", lowered[start - 1 : start]) or "wörter" in word:
+                yield _PLURALS[word], start, found.end()
