@@ -181,6 +181,21 @@ def test_a_pasted_list_becomes_many_facts_and_its_repeats_start_unticked(family)
     assert [each for each in facts if saved.count(each) != 1] == [] and "peanuts" not in saved
 
 
+def test_a_pasted_list_masks_the_secret_in_a_passage_that_it_names(family):
+    family.write(
+        "memory/logins.md", "| Site | Password |\n|---|---|\n| Harbour office portal | Tr0ub4dor&3 |\n"
+    )
+    facts = (
+        "The harbour office portal has moved",
+        "Likes figs",
+        "Rows on Sundays",
+        "Has a kiln",
+        "Reads Latin",
+    )
+    forms = family.preview(Action.REMEMBER, Depth.FILES, text="".join(f"- {x}.\n" for x in facts)).forms
+    assert "The memory also says" in str(forms) and "Tr0ub4dor" not in str(forms)
+
+
 def test_ten_thousand_changes_are_listed_a_few_at_a_time(family):
     for day in range(100):
         lines = (f"- Order {day}-{n} for client {n * 37 % 101} went out.\n" for n in range(100))

@@ -9,6 +9,7 @@ from memlight.engine.openclaw.memory.generated import is_report
 from memlight.engine.openclaw.memory.notes import NOTES_FOLDER, copied_day
 from memlight.engine.openclaw.memory.trust import GUARDED
 from memlight.engine.text.encoding import as_utf8
+from memlight.engine.text.keys import Key, find_keys
 from memlight.engine.text.outline import Block, Outline
 from memlight.engine.text.similarity import MissingPassages, may_have_copies
 from memlight.engine.text.words import spelling
@@ -35,12 +36,22 @@ def reachable_files(snapshot: AgentSnapshot, first: Iterable[str] = ()) -> Itera
                 yield name, read_bytes(f"{snapshot.workspace}/{name}")
 
 
-def possible_copies(snapshot: AgentSnapshot, blocks: Iterable[Block]) -> Iterator[Block]:
-    """The passages of each reachable file that may have one of these word for word."""
+def _files_with(snapshot: AgentSnapshot, blocks: Iterable[Block]) -> Iterator[bytes]:
+    """Each reachable file that may have one of these word for word."""
     first_lines = {spelling(block.text.partition("\n")[0]) for block in blocks}
     for _path, raw in reachable_files(snapshot) if first_lines else ():
         if may_have_copies(as_utf8(raw), first_lines):
-            yield from Outline.of_bytes(raw).passages
+            yield raw
+
+
+def possible_copies(snapshot: AgentSnapshot, blocks: Iterable[Block]) -> Iterator[Block]:
+    """The passages of the files that may have one of these word for word."""
+    return (each for raw in _files_with(snapshot, blocks) for each in Outline.of_bytes(raw).passages)
+
+
+def keys_around(snapshot: AgentSnapshot, blocks: Iterable[Block]) -> list[Key]:
+    """The secrets of the files that these passages are in."""
+    return [key for raw in _files_with(snapshot, blocks) for key in find_keys(as_utf8(raw).decode())]
 
 
 def find_elsewhere(

@@ -1,11 +1,12 @@
 """Markdown as it reads: plain text with stretches of emphasis. Nothing in it is a link, a picture or HTML."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from functools import cache
 from typing import TYPE_CHECKING
 
 from memlight.api.memory import PageLine, Style
+from memlight.engine.text.keys import Key, masked_with
 from memlight.engine.text.outline import Block, BlockKind, Outline, split_lead
 
 if TYPE_CHECKING:
@@ -61,6 +62,12 @@ def plain(text: str, kind: BlockKind = BlockKind.TEXT) -> str:
         if kind is BlockKind.CODE
         else "".join(f"~~{words}~~" if style is Style.STRUCK else words for words, style in _stretches(line))
     )
+
+
+def shown_passage(block: Block, keys: Sequence[Key]) -> str:
+    """A passage in one line, after its heading. `keys` are its file's, since a label may stand outside it."""
+    heading = (plain(masked_with(step, keys)) for step in block.trail[-1:])
+    return " › ".join((*heading, plain(masked_with(block.text, keys), block.kind)))
 
 
 def _line(lead: str, text: str, whole: Style | None = None) -> PageLine:

@@ -3,13 +3,13 @@
 import re
 from itertools import islice
 
-from memlight.engine.ledger.reachable import possible_copies, reachable_files
+from memlight.engine.ledger.reachable import keys_around, possible_copies, reachable_files
 from memlight.engine.ledger.removals import own_passages
 from memlight.engine.openclaw.memory.notes import is_dated
 from memlight.engine.repair.plan.planner import Planner
-from memlight.engine.text.keys import masked
+from memlight.engine.text.keys import find_keys
 from memlight.engine.text.outline import Block, BlockKind, Outline
-from memlight.engine.text.page import plain
+from memlight.engine.text.page import plain, shown_passage
 from memlight.engine.text.similarity import MissingPassages, rival_of, same_subject
 from memlight.engine.text.words import spelling, terms
 from memlight.model.language import _
@@ -46,12 +46,8 @@ def facts_in(outline: Outline) -> list[Block]:
 
 def _says_no_more(fact: Block, older: Block) -> bool:
     """Whether the older passage has all its words, in order. Anything else may be a correction."""
-    words = iter(terms(_shown(older)))
+    words = iter(terms(plain(" ".join((*older.trail[-1:], older.text)))))
     return all(word in words for word in terms(fact.text))
-
-
-def _shown(block: Block) -> str:
-    return plain(masked(" › ".join((*block.trail[-1:], block.text))))
 
 
 def _lasting_passages(planner: Planner) -> list[Block]:
@@ -60,17 +56,18 @@ def _lasting_passages(planner: Planner) -> list[Block]:
     return list(islice((each for raw in files for each in own_passages(Outline.of_bytes(raw))), _MOST_OLDER))
 
 
-def _repeats(planner: Planner, facts: list[Block], older: list[Block]) -> dict[Block, str]:
-    found, missing = dict[Block, str](), MissingPassages()
+def _repeats(planner: Planner, facts: list[Block], older: list[Block]) -> dict[Block, Block | None]:
+    """Each fact that is known, with the passage that has it. None where the list itself had it before."""
+    found, missing = dict[Block, Block | None](), MissingPassages()
     missing.add(facts, among=facts)
     for block in (*older, *possible_copies(planner.snapshot, facts)):
         same = (each for each in missing.take(block) if _says_no_more(each, block))
-        found |= dict.fromkeys(same, _("Already there: “{text}”", text=_shown(block)))
+        found |= dict.fromkeys(same, block)
     seen: dict[bytes, list[Block]] = {}
     for fact in facts:
         twins = seen.setdefault(spelling(fact.text), [])
         if any(same_subject(each.trail, fact.trail) for each in twins):
-            found.setdefault(fact, _("It is in this list twice."))
+            found.setdefault(fact, None)
         twins.append(fact)
     return found
 
@@ -80,14 +77,23 @@ def ticked_facts(planner: Planner, facts: list[Block]) -> list[Block]:
     older = _lasting_passages(planner)
     repeats = _repeats(planner, facts, older)
     by_key = {f"{_KEY}{number}-{fact.key[:6]}": fact for number, fact in enumerate(facts, 1)}
+    beside = {
+        fact: repeats[fact] if fact in repeats else rival_of(fact, older, is_news=True) for fact in facts
+    }
+    keys = [
+        *keys_around(planner.snapshot, filter(None, beside.values())),
+        *find_keys(planner.choices.text or ""),
+    ]
 
     def detail(fact: Block) -> str:
-        rival = None if fact in repeats else rival_of(fact, older, is_news=True)
-        return _("The memory also says: “{text}”", text=_shown(rival)) if rival else repeats.get(fact, "")
+        if not (other := beside[fact]):
+            return _("It is in this list twice.") if fact in repeats else ""
+        message = _("Already there: “{text}”") if fact in repeats else _("The memory also says: “{text}”")
+        return message.format(text=shown_passage(other, keys))
 
     if planner.choices.many and not planner.choices.many <= by_key.keys():
         planner.choose(many=None)  # those ticks were for another text
-    options = [Option(key, _shown(fact), detail(fact)) for key, fact in by_key.items()]
+    options = [Option(key, shown_passage(fact, keys), detail(fact)) for key, fact in by_key.items()]
     prompt = _("These are {count} facts. Untick any that should not be saved.", count=len(facts))
     unticked = {key for key, fact in by_key.items() if fact in repeats}
     chosen = planner.pick_many(prompt, sorted(options, key=lambda each: not each.detail), unticked=unticked)
