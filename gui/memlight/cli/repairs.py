@@ -36,7 +36,7 @@ _OUTCOMES = {
     Outcome.UNVERIFIED: (3, _("The change was made, but could not be verified.")),
 }
 _NEEDS_NAME = _("To bring the text back, use --action {action} --yes.")
-_NEEDS_WORD = _("This needs your word that the text is yours. Read it, then add --reviewed.")
+_NEEDS_WORD = _("This needs your word that the text is yours. Read it, then use --reviewed --yes.")
 _NEEDS_REVIEW = _("This needs your word that the text is yours. Read it, then use --action {action} --yes.")
 
 
@@ -85,6 +85,15 @@ def _with_choices(terminal: Terminal, plan: Preview, choices: Choices, words: li
     return plan
 
 
+def _still_needed(plan: Preview, before: CheckResult, options: Namespace) -> str:
+    """What the owner has to add, where --yes alone would not do."""
+    if not plan.must_name or getattr(options, "reviewed", False):
+        return ""
+    is_loss = plan.must_name is plan.action and before.diagnosis[Layer.FILE].state is State.MEMORY_LOST
+    needs = _NEEDS_WORD if "reviewed" in options else _NEEDS_NAME if is_loss else _NEEDS_REVIEW
+    return needs.format(action=plan.must_name)
+
+
 def _without_change(
     plan: Preview | None, before: CheckResult, show: Callable[[str], None], options: Namespace
 ) -> int:
@@ -92,11 +101,13 @@ def _without_change(
         show(_("There is no repair to make by default."))
         return exit_code(before.diagnosis)
     if not options.yes:
-        show(_("Nothing was changed. Add --yes to go ahead."))
+        # The preview has just ended with its blocker.
+        next_step = (
+            "" if plan.blocker else _still_needed(plan, before, options) or _("Add --yes to go ahead.")
+        )
+        show(f"{_('Nothing was changed.')} {next_step}".rstrip())
         return 0
-    is_loss = plan.must_name is plan.action and before.diagnosis[Layer.FILE].state is State.MEMORY_LOST
-    needs = _NEEDS_WORD if "reviewed" in options else _NEEDS_NAME if is_loss else _NEEDS_REVIEW
-    tell(one_line(plan.blocker or needs.format(action=plan.must_name)))
+    tell(one_line(plan.blocker or _still_needed(plan, before, options)))
     return 2
 
 
@@ -117,7 +128,7 @@ def preview_and_apply(
     plan = _with_choices(terminal, start.preview, choices, words) if start.preview else None
     if plan:
         show("\n".join(["", plan_text(plan), *map(one_line, choices_text(plan))]))
-    if not plan or not options.yes or (plan.must_name and not getattr(options, "reviewed", False)):
+    if not plan or not options.yes or _still_needed(plan, start.before, options):
         code = _without_change(plan, start.before, show, options)
         return RepairRun(plan.action if plan else None, Outcome.PREVIEW, start.before, None, code)
     result = terminal.ask(ApplyRepair(plan.handle, vouched=True))
