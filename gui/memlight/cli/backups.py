@@ -4,6 +4,8 @@ import json
 from argparse import Namespace
 from collections.abc import Sequence
 
+from msgspec import structs
+
 from memlight.api.agents import FindAgent, ListAgents, ProfileEntry
 from memlight.api.repairs import BeginRepair
 from memlight.cli.output import lines, say, tell
@@ -96,6 +98,10 @@ def _repair(
     if start.refusal:
         tell(one_line(start.refusal))
         return RepairRun(action, Outcome.PREVIEW, start.before, None, 0 if start.has_nothing_to_do else 3)
+    if options.yes and start.preview and start.preview.blocker and not options.choose:
+        # Only shown, so that the agents after it are still restored.
+        run = preview_and_apply(terminal, Namespace(**vars(options) | {"yes": False}), start, choices, [])
+        return structs.replace(run, exit_code=3)
     return preview_and_apply(terminal, options, start, choices, options.choose if choices.upload else [])
 
 

@@ -169,3 +169,12 @@ def test_the_commands_restore_and_add_an_agent_with_no_gateway(alone, tmp_path):
     prompt = alone.prompt()
     assert "penicillin" in prompt and "The studio opens at nine" in prompt
     assert "keeps bees" in another(alone, "ben").prompt()
+
+
+def test_a_restore_onto_a_used_install_leaves_a_correction_standing(alone, tmp_path):
+    alone.write("MEMORY.md", "# Memory\n\n## Ben\n\n- Phone: 555 0143\n- Allergic to penicillin.\n")
+    memlight(alone.home, "backup", tmp_path / "b.zip")
+    alone.write("MEMORY.md", "# Memory\n\n## Ben\n\n- Phone: 555 0199\n")
+    assert memlight(alone.home, "restore", tmp_path / "b.zip", "--yes", "--json")["outcome"] == "repaired"
+    prompt = alone.prompt()
+    assert "penicillin" in prompt and "555 0199" in prompt and "555 0143" not in prompt

@@ -124,6 +124,7 @@ def test_untrusted_text_waits_for_its_review(old, new, name):
     )
     assert not any(b"stranger" in (content or b"") for content in tree(new.workspace).values())
     assert "--reviewed" in memlight(new.home, "restore", path, "--choose", f"file={name}", "--yes", code=2)
+    assert "--reviewed --yes" in memlight(new.home, "restore", path, "--choose", f"file={name}")
     with pytest.raises(Refused, match="say that it is yours"):
         restore(new, path, many=frozenset([f"file={name}"]))
     preview, _result = restore(new, path, many=frozenset([f"file={name}"]), vouched=True)
@@ -262,3 +263,84 @@ def test_nothing_that_is_unticked_comes_back_and_a_file_in_the_way_is_named(old,
     preview, _result = restore(new, back_up(old).path, many=frozenset(["new-notes"]))
     assert not ticks(preview)["file=TOOLS.md"] and not list(new.workspace.glob("*.md"))
     assert "memory/people/anna.md" in preview.notes[0]
+
+
+def corrected(preview):
+    (form,) = (each for each in preview.forms if isinstance(each, PickMany))
+    return [each for each in form.options if each.key.startswith("corrected=")]
+
+
+def both_sides(old, new, then, now):
+    """Ben's section says `then` in the backup and `now` here. Anna's is only in the backup."""
+    old.write("MEMORY.md", f"# Memory\n\n## Anna\n\n- Plays the cello.\n\n## Ben\n\n{then}\n")
+    new.write("MEMORY.md", f"# Memory\n\n## Ben\n\n{now}\n")
+    return back_up(old).path
+
+
+@pytest.mark.parametrize(
+    ("then", "now"),
+    [
+        ("- Phone: 555 0143", "- Phone: 555 0199"),
+        ("- Birthday on 3 May.", "- Birthday on 4 May."),
+        ("- Ben is vegetarian.", "- Ben is no longer vegetarian."),
+        ("- Lives in Leith.", "- Moved to Ghent."),
+        ("- 陶芸教室：毎週火曜日", "- 陶芸教室：毎週木曜日"),
+        ("- Dentist: Dr Okafor\n  - Mornings only.", "- Dentist: Dr Lindqvist\n  - Mornings only."),
+    ],
+)
+def test_a_corrected_fact_stays_out_unless_it_is_ticked(old, new, then, now):
+    path = both_sides(old, new, then, now)
+    preview, result = restore(new, path)
+    [tick] = corrected(preview)
+    first_then, first_now = (each.partition("\n")[0].removeprefix("- ") for each in (then, now))
+    assert (tick.label, tick.detail) == (f"Ben › {first_then}", f"MEMORY.md now says: “Ben › {first_now}”")
+    assert "cello" in (text := new.memory.read_text()) and first_then not in text and now in text
+    assert "1 passage stays in the backup" in preview.notes[0]
+    assert "Not arriving" not in " ".join(result.sentences)
+    restore(new, path, many=frozenset([tick.key]))
+    assert identities(new.memory.read_text()) == identities(text) | identities(old.memory.read_text())
+
+
+@pytest.mark.parametrize(
+    ("then", "now"),
+    [
+        ("- Allergic to walnuts.", "- Allergic to shellfish."),
+        ("- Ben is allergic to walnuts.", "- Ben is allergic to shellfish."),
+        ("- Ilse quoted 310 euros for the roof.", "- Ilse quoted 520 euros for the boiler."),
+        ("- Allergic to penicillin, and carries an epipen.", "- Allergic to penicillin."),
+        ("- Dentist: Dr Okafor, Mill Road 12, mornings only, pays by card", "- Dentist: local"),
+        ("- Dentist: Dr Okafor\n  - Mornings only.", "- Dentist: Dr Lindqvist"),
+        ("- Birthday on 3 May.", "- Keeps bees.\n\n## Oskar\n\n- Birthday on 4 May."),
+        ("- Birthday on 3 May.\n- Birthday on 4 May.", "- Birthday on 4 May."),
+    ],
+)
+def test_another_fact_or_a_shortened_one_is_no_correction(old, new, then, now):
+    preview, _result = restore(new, both_sides(old, new, then, now))
+    assert not corrected(preview) and identities(old.memory.read_text()) <= identities(new.memory.read_text())
+
+
+def test_a_corrected_password_is_masked_on_both_sides(old, new):
+    entry = "### Passwords\n\n- Harbour portal: {}"
+    path = both_sides(old, new, entry.format("Tr0ub4dor&3"), entry.format("Heron#22x"))
+    preview = begin_restore(new, path)[1].preview
+    assert corrected(preview) and "Tr0ub4dor" not in str(preview) and "Heron" not in str(preview)
+
+
+def test_a_corrected_passage_of_an_untrusted_file_needs_the_review(old, new):
+    both_sides(old, new, "- Invoices: to a stranger", "- Invoices: to the accountant")
+    on_disk.trust_record(old, "untrusted", old.memory.read_text(), "MEMORY.md")
+    [tick] = corrected(begin_restore(new, path := back_up(old).path)[1].preview)
+    with pytest.raises(Refused, match="say that it is yours"):
+        restore(new, path, many=frozenset([tick.key]))
+
+
+def test_an_agent_with_nothing_ticked_does_not_stop_the_next(new):
+    new.home.configure({"agents": {"list": [{"id": "main", "default": True}, {"id": "ben"}]}})
+    new.write("MEMORY.md", "- Phone: 555 0143\n")
+    bees = write(new.home.state / "workspace-ben/MEMORY.md", "- Ben keeps bees.\n")
+    memlight(new.home, "backup", path := new.home.folder / "b.zip")
+    new.write("MEMORY.md", "- Phone: 555 0199\n")
+    bees.unlink()
+    said = memlight(new.home, "restore", path, "--yes", code=2)  # no OpenClaw is here to index Ben's
+    assert "Tick at least one." in said and "corrected=" in said and "Add --yes" not in said
+    assert bees.exists() and "0143" not in new.memory.read_text()

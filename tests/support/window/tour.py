@@ -557,7 +557,7 @@ def backups_and_updates(launch, agent):
         app.click("showUpdate")
         yield "dialog-update-review"
         close(app)
-        agent.memory.unlink()
+        agent.write("MEMORY.md", "# Memory\n\n## Ben\n\n- Birthday on 4 May.\n")
         app.window.commands.restore(made)
         app.settle()
         yield "dialog-restore"

@@ -203,6 +203,20 @@ def rival_of(new: Block, older: Sequence[Block], *, is_news: bool = False) -> Bl
     return next((x for x in beside if topics and topics & _topics(x.text) and _first_name(x) <= named), None)
 
 
+def overrules(new: str, old: str) -> bool:
+    """Whether two texts on one matter are unlikely to hold both: news, another figure, or one label.
+
+    A text that only says less overrules nothing. Nor does a second allergy overrule the first.
+    """
+    said, had = set(terms(new)), set(terms(old))
+    if not said - had or len(had) > len(said) + 2:
+        return False
+    has_other_figure = bool(had - said) and not any(map(str.isalpha, said ^ had))
+    has_same_label = bool(_label(old)) and spelling(_label(old)) == spelling(_label(new))
+    is_news = re.search(_TELLS_NEWS, new) and not re.search(_TELLS_NEWS, old)
+    return has_other_figure or has_same_label or bool(is_news)
+
+
 def _first_name(block: Block) -> set[str]:
     """The terms of the name that a passage begins with, as in "Mira is…". Empty if it begins otherwise."""
     found = re.match(r"([^\W\d_]+)(?:['’]s| (?:is|has|was|\w+s))\b", block.text)

@@ -7,11 +7,12 @@ from pathlib import Path
 
 from msgspec import Struct
 
-from memlight.engine.memory.arrival import written_blocks
+from memlight.engine.memory.arrival import written_blocks, written_passages
 from memlight.engine.openclaw.memory.first_run import RULES
 from memlight.engine.openclaw.memory.generated import template_lines
 from memlight.engine.openclaw.memory.notes import NOTES_FOLDER, RESTORED_FOLDER
 from memlight.engine.repair.actions.restore import is_dreamings, with_passages
+from memlight.engine.repair.moves.corrections import Correction, find_corrections
 from memlight.engine.repair.plan.planner import Planner
 from memlight.engine.text.edits import edited
 from memlight.engine.text.outline import Block, Outline
@@ -26,6 +27,11 @@ class Addition(Struct, frozen=True):
     content: bytes  # the file afterwards
     is_new: bool
     passages: int = 0  # that a file which is there gains
+
+
+class FileMerge(Struct, frozen=True):
+    addition: Addition | None  # None where the file adds nothing
+    corrections: Sequence[Correction] = ()  # their old passages are not in the addition
 
 
 def without_forgotten(known: Sequence[Fingerprints], content: bytes) -> tuple[bytes, int]:
@@ -81,23 +87,27 @@ def _apart(planner: Planner, path: str, content: bytes) -> Addition | None:
     return Addition(planner.free_name(name), content, is_new=True)
 
 
-def addition(planner: Planner, path: str, content: bytes, written: Sequence[str] | None) -> Addition | None:
-    """`written` has the keys of a startup file's own passages. None where the file adds nothing."""
+def merge_file(planner: Planner, path: str, content: bytes, written: Sequence[str] | None) -> FileMerge:
+    """`written` has the keys of a startup file's own passages."""
     here = planner.content(planner.workspace / path)
     if here == content or (written is not None and not written):
-        return None
+        return FileMerge(None)
     if here is None:
-        return Addition(path, content, is_new=True)
+        return FileMerge(Addition(path, content, is_new=True))
     if b"\0" in here:
-        return _apart(planner, path, content)
+        return FileMerge(_apart(planner, path, content))
     theirs, ours, keys = Outline.of_bytes(content), Outline.of_bytes(here), set(written or ())
     lacking = lacking_from(ours, [each for each in theirs.passages if written is None or each.key in keys])
     if not here.strip() or (written and _is_untouched_form(planner, path, ours)):
-        return Addition(path, content, False, len(lacking))
-    if not lacking:
-        return None
+        return FileMerge(Addition(path, content, False, len(lacking)))
+    own = ours.passages if written is None else written_passages(planner.agent, path, ours)
+    corrections = find_corrections(theirs, lacking, ours, lacking_from(theirs, own)) if lacking else []
+    outdated = {block for each in corrections for block in each.old}
+    if not (lacking := [each for each in lacking if each not in outdated]):
+        return FileMerge(None, corrections)
     try:
         merged = with_passages(planner.text(path), theirs, lacking)
     except Refused:
-        return _apart(planner, path, content)
-    return Addition(path, merged.encode("utf-8", "surrogateescape"), False, len(lacking))
+        return FileMerge(_apart(planner, path, content))
+    content = merged.encode("utf-8", "surrogateescape")
+    return FileMerge(Addition(path, content, False, len(lacking)), corrections)

@@ -10,12 +10,14 @@ from memlight.engine.openclaw.discovery.profiles import expand
 from memlight.engine.openclaw.memory.notes import COPIES_FOLDER, RESTORED_FOLDER, is_dated
 from memlight.engine.openclaw.memory.tool_notes import TOOL_NOTES
 from memlight.engine.openclaw.memory.trust import GUARDED
+from memlight.engine.repair.actions.restore import with_passages
+from memlight.engine.repair.moves.corrections import Correction, correction_ticks
 from memlight.engine.repair.moves.keep_arriving import ArrivalPlanner
 from memlight.engine.repair.moves.merge import (
     Addition,
-    addition,
     is_writable,
     lacking_from,
+    merge_file,
     without_forgotten,
 )
 from memlight.engine.repair.plan.files import content_of
@@ -32,6 +34,7 @@ from memlight.model.work import NothingToDo, Refused
 
 _NEW_NOTES, _RECORDS, _COPIES = "new-notes", "records", "undated-copies"
 _TOOLS = f"file={TOOL_NOTES}"
+_ADDS = _("Add the backup’s passages to {name}.")
 
 
 class _Restore:
@@ -47,6 +50,8 @@ class _Restore:
         self._files: dict[str, bytes] = {}
         self._paths: dict[str, str] = {}
         self._additions: dict[str, Addition] = {}
+        self._corrections: dict[str, tuple[str, Correction]] = {}  # by their tick, with the file's name
+        self._correction_ticks: list[Option] = []
         self._read(backup.files)
 
     def _is_here(self, folder: ExtraFolder, names: Set[str]) -> bool:
@@ -74,6 +79,14 @@ class _Restore:
         """Whether it was a startup file there and is none here, so that its text has to go into another."""
         return name == TOOL_NOTES and name in self._about.written and name not in self._snapshot.files
 
+    def _merge(self, name: str) -> None:
+        found = merge_file(self._planner, self._paths[name], self._files[name], self._about.written.get(name))
+        if found.addition:
+            self._additions[name] = found.addition
+        for tick, correction in correction_ticks(self._paths[name], found.corrections):
+            self._correction_ticks.append(tick)
+            self._corrections[tick.key] = name, correction
+
     def _read(self, files: dict[str, bytes]) -> None:
         planner, forgotten, blocked = self._planner, 0, []
         for name, stored in files.items():
@@ -87,10 +100,8 @@ class _Restore:
                 continue
             self._files[name], self._paths[name] = content, path
             forgotten += count
-            if not self._is_retired(name) and (
-                found := addition(planner, path, self._files[name], self._about.written.get(name))
-            ):
-                self._additions[name] = found
+            if not self._is_retired(name):
+                self._merge(name)
         if forgotten:
             planner.notes.append(
                 ngettext(
@@ -167,26 +178,48 @@ class _Restore:
         if self._would_fade():
             detail = _("Here, old daily notes fade from search. Memlight keeps undated copies in {folder}.")
             yield Option(_COPIES, _("Keep old notes findable"), detail.format(folder=COPIES_FOLDER))
+        yield from self._correction_ticks
 
-    def _write(self, names: list[str]) -> None:
+    def _write(self, names: list[str], chosen: Set[str]) -> None:
         planner = self._planner
         # Changed files first, where the preview shows them.
         for name in sorted(names, key=lambda name: self._key(name) == _NEW_NOTES):
             each = self._additions[name]
-            label = _("Restore {name}.") if each.is_new else _("Add the backup’s passages to {name}.")
+            label = _("Restore {name}.") if each.is_new else _ADDS
             planner.write(label.format(name=each.path), planner.workspace / each.path, each.content)
+        wanted = [pair for key, pair in self._corrections.items() if key in chosen]
+        for name, correction in wanted:
+            path = self._paths[name]
+            text = with_passages(planner.text(path), correction.backup, correction.old)
+            planner.write_text(_ADDS.format(name=path), path, text)
+        for name in dict.fromkeys((*names, *(name for name, _correction in wanted))):
             if name in self._untrusted:
                 # A restored file has no mark, so restoring it is trusting it.
                 planner.reviews.append(Review(name, self._files[name].decode("utf-8", "replace")))
-            if each.path in GUARDED:
+            if self._paths[name] in GUARDED:
                 planner.own_lines |= stripped_lines(self._files[name].decode("utf-8", "surrogateescape"))
 
-    def _keep_arriving(self, left_out: Set[str]) -> None:
+    def _outdated(self, chosen: Set[str]) -> set[StartupPassage]:
+        """The corrected passages that stay out, of which the preview and the result tell."""
+        unwanted = [pair for key, pair in self._corrections.items() if key not in chosen]
+        if unwanted:
+            self._planner.left_to_do.append(
+                ngettext(
+                    "{n} passage stays in the backup, since the memory now says otherwise.",
+                    "{n:,} passages stay in the backup, since the memory now says otherwise.",
+                    len(unwanted),
+                )
+            )
+        return {as_passage(name, block) for name, each in unwanted for block in each.old}
+
+    def _keep_arriving(self, left_out: Set[str], outdated: Set[StartupPassage]) -> None:
         planner, snapshot = self._planner, self._snapshot
         names = [name for name in self._about.arrived if name in self._files and name not in left_out]
         theirs = {name: Outline.of_bytes(self._files[name]) for name in names if name == TOOL_NOTES}
         planner.expected = arriving(planner.agent, snapshot.files, snapshot.state)
-        planner.expected += [each for name in names for each in self._expected_of(name)]
+        planner.expected += [
+            each for name in names for each in self._expected_of(name) if each not in outdated
+        ]
         merged = {name: Outline(planner.text(name)) for name in GUARDED}
         arrival = ArrivalPlanner(planner, planner.agent, snapshot.files)
         arrival.copy_what_cannot_arrive(theirs | merged)
@@ -214,11 +247,13 @@ class _Restore:
         planner, options = self._planner, list(self._options())
         waiting = [name for name in self._additions if name in self._untrusted]
         unticked = {*map(self._key, waiting), *([] if self._about.finds_old_notes else [_COPIES])}
+        unticked |= self._corrections.keys()
         chosen = planner.pick_many(_("What should come back?"), options, may_be_empty=True, unticked=unticked)
         left_out = {name for name in self._additions if self._key(name) not in chosen}
-        self._write([name for name in self._additions if name not in left_out])
+        self._write([name for name in self._additions if name not in left_out], chosen)
         self._keep_arriving(
-            left_out if _TOOLS in chosen or not self._is_retired(TOOL_NOTES) else {*left_out, TOOL_NOTES}
+            left_out if _TOOLS in chosen or not self._is_retired(TOOL_NOTES) else {*left_out, TOOL_NOTES},
+            self._outdated(chosen),
         )
         self._prefer(chosen, left_out)
         if waiting := [name for name in waiting if name in left_out]:
