@@ -8,7 +8,7 @@ from itertools import accumulate
 
 from memlight.engine.text.outline import Outline
 from memlight.engine.text.secrets import values
-from memlight.engine.text.secrets.labels import SecretKind, labels_in, plurals_in
+from memlight.engine.text.secrets.labels import SecretKind, labels_in, list_labels_in
 from memlight.engine.text.secrets.values import Span
 
 
@@ -47,7 +47,7 @@ _ABOUT_IT = re.compile(
 )
 _PUBLIC = re.compile(
     r"(?:public|publishable|pub|primary|foreign|sort|cache|partition|idempotency|session|object|s3|host|gpg|pgp"
-    r"|page|next|öffentlicher?)[ _-]?$"
+    r"|page|next|gpio|öffentlicher?)[ _-]?$"
 )
 _LEAD = re.compile(
     r"(?:[\s:：]|[*_]{1,2}(?=\s)|(?:now|still|just|currently|jetzt|nun|ahora|maintenant|désormais|теперь)\b)*",
@@ -72,7 +72,11 @@ _RULER = re.compile(r"\n[-+ ]?\|?(?: *:?-{2,}:? *\|)+.*")
 _ROW = re.compile(r"\n.*\|.*")
 _CELL = re.compile(r"[^|]*(?:\||$)")
 _LONGEST_HEADING = 60
-_ENTRY = re.compile(r"[\s>]*(?:(?:[-*+•]|\d+[.)]) +)?(?:(.{1,60}?)(?::(?!//)|：|=|→| [-–—] ))?")
+_ENTRY = re.compile(r"[\s>]*(?:(?:[-*+•]|\d+[.)]) +)?(?:(.{1,60}?) ?(?::[*_]* |：|→| (?:=|->|[-–—]) ))?")
+_WORD_START = re.compile(r"[\s(|：]+")
+_NO_SECRET = re.compile(
+    r"user ?(?:name)?|login|ssid|network|model|port|baud|phone|support|post ?code|[2m]fa", re.I
+)
 _SMALL_WORDS = re.compile(
     r"\b(?:the|in|on|at|is|of|for|to|with|and|not|by|as|it|im|auf|der|die|das|bei|en|el|la|le|dans|sur)\b",
     re.I,
@@ -235,7 +239,7 @@ def _listed_kinds(heading: str) -> list[SecretKind]:
     lowered = heading.lower()
     if len(lowered) > _LONGEST_HEADING or _ABOUT_IT.search(lowered):
         return []
-    return [kind for kind, start, _end in plurals_in(lowered) if not _PUBLIC.search(lowered[:start])]
+    return [kind for kind, start, _end in list_labels_in(lowered) if not _PUBLIC.search(lowered[:start])]
 
 
 def _may_have_lists(text: str) -> bool:
@@ -244,18 +248,22 @@ def _may_have_lists(text: str) -> bool:
     lines = (
         lowered[max(start - _REACH, 0) : start].rpartition("\n")[2]
         + lowered[start : start + _REACH].partition("\n")[0]
-        for _kind, start, _end in plurals_in(lowered)
+        for _kind, start, _end in list_labels_in(lowered)
     )
     return "\n" in text and any(_listed_kinds(x) for x in lines if not x.rstrip().endswith((".", "。")))
 
 
-def _entry(kinds: list[SecretKind], line: str) -> Span | None:
-    """A value that ends its line, as in `- Router: hunter2`."""
+def _in_entry(kind: SecretKind, line: str) -> Iterator[Span]:
+    """The secrets in a line such as `- Router: hunter2`. A number counts only as the whole value."""
     entry = _ENTRY.match(line)
-    if not entry or _ABOUT_IT.search(entry[1] or ""):
-        return None
-    found = (_value(kind, _Link.LOOSE, line, entry.end()) for kind in kinds)
-    return next((x for x in found if x and re.fullmatch(r"\W{0,3}(?:\(.*\))?", line[x[1] :])), None)
+    if not entry or _NO_SECRET.fullmatch((entry[1] or "").strip("*_ ")):
+        return
+    for at in (entry.end(), *(x.end() for x in _WORD_START.finditer(line, entry.end(), _REACH))):
+        if span := _value(kind, _Link.LOOSE, line, at):
+            is_whole = at == entry.end() and re.fullmatch(r"\W{0,3}(?:\(.*\))?", line[span[1] :])
+            is_word = not (values.is_number(line[slice(*span)]) or re.match(r"[*_]*:", line[span[1] :]))
+            if is_whole or is_word:
+                yield span
 
 
 def listed_in(text: str) -> Iterator[Span]:
@@ -269,8 +277,8 @@ def listed_in(text: str) -> Iterator[Span]:
             kind for step in block.trail if not step.endswith((".", "。")) for kind in _listed_kinds(step)
         ]
         for index in block.lines if kinds else ():
-            if span := _entry(kinds, outline.lines[index].rstrip()):
-                yield starts[index] + span[0], starts[index] + span[1]
+            for start, end in (x for kind in kinds for x in _in_entry(kind, outline.lines[index].rstrip())):
+                yield starts[index] + start, starts[index] + end
 
 
 def secrets_in(text: str) -> Iterator[Span]:

@@ -90,12 +90,12 @@ _WHOLE_WORDS = {
 }
 _LABELS |= {word: ((kind, word),) for kind, words in _WHOLE_WORDS.items() for word in words.split()}
 _IN_ASCII = [start for start in _LABELS if start.isascii()]
-# What stands above a list of secrets. The languages of East Asia have no plural.
-_PLURALS = {
+# What stands above a list of secrets.
+_LIST_LABELS = {
     word: kind
     for kind, words in {
-        SecretKind.PASSWORD: "passwords|passcodes|passwörter|kennwörter|contraseñas|mots de passe|senhas"
-        "|wachtwoorden|пароли|密码|密碼|パスワード|비밀번호",
+        SecretKind.PASSWORD: "password|passwords|passcodes|passwort|passwörter|kennwörter"
+        "|contraseñas|mots de passe|senhas|wachtwoorden|пароли|密码|密碼|パスワード|비밀번호",
         SecretKind.PIN: "pins|door codes|access codes|alarm codes|geheimzahlen|暗証番号",
         SecretKind.KEY: "keys|tokens|secrets|密钥",
         SecretKind.LOGIN: "logins|credentials|zugangsdaten|identifiants",
@@ -123,10 +123,10 @@ def labels_in(lowered: str) -> Iterator[tuple[SecretKind, int, int]]:
                     break
 
 
-def plurals_in(lowered: str) -> Iterator[tuple[SecretKind, int, int]]:
+def list_labels_in(lowered: str) -> Iterator[tuple[SecretKind, int, int]]:
     """Yields the kind, start and end of each word such as “passwords”."""
-    for word in filter(lowered.__contains__, _PLURALS):
+    for word in filter(lowered.__contains__, _LIST_LABELS):
         for found in re.finditer(f"{word}(?![a-zà-ÿ])", lowered):
             start = found.start()
             if not re.match("[a-z]", lowered[start - 1 : start]) or "wörter" in word:
-                yield _PLURALS[word], start, found.end()
+                yield _LIST_LABELS[word], start, found.end()
