@@ -11,7 +11,7 @@ from memlight.desk.backups.archive import ArchivedAgent
 from memlight.desk.backups.restoring import match_agents
 from memlight.engine.text.outline import Outline
 from memlight.model.backup import BackedUpAgent
-from memlight.model.plan import PickMany
+from memlight.model.plan import PickMany, Place
 from memlight.model.target import Target
 from memlight.model.vocabulary import Action, Depth, Outcome
 from memlight.model.work import Refused
@@ -283,9 +283,9 @@ def both_sides(old, new, then, now):
         ("- Phone: 555 0143", "- Phone: 555 0199"),
         ("- Birthday on 3 May.", "- Birthday on 4 May."),
         ("- Ben is vegetarian.", "- Ben is no longer vegetarian."),
-        ("- Lives in Leith.", "- Moved to Ghent."),
-        ("- 陶芸教室：毎週火曜日", "- 陶芸教室：毎週木曜日"),
-        ("- Dentist: Dr Okafor\n  - Mornings only.", "- Dentist: Dr Lindqvist\n  - Mornings only."),
+        ("- The rent is 900 euros.", "- The rent is now 950 euros."),
+        ("- 電話：555 0143", "- 電話：555 0199"),
+        ("- Dentist: 555 0143\n  - Mornings only.", "- Dentist: 555 0199\n  - Mornings only."),
     ],
 )
 def test_a_corrected_fact_stays_out_unless_it_is_ticked(old, new, then, now):
@@ -309,7 +309,17 @@ def test_a_corrected_fact_stays_out_unless_it_is_ticked(old, new, then, now):
         ("- Ilse quoted 310 euros for the roof.", "- Ilse quoted 520 euros for the boiler."),
         ("- Allergic to penicillin, and carries an epipen.", "- Allergic to penicillin."),
         ("- Dentist: Dr Okafor, Mill Road 12, mornings only, pays by card", "- Dentist: local"),
-        ("- Dentist: Dr Okafor\n  - Mornings only.", "- Dentist: Dr Lindqvist"),
+        ("- Dentist: 555 0143\n  - Mornings only.", "- Dentist: 555 0199"),
+        ("### Contact\n- Phone: 555 0143", "## Oskar\n### Contact\n- Phone: 555 0199"),
+        ("- Note: allergic to walnuts.", "- Note: the boiler was serviced in March."),
+        ("- Allergy: penicillin", "- Allergy: shellfish"),
+        ("- 备注：3月修了锅炉", "- 备注：对3种坚果过敏"),
+        ("- Lives in Leith.", "- The meeting moved to Friday."),
+        ("- Ben is allergic to penicillin.", "- Ben is now allergic to shellfish too."),
+        ("- Invoice 1041 paid", "- Invoice 1042 paid"),
+        ("- Weight: 81 kg on 2026-03-01", "- Weight: 79 kg on 2026-04-01"),
+        ("- Weight: 81 kg\n- Weight: 80 kg", "- Weight: 79 kg"),
+        ("- Phone: 555 0143. Penicillin allergy.", "- Phone: 555 0199"),
         ("- Birthday on 3 May.", "- Keeps bees.\n\n## Oskar\n\n- Birthday on 4 May."),
         ("- Birthday on 3 May.\n- Birthday on 4 May.", "- Birthday on 4 May."),
     ],
@@ -317,6 +327,20 @@ def test_a_corrected_fact_stays_out_unless_it_is_ticked(old, new, then, now):
 def test_another_fact_or_a_shortened_one_is_no_correction(old, new, then, now):
     preview, _result = restore(new, both_sides(old, new, then, now))
     assert not corrected(preview) and identities(old.memory.read_text()) <= identities(new.memory.read_text())
+
+
+def test_what_the_owner_corrected_here_stays_out_however_it_was_reworded(old):
+    path = back_up(old).path
+    old.repair(Action.CORRECT_PASSAGE, Depth.FILES, at=Place("MEMORY.md", 5), text="Can eat any nut.")
+    [tick] = corrected(begin_restore(old, path)[1].preview)
+    assert tick.label == "Anna › Allergic to walnuts." and "any nut" in tick.detail
+
+
+def test_no_entry_of_a_daily_note_corrects_another(old, new):
+    old.write("memory/2026-03-01.md", "- Called the bank at 9:10\n")
+    note = new.write("memory/2026-03-01.md", "- Called the bank at 15:40\n")
+    restore(new, back_up(old).path)
+    assert note.read_text().count("Called") == 2
 
 
 def test_a_corrected_password_is_masked_on_both_sides(old, new):
@@ -327,7 +351,7 @@ def test_a_corrected_password_is_masked_on_both_sides(old, new):
 
 
 def test_a_corrected_passage_of_an_untrusted_file_needs_the_review(old, new):
-    both_sides(old, new, "- Invoices: to a stranger", "- Invoices: to the accountant")
+    both_sides(old, new, "- Pay into account: 4471 0093", "- Pay into account: 8820 1156")
     on_disk.trust_record(old, "untrusted", old.memory.read_text(), "MEMORY.md")
     [tick] = corrected(begin_restore(new, path := back_up(old).path)[1].preview)
     with pytest.raises(Refused, match="say that it is yours"):

@@ -28,7 +28,7 @@ def _past_passages(snapshot: AgentSnapshot) -> tuple[list[Block], list[Block]]:
     return list(past.values()), [block for block in past.values() if spelling(block.text) not in present]
 
 
-def _corrections(snapshot: AgentSnapshot) -> Iterator[tuple[bytes, bytes]]:
+def owner_rewrites(snapshot: AgentSnapshot) -> Iterator[tuple[bytes, bytes]]:
     """The spellings of a passage before and after the owner rewrote it, however much."""
     rewrites = (Action.CORRECT_PASSAGE, Action.EDIT_FILE, Action.FORGET_WORDS, Action.REMEMBER)
     for entry in Journal(snapshot.kept).entries():
@@ -57,7 +57,7 @@ def _with_predecessors(
     missing: MissingPassages,
 ) -> list[Block]:
     """Adds to `found` what was corrected or reworded into these passages, however many steps back."""
-    corrections, known = list(_corrections(snapshot)) if past else [], dict.fromkeys(found)
+    corrections, known = list(owner_rewrites(snapshot)) if past else [], dict.fromkeys(found)
     queue = [*blocks, *found]
     while queue:
         block = queue.pop()

@@ -65,8 +65,8 @@ def plain(text: str, kind: BlockKind = BlockKind.TEXT) -> str:
 
 
 def shown_passage(block: Block, keys: Sequence[Key]) -> str:
-    """A passage in one line, after its heading. `keys` are its file's, since a label may stand outside it."""
-    heading = (plain(masked_with(step, keys)) for step in block.trail[-1:])
+    """A passage in one line, after its headings. `keys` are its file's, since a label may be outside it."""
+    heading = (plain(masked_with(step, keys)) for step in block.trail[-2:])
     return " › ".join((*heading, plain(masked_with(block.text, keys), block.kind)))
 
 

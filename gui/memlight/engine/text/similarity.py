@@ -24,6 +24,10 @@ _NO_TOPIC = "new now user owner her his their has have likes loves prefe uses wa
 _TELLS_NEWS = (
     r"(?i)\b(?:now|no longer|any ?more|instead|these days|moved|stopped|switched|started|quit|new)\b"
 )
+_TURNS = r"(?i) (?:now|not|no longer|any ?more)\b"
+# A figure or code that is given as a value. One straight after a noun, as in "Invoice 1041", names a thing.
+_FIGURE = r"[!-~]{0,40}\d[!-~]{0,40}"
+_VALUE = rf"((?<!\d)[:：][*_]*|\b(?:is|are|costs?|on|at)(?= )) ?{_FIGURE}(?: {_FIGURE})*"
 # Matters on which one fact ends another that has none of its words.
 _TOPICS = (
     "vegetarian|vegan|pescatarian|eats?|eating|meat|fish|diet",
@@ -203,18 +207,9 @@ def rival_of(new: Block, older: Sequence[Block], *, is_news: bool = False) -> Bl
     return next((x for x in beside if topics and topics & _topics(x.text) and _first_name(x) <= named), None)
 
 
-def overrules(new: str, old: str) -> bool:
-    """Whether two texts on one matter are unlikely to hold both: news, another figure, or one label.
-
-    A text that only says less overrules nothing. Nor does a second allergy overrule the first.
-    """
-    said, had = set(terms(new)), set(terms(old))
-    if not said - had or len(had) > len(said) + 2:
-        return False
-    has_other_figure = bool(had - said) and not any(map(str.isalpha, said ^ had))
-    has_same_label = bool(_label(old)) and spelling(_label(old)) == spelling(_label(new))
-    is_news = re.search(_TELLS_NEWS, new) and not re.search(_TELLS_NEWS, old)
-    return has_other_figure or has_same_label or bool(is_news)
+def claim_of(text: str) -> bytes:
+    """What two statements share if one corrects the other: all but their value, or a “no longer”."""
+    return spelling(re.sub(_VALUE, r"\1 0", re.sub(_TURNS, "", text), count=1))
 
 
 def _first_name(block: Block) -> set[str]:

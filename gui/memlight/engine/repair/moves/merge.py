@@ -10,9 +10,9 @@ from msgspec import Struct
 from memlight.engine.memory.arrival import written_blocks, written_passages
 from memlight.engine.openclaw.memory.first_run import RULES
 from memlight.engine.openclaw.memory.generated import template_lines
-from memlight.engine.openclaw.memory.notes import NOTES_FOLDER, RESTORED_FOLDER
+from memlight.engine.openclaw.memory.notes import NOTES_FOLDER, RESTORED_FOLDER, is_dated
 from memlight.engine.repair.actions.restore import is_dreamings, with_passages
-from memlight.engine.repair.moves.corrections import Correction, find_corrections
+from memlight.engine.repair.moves.corrections import Correction, Rewrites, find_corrections
 from memlight.engine.repair.plan.planner import Planner
 from memlight.engine.text.edits import edited
 from memlight.engine.text.outline import Block, Outline
@@ -87,7 +87,9 @@ def _apart(planner: Planner, path: str, content: bytes) -> Addition | None:
     return Addition(planner.free_name(name), content, is_new=True)
 
 
-def merge_file(planner: Planner, path: str, content: bytes, written: Sequence[str] | None) -> FileMerge:
+def merge_file(
+    planner: Planner, path: str, content: bytes, written: Sequence[str] | None, rewrites: Rewrites
+) -> FileMerge:
     """`written` has the keys of a startup file's own passages."""
     here = planner.content(planner.workspace / path)
     if here == content or (written is not None and not written):
@@ -101,7 +103,9 @@ def merge_file(planner: Planner, path: str, content: bytes, written: Sequence[st
     if not here.strip() or (written and _is_untouched_form(planner, path, ours)):
         return FileMerge(Addition(path, content, False, len(lacking)))
     own = ours.passages if written is None else written_passages(planner.agent, path, ours)
-    corrections = find_corrections(theirs, lacking, ours, lacking_from(theirs, own)) if lacking else []
+    corrections = find_corrections(
+        theirs, lacking, ours, lacking_from(theirs, own), rewrites, is_log=is_dated(path)
+    )
     outdated = {block for each in corrections for block in each.old}
     if not (lacking := [each for each in lacking if each not in outdated]):
         return FileMerge(None, corrections)

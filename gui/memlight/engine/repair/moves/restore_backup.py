@@ -4,6 +4,7 @@ from collections.abc import Iterator, Set
 
 from msgspec import structs
 
+from memlight.engine.ledger.wordings import owner_rewrites
 from memlight.engine.memory.arrival import arriving, as_passage, missing_from
 from memlight.engine.openclaw.agent.config_edits import search_folder_too
 from memlight.engine.openclaw.discovery.profiles import expand
@@ -52,6 +53,7 @@ class _Restore:
         self._additions: dict[str, Addition] = {}
         self._corrections: dict[str, tuple[str, Correction]] = {}  # by their tick, with the file's name
         self._correction_ticks: list[Option] = []
+        self._rewrites = dict(owner_rewrites(snapshot))
         self._read(backup.files)
 
     def _is_here(self, folder: ExtraFolder, names: Set[str]) -> bool:
@@ -80,7 +82,9 @@ class _Restore:
         return name == TOOL_NOTES and name in self._about.written and name not in self._snapshot.files
 
     def _merge(self, name: str) -> None:
-        found = merge_file(self._planner, self._paths[name], self._files[name], self._about.written.get(name))
+        found = merge_file(
+            self._planner, self._paths[name], self._files[name], self._about.written.get(name), self._rewrites
+        )
         if found.addition:
             self._additions[name] = found.addition
         for tick, correction in correction_ticks(self._paths[name], found.corrections):
