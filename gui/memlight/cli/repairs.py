@@ -95,19 +95,17 @@ def _still_needed(plan: Preview, before: CheckResult, options: Namespace) -> str
 
 
 def _without_change(
-    plan: Preview | None, before: CheckResult, show: Callable[[str], None], options: Namespace
+    plan: Preview | None, before: CheckResult, show: Callable[[str], None], options: Namespace, needed: str
 ) -> int:
     if not plan:
         show(_("There is no repair to make by default."))
         return exit_code(before.diagnosis)
     if not options.yes:
         # The preview has just ended with its blocker.
-        next_step = (
-            "" if plan.blocker else _still_needed(plan, before, options) or _("Add --yes to go ahead.")
-        )
+        next_step = "" if plan.blocker else needed or _("Add --yes to go ahead.")
         show(f"{_('Nothing was changed.')} {next_step}".rstrip())
         return 0
-    tell(one_line(plan.blocker or _still_needed(plan, before, options)))
+    tell(one_line(plan.blocker or needed))
     return 2
 
 
@@ -128,8 +126,9 @@ def preview_and_apply(
     plan = _with_choices(terminal, start.preview, choices, words) if start.preview else None
     if plan:
         show("\n".join(["", plan_text(plan), *map(one_line, choices_text(plan))]))
-    if not plan or not options.yes or _still_needed(plan, start.before, options):
-        code = _without_change(plan, start.before, show, options)
+    needed = _still_needed(plan, start.before, options) if plan else ""
+    if not plan or not options.yes or needed:
+        code = _without_change(plan, start.before, show, options, needed)
         return RepairRun(plan.action if plan else None, Outcome.PREVIEW, start.before, None, code)
     result = terminal.ask(ApplyRepair(plan.handle, vouched=True))
     show("\n".join(_ending_lines(result)))

@@ -51,7 +51,7 @@ def find_corrections(
 
     To withhold a true fact is worse than to restore an old one, so a mere likeness is not enough.
     """
-    if not (lacking and written_since):
+    if not written_since:
         return []
     old_claims, new_claims = ({}, {}) if is_log else (_sole_claims(backup), _sole_claims(here))
     by_claim = {new_claims[each]: each for each in written_since if each in new_claims}

@@ -102,6 +102,8 @@ def merge_file(
     lacking = lacking_from(ours, [each for each in theirs.passages if written is None or each.key in keys])
     if not here.strip() or (written and _is_untouched_form(planner, path, ours)):
         return FileMerge(Addition(path, content, False, len(lacking)))
+    if not lacking:
+        return FileMerge(None)
     own = ours.passages if written is None else written_passages(planner.agent, path, ours)
     corrections = find_corrections(
         theirs, lacking, ours, lacking_from(theirs, own), rewrites, is_log=is_dated(path)

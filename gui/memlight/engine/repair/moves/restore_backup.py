@@ -51,8 +51,7 @@ class _Restore:
         self._files: dict[str, bytes] = {}
         self._paths: dict[str, str] = {}
         self._additions: dict[str, Addition] = {}
-        self._corrections: dict[str, tuple[str, Correction]] = {}  # by their tick, with the file's name
-        self._correction_ticks: list[Option] = []
+        self._corrections: dict[Option, tuple[str, Correction]] = {}  # by their tick, with the file's name
         self._rewrites = dict(owner_rewrites(snapshot))
         self._read(backup.files)
 
@@ -88,8 +87,7 @@ class _Restore:
         if found.addition:
             self._additions[name] = found.addition
         for tick, correction in correction_ticks(self._paths[name], found.corrections):
-            self._correction_ticks.append(tick)
-            self._corrections[tick.key] = name, correction
+            self._corrections[tick] = name, correction
 
     def _read(self, files: dict[str, bytes]) -> None:
         planner, forgotten, blocked = self._planner, 0, []
@@ -182,7 +180,7 @@ class _Restore:
         if self._would_fade():
             detail = _("Here, old daily notes fade from search. Memlight keeps undated copies in {folder}.")
             yield Option(_COPIES, _("Keep old notes findable"), detail.format(folder=COPIES_FOLDER))
-        yield from self._correction_ticks
+        yield from self._corrections
 
     def _write(self, names: list[str], chosen: Set[str]) -> None:
         planner = self._planner
@@ -191,7 +189,7 @@ class _Restore:
             each = self._additions[name]
             label = _("Restore {name}.") if each.is_new else _ADDS
             planner.write(label.format(name=each.path), planner.workspace / each.path, each.content)
-        wanted = [pair for key, pair in self._corrections.items() if key in chosen]
+        wanted = [pair for tick, pair in self._corrections.items() if tick.key in chosen]
         for name, correction in wanted:
             path = self._paths[name]
             text = with_passages(planner.text(path), correction.backup, correction.old)
@@ -205,7 +203,7 @@ class _Restore:
 
     def _outdated(self, chosen: Set[str]) -> set[StartupPassage]:
         """The corrected passages that stay out, of which the preview and the result tell."""
-        unwanted = [pair for key, pair in self._corrections.items() if key not in chosen]
+        unwanted = [pair for tick, pair in self._corrections.items() if tick.key not in chosen]
         if unwanted:
             self._planner.left_to_do.append(
                 ngettext(
@@ -251,7 +249,7 @@ class _Restore:
         planner, options = self._planner, list(self._options())
         waiting = [name for name in self._additions if name in self._untrusted]
         unticked = {*map(self._key, waiting), *([] if self._about.finds_old_notes else [_COPIES])}
-        unticked |= self._corrections.keys()
+        unticked |= {tick.key for tick in self._corrections}
         chosen = planner.pick_many(_("What should come back?"), options, may_be_empty=True, unticked=unticked)
         left_out = {name for name in self._additions if self._key(name) not in chosen}
         self._write([name for name in self._additions if name not in left_out], chosen)

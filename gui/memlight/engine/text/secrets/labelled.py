@@ -235,9 +235,9 @@ def _labels(text: str) -> Iterator[tuple[SecretKind, str, int]]:
 
 
 def _listed_kinds(heading: str) -> list[SecretKind]:
-    """The kinds of secret that a heading, or the line above a list, announces."""
+    """The kinds of secret that a heading, or the line above a list, announces. A sentence announces none."""
     lowered = heading.lower()
-    if len(lowered) > _LONGEST_HEADING or _ABOUT_IT.search(lowered):
+    if len(lowered) > _LONGEST_HEADING or lowered.rstrip().endswith((".", "。")) or _ABOUT_IT.search(lowered):
         return []
     return [kind for kind, start, _end in list_labels_in(lowered) if not _PUBLIC.search(lowered[:start])]
 
@@ -250,7 +250,7 @@ def _may_have_lists(text: str) -> bool:
         + lowered[start : start + _REACH].partition("\n")[0]
         for _kind, start, _end in list_labels_in(lowered)
     )
-    return "\n" in text and any(_listed_kinds(x) for x in lines if not x.rstrip().endswith((".", "。")))
+    return "\n" in text and any(map(_listed_kinds, lines))
 
 
 def _in_entry(kind: SecretKind, line: str) -> Iterator[Span]:
@@ -273,9 +273,7 @@ def listed_in(text: str) -> Iterator[Span]:
     outline = Outline(text)
     starts = list(accumulate(map(len, outline.lines), initial=len(outline.bom)))
     for block in outline.passages:
-        kinds = [
-            kind for step in block.trail if not step.endswith((".", "。")) for kind in _listed_kinds(step)
-        ]
+        kinds = [kind for step in block.trail for kind in _listed_kinds(step)]
         for index in block.lines if kinds else ():
             for start, end in (x for kind in kinds for x in _in_entry(kind, outline.lines[index].rstrip())):
                 yield starts[index] + start, starts[index] + end

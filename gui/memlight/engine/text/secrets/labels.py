@@ -128,5 +128,6 @@ def list_labels_in(lowered: str) -> Iterator[tuple[SecretKind, int, int]]:
     for word in filter(lowered.__contains__, _LIST_LABELS):
         for found in re.finditer(f"{word}(?![a-zà-ÿ])", lowered):
             start = found.start()
+            # German joins words, as in "Gästepasswörter".
             if not re.match("[a-z]", lowered[start - 1 : start]) or "wörter" in word:
                 yield _LIST_LABELS[word], start, found.end()
